@@ -1,0 +1,33 @@
+# Each part of the project adds its own targets to these lists, in its file under make/.
+SETUP :=
+GENERATE :=
+LINT :=
+TEST :=
+SOAK :=
+
+.DEFAULT_GOAL := help
+.NOTPARALLEL:
+.DELETE_ON_ERROR:
+
+# What every binding is built from.
+CORE := Cargo.toml Cargo.lock core/Cargo.toml $(shell find core/src -name '*.rs')
+VENV := $(CURDIR)/.venv/bin
+
+include $(sort $(wildcard make/*.mk))
+
+.PHONY: help setup generate lint test soak $(SETUP) $(GENERATE) $(LINT) $(TEST) $(SOAK)
+
+help:
+	@echo 'make demo      move money between four banks under faults, and audit them'
+	@echo 'make serve     the same banks, with their page'
+	@echo 'make setup     build the packages'
+	@echo 'make test      run the tests'
+	@echo 'make lint      check formatting, types and generated code'
+	@echo 'make generate  regenerate the bindings from the operation table'
+	@echo 'make soak      the long runs'
+
+setup: $(SETUP)
+generate: $(GENERATE)
+lint: $(LINT)
+test: $(TEST)
+soak: $(SOAK)

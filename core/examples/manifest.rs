@@ -1,0 +1,5 @@
+//! Prints the manifest, from which the bindings' types and methods are generated.
+
+fn main() {
+    println!("{:#}", holdbook::manifest());
+}

@@ -1,0 +1,283 @@
+//! Everything a binding needs, as JSON text in and out. Each FFI crate only wraps this.
+//!
+//! Times are milliseconds since the Unix epoch. A result is `{"ok": …}` or `{"error": {"code", …}}`,
+//! and a function that returns `Err` gives the JSON of the error alone. A panic comes back as the
+//! error `internal`.
+//!
+//! Options are `{"name", "fieldCase": "camel" | "snake"}`, where `fieldCase` says how errors spell
+//! the names of fields. A durable book adds `dialect` and any of `placeholders`, `create`,
+//! `readOnly`, `databaseClock`, `lockTimeoutMs` and `cache`, as in [`Options`].
+//!
+//! A step is `{"run": {"statements": [{"sql", "params"}], "delayMs"}}`, `{"read": true}`, or
+//! `{"done": [result, …]}`. The outcome of a script is `{"rows": [rows of each statement]}` or
+//! `{"failure": {"code", "message"}}`.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use serde::{Deserialize, Serialize};
+
+use super::command::parse_input;
+use super::declare::to_json;
+use super::request::{camel_case, invalid};
+use crate::book::Wire;
+use crate::driver::{
+    Dialect, Driver, Failure, Import, ImportStep, Options, Placeholders, Rows, Script, Step,
+};
+use crate::{Book, BookError, BookName, Cause, Command, Error, Reply, Time, operations};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct GivenOptions {
+    name: Option<BookName>,
+    field_case: FieldCase,
+    dialect: Option<Dialect>,
+    placeholders: Option<Placeholders>,
+    create: Option<bool>,
+    read_only: Option<bool>,
+    database_clock: Option<bool>,
+    lock_timeout_ms: Option<u32>,
+    cache: Option<usize>,
+}
+
+impl GivenOptions {
+    fn read(json: &str) -> Result<Self, String> {
+        serde_json::from_str(json).map_err(|error| to_json(&Error::from(invalid("options", error))))
+    }
+
+    fn name(&self) -> BookName {
+        self.name.clone().unwrap_or_else(|| "main".into())
+    }
+
+    fn durable(&self) -> Result<Options, Error> {
+        let dialect = self.dialect.ok_or_else(|| invalid("dialect", "is required"))?;
+        let mut options = Options::new(self.name(), dialect);
+        options.placeholders = self.placeholders.unwrap_or(options.placeholders);
+        options.create = self.create.unwrap_or(options.create);
+        options.read_only = self.read_only.unwrap_or(options.read_only);
+        options.database_clock = self.database_clock.unwrap_or(options.database_clock);
+        options.lock_timeout_ms = self.lock_timeout_ms.unwrap_or(options.lock_timeout_ms);
+        options.cache = self.cache.unwrap_or(options.cache);
+        Ok(options)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum FieldCase {
+    Camel,
+    Snake,
+}
+
+impl FieldCase {
+    fn spell(self, error: &mut Error) {
+        let camel = |name: &mut String| *name = camel_case(name).collect();
+        match error.cause_mut() {
+            _ if self == Self::Snake => {}
+            Cause::Book(BookError::InvalidInput { field, .. }) => camel(field),
+            Cause::Book(
+                BookError::KeyReused { fields, .. } | BookError::AlreadyExists { fields, .. },
+            ) => {
+                fields.iter_mut().for_each(camel);
+            }
+            _ => {}
+        }
+    }
+
+    fn result(self, mut result: Result<Reply, Error>) -> Wire<Reply, Error> {
+        match &mut result {
+            Ok(Reply::Batch(batch)) => {
+                batch
+                    .0
+                    .iter_mut()
+                    .filter_map(|item| item.as_mut().err())
+                    .for_each(|error| self.spell(error));
+            }
+            Ok(_) => {}
+            Err(error) => self.spell(error),
+        }
+        result.into()
+    }
+
+    /// Runs `work`, and gives its error or its panic as JSON.
+    fn guard<T>(self, work: impl FnOnce() -> Result<T, Error>) -> Result<T, String> {
+        let outcome = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+            let text = panic.downcast_ref::<String>().map(String::as_str);
+            let detail = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic").into();
+            Err(BookError::Internal { detail }.into())
+        });
+        outcome.map_err(|mut error| {
+            self.spell(&mut error);
+            to_json(&error)
+        })
+    }
+}
+
+fn result_json(result: Result<String, String>) -> String {
+    result.map_or_else(|error| format!("{{\"error\":{error}}}"), |ok| format!("{{\"ok\":{ok}}}"))
+}
+
+/// Runs a pure rule such as `ledger.reconcile`, and gives its result.
+pub fn rule(name: &str, input: &str, snake_case: bool) -> String {
+    let case = if snake_case { FieldCase::Snake } else { FieldCase::Camel };
+    result_json(case.guard(|| {
+        operations::run_rule(name, parse_input(input)?).unwrap_or_else(|| {
+            Err(invalid("rule", format_args!("{name:.64} does not exist")).into())
+        })
+    }))
+}
+
+/// The statements that make the tables, as a list. `options` needs a `dialect`.
+pub fn schema(options: &str) -> Result<String, String> {
+    let given = GivenOptions::read(options)?;
+    given.field_case.guard(|| Ok(to_json(&given.durable()?.dialect.schema())))
+}
+
+/// The statements to run on each new connection, as a list.
+pub fn connection_setup(options: &str) -> Result<String, String> {
+    let given = GivenOptions::read(options)?;
+    given.field_case.guard(|| Ok(to_json(&given.durable()?.connection_setup())))
+}
+
+/// A book in memory.
+pub struct MemoryHandle {
+    book: Book,
+    case: FieldCase,
+}
+
+impl MemoryHandle {
+    /// An empty book.
+    pub fn new(options: &str) -> Result<Self, String> {
+        let given = GivenOptions::read(options)?;
+        let case = given.field_case;
+        case.guard(|| Ok(Self { book: Book::new(given.name())?, case }))
+    }
+
+    /// The book in the text of an export.
+    pub fn import(options: &str, export: &str) -> Result<Self, String> {
+        let case = GivenOptions::read(options)?.field_case;
+        case.guard(|| Ok(Self { book: Book::import(export.lines())?, case }))
+    }
+
+    /// Runs an operation such as `ledger.transfer`, and gives its result.
+    pub fn call(&mut self, operation: &str, input: &str, now: i64) -> String {
+        let called = self.case.guard(|| {
+            let command = Command::from_json(operation, input)?;
+            Ok(to_json(&self.case.result(self.book.execute(Time::from_millis(now), &command))))
+        });
+        called.unwrap_or_else(|error| result_json(Err(error)))
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum WireStep {
+    Run(Script),
+    Read(bool),
+    Done(Vec<Wire<Reply, Error>>),
+}
+
+fn read_outcome(json: &str) -> Result<Vec<Rows>, Failure> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "lowercase")]
+    enum Outcome {
+        Rows(Vec<Rows>),
+        Failure(Failure),
+    }
+    match serde_json::from_str(json) {
+        Ok(Outcome::Rows(rows)) => Ok(rows),
+        Ok(Outcome::Failure(failure)) => Err(failure),
+        Err(error) => {
+            Err(Failure { code: String::new(), message: format!("unreadable rows: {error}") })
+        }
+    }
+}
+
+/// A [`Driver`]. After an `Err`, the store closes its connection and fails every call of the run.
+pub struct DriverHandle {
+    driver: Driver,
+    case: FieldCase,
+    /// For each call of the run, the error if it could not be read.
+    unread: Vec<Option<Error>>,
+}
+
+impl DriverHandle {
+    /// A driver that has not yet touched the database.
+    pub fn new(options: &str) -> Result<Self, String> {
+        let given = GivenOptions::read(options)?;
+        let case = given.field_case;
+        case.guard(|| Ok(Self { driver: Driver::new(given.durable()?)?, case, unread: Vec::new() }))
+    }
+
+    /// Begins work on calls, each an operation and its input, and gives the first step.
+    pub fn start(
+        &mut self,
+        calls: &[(impl AsRef<str>, impl AsRef<str>)],
+        now: i64,
+    ) -> Result<String, String> {
+        self.case.guard(|| {
+            let read = calls
+                .iter()
+                .map(|(operation, input)| Command::from_json(operation.as_ref(), input.as_ref()));
+            let read: Vec<_> = read.collect();
+            self.unread = read.iter().map(|command| command.as_ref().err().cloned()).collect();
+            let step =
+                self.driver.start(read.into_iter().flatten().collect(), Time::from_millis(now));
+            Ok(self.write(step))
+        })
+    }
+
+    /// Takes the outcome of the last script, and gives the next step.
+    pub fn resume(&mut self, outcome: &str, now: i64) -> Result<String, String> {
+        self.case.guard(|| {
+            let step = self.driver.resume(read_outcome(outcome), Time::from_millis(now));
+            Ok(self.write(step))
+        })
+    }
+
+    fn write(&mut self, step: Step) -> String {
+        to_json(&match step {
+            Step::Run(script) => WireStep::Run(script),
+            Step::Done(answers) => {
+                let mut answers = answers.into_iter();
+                let results = self
+                    .unread
+                    .drain(..)
+                    .filter_map(|unread| unread.map(Err).or_else(|| answers.next()));
+                WireStep::Done(results.map(|result| self.case.result(result)).collect())
+            }
+        })
+    }
+}
+
+/// An [`Import`], whose first step is `read`. After an `Err`, the store closes its connection.
+pub struct ImportHandle {
+    import: Import,
+    case: FieldCase,
+}
+
+impl ImportHandle {
+    /// An import as the book that `options` names.
+    pub fn new(options: &str) -> Result<Self, String> {
+        let given = GivenOptions::read(options)?;
+        let case = given.field_case;
+        case.guard(|| Ok(Self { import: Import::new(given.durable()?)?, case }))
+    }
+
+    /// Takes the export's next lines, or none at its end, and gives the next step.
+    pub fn read(&mut self, lines: &[impl AsRef<str>]) -> Result<String, String> {
+        self.case.guard(|| self.import.read(lines).map(import_step))
+    }
+
+    /// Takes the outcome of the last script, and gives the next step.
+    pub fn resume(&mut self, outcome: &str) -> Result<String, String> {
+        self.case.guard(|| self.import.resume(read_outcome(outcome)).map(import_step))
+    }
+}
+
+fn import_step(step: ImportStep) -> String {
+    to_json(&match step {
+        ImportStep::Read => WireStep::Read(true),
+        ImportStep::Run(script) => WireStep::Run(script),
+        ImportStep::Done => WireStep::Done(Vec::new()),
+    })
+}

@@ -1,0 +1,229 @@
+//! The macros that declare requests, replies and values.
+
+/// Declares the input of an operation, or a part of one. Its doc comment documents the operation
+/// in every language.
+///
+/// Required fields become the arguments of `new`, and optional ones become setters, so a later
+/// release can add an optional field without breaking a caller.
+macro_rules! request {
+    (
+        $(#[doc = $doc:literal])*
+        pub struct $name:ident {
+            $($(#[doc = $required_doc:literal])* $required:ident: $Required:ty,)*
+        } $(optional {
+            $($(#[doc = $optional_doc:literal])* $optional:ident: $Optional:ty,)*
+        })?
+    ) => {
+        $(#[doc = $doc])*
+        #[derive(Debug, Clone)]
+        #[non_exhaustive]
+        pub struct $name {
+            $($(#[doc = $required_doc])* pub $required: $Required,)*
+            $($($(#[doc = $optional_doc])* pub $optional: Option<$Optional>,)*)?
+        }
+
+        impl $name {
+            /// A request with its required fields.
+            pub fn new($($required: impl Into<$Required>),*) -> Self {
+                Self { $($required: $required.into(),)* $($($optional: None,)*)? }
+            }
+
+            $($(
+                $(#[doc = $optional_doc])*
+                #[must_use]
+                pub fn $optional(mut self, $optional: impl Into<$Optional>) -> Self {
+                    self.$optional = Some($optional.into());
+                    self
+                }
+            )*)?
+        }
+
+        $crate::api::declare::request!(@shorthand $name $($Required),*);
+
+        #[allow(unused_variables, unused_imports)]
+        const _: () = {
+            use $crate::api::manifest::{Property, object_schema};
+            use $crate::api::request::{Digest, Field, Invalid, Object, Part, Request, part};
+
+            impl Request for $name {
+                fn take(object: &mut Object) -> Result<Self, Invalid> {
+                    $(let $required = object.optional(stringify!($required))?;)*
+                    $($(let $optional = object.optional(stringify!($optional))?;)*)?
+                    Ok(Self {
+                        $($required: object.present(stringify!($required), $required)?,)*
+                        $($($optional,)*)?
+                    })
+                }
+
+                fn parts(&self, salt: &[u8]) -> Vec<Part> {
+                    let parts: &[Option<Part>] = &[
+                        $(part(stringify!($required), &self.$required, salt),)*
+                        $($(self.$optional.as_ref()
+                            .and_then(|value| part(stringify!($optional), value, salt)),)*)?
+                    ];
+                    let mut parts: Vec<Part> = parts.iter().flatten().copied().collect();
+                    parts.sort_unstable();
+                    parts
+                }
+            }
+
+            impl Field for $name {
+                fn read(json: &serde_json::value::RawValue) -> Result<Self, Invalid> {
+                    Object::read(json, Self::take)
+                }
+
+                fn check(&self) -> Result<(), Invalid> {
+                    $(self.$required.check().map_err(|e| e.within(stringify!($required)))?;)*
+                    $($(if let Some(value) = &self.$optional {
+                        value.check().map_err(|e| e.within(stringify!($optional)))?;
+                    })*)?
+                    Ok(())
+                }
+
+                fn digest(&self, digest: &mut Digest) {
+                    digest.parts(&self.parts(&[]));
+                }
+            }
+
+            impl schemars::JsonSchema for $name {
+                fn schema_name() -> std::borrow::Cow<'static, str> {
+                    stringify!($name).into()
+                }
+
+                fn json_schema(schemas: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                    let required = vec![$(Property {
+                        name: stringify!($required),
+                        doc: &[$($required_doc),*],
+                        schema: schemas.subschema_for::<$Required>(),
+                    }),*];
+                    let optional = vec![$($(Property {
+                        name: stringify!($optional),
+                        doc: &[$($optional_doc),*],
+                        schema: schemas.subschema_for::<$Optional>(),
+                    }),*)?];
+                    object_schema(&[$($doc),*], required, optional)
+                }
+            }
+        };
+    };
+    // A request with no required field can be given as `()`, and one with a single required
+    // field as that field.
+    (@shorthand $name:ident) => {
+        impl Default for $name {
+            fn default() -> Self {
+                Self::new()
+            }
+        }
+
+        impl From<()> for $name {
+            fn from((): ()) -> Self {
+                Self::new()
+            }
+        }
+    };
+    (@shorthand $name:ident $Only:ty) => {
+        impl<T: Into<$Only>> From<T> for $name {
+            fn from(only: T) -> Self {
+                Self::new(only)
+            }
+        }
+    };
+    (@shorthand $name:ident $($Several:ty),*) => {};
+}
+pub(crate) use request;
+
+/// Declares a struct that an operation returns. Every field is always on the wire.
+macro_rules! reply {
+    ($(#[$meta:meta])* pub struct $($rest:tt)*) => {
+        #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
+        $(#[$meta])*
+        #[serde(rename_all = "camelCase")]
+        #[non_exhaustive]
+        pub struct $($rest)*
+    };
+}
+pub(crate) use reply;
+
+/// Declares an enum of plain words, for requests, replies and records alike.
+macro_rules! words {
+    ($(#[$meta:meta])* pub enum $name:ident $variants:tt) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+        #[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        $(#[$meta])*
+        #[serde(rename_all = "snake_case")]
+        #[non_exhaustive]
+        pub enum $name $variants
+
+        $crate::api::declare::field_with_serde!($name);
+    };
+}
+pub(crate) use words;
+
+/// Lets a type that serde reads and writes be a field of a request.
+macro_rules! field_with_serde {
+    ($name:ident $(, check = $check:expr)?) => {
+        impl $crate::api::request::Field for $name {
+            fn read(
+                json: &serde_json::value::RawValue,
+            ) -> Result<Self, $crate::api::request::Invalid> {
+                $crate::api::request::read_with_serde(json)
+            }
+
+            $(fn check(&self) -> Result<(), $crate::api::request::Invalid> {
+                $check(self)
+            })?
+
+            fn digest(&self, digest: &mut $crate::api::request::Digest) {
+                digest.bytes($crate::api::declare::to_json(self).as_bytes());
+            }
+        }
+    };
+}
+pub(crate) use field_with_serde;
+
+macro_rules! inline_schema {
+    ($name:ident, $schema:tt) => {
+        impl schemars::JsonSchema for $name {
+            fn inline_schema() -> bool {
+                true
+            }
+
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                schemars::json_schema!($schema)
+            }
+        }
+    };
+}
+pub(crate) use inline_schema;
+
+/// Writes a value through `Display` and reads it through `FromStr`.
+macro_rules! serde_as_text {
+    ($name:ident) => {
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(text: D) -> Result<Self, D::Error> {
+                String::deserialize(text)?.parse().map_err(serde::de::Error::custom)
+            }
+        }
+    };
+}
+pub(crate) use serde_as_text;
+
+/// Writing JSON fails only for a map whose keys are not strings, and this crate has none.
+#[allow(clippy::expect_used)]
+pub(crate) fn to_raw_json(value: &impl serde::Serialize) -> Box<serde_json::value::RawValue> {
+    serde_json::value::to_raw_value(value).expect("every map has string keys")
+}
+
+pub(crate) fn to_json(value: &impl serde::Serialize) -> String {
+    Box::<str>::from(to_raw_json(value)).into()
+}

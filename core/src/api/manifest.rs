@@ -1,0 +1,141 @@
+//! The description of every operation, rule and error, from which the bindings are generated.
+
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde_json::{Map, Value, json};
+
+use super::request::camel_case;
+use super::table::Mode;
+use crate::operations;
+
+/// The whole API as JSON: `operations` and `rules` with their inputs and outputs, `errors`, and
+/// the JSON Schemas they refer to under `$defs`. An object's `x-order` lists its fields as declared,
+/// where that is known.
+pub fn manifest() -> Value {
+    let mut manifest = Manifest {
+        schemas: SchemaSettings::draft2020_12().for_serialize().into_generator(),
+        operations: Vec::new(),
+        rules: Vec::new(),
+        errors: Vec::new(),
+    };
+    operations::describe_operations(&mut manifest);
+    operations::describe_rules(&mut manifest);
+    operations::describe_errors(&mut manifest);
+    let mut definitions = manifest.schemas.take_definitions(true);
+    let declared = definitions.clone();
+    for schema in definitions.values_mut() {
+        flatten_words(schema, &declared);
+    }
+    json!({
+        "operations": manifest.operations,
+        "rules": manifest.rules,
+        "errors": manifest.errors,
+        "$defs": definitions,
+    })
+}
+
+pub(crate) struct Manifest {
+    schemas: SchemaGenerator,
+    operations: Vec<Value>,
+    rules: Vec<Value>,
+    errors: Vec<Value>,
+}
+
+impl Manifest {
+    fn function<Input: JsonSchema, Output: JsonSchema>(&mut self, name: &str) -> Value {
+        let input = Input::json_schema(&mut self.schemas);
+        json!({ "name": name, "input": input, "output": self.schemas.subschema_for::<Output>() })
+    }
+
+    pub(crate) fn operation<Input: JsonSchema, Output: JsonSchema>(
+        &mut self,
+        name: &str,
+        mode: Mode,
+    ) {
+        let mut operation = self.function::<Input, Output>(name);
+        operation["mode"] = json!(mode);
+        self.operations.push(operation);
+    }
+
+    pub(crate) fn rule<Input: JsonSchema, Output: JsonSchema>(&mut self, name: &str) {
+        let rule = self.function::<Input, Output>(name);
+        self.rules.push(rule);
+    }
+
+    pub(crate) fn errors<Errors: JsonSchema>(&mut self) {
+        let schema = Errors::json_schema(&mut self.schemas).to_value();
+        for variant in schema["oneOf"].as_array().into_iter().flatten() {
+            let mut fields = variant["properties"].as_object().cloned().unwrap_or_default();
+            let code = fields.remove("code").unwrap_or_default();
+            self.errors.push(json!({
+                "code": code["const"],
+                "status": variant["x-status"],
+                "description": variant["description"],
+                "fields": fields,
+            }));
+        }
+    }
+}
+
+/// Turns a choice of documented constants into one `enum`, which type generators read best. What
+/// each word means moves to the description.
+fn flatten_words(schema: &mut Value, definitions: &Map<String, Value>) {
+    let Some(words) = words(schema, definitions) else { return };
+    let mut description = format!("{}\n", text(&schema["description"]));
+    for word in &words {
+        description += &format!("\n- `{}`: {}", text(&word["const"]), text(&word["description"]));
+    }
+    let words: Vec<_> = words.iter().map(|word| word["const"].clone()).collect();
+    *schema = json!({ "type": "string", "enum": words, "description": description });
+}
+
+fn words(schema: &Value, definitions: &Map<String, Value>) -> Option<Vec<Value>> {
+    if schema.get("const").is_some() {
+        return Some(vec![schema.clone()]);
+    }
+    if let Some(reference) = schema["$ref"].as_str() {
+        return words(definitions.get(reference.strip_prefix("#/$defs/")?)?, definitions);
+    }
+    let choices = schema.get("oneOf").or(schema.get("anyOf"))?.as_array()?;
+    let each = choices.iter().map(|choice| words(choice, definitions));
+    Some(each.collect::<Option<Vec<_>>>()?.concat())
+}
+
+fn text(value: &Value) -> String {
+    value.as_str().unwrap_or_default().replace('\n', " ")
+}
+
+pub(crate) struct Property {
+    pub name: &'static str,
+    pub doc: &'static [&'static str],
+    pub schema: Schema,
+}
+
+pub(crate) fn object_schema(
+    doc: &[&str],
+    required: Vec<Property>,
+    optional: Vec<Property>,
+) -> Schema {
+    let joined = |lines: &[&str]| {
+        lines
+            .iter()
+            .map(|line| line.strip_prefix(' ').unwrap_or(line))
+            .collect::<Vec<_>>()
+            .join("\n")
+    };
+    let required_count = required.len();
+    let (mut order, mut properties) = (Vec::<String>::new(), Map::new());
+    for Property { name, doc, mut schema } in required.into_iter().chain(optional) {
+        schema.insert("description".into(), joined(doc).into());
+        order.push(camel_case(name).collect());
+        properties.insert(camel_case(name).collect(), schema.into());
+    }
+    json_schema!({
+        "type": "object",
+        "description": joined(doc),
+        "properties": properties,
+        "required": order[..required_count],
+        "additionalProperties": false,
+        "x-order": order,
+    })
+}

@@ -1,0 +1,9 @@
+//! How operations are declared, read, checked and described. No rule of a machine lives here.
+
+pub mod boundary;
+pub(crate) mod command;
+pub(crate) mod declare;
+pub(crate) mod error;
+pub(crate) mod manifest;
+pub(crate) mod request;
+pub(crate) mod table;

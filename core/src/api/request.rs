@@ -1,0 +1,278 @@
+//! What every field of a request can do: be read from JSON, be checked, and be digested.
+//!
+//! Checking is apart from reading, so a typed Rust call and a JSON call meet the same limits and
+//! get the same errors.
+
+use std::borrow::Cow;
+use std::fmt::{self, Display};
+
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, MapAccess, Visitor};
+use serde_json::value::RawValue;
+use sha2::{Digest as _, Sha256};
+
+pub(crate) use super::declare::{inline_schema, serde_as_text};
+use crate::book::error::BookError;
+
+/// The most items in any list of a request, and the most members of any object.
+pub(crate) const MOST_ITEMS: usize = 1000;
+
+pub(crate) trait Field: Sized {
+    /// Whether a retry must repeat this field.
+    const COMPARED: bool = true;
+
+    fn read(json: &RawValue) -> Result<Self, Invalid>;
+
+    fn check(&self) -> Result<(), Invalid> {
+        Ok(())
+    }
+
+    /// Feeds the field's meaning, not its spelling. Digests are stored, so this never changes.
+    fn digest(&self, digest: &mut Digest);
+}
+
+/// A struct of named fields, declared with `request!`.
+pub(crate) trait Request: Field {
+    fn take(object: &mut Object) -> Result<Self, Invalid>;
+
+    /// The digest of each compared field that was given, sorted by name. A field that was left
+    /// out adds nothing, so a later release can add optional fields.
+    fn parts(&self, salt: &[u8]) -> Vec<Part>;
+}
+
+pub(crate) type Part = (&'static str, [u8; 32]);
+
+pub(crate) fn part<T: Field>(name: &'static str, value: &T, salt: &[u8]) -> Option<Part> {
+    T::COMPARED.then(|| {
+        let mut digest = Digest::default();
+        digest.bytes(salt);
+        value.digest(&mut digest);
+        (name, digest.finish())
+    })
+}
+
+/// SHA-256 over length-prefixed pieces, so that no two values feed the same bytes.
+#[derive(Default)]
+pub(crate) struct Digest(Sha256);
+
+impl Digest {
+    pub(crate) fn count(&mut self, count: usize) {
+        self.0.update((count as u32).to_le_bytes());
+    }
+
+    pub(crate) fn bytes(&mut self, bytes: &[u8]) {
+        self.count(bytes.len());
+        self.0.update(bytes);
+    }
+
+    pub(crate) fn parts(&mut self, parts: &[Part]) {
+        self.count(parts.len());
+        for (name, digest) in parts {
+            self.bytes(name.as_bytes());
+            self.0.update(digest);
+        }
+    }
+
+    pub(crate) fn finish(self) -> [u8; 32] {
+        self.0.finalize().into()
+    }
+}
+
+/// What is wrong with a field. Its path grows as the error leaves each enclosing value.
+#[derive(Debug)]
+pub(crate) struct Invalid {
+    path: String,
+    /// `None` for a field that does not exist.
+    problem: Option<String>,
+}
+
+impl Invalid {
+    pub(crate) fn new(problem: impl Display) -> Self {
+        Self { path: String::new(), problem: Some(problem.to_string()) }
+    }
+
+    pub(crate) fn unless(valid: bool, problem: &str) -> Result<(), Self> {
+        if valid { Ok(()) } else { Err(Self::new(problem)) }
+    }
+
+    /// Puts a field's name or an item's `[index]` in front of the path.
+    pub(crate) fn within(self, parent: impl Display) -> Self {
+        let dot = if self.path.is_empty() || self.path.starts_with('[') { "" } else { "." };
+        Self { path: format!("{parent}{dot}{}", self.path), ..self }
+    }
+
+    /// Says which part of the field the problem is about.
+    pub(crate) fn about(self, part: impl Display) -> Self {
+        Self { problem: self.problem.map(|problem| format!("{part} {problem}")), ..self }
+    }
+}
+
+impl From<Invalid> for BookError {
+    fn from(Invalid { path, problem }: Invalid) -> Self {
+        let field = if path.is_empty() { "input".to_owned() } else { path };
+        match problem {
+            Some(problem) => Self::InvalidInput { field, problem },
+            None => Self::UnknownField { field },
+        }
+    }
+}
+
+/// The error for a field that a guard finds malformed.
+pub(crate) fn invalid(field: impl Display, problem: impl Display) -> Invalid {
+    Invalid::new(problem).within(field)
+}
+
+type Member<'a> = (Cow<'a, str>, &'a RawValue);
+
+/// The members of a JSON object, unread.
+pub(crate) fn members(json: &RawValue) -> Result<Vec<Member<'_>>, Invalid> {
+    #[derive(Deserialize)]
+    struct Name<'a>(#[serde(borrow)] Cow<'a, str>);
+    struct Members;
+
+    impl<'a> Visitor<'a> for Members {
+        type Value = Result<Vec<Member<'a>>, Invalid>;
+
+        fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+            f.write_str("an object")
+        }
+
+        fn visit_map<Map: MapAccess<'a>>(self, mut map: Map) -> Result<Self::Value, Map::Error> {
+            let (mut members, mut count) = (Vec::<Member>::new(), 0);
+            let mut repeated = None;
+            while let Some((Name(name), value)) = map.next_entry()? {
+                count += 1;
+                if count > MOST_ITEMS {
+                    continue;
+                }
+                if members.iter().any(|(earlier, _)| *earlier == name) {
+                    repeated = Some(Invalid::new(format_args!("has {name:.64} twice")));
+                }
+                members.push((name, value));
+            }
+            let few = Invalid::unless(count <= MOST_ITEMS, "has too many names");
+            Ok(few.and(repeated.map_or(Ok(members), Err)))
+        }
+    }
+
+    Invalid::unless(json.get().starts_with('{'), "must be an object")?;
+    serde::Deserializer::deserialize_map(json, Members)
+        .map_err(|_| Invalid::new("has a name that is not valid Unicode"))?
+}
+
+/// A JSON object whose members are taken one by one, by their Rust names.
+pub(crate) struct Object<'a>(Vec<Member<'a>>);
+
+impl<'a> Object<'a> {
+    /// Reads `json` with `take`, and refuses whatever that leaves.
+    pub(crate) fn read<T>(
+        json: &'a RawValue,
+        take: impl FnOnce(&mut Self) -> Result<T, Invalid>,
+    ) -> Result<T, Invalid> {
+        let mut object = Self(members(json)?);
+        let taken = take(&mut object)?;
+        object.unknown().map_or(Ok(taken), Err)
+    }
+
+    fn unknown(&self) -> Option<Invalid> {
+        self.0.first().map(|(name, _)| Invalid { path: format!("{name:.64}"), problem: None })
+    }
+
+    pub(crate) fn raw(&mut self, name: &str) -> Option<&'a RawValue> {
+        let index = self.0.iter().position(|(given, _)| given.chars().eq(camel_case(name)))?;
+        Some(self.0.remove(index).1)
+    }
+
+    /// `null` is refused like any other wrong type. Encoders write NaN as `null`, and a NaN
+    /// amount must never pass for "no amount, so all of it".
+    pub(crate) fn optional<T: Field>(&mut self, name: &str) -> Result<Option<T>, Invalid> {
+        self.raw(name).map(T::read).transpose().map_err(|invalid| invalid.within(name))
+    }
+
+    /// Insists on a field, once all are taken. A member left over is likely its misspelling.
+    pub(crate) fn present<T>(&self, name: &str, value: Option<T>) -> Result<T, Invalid> {
+        value.ok_or_else(|| self.unknown().unwrap_or_else(|| invalid(name, "is required")))
+    }
+}
+
+pub(crate) fn camel_case(snake_case: &str) -> impl Iterator<Item = char> {
+    let before = std::iter::once(' ').chain(snake_case.chars());
+    before.zip(snake_case.chars()).filter_map(|pair| match pair {
+        (_, '_') => None,
+        ('_', letter) => Some(letter.to_ascii_uppercase()),
+        (_, letter) => Some(letter),
+    })
+}
+
+/// Reads a value that serde knows, such as an enum or a reply that is passed back in.
+pub(crate) fn read_with_serde<T: DeserializeOwned>(json: &RawValue) -> Result<T, Invalid> {
+    serde_json::from_str(json.get()).map_err(|error| {
+        let message = error.to_string();
+        let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+        Invalid::new(format_args!("{cause:.300}"))
+    })
+}
+
+impl Field for String {
+    fn read(json: &RawValue) -> Result<Self, Invalid> {
+        Invalid::unless(json.get().starts_with('"'), "must be a string")?;
+        serde_json::from_str(json.get())
+            .map_err(|_| Invalid::new("must be valid Unicode, without a lone surrogate"))
+    }
+
+    fn digest(&self, digest: &mut Digest) {
+        digest.bytes(self.as_bytes());
+    }
+}
+
+impl Field for bool {
+    fn read(json: &RawValue) -> Result<Self, Invalid> {
+        json.get().parse().map_err(|_| Invalid::new("must be true or false"))
+    }
+
+    fn digest(&self, digest: &mut Digest) {
+        digest.count(usize::from(*self));
+    }
+}
+
+/// A count or a position. The limit keeps it exact in JavaScript.
+impl Field for i64 {
+    fn read(json: &RawValue) -> Result<Self, Invalid> {
+        json.get().parse().map_err(|_| Invalid::new("must be a whole number below 2^53"))
+    }
+
+    fn check(&self) -> Result<(), Invalid> {
+        Invalid::unless(self.unsigned_abs() < 1 << 53, "must be a whole number below 2^53")
+    }
+
+    fn digest(&self, digest: &mut Digest) {
+        digest.bytes(&self.to_le_bytes());
+    }
+}
+
+fn check_length(length: usize) -> Result<(), Invalid> {
+    Invalid::unless(length <= MOST_ITEMS, "must have at most 1000 items")
+}
+
+fn at_index<T>(index: usize, result: Result<T, Invalid>) -> Result<T, Invalid> {
+    result.map_err(|invalid| invalid.within(format_args!("[{index}]")))
+}
+
+impl<T: Field> Field for Vec<T> {
+    fn read(json: &RawValue) -> Result<Self, Invalid> {
+        let items: Vec<&RawValue> =
+            serde_json::from_str(json.get()).map_err(|_| Invalid::new("must be a list"))?;
+        check_length(items.len())?;
+        items.into_iter().enumerate().map(|(index, item)| at_index(index, T::read(item))).collect()
+    }
+
+    fn check(&self) -> Result<(), Invalid> {
+        check_length(self.len())?;
+        self.iter().enumerate().try_for_each(|(index, item)| at_index(index, item.check()))
+    }
+
+    fn digest(&self, digest: &mut Digest) {
+        digest.count(self.len());
+        self.iter().for_each(|item| item.digest(digest));
+    }
+}

@@ -1,0 +1,389 @@
+//! The commit protocol, without IO. A store runs the statements that a [`Driver`] asks for.
+//!
+//! A store's whole job, for the commands that are waiting:
+//!
+//! 1. Call [`Driver::start`].
+//! 2. On [`Step::Run`], wait out its delay, run its statements in order on one connection in
+//!    autocommit mode, and pass their rows to [`Driver::resume`]. A new connection first runs
+//!    [`Options::connection_setup`]. If anything fails, pass the failure instead, having left no
+//!    transaction open: roll back on SQLite, and close the connection to a server.
+//! 3. On [`Step::Done`], hand out the answers. Only now may the connection serve anything else.
+//!
+//! The answers come from nowhere but `Done`, so none can leave before its commit.
+
+mod clock;
+mod fetch;
+mod import;
+mod open;
+mod schema;
+mod sql;
+mod step;
+mod turn;
+mod write;
+
+use std::collections::VecDeque;
+
+pub use import::{Import, ImportStep};
+pub use step::{
+    Cell, Dialect, Failure, Options, Param, Placeholders, Rows, Script, Statement, Step,
+};
+
+use super::error::StorageError;
+use super::log::LogRow;
+use super::memory::{Mark, Memory};
+use super::round::Round;
+use super::source::{Wanted, Window};
+use super::tx::{Scan, Stop, Tx};
+use crate::{Command, Error, Reply, Time};
+use clock::Clock;
+use fetch::{Fetch, Stored};
+use open::{Opened, Opening};
+use sql::Sql;
+use turn::Turn;
+
+/// How many times one call carries on after the database failed.
+const RETRIES: u8 = 2;
+
+type Answer = Result<Reply, Error>;
+
+/// Keeps one book in one database, for one set of commands at a time.
+pub struct Driver {
+    sql: Sql,
+    /// Known once the book's row has been found.
+    stored: Option<Stored>,
+    /// Dropped whenever it may differ from the database.
+    memory: Option<Memory>,
+    clock: Clock,
+    /// Whether another process wrote last, so that a guessed commit would likely fail.
+    contended: bool,
+    turn: Turn,
+    /// The host's time at the last `start` or `resume`.
+    now: Time,
+    run: Run,
+}
+
+/// The progress of the commands at hand.
+#[derive(Default)]
+struct Run {
+    waiting: VecDeque<Command>,
+    answers: Vec<Answer>,
+    /// What the statements that are out were for. `None` between runs.
+    awaited: Option<Awaited>,
+    holding: Holding,
+    /// Whether memory has caught up with the database since the commands came.
+    fresh: bool,
+    failures: u8,
+    doubt: Option<Doubt>,
+    /// How many of the waiting commands were in a guessed commit that may still be on its way.
+    strays: usize,
+    scan: Option<Scan<Reply>>,
+}
+
+enum Awaited {
+    Open(Opening),
+    Fetch(Fetch),
+    Commit { row: LogRow, answers: Vec<Answer> },
+    Release,
+}
+
+/// The SQL transaction that is open on the store's connection.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Holding {
+    #[default]
+    Nothing,
+    /// The book's row, which orders the writers.
+    Lock,
+    /// One view of the book, for a scan.
+    Snapshot,
+}
+
+/// A commit whose statements failed, so that it may or may not be in the log.
+struct Doubt {
+    row: LogRow,
+    answers: Vec<Answer>,
+    failure: Failure,
+}
+
+impl Driver {
+    /// A driver that has not yet touched the database. Its first command opens the book, so a
+    /// store starts with an [`Advance`](crate::Advance).
+    pub fn new(options: Options) -> Result<Self, Error> {
+        let clock = Clock::new(options.database_clock);
+        let sql = Sql::new(options)?;
+        Ok(Self {
+            sql,
+            stored: None,
+            memory: None,
+            clock,
+            contended: false,
+            turn: Turn::default(),
+            now: Time::default(),
+            run: Run::default(),
+        })
+    }
+
+    /// Begins work on `commands`, which share commits. `now` is the host's time. A run that was
+    /// left unfinished is forgotten: its connection must have been closed.
+    pub fn start(&mut self, commands: Vec<Command>, now: impl Into<Time>) -> Step {
+        if self.run.awaited.is_some() || self.memory.as_ref().is_some_and(Memory::has_draft) {
+            self.memory = None;
+        }
+        self.run = Run { waiting: commands.into(), ..Run::default() };
+        self.now = now.into();
+        self.advance()
+    }
+
+    /// Goes on with the rows of each statement of the last [`Step::Run`], or with its failure.
+    pub fn resume(&mut self, outcome: Result<Vec<Rows>, Failure>, now: impl Into<Time>) -> Step {
+        self.now = now.into();
+        if outcome.as_ref().is_err_and(|failure| self.sql.is_lock_timeout(failure))
+            && let Some(script) = self.turn.again(&self.sql.options, self.now)
+        {
+            return Step::Run(script);
+        }
+        let taken = match (self.run.awaited.take(), outcome) {
+            (Some(awaited), Ok(results)) => self.take_rows(awaited, results),
+            (awaited, Err(failure)) => self.take_failure(awaited, failure).map(|()| None),
+            (None, Ok(_)) => Ok(None),
+        };
+        match taken {
+            Ok(Some(step)) => step,
+            Ok(None) => self.advance(),
+            Err(error) => self.give_up(error),
+        }
+    }
+
+    fn advance(&mut self) -> Step {
+        loop {
+            match self.next() {
+                Ok(Some(step)) => return step,
+                Ok(None) => {}
+                Err(error) => return self.give_up(error),
+            }
+        }
+    }
+
+    /// What to ask of the store. `None` if there was progress without it.
+    fn next(&mut self) -> Result<Option<Step>, Error> {
+        if self.run.waiting.is_empty() {
+            return Ok(Some(self.finish()));
+        }
+        if self.stored.is_none() {
+            let (opening, statements) = Opening::start(&self.sql);
+            return Ok(Some(self.ask(Awaited::Open(opening), statements)));
+        }
+        if let Some(doubt) = &self.run.doubt {
+            // Taking the lock waits for the commit in doubt to end, one way or the other.
+            let windows = [Window::of_commit(doubt.row.seq)].into();
+            return self.fetch(Holding::Lock, Wanted { windows, ..Wanted::default() });
+        }
+        let (holding, now) = (self.run.holding, self.clock.now(self.now)?);
+        let (Some(memory), Some(now)) = (&mut self.memory, now) else {
+            return self.fetch(holding, Wanted::default());
+        };
+        if holding != Holding::Nothing && !self.run.fresh {
+            return self.fetch(holding, Wanted::default());
+        }
+        if holding == Holding::Snapshot {
+            return self.scan_page();
+        }
+
+        let commands = self.run.waiting.iter().take_while(|command| !command.is_scan());
+        let Round { answers, unloaded } = Round::decide(memory, commands, now);
+        let wanted = memory.take_wanted();
+        let locked = holding == Holding::Lock;
+        let may_guess = !locked && !self.contended && self.sql.commits_in_one_statement(memory);
+        match memory.drafted() {
+            _ if unloaded => self.fetch(holding, wanted),
+            Some(commit) if may_guess || (locked && wanted.guessed.is_empty()) => {
+                let row = commit.encode();
+                let stored = self.stored.as_mut().ok_or(StorageError::BookClosed {})?;
+                stored.kinds.extend(commit.rows.iter().map(|(_, row)| row.record.kind()));
+                let statements = self.sql.commit(stored, memory, &row, &wanted.guessed, locked)?;
+                Ok(Some(self.ask(Awaited::Commit { row, answers }, statements)))
+            }
+            Some(_) => self.fetch(Holding::Lock, wanted),
+            None if !self.run.fresh || !wanted.guessed.is_empty() => self.fetch(holding, wanted),
+            None if !answers.is_empty() => {
+                self.deliver(answers);
+                Ok(None)
+            }
+            // Nothing is due and nothing was answered, so a scan is next.
+            None if locked => Ok(Some(self.release())),
+            None => {
+                self.run.scan = self.run.waiting.front().and_then(|command| command.input.scan());
+                self.memory = None;
+                self.fetch(Holding::Snapshot, Wanted::default())
+            }
+        }
+    }
+
+    /// Undoes the draft and asks for news and for what is `wanted`, first taking what `hold` says.
+    fn fetch(&mut self, hold: Holding, wanted: Wanted) -> Result<Option<Step>, Error> {
+        let book = self.stored.as_ref().ok_or(StorageError::BookClosed {})?.id;
+        let mut statements = match (self.run.holding, hold) {
+            (Holding::Nothing, Holding::Lock) => self.sql.lock(book),
+            (Holding::Nothing, Holding::Snapshot) => self.sql.snapshot(),
+            _ => Vec::new(),
+        };
+        if let Some(memory) = &mut self.memory {
+            memory.undo(Mark::default());
+            if let Some(loads) = memory.loads().filter(|_| hold != self.run.holding) {
+                // A redaction rewrites log rows, so it must start from those read under the lock.
+                loads.windows.clear();
+            }
+        }
+        let fetch = Fetch::new(self.memory.as_ref().map(|memory| memory.seq), wanted);
+        statements.push(self.sql.fetch(book, &fetch));
+        let step = self.ask(Awaited::Fetch(fetch), statements);
+        self.run.holding = hold;
+        Ok(Some(step))
+    }
+
+    fn scan_page(&mut self) -> Result<Option<Step>, Error> {
+        let (Some(memory), Some(scan)) = (&mut self.memory, &mut self.run.scan) else {
+            return Ok(Some(self.release()));
+        };
+        let answer = match scan(&mut Tx::new(memory)) {
+            Ok(None) => {
+                memory.tidy(self.sql.options.cache);
+                return Ok(None);
+            }
+            Err(Stop::Unloaded | Stop::Unfinished) => {
+                let wanted = memory.take_wanted();
+                return self.fetch(Holding::Snapshot, wanted);
+            }
+            Ok(Some(reply)) => Ok(reply),
+            Err(Stop::Refused(error)) => Err(error),
+        };
+        self.deliver(vec![answer]);
+        Ok(Some(self.release()))
+    }
+
+    fn take_rows(
+        &mut self,
+        awaited: Awaited,
+        mut results: Vec<Rows>,
+    ) -> Result<Option<Step>, Error> {
+        let rows = results.pop().unwrap_or_default();
+        match awaited {
+            Awaited::Open(opening) => match opening.resume(&self.sql, &rows)? {
+                Opened::Book(stored) => self.stored = Some(stored),
+                Opened::NotYet(opening, statements) => {
+                    return Ok(Some(self.ask(Awaited::Open(opening), statements)));
+                }
+            },
+            Awaited::Fetch(fetch) => self.take_fetched(fetch, rows)?,
+            // A guessed commit gives a row only if the guess was right.
+            Awaited::Commit { .. } if self.run.holding == Holding::Nothing && rows.is_empty() => {
+                self.contended = true;
+                self.memory.iter_mut().for_each(|memory| memory.undo(Mark::default()));
+            }
+            Awaited::Commit { answers, .. } => {
+                self.memory.iter_mut().for_each(Memory::commit);
+                self.turn.committed(self.now);
+                (self.run.holding, self.run.fresh, self.run.strays) = (Holding::Nothing, true, 0);
+                self.deliver(answers);
+            }
+            Awaited::Release => {}
+        }
+        Ok(None)
+    }
+
+    fn take_fetched(&mut self, fetch: Fetch, rows: Rows) -> Result<(), Error> {
+        let stored = self.stored.as_mut().ok_or(StorageError::BookClosed {})?;
+        let fetched = fetch.apply(rows, &self.sql.options, stored, &mut self.memory)?;
+        self.clock.measure(self.now, fetched.database_now);
+        self.run.fresh = fetched.caught_up;
+        if self.run.holding == Holding::Lock || fetched.news {
+            self.contended = fetched.news;
+        }
+        let Some(memory) = self.memory.as_mut().filter(|_| fetched.caught_up) else {
+            return Ok(());
+        };
+        let Some(doubt) = self.run.doubt.take() else { return Ok(()) };
+        let window = Window::of_commit(doubt.row.seq);
+        let logged = memory.loads().and_then(|loads| loads.windows.get(&window)?.first());
+        if logged == Some(&doubt.row) {
+            self.run.strays = 0;
+            self.deliver(doubt.answers);
+        } else if self.run.failures > RETRIES {
+            return Err(StorageError::StorageFailed { detail: doubt.failure.message }.into());
+        }
+        Ok(())
+    }
+
+    fn take_failure(&mut self, awaited: Option<Awaited>, failure: Failure) -> Result<(), Error> {
+        let guessed = std::mem::take(&mut self.run.holding) == Holding::Nothing;
+        (self.run.fresh, self.run.scan) = (false, None);
+        self.run.failures += 1;
+        if self.sql.is_lock_timeout(&failure) {
+            return Err(
+                StorageError::LockTimeout { waited_ms: self.sql.options.lock_timeout_ms }.into()
+            );
+        }
+        self.memory = None;
+        match awaited {
+            Some(Awaited::Commit { row, answers }) => {
+                if guessed {
+                    self.run.strays = self.run.strays.max(answers.len());
+                }
+                self.run.doubt = Some(Doubt { row, answers, failure });
+            }
+            _ if self.run.failures > RETRIES => {
+                return Err(StorageError::StorageFailed { detail: failure.message }.into());
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn deliver(&mut self, answers: Vec<Answer>) {
+        self.run.waiting.drain(..answers.len());
+        self.run.strays = self.run.strays.saturating_sub(answers.len());
+        self.run.answers.extend(answers);
+        self.memory.iter_mut().for_each(|memory| memory.tidy(self.sql.options.cache));
+    }
+
+    /// Answers every waiting command with `error`, or as unknown if its commit is in doubt.
+    fn give_up(&mut self, error: Error) -> Step {
+        let doubted = self.run.doubt.take().map_or(0, |doubt| doubt.answers.len());
+        let unknown = doubted.max(self.run.strays);
+        let detail = match error.cause() {
+            crate::Cause::Storage(StorageError::StorageFailed { detail }) => detail.clone(),
+            crate::Cause::Storage(StorageError::LockTimeout { .. }) => {
+                "the book stayed locked".into()
+            }
+            cause => cause.to_string(),
+        };
+        self.memory.iter_mut().for_each(|memory| memory.undo(Mark::default()));
+        let answers = (0..self.run.waiting.len()).map(|index| match index < unknown {
+            true => Err(StorageError::OutcomeUnknown { detail: detail.clone() }.into()),
+            false => Err(error.clone()),
+        });
+        self.deliver(answers.collect());
+        self.finish()
+    }
+
+    fn finish(&mut self) -> Step {
+        match self.run.holding {
+            Holding::Nothing => Step::Done(std::mem::take(&mut self.run).answers),
+            Holding::Lock | Holding::Snapshot => self.release(),
+        }
+    }
+
+    fn release(&mut self) -> Step {
+        let step = self.ask(Awaited::Release, self.sql.rollback());
+        (self.run.holding, self.run.scan) = (Holding::Nothing, None);
+        step
+    }
+
+    fn ask(&mut self, awaited: Awaited, statements: Vec<Statement>) -> Step {
+        let takes_turns =
+            self.sql.dialect() == Dialect::Sqlite && self.run.holding == Holding::Nothing;
+        self.turn.asked(takes_turns.then(|| statements.clone()));
+        let delay_ms = if takes_turns { self.turn.courtesy_ms(self.now) } else { 0 };
+        self.run.awaited = Some(awaited);
+        Step::Run(Script { statements, delay_ms })
+    }
+}

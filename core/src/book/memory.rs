@@ -1,0 +1,206 @@
+//! A book's state in one process: what is committed, and on top of it what can still be undone.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use uuid::Uuid;
+
+use super::log::{Commit, LoggedEvent};
+use super::record::RecordId;
+use super::rows::{Row, Rows};
+use super::source::{Loads, Source, Wanted};
+use crate::{BookName, Time};
+
+/// With a book's first name, this gives the namespace of its ids.
+const HOLDBOOK: Uuid = Uuid::from_u128(0x686f6c64_626f_5f6b_8000_000000000001);
+
+pub(crate) struct Memory {
+    /// The book's first name. It outlives an import under another.
+    pub origin: BookName,
+    pub namespace: Uuid,
+    /// The last commit.
+    pub seq: i64,
+    pub at: Time,
+    /// The latest time any call has seen, committed or not.
+    pub now: Time,
+    pub read_only: bool,
+    pub rows: Rows,
+    pub source: Source,
+    draft: Draft,
+}
+
+/// What has changed since the last commit.
+#[derive(Default)]
+struct Draft {
+    before_images: Vec<(RecordId, Option<Row>)>,
+    events: Vec<LoggedEvent>,
+    /// Earlier commits that hold text to be removed, with the record that has it.
+    redactions: Vec<(i64, RecordId)>,
+    positions: i64,
+}
+
+/// A point in the draft to come back to.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Mark {
+    before_images: usize,
+    events: usize,
+    redactions: usize,
+    positions: i64,
+}
+
+impl Memory {
+    pub(crate) fn whole(origin: BookName) -> Self {
+        Self::new(origin, Source::Whole(Vec::new()))
+    }
+
+    pub(crate) fn partial(origin: BookName, seq: i64, at: Time) -> Self {
+        Self { seq, at, now: at, ..Self::new(origin, Source::Partial(Loads::default())) }
+    }
+
+    fn new(origin: BookName, source: Source) -> Self {
+        Self {
+            namespace: Uuid::new_v5(&HOLDBOOK, origin.as_bytes()),
+            origin,
+            seq: 0,
+            at: Time::default(),
+            now: Time::default(),
+            read_only: false,
+            rows: Rows::default(),
+            source,
+            draft: Draft::default(),
+        }
+    }
+
+    pub(crate) fn change(&mut self, id: RecordId, row: Row) {
+        // The before-image is kept first, so that even a panic in between can be undone.
+        self.draft.before_images.push((id.clone(), self.rows.get(&id).cloned()));
+        self.rows.set(&id, Some(row));
+    }
+
+    pub(crate) fn position(&self) -> i64 {
+        self.seq + self.draft.positions
+    }
+
+    pub(crate) fn emit(&mut self, event: impl FnOnce(i64) -> LoggedEvent) {
+        self.draft.positions += 1;
+        self.draft.events.push(event(self.position()));
+    }
+
+    pub(crate) fn redact_log(&mut self, seq: i64, id: RecordId) {
+        self.draft.redactions.push((seq, id));
+    }
+
+    /// Gives a position to what changed since `start`, unless its events took some.
+    pub(crate) fn end_step(&mut self, start: Mark) {
+        if self.draft.positions == start.positions && self.mark() != start {
+            self.draft.positions += 1;
+        }
+    }
+
+    pub(crate) fn mark(&self) -> Mark {
+        Mark {
+            before_images: self.draft.before_images.len(),
+            events: self.draft.events.len(),
+            redactions: self.draft.redactions.len(),
+            positions: self.draft.positions,
+        }
+    }
+
+    pub(crate) fn undo(&mut self, mark: Mark) {
+        for (id, row) in self.draft.before_images.drain(mark.before_images..).rev() {
+            self.rows.set(&id, row);
+        }
+        self.draft.events.truncate(mark.events);
+        self.draft.redactions.truncate(mark.redactions);
+        self.draft.positions = mark.positions;
+    }
+
+    /// Drops a draft that a panic left behind.
+    pub(crate) fn recover(&mut self) {
+        let draft = std::mem::take(&mut self.draft);
+        if !draft.before_images.is_empty() {
+            self.rows.restore(draft.before_images.into_iter().rev());
+        }
+    }
+
+    pub(crate) fn has_draft(&self) -> bool {
+        self.mark() != Mark::default()
+    }
+
+    pub(crate) fn changes(&self) -> usize {
+        self.draft.before_images.len()
+    }
+
+    /// The draft as a commit. `None` if nothing has changed.
+    pub(crate) fn drafted(&self) -> Option<Commit> {
+        if self.draft.positions == 0 {
+            return None;
+        }
+        let ids: BTreeSet<_> = self.draft.before_images.iter().map(|(id, _)| id).collect();
+        let rows = ids.into_iter().filter_map(|id| Some((id.clone(), self.rows.get(id)?.clone())));
+        let events = self.draft.events.iter().map(|event| LoggedEvent {
+            at: event.at.filter(|at| *at != self.now),
+            ..event.clone()
+        });
+        let seq = self.position();
+        Some(Commit { seq, at: self.now, rows: rows.collect(), events: events.collect() })
+    }
+
+    /// The records to redact in each earlier commit.
+    pub(crate) fn redactions(&self) -> BTreeMap<i64, BTreeSet<RecordId>> {
+        let mut commits = BTreeMap::<_, BTreeSet<_>>::new();
+        for (seq, id) in &self.draft.redactions {
+            commits.entry(*seq).or_default().insert(id.clone());
+        }
+        commits
+    }
+
+    /// Makes the draft final. For a durable book, only once the database has it.
+    pub(crate) fn commit(&mut self) {
+        let Some(commit) = self.drafted() else { return };
+        let redactions = self.redactions();
+        self.draft = Draft::default();
+        (self.seq, self.at) = (commit.seq, commit.at);
+        for (id, _) in &commit.rows {
+            self.rows.set_seq(id, commit.seq);
+        }
+        if let Source::Whole(log) = &mut self.source {
+            for (seq, ids) in redactions {
+                if let Ok(index) = log.binary_search_by_key(&seq, |earlier| earlier.seq) {
+                    log[index].redact(|id| ids.contains(id));
+                }
+            }
+            log.push(commit);
+        }
+    }
+
+    /// Takes in a commit made elsewhere. There must be no draft.
+    pub(crate) fn apply(&mut self, commit: Commit) {
+        for (id, row) in &commit.rows {
+            self.rows.set(id, Some(Row { seq: commit.seq, ..row.clone() }));
+        }
+        (self.seq, self.at, self.now) = (commit.seq, commit.at, self.now.max(commit.at));
+        if let Source::Whole(log) = &mut self.source {
+            log.push(commit);
+        }
+    }
+
+    pub(crate) fn loads(&mut self) -> Option<&mut Loads> {
+        match &mut self.source {
+            Source::Whole(_) => None,
+            Source::Partial(loads) => Some(loads),
+        }
+    }
+
+    pub(crate) fn take_wanted(&mut self) -> Wanted {
+        self.loads().map(|loads| std::mem::take(&mut loads.wanted)).unwrap_or_default()
+    }
+
+    /// Forgets what was looked up, and keeps at most `cache` finished records. There must be no
+    /// draft.
+    pub(crate) fn tidy(&mut self, cache: usize) {
+        if let Some(loads) = self.loads() {
+            *loads = Loads::default();
+            self.rows.evict(cache);
+        }
+    }
+}

@@ -1,0 +1,207 @@
+//! What a machine tells the book about each kind of record.
+
+use std::any::Any;
+use std::fmt::{self, Write};
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use uuid::Uuid;
+
+use super::Findings;
+use super::tx::{Outcome, Tx};
+use crate::Time;
+use crate::api::declare::to_raw_json;
+use crate::operations::KINDS;
+
+/// Ends a name within an id or a listing. No name contains it.
+pub(crate) const END: char = '\u{1f}';
+
+/// A record's place in the book: a short prefix for its kind, a slash, and parts that sort in the
+/// order they are read. So a list is a range of ids.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct RecordId(String);
+
+impl RecordId {
+    pub(crate) fn new(parts: fmt::Arguments) -> Self {
+        let mut id = String::with_capacity(48);
+        // Writing to a string cannot fail.
+        let _ = id.write_fmt(parts);
+        Self(id)
+    }
+
+    /// What a key makes has this id whatever its kind, so that one row answers for both.
+    pub(crate) fn keyed(id: impl Into<Uuid>) -> Self {
+        Self::new(format_args!("k/{}", id.into()))
+    }
+
+    pub(crate) fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl From<String> for RecordId {
+    fn from(id: String) -> Self {
+        Self(id)
+    }
+}
+
+impl std::borrow::Borrow<str> for RecordId {
+    fn borrow(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for RecordId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// Where a live record is indexed. The book keeps its indexes in step by comparing the old and the
+/// new record's, on every change, undo, load and catch-up.
+#[derive(Default)]
+pub(crate) struct Indexed {
+    pub deadline: Option<Time>,
+    /// The record's places in the ordered listings of open work. Each is unique to the record.
+    pub listings: Vec<String>,
+}
+
+pub(crate) trait Record:
+    Serialize + DeserializeOwned + Clone + Send + Sync + 'static
+{
+    const KIND: &'static str;
+
+    fn id(&self) -> RecordId;
+
+    /// Whether this is open work, which stays in memory.
+    fn live(&self) -> bool {
+        false
+    }
+
+    /// Asked of live records only.
+    fn indexed(&self) -> Indexed {
+        Indexed::default()
+    }
+
+    /// Runs at the record's deadline, with that as the time. It must move or drop the deadline,
+    /// and has no cause to refuse.
+    fn expire(&self, _tx: &mut Tx) -> Outcome<()> {
+        Ok(())
+    }
+
+    /// Checks the record against those around it.
+    fn audit(&self, _tx: &mut Tx, _findings: &mut Findings) -> Outcome<()> {
+        Ok(())
+    }
+
+    /// The record without metadata and free text, if it has any.
+    fn redacted(&self) -> Option<Self> {
+        None
+    }
+}
+
+/// A [`Record`] of any kind.
+pub(crate) trait AnyRecord: Any + Send + Sync {
+    fn kind(&self) -> &'static str;
+    fn record_id(&self) -> RecordId;
+    fn body(&self) -> Box<RawValue>;
+    /// `None` unless the record is live.
+    fn indexes(&self) -> Option<Indexed>;
+    fn is_live(&self) -> bool;
+    fn on_deadline(&self, tx: &mut Tx) -> Outcome<()>;
+    fn on_audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()>;
+    fn on_redact(&self) -> Option<Arc<dyn AnyRecord>>;
+}
+
+impl<R: Record> AnyRecord for R {
+    fn kind(&self) -> &'static str {
+        R::KIND
+    }
+
+    fn record_id(&self) -> RecordId {
+        self.id()
+    }
+
+    fn body(&self) -> Box<RawValue> {
+        to_raw_json(self)
+    }
+
+    fn indexes(&self) -> Option<Indexed> {
+        self.live().then(|| self.indexed())
+    }
+
+    fn is_live(&self) -> bool {
+        self.live()
+    }
+
+    fn on_deadline(&self, tx: &mut Tx) -> Outcome<()> {
+        self.expire(tx)
+    }
+
+    fn on_audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {
+        self.audit(tx, findings)
+    }
+
+    fn on_redact(&self) -> Option<Arc<dyn AnyRecord>> {
+        Some(Arc::new(self.redacted()?))
+    }
+}
+
+impl dyn AnyRecord {
+    pub(crate) fn downcast<R: Record>(&self) -> Option<&R> {
+        (self as &dyn Any).downcast_ref()
+    }
+}
+
+pub(crate) type Naming = fn(&str) -> RecordId;
+
+type Decoded = Result<Arc<dyn AnyRecord>, serde_json::Error>;
+
+pub(crate) struct Kind {
+    pub name: &'static str,
+    decode: fn(&str) -> Decoded,
+}
+
+impl Kind {
+    pub(crate) const fn of<R: Record>() -> Self {
+        Self { name: R::KIND, decode: |body| Ok(Arc::new(serde_json::from_str::<R>(body)?)) }
+    }
+
+    pub(crate) fn named(name: &str) -> Option<&'static Self> {
+        KINDS.iter().copied().flatten().find(|kind| kind.name == name)
+    }
+}
+
+/// Reads a stored record. One that cannot be read comes back as [`Damaged`], so that the rest of
+/// the book keeps working and an audit can name it.
+pub(crate) fn decode(id: &RecordId, kind: &str, body: &str) -> Arc<dyn AnyRecord> {
+    let problem = match Kind::named(kind).map(|kind| (kind.decode)(body)) {
+        Some(Ok(record)) if record.record_id() == *id => return record,
+        Some(Ok(_)) => "its body belongs to another id".to_owned(),
+        Some(Err(error)) => format!("its body cannot be read: {error}"),
+        None => format!("its kind {kind:?} is unknown"),
+    };
+    Arc::new(Damaged { id: id.clone(), problem })
+}
+
+/// Stands in memory for a stored row that is not what the book wrote. It is never stored.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Damaged {
+    pub id: RecordId,
+    pub problem: String,
+}
+
+impl Record for Damaged {
+    const KIND: &'static str = "damaged";
+
+    fn id(&self) -> RecordId {
+        self.id.clone()
+    }
+
+    fn audit(&self, _: &mut Tx, findings: &mut Findings) -> Outcome<()> {
+        findings.add("record", &self.id, &self.problem);
+        Ok(())
+    }
+}

@@ -1,0 +1,245 @@
+//! What an operation sees of the book.
+
+use std::sync::Arc;
+
+use super::error::StorageError;
+use super::keys::Stamp;
+use super::log::{LogRow, LoggedEvent};
+use super::memory::Memory;
+use super::record::{AnyRecord, Damaged, Record, RecordId};
+use super::rows::Row;
+use super::source::{Source, Span, Window};
+use crate::{BookName, Cursor, Error, EventType, Time};
+
+/// Why an operation ended early.
+pub(crate) enum Stop {
+    Refused(Error),
+    /// It needs something that is not in memory. The driver loads that and runs it again.
+    Unloaded,
+    /// A long operation has done one commit's worth. That is kept, and it is run again.
+    Unfinished,
+}
+
+impl<T: Into<Error>> From<T> for Stop {
+    fn from(error: T) -> Self {
+        Self::Refused(error.into())
+    }
+}
+
+pub(crate) type Outcome<T> = Result<T, Stop>;
+
+/// A read of the whole book. Each call takes one page, and the last gives the result. A call that
+/// stops with [`Stop::Unloaded`] is made again, so it must not have kept anything.
+pub(crate) type Scan<T> = Box<dyn FnMut(&mut Tx) -> Outcome<Option<T>> + Send>;
+
+pub(crate) fn map_scan<T: 'static, U: 'static>(mut scan: Scan<T>, map: fn(T) -> U) -> Scan<U> {
+    Box::new(move |tx| Ok(scan(tx)?.map(map)))
+}
+
+/// Reads and writes records, at one moment. Whatever an operation wrote is undone if it stops.
+pub(crate) struct Tx<'book> {
+    pub(super) memory: &'book mut Memory,
+    pub(super) now: Time,
+}
+
+impl<'book> Tx<'book> {
+    pub(super) fn new(memory: &'book mut Memory) -> Self {
+        Self { now: memory.now, memory }
+    }
+
+    pub(crate) fn now(&self) -> Time {
+        self.now
+    }
+
+    /// The last position taken in the book's order. It rises with every event.
+    pub(crate) fn position(&self) -> i64 {
+        self.memory.position()
+    }
+
+    /// Rises with every record written.
+    pub(crate) fn changes(&self) -> usize {
+        self.memory.changes()
+    }
+
+    /// The name by which other books know this one.
+    pub(crate) fn origin(&self) -> &BookName {
+        &self.memory.origin
+    }
+
+    pub(super) fn row(&mut self, id: &RecordId) -> Outcome<Option<Row>> {
+        if let Some(row) = self.memory.rows.get(id) {
+            return Ok(Some(row.clone()));
+        }
+        match self.memory.loads() {
+            Some(loads) if !loads.ids.contains(id) && !loads.wanted.guessed.contains(id) => {
+                loads.wanted.ids.insert(id.clone());
+                Err(Stop::Unloaded)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// Like [`Tx::row`], but takes a row that is not in memory to be absent. The driver checks the
+    /// guess before it answers.
+    pub(super) fn row_or_guess(&mut self, id: &RecordId) -> Option<Row> {
+        let row = self.memory.rows.get(id).cloned();
+        if let Some(loads) = self.memory.loads().filter(|_| row.is_none())
+            && !loads.ids.contains(id)
+        {
+            loads.wanted.guessed.insert(id.clone());
+        }
+        row
+    }
+
+    /// `None` if there is no such record, or it is of another kind.
+    pub(crate) fn find<R: Record>(&mut self, id: &RecordId) -> Outcome<Option<R>> {
+        self.row(id)?.map_or(Ok(None), |row| cast(&*row.record))
+    }
+
+    /// A record that another one points to, so that its absence is damage.
+    pub(crate) fn get<R: Record>(&mut self, id: &RecordId) -> Outcome<R> {
+        self.find(id)?.ok_or_else(|| StorageError::damaged(id, "it is missing").into())
+    }
+
+    /// Writes a record. It must have been read first, unless its id is sure to be new.
+    pub(crate) fn put<R: Record>(&mut self, record: R) {
+        self.write(Arc::new(record), None);
+    }
+
+    /// Keeps the row's stamp unless another is given.
+    pub(super) fn write(&mut self, record: Arc<dyn AnyRecord>, stamp: Option<Stamp>) {
+        let id = record.record_id();
+        let old = self.memory.rows.get(&id);
+        let stamp = stamp.or_else(|| old.and_then(|old| old.stamp.clone()));
+        let seq = old.map_or(0, |old| old.seq);
+        self.memory.change(id, Row { record, stamp, seq });
+    }
+
+    pub(crate) fn emit(&mut self, event: impl Into<EventType>, id: impl ToString) {
+        let (r#type, id, at) = (event.into(), id.to_string(), Some(self.now));
+        self.memory.emit(|position| LoggedEvent { position, r#type, id, at });
+    }
+
+    /// Runs `step` and undoes it if it stops.
+    pub(super) fn attempt<T>(&mut self, step: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+        let mark = self.memory.mark();
+        let outcome = step(self);
+        if let Err(Stop::Refused(_) | Stop::Unloaded) = outcome {
+            self.memory.undo(mark);
+        }
+        outcome
+    }
+
+    /// Maps `step` over `items`. After one lacks a record the rest still run, only to learn what
+    /// they lack, so that a single load serves all of them.
+    pub(crate) fn each<Item, T>(
+        &mut self,
+        items: impl IntoIterator<Item = Item>,
+        mut step: impl FnMut(&mut Self, Item) -> Outcome<T>,
+    ) -> Outcome<Vec<T>> {
+        let mut outputs = Some(Vec::new());
+        for item in items {
+            match (self.attempt(|tx| step(tx, item)), &mut outputs) {
+                (Ok(output), Some(outputs)) => outputs.push(output),
+                (Err(Stop::Unloaded), _) | (_, None) => outputs = None,
+                (Err(stop), Some(_)) => return Err(stop),
+            }
+        }
+        outputs.ok_or(Stop::Unloaded)
+    }
+
+    /// The first `limit` rows past `prefix + after` whose ids start with `prefix`.
+    pub(super) fn rows(
+        &mut self,
+        prefix: &str,
+        after: &str,
+        limit: usize,
+    ) -> Outcome<Vec<(RecordId, Row)>> {
+        let span = Span { after: [prefix, after].concat(), before: past(prefix), limit };
+        if let Some(loads) = self.memory.loads()
+            && !loads.spans.contains(&span)
+        {
+            loads.wanted.spans.insert(span);
+            return Err(Stop::Unloaded);
+        }
+        let rows =
+            self.memory.rows.after(&span.after).take_while(|(id, _)| id.as_str() < &*span.before);
+        Ok(rows.take(limit).map(|(id, row)| (id.clone(), row.clone())).collect())
+    }
+
+    /// The stored records under `prefix`, in id order, each with the cursor that goes on after it.
+    pub(crate) fn range<R: Record>(
+        &mut self,
+        prefix: &str,
+        after: Option<&Cursor>,
+        limit: usize,
+    ) -> Outcome<Vec<(Cursor, R)>> {
+        let names = self.range_names(prefix, after, limit)?;
+        self.each(names, |tx, name| {
+            let record = tx.get(&RecordId::new(format_args!("{prefix}{name}")))?;
+            Ok((name, record))
+        })
+    }
+
+    /// What follows `prefix` in the ids of [`Tx::range`].
+    pub(crate) fn range_names(
+        &mut self,
+        prefix: &str,
+        after: Option<&Cursor>,
+        limit: usize,
+    ) -> Outcome<Vec<Cursor>> {
+        let rows = self.rows(prefix, after.map_or("", |after| after), limit)?;
+        Ok(rows.iter().map(|(id, _)| id.as_str()[prefix.len()..].into()).collect())
+    }
+
+    /// The ids of the live records listed under `prefix`, each with the cursor that goes on after
+    /// it. Live records are always in memory.
+    pub(crate) fn listed(
+        &self,
+        prefix: &str,
+        after: Option<&Cursor>,
+        limit: usize,
+    ) -> Vec<(Cursor, RecordId)> {
+        let start = [prefix, after.map_or("", |after| after)].concat();
+        let places = self.memory.rows.listed_after(&start);
+        let listed =
+            places.map_while(|(place, id)| Some((place.strip_prefix(prefix)?.into(), id.clone())));
+        listed.take(limit).collect()
+    }
+
+    /// Committed rows of the log. The draft is not among them.
+    pub(super) fn log(&mut self, window: Window) -> Outcome<Arc<[LogRow]>> {
+        match &mut self.memory.source {
+            Source::Whole(log) => Ok(window.cut_from(log).into()),
+            Source::Partial(loads) => loads.windows.get(&window).cloned().ok_or_else(|| {
+                loads.wanted.windows.insert(window);
+                Stop::Unloaded
+            }),
+        }
+    }
+
+    /// Runs a scan to its end, which only a book in memory can do in one go.
+    pub(crate) fn scan_whole<T>(&mut self, mut scan: Scan<T>) -> Outcome<T> {
+        loop {
+            if let Some(output) = scan(self)? {
+                return Ok(output);
+            }
+        }
+    }
+}
+
+pub(super) fn cast<R: Record>(record: &dyn AnyRecord) -> Outcome<Option<R>> {
+    match record.downcast::<Damaged>() {
+        Some(damaged) => Err(StorageError::damaged(&damaged.id, &damaged.problem).into()),
+        None => Ok(record.downcast::<R>().cloned()),
+    }
+}
+
+/// The first text past all that start with `prefix`, which ends in ASCII. Every id starts with a
+/// letter, so `~` is past them all.
+fn past(prefix: &str) -> String {
+    let mut past = prefix.to_owned();
+    let last = past.pop().map_or('~', |last| char::from(last as u8 + 1));
+    past.push(last);
+    past
+}

@@ -1,0 +1,211 @@
+//! The ledger's invariants, each checked from one record and those it points to.
+//!
+//! Together they prove that all balances sum to zero: an account's balance is the sum of its
+//! entries, each entry is in one transaction, and each transaction sums to zero.
+
+use std::collections::BTreeMap;
+
+use super::{
+    AccountId, AccountRecord, AccountStatus, EntryRecord, HoldRecord, HoldState, Origin,
+    TransactionRecord, TransactionStatus, account_id, entry_id, open_on, refunds_of,
+};
+use crate::book::Findings;
+use crate::book::link::Link;
+use crate::book::record::{Record, RecordId};
+use crate::book::tx::{Outcome, Stop, Tx};
+use crate::{Money, Total};
+
+/// A record that is unreadable is as good as missing here. The book's own audit names it.
+fn readable<R: Record>(tx: &mut Tx, id: &RecordId) -> Outcome<Option<R>> {
+    match tx.find(id) {
+        Err(Stop::Refused(_)) => Ok(None),
+        found => found,
+    }
+}
+
+pub(super) fn account_exists(
+    tx: &mut Tx,
+    id: &AccountId,
+    findings: &mut Findings,
+) -> Outcome<Option<AccountRecord>> {
+    let account = readable(tx, &account_id(id))?;
+    if account.is_none() {
+        findings.add("account", id, "it is missing or unreadable");
+    }
+    Ok(account)
+}
+
+pub(super) fn account(
+    tx: &mut Tx,
+    account: &AccountRecord,
+    findings: &mut Findings,
+) -> Outcome<()> {
+    let AccountRecord { id, balance, held, entries, .. } = account;
+    let mut report = |problem: String| findings.add("account", id, problem);
+    let zero = Money::zero(balance.scale());
+
+    let last = readable::<EntryRecord>(tx, &entry_id(id, *entries))?;
+    match last.map(|entry| entry.balance).or((*entries == 0).then_some(zero)) {
+        None => report(format!("its entry {entries} is missing")),
+        Some(sum) if sum != *balance => {
+            report(format!("its balance is {balance}, but its entries give {sum}"))
+        }
+        Some(_) => {}
+    }
+
+    let open = tx.listed(&open_on(id), None, usize::MAX);
+    let mut reserved = Total::from(zero);
+    for (_, open) in &open {
+        if let Some(hold) = tx.find::<HoldRecord>(open)?.filter(|hold| hold.source == *id) {
+            reserved += hold.remaining();
+        }
+    }
+    if reserved != Total::from(*held) {
+        report(format!("it has {held} held, but its open holds reserve {reserved}"));
+    }
+    if open.len() as i64 != account.open {
+        report(format!(
+            "it counts {} open holds and payments, but has {}",
+            account.open,
+            open.len()
+        ));
+    }
+    if account.available().is_negative() && !account.allow_negative && !account.overdrawn {
+        report(format!("it has {} available, and nothing allows that", account.available()));
+    }
+    if account.status == AccountStatus::Closed && !(balance.is_zero() && open.is_empty()) {
+        report("it is closed, but not empty".into());
+    }
+    Ok(())
+}
+
+pub(super) fn entry(tx: &mut Tx, entry: &EntryRecord, findings: &mut Findings) -> Outcome<()> {
+    let EntryRecord { account: id, number, amount, balance, .. } = entry;
+    let previous = readable::<EntryRecord>(tx, &entry_id(id, number - 1));
+    let transaction = readable::<TransactionRecord>(tx, &RecordId::keyed(entry.transaction));
+    let account = readable::<AccountRecord>(tx, &account_id(id))?;
+    let (previous, transaction) = (previous?, transaction?);
+    let mut report = |problem: String| findings.add("account", id, problem);
+
+    if account.is_some_and(|account| account.entries < *number) {
+        report(format!("it does not count its entry {number}"));
+    }
+    if previous.as_ref().is_some_and(|previous| previous.at > entry.at) {
+        report(format!("its entry {number} is dated before the one it follows"));
+    }
+    match previous
+        .map(|previous| previous.balance)
+        .or((*number == 1).then_some(Money::zero(amount.scale())))
+    {
+        None => report(format!("its entry {} is missing", number - 1)),
+        Some(before) if before.checked_add(*amount) != Some(*balance) => {
+            report(format!(
+                "its entry {number} adds {amount} to {before}, and says that makes {balance}"
+            ));
+        }
+        Some(_) => {}
+    }
+    let shares = transaction.iter().flat_map(|transaction| &transaction.entries);
+    if !shares.into_iter().any(|share| (&share.account, share.number) == (id, *number)) {
+        report(format!("its entry {number} is not part of transaction {}", entry.transaction));
+    }
+    Ok(())
+}
+
+pub(super) fn transaction(
+    tx: &mut Tx,
+    record: &TransactionRecord,
+    findings: &mut Findings,
+) -> Outcome<()> {
+    let mut sums = BTreeMap::<_, Total>::new();
+    tx.each(&record.entries, |tx, share| {
+        *sums.entry(&share.currency).or_default() += share.amount;
+        let entry = readable::<EntryRecord>(tx, &entry_id(&share.account, share.number))?;
+        let stored = entry.map(|entry| (entry.transaction, entry.amount, entry.balance));
+        if stored.is_some_and(|stored| stored != (record.id, share.amount, share.balance)) {
+            let problem =
+                format_args!("its entry {} differs from transaction {}", share.number, record.id);
+            findings.add("account", &share.account, problem);
+        }
+        Ok(())
+    })?;
+    let refunds_agree = refunds_agree(tx, record)?;
+    let origin_agrees = origin_agrees(tx, record)?;
+
+    let mut report = |problem: String| findings.add("transaction", record.id, problem);
+    for (currency, sum) in sums.iter().filter(|(_, sum)| !sum.is_zero()) {
+        report(format!("its entries sum to {sum} {currency}"));
+    }
+    let moved = matches!(record.status(), TransactionStatus::Posted | TransactionStatus::Settled);
+    if moved != (record.entries.len() >= 2) || record.entries.len() == 1 {
+        report(format!("its status does not fit its {} entries", record.entries.len()));
+    }
+    if !refunds_agree {
+        report(
+            "what it counts as refunded is not the sum of its refunds, or is more than it moved"
+                .into(),
+        );
+    }
+    if !origin_agrees {
+        report("the hold or the transaction that it came from does not agree with it".into());
+    }
+    Ok(())
+}
+
+fn refunds_agree(tx: &mut Tx, original: &TransactionRecord) -> Outcome<bool> {
+    if original.refunded.is_empty() {
+        return Ok(true);
+    }
+    let links = tx.range::<Link>(&refunds_of(original.id), None, i32::MAX as usize)?;
+    let refunds = tx.each(links, |tx, (_, link)| tx.get::<TransactionRecord>(&link.target))?;
+    let given: Vec<_> = refunds.iter().flat_map(|refund| &refund.entries).collect();
+    let mut sums = BTreeMap::<_, (Total, Total)>::new();
+    for entry in given {
+        sums.entry(&entry.account).or_default().0 += entry.amount;
+    }
+    for entry in &original.entries {
+        sums.entry(&entry.account).or_default().1 += entry.amount.abs();
+    }
+    Ok(sums.into_iter().all(|(account, (given, mut left))| {
+        let Some(counted) = original.refunded.get(account) else { return given.is_zero() };
+        left += -counted.abs();
+        given == Total::from(*counted) && !left.is_negative()
+    }))
+}
+
+fn origin_agrees(tx: &mut Tx, record: &TransactionRecord) -> Outcome<bool> {
+    Ok(match &record.origin {
+        Origin::Caller | Origin::Forced => true,
+        Origin::Refund(original) => !tx.transaction(*original)?.refunded.is_empty(),
+        Origin::Capture(hold) => {
+            let hold = tx.hold(*hold)?;
+            record.sides().is_some_and(|(debit, credit)| {
+                debit.account == hold.source && credit.amount.minor() <= hold.captured.minor()
+            })
+        }
+        Origin::Payment(payment) => match payment.hold(record.id) {
+            None => true,
+            Some(hold) => matches!(
+                (record.status(), tx.hold(hold)?.state),
+                (TransactionStatus::Pending, HoldState::Open)
+                    | (TransactionStatus::Settled, HoldState::Captured { .. })
+                    | (TransactionStatus::Reversed, HoldState::Released { .. })
+            ),
+        },
+    })
+}
+
+pub(super) fn hold(tx: &mut Tx, hold: &HoldRecord, findings: &mut Findings) -> Outcome<()> {
+    tx.each(hold.accounts(), |tx, account| account_exists(tx, account, findings))?;
+    let (amount, captured) = (hold.amount.minor(), hold.captured.minor());
+    let fits = match hold.state {
+        HoldState::Open | HoldState::Released { .. } => (0..amount).contains(&captured),
+        HoldState::Captured { .. } => (1..=amount).contains(&captured),
+    };
+    if !fits {
+        let problem =
+            format_args!("its status does not fit {} captured of {}", hold.captured, hold.amount);
+        findings.add("hold", hold.id, problem);
+    }
+    Ok(())
+}

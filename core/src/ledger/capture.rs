@@ -1,0 +1,109 @@
+//! Turning a hold into a transaction. The hold's promise stands, so neither a freeze nor a lack of
+//! funds since then can stop it.
+
+use super::{
+    Entry, HoldId, HoldRecord, HoldState, LedgerError, LedgerEvent, Origin, Transaction,
+    TransactionId, TransactionRecord, check_positive, in_currency,
+};
+use crate::api::declare::{request, words};
+use crate::book::error::StorageError;
+use crate::book::keys::Claim;
+use crate::book::record::RecordId;
+use crate::book::tx::{Outcome, Tx};
+use crate::value::id::derived;
+use crate::{Amount, Key, Money};
+
+words! {
+    /// What becomes of the rest of a hold when a part is captured.
+    pub enum Rest {
+        /// It stays held, for further captures.
+        Keep,
+        /// It is freed, and the hold ends as captured.
+        Release,
+    }
+}
+
+impl Tx<'_> {
+    /// Pays `amount` of an open hold to its destination, and gives the entries of `transaction`.
+    pub(crate) fn capture_hold(
+        &mut self,
+        hold: &HoldRecord,
+        amount: Money,
+        rest: Rest,
+        transaction: TransactionId,
+    ) -> Outcome<Vec<Entry>> {
+        hold.check_open()?;
+        let remaining = hold.remaining();
+        if amount.minor() > remaining.minor() {
+            return Err(LedgerError::CaptureExceedsHold { id: hold.id, remaining }.into());
+        }
+        let destination = hold.destination.as_ref();
+        let destination =
+            destination.ok_or_else(|| StorageError::damaged(hold.id, "it has no destination"))?;
+
+        let (state, event) = match rest {
+            Rest::Keep if amount != remaining => (HoldState::Open, LedgerEvent::HoldPartlyCaptured),
+            Rest::Keep | Rest::Release => {
+                (HoldState::Captured { at: self.now() }, LedgerEvent::HoldCaptured)
+            }
+        };
+        let captured = hold.captured.less(-amount);
+        self.change_hold(hold, HoldRecord { state, captured, ..hold.clone() }, event)?;
+        self.write_entries(transaction, [(&hold.source, -amount), (destination, amount)])
+    }
+}
+
+fn post_capture(
+    tx: &mut Tx,
+    hold: &HoldRecord,
+    (amount, rest): (Money, Rest),
+    (id, key): (TransactionId, Option<&Key>),
+) -> Outcome<Transaction> {
+    let entries = tx.capture_hold(hold, amount, rest, id)?;
+    let record = TransactionRecord::new(tx, id, key, Origin::Capture(hold.id), hold.note.clone());
+    tx.trace(&record);
+    Ok(tx.record_transaction(TransactionRecord { entries, ..record }))
+}
+
+request! {
+    /// Pays all that is left of a hold to its destination. Asking again gives the same transaction.
+    /// At or after the hold's deadline it is refused.
+    pub struct Capture {
+        /// The hold.
+        id: HoldId,
+    }
+}
+
+pub(crate) fn capture(tx: &mut Tx, input: &Capture) -> Outcome<Transaction> {
+    let hold = tx.uncontrolled_hold(input.id)?;
+    let id = derived(hold.id, "capture");
+    if let HoldState::Captured { .. } = hold.state
+        && let Some(first) = tx.find(&RecordId::keyed(id))?
+    {
+        return Ok(Transaction::of(&first, true));
+    }
+    post_capture(tx, &hold, (hold.remaining(), Rest::Release), (id, None))
+}
+
+request! {
+    /// Pays a part of a hold to its destination.
+    pub struct CapturePart {
+        /// The hold.
+        id: HoldId,
+        /// More than zero, and at most what the hold has left.
+        amount: Amount,
+        /// Whether what is then left stays held.
+        rest: Rest,
+    }
+}
+
+pub(crate) fn capture_part(
+    tx: &mut Tx,
+    input: &CapturePart,
+    claim: &Claim,
+) -> Outcome<Transaction> {
+    check_positive(input.amount)?;
+    let hold = tx.uncontrolled_hold(input.id)?;
+    let amount = in_currency(input.amount, hold.amount)?;
+    post_capture(tx, &hold, (amount, input.rest), (claim.id.into(), Some(&claim.key)))
+}

@@ -1,0 +1,105 @@
+//! Currencies, and turning a caller's amount into one's minor units.
+
+use serde::Deserialize;
+
+use super::LedgerError;
+use crate::api::declare::{reply, request};
+use crate::api::request::{Invalid, invalid};
+use crate::book::keys::Made;
+use crate::book::page::Limit;
+use crate::book::record::{Record, RecordId};
+use crate::book::tx::{Outcome, Tx};
+use crate::value::amount::MOST_DECIMALS;
+use crate::value::text::{check_name, text};
+use crate::{Amount, Cursor, Money, Page};
+
+const PREFIX: &str = "currency/";
+
+text! {
+    /// Names a currency, such as `KRW`: 1 to 128 bytes.
+    CurrencyCode, |text| check_name(text, 128)
+}
+
+reply! {
+    /// A unit that accounts are kept in.
+    #[derive(Deserialize)]
+    pub struct Currency {
+        /// Its name in this book.
+        pub code: CurrencyCode,
+        /// How many decimals its amounts have.
+        pub scale: u8,
+    }
+}
+
+impl Record for Currency {
+    const KIND: &'static str = "currency";
+
+    fn id(&self) -> RecordId {
+        currency_id(&self.code)
+    }
+}
+
+fn currency_id(code: &str) -> RecordId {
+    RecordId::new(format_args!("{PREFIX}{code}"))
+}
+
+impl Made for Currency {
+    fn subject(&self) -> String {
+        self.code.to_string()
+    }
+
+    fn recall(tx: &mut Tx, code: &str) -> Outcome<Self> {
+        tx.currency(&code.into())
+    }
+}
+
+impl Tx<'_> {
+    pub(crate) fn currency(&mut self, code: &CurrencyCode) -> Outcome<Currency> {
+        let unknown = || LedgerError::CurrencyNotFound { currency: code.clone() }.into();
+        self.find(&currency_id(code))?.ok_or_else(unknown)
+    }
+}
+
+/// Checked before any account is looked at, so that a malformed amount never uses up a key.
+pub(crate) fn check_positive(amount: Amount) -> Result<(), Invalid> {
+    if amount.signum() > 0 { Ok(()) } else { Err(invalid("amount", "must be more than zero")) }
+}
+
+/// The request's `amount` in the same currency as `like`.
+pub(crate) fn in_currency(amount: Amount, like: Money) -> Result<Money, Invalid> {
+    amount.in_scale(like.scale()).map_err(|error| invalid("amount", error))
+}
+
+request! {
+    /// Adds a currency. Adding it again with the same scale changes nothing.
+    pub struct AddCurrency {
+        /// Its name, such as `KRW`.
+        code: CurrencyCode,
+        /// How many decimals its amounts have, 0 to 24. It can never change.
+        scale: i64,
+    }
+}
+
+pub(crate) fn add_currency(tx: &mut Tx, input: &AddCurrency) -> Outcome<Currency> {
+    let scale = u8::try_from(input.scale).ok().filter(|scale| *scale <= MOST_DECIMALS);
+    let scale = scale.ok_or_else(|| invalid("scale", "must be 0 to 24"))?;
+    let currency = Currency { code: input.code.clone(), scale };
+    tx.define(("currency", &input.code), input, currency.clone())?;
+    Ok(currency)
+}
+
+request! {
+    /// The book's currencies, by code.
+    pub struct ListCurrencies {} optional {
+        /// The `next` of the page before.
+        after: Cursor,
+        /// The most to give, up to 1,000. 100 unless given.
+        limit: i64,
+    }
+}
+
+pub(crate) fn currencies(tx: &mut Tx, input: &ListCurrencies) -> Outcome<Page<Currency>> {
+    let limit = Limit::new(input.limit)?;
+    let found = tx.range(PREFIX, input.after.as_ref(), limit.probe())?;
+    limit.page(tx, found, |_, currency| Ok(currency))
+}

@@ -1,0 +1,213 @@
+//! What banks tell each other, and taking a message in.
+
+use serde::Deserialize;
+
+use super::{Payment, ReversalReason, Side, Stage, payee, payer, unanswered};
+use crate::api::declare::{field_with_serde, reply, request, words};
+use crate::api::request::{Field, Invalid, invalid};
+use crate::book::error::StorageError;
+use crate::book::keys::Made;
+use crate::book::page::Limit;
+use crate::book::tx::{Outcome, Tx};
+use crate::ledger::{
+    AccountId, CurrencyCode, LedgerError, Transaction, TransactionId, TransactionRecord,
+    check_positive,
+};
+use crate::{Amount, BookName, CorrelationId, Cursor, Money, Page};
+
+words! {
+    /// What a message between banks says.
+    pub enum MessageType {
+        /// From the payer: will you take this?
+        Offer,
+        /// From the payee: yes, and I will wait for your decision.
+        Accept,
+        /// From the payee: no.
+        Refuse,
+        /// From the payer: it is paid.
+        Settle,
+        /// From the payer: it is off.
+        Cancel,
+        /// From the payee: I have heard your decision.
+        Acknowledge,
+    }
+}
+
+reply! {
+    /// A message between two banks. Carry it unchanged, by any means, to the `receive` of its
+    /// `recipient`. It may be lost, repeated or late. A book believes what it is given, so the
+    /// host must make sure that it really comes from its `sender`.
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    pub struct Message {
+        /// What it says.
+        pub r#type: MessageType,
+        /// The book that wrote it.
+        pub sender: BookName,
+        /// The book that it is for.
+        pub recipient: BookName,
+        /// The id of the paying bank's transaction.
+        pub payment: TransactionId,
+        /// The account that pays, at the paying bank.
+        pub source: AccountId,
+        /// The account that is paid, at the other bank.
+        pub destination: AccountId,
+        /// The currency's code.
+        pub currency: CurrencyCode,
+        /// The amount.
+        pub amount: Money,
+        /// Why, for `refuse` and `cancel`.
+        pub reason: Option<ReversalReason>,
+        /// The payment's correlation id.
+        pub trace: Option<CorrelationId>,
+    }
+}
+
+field_with_serde!(Message, check = Message::check_fields);
+
+impl Message {
+    fn check_fields(&self) -> Result<(), Invalid> {
+        let named = [
+            ("sender", self.sender.check()),
+            ("recipient", self.recipient.check()),
+            ("source", self.source.check()),
+            ("destination", self.destination.check()),
+            ("currency", self.currency.check()),
+            ("trace", self.trace.as_ref().map_or(Ok(()), Field::check)),
+        ];
+        named
+            .into_iter()
+            .try_for_each(|(name, checked)| checked.map_err(|invalid| invalid.within(name)))?;
+        check_positive(self.amount.into())
+    }
+
+    /// What this book has to say about a payment as it stands: the payer's last word, or the
+    /// payee's answer to an offer. `None` once the payer has been heard.
+    pub(super) fn about(tx: &Tx, record: &TransactionRecord) -> Option<Self> {
+        let payment = record.payment()?;
+        let (r#type, id) = match (&payment.side, payment.stage) {
+            (Side::Out { acknowledged: true, .. }, _) => return None,
+            (Side::Out { .. }, Stage::Pending) => (MessageType::Offer, record.id),
+            (Side::Out { .. }, Stage::Settled) => (MessageType::Settle, record.id),
+            (Side::Out { .. }, Stage::Reversed(_)) => (MessageType::Cancel, record.id),
+            (Side::In { payment, .. }, Stage::Pending | Stage::Settled) => {
+                (MessageType::Accept, *payment)
+            }
+            (Side::In { payment, .. }, Stage::Reversed(_)) => (MessageType::Refuse, *payment),
+        };
+        Some(Self {
+            r#type,
+            sender: tx.origin().clone(),
+            recipient: payment.peer.clone(),
+            payment: id,
+            source: payment.source.clone(),
+            destination: payment.destination.clone(),
+            currency: payment.currency.clone(),
+            amount: payment.amount,
+            reason: payment.stage.reversal_reason(),
+            trace: record.note.correlation_id.clone(),
+        })
+    }
+
+    pub(super) fn unexpected(&self, problem: &str) -> LedgerError {
+        LedgerError::MessageUnexpected { id: self.payment, problem: problem.into() }
+    }
+
+    /// The payment in `record`, if it is the one that this message describes.
+    pub(super) fn check_terms<'a>(
+        &self,
+        record: &'a TransactionRecord,
+    ) -> Result<&'a Payment, LedgerError> {
+        let same = |payment: &&Payment| {
+            (&payment.peer, &payment.source, &payment.destination, &payment.currency)
+                == (&self.sender, &self.source, &self.destination, &self.currency)
+                && Amount::from(payment.amount) == Amount::from(self.amount)
+        };
+        record
+            .payment()
+            .filter(same)
+            .ok_or_else(|| self.unexpected("this book has other terms for it"))
+    }
+
+    fn required_reason(&self) -> Result<ReversalReason, Invalid> {
+        self.reason.ok_or_else(|| invalid("message.reason", "is required for this type of message"))
+    }
+}
+
+request! {
+    /// What this bank is waiting to have answered, oldest first: an offer for each pending payment
+    /// to a peer, and each decision that has not been acknowledged. Keep sending them until they
+    /// are gone from this list.
+    pub struct ListMessages {} optional {
+        /// Only those for this bank.
+        peer: BookName,
+        /// The `next` of the page before.
+        after: Cursor,
+        /// The most to give, up to 1,000. 100 unless given.
+        limit: i64,
+    }
+}
+
+pub(crate) fn messages(tx: &mut Tx, input: &ListMessages) -> Outcome<Page<Message>> {
+    let limit = Limit::new(input.limit)?;
+    let listed = tx.listed(&unanswered(input.peer.as_ref()), input.after.as_ref(), limit.probe());
+    limit.page(tx, listed, |tx, id| {
+        let record = tx.get(&id)?;
+        Ok(Message::about(tx, &record)
+            .ok_or_else(|| StorageError::damaged(id, "it is not a payment"))?)
+    })
+}
+
+request! {
+    /// Takes in a message from another bank. It needs no key: a repeated or late message changes
+    /// nothing, and is answered again.
+    pub struct Receive {
+        /// The message, as the other book gave it.
+        message: Message,
+    }
+}
+
+reply! {
+    /// What came of a message.
+    pub struct Received {
+        /// This book's transaction for the payment, as it stands now.
+        pub transaction: Transaction,
+        /// The answer, to be carried back. It may be lost like any other message.
+        pub reply: Option<Message>,
+    }
+}
+
+pub(crate) fn receive(tx: &mut Tx, Receive { message }: &Receive) -> Outcome<Received> {
+    if message.recipient != *tx.origin() {
+        let (recipient, book) = (message.recipient.clone(), tx.origin().clone());
+        return Err(LedgerError::MessageMisaddressed { recipient, book }.into());
+    }
+    let changes = tx.changes();
+    let id = match message.r#type {
+        MessageType::Offer => payee::offered(tx, message)?,
+        MessageType::Settle => payee::settled(tx, message)?,
+        MessageType::Cancel => payee::cancelled(tx, message, message.required_reason()?)?,
+        MessageType::Accept => payer::answered(tx, message, Stage::Settled)?,
+        MessageType::Refuse => {
+            payer::answered(tx, message, Stage::Reversed(message.required_reason()?))?
+        }
+        MessageType::Acknowledge => payer::acknowledged(tx, message)?,
+    };
+    let record = tx.transaction(id)?;
+    let mut reply = Message::about(tx, &record);
+    if let (MessageType::Settle | MessageType::Cancel, Some(reply)) = (message.r#type, &mut reply) {
+        (reply.r#type, reply.reason) = (MessageType::Acknowledge, None);
+    }
+    Ok(Received { transaction: Transaction::of(&record, tx.changes() == changes), reply })
+}
+
+/// Recalled as a step of an atomic batch, it has no reply. The peer will ask again.
+impl Made for Received {
+    fn subject(&self) -> String {
+        self.transaction.subject()
+    }
+
+    fn recall(tx: &mut Tx, id: &str) -> Outcome<Self> {
+        Ok(Self { transaction: Transaction::recall(tx, id)?, reply: None })
+    }
+}

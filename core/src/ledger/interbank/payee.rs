@@ -1,0 +1,139 @@
+//! The paid bank: it answers an offer, then waits for the payer's decision for as long as it takes.
+
+use super::{Message, Payment, ReversalReason, Side, Stage, settlement_account};
+use crate::book::record::RecordId;
+use crate::book::tx::{Outcome, Tx};
+use crate::ledger::note::Note;
+use crate::ledger::{
+    AccountId, AccountRecord, AccountStatus, Origin, TransactionId, TransactionRecord, account_id,
+};
+use crate::{Amount, Money};
+
+/// This book's id for the payment, and its record if it has heard of it.
+fn heard_of(tx: &mut Tx, message: &Message) -> Outcome<(TransactionId, Option<TransactionRecord>)> {
+    let id = tx.id_for(&format!("\0{}\0{}", message.sender, message.payment));
+    let record = tx.find(&RecordId::keyed(id))?;
+    record.as_ref().map(|record| message.check_terms(record)).transpose()?;
+    Ok((id, record))
+}
+
+/// The settlement account and the amount in this book's scale, or why the offer is refused.
+fn consider(tx: &mut Tx, message: &Message) -> Outcome<Result<(AccountId, Money), ReversalReason>> {
+    let settlement = settlement_account(tx, &message.sender, &message.currency);
+    let destination = tx.find::<AccountRecord>(&account_id(&message.destination))?;
+    let settlement = settlement?.map(|id| tx.account(&id)).transpose()?;
+
+    let Some(settlement) = settlement.filter(|account| account.status == AccountStatus::Active)
+    else {
+        return Ok(Err(ReversalReason::PeerNotFound));
+    };
+    let Some(destination) = destination.filter(|account| account.id != settlement.id) else {
+        return Ok(Err(ReversalReason::AccountNotFound));
+    };
+    let fits = |amount: &Money| {
+        destination.sum(destination.balance, *amount).is_ok()
+            && settlement.sum(settlement.available(), -*amount).is_ok()
+    };
+    Ok(match destination.status {
+        AccountStatus::Frozen => Err(ReversalReason::AccountFrozen),
+        AccountStatus::Closed => Err(ReversalReason::AccountClosed),
+        AccountStatus::Active if destination.currency != message.currency => {
+            Err(ReversalReason::CurrencyMismatch)
+        }
+        AccountStatus::Active => {
+            let amount = Amount::from(message.amount)
+                .in_scale(destination.balance.scale())
+                .ok()
+                .filter(fits);
+            amount.map(|amount| (settlement.id.clone(), amount)).ok_or(ReversalReason::AmountUnfit)
+        }
+    })
+}
+
+/// Records a payment on first hearing of it. A refusal is kept too, so that it is final.
+fn first_heard(
+    tx: &mut Tx,
+    id: TransactionId,
+    message: &Message,
+    verdict: Result<(AccountId, Money), ReversalReason>,
+) -> Outcome<()> {
+    let (stage, settlement, amount) = match verdict {
+        Ok((settlement, amount)) => {
+            tx.count_open(&settlement, 1)?;
+            tx.count_open(&message.destination, 1)?;
+            (Stage::Pending, Some(settlement), amount)
+        }
+        Err(reason) => (Stage::Reversed(reason), None, message.amount),
+    };
+    let origin = Origin::Payment(Box::new(Payment {
+        side: Side::In { payment: message.payment, settlement },
+        stage,
+        peer: message.sender.clone(),
+        source: message.source.clone(),
+        destination: message.destination.clone(),
+        currency: message.currency.clone(),
+        amount,
+    }));
+    let note = Note { correlation_id: message.trace.clone(), ..Note::default() };
+    let record = TransactionRecord::new(tx, id, None, origin, note);
+    tx.trace(&record);
+    tx.record_transaction(record);
+    Ok(())
+}
+
+/// Carries out the payer's decision on a payment that this book has heard of.
+fn follow(
+    tx: &mut Tx,
+    message: &Message,
+    record: TransactionRecord,
+    decision: Stage,
+) -> Outcome<()> {
+    let payment = message.check_terms(&record)?;
+    let settlement = match (&payment.side, payment.stage, decision) {
+        (Side::In { settlement: Some(settlement), .. }, Stage::Pending, _) => settlement,
+        (_, Stage::Settled, Stage::Settled) | (_, Stage::Reversed(_), Stage::Reversed(_)) => {
+            return Ok(());
+        }
+        (_, Stage::Pending | Stage::Settled | Stage::Reversed(_), _) => {
+            return Err(message.unexpected("this book has ended it the other way").into());
+        }
+    };
+
+    tx.each([settlement, &payment.destination], |tx, account| tx.count_open(account, -1))?;
+    let legs = [(settlement, -payment.amount), (&payment.destination, payment.amount)];
+    let entries =
+        if decision == Stage::Settled { tx.write_entries(record.id, legs)? } else { Vec::new() };
+    let origin = Origin::Payment(Box::new(Payment { stage: decision, ..payment.clone() }));
+    tx.record_transaction(TransactionRecord { origin, entries, ..record });
+    Ok(())
+}
+
+pub(super) fn offered(tx: &mut Tx, message: &Message) -> Outcome<TransactionId> {
+    let (id, record) = heard_of(tx, message)?;
+    if record.is_none() {
+        let verdict = consider(tx, message)?;
+        first_heard(tx, id, message, verdict)?;
+    }
+    Ok(id)
+}
+
+pub(super) fn settled(tx: &mut Tx, message: &Message) -> Outcome<TransactionId> {
+    let (id, record) = heard_of(tx, message)?;
+    let record = record.ok_or_else(|| message.unexpected("this book never accepted it"))?;
+    follow(tx, message, record, Stage::Settled)?;
+    Ok(id)
+}
+
+/// A cancellation that overtakes its offer is recorded, so that the offer is refused when it comes.
+pub(super) fn cancelled(
+    tx: &mut Tx,
+    message: &Message,
+    reason: ReversalReason,
+) -> Outcome<TransactionId> {
+    let (id, record) = heard_of(tx, message)?;
+    match record {
+        Some(record) => follow(tx, message, record, Stage::Reversed(reason))?,
+        None => first_heard(tx, id, message, Err(reason))?,
+    }
+    Ok(id)
+}

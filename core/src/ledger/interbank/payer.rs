@@ -1,0 +1,133 @@
+//! The paying bank: it holds the funds, and decides once.
+
+use super::{Message, Payment, ReversalReason, Side, Stage, hold_of, settlement_account};
+use crate::book::keys::Claim;
+use crate::book::record::{Record, RecordId};
+use crate::book::tx::{Outcome, Tx};
+use crate::ledger::note::{Note, request_with_note};
+use crate::ledger::{
+    AccountId, LedgerError, Origin, ReleaseReason, Reservation, Rest, Transaction, TransactionId,
+    TransactionRecord, TransactionType, between, check_future, check_positive, deadline,
+    in_currency,
+};
+use crate::{Amount, BookName, Duration, Text, Time};
+
+const DEFAULT_TTL: Duration = Duration::from_millis(5 * 60_000);
+
+request_with_note! {
+    /// Starts a payment to an account at another bank: a pending `out` transaction, with its
+    /// amount held. Carry `messages` to the peer to end it. The same key shows how it stands.
+    pub struct SendToPeer {
+        /// The account that pays, in this book.
+        source: AccountId,
+        /// The other bank, for which this book has a settlement account.
+        peer: BookName,
+        /// The account that is paid, in the other bank's book.
+        destination: AccountId,
+        /// More than zero, with no more decimals than the currency has.
+        amount: Amount,
+    } optional {
+        /// How long to wait for the peer to accept. Five minutes unless a deadline is given.
+        ttl: Duration,
+        /// When to stop waiting, in place of `ttl`.
+        expires_at: Time,
+        /// Why, in free text. It stays in this book.
+        reason: Text,
+    }
+}
+
+pub(crate) fn send(tx: &mut Tx, input: &SendToPeer, claim: &Claim) -> Outcome<Transaction> {
+    let expires_at =
+        deadline(tx, input.ttl, input.expires_at)?.unwrap_or(tx.now().plus(DEFAULT_TTL));
+    check_positive(input.amount)?;
+    let source = tx.account(&input.source)?;
+    in_currency(input.amount, source.balance)?;
+    let Some(settlement) = settlement_account(tx, &input.peer, &source.currency)? else {
+        return Err(LedgerError::PeerNotFound {
+            peer: input.peer.clone(),
+            currency: source.currency,
+        }
+        .into());
+    };
+    let (_, amount) = between(tx, [&source.id, &settlement], input.amount)?;
+    check_future(tx, expires_at)?;
+
+    tx.place_hold(Reservation {
+        id: hold_of(claim.id.into()),
+        key: &claim.key,
+        source: &source.id,
+        destination: Some(&settlement),
+        amount,
+        expires_at: None,
+        controller: Some(&format!("payment {}", claim.id)),
+        note: Note::default(),
+    })?;
+    let origin = Origin::Payment(Box::new(Payment {
+        side: Side::Out { expires_at, acknowledged: false },
+        stage: Stage::Pending,
+        peer: input.peer.clone(),
+        source: source.id,
+        destination: input.destination.clone(),
+        currency: source.currency,
+        amount,
+    }));
+    let record = TransactionRecord::new(tx, claim.id, Some(&claim.key), origin, input.note());
+    tx.link_text(&input.source, &record.note, record.id())?;
+    tx.trace(&record);
+    Ok(tx.record_transaction(record))
+}
+
+/// The one decision on a pending payment.
+fn decide(tx: &mut Tx, record: &TransactionRecord, payment: &Payment, stage: Stage) -> Outcome<()> {
+    let hold = tx.hold(hold_of(record.id))?;
+    let mut entries = Vec::new();
+    match stage {
+        Stage::Pending => return Ok(()),
+        Stage::Settled => {
+            entries = tx.capture_hold(&hold, hold.amount, Rest::Release, record.id)?
+        }
+        Stage::Reversed(ReversalReason::Expired) => {
+            drop(tx.release_hold(hold, ReleaseReason::Expired)?)
+        }
+        Stage::Reversed(_) => drop(tx.release_hold(hold, ReleaseReason::Cancelled)?),
+    }
+    let origin = Origin::Payment(Box::new(Payment { stage, ..payment.clone() }));
+    tx.record_transaction(TransactionRecord { origin, entries, ..record.clone() });
+    Ok(())
+}
+
+pub(crate) fn expire(tx: &mut Tx, record: &TransactionRecord) -> Outcome<()> {
+    let expired = Stage::Reversed(ReversalReason::Expired);
+    record.payment().map_or(Ok(()), |payment| decide(tx, record, payment, expired))
+}
+
+fn sent(tx: &mut Tx, message: &Message) -> Outcome<TransactionRecord> {
+    let record = tx.find::<TransactionRecord>(&RecordId::keyed(message.payment))?;
+    let record = record.filter(|record| record.r#type() == TransactionType::Out);
+    Ok(record.ok_or_else(|| message.unexpected("this book never offered it"))?)
+}
+
+/// The payee has accepted or refused. That decides the payment, unless it is decided already.
+pub(super) fn answered(tx: &mut Tx, message: &Message, stage: Stage) -> Outcome<TransactionId> {
+    let record = sent(tx, message)?;
+    let payment = message.check_terms(&record)?;
+    match payment.stage {
+        Stage::Pending => decide(tx, &record, payment, stage)?,
+        Stage::Settled | Stage::Reversed(_) => {}
+    }
+    Ok(record.id)
+}
+
+pub(super) fn acknowledged(tx: &mut Tx, message: &Message) -> Outcome<TransactionId> {
+    let record = sent(tx, message)?;
+    let payment = message.check_terms(&record)?;
+    if payment.stage == Stage::Pending {
+        return Err(message.unexpected("this book has not decided it").into());
+    }
+    if let Side::Out { expires_at, acknowledged: false } = payment.side {
+        let side = Side::Out { expires_at, acknowledged: true };
+        let origin = Origin::Payment(Box::new(Payment { side, ..payment.clone() }));
+        tx.put(TransactionRecord { origin, ..record.clone() });
+    }
+    Ok(record.id)
+}

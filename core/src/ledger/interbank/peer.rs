@@ -1,0 +1,70 @@
+//! The settlement account that a book keeps for each other bank and currency.
+
+use serde::{Deserialize, Serialize};
+
+use crate::BookName;
+use crate::api::declare::request;
+use crate::api::request::invalid;
+use crate::book::record::{END, Record, RecordId};
+use crate::book::tx::{Outcome, Tx};
+use crate::ledger::{Account, AccountId, CurrencyCode, OpenAccount, open_account};
+
+pub(super) const PEERS: &str = "peer/";
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Peer {
+    pub name: BookName,
+    pub currency: CurrencyCode,
+    pub account: AccountId,
+}
+
+impl Record for Peer {
+    const KIND: &'static str = "peer";
+
+    fn id(&self) -> RecordId {
+        peer_id(&self.name, &self.currency)
+    }
+}
+
+fn peer_id(name: &str, currency: &str) -> RecordId {
+    RecordId::new(format_args!("{PEERS}{name}{END}{currency}"))
+}
+
+pub(super) fn settlement_account(
+    tx: &mut Tx,
+    peer: &str,
+    currency: &str,
+) -> Outcome<Option<AccountId>> {
+    Ok(tx.find::<Peer>(&peer_id(peer, currency))?.map(|peer| peer.account))
+}
+
+request! {
+    /// Opens the account that stands for another bank in one currency. Its balance is what this
+    /// bank owes that one, and may be negative. Opening it again in the same way changes nothing.
+    pub struct OpenSettlementAccount {
+        /// Any name that no other account has.
+        id: AccountId,
+        /// The name that the other bank's book was first opened with.
+        peer: BookName,
+        /// A currency that has been added. The other bank must use the same code.
+        currency: CurrencyCode,
+    }
+}
+
+pub(crate) fn open_settlement_account(
+    tx: &mut Tx,
+    input: &OpenSettlementAccount,
+) -> Outcome<Account> {
+    let OpenSettlementAccount { id, peer, currency } = input;
+    if peer == tx.origin() {
+        return Err(invalid("peer", "must be another book, with another name than this one").into());
+    }
+    let record = Peer { name: peer.clone(), currency: currency.clone(), account: id.clone() };
+    let new_peer = tx.define(("a settlement account for peer", peer), input, record)?;
+    let account = open_account(tx, &OpenAccount::new(id, currency).allow_negative(true))?;
+    if new_peer && account.replayed {
+        let (kind, fields) = ("account".into(), vec!["peer".into()]);
+        return Err(crate::BookError::AlreadyExists { kind, id: id.to_string(), fields }.into());
+    }
+    Ok(account)
+}

@@ -1,0 +1,204 @@
+//! The check across books: what is in flight, and whether settlement accounts mirror each other.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Deserialize;
+
+use super::{PEERS, Peer, Side, Stage, unanswered};
+use crate::api::declare::{field_with_serde, reply, request};
+use crate::api::request::{Field, invalid};
+use crate::book::tx::{Outcome, Tx};
+use crate::ledger::{
+    CurrencyCode, PENDING, TransactionId, TransactionRecord, TransactionStatus, TransactionType,
+};
+use crate::{BookName, Error, Money, Total};
+
+reply! {
+    /// Where one bank stands with its peers, at one moment.
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    pub struct BankPosition {
+        /// The bank's book.
+        pub bank: BookName,
+        /// Its settlement accounts.
+        pub balances: Vec<PeerBalance>,
+        /// The payments that it has not finished with.
+        pub open: Vec<OpenPayment>,
+    }
+}
+
+field_with_serde!(BankPosition);
+
+reply! {
+    /// A settlement account.
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    pub struct PeerBalance {
+        /// The other bank.
+        pub peer: BookName,
+        /// The currency.
+        pub currency: CurrencyCode,
+        /// What this bank owes the other, or if negative, is owed.
+        pub balance: Money,
+    }
+}
+
+reply! {
+    /// A payment that is pending, or whose decision has not been acknowledged.
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    pub struct OpenPayment {
+        /// The id of the paying bank's transaction.
+        pub payment: TransactionId,
+        /// Whether this bank pays or is paid.
+        pub r#type: TransactionType,
+        /// How it stands in this book.
+        pub status: TransactionStatus,
+        /// The other bank.
+        pub peer: BookName,
+        /// The currency.
+        pub currency: CurrencyCode,
+        /// The amount.
+        pub amount: Money,
+    }
+}
+
+request! {
+    /// This bank's settlement balances and open payments, for `reconcile`.
+    pub struct GetPosition {}
+}
+
+pub(crate) fn position(tx: &mut Tx, _: &GetPosition) -> Outcome<BankPosition> {
+    let peers = tx.range::<Peer>(PEERS, None, i32::MAX as usize)?;
+    let balances = tx.each(peers, |tx, (_, peer)| {
+        Ok(PeerBalance {
+            balance: tx.account(&peer.account)?.balance,
+            peer: peer.name,
+            currency: peer.currency,
+        })
+    })?;
+    let listed = [PENDING, &unanswered(None)].map(|list| tx.listed(list, None, usize::MAX));
+    let listed: BTreeSet<_> = listed.into_iter().flatten().collect();
+    let records = tx.each(listed, |tx, (_, id)| tx.get::<TransactionRecord>(&id))?;
+    let open = records.iter().filter_map(|record| {
+        let payment = record.payment()?;
+        Some(OpenPayment {
+            payment: match payment.side {
+                Side::Out { .. } => record.id,
+                Side::In { payment, .. } => payment,
+            },
+            r#type: payment.r#type(),
+            status: Stage::status(payment.stage),
+            peer: payment.peer.clone(),
+            currency: payment.currency.clone(),
+            amount: payment.amount,
+        })
+    });
+    Ok(BankPosition { bank: tx.origin().clone(), balances, open: open.collect() })
+}
+
+request! {
+    /// Compares banks' books: each two settlement accounts must cancel out, but for the money in
+    /// flight between them. Take the positions while no message is being received, or a payment
+    /// that moves between two of the reads shows as a difference.
+    pub struct Reconcile {
+        /// The `position` of each bank. A peer that is left out is not checked.
+        positions: Vec<BankPosition>,
+    }
+}
+
+reply! {
+    /// How some banks' books agree.
+    pub struct Reconciliation {
+        /// Whether every pair has a difference of zero.
+        pub ok: bool,
+        /// How many payments some bank has not finished with.
+        pub open: i64,
+        /// Each two banks that share a currency.
+        pub pairs: Vec<BankPair>,
+    }
+}
+
+reply! {
+    /// The settlement accounts that two banks keep for each other, in one currency.
+    pub struct BankPair {
+        /// The bank whose name sorts first.
+        pub bank: BookName,
+        /// The other bank.
+        pub peer: BookName,
+        /// The currency.
+        pub currency: CurrencyCode,
+        /// What `bank` says that it owes `peer`.
+        pub balance: Total,
+        /// What `peer` says that it owes `bank`.
+        pub peer_balance: Total,
+        /// What either has paid and the other has yet to credit.
+        pub in_flight: Total,
+        /// The two balances less `in_flight`: what nothing explains.
+        pub difference: Total,
+    }
+}
+
+/// Runs [`Reconcile`].
+pub fn reconcile(input: impl Into<Reconcile>) -> Result<Reconciliation, Error> {
+    let input = input.into();
+    input.check()?;
+    let banks: BTreeMap<_, _> =
+        input.positions.iter().map(|position| (&position.bank, position)).collect();
+    if banks.len() < input.positions.len() {
+        return Err(invalid("positions", "must not have one bank twice").into());
+    }
+
+    let mut pairs = Pairs::default();
+    let (mut open, mut waiting) = (BTreeSet::new(), BTreeSet::new());
+    for (bank, position) in &banks {
+        for PeerBalance { peer, currency, balance } in
+            position.balances.iter().filter(|held| banks.contains_key(&held.peer))
+        {
+            let pair = pairs.of(bank, peer, currency, *balance);
+            *if *bank < peer { &mut pair.balance } else { &mut pair.peer_balance } += *balance;
+            pair.difference += *balance;
+        }
+        open.extend(position.open.iter().map(|open| open.payment));
+        let incoming = position.open.iter().filter(|open| open.r#type == TransactionType::In);
+        waiting.extend(incoming.map(|open| (*bank, open.payment)));
+    }
+    for (bank, position) in &banks {
+        let settled = position.open.iter().filter(|open| open.status == TransactionStatus::Settled);
+        for open in settled.filter(|open| waiting.contains(&(&open.peer, open.payment))) {
+            let pair = pairs.of(bank, &open.peer, &open.currency, open.amount);
+            pair.in_flight += open.amount;
+            pair.difference += -open.amount;
+        }
+    }
+    let pairs: Vec<_> = pairs.0.into_values().collect();
+    Ok(Reconciliation {
+        ok: pairs.iter().all(|pair| pair.difference.is_zero()),
+        open: open.len() as i64,
+        pairs,
+    })
+}
+
+#[derive(Default)]
+struct Pairs<'a>(BTreeMap<(&'a BookName, &'a BookName, &'a CurrencyCode), BankPair>);
+
+impl<'a> Pairs<'a> {
+    fn of(
+        &mut self,
+        one: &'a BookName,
+        other: &'a BookName,
+        currency: &'a CurrencyCode,
+        like: Money,
+    ) -> &mut BankPair {
+        let (bank, peer, zero) = (one.min(other), one.max(other), Money::zero(like.scale()).into());
+        self.0.entry((bank, peer, currency)).or_insert_with(|| BankPair {
+            bank: bank.clone(),
+            peer: peer.clone(),
+            currency: currency.clone(),
+            balance: zero,
+            peer_balance: zero,
+            in_flight: zero,
+            difference: zero,
+        })
+    }
+}

@@ -1,0 +1,122 @@
+//! Giving back a transaction, whole or in parts, and never more than it moved.
+
+use std::collections::BTreeMap;
+
+use super::note::request_with_note;
+use super::{
+    AccountId, LedgerError, Leg, Origin, Transaction, TransactionId, TransactionRecord, balanced,
+    check_legs_allowed, check_positive, in_currency,
+};
+use crate::api::request::invalid;
+use crate::book::keys::Claim;
+use crate::book::link::Link;
+use crate::book::record::RecordId;
+use crate::book::tx::{Outcome, Tx};
+use crate::{Amount, Money, Text};
+
+request_with_note! {
+    /// Gives back a caller's own internal transaction in a new, linked one: all that is left of
+    /// it, unless a part is named. The usual checks on status and funds apply.
+    pub struct Refund {
+        /// The transaction to refund.
+        id: TransactionId,
+    } optional {
+        /// The part to give back, for an original with two legs.
+        amount: Amount,
+        /// The parts to give back, for an original with more. Each has the opposite sign.
+        legs: Vec<Leg>,
+        /// Why, in free text.
+        reason: Text,
+    }
+}
+
+pub(super) fn refunds_of(original: TransactionId) -> String {
+    format!("refund/{original}/")
+}
+
+pub(crate) fn refund(tx: &mut Tx, input: &Refund, claim: &Claim) -> Outcome<Transaction> {
+    let id = input.id;
+    input.amount.map(check_positive).transpose()?;
+    if input.amount.is_some() && input.legs.is_some() {
+        return Err(invalid("legs", "cannot be given together with an amount").into());
+    }
+    let named_legs = input.legs.as_ref().map(|legs| balanced(tx, legs)).transpose()?;
+    let original = tx.transaction(id)?;
+    match original.origin {
+        Origin::Caller | Origin::Forced | Origin::Capture(_) => {}
+        Origin::Refund(_) | Origin::Payment(_) => {
+            return Err(LedgerError::NotRefundable { id }.into());
+        }
+    }
+
+    let mut remaining = remaining(&original)?;
+    let legs = match (named_legs, input.amount, original.sides()) {
+        (Some(legs), _, _) => legs,
+        (None, Some(amount), Some((debit, credit))) => {
+            let amount = in_currency(amount, credit.amount)?;
+            vec![(&credit.account, -amount), (&debit.account, amount)]
+        }
+        (None, Some(_), None) => {
+            return Err(invalid(
+                "amount",
+                "cannot refund an original with over two legs: name legs",
+            )
+            .into());
+        }
+        (None, None, _) => everything(&original, &remaining),
+    };
+    let mut refunded = original.refunded.clone();
+    for (account, amount) in &legs {
+        let zero = Money::zero(amount.scale());
+        let left = remaining.entry(account).or_insert(zero);
+        if left.minor().signum() != amount.minor().signum()
+            || left.abs().minor() < amount.abs().minor()
+        {
+            let remaining =
+                if left.is_negative() == amount.is_negative() { left.abs() } else { zero };
+            return Err(LedgerError::RefundExceedsOriginal {
+                id,
+                account: (*account).clone(),
+                remaining,
+            }
+            .into());
+        }
+        *left = left.less(*amount);
+        let so_far = refunded.entry((*account).clone()).or_insert(zero);
+        *so_far = so_far.less(-*amount);
+    }
+    check_legs_allowed(tx, &legs)?;
+
+    tx.put(TransactionRecord { refunded, ..original.clone() });
+    tx.put(Link::new(format_args!("{}{}", refunds_of(id), claim.id), RecordId::keyed(claim.id)));
+    let record =
+        TransactionRecord::new(tx, claim.id, Some(&claim.key), Origin::Refund(id), input.note());
+    tx.post_transaction(record, legs)
+}
+
+/// For each account, the leg that would refund all that is left.
+fn remaining(original: &TransactionRecord) -> Result<BTreeMap<&AccountId, Money>, LedgerError> {
+    let mut remaining = BTreeMap::new();
+    let moved = original.entries.iter().map(|entry| (&entry.account, &entry.amount));
+    for (account, amount) in original.refunded.iter().chain(moved) {
+        let left = remaining.entry(account).or_insert(Money::zero(amount.scale()));
+        let overflow = || LedgerError::BalanceOverflow { account: account.clone() };
+        *left = left.checked_add(-*amount).ok_or_else(overflow)?;
+    }
+    Ok(remaining)
+}
+
+/// The legs that refund all that is left, payers first. If nothing is left they are the whole
+/// original's, which the guard then refuses.
+fn everything<'a>(
+    original: &'a TransactionRecord,
+    remaining: &BTreeMap<&'a AccountId, Money>,
+) -> Vec<(&'a AccountId, Money)> {
+    let mut legs: Vec<_> =
+        remaining.iter().map(|(id, left)| (*id, *left)).filter(|leg| !leg.1.is_zero()).collect();
+    if legs.is_empty() {
+        legs.extend(original.entries.iter().map(|entry| (&entry.account, -entry.amount)));
+    }
+    legs.sort_by_key(|(_, amount)| !amount.is_negative());
+    legs
+}

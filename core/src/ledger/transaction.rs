@@ -1,0 +1,376 @@
+//! Transactions: what is stored, what a caller sees, and looking them up.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::interbank::{self, Payment, ReversalReason};
+use super::note::{Note, is_default};
+use super::{AccountId, CurrencyCode, Entry, HoldId, LedgerError, LedgerEvent, audit};
+use crate::api::declare::{reply, request, words};
+use crate::book::Findings;
+use crate::book::keys::Made;
+use crate::book::link::Link;
+use crate::book::page::Limit;
+use crate::book::record::{END, Indexed, Record, RecordId};
+use crate::book::tx::{Outcome, Tx};
+use crate::value::id::id;
+use crate::{BookName, CorrelationId, Cursor, Key, Label, Metadata, Money, Page, Text, Time};
+
+pub(super) const PENDING: &str = "pending/";
+
+id! {
+    /// Names a transaction.
+    TransactionId
+}
+
+words! {
+    /// Whether a transaction involves another bank.
+    pub enum TransactionType {
+        /// Between accounts of this book.
+        Internal,
+        /// A payment to a peer.
+        Out,
+        /// A payment from a peer.
+        In,
+    }
+}
+
+words! {
+    /// How far a transaction has come. Only `pending` ever changes.
+    pub enum TransactionStatus {
+        /// A payment between banks that this book has not yet ended. It has no entries.
+        Pending,
+        /// An internal transaction. Its money has moved.
+        Posted,
+        /// A payment between banks whose money has moved.
+        Settled,
+        /// A payment between banks that ended without entries.
+        Reversed,
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct TransactionRecord {
+    pub id: TransactionId,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub key: Option<Key>,
+    pub at: Time,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub origin: Origin,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub entries: Vec<Entry>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub note: Note,
+    /// The sum of its refunds' entries, for each account.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub refunded: BTreeMap<AccountId, Money>,
+}
+
+/// What made a transaction.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Origin {
+    #[default]
+    Caller,
+    Forced,
+    Capture(HoldId),
+    Refund(TransactionId),
+    Payment(Box<Payment>),
+}
+
+impl TransactionRecord {
+    pub(super) fn new(
+        tx: &Tx,
+        id: impl Into<TransactionId>,
+        key: Option<&Key>,
+        origin: Origin,
+        note: Note,
+    ) -> Self {
+        let (id, key, at) = (id.into(), key.cloned(), tx.now());
+        Self { id, key, at, origin, entries: Vec::new(), note, refunded: BTreeMap::new() }
+    }
+
+    pub(super) fn payment(&self) -> Option<&Payment> {
+        match &self.origin {
+            Origin::Payment(payment) => Some(payment),
+            Origin::Caller | Origin::Forced | Origin::Capture(_) | Origin::Refund(_) => None,
+        }
+    }
+
+    pub(super) fn status(&self) -> TransactionStatus {
+        self.payment().map_or(TransactionStatus::Posted, |payment| payment.stage.status())
+    }
+
+    pub(super) fn r#type(&self) -> TransactionType {
+        self.payment().map_or(TransactionType::Internal, Payment::r#type)
+    }
+
+    /// The debit and the credit, if it has just those two entries.
+    pub(super) fn sides(&self) -> Option<(&Entry, &Entry)> {
+        match &self.entries[..] {
+            [debit, credit] | [credit, debit] if debit.amount.is_negative() => {
+                Some((debit, credit))
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Record for TransactionRecord {
+    const KIND: &'static str = "transaction";
+
+    fn id(&self) -> RecordId {
+        RecordId::keyed(self.id)
+    }
+
+    fn live(&self) -> bool {
+        self.payment().is_some_and(Payment::is_open)
+    }
+
+    fn indexed(&self) -> Indexed {
+        let place = format!("{}{}", self.at.sortable(), self.id);
+        self.payment().map(|payment| payment.indexed(&place)).unwrap_or_default()
+    }
+
+    fn expire(&self, tx: &mut Tx) -> Outcome<()> {
+        interbank::expire(tx, self)
+    }
+
+    fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {
+        audit::transaction(tx, self, findings)
+    }
+
+    fn redacted(&self) -> Option<Self> {
+        Some(Self { note: self.note.redacted()?, ..self.clone() })
+    }
+}
+
+fn correlated_by(correlation_id: &str) -> String {
+    format!("trace/{correlation_id}{END}")
+}
+
+impl Tx<'_> {
+    pub(super) fn transaction(&mut self, id: TransactionId) -> Outcome<TransactionRecord> {
+        self.find(&RecordId::keyed(id))?
+            .ok_or_else(|| LedgerError::TransactionNotFound { id }.into())
+    }
+
+    /// Stores a transaction that is new or has a new status, and reports that status.
+    pub(super) fn record_transaction(&mut self, record: TransactionRecord) -> Transaction {
+        let event = match record.status() {
+            TransactionStatus::Pending => LedgerEvent::TransactionPending,
+            TransactionStatus::Posted => LedgerEvent::TransactionPosted,
+            TransactionStatus::Settled => LedgerEvent::TransactionSettled,
+            TransactionStatus::Reversed => LedgerEvent::TransactionReversed,
+        };
+        self.emit(event, record.id);
+        let transaction = Transaction::of(&record, false);
+        self.put(record);
+        transaction
+    }
+
+    /// Lets a new transaction be found by its correlation id.
+    pub(super) fn trace(&mut self, record: &TransactionRecord) {
+        if let Some(trace) = record.note.correlation_id.as_ref().map(|id| correlated_by(id)) {
+            let place = self.position();
+            self.put(Link::new(format_args!("{trace}{place:016}{}", record.id), record.id()));
+        }
+    }
+
+    /// Moves the money of a new internal transaction whose guards have passed.
+    pub(super) fn post_transaction<'a>(
+        &mut self,
+        record: TransactionRecord,
+        legs: impl IntoIterator<Item = (&'a AccountId, Money)>,
+    ) -> Outcome<Transaction> {
+        let entries = self.write_entries(record.id, legs)?;
+        self.trace(&record);
+        Ok(self.record_transaction(TransactionRecord { entries, ..record }))
+    }
+}
+
+reply! {
+    /// A transaction as it stands now.
+    pub struct Transaction {
+        /// Its id.
+        pub id: TransactionId,
+        /// The key of the command that made it. A plain capture and a payment from a peer have none.
+        pub key: Option<Key>,
+        /// Whether it involves another bank.
+        pub r#type: TransactionType,
+        /// How far it has come.
+        pub status: TransactionStatus,
+        /// The account that pays, which for `in` is the peer's. A post of over two legs has none.
+        pub source: Option<AccountId>,
+        /// The account that is paid, which for `out` is the peer's.
+        pub destination: Option<AccountId>,
+        /// What goes from `source` to `destination`.
+        pub amount: Option<Money>,
+        /// The currency of `amount`.
+        pub currency: Option<CurrencyCode>,
+        /// How much of `amount` has been refunded.
+        pub refunded: Option<Money>,
+        /// Its entries, which sum to zero in each currency. There are none until money moves.
+        pub entries: Vec<Entry>,
+        /// The hold that it captured, or that backs a payment to a peer.
+        pub hold: Option<HoldId>,
+        /// The transaction that it refunds.
+        pub refund_of: Option<TransactionId>,
+        /// Whether an operator forced it.
+        pub forced: bool,
+        /// The other bank.
+        pub peer: Option<BookName>,
+        /// When a payment to a peer is reversed, if it is still pending then.
+        pub expires_at: Option<Time>,
+        /// Why it was reversed.
+        pub reversal_reason: Option<ReversalReason>,
+        /// The caller's own word for what it is.
+        pub kind: Option<Label>,
+        /// When it counts for the business: `created_at`, unless the caller said otherwise.
+        pub effective_at: Time,
+        /// The caller's own notes.
+        pub metadata: Metadata,
+        /// Who asked for it.
+        pub actor: Option<Label>,
+        /// Why it was made.
+        pub reason: Option<Text>,
+        /// The correlation id of the call that made it.
+        pub correlation_id: Option<CorrelationId>,
+        /// When the book recorded it.
+        pub created_at: Time,
+        /// Whether an earlier call had already made it.
+        pub replayed: bool,
+    }
+}
+
+impl Transaction {
+    pub(super) fn of(record: &TransactionRecord, replayed: bool) -> Self {
+        let payment = record.payment();
+        let terms = match payment {
+            Some(payment) => {
+                Some((&payment.source, &payment.destination, payment.amount, &payment.currency))
+            }
+            None => record.sides().map(|(debit, credit)| {
+                (&debit.account, &credit.account, credit.amount, &credit.currency)
+            }),
+        };
+        let refunded = terms.map(|(source, _, amount, _)| {
+            record.refunded.get(source).copied().unwrap_or(Money::zero(amount.scale()))
+        });
+        let (hold, refund_of) = match &record.origin {
+            Origin::Caller | Origin::Forced => (None, None),
+            Origin::Capture(hold) => (Some(*hold), None),
+            Origin::Refund(original) => (None, Some(*original)),
+            Origin::Payment(payment) => (payment.hold(record.id), None),
+        };
+        let note = record.note.clone();
+        Self {
+            id: record.id,
+            key: record.key.clone(),
+            r#type: record.r#type(),
+            status: record.status(),
+            source: terms.map(|terms| terms.0.clone()),
+            destination: terms.map(|terms| terms.1.clone()),
+            amount: terms.map(|terms| terms.2),
+            currency: terms.map(|terms| terms.3.clone()),
+            refunded,
+            entries: record.entries.clone(),
+            hold,
+            refund_of,
+            forced: record.origin == Origin::Forced,
+            peer: payment.map(|payment| payment.peer.clone()),
+            expires_at: payment.and_then(Payment::expires_at),
+            reversal_reason: payment.and_then(|payment| payment.stage.reversal_reason()),
+            kind: note.kind,
+            effective_at: note.effective_at.unwrap_or(record.at),
+            metadata: note.metadata,
+            actor: note.actor,
+            reason: note.reason,
+            correlation_id: note.correlation_id,
+            created_at: record.at,
+            replayed,
+        }
+    }
+
+    fn read(tx: &mut Tx, id: &RecordId) -> Outcome<Self> {
+        Ok(Self::of(&tx.get(id)?, false))
+    }
+}
+
+impl Made for Transaction {
+    fn subject(&self) -> String {
+        self.id.to_string()
+    }
+
+    fn recall(tx: &mut Tx, id: &str) -> Outcome<Self> {
+        Ok(Self::of(&tx.get_keyed(id)?, true))
+    }
+}
+
+request! {
+    /// One transaction, by its id.
+    pub struct GetTransaction {
+        /// The transaction.
+        id: TransactionId,
+    }
+}
+
+pub(crate) fn transaction(tx: &mut Tx, input: &GetTransaction) -> Outcome<Transaction> {
+    Ok(Transaction::of(&tx.transaction(input.id)?, false))
+}
+
+request! {
+    /// The transaction that a key made. A key that is unused, or was refused, has none.
+    pub struct GetTransactionByKey {
+        /// The key of the command.
+        key: Key,
+    }
+}
+
+pub(crate) fn transaction_by_key(tx: &mut Tx, input: &GetTransactionByKey) -> Outcome<Transaction> {
+    transaction(tx, &GetTransaction { id: tx.id_for(&input.key) })
+}
+
+request! {
+    /// The transactions that were made with a correlation id, oldest first.
+    pub struct ListCorrelatedTransactions {
+        /// The correlation id.
+        correlation_id: CorrelationId,
+    } optional {
+        /// The `next` of the page before.
+        after: Cursor,
+        /// The most to give, up to 1,000. 100 unless given.
+        limit: i64,
+    }
+}
+
+pub(crate) fn correlated_transactions(
+    tx: &mut Tx,
+    input: &ListCorrelatedTransactions,
+) -> Outcome<Page<Transaction>> {
+    let limit = Limit::new(input.limit)?;
+    let links =
+        tx.range(&correlated_by(&input.correlation_id), input.after.as_ref(), limit.probe())?;
+    limit.page(tx, links, |tx, link: Link| Transaction::read(tx, &link.target))
+}
+
+request! {
+    /// The payments to and from peers that are pending, oldest first.
+    pub struct ListPendingTransactions {} optional {
+        /// The `next` of the page before.
+        after: Cursor,
+        /// The most to give, up to 1,000. 100 unless given.
+        limit: i64,
+    }
+}
+
+pub(crate) fn pending_transactions(
+    tx: &mut Tx,
+    input: &ListPendingTransactions,
+) -> Outcome<Page<Transaction>> {
+    let limit = Limit::new(input.limit)?;
+    let listed = tx.listed(PENDING, input.after.as_ref(), limit.probe());
+    limit.page(tx, listed, |tx, id| Transaction::read(tx, &id))
+}

@@ -1,0 +1,170 @@
+//! Moving money at once: between two accounts, over many legs, or by an operator's force.
+
+use std::collections::BTreeMap;
+
+use super::note::request_with_note;
+use super::{
+    AccountId, AccountRecord, AccountStatus, LedgerEvent, Origin, Transaction, TransactionRecord,
+    check_positive, in_currency,
+};
+use crate::api::declare::request;
+use crate::api::request::{Invalid, invalid};
+use crate::book::keys::Claim;
+use crate::book::tx::{Outcome, Tx};
+use crate::{Amount, Money, Text, Total};
+
+/// The guards on any movement between two accounts, whatever their status and funds.
+pub(super) fn between(
+    tx: &mut Tx,
+    [source, destination]: [&AccountId; 2],
+    amount: Amount,
+) -> Outcome<([AccountRecord; 2], Money)> {
+    check_positive(amount)?;
+    if source == destination {
+        return Err(invalid("destination", "must differ from the source").into());
+    }
+    let [source, destination] = tx.accounts([source, destination])?;
+    let amount = in_currency(amount, source.balance)?;
+    destination.check_currency(&source.currency)?;
+    Ok(([source, destination], amount))
+}
+
+request_with_note! {
+    /// Moves an amount from one account to another of the same currency.
+    pub struct Transfer {
+        /// The account that pays.
+        source: AccountId,
+        /// The account that is paid.
+        destination: AccountId,
+        /// More than zero, with no more decimals than the currency has.
+        amount: Amount,
+    } optional {
+        /// Why, in free text.
+        reason: Text,
+    }
+}
+
+pub(crate) fn transfer(tx: &mut Tx, input: &Transfer, claim: &Claim) -> Outcome<Transaction> {
+    let ([source, destination], amount) =
+        between(tx, [&input.source, &input.destination], input.amount)?;
+    source.check_active()?;
+    destination.check_active()?;
+    source.check_funds(amount)?;
+
+    let record =
+        TransactionRecord::new(tx, claim.id, Some(&claim.key), Origin::Caller, input.note());
+    tx.post_transaction(record, [(&source.id, -amount), (&destination.id, amount)])
+}
+
+request_with_note! {
+    /// Posts what has already happened, such as a chargeback, even to a frozen or empty account.
+    /// A closed account is reopened as frozen, for an operator to look at.
+    pub struct Force {
+        /// The account that pays. It may go below zero.
+        source: AccountId,
+        /// The account that is paid.
+        destination: AccountId,
+        /// More than zero, with no more decimals than the currency has.
+        amount: Amount,
+        /// Why the usual checks do not apply.
+        reason: Text,
+    } optional {}
+}
+
+pub(crate) fn force(tx: &mut Tx, input: &Force, claim: &Claim) -> Outcome<Transaction> {
+    if input.reason.trim().is_empty() {
+        return Err(invalid("reason", "must not be empty").into());
+    }
+    let ([mut source, destination], amount) =
+        between(tx, [&input.source, &input.destination], input.amount)?;
+
+    source.overdrawn |= source.check_funds(amount).is_err();
+    for mut account in [source, destination] {
+        if account.status == AccountStatus::Closed {
+            account.status = AccountStatus::Frozen;
+            tx.emit(LedgerEvent::AccountFrozen, &account.id);
+        }
+        tx.put(account);
+    }
+    let record =
+        TransactionRecord::new(tx, claim.id, Some(&claim.key), Origin::Forced, input.note());
+    tx.post_transaction(record, [(&input.source, -amount), (&input.destination, amount)])
+}
+
+request! {
+    /// One account's share of a transaction with many.
+    pub struct Leg {
+        /// The account.
+        account: AccountId,
+        /// What it gains, or if negative, loses.
+        amount: Amount,
+    }
+}
+
+request_with_note! {
+    /// Posts many legs as one transaction: a payment with its fee, a split, an exchange.
+    pub struct Post {
+        /// 2 to 1,000 legs that sum to zero in each currency. An account may have several, all
+        /// with the same sign.
+        legs: Vec<Leg>,
+    } optional {
+        /// Why, in free text.
+        reason: Text,
+    }
+}
+
+pub(crate) fn post(tx: &mut Tx, input: &Post, claim: &Claim) -> Outcome<Transaction> {
+    let legs = balanced(tx, &input.legs)?;
+    check_legs_allowed(tx, &legs)?;
+
+    let record =
+        TransactionRecord::new(tx, claim.id, Some(&claim.key), Origin::Caller, input.note());
+    tx.post_transaction(record, legs)
+}
+
+/// The legs in their accounts' currencies, if they are well formed and sum to zero.
+pub(super) fn balanced<'a>(tx: &mut Tx, legs: &'a [Leg]) -> Outcome<Vec<(&'a AccountId, Money)>> {
+    let in_leg = |index: usize, invalid: Invalid| invalid.within(format_args!("legs[{index}]"));
+    if legs.len() < 2 {
+        return Err(invalid("legs", "must have at least two items").into());
+    }
+    let mut signs = BTreeMap::new();
+    for (index, Leg { account, amount }) in legs.iter().enumerate() {
+        if amount.signum() == 0 {
+            return Err(in_leg(index, invalid("amount", "must not be zero")).into());
+        }
+        if *signs.entry(account).or_insert(amount.signum()) != amount.signum() {
+            return Err(in_leg(index, invalid("account", "must not both gain and lose")).into());
+        }
+    }
+
+    let mut sums = BTreeMap::<_, Total>::new();
+    let legs = tx.each(legs.iter().enumerate(), |tx, (index, leg)| {
+        let account = tx.account(&leg.account)?;
+        let amount =
+            in_currency(leg.amount, account.balance).map_err(|invalid| in_leg(index, invalid))?;
+        *sums.entry(account.currency).or_default() += amount;
+        Ok((&leg.account, amount))
+    })?;
+    match sums.iter().find(|(_, sum)| !sum.is_zero()) {
+        Some((currency, sum)) => {
+            Err(invalid("legs", format_args!("must sum to zero, but sum to {sum} {currency}"))
+                .into())
+        }
+        None => Ok(legs),
+    }
+}
+
+/// The guards of a transfer, for many legs: every account active, and every payer funded.
+pub(super) fn check_legs_allowed(tx: &mut Tx, legs: &[(&AccountId, Money)]) -> Outcome<()> {
+    let accounts = tx.each(legs, |tx, (id, _)| tx.account(id))?;
+    accounts.iter().try_for_each(AccountRecord::check_active)?;
+    let mut needed = BTreeMap::new();
+    for (account, (id, amount)) in accounts.iter().zip(legs).filter(|(_, leg)| leg.1.is_negative())
+    {
+        let total = needed.entry(id).or_insert(Money::zero(amount.scale()));
+        *total = account.sum(*total, -*amount)?;
+        account.check_funds(*total)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,43 @@
+//! Holdbook reserves something scarce and settles it exactly once, whatever is retried, times out
+//! or crashes.
+//!
+//! This crate has no IO, clock, randomness or threads. A [`Book`] lives in memory and takes the
+//! time as an argument. A [`driver::Driver`] keeps a book in SQL by asking its host to run
+//! statements.
+//!
+//! ```
+//! use holdbook::ledger::{AddCurrency, OpenAccount, Transfer};
+//! use holdbook::{Book, Operations};
+//!
+//! let now = chrono::DateTime::UNIX_EPOCH;
+//! let mut book = Book::new("seoul")?;
+//! book.at(now).ledger().add_currency(AddCurrency::new("KRW", 0))?;
+//! book.at(now).ledger().open_account(OpenAccount::new("cash", "KRW").allow_negative(true))?;
+//! book.at(now).ledger().open_account(OpenAccount::new("a", "KRW"))?;
+//!
+//! let fund = Transfer::new("cash", "a", 50_000);
+//! assert!(!book.at(now).ledger().transfer("fund-a", fund.clone())?.replayed);
+//! assert!(book.at(now).ledger().transfer("fund-a", fund)?.replayed);
+//! assert_eq!(book.at(now).ledger().account("a")?.available.to_string(), "50000");
+//! # Ok::<(), holdbook::Error>(())
+//! ```
+#![forbid(unsafe_code)]
+// A build without a machine leaves the tools that only machines use idle.
+#![cfg_attr(not(feature = "ledger"), allow(dead_code, unused_imports, unused_macros))]
+
+mod api;
+mod book;
+#[cfg(feature = "ledger")]
+pub mod ledger;
+mod operations;
+mod value;
+
+pub use api::command::Command;
+pub use api::error::Error;
+pub use api::{boundary, manifest::manifest};
+pub use book::exports::*;
+pub use book::{At, Book, driver};
+pub use operations::{Cause, EventType, Operations, Reply};
+pub use value::amount::{Amount, AmountError, Money, Total};
+pub use value::text::{BookName, CorrelationId, Cursor, Key, Label, Metadata, Text};
+pub use value::time::{Duration, Time};

@@ -1,0 +1,14 @@
+LINT += lint-rust
+TEST += test-rust
+
+target/manifest.json: $(CORE)
+	mkdir -p target
+	cargo run -q -p holdbook --example manifest > $@
+
+lint-rust:
+	cargo fmt --all --check
+	cargo clippy -q --workspace --all-targets -- -D warnings
+	cargo clippy -q -p holdbook --no-default-features -- -D warnings
+
+test-rust:
+	cargo test -p holdbook -p holdbook-tests

@@ -1,0 +1,1 @@
+//! Keeps a Holdbook book in SQL.
