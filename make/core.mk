@@ -5,6 +5,12 @@ target/manifest.json: $(CORE)
 	mkdir -p target
 	cargo run -q -p holdbook --example manifest > $@
 
+target/transcripts: $(CORE) $(shell find tests/src tests/scenarios -type f)
+	rm -rf $@.new
+	cargo run -q -p holdbook-tests --bin transcripts -- $@.new
+	rm -rf $@
+	mv $@.new $@
+
 lint-rust:
 	cargo fmt --all --check
 	cargo clippy -q --workspace --all-targets -- -D warnings
