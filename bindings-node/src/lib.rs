@@ -1,1 +1,112 @@
-//! The Node package's native module.
+//! The core's boundary, for Node. Everything crosses as JSON text, and an error is thrown with its
+//! JSON as the message.
+
+use holdbook::boundary::{self, DriverHandle, ImportHandle, MemoryHandle};
+use napi::{Error, Result};
+use napi_derive::napi;
+
+fn thrown<T>(result: std::result::Result<T, String>) -> Result<T> {
+    result.map_err(Error::from_reason)
+}
+
+/// The collector cannot see how much a handle holds, so `close` drops it early.
+fn unclosed<T>(handle: &mut Option<T>) -> Result<&mut T> {
+    handle.as_mut().ok_or_else(|| Error::from_reason("the handle is closed"))
+}
+
+/// Runs a pure rule.
+#[napi]
+pub fn rule(name: String, input: String) -> String {
+    boundary::rule(&name, &input, false)
+}
+
+/// The statements to run on each new connection.
+#[napi]
+pub fn connection_setup(options: String) -> Result<String> {
+    thrown(boundary::connection_setup(&options))
+}
+
+/// A book in memory.
+#[napi]
+pub struct Memory(Option<MemoryHandle>);
+
+#[napi]
+impl Memory {
+    /// An empty book, or the one in the text of an export.
+    #[napi(constructor)]
+    pub fn new(options: String, export: Option<String>) -> Result<Self> {
+        let handle = match export {
+            Some(export) => MemoryHandle::import(&options, &export),
+            None => MemoryHandle::new(&options),
+        };
+        thrown(handle).map(Some).map(Self)
+    }
+
+    /// Runs an operation.
+    #[napi]
+    pub fn call(&mut self, operation: String, input: String, now: i64) -> Result<String> {
+        Ok(unclosed(&mut self.0)?.call(&operation, &input, now))
+    }
+
+    /// Drops the book.
+    #[napi]
+    pub fn close(&mut self) {
+        self.0 = None;
+    }
+}
+
+/// The commit protocol of one book in a database.
+#[napi]
+pub struct Driver(Option<DriverHandle>);
+
+#[napi]
+impl Driver {
+    /// A driver that has not yet touched the database.
+    #[napi(constructor)]
+    pub fn new(options: String) -> Result<Self> {
+        thrown(DriverHandle::new(&options)).map(Some).map(Self)
+    }
+
+    /// Begins work on calls, each an operation and its input.
+    #[napi]
+    pub fn start(&mut self, calls: Vec<(String, String)>, now: i64) -> Result<String> {
+        thrown(unclosed(&mut self.0)?.start(&calls, now))
+    }
+
+    /// Takes the outcome of the last script.
+    #[napi]
+    pub fn resume(&mut self, outcome: String, now: i64) -> Result<String> {
+        thrown(unclosed(&mut self.0)?.resume(&outcome, now))
+    }
+
+    /// Drops the driver's cache.
+    #[napi]
+    pub fn close(&mut self) {
+        self.0 = None;
+    }
+}
+
+/// An export on its way into a database.
+#[napi]
+pub struct Import(ImportHandle);
+
+#[napi]
+impl Import {
+    /// An import as the book that `options` names.
+    #[napi(constructor)]
+    pub fn new(options: String) -> Result<Self> {
+        thrown(ImportHandle::new(&options)).map(Self)
+    }
+
+    /// Takes the export's next lines, or none at its end.
+    #[napi]
+    pub fn read(&mut self, lines: Vec<String>) -> Result<String> {
+        thrown(self.0.read(&lines))
+    }
+
+    /// Takes the outcome of the last script.
+    #[napi]
+    pub fn resume(&mut self, outcome: String) -> Result<String> {
+        thrown(self.0.resume(&outcome))
+    }
+}

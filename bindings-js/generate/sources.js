@@ -1,0 +1,177 @@
+// The generated files: what values look like, the methods, and the table that runs them.
+
+import { declare, typeOf } from "./declarations.js";
+import { Shapes } from "./shapes.js";
+
+/** Their types depend on their commands, so book.ts writes them out. */
+const HANDWRITTEN = ["batch", "atomic"];
+const OUTSIDE_BATCHES = ["scan", "long"];
+const KEY = {
+  type: "string",
+  description:
+    "Names this attempt: 1 to 255 bytes, unique in the book. Sending it again with the same\n" +
+    "request changes nothing, and gives what the first call made.",
+};
+
+const camelCase = (name) => name.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
+const pascalCase = (name) => name.replace(/(?:^|[._])(.)/g, (_, letter) => letter.toUpperCase());
+const comment = (text) => `/**\n * ${text.replaceAll("*/", "*\\/").replaceAll("\n", "\n * ")}\n */`;
+const lines = (items, line) => items.map(line).join("\n");
+
+/** The text of each file, unformatted, by its name. */
+export async function sources(manifest) {
+  const describe = (entry) => describeFunction(entry, manifest.$defs);
+  const operations = manifest.operations.filter(({ mode }) => !HANDWRITTEN.includes(mode));
+  const api = {
+    ...manifest,
+    operations: operations.map(describe),
+    rules: manifest.rules.map(describe),
+  };
+  return {
+    "values.ts": await valuesSource(api),
+    "methods.ts": methodsSource(api),
+    "rules.ts": rulesSource(api),
+    "table.ts": tableSource(api),
+  };
+}
+
+function describeFunction({ name, mode, input, output }, definitions) {
+  const [method, machine = ""] = name.split(".").reverse().map(camelCase);
+  const keyed = mode === "keyed";
+  const required = [...(keyed ? ["key"] : []), ...input.required];
+  const fields = input["x-order"].map((field) => [field, input.properties[field]]);
+  const properties = Object.fromEntries([...(keyed ? [["key", KEY]] : []), ...fields]);
+  return {
+    name,
+    mode,
+    machine,
+    method,
+    input: { ...input, properties, required },
+    output,
+    inputType: `${pascalCase(name)}Input`,
+    bare: required.length === 1 && !keyed ? bare(required[0], input, definitions) : undefined,
+  };
+}
+
+/** How the one required field is told from a whole input, unless it cannot be. */
+function bare(field, input, definitions) {
+  const { $ref, ...inline } = input.properties[field];
+  const schema = $ref ? definitions[$ref.split("/").pop()] : inline;
+  if (schema.additionalProperties || schema.properties?.[field]) return undefined;
+  return { field, object: (schema.type ?? "object") === "object" };
+}
+
+function signature({ input, inputType, bare, method }) {
+  const whole = `values.${inputType}`;
+  const type = bare ? `${whole} | ${whole}["${bare.field}"]` : whole;
+  if (Object.keys(input.properties).length === 0) return `${method}()`;
+  return `${method}(input${input.required.length ? "" : "?"}: ${type})`;
+}
+
+function byMachine(functions) {
+  const machines = [...new Set(functions.map(({ machine }) => machine))];
+  return machines.map((name) => [name, functions.filter(({ machine }) => machine === name)]);
+}
+
+async function valuesSource({ $defs, operations, rules, errors }) {
+  const withFields = [...operations, ...rules].filter(({ input }) => input["x-order"].length);
+  const errorTypes = errors.map(({ code, description, fields }) => [
+    `${pascalCase(code)}Details`,
+    {
+      type: "object",
+      description,
+      properties: { code: { const: code }, ...fields },
+      required: ["code", ...Object.keys(fields)],
+    },
+  ]);
+  const named = [
+    ...Object.entries($defs),
+    ...withFields.map(({ inputType, input }) => [inputType, input]),
+    ...errorTypes,
+  ];
+  return `/** A decimal string, a bigint or a safe integer. Any other number is refused. */
+    export type Amount = string | bigint | number;
+
+    ${(await Promise.all(named.map(([name, schema]) => declare(name, schema)))).join("\n")}
+    /** The code of each error, with its own fields. */
+    export type ErrorDetails = ${errorTypes.map(([name]) => name).join(" | ")};`;
+}
+
+function methodsSource({ operations }) {
+  const reply = ({ output }) => typeOf(output, "values.");
+  const method = (operation) =>
+    `${comment(operation.input.description)}\n${signature(operation)}: Promise<${reply(operation)}>;`;
+  const command = (operation) => {
+    const { mode, method, inputType, input, name } = operation;
+    const keyed = `${method}(input: KeyOptional<values.${inputType}>)`;
+    const head = mode === "keyed" ? keyed : signature(operation);
+    return `${comment(input.description)}\n${head}: Command<"${name}">;`;
+  };
+  const interfaces = (functions, suffix, member) => {
+    const machines = byMachine(functions).filter(([machine]) => machine);
+    const type = (machine) => pascalCase(machine) + suffix;
+    return `export interface Book${suffix} {
+        ${lines(machines, ([machine]) => `readonly ${machine}: ${type(machine)};`)}
+        ${lines(
+          functions.filter(({ machine }) => !machine),
+          member,
+        )}
+      }
+
+      ${lines(machines, ([machine, own]) => `export interface ${type(machine)} {\n${lines(own, member)}\n}\n`)}`;
+  };
+  const batchable = operations.filter(({ mode }) => !OUTSIDE_BATCHES.includes(mode));
+  return `import type { Command, KeyOptional } from "../command.js";
+    import type * as values from "./values.js";
+
+    ${interfaces(operations, "Methods", method)}
+    ${interfaces(batchable, "Commands", command)}
+    /** The reply of each operation that a batch can hold. */
+    export interface Replies {
+      ${lines(batchable, (operation) => `"${operation.name}": ${reply(operation)};`)}
+    }`;
+}
+
+function rulesSource({ rules }) {
+  const method = (rule) => {
+    const head = signature(rule);
+    return `${comment(rule.input.description)}
+      ${head}: ${typeOf(rule.output, "values.")} {
+        return runRule("${rule.name}", ${head.endsWith("()") ? "{}" : "input"});
+      },`;
+  };
+  const namespace = ([machine, own]) =>
+    `/** Pure rules, which need no book. */\nexport const ${machine} = {\n${lines(own, method)}\n};\n`;
+  return `import { runRule } from "../core.js";
+    import type * as values from "./values.js";
+
+    ${lines(byMachine(rules), namespace)}`;
+}
+
+function tableSource({ $defs, operations, rules, errors }) {
+  const shapes = new Shapes($defs);
+  const map = (name, type, entries) =>
+    `export const ${name} = new Map<string, ${type}>(${JSON.stringify(entries)});\n`;
+  const row = ({ name, machine, method, mode, bare, input, output }) => [
+    name,
+    {
+      machine,
+      method,
+      mode,
+      bare,
+      input: shapes.of(input, true),
+      output: shapes.of(output, false),
+    },
+  ];
+  const errorRow = ({ code, fields }) => [code, shapes.of({ properties: fields }, false)];
+  return `import type { Shape, Signature } from "../wire.js";
+
+    ${map("OPERATIONS", "Signature", operations.map(row))}
+    ${map("RULES", "Signature", rules.map(row))}
+    ${map(
+      "ERRORS",
+      "Shape",
+      errors.map(errorRow).filter(([, shape]) => shape),
+    )}
+    ${map("SHAPES", "Shape", shapes.named())}`;
+}

@@ -1,0 +1,72 @@
+import { ERRORS } from "./generated/table.js";
+import type { ErrorDetails } from "./generated/values.js";
+import { fromWire } from "./wire.js";
+
+/** An error as JSON: its code, its own fields, and what every error has. */
+export interface WireError {
+  code: string;
+  message: string;
+  status: number;
+  replayed: boolean;
+  step: number | null;
+  [field: string]: unknown;
+}
+
+export type WireResult = { ok: unknown } | { error: WireError };
+
+interface AnyError extends Error {
+  /** The HTTP status that suits the error. */
+  readonly status: number;
+  /** Whether this is the remembered refusal of an earlier call with the same key. */
+  readonly replayed: boolean;
+  /** In an atomic batch, the index of the command that was refused. */
+  readonly step: number | null;
+  toJSON(): WireError;
+}
+
+/** The stable name of an error's cause, such as `insufficient_funds`. */
+export type ErrorCode = ErrorDetails["code"];
+
+/** Why a call did not do what it asked. Comparing `code` narrows it to that cause's fields. */
+export type HoldbookError<Code extends ErrorCode = ErrorCode> = AnyError &
+  Extract<ErrorDetails, { code: Code }>;
+
+export const HoldbookError = class HoldbookError extends Error {
+  readonly #wire: WireError;
+
+  constructor(wire: WireError) {
+    super(wire.message);
+    this.#wire = wire;
+    Object.assign(this, fromWire(wire, ERRORS.get(wire.code)));
+  }
+
+  toJSON(): WireError {
+    return { ...this.#wire };
+  }
+} as unknown as { new (wire: WireError): HoldbookError; prototype: HoldbookError };
+
+HoldbookError.prototype.name = "HoldbookError";
+
+export function unwrap(result: WireResult): unknown {
+  if ("error" in result) throw new HoldbookError(result.error);
+  return result.ok;
+}
+
+/** Calls the core, which throws the JSON of an error as a message. */
+export function throughCore<Result>(call: () => Result): Result {
+  try {
+    return call();
+  } catch (thrown) {
+    const { message } = thrown as Error;
+    throw message.startsWith('{"code"') ? new HoldbookError(JSON.parse(message)) : thrown;
+  }
+}
+
+/** An error that arises where the core cannot see it. */
+export function hostError(details: ErrorDetails, status: number, message: string): HoldbookError {
+  return new HoldbookError({ ...details, message, status, replayed: false, step: null });
+}
+
+export function invalidInput(field: string, problem: string): HoldbookError {
+  return hostError({ code: "invalid_input", field, problem }, 400, `${field}: ${problem}`);
+}

@@ -1,0 +1,471 @@
+// Generated from the core's operation table by `make generate`. Do not edit.
+
+import type { Command, KeyOptional } from "../command.js";
+import type * as values from "./values.js";
+
+export interface BookMethods {
+  readonly ledger: LedgerMethods;
+  /**
+   * Who the book is, and how far it has come.
+   */
+  about(): Promise<values.About>;
+  /**
+   * Settles what is due, as every call does, and gives the book's time.
+   */
+  advance(): Promise<Date>;
+  /**
+   * When something is next due, if anything has a deadline. A host with timers calls `advance`
+   * then, so that events go out on time. The book is right without that.
+   */
+  nextDeadline(): Promise<Date | null>;
+  /**
+   * The id of whatever this key makes, whether or not it has been used yet.
+   */
+  idFor(input: values.IdForInput | values.IdForInput["key"]): Promise<string>;
+  /**
+   * Committed events, oldest first.
+   */
+  events(input?: values.EventsInput): Promise<values.EventPage>;
+  /**
+   * The oldest events that a consumer has not acknowledged. They come again until it does.
+   */
+  unacknowledged(
+    input: values.UnacknowledgedInput | values.UnacknowledgedInput["consumer"],
+  ): Promise<values.Event[]>;
+  /**
+   * Says that a consumer is done with every event up to a position. An earlier position than
+   * before changes nothing.
+   */
+  acknowledge(input: values.AcknowledgeInput): Promise<values.Consumer>;
+  /**
+   * The stored versions of whatever has this id or key, newest first, for an operator to read.
+   */
+  history(input: values.HistoryInput | values.HistoryInput["id"]): Promise<values.VersionPage>;
+  /**
+   * Recomputes every invariant from the stored records, and names what is off. It reads one
+   * snapshot, so writers can go on meanwhile.
+   */
+  audit(): Promise<values.AuditReport>;
+  /**
+   * A piece of the book's export. The pieces, joined, are the book as of the first call: its
+   * records, keys, events and history.
+   */
+  exportPage(input?: values.ExportPageInput): Promise<values.ExportPage>;
+}
+
+export interface LedgerMethods {
+  /**
+   * Adds a currency. Adding it again with the same scale changes nothing.
+   */
+  addCurrency(input: values.LedgerAddCurrencyInput): Promise<values.Currency>;
+  /**
+   * The book's currencies, by code.
+   */
+  currencies(input?: values.LedgerCurrenciesInput): Promise<values.CurrencyPage>;
+  /**
+   * Opens an empty account. Opening it again in the same way gives it as it stands now.
+   */
+  openAccount(input: values.LedgerOpenAccountInput): Promise<values.Account>;
+  /**
+   * Stops an account from starting anything new. It takes a key so that a late retry cannot
+   * undo a later unfreeze.
+   */
+  freezeAccount(input: values.LedgerFreezeAccountInput): Promise<values.Account>;
+  /**
+   * Makes a frozen account active again.
+   */
+  unfreezeAccount(input: values.LedgerUnfreezeAccountInput): Promise<values.Account>;
+  /**
+   * Closes an account that has a zero balance and nothing open. Its history stays, and so does
+   * its id.
+   */
+  closeAccount(input: values.LedgerCloseAccountInput): Promise<values.Account>;
+  /**
+   * One account, with its balance.
+   */
+  account(
+    input: values.LedgerAccountInput | values.LedgerAccountInput["id"],
+  ): Promise<values.Account>;
+  /**
+   * All accounts, or one owner's, by id.
+   */
+  accounts(input?: values.LedgerAccountsInput): Promise<values.AccountPage>;
+  /**
+   * An account's entries, oldest first.
+   */
+  statement(
+    input: values.LedgerStatementInput | values.LedgerStatementInput["id"],
+  ): Promise<values.StatementLinePage>;
+  /**
+   * An account's balance once everything up to and including a time had been posted. This goes
+   * by the book's own time, not by `effective_at`.
+   */
+  balanceAt(input: values.LedgerBalanceAtInput): Promise<string>;
+  /**
+   * Adds up every account, by currency, from one snapshot of the book.
+   */
+  trialBalance(): Promise<values.TrialBalance>;
+  /**
+   * Removes the metadata of an owner's accounts, and the metadata, actor and reason of every
+   * hold and transaction that names one, from the records and from the log. Amounts, ids, keys
+   * and replays stay as they were. A long history takes several commits, and a call that was cut
+   * short goes on where it stopped.
+   */
+  redact(
+    input: values.LedgerRedactInput | values.LedgerRedactInput["owner"],
+  ): Promise<values.Redacted>;
+  /**
+   * Moves an amount from one account to another of the same currency.
+   */
+  transfer(input: values.LedgerTransferInput): Promise<values.Transaction>;
+  /**
+   * Posts many legs as one transaction: a payment with its fee, a split, an exchange.
+   */
+  post(input: values.LedgerPostInput): Promise<values.Transaction>;
+  /**
+   * Gives back a caller's own internal transaction in a new, linked one: all that is left of
+   * it, unless a part is named. The usual checks on status and funds apply.
+   */
+  refund(input: values.LedgerRefundInput): Promise<values.Transaction>;
+  /**
+   * Posts what has already happened, such as a chargeback, even to a frozen or empty account.
+   * A closed account is reopened as frozen, for an operator to look at.
+   */
+  force(input: values.LedgerForceInput): Promise<values.Transaction>;
+  /**
+   * One transaction, by its id.
+   */
+  transaction(
+    input: values.LedgerTransactionInput | values.LedgerTransactionInput["id"],
+  ): Promise<values.Transaction>;
+  /**
+   * The transaction that a key made. A key that is unused, or was refused, has none.
+   */
+  transactionByKey(
+    input: values.LedgerTransactionByKeyInput | values.LedgerTransactionByKeyInput["key"],
+  ): Promise<values.Transaction>;
+  /**
+   * The transactions that were made with a correlation id, oldest first.
+   */
+  correlatedTransactions(
+    input:
+      | values.LedgerCorrelatedTransactionsInput
+      | values.LedgerCorrelatedTransactionsInput["correlationId"],
+  ): Promise<values.TransactionPage>;
+  /**
+   * The payments to and from peers that are pending, oldest first.
+   */
+  pendingTransactions(
+    input?: values.LedgerPendingTransactionsInput,
+  ): Promise<values.TransactionPage>;
+  /**
+   * Reserves an amount for a destination. It writes no entry: it lowers what is available until
+   * it is captured or released. Its captures carry its kind, notes and reason.
+   */
+  hold(input: values.LedgerHoldInput): Promise<values.Hold>;
+  /**
+   * Pays all that is left of a hold to its destination. Asking again gives the same transaction.
+   * At or after the hold's deadline it is refused.
+   */
+  capture(
+    input: values.LedgerCaptureInput | values.LedgerCaptureInput["id"],
+  ): Promise<values.Transaction>;
+  /**
+   * Pays a part of a hold to its destination.
+   */
+  capturePart(input: values.LedgerCapturePartInput): Promise<values.Transaction>;
+  /**
+   * Frees what is left of a hold. Asking again, or after it expired, gives the same hold.
+   */
+  release(input: values.LedgerReleaseInput | values.LedgerReleaseInput["id"]): Promise<values.Hold>;
+  /**
+   * Moves an open hold's deadline to a later time. Asking again changes nothing.
+   */
+  extendHold(input: values.LedgerExtendHoldInput): Promise<values.Hold>;
+  /**
+   * One hold, by its id.
+   */
+  getHold(input: values.LedgerGetHoldInput | values.LedgerGetHoldInput["id"]): Promise<values.Hold>;
+  /**
+   * The open holds, oldest first.
+   */
+  openHolds(input?: values.LedgerOpenHoldsInput): Promise<values.HoldPage>;
+  /**
+   * Opens the account that stands for another bank in one currency. Its balance is what this
+   * bank owes that one, and may be negative. Opening it again in the same way changes nothing.
+   */
+  openSettlementAccount(input: values.LedgerOpenSettlementAccountInput): Promise<values.Account>;
+  /**
+   * Starts a payment to an account at another bank: a pending `out` transaction, with its
+   * amount held. Carry `messages` to the peer to end it. The same key shows how it stands.
+   */
+  send(input: values.LedgerSendInput): Promise<values.Transaction>;
+  /**
+   * What this bank is waiting to have answered, oldest first: an offer for each pending payment
+   * to a peer, and each decision that has not been acknowledged. Keep sending them until they
+   * are gone from this list.
+   */
+  messages(input?: values.LedgerMessagesInput): Promise<values.MessagePage>;
+  /**
+   * Takes in a message from another bank. It needs no key: a repeated or late message changes
+   * nothing, and is answered again.
+   */
+  receive(
+    input: values.LedgerReceiveInput | values.LedgerReceiveInput["message"],
+  ): Promise<values.Received>;
+  /**
+   * This bank's settlement balances and open payments, for `reconcile`.
+   */
+  position(): Promise<values.BankPosition>;
+}
+
+export interface BookCommands {
+  readonly ledger: LedgerCommands;
+  /**
+   * Who the book is, and how far it has come.
+   */
+  about(): Command<"about">;
+  /**
+   * Settles what is due, as every call does, and gives the book's time.
+   */
+  advance(): Command<"advance">;
+  /**
+   * When something is next due, if anything has a deadline. A host with timers calls `advance`
+   * then, so that events go out on time. The book is right without that.
+   */
+  nextDeadline(): Command<"next_deadline">;
+  /**
+   * The id of whatever this key makes, whether or not it has been used yet.
+   */
+  idFor(input: values.IdForInput | values.IdForInput["key"]): Command<"id_for">;
+  /**
+   * Committed events, oldest first.
+   */
+  events(input?: values.EventsInput): Command<"events">;
+  /**
+   * The oldest events that a consumer has not acknowledged. They come again until it does.
+   */
+  unacknowledged(
+    input: values.UnacknowledgedInput | values.UnacknowledgedInput["consumer"],
+  ): Command<"unacknowledged">;
+  /**
+   * Says that a consumer is done with every event up to a position. An earlier position than
+   * before changes nothing.
+   */
+  acknowledge(input: values.AcknowledgeInput): Command<"acknowledge">;
+  /**
+   * The stored versions of whatever has this id or key, newest first, for an operator to read.
+   */
+  history(input: values.HistoryInput | values.HistoryInput["id"]): Command<"history">;
+  /**
+   * A piece of the book's export. The pieces, joined, are the book as of the first call: its
+   * records, keys, events and history.
+   */
+  exportPage(input?: values.ExportPageInput): Command<"export_page">;
+}
+
+export interface LedgerCommands {
+  /**
+   * Adds a currency. Adding it again with the same scale changes nothing.
+   */
+  addCurrency(input: values.LedgerAddCurrencyInput): Command<"ledger.add_currency">;
+  /**
+   * The book's currencies, by code.
+   */
+  currencies(input?: values.LedgerCurrenciesInput): Command<"ledger.currencies">;
+  /**
+   * Opens an empty account. Opening it again in the same way gives it as it stands now.
+   */
+  openAccount(input: values.LedgerOpenAccountInput): Command<"ledger.open_account">;
+  /**
+   * Stops an account from starting anything new. It takes a key so that a late retry cannot
+   * undo a later unfreeze.
+   */
+  freezeAccount(
+    input: KeyOptional<values.LedgerFreezeAccountInput>,
+  ): Command<"ledger.freeze_account">;
+  /**
+   * Makes a frozen account active again.
+   */
+  unfreezeAccount(
+    input: KeyOptional<values.LedgerUnfreezeAccountInput>,
+  ): Command<"ledger.unfreeze_account">;
+  /**
+   * Closes an account that has a zero balance and nothing open. Its history stays, and so does
+   * its id.
+   */
+  closeAccount(input: KeyOptional<values.LedgerCloseAccountInput>): Command<"ledger.close_account">;
+  /**
+   * One account, with its balance.
+   */
+  account(
+    input: values.LedgerAccountInput | values.LedgerAccountInput["id"],
+  ): Command<"ledger.account">;
+  /**
+   * All accounts, or one owner's, by id.
+   */
+  accounts(input?: values.LedgerAccountsInput): Command<"ledger.accounts">;
+  /**
+   * An account's entries, oldest first.
+   */
+  statement(
+    input: values.LedgerStatementInput | values.LedgerStatementInput["id"],
+  ): Command<"ledger.statement">;
+  /**
+   * An account's balance once everything up to and including a time had been posted. This goes
+   * by the book's own time, not by `effective_at`.
+   */
+  balanceAt(input: values.LedgerBalanceAtInput): Command<"ledger.balance_at">;
+  /**
+   * Moves an amount from one account to another of the same currency.
+   */
+  transfer(input: KeyOptional<values.LedgerTransferInput>): Command<"ledger.transfer">;
+  /**
+   * Posts many legs as one transaction: a payment with its fee, a split, an exchange.
+   */
+  post(input: KeyOptional<values.LedgerPostInput>): Command<"ledger.post">;
+  /**
+   * Gives back a caller's own internal transaction in a new, linked one: all that is left of
+   * it, unless a part is named. The usual checks on status and funds apply.
+   */
+  refund(input: KeyOptional<values.LedgerRefundInput>): Command<"ledger.refund">;
+  /**
+   * Posts what has already happened, such as a chargeback, even to a frozen or empty account.
+   * A closed account is reopened as frozen, for an operator to look at.
+   */
+  force(input: KeyOptional<values.LedgerForceInput>): Command<"ledger.force">;
+  /**
+   * One transaction, by its id.
+   */
+  transaction(
+    input: values.LedgerTransactionInput | values.LedgerTransactionInput["id"],
+  ): Command<"ledger.transaction">;
+  /**
+   * The transaction that a key made. A key that is unused, or was refused, has none.
+   */
+  transactionByKey(
+    input: values.LedgerTransactionByKeyInput | values.LedgerTransactionByKeyInput["key"],
+  ): Command<"ledger.transaction_by_key">;
+  /**
+   * The transactions that were made with a correlation id, oldest first.
+   */
+  correlatedTransactions(
+    input:
+      | values.LedgerCorrelatedTransactionsInput
+      | values.LedgerCorrelatedTransactionsInput["correlationId"],
+  ): Command<"ledger.correlated_transactions">;
+  /**
+   * The payments to and from peers that are pending, oldest first.
+   */
+  pendingTransactions(
+    input?: values.LedgerPendingTransactionsInput,
+  ): Command<"ledger.pending_transactions">;
+  /**
+   * Reserves an amount for a destination. It writes no entry: it lowers what is available until
+   * it is captured or released. Its captures carry its kind, notes and reason.
+   */
+  hold(input: KeyOptional<values.LedgerHoldInput>): Command<"ledger.hold">;
+  /**
+   * Pays all that is left of a hold to its destination. Asking again gives the same transaction.
+   * At or after the hold's deadline it is refused.
+   */
+  capture(
+    input: values.LedgerCaptureInput | values.LedgerCaptureInput["id"],
+  ): Command<"ledger.capture">;
+  /**
+   * Pays a part of a hold to its destination.
+   */
+  capturePart(input: KeyOptional<values.LedgerCapturePartInput>): Command<"ledger.capture_part">;
+  /**
+   * Frees what is left of a hold. Asking again, or after it expired, gives the same hold.
+   */
+  release(
+    input: values.LedgerReleaseInput | values.LedgerReleaseInput["id"],
+  ): Command<"ledger.release">;
+  /**
+   * Moves an open hold's deadline to a later time. Asking again changes nothing.
+   */
+  extendHold(input: values.LedgerExtendHoldInput): Command<"ledger.extend_hold">;
+  /**
+   * One hold, by its id.
+   */
+  getHold(
+    input: values.LedgerGetHoldInput | values.LedgerGetHoldInput["id"],
+  ): Command<"ledger.get_hold">;
+  /**
+   * The open holds, oldest first.
+   */
+  openHolds(input?: values.LedgerOpenHoldsInput): Command<"ledger.open_holds">;
+  /**
+   * Opens the account that stands for another bank in one currency. Its balance is what this
+   * bank owes that one, and may be negative. Opening it again in the same way changes nothing.
+   */
+  openSettlementAccount(
+    input: values.LedgerOpenSettlementAccountInput,
+  ): Command<"ledger.open_settlement_account">;
+  /**
+   * Starts a payment to an account at another bank: a pending `out` transaction, with its
+   * amount held. Carry `messages` to the peer to end it. The same key shows how it stands.
+   */
+  send(input: KeyOptional<values.LedgerSendInput>): Command<"ledger.send">;
+  /**
+   * What this bank is waiting to have answered, oldest first: an offer for each pending payment
+   * to a peer, and each decision that has not been acknowledged. Keep sending them until they
+   * are gone from this list.
+   */
+  messages(input?: values.LedgerMessagesInput): Command<"ledger.messages">;
+  /**
+   * Takes in a message from another bank. It needs no key: a repeated or late message changes
+   * nothing, and is answered again.
+   */
+  receive(
+    input: values.LedgerReceiveInput | values.LedgerReceiveInput["message"],
+  ): Command<"ledger.receive">;
+  /**
+   * This bank's settlement balances and open payments, for `reconcile`.
+   */
+  position(): Command<"ledger.position">;
+}
+
+/** The reply of each operation that a batch can hold. */
+export interface Replies {
+  about: values.About;
+  advance: Date;
+  next_deadline: Date | null;
+  id_for: string;
+  events: values.EventPage;
+  unacknowledged: values.Event[];
+  acknowledge: values.Consumer;
+  history: values.VersionPage;
+  export_page: values.ExportPage;
+  "ledger.add_currency": values.Currency;
+  "ledger.currencies": values.CurrencyPage;
+  "ledger.open_account": values.Account;
+  "ledger.freeze_account": values.Account;
+  "ledger.unfreeze_account": values.Account;
+  "ledger.close_account": values.Account;
+  "ledger.account": values.Account;
+  "ledger.accounts": values.AccountPage;
+  "ledger.statement": values.StatementLinePage;
+  "ledger.balance_at": string;
+  "ledger.transfer": values.Transaction;
+  "ledger.post": values.Transaction;
+  "ledger.refund": values.Transaction;
+  "ledger.force": values.Transaction;
+  "ledger.transaction": values.Transaction;
+  "ledger.transaction_by_key": values.Transaction;
+  "ledger.correlated_transactions": values.TransactionPage;
+  "ledger.pending_transactions": values.TransactionPage;
+  "ledger.hold": values.Hold;
+  "ledger.capture": values.Transaction;
+  "ledger.capture_part": values.Transaction;
+  "ledger.release": values.Hold;
+  "ledger.extend_hold": values.Hold;
+  "ledger.get_hold": values.Hold;
+  "ledger.open_holds": values.HoldPage;
+  "ledger.open_settlement_account": values.Account;
+  "ledger.send": values.Transaction;
+  "ledger.messages": values.MessagePage;
+  "ledger.receive": values.Received;
+  "ledger.position": values.BankPosition;
+}

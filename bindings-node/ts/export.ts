@@ -1,0 +1,88 @@
+// Moving a whole book to and from a file or a stream, a piece at a time.
+
+import { randomUUID } from "node:crypto";
+import { createReadStream, createWriteStream } from "node:fs";
+import { rename, rm } from "node:fs/promises";
+import { pipeline } from "node:stream/promises";
+import { fileURLToPath } from "node:url";
+import { type Book, exportPieces } from "../../bindings-js/src/book.js";
+import { hostError, invalidInput, throughCore } from "../../bindings-js/src/error.js";
+import { addon } from "./addon.js";
+import { Session, type Step, type Store } from "./store.js";
+
+type Chunk = string | Uint8Array;
+
+/** The path of a file, a readable stream, or an export's text in pieces of any size. */
+export type ExportSource = string | URL | AsyncIterable<Chunk> | Iterable<Chunk>;
+
+/** The path of a file, or a writable stream. */
+export type ExportDestination = string | URL | NodeJS.WritableStream;
+
+const LINES_AT_ONCE = 500;
+
+export async function exportTo(book: Book, destination: ExportDestination): Promise<void> {
+  if (typeof destination !== "string" && !(destination instanceof URL)) {
+    return pipeline(exportPieces(book), destination, { end: false });
+  }
+  // The file appears whole, so a failure leaves an earlier export as it was.
+  const path = destination instanceof URL ? fileURLToPath(destination) : destination;
+  const partial = `${path}.${randomUUID()}.partial`;
+  const file = createWriteStream(partial, { flush: true });
+  const closed = new Promise<void>((resolve) => file.once("close", resolve));
+  try {
+    await pipeline(exportPieces(book), file);
+    await rename(partial, path);
+  } finally {
+    await closed;
+    await rm(partial, { force: true });
+  }
+}
+
+/** The lines of an export, some at a time and never none. Only a line feed ends a line. */
+export async function* linesOf(source: ExportSource): AsyncGenerator<string[]> {
+  if (typeof source === "string" && /^\uFEFF?\{"holdbook"/.test(source)) {
+    throw invalidInput("source", "must be a path: give an export's text in a list, as [text]");
+  }
+  const isPath = typeof source === "string" || source instanceof URL;
+  const decoder = new TextDecoder("utf-8", { fatal: true });
+  let [count, rest] = [0, ""];
+  const decode = (bytes?: Uint8Array) => {
+    try {
+      return decoder.decode(bytes, { stream: bytes !== undefined });
+    } catch {
+      const [line, problem] = [count + 1, "it or a later line is not UTF-8"];
+      const message = `line ${line} of the export: ${problem}`;
+      throw hostError({ code: "invalid_export", line, problem }, 400, message);
+    }
+  };
+  for await (const chunk of isPath ? createReadStream(source) : source) {
+    const lines = (typeof chunk === "string" ? chunk : decode(chunk)).split("\n");
+    lines[0] = rest + lines[0];
+    rest = lines.pop() ?? "";
+    count += lines.length;
+    for (let at = 0; at < lines.length; at += LINES_AT_ONCE) {
+      yield lines.slice(at, at + LINES_AT_ONCE);
+    }
+  }
+  rest += decode();
+  if (rest) yield [rest];
+}
+
+export async function importInto(store: Store, settings: string, source: ExportSource) {
+  const lines = linesOf(source);
+  const handle = throughCore(() => new addon.Import(settings));
+  const session = new Session(store, settings);
+  try {
+    let step: Step = { read: true };
+    while (!("done" in step)) {
+      const given: string | string[] =
+        "run" in step ? await session.run(step.run) : ((await lines.next()).value ?? []);
+      step = JSON.parse(
+        throughCore(() => (typeof given === "string" ? handle.resume(given) : handle.read(given))),
+      );
+    }
+  } finally {
+    session.end("abandon");
+    await lines.return(undefined);
+  }
+}

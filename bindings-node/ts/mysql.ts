@@ -1,0 +1,64 @@
+import type mysql from "mysql2";
+import type { Pool, PoolConnection } from "mysql2/promise";
+import { loadDriver, type Statement, type Store } from "./store.js";
+
+/** A server allows about 16,000 prepared statements in all, and mysql2 keeps that many for each. */
+const MOST_PREPARED = 64;
+
+const prepared = new WeakMap<object, Set<string>>();
+
+/** Overrides what the application may have set on its pool. */
+function query(sql: string) {
+  return { sql, rowsAsArray: true, nestTables: false, namedPlaceholders: false, typeCast: true };
+}
+
+async function run(connection: PoolConnection, { sql, params }: Statement): Promise<unknown[][]> {
+  if (params.length > 0) makeRoom(connection, sql);
+  // A JavaScript number would be bound as a float.
+  const [rows] = await (params.length > 0
+    ? connection.execute(query(sql), params.map(String))
+    : connection.query(query(sql)));
+  if (!Array.isArray(rows)) return [];
+  return (rows as unknown[][]).map((row) => row.map((cell) => cell?.toString() ?? null));
+}
+
+/** Notes that `sql` is prepared, and closes the statement that has been unused the longest. */
+function makeRoom(connection: PoolConnection, sql: string): void {
+  const kept = prepared.get(connection.connection) ?? new Set();
+  prepared.set(connection.connection, kept);
+  kept.delete(sql);
+  kept.add(sql);
+  const [oldest] = kept;
+  if (kept.size > MOST_PREPARED && oldest) {
+    kept.delete(oldest);
+    connection.connection.unprepare(query(oldest) as never);
+  }
+}
+
+export function mysqlStore(pool: Pool): Store {
+  return {
+    dialect: "mysql",
+    async connect() {
+      const connection = await pool.getConnection();
+      // In any other character set, the server would turn some text into question marks.
+      if ((connection.connection as { clientEncoding?: string }).clientEncoding !== "utf8") {
+        connection.release();
+        throw new Error("the connection's charset must be utf8mb4");
+      }
+      return {
+        identity: connection.connection,
+        run: (statement) => run(connection, statement),
+        release: () => connection.release(),
+        abandon: () => connection.destroy(),
+      };
+    },
+    close() {},
+  };
+}
+
+export function mysqlStoreAt(address: string): Store {
+  const uri = `mysql://${address.replace(/([?&])unix_socket=/, "$1socketPath=")}`;
+  const pool = loadDriver<typeof mysql>("mysql2").createPool({ uri }).promise();
+  // Ending reports a connection that was already lost, which is closed all the same.
+  return { ...mysqlStore(pool), close: () => pool.end().catch(() => {}) };
+}

@@ -1,0 +1,52 @@
+import type Database from "better-sqlite3";
+import { type Connection, loadDriver, type Statement, type Store } from "./store.js";
+
+const MOST_PREPARED = 256;
+
+export interface Access {
+  create?: boolean | undefined;
+  readOnly?: boolean | undefined;
+}
+
+export function sqliteStore(path: string, { create, readOnly }: Access): Store {
+  const Sqlite = loadDriver<typeof Database>("better-sqlite3", "better-sqlite3@12");
+  const opened = new Set<Database.Database>();
+  const idle: Connection[] = [];
+
+  function open(): Connection {
+    const database = new Sqlite(path, {
+      readonly: readOnly === true,
+      fileMustExist: create === false,
+    });
+    opened.add(database);
+    const prepared = new Map<string, Database.Statement>();
+    const connection: Connection = {
+      identity: database,
+      run({ sql, params }: Statement) {
+        if (prepared.size > MOST_PREPARED) prepared.clear();
+        const statement = prepared.get(sql) ?? database.prepare(sql);
+        prepared.set(sql, statement);
+        // A JavaScript number would be bound as a float.
+        const values = params.map((value) => (typeof value === "number" ? BigInt(value) : value));
+        if (statement.reader) return statement.raw().all(values) as unknown[][];
+        statement.run(values);
+        return [];
+      },
+      release: () => idle.push(connection),
+      abandon() {
+        // Closing rolls back, and cannot fail as ROLLBACK can.
+        if (database.inTransaction) opened.delete(database.close());
+        else connection.release();
+      },
+    };
+    return connection;
+  }
+
+  return {
+    dialect: "sqlite",
+    connect: () => idle.pop() ?? open(),
+    close() {
+      for (const database of opened) database.close();
+    },
+  };
+}
