@@ -6,11 +6,15 @@ use crate::api::table::{machines, operations};
 use crate::book::exports::*;
 #[cfg(feature = "ledger")]
 use crate::ledger::*;
+#[cfg(feature = "matching")]
+use crate::matching::*;
 use crate::{Money, Time};
 
 machines! {
     #[cfg(feature = "ledger")]
-    Ledger(LedgerError, LedgerEvent, crate::ledger::KINDS, crate::ledger::NAMED);
+    Ledger(LedgerError, LedgerEvent, crate::ledger::KINDS, crate::ledger::NAMED, sql_views);
+    #[cfg(feature = "matching")]
+    Matching(MatchingError, MatchingEvent, crate::matching::KINDS, crate::matching::NAMED, crate::matching::views);
 }
 
 operations! {
@@ -69,5 +73,44 @@ operations! {
         Read position(GetPosition) -> BankPosition;
     } rules {
         reconcile(Reconcile) -> Reconciliation;
+    }
+
+    #[cfg(feature = "matching")]
+    matching as Matching {
+        Write add_market(AddMarket) -> Market;
+        Keyed configure_market(ConfigureMarket) -> Market;
+        Read market(GetMarket) -> Market;
+
+        Keyed create_link(CreateMatchLink) -> MatchLink;
+        Read link(GetMatchLink) -> MatchLink;
+
+        Keyed place_offer(PlaceOffer) -> MatchOffer;
+        Write withdraw_offer(WithdrawOffer) -> MatchOffer;
+        Read offer(GetMatchOffer) -> MatchOffer;
+        Read open_offers(ListOpenMatchOffers) -> Page<MatchOffer>;
+
+        Keyed place_order(PlaceMatchOrder) -> MatchOrder;
+        Write cancel_order(CancelMatchOrder) -> MatchOrder;
+        Read order(GetMatchOrder) -> MatchOrder;
+        Read open_orders(ListOpenMatchOrders) -> Page<MatchOrder>;
+
+        Read next_attempt(NextMatchAttempt) -> Option<Time>;
+        Keyed claim_orders(ClaimMatchOrders) -> MatchClaim;
+        Write finish_attempt(FinishAttempt) -> MatchOrder;
+
+        Read lp_requests(ListLpRequests) -> Page<LpRequest>;
+        Read lp_request(GetLpRequest) -> LpRequest;
+        Write answer_lp(AnswerLp) -> LpRequest;
+        Write confirm_lp_cancel(ConfirmLpCancel) -> LpRequest;
+
+        Write mark_paid(MarkLegPaid) -> MatchOrder;
+        Write confirm_leg(ConfirmLeg) -> MatchOrder;
+        Keyed dispute_leg(DisputeLeg) -> MatchOrder;
+        Keyed settle_leg(SettleLeg) -> MatchOrder;
+        Read open_legs(ListOpenMatchLegs) -> Page<MatchLeg>;
+        Read legs_in_review(ListLegsInReview) -> Page<MatchLeg>;
+    } rules {
+        resolve_wait(ResolveWait) -> ResolvedWait;
+        decide_attempt(DecideAttempt) -> MatchAttempt;
     }
 }

@@ -1,1 +1,48 @@
-//! Keeps a Holdbook book in SQL.
+//! Keeps a Holdbook book in SQLite, PostgreSQL or MySQL, for async Rust on Tokio.
+//!
+//! ```
+//! use holdbook::Operations;
+//! use holdbook::ledger::{AddCurrency, OpenAccount, Transfer};
+//! use holdbook_store::Store;
+//!
+//! # #[tokio::main]
+//! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # let folder = tempfile::tempdir()?;
+//! # std::env::set_current_dir(&folder)?;
+//! let book = Store::open("sqlite:///bank.db", "seoul").await?;
+//! let ledger = book.ledger();
+//! ledger.add_currency(AddCurrency::new("KRW", 0)).await?;
+//! ledger.open_account(OpenAccount::new("cash", "KRW").allow_negative(true)).await?;
+//! ledger.open_account(OpenAccount::new("a", "KRW")).await?;
+//!
+//! let fund = Transfer::new("cash", "a", 50_000);
+//! assert!(!ledger.transfer("fund-a", fund.clone()).await?.replayed);
+//! assert!(ledger.transfer("fund-a", fund).await?.replayed);
+//! assert_eq!(ledger.account("a").await?.available.to_string(), "50000");
+//! book.close().await;
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! The features `sqlite`, `postgres` and `mysql` are all on by default. For TLS, turn on one of the
+//! `tls-*` features of sqlx in the application.
+#![forbid(unsafe_code)]
+
+#[cfg(not(any(feature = "sqlite", feature = "postgres", feature = "mysql")))]
+compile_error!("holdbook-store needs one of its features: sqlite, postgres or mysql");
+
+mod database;
+mod export;
+#[cfg(any(feature = "postgres", feature = "mysql"))]
+mod lease;
+mod options;
+mod runner;
+mod session;
+mod store;
+mod worker;
+
+pub use database::Database;
+pub use export::CopyError;
+pub use options::OpenOptions;
+pub use store::Store;
+pub use worker::Worker;

@@ -300,10 +300,10 @@ macro_rules! operations {
 }
 pub(crate) use operations;
 
-/// Joins what each machine declares for itself: its errors, its events, its kinds of record, and
-/// the ids of the records that callers name.
+/// Joins what each machine declares for itself: its errors, its events, its kinds of record, the
+/// ids of the records that callers name, and its SQL views.
 macro_rules! machines {
-    ($(#[cfg($cfg:meta)] $Machine:ident($Errors:ty, $Events:ty, $kinds:expr, $named:expr);)*) => {
+    ($(#[cfg($cfg:meta)] $Machine:ident($Errors:ty, $Events:ty, $kinds:expr, $named:expr, $views:expr);)*) => {
         /// The cause of an [`Error`](crate::Error): a refusal by the book or by a machine, or a
         /// fault of the storage.
         #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -336,9 +336,9 @@ macro_rules! machines {
         }
 
         pub(crate) fn describe_errors(manifest: &mut $crate::api::manifest::Manifest) {
-            manifest.errors::<$crate::BookError>();
-            manifest.errors::<$crate::StorageError>();
-            $(#[cfg($cfg)] manifest.errors::<$Errors>();)*
+            manifest.errors::<$crate::BookError>("book");
+            manifest.errors::<$crate::StorageError>("storage");
+            $(#[cfg($cfg)] manifest.errors::<$Errors>(stringify!($Machine));)*
         }
 
         /// What an event reports.
@@ -364,6 +364,12 @@ macro_rules! machines {
         /// Every kind of record that this build can read.
         pub(crate) const KINDS: &[&[$crate::book::record::Kind]] =
             &[$crate::book::KINDS, $(#[cfg($cfg)] $kinds,)*];
+
+        #[allow(unused_variables)]
+        pub(crate) fn views(dialect: $crate::driver::Dialect) -> Vec<String> {
+            let machines: &[Vec<String>] = &[$(#[cfg($cfg)] $views(dialect),)*];
+            machines.concat()
+        }
 
         /// From a name that a caller chose to the id of the record that could have it.
         pub(crate) const NAMED: &[&[$crate::book::record::Naming]] = &[$(#[cfg($cfg)] $named,)*];

@@ -15,7 +15,8 @@
 
 mod account;
 mod audit;
-mod capture;
+#[cfg_attr(not(feature = "matching"), allow(dead_code))]
+mod controlled;
 mod currency;
 mod entry;
 mod error;
@@ -29,9 +30,11 @@ mod statement;
 mod transaction;
 mod transfer;
 mod trial_balance;
+mod views;
 
 pub use account::*;
-pub use capture::*;
+#[cfg_attr(not(feature = "matching"), allow(unused_imports))]
+pub(crate) use controlled::*;
 pub use currency::*;
 pub use entry::*;
 pub use error::*;
@@ -44,6 +47,7 @@ pub use statement::*;
 pub use transaction::*;
 pub use transfer::*;
 pub use trial_balance::*;
+pub(crate) use views::views as sql_views;
 
 pub use crate::operations::Ledger;
 

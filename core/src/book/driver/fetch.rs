@@ -19,7 +19,7 @@ use crate::{Error, Time};
 /// How many positions one fetch catches up by.
 const CATCH_UP: i64 = 2000;
 const MOST_IDS: usize = 10_000;
-/// Of spans, and of windows. SQLite allows a statement 500 parts.
+/// Of spans, and of windows. SQLite allows a statement 500 parts, and a window is two.
 const MOST_PARTS: usize = 100;
 
 /// The first column of a row says which part it belongs to. Windows count up from `WINDOWS`.
@@ -176,35 +176,57 @@ impl Sql {
         );
 
         let id = self.as_text("r.id");
-        let records = format!(
-            " UNION ALL SELECT {RECORD}, r.seq, r.live, {id}, r.kind, r.stamp, r.body FROM "
-        );
+        let records =
+            format!("SELECT {RECORD}, r.seq, r.live, {id}, r.kind, r.stamp, r.body FROM ");
         match fetch.since {
-            Some(after) => add_window(
+            Some(after) => self.add_window(
                 &mut query,
                 book,
                 NEWS,
                 Window { after, length: CATCH_UP, events_only: false },
             ),
             None => query.add(
-                &format!("{records}holdbook_records r WHERE r.book = ? AND r.live = 1"),
+                &format!(" UNION ALL {records}holdbook_records r WHERE r.book = ? AND r.live = 1"),
                 params![book],
             ),
         }
         if !fetch.ids.is_empty() {
-            query.add(&records, []);
+            query.add(&format!(" UNION ALL {records}"), []);
             self.add_records_by_id(&mut query, book, &fetch.ids);
         }
         for Span { after, before, limit } in &fetch.spans {
-            query.add(
-                &format!("{records}(SELECT * FROM holdbook_records WHERE book = ? AND id > ? AND id < ? ORDER BY id LIMIT {limit}) r"),
-                params![book, &**after, &**before],
+            let select = format!(
+                "{records}holdbook_records r WHERE r.book = ? AND r.id > ? AND r.id < ? ORDER BY r.id LIMIT {limit}"
             );
+            query.add(&self.union_with_limit(&select), params![book, &**after, &**before]);
         }
         for (part, window) in (WINDOWS..).zip(&fetch.windows) {
-            add_window(&mut query, book, part, *window);
+            self.add_window(&mut query, book, part, *window);
         }
         self.finish(query)
+    }
+
+    fn add_window(&self, query: &mut Query, book: i64, part: i64, window: Window) {
+        let (records, filter) =
+            if window.events_only { ("'[]'", " AND events <> '[]'") } else { ("records", "") };
+        let select = format!(
+            "SELECT {part}, seq, at, {records}, events, '', '' FROM holdbook_log WHERE book = ?{filter}"
+        );
+        // Two ranges with plain bounds. MariaDB would read the rest of the log for a computed one.
+        let end = window.after.saturating_add(window.length);
+        query.add(
+            &format!(" UNION ALL {select} AND seq > ? AND seq < ?"),
+            params![book, window.after, end],
+        );
+        let last = format!("{select} AND seq >= ? ORDER BY seq LIMIT 1");
+        query.add(&self.union_with_limit(&last), params![book, end]);
+    }
+
+    fn union_with_limit(&self, select: &str) -> String {
+        match self.dialect() {
+            Dialect::Sqlite => format!(" UNION ALL SELECT * FROM ({select})"),
+            Dialect::Postgresql | Dialect::Mysql => format!(" UNION ALL ({select})"),
+        }
     }
 
     fn as_text(&self, column: &str) -> String {
@@ -230,23 +252,11 @@ impl Sql {
             ),
             Dialect::Mysql => {
                 query.add("holdbook_records r WHERE r.book = ? AND r.id IN (", params![book]);
-                query.add_list(ids.iter().map(|id| id.as_str().into()));
+                // Repeats round the count up, so that few statements have to be prepared.
+                let ids = ids.iter().cycle().take(ids.len().next_power_of_two());
+                query.add_list(ids.map(|id| id.as_str().into()));
                 query.add(")", []);
             }
         }
     }
-}
-
-fn add_window(query: &mut Query, book: i64, part: i64, window: Window) {
-    let (records, filter) =
-        if window.events_only { ("'[]'", " AND events <> '[]'") } else { ("records", "") };
-    query.add(
-        &format!(
-            " UNION ALL SELECT {part}, seq, at, {records}, events, '', '' FROM holdbook_log \
-             WHERE book = ? AND seq > ?{filter} AND seq <= coalesce(\
-             (SELECT seq FROM holdbook_log WHERE book = ? AND seq >= ?{filter} ORDER BY seq LIMIT 1), {})",
-            i64::MAX
-        ),
-        params![book, window.after, book, window.after + window.length],
-    );
 }

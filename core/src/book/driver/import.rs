@@ -65,7 +65,7 @@ impl Import {
                 stored.kinds = self.reader.kinds.clone();
                 let mut statements =
                     vec![self.sql.update_book(stored, self.reader.seq, self.reader.at)];
-                statements.extend(self.sql.plain(&["COMMIT"]));
+                statements.extend(self.sql.end("COMMIT"));
                 Ok(self.ask(Stage::Committing, statements))
             }
             Stage::Commits(stored) => {
@@ -118,7 +118,7 @@ impl Import {
 
     fn failed(&self, failure: Failure) -> StorageError {
         match self.stage {
-            _ if self.sql.is_lock_timeout(&failure) => {
+            _ if failure.is_lock_timeout(self.sql.dialect()) => {
                 StorageError::LockTimeout { waited_ms: self.sql.options.lock_timeout_ms }
             }
             Stage::Committing => StorageError::OutcomeUnknown { detail: failure.message },

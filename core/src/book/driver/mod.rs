@@ -12,6 +12,7 @@
 //! The answers come from nowhere but `Done`, so none can leave before its commit.
 
 mod clock;
+mod failure;
 mod fetch;
 mod import;
 mod open;
@@ -19,6 +20,7 @@ mod schema;
 mod sql;
 mod step;
 mod turn;
+mod view;
 mod write;
 
 use std::collections::VecDeque;
@@ -32,17 +34,15 @@ use super::error::StorageError;
 use super::log::LogRow;
 use super::memory::{Mark, Memory};
 use super::round::Round;
-use super::source::{Wanted, Window};
+use super::source::Wanted;
 use super::tx::{Scan, Stop, Tx};
 use crate::{Command, Error, Reply, Time};
 use clock::Clock;
+use failure::Trouble;
 use fetch::{Fetch, Stored};
 use open::{Opened, Opening};
 use sql::Sql;
 use turn::Turn;
-
-/// How many times one call carries on after the database failed.
-const RETRIES: u8 = 2;
 
 type Answer = Result<Reply, Error>;
 
@@ -72,10 +72,7 @@ struct Run {
     holding: Holding,
     /// Whether memory has caught up with the database since the commands came.
     fresh: bool,
-    failures: u8,
-    doubt: Option<Doubt>,
-    /// How many of the waiting commands were in a guessed commit that may still be on its way.
-    strays: usize,
+    trouble: Trouble,
     scan: Option<Scan<Reply>>,
 }
 
@@ -95,13 +92,6 @@ enum Holding {
     Lock,
     /// One view of the book, for a scan.
     Snapshot,
-}
-
-/// A commit whose statements failed, so that it may or may not be in the log.
-struct Doubt {
-    row: LogRow,
-    answers: Vec<Answer>,
-    failure: Failure,
 }
 
 impl Driver {
@@ -136,7 +126,7 @@ impl Driver {
     /// Goes on with the rows of each statement of the last [`Step::Run`], or with its failure.
     pub fn resume(&mut self, outcome: Result<Vec<Rows>, Failure>, now: impl Into<Time>) -> Step {
         self.now = now.into();
-        if outcome.as_ref().is_err_and(|failure| self.sql.is_lock_timeout(failure))
+        if outcome.as_ref().is_err_and(|failure| failure.is_lock_timeout(self.sql.dialect()))
             && let Some(script) = self.turn.again(&self.sql.options, self.now)
         {
             return Step::Run(script);
@@ -172,10 +162,9 @@ impl Driver {
             let (opening, statements) = Opening::start(&self.sql);
             return Ok(Some(self.ask(Awaited::Open(opening), statements)));
         }
-        if let Some(doubt) = &self.run.doubt {
+        if let Some(evidence) = self.run.trouble.evidence() {
             // Taking the lock waits for the commit in doubt to end, one way or the other.
-            let windows = [Window::of_commit(doubt.row.seq)].into();
-            return self.fetch(Holding::Lock, Wanted { windows, ..Wanted::default() });
+            return self.fetch(Holding::Lock, evidence);
         }
         let (holding, now) = (self.run.holding, self.clock.now(self.now)?);
         let (Some(memory), Some(now)) = (&mut self.memory, now) else {
@@ -189,7 +178,7 @@ impl Driver {
         }
 
         let commands = self.run.waiting.iter().take_while(|command| !command.is_scan());
-        let Round { answers, unloaded } = Round::decide(memory, commands, now);
+        let Round { answers, unloaded } = Round::decide(memory, commands, now, super::round::FULL);
         let wanted = memory.take_wanted();
         let locked = holding == Holding::Lock;
         let may_guess = !locked && !self.contended && self.sql.commits_in_one_statement(memory);
@@ -265,6 +254,8 @@ impl Driver {
         awaited: Awaited,
         mut results: Vec<Rows>,
     ) -> Result<Option<Step>, Error> {
+        // A commit that checks the book's row gives a row if it was as memory has it.
+        let missed = self.sql.dialect() == Dialect::Postgresql && results.iter().all(Vec::is_empty);
         let rows = results.pop().unwrap_or_default();
         match awaited {
             Awaited::Open(opening) => match opening.resume(&self.sql, &rows)? {
@@ -274,15 +265,20 @@ impl Driver {
                 }
             },
             Awaited::Fetch(fetch) => self.take_fetched(fetch, rows)?,
-            // A guessed commit gives a row only if the guess was right.
-            Awaited::Commit { .. } if self.run.holding == Holding::Nothing && rows.is_empty() => {
+            Awaited::Commit { .. } if missed && self.run.holding == Holding::Lock => {
+                self.run.holding = Holding::Nothing;
+                let detail = "the book's row changed while it was locked".into();
+                return Err(StorageError::StorageFailed { detail }.into());
+            }
+            Awaited::Commit { .. } if missed => {
                 self.contended = true;
                 self.memory.iter_mut().for_each(|memory| memory.undo(Mark::default()));
             }
             Awaited::Commit { answers, .. } => {
                 self.memory.iter_mut().for_each(Memory::commit);
                 self.turn.committed(self.now);
-                (self.run.holding, self.run.fresh, self.run.strays) = (Holding::Nothing, true, 0);
+                (self.run.holding, self.run.fresh) = (Holding::Nothing, true);
+                self.run.trouble.strays = 0;
                 self.deliver(answers);
             }
             Awaited::Release => {}
@@ -298,71 +294,14 @@ impl Driver {
         if self.run.holding == Holding::Lock || fetched.news {
             self.contended = fetched.news;
         }
-        let Some(memory) = self.memory.as_mut().filter(|_| fetched.caught_up) else {
-            return Ok(());
-        };
-        let Some(doubt) = self.run.doubt.take() else { return Ok(()) };
-        let window = Window::of_commit(doubt.row.seq);
-        let logged = memory.loads().and_then(|loads| loads.windows.get(&window)?.first());
-        if logged == Some(&doubt.row) {
-            self.run.strays = 0;
-            self.deliver(doubt.answers);
-        } else if self.run.failures > RETRIES {
-            return Err(StorageError::StorageFailed { detail: doubt.failure.message }.into());
-        }
-        Ok(())
-    }
-
-    fn take_failure(&mut self, awaited: Option<Awaited>, failure: Failure) -> Result<(), Error> {
-        let guessed = std::mem::take(&mut self.run.holding) == Holding::Nothing;
-        (self.run.fresh, self.run.scan) = (false, None);
-        self.run.failures += 1;
-        if self.sql.is_lock_timeout(&failure) {
-            return Err(
-                StorageError::LockTimeout { waited_ms: self.sql.options.lock_timeout_ms }.into()
-            );
-        }
-        self.memory = None;
-        match awaited {
-            Some(Awaited::Commit { row, answers }) => {
-                if guessed {
-                    self.run.strays = self.run.strays.max(answers.len());
-                }
-                self.run.doubt = Some(Doubt { row, answers, failure });
-            }
-            _ if self.run.failures > RETRIES => {
-                return Err(StorageError::StorageFailed { detail: failure.message }.into());
-            }
-            _ => {}
-        }
-        Ok(())
+        if fetched.caught_up { self.end_doubt() } else { Ok(()) }
     }
 
     fn deliver(&mut self, answers: Vec<Answer>) {
         self.run.waiting.drain(..answers.len());
-        self.run.strays = self.run.strays.saturating_sub(answers.len());
+        self.run.trouble.strays = self.run.trouble.strays.saturating_sub(answers.len());
         self.run.answers.extend(answers);
         self.memory.iter_mut().for_each(|memory| memory.tidy(self.sql.options.cache));
-    }
-
-    /// Answers every waiting command with `error`, or as unknown if its commit is in doubt.
-    fn give_up(&mut self, error: Error) -> Step {
-        let doubted = self.run.doubt.take().map_or(0, |doubt| doubt.answers.len());
-        let unknown = doubted.max(self.run.strays);
-        let detail = match error.cause() {
-            crate::Cause::Storage(StorageError::StorageFailed { detail }) => detail.clone(),
-            crate::Cause::Storage(StorageError::LockTimeout { .. }) => {
-                "the book stayed locked".into()
-            }
-            cause => cause.to_string(),
-        };
-        self.memory.iter_mut().for_each(|memory| memory.undo(Mark::default()));
-        let answers = (0..self.run.waiting.len()).map(|index| match index < unknown {
-            true => Err(StorageError::OutcomeUnknown { detail: detail.clone() }.into()),
-            false => Err(error.clone()),
-        });
-        self.deliver(answers.collect());
-        self.finish()
     }
 
     fn finish(&mut self) -> Step {
@@ -373,7 +312,11 @@ impl Driver {
     }
 
     fn release(&mut self) -> Step {
-        let step = self.ask(Awaited::Release, self.sql.rollback());
+        let statements = match self.run.holding {
+            Holding::Lock => self.sql.end("ROLLBACK"),
+            Holding::Nothing | Holding::Snapshot => self.sql.plain(&["ROLLBACK"]),
+        };
+        let step = self.ask(Awaited::Release, statements);
         (self.run.holding, self.run.scan) = (Holding::Nothing, None);
         step
     }

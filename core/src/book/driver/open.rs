@@ -32,7 +32,11 @@ impl Opening {
     pub(super) fn resume(self, sql: &Sql, rows: &Rows) -> Result<Opened, Error> {
         let options = &sql.options;
         let add_book = |mut statements: Vec<Statement>| {
-            statements.extend([sql.insert_book(&options.name, true), sql.find_book()]);
+            // In a transaction for its lock timeout: an import may be making a book of this name.
+            statements.extend(sql.begin());
+            statements.push(sql.insert_book(&options.name, true));
+            statements.extend(sql.end("COMMIT"));
+            statements.push(sql.find_book());
             Ok(Opened::NotYet(Self::IdOfNewBook, statements))
         };
         match self {
@@ -96,7 +100,7 @@ impl Sql {
             statements.push(self.statement(lock, []));
         }
         statements.extend(self.dialect().schema().iter().map(|text| self.statement(text, [])));
-        statements.extend(self.plain(&["COMMIT"]));
+        statements.extend(self.end("COMMIT"));
         Ok(statements)
     }
 

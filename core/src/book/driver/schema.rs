@@ -3,7 +3,7 @@
 use super::step::Dialect;
 
 impl Dialect {
-    /// The statements that make Holdbook's tables. Running them twice changes nothing.
+    /// The statements that make Holdbook's tables and views. Running them twice changes nothing.
     pub fn schema(self) -> Vec<String> {
         let (book_id, name, id, word, json, table_options) = match self {
             Self::Sqlite => ("INTEGER PRIMARY KEY", "TEXT", "TEXT", "TEXT", "TEXT", ""),
@@ -41,16 +41,6 @@ impl Dialect {
 ){table_options}"
             ),
             format!(
-                "CREATE TABLE IF NOT EXISTS holdbook_log (
-  book INTEGER NOT NULL,
-  seq BIGINT NOT NULL,
-  at BIGINT NOT NULL,
-  records {json} NOT NULL,
-  events {json} NOT NULL,
-  PRIMARY KEY (book, seq)
-){table_options}"
-            ),
-            format!(
                 "CREATE TABLE IF NOT EXISTS holdbook_records (
   book INTEGER NOT NULL,
   id {id} NOT NULL,
@@ -67,6 +57,18 @@ impl Dialect {
             let index = "holdbook_records_live ON holdbook_records (book) WHERE live = 1";
             statements.push(format!("CREATE INDEX IF NOT EXISTS {index}"));
         }
+        statements.extend(crate::operations::views(self));
+        // Last, since MySQL commits each of these by itself: where the tables are, all is.
+        statements.push(format!(
+            "CREATE TABLE IF NOT EXISTS holdbook_log (
+  book INTEGER NOT NULL,
+  seq BIGINT NOT NULL,
+  at BIGINT NOT NULL,
+  records {json} NOT NULL,
+  events {json} NOT NULL,
+  PRIMARY KEY (book, seq)
+){table_options}"
+        ));
         statements
     }
 }

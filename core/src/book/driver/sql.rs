@@ -2,9 +2,13 @@
 
 use std::fmt::Write;
 
-use super::step::{Dialect, Failure, Options, Param, Placeholders, Statement};
+use super::step::{Dialect, Options, Param, Placeholders, Statement};
 use crate::Error;
 use crate::api::request::{Field, invalid};
+
+/// A server ends the connection of a writer that has the lock and is silent for this long. So a
+/// process that is frozen or cut off cannot stop the others.
+const LONGEST_SILENCE_SECONDS: u32 = 10;
 
 pub(super) struct Sql {
     pub options: Options,
@@ -15,12 +19,19 @@ pub(super) struct Sql {
 pub(super) struct Query {
     text: String,
     params: Vec<Param>,
+    /// Of the text in the parameters.
+    pub bytes: usize,
 }
 
 impl Query {
     pub(super) fn add(&mut self, text: &str, params: impl IntoIterator<Item = Param>) {
         self.text.push_str(text);
-        self.params.extend(params);
+        for param in params {
+            if let Param::Text(text) = &param {
+                self.bytes += text.len();
+            }
+            self.params.push(param);
+        }
     }
 
     /// Adds `?, ?, ?`.
@@ -83,7 +94,7 @@ impl Sql {
         self.options.dialect
     }
 
-    pub(super) fn finish(&self, Query { text, params }: Query) -> Statement {
+    pub(super) fn finish(&self, Query { text, params, .. }: Query) -> Statement {
         let sql = match self.options.placeholders {
             Placeholders::Question => text,
             Placeholders::Percent => text.replace('?', "%s"),
@@ -103,7 +114,9 @@ impl Sql {
         text: &str,
         params: impl IntoIterator<Item = Param>,
     ) -> Statement {
-        self.finish(Query { text: text.into(), params: params.into_iter().collect() })
+        let mut query = Query::default();
+        query.add(text, params);
+        self.finish(query)
     }
 
     pub(super) fn plain(&self, texts: &[&str]) -> Vec<Statement> {
@@ -112,32 +125,51 @@ impl Sql {
 
     /// Begins a transaction that will write. Each of its reads sees the latest commit.
     pub(super) fn begin(&self) -> Vec<Statement> {
-        let timeout = self.options.lock_timeout_ms;
+        let timeout_ms = self.options.lock_timeout_ms;
         match self.dialect() {
             Dialect::Sqlite => self.plain(&["BEGIN IMMEDIATE"]),
             Dialect::Postgresql => self.plain(&[
                 "BEGIN ISOLATION LEVEL READ COMMITTED",
-                &format!("SET LOCAL lock_timeout = {timeout}"),
+                &format!("SET LOCAL lock_timeout = {timeout_ms}"),
             ]),
             // The snapshot starts at the first plain read, which comes after the lock.
-            Dialect::Mysql => self.plain(&["BEGIN"]),
+            Dialect::Mysql => self.plain(&[
+                &format!(
+                    "SET @holdbook_lock = @@innodb_lock_wait_timeout, @holdbook_wait = @@wait_timeout, \
+                     innodb_lock_wait_timeout = {}",
+                    timeout_ms.div_ceil(1000)
+                ),
+                "BEGIN",
+            ]),
+        }
+    }
+
+    /// Ends what [`Sql::begin`] began, with `COMMIT` or `ROLLBACK`, and leaves the connection's
+    /// settings as they were: it may be the application's.
+    pub(super) fn end(&self, how: &str) -> Vec<Statement> {
+        let restore =
+            "SET innodb_lock_wait_timeout = @holdbook_lock, wait_timeout = @holdbook_wait";
+        match self.dialect() {
+            Dialect::Sqlite | Dialect::Postgresql => self.plain(&[how]),
+            Dialect::Mysql => self.plain(&[how, restore]),
         }
     }
 
     /// Begins a transaction and waits for the book's row.
     pub(super) fn lock(&self, book: i64) -> Vec<Statement> {
-        let row =
-            self.statement("SELECT seq FROM holdbook_books WHERE id = ? FOR UPDATE", params![book]);
+        let row = |more: &str| {
+            let text = format!("SELECT seq{more} FROM holdbook_books WHERE id = ? FOR UPDATE");
+            self.statement(&text, params![book])
+        };
         let mut statements = self.begin();
         match self.dialect() {
             Dialect::Sqlite => {}
-            Dialect::Postgresql => statements.push(row),
+            Dialect::Postgresql => statements.push(row(&format!(
+                ", set_config('idle_in_transaction_session_timeout', '{LONGEST_SILENCE_SECONDS}s', true)"
+            ))),
             Dialect::Mysql => {
-                let seconds = self.options.lock_timeout_ms.div_ceil(1000);
-                let set = |value: &str| {
-                    self.statement(&format!("SET innodb_lock_wait_timeout = {value}"), [])
-                };
-                statements.extend([set(&seconds.to_string()), row, set("DEFAULT")]);
+                statements[0].sql += &format!(", wait_timeout = {LONGEST_SILENCE_SECONDS}");
+                statements.push(row(""));
             }
         }
         statements
@@ -151,21 +183,5 @@ impl Sql {
                 &["SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", "START TRANSACTION READ ONLY"]
             }
         })
-    }
-
-    pub(super) fn rollback(&self) -> Vec<Statement> {
-        self.plain(&["ROLLBACK"])
-    }
-
-    pub(super) fn is_lock_timeout(&self, failure: &Failure) -> bool {
-        match self.dialect() {
-            Dialect::Sqlite => {
-                // An extended result code has the primary one in its low byte.
-                failure.code.starts_with("SQLITE_BUSY")
-                    || failure.code.parse().is_ok_and(|code: u32| code & 0xff == 5)
-            }
-            Dialect::Postgresql => failure.code == "55P03",
-            Dialect::Mysql => failure.code == "1205",
-        }
     }
 }

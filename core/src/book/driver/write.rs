@@ -15,6 +15,8 @@ use crate::book::source::Window;
 
 /// Few enough that a driver's cache can hold a prepared statement for every count.
 const ROWS_AT_ONCE: usize = 50;
+/// A statement takes no further row past this, so that it fits in a packet of MySQL's.
+const BYTES_AT_ONCE: usize = 1 << 20;
 
 const INSERT_RECORDS: &str =
     "INSERT INTO holdbook_records (book, id, kind, seq, live, stamp, body)";
@@ -47,7 +49,7 @@ impl Sql {
             );
         }
         if locked {
-            statements.extend(self.plain(&["COMMIT"]));
+            statements.extend(self.end("COMMIT"));
         }
         Ok(statements)
     }
@@ -164,6 +166,9 @@ impl Sql {
                 query.add(if index == 0 { " VALUES (" } else { ", (" }, []);
                 query.add_list(row);
                 query.add(")", []);
+                if query.bytes > BYTES_AT_ONCE {
+                    break;
+                }
             }
             query.add(tail, []);
             statements.push(self.finish(query));

@@ -1,0 +1,107 @@
+//! The Rust host of the database suite. `tests/databases/hosts.py` describes what it speaks.
+
+use std::collections::HashMap;
+use std::io::stdin;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
+use std::time::Duration;
+
+use holdbook::{Command, Error, Time};
+use holdbook_store::{CopyError, OpenOptions, Store};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tokio::fs::File;
+use tokio::io::BufReader;
+
+#[derive(Deserialize)]
+#[serde(tag = "do", rename_all = "camelCase", rename_all_fields = "camelCase")]
+enum Request {
+    Open { handle: u32, url: String, options: Options, import_from: Option<String> },
+    Call { handle: u32, calls: Vec<(String, Value)>, together: bool },
+    Export { handle: u32, path: String },
+    Close { handle: u32 },
+    SetClock { at: i64 },
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Options {
+    name: String,
+    create: bool,
+    read_only: bool,
+    lock_timeout_ms: u64,
+    cache: usize,
+    own_clock: bool,
+    pooler: bool,
+}
+
+#[derive(Default)]
+struct Host {
+    books: HashMap<u32, Store>,
+    clock: Arc<AtomicI64>,
+}
+
+fn result(result: Result<impl Serialize, Error>) -> Value {
+    result.map_or_else(|error| json!({ "error": error }), |ok| json!({ "ok": ok }))
+}
+
+impl Host {
+    fn options(&self, given: Options) -> OpenOptions {
+        let options = OpenOptions::new(given.name)
+            .create(given.create)
+            .read_only(given.read_only)
+            .lock_timeout(Duration::from_millis(given.lock_timeout_ms))
+            .cache(given.cache)
+            .prepare(!given.pooler);
+        let clock = self.clock.clone();
+        let clock = move || Time::from_millis(clock.load(Ordering::SeqCst));
+        if given.own_clock { options.clock(clock) } else { options }
+    }
+
+    async fn serve(&mut self, request: Request) -> Result<Vec<Value>, CopyError> {
+        let mut results = Vec::new();
+        match request {
+            Request::Open { handle, url, options, import_from } => {
+                let options = self.options(options);
+                let book = match import_from {
+                    Some(path) => {
+                        options.import(url, BufReader::new(File::open(path).await?)).await?
+                    }
+                    None => options.open(url).await?,
+                };
+                self.books.insert(handle, book);
+            }
+            Request::Call { handle, calls, together } => {
+                for group in calls.chunks(if together { calls.len() } else { 1 }) {
+                    let tasks = group.iter().map(|(operation, input)| {
+                        let book = self.books[&handle].clone();
+                        let command = Command::from_json(operation, &input.to_string());
+                        tokio::spawn(async move { book.execute(command?).await })
+                    });
+                    for task in tasks.collect::<Vec<_>>() {
+                        results.push(result(task.await.map_err(std::io::Error::from)?));
+                    }
+                }
+            }
+            Request::Export { handle, path } => {
+                self.books[&handle].export(File::create(path).await?).await?;
+            }
+            Request::Close { handle } => self.books[&handle].close().await,
+            Request::SetClock { at } => self.clock.store(at, Ordering::SeqCst),
+        }
+        Ok(results)
+    }
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> std::io::Result<()> {
+    let mut host = Host::default();
+    for line in stdin().lines() {
+        match host.serve(serde_json::from_str(&line?)?).await {
+            Err(CopyError::Io(error)) => return Err(error),
+            Err(CopyError::Book(error)) => println!("{}", json!({ "error": error })),
+            Ok(results) => println!("{}", json!({ "ok": results })),
+        }
+    }
+    Ok(())
+}

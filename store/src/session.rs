@@ -1,0 +1,204 @@
+//! Running a driver's scripts on one connection.
+
+use std::time::Duration;
+
+use holdbook::driver::{Cell, Failure, Options, Param, Rows, Script, Statement};
+use sqlx::{
+    AssertSqlSafe, ColumnIndex, Connection as _, Decode, Encode, Executor, IntoArguments, Row,
+    Type, TypeInfo, ValueRef,
+};
+
+use crate::database::Source;
+#[cfg(any(feature = "postgres", feature = "mysql"))]
+use crate::lease::Lease;
+
+/// Connects when there is something to run. Dropping it closes its connection, so a transaction
+/// that was cut short never goes back to a pool.
+pub(crate) struct Session {
+    source: Source,
+    options: Options,
+    prepare: bool,
+    connection: Option<Connection>,
+}
+
+enum Connection {
+    #[cfg(feature = "sqlite")]
+    Sqlite(sqlx::SqliteConnection),
+    #[cfg(feature = "postgres")]
+    Postgresql { lease: Lease<sqlx::Postgres>, in_transaction: bool },
+    #[cfg(feature = "mysql")]
+    Mysql(Lease<sqlx::MySql>),
+}
+
+impl Session {
+    pub(crate) fn new(source: Source, options: Options, prepare: bool) -> Self {
+        Self { source, options, prepare, connection: None }
+    }
+
+    /// After a failure, no transaction is open.
+    pub(crate) async fn run(&mut self, script: Script) -> Result<Vec<Rows>, Failure> {
+        if script.delay_ms > 0 {
+            tokio::time::sleep(Duration::from_millis(script.delay_ms.into())).await;
+        }
+        let mut connection = match self.connection.take() {
+            Some(connection) => connection,
+            None => self.connect().await.map_err(failure)?,
+        };
+        let mut results = Vec::new();
+        for Statement { sql, params, .. } in script.statements {
+            match connection.query(sql, params, self.prepare).await {
+                Ok(rows) => results.push(rows),
+                Err(error) => {
+                    self.connection = connection.recover().await;
+                    return Err(failure(error));
+                }
+            }
+        }
+        self.connection = Some(connection);
+        Ok(results)
+    }
+
+    /// Between runs: gives a borrowed connection back to its pool.
+    pub(crate) fn rest(&mut self) {
+        self.connection = self.connection.take().and_then(|connection| match connection {
+            #[cfg(feature = "sqlite")]
+            Connection::Sqlite(_) => Some(connection),
+            #[cfg(feature = "postgres")]
+            Connection::Postgresql { lease, in_transaction } => {
+                lease.rest().map(|lease| Connection::Postgresql { lease, in_transaction })
+            }
+            #[cfg(feature = "mysql")]
+            Connection::Mysql(lease) => lease.rest().map(Connection::Mysql),
+        });
+    }
+
+    /// Whatever was to be committed has been, so a failure to say goodbye is of no interest.
+    pub(crate) async fn close(self) {
+        let _ = match self.connection {
+            None => Ok(()),
+            #[cfg(feature = "sqlite")]
+            Some(Connection::Sqlite(connection)) => connection.close().await,
+            #[cfg(feature = "postgres")]
+            Some(Connection::Postgresql { lease, .. }) => lease.close().await,
+            #[cfg(feature = "mysql")]
+            Some(Connection::Mysql(lease)) => lease.close().await,
+        };
+    }
+
+    async fn connect(&self) -> sqlx::Result<Connection> {
+        let mut connection = match &self.source {
+            #[cfg(feature = "sqlite")]
+            Source::Sqlite(file) => {
+                let create = self.options.create && !self.options.read_only;
+                let file = file.clone().create_if_missing(create);
+                Connection::Sqlite(sqlx::SqliteConnection::connect_with(&file).await?)
+            }
+            #[cfg(feature = "postgres")]
+            Source::Postgresql(server) => {
+                Connection::Postgresql { lease: Lease::new(server).await?, in_transaction: false }
+            }
+            #[cfg(feature = "mysql")]
+            Source::Mysql(server) => Connection::Mysql(Lease::new(server).await?),
+        };
+        for sql in self.options.connection_setup() {
+            connection.query(sql, Vec::new(), false).await?;
+        }
+        Ok(connection)
+    }
+}
+
+impl Connection {
+    async fn query(
+        &mut self,
+        sql: String,
+        params: Vec<Param>,
+        prepare: bool,
+    ) -> sqlx::Result<Rows> {
+        match self {
+            #[cfg(feature = "sqlite")]
+            Self::Sqlite(connection) => {
+                query::<sqlx::Sqlite>(connection, sql, params, prepare).await
+            }
+            #[cfg(feature = "postgres")]
+            Self::Postgresql { lease, in_transaction } => {
+                let connection = lease.connection()?;
+                if prepare || params.is_empty() || *in_transaction {
+                    *in_transaction |= sql.starts_with("BEGIN");
+                    *in_transaction &= sql != "COMMIT" && sql != "ROLLBACK";
+                    return query::<sqlx::Postgres>(connection, sql, params, prepare).await;
+                }
+                // sqlx parses and executes in two exchanges, and only a transaction keeps a pooler
+                // from sending them to different backends.
+                connection.execute("BEGIN").await?;
+                let rows = query::<sqlx::Postgres>(connection, sql, params, false).await?;
+                connection.execute("COMMIT").await.map(|_| rows)
+            }
+            #[cfg(feature = "mysql")]
+            Self::Mysql(lease) => {
+                query::<sqlx::MySql>(lease.connection()?, sql, params, prepare).await
+            }
+        }
+    }
+
+    /// The connection, if it can go on after a failure.
+    async fn recover(self) -> Option<Self> {
+        #[cfg(feature = "sqlite")]
+        #[allow(irrefutable_let_patterns)]
+        if let Self::Sqlite(mut connection) = self {
+            // This fails if no transaction is open.
+            let _ = connection.execute("ROLLBACK").await;
+            return Some(Self::Sqlite(connection));
+        }
+        None
+    }
+}
+
+async fn query<Db: sqlx::Database>(
+    connection: &mut Db::Connection,
+    sql: String,
+    params: Vec<Param>,
+    prepare: bool,
+) -> sqlx::Result<Rows>
+where
+    for<'c> &'c mut Db::Connection: Executor<'c, Database = Db>,
+    for<'v> i64: Type<Db> + Encode<'v, Db> + Decode<'v, Db>,
+    for<'v> String: Type<Db> + Encode<'v, Db> + Decode<'v, Db>,
+    usize: ColumnIndex<Db::Row>,
+    Db::Arguments: IntoArguments<Db>,
+    Db: sqlx::database::HasStatementCache,
+{
+    // The driver puts callers' text in parameters only.
+    let sql = AssertSqlSafe(sql);
+    let rows = if params.is_empty() {
+        connection.fetch_all(sql).await?
+    } else {
+        let query = params.into_iter().fold(sqlx::query::<Db>(sql), |query, param| match param {
+            Param::Integer(integer) => query.bind(integer),
+            Param::Text(text) => query.bind(text),
+        });
+        connection.fetch_all(query.persistent(prepare)).await?
+    };
+    let cell = |row: &Db::Row, index: usize| {
+        let value = row.try_get_raw(index)?;
+        if value.is_null() {
+            Ok(Cell::Null)
+        } else if value.type_info().name().contains("INT") {
+            row.try_get_unchecked(index).map(Cell::Integer)
+        } else {
+            row.try_get_unchecked(index).map(Cell::Text)
+        }
+    };
+    rows.iter().map(|row| (0..row.len()).map(|index| cell(row, index)).collect()).collect()
+}
+
+fn failure(error: sqlx::Error) -> Failure {
+    let Some(error) = error.as_database_error() else {
+        return Failure { code: String::new(), message: error.to_string() };
+    };
+    let message = error.message().into();
+    #[cfg(feature = "mysql")]
+    if let Some(error) = error.try_downcast_ref::<sqlx::mysql::MySqlDatabaseError>() {
+        return Failure { code: error.number().to_string(), message };
+    }
+    Failure { code: error.code().unwrap_or_default().into(), message }
+}

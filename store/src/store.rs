@@ -1,0 +1,100 @@
+//! The handle that callers share.
+
+use std::pin::Pin;
+use std::sync::Arc;
+
+use holdbook::{Advance, BookName, Command, Error, Operations, Reply, StorageError};
+use tokio::sync::{Mutex, mpsc, oneshot};
+use tokio::task::JoinHandle;
+
+use crate::database::Source;
+use crate::runner::{Job, QUEUE, Runner};
+use crate::{Database, OpenOptions};
+
+/// A book in a database. Clones share one cache and one connection, and calls that are waiting at
+/// the same time share a commit.
+///
+/// 1. **Open it** with [`Store::open`] or [`OpenOptions`], inside a Tokio runtime.
+/// 2. **Call it** through the typed methods of [`Operations`], or [`Store::execute`]. A call whose
+///    future is dropped takes effect wholly or not at all, and its key can be sent again.
+/// 3. **Close it** with [`Store::close`], or drop the last clone.
+#[derive(Clone)]
+pub struct Store(Arc<Shared>);
+
+struct Shared {
+    source: Source,
+    options: OpenOptions,
+    jobs: mpsc::Sender<Job>,
+    task: Mutex<Option<JoinHandle<()>>>,
+}
+
+impl OpenOptions {
+    /// Opens the book, and adds it to the database if it is not there.
+    pub async fn open(self, database: impl Into<Database>) -> Result<Store, Error> {
+        let source = database.into().source()?;
+        let (jobs, queue) = mpsc::channel(QUEUE);
+        let task = tokio::spawn(Runner::new(source.clone(), self.clone()).serve(queue));
+        let store =
+            Store(Arc::new(Shared { source, options: self, jobs, task: Some(task).into() }));
+        store.advance(Advance::new()).await?;
+        Ok(store)
+    }
+}
+
+impl Store {
+    /// Opens the book of this name with the default options.
+    pub async fn open(
+        database: impl Into<Database>,
+        name: impl Into<BookName>,
+    ) -> Result<Self, Error> {
+        OpenOptions::new(name).open(database).await
+    }
+
+    /// Runs a command of any type. Whatever it changed is committed before it answers.
+    pub async fn execute(&self, command: Command) -> Result<Reply, Error> {
+        let Shared { source, options, jobs, .. } = &*self.0;
+        let closed = || Error::from(StorageError::BookClosed {});
+        if command.is_scan() && !jobs.is_closed() {
+            let mut runner = Runner::new(source.clone(), options.clone().create(false));
+            let answer = runner.run(vec![command]).await.pop();
+            runner.close().await;
+            return answer.ok_or_else(closed)?;
+        }
+        let (caller, answer) = oneshot::channel();
+        jobs.send(Job::Call(command, caller)).await.map_err(|_| closed())?;
+        answer.await.map_err(|_| StorageError::OutcomeUnknown {
+            detail: "the runtime that opened the book has shut down".into(),
+        })?
+    }
+
+    /// Answers the calls that are waiting, then closes the connection. Later calls, on any clone,
+    /// get `book_closed`.
+    pub async fn close(&self) {
+        // Either fails only if the task has ended already.
+        let _ = self.0.jobs.send(Job::Close).await;
+        let mut task = self.0.task.lock().await;
+        if let Some(task) = task.take() {
+            let _ = task.await;
+        }
+    }
+}
+
+impl Operations for &Store {
+    type Answer<T: Send + 'static> = Pin<Box<dyn Future<Output = Result<T, Error>> + Send>>;
+
+    fn call<T: Send + 'static>(
+        self,
+        command: Command,
+        output: fn(Reply) -> Option<T>,
+    ) -> Self::Answer<T> {
+        let store = self.clone();
+        Box::pin(async move { store.execute(command).await?.into_output(output) })
+    }
+}
+
+impl std::fmt::Debug for Store {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let options = self.0.options.for_driver(self.0.source.dialect());
+        f.debug_tuple("Store").field(&options).finish()
+    }
+}
