@@ -1,0 +1,1 @@
+"""Four banks that pay each other over a bad network, on Flask and Holdbook."""
