@@ -13,6 +13,10 @@ SOAK :=
 CORE := Cargo.toml Cargo.lock core/Cargo.toml $(shell find core/src -name '*.rs')
 VENV := $(CURDIR)/.venv/bin
 
+# `dev` builds the bindings much sooner, and they run much slower. local.mk can set it for good.
+-include local.mk
+PROFILE ?= release
+
 include $(sort $(wildcard make/*.mk))
 
 .PHONY: help setup generate lint test soak $(SETUP) $(GENERATE) $(LINT) $(TEST) $(SOAK)

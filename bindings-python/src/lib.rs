@@ -1,1 +1,97 @@
-//! The Python package's native module.
+//! The Python package's native module: handles on the core's JSON boundary, and nothing else.
+//!
+//! Every call keeps the GIL, so threads take turns at a handle without a lock of its own.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use holdbook::boundary::{self, DriverHandle, ImportHandle, MemoryHandle};
+use pyo3::prelude::*;
+
+pyo3::create_exception!(_native, CoreError, pyo3::exceptions::PyException, "An error, as JSON.");
+
+fn raised<T>(result: Result<T, String>) -> PyResult<T> {
+    result.map_err(CoreError::new_err)
+}
+
+/// The boundary turns panics into errors, so nothing can poison a handle's mutex.
+fn locked<T>(handle: &Mutex<T>) -> MutexGuard<'_, T> {
+    handle.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[pyclass(frozen)]
+struct Memory(Mutex<MemoryHandle>);
+
+#[pymethods]
+impl Memory {
+    #[new]
+    fn new(options: &str, export: Option<&str>) -> PyResult<Self> {
+        let handle = match export {
+            Some(export) => MemoryHandle::import(options, export),
+            None => MemoryHandle::new(options),
+        };
+        Ok(Self(raised(handle)?.into()))
+    }
+
+    fn call(&self, operation: &str, input: &str, now: i64) -> String {
+        locked(&self.0).call(operation, input, now)
+    }
+}
+
+#[pyclass(frozen)]
+struct Driver(Mutex<DriverHandle>);
+
+#[pymethods]
+impl Driver {
+    #[new]
+    fn new(options: &str) -> PyResult<Self> {
+        Ok(Self(raised(DriverHandle::new(options))?.into()))
+    }
+
+    fn start(&self, calls: Vec<(String, String)>, now: i64) -> PyResult<String> {
+        raised(locked(&self.0).start(&calls, now))
+    }
+
+    fn resume(&self, outcome: &str, now: i64) -> PyResult<String> {
+        raised(locked(&self.0).resume(outcome, now))
+    }
+}
+
+#[pyclass(frozen)]
+struct Import(Mutex<ImportHandle>);
+
+#[pymethods]
+impl Import {
+    #[new]
+    fn new(options: &str) -> PyResult<Self> {
+        Ok(Self(raised(ImportHandle::new(options))?.into()))
+    }
+
+    fn read(&self, lines: Vec<String>) -> PyResult<String> {
+        raised(locked(&self.0).read(&lines))
+    }
+
+    fn resume(&self, outcome: &str) -> PyResult<String> {
+        raised(locked(&self.0).resume(outcome))
+    }
+}
+
+#[pyfunction]
+fn rule(name: &str, input: &str) -> String {
+    boundary::rule(name, input, true)
+}
+
+#[pyfunction]
+fn schema(options: &str) -> PyResult<String> {
+    raised(boundary::schema(options))
+}
+
+#[pyfunction]
+fn connection_setup(options: &str) -> PyResult<String> {
+    raised(boundary::connection_setup(options))
+}
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use super::{CoreError, Driver, Import, Memory, connection_setup, rule, schema};
+}

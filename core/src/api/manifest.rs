@@ -62,13 +62,14 @@ impl Manifest {
         self.rules.push(rule);
     }
 
-    pub(crate) fn errors<Errors: JsonSchema>(&mut self) {
+    pub(crate) fn errors<Errors: JsonSchema>(&mut self, group: &str) {
         let schema = Errors::json_schema(&mut self.schemas).to_value();
         for variant in schema["oneOf"].as_array().into_iter().flatten() {
             let mut fields = variant["properties"].as_object().cloned().unwrap_or_default();
             let code = fields.remove("code").unwrap_or_default();
             self.errors.push(json!({
                 "code": code["const"],
+                "group": group.to_lowercase(),
                 "status": variant["x-status"],
                 "description": variant["description"],
                 "fields": fields,

@@ -20,19 +20,21 @@ pub(super) struct Round {
 }
 
 impl Round {
-    /// Settles what is due, then runs commands, leaving their changes in the draft.
+    /// Settles what is due, then runs commands, leaving their changes in the draft. It begins
+    /// nothing more once that has `full` changes.
     pub(super) fn decide<'a>(
         memory: &mut Memory,
         commands: impl IntoIterator<Item = &'a Command>,
         now: Time,
+        full: usize,
     ) -> Self {
         let mut round = Self { answers: Vec::new(), unloaded: false };
         if !memory.read_only {
             memory.now = memory.now.max(now);
-            round.unloaded = settle(memory).is_err();
+            round.unloaded = settle(memory, full).is_err();
         }
         for command in commands {
-            if memory.changes() >= FULL {
+            if memory.changes() >= full {
                 break;
             }
             match execute(&mut Tx::new(memory), command) {
@@ -62,6 +64,8 @@ pub(super) fn execute(tx: &mut Tx, Command { key, input }: &Command) -> Outcome<
         (None, true) => Err(key_required().into()),
         (Some(_), false) => Err(BookError::UnknownField { field: "key".into() }.into()),
     };
+    #[cfg(feature = "panic-for-tests")]
+    assert!(key.as_deref() != Some("panic for tests"), "this build panics on request");
     tx.memory.end_step(start);
     outcome
 }

@@ -1,0 +1,26 @@
+"""Reserve something scarce and settle it exactly once, whatever is retried, times out or crashes.
+
+Start with `holdbook.open`.
+"""
+
+from holdbook._book import AtomicResults, Book, each, import_book, open
+from holdbook._calls import Command
+from holdbook._error import HoldbookError, StorageError
+from holdbook._generated import public
+from holdbook._generated.public import *  # noqa: F403
+from holdbook._wire import to_wire
+from holdbook._worker import Worker
+
+__all__ = [
+    "AtomicResults",
+    "Book",
+    "Command",
+    "HoldbookError",
+    "StorageError",
+    "Worker",
+    "each",
+    "import_book",
+    "open",
+    "to_wire",
+]
+__all__ += public.__all__

@@ -1,0 +1,277 @@
+"""Opening, importing and calling a book."""
+
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from datetime import datetime, timedelta, timezone
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TextIO, TypeVar
+from uuid import uuid4
+
+import msgspec
+
+from holdbook import _native
+from holdbook._calls import Command, Fields, Operation, Reply, given
+from holdbook._error import HoldbookError, core_errors, invalid
+from holdbook._generated import operations
+from holdbook._generated.errors import BookClosed
+from holdbook._generated.methods import Operations
+from holdbook._wire import Value, encode
+
+if TYPE_CHECKING:
+    from sqlalchemy import URL, Engine
+
+Item = TypeVar("Item", covariant=True)
+Clock = Callable[[], datetime]
+File = str | os.PathLike[str] | TextIO
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
+_MILLISECOND = timedelta(milliseconds=1)
+_SCANS = {each.name for each in vars(operations).values() if getattr(each, "scan", False)}
+
+
+class AtomicResults(Value, Generic[Reply], frozen=True):
+    """What the commands of an atomic batch made."""
+
+    id: str
+    """The batch's id. What its command `n` makes has the id `uuid5(this id, str(n))`."""
+    results: list[Reply]
+    """The reply of each command, in order."""
+    replayed: bool
+    """Whether an earlier call with this key did the work."""
+
+
+_BATCH: Operation[list[msgspec.Raw]] = Operation("batch", list[msgspec.Raw])
+_ATOMIC: Operation[AtomicResults[Any]] = Operation("atomic", AtomicResults[Any])
+
+
+class Keeper(Protocol):
+    """Where a book lives: in memory, or in a database."""
+
+    def call(self, operation: str, input: str, scan: bool) -> str | msgspec.Raw: ...
+
+    def close(self) -> None: ...
+
+
+class _InMemory:
+    def __init__(self, options: Fields, now: Callable[[], int], export: str | None = None) -> None:
+        self._now = now
+        with core_errors():
+            self._memory = _native.Memory(encode(options), export)
+
+    def call(self, operation: str, input: str, scan: bool) -> str:
+        return self._memory.call(operation, input, self._now())
+
+    def close(self) -> None:
+        pass
+
+
+class Book(Operations):
+    """One total order of commands: a bank, a market. Threads can share it.
+
+    Get one from `holdbook.open`. Its machines are attributes, such as `book.ledger`.
+    """
+
+    def __init__(self, keeper: Keeper) -> None:
+        self._keeper: Keeper | None = keeper
+        super().__init__(self._run)
+
+    def _run(self, operation: Operation[Reply], fields: Fields) -> Reply:
+        keeper = self._keeper
+        if keeper is None:
+            raise BookClosed("the book is closed")
+        return operation.reply(keeper.call(operation.name, encode(given(fields)), operation.scan))
+
+    def call(self, operation: str, input: Mapping[str, object] | None = None) -> Any:
+        """Runs an operation such as "ledger.transfer" on plain JSON values, with camelCase names.
+
+        This suits a service that passes requests on. Unknown fields are refused by name.
+        """
+        return self._run(Operation(operation, Any, operation in _SCANS), dict(input or {}))
+
+    def batch(self, commands: Iterable[Command[Reply]]) -> list[Reply | HoldbookError]:
+        """Runs up to 1,000 commands in order, in one commit, each with its own key.
+
+        A refusal stops none of the others: it is returned in the command's place, not raised.
+        """
+        commands = list(commands)
+        results = self._run(_BATCH, {"commands": _listed(commands)})
+        return [each._operation.outcome(raw) for each, raw in zip(commands, results, strict=True)]
+
+    def atomic(self, commands: Iterable[Command[Reply]], *, key: str) -> AtomicResults[Reply]:
+        """Runs up to 1,000 commands in order, all or none, under one key. They take no keys.
+
+        If one is refused, that refusal is raised, and its `step` says which it was.
+        """
+        commands = list(commands)
+        made = self._run(_ATOMIC, {"key": key, "commands": _listed(commands)})
+        pairs = zip(commands, made.results, strict=True)
+        results = [msgspec.convert(reply, each._operation.reply_type) for each, reply in pairs]
+        return AtomicResults(made.id, results, made.replayed)
+
+    def export(self, file: File, *, progress: Callable[[int], object] | None = None) -> None:
+        """Writes the whole book, keys and events included, as `import_book` reads it.
+
+        Args:
+            file: A path, which is replaced only by a whole export, or an open text file.
+            progress: Is told the percentage done, after each piece.
+        """
+        with _writing(file) as output:
+            after = None
+            while True:
+                page = self.export_page(after=after)
+                output.write(page.text)
+                if progress is not None:
+                    progress(page.percent)
+                if (after := page.next) is None:
+                    return
+
+    def close(self) -> None:
+        """Lets go of the database, once the calls under way have ended. Later calls are refused."""
+        keeper, self._keeper = self._keeper, None
+        if keeper is not None:
+            keeper.close()
+
+    def __enter__(self) -> "Book":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+def _listed(commands: list[Command[Any]]) -> list[Fields]:
+    for index, each in enumerate(commands):
+        if not isinstance(each, Command):
+            raise invalid(f"commands[{index}]", "must be made by holdbook.commands")
+    return [{"operation": each._operation.name, "input": each._fields} for each in commands]
+
+
+@contextmanager
+def _writing(file: File) -> Iterator[TextIO]:
+    if not isinstance(file, str | os.PathLike):
+        yield file
+        return
+    partial = Path(f"{os.fspath(file)}.{uuid4().hex[:8]}.partial")
+    try:
+        with partial.open("x", encoding="utf-8", newline="\n") as output:
+            yield output
+            output.flush()
+            os.fsync(output.fileno())
+        partial.replace(file)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _in_milliseconds(clock: Clock | None) -> Callable[[], int]:
+    if clock is None:
+        return lambda: time.time_ns() // 1_000_000
+
+    def now() -> int:
+        moment = clock()
+        if not isinstance(moment, datetime) or moment.utcoffset() is None:
+            raise invalid("clock", "must return a datetime with a time zone")
+        return (moment - _EPOCH) // _MILLISECOND
+
+    return now
+
+
+def open(
+    url: "str | URL | Engine | None" = None,
+    *,
+    name: str = "main",
+    clock: Clock | None = None,
+    create: bool = True,
+    read_only: bool = False,
+    lock_timeout: timedelta = timedelta(seconds=10),
+    cache: int = 100_000,
+) -> Book:
+    """Opens a book, and makes it if it is new.
+
+    Args:
+        url: The database, as a SQLAlchemy URL or the application's `Engine`: SQLite, PostgreSQL or
+            MySQL. Without one the book lives in memory.
+        name: Tells the books in one database apart, and seeds the ids that the book makes.
+        clock: For tests: a function that returns an aware `datetime`. Without one, a book in a
+            database follows the database's clock.
+        create: Whether to make the tables if they are missing.
+        read_only: Settles nothing and writes nothing, and reports as of the last commit.
+        lock_timeout: The longest wait for another writer.
+        cache: The most finished records to keep in memory.
+    """
+    options: Fields = {"name": name, "fieldCase": "snake"}
+    if url is None:
+        if read_only:
+            raise invalid("read_only", "needs a database")
+        return Book(_InMemory(options, _in_milliseconds(clock)))
+    if not isinstance(lock_timeout, timedelta):
+        raise invalid("lock_timeout", "must be a timedelta")
+
+    # SQLAlchemy is slow to import, and a book in memory does without it.
+    from holdbook._store import Store
+
+    options |= {
+        "create": create,
+        "readOnly": read_only,
+        "databaseClock": clock is None,
+        "lockTimeoutMs": lock_timeout // _MILLISECOND,
+        "cache": cache,
+    }
+    book = Book(Store(url, options, _in_milliseconds(clock)))
+    try:
+        book.advance()
+    except BaseException:
+        book.close()
+        raise
+    return book
+
+
+def import_book(
+    file: File | Iterable[str],
+    url: "str | URL | Engine | None" = None,
+    *,
+    name: str = "main",
+    clock: Clock | None = None,
+    create: bool = True,
+) -> Book:
+    """Makes a new book from an export, whole or not at all, and opens it.
+
+    Args:
+        file: What `Book.export` wrote: a path, an open text file, or its lines.
+        url: The database, as for `open`. Without one the book lives in memory.
+        name: Its name in that database, which must be free. Ids and keys stay as they were.
+        clock: As for `open`.
+        create: Whether to make the tables if they are missing.
+    """
+    options: Fields = {"name": name, "fieldCase": "snake"}
+    with (
+        Path(file).open(encoding="utf-8")
+        if isinstance(file, str | os.PathLike)
+        else nullcontext(file)
+    ) as lines:
+        if url is None:
+            text = "\n".join(line.rstrip("\n") for line in lines)
+            return Book(_InMemory(options, _in_milliseconds(clock), text))
+
+        from holdbook._store import import_lines
+
+        import_lines(url, options | {"create": create}, lines)
+    return open(url, name=name, clock=clock, create=create)
+
+
+class _Page(Protocol[Item]):
+    @property
+    def items(self) -> Iterable[Item]: ...
+
+    @property
+    def next(self) -> object: ...
+
+
+def each(list_page: Callable[..., _Page[Item]], /, *args: Any, **fields: Any) -> Iterator[Item]:
+    """Every item of a paged list: `holdbook.each(book.ledger.accounts, owner="kim")`."""
+    while True:
+        page = list_page(*args, **fields)
+        yield from page.items
+        if page.next is None:
+            return
+        fields["after"] = page.next

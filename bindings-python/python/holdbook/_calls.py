@@ -1,0 +1,64 @@
+"""What the generated methods are made of: operations, commands and their results."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Generic, Protocol, TypeVar, cast
+
+import msgspec
+
+from holdbook import _native
+from holdbook._error import HoldbookError, from_wire
+from holdbook._wire import encode
+
+Reply = TypeVar("Reply")
+Reply_co = TypeVar("Reply_co", covariant=True)
+Fields = dict[str, object]
+
+
+@dataclass(frozen=True)
+class Operation(Generic[Reply_co]):
+    name: str
+    reply_type: Any
+    scan: bool = False
+
+    @cached_property
+    def _decoder(self) -> "msgspec.json.Decoder[Any]":
+        fields = [("ok", self.reply_type, None), ("error", dict[str, Any] | None, None)]
+        return msgspec.json.Decoder(msgspec.defstruct("Result", fields))
+
+    def outcome(self, result: str | msgspec.Raw) -> Reply_co | HoldbookError:
+        decoded = self._decoder.decode(result)
+        return from_wire(decoded.error) if decoded.error else cast(Reply_co, decoded.ok)
+
+    def reply(self, result: str | msgspec.Raw) -> Reply_co:
+        outcome = self.outcome(result)
+        if isinstance(outcome, HoldbookError):
+            raise outcome
+        return outcome
+
+
+class Caller(Protocol):
+    def __call__(self, operation: Operation[Reply], fields: Fields, /) -> Reply: ...
+
+
+def given(fields: Fields) -> Fields:
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+@dataclass(frozen=True)
+class Command(Generic[Reply_co]):
+    """A call that has not been made yet, for `Book.batch` or `Book.atomic`.
+
+    `holdbook.commands` makes them.
+    """
+
+    _operation: Operation[Reply_co]
+    _fields: Fields
+
+
+def command(operation: Operation[Reply], fields: Fields) -> Command[Reply]:
+    return Command(operation, given(fields))
+
+
+def run_rule(rule: Operation[Reply], fields: Fields) -> Reply:
+    return rule.reply(_native.rule(rule.name, encode(given(fields))))

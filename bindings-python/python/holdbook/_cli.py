@@ -1,0 +1,212 @@
+"""The `holdbook` command. All but `import` open their book read-only."""
+
+import argparse
+import io
+import json
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime, timezone
+from itertools import chain, islice
+from pathlib import Path
+from typing import cast
+
+import holdbook
+from holdbook import _native
+from holdbook._database import Database, Script, Statement
+from holdbook._output import print_csv, print_json_list, print_table, printable, progress
+from holdbook._store import Store
+from holdbook._wire import Value, encode
+
+Arguments = argparse.Namespace
+FINDINGS, FAILED = 1, 2
+PAGE = 1000
+
+
+class Refusal(Exception):
+    """Something to tell the user, in a line."""
+
+
+class StoredBook(Value, frozen=True, rename="camel"):
+    name: str
+    format: int
+    position: int
+    last_commit: datetime | None
+
+
+def stored_books(url: str) -> list[StoredBook]:
+    database = Database(url, {"fieldCase": "snake", "readOnly": True})
+    query = Statement("SELECT name, format, seq, time FROM holdbook_books ORDER BY name")
+    with database.session() as session:
+        outcome = session.run(Script([query]))
+    database.close()
+    if "failure" in outcome:
+        raise Refusal(f"cannot list the books: {outcome['failure']['message']}")
+    return [
+        StoredBook(
+            name=name if isinstance(name, str) else name.decode(),
+            format=version,
+            position=seq,
+            last_commit=datetime.fromtimestamp(at / 1000, timezone.utc) if seq else None,
+        )
+        for name, version, seq, at in outcome["rows"][0]
+    ]
+
+
+def opened(arguments: Arguments) -> holdbook.Book:
+    names = [arguments.book] if arguments.book else [b.name for b in stored_books(arguments.url)]
+    if len(names) != 1:
+        some = ", ".join(names[:10])
+        raise Refusal(f"name a book with --book: {some}" if names else "the database has no books")
+    return holdbook.open(arguments.url, name=names[0], read_only=True)
+
+
+def show_list(arguments: Arguments, items: Iterable[object], columns: str) -> None:
+    if arguments.json:
+        return print_json_list(items)
+    header = columns.split()
+    rows = ([getattr(item, column) for column in header] for item in items)
+    return (print_csv if arguments.csv else print_table)(header, rows)
+
+
+def books(arguments: Arguments) -> None:
+    """List the books in a database."""
+    show_list(arguments, stored_books(arguments.url), "name format position last_commit")
+
+
+def schema(arguments: Arguments) -> None:
+    """Print the SQL that makes the tables and views, for your own migrations."""
+    options = encode({"fieldCase": "snake", "dialect": arguments.dialect})
+    print("\n\n".join(f"{statement};" for statement in json.loads(_native.schema(options))))
+
+
+def audit(arguments: Arguments) -> int:
+    """Check every invariant of a book. Exits with 1 if anything is off."""
+    with opened(arguments) as book:
+        store = cast(Store, book._keeper)
+        with progress(lambda: f"auditing: {store.database.rows_read:,} rows read"):
+            report = book.audit()
+    if arguments.json:
+        print(json.dumps(holdbook.to_wire(report)))
+    elif arguments.csv or report.findings:
+        show_list(arguments, report.findings, "kind id problem")
+    if not (arguments.json or arguments.csv):
+        verdict = "all is well" if report.ok else f"{len(report.findings):,} findings"
+        print(f"{report.records:,} records checked: {verdict}")
+    return 0 if report.ok else FINDINGS
+
+
+def balances(arguments: Arguments) -> None:
+    """List accounts with their balances."""
+    with opened(arguments) as book:
+        accounts = holdbook.each(book.ledger.accounts, owner=arguments.owner, limit=PAGE)
+        show_list(arguments, started(accounts), "id owner status currency balance held available")
+
+
+def statement(arguments: Arguments) -> None:
+    """List an account's entries, oldest first."""
+    with opened(arguments) as book:
+        times = {"since": arguments.since, "until": arguments.until}
+        lines = holdbook.each(book.ledger.statement, arguments.account, limit=PAGE, **times)
+        columns = "number at amount balance counterparty peer kind reason transaction"
+        show_list(arguments, started(lines), columns)
+
+
+def show(arguments: Arguments) -> None:
+    """Show whatever has an id or a key, with its history, newest first."""
+    with opened(arguments) as book:
+        if not book.history(arguments.id, limit=1).items:
+            raise Refusal(f"nothing has the id or key {arguments.id!r}")
+        show_list(arguments, holdbook.each(book.history, arguments.id), "position at kind stored")
+
+
+def events(arguments: Arguments) -> None:
+    """List events, oldest first."""
+    with opened(arguments) as book:
+        listed = holdbook.each(book.events, after=arguments.after, limit=PAGE)
+        show_list(arguments, started(listed), "position at type id")
+
+
+def started(items: Iterator[object]) -> Iterator[object]:
+    """Fetches the first page now, so that a refusal comes before any output."""
+    return chain(list(islice(items, 1)), items)
+
+
+def export(arguments: Arguments) -> None:
+    """Write a whole book to a new file, or to standard output."""
+    if arguments.file != "-" and Path(arguments.file).exists():
+        raise Refusal(f"{arguments.file} already exists")
+    percents = [0]
+    with opened(arguments) as book, progress(lambda: f"exporting: {percents[-1]}%"):
+        file = sys.stdout if arguments.file == "-" else arguments.file
+        book.export(file, progress=percents.append)
+
+
+def import_(arguments: Arguments) -> None:
+    """Make a new book from an export, whole or not at all."""
+    count = 0
+
+    def counted(lines: Iterable[str]) -> Iterator[str]:
+        nonlocal count
+        for line in lines:
+            count += 1
+            yield line
+
+    source = sys.stdin.fileno() if arguments.file == "-" else Path(arguments.file)
+    with open(source, encoding="utf-8") as lines, progress(lambda: f"importing: {count:,} lines"):
+        book = holdbook.import_book(counted(lines), arguments.url, name=arguments.book)
+    with book:
+        print(f"imported {printable(arguments.book)} up to position {book.about().position:,}")
+
+
+def parser() -> argparse.ArgumentParser:
+    root = argparse.ArgumentParser(prog="holdbook", description="Look into Holdbook books.")
+    commands = root.add_subparsers(required=True, metavar="COMMAND")
+
+    def add(run: Callable[[Arguments], int | None], *options: str) -> argparse.ArgumentParser:
+        about = run.__doc__
+        command = commands.add_parser(run.__name__.rstrip("_"), help=about, description=about)
+        command.set_defaults(run=run)
+        if "url" in options:
+            command.add_argument("url", help="the database, such as sqlite:///bank.db")
+        if "book" in options:
+            command.add_argument("--book", help="its name, if the database has several")
+        if "formats" in options:
+            formats = command.add_mutually_exclusive_group()
+            formats.add_argument("--json", action="store_true", help="print JSON")
+            formats.add_argument("--csv", action="store_true", help="print CSV")
+        return command
+
+    usual = ("url", "book", "formats")
+    add(books, "url", "formats")
+    add(schema).add_argument("dialect", choices=["sqlite", "postgresql", "mysql"])
+    add(audit, *usual)
+    add(balances, *usual).add_argument("--owner", help="only this owner's accounts")
+    command = add(statement, *usual)
+    command.add_argument("account")
+    command.add_argument("--since", help="from this time, such as 2026-01-31T00:00:00+09:00")
+    command.add_argument("--until", help="before this time")
+    add(show, *usual).add_argument("id", help="an id, an account's id, or a key")
+    add(events, *usual).add_argument("--after", type=int, help="only past this position")
+    add(export, "url", "book").add_argument("file", nargs="?", default="-")
+    command = add(import_, "url")
+    command.add_argument("file", help="an export, or - for standard input")
+    command.add_argument("--book", required=True, help="its name in that database")
+    return root
+
+
+def main() -> int:
+    arguments = parser().parse_args()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", newline="\n")
+    try:
+        status = arguments.run(arguments) or 0
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has seen enough. Python would otherwise fail again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return FAILED
+    except (holdbook.HoldbookError, Refusal, OSError, UnicodeDecodeError) as error:
+        print(f"holdbook: {printable(str(error))}", file=sys.stderr)
+        return FAILED
+    return status

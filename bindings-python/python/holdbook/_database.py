@@ -1,0 +1,236 @@
+"""Connections, through SQLAlchemy, and running the core's scripts on them."""
+
+import os
+import sqlite3
+import threading
+import time
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import sqlalchemy
+from sqlalchemy import URL, Connection, Engine
+
+from holdbook import _native
+from holdbook._calls import Fields
+from holdbook._error import core_errors, invalid
+from holdbook._wire import encode
+
+# A URL's kind of database: the core's dialect, and the driver to use if it names none.
+_KINDS = {
+    "sqlite": ("sqlite", "sqlite"),
+    "postgresql": ("postgresql", "postgresql+psycopg"),
+    "postgres": ("postgresql", "postgresql+psycopg"),
+    "mysql": ("mysql", "mysql+pymysql"),
+    "mariadb": ("mysql", "mysql+pymysql"),
+}
+_PLACEHOLDERS = {"qmark": "question", "format": "percent", "pyformat": "percent"}
+
+
+class Statement(msgspec.Struct):
+    sql: str
+    params: tuple[int | str, ...] = ()
+
+
+class Script(msgspec.Struct, rename="camel"):
+    statements: list[Statement]
+    delay_ms: int = 0
+
+
+def _parse(url: str | URL) -> URL:
+    try:
+        parsed = sqlalchemy.make_url(url)
+    except (sqlalchemy.exc.ArgumentError, ValueError):
+        # The text is left out, since it may hold a password.
+        raise invalid("url", "must be a database URL, such as sqlite:///bank.db") from None
+    if parsed.get_backend_name() not in _KINDS:
+        raise invalid("url", f"must be for SQLite, PostgreSQL or MySQL, not {parsed.drivername}")
+    return parsed
+
+
+def _sqlite_engine(url: URL, options: Fields) -> Engine:
+    if url.database in (None, "", ":memory:") or url.query:
+        raise invalid("url", "must name a file and no more. A book in memory needs no URL")
+    mode = "ro" if options.get("readOnly") else "rwc" if options.get("create") else "rw"
+    uri = f"{Path(url.database).absolute().as_uri()}?mode={mode}"
+    return _engine(
+        url.set(drivername="sqlite"),
+        creator=lambda: sqlite3.connect(uri, uri=True, check_same_thread=False),
+    )
+
+
+def _server_engine(url: URL, dialect: str, default_driver: str) -> Engine:
+    url = url if "+" in url.drivername else url.set(drivername=default_driver)
+    # Behind PgBouncer the next transaction may not find a statement that was prepared by name.
+    unprepared = {"prepare_threshold": None} if url.drivername == "postgresql+psycopg" else {}
+    try:
+        return _engine(url, connect_args=unprepared)
+    except ModuleNotFoundError as error:
+        problem = f"needs {error.name}. The usual driver is: pip install 'holdbook[{dialect}]'"
+        raise invalid("url", problem) from None
+    except sqlalchemy.exc.NoSuchModuleError:
+        raise invalid("url", f"names an unknown driver, {url.drivername}") from None
+
+
+def _engine(url: URL, **settings: Any) -> Engine:
+    return sqlalchemy.create_engine(
+        url, isolation_level="AUTOCOMMIT", pool_reset_on_return=None, max_overflow=-1, **settings
+    )
+
+
+class Database:
+    """The pool of one book. It adds what the database decides to the core's `options`."""
+
+    def __init__(self, target: str | URL | Engine, options: Fields) -> None:
+        url = _parse(target.url if isinstance(target, Engine) else target)
+        self.dialect, default_driver = _KINDS[url.get_backend_name()]
+        self.shown = url.set(query={}).render_as_string(hide_password=True)
+        if self.dialect == "sqlite":
+            # Never the application's connections, whose settings the book's would replace.
+            self.engine = _sqlite_engine(url, options)
+        elif isinstance(target, Engine):
+            self.engine = target
+        else:
+            self.engine = _server_engine(url, self.dialect, default_driver)
+        self.borrowed = self.engine is target
+        if self.engine.dialect.is_async or self.engine.dialect.paramstyle not in _PLACEHOLDERS:
+            raise invalid("url", f"cannot use the driver {self.engine.driver}")
+
+        placeholders = _PLACEHOLDERS[self.engine.dialect.paramstyle]
+        self.options = encode(options | {"dialect": self.dialect, "placeholders": placeholders})
+        with core_errors():
+            self.setup = msgspec.json.decode(_native.connection_setup(self.options), type=list[str])
+        self.rows_read = 0
+        self._sessions = 0
+        self._changed = threading.Condition()
+        with _databases_lock:
+            _databases.add(self)
+
+    @contextmanager
+    def session(self) -> Iterator["Session"]:
+        with self._changed:
+            self._sessions += 1
+        session = Session(self)
+        try:
+            yield session
+        except BaseException:
+            session.discard()
+            raise
+        finally:
+            session.release()
+            with self._changed:
+                self._sessions -= 1
+                self._changed.notify_all()
+
+    def close(self) -> None:
+        """Waits for the sessions under way, then closes the connections that are its own."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._sessions == 0)
+            if not self.borrowed:
+                self.engine.dispose()
+
+
+class Session:
+    """One connection, from a run's first script to its last. A failure replaces it."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._connection: Connection | None = None
+
+    def _connect(self) -> Any:
+        if self._connection is None:
+            self._connection = self._database.engine.connect()
+            if self._database.borrowed:
+                self._connection.execution_options(isolation_level="AUTOCOMMIT")
+        pooled = self._connection.connection
+        if self._database.setup and "holdbook" not in pooled.info:
+            for statement in self._database.setup:
+                pooled.cursor().execute(statement)
+            pooled.info["holdbook"] = True
+        return pooled
+
+    def run(self, script: Script) -> dict[str, Any]:
+        """The outcome of a script, as the core takes it."""
+        if script.delay_ms:
+            time.sleep(script.delay_ms / 1000)
+        database, results = self._database, []
+        try:
+            cursor = self._connect().cursor()
+            for statement in script.statements:
+                cursor.execute(statement.sql, statement.params)
+                results.append(cursor.fetchall() if cursor.description else [])
+                database.rows_read += len(results[-1])
+            cursor.close()
+        except Exception as error:
+            cause = getattr(error, "orig", None) or error
+            self._abandon_transaction()
+            return {"failure": {"code": _code(cause), "message": f"{database.shown}: {cause}"}}
+        return {"rows": results}
+
+    def _abandon_transaction(self) -> None:
+        if self._database.dialect == "sqlite" and self._connection is not None:
+            with suppress(sqlite3.Error):
+                self._connection.connection.rollback()
+                return
+        self.discard()
+        if not self._database.borrowed:
+            # After a server's restart the idle connections are as dead as this one.
+            self._database.engine.dispose()
+
+    def discard(self) -> None:
+        if self._connection is not None:
+            self._connection.invalidate()
+        self.release()
+
+    def release(self) -> None:
+        connection, self._connection = self._connection, None
+        if connection is not None:
+            connection.close()
+
+
+def _code(error: BaseException) -> str:
+    for name in ("sqlite_errorname", "sqlstate", "pgcode"):
+        if (code := getattr(error, name, None)) and not isinstance(error.args[0], int):
+            return str(code)
+    # MySQL's drivers put its error number first.
+    return str(error.args[0]) if error.args and isinstance(error.args[0], int) else ""
+
+
+# No connection may cross a fork. A child can simply forget a server's, but SQLite keeps a table of
+# locks for the whole process, which a child would inherit without the locks. So those are closed
+# first, and nothing reopens them until the fork is over.
+_databases: weakref.WeakSet[Database] = weakref.WeakSet()
+_databases_lock = threading.Lock()
+_paused: list[Database] = []
+
+
+def _before_fork() -> None:
+    _databases_lock.acquire()
+    for database in [each for each in _databases if each.dialect == "sqlite"]:
+        database._changed.acquire()
+        _paused.append(database)
+        database.close()
+
+
+def _after_fork_in_parent() -> None:
+    while _paused:
+        _paused.pop()._changed.release()
+    _databases_lock.release()
+
+
+def _after_fork_in_child() -> None:
+    _after_fork_in_parent()
+    for database in _databases:
+        database.engine.dispose(close=False)
+        database._sessions, database._changed = 0, threading.Condition()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_before_fork,
+        after_in_parent=_after_fork_in_parent,
+        after_in_child=_after_fork_in_child,
+    )

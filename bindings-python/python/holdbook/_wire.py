@@ -1,0 +1,53 @@
+"""Python values as the core's JSON."""
+
+import json
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timezone
+from decimal import Decimal
+from typing import Any
+
+import msgspec
+
+
+class Value(msgspec.Struct, frozen=True):
+    """The base of every reply."""
+
+
+def _other(value: object) -> object:
+    """What has no JSON form becomes null, which the core refuses by the name of its field."""
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, str):
+        return str.__str__(value)
+    return list(value) if isinstance(value, Sequence) else None
+
+
+_encode = msgspec.json.Encoder(enc_hook=_other).encode
+
+
+def encode(value: object) -> str:
+    try:
+        return _encode(value).decode()
+    except UnicodeEncodeError:
+        # A lone surrogate has no UTF-8. Escaped, it reaches the core, which names its field.
+        return json.dumps(msgspec.to_builtins(value, enc_hook=_other))
+
+
+def to_wire(value: object) -> Any:
+    """A reply as plain JSON values: camelCase names, and amounts and times as text."""
+    match value:
+        case msgspec.Struct():
+            names, values = value.__struct_encode_fields__, msgspec.structs.astuple(value)
+            fields = zip(names, values, strict=True)
+            return {name: to_wire(item) for name, item in fields if item is not msgspec.UNSET}
+        case Decimal():
+            return format(value, "f")
+        case datetime():
+            utc = value.astimezone(timezone.utc).isoformat(timespec="milliseconds")
+            return utc.replace("+00:00", "Z")
+        case list() | tuple():
+            return [to_wire(item) for item in value]
+        case dict():
+            return {name: to_wire(item) for name, item in value.items()}
+        case _:
+            return value

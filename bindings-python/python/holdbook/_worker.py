@@ -1,0 +1,89 @@
+"""A thread that settles deadlines on time and delivers a book's events."""
+
+import logging
+import threading
+from collections.abc import Callable
+from datetime import timedelta
+
+from holdbook._book import Book
+from holdbook._error import invalid
+from holdbook._generated.values import Event
+
+_LONGEST_POLL = timedelta(seconds=5)
+
+
+def _log(error: Exception) -> None:
+    logging.getLogger("holdbook").error("the worker will try again", exc_info=error)
+
+
+class Worker:
+    """Wakes for a book's deadlines, and hands its events to `handle` at least once, in order.
+
+    A page is acknowledged when `handle` returns. If it raises, the same page comes again after
+    `poll`. Use the worker as a context manager, or call `start` and `stop`.
+
+    Args:
+        book: The book.
+        consumer: The name under which the book remembers how far this reader has come.
+        handle: Takes each page of up to 500 events. Without it the worker only settles deadlines.
+        poll: The longest sleep between looks at the book, five seconds at most.
+        on_error: Takes what `handle` or the database raised. Unless given, that is logged.
+    """
+
+    def __init__(
+        self,
+        book: Book,
+        consumer: str | None = None,
+        handle: Callable[[list[Event]], object] | None = None,
+        *,
+        poll: timedelta = _LONGEST_POLL,
+        on_error: Callable[[Exception], object] | None = None,
+    ) -> None:
+        if (consumer is None) != (handle is None):
+            raise invalid("consumer", "must be given together with a handle")
+        if not isinstance(poll, timedelta) or not timedelta(0) < poll <= _LONGEST_POLL:
+            raise invalid("poll", "must be a timedelta of up to five seconds")
+        self._book, self._consumer, self._handle = book, consumer, handle
+        self._poll, self._on_error = poll, on_error or _log
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="holdbook-worker", daemon=True)
+
+    def start(self) -> "Worker":
+        """Starts the thread. Under a server that forks, do this in the child."""
+        self._thread.start()
+        return self
+
+    def stop(self) -> None:
+        """Lets the page in hand be finished and acknowledged, then ends the thread."""
+        self._stopping.set()
+        if self._thread.is_alive() and self._thread is not threading.current_thread():
+            self._thread.join()
+
+    def __enter__(self) -> "Worker":
+        return self.start()
+
+    def __exit__(self, *exception: object) -> None:
+        self.stop()
+
+    def _run(self) -> None:
+        while not self._stopping.is_set():
+            try:
+                pause = self._work()
+            except Exception as error:
+                self._on_error(error)
+                pause = self._poll
+            self._stopping.wait(pause.total_seconds())
+
+    def _work(self) -> timedelta:
+        """Does one page of work, and says how long to sleep."""
+        book = self._book
+        # Asked first: whatever falls due later is either in the events below, or woken for.
+        deadline = book.next_deadline()
+        if self._consumer is not None and self._handle is not None:
+            events = book.unacknowledged(self._consumer)
+            if events:
+                position = events[-1].position
+                self._handle(events)
+                book.acknowledge(consumer=self._consumer, position=position)
+                return timedelta(0)
+        return self._poll if deadline is None else min(self._poll, deadline - book.advance())

@@ -1,0 +1,127 @@
+"""What `Book` adds by hand to the generated methods."""
+
+import io
+import threading
+import uuid
+from datetime import timedelta
+from queue import Queue
+
+import pytest
+
+import holdbook
+from holdbook import commands
+
+
+def pay(amount, **fields):
+    return commands.ledger.transfer(source="a", destination="b", amount=amount, **fields)
+
+
+def test_a_batch_has_a_typed_result_for_each_command(book):
+    paid, refused, malformed, account = book.batch(
+        [pay(1, key="1"), pay(99_000, key="2"), pay(0.5, key="3"), commands.ledger.account("b")]
+    )
+    assert (paid.amount, account.balance) == (1, 1)
+    assert isinstance(refused, holdbook.InsufficientFunds)
+    assert malformed.field == "amount"
+
+
+def test_an_atomic_batch_is_all_or_nothing(book):
+    with pytest.raises(holdbook.InsufficientFunds) as refused:
+        book.atomic([pay(1), pay(50_000)], key="too much")
+    assert (refused.value.step, book.ledger.account("b").balance) == (1, 0)
+
+    made = book.atomic([pay(1), pay(2)], key="k")
+    assert [each.amount for each in made.results] == [1, 2]
+    assert made.results[1].id == str(uuid.uuid5(uuid.UUID(made.id), "1"))
+    assert (made.replayed, book.atomic([pay(1), pay(2)], key="k").replayed) == (False, True)
+
+
+def test_a_batch_takes_only_commands(book):
+    with pytest.raises(holdbook.InvalidInput, match=r"^commands\[0\]"):
+        book.batch([book.ledger.account("a")])
+
+
+def test_each_walks_every_page(book):
+    assert [each.id for each in holdbook.each(book.ledger.accounts, limit=1)] == ["a", "b", "cash"]
+
+
+def test_a_closed_book_says_so(durable):
+    durable.close()
+    durable.close()
+    with pytest.raises(holdbook.BookClosed):
+        durable.ledger.account("a")
+
+
+def test_an_export_moves_a_book_with_its_keys(book, url, name, tmp_path):
+    book.export(tmp_path / "book.jsonl")
+    with holdbook.import_book(tmp_path / "book.jsonl", url, name=name) as moved:
+        again = moved.ledger.transfer(key="fund-a", source="cash", destination="a", amount=50_000)
+        assert again.replayed
+        moved.export(copy := io.StringIO())
+    assert copy.getvalue() == (tmp_path / "book.jsonl").read_text(encoding="utf-8")
+    assert holdbook.import_book(io.StringIO(copy.getvalue())).ledger.account("a").balance == 50_000
+
+
+def test_a_cut_export_imports_nothing(book, url, name):
+    book.export(whole := io.StringIO())
+    with pytest.raises(holdbook.InvalidExport, match="ends at position"):
+        holdbook.import_book(whole.getvalue().splitlines()[:-1], url, name=name)
+    with pytest.raises((holdbook.BookNotFound, holdbook.SchemaMissing)):
+        holdbook.open(url, name=name, read_only=True)
+
+
+def test_a_failed_export_leaves_the_old_file(book, tmp_path):
+    (path := tmp_path / "book.jsonl").write_text("the last backup")
+    book.close()
+    with pytest.raises(holdbook.BookClosed):
+        book.export(path)
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["the last backup"]
+
+
+def test_the_relay_ends_payments_once_the_network_lets_it(fund, clock):
+    seoul, busan = (fund(holdbook.open(name=name, clock=clock)) for name in ("seoul", "busan"))
+    seoul.ledger.open_settlement_account(id="busan", peer="busan", currency="KRW")
+    busan.ledger.open_settlement_account(id="seoul", peer="seoul", currency="KRW")
+    sent = seoul.ledger.send(key="k", source="a", peer="busan", destination="b", amount=700)
+
+    def lose_decisions(messages):
+        return [each for each in messages * 2 if each.type != "settle"]
+
+    holdbook.ledger.relay([seoul, busan], lose_decisions)
+    stuck = holdbook.ledger.reconcile([seoul.ledger.position(), busan.ledger.position()])
+    assert (stuck.ok, stuck.open, stuck.pairs[0].in_flight) == (True, 1, 700)
+
+    assert holdbook.ledger.relay([seoul, busan]) == 2
+    assert seoul.ledger.transaction(sent.id).status == "settled"
+    assert busan.ledger.account("b").balance == 700
+    assert holdbook.ledger.relay([seoul, busan]) == 0
+
+
+def test_the_worker_wakes_for_a_deadline_and_repeats_a_failed_page(durable):
+    pages, errors, failing = Queue(), [], threading.Event()
+    failing.set()
+
+    def handle(events):
+        pages.put([event.type for event in events])
+        if failing.is_set():
+            failing.clear()
+            raise RuntimeError("the broker is down")
+
+    ttl, poll = timedelta(milliseconds=300), timedelta(milliseconds=50)
+    durable.ledger.hold(key="h", source="a", destination="b", amount=1, ttl=ttl)
+    with holdbook.Worker(durable, "mail", handle, poll=poll, on_error=errors.append):
+        failed, seen = pages.get(timeout=60), []
+        while "hold.expired" not in seen:
+            seen += pages.get(timeout=60)
+
+    assert seen[: len(failed)] == failed
+    assert seen == [event.type for event in durable.events().items]
+    assert [str(error) for error in errors] == ["the broker is down"]
+    assert durable.unacknowledged("mail") == []
+
+
+def test_the_worker_sleeps_only_until_the_next_deadline(book):
+    worker = holdbook.Worker(book)
+    assert worker._work() == timedelta(seconds=5)
+    book.ledger.hold(key="h", source="a", destination="b", amount=1, ttl=timedelta(seconds=2))
+    assert worker._work() == timedelta(seconds=2)
