@@ -189,7 +189,8 @@ def value_types(definitions: Schema) -> str:
         --base-class holdbook._wire.Value --target-python-version 3.10 --keyword-only
         --snake-case-field --enum-field-as-literal all --use-type-alias --skip-root-model
         --use-schema-description --use-field-description --disable-timestamp
-        --output-datetime-class datetime --formatters builtin --no-use-annotated"""
+        --output-datetime-class datetime --formatters builtin --no-use-annotated
+        --disable-warnings"""
     schema = {"$defs": {name: for_type_generator(each) for name, each in definitions.items()}}
     code = tool("datamodel_code_generator", arguments, json.dumps(schema))
     # The base class makes them frozen, but a type checker wants that said of each.
