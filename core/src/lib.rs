@@ -29,6 +29,8 @@ mod api;
 mod book;
 #[cfg(feature = "ledger")]
 pub mod ledger;
+#[cfg(feature = "matching")]
+pub mod matching;
 mod operations;
 mod value;
 

@@ -5,6 +5,7 @@ import type * as values from "./values.js";
 
 export interface BookMethods {
   readonly ledger: LedgerMethods;
+  readonly matching: MatchingMethods;
   /**
    * Who the book is, and how far it has come.
    */
@@ -219,8 +220,153 @@ export interface LedgerMethods {
   position(): Promise<values.BankPosition>;
 }
 
+export interface MatchingMethods {
+  /**
+   * Adds a market. Adding it again in the same way gives it as it stands now.
+   */
+  addMarket(input: values.MatchingAddMarketInput): Promise<values.Market>;
+  /**
+   * Changes the settings that are given. Deadlines that have been set stay as they are.
+   */
+  configureMarket(input: values.MatchingConfigureMarketInput): Promise<values.Market>;
+  /**
+   * One market, with its settings.
+   */
+  market(
+    input: values.MatchingMarketInput | values.MatchingMarketInput["id"],
+  ): Promise<values.Market>;
+  /**
+   * Makes a link through which one order can be placed.
+   */
+  createLink(input: values.MatchingCreateLinkInput): Promise<values.MatchLink>;
+  /**
+   * One link, by its id.
+   */
+  link(input: values.MatchingLinkInput | values.MatchingLinkInput["id"]): Promise<values.MatchLink>;
+  /**
+   * Offers an amount to the market's buyers. Waiting orders take from it at their next attempt.
+   */
+  placeOffer(input: values.MatchingPlaceOfferInput): Promise<values.MatchOffer>;
+  /**
+   * Takes back what no leg has taken, with its escrow. Open legs go on, and what they give back
+   * later goes to the seller too. Asking again changes nothing.
+   */
+  withdrawOffer(
+    input: values.MatchingWithdrawOfferInput | values.MatchingWithdrawOfferInput["id"],
+  ): Promise<values.MatchOffer>;
+  /**
+   * One offer, by its id.
+   */
+  offer(
+    input: values.MatchingOfferInput | values.MatchingOfferInput["id"],
+  ): Promise<values.MatchOffer>;
+  /**
+   * The offers that have something available or in open legs, oldest first.
+   */
+  openOffers(
+    input: values.MatchingOpenOffersInput | values.MatchingOpenOffersInput["market"],
+  ): Promise<values.MatchOfferPage>;
+  /**
+   * Places an order and runs its first attempt. One that cannot be filled is no error: it comes
+   * back `cancelled`.
+   */
+  placeOrder(input: values.MatchingPlaceOrderInput): Promise<values.MatchOrder>;
+  /**
+   * Cancels an order and frees its legs, unless one has been marked paid. Asking again, or after
+   * it was cancelled for another reason, gives the same order.
+   */
+  cancelOrder(
+    input: values.MatchingCancelOrderInput | values.MatchingCancelOrderInput["id"],
+  ): Promise<values.MatchOrder>;
+  /**
+   * One order, by its id.
+   */
+  order(
+    input: values.MatchingOrderInput | values.MatchingOrderInput["id"],
+  ): Promise<values.MatchOrder>;
+  /**
+   * The orders that have not ended, or have a leg in review, oldest first.
+   */
+  openOrders(
+    input: values.MatchingOpenOrdersInput | values.MatchingOpenOrdersInput["market"],
+  ): Promise<values.MatchOrderPage>;
+  /**
+   * When a pending order is next due for an attempt, if there is one. A claim is stored even
+   * when it is empty, so a worker asks this first.
+   */
+  nextAttempt(
+    input: values.MatchingNextAttemptInput | values.MatchingNextAttemptInput["market"],
+  ): Promise<Date | null>;
+  /**
+   * Claims the pending orders that are due for an attempt, so that no other worker gets them.
+   */
+  claimOrders(input: values.MatchingClaimOrdersInput): Promise<values.MatchClaim>;
+  /**
+   * Runs the attempt on a claimed order, and lets go of it. Asking again gives the same order,
+   * until a later claim has been finished.
+   */
+  finishAttempt(input: values.MatchingFinishAttemptInput): Promise<values.MatchOrder>;
+  /**
+   * What is due to be sent to the LP, oldest first: requests that are `unanswered` or
+   * `cancel_due`. Each stays listed until its answer is reported, with the worker on or off.
+   */
+  lpRequests(
+    input: values.MatchingLpRequestsInput | values.MatchingLpRequestsInput["market"],
+  ): Promise<values.LpRequestPage>;
+  /**
+   * One request to the LP, by its id.
+   */
+  lpRequest(
+    input: values.MatchingLpRequestInput | values.MatchingLpRequestInput["id"],
+  ): Promise<values.LpRequest>;
+  /**
+   * Reports the LP's answer. An acceptance that no order can use any more is not refused: the
+   * request becomes `cancel_due`. A repeat changes nothing, nor does a refusal after an acceptance.
+   */
+  answerLp(input: values.MatchingAnswerLpInput): Promise<values.LpRequest>;
+  /**
+   * Reports that the LP has cancelled a reservation that was `cancel_due`. Asking again changes
+   * nothing.
+   */
+  confirmLpCancel(
+    input: values.MatchingConfirmLpCancelInput | values.MatchingConfirmLpCancelInput["id"],
+  ): Promise<values.LpRequest>;
+  /**
+   * The buyer says that a leg is paid, which stops its expiry. After `expires_at`, or after the
+   * order was cancelled, the leg goes to an operator. Asking again changes nothing.
+   */
+  markPaid(input: values.MatchingMarkPaidInput): Promise<values.MatchOrder>;
+  /**
+   * The seller, or the host for an LP or partner leg, says that a paid leg's money has arrived.
+   * Its share of the escrow goes to the buyer's account. Asking again changes nothing.
+   */
+  confirmLeg(input: values.MatchingConfirmLegInput): Promise<values.MatchOrder>;
+  /**
+   * Either party sends a paid leg to an operator. Its escrow stays held.
+   */
+  disputeLeg(input: values.MatchingDisputeLegInput): Promise<values.MatchOrder>;
+  /**
+   * An operator ends a leg that is in review, for good.
+   */
+  settleLeg(input: values.MatchingSettleLegInput): Promise<values.MatchOrder>;
+  /**
+   * The legs that are neither confirmed nor released, by the age of their orders.
+   */
+  openLegs(
+    input: values.MatchingOpenLegsInput | values.MatchingOpenLegsInput["market"],
+  ): Promise<values.MatchLegPage>;
+  /**
+   * The operator's queue: the legs that were paid late or are disputed, by the age of their
+   * orders.
+   */
+  legsInReview(
+    input: values.MatchingLegsInReviewInput | values.MatchingLegsInReviewInput["market"],
+  ): Promise<values.MatchLegPage>;
+}
+
 export interface BookCommands {
   readonly ledger: LedgerCommands;
+  readonly matching: MatchingCommands;
   /**
    * Who the book is, and how far it has come.
    */
@@ -427,6 +573,154 @@ export interface LedgerCommands {
   position(): Command<"ledger.position">;
 }
 
+export interface MatchingCommands {
+  /**
+   * Adds a market. Adding it again in the same way gives it as it stands now.
+   */
+  addMarket(input: values.MatchingAddMarketInput): Command<"matching.add_market">;
+  /**
+   * Changes the settings that are given. Deadlines that have been set stay as they are.
+   */
+  configureMarket(
+    input: KeyOptional<values.MatchingConfigureMarketInput>,
+  ): Command<"matching.configure_market">;
+  /**
+   * One market, with its settings.
+   */
+  market(
+    input: values.MatchingMarketInput | values.MatchingMarketInput["id"],
+  ): Command<"matching.market">;
+  /**
+   * Makes a link through which one order can be placed.
+   */
+  createLink(input: KeyOptional<values.MatchingCreateLinkInput>): Command<"matching.create_link">;
+  /**
+   * One link, by its id.
+   */
+  link(input: values.MatchingLinkInput | values.MatchingLinkInput["id"]): Command<"matching.link">;
+  /**
+   * Offers an amount to the market's buyers. Waiting orders take from it at their next attempt.
+   */
+  placeOffer(input: KeyOptional<values.MatchingPlaceOfferInput>): Command<"matching.place_offer">;
+  /**
+   * Takes back what no leg has taken, with its escrow. Open legs go on, and what they give back
+   * later goes to the seller too. Asking again changes nothing.
+   */
+  withdrawOffer(
+    input: values.MatchingWithdrawOfferInput | values.MatchingWithdrawOfferInput["id"],
+  ): Command<"matching.withdraw_offer">;
+  /**
+   * One offer, by its id.
+   */
+  offer(
+    input: values.MatchingOfferInput | values.MatchingOfferInput["id"],
+  ): Command<"matching.offer">;
+  /**
+   * The offers that have something available or in open legs, oldest first.
+   */
+  openOffers(
+    input: values.MatchingOpenOffersInput | values.MatchingOpenOffersInput["market"],
+  ): Command<"matching.open_offers">;
+  /**
+   * Places an order and runs its first attempt. One that cannot be filled is no error: it comes
+   * back `cancelled`.
+   */
+  placeOrder(input: KeyOptional<values.MatchingPlaceOrderInput>): Command<"matching.place_order">;
+  /**
+   * Cancels an order and frees its legs, unless one has been marked paid. Asking again, or after
+   * it was cancelled for another reason, gives the same order.
+   */
+  cancelOrder(
+    input: values.MatchingCancelOrderInput | values.MatchingCancelOrderInput["id"],
+  ): Command<"matching.cancel_order">;
+  /**
+   * One order, by its id.
+   */
+  order(
+    input: values.MatchingOrderInput | values.MatchingOrderInput["id"],
+  ): Command<"matching.order">;
+  /**
+   * The orders that have not ended, or have a leg in review, oldest first.
+   */
+  openOrders(
+    input: values.MatchingOpenOrdersInput | values.MatchingOpenOrdersInput["market"],
+  ): Command<"matching.open_orders">;
+  /**
+   * When a pending order is next due for an attempt, if there is one. A claim is stored even
+   * when it is empty, so a worker asks this first.
+   */
+  nextAttempt(
+    input: values.MatchingNextAttemptInput | values.MatchingNextAttemptInput["market"],
+  ): Command<"matching.next_attempt">;
+  /**
+   * Claims the pending orders that are due for an attempt, so that no other worker gets them.
+   */
+  claimOrders(
+    input: KeyOptional<values.MatchingClaimOrdersInput>,
+  ): Command<"matching.claim_orders">;
+  /**
+   * Runs the attempt on a claimed order, and lets go of it. Asking again gives the same order,
+   * until a later claim has been finished.
+   */
+  finishAttempt(input: values.MatchingFinishAttemptInput): Command<"matching.finish_attempt">;
+  /**
+   * What is due to be sent to the LP, oldest first: requests that are `unanswered` or
+   * `cancel_due`. Each stays listed until its answer is reported, with the worker on or off.
+   */
+  lpRequests(
+    input: values.MatchingLpRequestsInput | values.MatchingLpRequestsInput["market"],
+  ): Command<"matching.lp_requests">;
+  /**
+   * One request to the LP, by its id.
+   */
+  lpRequest(
+    input: values.MatchingLpRequestInput | values.MatchingLpRequestInput["id"],
+  ): Command<"matching.lp_request">;
+  /**
+   * Reports the LP's answer. An acceptance that no order can use any more is not refused: the
+   * request becomes `cancel_due`. A repeat changes nothing, nor does a refusal after an acceptance.
+   */
+  answerLp(input: values.MatchingAnswerLpInput): Command<"matching.answer_lp">;
+  /**
+   * Reports that the LP has cancelled a reservation that was `cancel_due`. Asking again changes
+   * nothing.
+   */
+  confirmLpCancel(
+    input: values.MatchingConfirmLpCancelInput | values.MatchingConfirmLpCancelInput["id"],
+  ): Command<"matching.confirm_lp_cancel">;
+  /**
+   * The buyer says that a leg is paid, which stops its expiry. After `expires_at`, or after the
+   * order was cancelled, the leg goes to an operator. Asking again changes nothing.
+   */
+  markPaid(input: values.MatchingMarkPaidInput): Command<"matching.mark_paid">;
+  /**
+   * The seller, or the host for an LP or partner leg, says that a paid leg's money has arrived.
+   * Its share of the escrow goes to the buyer's account. Asking again changes nothing.
+   */
+  confirmLeg(input: values.MatchingConfirmLegInput): Command<"matching.confirm_leg">;
+  /**
+   * Either party sends a paid leg to an operator. Its escrow stays held.
+   */
+  disputeLeg(input: KeyOptional<values.MatchingDisputeLegInput>): Command<"matching.dispute_leg">;
+  /**
+   * An operator ends a leg that is in review, for good.
+   */
+  settleLeg(input: KeyOptional<values.MatchingSettleLegInput>): Command<"matching.settle_leg">;
+  /**
+   * The legs that are neither confirmed nor released, by the age of their orders.
+   */
+  openLegs(
+    input: values.MatchingOpenLegsInput | values.MatchingOpenLegsInput["market"],
+  ): Command<"matching.open_legs">;
+  /**
+   * The operator's queue: the legs that were paid late or are disputed, by the age of their
+   * orders.
+   */
+  legsInReview(
+    input: values.MatchingLegsInReviewInput | values.MatchingLegsInReviewInput["market"],
+  ): Command<"matching.legs_in_review">;
+}
+
 /** The reply of each operation that a batch can hold. */
 export interface Replies {
   about: values.About;
@@ -468,4 +762,30 @@ export interface Replies {
   "ledger.messages": values.MessagePage;
   "ledger.receive": values.Received;
   "ledger.position": values.BankPosition;
+  "matching.add_market": values.Market;
+  "matching.configure_market": values.Market;
+  "matching.market": values.Market;
+  "matching.create_link": values.MatchLink;
+  "matching.link": values.MatchLink;
+  "matching.place_offer": values.MatchOffer;
+  "matching.withdraw_offer": values.MatchOffer;
+  "matching.offer": values.MatchOffer;
+  "matching.open_offers": values.MatchOfferPage;
+  "matching.place_order": values.MatchOrder;
+  "matching.cancel_order": values.MatchOrder;
+  "matching.order": values.MatchOrder;
+  "matching.open_orders": values.MatchOrderPage;
+  "matching.next_attempt": Date | null;
+  "matching.claim_orders": values.MatchClaim;
+  "matching.finish_attempt": values.MatchOrder;
+  "matching.lp_requests": values.LpRequestPage;
+  "matching.lp_request": values.LpRequest;
+  "matching.answer_lp": values.LpRequest;
+  "matching.confirm_lp_cancel": values.LpRequest;
+  "matching.mark_paid": values.MatchOrder;
+  "matching.confirm_leg": values.MatchOrder;
+  "matching.dispute_leg": values.MatchOrder;
+  "matching.settle_leg": values.MatchOrder;
+  "matching.open_legs": values.MatchLegPage;
+  "matching.legs_in_review": values.MatchLegPage;
 }

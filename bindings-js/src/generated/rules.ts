@@ -16,3 +16,20 @@ export const ledger = {
     return runRule("ledger.reconcile", input);
   },
 };
+
+/** Pure rules, which need no book. */
+export const matching = {
+  /**
+   * How long an order waits for peers. No value, zero or a negative one means no wait.
+   */
+  resolveWait(input?: values.MatchingResolveWaitInput): values.ResolvedWait {
+    return runRule("matching.resolve_wait", input);
+  },
+  /**
+   * Decides one attempt to fill an order. It stores nothing: apply the decision to your own
+   * tables, in the transaction in which you read them.
+   */
+  decideAttempt(input: values.MatchingDecideAttemptInput): values.MatchAttempt {
+    return runRule("matching.decide_attempt", input);
+  },
+};

@@ -377,12 +377,346 @@ export const OPERATIONS = new Map<string, Signature>([
     },
   ],
   ["ledger.position", { machine: "ledger", method: "position", mode: "read" }],
+  [
+    "matching.add_market",
+    {
+      machine: "matching",
+      method: "addMarket",
+      mode: "write",
+      input: {
+        fields: { dustRate: { format: "amount" }, dustFloor: { format: "amount" } },
+        optional: [
+          "workerEnabled",
+          "lpEnabled",
+          "partnerEnabled",
+          "maxWaitSeconds",
+          "linkValidSeconds",
+          "depositLinkValidSeconds",
+          "paymentSeconds",
+          "graceSeconds",
+          "attemptIntervalSeconds",
+          "claimSeconds",
+          "maxLegs",
+          "maxFailures",
+          "dustRate",
+          "dustFloor",
+        ],
+      },
+      output: { named: "Market" },
+    },
+  ],
+  [
+    "matching.configure_market",
+    {
+      machine: "matching",
+      method: "configureMarket",
+      mode: "keyed",
+      input: {
+        fields: { dustRate: { format: "amount" }, dustFloor: { format: "amount" } },
+        optional: [
+          "workerEnabled",
+          "lpEnabled",
+          "partnerEnabled",
+          "maxWaitSeconds",
+          "linkValidSeconds",
+          "depositLinkValidSeconds",
+          "paymentSeconds",
+          "graceSeconds",
+          "attemptIntervalSeconds",
+          "claimSeconds",
+          "maxLegs",
+          "maxFailures",
+          "dustRate",
+          "dustFloor",
+        ],
+      },
+      output: { named: "Market" },
+    },
+  ],
+  [
+    "matching.market",
+    {
+      machine: "matching",
+      method: "market",
+      mode: "read",
+      bare: { field: "id", object: false },
+      output: { named: "Market" },
+    },
+  ],
+  [
+    "matching.create_link",
+    {
+      machine: "matching",
+      method: "createLink",
+      mode: "keyed",
+      input: { optional: ["kind", "waitSeconds"] },
+      output: { named: "MatchLink" },
+    },
+  ],
+  [
+    "matching.link",
+    {
+      machine: "matching",
+      method: "link",
+      mode: "read",
+      bare: { field: "id", object: false },
+      output: { named: "MatchLink" },
+    },
+  ],
+  [
+    "matching.place_offer",
+    {
+      machine: "matching",
+      method: "placeOffer",
+      mode: "keyed",
+      input: {
+        fields: {
+          amount: { format: "amount" },
+          minLeg: { format: "amount" },
+          rate: { format: "amount" },
+        },
+        optional: ["minLeg", "escrowAccount", "rate"],
+      },
+      output: { named: "MatchOffer" },
+    },
+  ],
+  [
+    "matching.withdraw_offer",
+    {
+      machine: "matching",
+      method: "withdrawOffer",
+      mode: "write",
+      bare: { field: "id", object: false },
+      output: { named: "MatchOffer" },
+    },
+  ],
+  [
+    "matching.offer",
+    {
+      machine: "matching",
+      method: "offer",
+      mode: "read",
+      bare: { field: "id", object: false },
+      output: { named: "MatchOffer" },
+    },
+  ],
+  [
+    "matching.open_offers",
+    {
+      machine: "matching",
+      method: "openOffers",
+      mode: "read",
+      bare: { field: "market", object: false },
+      input: { optional: ["seller", "after", "limit"] },
+      output: { named: "MatchOfferPage" },
+    },
+  ],
+  [
+    "matching.place_order",
+    {
+      machine: "matching",
+      method: "placeOrder",
+      mode: "keyed",
+      input: {
+        fields: { amount: { format: "amount" } },
+        optional: ["account", "link", "waitSeconds", "allowPartner"],
+      },
+      output: { named: "MatchOrder" },
+    },
+  ],
+  [
+    "matching.cancel_order",
+    {
+      machine: "matching",
+      method: "cancelOrder",
+      mode: "write",
+      bare: { field: "id", object: false },
+      output: { named: "MatchOrder" },
+    },
+  ],
+  [
+    "matching.order",
+    {
+      machine: "matching",
+      method: "order",
+      mode: "read",
+      bare: { field: "id", object: false },
+      output: { named: "MatchOrder" },
+    },
+  ],
+  [
+    "matching.open_orders",
+    {
+      machine: "matching",
+      method: "openOrders",
+      mode: "read",
+      bare: { field: "market", object: false },
+      input: { optional: ["buyer", "after", "limit"] },
+      output: { named: "MatchOrderPage" },
+    },
+  ],
+  [
+    "matching.next_attempt",
+    {
+      machine: "matching",
+      method: "nextAttempt",
+      mode: "read",
+      bare: { field: "market", object: false },
+      output: { format: "date-time" },
+    },
+  ],
+  [
+    "matching.claim_orders",
+    {
+      machine: "matching",
+      method: "claimOrders",
+      mode: "keyed",
+      input: { optional: ["limit"] },
+      output: { named: "MatchClaim" },
+    },
+  ],
+  [
+    "matching.finish_attempt",
+    {
+      machine: "matching",
+      method: "finishAttempt",
+      mode: "write",
+      output: { named: "MatchOrder" },
+    },
+  ],
+  [
+    "matching.lp_requests",
+    {
+      machine: "matching",
+      method: "lpRequests",
+      mode: "read",
+      bare: { field: "market", object: false },
+      input: { optional: ["after", "limit"] },
+      output: { named: "LpRequestPage" },
+    },
+  ],
+  [
+    "matching.lp_request",
+    {
+      machine: "matching",
+      method: "lpRequest",
+      mode: "read",
+      bare: { field: "id", object: false },
+      output: { named: "LpRequest" },
+    },
+  ],
+  [
+    "matching.answer_lp",
+    {
+      machine: "matching",
+      method: "answerLp",
+      mode: "write",
+      input: { optional: ["reference"] },
+      output: { named: "LpRequest" },
+    },
+  ],
+  [
+    "matching.confirm_lp_cancel",
+    {
+      machine: "matching",
+      method: "confirmLpCancel",
+      mode: "write",
+      bare: { field: "id", object: false },
+      output: { named: "LpRequest" },
+    },
+  ],
+  [
+    "matching.mark_paid",
+    { machine: "matching", method: "markPaid", mode: "write", output: { named: "MatchOrder" } },
+  ],
+  [
+    "matching.confirm_leg",
+    { machine: "matching", method: "confirmLeg", mode: "write", output: { named: "MatchOrder" } },
+  ],
+  [
+    "matching.dispute_leg",
+    { machine: "matching", method: "disputeLeg", mode: "keyed", output: { named: "MatchOrder" } },
+  ],
+  [
+    "matching.settle_leg",
+    {
+      machine: "matching",
+      method: "settleLeg",
+      mode: "keyed",
+      input: { optional: ["actor"] },
+      output: { named: "MatchOrder" },
+    },
+  ],
+  [
+    "matching.open_legs",
+    {
+      machine: "matching",
+      method: "openLegs",
+      mode: "read",
+      bare: { field: "market", object: false },
+      input: { optional: ["seller", "after", "limit"] },
+      output: { named: "MatchLegPage" },
+    },
+  ],
+  [
+    "matching.legs_in_review",
+    {
+      machine: "matching",
+      method: "legsInReview",
+      mode: "read",
+      bare: { field: "market", object: false },
+      input: { optional: ["after", "limit"] },
+      output: { named: "MatchLegPage" },
+    },
+  ],
 ]);
 
 export const RULES = new Map<string, Signature>([
   [
     "ledger.reconcile",
     { machine: "ledger", method: "reconcile", bare: { field: "positions", object: false } },
+  ],
+  [
+    "matching.resolve_wait",
+    {
+      machine: "matching",
+      method: "resolveWait",
+      input: { optional: ["linkSeconds", "requestSeconds", "maxSeconds", "workerEnabled"] },
+    },
+  ],
+  [
+    "matching.decide_attempt",
+    {
+      machine: "matching",
+      method: "decideAttempt",
+      input: {
+        fields: {
+          amount: { format: "amount" },
+          now: { format: "date-time" },
+          waitUntil: { format: "date-time" },
+          legs: { items: { format: "amount" } },
+          offers: { items: { named: "AttemptOffer given" } },
+          older: { items: { named: "OlderOrder given" } },
+          dustRate: { format: "amount" },
+          dustFloor: { format: "amount" },
+        },
+        optional: [
+          "waitUntil",
+          "legs",
+          "accountCurrency",
+          "offers",
+          "older",
+          "lpRequest",
+          "failures",
+          "lpEnabled",
+          "partnerEnabled",
+          "maxLegs",
+          "maxFailures",
+          "dustRate",
+          "dustFloor",
+        ],
+      },
+    },
   ],
 ]);
 
@@ -431,4 +765,57 @@ export const SHAPES = new Map<string, Shape>([
   ],
   ["HoldPage", { fields: { items: { items: { named: "Hold" } } } }],
   ["Received", { fields: { transaction: { named: "Transaction" } } }],
+  ["Market", { fields: { createdAt: { format: "date-time" } } }],
+  [
+    "MatchLink",
+    { fields: { createdAt: { format: "date-time" }, expiresAt: { format: "date-time" } } },
+  ],
+  ["MatchOffer", { fields: { createdAt: { format: "date-time" } } }],
+  ["MatchOfferPage", { fields: { items: { items: { named: "MatchOffer" } } } }],
+  [
+    "MatchOrder",
+    {
+      fields: {
+        createdAt: { format: "date-time" },
+        endedAt: { format: "date-time" },
+        expiresAt: { format: "date-time" },
+        graceUntil: { format: "date-time" },
+        legs: { items: { named: "MatchLeg" } },
+        matchedAt: { format: "date-time" },
+        now: { format: "date-time" },
+        waitUntil: { format: "date-time" },
+      },
+    },
+  ],
+  [
+    "MatchLeg",
+    {
+      fields: {
+        createdAt: { format: "date-time" },
+        expiresAt: { format: "date-time" },
+        paidAt: { format: "date-time" },
+        review: { variants: [{ named: "LegReview" }] },
+      },
+    },
+  ],
+  ["LegReview", { fields: { createdAt: { format: "date-time" } } }],
+  ["MatchOrderPage", { fields: { items: { items: { named: "MatchOrder" } } } }],
+  ["MatchClaim", { fields: { expiresAt: { format: "date-time" } } }],
+  ["LpRequestPage", { fields: { items: { items: { named: "LpRequest" } } } }],
+  [
+    "LpRequest",
+    { fields: { createdAt: { format: "date-time" }, expiresAt: { format: "date-time" } } },
+  ],
+  ["MatchLegPage", { fields: { items: { items: { named: "MatchLeg" } } } }],
+  [
+    "AttemptOffer given",
+    {
+      fields: { available: { format: "amount" }, minLeg: { format: "amount" } },
+      optional: ["escrowCurrency", "minLeg"],
+    },
+  ],
+  [
+    "OlderOrder given",
+    { fields: { remainder: { format: "amount" } }, optional: ["accountCurrency", "legCount"] },
+  ],
 ]);

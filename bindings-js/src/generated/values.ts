@@ -94,6 +94,32 @@ export interface AccountPage {
 export type AccountStatus = "active" | "frozen" | "closed";
 
 /**
+ * An offer that an attempt may take from.
+ */
+export interface AttemptOffer {
+  /**
+   * What no leg has taken.
+   */
+  available: Amount;
+  /**
+   * The currency of its escrow. Only a buyer with an account in that can take from it.
+   */
+  escrowCurrency?: string | null | undefined;
+  /**
+   * Your id for it.
+   */
+  id: string;
+  /**
+   * Its smallest leg.
+   */
+  minLeg?: Amount | null | undefined;
+  /**
+   * Whose it is.
+   */
+  seller: string;
+}
+
+/**
  * What an audit found.
  */
 export interface AuditReport {
@@ -281,9 +307,29 @@ export interface EventPage {
  * - `hold.placed`: A hold was placed.
  * - `hold.extended`: A hold's deadline moved later.
  * - `hold.partly_captured`: A part of a hold was captured, and the rest stays held.
+ * - `hold.partly_released`: A hold's controller released a part of it, and the rest stays held.
  * - `hold.captured`: A hold ended in a capture.
  * - `hold.released`: A hold was cancelled.
  * - `hold.expired`: A hold was released by its deadline.
+ * - `market.added`: A market was added.
+ * - `market.configured`: A market's settings were changed.
+ * - `match_link.created`: A link was made.
+ * - `match_link.expired`: A link's time ran out before it was used.
+ * - `match_offer.placed`: An offer was placed.
+ * - `match_offer.withdrawn`: An offer was withdrawn.
+ * - `match_order.placed`: An order was placed.
+ * - `match_order.matched`: An order's legs came to equal it, so the buyer can pay.
+ * - `match_order.completed`: Every leg of an order is confirmed.
+ * - `match_order.partly_completed`: An order ended with only some of its legs confirmed.
+ * - `match_order.cancelled`: An order ended with no leg confirmed.
+ * - `match_leg.taken`: An order gained a leg.
+ * - `match_leg.paid`: A buyer marked a leg paid in time.
+ * - `match_leg.lapsed`: A leg was still unpaid at its deadline.
+ * - `match_leg.in_review`: A leg went to an operator.
+ * - `match_leg.confirmed`: A seller or an operator confirmed a leg.
+ * - `match_leg.released`: A leg was given back, or ended without being confirmed.
+ * - `lp_request.made`: There is a new request to send to the LP.
+ * - `lp_request.cancel_due`: There is a reservation that the LP must be asked to cancel.
  */
 export type EventType =
   | "account.opened"
@@ -297,9 +343,29 @@ export type EventType =
   | "hold.placed"
   | "hold.extended"
   | "hold.partly_captured"
+  | "hold.partly_released"
   | "hold.captured"
   | "hold.released"
-  | "hold.expired";
+  | "hold.expired"
+  | "market.added"
+  | "market.configured"
+  | "match_link.created"
+  | "match_link.expired"
+  | "match_offer.placed"
+  | "match_offer.withdrawn"
+  | "match_order.placed"
+  | "match_order.matched"
+  | "match_order.completed"
+  | "match_order.partly_completed"
+  | "match_order.cancelled"
+  | "match_leg.taken"
+  | "match_leg.paid"
+  | "match_leg.lapsed"
+  | "match_leg.in_review"
+  | "match_leg.confirmed"
+  | "match_leg.released"
+  | "lp_request.made"
+  | "lp_request.cancel_due";
 
 /**
  * A piece of an export.
@@ -466,6 +532,7 @@ export type HoldStatus = "open" | "captured" | "released";
  * - `hold.placed`: A hold was placed.
  * - `hold.extended`: A hold's deadline moved later.
  * - `hold.partly_captured`: A part of a hold was captured, and the rest stays held.
+ * - `hold.partly_released`: A hold's controller released a part of it, and the rest stays held.
  * - `hold.captured`: A hold ended in a capture.
  * - `hold.released`: A hold was cancelled.
  * - `hold.expired`: A hold was released by its deadline.
@@ -482,6 +549,7 @@ export type LedgerEvent =
   | "hold.placed"
   | "hold.extended"
   | "hold.partly_captured"
+  | "hold.partly_released"
   | "hold.captured"
   | "hold.released"
   | "hold.expired";
@@ -499,6 +567,762 @@ export interface Leg {
    */
   amount: Amount;
 }
+
+/**
+ * A leg's time with an operator.
+ */
+export interface LegReview {
+  /**
+   * Who settled it.
+   */
+  actor: string | null;
+  /**
+   * Why it went there.
+   */
+  cause: LegReviewCause;
+  /**
+   * What the party that disputed it said.
+   */
+  complaint: string | null;
+  /**
+   * When it went there.
+   */
+  createdAt: Date;
+  /**
+   * Why they settled it as they did.
+   */
+  reason: string | null;
+}
+
+/**
+ * Why a leg went to an operator.
+ *
+ * - `paid_late`: Its payment was reported in the grace period. It still has what it reserved.
+ * - `paid_after_release`: Its payment was reported after it was released. What it had reserved may be gone.
+ * - `disputed`: The buyer or the seller disputed it.
+ */
+export type LegReviewCause = "paid_late" | "paid_after_release" | "disputed";
+
+/**
+ * Which way an operator settles a leg.
+ *
+ * - `confirm`: For the buyer: as if the seller had confirmed it.
+ * - `release`: For the seller: what it reserved is freed.
+ */
+export type LegVerdict = "confirm" | "release";
+
+/**
+ * A request to the LP, as it stands now.
+ */
+export interface LpRequest {
+  /**
+   * What the LP is asked to fill.
+   */
+  amount: string;
+  /**
+   * When it was made.
+   */
+  createdAt: Date;
+  /**
+   * The market's currency.
+   */
+  currency: string;
+  /**
+   * The order's `expires_at`. An acceptance from then on is too late.
+   */
+  expiresAt: Date;
+  /**
+   * Its id, the same each time it is sent.
+   */
+  id: string;
+  /**
+   * The order's market.
+   */
+  market: string;
+  /**
+   * The order that it is for.
+   */
+  order: string;
+  /**
+   * The LP's own name for its reservation.
+   */
+  reference: string | null;
+  /**
+   * Whether the call changed nothing, because an earlier one had settled the matter.
+   */
+  replayed: boolean;
+  /**
+   * How far it has come, and so what to send.
+   */
+  status: LpRequestStatus;
+}
+
+/**
+ * One page of a list.
+ */
+export interface LpRequestPage {
+  /**
+   * The page's items, in the list's order.
+   */
+  items: LpRequest[];
+  /**
+   * Pass it as `after` to get the next page. There is none on the last page.
+   */
+  next: string | null;
+}
+
+/**
+ * How far a request to the LP has come.
+ *
+ * - `unanswered`: Send it, again if need be, until the LP answers.
+ * - `accepted`: The LP accepted, and the order has its leg.
+ * - `refused`: The LP refused.
+ * - `abandoned`: The order ended before any answer came.
+ * - `cancel_due`: The LP has a reservation that no leg needs. Ask it to cancel, until it confirms.
+ * - `cancelled`: The LP has confirmed that.
+ */
+export type LpRequestStatus =
+  "unanswered" | "accepted" | "refused" | "abandoned" | "cancel_due" | "cancelled";
+
+/**
+ * Where an order stands with the LP.
+ *
+ * - `reserved`: A request reserves the remainder: it is unanswered, or left over from before a wait.
+ * - `refused`: The LP has just refused, and the attempt goes on from there.
+ */
+export type LpStanding = "reserved" | "refused";
+
+/**
+ * A market as it stands now.
+ */
+export interface Market {
+  /**
+   * When it was added.
+   */
+  createdAt: Date;
+  /**
+   * The currency of its offers and orders.
+   */
+  currency: string;
+  /**
+   * The id that it was added with.
+   */
+  id: string;
+  /**
+   * Whether an earlier call had already done what this one asked.
+   */
+  replayed: boolean;
+  /**
+   * How it works.
+   */
+  settings: MarketSettings;
+}
+
+/**
+ * How a market works.
+ */
+export interface MarketSettings {
+  /**
+   * The time from one attempt to the next. 5 at first.
+   */
+  attemptIntervalSeconds: number;
+  /**
+   * How long a worker's claim lasts. 300 at first.
+   */
+  claimSeconds: number;
+  /**
+   * How long a deposit link is valid. 1,800 at first.
+   */
+  depositLinkValidSeconds: number;
+  /**
+   * A remainder of at most this is too small for the LP, which is then asked for the whole
+   * order. 0, which is off, at first.
+   */
+  dustFloor: string;
+  /**
+   * An order is lowered to its peer legs if no more than this fraction of it remains. 0,
+   * which is off, at first.
+   */
+  dustRate: string;
+  /**
+   * How long a lapsed leg keeps its escrow. 600 at first.
+   */
+  graceSeconds: number;
+  /**
+   * How long a payment link is valid. 3,600 at first.
+   */
+  linkValidSeconds: number;
+  /**
+   * Whether the LP is asked for what peers cannot fill. Off at first.
+   */
+  lpEnabled: boolean;
+  /**
+   * An order that waited is cancelled at this many failed attempts. 5 at first.
+   */
+  maxFailures: number;
+  /**
+   * The most peer legs of one order. 3 at first.
+   */
+  maxLegs: number;
+  /**
+   * A longer wait is cut to this. 600 at first.
+   */
+  maxWaitSeconds: number;
+  /**
+   * Whether the partner fills what the LP does not, unless an order says. Off at first.
+   */
+  partnerEnabled: boolean;
+  /**
+   * The time to pay, which starts when the wait ends. 1,800 at first.
+   */
+  paymentSeconds: number;
+  /**
+   * Whether a worker makes later attempts. Without one, waits are ignored. Off at first.
+   */
+  workerEnabled: boolean;
+}
+
+/**
+ * What an attempt does. Its amounts have as many decimals as the finest that it was given.
+ */
+export interface MatchAttempt {
+  /**
+   * The order's amount, which the dust rate may have lowered.
+   */
+  amount: string;
+  /**
+   * Whether to cancel the LP's reservation. Forget it then, so that this happens once.
+   */
+  cancelLp: boolean;
+  /**
+   * How many of the order's attempts have failed, with this one.
+   */
+  failures: number;
+  /**
+   * Whether the peer legs that the order had go back to their offers.
+   */
+  giveBack: boolean;
+  /**
+   * How it ends.
+   */
+  outcome: MatchAttemptOutcome;
+  /**
+   * The amount of a new partner leg.
+   */
+  partnerLeg: string | null;
+  /**
+   * What no leg covers afterwards.
+   */
+  remainder: string;
+  /**
+   * The new peer legs.
+   */
+  take: TakenLeg[];
+}
+
+/**
+ * How an attempt ends.
+ *
+ * - `matched`: The legs equal `amount`.
+ * - `wait`: The order is waiting. It goes back to `pending`, and the attempt is not counted.
+ * - `ask_lp`: Commit a request to the LP for the `remainder`, or if there is one, send it again.
+ * - `retry`: The attempt failed. The order goes back to `pending`.
+ * - `cancel`: The attempt failed, and the order is cancelled.
+ */
+export type MatchAttemptOutcome = "matched" | "wait" | "ask_lp" | "retry" | "cancel";
+
+/**
+ * Why an order was cancelled.
+ *
+ * - `buyer`: The buyer asked.
+ * - `match_failed`: Its last attempt failed.
+ * - `lp_silent`: The LP had not answered by `expires_at`.
+ * - `expired`: No worker had ended its matching by `expires_at`.
+ * - `unpaid`: It was matched, and every leg was released.
+ */
+export type MatchCancelReason = "buyer" | "match_failed" | "lp_silent" | "expired" | "unpaid";
+
+/**
+ * The orders that a worker has claimed.
+ */
+export interface MatchClaim {
+  /**
+   * When those that are not finished return to `pending`.
+   */
+  expiresAt: Date;
+  /**
+   * Its id, which finishing each order needs.
+   */
+  id: string;
+  /**
+   * The orders, oldest first.
+   */
+  orders: string[];
+  /**
+   * Whether an earlier call had already made it.
+   */
+  replayed: boolean;
+}
+
+/**
+ * A part of an order, as it stands now.
+ */
+export interface MatchLeg {
+  /**
+   * What the buyer pays, in the market's currency.
+   */
+  amount: string;
+  /**
+   * Who pays it.
+   */
+  buyer: string;
+  /**
+   * When it was taken.
+   */
+  createdAt: Date;
+  /**
+   * Its share of the offer's escrow, which the buyer gets when it is confirmed.
+   */
+  escrow: string | null;
+  /**
+   * The currency of `escrow`.
+   */
+  escrowCurrency: string | null;
+  /**
+   * When it lapses, if it is unpaid then. It is the order's.
+   */
+  expiresAt: Date;
+  /**
+   * Who fills it.
+   */
+  kind: MatchLegKind;
+  /**
+   * The request that the LP accepted, for an LP leg.
+   */
+  lpRequest: string | null;
+  /**
+   * Names it within the order, from 1. The number of a leg that was given back is not reused.
+   */
+  number: number;
+  /**
+   * The offer that a peer leg takes from.
+   */
+  offer: string | null;
+  /**
+   * Its order.
+   */
+  order: string;
+  /**
+   * When the buyer marked it paid.
+   */
+  paidAt: Date | null;
+  /**
+   * Why it went to an operator, and what they said.
+   */
+  review: LegReview | null;
+  /**
+   * Who is paid, for a peer leg.
+   */
+  seller: string | null;
+  /**
+   * How far it has come.
+   */
+  status: MatchLegStatus;
+  /**
+   * The ledger transaction that paid `escrow` to the buyer.
+   */
+  transaction: string | null;
+}
+
+/**
+ * Who fills a leg.
+ *
+ * - `peer`: A seller, from an offer.
+ * - `lp`: The liquidity provider.
+ * - `partner`: The partner.
+ */
+export type MatchLegKind = "peer" | "lp" | "partner";
+
+/**
+ * One page of a list.
+ */
+export interface MatchLegPage {
+  /**
+   * The page's items, in the list's order.
+   */
+  items: MatchLeg[];
+  /**
+   * Pass it as `after` to get the next page. There is none on the last page.
+   */
+  next: string | null;
+}
+
+/**
+ * How far a leg has come.
+ *
+ * - `reserved`: Its order is not matched yet, so it must not be paid.
+ * - `unpaid`: The buyer has until `expires_at` to pay.
+ * - `paid`: The buyer says that it is paid. It no longer expires.
+ * - `lapsed`: It was unpaid at `expires_at`. It keeps its escrow for the grace period.
+ * - `in_review`: It waits for an operator.
+ * - `confirmed`: The payment arrived, and any escrow has gone to the buyer.
+ * - `released`: It ended without that, and what it reserved is free.
+ */
+export type MatchLegStatus =
+  "reserved" | "unpaid" | "paid" | "lapsed" | "in_review" | "confirmed" | "released";
+
+/**
+ * A link as it stands now.
+ */
+export interface MatchLink {
+  /**
+   * When it was made.
+   */
+  createdAt: Date;
+  /**
+   * When it can no longer be used.
+   */
+  expiresAt: Date;
+  /**
+   * Its id. Whoever knows the book's name and the key can compute it.
+   */
+  id: string;
+  /**
+   * The key of the command that made it.
+   */
+  key: string;
+  /**
+   * What it is for.
+   */
+  kind: MatchLinkKind;
+  /**
+   * The market of its order.
+   */
+  market: string;
+  /**
+   * The order that it made.
+   */
+  order: string | null;
+  /**
+   * Whether an earlier call had already made it.
+   */
+  replayed: boolean;
+  /**
+   * Whether it can make an order.
+   */
+  status: MatchLinkStatus;
+  /**
+   * The wait that it asks for, as it was given.
+   */
+  waitSeconds: number | null;
+}
+
+/**
+ * What a link is for, which decides how long it is valid.
+ *
+ * - `payment`: Valid for the market's `link_valid_seconds`.
+ * - `deposit`: Valid for the market's `deposit_link_valid_seconds`.
+ */
+export type MatchLinkKind = "payment" | "deposit";
+
+/**
+ * Whether a link can make an order.
+ *
+ * - `open`: It can.
+ * - `used`: It has made one, and plays no further part.
+ * - `expired`: Its time ran out first.
+ */
+export type MatchLinkStatus = "open" | "used" | "expired";
+
+/**
+ * An offer as it stands now. Its `amount` is the sum of `available`, `reserved`, `sold` and
+ * `withdrawn`.
+ */
+export interface MatchOffer {
+  /**
+   * What it offered at first, in the market's currency.
+   */
+  amount: string;
+  /**
+   * What a new leg can take.
+   */
+  available: string;
+  /**
+   * When it was placed.
+   */
+  createdAt: Date;
+  /**
+   * The seller's account that backs it.
+   */
+  escrowAccount: string | null;
+  /**
+   * The currency of that account.
+   */
+  escrowCurrency: string | null;
+  /**
+   * The controlled hold on that account.
+   */
+  hold: string | null;
+  /**
+   * Its id.
+   */
+  id: string;
+  /**
+   * The key of the command that placed it.
+   */
+  key: string;
+  /**
+   * Its market.
+   */
+  market: string;
+  /**
+   * Its smallest leg. With escrow it is at least what buys one minor unit.
+   */
+  minLeg: string;
+  /**
+   * The price of one unit of the escrow's currency, in the market's.
+   */
+  rate: string | null;
+  /**
+   * Whether an earlier call had already done what this one asked.
+   */
+  replayed: boolean;
+  /**
+   * What open legs have taken.
+   */
+  reserved: string;
+  /**
+   * Whose it is.
+   */
+  seller: string;
+  /**
+   * What confirmed legs have taken.
+   */
+  sold: string;
+  /**
+   * Whether it can give more legs.
+   */
+  status: MatchOfferStatus;
+  /**
+   * What went back to the seller.
+   */
+  withdrawn: string;
+}
+
+/**
+ * One page of a list.
+ */
+export interface MatchOfferPage {
+  /**
+   * The page's items, in the list's order.
+   */
+  items: MatchOffer[];
+  /**
+   * Pass it as `after` to get the next page. There is none on the last page.
+   */
+  next: string | null;
+}
+
+/**
+ * Whether an offer can give more legs.
+ *
+ * - `open`: Legs can take what is `available`, and what open legs give back.
+ * - `withdrawn`: It gives no new leg. Those that it has given go on.
+ * - `sold`: All of it is in confirmed legs.
+ */
+export type MatchOfferStatus = "open" | "withdrawn" | "sold";
+
+/**
+ * An order as it stands now. One reply has all that a countdown needs.
+ */
+export interface MatchOrder {
+  /**
+   * The buyer's ledger account, which escrow is paid to.
+   */
+  account: string | null;
+  /**
+   * What it is for: `requested`, unless the dust rate lowered it.
+   */
+  amount: string;
+  /**
+   * Whose it is.
+   */
+  buyer: string;
+  /**
+   * Why it was cancelled.
+   */
+  cancelReason: MatchCancelReason | null;
+  /**
+   * When it was placed.
+   */
+  createdAt: Date;
+  /**
+   * The market's currency.
+   */
+  currency: string;
+  /**
+   * When it was completed or cancelled.
+   */
+  endedAt: Date | null;
+  /**
+   * The end of the time to pay.
+   */
+  expiresAt: Date;
+  /**
+   * How many attempts have failed. Those made while it waited are not counted.
+   */
+  failures: number;
+  /**
+   * When a lapsed leg is released.
+   */
+  graceUntil: Date;
+  /**
+   * Its id.
+   */
+  id: string;
+  /**
+   * The key of the command that placed it.
+   */
+  key: string;
+  /**
+   * Its legs, oldest first.
+   */
+  legs: MatchLeg[];
+  /**
+   * The link that it came through.
+   */
+  link: string | null;
+  /**
+   * The request to send to the LP, while it is `awaiting_lp`.
+   */
+  lpRequest: string | null;
+  /**
+   * Its market.
+   */
+  market: string;
+  /**
+   * When it was matched.
+   */
+  matchedAt: Date | null;
+  /**
+   * The book's time when it gave this reply.
+   */
+  now: Date;
+  /**
+   * `amount` less its legs.
+   */
+  remainder: string;
+  /**
+   * Whether an earlier call had already done what this one asked.
+   */
+  replayed: boolean;
+  /**
+   * What the buyer asked for.
+   */
+  requested: string;
+  /**
+   * How far it has come.
+   */
+  status: MatchOrderStatus;
+  /**
+   * Rises with each change, so that an older reply can be told from a newer.
+   */
+  version: number;
+  /**
+   * What decided its wait.
+   */
+  waitReason: WaitReason;
+  /**
+   * The end of its wait, if it was given one.
+   */
+  waitUntil: Date | null;
+  /**
+   * Whether it still looks for peers and `now` is before `wait_until`.
+   */
+  waiting: boolean;
+  /**
+   * Says so, if a wait was asked for and ignored.
+   */
+  warning: string | null;
+}
+
+/**
+ * One page of a list.
+ */
+export interface MatchOrderPage {
+  /**
+   * The page's items, in the list's order.
+   */
+  items: MatchOrder[];
+  /**
+   * Pass it as `after` to get the next page. There is none on the last page.
+   */
+  next: string | null;
+}
+
+/**
+ * How far an order has come.
+ *
+ * - `pending`: It waits for its next attempt. Only an order that was given a wait is ever here.
+ * - `matching`: A worker has claimed it.
+ * - `awaiting_lp`: A request to the LP reserves its remainder, and has no answer yet.
+ * - `matched`: Its legs equal it, and some are still open.
+ * - `completed`: Every leg is confirmed.
+ * - `partly_completed`: It has ended with only some of its legs confirmed.
+ * - `cancelled`: It has ended with no leg confirmed.
+ */
+export type MatchOrderStatus =
+  | "pending"
+  | "matching"
+  | "awaiting_lp"
+  | "matched"
+  | "completed"
+  | "partly_completed"
+  | "cancelled";
+
+/**
+ * An event of matching. Its `id` is that of the market, link, offer, order or LP request it names. An event about a leg has the id of the leg's order.
+ *
+ * - `market.added`: A market was added.
+ * - `market.configured`: A market's settings were changed.
+ * - `match_link.created`: A link was made.
+ * - `match_link.expired`: A link's time ran out before it was used.
+ * - `match_offer.placed`: An offer was placed.
+ * - `match_offer.withdrawn`: An offer was withdrawn.
+ * - `match_order.placed`: An order was placed.
+ * - `match_order.matched`: An order's legs came to equal it, so the buyer can pay.
+ * - `match_order.completed`: Every leg of an order is confirmed.
+ * - `match_order.partly_completed`: An order ended with only some of its legs confirmed.
+ * - `match_order.cancelled`: An order ended with no leg confirmed.
+ * - `match_leg.taken`: An order gained a leg.
+ * - `match_leg.paid`: A buyer marked a leg paid in time.
+ * - `match_leg.lapsed`: A leg was still unpaid at its deadline.
+ * - `match_leg.in_review`: A leg went to an operator.
+ * - `match_leg.confirmed`: A seller or an operator confirmed a leg.
+ * - `match_leg.released`: A leg was given back, or ended without being confirmed.
+ * - `lp_request.made`: There is a new request to send to the LP.
+ * - `lp_request.cancel_due`: There is a reservation that the LP must be asked to cancel.
+ */
+export type MatchingEvent =
+  | "market.added"
+  | "market.configured"
+  | "match_link.created"
+  | "match_link.expired"
+  | "match_offer.placed"
+  | "match_offer.withdrawn"
+  | "match_order.placed"
+  | "match_order.matched"
+  | "match_order.completed"
+  | "match_order.partly_completed"
+  | "match_order.cancelled"
+  | "match_leg.taken"
+  | "match_leg.paid"
+  | "match_leg.lapsed"
+  | "match_leg.in_review"
+  | "match_leg.confirmed"
+  | "match_leg.released"
+  | "lp_request.made"
+  | "lp_request.cancel_due";
 
 /**
  * A message between two banks. Carry it unchanged, by any means, to the `receive` of its
@@ -573,6 +1397,28 @@ export interface MessagePage {
  * - `acknowledge`: From the payee: I have heard your decision.
  */
 export type MessageType = "offer" | "accept" | "refuse" | "settle" | "cancel" | "acknowledge";
+
+/**
+ * An order that is served before the one being attempted.
+ */
+export interface OlderOrder {
+  /**
+   * The currency of its buyer's account, if it names one.
+   */
+  accountCurrency?: string | null | undefined;
+  /**
+   * Whose it is.
+   */
+  buyer: string;
+  /**
+   * How many peer legs it has. 0 unless given.
+   */
+  legCount?: number | null | undefined;
+  /**
+   * What its legs do not cover.
+   */
+  remainder: Amount;
+}
 
 /**
  * A payment that is pending, or whose decision has not been acknowledged.
@@ -677,6 +1523,24 @@ export interface Redacted {
 export type ReleaseReason = "cancelled" | "expired";
 
 /**
+ * An order's wait.
+ */
+export interface ResolvedWait {
+  /**
+   * What decided it.
+   */
+  reason: WaitReason;
+  /**
+   * How long it is. There is no value for no wait.
+   */
+  seconds: number | null;
+  /**
+   * Says so, if a wait was asked for and ignored.
+   */
+  warning: string | null;
+}
+
+/**
  * What becomes of the rest of a hold when a part is captured.
  *
  * - `keep`: It stays held, for further captures.
@@ -766,6 +1630,20 @@ export interface StatementLinePage {
    * Pass it as `after` to get the next page. There is none on the last page.
    */
   next: number | null;
+}
+
+/**
+ * A new peer leg.
+ */
+export interface TakenLeg {
+  /**
+   * How much of the offer it takes.
+   */
+  amount: string;
+  /**
+   * The id of its offer.
+   */
+  offer: string;
 }
 
 /**
@@ -980,6 +1858,17 @@ export interface VersionPage {
    */
   next: number | null;
 }
+
+/**
+ * What decided an order's wait.
+ *
+ * - `not_asked`: Neither a link nor the request gave a value.
+ * - `link`: The link's value, which may be for no wait.
+ * - `request`: The request's value, which may be for no wait.
+ * - `capped`: The value was cut to the maximum.
+ * - `worker_off`: A wait was asked for and ignored, because no worker would ever end it.
+ */
+export type WaitReason = "not_asked" | "link" | "request" | "capped" | "worker_off";
 
 /**
  * The id of whatever this key makes, whether or not it has been used yet.
@@ -1777,6 +2666,586 @@ export interface LedgerReceiveInput {
 }
 
 /**
+ * Adds a market. Adding it again in the same way gives it as it stands now.
+ */
+export interface MatchingAddMarketInput {
+  /**
+   * Any name that no other market has.
+   */
+  id: string;
+  /**
+   * The currency of its offers and orders, which has been added to the ledger.
+   */
+  currency: string;
+  /**
+   * Whether a worker makes later attempts. Without one, waits are ignored. Off at first.
+   */
+  workerEnabled?: boolean | null | undefined;
+  /**
+   * Whether the LP is asked for what peers cannot fill. Off at first.
+   */
+  lpEnabled?: boolean | null | undefined;
+  /**
+   * Whether the partner fills what the LP does not, unless an order says. Off at first.
+   */
+  partnerEnabled?: boolean | null | undefined;
+  /**
+   * A longer wait is cut to this. 600 at first.
+   */
+  maxWaitSeconds?: number | null | undefined;
+  /**
+   * How long a payment link is valid. 3,600 at first.
+   */
+  linkValidSeconds?: number | null | undefined;
+  /**
+   * How long a deposit link is valid. 1,800 at first.
+   */
+  depositLinkValidSeconds?: number | null | undefined;
+  /**
+   * The time to pay, which starts when the wait ends. 1,800 at first.
+   */
+  paymentSeconds?: number | null | undefined;
+  /**
+   * How long a lapsed leg keeps its escrow. 600 at first.
+   */
+  graceSeconds?: number | null | undefined;
+  /**
+   * The time from one attempt to the next. 5 at first.
+   */
+  attemptIntervalSeconds?: number | null | undefined;
+  /**
+   * How long a worker's claim lasts. 300 at first.
+   */
+  claimSeconds?: number | null | undefined;
+  /**
+   * The most peer legs of one order. 3 at first.
+   */
+  maxLegs?: number | null | undefined;
+  /**
+   * An order that waited is cancelled at this many failed attempts. 5 at first.
+   */
+  maxFailures?: number | null | undefined;
+  /**
+   * An order is lowered to its peer legs if no more than this fraction of it remains. 0,
+   * which is off, at first.
+   */
+  dustRate?: Amount | null | undefined;
+  /**
+   * A remainder of at most this is too small for the LP, which is then asked for the whole
+   * order. 0, which is off, at first.
+   */
+  dustFloor?: Amount | null | undefined;
+}
+
+/**
+ * Changes the settings that are given. Deadlines that have been set stay as they are.
+ */
+export interface MatchingConfigureMarketInput {
+  /**
+   * Names this attempt: 1 to 255 bytes, unique in the book. Sending it again with the same
+   * request changes nothing, and gives what the first call made.
+   */
+  key: string;
+  /**
+   * The market.
+   */
+  id: string;
+  /**
+   * Whether a worker makes later attempts. Without one, waits are ignored. Off at first.
+   */
+  workerEnabled?: boolean | null | undefined;
+  /**
+   * Whether the LP is asked for what peers cannot fill. Off at first.
+   */
+  lpEnabled?: boolean | null | undefined;
+  /**
+   * Whether the partner fills what the LP does not, unless an order says. Off at first.
+   */
+  partnerEnabled?: boolean | null | undefined;
+  /**
+   * A longer wait is cut to this. 600 at first.
+   */
+  maxWaitSeconds?: number | null | undefined;
+  /**
+   * How long a payment link is valid. 3,600 at first.
+   */
+  linkValidSeconds?: number | null | undefined;
+  /**
+   * How long a deposit link is valid. 1,800 at first.
+   */
+  depositLinkValidSeconds?: number | null | undefined;
+  /**
+   * The time to pay, which starts when the wait ends. 1,800 at first.
+   */
+  paymentSeconds?: number | null | undefined;
+  /**
+   * How long a lapsed leg keeps its escrow. 600 at first.
+   */
+  graceSeconds?: number | null | undefined;
+  /**
+   * The time from one attempt to the next. 5 at first.
+   */
+  attemptIntervalSeconds?: number | null | undefined;
+  /**
+   * How long a worker's claim lasts. 300 at first.
+   */
+  claimSeconds?: number | null | undefined;
+  /**
+   * The most peer legs of one order. 3 at first.
+   */
+  maxLegs?: number | null | undefined;
+  /**
+   * An order that waited is cancelled at this many failed attempts. 5 at first.
+   */
+  maxFailures?: number | null | undefined;
+  /**
+   * An order is lowered to its peer legs if no more than this fraction of it remains. 0,
+   * which is off, at first.
+   */
+  dustRate?: Amount | null | undefined;
+  /**
+   * A remainder of at most this is too small for the LP, which is then asked for the whole
+   * order. 0, which is off, at first.
+   */
+  dustFloor?: Amount | null | undefined;
+}
+
+/**
+ * One market, with its settings.
+ */
+export interface MatchingMarketInput {
+  /**
+   * The market.
+   */
+  id: string;
+}
+
+/**
+ * Makes a link through which one order can be placed.
+ */
+export interface MatchingCreateLinkInput {
+  /**
+   * Names this attempt: 1 to 255 bytes, unique in the book. Sending it again with the same
+   * request changes nothing, and gives what the first call made.
+   */
+  key: string;
+  /**
+   * The market of that order.
+   */
+  market: string;
+  /**
+   * What it is for. `payment` unless given.
+   */
+  kind?: MatchLinkKind | null | undefined;
+  /**
+   * How long the order waits for peers. It wins over the order's own value, even when it is 0.
+   */
+  waitSeconds?: number | null | undefined;
+}
+
+/**
+ * One link, by its id.
+ */
+export interface MatchingLinkInput {
+  /**
+   * The link.
+   */
+  id: string;
+}
+
+/**
+ * Offers an amount to the market's buyers. Waiting orders take from it at their next attempt.
+ */
+export interface MatchingPlaceOfferInput {
+  /**
+   * Names this attempt: 1 to 255 bytes, unique in the book. Sending it again with the same
+   * request changes nothing, and gives what the first call made.
+   */
+  key: string;
+  /**
+   * The market.
+   */
+  market: string;
+  /**
+   * Whose it is. An order of the same name never takes from it.
+   */
+  seller: string;
+  /**
+   * More than zero, in the market's currency.
+   */
+  amount: Amount;
+  /**
+   * The smallest leg that it gives, at most `amount`.
+   */
+  minLeg?: Amount | null | undefined;
+  /**
+   * The seller's ledger account, on which a hold then backs the offer.
+   */
+  escrowAccount?: string | null | undefined;
+  /**
+   * The price of one unit of that account's currency, in the market's. It is given only when
+   * the two differ. The escrow, and each leg's share of it, is rounded down.
+   */
+  rate?: Amount | null | undefined;
+}
+
+/**
+ * Takes back what no leg has taken, with its escrow. Open legs go on, and what they give back
+ * later goes to the seller too. Asking again changes nothing.
+ */
+export interface MatchingWithdrawOfferInput {
+  /**
+   * The offer.
+   */
+  id: string;
+}
+
+/**
+ * One offer, by its id.
+ */
+export interface MatchingOfferInput {
+  /**
+   * The offer.
+   */
+  id: string;
+}
+
+/**
+ * The offers that have something available or in open legs, oldest first.
+ */
+export interface MatchingOpenOffersInput {
+  /**
+   * The market.
+   */
+  market: string;
+  /**
+   * Only this seller's.
+   */
+  seller?: string | null | undefined;
+  /**
+   * The `next` of the page before.
+   */
+  after?: string | null | undefined;
+  /**
+   * The most to give, up to 1,000. 100 unless given.
+   */
+  limit?: number | null | undefined;
+}
+
+/**
+ * Places an order and runs its first attempt. One that cannot be filled is no error: it comes
+ * back `cancelled`.
+ */
+export interface MatchingPlaceOrderInput {
+  /**
+   * Names this attempt: 1 to 255 bytes, unique in the book. Sending it again with the same
+   * request changes nothing, and gives what the first call made.
+   */
+  key: string;
+  /**
+   * The market.
+   */
+  market: string;
+  /**
+   * Whose it is.
+   */
+  buyer: string;
+  /**
+   * More than zero, in the market's currency.
+   */
+  amount: Amount;
+  /**
+   * The buyer's ledger account. The order takes from an offer with escrow only if this
+   * account keeps the escrow's currency.
+   */
+  account?: string | null | undefined;
+  /**
+   * A link of this market, which the order uses up.
+   */
+  link?: string | null | undefined;
+  /**
+   * How long to wait for peers, unless the link says.
+   */
+  waitSeconds?: number | null | undefined;
+  /**
+   * Whether the partner may fill it, in place of the market's `partner_enabled`.
+   */
+  allowPartner?: boolean | null | undefined;
+}
+
+/**
+ * Cancels an order and frees its legs, unless one has been marked paid. Asking again, or after
+ * it was cancelled for another reason, gives the same order.
+ */
+export interface MatchingCancelOrderInput {
+  /**
+   * The order.
+   */
+  id: string;
+}
+
+/**
+ * One order, by its id.
+ */
+export interface MatchingOrderInput {
+  /**
+   * The order.
+   */
+  id: string;
+}
+
+/**
+ * The orders that have not ended, or have a leg in review, oldest first.
+ */
+export interface MatchingOpenOrdersInput {
+  /**
+   * The market.
+   */
+  market: string;
+  /**
+   * Only this buyer's.
+   */
+  buyer?: string | null | undefined;
+  /**
+   * The `next` of the page before.
+   */
+  after?: string | null | undefined;
+  /**
+   * The most to give, up to 1,000. 100 unless given.
+   */
+  limit?: number | null | undefined;
+}
+
+/**
+ * When a pending order is next due for an attempt, if there is one. A claim is stored even
+ * when it is empty, so a worker asks this first.
+ */
+export interface MatchingNextAttemptInput {
+  /**
+   * The market.
+   */
+  market: string;
+}
+
+/**
+ * Claims the pending orders that are due for an attempt, so that no other worker gets them.
+ */
+export interface MatchingClaimOrdersInput {
+  /**
+   * Names this attempt: 1 to 255 bytes, unique in the book. Sending it again with the same
+   * request changes nothing, and gives what the first call made.
+   */
+  key: string;
+  /**
+   * The market.
+   */
+  market: string;
+  /**
+   * The most to claim, up to 1,000. 100 unless given.
+   */
+  limit?: number | null | undefined;
+}
+
+/**
+ * Runs the attempt on a claimed order, and lets go of it. Asking again gives the same order,
+ * until a later claim has been finished.
+ */
+export interface MatchingFinishAttemptInput {
+  /**
+   * The order.
+   */
+  id: string;
+  /**
+   * The claim that holds it.
+   */
+  claim: string;
+}
+
+/**
+ * What is due to be sent to the LP, oldest first: requests that are `unanswered` or
+ * `cancel_due`. Each stays listed until its answer is reported, with the worker on or off.
+ */
+export interface MatchingLpRequestsInput {
+  /**
+   * The market.
+   */
+  market: string;
+  /**
+   * The `next` of the page before.
+   */
+  after?: string | null | undefined;
+  /**
+   * The most to give, up to 1,000. 100 unless given.
+   */
+  limit?: number | null | undefined;
+}
+
+/**
+ * One request to the LP, by its id.
+ */
+export interface MatchingLpRequestInput {
+  /**
+   * The request.
+   */
+  id: string;
+}
+
+/**
+ * Reports the LP's answer. An acceptance that no order can use any more is not refused: the
+ * request becomes `cancel_due`. A repeat changes nothing, nor does a refusal after an acceptance.
+ */
+export interface MatchingAnswerLpInput {
+  /**
+   * The request.
+   */
+  id: string;
+  /**
+   * Whether the LP has reserved the amount. Report nothing if the call timed out.
+   */
+  accepted: boolean;
+  /**
+   * The LP's own name for its reservation.
+   */
+  reference?: string | null | undefined;
+}
+
+/**
+ * Reports that the LP has cancelled a reservation that was `cancel_due`. Asking again changes
+ * nothing.
+ */
+export interface MatchingConfirmLpCancelInput {
+  /**
+   * The request.
+   */
+  id: string;
+}
+
+/**
+ * The buyer says that a leg is paid, which stops its expiry. After `expires_at`, or after the
+ * order was cancelled, the leg goes to an operator. Asking again changes nothing.
+ */
+export interface MatchingMarkPaidInput {
+  /**
+   * The order, which must have been matched.
+   */
+  id: string;
+  /**
+   * The leg's number.
+   */
+  leg: number;
+}
+
+/**
+ * The seller, or the host for an LP or partner leg, says that a paid leg's money has arrived.
+ * Its share of the escrow goes to the buyer's account. Asking again changes nothing.
+ */
+export interface MatchingConfirmLegInput {
+  /**
+   * The order.
+   */
+  id: string;
+  /**
+   * The leg's number.
+   */
+  leg: number;
+}
+
+/**
+ * Either party sends a paid leg to an operator. Its escrow stays held.
+ */
+export interface MatchingDisputeLegInput {
+  /**
+   * Names this attempt: 1 to 255 bytes, unique in the book. Sending it again with the same
+   * request changes nothing, and gives what the first call made.
+   */
+  key: string;
+  /**
+   * The order.
+   */
+  id: string;
+  /**
+   * The leg's number.
+   */
+  leg: number;
+  /**
+   * What is wrong.
+   */
+  reason: string;
+}
+
+/**
+ * An operator ends a leg that is in review, for good.
+ */
+export interface MatchingSettleLegInput {
+  /**
+   * Names this attempt: 1 to 255 bytes, unique in the book. Sending it again with the same
+   * request changes nothing, and gives what the first call made.
+   */
+  key: string;
+  /**
+   * The order.
+   */
+  id: string;
+  /**
+   * The leg's number.
+   */
+  leg: number;
+  /**
+   * Which way.
+   */
+  verdict: LegVerdict;
+  /**
+   * Why.
+   */
+  reason: string;
+  /**
+   * Who decided.
+   */
+  actor?: string | null | undefined;
+}
+
+/**
+ * The legs that are neither confirmed nor released, by the age of their orders.
+ */
+export interface MatchingOpenLegsInput {
+  /**
+   * The market.
+   */
+  market: string;
+  /**
+   * Only this seller's.
+   */
+  seller?: string | null | undefined;
+  /**
+   * The `next` of the page before.
+   */
+  after?: string | null | undefined;
+  /**
+   * The most to give, up to 1,000. 100 unless given.
+   */
+  limit?: number | null | undefined;
+}
+
+/**
+ * The operator's queue: the legs that were paid late or are disputed, by the age of their
+ * orders.
+ */
+export interface MatchingLegsInReviewInput {
+  /**
+   * The market.
+   */
+  market: string;
+  /**
+   * The `next` of the page before.
+   */
+  after?: string | null | undefined;
+  /**
+   * The most to give, up to 1,000. 100 unless given.
+   */
+  limit?: number | null | undefined;
+}
+
+/**
  * Compares banks' books: each two settlement accounts must cancel out, but for the money in
  * flight between them. Take the positions while no message is being received, or a payment
  * that moves between two of the reads shows as a difference.
@@ -1786,6 +3255,99 @@ export interface LedgerReconcileInput {
    * The `position` of each bank. A peer that is left out is not checked.
    */
   positions: BankPosition[];
+}
+
+/**
+ * How long an order waits for peers. No value, zero or a negative one means no wait.
+ */
+export interface MatchingResolveWaitInput {
+  /**
+   * What the link asks for. It wins over the request, even when it is 0.
+   */
+  linkSeconds?: number | null | undefined;
+  /**
+   * What the request asks for.
+   */
+  requestSeconds?: number | null | undefined;
+  /**
+   * A longer wait is cut to this. 600 unless given.
+   */
+  maxSeconds?: number | null | undefined;
+  /**
+   * Whether a worker makes later attempts. Unless it does, the wait is ignored.
+   */
+  workerEnabled?: boolean | null | undefined;
+}
+
+/**
+ * Decides one attempt to fill an order. It stores nothing: apply the decision to your own
+ * tables, in the transaction in which you read them.
+ */
+export interface MatchingDecideAttemptInput {
+  /**
+   * The order's amount.
+   */
+  amount: Amount;
+  /**
+   * Whose order it is.
+   */
+  buyer: string;
+  /**
+   * The time of the attempt.
+   */
+  now: Date;
+  /**
+   * The end of the order's wait. Leave it out for an order without one.
+   */
+  waitUntil?: Date | null | undefined;
+  /**
+   * The amounts of the peer legs that the order already has.
+   */
+  legs?: Amount[] | null | undefined;
+  /**
+   * The currency of the buyer's account, if the order names one.
+   */
+  accountCurrency?: string | null | undefined;
+  /**
+   * The open offers, oldest first.
+   */
+  offers?: AttemptOffer[] | null | undefined;
+  /**
+   * The older orders that still look for peers, oldest first. They are served first.
+   */
+  older?: OlderOrder[] | null | undefined;
+  /**
+   * Where the order stands with the LP, if it has a request or a reservation there.
+   */
+  lpRequest?: LpStanding | null | undefined;
+  /**
+   * How many of its attempts have failed. 0 unless given.
+   */
+  failures?: number | null | undefined;
+  /**
+   * Whether the LP may be asked. Off unless given.
+   */
+  lpEnabled?: boolean | null | undefined;
+  /**
+   * Whether a partner leg is allowed. Off unless given.
+   */
+  partnerEnabled?: boolean | null | undefined;
+  /**
+   * The most peer legs of one order. 3 unless given.
+   */
+  maxLegs?: number | null | undefined;
+  /**
+   * An order that waited is cancelled at this many failures. 5 unless given.
+   */
+  maxFailures?: number | null | undefined;
+  /**
+   * The order is lowered to its peer legs if no more than this fraction of it remains.
+   */
+  dustRate?: Amount | null | undefined;
+  /**
+   * A remainder of at most this is too small for the LP.
+   */
+  dustFloor?: Amount | null | undefined;
 }
 
 /**
@@ -2120,6 +3682,150 @@ export interface MessageUnexpectedDetails {
   problem: string;
 }
 
+/**
+ * The market has not been added to the book.
+ */
+export interface MarketNotFoundDetails {
+  code: "market_not_found";
+  market: string;
+}
+
+/**
+ * The market has no such link.
+ */
+export interface MatchLinkNotFoundDetails {
+  code: "match_link_not_found";
+  id: string;
+}
+
+/**
+ * The link's time is up.
+ */
+export interface MatchLinkExpiredDetails {
+  code: "match_link_expired";
+  id: string;
+}
+
+/**
+ * The link has already made an order.
+ */
+export interface MatchLinkUsedDetails {
+  code: "match_link_used";
+  id: string;
+}
+
+/**
+ * The book has no such offer.
+ */
+export interface MatchOfferNotFoundDetails {
+  code: "match_offer_not_found";
+  id: string;
+}
+
+/**
+ * The book has no such order.
+ */
+export interface MatchOrderNotFoundDetails {
+  code: "match_order_not_found";
+  id: string;
+}
+
+/**
+ * Nothing can be paid on an order that has not been matched.
+ */
+export interface MatchOrderNotMatchedDetails {
+  code: "match_order_not_matched";
+  id: string;
+}
+
+/**
+ * An order cannot be cancelled once one of its legs has been marked paid.
+ */
+export interface MatchOrderPaidDetails {
+  code: "match_order_paid";
+  id: string;
+}
+
+/**
+ * The claim does not hold the order: it ran out, or the order ended meanwhile.
+ */
+export interface MatchClaimLostDetails {
+  code: "match_claim_lost";
+  claim: string;
+  id: string;
+}
+
+/**
+ * The book has no such request to the LP.
+ */
+export interface LpRequestNotFoundDetails {
+  code: "lp_request_not_found";
+  id: string;
+}
+
+/**
+ * The book has not asked for this request to be cancelled.
+ */
+export interface LpCancelNotDueDetails {
+  code: "lp_cancel_not_due";
+  id: string;
+}
+
+/**
+ * The order has no leg with this number.
+ */
+export interface LegNotFoundDetails {
+  code: "leg_not_found";
+  id: string;
+  leg: number;
+}
+
+/**
+ * The buyer has not marked the leg paid.
+ */
+export interface LegNotPaidDetails {
+  code: "leg_not_paid";
+  id: string;
+  leg: number;
+}
+
+/**
+ * The leg waits for an operator, and only `settle_leg` can end it.
+ */
+export interface LegInReviewDetails {
+  code: "leg_in_review";
+  id: string;
+  leg: number;
+}
+
+/**
+ * An operator settles only a leg that was paid late or is disputed.
+ */
+export interface LegNotInReviewDetails {
+  code: "leg_not_in_review";
+  id: string;
+  leg: number;
+}
+
+/**
+ * The leg has been confirmed or released.
+ */
+export interface LegEndedDetails {
+  code: "leg_ended";
+  id: string;
+  leg: number;
+}
+
+/**
+ * The leg was freed before its payment was reported, and its offer or its LP reservation
+ * can no longer fill it. Make the buyer whole in another way, and release the leg.
+ */
+export interface LegNotCoveredDetails {
+  code: "leg_not_covered";
+  id: string;
+  leg: number;
+}
+
 /** The code of each error, with its own fields. */
 export type ErrorDetails =
   | InvalidInputDetails
@@ -2160,4 +3866,21 @@ export type ErrorDetails =
   | DeadlineNotLaterDetails
   | PeerNotFoundDetails
   | MessageMisaddressedDetails
-  | MessageUnexpectedDetails;
+  | MessageUnexpectedDetails
+  | MarketNotFoundDetails
+  | MatchLinkNotFoundDetails
+  | MatchLinkExpiredDetails
+  | MatchLinkUsedDetails
+  | MatchOfferNotFoundDetails
+  | MatchOrderNotFoundDetails
+  | MatchOrderNotMatchedDetails
+  | MatchOrderPaidDetails
+  | MatchClaimLostDetails
+  | LpRequestNotFoundDetails
+  | LpCancelNotDueDetails
+  | LegNotFoundDetails
+  | LegNotPaidDetails
+  | LegInReviewDetails
+  | LegNotInReviewDetails
+  | LegEndedDetails
+  | LegNotCoveredDetails;

@@ -176,6 +176,12 @@ impl Money {
         Self { minor: 0, scale }
     }
 
+    /// Another amount in the same currency. `minor` must not be `i128::MIN`.
+    #[cfg(feature = "matching")]
+    pub(crate) fn with_minor(self, minor: i128) -> Self {
+        Self { minor, ..self }
+    }
+
     /// The amount in minor units, such as cents.
     pub fn minor(self) -> i128 {
         self.minor

@@ -344,3 +344,148 @@ class MessageUnexpected(HoldbookError):
     status = 409
     id: str
     problem: str
+
+
+class MarketNotFound(HoldbookError):
+    """The market has not been added to the book."""
+
+    code = "market_not_found"
+    status = 404
+    market: str
+
+
+class MatchLinkNotFound(HoldbookError):
+    """The market has no such link."""
+
+    code = "match_link_not_found"
+    status = 404
+    id: str
+
+
+class MatchLinkExpired(HoldbookError):
+    """The link's time is up."""
+
+    code = "match_link_expired"
+    status = 409
+    id: str
+
+
+class MatchLinkUsed(HoldbookError):
+    """The link has already made an order."""
+
+    code = "match_link_used"
+    status = 409
+    id: str
+
+
+class MatchOfferNotFound(HoldbookError):
+    """The book has no such offer."""
+
+    code = "match_offer_not_found"
+    status = 404
+    id: str
+
+
+class MatchOrderNotFound(HoldbookError):
+    """The book has no such order."""
+
+    code = "match_order_not_found"
+    status = 404
+    id: str
+
+
+class MatchOrderNotMatched(HoldbookError):
+    """Nothing can be paid on an order that has not been matched."""
+
+    code = "match_order_not_matched"
+    status = 409
+    id: str
+
+
+class MatchOrderPaid(HoldbookError):
+    """An order cannot be cancelled once one of its legs has been marked paid."""
+
+    code = "match_order_paid"
+    status = 409
+    id: str
+
+
+class MatchClaimLost(HoldbookError):
+    """The claim does not hold the order: it ran out, or the order ended meanwhile."""
+
+    code = "match_claim_lost"
+    status = 409
+    claim: str
+    id: str
+
+
+class LpRequestNotFound(HoldbookError):
+    """The book has no such request to the LP."""
+
+    code = "lp_request_not_found"
+    status = 404
+    id: str
+
+
+class LpCancelNotDue(HoldbookError):
+    """The book has not asked for this request to be cancelled."""
+
+    code = "lp_cancel_not_due"
+    status = 409
+    id: str
+
+
+class LegNotFound(HoldbookError):
+    """The order has no leg with this number."""
+
+    code = "leg_not_found"
+    status = 404
+    id: str
+    leg: int
+
+
+class LegNotPaid(HoldbookError):
+    """The buyer has not marked the leg paid."""
+
+    code = "leg_not_paid"
+    status = 409
+    id: str
+    leg: int
+
+
+class LegInReview(HoldbookError):
+    """The leg waits for an operator, and only `settle_leg` can end it."""
+
+    code = "leg_in_review"
+    status = 409
+    id: str
+    leg: int
+
+
+class LegNotInReview(HoldbookError):
+    """An operator settles only a leg that was paid late or is disputed."""
+
+    code = "leg_not_in_review"
+    status = 409
+    id: str
+    leg: int
+
+
+class LegEnded(HoldbookError):
+    """The leg has been confirmed or released."""
+
+    code = "leg_ended"
+    status = 409
+    id: str
+    leg: int
+
+
+class LegNotCovered(HoldbookError):
+    """The leg was freed before its payment was reported, and its offer or its LP reservation
+    can no longer fill it. Make the buyer whole in another way, and release the leg.
+    """
+
+    code = "leg_not_covered"
+    status = 409
+    id: str
+    leg: int

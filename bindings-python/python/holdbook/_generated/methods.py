@@ -22,6 +22,18 @@ from holdbook._generated.values import (
     Hold,
     HoldPage,
     Leg,
+    LegVerdict,
+    LpRequest,
+    LpRequestPage,
+    Market,
+    MatchClaim,
+    MatchLegPage,
+    MatchLink,
+    MatchLinkKind,
+    MatchOffer,
+    MatchOfferPage,
+    MatchOrder,
+    MatchOrderPage,
     Message,
     MessagePage,
     Received,
@@ -657,12 +669,542 @@ class Ledger:
         return self._call(operations.LEDGER_POSITION, {})
 
 
+class Matching:
+    """The operations of `book.matching`."""
+
+    def __init__(self, call: Caller) -> None:
+        self._call = call
+
+    def add_market(
+        self,
+        id: str,
+        *,
+        currency: str,
+        worker_enabled: bool | None = None,
+        lp_enabled: bool | None = None,
+        partner_enabled: bool | None = None,
+        max_wait_seconds: int | None = None,
+        link_valid_seconds: int | None = None,
+        deposit_link_valid_seconds: int | None = None,
+        payment_seconds: int | None = None,
+        grace_seconds: int | None = None,
+        attempt_interval_seconds: int | None = None,
+        claim_seconds: int | None = None,
+        max_legs: int | None = None,
+        max_failures: int | None = None,
+        dust_rate: Decimal | int | str | None = None,
+        dust_floor: Decimal | int | str | None = None,
+    ) -> Market:
+        """Adds a market. Adding it again in the same way gives it as it stands now.
+
+        Args:
+            id: Any name that no other market has.
+            currency: The currency of its offers and orders, which has been added to the
+                ledger.
+            worker_enabled: Whether a worker makes later attempts. Without one, waits are
+                ignored. Off at first.
+            lp_enabled: Whether the LP is asked for what peers cannot fill. Off at first.
+            partner_enabled: Whether the partner fills what the LP does not, unless an order
+                says. Off at first.
+            max_wait_seconds: A longer wait is cut to this. 600 at first.
+            link_valid_seconds: How long a payment link is valid. 3,600 at first.
+            deposit_link_valid_seconds: How long a deposit link is valid. 1,800 at first.
+            payment_seconds: The time to pay, which starts when the wait ends. 1,800 at first.
+            grace_seconds: How long a lapsed leg keeps its escrow. 600 at first.
+            attempt_interval_seconds: The time from one attempt to the next. 5 at first.
+            claim_seconds: How long a worker's claim lasts. 300 at first.
+            max_legs: The most peer legs of one order. 3 at first.
+            max_failures: An order that waited is cancelled at this many failed attempts. 5 at
+                first.
+            dust_rate: An order is lowered to its peer legs if no more than this fraction of
+                it remains. 0, which is off, at first.
+            dust_floor: A remainder of at most this is too small for the LP, which is then
+                asked for the whole order. 0, which is off, at first.
+        """
+        return self._call(
+            operations.MATCHING_ADD_MARKET,
+            {
+                "id": id,
+                "currency": currency,
+                "workerEnabled": worker_enabled,
+                "lpEnabled": lp_enabled,
+                "partnerEnabled": partner_enabled,
+                "maxWaitSeconds": max_wait_seconds,
+                "linkValidSeconds": link_valid_seconds,
+                "depositLinkValidSeconds": deposit_link_valid_seconds,
+                "paymentSeconds": payment_seconds,
+                "graceSeconds": grace_seconds,
+                "attemptIntervalSeconds": attempt_interval_seconds,
+                "claimSeconds": claim_seconds,
+                "maxLegs": max_legs,
+                "maxFailures": max_failures,
+                "dustRate": dust_rate,
+                "dustFloor": dust_floor,
+            },
+        )
+
+    def configure_market(
+        self,
+        id: str,
+        *,
+        key: str,
+        worker_enabled: bool | None = None,
+        lp_enabled: bool | None = None,
+        partner_enabled: bool | None = None,
+        max_wait_seconds: int | None = None,
+        link_valid_seconds: int | None = None,
+        deposit_link_valid_seconds: int | None = None,
+        payment_seconds: int | None = None,
+        grace_seconds: int | None = None,
+        attempt_interval_seconds: int | None = None,
+        claim_seconds: int | None = None,
+        max_legs: int | None = None,
+        max_failures: int | None = None,
+        dust_rate: Decimal | int | str | None = None,
+        dust_floor: Decimal | int | str | None = None,
+    ) -> Market:
+        """Changes the settings that are given. Deadlines that have been set stay as they are.
+
+        Args:
+            id: The market.
+            key: Names this attempt. The same key again gives the first call's answer.
+            worker_enabled: Whether a worker makes later attempts. Without one, waits are
+                ignored. Off at first.
+            lp_enabled: Whether the LP is asked for what peers cannot fill. Off at first.
+            partner_enabled: Whether the partner fills what the LP does not, unless an order
+                says. Off at first.
+            max_wait_seconds: A longer wait is cut to this. 600 at first.
+            link_valid_seconds: How long a payment link is valid. 3,600 at first.
+            deposit_link_valid_seconds: How long a deposit link is valid. 1,800 at first.
+            payment_seconds: The time to pay, which starts when the wait ends. 1,800 at first.
+            grace_seconds: How long a lapsed leg keeps its escrow. 600 at first.
+            attempt_interval_seconds: The time from one attempt to the next. 5 at first.
+            claim_seconds: How long a worker's claim lasts. 300 at first.
+            max_legs: The most peer legs of one order. 3 at first.
+            max_failures: An order that waited is cancelled at this many failed attempts. 5 at
+                first.
+            dust_rate: An order is lowered to its peer legs if no more than this fraction of
+                it remains. 0, which is off, at first.
+            dust_floor: A remainder of at most this is too small for the LP, which is then
+                asked for the whole order. 0, which is off, at first.
+        """
+        return self._call(
+            operations.MATCHING_CONFIGURE_MARKET,
+            {
+                "id": id,
+                "key": key,
+                "workerEnabled": worker_enabled,
+                "lpEnabled": lp_enabled,
+                "partnerEnabled": partner_enabled,
+                "maxWaitSeconds": max_wait_seconds,
+                "linkValidSeconds": link_valid_seconds,
+                "depositLinkValidSeconds": deposit_link_valid_seconds,
+                "paymentSeconds": payment_seconds,
+                "graceSeconds": grace_seconds,
+                "attemptIntervalSeconds": attempt_interval_seconds,
+                "claimSeconds": claim_seconds,
+                "maxLegs": max_legs,
+                "maxFailures": max_failures,
+                "dustRate": dust_rate,
+                "dustFloor": dust_floor,
+            },
+        )
+
+    def market(self, id: str) -> Market:
+        """One market, with its settings.
+
+        Args:
+            id: The market.
+        """
+        return self._call(operations.MATCHING_MARKET, {"id": id})
+
+    def create_link(
+        self,
+        market: str,
+        *,
+        key: str,
+        kind: MatchLinkKind | None = None,
+        wait_seconds: int | None = None,
+    ) -> MatchLink:
+        """Makes a link through which one order can be placed.
+
+        Args:
+            market: The market of that order.
+            key: Names this attempt. The same key again gives the first call's answer.
+            kind: What it is for. `payment` unless given.
+            wait_seconds: How long the order waits for peers. It wins over the order's own
+                value, even when it is 0.
+        """
+        return self._call(
+            operations.MATCHING_CREATE_LINK,
+            {"market": market, "key": key, "kind": kind, "waitSeconds": wait_seconds},
+        )
+
+    def link(self, id: str) -> MatchLink:
+        """One link, by its id.
+
+        Args:
+            id: The link.
+        """
+        return self._call(operations.MATCHING_LINK, {"id": id})
+
+    def place_offer(
+        self,
+        *,
+        key: str,
+        market: str,
+        seller: str,
+        amount: Decimal | int | str,
+        min_leg: Decimal | int | str | None = None,
+        escrow_account: str | None = None,
+        rate: Decimal | int | str | None = None,
+    ) -> MatchOffer:
+        """Offers an amount to the market's buyers. Waiting orders take from it at their next
+        attempt.
+
+        Args:
+            key: Names this attempt. The same key again gives the first call's answer.
+            market: The market.
+            seller: Whose it is. An order of the same name never takes from it.
+            amount: More than zero, in the market's currency.
+            min_leg: The smallest leg that it gives, at most `amount`.
+            escrow_account: The seller's ledger account, on which a hold then backs the offer.
+            rate: The price of one unit of that account's currency, in the market's. It is
+                given only when the two differ. The escrow, and each leg's share of it, is
+                rounded down.
+        """
+        return self._call(
+            operations.MATCHING_PLACE_OFFER,
+            {
+                "key": key,
+                "market": market,
+                "seller": seller,
+                "amount": amount,
+                "minLeg": min_leg,
+                "escrowAccount": escrow_account,
+                "rate": rate,
+            },
+        )
+
+    def withdraw_offer(self, id: str) -> MatchOffer:
+        """Takes back what no leg has taken, with its escrow. Open legs go on, and what they give
+        back later goes to the seller too. Asking again changes nothing.
+
+        Args:
+            id: The offer.
+        """
+        return self._call(operations.MATCHING_WITHDRAW_OFFER, {"id": id})
+
+    def offer(self, id: str) -> MatchOffer:
+        """One offer, by its id.
+
+        Args:
+            id: The offer.
+        """
+        return self._call(operations.MATCHING_OFFER, {"id": id})
+
+    def open_offers(
+        self,
+        market: str,
+        *,
+        seller: str | None = None,
+        after: str | None = None,
+        limit: int | None = None,
+    ) -> MatchOfferPage:
+        """The offers that have something available or in open legs, oldest first.
+
+        Args:
+            market: The market.
+            seller: Only this seller's.
+            after: The `next` of the page before.
+            limit: The most to give, up to 1,000. 100 unless given.
+        """
+        return self._call(
+            operations.MATCHING_OPEN_OFFERS,
+            {"market": market, "seller": seller, "after": after, "limit": limit},
+        )
+
+    def place_order(
+        self,
+        *,
+        key: str,
+        market: str,
+        buyer: str,
+        amount: Decimal | int | str,
+        account: str | None = None,
+        link: str | None = None,
+        wait_seconds: int | None = None,
+        allow_partner: bool | None = None,
+    ) -> MatchOrder:
+        """Places an order and runs its first attempt. One that cannot be filled is no error: it
+        comes back `cancelled`.
+
+        Args:
+            key: Names this attempt. The same key again gives the first call's answer.
+            market: The market.
+            buyer: Whose it is.
+            amount: More than zero, in the market's currency.
+            account: The buyer's ledger account. The order takes from an offer with escrow
+                only if this account keeps the escrow's currency.
+            link: A link of this market, which the order uses up.
+            wait_seconds: How long to wait for peers, unless the link says.
+            allow_partner: Whether the partner may fill it, in place of the market's
+                `partner_enabled`.
+        """
+        return self._call(
+            operations.MATCHING_PLACE_ORDER,
+            {
+                "key": key,
+                "market": market,
+                "buyer": buyer,
+                "amount": amount,
+                "account": account,
+                "link": link,
+                "waitSeconds": wait_seconds,
+                "allowPartner": allow_partner,
+            },
+        )
+
+    def cancel_order(self, id: str) -> MatchOrder:
+        """Cancels an order and frees its legs, unless one has been marked paid. Asking again, or
+        after it was cancelled for another reason, gives the same order.
+
+        Args:
+            id: The order.
+        """
+        return self._call(operations.MATCHING_CANCEL_ORDER, {"id": id})
+
+    def order(self, id: str) -> MatchOrder:
+        """One order, by its id.
+
+        Args:
+            id: The order.
+        """
+        return self._call(operations.MATCHING_ORDER, {"id": id})
+
+    def open_orders(
+        self,
+        market: str,
+        *,
+        buyer: str | None = None,
+        after: str | None = None,
+        limit: int | None = None,
+    ) -> MatchOrderPage:
+        """The orders that have not ended, or have a leg in review, oldest first.
+
+        Args:
+            market: The market.
+            buyer: Only this buyer's.
+            after: The `next` of the page before.
+            limit: The most to give, up to 1,000. 100 unless given.
+        """
+        return self._call(
+            operations.MATCHING_OPEN_ORDERS,
+            {"market": market, "buyer": buyer, "after": after, "limit": limit},
+        )
+
+    def next_attempt(self, market: str) -> datetime | None:
+        """When a pending order is next due for an attempt, if there is one. A claim is stored
+        even when it is empty, so a worker asks this first.
+
+        Args:
+            market: The market.
+        """
+        return self._call(operations.MATCHING_NEXT_ATTEMPT, {"market": market})
+
+    def claim_orders(
+        self, market: str, *, key: str, limit: int | None = None
+    ) -> MatchClaim:
+        """Claims the pending orders that are due for an attempt, so that no other worker gets
+        them.
+
+        Args:
+            market: The market.
+            key: Names this attempt. The same key again gives the first call's answer.
+            limit: The most to claim, up to 1,000. 100 unless given.
+        """
+        return self._call(
+            operations.MATCHING_CLAIM_ORDERS,
+            {"market": market, "key": key, "limit": limit},
+        )
+
+    def finish_attempt(self, id: str, *, claim: str) -> MatchOrder:
+        """Runs the attempt on a claimed order, and lets go of it. Asking again gives the same
+        order, until a later claim has been finished.
+
+        Args:
+            id: The order.
+            claim: The claim that holds it.
+        """
+        return self._call(
+            operations.MATCHING_FINISH_ATTEMPT, {"id": id, "claim": claim}
+        )
+
+    def lp_requests(
+        self, market: str, *, after: str | None = None, limit: int | None = None
+    ) -> LpRequestPage:
+        """What is due to be sent to the LP, oldest first: requests that are `unanswered` or
+        `cancel_due`. Each stays listed until its answer is reported, with the worker on or
+        off.
+
+        Args:
+            market: The market.
+            after: The `next` of the page before.
+            limit: The most to give, up to 1,000. 100 unless given.
+        """
+        return self._call(
+            operations.MATCHING_LP_REQUESTS,
+            {"market": market, "after": after, "limit": limit},
+        )
+
+    def lp_request(self, id: str) -> LpRequest:
+        """One request to the LP, by its id.
+
+        Args:
+            id: The request.
+        """
+        return self._call(operations.MATCHING_LP_REQUEST, {"id": id})
+
+    def answer_lp(
+        self, id: str, *, accepted: bool, reference: str | None = None
+    ) -> LpRequest:
+        """Reports the LP's answer. An acceptance that no order can use any more is not refused:
+        the request becomes `cancel_due`. A repeat changes nothing, nor does a refusal after
+        an acceptance.
+
+        Args:
+            id: The request.
+            accepted: Whether the LP has reserved the amount. Report nothing if the call timed
+                out.
+            reference: The LP's own name for its reservation.
+        """
+        return self._call(
+            operations.MATCHING_ANSWER_LP,
+            {"id": id, "accepted": accepted, "reference": reference},
+        )
+
+    def confirm_lp_cancel(self, id: str) -> LpRequest:
+        """Reports that the LP has cancelled a reservation that was `cancel_due`. Asking again
+        changes nothing.
+
+        Args:
+            id: The request.
+        """
+        return self._call(operations.MATCHING_CONFIRM_LP_CANCEL, {"id": id})
+
+    def mark_paid(self, id: str, *, leg: int) -> MatchOrder:
+        """The buyer says that a leg is paid, which stops its expiry. After `expires_at`, or
+        after the order was cancelled, the leg goes to an operator. Asking again changes
+        nothing.
+
+        Args:
+            id: The order, which must have been matched.
+            leg: The leg's number.
+        """
+        return self._call(operations.MATCHING_MARK_PAID, {"id": id, "leg": leg})
+
+    def confirm_leg(self, id: str, *, leg: int) -> MatchOrder:
+        """The seller, or the host for an LP or partner leg, says that a paid leg's money has
+        arrived. Its share of the escrow goes to the buyer's account. Asking again changes
+        nothing.
+
+        Args:
+            id: The order.
+            leg: The leg's number.
+        """
+        return self._call(operations.MATCHING_CONFIRM_LEG, {"id": id, "leg": leg})
+
+    def dispute_leg(self, id: str, *, key: str, leg: int, reason: str) -> MatchOrder:
+        """Either party sends a paid leg to an operator. Its escrow stays held.
+
+        Args:
+            id: The order.
+            key: Names this attempt. The same key again gives the first call's answer.
+            leg: The leg's number.
+            reason: What is wrong.
+        """
+        return self._call(
+            operations.MATCHING_DISPUTE_LEG,
+            {"id": id, "key": key, "leg": leg, "reason": reason},
+        )
+
+    def settle_leg(
+        self,
+        id: str,
+        *,
+        key: str,
+        leg: int,
+        verdict: LegVerdict,
+        reason: str,
+        actor: str | None = None,
+    ) -> MatchOrder:
+        """An operator ends a leg that is in review, for good.
+
+        Args:
+            id: The order.
+            key: Names this attempt. The same key again gives the first call's answer.
+            leg: The leg's number.
+            verdict: Which way.
+            reason: Why.
+            actor: Who decided.
+        """
+        return self._call(
+            operations.MATCHING_SETTLE_LEG,
+            {
+                "id": id,
+                "key": key,
+                "leg": leg,
+                "verdict": verdict,
+                "reason": reason,
+                "actor": actor,
+            },
+        )
+
+    def open_legs(
+        self,
+        market: str,
+        *,
+        seller: str | None = None,
+        after: str | None = None,
+        limit: int | None = None,
+    ) -> MatchLegPage:
+        """The legs that are neither confirmed nor released, by the age of their orders.
+
+        Args:
+            market: The market.
+            seller: Only this seller's.
+            after: The `next` of the page before.
+            limit: The most to give, up to 1,000. 100 unless given.
+        """
+        return self._call(
+            operations.MATCHING_OPEN_LEGS,
+            {"market": market, "seller": seller, "after": after, "limit": limit},
+        )
+
+    def legs_in_review(
+        self, market: str, *, after: str | None = None, limit: int | None = None
+    ) -> MatchLegPage:
+        """The operator's queue: the legs that were paid late or are disputed, by the age of
+        their orders.
+
+        Args:
+            market: The market.
+            after: The `next` of the page before.
+            limit: The most to give, up to 1,000. 100 unless given.
+        """
+        return self._call(
+            operations.MATCHING_LEGS_IN_REVIEW,
+            {"market": market, "after": after, "limit": limit},
+        )
+
+
 class Operations:
     """The operations of a book."""
 
     def __init__(self, call: Caller) -> None:
         self._call = call
         self.ledger = Ledger(call)
+        self.matching = Matching(call)
 
     def about(self) -> About:
         """Who the book is, and how far it has come."""

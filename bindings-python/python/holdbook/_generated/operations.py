@@ -19,10 +19,22 @@ from holdbook._generated.values import (
     ExportPage,
     Hold,
     HoldPage,
+    LpRequest,
+    LpRequestPage,
+    Market,
+    MatchAttempt,
+    MatchClaim,
+    MatchLegPage,
+    MatchLink,
+    MatchOffer,
+    MatchOfferPage,
+    MatchOrder,
+    MatchOrderPage,
     MessagePage,
     Received,
     Reconciliation,
     Redacted,
+    ResolvedWait,
     StatementLinePage,
     Transaction,
     TransactionPage,
@@ -134,6 +146,102 @@ LEDGER_RECEIVE: Operation[Received] = Operation("ledger.receive", Received)
 
 LEDGER_POSITION: Operation[BankPosition] = Operation("ledger.position", BankPosition)
 
+MATCHING_ADD_MARKET: Operation[Market] = Operation("matching.add_market", Market)
+
+MATCHING_CONFIGURE_MARKET: Operation[Market] = Operation(
+    "matching.configure_market", Market
+)
+
+MATCHING_MARKET: Operation[Market] = Operation("matching.market", Market)
+
+MATCHING_CREATE_LINK: Operation[MatchLink] = Operation(
+    "matching.create_link", MatchLink
+)
+
+MATCHING_LINK: Operation[MatchLink] = Operation("matching.link", MatchLink)
+
+MATCHING_PLACE_OFFER: Operation[MatchOffer] = Operation(
+    "matching.place_offer", MatchOffer
+)
+
+MATCHING_WITHDRAW_OFFER: Operation[MatchOffer] = Operation(
+    "matching.withdraw_offer", MatchOffer
+)
+
+MATCHING_OFFER: Operation[MatchOffer] = Operation("matching.offer", MatchOffer)
+
+MATCHING_OPEN_OFFERS: Operation[MatchOfferPage] = Operation(
+    "matching.open_offers", MatchOfferPage
+)
+
+MATCHING_PLACE_ORDER: Operation[MatchOrder] = Operation(
+    "matching.place_order", MatchOrder
+)
+
+MATCHING_CANCEL_ORDER: Operation[MatchOrder] = Operation(
+    "matching.cancel_order", MatchOrder
+)
+
+MATCHING_ORDER: Operation[MatchOrder] = Operation("matching.order", MatchOrder)
+
+MATCHING_OPEN_ORDERS: Operation[MatchOrderPage] = Operation(
+    "matching.open_orders", MatchOrderPage
+)
+
+MATCHING_NEXT_ATTEMPT: Operation[datetime | None] = Operation(
+    "matching.next_attempt", datetime | None
+)
+
+MATCHING_CLAIM_ORDERS: Operation[MatchClaim] = Operation(
+    "matching.claim_orders", MatchClaim
+)
+
+MATCHING_FINISH_ATTEMPT: Operation[MatchOrder] = Operation(
+    "matching.finish_attempt", MatchOrder
+)
+
+MATCHING_LP_REQUESTS: Operation[LpRequestPage] = Operation(
+    "matching.lp_requests", LpRequestPage
+)
+
+MATCHING_LP_REQUEST: Operation[LpRequest] = Operation("matching.lp_request", LpRequest)
+
+MATCHING_ANSWER_LP: Operation[LpRequest] = Operation("matching.answer_lp", LpRequest)
+
+MATCHING_CONFIRM_LP_CANCEL: Operation[LpRequest] = Operation(
+    "matching.confirm_lp_cancel", LpRequest
+)
+
+MATCHING_MARK_PAID: Operation[MatchOrder] = Operation("matching.mark_paid", MatchOrder)
+
+MATCHING_CONFIRM_LEG: Operation[MatchOrder] = Operation(
+    "matching.confirm_leg", MatchOrder
+)
+
+MATCHING_DISPUTE_LEG: Operation[MatchOrder] = Operation(
+    "matching.dispute_leg", MatchOrder
+)
+
+MATCHING_SETTLE_LEG: Operation[MatchOrder] = Operation(
+    "matching.settle_leg", MatchOrder
+)
+
+MATCHING_OPEN_LEGS: Operation[MatchLegPage] = Operation(
+    "matching.open_legs", MatchLegPage
+)
+
+MATCHING_LEGS_IN_REVIEW: Operation[MatchLegPage] = Operation(
+    "matching.legs_in_review", MatchLegPage
+)
+
 LEDGER_RECONCILE: Operation[Reconciliation] = Operation(
     "ledger.reconcile", Reconciliation
+)
+
+MATCHING_RESOLVE_WAIT: Operation[ResolvedWait] = Operation(
+    "matching.resolve_wait", ResolvedWait
+)
+
+MATCHING_DECIDE_ATTEMPT: Operation[MatchAttempt] = Operation(
+    "matching.decide_attempt", MatchAttempt
 )

@@ -5,7 +5,7 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Literal, TypeAlias
 
-from msgspec import field
+from msgspec import UNSET, UnsetType, field
 
 from holdbook._wire import Value
 
@@ -34,6 +34,33 @@ Whether an account can be used.
 - `frozen`: It starts nothing new, in or out, but its holds and pending payments can still end.
 - `closed`: Empty, with nothing open.
 """
+
+
+class AttemptOffer(Value, frozen=True, kw_only=True):
+    """
+    An offer that an attempt may take from.
+    """
+
+    id: str
+    """
+    Your id for it.
+    """
+    seller: str
+    """
+    Whose it is.
+    """
+    available: Decimal | int | str
+    """
+    What no leg has taken.
+    """
+    min_leg: Decimal | int | str | UnsetType = field(name="minLeg", default=UNSET)
+    """
+    Its smallest leg.
+    """
+    escrow_currency: str | UnsetType = field(name="escrowCurrency", default=UNSET)
+    """
+    The currency of its escrow. Only a buyer with an account in that can take from it.
+    """
 
 
 class BankPair(Value, frozen=True, kw_only=True):
@@ -159,6 +186,25 @@ EventType: TypeAlias = Literal[
     "hold.captured",
     "hold.released",
     "hold.expired",
+    "market.added",
+    "market.configured",
+    "match_link.created",
+    "match_link.expired",
+    "match_offer.placed",
+    "match_offer.withdrawn",
+    "match_order.placed",
+    "match_order.matched",
+    "match_order.completed",
+    "match_order.partly_completed",
+    "match_order.cancelled",
+    "match_leg.taken",
+    "match_leg.paid",
+    "match_leg.lapsed",
+    "match_leg.in_review",
+    "match_leg.confirmed",
+    "match_leg.released",
+    "lp_request.made",
+    "lp_request.cancel_due",
 ]
 """
 What an event reports.
@@ -178,6 +224,25 @@ What an event reports.
 - `hold.captured`: A hold ended in a capture.
 - `hold.released`: A hold was cancelled.
 - `hold.expired`: A hold was released by its deadline.
+- `market.added`: A market was added.
+- `market.configured`: A market's settings were changed.
+- `match_link.created`: A link was made.
+- `match_link.expired`: A link's time ran out before it was used.
+- `match_offer.placed`: An offer was placed.
+- `match_offer.withdrawn`: An offer was withdrawn.
+- `match_order.placed`: An order was placed.
+- `match_order.matched`: An order's legs came to equal it, so the buyer can pay.
+- `match_order.completed`: Every leg of an order is confirmed.
+- `match_order.partly_completed`: An order ended with only some of its legs confirmed.
+- `match_order.cancelled`: An order ended with no leg confirmed.
+- `match_leg.taken`: An order gained a leg.
+- `match_leg.paid`: A buyer marked a leg paid in time.
+- `match_leg.lapsed`: A leg was still unpaid at its deadline.
+- `match_leg.in_review`: A leg went to an operator.
+- `match_leg.confirmed`: A seller or an operator confirmed a leg.
+- `match_leg.released`: A leg was given back, or ended without being confirmed.
+- `lp_request.made`: There is a new request to send to the LP.
+- `lp_request.cancel_due`: There is a reservation that the LP must be asked to cancel.
 """
 
 
@@ -282,6 +347,286 @@ class Leg(Value, frozen=True, kw_only=True):
     """
 
 
+LegReviewCause: TypeAlias = Literal["paid_late", "paid_after_release", "disputed"]
+"""
+Why a leg went to an operator.
+
+- `paid_late`: Its payment was reported in the grace period. It still has what it reserved.
+- `paid_after_release`: Its payment was reported after it was released. What it had reserved may be gone.
+- `disputed`: The buyer or the seller disputed it.
+"""
+
+
+LegVerdict: TypeAlias = Literal["confirm", "release"]
+"""
+Which way an operator settles a leg.
+
+- `confirm`: For the buyer: as if the seller had confirmed it.
+- `release`: For the seller: what it reserved is freed.
+"""
+
+
+LpRequestStatus: TypeAlias = Literal[
+    "unanswered", "accepted", "refused", "abandoned", "cancel_due", "cancelled"
+]
+"""
+How far a request to the LP has come.
+
+- `unanswered`: Send it, again if need be, until the LP answers.
+- `accepted`: The LP accepted, and the order has its leg.
+- `refused`: The LP refused.
+- `abandoned`: The order ended before any answer came.
+- `cancel_due`: The LP has a reservation that no leg needs. Ask it to cancel, until it confirms.
+- `cancelled`: The LP has confirmed that.
+"""
+
+
+LpStanding: TypeAlias = Literal["reserved", "refused"]
+"""
+Where an order stands with the LP.
+
+- `reserved`: A request reserves the remainder: it is unanswered, or left over from before a wait.
+- `refused`: The LP has just refused, and the attempt goes on from there.
+"""
+
+
+class MarketSettings(Value, frozen=True, kw_only=True):
+    """
+    How a market works.
+    """
+
+    worker_enabled: bool = field(name="workerEnabled")
+    """
+    Whether a worker makes later attempts. Without one, waits are ignored. Off at first.
+    """
+    lp_enabled: bool = field(name="lpEnabled")
+    """
+    Whether the LP is asked for what peers cannot fill. Off at first.
+    """
+    partner_enabled: bool = field(name="partnerEnabled")
+    """
+    Whether the partner fills what the LP does not, unless an order says. Off at first.
+    """
+    max_wait_seconds: int = field(name="maxWaitSeconds")
+    """
+    A longer wait is cut to this. 600 at first.
+    """
+    link_valid_seconds: int = field(name="linkValidSeconds")
+    """
+    How long a payment link is valid. 3,600 at first.
+    """
+    deposit_link_valid_seconds: int = field(name="depositLinkValidSeconds")
+    """
+    How long a deposit link is valid. 1,800 at first.
+    """
+    payment_seconds: int = field(name="paymentSeconds")
+    """
+    The time to pay, which starts when the wait ends. 1,800 at first.
+    """
+    grace_seconds: int = field(name="graceSeconds")
+    """
+    How long a lapsed leg keeps its escrow. 600 at first.
+    """
+    attempt_interval_seconds: int = field(name="attemptIntervalSeconds")
+    """
+    The time from one attempt to the next. 5 at first.
+    """
+    claim_seconds: int = field(name="claimSeconds")
+    """
+    How long a worker's claim lasts. 300 at first.
+    """
+    max_legs: int = field(name="maxLegs")
+    """
+    The most peer legs of one order. 3 at first.
+    """
+    max_failures: int = field(name="maxFailures")
+    """
+    An order that waited is cancelled at this many failed attempts. 5 at first.
+    """
+    dust_rate: Decimal = field(name="dustRate")
+    """
+    An order is lowered to its peer legs if no more than this fraction of it remains. 0,
+    which is off, at first.
+    """
+    dust_floor: Decimal = field(name="dustFloor")
+    """
+    A remainder of at most this is too small for the LP, which is then asked for the whole
+    order. 0, which is off, at first.
+    """
+
+
+MatchAttemptOutcome: TypeAlias = Literal["matched", "wait", "ask_lp", "retry", "cancel"]
+"""
+How an attempt ends.
+
+- `matched`: The legs equal `amount`.
+- `wait`: The order is waiting. It goes back to `pending`, and the attempt is not counted.
+- `ask_lp`: Commit a request to the LP for the `remainder`, or if there is one, send it again.
+- `retry`: The attempt failed. The order goes back to `pending`.
+- `cancel`: The attempt failed, and the order is cancelled.
+"""
+
+
+MatchCancelReason: TypeAlias = Literal[
+    "buyer", "match_failed", "lp_silent", "expired", "unpaid"
+]
+"""
+Why an order was cancelled.
+
+- `buyer`: The buyer asked.
+- `match_failed`: Its last attempt failed.
+- `lp_silent`: The LP had not answered by `expires_at`.
+- `expired`: No worker had ended its matching by `expires_at`.
+- `unpaid`: It was matched, and every leg was released.
+"""
+
+
+class MatchClaim(Value, frozen=True, kw_only=True):
+    """
+    The orders that a worker has claimed.
+    """
+
+    id: str
+    """
+    Its id, which finishing each order needs.
+    """
+    orders: list[str]
+    """
+    The orders, oldest first.
+    """
+    expires_at: datetime = field(name="expiresAt")
+    """
+    When those that are not finished return to `pending`.
+    """
+    replayed: bool
+    """
+    Whether an earlier call had already made it.
+    """
+
+
+MatchLegKind: TypeAlias = Literal["peer", "lp", "partner"]
+"""
+Who fills a leg.
+
+- `peer`: A seller, from an offer.
+- `lp`: The liquidity provider.
+- `partner`: The partner.
+"""
+
+
+MatchLegStatus: TypeAlias = Literal[
+    "reserved", "unpaid", "paid", "lapsed", "in_review", "confirmed", "released"
+]
+"""
+How far a leg has come.
+
+- `reserved`: Its order is not matched yet, so it must not be paid.
+- `unpaid`: The buyer has until `expires_at` to pay.
+- `paid`: The buyer says that it is paid. It no longer expires.
+- `lapsed`: It was unpaid at `expires_at`. It keeps its escrow for the grace period.
+- `in_review`: It waits for an operator.
+- `confirmed`: The payment arrived, and any escrow has gone to the buyer.
+- `released`: It ended without that, and what it reserved is free.
+"""
+
+
+MatchLinkKind: TypeAlias = Literal["payment", "deposit"]
+"""
+What a link is for, which decides how long it is valid.
+
+- `payment`: Valid for the market's `link_valid_seconds`.
+- `deposit`: Valid for the market's `deposit_link_valid_seconds`.
+"""
+
+
+MatchLinkStatus: TypeAlias = Literal["open", "used", "expired"]
+"""
+Whether a link can make an order.
+
+- `open`: It can.
+- `used`: It has made one, and plays no further part.
+- `expired`: Its time ran out first.
+"""
+
+
+MatchOfferStatus: TypeAlias = Literal["open", "withdrawn", "sold"]
+"""
+Whether an offer can give more legs.
+
+- `open`: Legs can take what is `available`, and what open legs give back.
+- `withdrawn`: It gives no new leg. Those that it has given go on.
+- `sold`: All of it is in confirmed legs.
+"""
+
+
+MatchOrderStatus: TypeAlias = Literal[
+    "pending",
+    "matching",
+    "awaiting_lp",
+    "matched",
+    "completed",
+    "partly_completed",
+    "cancelled",
+]
+"""
+How far an order has come.
+
+- `pending`: It waits for its next attempt. Only an order that was given a wait is ever here.
+- `matching`: A worker has claimed it.
+- `awaiting_lp`: A request to the LP reserves its remainder, and has no answer yet.
+- `matched`: Its legs equal it, and some are still open.
+- `completed`: Every leg is confirmed.
+- `partly_completed`: It has ended with only some of its legs confirmed.
+- `cancelled`: It has ended with no leg confirmed.
+"""
+
+
+MatchingEvent: TypeAlias = Literal[
+    "market.added",
+    "market.configured",
+    "match_link.created",
+    "match_link.expired",
+    "match_offer.placed",
+    "match_offer.withdrawn",
+    "match_order.placed",
+    "match_order.matched",
+    "match_order.completed",
+    "match_order.partly_completed",
+    "match_order.cancelled",
+    "match_leg.taken",
+    "match_leg.paid",
+    "match_leg.lapsed",
+    "match_leg.in_review",
+    "match_leg.confirmed",
+    "match_leg.released",
+    "lp_request.made",
+    "lp_request.cancel_due",
+]
+"""
+An event of matching. Its `id` is that of the market, link, offer, order or LP request it names. An event about a leg has the id of the leg's order.
+
+- `market.added`: A market was added.
+- `market.configured`: A market's settings were changed.
+- `match_link.created`: A link was made.
+- `match_link.expired`: A link's time ran out before it was used.
+- `match_offer.placed`: An offer was placed.
+- `match_offer.withdrawn`: An offer was withdrawn.
+- `match_order.placed`: An order was placed.
+- `match_order.matched`: An order's legs came to equal it, so the buyer can pay.
+- `match_order.completed`: Every leg of an order is confirmed.
+- `match_order.partly_completed`: An order ended with only some of its legs confirmed.
+- `match_order.cancelled`: An order ended with no leg confirmed.
+- `match_leg.taken`: An order gained a leg.
+- `match_leg.paid`: A buyer marked a leg paid in time.
+- `match_leg.lapsed`: A leg was still unpaid at its deadline.
+- `match_leg.in_review`: A leg went to an operator.
+- `match_leg.confirmed`: A seller or an operator confirmed a leg.
+- `match_leg.released`: A leg was given back, or ended without being confirmed.
+- `lp_request.made`: There is a new request to send to the LP.
+- `lp_request.cancel_due`: There is a reservation that the LP must be asked to cancel.
+"""
+
+
 MessageType: TypeAlias = Literal[
     "offer", "accept", "refuse", "settle", "cancel", "acknowledge"
 ]
@@ -295,6 +640,29 @@ What a message between banks says.
 - `cancel`: From the payer: it is off.
 - `acknowledge`: From the payee: I have heard your decision.
 """
+
+
+class OlderOrder(Value, frozen=True, kw_only=True):
+    """
+    An order that is served before the one being attempted.
+    """
+
+    buyer: str
+    """
+    Whose it is.
+    """
+    remainder: Decimal | int | str
+    """
+    What its legs do not cover.
+    """
+    leg_count: int | UnsetType = field(name="legCount", default=UNSET)
+    """
+    How many peer legs it has. 0 unless given.
+    """
+    account_currency: str | UnsetType = field(name="accountCurrency", default=UNSET)
+    """
+    The currency of its buyer's account, if it names one.
+    """
 
 
 class PeerBalance(Value, frozen=True, kw_only=True):
@@ -390,6 +758,21 @@ Why a payment between banks ended without moving money.
 """
 
 
+class TakenLeg(Value, frozen=True, kw_only=True):
+    """
+    A new peer leg.
+    """
+
+    offer: str
+    """
+    The id of its offer.
+    """
+    amount: Decimal
+    """
+    How much of the offer it takes.
+    """
+
+
 TransactionStatus: TypeAlias = Literal["pending", "posted", "settled", "reversed"]
 """
 How far a transaction has come. Only `pending` ever changes.
@@ -474,6 +857,18 @@ class VersionPage(Value, frozen=True, kw_only=True):
     """
     Pass it as `after` to get the next page. There is none on the last page.
     """
+
+
+WaitReason: TypeAlias = Literal["not_asked", "link", "request", "capped", "worker_off"]
+"""
+What decided an order's wait.
+
+- `not_asked`: Neither a link nor the request gave a value.
+- `link`: The link's value, which may be for no wait.
+- `request`: The request's value, which may be for no wait.
+- `capped`: The value was cut to the maximum.
+- `worker_off`: A wait was asked for and ignored, because no worker would ever end it.
+"""
 
 
 class Account(Value, frozen=True, kw_only=True):
@@ -705,6 +1100,515 @@ class HoldPage(Value, frozen=True, kw_only=True):
     """
 
 
+class LegReview(Value, frozen=True, kw_only=True):
+    """
+    A leg's time with an operator.
+    """
+
+    cause: LegReviewCause
+    """
+    Why it went there.
+    """
+    complaint: str | None
+    """
+    What the party that disputed it said.
+    """
+    created_at: datetime = field(name="createdAt")
+    """
+    When it went there.
+    """
+    actor: str | None
+    """
+    Who settled it.
+    """
+    reason: str | None
+    """
+    Why they settled it as they did.
+    """
+
+
+class LpRequest(Value, frozen=True, kw_only=True):
+    """
+    A request to the LP, as it stands now.
+    """
+
+    id: str
+    """
+    Its id, the same each time it is sent.
+    """
+    order: str
+    """
+    The order that it is for.
+    """
+    market: str
+    """
+    The order's market.
+    """
+    status: LpRequestStatus
+    """
+    How far it has come, and so what to send.
+    """
+    currency: str
+    """
+    The market's currency.
+    """
+    amount: Decimal
+    """
+    What the LP is asked to fill.
+    """
+    reference: str | None
+    """
+    The LP's own name for its reservation.
+    """
+    expires_at: datetime = field(name="expiresAt")
+    """
+    The order's `expires_at`. An acceptance from then on is too late.
+    """
+    created_at: datetime = field(name="createdAt")
+    """
+    When it was made.
+    """
+    replayed: bool
+    """
+    Whether the call changed nothing, because an earlier one had settled the matter.
+    """
+
+
+class LpRequestPage(Value, frozen=True, kw_only=True):
+    """
+    One page of a list.
+    """
+
+    items: list[LpRequest]
+    """
+    The page's items, in the list's order.
+    """
+    next: str | None
+    """
+    Pass it as `after` to get the next page. There is none on the last page.
+    """
+
+
+class Market(Value, frozen=True, kw_only=True):
+    """
+    A market as it stands now.
+    """
+
+    id: str
+    """
+    The id that it was added with.
+    """
+    currency: str
+    """
+    The currency of its offers and orders.
+    """
+    settings: MarketSettings
+    """
+    How it works.
+    """
+    created_at: datetime = field(name="createdAt")
+    """
+    When it was added.
+    """
+    replayed: bool
+    """
+    Whether an earlier call had already done what this one asked.
+    """
+
+
+class MatchAttempt(Value, frozen=True, kw_only=True):
+    """
+    What an attempt does. Its amounts have as many decimals as the finest that it was given.
+    """
+
+    outcome: MatchAttemptOutcome
+    """
+    How it ends.
+    """
+    amount: Decimal
+    """
+    The order's amount, which the dust rate may have lowered.
+    """
+    give_back: bool = field(name="giveBack")
+    """
+    Whether the peer legs that the order had go back to their offers.
+    """
+    take: list[TakenLeg]
+    """
+    The new peer legs.
+    """
+    partner_leg: Decimal | None = field(name="partnerLeg")
+    """
+    The amount of a new partner leg.
+    """
+    remainder: Decimal
+    """
+    What no leg covers afterwards.
+    """
+    cancel_lp: bool = field(name="cancelLp")
+    """
+    Whether to cancel the LP's reservation. Forget it then, so that this happens once.
+    """
+    failures: int
+    """
+    How many of the order's attempts have failed, with this one.
+    """
+
+
+class MatchLeg(Value, frozen=True, kw_only=True):
+    """
+    A part of an order, as it stands now.
+    """
+
+    order: str
+    """
+    Its order.
+    """
+    number: int
+    """
+    Names it within the order, from 1. The number of a leg that was given back is not reused.
+    """
+    kind: MatchLegKind
+    """
+    Who fills it.
+    """
+    status: MatchLegStatus
+    """
+    How far it has come.
+    """
+    amount: Decimal
+    """
+    What the buyer pays, in the market's currency.
+    """
+    buyer: str
+    """
+    Who pays it.
+    """
+    seller: str | None
+    """
+    Who is paid, for a peer leg.
+    """
+    offer: str | None
+    """
+    The offer that a peer leg takes from.
+    """
+    lp_request: str | None = field(name="lpRequest")
+    """
+    The request that the LP accepted, for an LP leg.
+    """
+    escrow: Decimal | None
+    """
+    Its share of the offer's escrow, which the buyer gets when it is confirmed.
+    """
+    escrow_currency: str | None = field(name="escrowCurrency")
+    """
+    The currency of `escrow`.
+    """
+    transaction: str | None
+    """
+    The ledger transaction that paid `escrow` to the buyer.
+    """
+    review: LegReview | None
+    """
+    Why it went to an operator, and what they said.
+    """
+    expires_at: datetime = field(name="expiresAt")
+    """
+    When it lapses, if it is unpaid then. It is the order's.
+    """
+    paid_at: datetime | None = field(name="paidAt")
+    """
+    When the buyer marked it paid.
+    """
+    created_at: datetime = field(name="createdAt")
+    """
+    When it was taken.
+    """
+
+
+class MatchLegPage(Value, frozen=True, kw_only=True):
+    """
+    One page of a list.
+    """
+
+    items: list[MatchLeg]
+    """
+    The page's items, in the list's order.
+    """
+    next: str | None
+    """
+    Pass it as `after` to get the next page. There is none on the last page.
+    """
+
+
+class MatchLink(Value, frozen=True, kw_only=True):
+    """
+    A link as it stands now.
+    """
+
+    id: str
+    """
+    Its id. Whoever knows the book's name and the key can compute it.
+    """
+    key: str
+    """
+    The key of the command that made it.
+    """
+    market: str
+    """
+    The market of its order.
+    """
+    kind: MatchLinkKind
+    """
+    What it is for.
+    """
+    status: MatchLinkStatus
+    """
+    Whether it can make an order.
+    """
+    wait_seconds: int | None = field(name="waitSeconds")
+    """
+    The wait that it asks for, as it was given.
+    """
+    order: str | None
+    """
+    The order that it made.
+    """
+    expires_at: datetime = field(name="expiresAt")
+    """
+    When it can no longer be used.
+    """
+    created_at: datetime = field(name="createdAt")
+    """
+    When it was made.
+    """
+    replayed: bool
+    """
+    Whether an earlier call had already made it.
+    """
+
+
+class MatchOffer(Value, frozen=True, kw_only=True):
+    """
+    An offer as it stands now. Its `amount` is the sum of `available`, `reserved`, `sold` and
+    `withdrawn`.
+    """
+
+    id: str
+    """
+    Its id.
+    """
+    key: str
+    """
+    The key of the command that placed it.
+    """
+    market: str
+    """
+    Its market.
+    """
+    seller: str
+    """
+    Whose it is.
+    """
+    status: MatchOfferStatus
+    """
+    Whether it can give more legs.
+    """
+    amount: Decimal
+    """
+    What it offered at first, in the market's currency.
+    """
+    min_leg: Decimal = field(name="minLeg")
+    """
+    Its smallest leg. With escrow it is at least what buys one minor unit.
+    """
+    available: Decimal
+    """
+    What a new leg can take.
+    """
+    reserved: Decimal
+    """
+    What open legs have taken.
+    """
+    sold: Decimal
+    """
+    What confirmed legs have taken.
+    """
+    withdrawn: Decimal
+    """
+    What went back to the seller.
+    """
+    escrow_account: str | None = field(name="escrowAccount")
+    """
+    The seller's account that backs it.
+    """
+    escrow_currency: str | None = field(name="escrowCurrency")
+    """
+    The currency of that account.
+    """
+    hold: str | None
+    """
+    The controlled hold on that account.
+    """
+    rate: Decimal | None
+    """
+    The price of one unit of the escrow's currency, in the market's.
+    """
+    created_at: datetime = field(name="createdAt")
+    """
+    When it was placed.
+    """
+    replayed: bool
+    """
+    Whether an earlier call had already done what this one asked.
+    """
+
+
+class MatchOfferPage(Value, frozen=True, kw_only=True):
+    """
+    One page of a list.
+    """
+
+    items: list[MatchOffer]
+    """
+    The page's items, in the list's order.
+    """
+    next: str | None
+    """
+    Pass it as `after` to get the next page. There is none on the last page.
+    """
+
+
+class MatchOrder(Value, frozen=True, kw_only=True):
+    """
+    An order as it stands now. One reply has all that a countdown needs.
+    """
+
+    id: str
+    """
+    Its id.
+    """
+    key: str
+    """
+    The key of the command that placed it.
+    """
+    market: str
+    """
+    Its market.
+    """
+    buyer: str
+    """
+    Whose it is.
+    """
+    account: str | None
+    """
+    The buyer's ledger account, which escrow is paid to.
+    """
+    link: str | None
+    """
+    The link that it came through.
+    """
+    status: MatchOrderStatus
+    """
+    How far it has come.
+    """
+    cancel_reason: MatchCancelReason | None = field(name="cancelReason")
+    """
+    Why it was cancelled.
+    """
+    currency: str
+    """
+    The market's currency.
+    """
+    requested: Decimal
+    """
+    What the buyer asked for.
+    """
+    amount: Decimal
+    """
+    What it is for: `requested`, unless the dust rate lowered it.
+    """
+    remainder: Decimal
+    """
+    `amount` less its legs.
+    """
+    legs: list[MatchLeg]
+    """
+    Its legs, oldest first.
+    """
+    lp_request: str | None = field(name="lpRequest")
+    """
+    The request to send to the LP, while it is `awaiting_lp`.
+    """
+    failures: int
+    """
+    How many attempts have failed. Those made while it waited are not counted.
+    """
+    waiting: bool
+    """
+    Whether it still looks for peers and `now` is before `wait_until`.
+    """
+    wait_reason: WaitReason = field(name="waitReason")
+    """
+    What decided its wait.
+    """
+    warning: str | None
+    """
+    Says so, if a wait was asked for and ignored.
+    """
+    wait_until: datetime | None = field(name="waitUntil")
+    """
+    The end of its wait, if it was given one.
+    """
+    expires_at: datetime = field(name="expiresAt")
+    """
+    The end of the time to pay.
+    """
+    grace_until: datetime = field(name="graceUntil")
+    """
+    When a lapsed leg is released.
+    """
+    created_at: datetime = field(name="createdAt")
+    """
+    When it was placed.
+    """
+    matched_at: datetime | None = field(name="matchedAt")
+    """
+    When it was matched.
+    """
+    ended_at: datetime | None = field(name="endedAt")
+    """
+    When it was completed or cancelled.
+    """
+    version: int
+    """
+    Rises with each change, so that an older reply can be told from a newer.
+    """
+    now: datetime
+    """
+    The book's time when it gave this reply.
+    """
+    replayed: bool
+    """
+    Whether an earlier call had already done what this one asked.
+    """
+
+
+class MatchOrderPage(Value, frozen=True, kw_only=True):
+    """
+    One page of a list.
+    """
+
+    items: list[MatchOrder]
+    """
+    The page's items, in the list's order.
+    """
+    next: str | None
+    """
+    Pass it as `after` to get the next page. There is none on the last page.
+    """
+
+
 class Message(Value, frozen=True, kw_only=True):
     """
     A message between two banks. Carry it unchanged, by any means, to the `receive` of its
@@ -797,6 +1701,25 @@ class OpenPayment(Value, frozen=True, kw_only=True):
     amount: Decimal
     """
     The amount.
+    """
+
+
+class ResolvedWait(Value, frozen=True, kw_only=True):
+    """
+    An order's wait.
+    """
+
+    seconds: int | None
+    """
+    How long it is. There is no value for no wait.
+    """
+    reason: WaitReason
+    """
+    What decided it.
+    """
+    warning: str | None
+    """
+    Says so, if a wait was asked for and ignored.
     """
 
 

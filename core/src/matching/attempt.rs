@@ -1,0 +1,142 @@
+//! The steps of one attempt. The book and `decide_attempt` both run them.
+
+use super::rate::within;
+use super::{LpStanding, MatchAttempt, MatchAttemptOutcome, TakenLeg};
+use crate::ledger::CurrencyCode;
+use crate::{Label, Money, Time};
+
+/// What an offer has to give.
+#[derive(Clone)]
+pub(super) struct Supply {
+    pub id: Label,
+    pub seller: Label,
+    /// That of its escrow.
+    pub currency: Option<CurrencyCode>,
+    pub available: Money,
+    pub min_leg: Money,
+}
+
+/// What an order still looks for.
+pub(super) struct Demand {
+    pub buyer: Label,
+    /// That of the buyer's account.
+    pub currency: Option<CurrencyCode>,
+    pub remainder: Money,
+    /// How many peer legs it has.
+    pub legs: i64,
+}
+
+impl Demand {
+    /// Takes legs out of `offers`, oldest first.
+    fn take(&self, offers: &mut [Supply], max_legs: i64) -> Vec<TakenLeg> {
+        let (mut remainder, mut taken) = (self.remainder, Vec::new());
+        for offer in offers {
+            if remainder.is_zero() || self.legs + taken.len() as i64 >= max_legs {
+                break;
+            }
+            let amount = std::cmp::min_by_key(remainder, offer.available, |money| money.minor());
+            let deliverable = offer.currency.is_none() || offer.currency == self.currency;
+            let large_enough = amount.minor() >= offer.min_leg.minor().max(1);
+            if offer.seller != self.buyer && deliverable && large_enough {
+                offer.available = offer.available.less(amount);
+                remainder = remainder.less(amount);
+                taken.push(TakenLeg { offer: offer.id.clone(), amount });
+            }
+        }
+        taken
+    }
+}
+
+/// An order at the moment of an attempt, with its market's settings.
+pub(super) struct Attempt {
+    pub amount: Money,
+    pub demand: Demand,
+    pub now: Time,
+    pub wait_until: Option<Time>,
+    pub lp_request: Option<LpStanding>,
+    pub failures: i64,
+    pub lp_enabled: bool,
+    pub partner_enabled: bool,
+    pub max_legs: i64,
+    pub max_failures: i64,
+    pub dust_rate: Money,
+    pub dust_floor: Money,
+}
+
+impl Attempt {
+    fn waiting(&self) -> bool {
+        self.wait_until.is_some_and(|end| self.now < end)
+    }
+
+    /// Past the wait, a request to the LP has fixed the remainder, so the peer legs stay as they are.
+    pub(super) fn looks_at_peers(&self) -> bool {
+        self.waiting() || self.lp_request.is_none()
+    }
+
+    /// The legs that the order can take once the `older` ones have had what they can use.
+    pub(super) fn share(&self, mut offers: Vec<Supply>, older: &[Demand]) -> Vec<TakenLeg> {
+        if !self.looks_at_peers() {
+            return Vec::new();
+        }
+        for order in older {
+            order.take(&mut offers, self.max_legs);
+        }
+        self.demand.take(&mut offers, self.max_legs)
+    }
+
+    fn remainder_after(&self, take: &[TakenLeg]) -> Money {
+        take.iter().fold(self.demand.remainder, |remainder, leg| remainder.less(leg.amount))
+    }
+
+    /// Whether younger offers could add to `take`.
+    pub(super) fn has_room_after(&self, take: &[TakenLeg]) -> bool {
+        !self.remainder_after(take).is_zero()
+            && self.demand.legs + (take.len() as i64) < self.max_legs
+    }
+
+    /// The rest of the attempt, given its [`Attempt::share`].
+    pub(super) fn decide(&self, take: Vec<TakenLeg>) -> MatchAttempt {
+        use MatchAttemptOutcome::{AskLp, Cancel, Matched, Retry, Wait};
+        let (zero, remainder) = (Money::zero(self.amount.scale()), self.remainder_after(&take));
+        let has_legs = remainder != self.amount;
+        let reserved = self.lp_request == Some(LpStanding::Reserved);
+        let plan = MatchAttempt {
+            outcome: Matched,
+            amount: self.amount,
+            give_back: false,
+            take,
+            partner_leg: None,
+            remainder,
+            cancel_lp: false,
+            failures: self.failures,
+        };
+        let without_peers = |plan| MatchAttempt {
+            give_back: self.demand.legs > 0,
+            take: Vec::new(),
+            remainder: self.amount,
+            ..plan
+        };
+
+        let may_round = has_legs && self.looks_at_peers();
+        if remainder.is_zero() || (may_round && within(remainder, self.amount, self.dust_rate)) {
+            let amount = self.amount.less(remainder);
+            return MatchAttempt { amount, remainder: zero, cancel_lp: reserved, ..plan };
+        }
+        if self.waiting() {
+            return MatchAttempt { outcome: Wait, cancel_lp: reserved, ..plan };
+        }
+        let too_small = may_round && remainder.minor() <= self.dust_floor.minor();
+        let plan = if too_small { without_peers(plan) } else { plan };
+        if reserved || (self.lp_enabled && self.lp_request.is_none()) {
+            return MatchAttempt { outcome: AskLp, ..plan };
+        }
+        if self.partner_enabled {
+            return MatchAttempt { partner_leg: Some(plan.remainder), remainder: zero, ..plan };
+        }
+        let failures = self.failures + 1;
+        if self.wait_until.is_some() && failures < self.max_failures {
+            return MatchAttempt { outcome: Retry, failures, ..plan };
+        }
+        MatchAttempt { outcome: Cancel, failures, ..without_peers(plan) }
+    }
+}

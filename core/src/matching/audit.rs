@@ -1,0 +1,180 @@
+//! Matching's invariants, each checked from one record and those it points to.
+//!
+//! No unit of an offer is in two legs, because an offer's counts are the sums of its legs, and
+//! they fit within its amount.
+
+use super::stock::OfferRecord;
+use super::{
+    CONTROLLER, LegRecord, LinkRecord, LinkState, LpRecord, LpRequestStatus, MatchLegStatus,
+    OrderRecord, OrderState, Source, number_at, reserving, sales_of,
+};
+use crate::book::Findings;
+use crate::book::link::Link;
+use crate::book::record::{Record, RecordId};
+use crate::book::tx::{Outcome, Tx};
+use crate::ledger::TransactionRecord;
+use crate::{Cursor, Money, Total};
+
+/// Reports each of `checks` that does not hold.
+fn report<R: Record>(id: impl std::fmt::Display, checks: &[(bool, &str)], findings: &mut Findings) {
+    for (_, problem) in checks.iter().filter(|(holds, _)| !holds) {
+        findings.add(R::KIND, &id, problem);
+    }
+}
+
+/// Whether `parts` add up to `whole`.
+fn sum_to(parts: impl IntoIterator<Item = Money>, whole: Money) -> bool {
+    let mut difference = Total::from(-whole);
+    parts.into_iter().for_each(|part| difference += part);
+    difference.is_zero()
+}
+
+pub(super) fn link(tx: &mut Tx, link: &LinkRecord, findings: &mut Findings) -> Outcome<()> {
+    if let LinkState::Used(order) = link.state {
+        let agrees = OrderRecord::load(tx, order)?.link == Some(link.id);
+        report::<LinkRecord>(link.id, &[(agrees, "its order did not come through it")], findings);
+    }
+    Ok(())
+}
+
+pub(super) fn order(tx: &mut Tx, order: &OrderRecord, findings: &mut Findings) -> Outcome<()> {
+    let link = order.link.map(|link| LinkRecord::load(tx, link)).transpose()?;
+    tx.each(&order.legs, |tx, found| leg(tx, order, found, findings))?;
+    let (matched, remainder) = (order.matched_at.is_some(), order.remainder());
+    let has = |test: fn(&LegRecord) -> bool| order.legs.iter().any(test);
+    let state_fits = match order.state {
+        OrderState::Pending { .. } | OrderState::Claimed { .. } => {
+            !matched && order.wait_until.is_some()
+        }
+        OrderState::AwaitingLp(request) => {
+            let request = LpRecord::load(tx, request)?;
+            !matched && request.status == LpRequestStatus::Unanswered && request.amount == remainder
+        }
+        OrderState::Matched => matched && has(LegRecord::reserves),
+        OrderState::Ended { .. } => !has(LegRecord::reserves),
+    };
+    let checks = [
+        (!remainder.is_negative(), "its legs exceed it"),
+        (!matched || remainder.is_zero(), "it was matched, but its legs do not equal it"),
+        (order.amount.minor() <= order.requested.minor(), "it is for more than was requested"),
+        (state_fits, "its status does not fit its wait, its legs or its LP request"),
+        (order.wait_until.is_none_or(|end| end <= order.expires_at), "it expires while it waits"),
+        (
+            order.keeps_account == (order.account.is_some() && !order.has_ended()),
+            "it does not keep the buyer's account open for just as long as it lasts",
+        ),
+        (
+            link.is_none_or(|link| link.state == LinkState::Used(order.id)),
+            "its link was not used by it",
+        ),
+    ];
+    report::<OrderRecord>(order.id, &checks, findings);
+    Ok(())
+}
+
+fn leg(tx: &mut Tx, order: &OrderRecord, leg: &LegRecord, findings: &mut Findings) -> Outcome<()> {
+    use MatchLegStatus::{Confirmed, InReview, Lapsed, Paid, Released, Reserved, Unpaid};
+    let (matched, paid) = (order.matched_at.is_some(), leg.paid_at.is_some());
+    let status_fits = match leg.status {
+        Reserved => !matched && !paid,
+        Unpaid | Lapsed => matched && !paid,
+        Paid | Confirmed => matched && paid,
+        InReview => matched && paid && leg.review.is_some(),
+        Released => true,
+    };
+    let past_the_wait = order.wait_until.is_none_or(|end| end <= leg.at);
+    let source_agrees = match &leg.source {
+        Source::Partner => past_the_wait,
+        Source::Lp(request) => {
+            let request = LpRecord::load(tx, *request)?;
+            let needed = leg.reserves() || leg.status == Confirmed;
+            let accepted = request.status == LpRequestStatus::Accepted;
+            past_the_wait && request.amount == leg.amount && needed == accepted
+        }
+        Source::Peer { offer, seller, share } => {
+            let offer = OfferRecord::load(tx, *offer)?;
+            let sale = format_args!("{}{}/{}", sales_of(offer.id), order.id, leg.number);
+            let sold = tx.find::<Link>(&RecordId::new(sale))?.is_some();
+            (*seller == offer.seller && *seller != order.buyer)
+                && leg.amount.minor() >= offer.min_leg.minor()
+                && *share == offer.share(leg.amount)?
+                && sold == (leg.status == Confirmed)
+        }
+    };
+    let owed = order.account.as_ref().zip(share(leg)).filter(|_| leg.status == Confirmed);
+    let capture = leg.transaction.map(|id| tx.get::<TransactionRecord>(&RecordId::keyed(id)));
+    let credit = capture.transpose()?.and_then(|capture| capture.entries.last().cloned());
+    let delivered = owed == credit.as_ref().map(|credit| (&credit.account, credit.amount));
+    let checks = [
+        (status_fits, "a leg's status does not fit the order"),
+        (source_agrees, "a leg does not agree with its offer, its LP request or the wait"),
+        (delivered, "what a leg paid to the buyer is not its share of the escrow"),
+    ];
+    report::<OrderRecord>(order.id, &checks, findings);
+    Ok(())
+}
+
+fn share(leg: &LegRecord) -> Option<Money> {
+    match leg.source {
+        Source::Peer { share, .. } => share,
+        Source::Lp(_) | Source::Partner => None,
+    }
+}
+
+fn legs_at(tx: &mut Tx, places: Vec<(Cursor, RecordId)>) -> Outcome<Vec<LegRecord>> {
+    tx.each(places, |tx, (place, id)| {
+        let order: OrderRecord = tx.get(&id)?;
+        Ok(order.legs[order.leg_index(number_at(&place))?].clone())
+    })
+}
+
+pub(super) fn offer(tx: &mut Tx, offer: &OfferRecord, findings: &mut Findings) -> Outcome<()> {
+    let sales = tx.range::<Link>(&sales_of(offer.id), None, i32::MAX as usize)?;
+    let sold = legs_at(tx, sales.into_iter().map(|(place, link)| (place, link.target)).collect())?;
+    let open = legs_at(tx, tx.listed(&reserving(offer.id), None, usize::MAX))?;
+    let amounts = |legs: &[LegRecord]| legs.iter().map(|leg| leg.amount).collect::<Vec<_>>();
+    let checks = [
+        (!offer.untaken().is_negative(), "its legs exceed it"),
+        (sum_to(amounts(&open), offer.reserved), "what it has reserved is not its open legs"),
+        (sum_to(amounts(&sold), offer.sold), "what it has sold is not its confirmed legs"),
+    ];
+    report::<OfferRecord>(offer.id, &checks, findings);
+
+    let Some(escrow) = &offer.escrow else { return Ok(()) };
+    let hold = tx.hold(escrow.hold)?;
+    let spare = hold.remaining().less(escrow.reserved).minor();
+    let covered = match offer.share(offer.available())? {
+        Some(needed) if offer.live() && !offer.withdrawn => spare >= needed.minor(),
+        _ => spare == 0,
+    };
+    let ours = hold.controller.as_deref() == Some(CONTROLLER) && hold.source == escrow.account;
+    let checks = [
+        (ours && covered, "its escrow is not what its open legs and its available part need"),
+        (
+            sum_to(open.iter().filter_map(share), escrow.reserved),
+            "the escrow that it has reserved is not the shares of its open legs",
+        ),
+        (
+            sum_to(sold.iter().filter_map(share), hold.captured),
+            "the escrow that was captured is not the shares of its confirmed legs",
+        ),
+    ];
+    report::<OfferRecord>(offer.id, &checks, findings);
+    Ok(())
+}
+
+pub(super) fn lp_request(tx: &mut Tx, request: &LpRecord, findings: &mut Findings) -> Outcome<()> {
+    let order = OrderRecord::load(tx, request.order)?;
+    let awaited = order.state == OrderState::AwaitingLp(request.id);
+    let in_leg =
+        order.legs.iter().any(|leg| matches!(leg.source, Source::Lp(id) if id == request.id));
+    let agrees = match request.status {
+        LpRequestStatus::Unanswered => awaited,
+        LpRequestStatus::Accepted => in_leg,
+        LpRequestStatus::Refused => !awaited && !in_leg,
+        LpRequestStatus::Abandoned => order.has_ended() && !in_leg,
+        LpRequestStatus::CancelDue | LpRequestStatus::Cancelled => !awaited,
+    };
+    report::<LpRecord>(request.id, &[(agrees, "its order does not agree with it")], findings);
+    Ok(())
+}

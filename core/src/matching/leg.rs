@@ -1,0 +1,289 @@
+//! Legs: the parts of an order, each paid to one party. They are stored within their order.
+
+use serde::{Deserialize, Serialize};
+
+use super::stock::OfferRecord;
+use super::{
+    LpRecord, LpRequestId, MarketId, MarketRecord, MatchOfferId, MatchOrderId, MatchingError,
+    MatchingEvent, OrderRecord, listing,
+};
+use crate::api::declare::{reply, request, words};
+use crate::book::page::Limit;
+use crate::book::tx::{Outcome, Tx};
+use crate::ledger::{CurrencyCode, TransactionId};
+use crate::{Cursor, Label, Money, Page, Text, Time};
+
+words! {
+    /// Who fills a leg.
+    pub enum MatchLegKind {
+        /// A seller, from an offer.
+        Peer,
+        /// The liquidity provider.
+        Lp,
+        /// The partner.
+        Partner,
+    }
+}
+
+words! {
+    /// How far a leg has come.
+    pub enum MatchLegStatus {
+        /// Its order is not matched yet, so it must not be paid.
+        Reserved,
+        /// The buyer has until `expires_at` to pay.
+        Unpaid,
+        /// The buyer says that it is paid. It no longer expires.
+        Paid,
+        /// It was unpaid at `expires_at`. It keeps its escrow for the grace period.
+        Lapsed,
+        /// It waits for an operator.
+        InReview,
+        /// The payment arrived, and any escrow has gone to the buyer.
+        Confirmed,
+        /// It ended without that, and what it reserved is free.
+        Released,
+    }
+}
+
+words! {
+    /// Why a leg went to an operator.
+    pub enum LegReviewCause {
+        /// Its payment was reported in the grace period. It still has what it reserved.
+        PaidLate,
+        /// Its payment was reported after it was released. What it had reserved may be gone.
+        PaidAfterRelease,
+        /// The buyer or the seller disputed it.
+        Disputed,
+    }
+}
+
+reply! {
+    /// A leg's time with an operator.
+    #[derive(Deserialize)]
+    pub struct LegReview {
+        /// Why it went there.
+        pub cause: LegReviewCause,
+        /// What the party that disputed it said.
+        pub complaint: Option<Text>,
+        /// When it went there.
+        pub created_at: Time,
+        /// Who settled it.
+        pub actor: Option<Label>,
+        /// Why they settled it as they did.
+        pub reason: Option<Text>,
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum Source {
+    Peer { offer: MatchOfferId, seller: Label, share: Option<Money> },
+    Lp(LpRequestId),
+    Partner,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct LegRecord {
+    pub number: i64,
+    pub source: Source,
+    pub amount: Money,
+    pub status: MatchLegStatus,
+    pub at: Time,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub paid_at: Option<Time>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub review: Option<LegReview>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub transaction: Option<TransactionId>,
+}
+
+impl LegRecord {
+    pub(super) fn is_open(&self) -> bool {
+        use MatchLegStatus::{Confirmed, InReview, Lapsed, Paid, Released, Reserved, Unpaid};
+        match self.status {
+            Reserved | Unpaid | Paid | Lapsed | InReview => true,
+            Confirmed | Released => false,
+        }
+    }
+
+    /// Whether it has its part of an offer, or its reservation at the LP.
+    pub(super) fn reserves(&self) -> bool {
+        let cause = self.review.as_ref().map(|review| review.cause);
+        self.is_open() && cause != Some(LegReviewCause::PaidAfterRelease)
+    }
+
+    pub(super) fn release(&mut self, tx: &mut Tx, order: MatchOrderId) -> Outcome<()> {
+        tx.emit(MatchingEvent::LegReleased, order);
+        if self.reserves() {
+            match self.source {
+                Source::Peer { offer, .. } => {
+                    let mut offer = OfferRecord::load(tx, offer)?;
+                    offer.unreserve(self.amount)?;
+                    offer.save(tx)?;
+                }
+                Source::Lp(request) => drop(LpRecord::load(tx, request)?.ask_to_cancel(tx)),
+                Source::Partner => {}
+            }
+        }
+        self.status = MatchLegStatus::Released;
+        Ok(())
+    }
+
+    /// Its places in the listings. Each ends with its number, by which a list finds it again.
+    pub(super) fn listings(&self, order: &OrderRecord) -> Vec<String> {
+        let list = |sort, party| listing(sort, &order.market, party);
+        let mut lists = Vec::new();
+        if self.is_open() {
+            lists.push(list("legs", None));
+            if let Source::Peer { seller, .. } = &self.source {
+                lists.push(list("legs", Some(seller)));
+            }
+        }
+        if self.status == MatchLegStatus::InReview {
+            lists.push(list("review", None));
+        }
+        if let Source::Peer { offer, .. } = self.source
+            && self.reserves()
+        {
+            lists.push(reserving(offer));
+        }
+        let place = format!("{:016}/{:06}", order.position, self.number);
+        lists.into_iter().map(|list| list + &place).collect()
+    }
+}
+
+/// Where the legs that reserve a part of an offer are listed.
+pub(super) fn reserving(offer: MatchOfferId) -> String {
+    format!("match/reserving/{offer}/")
+}
+
+/// The number of the leg that has this place in a list.
+pub(super) fn number_at(place: &str) -> i64 {
+    place.rsplit('/').next().and_then(|number| number.parse().ok()).unwrap_or(0)
+}
+
+impl OrderRecord {
+    pub(super) fn leg_index(&self, leg: i64) -> Result<usize, MatchingError> {
+        let index = self.legs.iter().position(|found| found.number == leg);
+        index.ok_or(MatchingError::LegNotFound { id: self.id, leg })
+    }
+}
+
+reply! {
+    /// A part of an order, as it stands now.
+    pub struct MatchLeg {
+        /// Its order.
+        pub order: MatchOrderId,
+        /// Names it within the order, from 1. The number of a leg that was given back is not reused.
+        pub number: i64,
+        /// Who fills it.
+        pub kind: MatchLegKind,
+        /// How far it has come.
+        pub status: MatchLegStatus,
+        /// What the buyer pays, in the market's currency.
+        pub amount: Money,
+        /// Who pays it.
+        pub buyer: Label,
+        /// Who is paid, for a peer leg.
+        pub seller: Option<Label>,
+        /// The offer that a peer leg takes from.
+        pub offer: Option<MatchOfferId>,
+        /// The request that the LP accepted, for an LP leg.
+        pub lp_request: Option<LpRequestId>,
+        /// Its share of the offer's escrow, which the buyer gets when it is confirmed.
+        pub escrow: Option<Money>,
+        /// The currency of `escrow`.
+        pub escrow_currency: Option<CurrencyCode>,
+        /// The ledger transaction that paid `escrow` to the buyer.
+        pub transaction: Option<TransactionId>,
+        /// Why it went to an operator, and what they said.
+        pub review: Option<LegReview>,
+        /// When it lapses, if it is unpaid then. It is the order's.
+        pub expires_at: Time,
+        /// When the buyer marked it paid.
+        pub paid_at: Option<Time>,
+        /// When it was taken.
+        pub created_at: Time,
+    }
+}
+
+impl MatchLeg {
+    pub(super) fn of(order: &OrderRecord, leg: &LegRecord) -> Self {
+        let (kind, seller, offer, escrow, lp_request) = match &leg.source {
+            Source::Peer { offer, seller, share } => {
+                (MatchLegKind::Peer, Some(seller.clone()), Some(*offer), *share, None)
+            }
+            Source::Lp(request) => (MatchLegKind::Lp, None, None, None, Some(*request)),
+            Source::Partner => (MatchLegKind::Partner, None, None, None, None),
+        };
+        Self {
+            order: order.id,
+            number: leg.number,
+            kind,
+            status: leg.status,
+            amount: leg.amount,
+            buyer: order.buyer.clone(),
+            seller,
+            offer,
+            lp_request,
+            escrow,
+            escrow_currency: escrow.and(order.account_currency.clone()),
+            transaction: leg.transaction,
+            review: leg.review.clone(),
+            expires_at: order.expires_at,
+            paid_at: leg.paid_at,
+            created_at: leg.at,
+        }
+    }
+}
+
+fn page(tx: &mut Tx, list: &str, after: Option<&Cursor>, limit: Limit) -> Outcome<Page<MatchLeg>> {
+    let listed = tx.listed(list, after, limit.probe()).into_iter();
+    let found = listed.map(|(place, id)| (place.clone(), (id, number_at(&place)))).collect();
+    limit.page(tx, found, |tx, (id, number)| {
+        let order: OrderRecord = tx.get(&id)?;
+        Ok(MatchLeg::of(&order, &order.legs[order.leg_index(number)?]))
+    })
+}
+
+request! {
+    /// The legs that are neither confirmed nor released, by the age of their orders.
+    pub struct ListOpenMatchLegs {
+        /// The market.
+        market: MarketId,
+    } optional {
+        /// Only this seller's.
+        seller: Label,
+        /// The `next` of the page before.
+        after: Cursor,
+        /// The most to give, up to 1,000. 100 unless given.
+        limit: i64,
+    }
+}
+
+pub(crate) fn open_legs(tx: &mut Tx, input: &ListOpenMatchLegs) -> Outcome<Page<MatchLeg>> {
+    let limit = Limit::new(input.limit)?;
+    let market = MarketRecord::load(tx, &input.market)?;
+    page(tx, &listing("legs", &market.id, input.seller.as_deref()), input.after.as_ref(), limit)
+}
+
+request! {
+    /// The operator's queue: the legs that were paid late or are disputed, by the age of their
+    /// orders.
+    pub struct ListLegsInReview {
+        /// The market.
+        market: MarketId,
+    } optional {
+        /// The `next` of the page before.
+        after: Cursor,
+        /// The most to give, up to 1,000. 100 unless given.
+        limit: i64,
+    }
+}
+
+pub(crate) fn legs_in_review(tx: &mut Tx, input: &ListLegsInReview) -> Outcome<Page<MatchLeg>> {
+    let limit = Limit::new(input.limit)?;
+    let market = MarketRecord::load(tx, &input.market)?;
+    page(tx, &listing("review", &market.id, None), input.after.as_ref(), limit)
+}

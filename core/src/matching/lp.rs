@@ -1,0 +1,266 @@
+//! Requests to the liquidity provider. Each is committed before the host sends it, and the answer
+//! is a command of its own, so no lock is held during the call.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    LpStanding, MarketId, MarketRecord, MatchOrderId, MatchingError, MatchingEvent, OrderRecord,
+    Source, audit, listing, run_attempt,
+};
+use crate::api::declare::{reply, request, words};
+use crate::book::Findings;
+use crate::book::keys::Made;
+use crate::book::page::Limit;
+use crate::book::record::{Indexed, Record, RecordId};
+use crate::book::tx::{Outcome, Tx};
+use crate::ledger::CurrencyCode;
+use crate::value::id::{derived, id};
+use crate::{Cursor, Label, Money, Page, Time};
+
+id! {
+    /// Names a request to the LP, which must treat the same id as the same request.
+    LpRequestId
+}
+
+words! {
+    /// How far a request to the LP has come.
+    pub enum LpRequestStatus {
+        /// Send it, again if need be, until the LP answers.
+        Unanswered,
+        /// The LP accepted, and the order has its leg.
+        Accepted,
+        /// The LP refused.
+        Refused,
+        /// The order ended before any answer came.
+        Abandoned,
+        /// The LP has a reservation that no leg needs. Ask it to cancel, until it confirms.
+        CancelDue,
+        /// The LP has confirmed that.
+        Cancelled,
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct LpRecord {
+    pub id: LpRequestId,
+    pub order: MatchOrderId,
+    market: MarketId,
+    currency: CurrencyCode,
+    pub amount: Money,
+    pub status: LpRequestStatus,
+    reference: Option<Label>,
+    expires_at: Time,
+    position: i64,
+    at: Time,
+}
+
+impl Record for LpRecord {
+    const KIND: &'static str = "lp_request";
+
+    fn id(&self) -> RecordId {
+        RecordId::keyed(self.id)
+    }
+
+    fn live(&self) -> bool {
+        matches!(self.status, LpRequestStatus::Unanswered | LpRequestStatus::CancelDue)
+    }
+
+    fn indexed(&self) -> Indexed {
+        let place = format!("{}{:016}", listing("lp", &self.market, None), self.position);
+        Indexed { deadline: None, listings: vec![place] }
+    }
+
+    fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {
+        audit::lp_request(tx, self, findings)
+    }
+}
+
+impl LpRecord {
+    pub(super) fn load(tx: &mut Tx, id: LpRequestId) -> Outcome<Self> {
+        tx.find(&RecordId::keyed(id))?.ok_or_else(|| MatchingError::LpRequestNotFound { id }.into())
+    }
+
+    /// Makes a request for the order's remainder. An order asks again only after a failure, so the
+    /// count of those tells its requests apart.
+    pub(super) fn ask(tx: &mut Tx, order: &OrderRecord) -> LpRequestId {
+        let id = derived(order.id, &format!("lp {}", order.failures));
+        tx.emit(MatchingEvent::LpRequestMade, id);
+        tx.put(Self {
+            id,
+            order: order.id,
+            market: order.market.clone(),
+            currency: order.currency.clone(),
+            amount: order.remainder(),
+            status: LpRequestStatus::Unanswered,
+            reference: None,
+            expires_at: order.expires_at,
+            position: tx.position(),
+            at: tx.now(),
+        });
+        id
+    }
+
+    fn set(self, tx: &mut Tx, status: LpRequestStatus) -> Self {
+        let request = Self { status, ..self };
+        tx.put(request.clone());
+        request
+    }
+
+    pub(super) fn abandon(self, tx: &mut Tx) {
+        self.set(tx, LpRequestStatus::Abandoned);
+    }
+
+    pub(super) fn ask_to_cancel(self, tx: &mut Tx) -> Self {
+        tx.emit(MatchingEvent::LpCancelDue, self.id);
+        self.set(tx, LpRequestStatus::CancelDue)
+    }
+}
+
+reply! {
+    /// A request to the LP, as it stands now.
+    pub struct LpRequest {
+        /// Its id, the same each time it is sent.
+        pub id: LpRequestId,
+        /// The order that it is for.
+        pub order: MatchOrderId,
+        /// The order's market.
+        pub market: MarketId,
+        /// How far it has come, and so what to send.
+        pub status: LpRequestStatus,
+        /// The market's currency.
+        pub currency: CurrencyCode,
+        /// What the LP is asked to fill.
+        pub amount: Money,
+        /// The LP's own name for its reservation.
+        pub reference: Option<Label>,
+        /// The order's `expires_at`. An acceptance from then on is too late.
+        pub expires_at: Time,
+        /// When it was made.
+        pub created_at: Time,
+        /// Whether the call changed nothing, because an earlier one had settled the matter.
+        pub replayed: bool,
+    }
+}
+
+impl LpRequest {
+    fn of(request: LpRecord, replayed: bool) -> Self {
+        Self {
+            id: request.id,
+            order: request.order,
+            market: request.market,
+            status: request.status,
+            currency: request.currency,
+            amount: request.amount,
+            reference: request.reference,
+            expires_at: request.expires_at,
+            created_at: request.at,
+            replayed,
+        }
+    }
+}
+
+impl Made for LpRequest {
+    fn subject(&self) -> String {
+        self.id.to_string()
+    }
+
+    fn recall(tx: &mut Tx, id: &str) -> Outcome<Self> {
+        Ok(Self::of(tx.get_keyed(id)?, true))
+    }
+}
+
+request! {
+    /// Reports the LP's answer. An acceptance that no order can use any more is not refused: the
+    /// request becomes `cancel_due`. A repeat changes nothing, nor does a refusal after an acceptance.
+    pub struct AnswerLp {
+        /// The request.
+        id: LpRequestId,
+        /// Whether the LP has reserved the amount. Report nothing if the call timed out.
+        accepted: bool,
+    } optional {
+        /// The LP's own name for its reservation.
+        reference: Label,
+    }
+}
+
+pub(crate) fn answer_lp(tx: &mut Tx, input: &AnswerLp) -> Outcome<LpRequest> {
+    use LpRequestStatus::{Abandoned, Accepted, CancelDue, Cancelled, Refused, Unanswered};
+    let before = LpRecord::load(tx, input.id)?;
+    let request = LpRecord { reference: input.reference.clone(), ..before.clone() };
+    let request = match (request.status, input.accepted) {
+        (Accepted | CancelDue | Cancelled, _) | (Refused, false) => {
+            return Ok(LpRequest::of(before, true));
+        }
+        (Abandoned | Refused, true) => request.ask_to_cancel(tx),
+        (Abandoned, false) => request.set(tx, Refused),
+        (Unanswered, true) => {
+            let mut order = OrderRecord::load(tx, request.order)?;
+            order.add_leg(tx, Source::Lp(request.id), request.amount);
+            order.become_matched(tx);
+            order.save(tx)?;
+            request.set(tx, Accepted)
+        }
+        (Unanswered, false) => {
+            let (mut order, now) = (OrderRecord::load(tx, request.order)?, tx.now());
+            run_attempt(tx, &mut order, Some(LpStanding::Refused), now)?;
+            order.save(tx)?;
+            request.set(tx, Refused)
+        }
+    };
+    Ok(LpRequest::of(request, false))
+}
+
+request! {
+    /// Reports that the LP has cancelled a reservation that was `cancel_due`. Asking again changes
+    /// nothing.
+    pub struct ConfirmLpCancel {
+        /// The request.
+        id: LpRequestId,
+    }
+}
+
+pub(crate) fn confirm_lp_cancel(tx: &mut Tx, input: &ConfirmLpCancel) -> Outcome<LpRequest> {
+    use LpRequestStatus::{Abandoned, Accepted, CancelDue, Cancelled, Refused, Unanswered};
+    let request = LpRecord::load(tx, input.id)?;
+    match request.status {
+        CancelDue => Ok(LpRequest::of(request.set(tx, Cancelled), false)),
+        Cancelled => Ok(LpRequest::of(request, true)),
+        Unanswered | Accepted | Refused | Abandoned => {
+            Err(MatchingError::LpCancelNotDue { id: request.id }.into())
+        }
+    }
+}
+
+request! {
+    /// One request to the LP, by its id.
+    pub struct GetLpRequest {
+        /// The request.
+        id: LpRequestId,
+    }
+}
+
+pub(crate) fn lp_request(tx: &mut Tx, input: &GetLpRequest) -> Outcome<LpRequest> {
+    Ok(LpRequest::of(LpRecord::load(tx, input.id)?, false))
+}
+
+request! {
+    /// What is due to be sent to the LP, oldest first: requests that are `unanswered` or
+    /// `cancel_due`. Each stays listed until its answer is reported, with the worker on or off.
+    pub struct ListLpRequests {
+        /// The market.
+        market: MarketId,
+    } optional {
+        /// The `next` of the page before.
+        after: Cursor,
+        /// The most to give, up to 1,000. 100 unless given.
+        limit: i64,
+    }
+}
+
+pub(crate) fn lp_requests(tx: &mut Tx, input: &ListLpRequests) -> Outcome<Page<LpRequest>> {
+    let limit = Limit::new(input.limit)?;
+    let market = MarketRecord::load(tx, &input.market)?;
+    let listed = tx.listed(&listing("lp", &market.id, None), input.after.as_ref(), limit.probe());
+    limit.page(tx, listed, |tx, id| Ok(LpRequest::of(tx.get(&id)?, false)))
+}

@@ -1,0 +1,267 @@
+//! Offers: placing, withdrawing and reading them.
+
+use super::rate::{Rate, at_least_zero};
+use super::stock::{Escrow, OfferRecord};
+use super::{MarketId, MarketRecord, MatchingEvent, listing};
+use crate::api::declare::{reply, request, words};
+use crate::api::request::invalid;
+use crate::book::keys::{Claim, Made};
+use crate::book::page::Limit;
+use crate::book::tx::{Outcome, Tx};
+use crate::ledger::{AccountId, CurrencyCode, HoldId, Reservation, check_positive};
+use crate::value::id::{derived, id};
+use crate::{Amount, Cursor, Key, Label, Money, Page, Time};
+
+pub(super) const CONTROLLER: &str = "matching";
+
+id! {
+    /// Names an offer.
+    MatchOfferId
+}
+
+words! {
+    /// Whether an offer can give more legs.
+    pub enum MatchOfferStatus {
+        /// Legs can take what is `available`, and what open legs give back.
+        Open,
+        /// It gives no new leg. Those that it has given go on.
+        Withdrawn,
+        /// All of it is in confirmed legs.
+        Sold,
+    }
+}
+
+reply! {
+    /// An offer as it stands now. Its `amount` is the sum of `available`, `reserved`, `sold` and
+    /// `withdrawn`.
+    pub struct MatchOffer {
+        /// Its id.
+        pub id: MatchOfferId,
+        /// The key of the command that placed it.
+        pub key: Key,
+        /// Its market.
+        pub market: MarketId,
+        /// Whose it is.
+        pub seller: Label,
+        /// Whether it can give more legs.
+        pub status: MatchOfferStatus,
+        /// What it offered at first, in the market's currency.
+        pub amount: Money,
+        /// Its smallest leg. With escrow it is at least what buys one minor unit.
+        pub min_leg: Money,
+        /// What a new leg can take.
+        pub available: Money,
+        /// What open legs have taken.
+        pub reserved: Money,
+        /// What confirmed legs have taken.
+        pub sold: Money,
+        /// What went back to the seller.
+        pub withdrawn: Money,
+        /// The seller's account that backs it.
+        pub escrow_account: Option<AccountId>,
+        /// The currency of that account.
+        pub escrow_currency: Option<CurrencyCode>,
+        /// The controlled hold on that account.
+        pub hold: Option<HoldId>,
+        /// The price of one unit of the escrow's currency, in the market's.
+        pub rate: Option<Money>,
+        /// When it was placed.
+        pub created_at: Time,
+        /// Whether an earlier call had already done what this one asked.
+        pub replayed: bool,
+    }
+}
+
+impl MatchOffer {
+    fn of(offer: OfferRecord, replayed: bool) -> Self {
+        let status = if offer.sold == offer.amount {
+            MatchOfferStatus::Sold
+        } else if offer.withdrawn {
+            MatchOfferStatus::Withdrawn
+        } else {
+            MatchOfferStatus::Open
+        };
+        let escrow = offer.escrow.as_ref();
+        Self {
+            available: offer.available(),
+            withdrawn: offer.untaken().less(offer.available()),
+            escrow_account: escrow.map(|escrow| escrow.account.clone()),
+            escrow_currency: escrow.map(|escrow| escrow.currency.clone()),
+            hold: escrow.map(|escrow| escrow.hold),
+            rate: escrow.map(|escrow| escrow.rate.value()),
+            id: offer.id,
+            key: offer.key,
+            market: offer.market,
+            seller: offer.seller,
+            status,
+            amount: offer.amount,
+            min_leg: offer.min_leg,
+            reserved: offer.reserved,
+            sold: offer.sold,
+            created_at: offer.at,
+            replayed,
+        }
+    }
+}
+
+impl Made for MatchOffer {
+    fn subject(&self) -> String {
+        self.id.to_string()
+    }
+
+    fn recall(tx: &mut Tx, id: &str) -> Outcome<Self> {
+        Ok(Self::of(tx.get_keyed(id)?, true))
+    }
+}
+
+request! {
+    /// Offers an amount to the market's buyers. Waiting orders take from it at their next attempt.
+    pub struct PlaceOffer {
+        /// The market.
+        market: MarketId,
+        /// Whose it is. An order of the same name never takes from it.
+        seller: Label,
+        /// More than zero, in the market's currency.
+        amount: Amount,
+    } optional {
+        /// The smallest leg that it gives, at most `amount`.
+        min_leg: Amount,
+        /// The seller's ledger account, on which a hold then backs the offer.
+        escrow_account: AccountId,
+        /// The price of one unit of that account's currency, in the market's. It is given only when
+        /// the two differ. The escrow, and each leg's share of it, is rounded down.
+        rate: Amount,
+    }
+}
+
+pub(crate) fn place_offer(tx: &mut Tx, input: &PlaceOffer, claim: &Claim) -> Outcome<MatchOffer> {
+    check_positive(input.amount)?;
+    let rate = input.rate.map(Rate::new).transpose()?;
+    if rate.is_some() && input.escrow_account.is_none() {
+        return Err(invalid("rate", "needs an escrow_account").into());
+    }
+    let market = MarketRecord::load(tx, &input.market)?;
+    let amount = at_least_zero("amount", input.amount, market.scale)?;
+    let min_leg = at_least_zero("min_leg", input.min_leg.unwrap_or(0.into()), market.scale)?;
+    if min_leg.minor() > amount.minor() {
+        return Err(invalid("min_leg", "must be at most the amount").into());
+    }
+
+    let backing = input.escrow_account.as_ref();
+    let backing = backing.map(|account| place_escrow(tx, &market, account, (amount, rate), claim));
+    let (escrow, least) = backing.transpose()?.unzip();
+    tx.emit(MatchingEvent::OfferPlaced, claim.id);
+    let offer = OfferRecord {
+        id: claim.id.into(),
+        key: claim.key.clone(),
+        market: market.id,
+        seller: input.seller.clone(),
+        amount,
+        min_leg: min_leg.with_minor(min_leg.minor().max(least.map_or(1, Money::minor))),
+        reserved: Money::zero(market.scale),
+        sold: Money::zero(market.scale),
+        withdrawn: false,
+        escrow,
+        position: tx.position(),
+        at: tx.now(),
+    };
+    tx.put(offer.clone());
+    Ok(MatchOffer::of(offer, false))
+}
+
+/// Holds what `amount` buys. Also gives the least leg whose share is more than zero.
+fn place_escrow(
+    tx: &mut Tx,
+    market: &MarketRecord,
+    account: &AccountId,
+    (amount, rate): (Money, Option<Rate>),
+    claim: &Claim,
+) -> Outcome<(Escrow, Money)> {
+    let account = tx.account(account)?;
+    let rate = match (rate, account.currency == market.currency) {
+        (Some(rate), false) => rate,
+        (None, true) => Rate::new(1.into())?,
+        (Some(_), true) => {
+            return Err(
+                invalid("rate", "cannot be given for escrow in the market's currency").into()
+            );
+        }
+        (None, false) => {
+            return Err(invalid("rate", "is required for escrow in another currency").into());
+        }
+    };
+    let scale = account.balance.scale();
+    let held = rate.buys(amount, scale);
+    let held =
+        held.ok_or_else(|| invalid("amount", "needs over 128 bits of escrow at this rate"))?;
+    let least = rate.least(market.scale, scale).filter(|_| !held.is_zero());
+    let least = least.ok_or_else(|| invalid("amount", "buys nothing at this rate"))?;
+
+    let hold = tx.place_hold(Reservation {
+        id: derived(claim.id, "escrow"),
+        key: &claim.key,
+        source: &account.id,
+        destination: None,
+        amount: held,
+        expires_at: None,
+        controller: Some(CONTROLLER),
+        note: Default::default(),
+    })?;
+    let (currency, reserved) = (account.currency, Money::zero(scale));
+    Ok((Escrow { hold: hold.id, account: account.id, currency, rate, reserved }, least))
+}
+
+request! {
+    /// Takes back what no leg has taken, with its escrow. Open legs go on, and what they give back
+    /// later goes to the seller too. Asking again changes nothing.
+    pub struct WithdrawOffer {
+        /// The offer.
+        id: MatchOfferId,
+    }
+}
+
+pub(crate) fn withdraw_offer(tx: &mut Tx, input: &WithdrawOffer) -> Outcome<MatchOffer> {
+    let offer = OfferRecord::load(tx, input.id)?;
+    if offer.withdrawn || offer.sold == offer.amount {
+        return Ok(MatchOffer::of(offer, true));
+    }
+    let offer = OfferRecord { withdrawn: true, ..offer };
+    tx.emit(MatchingEvent::OfferWithdrawn, offer.id);
+    offer.clone().save(tx)?;
+    Ok(MatchOffer::of(offer, false))
+}
+
+request! {
+    /// One offer, by its id.
+    pub struct GetMatchOffer {
+        /// The offer.
+        id: MatchOfferId,
+    }
+}
+
+pub(crate) fn offer(tx: &mut Tx, input: &GetMatchOffer) -> Outcome<MatchOffer> {
+    Ok(MatchOffer::of(OfferRecord::load(tx, input.id)?, false))
+}
+
+request! {
+    /// The offers that have something available or in open legs, oldest first.
+    pub struct ListOpenMatchOffers {
+        /// The market.
+        market: MarketId,
+    } optional {
+        /// Only this seller's.
+        seller: Label,
+        /// The `next` of the page before.
+        after: Cursor,
+        /// The most to give, up to 1,000. 100 unless given.
+        limit: i64,
+    }
+}
+
+pub(crate) fn open_offers(tx: &mut Tx, input: &ListOpenMatchOffers) -> Outcome<Page<MatchOffer>> {
+    let limit = Limit::new(input.limit)?;
+    let market = MarketRecord::load(tx, &input.market)?;
+    let list = listing("offers", &market.id, input.seller.as_deref());
+    let listed = tx.listed(&list, input.after.as_ref(), limit.probe());
+    limit.page(tx, listed, |tx, id| Ok(MatchOffer::of(tx.get(&id)?, false)))
+}

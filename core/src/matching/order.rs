@@ -1,0 +1,272 @@
+//! An order as it is stored, and the changes that every part of its life shares.
+
+use serde::{Deserialize, Serialize};
+
+use super::attempt::Demand;
+use super::{
+    LegRecord, LegReview, LpRecord, LpRequestId, MarketId, MatchClaimId, MatchLegStatus,
+    MatchLinkId, MatchingError, MatchingEvent, Source, WaitReason, audit, listing,
+};
+use crate::api::declare::words;
+use crate::book::Findings;
+use crate::book::record::{Indexed, Record, RecordId};
+use crate::book::tx::{Outcome, Tx};
+use crate::ledger::{AccountId, CurrencyCode, keeping_open};
+use crate::value::id::id;
+use crate::{Key, Label, Money, Time};
+
+id! {
+    /// Names an order.
+    MatchOrderId
+}
+
+words! {
+    /// How far an order has come.
+    pub enum MatchOrderStatus {
+        /// It waits for its next attempt. Only an order that was given a wait is ever here.
+        Pending,
+        /// A worker has claimed it.
+        Matching,
+        /// A request to the LP reserves its remainder, and has no answer yet.
+        AwaitingLp,
+        /// Its legs equal it, and some are still open.
+        Matched,
+        /// Every leg is confirmed.
+        Completed,
+        /// It has ended with only some of its legs confirmed.
+        PartlyCompleted,
+        /// It has ended with no leg confirmed.
+        Cancelled,
+    }
+}
+
+words! {
+    /// Why an order was cancelled.
+    pub enum MatchCancelReason {
+        /// The buyer asked.
+        Buyer,
+        /// Its last attempt failed.
+        MatchFailed,
+        /// The LP had not answered by `expires_at`.
+        LpSilent,
+        /// No worker had ended its matching by `expires_at`.
+        Expired,
+        /// It was matched, and every leg was released.
+        Unpaid,
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum OrderState {
+    Pending {
+        due: Time,
+    },
+    Claimed {
+        claim: MatchClaimId,
+        at: Time,
+        until: Time,
+    },
+    AwaitingLp(LpRequestId),
+    Matched,
+    /// `reason` counts only while no leg is confirmed.
+    Ended {
+        at: Time,
+        reason: MatchCancelReason,
+    },
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct OrderRecord {
+    pub id: MatchOrderId,
+    pub key: Key,
+    pub market: MarketId,
+    pub buyer: Label,
+    pub account: Option<AccountId>,
+    pub account_currency: Option<CurrencyCode>,
+    /// Whether the ledger counts this order among what keeps `account` from closing.
+    pub keeps_account: bool,
+    pub link: Option<MatchLinkId>,
+    pub allow_partner: Option<bool>,
+    pub currency: CurrencyCode,
+    pub requested: Money,
+    pub amount: Money,
+    pub state: OrderState,
+    pub legs: Vec<LegRecord>,
+    /// How many legs it has ever had.
+    pub numbered: i64,
+    pub failures: i64,
+    /// The claim whose attempt was the last, so that finishing it again is a replay.
+    pub finished: Option<MatchClaimId>,
+    pub wait_reason: WaitReason,
+    pub wait_until: Option<Time>,
+    pub expires_at: Time,
+    pub grace_until: Time,
+    pub matched_at: Option<Time>,
+    pub version: i64,
+    /// Its place in the book's order, which tells the older of two made in one millisecond.
+    pub position: i64,
+    pub at: Time,
+}
+
+impl Record for OrderRecord {
+    const KIND: &'static str = "match_order";
+
+    fn id(&self) -> RecordId {
+        RecordId::keyed(self.id)
+    }
+
+    fn live(&self) -> bool {
+        !self.has_ended() || self.legs.iter().any(LegRecord::is_open)
+    }
+
+    fn indexed(&self) -> Indexed {
+        let list = |sort, party| listing(sort, &self.market, party);
+        let mut lists = vec![list("orders", None), list("orders", Some(&self.buyer))];
+        match self.state {
+            OrderState::Pending { due } => {
+                lists.extend([list("demand", None), list("due", None) + &due.sortable()]);
+            }
+            OrderState::Claimed { .. } => lists.push(list("demand", None)),
+            OrderState::AwaitingLp(_) | OrderState::Matched | OrderState::Ended { .. } => {}
+        }
+        let own = lists.into_iter().map(|list| format!("{list}{:016}", self.position));
+        let account = self.account.iter().filter(|_| self.keeps_account);
+        let account = account.map(|account| keeping_open(account, self.id));
+        let legs = self.legs.iter().flat_map(|leg| leg.listings(self));
+        let listings = own.chain(account).chain(legs).collect();
+        Indexed { deadline: self.deadline().map(|(time, _)| time), listings }
+    }
+
+    fn expire(&self, tx: &mut Tx) -> Outcome<()> {
+        self.deadline().map_or(Ok(()), |(_, deadline)| deadline(self.clone()).pass(tx))
+    }
+
+    fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {
+        audit::order(tx, self, findings)
+    }
+
+    fn redacted(&self) -> Option<Self> {
+        let (mut order, mut changed) = (self.clone(), false);
+        for review in order.legs.iter_mut().filter_map(|leg| leg.review.as_mut()) {
+            let bare = LegReview { complaint: None, actor: None, reason: None, ..*review };
+            changed |= std::mem::replace(review, bare) != *review;
+        }
+        changed.then_some(order)
+    }
+}
+
+impl OrderRecord {
+    pub(super) fn load(tx: &mut Tx, id: MatchOrderId) -> Outcome<Self> {
+        let unknown = || MatchingError::MatchOrderNotFound { id }.into();
+        tx.find(&RecordId::keyed(id))?.ok_or_else(unknown)
+    }
+
+    /// Stores the next version. The buyer's account stays open while escrow may yet be paid to it.
+    pub(super) fn save(mut self, tx: &mut Tx) -> Outcome<Self> {
+        let keeps_account = self.account.is_some() && !self.has_ended();
+        if let Some(account) = &self.account
+            && keeps_account != self.keeps_account
+        {
+            tx.keep_open(account, keeps_account)?;
+        }
+        self.keeps_account = keeps_account;
+        self.version += 1;
+        tx.put(self.clone());
+        Ok(self)
+    }
+
+    pub(super) fn has_ended(&self) -> bool {
+        matches!(self.state, OrderState::Ended { .. })
+    }
+
+    pub(super) fn status(&self) -> MatchOrderStatus {
+        let confirmed = self.legs.iter().filter(|leg| leg.status == MatchLegStatus::Confirmed);
+        match (self.state, confirmed.count()) {
+            (OrderState::Pending { .. }, _) => MatchOrderStatus::Pending,
+            (OrderState::Claimed { .. }, _) => MatchOrderStatus::Matching,
+            (OrderState::AwaitingLp(_), _) => MatchOrderStatus::AwaitingLp,
+            (OrderState::Matched, _) => MatchOrderStatus::Matched,
+            (OrderState::Ended { .. }, 0) => MatchOrderStatus::Cancelled,
+            (OrderState::Ended { .. }, all) if all == self.legs.len() => {
+                MatchOrderStatus::Completed
+            }
+            (OrderState::Ended { .. }, _) => MatchOrderStatus::PartlyCompleted,
+        }
+    }
+
+    pub(super) fn remainder(&self) -> Money {
+        self.legs.iter().fold(self.amount, |remainder, leg| remainder.less(leg.amount))
+    }
+
+    /// Until it is matched, all its legs are peer legs.
+    pub(super) fn demand(&self) -> Demand {
+        Demand {
+            buyer: self.buyer.clone(),
+            currency: self.account_currency.clone(),
+            remainder: self.remainder(),
+            legs: self.legs.len() as i64,
+        }
+    }
+
+    pub(super) fn add_leg(&mut self, tx: &mut Tx, source: Source, amount: Money) {
+        self.numbered += 1;
+        self.legs.push(LegRecord {
+            number: self.numbered,
+            source,
+            amount,
+            status: MatchLegStatus::Reserved,
+            at: tx.now(),
+            paid_at: None,
+            review: None,
+            transaction: None,
+        });
+        tx.emit(MatchingEvent::LegTaken, self.id);
+    }
+
+    pub(super) fn become_matched(&mut self, tx: &mut Tx) {
+        (self.state, self.matched_at) = (OrderState::Matched, Some(tx.now()));
+        self.legs.iter_mut().for_each(|leg| leg.status = MatchLegStatus::Unpaid);
+        tx.emit(MatchingEvent::OrderMatched, self.id);
+    }
+
+    pub(super) fn release_legs(
+        &mut self,
+        tx: &mut Tx,
+        which: fn(&LegRecord) -> bool,
+    ) -> Outcome<()> {
+        let legs = self.legs.iter_mut().filter(|leg| which(leg));
+        tx.each(legs, |tx, leg| leg.release(tx, self.id)).map(drop)
+    }
+
+    /// Frees every leg, and gives up on an unanswered request.
+    pub(super) fn cancel(&mut self, tx: &mut Tx, reason: MatchCancelReason) -> Outcome<()> {
+        if let OrderState::AwaitingLp(request) = self.state {
+            LpRecord::load(tx, request)?.abandon(tx);
+        }
+        self.release_legs(tx, LegRecord::is_open)?;
+        self.state = OrderState::Ended { at: tx.now(), reason };
+        self.report_end(tx);
+        Ok(())
+    }
+
+    /// Ends a matched order whose last open leg has ended.
+    pub(super) fn end_if_settled(&mut self, tx: &mut Tx) {
+        if self.state == OrderState::Matched && !self.legs.iter().any(LegRecord::reserves) {
+            self.state = OrderState::Ended { at: tx.now(), reason: MatchCancelReason::Unpaid };
+            self.report_end(tx);
+        }
+    }
+
+    pub(super) fn report_end(&self, tx: &mut Tx) {
+        use MatchOrderStatus as Status;
+        let event = match self.status() {
+            Status::Pending | Status::Matching | Status::AwaitingLp | Status::Matched => return,
+            Status::Completed => MatchingEvent::OrderCompleted,
+            Status::PartlyCompleted => MatchingEvent::OrderPartlyCompleted,
+            Status::Cancelled => MatchingEvent::OrderCancelled,
+        };
+        tx.emit(event, self.id);
+    }
+}

@@ -1,0 +1,267 @@
+//! What a buyer does with an order: placing, reading and cancelling it.
+
+use super::deadline::later;
+use super::rate::at_least_zero;
+use super::{
+    LpRequestId, MarketId, MarketRecord, MatchCancelReason, MatchLeg, MatchLinkId, MatchOrderId,
+    MatchOrderStatus, MatchingError, MatchingEvent, OrderRecord, OrderState, ResolveWait,
+    WaitReason, listing, resolve_wait, run_attempt, use_link,
+};
+use crate::api::declare::{reply, request};
+use crate::book::keys::{Claim, Made};
+use crate::book::page::Limit;
+use crate::book::tx::{Outcome, Tx};
+use crate::ledger::{AccountId, CurrencyCode, check_positive};
+use crate::{Amount, Cursor, Key, Label, Money, Page, Time};
+
+reply! {
+    /// An order as it stands now. One reply has all that a countdown needs.
+    pub struct MatchOrder {
+        /// Its id.
+        pub id: MatchOrderId,
+        /// The key of the command that placed it.
+        pub key: Key,
+        /// Its market.
+        pub market: MarketId,
+        /// Whose it is.
+        pub buyer: Label,
+        /// The buyer's ledger account, which escrow is paid to.
+        pub account: Option<AccountId>,
+        /// The link that it came through.
+        pub link: Option<MatchLinkId>,
+        /// How far it has come.
+        pub status: MatchOrderStatus,
+        /// Why it was cancelled.
+        pub cancel_reason: Option<MatchCancelReason>,
+        /// The market's currency.
+        pub currency: CurrencyCode,
+        /// What the buyer asked for.
+        pub requested: Money,
+        /// What it is for: `requested`, unless the dust rate lowered it.
+        pub amount: Money,
+        /// `amount` less its legs.
+        pub remainder: Money,
+        /// Its legs, oldest first.
+        pub legs: Vec<MatchLeg>,
+        /// The request to send to the LP, while it is `awaiting_lp`.
+        pub lp_request: Option<LpRequestId>,
+        /// How many attempts have failed. Those made while it waited are not counted.
+        pub failures: i64,
+        /// Whether it still looks for peers and `now` is before `wait_until`.
+        pub waiting: bool,
+        /// What decided its wait.
+        pub wait_reason: WaitReason,
+        /// Says so, if a wait was asked for and ignored.
+        pub warning: Option<String>,
+        /// The end of its wait, if it was given one.
+        pub wait_until: Option<Time>,
+        /// The end of the time to pay.
+        pub expires_at: Time,
+        /// When a lapsed leg is released.
+        pub grace_until: Time,
+        /// When it was placed.
+        pub created_at: Time,
+        /// When it was matched.
+        pub matched_at: Option<Time>,
+        /// When it was completed or cancelled.
+        pub ended_at: Option<Time>,
+        /// Rises with each change, so that an older reply can be told from a newer.
+        pub version: i64,
+        /// The book's time when it gave this reply.
+        pub now: Time,
+        /// Whether an earlier call had already done what this one asked.
+        pub replayed: bool,
+    }
+}
+
+impl MatchOrder {
+    pub(super) fn of(tx: &Tx, order: OrderRecord, replayed: bool) -> Self {
+        let (now, status) = (tx.now(), order.status());
+        let (looking, lp_request, end) = match order.state {
+            OrderState::Pending { .. } | OrderState::Claimed { .. } => (true, None, None),
+            OrderState::AwaitingLp(request) => (false, Some(request), None),
+            OrderState::Matched => (false, None, None),
+            OrderState::Ended { at, reason } => (false, None, Some((at, reason))),
+        };
+        let (ended_at, reason) = end.unzip();
+        Self {
+            remainder: order.remainder(),
+            legs: order.legs.iter().map(|leg| MatchLeg::of(&order, leg)).collect(),
+            id: order.id,
+            key: order.key,
+            market: order.market,
+            buyer: order.buyer,
+            account: order.account,
+            link: order.link,
+            status,
+            cancel_reason: reason.filter(|_| status == MatchOrderStatus::Cancelled),
+            currency: order.currency,
+            requested: order.requested,
+            amount: order.amount,
+            lp_request,
+            failures: order.failures,
+            waiting: looking && order.wait_until.is_some_and(|end| now < end),
+            wait_reason: order.wait_reason,
+            warning: order.wait_reason.warning(),
+            wait_until: order.wait_until,
+            expires_at: order.expires_at,
+            grace_until: order.grace_until,
+            created_at: order.at,
+            matched_at: order.matched_at,
+            ended_at,
+            version: order.version,
+            now,
+            replayed,
+        }
+    }
+
+    /// Stores a changed order, and gives it as the reply.
+    pub(super) fn saved(tx: &mut Tx, order: OrderRecord) -> Outcome<Self> {
+        let order = order.save(tx)?;
+        Ok(Self::of(tx, order, false))
+    }
+}
+
+impl Made for MatchOrder {
+    fn subject(&self) -> String {
+        self.id.to_string()
+    }
+
+    fn recall(tx: &mut Tx, id: &str) -> Outcome<Self> {
+        let order = tx.get_keyed(id)?;
+        Ok(Self::of(tx, order, true))
+    }
+}
+
+request! {
+    /// Places an order and runs its first attempt. One that cannot be filled is no error: it comes
+    /// back `cancelled`.
+    pub struct PlaceMatchOrder {
+        /// The market.
+        market: MarketId,
+        /// Whose it is.
+        buyer: Label,
+        /// More than zero, in the market's currency.
+        amount: Amount,
+    } optional {
+        /// The buyer's ledger account. The order takes from an offer with escrow only if this
+        /// account keeps the escrow's currency.
+        account: AccountId,
+        /// A link of this market, which the order uses up.
+        link: MatchLinkId,
+        /// How long to wait for peers, unless the link says.
+        wait_seconds: i64,
+        /// Whether the partner may fill it, in place of the market's `partner_enabled`.
+        allow_partner: bool,
+    }
+}
+
+pub(crate) fn place_order(
+    tx: &mut Tx,
+    input: &PlaceMatchOrder,
+    claim: &Claim,
+) -> Outcome<MatchOrder> {
+    check_positive(input.amount)?;
+    let (id, now) = (claim.id.into(), tx.now());
+    let market = MarketRecord::load(tx, &input.market)?;
+    let amount = at_least_zero("amount", input.amount, market.scale)?;
+    let account = input.account.as_ref().map(|account| tx.account(account)).transpose()?;
+    account.as_ref().map(|account| account.check_active()).transpose()?;
+    let link = input.link.map(|link| use_link(tx, link, &market.id, id)).transpose()?;
+
+    let wait = resolve_wait(ResolveWait {
+        link_seconds: link.flatten(),
+        request_seconds: input.wait_seconds,
+        max_seconds: Some(market.settings.max_wait_seconds),
+        worker_enabled: Some(market.settings.worker_enabled),
+    })?;
+    let wait_until = wait.seconds.map(|seconds| later(now, seconds));
+    let expires_at = later(wait_until.unwrap_or(now), market.settings.payment_seconds);
+    tx.emit(MatchingEvent::OrderPlaced, id);
+    let mut order = OrderRecord {
+        id,
+        key: claim.key.clone(),
+        market: market.id.clone(),
+        buyer: input.buyer.clone(),
+        account: input.account.clone(),
+        account_currency: account.map(|account| account.currency),
+        keeps_account: false,
+        link: input.link,
+        allow_partner: input.allow_partner,
+        currency: market.currency.clone(),
+        requested: amount,
+        amount,
+        state: OrderState::Pending { due: now },
+        legs: Vec::new(),
+        numbered: 0,
+        failures: 0,
+        finished: None,
+        wait_reason: wait.reason,
+        wait_until,
+        expires_at,
+        grace_until: later(expires_at, market.settings.grace_seconds),
+        matched_at: None,
+        version: 0,
+        position: tx.position(),
+        at: now,
+    };
+    run_attempt(tx, &mut order, None, now)?;
+    MatchOrder::saved(tx, order)
+}
+
+request! {
+    /// Cancels an order and frees its legs, unless one has been marked paid. Asking again, or after
+    /// it was cancelled for another reason, gives the same order.
+    pub struct CancelMatchOrder {
+        /// The order.
+        id: MatchOrderId,
+    }
+}
+
+pub(crate) fn cancel_order(tx: &mut Tx, input: &CancelMatchOrder) -> Outcome<MatchOrder> {
+    let mut order = OrderRecord::load(tx, input.id)?;
+    if order.status() == MatchOrderStatus::Cancelled {
+        return Ok(MatchOrder::of(tx, order, true));
+    }
+    if order.legs.iter().any(|leg| leg.paid_at.is_some()) {
+        return Err(MatchingError::MatchOrderPaid { id: order.id }.into());
+    }
+    order.cancel(tx, MatchCancelReason::Buyer)?;
+    MatchOrder::saved(tx, order)
+}
+
+request! {
+    /// One order, by its id.
+    pub struct GetMatchOrder {
+        /// The order.
+        id: MatchOrderId,
+    }
+}
+
+pub(crate) fn order(tx: &mut Tx, input: &GetMatchOrder) -> Outcome<MatchOrder> {
+    let order = OrderRecord::load(tx, input.id)?;
+    Ok(MatchOrder::of(tx, order, false))
+}
+
+request! {
+    /// The orders that have not ended, or have a leg in review, oldest first.
+    pub struct ListOpenMatchOrders {
+        /// The market.
+        market: MarketId,
+    } optional {
+        /// Only this buyer's.
+        buyer: Label,
+        /// The `next` of the page before.
+        after: Cursor,
+        /// The most to give, up to 1,000. 100 unless given.
+        limit: i64,
+    }
+}
+
+pub(crate) fn open_orders(tx: &mut Tx, input: &ListOpenMatchOrders) -> Outcome<Page<MatchOrder>> {
+    let limit = Limit::new(input.limit)?;
+    let market = MarketRecord::load(tx, &input.market)?;
+    let list = listing("orders", &market.id, input.buyer.as_deref());
+    let listed = tx.listed(&list, input.after.as_ref(), limit.probe());
+    limit.page(tx, listed, |tx, id| tx.get(&id).map(|order| MatchOrder::of(tx, order, false)))
+}

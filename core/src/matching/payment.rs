@@ -1,0 +1,228 @@
+//! After the match: paying a leg, confirming it, and what goes to an operator.
+
+use super::stock::OfferRecord;
+use super::{
+    LegReview, LegReviewCause, MatchLegStatus, MatchOfferId, MatchOrder, MatchOrderId,
+    MatchingError, MatchingEvent, OrderRecord, Source,
+};
+use crate::api::declare::{request, words};
+use crate::api::request::invalid;
+use crate::book::keys::Claim;
+use crate::book::link::Link;
+use crate::book::record::Record;
+use crate::book::tx::{Outcome, Tx};
+use crate::value::id::derived;
+use crate::{Label, Text};
+
+/// Where the confirmed legs of an offer are linked.
+pub(super) fn sales_of(offer: MatchOfferId) -> String {
+    format!("match_sale/{offer}/")
+}
+
+/// An order that has been matched, and the index of one of its legs.
+fn matched_leg(tx: &mut Tx, id: MatchOrderId, leg: i64) -> Outcome<(OrderRecord, usize)> {
+    let order = OrderRecord::load(tx, id)?;
+    if order.matched_at.is_none() {
+        return Err(MatchingError::MatchOrderNotMatched { id }.into());
+    }
+    let index = order.leg_index(leg)?;
+    Ok((order, index))
+}
+
+fn check_reason(reason: &Text) -> Outcome<()> {
+    if reason.trim().is_empty() {
+        Err(invalid("reason", "must not be empty").into())
+    } else {
+        Ok(())
+    }
+}
+
+impl OrderRecord {
+    fn check_paid(&self, index: usize) -> Result<(), MatchingError> {
+        use MatchLegStatus::{Confirmed, InReview, Lapsed, Paid, Released, Reserved, Unpaid};
+        let (id, leg) = (self.id, self.legs[index].number);
+        match self.legs[index].status {
+            Paid => Ok(()),
+            Reserved | Unpaid | Lapsed => Err(MatchingError::LegNotPaid { id, leg }),
+            InReview => Err(MatchingError::LegInReview { id, leg }),
+            Confirmed | Released => Err(MatchingError::LegEnded { id, leg }),
+        }
+    }
+
+    fn send_to_review(
+        &mut self,
+        tx: &mut Tx,
+        index: usize,
+        cause: LegReviewCause,
+        complaint: Option<Text>,
+    ) {
+        let review =
+            LegReview { cause, complaint, created_at: tx.now(), actor: None, reason: None };
+        self.legs[index].review = Some(review);
+        self.legs[index].status = MatchLegStatus::InReview;
+        tx.emit(MatchingEvent::LegInReview, self.id);
+    }
+
+    /// Lets a redaction of either party's account find the text on a leg.
+    fn link_text(&self, tx: &mut Tx, index: usize) -> Outcome<()> {
+        let escrow = match self.legs[index].source {
+            Source::Peer { offer, .. } => OfferRecord::load(tx, offer)?.escrow,
+            Source::Lp(_) | Source::Partner => None,
+        };
+        let accounts = self.account.iter().chain(escrow.as_ref().map(|escrow| &escrow.account));
+        tx.each(accounts, |tx, account| tx.redact_with(account, Record::id(self))).map(drop)
+    }
+
+    /// Confirms a leg, and in the same step pays its share of the escrow to the buyer. A leg that
+    /// had been released must first take its part of the offer again.
+    fn confirm(&mut self, tx: &mut Tx, index: usize) -> Outcome<()> {
+        let (record, leg) = (Record::id(self), &mut self.legs[index]);
+        let gone = MatchingError::LegNotCovered { id: self.id, leg: leg.number };
+        match leg.source {
+            Source::Lp(_) if !leg.reserves() => return Err(gone.into()),
+            Source::Lp(_) | Source::Partner => {}
+            Source::Peer { offer, .. } => {
+                let mut offer = OfferRecord::load(tx, offer)?;
+                if !leg.reserves() {
+                    if offer.available().minor() < leg.amount.minor() {
+                        return Err(gone.into());
+                    }
+                    offer.reserve(leg.amount)?;
+                }
+                let transaction = derived(self.id, &format!("leg {}", leg.number));
+                let captured = offer.sell(tx, leg.amount, self.account.as_ref(), transaction)?;
+                leg.transaction = captured.then_some(transaction);
+                let sales = sales_of(offer.id);
+                tx.put(Link::new(format_args!("{sales}{}/{}", self.id, leg.number), record));
+                offer.save(tx)?;
+            }
+        }
+        leg.status = MatchLegStatus::Confirmed;
+        tx.emit(MatchingEvent::LegConfirmed, self.id);
+        // An order that had already ended now counts as completed, in whole or in part.
+        self.report_end(tx);
+        Ok(())
+    }
+}
+
+request! {
+    /// The buyer says that a leg is paid, which stops its expiry. After `expires_at`, or after the
+    /// order was cancelled, the leg goes to an operator. Asking again changes nothing.
+    pub struct MarkLegPaid {
+        /// The order, which must have been matched.
+        id: MatchOrderId,
+        /// The leg's number.
+        leg: i64,
+    }
+}
+
+pub(crate) fn mark_paid(tx: &mut Tx, input: &MarkLegPaid) -> Outcome<MatchOrder> {
+    use LegReviewCause::{PaidAfterRelease, PaidLate};
+    use MatchLegStatus::{Confirmed, InReview, Lapsed, Paid, Released, Reserved, Unpaid};
+    let (mut order, index) = matched_leg(tx, input.id, input.leg)?;
+    let leg = &mut order.legs[index];
+    match (leg.status, leg.paid_at) {
+        (Paid | InReview | Confirmed, _) | (_, Some(_)) => {
+            return Ok(MatchOrder::of(tx, order, true));
+        }
+        (Reserved | Unpaid, None) => {
+            leg.status = Paid;
+            tx.emit(MatchingEvent::LegPaid, order.id);
+        }
+        (Lapsed, None) => order.send_to_review(tx, index, PaidLate, None),
+        (Released, None) => order.send_to_review(tx, index, PaidAfterRelease, None),
+    }
+    order.legs[index].paid_at = Some(tx.now());
+    MatchOrder::saved(tx, order)
+}
+
+request! {
+    /// The seller, or the host for an LP or partner leg, says that a paid leg's money has arrived.
+    /// Its share of the escrow goes to the buyer's account. Asking again changes nothing.
+    pub struct ConfirmLeg {
+        /// The order.
+        id: MatchOrderId,
+        /// The leg's number.
+        leg: i64,
+    }
+}
+
+pub(crate) fn confirm_leg(tx: &mut Tx, input: &ConfirmLeg) -> Outcome<MatchOrder> {
+    let (mut order, index) = matched_leg(tx, input.id, input.leg)?;
+    if order.legs[index].status == MatchLegStatus::Confirmed {
+        return Ok(MatchOrder::of(tx, order, true));
+    }
+    order.check_paid(index)?;
+
+    order.confirm(tx, index)?;
+    order.end_if_settled(tx);
+    MatchOrder::saved(tx, order)
+}
+
+request! {
+    /// Either party sends a paid leg to an operator. Its escrow stays held.
+    pub struct DisputeLeg {
+        /// The order.
+        id: MatchOrderId,
+        /// The leg's number.
+        leg: i64,
+        /// What is wrong.
+        reason: Text,
+    }
+}
+
+pub(crate) fn dispute_leg(tx: &mut Tx, input: &DisputeLeg, _: &Claim) -> Outcome<MatchOrder> {
+    check_reason(&input.reason)?;
+    let (mut order, index) = matched_leg(tx, input.id, input.leg)?;
+    order.check_paid(index)?;
+
+    order.send_to_review(tx, index, LegReviewCause::Disputed, Some(input.reason.clone()));
+    order.link_text(tx, index)?;
+    MatchOrder::saved(tx, order)
+}
+
+words! {
+    /// Which way an operator settles a leg.
+    pub enum LegVerdict {
+        /// For the buyer: as if the seller had confirmed it.
+        Confirm,
+        /// For the seller: what it reserved is freed.
+        Release,
+    }
+}
+
+request! {
+    /// An operator ends a leg that is in review, for good.
+    pub struct SettleLeg {
+        /// The order.
+        id: MatchOrderId,
+        /// The leg's number.
+        leg: i64,
+        /// Which way.
+        verdict: LegVerdict,
+        /// Why.
+        reason: Text,
+    } optional {
+        /// Who decided.
+        actor: Label,
+    }
+}
+
+pub(crate) fn settle_leg(tx: &mut Tx, input: &SettleLeg, _: &Claim) -> Outcome<MatchOrder> {
+    check_reason(&input.reason)?;
+    let (mut order, index) = matched_leg(tx, input.id, input.leg)?;
+    let leg = &mut order.legs[index];
+    let Some(review) = leg.review.as_mut().filter(|_| leg.status == MatchLegStatus::InReview)
+    else {
+        return Err(MatchingError::LegNotInReview { id: order.id, leg: input.leg }.into());
+    };
+
+    (review.actor, review.reason) = (input.actor.clone(), Some(input.reason.clone()));
+    match input.verdict {
+        LegVerdict::Confirm => order.confirm(tx, index)?,
+        LegVerdict::Release => leg.release(tx, order.id)?,
+    }
+    order.link_text(tx, index)?;
+    order.end_if_settled(tx);
+    MatchOrder::saved(tx, order)
+}

@@ -1,0 +1,79 @@
+//! Exact rates, and the one place where matching rounds.
+
+use ethnum::I256;
+use serde::{Deserialize, Serialize};
+
+use crate::api::request::{Invalid, invalid};
+use crate::{Amount, Money};
+
+/// An amount with just the decimals that it needs.
+pub(super) fn exact(field: &str, amount: Amount) -> Result<Money, Invalid> {
+    amount.to_string().parse().map_err(|error| invalid(field, error))
+}
+
+/// An amount that is not below zero, in a currency with `scale` decimals.
+pub(super) fn at_least_zero(field: &str, amount: Amount, scale: u8) -> Result<Money, Invalid> {
+    if amount.signum() < 0 {
+        return Err(invalid(field, "must not be below zero"));
+    }
+    amount.in_scale(scale).map_err(|error| invalid(field, error))
+}
+
+fn ten_to(power: u8) -> I256 {
+    I256::new(10).pow(power.into())
+}
+
+/// A fraction of an amount, from 0 up to but not including 1.
+pub(super) fn dust_rate(given: Amount) -> Result<Money, Invalid> {
+    let rate = exact("dust_rate", given)?;
+    if rate.is_negative() || I256::new(rate.minor()) >= ten_to(rate.scale()) {
+        return Err(invalid("dust_rate", "must be at least 0 and less than 1"));
+    }
+    Ok(rate)
+}
+
+/// Whether `part <= whole × rate`, with no rounding. Each side is below 2^127 × 10^24.
+pub(super) fn within(part: Money, whole: Money, rate: Money) -> bool {
+    I256::new(part.minor()) * ten_to(rate.scale())
+        <= I256::new(whole.minor()) * I256::new(rate.minor())
+}
+
+/// The price of one unit of an escrow's currency, in the market's. It is more than zero.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Rate(Money);
+
+impl Rate {
+    pub(super) fn new(given: Amount) -> Result<Self, Invalid> {
+        if given.signum() <= 0 {
+            return Err(invalid("rate", "must be more than zero"));
+        }
+        exact("rate", given).map(Self)
+    }
+
+    pub(super) fn value(self) -> Money {
+        self.0
+    }
+
+    /// The fraction that turns the market's minor units into the escrow's. It is reduced by their
+    /// common power of ten, so a product with it overflows only if the quotient passes 128 bits.
+    fn fraction(self, market_scale: u8, escrow_scale: u8) -> (I256, I256) {
+        let finer = self.0.scale() + escrow_scale;
+        let common = finer.min(market_scale);
+        (ten_to(finer - common), I256::new(self.0.minor()) * ten_to(market_scale - common))
+    }
+
+    /// What `amount` buys, rounded down to `scale` decimals. So the shares of an offer's legs never
+    /// add up to more than its escrow. `None` past 128 bits.
+    pub(super) fn buys(self, amount: Money, scale: u8) -> Option<Money> {
+        let (over, under) = self.fraction(amount.scale(), scale);
+        let minor = I256::new(amount.minor()).checked_mul(over)?.checked_div(under)?;
+        Some(Money::zero(scale).with_minor(minor.try_into().ok()?))
+    }
+
+    /// The least amount that buys anything. `None` past 128 bits.
+    pub(super) fn least(self, market_scale: u8, escrow_scale: u8) -> Option<Money> {
+        let (over, under) = self.fraction(market_scale, escrow_scale);
+        let minor = (under + over - I256::ONE) / over;
+        Some(Money::zero(market_scale).with_minor(minor.try_into().ok()?))
+    }
+}

@@ -1,0 +1,222 @@
+//! One attempt on plain values, for callers who keep their own tables.
+
+use std::collections::BTreeSet;
+
+use super::attempt::{Attempt, Demand, Supply};
+use super::rate::{at_least_zero, dust_rate, exact};
+use super::{LARGEST_COUNT, bounded};
+use crate::api::declare::{reply, request, words};
+use crate::api::request::{Field, Invalid, invalid};
+use crate::ledger::{CurrencyCode, check_positive};
+use crate::{Amount, Error, Label, Money, Time};
+
+pub(super) const MAX_LEGS: i64 = 3;
+pub(super) const MAX_FAILURES: i64 = 5;
+
+request! {
+    /// Decides one attempt to fill an order. It stores nothing: apply the decision to your own
+    /// tables, in the transaction in which you read them.
+    pub struct DecideAttempt {
+        /// The order's amount.
+        amount: Amount,
+        /// Whose order it is.
+        buyer: Label,
+        /// The time of the attempt.
+        now: Time,
+    } optional {
+        /// The end of the order's wait. Leave it out for an order without one.
+        wait_until: Time,
+        /// The amounts of the peer legs that the order already has.
+        legs: Vec<Amount>,
+        /// The currency of the buyer's account, if the order names one.
+        account_currency: CurrencyCode,
+        /// The open offers, oldest first.
+        offers: Vec<AttemptOffer>,
+        /// The older orders that still look for peers, oldest first. They are served first.
+        older: Vec<OlderOrder>,
+        /// Where the order stands with the LP, if it has a request or a reservation there.
+        lp_request: LpStanding,
+        /// How many of its attempts have failed. 0 unless given.
+        failures: i64,
+        /// Whether the LP may be asked. Off unless given.
+        lp_enabled: bool,
+        /// Whether a partner leg is allowed. Off unless given.
+        partner_enabled: bool,
+        /// The most peer legs of one order. 3 unless given.
+        max_legs: i64,
+        /// An order that waited is cancelled at this many failures. 5 unless given.
+        max_failures: i64,
+        /// The order is lowered to its peer legs if no more than this fraction of it remains.
+        dust_rate: Amount,
+        /// A remainder of at most this is too small for the LP.
+        dust_floor: Amount,
+    }
+}
+
+request! {
+    /// An offer that an attempt may take from.
+    pub struct AttemptOffer {
+        /// Your id for it.
+        id: Label,
+        /// Whose it is.
+        seller: Label,
+        /// What no leg has taken.
+        available: Amount,
+    } optional {
+        /// Its smallest leg.
+        min_leg: Amount,
+        /// The currency of its escrow. Only a buyer with an account in that can take from it.
+        escrow_currency: CurrencyCode,
+    }
+}
+
+request! {
+    /// An order that is served before the one being attempted.
+    pub struct OlderOrder {
+        /// Whose it is.
+        buyer: Label,
+        /// What its legs do not cover.
+        remainder: Amount,
+    } optional {
+        /// How many peer legs it has. 0 unless given.
+        leg_count: i64,
+        /// The currency of its buyer's account, if it names one.
+        account_currency: CurrencyCode,
+    }
+}
+
+words! {
+    /// Where an order stands with the LP.
+    pub enum LpStanding {
+        /// A request reserves the remainder: it is unanswered, or left over from before a wait.
+        Reserved,
+        /// The LP has just refused, and the attempt goes on from there.
+        Refused,
+    }
+}
+
+words! {
+    /// How an attempt ends.
+    pub enum MatchAttemptOutcome {
+        /// The legs equal `amount`.
+        Matched,
+        /// The order is waiting. It goes back to `pending`, and the attempt is not counted.
+        Wait,
+        /// Commit a request to the LP for the `remainder`, or if there is one, send it again.
+        AskLp,
+        /// The attempt failed. The order goes back to `pending`.
+        Retry,
+        /// The attempt failed, and the order is cancelled.
+        Cancel,
+    }
+}
+
+reply! {
+    /// What an attempt does. Its amounts have as many decimals as the finest that it was given.
+    pub struct MatchAttempt {
+        /// How it ends.
+        pub outcome: MatchAttemptOutcome,
+        /// The order's amount, which the dust rate may have lowered.
+        pub amount: Money,
+        /// Whether the peer legs that the order had go back to their offers.
+        pub give_back: bool,
+        /// The new peer legs.
+        pub take: Vec<TakenLeg>,
+        /// The amount of a new partner leg.
+        pub partner_leg: Option<Money>,
+        /// What no leg covers afterwards.
+        pub remainder: Money,
+        /// Whether to cancel the LP's reservation. Forget it then, so that this happens once.
+        pub cancel_lp: bool,
+        /// How many of the order's attempts have failed, with this one.
+        pub failures: i64,
+    }
+}
+
+reply! {
+    /// A new peer leg.
+    pub struct TakenLeg {
+        /// The id of its offer.
+        pub offer: Label,
+        /// How much of the offer it takes.
+        pub amount: Money,
+    }
+}
+
+/// Runs [`DecideAttempt`].
+pub fn decide_attempt(input: DecideAttempt) -> Result<MatchAttempt, Error> {
+    input.check()?;
+    check_positive(input.amount)?;
+    let legs = input.legs.unwrap_or_default();
+    let (offers, older) = (input.offers.unwrap_or_default(), input.older.unwrap_or_default());
+    let amounts = [input.amount].into_iter().chain(input.dust_floor).chain(legs.iter().copied());
+    let amounts = amounts.chain(older.iter().map(|order| order.remainder));
+    let amounts = amounts.chain(offers.iter().map(|offer| offer.available));
+    let amounts = amounts.chain(offers.iter().filter_map(|offer| offer.min_leg));
+    // One that is too precise is refused below, under its own name.
+    let scale =
+        amounts.filter_map(|amount| Some(exact("", amount).ok()?.scale())).max().unwrap_or(0);
+    let money = |field: &str, amount: Option<Amount>| {
+        at_least_zero(field, amount.unwrap_or(0.into()), scale)
+    };
+
+    let amount = money("amount", Some(input.amount))?;
+    let mut remainder = amount;
+    for (index, leg) in legs.iter().enumerate() {
+        let leg = money(&format!("legs[{index}]"), Some(*leg))?;
+        remainder = remainder.less(leg);
+        if leg.is_zero() || remainder.is_negative() {
+            let problem = "must each be more than zero, and not exceed the amount together";
+            return Err(invalid("legs", problem).into());
+        }
+    }
+    let mut ids = BTreeSet::new();
+    let offers = read_each("offers", offers, |offer| {
+        if !ids.insert(offer.id.clone()) {
+            return Err(invalid("id", "is given twice"));
+        }
+        Ok(Supply {
+            available: money("available", Some(offer.available))?,
+            min_leg: money("min_leg", offer.min_leg)?,
+            id: offer.id,
+            seller: offer.seller,
+            currency: offer.escrow_currency,
+        })
+    })?;
+    let older = read_each("older", older, |order| {
+        Ok(Demand {
+            remainder: money("remainder", Some(order.remainder))?,
+            legs: bounded("leg_count", order.leg_count.unwrap_or(0), 0, LARGEST_COUNT)?,
+            buyer: order.buyer,
+            currency: order.account_currency,
+        })
+    })?;
+    let count = |field, given: Option<i64>, default, least| {
+        bounded(field, given.unwrap_or(default), least, LARGEST_COUNT)
+    };
+    let (buyer, currency) = (input.buyer, input.account_currency);
+    let attempt = Attempt {
+        amount,
+        demand: Demand { buyer, currency, remainder, legs: legs.len() as i64 },
+        now: input.now,
+        wait_until: input.wait_until,
+        lp_request: input.lp_request,
+        failures: count("failures", input.failures, 0, 0)?,
+        lp_enabled: input.lp_enabled.unwrap_or(false),
+        partner_enabled: input.partner_enabled.unwrap_or(false),
+        max_legs: count("max_legs", input.max_legs, MAX_LEGS, 1)?,
+        max_failures: count("max_failures", input.max_failures, MAX_FAILURES, 1)?,
+        dust_rate: dust_rate(input.dust_rate.unwrap_or(0.into()))?,
+        dust_floor: money("dust_floor", input.dust_floor)?,
+    };
+    Ok(attempt.decide(attempt.share(offers, &older)))
+}
+
+fn read_each<Given, T>(
+    field: &str,
+    items: Vec<Given>,
+    mut read: impl FnMut(Given) -> Result<T, Invalid>,
+) -> Result<Vec<T>, Invalid> {
+    let read = |(index, item)| read(item).map_err(|e| e.within(format_args!("{field}[{index}]")));
+    items.into_iter().enumerate().map(read).collect()
+}

@@ -1,0 +1,161 @@
+//! What an offer has left, and its escrow. Every unit of an offer is available, reserved by one
+//! leg, sold or withdrawn.
+
+use serde::{Deserialize, Serialize};
+
+use super::attempt::Supply;
+use super::rate::Rate;
+use super::{MarketId, MatchOfferId, MatchingError, audit, listing};
+use crate::book::Findings;
+use crate::book::error::StorageError;
+use crate::book::record::{Indexed, Record, RecordId};
+use crate::book::tx::{Outcome, Tx};
+use crate::ledger::{AccountId, CurrencyCode, HoldId, TransactionId};
+use crate::{Key, Label, Money, Time};
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct OfferRecord {
+    pub id: MatchOfferId,
+    pub key: Key,
+    pub market: MarketId,
+    pub seller: Label,
+    pub amount: Money,
+    pub min_leg: Money,
+    pub reserved: Money,
+    pub sold: Money,
+    pub withdrawn: bool,
+    pub escrow: Option<Escrow>,
+    /// Its place in the book's order, which tells the older of two made in one millisecond.
+    pub position: i64,
+    pub at: Time,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Escrow {
+    pub hold: HoldId,
+    pub account: AccountId,
+    pub currency: CurrencyCode,
+    pub rate: Rate,
+    /// The shares of the legs that reserve a part of the offer.
+    pub reserved: Money,
+}
+
+impl Record for OfferRecord {
+    const KIND: &'static str = "match_offer";
+
+    fn id(&self) -> RecordId {
+        RecordId::keyed(self.id)
+    }
+
+    fn live(&self) -> bool {
+        !(self.available().is_zero() && self.reserved.is_zero())
+    }
+
+    fn indexed(&self) -> Indexed {
+        let mut lists = vec![
+            listing("offers", &self.market, None),
+            listing("offers", &self.market, Some(&self.seller)),
+        ];
+        if self.available().minor() >= self.min_leg.minor() {
+            lists.push(listing("supply", &self.market, None));
+        }
+        let listings = lists.into_iter().map(|list| format!("{list}{:016}", self.position));
+        Indexed { deadline: None, listings: listings.collect() }
+    }
+
+    fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {
+        audit::offer(tx, self, findings)
+    }
+}
+
+impl OfferRecord {
+    pub(super) fn load(tx: &mut Tx, id: MatchOfferId) -> Outcome<Self> {
+        let unknown = || MatchingError::MatchOfferNotFound { id }.into();
+        tx.find(&RecordId::keyed(id))?.ok_or_else(unknown)
+    }
+
+    /// What no leg has taken, whether or not the seller has withdrawn it.
+    pub(super) fn untaken(&self) -> Money {
+        self.amount.less(self.sold).less(self.reserved)
+    }
+
+    pub(super) fn available(&self) -> Money {
+        if self.withdrawn { Money::zero(self.amount.scale()) } else { self.untaken() }
+    }
+
+    /// `None` while the escrow's account is frozen, since a leg would be something new.
+    pub(super) fn supply(self, tx: &mut Tx) -> Outcome<Option<Supply>> {
+        if let Some(escrow) = &self.escrow
+            && tx.account(&escrow.account)?.check_active().is_err()
+        {
+            return Ok(None);
+        }
+        Ok(Some(Supply {
+            id: self.id.to_string().into(),
+            available: self.available(),
+            min_leg: self.min_leg,
+            seller: self.seller,
+            currency: self.escrow.map(|escrow| escrow.currency),
+        }))
+    }
+
+    /// The share of the escrow that a leg of `amount` has.
+    pub(super) fn share(&self, amount: Money) -> Result<Option<Money>, StorageError> {
+        let share = self.escrow.as_ref().map(|escrow| {
+            let share = escrow.rate.buys(amount, escrow.reserved.scale());
+            share.ok_or_else(|| StorageError::damaged(self.id, "its rate does not fit its escrow"))
+        });
+        share.transpose()
+    }
+
+    /// Sets a leg's part aside, out of what is available.
+    pub(super) fn reserve(&mut self, amount: Money) -> Result<(), StorageError> {
+        self.reserved = self.reserved.less(-amount);
+        if let (Some(share), Some(escrow)) = (self.share(amount)?, &mut self.escrow) {
+            escrow.reserved = escrow.reserved.less(-share);
+        }
+        Ok(())
+    }
+
+    pub(super) fn unreserve(&mut self, amount: Money) -> Result<(), StorageError> {
+        self.reserved = self.reserved.less(amount);
+        if let (Some(share), Some(escrow)) = (self.share(amount)?, &mut self.escrow) {
+            escrow.reserved = escrow.reserved.less(share);
+        }
+        Ok(())
+    }
+
+    /// Sells a part that was reserved, and pays its share of the escrow to the buyer. Returns
+    /// whether there is escrow, and so a transaction.
+    pub(super) fn sell(
+        &mut self,
+        tx: &mut Tx,
+        amount: Money,
+        buyer: Option<&AccountId>,
+        transaction: TransactionId,
+    ) -> Outcome<bool> {
+        self.unreserve(amount)?;
+        self.sold = self.sold.less(-amount);
+        let Some((escrow, share)) = self.escrow.as_ref().zip(self.share(amount)?) else {
+            return Ok(false);
+        };
+        let buyer =
+            buyer.ok_or_else(|| StorageError::damaged(self.id, "its buyer has no account"))?;
+        tx.capture_controlled(escrow.hold, share, buyer, transaction)?;
+        Ok(true)
+    }
+
+    /// Stores the offer. Once no new leg can come, the escrow keeps only the shares of open legs,
+    /// and the rest, with what rounding left, goes back to the seller.
+    pub(super) fn save(self, tx: &mut Tx) -> Outcome<()> {
+        if let Some(escrow) = &self.escrow
+            && (self.withdrawn || !self.live())
+        {
+            tx.release_down_to(escrow.hold, escrow.reserved)?;
+        }
+        tx.put(self);
+        Ok(())
+    }
+}

@@ -1,0 +1,244 @@
+//! Attempts in the book: the claims that share orders among workers, and applying a decision.
+
+use serde::{Deserialize, Serialize};
+
+use super::attempt::{Attempt, Demand};
+use super::deadline::later;
+use super::stock::OfferRecord;
+use super::{
+    LegRecord, LpRecord, LpStanding, MarketId, MarketRecord, MatchAttemptOutcome,
+    MatchCancelReason, MatchOrder, MatchOrderId, MatchingError, OrderRecord, OrderState, Source,
+    TakenLeg, listing,
+};
+use crate::Time;
+use crate::api::declare::{reply, request};
+use crate::book::keys::{Claim, Made};
+use crate::book::page::Limit;
+use crate::book::record::{Record, RecordId};
+use crate::book::tx::{Outcome, Tx};
+use crate::value::id::id;
+
+id! {
+    /// Names a worker's claim on some orders.
+    MatchClaimId
+}
+
+/// Runs one attempt that began at `start`. The caller stores the order.
+pub(super) fn run_attempt(
+    tx: &mut Tx,
+    order: &mut OrderRecord,
+    lp_request: Option<LpStanding>,
+    start: Time,
+) -> Outcome<()> {
+    let settings = MarketRecord::load(tx, &order.market)?.settings;
+    let attempt = Attempt {
+        amount: order.amount,
+        demand: order.demand(),
+        now: tx.now(),
+        wait_until: order.wait_until,
+        lp_request,
+        failures: order.failures,
+        lp_enabled: settings.lp_enabled,
+        partner_enabled: order.allow_partner.unwrap_or(settings.partner_enabled),
+        max_legs: settings.max_legs,
+        max_failures: settings.max_failures,
+        dust_rate: settings.dust_rate,
+        dust_floor: settings.dust_floor,
+    };
+    let decision = attempt.decide(share(tx, order, &attempt)?);
+
+    (order.amount, order.failures) = (decision.amount, decision.failures);
+    order.state = OrderState::Pending { due: later(start, settings.attempt_interval_seconds) };
+    if decision.give_back && decision.outcome != MatchAttemptOutcome::Cancel {
+        order.release_legs(tx, LegRecord::is_open)?;
+        order.legs.clear();
+    }
+    for TakenLeg { offer, amount } in decision.take {
+        let mut offer: OfferRecord = tx.get_keyed(&offer)?;
+        let (seller, share) = (offer.seller.clone(), offer.share(amount)?);
+        order.add_leg(tx, Source::Peer { offer: offer.id, seller, share }, amount);
+        offer.reserve(amount)?;
+        offer.save(tx)?;
+    }
+    if let Some(amount) = decision.partner_leg {
+        order.add_leg(tx, Source::Partner, amount);
+    }
+    match decision.outcome {
+        MatchAttemptOutcome::Wait | MatchAttemptOutcome::Retry => {}
+        MatchAttemptOutcome::Matched => order.become_matched(tx),
+        MatchAttemptOutcome::AskLp => {
+            order.state = OrderState::AwaitingLp(LpRecord::ask(tx, order))
+        }
+        MatchAttemptOutcome::Cancel => order.cancel(tx, MatchCancelReason::MatchFailed)?,
+    }
+    Ok(())
+}
+
+/// The order's share of the offers. Legs are taken oldest first, so younger offers cannot change
+/// what the older ones give, and it reads only as many as it needs.
+fn share(tx: &mut Tx, order: &OrderRecord, attempt: &Attempt) -> Outcome<Vec<TakenLeg>> {
+    let (supply, mut count) = (listing("supply", &order.market, None), 16);
+    while attempt.looks_at_peers() {
+        let listed = tx.listed(&supply, None, count);
+        let all = listed.len() < count;
+        let offers = tx.each(listed, |tx, (_, id)| tx.get::<OfferRecord>(&id)?.supply(tx))?;
+        let offers: Vec<_> = offers.into_iter().flatten().collect();
+        // Older orders only ever leave less, so with nothing to take they need not be read.
+        let mut take = attempt.share(offers.clone(), &[]);
+        if !take.is_empty() {
+            take = attempt.share(offers, &older_than(tx, order)?);
+        }
+        if all || !attempt.has_room_after(&take) {
+            return Ok(take);
+        }
+        count *= 4;
+    }
+    Ok(Vec::new())
+}
+
+fn older_than(tx: &mut Tx, order: &OrderRecord) -> Outcome<Vec<Demand>> {
+    let (demand, mut older, mut after) = (listing("demand", &order.market, None), Vec::new(), None);
+    while let Some((place, id)) = tx.listed(&demand, after.as_ref(), 1).pop() {
+        let other: OrderRecord = tx.get(&id)?;
+        if other.position >= order.position {
+            break;
+        }
+        older.push(other.demand());
+        after = Some(place);
+    }
+    Ok(older)
+}
+
+/// The first `limit` pending orders, each with when it is due, soonest first.
+fn soonest(tx: &mut Tx, market: &MarketId, limit: usize) -> Outcome<Vec<(Time, OrderRecord)>> {
+    let listed = tx.listed(&listing("due", market, None), None, limit);
+    let orders = tx.each(listed, |tx, (_, id)| tx.get::<OrderRecord>(&id))?;
+    let due = |order: OrderRecord| match order.state {
+        OrderState::Pending { due } => Some((due, order)),
+        OrderState::Claimed { .. }
+        | OrderState::AwaitingLp(_)
+        | OrderState::Matched
+        | OrderState::Ended { .. } => None,
+    };
+    Ok(orders.into_iter().filter_map(due).collect())
+}
+
+request! {
+    /// When a pending order is next due for an attempt, if there is one. A claim is stored even
+    /// when it is empty, so a worker asks this first.
+    pub struct NextMatchAttempt {
+        /// The market.
+        market: MarketId,
+    }
+}
+
+pub(crate) fn next_attempt(tx: &mut Tx, input: &NextMatchAttempt) -> Outcome<Option<Time>> {
+    let market = MarketRecord::load(tx, &input.market)?;
+    Ok(soonest(tx, &market.id, 1)?.pop().map(|(due, _)| due))
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct ClaimRecord {
+    id: MatchClaimId,
+    orders: Vec<MatchOrderId>,
+    expires_at: Time,
+}
+
+impl Record for ClaimRecord {
+    const KIND: &'static str = "match_claim";
+
+    fn id(&self) -> RecordId {
+        RecordId::keyed(self.id)
+    }
+}
+
+reply! {
+    /// The orders that a worker has claimed.
+    pub struct MatchClaim {
+        /// Its id, which finishing each order needs.
+        pub id: MatchClaimId,
+        /// The orders, oldest first.
+        pub orders: Vec<MatchOrderId>,
+        /// When those that are not finished return to `pending`.
+        pub expires_at: Time,
+        /// Whether an earlier call had already made it.
+        pub replayed: bool,
+    }
+}
+
+impl MatchClaim {
+    fn of(ClaimRecord { id, orders, expires_at }: ClaimRecord, replayed: bool) -> Self {
+        Self { id, orders, expires_at, replayed }
+    }
+}
+
+impl Made for MatchClaim {
+    fn subject(&self) -> String {
+        self.id.to_string()
+    }
+
+    fn recall(tx: &mut Tx, id: &str) -> Outcome<Self> {
+        Ok(Self::of(tx.get_keyed(id)?, true))
+    }
+}
+
+request! {
+    /// Claims the pending orders that are due for an attempt, so that no other worker gets them.
+    pub struct ClaimMatchOrders {
+        /// The market.
+        market: MarketId,
+    } optional {
+        /// The most to claim, up to 1,000. 100 unless given.
+        limit: i64,
+    }
+}
+
+pub(crate) fn claim_orders(
+    tx: &mut Tx,
+    input: &ClaimMatchOrders,
+    claim: &Claim,
+) -> Outcome<MatchClaim> {
+    let most = Limit::new(input.limit)?.probe() - 1;
+    let market = MarketRecord::load(tx, &input.market)?;
+    let (id, at) = (claim.id.into(), tx.now());
+    let until = later(at, market.settings.claim_seconds);
+
+    let mut due = soonest(tx, &market.id, most)?;
+    due.retain(|(due, _)| *due <= at);
+    due.sort_by_key(|(_, order)| order.position);
+    let orders = tx.each(due, |tx, (_, order)| {
+        let state = OrderState::Claimed { claim: id, at, until };
+        Ok(OrderRecord { state, ..order }.save(tx)?.id)
+    })?;
+    let record = ClaimRecord { id, orders, expires_at: until };
+    tx.put(record.clone());
+    Ok(MatchClaim::of(record, false))
+}
+
+request! {
+    /// Runs the attempt on a claimed order, and lets go of it. Asking again gives the same order,
+    /// until a later claim has been finished.
+    pub struct FinishAttempt {
+        /// The order.
+        id: MatchOrderId,
+        /// The claim that holds it.
+        claim: MatchClaimId,
+    }
+}
+
+pub(crate) fn finish_attempt(tx: &mut Tx, input: &FinishAttempt) -> Outcome<MatchOrder> {
+    let mut order = OrderRecord::load(tx, input.id)?;
+    if order.finished == Some(input.claim) {
+        return Ok(MatchOrder::of(tx, order, true));
+    }
+    let lost = MatchingError::MatchClaimLost { id: order.id, claim: input.claim };
+    let OrderState::Claimed { claim, at, .. } = order.state else { return Err(lost.into()) };
+    if claim != input.claim {
+        return Err(lost.into());
+    }
+
+    order.finished = Some(claim);
+    run_attempt(tx, &mut order, None, at)?;
+    MatchOrder::saved(tx, order)
+}
