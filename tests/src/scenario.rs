@@ -26,11 +26,10 @@ struct Scenario {
     steps: Vec<Step>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct Step {
-    #[serde(rename = "about")]
-    _about: Option<String>,
+    about: Option<String>,
     book: Option<String>,
     at: Option<Time>,
     #[serde(default)]
@@ -49,6 +48,12 @@ struct Step {
 
 fn even_null<'a, D: Deserializer<'a>>(json: D) -> Result<Option<Value>, D::Error> {
     Value::deserialize(json).map(Some)
+}
+
+impl Step {
+    fn is_heading(&self) -> bool {
+        self.about.is_some() && self.expect.is_none() && self.error.is_none()
+    }
 }
 
 impl Scenario {
@@ -86,33 +91,16 @@ pub fn run(name: &str) -> Result<Transcript, String> {
     };
     run.steps(name, &scenario.steps, names.first().ok_or("there must be a book")?)?;
 
-    let now = run.exchanges.last().ok_or("there must be a call")?.at;
-    let exports = run.books.into_iter().map(|(book, mut handle)| {
-        let text = audited_export(&mut handle, now);
-        text.map_err(|problem| format!("{name}.json, book {book}: {problem}")).map(|t| (book, t))
-    });
-    Ok(Transcript {
-        exports: exports.collect::<Result<_, _>>()?,
-        books: names,
-        steps: run.exchanges,
-    })
+    let mut exports = BTreeMap::new();
+    for book in &names {
+        let text = run.finish(book).map_err(|problem| format!("{name}.json, {book}: {problem}"))?;
+        exports.insert(book.clone(), text);
+    }
+    Ok(Transcript { books: names, steps: run.exchanges, exports })
 }
 
 fn options(name: &str) -> String {
     json!({ "name": name, "fieldCase": "camel" }).to_string()
-}
-
-fn audited_export(book: &mut MemoryHandle, now: i64) -> Result<String, String> {
-    let text = export(book, now)?;
-    let mut copy = MemoryHandle::import(&options("copy"), &text)?;
-    for book in [book, &mut copy] {
-        let audit = parse(&book.call("audit", "{}", now))?;
-        check_subset(&json!({ "ok": { "findings": [], "ok": true } }), &audit, "audit")?;
-    }
-    if export(&mut copy, now)? != text {
-        return Err("its import exports another text".into());
-    }
-    Ok(text)
 }
 
 struct Run {
@@ -142,6 +130,7 @@ impl Run {
                 (Some(book.to_owned()), call, handle.call(call, &input.to_string(), self.now))
             }
             (None, None, Some(name)) => (None, name, rule(name, &input.to_string(), false)),
+            (None, None, None) if step.is_heading() => return Ok(()),
             _ => return Err("it needs exactly one of include, call and rule".into()),
         };
         let result = parse(&result)?;
@@ -149,6 +138,17 @@ impl Run {
             .map_err(|problem| format!("{problem}\n  {call} {input}\n  gave {result}"))?;
         self.exchanges.push(Exchange { book, at: self.now, call: call.clone(), input, result });
         Ok(())
+    }
+
+    /// Audits a book as a last step, which also settles what is due, and gives its export.
+    fn finish(&mut self, book: &str) -> Result<String, String> {
+        let expect = Some(json!({ "findings": [], "ok": true }));
+        self.step(&Step { call: Some("audit".into()), expect, ..Step::default() }, book)?;
+        let text = export(self.books.get_mut(book).ok_or("there is no such book")?, self.now)?;
+        if export(&mut MemoryHandle::import(&options("copy"), &text)?, self.now)? != text {
+            return Err("its import exports another text".into());
+        }
+        Ok(text)
     }
 
     fn check(&mut self, step: &Step, result: &Value) -> Result<(), String> {

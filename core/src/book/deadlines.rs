@@ -1,19 +1,18 @@
 //! Settling what is due. Every call does it first, so there is no sweeper.
 
 use super::memory::Memory;
-use super::round::FULL;
 use super::tx::{Outcome, Stop, Tx};
 use crate::Time;
 use crate::api::declare::request;
 
 /// Expires records in deadline order, each at its own deadline, so the result does not depend on
 /// when this runs. It stops early when the commit is full.
-pub(super) fn settle(memory: &mut Memory) -> Outcome<()> {
+pub(super) fn settle(memory: &mut Memory, full: usize) -> Outcome<()> {
     let (mut passed, mut unloaded) = (None, 0);
     while let Some(due) = memory.rows.deadline_after(passed.as_ref()).cloned()
         && due.0 <= memory.now
-        && memory.changes() < FULL
-        && unloaded < FULL
+        && memory.changes() < full
+        && unloaded < full
     {
         let start = memory.mark();
         let record = memory.rows.get(&due.1).map(|row| row.record.clone());

@@ -4,7 +4,7 @@ use crate::Key;
 use crate::api::error::errors;
 
 errors! {
-    /// A refusal that any operation can give. None of these uses up a key.
+    /// A refusal that any operation can give. Only `already_exists` uses up a key.
     pub enum BookError {
         /// A field is missing, malformed or past its limit.
         400 "invalid_input" InvalidInput { field: String, problem: String }

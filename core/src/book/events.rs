@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::keys::Made;
+use super::log::LoggedEvent;
 use super::page::{Limit, Page};
 use super::record::{Record, RecordId};
 use super::source::Window;
@@ -41,16 +42,23 @@ pub(crate) fn events(tx: &mut Tx, input: &ListEvents) -> Outcome<Page<Event, i64
     let limit = Limit::new(input.limit.or(Some(PAGE)))?;
     let first = input.after.unwrap_or(0);
     let (mut found, mut after) = (Vec::new(), first);
+    let unseen = |at: Time| {
+        move |event: LoggedEvent| {
+            let (position, at) = (event.position, event.at.unwrap_or(at));
+            let event = Event { position, r#type: event.r#type, id: event.id, at };
+            (position > first).then_some((position, event))
+        }
+    };
     while found.len() < limit.probe() && after < tx.memory.seq {
         let rows = tx.log(Window { after, length: 2 * limit.probe() as i64, events_only: true })?;
         for row in rows.iter() {
-            for event in row.logged_events()?.into_iter().filter(|event| event.position > first) {
-                let (position, at) = (event.position, event.at.unwrap_or(row.at));
-                found.push((position, Event { position, r#type: event.r#type, id: event.id, at }));
-            }
+            found.extend(row.logged_events()?.into_iter().filter_map(unseen(row.at)));
         }
         after = rows.last().map_or(i64::MAX, |row| row.seq);
     }
+    // What this very call has settled counts too: its reply waits for the same commit.
+    let drafted = tx.memory.drafted_events().iter().cloned().filter_map(unseen(tx.now));
+    found.extend(drafted.take(limit.probe().saturating_sub(found.len())));
     limit.page(tx, found, |_, event| Ok(event))
 }
 
@@ -114,7 +122,7 @@ request! {
 }
 
 pub(crate) fn acknowledge(tx: &mut Tx, input: &Acknowledge) -> Outcome<Consumer> {
-    if input.position > tx.memory.seq {
+    if input.position > tx.position() {
         return Err(invalid("position", "is past the book's last event").into());
     }
     if input.position > position(tx, &input.consumer)? {

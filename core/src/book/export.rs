@@ -60,12 +60,13 @@ reply! {
 
 pub(crate) fn export_page(tx: &mut Tx, input: &GetExportPage) -> Outcome<ExportPage> {
     let mut text = String::new();
+    let stray = || invalid("after", "must be the `next` of an export of this book");
     let (mut after, last) = match &input.after {
         Some(cursor) => cursor
             .split_once('-')
             .and_then(|(after, last)| Some((after.parse().ok()?, last.parse().ok()?)))
             .filter(|(after, last)| after < last && *last <= tx.memory.seq)
-            .ok_or_else(|| invalid("after", "must be the `next` of an export of this book"))?,
+            .ok_or_else(stray)?,
         None => {
             let header =
                 Header { holdbook: FORMAT, origin: tx.origin().clone(), seq: tx.memory.seq };
@@ -73,19 +74,19 @@ pub(crate) fn export_page(tx: &mut Tx, input: &GetExportPage) -> Outcome<ExportP
             (0, header.seq)
         }
     };
-    let start = after;
-    for row in tx.log(Window { after, length: 1000, events_only: false })?.iter() {
-        if row.seq > last {
-            break;
+    let rows = tx.log(Window { after, length: 1000, events_only: false })?;
+    if input.after.is_some() {
+        let missing = || StorageError::damaged(format_args!("log {last}"), "it is missing");
+        if rows.first().ok_or_else(missing)?.seq > last {
+            return Err(stray().into());
         }
+    }
+    for row in rows.iter().take_while(|row| row.seq <= last) {
         let [records, events] = [&row.records, &row.events]
             .map(|json| serde_json::from_str(json).map_err(|error| row.damaged(error)));
         let line = Line { after, seq: row.seq, at: row.at, records: records?, events: events? };
         text.extend([&to_json(&line), "\n"]);
         after = row.seq;
-    }
-    if after == start && input.after.is_some() {
-        return Err(StorageError::damaged(format_args!("log {last}"), "it is missing").into());
     }
     let next = (after < last).then(|| format!("{after}-{last}").into());
     Ok(ExportPage { text, percent: (100 * after).checked_div(last).unwrap_or(100), next })
@@ -135,6 +136,7 @@ impl ExportReader {
     fn read_commit(&mut self, text: &str, origin: &str) -> Result<Commit, Error> {
         let Line { after, seq, at, records, events } =
             serde_json::from_str(text).map_err(|error| self.invalid(error))?;
+        at.check().map_err(|_| self.invalid("its time is past the year 9999"))?;
         if after != self.seq || seq <= after || seq.check().is_err() || at < self.at {
             return Err(
                 self.invalid("it does not follow the line before: one is missing or repeated")

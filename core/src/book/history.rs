@@ -1,13 +1,15 @@
 //! A record's earlier versions: reading them, and taking text out of them.
 
-use serde_json::value::RawValue;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::error::StorageError;
+use super::log::Change;
 use super::page::{Limit, Page};
 use super::record::{AnyRecord, Damaged, RecordId};
 use super::source::Window;
 use super::tx::{Outcome, Tx, cast};
 use crate::api::declare::{reply, request};
+use crate::api::request::invalid;
 use crate::operations::NAMED;
 use crate::{Key, Time};
 
@@ -48,44 +50,79 @@ pub(crate) fn history(tx: &mut Tx, input: &GetHistory) -> Outcome<Page<Version, 
         return Ok(Page { items: Vec::new(), next: None });
     };
 
-    let mut seq = match input.after {
-        Some(after) => version(tx, id, after)?.1,
-        None => row.seq,
-    };
-    let mut found = Vec::new();
+    let (mut found, mut seq) = (Vec::new(), row.seq);
+    if let Some(after) = input.after {
+        let stray = || invalid("after", "must be the `next` of a page of this history");
+        seq = version(tx, id, after)?.ok_or_else(stray)?.1;
+    } else if tx.memory.is_drafted(id) {
+        let (kind, stored) = (row.record.kind().into(), row.record.body().get().into());
+        found.push((tx.position(), Version { kind, position: tx.position(), at: tx.now, stored }));
+    }
     while seq > 0 && found.len() < limit.probe() {
-        let (version, previous) = version(tx, id, seq)?;
+        let (version, previous) = version(tx, id, seq)?.ok_or_else(|| not_logged(id, seq))?;
         found.push((seq, version));
         seq = previous;
     }
     limit.page(tx, found, |_, version| Ok(version))
 }
 
-/// The record as the commit `seq` left it, and the `seq` of its version before, or 0.
-fn version(tx: &mut Tx, id: &RecordId, seq: i64) -> Outcome<(Version, i64)> {
-    for row in tx.log(Window::of_commit(seq))?.iter().filter(|row| row.seq == seq) {
-        if let Some(change) = row.changes()?.into_iter().find(|change| change.id == *id) {
-            let (kind, stored) = (change.kind.into_owned(), RawValue::get(change.body).to_owned());
-            let previous = change.previous.filter(|previous| *previous < seq).unwrap_or(0);
-            return Ok((Version { kind, position: seq, at: row.at, stored }, previous));
-        }
-    }
-    Err(StorageError::damaged(id, format_args!("the log has no version of it at {seq}")).into())
+/// The record as the commit that holds `position` left it, and the `seq` of its version before.
+fn version(tx: &mut Tx, id: &RecordId, position: i64) -> Outcome<Option<(Version, i64)>> {
+    let rows = tx.log(Window::of_commit(position))?;
+    let Some(row) = rows.first() else { return Ok(None) };
+    Ok(row.changes()?.into_iter().find(|change| change.id == *id).map(|change| {
+        let (kind, stored) = (change.kind.to_string(), change.body.get().to_owned());
+        (Version { kind, position: row.seq, at: row.at, stored }, previous(&change, position))
+    }))
 }
 
+/// 0 if there is no version before. A chain only ever leads back, so even a damaged one ends.
+fn previous(change: &Change, seq: i64) -> i64 {
+    change.previous.filter(|previous| *previous < seq).unwrap_or(0)
+}
+
+fn not_logged(id: &RecordId, seq: i64) -> StorageError {
+    StorageError::damaged(id, format_args!("the log has no version of it at {seq}"))
+}
+
+/// For each commit, the records to redact in it.
+type Versions = BTreeMap<i64, BTreeSet<RecordId>>;
+
 impl Tx<'_> {
-    /// Takes the metadata and free text out of a record and out of each of its versions in the
-    /// log. Returns whether it had any.
-    pub(crate) fn redact(&mut self, id: &RecordId) -> Outcome<bool> {
-        let Some(row) = self.row(id)? else { return Ok(false) };
-        cast::<Damaged>(&*row.record)?;
-        let Some(redacted) = AnyRecord::on_redact(&*row.record) else { return Ok(false) };
-        let mut seq = row.seq;
-        while seq > 0 {
-            self.memory.redact_log(seq, id.clone());
-            seq = version(self, id, seq)?.1;
+    /// Takes the metadata and free text out of records and out of each of their versions in the
+    /// log. Records of one batch share a large commit, so they are looked up in it together.
+    pub(crate) fn redact(&mut self, ids: impl IntoIterator<Item = RecordId>) -> Outcome<()> {
+        let mut versions = Versions::new();
+        self.each(ids, |tx, id| {
+            let Some(row) = tx.row(&id)? else { return Ok(()) };
+            cast::<Damaged>(&*row.record)?;
+            if let Some(redacted) = AnyRecord::on_redact(&*row.record) {
+                tx.write(redacted, None);
+                versions.entry(row.seq).or_default().insert(id);
+            }
+            Ok(())
+        })?;
+        while !versions.is_empty() {
+            let mut earlier = Versions::new();
+            let logged = versions.into_iter().filter(|(seq, _)| *seq > 0);
+            self.each(logged, |tx, (seq, ids)| tx.redact_commit(seq, ids, &mut earlier))?;
+            versions = earlier;
         }
-        self.write(redacted, None);
-        Ok(true)
+        Ok(())
+    }
+
+    fn redact_commit(
+        &mut self,
+        seq: i64,
+        mut ids: BTreeSet<RecordId>,
+        earlier: &mut Versions,
+    ) -> Outcome<()> {
+        for row in self.log(Window::of_commit(seq))?.iter().filter(|row| row.seq == seq) {
+            for change in row.changes()?.into_iter().filter(|change| ids.remove(&change.id)) {
+                earlier.entry(previous(&change, seq)).or_default().insert(change.id.clone());
+                self.memory.redact_log(seq, change.id);
+            }
+        }
+        ids.first().map_or(Ok(()), |id| Err(not_logged(id, seq).into()))
     }
 }

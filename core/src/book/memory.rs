@@ -126,6 +126,14 @@ impl Memory {
         self.mark() != Mark::default()
     }
 
+    pub(crate) fn is_drafted(&self, id: &RecordId) -> bool {
+        self.draft.before_images.iter().any(|(changed, _)| changed == id)
+    }
+
+    pub(crate) fn drafted_events(&self) -> &[LoggedEvent] {
+        &self.draft.events
+    }
+
     pub(crate) fn changes(&self) -> usize {
         self.draft.before_images.len()
     }

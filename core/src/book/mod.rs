@@ -114,9 +114,14 @@ impl Book {
         let now = now.into();
         now.check().map_err(|invalid| invalid.within("now"))?;
         self.memory.recover();
+        // A scan compares records with the log, so what is due must be committed before it.
+        let mut settling = command.is_scan();
         loop {
             // A book in memory lacks no record, so a round without an answer was only full.
-            let Round { mut answers, .. } = Round::decide(&mut self.memory, [command], now);
+            let commands = (!settling).then_some(command);
+            let Round { mut answers, .. } =
+                Round::decide(&mut self.memory, commands, now, round::FULL);
+            settling &= self.memory.has_draft();
             self.memory.commit();
             if let Some(answer) = answers.pop() {
                 return answer;

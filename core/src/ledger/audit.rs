@@ -6,8 +6,9 @@
 use std::collections::BTreeMap;
 
 use super::{
-    AccountId, AccountRecord, AccountStatus, EntryRecord, HoldRecord, HoldState, Origin,
-    TransactionRecord, TransactionStatus, account_id, entry_id, open_on, refunds_of,
+    AccountId, AccountRecord, AccountStatus, Currency, EntryRecord, HoldRecord, HoldState, Origin,
+    Profile, TransactionRecord, TransactionStatus, account_id, currency_id, entry_id, open_on,
+    profile_id, refunds_of,
 };
 use crate::book::Findings;
 use crate::book::link::Link;
@@ -44,7 +45,15 @@ pub(super) fn account(
     let mut report = |problem: String| findings.add("account", id, problem);
     let zero = Money::zero(balance.scale());
 
+    let profile = readable::<Profile>(tx, &profile_id(id));
+    let currency = readable::<Currency>(tx, &currency_id(&account.currency));
     let last = readable::<EntryRecord>(tx, &entry_id(id, *entries))?;
+    if profile?.is_none() {
+        report("its profile is missing".into());
+    }
+    if currency?.is_none_or(|currency| currency.scale != balance.scale()) {
+        report(format!("the book has no currency {} of its scale", account.currency));
+    }
     match last.map(|entry| entry.balance).or((*entries == 0).then_some(zero)) {
         None => report(format!("its entry {entries} is missing")),
         Some(sum) if sum != *balance => {
@@ -81,13 +90,13 @@ pub(super) fn account(
 
 pub(super) fn entry(tx: &mut Tx, entry: &EntryRecord, findings: &mut Findings) -> Outcome<()> {
     let EntryRecord { account: id, number, amount, balance, .. } = entry;
-    let previous = readable::<EntryRecord>(tx, &entry_id(id, number - 1));
+    let previous = readable::<EntryRecord>(tx, &entry_id(id, number.saturating_sub(1)));
     let transaction = readable::<TransactionRecord>(tx, &RecordId::keyed(entry.transaction));
     let account = readable::<AccountRecord>(tx, &account_id(id))?;
     let (previous, transaction) = (previous?, transaction?);
     let mut report = |problem: String| findings.add("account", id, problem);
 
-    if account.is_some_and(|account| account.entries < *number) {
+    if account.as_ref().is_some_and(|account| account.entries < *number) {
         report(format!("it does not count its entry {number}"));
     }
     if previous.as_ref().is_some_and(|previous| previous.at > entry.at) {
@@ -97,7 +106,7 @@ pub(super) fn entry(tx: &mut Tx, entry: &EntryRecord, findings: &mut Findings) -
         .map(|previous| previous.balance)
         .or((*number == 1).then_some(Money::zero(amount.scale())))
     {
-        None => report(format!("its entry {} is missing", number - 1)),
+        None => report(format!("the entry before its entry {number} is missing")),
         Some(before) if before.checked_add(*amount) != Some(*balance) => {
             report(format!(
                 "its entry {number} adds {amount} to {before}, and says that makes {balance}"
@@ -105,9 +114,15 @@ pub(super) fn entry(tx: &mut Tx, entry: &EntryRecord, findings: &mut Findings) -
         }
         Some(_) => {}
     }
-    let shares = transaction.iter().flat_map(|transaction| &transaction.entries);
-    if !shares.into_iter().any(|share| (&share.account, share.number) == (id, *number)) {
-        report(format!("its entry {number} is not part of transaction {}", entry.transaction));
+    let mut shares = transaction.iter().flat_map(|transaction| &transaction.entries);
+    match shares.find(|share| (&share.account, share.number) == (id, *number)) {
+        None => {
+            report(format!("its entry {number} is not part of transaction {}", entry.transaction))
+        }
+        Some(share) if account.is_some_and(|account| account.currency != share.currency) => {
+            report(format!("its entry {number} is in {}", share.currency))
+        }
+        Some(_) => {}
     }
     Ok(())
 }
@@ -140,6 +155,11 @@ pub(super) fn transaction(
     if moved != (record.entries.len() >= 2) || record.entries.len() == 1 {
         report(format!("its status does not fit its {} entries", record.entries.len()));
     }
+    if let (Some(payment), Some((_, credit))) = (record.payment(), record.sides())
+        && payment.amount != credit.amount
+    {
+        report(format!("it is a payment of {}, but moved {}", payment.amount, credit.amount));
+    }
     if !refunds_agree {
         report(
             "what it counts as refunded is not the sum of its refunds, or is more than it moved"
@@ -158,9 +178,8 @@ fn refunds_agree(tx: &mut Tx, original: &TransactionRecord) -> Outcome<bool> {
     }
     let links = tx.range::<Link>(&refunds_of(original.id), None, i32::MAX as usize)?;
     let refunds = tx.each(links, |tx, (_, link)| tx.get::<TransactionRecord>(&link.target))?;
-    let given: Vec<_> = refunds.iter().flat_map(|refund| &refund.entries).collect();
     let mut sums = BTreeMap::<_, (Total, Total)>::new();
-    for entry in given {
+    for entry in refunds.iter().flat_map(|refund| &refund.entries) {
         sums.entry(&entry.account).or_default().0 += entry.amount;
     }
     for entry in &original.entries {
@@ -177,7 +196,7 @@ fn origin_agrees(tx: &mut Tx, record: &TransactionRecord) -> Outcome<bool> {
     Ok(match &record.origin {
         Origin::Caller | Origin::Forced => true,
         Origin::Refund(original) => !tx.transaction(*original)?.refunded.is_empty(),
-        Origin::Capture(hold) => {
+        Origin::Capture(hold) | Origin::Controlled(hold) => {
             let hold = tx.hold(*hold)?;
             record.sides().is_some_and(|(debit, credit)| {
                 debit.account == hold.source && credit.amount.minor() <= hold.captured.minor()
@@ -197,7 +216,7 @@ fn origin_agrees(tx: &mut Tx, record: &TransactionRecord) -> Outcome<bool> {
 
 pub(super) fn hold(tx: &mut Tx, hold: &HoldRecord, findings: &mut Findings) -> Outcome<()> {
     tx.each(hold.accounts(), |tx, account| account_exists(tx, account, findings))?;
-    let (amount, captured) = (hold.amount.minor(), hold.captured.minor());
+    let (amount, captured) = (hold.amount.less(hold.freed()).minor(), hold.captured.minor());
     let fits = match hold.state {
         HoldState::Open | HoldState::Released { .. } => (0..amount).contains(&captured),
         HoldState::Captured { .. } => (1..=amount).contains(&captured),

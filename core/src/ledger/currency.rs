@@ -39,7 +39,7 @@ impl Record for Currency {
     }
 }
 
-fn currency_id(code: &str) -> RecordId {
+pub(super) fn currency_id(code: &str) -> RecordId {
     RecordId::new(format_args!("{PREFIX}{code}"))
 }
 

@@ -38,6 +38,9 @@ words! {
         /// A part of a hold was captured, and the rest stays held.
         #[serde(rename = "hold.partly_captured")]
         HoldPartlyCaptured,
+        /// A hold's controller released a part of it, and the rest stays held.
+        #[serde(rename = "hold.partly_released")]
+        HoldPartlyReleased,
         /// A hold ended in a capture.
         #[serde(rename = "hold.captured")]
         HoldCaptured,

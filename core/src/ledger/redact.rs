@@ -85,11 +85,11 @@ enum Lead {
 
 pub(crate) fn redact(tx: &mut Tx, input: &Redact) -> Outcome<Redacted> {
     let (prefix, mut after, mut accounts) = (owned_by(&input.owner), None, 0);
+    let mut budget = STEP;
     loop {
         let ids = tx.range_names(&prefix, after.as_ref(), STEP)?;
-        let mut budget = STEP;
         tx.each(&ids, |tx, id| redact_account(tx, &AccountId::from(&**id), &mut budget))?;
-        if budget < STEP {
+        if budget == 0 {
             return Err(Stop::Unfinished);
         }
         accounts += ids.len() as i64;
@@ -114,8 +114,8 @@ fn redact_account(tx: &mut Tx, id: &AccountId, budget: &mut usize) -> Outcome<()
     }
 
     *budget -= leads.len();
-    tx.each(leads, |tx, lead| {
-        let target = match lead {
+    let targets = tx.each(leads, |tx, lead| {
+        Ok(match lead {
             Lead::Profile => profile_id(id),
             Lead::Entry(number) => {
                 done.entries = number;
@@ -125,9 +125,9 @@ fn redact_account(tx: &mut Tx, id: &AccountId, budget: &mut usize) -> Outcome<()
                 done.noted = number;
                 tx.get::<Link>(&text_link_id(id, number))?.target
             }
-        };
-        tx.redact(&target)
+        })
     })?;
+    tx.redact(targets)?;
     tx.put(done);
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::note::request_with_note;
 use super::{
     AccountId, LedgerError, Leg, Origin, Transaction, TransactionId, TransactionRecord, balanced,
-    check_legs_allowed, check_positive, in_currency,
+    check_legs_allowed, check_positive, in_currency, net,
 };
 use crate::api::request::invalid;
 use crate::book::keys::Claim;
@@ -44,12 +44,14 @@ pub(crate) fn refund(tx: &mut Tx, input: &Refund, claim: &Claim) -> Outcome<Tran
     let original = tx.transaction(id)?;
     match original.origin {
         Origin::Caller | Origin::Forced | Origin::Capture(_) => {}
-        Origin::Refund(_) | Origin::Payment(_) => {
+        Origin::Refund(_) | Origin::Payment(_) | Origin::Controlled(_) => {
             return Err(LedgerError::NotRefundable { id }.into());
         }
     }
 
-    let mut remaining = remaining(&original)?;
+    let given = original.refunded.iter().map(|(account, amount)| (account, *amount));
+    let moved = original.entries.iter().map(|entry| (&entry.account, entry.amount));
+    let remaining = net(given.clone().chain(moved).map(|(account, amount)| (account, -amount)))?;
     let legs = match (named_legs, input.amount, original.sides()) {
         (Some(legs), _, _) => legs,
         (None, Some(amount), Some((debit, credit))) => {
@@ -57,53 +59,28 @@ pub(crate) fn refund(tx: &mut Tx, input: &Refund, claim: &Claim) -> Outcome<Tran
             vec![(&credit.account, -amount), (&debit.account, amount)]
         }
         (None, Some(_), None) => {
-            return Err(invalid(
-                "amount",
-                "cannot refund an original with over two legs: name legs",
-            )
-            .into());
+            let problem = "cannot refund an original with over two legs: name legs";
+            return Err(invalid("amount", problem).into());
         }
         (None, None, _) => everything(&original, &remaining),
     };
-    let mut refunded = original.refunded.clone();
-    for (account, amount) in &legs {
-        let zero = Money::zero(amount.scale());
-        let left = remaining.entry(account).or_insert(zero);
-        if left.minor().signum() != amount.minor().signum()
-            || left.abs().minor() < amount.abs().minor()
-        {
-            let remaining =
-                if left.is_negative() == amount.is_negative() { left.abs() } else { zero };
-            return Err(LedgerError::RefundExceedsOriginal {
-                id,
-                account: (*account).clone(),
-                remaining,
-            }
-            .into());
+    for (account, asked) in net(legs.iter().copied())? {
+        let left = remaining.get(account).filter(|left| left.is_negative() == asked.is_negative());
+        let remaining = left.map_or(Money::zero(asked.scale()), |left| left.abs());
+        if asked.abs().minor() > remaining.minor() {
+            let account = account.clone();
+            return Err(LedgerError::RefundExceedsOriginal { id, account, remaining }.into());
         }
-        *left = left.less(*amount);
-        let so_far = refunded.entry((*account).clone()).or_insert(zero);
-        *so_far = so_far.less(-*amount);
     }
     check_legs_allowed(tx, &legs)?;
 
+    let refunded = net(given.chain(legs.iter().copied()))?.into_iter();
+    let refunded = refunded.map(|(account, amount)| (account.clone(), amount)).collect();
     tx.put(TransactionRecord { refunded, ..original.clone() });
     tx.put(Link::new(format_args!("{}{}", refunds_of(id), claim.id), RecordId::keyed(claim.id)));
     let record =
         TransactionRecord::new(tx, claim.id, Some(&claim.key), Origin::Refund(id), input.note());
     tx.post_transaction(record, legs)
-}
-
-/// For each account, the leg that would refund all that is left.
-fn remaining(original: &TransactionRecord) -> Result<BTreeMap<&AccountId, Money>, LedgerError> {
-    let mut remaining = BTreeMap::new();
-    let moved = original.entries.iter().map(|entry| (&entry.account, &entry.amount));
-    for (account, amount) in original.refunded.iter().chain(moved) {
-        let left = remaining.entry(account).or_insert(Money::zero(amount.scale()));
-        let overflow = || LedgerError::BalanceOverflow { account: account.clone() };
-        *left = left.checked_add(-*amount).ok_or_else(overflow)?;
-    }
-    Ok(remaining)
 }
 
 /// The legs that refund all that is left, payers first. If nothing is left they are the whole

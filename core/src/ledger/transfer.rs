@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::note::request_with_note;
 use super::{
-    AccountId, AccountRecord, AccountStatus, LedgerEvent, Origin, Transaction, TransactionRecord,
-    check_positive, in_currency,
+    AccountId, AccountRecord, AccountStatus, LedgerError, LedgerEvent, Origin, Transaction,
+    TransactionRecord, check_positive, in_currency,
 };
 use crate::api::declare::request;
 use crate::api::request::{Invalid, invalid};
@@ -159,12 +159,24 @@ pub(super) fn balanced<'a>(tx: &mut Tx, legs: &'a [Leg]) -> Outcome<Vec<(&'a Acc
 pub(super) fn check_legs_allowed(tx: &mut Tx, legs: &[(&AccountId, Money)]) -> Outcome<()> {
     let accounts = tx.each(legs, |tx, (id, _)| tx.account(id))?;
     accounts.iter().try_for_each(AccountRecord::check_active)?;
-    let mut needed = BTreeMap::new();
-    for (account, (id, amount)) in accounts.iter().zip(legs).filter(|(_, leg)| leg.1.is_negative())
-    {
-        let total = needed.entry(id).or_insert(Money::zero(amount.scale()));
-        *total = account.sum(*total, -*amount)?;
-        account.check_funds(*total)?;
+    let net = net(legs.iter().copied())?;
+    for account in &accounts {
+        if let Some(loss) = net.get(&account.id).filter(|net| net.is_negative()) {
+            account.check_funds(-*loss)?;
+        }
     }
     Ok(())
+}
+
+/// What some legs come to, for each account.
+pub(super) fn net<'a>(
+    legs: impl IntoIterator<Item = (&'a AccountId, Money)>,
+) -> Result<BTreeMap<&'a AccountId, Money>, LedgerError> {
+    let mut net = BTreeMap::new();
+    for (account, amount) in legs {
+        let sum = net.entry(account).or_insert(Money::zero(amount.scale()));
+        let overflow = || LedgerError::BalanceOverflow { account: account.clone() };
+        *sum = sum.checked_add(amount).ok_or_else(overflow)?;
+    }
+    Ok(net)
 }

@@ -1,13 +1,14 @@
 //! The paying bank: it holds the funds, and decides once.
 
 use super::{Message, Payment, ReversalReason, Side, Stage, hold_of, settlement_account};
+use crate::api::request::invalid;
 use crate::book::keys::Claim;
 use crate::book::record::{Record, RecordId};
 use crate::book::tx::{Outcome, Tx};
 use crate::ledger::note::{Note, request_with_note};
 use crate::ledger::{
     AccountId, LedgerError, Origin, ReleaseReason, Reservation, Rest, Transaction, TransactionId,
-    TransactionRecord, TransactionType, between, check_future, check_positive, deadline,
+    TransactionRecord, TransactionType, check_future, check_positive, deadline, end_of,
     in_currency,
 };
 use crate::{Amount, BookName, Duration, Text, Time};
@@ -37,19 +38,20 @@ request_with_note! {
 }
 
 pub(crate) fn send(tx: &mut Tx, input: &SendToPeer, claim: &Claim) -> Outcome<Transaction> {
-    let expires_at =
-        deadline(tx, input.ttl, input.expires_at)?.unwrap_or(tx.now().plus(DEFAULT_TTL));
+    let expires_at = match deadline(tx, input.ttl, input.expires_at)? {
+        Some(expires_at) => expires_at,
+        None => end_of(tx, DEFAULT_TTL)?,
+    };
     check_positive(input.amount)?;
     let source = tx.account(&input.source)?;
-    in_currency(input.amount, source.balance)?;
+    let amount = in_currency(input.amount, source.balance)?;
     let Some(settlement) = settlement_account(tx, &input.peer, &source.currency)? else {
-        return Err(LedgerError::PeerNotFound {
-            peer: input.peer.clone(),
-            currency: source.currency,
-        }
-        .into());
+        let (peer, currency) = (input.peer.clone(), source.currency);
+        return Err(LedgerError::PeerNotFound { peer, currency }.into());
     };
-    let (_, amount) = between(tx, [&source.id, &settlement], input.amount)?;
+    if settlement == source.id {
+        return Err(invalid("source", "must not be the peer's settlement account").into());
+    }
     check_future(tx, expires_at)?;
 
     tx.place_hold(Reservation {

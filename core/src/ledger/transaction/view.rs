@@ -1,195 +1,17 @@
-//! Transactions: what is stored, what a caller sees, and looking them up.
+//! Transactions as callers see them, and looking them up.
 
-use std::collections::BTreeMap;
-
-use serde::{Deserialize, Serialize};
-
-use super::interbank::{self, Payment, ReversalReason};
-use super::note::{Note, is_default};
-use super::{AccountId, CurrencyCode, Entry, HoldId, LedgerError, LedgerEvent, audit};
-use crate::api::declare::{reply, request, words};
-use crate::book::Findings;
+use super::{
+    Origin, PENDING, TransactionId, TransactionRecord, TransactionStatus, TransactionType,
+    correlated_by,
+};
+use crate::api::declare::{reply, request};
 use crate::book::keys::Made;
 use crate::book::link::Link;
 use crate::book::page::Limit;
-use crate::book::record::{END, Indexed, Record, RecordId};
+use crate::book::record::RecordId;
 use crate::book::tx::{Outcome, Tx};
-use crate::value::id::id;
+use crate::ledger::{AccountId, CurrencyCode, Entry, HoldId, Payment, ReversalReason};
 use crate::{BookName, CorrelationId, Cursor, Key, Label, Metadata, Money, Page, Text, Time};
-
-pub(super) const PENDING: &str = "pending/";
-
-id! {
-    /// Names a transaction.
-    TransactionId
-}
-
-words! {
-    /// Whether a transaction involves another bank.
-    pub enum TransactionType {
-        /// Between accounts of this book.
-        Internal,
-        /// A payment to a peer.
-        Out,
-        /// A payment from a peer.
-        In,
-    }
-}
-
-words! {
-    /// How far a transaction has come. Only `pending` ever changes.
-    pub enum TransactionStatus {
-        /// A payment between banks that this book has not yet ended. It has no entries.
-        Pending,
-        /// An internal transaction. Its money has moved.
-        Posted,
-        /// A payment between banks whose money has moved.
-        Settled,
-        /// A payment between banks that ended without entries.
-        Reversed,
-    }
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct TransactionRecord {
-    pub id: TransactionId,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub key: Option<Key>,
-    pub at: Time,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub origin: Origin,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub entries: Vec<Entry>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub note: Note,
-    /// The sum of its refunds' entries, for each account.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub refunded: BTreeMap<AccountId, Money>,
-}
-
-/// What made a transaction.
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) enum Origin {
-    #[default]
-    Caller,
-    Forced,
-    Capture(HoldId),
-    Refund(TransactionId),
-    Payment(Box<Payment>),
-}
-
-impl TransactionRecord {
-    pub(super) fn new(
-        tx: &Tx,
-        id: impl Into<TransactionId>,
-        key: Option<&Key>,
-        origin: Origin,
-        note: Note,
-    ) -> Self {
-        let (id, key, at) = (id.into(), key.cloned(), tx.now());
-        Self { id, key, at, origin, entries: Vec::new(), note, refunded: BTreeMap::new() }
-    }
-
-    pub(super) fn payment(&self) -> Option<&Payment> {
-        match &self.origin {
-            Origin::Payment(payment) => Some(payment),
-            Origin::Caller | Origin::Forced | Origin::Capture(_) | Origin::Refund(_) => None,
-        }
-    }
-
-    pub(super) fn status(&self) -> TransactionStatus {
-        self.payment().map_or(TransactionStatus::Posted, |payment| payment.stage.status())
-    }
-
-    pub(super) fn r#type(&self) -> TransactionType {
-        self.payment().map_or(TransactionType::Internal, Payment::r#type)
-    }
-
-    /// The debit and the credit, if it has just those two entries.
-    pub(super) fn sides(&self) -> Option<(&Entry, &Entry)> {
-        match &self.entries[..] {
-            [debit, credit] | [credit, debit] if debit.amount.is_negative() => {
-                Some((debit, credit))
-            }
-            _ => None,
-        }
-    }
-}
-
-impl Record for TransactionRecord {
-    const KIND: &'static str = "transaction";
-
-    fn id(&self) -> RecordId {
-        RecordId::keyed(self.id)
-    }
-
-    fn live(&self) -> bool {
-        self.payment().is_some_and(Payment::is_open)
-    }
-
-    fn indexed(&self) -> Indexed {
-        let place = format!("{}{}", self.at.sortable(), self.id);
-        self.payment().map(|payment| payment.indexed(&place)).unwrap_or_default()
-    }
-
-    fn expire(&self, tx: &mut Tx) -> Outcome<()> {
-        interbank::expire(tx, self)
-    }
-
-    fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {
-        audit::transaction(tx, self, findings)
-    }
-
-    fn redacted(&self) -> Option<Self> {
-        Some(Self { note: self.note.redacted()?, ..self.clone() })
-    }
-}
-
-fn correlated_by(correlation_id: &str) -> String {
-    format!("trace/{correlation_id}{END}")
-}
-
-impl Tx<'_> {
-    pub(super) fn transaction(&mut self, id: TransactionId) -> Outcome<TransactionRecord> {
-        self.find(&RecordId::keyed(id))?
-            .ok_or_else(|| LedgerError::TransactionNotFound { id }.into())
-    }
-
-    /// Stores a transaction that is new or has a new status, and reports that status.
-    pub(super) fn record_transaction(&mut self, record: TransactionRecord) -> Transaction {
-        let event = match record.status() {
-            TransactionStatus::Pending => LedgerEvent::TransactionPending,
-            TransactionStatus::Posted => LedgerEvent::TransactionPosted,
-            TransactionStatus::Settled => LedgerEvent::TransactionSettled,
-            TransactionStatus::Reversed => LedgerEvent::TransactionReversed,
-        };
-        self.emit(event, record.id);
-        let transaction = Transaction::of(&record, false);
-        self.put(record);
-        transaction
-    }
-
-    /// Lets a new transaction be found by its correlation id.
-    pub(super) fn trace(&mut self, record: &TransactionRecord) {
-        if let Some(trace) = record.note.correlation_id.as_ref().map(|id| correlated_by(id)) {
-            let place = self.position();
-            self.put(Link::new(format_args!("{trace}{place:016}{}", record.id), record.id()));
-        }
-    }
-
-    /// Moves the money of a new internal transaction whose guards have passed.
-    pub(super) fn post_transaction<'a>(
-        &mut self,
-        record: TransactionRecord,
-        legs: impl IntoIterator<Item = (&'a AccountId, Money)>,
-    ) -> Outcome<Transaction> {
-        let entries = self.write_entries(record.id, legs)?;
-        self.trace(&record);
-        Ok(self.record_transaction(TransactionRecord { entries, ..record }))
-    }
-}
 
 reply! {
     /// A transaction as it stands now.
@@ -246,7 +68,7 @@ reply! {
 }
 
 impl Transaction {
-    pub(super) fn of(record: &TransactionRecord, replayed: bool) -> Self {
+    pub(crate) fn of(record: &TransactionRecord, replayed: bool) -> Self {
         let payment = record.payment();
         let terms = match payment {
             Some(payment) => {
@@ -261,7 +83,7 @@ impl Transaction {
         });
         let (hold, refund_of) = match &record.origin {
             Origin::Caller | Origin::Forced => (None, None),
-            Origin::Capture(hold) => (Some(*hold), None),
+            Origin::Capture(hold) | Origin::Controlled(hold) => (Some(*hold), None),
             Origin::Refund(original) => (None, Some(*original)),
             Origin::Payment(payment) => (payment.hold(record.id), None),
         };

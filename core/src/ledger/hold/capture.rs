@@ -1,15 +1,15 @@
 //! Turning a hold into a transaction. The hold's promise stands, so neither a freeze nor a lack of
 //! funds since then can stop it.
 
-use super::{
-    Entry, HoldId, HoldRecord, HoldState, LedgerError, LedgerEvent, Origin, Transaction,
-    TransactionId, TransactionRecord, check_positive, in_currency,
-};
 use crate::api::declare::{request, words};
 use crate::book::error::StorageError;
 use crate::book::keys::Claim;
 use crate::book::record::RecordId;
 use crate::book::tx::{Outcome, Tx};
+use crate::ledger::{
+    Entry, HoldId, HoldRecord, HoldState, LedgerError, LedgerEvent, Origin, Transaction,
+    TransactionId, TransactionRecord, check_positive, in_currency,
+};
 use crate::value::id::derived;
 use crate::{Amount, Key, Money};
 
@@ -32,14 +32,25 @@ impl Tx<'_> {
         rest: Rest,
         transaction: TransactionId,
     ) -> Outcome<Vec<Entry>> {
+        self.take_from_hold(hold, amount, rest)?;
+        let destination = hold.destination.as_ref();
+        let destination =
+            destination.ok_or_else(|| StorageError::damaged(hold.id, "it has no destination"))?;
+        self.write_entries(transaction, [(&hold.source, -amount), (destination, amount)])
+    }
+
+    /// Counts `amount` of an open hold as captured. The caller writes its entries.
+    pub(crate) fn take_from_hold(
+        &mut self,
+        hold: &HoldRecord,
+        amount: Money,
+        rest: Rest,
+    ) -> Outcome<()> {
         hold.check_open()?;
         let remaining = hold.remaining();
         if amount.minor() > remaining.minor() {
             return Err(LedgerError::CaptureExceedsHold { id: hold.id, remaining }.into());
         }
-        let destination = hold.destination.as_ref();
-        let destination =
-            destination.ok_or_else(|| StorageError::damaged(hold.id, "it has no destination"))?;
 
         let (state, event) = match rest {
             Rest::Keep if amount != remaining => (HoldState::Open, LedgerEvent::HoldPartlyCaptured),
@@ -48,8 +59,7 @@ impl Tx<'_> {
             }
         };
         let captured = hold.captured.less(-amount);
-        self.change_hold(hold, HoldRecord { state, captured, ..hold.clone() }, event)?;
-        self.write_entries(transaction, [(&hold.source, -amount), (destination, amount)])
+        self.change_hold(hold, HoldRecord { state, captured, ..hold.clone() }, event).map(drop)
     }
 }
 

@@ -1,0 +1,184 @@
+//! Accounts as they are stored, and the guards on their status and funds.
+
+mod lifecycle;
+mod view;
+
+pub use lifecycle::*;
+use serde::{Deserialize, Serialize};
+pub use view::*;
+
+use super::note::is_default;
+use super::{CurrencyCode, LedgerError, audit};
+use crate::api::declare::words;
+use crate::book::Findings;
+use crate::book::record::{END, Record, RecordId};
+use crate::book::tx::{Outcome, Tx};
+use crate::value::text::{check_name, text};
+use crate::{Label, Metadata, Money, Time};
+
+pub(super) const ACCOUNTS: &str = "a/";
+
+text! {
+    /// Names an account: 1 to 255 bytes of the caller's choice, compared byte for byte.
+    AccountId, |text| check_name(text, 255)
+}
+
+words! {
+    /// Whether an account can be used.
+    #[derive(Default)]
+    pub enum AccountStatus {
+        /// In use.
+        #[default]
+        Active,
+        /// It starts nothing new, in or out, but its holds and pending payments can still end.
+        Frozen,
+        /// Empty, with nothing open.
+        Closed,
+    }
+}
+
+/// The part of an account that each transfer rewrites.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct AccountRecord {
+    pub id: AccountId,
+    pub currency: CurrencyCode,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub status: AccountStatus,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub allow_negative: bool,
+    pub balance: Money,
+    pub held: Money,
+    /// The number of its last entry.
+    pub entries: i64,
+    /// How many open holds and pending incoming payments name it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub open: i64,
+    /// The number of its last link to text that no entry leads to.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub noted: i64,
+    /// Whether a forced transfer has left it with less than nothing available.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub overdrawn: bool,
+}
+
+/// The part of an account that transfers neither read nor copy into the log.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Profile {
+    account: AccountId,
+    #[serde(default, skip_serializing_if = "is_default")]
+    owner: Option<Label>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    metadata: Metadata,
+    created_at: Time,
+}
+
+pub(super) fn account_id(id: &str) -> RecordId {
+    RecordId::new(format_args!("{ACCOUNTS}{id}"))
+}
+
+pub(super) fn profile_id(id: &str) -> RecordId {
+    RecordId::new(format_args!("profile/{id}"))
+}
+
+pub(super) fn owned_by(owner: &str) -> String {
+    format!("owner/{owner}{END}")
+}
+
+/// Where the open holds and pending incoming payments that name an account are listed.
+pub(super) fn open_on(account: &str) -> String {
+    format!("open/{account}{END}")
+}
+
+impl Record for AccountRecord {
+    const KIND: &'static str = "account";
+
+    fn id(&self) -> RecordId {
+        account_id(&self.id)
+    }
+
+    fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {
+        audit::account(tx, self, findings)
+    }
+}
+
+impl Record for Profile {
+    const KIND: &'static str = "profile";
+
+    fn id(&self) -> RecordId {
+        profile_id(&self.account)
+    }
+
+    fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {
+        audit::account_exists(tx, &self.account, findings).map(drop)
+    }
+
+    fn redacted(&self) -> Option<Self> {
+        (!self.metadata.is_empty()).then(|| Self { metadata: Metadata::default(), ..self.clone() })
+    }
+}
+
+impl AccountRecord {
+    /// [`Tx::put_account`] keeps this within range.
+    pub(crate) fn available(&self) -> Money {
+        self.balance.less(self.held)
+    }
+
+    pub(crate) fn check_active(&self) -> Result<(), LedgerError> {
+        match self.status {
+            AccountStatus::Active => Ok(()),
+            AccountStatus::Frozen => Err(LedgerError::AccountFrozen { account: self.id.clone() }),
+            AccountStatus::Closed => Err(LedgerError::AccountClosed { account: self.id.clone() }),
+        }
+    }
+
+    pub(crate) fn check_currency(&self, expected: &CurrencyCode) -> Result<(), LedgerError> {
+        if self.currency == *expected {
+            return Ok(());
+        }
+        let (account, currency) = (self.id.clone(), self.currency.clone());
+        Err(LedgerError::CurrencyMismatch { account, currency, expected: expected.clone() })
+    }
+
+    pub(crate) fn check_funds(&self, needed: Money) -> Result<(), LedgerError> {
+        let available = self.available();
+        if self.allow_negative || available.minor() >= needed.minor() {
+            return Ok(());
+        }
+        Err(LedgerError::InsufficientFunds { account: self.id.clone(), available, needed })
+    }
+
+    /// Adds two of this account's amounts.
+    pub(super) fn sum(&self, one: Money, other: Money) -> Result<Money, LedgerError> {
+        one.checked_add(other)
+            .ok_or_else(|| LedgerError::BalanceOverflow { account: self.id.clone() })
+    }
+}
+
+impl Tx<'_> {
+    pub(crate) fn account(&mut self, id: &AccountId) -> Outcome<AccountRecord> {
+        let unknown = || LedgerError::AccountNotFound { account: id.clone() }.into();
+        self.find(&account_id(id))?.ok_or_else(unknown)
+    }
+
+    /// Two accounts, with one load for both.
+    pub(crate) fn accounts(&mut self, ids: [&AccountId; 2]) -> Outcome<[AccountRecord; 2]> {
+        let [first, second] = ids.map(|id| self.account(id));
+        Ok([first?, second?])
+    }
+
+    pub(super) fn put_account(&mut self, mut account: AccountRecord) -> Result<(), LedgerError> {
+        let available = account.sum(account.balance, -account.held)?;
+        account.overdrawn &= available.is_negative();
+        self.put(account);
+        Ok(())
+    }
+
+    /// Counts one open thing more or fewer on an account, which keeps it from closing.
+    pub(super) fn count_open(&mut self, id: &AccountId, change: i64) -> Outcome<()> {
+        let account = self.account(id)?;
+        self.put(AccountRecord { open: account.open + change, ..account });
+        Ok(())
+    }
+}

@@ -1,0 +1,99 @@
+//! Accounts as callers see them.
+
+use super::{ACCOUNTS, AccountId, AccountStatus, Profile, owned_by, profile_id};
+use crate::api::declare::{reply, request};
+use crate::book::keys::Made;
+use crate::book::page::Limit;
+use crate::book::tx::{Outcome, Tx};
+use crate::ledger::CurrencyCode;
+use crate::{Cursor, Label, Metadata, Money, Page, Time};
+
+reply! {
+    /// An account as it stands now.
+    pub struct Account {
+        /// The id that it was opened with.
+        pub id: AccountId,
+        /// Whose it is.
+        pub owner: Option<Label>,
+        /// The currency of all its amounts.
+        pub currency: CurrencyCode,
+        /// Whether it can be used.
+        pub status: AccountStatus,
+        /// Whether `available` may go below zero.
+        pub allow_negative: bool,
+        /// The sum of its entries.
+        pub balance: Money,
+        /// What its open holds reserve.
+        pub held: Money,
+        /// `balance` less `held`.
+        pub available: Money,
+        /// The caller's own notes.
+        pub metadata: Metadata,
+        /// When it was opened.
+        pub created_at: Time,
+        /// Whether an earlier call had already done what this one asked.
+        pub replayed: bool,
+    }
+}
+
+impl Account {
+    pub(super) fn read(tx: &mut Tx, id: &AccountId, replayed: bool) -> Outcome<Self> {
+        let (account, profile) = (tx.account(id), tx.get::<Profile>(&profile_id(id)));
+        let (account, profile) = (account?, profile?);
+        Ok(Self {
+            available: account.available(),
+            id: account.id,
+            owner: profile.owner,
+            currency: account.currency,
+            status: account.status,
+            allow_negative: account.allow_negative,
+            balance: account.balance,
+            held: account.held,
+            metadata: profile.metadata,
+            created_at: profile.created_at,
+            replayed,
+        })
+    }
+}
+
+impl Made for Account {
+    fn subject(&self) -> String {
+        self.id.to_string()
+    }
+
+    fn recall(tx: &mut Tx, id: &str) -> Outcome<Self> {
+        Self::read(tx, &id.into(), true)
+    }
+}
+
+request! {
+    /// One account, with its balance.
+    pub struct GetAccount {
+        /// The account.
+        id: AccountId,
+    }
+}
+
+pub(crate) fn account(tx: &mut Tx, input: &GetAccount) -> Outcome<Account> {
+    Account::read(tx, &input.id, false)
+}
+
+request! {
+    /// All accounts, or one owner's, by id.
+    pub struct ListAccounts {} optional {
+        /// Only this owner's.
+        owner: Label,
+        /// The `next` of the page before.
+        after: Cursor,
+        /// The most to give, up to 1,000. 100 unless given.
+        limit: i64,
+    }
+}
+
+pub(crate) fn accounts(tx: &mut Tx, input: &ListAccounts) -> Outcome<Page<Account>> {
+    let limit = Limit::new(input.limit)?;
+    let prefix = input.owner.as_ref().map_or_else(|| ACCOUNTS.to_owned(), |owner| owned_by(owner));
+    let ids = tx.range_names(&prefix, input.after.as_ref(), limit.probe())?;
+    let found = ids.into_iter().map(|id| (id.clone(), AccountId::from(&*id))).collect();
+    limit.page(tx, found, |tx, id| Account::read(tx, &id, false))
+}

@@ -1,0 +1,117 @@
+//! Placing a hold, moving its deadline, and letting it go.
+
+use super::{Hold, HoldId, HoldRecord, HoldState, ReleaseReason, Reservation};
+use crate::api::declare::request;
+use crate::api::request::{Field, Invalid, invalid};
+use crate::book::keys::Claim;
+use crate::book::tx::{Outcome, Tx};
+use crate::ledger::note::request_with_note;
+use crate::ledger::{AccountId, LedgerError, LedgerEvent, between};
+use crate::{Amount, Duration, Text, Time};
+
+/// The deadline that a request names, by its length or its end.
+pub(crate) fn deadline(
+    tx: &Tx,
+    ttl: Option<Duration>,
+    expires_at: Option<Time>,
+) -> Result<Option<Time>, Invalid> {
+    match (ttl, expires_at) {
+        (Some(_), Some(_)) => Err(invalid("expires_at", "cannot be given together with a ttl")),
+        (Some(ttl), None) => end_of(tx, ttl).map(Some),
+        (None, expires_at) => Ok(expires_at),
+    }
+}
+
+pub(crate) fn end_of(tx: &Tx, ttl: Duration) -> Result<Time, Invalid> {
+    let end = tx.now().plus(ttl);
+    end.check().map_err(|invalid| invalid.about("its end").within("ttl"))?;
+    Ok(end)
+}
+
+pub(crate) fn check_future(tx: &Tx, expires_at: Time) -> Result<(), LedgerError> {
+    let now = tx.now();
+    if expires_at > now { Ok(()) } else { Err(LedgerError::DeadlinePassed { expires_at, now }) }
+}
+
+request_with_note! {
+    /// Reserves an amount for a destination. It writes no entry: it lowers what is available until
+    /// it is captured or released. Its captures carry its kind, notes and reason.
+    pub struct PlaceHold {
+        /// The account whose funds to reserve.
+        source: AccountId,
+        /// The account that a capture will pay.
+        destination: AccountId,
+        /// More than zero, with no more decimals than the currency has.
+        amount: Amount,
+    } optional {
+        /// How long it lasts. With no deadline it lasts until a caller ends it.
+        ttl: Duration,
+        /// When it ends, in place of `ttl`.
+        expires_at: Time,
+        /// Why, in free text.
+        reason: Text,
+    }
+}
+
+pub(crate) fn hold(tx: &mut Tx, input: &PlaceHold, claim: &Claim) -> Outcome<Hold> {
+    let expires_at = deadline(tx, input.ttl, input.expires_at)?;
+    let (_, amount) = between(tx, [&input.source, &input.destination], input.amount)?;
+    expires_at.map(|expires_at| check_future(tx, expires_at)).transpose()?;
+
+    let hold = tx.place_hold(Reservation {
+        id: claim.id.into(),
+        key: &claim.key,
+        source: &input.source,
+        destination: Some(&input.destination),
+        amount,
+        expires_at,
+        controller: None,
+        note: input.note(),
+    })?;
+    Ok(Hold::of(hold, false))
+}
+
+request! {
+    /// Frees what is left of a hold. Asking again, or after it expired, gives the same hold.
+    pub struct Release {
+        /// The hold.
+        id: HoldId,
+    }
+}
+
+pub(crate) fn release(tx: &mut Tx, input: &Release) -> Outcome<Hold> {
+    let hold = tx.uncontrolled_hold(input.id)?;
+    match hold.state {
+        HoldState::Released { .. } => Ok(Hold::of(hold, true)),
+        HoldState::Captured { .. } => Err(LedgerError::HoldAlreadyCaptured { id: hold.id }.into()),
+        HoldState::Open => Ok(Hold::of(tx.release_hold(hold, ReleaseReason::Cancelled)?, false)),
+    }
+}
+
+request! {
+    /// Moves an open hold's deadline to a later time. Asking again changes nothing.
+    pub struct ExtendHold {
+        /// The hold.
+        id: HoldId,
+        /// The new deadline.
+        expires_at: Time,
+    }
+}
+
+pub(crate) fn extend_hold(tx: &mut Tx, input: &ExtendHold) -> Outcome<Hold> {
+    let hold = tx.uncontrolled_hold(input.id)?;
+    hold.check_open()?;
+    if hold.expires_at == Some(input.expires_at) {
+        return Ok(Hold::of(hold, true));
+    }
+    if hold.expires_at.is_none_or(|current| current > input.expires_at) {
+        return Err(
+            LedgerError::DeadlineNotLater { id: hold.id, expires_at: hold.expires_at }.into()
+        );
+    }
+
+    let hold = HoldRecord { expires_at: Some(input.expires_at), ..hold };
+    tx.emit(LedgerEvent::HoldExtended, hold.id);
+    tx.put(hold.clone());
+    Ok(Hold::of(hold, false))
+}

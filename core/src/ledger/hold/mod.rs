@@ -1,0 +1,246 @@
+//! Holds as they are stored, and what each change to one does to its accounts.
+
+mod capture;
+mod lifecycle;
+mod view;
+
+pub use capture::*;
+pub use lifecycle::*;
+use serde::{Deserialize, Serialize};
+pub use view::*;
+
+use super::note::{Note, is_default};
+use super::{AccountId, CurrencyCode, LedgerError, LedgerEvent, audit, open_on};
+use crate::api::declare::words;
+use crate::book::Findings;
+use crate::book::record::{END, Indexed, Record, RecordId};
+use crate::book::tx::{Outcome, Tx};
+use crate::value::id::id;
+use crate::{Key, Money, Time};
+
+id! {
+    /// Names a hold.
+    HoldId
+}
+
+words! {
+    /// Whether a hold still reserves anything.
+    pub enum HoldStatus {
+        /// It reserves what is `remaining`.
+        Open,
+        /// A capture ended it.
+        Captured,
+        /// It was let go. Parts of it may have been captured before.
+        Released,
+    }
+}
+
+words! {
+    /// Why a hold was released.
+    pub enum ReleaseReason {
+        /// A caller, or the hold's controller, asked.
+        Cancelled,
+        /// Its deadline came.
+        Expired,
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum HoldState {
+    Open,
+    Captured { at: Time },
+    Released { at: Time, reason: ReleaseReason },
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct HoldRecord {
+    pub id: HoldId,
+    pub key: Key,
+    pub source: AccountId,
+    /// Only a controlled hold can be without one.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub destination: Option<AccountId>,
+    pub currency: CurrencyCode,
+    pub amount: Money,
+    pub captured: Money,
+    /// What its controller has released while the rest stayed held.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub freed: Option<Money>,
+    pub state: HoldState,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub expires_at: Option<Time>,
+    /// Who alone may end it. The ledger gives the text no meaning.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub controller: Option<String>,
+    pub at: Time,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub note: Note,
+}
+
+/// Where open holds are listed: those of one source, or with no account, all.
+fn holds_of(account: Option<&AccountId>) -> String {
+    format!("holds/{}{END}", account.map_or("", |account| account))
+}
+
+impl Record for HoldRecord {
+    const KIND: &'static str = "hold";
+
+    fn id(&self) -> RecordId {
+        RecordId::keyed(self.id)
+    }
+
+    fn live(&self) -> bool {
+        self.state == HoldState::Open
+    }
+
+    fn indexed(&self) -> Indexed {
+        let place = format!("{}{}", self.at.sortable(), self.id);
+        let lists = [holds_of(None), holds_of(Some(&self.source))].into_iter();
+        let lists = lists.chain(self.accounts().map(|account| open_on(account)));
+        Indexed { deadline: self.expires_at, listings: lists.map(|list| list + &place).collect() }
+    }
+
+    fn expire(&self, tx: &mut Tx) -> Outcome<()> {
+        tx.release_hold(self.clone(), ReleaseReason::Expired).map(drop)
+    }
+
+    fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {
+        audit::hold(tx, self, findings)
+    }
+
+    fn redacted(&self) -> Option<Self> {
+        Some(Self { note: self.note.redacted()?, ..self.clone() })
+    }
+}
+
+impl HoldRecord {
+    pub(super) fn accounts(&self) -> impl Iterator<Item = &AccountId> {
+        std::iter::once(&self.source).chain(&self.destination)
+    }
+
+    pub(super) fn freed(&self) -> Money {
+        self.freed.unwrap_or(Money::zero(self.amount.scale()))
+    }
+
+    pub(crate) fn remaining(&self) -> Money {
+        match self.state {
+            HoldState::Open => self.amount.less(self.captured).less(self.freed()),
+            HoldState::Captured { .. } | HoldState::Released { .. } => {
+                Money::zero(self.amount.scale())
+            }
+        }
+    }
+
+    pub(super) fn check_open(&self) -> Result<(), LedgerError> {
+        let id = self.id;
+        match self.state {
+            HoldState::Open => Ok(()),
+            HoldState::Captured { .. } => Err(LedgerError::HoldAlreadyCaptured { id }),
+            HoldState::Released { reason: ReleaseReason::Cancelled, .. } => {
+                Err(LedgerError::HoldAlreadyReleased { id })
+            }
+            HoldState::Released { reason: ReleaseReason::Expired, .. } => {
+                Err(LedgerError::HoldExpired { id })
+            }
+        }
+    }
+}
+
+/// What a new hold reserves, and for whom.
+pub(crate) struct Reservation<'a> {
+    pub id: HoldId,
+    pub key: &'a Key,
+    pub source: &'a AccountId,
+    pub destination: Option<&'a AccountId>,
+    /// In the source's currency, which the destination shares.
+    pub amount: Money,
+    pub expires_at: Option<Time>,
+    pub controller: Option<&'a str>,
+    pub note: Note,
+}
+
+impl Tx<'_> {
+    pub(crate) fn hold(&mut self, id: HoldId) -> Outcome<HoldRecord> {
+        self.find(&RecordId::keyed(id))?.ok_or_else(|| LedgerError::HoldNotFound { id }.into())
+    }
+
+    /// A hold that callers may end.
+    pub(super) fn uncontrolled_hold(&mut self, id: HoldId) -> Outcome<HoldRecord> {
+        let hold = self.hold(id)?;
+        match hold.controller {
+            Some(controller) => Err(LedgerError::HoldControlled { id, controller }.into()),
+            None => Ok(hold),
+        }
+    }
+
+    pub(crate) fn place_hold(&mut self, new: Reservation) -> Outcome<HoldRecord> {
+        let mut source = self.account(new.source)?;
+        source.check_active()?;
+        if let Some(destination) = new.destination {
+            self.account(destination)?.check_active()?;
+        }
+        source.check_funds(new.amount)?;
+
+        let hold = HoldRecord {
+            id: new.id,
+            key: new.key.clone(),
+            source: new.source.clone(),
+            destination: new.destination.cloned(),
+            currency: source.currency.clone(),
+            amount: new.amount,
+            captured: Money::zero(new.amount.scale()),
+            freed: None,
+            state: HoldState::Open,
+            expires_at: new.expires_at,
+            controller: new.controller.map(String::from),
+            at: self.now(),
+            note: new.note,
+        };
+        source.held = source.sum(source.held, new.amount)?;
+        self.put_account(source)?;
+        for account in hold.accounts() {
+            self.count_open(account, 1)?;
+            self.link_text(account, &hold.note, hold.id())?;
+        }
+        self.emit(LedgerEvent::HoldPlaced, hold.id);
+        self.put(hold.clone());
+        Ok(hold)
+    }
+
+    /// Frees what is left of an open hold.
+    pub(crate) fn release_hold(
+        &mut self,
+        hold: HoldRecord,
+        reason: ReleaseReason,
+    ) -> Outcome<HoldRecord> {
+        let event = match reason {
+            ReleaseReason::Cancelled => LedgerEvent::HoldReleased,
+            ReleaseReason::Expired => LedgerEvent::HoldExpired,
+        };
+        let state = HoldState::Released { at: self.now(), reason };
+        self.change_hold(&hold, HoldRecord { state, ..hold.clone() }, event)
+    }
+
+    /// Stores the next version of an open hold, and keeps its accounts in step.
+    pub(super) fn change_hold(
+        &mut self,
+        old: &HoldRecord,
+        new: HoldRecord,
+        event: LedgerEvent,
+    ) -> Outcome<HoldRecord> {
+        old.check_open()?;
+        if !new.live() {
+            self.each(new.accounts(), |tx, account| tx.count_open(account, -1))?;
+        }
+        let mut source = self.account(&new.source)?;
+        source.held = source.held.less(old.remaining().less(new.remaining()));
+        // Not `put_account`: a capture has yet to take the same amount off the balance.
+        source.overdrawn &= new.captured != old.captured || source.available().is_negative();
+        self.put(source);
+        self.emit(event, new.id);
+        self.put(new.clone());
+        Ok(new)
+    }
+}

@@ -1,0 +1,131 @@
+//! Holds as callers see them.
+
+use super::{HoldId, HoldRecord, HoldState, HoldStatus, ReleaseReason, holds_of};
+use crate::api::declare::{reply, request};
+use crate::book::keys::Made;
+use crate::book::page::Limit;
+use crate::book::tx::{Outcome, Tx};
+use crate::ledger::{AccountId, CurrencyCode};
+use crate::{CorrelationId, Cursor, Key, Label, Metadata, Money, Page, Text, Time};
+
+reply! {
+    /// A hold as it stands now.
+    pub struct Hold {
+        /// Its id.
+        pub id: HoldId,
+        /// The key of the command that placed it.
+        pub key: Key,
+        /// Whether it still reserves anything.
+        pub status: HoldStatus,
+        /// The account whose funds it reserves.
+        pub source: AccountId,
+        /// The account that a capture pays. A controlled hold may not have one yet.
+        pub destination: Option<AccountId>,
+        /// The currency of its amounts.
+        pub currency: CurrencyCode,
+        /// What it reserved at first.
+        pub amount: Money,
+        /// How much has been captured.
+        pub captured: Money,
+        /// What it reserves now.
+        pub remaining: Money,
+        /// When it is released, if it is still open then.
+        pub expires_at: Option<Time>,
+        /// Why it was released.
+        pub release_reason: Option<ReleaseReason>,
+        /// What alone can end it, if callers cannot.
+        pub controller: Option<String>,
+        /// The caller's own word for what it is.
+        pub kind: Option<Label>,
+        /// When its captures count for the business, if the caller said.
+        pub effective_at: Option<Time>,
+        /// The caller's own notes.
+        pub metadata: Metadata,
+        /// Who asked for it.
+        pub actor: Option<Label>,
+        /// Why it was placed.
+        pub reason: Option<Text>,
+        /// The correlation id of the call that placed it.
+        pub correlation_id: Option<CorrelationId>,
+        /// When it was placed.
+        pub created_at: Time,
+        /// When it stopped being open.
+        pub ended_at: Option<Time>,
+        /// Whether it was already as this call asked.
+        pub replayed: bool,
+    }
+}
+
+impl Hold {
+    pub(super) fn of(hold: HoldRecord, replayed: bool) -> Self {
+        let (status, ended_at, release_reason) = match hold.state {
+            HoldState::Open => (HoldStatus::Open, None, None),
+            HoldState::Captured { at } => (HoldStatus::Captured, Some(at), None),
+            HoldState::Released { at, reason } => (HoldStatus::Released, Some(at), Some(reason)),
+        };
+        Self {
+            remaining: hold.remaining(),
+            id: hold.id,
+            key: hold.key,
+            status,
+            source: hold.source,
+            destination: hold.destination,
+            currency: hold.currency,
+            amount: hold.amount,
+            captured: hold.captured,
+            expires_at: hold.expires_at,
+            release_reason,
+            controller: hold.controller,
+            kind: hold.note.kind,
+            effective_at: hold.note.effective_at,
+            metadata: hold.note.metadata,
+            actor: hold.note.actor,
+            reason: hold.note.reason,
+            correlation_id: hold.note.correlation_id,
+            created_at: hold.at,
+            ended_at,
+            replayed,
+        }
+    }
+}
+
+impl Made for Hold {
+    fn subject(&self) -> String {
+        self.id.to_string()
+    }
+
+    fn recall(tx: &mut Tx, id: &str) -> Outcome<Self> {
+        Ok(Self::of(tx.get_keyed(id)?, true))
+    }
+}
+
+request! {
+    /// One hold, by its id.
+    pub struct GetHold {
+        /// The hold.
+        id: HoldId,
+    }
+}
+
+pub(crate) fn get_hold(tx: &mut Tx, input: &GetHold) -> Outcome<Hold> {
+    Ok(Hold::of(tx.hold(input.id)?, false))
+}
+
+request! {
+    /// The open holds, oldest first.
+    pub struct ListOpenHolds {} optional {
+        /// Only those that reserve this account's funds.
+        account: AccountId,
+        /// The `next` of the page before.
+        after: Cursor,
+        /// The most to give, up to 1,000. 100 unless given.
+        limit: i64,
+    }
+}
+
+pub(crate) fn open_holds(tx: &mut Tx, input: &ListOpenHolds) -> Outcome<Page<Hold>> {
+    let limit = Limit::new(input.limit)?;
+    input.account.as_ref().map(|account| tx.account(account)).transpose()?;
+    let listed = tx.listed(&holds_of(input.account.as_ref()), input.after.as_ref(), limit.probe());
+    limit.page(tx, listed, |tx, id| Ok(Hold::of(tx.get(&id)?, false)))
+}
