@@ -1,5 +1,6 @@
 LINT += lint-rust
 TEST += test-rust
+SOAK += soak-rust
 
 target/manifest.json: $(CORE)
 	mkdir -p target
@@ -18,3 +19,6 @@ lint-rust:
 
 test-rust:
 	cargo test -p holdbook -p holdbook-tests
+
+soak-rust:
+	HOLDBOOK_SEED_FACTOR=200 cargo test --release -p holdbook-tests --test ledger

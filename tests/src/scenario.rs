@@ -64,15 +64,13 @@ impl Scenario {
     }
 }
 
-/// The scenarios that this build can run.
+/// The name of each scenario.
 pub fn names() -> Result<Vec<String>, String> {
     let files = fs::read_dir(FOLDER).and_then(Iterator::collect::<Result<Vec<_>, _>>);
     let files = files.map_err(|error| format!("{FOLDER}: {error}"))?;
-    let has_matching = holdbook::manifest().to_string().contains("\"matching.");
     let mut names: Vec<String> = files
         .iter()
         .filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".json")?.to_owned()))
-        .filter(|name| has_matching || !name.starts_with("matching"))
         .collect();
     names.sort();
     Ok(names)

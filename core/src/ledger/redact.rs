@@ -88,7 +88,9 @@ pub(crate) fn redact(tx: &mut Tx, input: &Redact) -> Outcome<Redacted> {
     let mut budget = STEP;
     loop {
         let ids = tx.range_names(&prefix, after.as_ref(), STEP)?;
-        tx.each(&ids, |tx, id| redact_account(tx, &AccountId::from(&**id), &mut budget))?;
+        let targets =
+            tx.each(&ids, |tx, id| take_next(tx, &AccountId::from(&**id), &mut budget))?;
+        tx.redact(targets.into_iter().flatten())?;
         if budget == 0 {
             return Err(Stop::Unfinished);
         }
@@ -100,8 +102,8 @@ pub(crate) fn redact(tx: &mut Tx, input: &Redact) -> Outcome<Redacted> {
     }
 }
 
-/// Redacts up to `budget` records of an account, and takes that many from it.
-fn redact_account(tx: &mut Tx, id: &AccountId, budget: &mut usize) -> Outcome<()> {
+/// An account's next records to redact, as many as `budget` has left. They now count as done.
+fn take_next(tx: &mut Tx, id: &AccountId, budget: &mut usize) -> Outcome<Vec<RecordId>> {
     let (account, done) = (tx.account(id), tx.find::<RedactedUpTo>(&progress_id(id)));
     let (account, done) = (account?, done?);
     let profile = done.is_none().then_some(Lead::Profile);
@@ -110,7 +112,7 @@ fn redact_account(tx: &mut Tx, id: &AccountId, budget: &mut usize) -> Outcome<()
     let texts = (done.noted + 1..=account.noted).map(Lead::Text);
     let leads: Vec<_> = profile.into_iter().chain(entries).chain(texts).take(*budget).collect();
     if leads.is_empty() {
-        return Ok(());
+        return Ok(Vec::new());
     }
 
     *budget -= leads.len();
@@ -127,7 +129,6 @@ fn redact_account(tx: &mut Tx, id: &AccountId, budget: &mut usize) -> Outcome<()
             }
         })
     })?;
-    tx.redact(targets)?;
     tx.put(done);
-    Ok(())
+    Ok(targets)
 }

@@ -1,0 +1,265 @@
+//! Random commands, retries and times: the book must do as the plain model does.
+
+use std::collections::BTreeSet;
+
+use fastrand::Rng;
+use holdbook::Time;
+use serde_json::{Value, json};
+
+use crate::model::{ACCOUNTS, Made, Model, Move, Op, currency, may_go_negative};
+use crate::wire::{WireBook, result};
+
+fn amount(cents: i64) -> String {
+    format!("{}{}.{:02}", if cents < 0 { "-" } else { "" }, cents.abs() / 100, cents.abs() % 100)
+}
+
+fn time(millis: i64) -> String {
+    Time::from_millis(millis).to_string()
+}
+
+struct Trial {
+    rng: Rng,
+    book: WireBook,
+    model: Model,
+    /// The book's ids for the model's numbers.
+    holds: Vec<Value>,
+    transactions: Vec<Value>,
+    sent: Vec<(String, Op)>,
+    codes: BTreeSet<&'static str>,
+}
+
+impl Trial {
+    fn new(seed: u64) -> Self {
+        let mut book = WireBook::named("main");
+        for account in 0..ACCOUNTS {
+            book.ok("ledger.add_currency", json!({"code": currency(account), "scale": 2}));
+            let (id, negative) = (account.to_string(), may_go_negative(account));
+            let input = json!({"id": id, "currency": currency(account), "allowNegative": negative});
+            book.ok("ledger.open_account", input);
+        }
+        let (holds, transactions, sent, codes) = Default::default();
+        let (rng, model) = (Rng::with_seed(seed), Model::default());
+        Self { rng, book, model, holds, transactions, sent, codes }
+    }
+
+    fn account(&mut self) -> usize {
+        let most = if self.rng.u8(..6) == 0 { ACCOUNTS } else { 3 };
+        self.rng.usize(..=most)
+    }
+
+    /// Now and then all that an account has available, or a cent more.
+    fn terms(&mut self) -> Move {
+        let (from, to) = (self.account(), self.account());
+        let available = self.model.ledger.balance(from) - self.model.ledger.held(from);
+        let cents = match self.rng.u8(..4) {
+            0 => available + self.rng.i64(0..2),
+            _ => self.rng.i64(0..40),
+        };
+        Move { from, to, cents }
+    }
+
+    fn recent(&mut self, count: usize) -> usize {
+        self.rng.usize(count.saturating_sub(4)..count)
+    }
+
+    fn op(&mut self) -> Op {
+        let (holds, transactions) = (self.holds.len(), self.transactions.len());
+        let cents = self.rng.i64(0..20);
+        match self.rng.u8(..20) {
+            0 => Op::Force(self.terms()),
+            1 => {
+                let mut accounts = [0, 1, 2, 3];
+                self.rng.shuffle(&mut accounts);
+                Op::Split([accounts[0], accounts[1], accounts[2]], [cents + 1, 1])
+            }
+            2..=3 if transactions > 0 => {
+                Op::Refund(self.recent(transactions), self.rng.bool().then_some(cents))
+            }
+            4..=7 => Op::Hold(self.terms(), (cents < 16).then_some(cents + 1)),
+            8 if holds > 0 => Op::Capture(self.recent(holds)),
+            9..=10 if holds > 0 => Op::CapturePart(self.recent(holds), cents, self.rng.bool()),
+            11 if holds > 0 => Op::Release(self.recent(holds)),
+            12 if holds > 0 => Op::Extend(self.recent(holds), self.model.ledger.now + cents),
+            13..=15 => {
+                let statuses = ["active", "active", "active", "active", "frozen", "closed"];
+                Op::SetStatus(self.account(), self.rng.choice(statuses).unwrap())
+            }
+            _ => Op::Transfer(self.terms()),
+        }
+    }
+
+    /// A new command, a retry, or another command under a used key.
+    fn request(&mut self) -> (String, Op) {
+        let (key, op) = match (self.rng.u8(..20), self.rng.choice(&self.sent).cloned()) {
+            (0..=2, Some(earlier)) => return earlier,
+            (3, Some((key, _))) => (key, self.op()),
+            (4..=5, _) => (self.sent.len().to_string(), Op::Atomic(vec![self.op(), self.op()])),
+            _ => (self.sent.len().to_string(), self.op()),
+        };
+        self.sent.push((key.clone(), op.clone()));
+        (key, op)
+    }
+
+    fn command(&self, key: Option<&str>, op: &Op) -> Value {
+        let moving = |Move { from, to, cents }| json!({"source": from.to_string(), "destination": to.to_string(), "amount": amount(cents)});
+        let with = |mut input: Value, name: &str, value: Option<String>| {
+            value.into_iter().for_each(|value| input[name] = value.into());
+            input
+        };
+        let leg = |account: usize, cents| json!({"account": account.to_string(), "amount": amount(cents)});
+        let (operation, input) = match *op {
+            Op::Transfer(terms) => ("ledger.transfer", moving(terms)),
+            Op::Force(terms) => ("ledger.force", with(moving(terms), "reason", Some("why".into()))),
+            Op::Split([from, to, fees], [cents, fee]) => (
+                "ledger.post",
+                json!({"legs": [leg(from, -cents - fee), leg(to, cents), leg(fees, fee)]}),
+            ),
+            Op::Refund(original, cents) => {
+                let input = json!({"id": self.transactions[original]});
+                ("ledger.refund", with(input, "amount", cents.map(amount)))
+            }
+            Op::Hold(terms, ttl) => {
+                ("ledger.hold", with(moving(terms), "ttl", ttl.map(|ttl| format!("PT0.{ttl:03}S"))))
+            }
+            Op::Capture(hold) => ("ledger.capture", json!({"id": self.holds[hold]})),
+            Op::CapturePart(hold, cents, keep) => {
+                let (id, rest) = (&self.holds[hold], if keep { "keep" } else { "release" });
+                ("ledger.capture_part", json!({"id": id, "amount": amount(cents), "rest": rest}))
+            }
+            Op::Release(hold) => ("ledger.release", json!({"id": self.holds[hold]})),
+            Op::Extend(hold, at) => {
+                ("ledger.extend_hold", json!({"id": self.holds[hold], "expiresAt": time(at)}))
+            }
+            Op::SetStatus(id, "frozen") => ("ledger.freeze_account", json!({"id": id.to_string()})),
+            Op::SetStatus(id, "closed") => ("ledger.close_account", json!({"id": id.to_string()})),
+            Op::SetStatus(id, _) => ("ledger.unfreeze_account", json!({"id": id.to_string()})),
+            Op::Atomic(ref ops) => {
+                let commands: Vec<_> = ops.iter().map(|op| self.command(None, op)).collect();
+                ("atomic", json!({"commands": commands}))
+            }
+        };
+        let key = key.filter(|_| op.takes_key()).map(String::from);
+        json!({"operation": operation, "input": with(input, "key", key)})
+    }
+
+    fn step(&mut self) {
+        self.book.now = (self.model.ledger.now + self.rng.i64(-2..4)).max(0);
+        let (key, op) = self.request();
+        let command = self.command(Some(&key), &op);
+        let actual = if self.rng.u8(..4) == 0 && !matches!(op, Op::Atomic(_)) {
+            result(self.book.ok("batch", json!({"commands": [command]}))[0].take())
+        } else {
+            self.book.call(command["operation"].as_str().unwrap(), &command["input"])
+        };
+        let (expected, replayed) = self.model.call(self.book.now, &key, &op);
+        let answer = match (&expected, &actual) {
+            (Ok(made), Ok(reply)) => {
+                self.check_made(made, reply);
+                reply
+            }
+            (Err(code), Err(error)) if error["code"] == *code => error,
+            _ => panic!("{command} gave {actual:?}, not {expected:?}"),
+        };
+        assert!(!op.takes_key() || answer["replayed"] == replayed, "{command} gave {answer}");
+        self.codes.extend(expected.err());
+        self.check_accounts();
+    }
+
+    fn check_made(&mut self, made: &Made, reply: &Value) {
+        let (ids, number) = match made {
+            Made::Account => return,
+            Made::Hold(number) => (&mut self.holds, *number),
+            Made::Transaction(number) => (&mut self.transactions, *number),
+            Made::Several(each) => {
+                let results = each.iter().zip(reply["results"].as_array().unwrap());
+                return results.for_each(|(made, reply)| self.check_made(made, reply));
+            }
+        };
+        if !ids.contains(&reply["id"]) {
+            ids.push(reply["id"].clone());
+        }
+        assert_eq!(ids.get(number), Some(&reply["id"]));
+    }
+
+    fn check_accounts(&mut self) {
+        let (ledger, accounts) = (&self.model.ledger, self.book.all("ledger.accounts", json!({})));
+        assert_eq!(accounts.len(), ACCOUNTS);
+        for (number, account) in accounts.iter().enumerate() {
+            let (balance, held) = (ledger.balance(number), ledger.held(number));
+            let expected = [amount(balance), amount(held), amount(balance - held)];
+            assert_eq!(
+                ["balance", "held", "available"].map(|name| &account[name]).map(Value::clone),
+                expected
+            );
+            assert_eq!(account["status"], ledger.status(number));
+        }
+    }
+
+    fn check_holds(&mut self) {
+        let (mut open, holds) = (BTreeSet::new(), &self.model.ledger.holds);
+        for (hold, id) in holds.iter().zip(&self.holds) {
+            let actual = self.book.ok("ledger.get_hold", json!({"id": id}));
+            let state = actual["releaseReason"].as_str().or(actual["status"].as_str());
+            assert_eq!(state, Some(hold.state));
+            assert_eq!(actual["captured"], amount(hold.captured));
+            assert_eq!(actual["expiresAt"], json!(hold.deadline.map(time)));
+            open.extend((hold.state == "open").then(|| id.to_string()));
+        }
+        let listed = self.book.all("ledger.open_holds", json!({"limit": 2}));
+        assert_eq!(listed.iter().map(|hold| hold["id"].to_string()).collect::<BTreeSet<_>>(), open);
+        let next =
+            holds.iter().filter(|hold| hold.state == "open").filter_map(|hold| hold.deadline);
+        assert_eq!(self.book.ok("next_deadline", json!({})), json!(next.min().map(time)));
+    }
+
+    fn check_statement(&mut self, account: usize) {
+        let (id, then) = (account.to_string(), self.rng.i64(0..=self.model.ledger.now));
+        let (mut expected, mut balance, mut balance_then) = (Vec::new(), 0, 0);
+        for (transaction, id) in self.model.ledger.transactions.iter().zip(&self.transactions) {
+            for (_, cents) in transaction.legs.iter().filter(|leg| leg.0 == account) {
+                balance += cents;
+                balance_then += if transaction.at <= then { *cents } else { 0 };
+                expected.push(json!([id, time(transaction.at), amount(*cents), amount(balance)]));
+            }
+        }
+        let lines = self.book.all("ledger.statement", json!({"id": id, "limit": 7}));
+        let brief = |line: &Value| {
+            json!([line["transaction"], line["at"], line["amount"], line["balance"]])
+        };
+        assert_eq!(lines.iter().map(brief).collect::<Vec<_>>(), expected);
+        let past = self.book.ok("ledger.balance_at", json!({"id": id, "at": time(then)}));
+        assert_eq!(past, amount(balance_then));
+    }
+
+    /// The rest of the trial runs on the copy.
+    fn export_and_import(&mut self) {
+        let export = self.book.export();
+        self.book = WireBook::import(&export, self.model.ledger.now).unwrap();
+        assert_eq!(self.book.export(), export);
+        self.book.assert_audits();
+    }
+}
+
+#[test]
+fn the_book_does_as_the_model_does() {
+    let mut codes = BTreeSet::new();
+    for seed in crate::seeds(16) {
+        println!("seed {seed}");
+        let mut trial = Trial::new(seed);
+        for _ in 0..2 {
+            (0..150).for_each(|_| trial.step());
+            trial.export_and_import();
+            trial.check_holds();
+        }
+        (0..ACCOUNTS).for_each(|account| trial.check_statement(account));
+        let events = trial.book.all("events", json!({"limit": 50}));
+        let posted = events.iter().filter(|event| event["type"] == "transaction.posted");
+        assert!(posted.map(|event| &event["id"]).eq(&trial.transactions));
+        codes.append(&mut trial.codes);
+    }
+    assert_eq!(
+        codes.len(),
+        16,
+        "the commands no longer reach each refusal of the model: {codes:?}"
+    );
+}

@@ -1,0 +1,105 @@
+//! An audit can fail: each invariant, broken in an export, is found and named.
+
+use serde_json::{Value, json};
+
+use crate::wire::{WireBook, parse};
+
+/// Has a refunded transfer, a partly captured hold, and a settled payment to a peer.
+fn busy_book() -> WireBook {
+    let mut book = WireBook::bank();
+    book.now = 1000;
+    book.ok(
+        "ledger.transfer",
+        json!({"key": "fund", "source": "cash", "destination": "a", "amount": 100}),
+    );
+    let buy = book.ok(
+        "ledger.transfer",
+        json!({"key": "buy", "source": "a", "destination": "b", "amount": 10}),
+    );
+    book.ok("ledger.refund", json!({"key": "refund", "id": buy["id"], "amount": 4}));
+    let hold = book
+        .ok("ledger.hold", json!({"key": "hold", "source": "a", "destination": "b", "amount": 20}));
+    book.ok(
+        "ledger.capture_part",
+        json!({"key": "part", "id": hold["id"], "amount": 5, "rest": "keep"}),
+    );
+    book.ok(
+        "ledger.open_settlement_account",
+        json!({"id": "peer", "peer": "busan", "currency": "KRW"}),
+    );
+    book.ok(
+        "ledger.send",
+        json!({"key": "send", "source": "a", "peer": "busan", "destination": "x", "amount": 3}),
+    );
+    let mut accept = book.all("ledger.messages", json!({})).remove(0);
+    (accept["type"], accept["sender"], accept["recipient"]) =
+        ("accept".into(), "busan".into(), "main".into());
+    book.ok("ledger.receive", json!({"message": accept}));
+    book
+}
+
+/// Changes every version of the records whose id or key is `name`. `null` removes them.
+fn tampered(export: &str, name: &str, pointer: &str, value: &Value) -> String {
+    let is_it = |record: &Value| record["id"] == name || record["body"]["key"] == name;
+    let lines = export.lines().map(parse).map(|mut line| {
+        if let Some(records) = line.get_mut("records").and_then(Value::as_array_mut) {
+            records.retain(|record| !(is_it(record) && value.is_null()));
+            for body in
+                records.iter_mut().filter(|record| is_it(record)).map(|record| &mut record["body"])
+            {
+                match body.pointer_mut(pointer) {
+                    Some(old) => *old = value.clone(),
+                    None if !pointer[1..].contains('/') => body[&pointer[1..]] = value.clone(),
+                    None => {}
+                }
+            }
+        }
+        line.to_string()
+    });
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+#[test]
+fn each_broken_invariant_is_named() {
+    let export = busy_book().export();
+    let findings = |name, pointer, value| {
+        WireBook::import(&tampered(&export, name, pointer, &value), 1000).unwrap().findings()
+    };
+    assert_eq!(findings("a/a", "/currency", json!("KRW")), [] as [Value; 0]);
+
+    let second_entry = "e/a\u{1f}000000000002";
+    for (name, pointer, value, problem) in [
+        ("a/a", "/balance", json!("1000"), "its balance is 1000, but its entries give 86"),
+        ("a/a", "/held", json!("0"), "it has 0 held, but its open holds reserve 15"),
+        ("a/a", "/open", json!(9), "it counts 9 open"),
+        ("a/a", "/entries", json!(1), "it does not count its entry 2"),
+        ("a/a", "/entries", json!(99), "its entry 99 is missing"),
+        ("a/a", "/status", json!("closed"), "it is closed, but not empty"),
+        ("a/a", "/currency", json!("USD"), "its entry 1 is in KRW"),
+        ("a/cash", "/allowNegative", json!(false), "it has -100 available"),
+        ("a/b", "", Value::Null, "it is missing or unreadable"),
+        ("a/a", "", Value::Null, "it is listed, but missing"),
+        ("profile/b", "", Value::Null, "its profile is missing"),
+        ("currency/KRW", "/scale", json!(2), "no currency KRW of its scale"),
+        (second_entry, "/amount", json!("-9"), "its entry 2 adds -9 to 100"),
+        (second_entry, "/at", json!("1970-01-01T00:00:00Z"), "dated before"),
+        (second_entry, "", Value::Null, "the entry before its entry 3 is missing"),
+        ("fund", "", Value::Null, "is not part of transaction"),
+        ("fund", "/entries/1/amount", json!("101"), "its entries sum to 1 KRW"),
+        ("fund", "/entries/1/balance", json!("101"), "its entry 1 differs from transaction"),
+        ("fund", "/entries", json!([]), "its status does not fit its 0 entries"),
+        ("buy", "/refunded/a", json!("3"), "not the sum of its refunds"),
+        ("buy", "/refunded", json!({}), "does not agree with it"),
+        ("hold", "/captured", json!("20"), "does not fit 20 captured of 20"),
+        ("hold", "/captured", json!("4"), "does not agree with it"),
+        ("send", "/origin/payment/amount", json!("4"), "a payment of 4, but moved 3"),
+        ("send", "/state", json!("open"), "does not agree with it"),
+    ] {
+        let findings = findings(name, pointer, value);
+        let named = |finding: &Value| finding["problem"].as_str().unwrap().contains(problem);
+        assert!(
+            findings.iter().any(named),
+            "{name}{pointer} should give {problem:?}: {findings:#?}"
+        );
+    }
+}
