@@ -1,14 +1,18 @@
-SETUP += setup-node
+SETUP += setup-node setup-wasm
 GENERATE += generate-javascript
 LINT += lint-javascript
+TEST += test-javascript
+SOAK += soak-javascript
 
 NPM := node_modules/.package-lock.json
 NPM_BIN := $(CURDIR)/node_modules/.bin
 SHARED_TS := $(shell find bindings-js/src -name '*.ts') bindings-js/tsconfig.json
 BUNDLE := $(NPM_BIN)/esbuild --bundle --target=es2022 --log-level=warning
+JS_BUILD := target/javascript
 
 $(NPM): package-lock.json
-	npm ci --no-audit --no-fund
+	npm install --no-save --no-audit --no-fund
+	touch $@
 
 generate-javascript: target/manifest.json $(NPM)
 	node bindings-js/generate/main.js $<
@@ -16,26 +20,76 @@ generate-javascript: target/manifest.json $(NPM)
 lint-javascript: target/manifest.json $(NPM)
 	node bindings-js/generate/main.js $< --check
 	$(NPM_BIN)/biome ci --error-on-warnings
+	$(NPM_BIN)/tsc -p bindings-node --noEmit
+	$(NPM_BIN)/tsc -p bindings-wasm --noEmit
 
-# Node
+# The Node package.
 
-NODE_BUILT := target/holdbook-node.$(PROFILE)
-NODE_FLAGS := $(if $(filter dev,$(PROFILE)),--features holdbook/panic-for-tests)
-NODE_LIBRARY := target/$(PROFILE:dev=debug)/libholdbook_node.$(if $(filter Darwin,$(shell uname)),dylib,so)
+NODE_RUST := $(CORE) $(wildcard bindings-node/*.rs bindings-node/src/*.rs) bindings-node/Cargo.toml
+NODE_LIBRARY := libholdbook_node.$(if $(filter Darwin,$(shell uname)),dylib,so)
+
+# $(call node-addon,PROFILE,FILE,FLAGS FOR CARGO). Overwriting a loaded addon would crash its process.
+define node-addon
+cargo build -q -p holdbook-node --profile $1 $3
+mkdir -p $(dir $2)
+cp target/$(1:dev=debug)/$(NODE_LIBRARY) $2.new
+mv $2.new $2
+endef
 
 setup-node: bindings-node/dist/holdbook.node bindings-node/dist/index.js
 
-$(NODE_BUILT): $(CORE) $(wildcard bindings-node/src/*.rs) bindings-node/Cargo.toml
-	cargo build -q -p holdbook-node --profile $(PROFILE) $(NODE_FLAGS)
-	rm -f target/holdbook-node.*
+$(JS_BUILD)/profile.$(PROFILE):
+	mkdir -p $(@D)
+	rm -f $(@D)/profile.*
 	touch $@
 
-# A process that has the addon loaded would crash if the file were overwritten in place.
-bindings-node/dist/holdbook.node: $(NODE_BUILT)
-	mkdir -p $(@D)
-	cp $(NODE_LIBRARY) $@.new
-	mv $@.new $@
+bindings-node/dist/holdbook.node: $(NODE_RUST) $(JS_BUILD)/profile.$(PROFILE)
+	$(call node-addon,$(PROFILE),$@)
 
 bindings-node/dist/index.js: $(SHARED_TS) $(wildcard bindings-node/ts/*.ts) $(NPM)
 	$(NPM_BIN)/tsc -p bindings-node
 	$(BUNDLE) bindings-node/ts/index.ts --platform=node --external:./holdbook.node --outfile=$@
+
+# The WebAssembly package. Each entry point is a module of its own, with a script beside it.
+
+WASM_RUST := $(CORE) $(wildcard bindings-wasm/src/*.rs bindings-wasm/build/*) bindings-wasm/Cargo.toml
+WASM_TS := $(SHARED_TS) $(wildcard bindings-wasm/ts/*.ts) $(NPM)
+
+# $(call wasm-entry,ENTRY,FOLDER OF ITS GLUE) bundles ts/ENTRY.ts, and puts ENTRY.wasm beside it.
+define wasm-entry
+$(BUNDLE) bindings-wasm/ts/$1.ts --format=esm --alias:wasm-glue=./$2/glue.js --outfile=$@
+cp $2/glue_bg.wasm $(@D)/$1.wasm
+endef
+
+setup-wasm: bindings-wasm/dist/index.js
+
+$(JS_BUILD)/index/glue.js: $(WASM_RUST)
+	bindings-wasm/build/module.sh holdbook-wasm wasm $(@D)
+
+bindings-wasm/dist/index.js: $(JS_BUILD)/index/glue.js $(WASM_TS)
+	$(NPM_BIN)/tsc -p bindings-wasm
+	$(call wasm-entry,index,$(<D))
+
+# Both packages once more, as quick builds in which one key panics. Only tests see these.
+
+PANICKING := --features holdbook/panic-for-tests
+
+$(JS_BUILD)/panicking/holdbook.node: $(NODE_RUST)
+	$(call node-addon,dev,$@,$(PANICKING))
+
+$(JS_BUILD)/panicking/node.cjs: bindings-node/dist/index.js $(JS_BUILD)/panicking/holdbook.node
+	cp $< $@
+
+$(JS_BUILD)/panicking/glue.js: $(WASM_RUST)
+	bindings-wasm/build/module.sh holdbook-wasm dev $(@D) $(PANICKING)
+
+$(JS_BUILD)/panicking/wasm.mjs: $(JS_BUILD)/panicking/glue.js $(WASM_TS)
+	$(call wasm-entry,index,$(<D))
+
+test-javascript: setup-node setup-wasm setup-python target/transcripts \
+		$(JS_BUILD)/panicking/node.cjs $(JS_BUILD)/panicking/wasm.mjs
+	$(VENV)/python tests/databases/servers.py -- \
+		node --test --test-concurrency=2 --test-reporter=spec bindings-*/tests/*.test.*js
+
+soak-javascript: setup-node setup-wasm
+	HOLDBOOK_TEST_CALLS=1000000 node --test --test-reporter=spec bindings-js/tests/memory.test.js

@@ -76,7 +76,7 @@ function byMachine(functions) {
 async function valuesSource({ $defs, operations, rules, errors }) {
   const withFields = [...operations, ...rules].filter(({ input }) => input["x-order"].length);
   const errorTypes = errors.map(({ code, description, fields }) => [
-    `${pascalCase(code)}Details`,
+    `${pascalCase(code)}Error`,
     {
       type: "object",
       description,
@@ -87,14 +87,19 @@ async function valuesSource({ $defs, operations, rules, errors }) {
   const named = [
     ...Object.entries($defs),
     ...withFields.map(({ inputType, input }) => [inputType, input]),
-    ...errorTypes,
   ];
-  return `/** A decimal string, a bigint or a safe integer. Any other number is refused. */
+  // TypeScript's `instanceof` can rule out an interface, but not an intersection.
+  const declareError = async ([name, schema]) =>
+    (await declare(name, schema)).replace(`interface ${name}`, "$& extends BaseError");
+  const declarations = [...named.map((type) => declare(...type)), ...errorTypes.map(declareError)];
+  return `import type { BaseError } from "../error.js";
+
+    /** A decimal string, a bigint or a safe integer. Any other number is refused. */
     export type Amount = string | bigint | number;
 
-    ${(await Promise.all(named.map(([name, schema]) => declare(name, schema)))).join("\n")}
-    /** The code of each error, with its own fields. */
-    export type ErrorDetails = ${errorTypes.map(([name]) => name).join(" | ")};`;
+    ${(await Promise.all(declarations)).join("\n")}
+    /** Every error. The packages export it as HoldbookError. */
+    export type AnyError = ${errorTypes.map(([name]) => name).join(" | ")};`;
 }
 
 function methodsSource({ operations }) {

@@ -1,5 +1,5 @@
 import { ERRORS } from "./generated/table.js";
-import type { ErrorDetails } from "./generated/values.js";
+import type { AnyError } from "./generated/values.js";
 import { fromWire } from "./wire.js";
 
 /** An error as JSON: its code, its own fields, and what every error has. */
@@ -14,7 +14,8 @@ export interface WireError {
 
 export type WireResult = { ok: unknown } | { error: WireError };
 
-interface AnyError extends Error {
+/** What every error has. */
+export interface BaseError extends Error {
   /** The HTTP status that suits the error. */
   readonly status: number;
   /** Whether this is the remembered refusal of an earlier call with the same key. */
@@ -25,11 +26,10 @@ interface AnyError extends Error {
 }
 
 /** The stable name of an error's cause, such as `insufficient_funds`. */
-export type ErrorCode = ErrorDetails["code"];
+export type ErrorCode = AnyError["code"];
 
 /** Why a call did not do what it asked. Comparing `code` narrows it to that cause's fields. */
-export type HoldbookError<Code extends ErrorCode = ErrorCode> = AnyError &
-  Extract<ErrorDetails, { code: Code }>;
+export type HoldbookError = AnyError;
 
 export const HoldbookError = class HoldbookError extends Error {
   readonly #wire: WireError;
@@ -43,7 +43,11 @@ export const HoldbookError = class HoldbookError extends Error {
   toJSON(): WireError {
     return { ...this.#wire };
   }
-} as unknown as { new (wire: WireError): HoldbookError; prototype: HoldbookError };
+} as unknown as {
+  new (wire: WireError): HoldbookError;
+  prototype: HoldbookError;
+  [Symbol.hasInstance](value: unknown): value is HoldbookError;
+};
 
 HoldbookError.prototype.name = "HoldbookError";
 
@@ -62,8 +66,14 @@ export function throughCore<Result>(call: () => Result): Result {
   }
 }
 
+type Details<Each> = Each extends BaseError ? Omit<Each, keyof BaseError> : never;
+
 /** An error that arises where the core cannot see it. */
-export function hostError(details: ErrorDetails, status: number, message: string): HoldbookError {
+export function hostError(
+  details: Details<AnyError>,
+  status: number,
+  message: string,
+): HoldbookError {
   return new HoldbookError({ ...details, message, status, replayed: false, step: null });
 }
 

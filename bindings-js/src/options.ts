@@ -9,16 +9,26 @@ export interface BookOptions {
   clock?: (() => Date) | undefined;
 }
 
-/** A misspelt option must not pass for one that was left out. */
-export function checkOptions(options: BookOptions, more: readonly string[] = []): void {
+const KINDS = {
+  "a string": (value: unknown) => typeof value === "string",
+  "a function": (value: unknown) => typeof value === "function",
+  "true or false": (value: unknown) => typeof value === "boolean",
+  "a whole number, 0 to 2^32 - 1": (value: unknown) =>
+    typeof value === "number" && value === value >>> 0,
+};
+
+type OptionKinds = Record<string, keyof typeof KINDS>;
+
+/** An option that is misspelt, null or NaN must not pass for one that was left out. */
+export function checkOptions(options: BookOptions, more: OptionKinds = {}): void {
   if (!isObject(options)) throw invalidInput("options", "must be an object");
-  const known = ["name", "clock", ...more];
-  const field = Object.keys(options).find((name) => !known.includes(name));
-  if (field !== undefined) {
-    throw hostError({ code: "unknown_field", field }, 400, `${field}: there is no such option`);
-  }
-  if (options.clock !== undefined && typeof options.clock !== "function") {
-    throw invalidInput("clock", "must be a function that returns a Date");
+  const kinds: OptionKinds = { name: "a string", clock: "a function", ...more };
+  for (const [field, value] of Object.entries(options)) {
+    const kind = Object.hasOwn(kinds, field) && kinds[field];
+    if (!kind) {
+      throw hostError({ code: "unknown_field", field }, 400, `${field}: there is no such option`);
+    }
+    if (value !== undefined && !KINDS[kind](value)) throw invalidInput(field, `must be ${kind}`);
   }
 }
 

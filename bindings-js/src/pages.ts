@@ -3,7 +3,7 @@ export async function* each<Input, Item>(
   list: (input: Input) => Promise<{ items: Item[]; next: unknown }>,
   ...[input]: undefined extends Input
     ? [input?: NoInfer<Input>]
-    : [input: Extract<NoInfer<Input>, object>]
+    : [input: NoInfer<Extract<Input, object>>]
 ): AsyncGenerator<Item> {
   let page = await list(input as Input);
   yield* page.items;

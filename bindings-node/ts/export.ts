@@ -68,7 +68,17 @@ export async function* linesOf(source: ExportSource): AsyncGenerator<string[]> {
   if (rest) yield [rest];
 }
 
-export async function importInto(store: Store, settings: string, source: ExportSource) {
+/** An import waits for SQLite's lock by blocking the thread, which another import may need. */
+let lastSqliteImport: Promise<void> = Promise.resolve();
+
+export function importInto(store: Store, settings: string, source: ExportSource): Promise<void> {
+  if (store.dialect !== "sqlite") return runImport(store, settings, source);
+  const imported = lastSqliteImport.then(() => runImport(store, settings, source));
+  lastSqliteImport = imported.catch(() => {});
+  return imported;
+}
+
+async function runImport(store: Store, settings: string, source: ExportSource): Promise<void> {
   const lines = linesOf(source);
   const handle = throughCore(() => new addon.Import(settings));
   const session = new Session(store, settings);

@@ -88,13 +88,9 @@ export async function importBook(
 }
 
 function check(database: unknown, options: OpenOptions): void {
-  checkOptions(options, ["create", "readOnly", "lockTimeout", "cache"]);
+  const [flag, count] = ["true or false", "a whole number, 0 to 2^32 - 1"] as const;
+  checkOptions(options, { create: flag, readOnly: flag, lockTimeout: count, cache: count });
   if (database == null && options.readOnly) throw invalidInput("readOnly", "needs a database");
-  // The core would take NaN, which crosses as null, for an option that was left out.
-  for (const name of ["lockTimeout", "cache"] as const) {
-    const { [name]: count = 0 } = options;
-    if (!Number.isSafeInteger(count)) throw invalidInput(name, "must be a whole number");
-  }
 }
 
 function settings({ dialect }: Store, options: OpenOptions): string {

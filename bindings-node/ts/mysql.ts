@@ -7,9 +7,11 @@ const MOST_PREPARED = 64;
 
 const prepared = new WeakMap<object, Set<string>>();
 
+const typeCast = (_: unknown, usual: () => unknown) => usual();
+
 /** Overrides what the application may have set on its pool. */
 function query(sql: string) {
-  return { sql, rowsAsArray: true, nestTables: false, namedPlaceholders: false, typeCast: true };
+  return { sql, rowsAsArray: true, nestTables: false, namedPlaceholders: false, typeCast };
 }
 
 async function run(connection: PoolConnection, { sql, params }: Statement): Promise<unknown[][]> {

@@ -1,5 +1,7 @@
 // Generated from the core's operation table by `make generate`. Do not edit.
 
+import type { BaseError } from "../error.js";
+
 /** A decimal string, a bigint or a safe integer. Any other number is refused. */
 export type Amount = string | bigint | number;
 
@@ -3353,7 +3355,7 @@ export interface MatchingDecideAttemptInput {
 /**
  * A field is missing, malformed or past its limit.
  */
-export interface InvalidInputDetails {
+export interface InvalidInputError extends BaseError {
   code: "invalid_input";
   field: string;
   problem: string;
@@ -3362,7 +3364,7 @@ export interface InvalidInputDetails {
 /**
  * The request has a field that its operation does not.
  */
-export interface UnknownFieldDetails {
+export interface UnknownFieldError extends BaseError {
   code: "unknown_field";
   field: string;
 }
@@ -3370,7 +3372,7 @@ export interface UnknownFieldDetails {
 /**
  * The key was used for another request. `fields` names what differs.
  */
-export interface KeyReusedDetails {
+export interface KeyReusedError extends BaseError {
   code: "key_reused";
   fields: string[];
   key: string;
@@ -3379,7 +3381,7 @@ export interface KeyReusedDetails {
 /**
  * The id is taken by something that was defined differently. `fields` names what differs.
  */
-export interface AlreadyExistsDetails {
+export interface AlreadyExistsError extends BaseError {
   code: "already_exists";
   fields: string[];
   id: string;
@@ -3389,14 +3391,14 @@ export interface AlreadyExistsDetails {
 /**
  * The book was opened read-only, and the operation would change it.
  */
-export interface ReadOnlyDetails {
+export interface ReadOnlyError extends BaseError {
   code: "read_only";
 }
 
 /**
  * An export cannot be read. Nothing was imported.
  */
-export interface InvalidExportDetails {
+export interface InvalidExportError extends BaseError {
   code: "invalid_export";
   line: number;
   problem: string;
@@ -3405,7 +3407,7 @@ export interface InvalidExportDetails {
 /**
  * Holdbook met a fault of its own. Sending the same key again is safe. Please report it.
  */
-export interface InternalDetails {
+export interface InternalError extends BaseError {
   code: "internal";
   detail: string;
 }
@@ -3413,7 +3415,7 @@ export interface InternalDetails {
 /**
  * The database failed or could not be reached. The command took no effect.
  */
-export interface StorageFailedDetails {
+export interface StorageFailedError extends BaseError {
   code: "storage_failed";
   detail: string;
 }
@@ -3421,7 +3423,7 @@ export interface StorageFailedDetails {
 /**
  * The commit may or may not have happened. Send the same key again to find out.
  */
-export interface OutcomeUnknownDetails {
+export interface OutcomeUnknownError extends BaseError {
   code: "outcome_unknown";
   detail: string;
 }
@@ -3429,7 +3431,7 @@ export interface OutcomeUnknownDetails {
 /**
  * Another writer kept the book's lock for too long. The command took no effect.
  */
-export interface LockTimeoutDetails {
+export interface LockTimeoutError extends BaseError {
   code: "lock_timeout";
   waitedMs: number;
 }
@@ -3437,14 +3439,14 @@ export interface LockTimeoutDetails {
 /**
  * The database lacks Holdbook's tables, and the book was opened without leave to make them.
  */
-export interface SchemaMissingDetails {
+export interface SchemaMissingError extends BaseError {
   code: "schema_missing";
 }
 
 /**
  * The database has no book of this name, and it was opened read-only.
  */
-export interface BookNotFoundDetails {
+export interface BookNotFoundError extends BaseError {
   code: "book_not_found";
   book: string;
 }
@@ -3452,7 +3454,7 @@ export interface BookNotFoundDetails {
 /**
  * An import needs a name that the database does not have yet.
  */
-export interface BookExistsDetails {
+export interface BookExistsError extends BaseError {
   code: "book_exists";
   book: string;
 }
@@ -3460,7 +3462,7 @@ export interface BookExistsDetails {
 /**
  * The book has a newer format or a kind of record that this build lacks. It is untouched.
  */
-export interface BookUnsupportedDetails {
+export interface BookUnsupportedError extends BaseError {
   code: "book_unsupported";
   book: string;
   problem: string;
@@ -3469,14 +3471,14 @@ export interface BookUnsupportedDetails {
 /**
  * The book was closed before the call.
  */
-export interface BookClosedDetails {
+export interface BookClosedError extends BaseError {
   code: "book_closed";
 }
 
 /**
  * A stored record is missing or unreadable: something else has written to the tables.
  */
-export interface RecordDamagedDetails {
+export interface RecordDamagedError extends BaseError {
   code: "record_damaged";
   problem: string;
   record: string;
@@ -3485,7 +3487,7 @@ export interface RecordDamagedDetails {
 /**
  * The currency has not been added to the book.
  */
-export interface CurrencyNotFoundDetails {
+export interface CurrencyNotFoundError extends BaseError {
   code: "currency_not_found";
   currency: string;
 }
@@ -3493,7 +3495,7 @@ export interface CurrencyNotFoundDetails {
 /**
  * The book has no such account.
  */
-export interface AccountNotFoundDetails {
+export interface AccountNotFoundError extends BaseError {
   code: "account_not_found";
   account: string;
 }
@@ -3501,7 +3503,7 @@ export interface AccountNotFoundDetails {
 /**
  * The account is frozen, so it can start nothing new.
  */
-export interface AccountFrozenDetails {
+export interface AccountFrozenError extends BaseError {
   code: "account_frozen";
   account: string;
 }
@@ -3509,7 +3511,7 @@ export interface AccountFrozenDetails {
 /**
  * The account is closed.
  */
-export interface AccountClosedDetails {
+export interface AccountClosedError extends BaseError {
   code: "account_closed";
   account: string;
 }
@@ -3517,7 +3519,7 @@ export interface AccountClosedDetails {
 /**
  * Only an account with a zero balance can be closed.
  */
-export interface AccountNotEmptyDetails {
+export interface AccountNotEmptyError extends BaseError {
   code: "account_not_empty";
   account: string;
   balance: string;
@@ -3526,7 +3528,7 @@ export interface AccountNotEmptyDetails {
 /**
  * An account cannot be closed while a hold or a pending transaction names it.
  */
-export interface AccountInUseDetails {
+export interface AccountInUseError extends BaseError {
   code: "account_in_use";
   account: string;
   open: number;
@@ -3535,7 +3537,7 @@ export interface AccountInUseDetails {
 /**
  * The two accounts keep different currencies. An exchange is a `post` with four legs.
  */
-export interface CurrencyMismatchDetails {
+export interface CurrencyMismatchError extends BaseError {
   code: "currency_mismatch";
   account: string;
   currency: string;
@@ -3545,7 +3547,7 @@ export interface CurrencyMismatchDetails {
 /**
  * The amount is more than the account has available.
  */
-export interface InsufficientFundsDetails {
+export interface InsufficientFundsError extends BaseError {
   code: "insufficient_funds";
   account: string;
   available: string;
@@ -3555,7 +3557,7 @@ export interface InsufficientFundsDetails {
 /**
  * The amount would take the account's balance past 128 bits of minor units.
  */
-export interface BalanceOverflowDetails {
+export interface BalanceOverflowError extends BaseError {
   code: "balance_overflow";
   account: string;
 }
@@ -3563,7 +3565,7 @@ export interface BalanceOverflowDetails {
 /**
  * The book has no such transaction.
  */
-export interface TransactionNotFoundDetails {
+export interface TransactionNotFoundError extends BaseError {
   code: "transaction_not_found";
   id: string;
 }
@@ -3571,7 +3573,7 @@ export interface TransactionNotFoundDetails {
 /**
  * Only a caller's own internal transaction can be refunded, and a refund cannot be.
  */
-export interface NotRefundableDetails {
+export interface NotRefundableError extends BaseError {
   code: "not_refundable";
   id: string;
 }
@@ -3579,7 +3581,7 @@ export interface NotRefundableDetails {
 /**
  * The refund would give back more than the original moved.
  */
-export interface RefundExceedsOriginalDetails {
+export interface RefundExceedsOriginalError extends BaseError {
   code: "refund_exceeds_original";
   account: string;
   id: string;
@@ -3589,7 +3591,7 @@ export interface RefundExceedsOriginalDetails {
 /**
  * The book has no such hold.
  */
-export interface HoldNotFoundDetails {
+export interface HoldNotFoundError extends BaseError {
   code: "hold_not_found";
   id: string;
 }
@@ -3597,7 +3599,7 @@ export interface HoldNotFoundDetails {
 /**
  * The hold belongs to a machine or to a payment between banks, and only that can end it.
  */
-export interface HoldControlledDetails {
+export interface HoldControlledError extends BaseError {
   code: "hold_controlled";
   controller: string;
   id: string;
@@ -3606,7 +3608,7 @@ export interface HoldControlledDetails {
 /**
  * The hold has been captured.
  */
-export interface HoldAlreadyCapturedDetails {
+export interface HoldAlreadyCapturedError extends BaseError {
   code: "hold_already_captured";
   id: string;
 }
@@ -3614,7 +3616,7 @@ export interface HoldAlreadyCapturedDetails {
 /**
  * The hold has been released by a caller.
  */
-export interface HoldAlreadyReleasedDetails {
+export interface HoldAlreadyReleasedError extends BaseError {
   code: "hold_already_released";
   id: string;
 }
@@ -3622,7 +3624,7 @@ export interface HoldAlreadyReleasedDetails {
 /**
  * The hold was released by its deadline.
  */
-export interface HoldExpiredDetails {
+export interface HoldExpiredError extends BaseError {
   code: "hold_expired";
   id: string;
 }
@@ -3630,7 +3632,7 @@ export interface HoldExpiredDetails {
 /**
  * The amount is more than the hold has left.
  */
-export interface CaptureExceedsHoldDetails {
+export interface CaptureExceedsHoldError extends BaseError {
   code: "capture_exceeds_hold";
   id: string;
   remaining: string;
@@ -3639,7 +3641,7 @@ export interface CaptureExceedsHoldDetails {
 /**
  * The deadline is not in the future by the book's time.
  */
-export interface DeadlinePassedDetails {
+export interface DeadlinePassedError extends BaseError {
   code: "deadline_passed";
   expiresAt: Date;
   now: Date;
@@ -3648,7 +3650,7 @@ export interface DeadlinePassedDetails {
 /**
  * A deadline only moves later, and a hold without one cannot be given one.
  */
-export interface DeadlineNotLaterDetails {
+export interface DeadlineNotLaterError extends BaseError {
   code: "deadline_not_later";
   expiresAt: Date | null;
   id: string;
@@ -3657,7 +3659,7 @@ export interface DeadlineNotLaterDetails {
 /**
  * The book has no settlement account for this peer in this currency.
  */
-export interface PeerNotFoundDetails {
+export interface PeerNotFoundError extends BaseError {
   code: "peer_not_found";
   currency: string;
   peer: string;
@@ -3666,7 +3668,7 @@ export interface PeerNotFoundDetails {
 /**
  * The message is addressed to another book.
  */
-export interface MessageMisaddressedDetails {
+export interface MessageMisaddressedError extends BaseError {
   code: "message_misaddressed";
   book: string;
   recipient: string;
@@ -3676,7 +3678,7 @@ export interface MessageMisaddressedDetails {
  * The message contradicts this book's record of the payment. No loss, delay or repeat
  * causes that: the message was altered, or one of the books lost commits.
  */
-export interface MessageUnexpectedDetails {
+export interface MessageUnexpectedError extends BaseError {
   code: "message_unexpected";
   id: string;
   problem: string;
@@ -3685,7 +3687,7 @@ export interface MessageUnexpectedDetails {
 /**
  * The market has not been added to the book.
  */
-export interface MarketNotFoundDetails {
+export interface MarketNotFoundError extends BaseError {
   code: "market_not_found";
   market: string;
 }
@@ -3693,7 +3695,7 @@ export interface MarketNotFoundDetails {
 /**
  * The market has no such link.
  */
-export interface MatchLinkNotFoundDetails {
+export interface MatchLinkNotFoundError extends BaseError {
   code: "match_link_not_found";
   id: string;
 }
@@ -3701,7 +3703,7 @@ export interface MatchLinkNotFoundDetails {
 /**
  * The link's time is up.
  */
-export interface MatchLinkExpiredDetails {
+export interface MatchLinkExpiredError extends BaseError {
   code: "match_link_expired";
   id: string;
 }
@@ -3709,7 +3711,7 @@ export interface MatchLinkExpiredDetails {
 /**
  * The link has already made an order.
  */
-export interface MatchLinkUsedDetails {
+export interface MatchLinkUsedError extends BaseError {
   code: "match_link_used";
   id: string;
 }
@@ -3717,7 +3719,7 @@ export interface MatchLinkUsedDetails {
 /**
  * The book has no such offer.
  */
-export interface MatchOfferNotFoundDetails {
+export interface MatchOfferNotFoundError extends BaseError {
   code: "match_offer_not_found";
   id: string;
 }
@@ -3725,7 +3727,7 @@ export interface MatchOfferNotFoundDetails {
 /**
  * The book has no such order.
  */
-export interface MatchOrderNotFoundDetails {
+export interface MatchOrderNotFoundError extends BaseError {
   code: "match_order_not_found";
   id: string;
 }
@@ -3733,7 +3735,7 @@ export interface MatchOrderNotFoundDetails {
 /**
  * Nothing can be paid on an order that has not been matched.
  */
-export interface MatchOrderNotMatchedDetails {
+export interface MatchOrderNotMatchedError extends BaseError {
   code: "match_order_not_matched";
   id: string;
 }
@@ -3741,7 +3743,7 @@ export interface MatchOrderNotMatchedDetails {
 /**
  * An order cannot be cancelled once one of its legs has been marked paid.
  */
-export interface MatchOrderPaidDetails {
+export interface MatchOrderPaidError extends BaseError {
   code: "match_order_paid";
   id: string;
 }
@@ -3749,7 +3751,7 @@ export interface MatchOrderPaidDetails {
 /**
  * The claim does not hold the order: it ran out, or the order ended meanwhile.
  */
-export interface MatchClaimLostDetails {
+export interface MatchClaimLostError extends BaseError {
   code: "match_claim_lost";
   claim: string;
   id: string;
@@ -3758,7 +3760,7 @@ export interface MatchClaimLostDetails {
 /**
  * The book has no such request to the LP.
  */
-export interface LpRequestNotFoundDetails {
+export interface LpRequestNotFoundError extends BaseError {
   code: "lp_request_not_found";
   id: string;
 }
@@ -3766,7 +3768,7 @@ export interface LpRequestNotFoundDetails {
 /**
  * The book has not asked for this request to be cancelled.
  */
-export interface LpCancelNotDueDetails {
+export interface LpCancelNotDueError extends BaseError {
   code: "lp_cancel_not_due";
   id: string;
 }
@@ -3774,7 +3776,7 @@ export interface LpCancelNotDueDetails {
 /**
  * The order has no leg with this number.
  */
-export interface LegNotFoundDetails {
+export interface LegNotFoundError extends BaseError {
   code: "leg_not_found";
   id: string;
   leg: number;
@@ -3783,7 +3785,7 @@ export interface LegNotFoundDetails {
 /**
  * The buyer has not marked the leg paid.
  */
-export interface LegNotPaidDetails {
+export interface LegNotPaidError extends BaseError {
   code: "leg_not_paid";
   id: string;
   leg: number;
@@ -3792,7 +3794,7 @@ export interface LegNotPaidDetails {
 /**
  * The leg waits for an operator, and only `settle_leg` can end it.
  */
-export interface LegInReviewDetails {
+export interface LegInReviewError extends BaseError {
   code: "leg_in_review";
   id: string;
   leg: number;
@@ -3801,7 +3803,7 @@ export interface LegInReviewDetails {
 /**
  * An operator settles only a leg that was paid late or is disputed.
  */
-export interface LegNotInReviewDetails {
+export interface LegNotInReviewError extends BaseError {
   code: "leg_not_in_review";
   id: string;
   leg: number;
@@ -3810,7 +3812,7 @@ export interface LegNotInReviewDetails {
 /**
  * The leg has been confirmed or released.
  */
-export interface LegEndedDetails {
+export interface LegEndedError extends BaseError {
   code: "leg_ended";
   id: string;
   leg: number;
@@ -3820,67 +3822,67 @@ export interface LegEndedDetails {
  * The leg was freed before its payment was reported, and its offer or its LP reservation
  * can no longer fill it. Make the buyer whole in another way, and release the leg.
  */
-export interface LegNotCoveredDetails {
+export interface LegNotCoveredError extends BaseError {
   code: "leg_not_covered";
   id: string;
   leg: number;
 }
 
-/** The code of each error, with its own fields. */
-export type ErrorDetails =
-  | InvalidInputDetails
-  | UnknownFieldDetails
-  | KeyReusedDetails
-  | AlreadyExistsDetails
-  | ReadOnlyDetails
-  | InvalidExportDetails
-  | InternalDetails
-  | StorageFailedDetails
-  | OutcomeUnknownDetails
-  | LockTimeoutDetails
-  | SchemaMissingDetails
-  | BookNotFoundDetails
-  | BookExistsDetails
-  | BookUnsupportedDetails
-  | BookClosedDetails
-  | RecordDamagedDetails
-  | CurrencyNotFoundDetails
-  | AccountNotFoundDetails
-  | AccountFrozenDetails
-  | AccountClosedDetails
-  | AccountNotEmptyDetails
-  | AccountInUseDetails
-  | CurrencyMismatchDetails
-  | InsufficientFundsDetails
-  | BalanceOverflowDetails
-  | TransactionNotFoundDetails
-  | NotRefundableDetails
-  | RefundExceedsOriginalDetails
-  | HoldNotFoundDetails
-  | HoldControlledDetails
-  | HoldAlreadyCapturedDetails
-  | HoldAlreadyReleasedDetails
-  | HoldExpiredDetails
-  | CaptureExceedsHoldDetails
-  | DeadlinePassedDetails
-  | DeadlineNotLaterDetails
-  | PeerNotFoundDetails
-  | MessageMisaddressedDetails
-  | MessageUnexpectedDetails
-  | MarketNotFoundDetails
-  | MatchLinkNotFoundDetails
-  | MatchLinkExpiredDetails
-  | MatchLinkUsedDetails
-  | MatchOfferNotFoundDetails
-  | MatchOrderNotFoundDetails
-  | MatchOrderNotMatchedDetails
-  | MatchOrderPaidDetails
-  | MatchClaimLostDetails
-  | LpRequestNotFoundDetails
-  | LpCancelNotDueDetails
-  | LegNotFoundDetails
-  | LegNotPaidDetails
-  | LegInReviewDetails
-  | LegNotInReviewDetails
-  | LegEndedDetails
-  | LegNotCoveredDetails;
+/** Every error. The packages export it as HoldbookError. */
+export type AnyError =
+  | InvalidInputError
+  | UnknownFieldError
+  | KeyReusedError
+  | AlreadyExistsError
+  | ReadOnlyError
+  | InvalidExportError
+  | InternalError
+  | StorageFailedError
+  | OutcomeUnknownError
+  | LockTimeoutError
+  | SchemaMissingError
+  | BookNotFoundError
+  | BookExistsError
+  | BookUnsupportedError
+  | BookClosedError
+  | RecordDamagedError
+  | CurrencyNotFoundError
+  | AccountNotFoundError
+  | AccountFrozenError
+  | AccountClosedError
+  | AccountNotEmptyError
+  | AccountInUseError
+  | CurrencyMismatchError
+  | InsufficientFundsError
+  | BalanceOverflowError
+  | TransactionNotFoundError
+  | NotRefundableError
+  | RefundExceedsOriginalError
+  | HoldNotFoundError
+  | HoldControlledError
+  | HoldAlreadyCapturedError
+  | HoldAlreadyReleasedError
+  | HoldExpiredError
+  | CaptureExceedsHoldError
+  | DeadlinePassedError
+  | DeadlineNotLaterError
+  | PeerNotFoundError
+  | MessageMisaddressedError
+  | MessageUnexpectedError
+  | MarketNotFoundError
+  | MatchLinkNotFoundError
+  | MatchLinkExpiredError
+  | MatchLinkUsedError
+  | MatchOfferNotFoundError
+  | MatchOrderNotFoundError
+  | MatchOrderNotMatchedError
+  | MatchOrderPaidError
+  | MatchClaimLostError
+  | LpRequestNotFoundError
+  | LpCancelNotDueError
+  | LegNotFoundError
+  | LegNotPaidError
+  | LegInReviewError
+  | LegNotInReviewError
+  | LegEndedError
+  | LegNotCoveredError;

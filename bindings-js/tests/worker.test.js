@@ -1,0 +1,52 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { open, Worker } from "holdbook";
+import { bank, pay, signal, sqliteUrl } from "./fixtures.js";
+
+/** Longer than a test may take, so a worker that only polled would fail it. */
+const DAY = 86_400_000;
+const limit = { timeout: 60_000 };
+
+test("a worker wakes for a deadline, and stops in the middle of a sleep", limit, async () => {
+  const book = await bank(open(sqliteUrl()));
+  const hold = await book.ledger.hold(pay("k", { ttl: 300 }));
+  const expired = signal();
+  const handle = (events) => events.filter((e) => e.type === "hold.expired").map(expired.resolve);
+  const worker = new Worker(book, { consumer: "mail", handle, poll: DAY }).start();
+  assert.equal((await expired).id, hold.id);
+  await worker.stop();
+  assert.deepEqual(await book.unacknowledged("mail"), []);
+  await book.close();
+});
+
+test("events come again after a failure, and stopping waits for the handler", limit, async () => {
+  const book = await bank(open());
+  const [pages, errors, handling, finish] = [[], [], signal(), signal()];
+  async function handle(events) {
+    if (pages.push(events) === 1) throw new Error("the queue is down");
+    handling.resolve();
+    await finish;
+  }
+  const onError = (error) => errors.push(error.message);
+  const worker = new Worker(book, { consumer: "mail", handle, poll: 1, onError }).start().start();
+  await handling;
+  const stopped = worker.stop();
+  assert.deepEqual(await book.unacknowledged("mail"), pages[0]);
+  finish.resolve();
+  await stopped;
+  assert.deepEqual([pages, errors], [[pages[0], pages[0]], ["the queue is down"]]);
+  assert.deepEqual(await book.unacknowledged("mail"), []);
+});
+
+test("a worker reports a book that fails, and goes on", limit, async () => {
+  const book = await open();
+  await book.close();
+  const [codes, twice] = [[], signal()];
+  const onError = ({ code }) => codes.push(code) === 2 && twice.resolve();
+  const worker = new Worker(book, { poll: 1, onError }).start();
+  await twice;
+  await worker.stop();
+  assert.deepEqual(codes, ["book_closed", "book_closed"]);
+  assert.throws(() => new Worker(book, { consumer: "mail" }), { field: "consumer" });
+  assert.throws(() => new Worker(book, { poll: NaN }), { field: "poll" });
+});

@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Builds a crate for wasm32, and writes glue.js and glue_bg.wasm to a folder.
+# Usage, from the root: module.sh CRATE PROFILE FOLDER [FLAGS FOR CARGO]
+set -euo pipefail
+crate=$1 profile=$2 folder=$3
+shift 3
+
+target=wasm32-unknown-unknown
+# This build may need another Rust than the rest, so it has a target folder of its own.
+"$(dirname "$0")/toolchain.sh" cargo rustc -q -p "$crate" --lib --profile "$profile" "$@" \
+  --target $target --target-dir target/wasm -- -C link-arg=--export=__stack_pointer
+cargo run -q -p holdbook-wasm --example glue -- \
+  "target/wasm/$target/${profile/#dev/debug}/${crate//-/_}.wasm" "$folder"

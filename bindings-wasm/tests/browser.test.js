@@ -1,0 +1,90 @@
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, before, describe, test } from "node:test";
+import { gzipSync } from "node:zlib";
+import { chromium } from "playwright-core";
+import * as vite from "vite";
+import { folder, PYTHON, ROOT, readJson, transcripts } from "../../bindings-js/tests/fixtures.js";
+import { expected } from "../../bindings-js/tests/replay.js";
+
+const manifest = readJson("target/manifest.json");
+const FIND = "import servers; print(servers.find_program('chromium', 'chromium'))";
+const found = spawnSync(PYTHON, ["-c", FIND], { cwd: join(ROOT, "tests/databases") });
+const executablePath = String(found.stdout).trim().split("\n").at(-1);
+const missing = found.status !== 0 && process.env.CI !== "true";
+
+/** An application with the package installed, whose page imports it from `specifier`. */
+function application(specifier) {
+  const root = folder();
+  for (const file of ["package.json", "dist"]) {
+    const to = join(root, "node_modules/holdbook-wasm", file);
+    cpSync(join(ROOT, "bindings-wasm", file), to, { recursive: true });
+  }
+  cpSync(join(ROOT, "bindings-js/tests/replay.js"), join(root, "replay.js"));
+  writeFileSync(
+    join(root, "index.html"),
+    `<!doctype html><script type="module">
+      import * as holdbook from "${specifier}";
+      import { replay } from "./replay.js";
+      window.replay = (json) => replay(holdbook, ...JSON.parse(json));
+    </script>`,
+  );
+  const address = { host: "127.0.0.1", port: 0 };
+  return { root, configFile: false, logLevel: "error", server: address, preview: address };
+}
+
+describe("in Chromium", { skip: missing && "To get it: sudo apt-get install chromium" }, () => {
+  let browser;
+  before(async () => {
+    assert.equal(found.status, 0, String(found.stderr));
+    const args = [
+      "--disable-background-networking",
+      "--disable-component-update",
+      "--disable-sync",
+    ];
+    browser = await chromium.launch({ executablePath, args });
+  });
+  after(() => browser.close());
+
+  async function assertReplays(t, server, scenarios) {
+    t.after(() => server.close());
+    const page = await browser.newPage();
+    const failed = new Promise((_, reject) => page.on("pageerror", reject));
+    const loaded = page.goto(server.resolvedUrls.local[0], { timeout: 120_000 });
+    await Promise.race([failed, loaded.then(() => page.waitForFunction(() => window.replay))]);
+    for (const [name, transcript] of scenarios) {
+      const given = JSON.stringify([manifest, transcript]);
+      const replayed = await page.evaluate((json) => window.replay(json), given);
+      assert.deepEqual(JSON.parse(replayed), JSON.parse(expected(manifest, transcript)), name);
+    }
+    await page.close();
+  }
+
+  test("scenarios give Rust's replies and exports, from a plain module script", async (t) => {
+    const config = application("./node_modules/holdbook-wasm/dist/index.js");
+    // A preview only serves files, here the ones that were never built.
+    const server = await vite.preview({ ...config, build: { outDir: "." } });
+    await assertReplays(t, server, transcripts());
+  });
+
+  test("it loads through Vite's build", async (t) => {
+    const config = application("holdbook-wasm");
+    await vite.build(config);
+    await assertReplays(t, await vite.preview(config), transcripts().slice(0, 1));
+  });
+
+  test("it loads through Vite's development server", async (t) => {
+    const server = await vite.createServer(application("holdbook-wasm"));
+    await assertReplays(t, await server.listen(), transcripts().slice(0, 1));
+  });
+});
+
+test("the module and its script are under 500 KB gzipped", (t) => {
+  const [module, script] = ["index.wasm", "index.js"].map(
+    (file) => gzipSync(readFileSync(join(ROOT, "bindings-wasm/dist", file))).length,
+  );
+  t.diagnostic(`gzipped: ${module} bytes of WebAssembly and ${script} of JavaScript`);
+  assert.ok(module + script < 500_000);
+});

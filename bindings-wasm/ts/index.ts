@@ -1,0 +1,54 @@
+import * as glue from "wasm-glue";
+import { type Book, bookOn } from "../../bindings-js/src/book.js";
+import { useCore } from "../../bindings-js/src/core.js";
+import { invalidInput } from "../../bindings-js/src/error.js";
+import { memoryEngine } from "../../bindings-js/src/memory.js";
+import { type BookOptions, checkOptions } from "../../bindings-js/src/options.js";
+import { load } from "./instance.js";
+
+export * from "../../bindings-js/src/index.js";
+
+// Loading with the import is what lets pure rules be synchronous.
+const guard = await load(new URL("./index.wasm", import.meta.url));
+
+useCore({
+  rule: (name, input) => guard(() => glue.rule(name, input)),
+  Memory: class {
+    readonly #handle: glue.Memory;
+
+    constructor(options: string, exported?: string) {
+      this.#handle = guard(() => new glue.Memory(options, exported));
+    }
+
+    call(operation: string, input: string, now: number): string {
+      return guard(() => this.#handle.call(operation, input, now));
+    }
+
+    close(): void {
+      guard(() => this.#handle.close());
+    }
+  },
+});
+
+/** Opens an empty book in memory. The first argument is the Node package's database. */
+export async function open(database?: null, options: BookOptions = {}): Promise<Book> {
+  check(database, options);
+  return bookOn(memoryEngine(options));
+}
+
+/** Opens the book in an export, given as its whole text or as a list of its pieces. */
+export async function importBook(
+  exported: string | readonly string[],
+  database?: null,
+  options: BookOptions = {},
+): Promise<Book> {
+  check(database, options);
+  return bookOn(memoryEngine(options, [exported].flat().join("")));
+}
+
+function check(database: unknown, options: BookOptions): void {
+  if (database != null) {
+    throw invalidInput("database", "must be null: holdbook-wasm keeps a book in memory only");
+  }
+  checkOptions(options);
+}
