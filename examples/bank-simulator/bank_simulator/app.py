@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
-from flask import Blueprint, Flask, Response, current_app, request
+from flask import Blueprint, Flask, Response, abort, current_app, request
 
 import holdbook
 
@@ -40,8 +40,12 @@ def body_as(shape: type[Body]) -> Body:
     # Another site's form cannot send this media type.
     if not request.is_json:
         raise Problem(415, "unsupported_media_type", "the body must be application/json")
+    data = request.get_data()
+    # Flask cuts a chunked body short at the limit, and says nothing.
+    if len(data) >= MOST_BODY_BYTES:
+        abort(413)
     try:
-        return msgspec.json.decode(request.get_data(), type=shape)
+        return msgspec.json.decode(data, type=shape)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise Problem(400, "invalid_body", str(error)) from error
 

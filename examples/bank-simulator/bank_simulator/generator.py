@@ -6,7 +6,6 @@ import time
 import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from typing import Annotated, Literal
 
@@ -100,6 +99,7 @@ def send_all(
     """Sends `orders` at no more than the set rate. Calls of `record` do not overlap."""
     waiting, next_turn = iter(orders), time.monotonic()
     taking, recording, ended = threading.Lock(), threading.Lock(), threading.Event()
+    failures: list[Exception] = []
 
     def take() -> Order | None:
         nonlocal next_turn
@@ -117,12 +117,19 @@ def send_all(
                     answer = order.send(client)
                     with recording:
                         record(order, answer)
-        finally:
-            ended.set()
+        except Exception as error:
+            failures.append(error)
+        ended.set()
 
-    with ThreadPoolExecutor(settings.concurrency) as pool:
-        try:
-            for sender in [pool.submit(work) for _ in range(settings.concurrency)]:
-                sender.result()
-        finally:
-            ended.set()
+    # Not an executor: a worker that is told to quit would wait for answers that it no longer gives.
+    senders = [threading.Thread(target=work, daemon=True) for _ in range(settings.concurrency)]
+    for sender in senders:
+        sender.start()
+    try:
+        ended.wait()
+    finally:
+        ended.set()
+        for sender in senders:
+            sender.join()
+    if failures:
+        raise failures[0]

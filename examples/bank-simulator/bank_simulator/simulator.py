@@ -51,7 +51,7 @@ class Simulator:
 
         def run() -> None:
             with locked(self._folder / f"{name}.lock"):
-                while threading.main_thread().is_alive():
+                while True:
                     try:
                         step()
                     except Exception:
@@ -67,7 +67,7 @@ class Simulator:
             return
 
         def still_wanted(_: Order) -> bool:
-            return self.settings.read() == settings and threading.main_thread().is_alive()
+            return self.settings.read() == settings
 
         orders = with_repeats(random_orders(settings.seed), settings.seed)
         send_all(address, takewhile(still_wanted, orders), settings, self._count)

@@ -1,8 +1,7 @@
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from types import SimpleNamespace
 
 from bank_simulator import network
-from bank_simulator.banks import BANKS
 from bank_simulator.network import Faults, Network
 
 
@@ -25,22 +24,19 @@ def test_each_switch_does_what_it_says(tmp_path, monkeypatch):
     assert carried([]) == []
 
 
-def test_reconciling_while_money_moves_raises_no_false_alarm(simulator):
-    def move_money():
-        for number in range(60):
-            simulator.books[BANKS[number % 4]].ledger.send(
-                key=str(number),
-                source="1001",
-                peer=BANKS[(number + 1) % 4],
-                destination="1002",
-                amount=1 + number,
-            )
-            simulator.network.relay()
+def test_a_relay_round_cannot_come_between_two_positions_and_raise_a_false_alarm(
+    simulator, pay, monkeypatch
+):
+    pay(peer="busan")
+    busan, rounds = simulator.books["busan"].ledger, []
+    position = busan.position
 
-    seen = set()
+    def position_after_a_chance_to_relay():
+        rounds.append(pool.submit(simulator.network.relay))
+        wait(rounds, timeout=1)
+        return position()
+
+    monkeypatch.setattr(busan, "position", position_after_a_chance_to_relay)
     with ThreadPoolExecutor(1) as pool:
-        moving = pool.submit(move_money)
-        while not moving.done():
-            seen.add(simulator.network.reconcile().ok)
-        moving.result()
-    assert seen == {True}
+        assert simulator.network.reconcile().ok
+    assert rounds[0].result() > 0

@@ -4,8 +4,10 @@ import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from http.client import HTTPConnection
 
 import pytest
+from bank_simulator.app import MOST_BODY_BYTES
 from bank_simulator.banks import CUSTOMERS, opening_balance
 from bank_simulator.client import Client
 from bank_simulator.demo import balances, wait_until_nothing_is_pending
@@ -60,6 +62,13 @@ def test_one_key_sent_at_once_to_all_workers_has_one_effect(server):
         answers = list(pool.map(send, range(32)))
     assert len({answer["id"] for answer in answers}) == 1
     assert [answer["replayed"] for answer in answers].count(False) == 1
+
+
+def test_a_chunked_body_past_the_limit_is_refused_and_not_cut_short(server):
+    with closing(HTTPConnection(*server.address)) as connection:
+        chunks = [b"{}", b" " * MOST_BODY_BYTES]
+        connection.request("PUT", "/api/faults", chunks, {"Content-Type": "application/json"})
+        assert connection.getresponse().status == 413
 
 
 def test_the_generator_and_the_relay_go_on_when_their_worker_dies(server, eventually):
