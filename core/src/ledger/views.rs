@@ -80,11 +80,12 @@ fn transactions(sql: Dialect) -> Columns {
         ("destination", term("destination", "credit", "account")),
         ("amount", sql.amount(term("amount", "credit", "amount"))),
         ("currency", term("currency", "credit", "currency")),
-        ("capture_of", sql.text("origin.capture")),
+        ("capture_of", first_of(sql, "origin.capture", &sql.text("origin.controlled"))),
         ("refund_of", sql.text("origin.refund")),
         ("forced", format!("({} = 'forced')", first_of(sql, "origin", "''"))),
         ("peer", sql.text(&payment("peer"))),
         ("reversal_reason", sql.text(&reversed)),
+        ("effective_at", sql.time(first_of(sql, "note.effectiveAt", &sql.text("at")))),
     ];
     columns.extend(note(sql));
     columns
@@ -102,10 +103,12 @@ fn holds(sql: Dialect) -> Columns {
         ("currency", sql.text("currency")),
         ("amount", sql.amount(sql.text("amount"))),
         ("captured", sql.amount(sql.text("captured"))),
+        ("freed", sql.amount(first_of(sql, "freed", "'0'"))),
         ("release_reason", sql.text("state.released.reason")),
         ("controller", sql.text("controller")),
         ("expires_at", sql.time(sql.text("expiresAt"))),
         ("ended_at", sql.time(ended_at)),
+        ("effective_at", sql.time(sql.text("note.effectiveAt"))),
     ];
     columns.extend(note(sql));
     columns
@@ -114,7 +117,6 @@ fn holds(sql: Dialect) -> Columns {
 fn note(sql: Dialect) -> Columns {
     vec![
         ("kind", sql.text("note.kind")),
-        ("effective_at", sql.time(first_of(sql, "note.effectiveAt", &sql.text("at")))),
         ("metadata", sql.object("note.metadata")),
         ("actor", sql.text("note.actor")),
         ("reason", sql.text("note.reason")),

@@ -33,7 +33,7 @@ pub use step::{
 use super::error::StorageError;
 use super::log::LogRow;
 use super::memory::{Mark, Memory};
-use super::round::Round;
+use super::round::{FULL, Round};
 use super::source::Wanted;
 use super::tx::{Scan, Stop, Tx};
 use crate::{Command, Error, Reply, Time};
@@ -72,6 +72,11 @@ struct Run {
     holding: Holding,
     /// Whether memory has caught up with the database since the commands came.
     fresh: bool,
+    /// The book's time for the next answers, taken anew with the lock. It stands still while records
+    /// load, or a stream of deadlines could put the answers off for ever.
+    moment: Option<Time>,
+    /// How many changes fill a commit, once one has proved too large.
+    full: Option<usize>,
     trouble: Trouble,
     scan: Option<Scan<Reply>>,
 }
@@ -166,19 +171,25 @@ impl Driver {
             // Taking the lock waits for the commit in doubt to end, one way or the other.
             return self.fetch(Holding::Lock, evidence);
         }
-        let (holding, now) = (self.run.holding, self.clock.now(self.now)?);
-        let (Some(memory), Some(now)) = (&mut self.memory, now) else {
+        self.run.moment = self.run.moment.or(self.clock.now(self.now)?);
+        match (self.run.holding, self.run.fresh) {
+            (holding @ (Holding::Lock | Holding::Snapshot), false) => {
+                self.fetch(holding, Wanted::default())
+            }
+            (Holding::Snapshot, true) => self.scan_page(),
+            (Holding::Lock, true) | (Holding::Nothing, _) => self.decide(),
+        }
+    }
+
+    /// Runs the waiting commands on memory, and then commits them, answers them, or asks for what
+    /// that takes.
+    fn decide(&mut self) -> Result<Option<Step>, Error> {
+        let (holding, full) = (self.run.holding, self.run.full.unwrap_or(FULL));
+        let (Some(memory), Some(now)) = (&mut self.memory, self.run.moment) else {
             return self.fetch(holding, Wanted::default());
         };
-        if holding != Holding::Nothing && !self.run.fresh {
-            return self.fetch(holding, Wanted::default());
-        }
-        if holding == Holding::Snapshot {
-            return self.scan_page();
-        }
-
         let commands = self.run.waiting.iter().take_while(|command| !command.is_scan());
-        let Round { answers, unloaded } = Round::decide(memory, commands, now, super::round::FULL);
+        let Round { answers, unloaded } = Round::decide(memory, commands, now, full);
         let wanted = memory.take_wanted();
         let locked = holding == Holding::Lock;
         let may_guess = !locked && !self.contended && self.sql.commits_in_one_statement(memory);
@@ -186,6 +197,11 @@ impl Driver {
             _ if unloaded => self.fetch(holding, wanted),
             Some(commit) if may_guess || (locked && wanted.guessed.is_empty()) => {
                 let row = commit.encode();
+                if self.sql.is_too_large(&row) && full > 1 {
+                    self.run.full = Some(full.min(memory.changes()).div_ceil(2));
+                    memory.undo(Mark::default());
+                    return Ok(None);
+                }
                 let stored = self.stored.as_mut().ok_or(StorageError::BookClosed {})?;
                 stored.kinds.extend(commit.rows.iter().map(|(_, row)| row.record.kind()));
                 let statements = self.sql.commit(stored, memory, &row, &wanted.guessed, locked)?;
@@ -221,6 +237,9 @@ impl Driver {
                 // A redaction rewrites log rows, so it must start from those read under the lock.
                 loads.windows.clear();
             }
+        }
+        if hold != self.run.holding {
+            self.run.moment = None;
         }
         let fetch = Fetch::new(self.memory.as_ref().map(|memory| memory.seq), wanted);
         statements.push(self.sql.fetch(book, &fetch));
@@ -299,6 +318,7 @@ impl Driver {
 
     fn deliver(&mut self, answers: Vec<Answer>) {
         self.run.waiting.drain(..answers.len());
+        self.run.moment = self.run.moment.filter(|_| answers.is_empty());
         self.run.trouble.strays = self.run.trouble.strays.saturating_sub(answers.len());
         self.run.answers.extend(answers);
         self.memory.iter_mut().for_each(|memory| memory.tidy(self.sql.options.cache));

@@ -18,6 +18,9 @@ const ROWS_AT_ONCE: usize = 50;
 /// A statement takes no further row past this, so that it fits in a packet of MySQL's.
 const BYTES_AT_ONCE: usize = 1 << 20;
 
+/// Escaping can double this, which still fits in MariaDB's default packet of 16 MiB.
+const MOST_MYSQL_BYTES: usize = 4 << 20;
+
 const INSERT_RECORDS: &str =
     "INSERT INTO holdbook_records (book, id, kind, seq, live, stamp, body)";
 const REPLACE_RECORDS: &str = " ON CONFLICT (book, id) DO UPDATE \
@@ -27,6 +30,11 @@ impl Sql {
     /// Whether the draft can be tried without the lock, on the guess that nothing has changed.
     pub(super) fn commits_in_one_statement(&self, memory: &Memory) -> bool {
         self.dialect() == Dialect::Postgresql && memory.redactions().is_empty()
+    }
+
+    /// Whether the commit had better be made as several.
+    pub(super) fn is_too_large(&self, row: &LogRow) -> bool {
+        self.dialect() == Dialect::Mysql && row.records.len() + row.events.len() > MOST_MYSQL_BYTES
     }
 
     pub(super) fn commit(

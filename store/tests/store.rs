@@ -1,0 +1,227 @@
+//! What is particular to the Rust store. `tests/databases/` has what all stores share.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
+use std::time::Duration;
+
+use holdbook::ledger::{AddCurrency, OpenAccount, PlaceHold, Transfer};
+use holdbook::{Error, Operations, Time};
+use holdbook_store::{Database, OpenOptions, Store, Worker};
+use sqlx::pool::PoolOptions;
+use sqlx::{MySql, Postgres, Sqlite};
+use tempfile::TempDir;
+use tokio::sync::{mpsc, oneshot};
+use tokio::task::JoinSet;
+
+type Test<T = ()> = Result<T, Box<dyn std::error::Error>>;
+
+async fn bank(options: OpenOptions, database: impl Into<Database>) -> Result<Store, Error> {
+    let book = options.open(database).await?;
+    book.ledger().add_currency(AddCurrency::new("KRW", 0)).await?;
+    book.ledger().open_account(OpenAccount::new("cash", "KRW").allow_negative(true)).await?;
+    book.ledger().open_account(OpenAccount::new("a", "KRW")).await?;
+    Ok(book)
+}
+
+async fn bank_in_a_file(options: OpenOptions) -> Test<(Store, TempDir)> {
+    let folder = tempfile::tempdir()?;
+    let url = format!("sqlite+pysqlite:///{}/book.db", folder.path().display());
+    Ok((bank(options, url).await?, folder))
+}
+
+fn one_won() -> Transfer {
+    Transfer::new("cash", "a", 1)
+}
+
+async fn balance(book: &Store) -> Result<String, Error> {
+    Ok(book.ledger().account("a").await?.balance.to_string())
+}
+
+/// `tests/databases/servers.py` sets the variable.
+fn server(variable: &str) -> Option<String> {
+    let url = std::env::var(variable).ok();
+    if url.is_none() {
+        assert!(std::env::var("CI").is_err(), "{variable} is not set");
+        eprintln!("SKIPPED, as {variable} is not set. Run: make test-store");
+    }
+    url
+}
+
+#[tokio::test]
+async fn callers_that_wait_together_share_a_commit() -> Test {
+    let (book, _folder) = bank_in_a_file(OpenOptions::new("main")).await?;
+    let calls = (0..100).map(|number| book.ledger().transfer(format!("k{number}"), one_won()));
+    for made in calls.collect::<JoinSet<_>>().join_all().await {
+        assert!(!made?.replayed);
+    }
+
+    let mut export = Vec::new();
+    book.export(&mut export).await?;
+    assert!(String::from_utf8(export)?.lines().count() < 10);
+    assert_eq!(balance(&book).await?, "100");
+    Ok(())
+}
+
+/// Drops calls and audits after more and more polls, so at every point of their way.
+async fn cancel_everywhere(book: &Store) -> Test {
+    let after = |polls| async move {
+        for _ in 0..polls {
+            tokio::task::yield_now().await;
+        }
+    };
+    for number in 0..40 {
+        let cancelled = async {
+            let transfer = book.ledger().transfer(format!("cancelled {number}"), one_won());
+            tokio::select! {
+                _ = async { tokio::join!(transfer, book.audit(())) } => {}
+                () = after(number * number) => {}
+            }
+        };
+        let ((), kept) =
+            tokio::join!(cancelled, book.ledger().transfer(format!("kept {number}"), one_won()));
+        assert!(!kept?.replayed);
+        book.ledger().transfer(format!("cancelled {number}"), one_won()).await?;
+    }
+    assert_eq!(balance(book).await?, "80");
+    assert!(book.audit(()).await?.ok);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_sqlite_pool_keeps_its_settings() -> Test {
+    let folder = tempfile::tempdir()?;
+    let url = format!("sqlite://{}/book.db?mode=rwc", folder.path().display());
+    let pool = PoolOptions::<Sqlite>::new().max_connections(1).connect(&url).await?;
+    cancel_everywhere(&bank(OpenOptions::new("main"), pool.clone()).await?).await?;
+
+    assert_eq!(sqlx::query_scalar::<_, i64>("PRAGMA busy_timeout").fetch_one(&pool).await?, 5000);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_postgresql_pool_gets_its_connection_back_as_it_was() -> Test {
+    let Some(url) = server("HOLDBOOK_TEST_POSTGRESQL") else { return Ok(()) };
+    let pool = PoolOptions::<Postgres>::new().max_connections(1).connect(&url).await?;
+    let book = bank(OpenOptions::new("rust pool"), pool.clone()).await?;
+    cancel_everywhere(&book).await?;
+    // After another's commit, the next one takes the lock.
+    Store::open(&url, "rust pool").await?.ledger().transfer("other", one_won()).await?;
+    book.ledger().transfer("locked", one_won()).await?;
+    book.close().await;
+
+    let settings = "SELECT concat_ws(' ', current_setting('lock_timeout'), \
+        current_setting('idle_in_transaction_session_timeout'), \
+        current_setting('transaction_read_only'))";
+    assert_eq!(sqlx::query_scalar::<_, String>(settings).fetch_one(&pool).await?, "0 0 off");
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_mysql_pool_gets_its_connection_back_as_it_was() -> Test {
+    let Some(url) = server("HOLDBOOK_TEST_MYSQL") else { return Ok(()) };
+    let pool = PoolOptions::<MySql>::new().max_connections(1).connect(&url).await?;
+    let book = bank(OpenOptions::new("rust pool"), pool.clone()).await?;
+    cancel_everywhere(&book).await?;
+
+    sqlx::raw_sql("SET innodb_lock_wait_timeout = 77, wait_timeout = 777").execute(&pool).await?;
+    book.ledger().transfer("committed", one_won()).await?;
+    // A handle that has not seen the key takes the lock, and then rolls back.
+    let fresh = Store::open(pool.clone(), "rust pool").await?;
+    assert!(fresh.ledger().transfer("committed", one_won()).await?.replayed);
+
+    let settings = "SELECT concat(@@innodb_lock_wait_timeout, ' ', @@wait_timeout)";
+    assert_eq!(sqlx::query_scalar::<_, String>(settings).fetch_one(&pool).await?, "77 777");
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_steady_stream_of_deadlines_does_not_put_off_an_audit() -> Test {
+    let (now, tick) = (Arc::new(AtomicI64::new(0)), Arc::new(AtomicI64::new(0)));
+    let step = tick.clone();
+    let clock =
+        move || Time::from_millis(now.fetch_add(step.load(Ordering::SeqCst), Ordering::SeqCst));
+    let (book, _folder) = bank_in_a_file(OpenOptions::new("main").clock(clock)).await?;
+    let holds = (1..=200).map(|ms| {
+        let hold = PlaceHold::new("cash", "a", 1).ttl(Duration::from_millis(ms));
+        book.ledger().hold(format!("h{ms}"), hold)
+    });
+    holds.collect::<JoinSet<_>>().join_all().await.into_iter().collect::<Result<Vec<_>, _>>()?;
+
+    tick.store(1, Ordering::SeqCst);
+    assert!(book.audit(()).await?.ok);
+    assert!(book.next_deadline(()).await?.is_some());
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_panic_fails_one_call_and_not_the_store() -> Test {
+    let countdown = Arc::new(AtomicI64::new(-1));
+    let left = countdown.clone();
+    let clock = move || {
+        assert_ne!(left.fetch_sub(1, Ordering::SeqCst), 0, "the clock broke");
+        Time::from_millis(0)
+    };
+    let (book, _folder) = bank_in_a_file(OpenOptions::new("main").clock(clock)).await?;
+
+    // The second reading is taken with the lock held.
+    countdown.store(1, Ordering::SeqCst);
+    let failed = book.ledger().transfer("k", one_won()).await;
+    assert_eq!(failed.map_err(|error| error.code()).err(), Some("internal"));
+    assert!(!book.ledger().transfer("k", one_won()).await?.replayed);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_worker_delivers_again_after_an_error_and_stops_cleanly() -> Test {
+    let (book, _folder) = bank_in_a_file(OpenOptions::new("main")).await?;
+    let (pages, mut delivered) = mpsc::unbounded_channel();
+    let (errors, mut reported) = mpsc::unbounded_channel();
+    let mut attempts = 0;
+    let worker = Worker::new(book.clone())
+        .poll(Duration::from_millis(10))
+        .on_error(move |error| errors.send(error.to_string()).unwrap())
+        .deliver("mailer", move |events| {
+            attempts += 1;
+            pages.send(events).unwrap();
+            async move {
+                tokio::time::sleep(Duration::from_millis(20)).await;
+                if attempts == 1 { Err("no mail today".into()) } else { Ok(()) }
+            }
+        });
+    let (stop, stopped) = oneshot::channel::<()>();
+    let running = tokio::spawn(worker.run_until(stopped));
+
+    let first = delivered.recv().await;
+    assert_eq!(first.as_ref().map(Vec::len), Some(2));
+    assert_eq!(delivered.recv().await, first);
+    drop(stop);
+    running.await?;
+    assert_eq!(reported.recv().await.as_deref(), Some("no mail today"));
+    assert_eq!(book.unacknowledged("mailer").await?, []);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_worker_wakes_for_a_deadline() -> Test {
+    let (book, _folder) = bank_in_a_file(OpenOptions::new("main")).await?;
+    let hold = PlaceHold::new("cash", "a", 1).ttl(Duration::from_millis(500));
+    let hold = book.ledger().hold("h", hold).await?;
+    let (seen, mut events) = mpsc::unbounded_channel();
+    let worker = Worker::new(book).poll(Duration::from_secs(3600)).deliver("c", move |page| {
+        page.into_iter().for_each(|event| seen.send(event).unwrap());
+        async { Ok(()) }
+    });
+
+    let expiry = async {
+        while events.recv().await.is_some_and(|event| Some(event.at) != hold.expires_at) {}
+    };
+    Ok(tokio::time::timeout(Duration::from_secs(60), worker.run_until(expiry)).await?)
+}
+
+#[tokio::test]
+async fn a_url_that_names_no_database_is_refused() {
+    for url in ["", "bank.db", "sqlite://", "sqlite:///:memory:", "mysql://host:port/"] {
+        let error = Store::open(url, "main").await.unwrap_err();
+        assert!(error.to_string().starts_with("url: "), "{url}: {error}");
+    }
+}

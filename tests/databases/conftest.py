@@ -1,0 +1,158 @@
+"""A test that takes `host` and `database` runs on all nine pairs of language and database."""
+
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+import pytest
+import sqlalchemy
+from hosts import COMMANDS, Host
+from servers import Mariadb, PgBouncer, Postgresql
+
+LANGUAGES = list(COMMANDS)
+KINDS = ["sqlite", "postgresql", "mysql"]
+DRIVERS = {"postgresql": "postgresql+psycopg", "mysql": "mysql+pymysql", "sqlite": "sqlite"}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--all-pairs", action="store_true", help="ignore the `slow` marks")
+    parser.addoption("--kills", type=int, default=20, help="how many writers to kill, at least")
+    parser.addoption("--seed", type=int, default=0, help="for the moments of the kills")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "on(*values): only on these databases")
+    config.addinivalue_line("markers", "slow: on three pairs, with each language and database once")
+
+
+def pytest_generate_tests(metafunc):
+    if "kind" in metafunc.fixturenames:
+        only = metafunc.definition.get_closest_marker("on")
+        metafunc.parametrize("kind", only.args if only else KINDS)
+    if "language" in metafunc.fixturenames:
+        metafunc.parametrize("language", LANGUAGES)
+
+
+def pytest_collection_modifyitems(config, items):
+    def is_run(item):
+        if config.getoption("all_pairs") or not item.get_closest_marker("slow"):
+            return True
+        # The test's name, without its pair, decides which three pairs it gets.
+        params = dict(item.callspec.params)
+        pair = KINDS.index(params.pop("kind")) + LANGUAGES.index(params.pop("language"))
+        name = item.originalname + "".join(Path(str(value)).name for value in params.values())
+        return (pair + sum(name.encode())) % 3 == 0
+
+    config.hook.pytest_deselected(items=[item for item in items if not is_run(item)])
+    items[:] = filter(is_run, items)
+
+
+class Database:
+    """A database as its administrator reaches it, without Holdbook."""
+
+    def __init__(self, kind, url, server=None):
+        self.kind, self.url, self.server = kind, url, server
+        self.engine = sqlalchemy.create_engine(
+            url.replace(kind, DRIVERS[kind], 1),
+            isolation_level="AUTOCOMMIT",
+            poolclass=sqlalchemy.NullPool,
+        )
+
+    def sql(self, text, **params):
+        with self.engine.connect() as connection:
+            result = connection.execute(sqlalchemy.text(text), params)
+            return result.all() if result.returns_rows else result.rowcount
+
+    def contents(self):
+        tables = ["holdbook_books", "holdbook_log", "holdbook_records"]
+        return [self.sql(f"SELECT * FROM {table} ORDER BY 1, 2") for table in tables]
+
+    def tables(self):
+        return sqlalchemy.inspect(self.engine).get_table_names()
+
+    @contextmanager
+    def locked(self, name="main"):
+        """Holds a book's lock, as a slow writer would."""
+        with closing(self.engine.raw_connection()) as connection:
+            cursor = connection.cursor()
+            cursor.execute("BEGIN")
+            cursor.execute(f"UPDATE holdbook_books SET seq = seq WHERE name = '{name}'")
+            yield
+            cursor.execute("ROLLBACK")
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    with Postgresql() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def mysql():
+    with Mariadb() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def pgbouncer(postgresql):
+    with PgBouncer(postgresql) as bouncer:
+        yield bouncer
+
+
+@pytest.fixture(scope="session")
+def server_urls():
+    return {}
+
+
+@pytest.fixture
+def empty(request, tmp_path, server_urls):
+    """Gives the test's database of a kind, emptied. That is much quicker than making one."""
+
+    def empty(kind):
+        if kind == "sqlite":
+            return Database(kind, f"sqlite:///{tmp_path}/book.db")
+        server = request.getfixturevalue(kind)
+        if kind not in server_urls:
+            server_urls[kind] = server.new_database()
+        database = Database(kind, server_urls[kind], server)
+        name = database.engine.url.database
+        schema = "SCHEMA public" if kind == "postgresql" else f"DATABASE {name}"
+        with database.engine.connect() as connection:
+            connection.exec_driver_sql(f"DROP {schema}{' CASCADE' * (kind == 'postgresql')}")
+            connection.exec_driver_sql(f"CREATE {schema}")
+        return database
+
+    return empty
+
+
+@pytest.fixture
+def database(kind, empty):
+    return empty(kind)
+
+
+@pytest.fixture(scope="session")
+def running_hosts():
+    with ExitStack() as stack:
+        yield stack, {}
+
+
+@pytest.fixture
+def hosts(running_hosts):
+    """A host for each language. They outlive the test, but its books do not."""
+    stack, hosts = running_hosts
+    for language in LANGUAGES:
+        if language not in hosts or hosts[language].process.poll() is not None:
+            hosts[language] = stack.enter_context(Host(language))
+    yield hosts
+    for host in hosts.values():
+        host.close_books()
+
+
+@pytest.fixture
+def host(hosts, language):
+    return hosts[language]
+
+
+@pytest.fixture
+def other(hosts, language):
+    """Another process, in another language."""
+    return hosts[LANGUAGES[LANGUAGES.index(language) - 1]]

@@ -1,0 +1,55 @@
+"""The Python host of the database suite. hosts.py describes what it speaks."""
+
+import json
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime, timedelta, timezone
+
+import holdbook
+
+EPOCH = datetime.fromtimestamp(0, timezone.utc)
+books, clock, threads = {}, [EPOCH], ThreadPoolExecutor(16)
+
+
+def result(work, *arguments):
+    try:
+        return {"ok": work(*arguments)}
+    except holdbook.HoldbookError as error:
+        return {"error": error.to_wire()}
+
+
+def open_book(url, given, path):
+    options = {
+        "name": given["name"],
+        "create": given["create"],
+        "clock": (lambda: clock[0]) if given["ownClock"] else None,
+    }
+    if path:
+        return holdbook.import_book(path, url, **options)
+    timeout = timedelta(milliseconds=given["lockTimeoutMs"])
+    return holdbook.open(
+        url, read_only=given["readOnly"], lock_timeout=timeout, cache=given["cache"], **options
+    )
+
+
+def serve(request):
+    book = books.get(request.get("handle"))
+    match request["do"]:
+        case "open":
+            books[request["handle"]] = open_book(
+                request["url"], request["options"], request["importFrom"]
+            )
+        case "call":
+            each = threads.map if request["together"] else map
+            return list(each(lambda call: result(book.call, *call), request["calls"]))
+        case "export":
+            book.export(request["path"])
+        case "close":
+            book.close()
+        case "setClock":
+            clock[0] = EPOCH + timedelta(milliseconds=request["at"])
+    return []
+
+
+for line in sys.stdin:
+    print(json.dumps(result(serve, json.loads(line))), flush=True)

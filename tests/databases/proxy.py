@@ -1,0 +1,89 @@
+"""A TCP proxy on loopback that cuts one connection at a chosen request."""
+
+import re
+import socket
+import threading
+from contextlib import suppress
+
+
+class Proxy:
+    """Stands between a host and a test's server. `url` reaches the same database through it."""
+
+    def __init__(self, database):
+        self.port = database.server.port
+        self.listener = socket.create_server(("127.0.0.1", 0))
+        self.url = database.url.replace(f":{self.port}/", f":{self.listener.getsockname()[1]}/")
+        self.sockets = []
+        self.plan = None
+        self.down = False
+        self.kept = None
+        self.cuts = 0
+
+    def __enter__(self):
+        threading.Thread(target=self.accept, daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        for each in [self.listener, *self.sockets]:
+            hang_up(each)
+            each.close()
+
+    def cut(self, pattern, lose, stay_down=False):
+        """Cuts off the client that next sends `pattern`. What is lost is one of:
+
+        answer    the server gets the request, and the client no answer
+        request   the server sees only that the connection closed
+        time      the server notices nothing, and gets the request on `deliver_late`
+
+        With `stay_down`, new connections fail until `down` is cleared.
+        """
+        self.plan = re.compile(pattern), lose, stay_down
+
+    def deliver_late(self):
+        """Returns when the server has answered."""
+        server, request, answered = self.kept
+        server.sendall(request)
+        assert answered.wait(60)
+
+    def accept(self):
+        with suppress(OSError):
+            while True:
+                client, _ = self.listener.accept()
+                self.sockets.append(client)
+                if self.down:
+                    hang_up(client)
+                    continue
+                server = socket.create_connection(("127.0.0.1", self.port))
+                self.sockets.append(server)
+                for each in (client, server):
+                    each.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                link = client, server, threading.Event(), threading.Event()
+                for carry in (self.carry_requests, self.carry_answers):
+                    threading.Thread(target=carry, args=link, daemon=True).start()
+
+    def carry_requests(self, client, server, cut, answered):
+        with suppress(OSError):
+            while request := client.recv(1 << 20):
+                if self.plan and self.plan[0].search(request):
+                    (_, lose, self.down), self.plan = self.plan, None
+                    self.cuts += 1
+                    cut.set()
+                    if lose == "request":
+                        break
+                    if lose == "time":
+                        self.kept = server, request, answered
+                        return hang_up(client)
+                server.sendall(request)
+        hang_up(server)
+
+    def carry_answers(self, client, server, cut, answered):
+        with suppress(OSError):
+            while (answer := server.recv(1 << 20)) and not cut.is_set():
+                client.sendall(answer)
+        answered.set()
+        hang_up(client)
+
+
+def hang_up(connection):
+    with suppress(OSError):
+        connection.shutdown(socket.SHUT_RDWR)

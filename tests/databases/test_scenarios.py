@@ -1,0 +1,68 @@
+"""A book in a database gives the replies and the export that one in memory gives."""
+
+import json
+import re
+
+import pytest
+from hosts import ROOT
+
+TRANSCRIPTS = sorted((ROOT / "target/transcripts").glob("*.json"))
+assert TRANSCRIPTS, "run: make target/transcripts"
+
+# The options of each handle. Steps go to the handles in turn.
+WAYS = {"plain": [{}], "no_cache": [{"cache": 0}], "two_handles": [{}, {"cache": 3}]}
+
+
+def snake_case(text):
+    return re.sub("[A-Z]", lambda capital: "_" + capital[0].lower(), text)
+
+
+def in_snake_case(result):
+    """The result as Python and Rust give it, whose errors name fields in snake_case."""
+    if isinstance(result.get("ok"), list):
+        in_batch = ({"ok"}, {"error"})
+        items = [
+            in_snake_case(each) if isinstance(each, dict) and set(each) in in_batch else each
+            for each in result["ok"]
+        ]
+        return {"ok": items}
+    error = dict(result.get("error", {}))
+    if error.get("code") == "invalid_input":
+        names, error["field"] = [error["field"]], snake_case(error["field"])
+    elif error.get("code") in ("key_reused", "already_exists"):
+        names, error["fields"] = error["fields"], [snake_case(name) for name in error["fields"]]
+    else:
+        return result
+    for name in names:
+        error["message"] = error["message"].replace(name, snake_case(name))
+    return {"error": error}
+
+
+SLOW_WAYS = [pytest.param(way, marks=pytest.mark.slow) for way in WAYS if way != "plain"]
+
+
+@pytest.mark.parametrize("way", ["plain", *SLOW_WAYS])
+@pytest.mark.parametrize("path", TRANSCRIPTS, ids=lambda path: path.stem)
+def test_transcript(host, database, path, way, tmp_path):
+    transcript = json.loads(path.read_bytes())
+    host.set_clock(0)
+    handles = {
+        name: [host.open(database.url, name=name, ownClock=True, **each) for each in WAYS[way]]
+        for name in transcript["books"]
+    }
+    latest = dict.fromkeys(handles, 0)
+
+    def handle(name, at, turn):
+        # Only a commit tells one handle what time another has seen.
+        latest[name] = max(latest[name], at)
+        host.set_clock(latest[name] if way == "two_handles" else at)
+        return handles[name][turn % len(handles[name])]
+
+    for number, step in enumerate(transcript["steps"]):
+        if step["book"] is not None:
+            book = handle(step["book"], step["at"], number)
+            expected = step["result"] if host.language == "node" else in_snake_case(step["result"])
+            assert book.results([(step["call"], step["input"])]) == [expected], f"step {number}"
+    for name, export in transcript["exports"].items():
+        book = handle(name, transcript["steps"][-1]["at"], 0)
+        assert book.export(tmp_path / "export") == export
