@@ -69,19 +69,29 @@ impl Attempt {
     }
 
     /// Past the wait, a request to the LP has fixed the remainder, so the peer legs stay as they are.
-    pub(super) fn looks_at_peers(&self) -> bool {
+    fn looks_at_peers(&self) -> bool {
         self.waiting() || self.lp_request.is_none()
     }
 
-    /// The legs that the order can take once the `older` ones have had what they can use.
-    pub(super) fn share(&self, mut offers: Vec<Supply>, older: &[Demand]) -> Vec<TakenLeg> {
+    /// The legs that the order can take once the `older` ones have had what they can use. They
+    /// only ever leave less, so it reads no more of them when nothing is left for it.
+    pub(super) fn share<E>(
+        &self,
+        mut offers: Vec<Supply>,
+        mut older: impl Iterator<Item = Result<Demand, E>>,
+    ) -> Result<Vec<TakenLeg>, E> {
         if !self.looks_at_peers() {
-            return Vec::new();
+            return Ok(Vec::new());
         }
-        for order in older {
-            order.take(&mut offers, self.max_legs);
+        let mut take = self.demand.take(&mut offers.clone(), self.max_legs);
+        while !take.is_empty()
+            && let Some(order) = older.next()
+        {
+            if !order?.take(&mut offers, self.max_legs).is_empty() {
+                take = self.demand.take(&mut offers.clone(), self.max_legs);
+            }
         }
-        self.demand.take(&mut offers, self.max_legs)
+        Ok(take)
     }
 
     fn remainder_after(&self, take: &[TakenLeg]) -> Money {
@@ -90,7 +100,8 @@ impl Attempt {
 
     /// Whether younger offers could add to `take`.
     pub(super) fn has_room_after(&self, take: &[TakenLeg]) -> bool {
-        !self.remainder_after(take).is_zero()
+        self.looks_at_peers()
+            && !self.remainder_after(take).is_zero()
             && self.demand.legs + (take.len() as i64) < self.max_legs
     }
 

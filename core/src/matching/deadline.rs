@@ -10,17 +10,17 @@ use crate::book::tx::{Outcome, Tx};
 use crate::{Duration, Time};
 
 /// A deadline, with the record that has it.
-pub(super) enum Deadline {
+pub(super) enum Deadline<'a> {
     /// An unused link expires.
-    Link(LinkRecord),
+    Link(&'a LinkRecord),
     /// A worker has not finished, so the order returns to `pending`.
-    Claim(OrderRecord),
+    Claim(&'a OrderRecord),
     /// The order is still not matched at `expires_at`, and is cancelled.
-    Match(OrderRecord, MatchCancelReason),
+    Match(&'a OrderRecord, MatchCancelReason),
     /// At `expires_at` the unpaid legs lapse. They keep what they reserve.
-    Payment(OrderRecord),
+    Payment(&'a OrderRecord),
     /// The grace period is over, and the lapsed legs are released.
-    Grace(OrderRecord),
+    Grace(&'a OrderRecord),
 }
 
 /// The last moment of the year 9999, past which a time could not be read back.
@@ -31,62 +31,65 @@ pub(super) fn later(time: Time, seconds: i64) -> Time {
 }
 
 impl OrderRecord {
-    /// When the order is next due, and how to make that deadline.
-    pub(super) fn deadline(&self) -> Option<(Time, fn(Self) -> Deadline)> {
+    /// When the order is next due, and for what.
+    pub(super) fn deadline(&self) -> Option<(Time, Deadline<'_>)> {
         let has = |status| self.legs.iter().any(|leg| leg.status == status);
         Some(match self.state {
             OrderState::Claimed { until, .. } if until < self.expires_at => {
-                (until, Deadline::Claim)
+                (until, Deadline::Claim(self))
             }
             OrderState::Pending { .. } | OrderState::Claimed { .. } => {
-                (self.expires_at, |order| Deadline::Match(order, MatchCancelReason::Expired))
+                (self.expires_at, Deadline::Match(self, MatchCancelReason::Expired))
             }
             OrderState::AwaitingLp(_) => {
-                (self.expires_at, |order| Deadline::Match(order, MatchCancelReason::LpSilent))
+                (self.expires_at, Deadline::Match(self, MatchCancelReason::LpSilent))
             }
             OrderState::Matched if has(MatchLegStatus::Unpaid) => {
-                (self.expires_at, Deadline::Payment)
+                (self.expires_at, Deadline::Payment(self))
             }
             OrderState::Matched if has(MatchLegStatus::Lapsed) => {
-                (self.grace_until, Deadline::Grace)
+                (self.grace_until, Deadline::Grace(self))
             }
             OrderState::Matched | OrderState::Ended { .. } => return None,
         })
     }
 }
 
-impl Deadline {
+impl Deadline<'_> {
     /// It only lets things go, which no frozen account or lack of funds can refuse.
     pub(super) fn pass(self, tx: &mut Tx) -> Outcome<()> {
-        let order = match self {
-            Self::Link(mut link) => {
+        match self {
+            Self::Link(link) => {
+                let mut link = link.clone();
                 link.state = LinkState::Expired;
                 tx.emit(MatchingEvent::LinkExpired, link.id);
                 tx.put(link);
-                return Ok(());
             }
-            Self::Claim(mut order) => {
-                order.state = OrderState::Pending { due: tx.now() };
-                order
+            Self::Claim(order) => {
+                let state = OrderState::Pending { due: tx.now() };
+                OrderRecord { state, ..order.clone() }.save(tx)?;
             }
-            Self::Match(mut order, reason) => {
+            Self::Match(order, reason) => {
+                let mut order = order.clone();
                 order.cancel(tx, reason)?;
-                order
+                order.save(tx)?;
             }
-            Self::Payment(mut order) => {
-                for leg in order.legs.iter_mut().filter(|leg| leg.status == MatchLegStatus::Unpaid)
-                {
+            Self::Payment(order) => {
+                let mut order = order.clone();
+                let legs = order.legs.iter_mut();
+                for leg in legs.filter(|leg| leg.status == MatchLegStatus::Unpaid) {
                     leg.status = MatchLegStatus::Lapsed;
                     tx.emit(MatchingEvent::LegLapsed, order.id);
                 }
-                order
+                order.save(tx)?;
             }
-            Self::Grace(mut order) => {
+            Self::Grace(order) => {
+                let mut order = order.clone();
                 order.release_legs(tx, |leg| leg.status == MatchLegStatus::Lapsed)?;
                 order.end_if_settled(tx);
-                order
+                order.save(tx)?;
             }
-        };
-        order.save(tx).map(drop)
+        }
+        Ok(())
     }
 }

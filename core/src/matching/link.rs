@@ -76,7 +76,7 @@ impl Record for LinkRecord {
     }
 
     fn expire(&self, tx: &mut Tx) -> Outcome<()> {
-        Deadline::Link(self.clone()).pass(tx)
+        Deadline::Link(self).pass(tx)
     }
 
     fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {

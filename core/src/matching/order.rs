@@ -140,7 +140,7 @@ impl Record for OrderRecord {
     }
 
     fn expire(&self, tx: &mut Tx) -> Outcome<()> {
-        self.deadline().map_or(Ok(()), |(_, deadline)| deadline(self.clone()).pass(tx))
+        self.deadline().map_or(Ok(()), |(_, deadline)| deadline.pass(tx))
     }
 
     fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {

@@ -209,7 +209,7 @@ pub fn decide_attempt(input: DecideAttempt) -> Result<MatchAttempt, Error> {
         dust_rate: dust_rate(input.dust_rate.unwrap_or(0.into()))?,
         dust_floor: money("dust_floor", input.dust_floor)?,
     };
-    Ok(attempt.decide(attempt.share(offers, &older)))
+    attempt.share(offers, older.into_iter().map(Ok)).map(|take| attempt.decide(take))
 }
 
 fn read_each<Given, T>(

@@ -78,35 +78,27 @@ pub(super) fn run_attempt(
 /// what the older ones give, and it reads only as many as it needs.
 fn share(tx: &mut Tx, order: &OrderRecord, attempt: &Attempt) -> Outcome<Vec<TakenLeg>> {
     let (supply, mut count) = (listing("supply", &order.market, None), 16);
-    while attempt.looks_at_peers() {
+    loop {
         let listed = tx.listed(&supply, None, count);
         let all = listed.len() < count;
         let offers = tx.each(listed, |tx, (_, id)| tx.get::<OfferRecord>(&id)?.supply(tx))?;
-        let offers: Vec<_> = offers.into_iter().flatten().collect();
-        // Older orders only ever leave less, so with nothing to take they need not be read.
-        let mut take = attempt.share(offers.clone(), &[]);
-        if !take.is_empty() {
-            take = attempt.share(offers, &older_than(tx, order)?);
-        }
+        let take = attempt.share(offers.into_iter().flatten().collect(), older_than(tx, order))?;
         if all || !attempt.has_room_after(&take) {
             return Ok(take);
         }
         count *= 4;
     }
-    Ok(Vec::new())
 }
 
-fn older_than(tx: &mut Tx, order: &OrderRecord) -> Outcome<Vec<Demand>> {
-    let (demand, mut older, mut after) = (listing("demand", &order.market, None), Vec::new(), None);
-    while let Some((place, id)) = tx.listed(&demand, after.as_ref(), 1).pop() {
-        let other: OrderRecord = tx.get(&id)?;
-        if other.position >= order.position {
-            break;
-        }
-        older.push(other.demand());
+/// The older orders that still look for peers, oldest first.
+fn older_than(tx: &mut Tx, order: &OrderRecord) -> impl Iterator<Item = Outcome<Demand>> {
+    let (demand, mut after) = (listing("demand", &order.market, None), None);
+    std::iter::from_fn(move || {
+        let (place, id) = tx.listed(&demand, after.as_ref(), 1).pop()?;
         after = Some(place);
-    }
-    Ok(older)
+        let other = tx.get::<OrderRecord>(&id);
+        other.map(|other| (other.position < order.position).then(|| other.demand())).transpose()
+    })
 }
 
 /// The first `limit` pending orders, each with when it is due, soonest first.
