@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import sqlalchemy
 from hosts import COMMANDS, Host
-from servers import Mariadb, PgBouncer, Postgresql
+from servers import Mariadb, Mysql, PgBouncer, Postgresql
 
 LANGUAGES = list(COMMANDS)
 KINDS = ["sqlite", "postgresql", "mysql"]
@@ -15,13 +15,14 @@ DRIVERS = {"postgresql": "postgresql+psycopg", "mysql": "mysql+pymysql", "sqlite
 
 def pytest_addoption(parser):
     parser.addoption("--all-pairs", action="store_true", help="ignore the `slow` marks")
+    parser.addoption("--mysql", type=Path, help="the folder of mysqld, to use in place of MariaDB")
     parser.addoption("--kills", type=int, default=20, help="how many writers to kill, at least")
     parser.addoption("--seed", type=int, default=0, help="for the moments of the kills")
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "on(*values): only on these databases")
-    config.addinivalue_line("markers", "slow: on three pairs, with each language and database once")
+    config.addinivalue_line("markers", "slow(third): on a third of the pairs, 0, 1 or 2")
 
 
 def pytest_generate_tests(metafunc):
@@ -33,14 +34,15 @@ def pytest_generate_tests(metafunc):
 
 
 def pytest_collection_modifyitems(config, items):
+    """Each third of the pairs has every language and every database once."""
+
     def is_run(item):
-        if config.getoption("all_pairs") or not item.get_closest_marker("slow"):
+        slow = item.get_closest_marker("slow")
+        if config.getoption("all_pairs") or not slow:
             return True
-        # The test's name, without its pair, decides which three pairs it gets.
-        params = dict(item.callspec.params)
-        pair = KINDS.index(params.pop("kind")) + LANGUAGES.index(params.pop("language"))
-        name = item.originalname + "".join(Path(str(value)).name for value in params.values())
-        return (pair + sum(name.encode())) % 3 == 0
+        params = item.callspec.params
+        pair = KINDS.index(params["kind"]) + LANGUAGES.index(params["language"])
+        return pair % 3 == slow.args[0]
 
     config.hook.pytest_deselected(items=[item for item in items if not is_run(item)])
     items[:] = filter(is_run, items)
@@ -87,8 +89,9 @@ def postgresql():
 
 
 @pytest.fixture(scope="session")
-def mysql():
-    with Mariadb() as server:
+def mysql(request):
+    programs = request.config.getoption("mysql")
+    with Mysql(programs) if programs else Mariadb() as server:
         yield server
 
 

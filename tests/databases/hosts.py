@@ -12,9 +12,9 @@ A host reads a request on each line, and answers `{"ok": [result, ...]}` or `{"e
 import itertools
 import json
 import os
+import select
 import subprocess
 import sys
-import threading
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -66,6 +66,7 @@ class Host:
     def __init__(self, language, wrapper=()):
         self.language = language
         self.books = []
+        self.clock = None
         self.handles = itertools.count()
         self.process = subprocess.Popen(
             [*wrapper, *COMMANDS[language]],
@@ -83,18 +84,16 @@ class Host:
     def __exit__(self, *_):
         with suppress(BrokenPipeError):
             self.process.stdin.close()
-        self.process.stdout.close()
         self.process.wait()
+        self.process.stdout.close()
 
     def ask(self, do, **request):
-        watchdog = threading.Timer(PATIENCE_SECONDS, self.process.kill)
-        watchdog.start()
-        try:
-            with suppress(BrokenPipeError):
-                print(json.dumps({"do": do, **request}), file=self.process.stdin, flush=True)
-            line = self.process.stdout.readline()
-        finally:
-            watchdog.cancel()
+        with suppress(BrokenPipeError):
+            print(json.dumps({"do": do, **request}), file=self.process.stdin, flush=True)
+        if not select.select([self.process.stdout], [], [], PATIENCE_SECONDS)[0]:
+            self.process.kill()
+            raise TimeoutError(f"{self.language} is stuck")
+        line = self.process.stdout.readline()
         if not line.endswith("\n"):
             raise Died(self.language)
         return ok(json.loads(line))
@@ -106,7 +105,9 @@ class Host:
         return self.books[-1]
 
     def set_clock(self, at):
-        self.ask("setClock", at=at)
+        if at != self.clock:
+            self.ask("setClock", at=at)
+        self.clock = at
 
     def close_books(self):
         while self.books:

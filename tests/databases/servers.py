@@ -235,6 +235,28 @@ class Mariadb(DatabaseServer):
         return [self.shell, *options.split(), "--default-character-set=utf8mb4", database]
 
 
+class Mysql(Mariadb):
+    """MySQL itself, which is never installed from here."""
+
+    def __init__(self, programs: Path) -> None:
+        DatabaseServer.__init__(self)
+        self.server, self.shell = programs / "mysqld", programs / "mysql"
+        self.url = f"mysql://root@127.0.0.1:{self.port}/mysql"
+
+    def options(self) -> list[str]:
+        return ["--no-defaults", f"--datadir={self.folder}/data"]
+
+    def prepare(self) -> None:
+        self.run_to_end([self.server, *self.options(), "--initialize-insecure"])
+        (self.folder / "init.sql").write_text(
+            "CREATE USER IF NOT EXISTS root@'127.0.0.1';\nGRANT ALL ON *.* TO root@'127.0.0.1';\n"
+        )
+
+    def command(self) -> list[str | Path]:
+        init = f"--init-file={self.folder}/init.sql"
+        return [*super().command(), init, "--mysqlx=OFF", "--tls-version="]
+
+
 class PgBouncer(Server):
     """Pools the connections to every database of a PostgreSQL server, by transaction."""
 

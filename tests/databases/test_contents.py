@@ -69,7 +69,7 @@ def long_export():
     return text.getvalue()
 
 
-@pytest.mark.slow
+@pytest.mark.slow(1)
 def test_a_long_import_is_whole_or_absent(host, database, long_export, tmp_path):
     path = tmp_path / "export"
     path.write_text("".join(long_export.splitlines(keepends=True)[:-1]))

@@ -1,6 +1,6 @@
 """Killed writers, restarted servers and a full disk.
 
-Every acknowledged command is there, each other one is whole or absent, and its key is safe to retry.
+Every acknowledged command is there. Any other is whole or absent, and its key is safe to retry.
 """
 
 import itertools

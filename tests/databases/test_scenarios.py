@@ -38,11 +38,15 @@ def in_snake_case(result):
     return {"error": error}
 
 
-SLOW_WAYS = [pytest.param(way, marks=pytest.mark.slow) for way in WAYS if way != "plain"]
+# Without --all-pairs, a transcript still meets all nine pairs, each in one way.
+CASES = [
+    pytest.param(path, way, id=f"{path.stem}-{way}", marks=pytest.mark.slow((first + second) % 3))
+    for first, path in enumerate(TRANSCRIPTS)
+    for second, way in enumerate(WAYS)
+]
 
 
-@pytest.mark.parametrize("way", ["plain", *SLOW_WAYS])
-@pytest.mark.parametrize("path", TRANSCRIPTS, ids=lambda path: path.stem)
+@pytest.mark.parametrize(("path", "way"), CASES)
 def test_transcript(host, database, path, way, tmp_path):
     transcript = json.loads(path.read_bytes())
     host.set_clock(0)

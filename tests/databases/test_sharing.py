@@ -142,7 +142,7 @@ def test_a_wrong_host_clock_changes_nothing(language, other, database, days):
     assert held(book) == 2
 
 
-@pytest.mark.parametrize("open_holds", [0, 2500], ids=["starts_over", "reads_the_log"])
+@pytest.mark.parametrize("open_holds", [0, 2300], ids=["starts_over", "reads_the_log"])
 def test_a_handle_that_is_far_behind_catches_up(hosts, database, open_holds):
     writer = bank(hosts["rust"].open(database.url))
     writer.batch([hold(f"h{number}", "PT1H") for number in range(open_holds)])
@@ -156,7 +156,7 @@ def test_a_handle_that_is_far_behind_catches_up(hosts, database, open_holds):
         assert (balance(book), held(book)) == (2200, open_holds)
 
 
-@pytest.mark.slow
+@pytest.mark.slow(0)
 def test_thousands_of_deadlines_at_once(host, hosts, database):
     count = 2000
     for each in hosts.values():

@@ -19,7 +19,10 @@ def rows_read(database, host):
             int(count) for _, count in database.sql("SHOW GLOBAL STATUS LIKE 'Handler_read%'")
         )
     # A backend reports its counts as it ends.
-    others = "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND backend_type = 'client backend'"  # fmt: skip
+    others = (
+        "SELECT pid FROM pg_stat_activity "
+        "WHERE datname = current_database() AND backend_type = 'client backend'"
+    )
     deadline = time.monotonic() + 60
     while len(database.sql(others)) > 1:
         assert time.monotonic() < deadline
