@@ -120,6 +120,15 @@ def test_the_worker_wakes_for_a_deadline_and_repeats_a_failed_page(durable):
     assert durable.unacknowledged("mail") == []
 
 
+def test_the_worker_acknowledges_nothing_that_an_async_handler_never_saw(book):
+    async def handle(events):
+        pass
+
+    with pytest.raises(holdbook.InvalidInput, match=r"^handle: "):
+        holdbook.Worker(book, "mail", handle)._work()
+    assert book.unacknowledged("mail") == book.events().items
+
+
 def test_the_worker_sleeps_only_until_the_next_deadline(book):
     worker = holdbook.Worker(book)
     assert worker._work() == timedelta(seconds=5)

@@ -1,14 +1,18 @@
 """Threads, processes and forks sharing a book, and the application's own connections."""
 
 import multiprocessing
+import signal
+import sqlite3
 import threading
 import time
+from concurrent import futures
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import sqlalchemy
 
 import holdbook
+import holdbook._database
 
 THREADS = 32
 
@@ -83,6 +87,52 @@ def test_waiting_threads_share_a_commit(fund, sqlite_url):
         rival.rollback()
         assert not any(reply.result().replayed for reply in replies)
         assert rival.exec_driver_sql(count).scalar() == before + 2
+
+
+def test_a_call_that_gave_up_waiting_is_not_run_by_a_later_one(fund, sqlite_url):
+    book = fund(holdbook.open(sqlite_url))
+    queue = book._keeper._queue()
+
+    def interrupt():
+        while not queue.waiting:
+            time.sleep(0.001)
+        with queue.changed:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGUSR1)
+
+    with engine_for(sqlite_url).connect() as rival, ThreadPoolExecutor(2) as pool:
+        rival.exec_driver_sql("BEGIN IMMEDIATE")
+        pool.submit(pay, book, "first")
+        while not queue.busy:
+            time.sleep(0.001)
+        usual = signal.signal(signal.SIGUSR1, signal.default_int_handler)
+        pool.submit(interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            pay(book, "given up", 700)
+        signal.signal(signal.SIGUSR1, usual)
+        rival.rollback()
+    assert book.ledger.account("b").balance == 1
+
+
+def test_a_fork_waits_only_for_the_calls_under_way(fund, sqlite_url):
+    book = fund(holdbook.open(sqlite_url))
+    database = book._keeper.database
+    child = multiprocessing.get_context("fork").Process(target=int)
+    with ThreadPoolExecutor(2) as pool:
+        with database.session():
+            forked = pool.submit(child.start)
+            while database not in holdbook._database._paused:
+                time.sleep(0.001)
+            later = pool.submit(pay, book, "later")
+            with pytest.raises(futures.TimeoutError):
+                later.result(timeout=0.5)
+        forked.result()
+        assert not later.result().replayed
+    child.join()
+
+
+def test_a_locked_file_is_known_without_its_error_name():
+    """Python 3.10 gives SQLite's errors no code."""
+    assert holdbook._database._code(sqlite3.OperationalError("database is locked")) == "SQLITE_BUSY"
 
 
 def pay_forty(book, fresh):

@@ -46,6 +46,20 @@ def test_nan_never_passes_for_an_amount_left_out(book):
     assert book.ledger.account("b").balance == 10
 
 
+def test_a_null_that_is_passed_on_never_passes_for_a_field_left_out(book):
+    paid = book.ledger.transfer(key="k", source="a", destination="b", amount=10)
+    with pytest.raises(holdbook.InvalidInput, match=r"^amount: "):
+        book.call("ledger.refund", {"key": "r", "id": paid.id, "amount": None})
+    with pytest.raises(holdbook.UnknownField):
+        book.call("ledger.account", {"id": "b", "memo": None})
+    assert book.ledger.account("b").balance == 10
+
+
+def test_an_integer_too_long_to_print_is_named(book):
+    with pytest.raises(holdbook.InvalidInput, match=r"^amount: "):
+        book.ledger.transfer(key="k", source="a", destination="b", amount=10**5000)
+
+
 @pytest.mark.parametrize(
     ("scale", "amount", "text"),
     [

@@ -78,17 +78,21 @@ class Book(Operations):
         super().__init__(self._run)
 
     def _run(self, operation: Operation[Reply], fields: Fields) -> Reply:
+        return self._send(operation, given(fields))
+
+    def _send(self, operation: Operation[Reply], fields: Fields) -> Reply:
         keeper = self._keeper
         if keeper is None:
             raise BookClosed("the book is closed")
-        return operation.reply(keeper.call(operation.name, encode(given(fields)), operation.scan))
+        return operation.reply(keeper.call(operation.name, encode(fields), operation.scan))
 
     def call(self, operation: str, input: Mapping[str, object] | None = None) -> Any:
         """Runs an operation such as "ledger.transfer" on plain JSON values, with camelCase names.
 
-        This suits a service that passes requests on. Unknown fields are refused by name.
+        This suits a service that passes requests on. Unknown fields are refused by name. So is
+        `None`: JSON encoders write NaN as null, which must not pass for an amount left out.
         """
-        return self._run(Operation(operation, Any, operation in _SCANS), dict(input or {}))
+        return self._send(Operation(operation, Any, operation in _SCANS), dict(input or {}))
 
     def batch(self, commands: Iterable[Command[Reply]]) -> list[Reply | HoldbookError]:
         """Runs up to 1,000 commands in order, in one commit, each with its own key.

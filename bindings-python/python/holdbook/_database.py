@@ -105,6 +105,7 @@ class Database:
             self.setup = msgspec.json.decode(_native.connection_setup(self.options), type=list[str])
         self.rows_read = 0
         self._sessions = 0
+        self._forking = False
         self._changed = threading.Condition()
         with _databases_lock:
             _databases.add(self)
@@ -112,6 +113,8 @@ class Database:
     @contextmanager
     def session(self) -> Iterator["Session"]:
         with self._changed:
+            # Busy threads would otherwise keep a fork waiting for as long as they have work.
+            self._changed.wait_for(lambda: not self._forking)
             self._sessions += 1
         session = Session(self)
         try:
@@ -192,6 +195,9 @@ class Session:
 
 
 def _code(error: BaseException) -> str:
+    # Before Python 3.11, SQLite's errors have only their text.
+    if isinstance(error, sqlite3.OperationalError) and str(error) == "database is locked":
+        return "SQLITE_BUSY"
     for name in ("sqlite_errorname", "sqlstate", "pgcode"):
         if (code := getattr(error, name, None)) and not isinstance(error.args[0], int):
             return str(code)
@@ -211,13 +217,17 @@ def _before_fork() -> None:
     _databases_lock.acquire()
     for database in [each for each in _databases if each.dialect == "sqlite"]:
         database._changed.acquire()
+        database._forking = True
         _paused.append(database)
         database.close()
 
 
 def _after_fork_in_parent() -> None:
     while _paused:
-        _paused.pop()._changed.release()
+        database = _paused.pop()
+        database._forking = False
+        database._changed.notify_all()
+        database._changed.release()
     _databases_lock.release()
 
 

@@ -60,7 +60,12 @@ class Store:
         call = _Call((operation, input))
         with queue.changed:
             queue.waiting.append(call)
-            queue.changed.wait_for(lambda: call.result is not None or not queue.busy)
+            try:
+                queue.changed.wait_for(lambda: call.result is not None or not queue.busy)
+            except BaseException:
+                # Left here, it would move money whenever the next call comes, however late.
+                queue.waiting = [each for each in queue.waiting if each is not call]
+                raise
             if call.result is not None:
                 return call.result
             calls, queue.waiting, queue.busy = queue.waiting, [], True

@@ -8,6 +8,8 @@ from typing import Any
 
 import msgspec
 
+_PAST_EVERY_LIMIT = 10**100
+
 
 class Value(msgspec.Struct, frozen=True):
     """The base of every reply."""
@@ -28,9 +30,23 @@ _encode = msgspec.json.Encoder(enc_hook=_other).encode
 def encode(value: object) -> str:
     try:
         return _encode(value).decode()
-    except UnicodeEncodeError:
-        # A lone surrogate has no UTF-8. Escaped, it reaches the core, which names its field.
-        return json.dumps(msgspec.to_builtins(value, enc_hook=_other))
+    except ValueError:
+        # A lone surrogate has no UTF-8, and Python will not print an integer of thousands of
+        # digits. This way they reach the core, which names their field.
+        return json.dumps(_printable(msgspec.to_builtins(value, enc_hook=_other)))
+
+
+def _printable(value: object) -> object:
+    """Integers far past every limit give way to one that is still past them."""
+    match value:
+        case int() if abs(value) > _PAST_EVERY_LIMIT:
+            return _PAST_EVERY_LIMIT
+        case list() | tuple():
+            return [_printable(item) for item in value]
+        case dict():
+            return {name: _printable(item) for name, item in value.items()}
+        case _:
+            return value
 
 
 def to_wire(value: object) -> Any:

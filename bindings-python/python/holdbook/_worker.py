@@ -1,5 +1,6 @@
 """A thread that settles deadlines on time and delivers a book's events."""
 
+import inspect
 import logging
 import threading
 from collections.abc import Callable
@@ -83,7 +84,9 @@ class Worker:
             events = book.unacknowledged(self._consumer)
             if events:
                 position = events[-1].position
-                self._handle(events)
+                if inspect.iscoroutine(unstarted := self._handle(events)):
+                    unstarted.close()
+                    raise invalid("handle", "must not be async: nothing would await it")
                 book.acknowledge(consumer=self._consumer, position=position)
                 return timedelta(0)
         return self._poll if deadline is None else min(self._poll, deadline - book.advance())
