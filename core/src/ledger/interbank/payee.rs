@@ -1,5 +1,6 @@
 //! The paid bank: it answers an offer, then waits for the payer's decision for as long as it takes.
 
+use super::peer::is_for_settlement;
 use super::{Message, Payment, ReversalReason, Side, Stage, settlement_account};
 use crate::book::record::RecordId;
 use crate::book::tx::{Outcome, Tx};
@@ -27,8 +28,10 @@ fn consider(tx: &mut Tx, message: &Message) -> Outcome<Result<(AccountId, Money)
     else {
         return Ok(Err(ReversalReason::PeerNotFound));
     };
-    let Some(destination) = destination.filter(|account| account.id != settlement.id) else {
-        return Ok(Err(ReversalReason::AccountNotFound));
+    // A payment into a third bank's settlement account would be mirrored by nothing at that bank.
+    let destination = match destination {
+        Some(account) if !is_for_settlement(tx, &account)? => account,
+        Some(_) | None => return Ok(Err(ReversalReason::AccountNotFound)),
     };
     let fits = |amount: &Money| {
         destination.sum(destination.balance, *amount).is_ok()

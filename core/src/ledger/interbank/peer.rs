@@ -7,7 +7,7 @@ use crate::api::declare::request;
 use crate::api::request::invalid;
 use crate::book::record::{END, Record, RecordId};
 use crate::book::tx::{Outcome, Tx};
-use crate::ledger::{Account, AccountId, CurrencyCode, OpenAccount, open_account};
+use crate::ledger::{Account, AccountId, AccountRecord, CurrencyCode, OpenAccount, open_account};
 
 pub(super) const PEERS: &str = "peer/";
 
@@ -36,6 +36,16 @@ pub(super) fn settlement_account(
     currency: &str,
 ) -> Outcome<Option<AccountId>> {
     Ok(tx.find::<Peer>(&peer_id(peer, currency))?.map(|peer| peer.account))
+}
+
+/// Whether an account stands for any peer. Each that does may go negative, so a customer's account
+/// costs no look-up.
+pub(super) fn is_for_settlement(tx: &mut Tx, account: &AccountRecord) -> Outcome<bool> {
+    if !account.allow_negative {
+        return Ok(false);
+    }
+    let peers = tx.range::<Peer>(PEERS, None, i32::MAX as usize)?;
+    Ok(peers.iter().any(|(_, peer)| peer.account == account.id))
 }
 
 request! {
