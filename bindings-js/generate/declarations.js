@@ -16,6 +16,7 @@ export function typeOf(schema, namespace) {
   const choices = schema.anyOf ?? schema.oneOf;
   if (schema.$ref) return namespace + schema.$ref.split("/").pop();
   if (choices) return choices.map((choice) => typeOf(choice, namespace)).join(" | ");
+  if (isAnyJson(schema)) return "unknown";
   const each = (type) => {
     if (type === "null") return type;
     if (type === "array") return `(${typeOf(schema.items, namespace)})[]`;
@@ -27,6 +28,11 @@ export function typeOf(schema, namespace) {
     throw new Error(`A reply like this needs a name of its own: ${JSON.stringify(schema)}`);
   };
   return [schema.type].flat().map(each).join(" | ");
+}
+
+function isAnyJson(schema) {
+  const limits = ["type", "$ref", "const", "enum", "oneOf", "anyOf", "allOf"];
+  return limits.every((limit) => schema[limit] === undefined);
 }
 
 function prepare({ title: _title, $ref, prefixItems, ...schema }) {
@@ -42,7 +48,7 @@ function prepare({ title: _title, $ref, prefixItems, ...schema }) {
     const tsType = `[${prefixItems.map((item) => typeOf(item, "")).join(", ")}]`;
     return { description: schema.description, tsType };
   }
-  if ($ref || schema.format in FORMATS) {
+  if ($ref || schema.format in FORMATS || isAnyJson(schema)) {
     const unit = schema.format === "duration" ? "\n\nIn milliseconds." : "";
     const description = schema.description && schema.description + unit;
     return { description, tsType: typeOf({ ...schema, $ref }, "") };

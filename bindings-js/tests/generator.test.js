@@ -34,6 +34,7 @@ function extendedManifest() {
       ],
     },
     Diary: object({
+      anything: { type: "array", items: { "x-json": true } },
       days: { type: "object", additionalProperties: time },
       pair: { type: "array", prefixItems: [{ type: "string" }, time] },
     }),
@@ -61,7 +62,7 @@ test("a new machine needs nothing but regeneration", async () => {
       { type: "timed", until: at }, { type: "timed", until: null },
       { type: "worded", until: at.toJSON() }, { type: "spell", wait: 1500, since: at },
     ] };
-    export const diary: Diary = { days: { first: at }, pair: [at.toJSON(), at] };
+    export const diary: Diary = { anything: [1.5, null, at.toJSON()], days: { first: at }, pair: [at.toJSON(), at] };
     export const echoes = [madeUp.echoPlan(plan), madeUp.echoDiary({ value: diary })];
     export const call = (book: Book): Promise<Plan> => book.madeUp.plan({ key: "k", value: plan });`;
   assert.deepEqual(typeErrors(folder, files, { module: ModuleKind.Preserve, types: [] }), []);

@@ -152,9 +152,8 @@ describe("MySQL", needs(MYSQL), () => {
     const pool = mysql.createPool({ uri: MYSQL, connectionLimit: 1 }).promise();
     t.after(() => pool.end());
     const book = await open(pool, { name: randomUUID(), cache: 0 });
-    for (let ids = 1; ids <= 100; ids++) {
-      await Promise.allSettled(Array.from({ length: ids }, (_, n) => book.ledger.account(`${n}`)));
-    }
+    // Each limit is another statement.
+    for (let limit = 1; limit <= 100; limit++) await book.ledger.accounts({ limit });
     const count = async (what) => (await pool.query(`SHOW STATUS LIKE 'Com_stmt_${what}'`))[0][0];
     const [prepared, closed] = [(await count("prepare")).Value, (await count("close")).Value];
     assert.ok(prepared >= 100 && prepared - closed <= 64, `${closed} of ${prepared} were closed`);
