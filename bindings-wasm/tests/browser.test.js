@@ -1,19 +1,14 @@
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
 import { gzipSync } from "node:zlib";
-import { chromium } from "playwright-core";
 import * as vite from "vite";
-import { folder, PYTHON, ROOT, readJson, transcripts } from "../../bindings-js/tests/fixtures.js";
+import { folder, ROOT, readJson, transcripts } from "../../bindings-js/tests/fixtures.js";
 import { expected } from "../../bindings-js/tests/replay.js";
+import { launch, skip } from "./chromium.js";
 
 const manifest = readJson("target/manifest.json");
-const FIND = "import servers; print(servers.find_program('chromium', 'chromium'))";
-const found = spawnSync(PYTHON, ["-c", FIND], { cwd: join(ROOT, "tests/databases") });
-const executablePath = String(found.stdout).trim().split("\n").at(-1);
-const missing = found.status !== 0 && process.env.CI !== "true";
 
 /** An application with the package installed, whose page imports it from `specifier`. */
 function application(specifier) {
@@ -35,16 +30,10 @@ function application(specifier) {
   return { root, configFile: false, logLevel: "error", server: address, preview: address };
 }
 
-describe("in Chromium", { skip: missing && "To get it: sudo apt-get install chromium" }, () => {
+describe("in Chromium", { skip }, () => {
   let browser;
   before(async () => {
-    assert.equal(found.status, 0, String(found.stderr));
-    const args = [
-      "--disable-background-networking",
-      "--disable-component-update",
-      "--disable-sync",
-    ];
-    browser = await chromium.launch({ executablePath, args });
+    browser = await launch();
   });
   after(() => browser.close());
 

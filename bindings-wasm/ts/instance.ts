@@ -2,19 +2,13 @@
 
 import instantiate, { lastPanic } from "wasm-glue";
 import { hostError } from "../../bindings-js/src/error.js";
-
-declare const process: {
-  getBuiltinModule(name: "node:fs"): { readFileSync(url: URL): Uint8Array };
-};
+import { moduleAt } from "./source.js";
 
 /** Runs a call into the module, and throws whatever goes wrong as the native addon would. */
 export type Guard = <Result>(call: () => Result) => Result;
 
 export async function load(url: URL): Promise<Guard> {
-  // Node cannot fetch a file, and an import of node:fs would trouble every bundler.
-  const module_or_path =
-    url.protocol === "file:" ? process.getBuiltinModule("node:fs").readFileSync(url) : fetch(url);
-  const stack = (await instantiate({ module_or_path })).__stack_pointer;
+  const stack = (await instantiate({ module_or_path: moduleAt(url) })).__stack_pointer;
   const emptyStack = stack.value;
   return (call) => {
     try {

@@ -27,6 +27,7 @@
 
 mod api;
 mod book;
+pub mod countdown;
 #[cfg(feature = "ledger")]
 pub mod ledger;
 #[cfg(feature = "matching")]

@@ -1,0 +1,20 @@
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { chromium } from "playwright-core";
+import { PYTHON, ROOT } from "../../bindings-js/tests/fixtures.js";
+
+const FIND = "import servers; print(servers.find_program('chromium', 'chromium'))";
+const found = spawnSync(PYTHON, ["-c", FIND], { cwd: join(ROOT, "tests/databases") });
+const missing = found.status !== 0 && process.env.CI !== "true";
+
+/** The reason to skip tests that need Chromium, if there is one. */
+export const skip = missing && "To get it: sudo apt-get install chromium";
+
+export function launch() {
+  assert.equal(found.status, 0, String(found.stderr));
+  return chromium.launch({
+    executablePath: String(found.stdout).trim().split("\n").at(-1),
+    args: ["--disable-background-networking", "--disable-component-update", "--disable-sync"],
+  });
+}
