@@ -33,6 +33,8 @@ pub mod ledger;
 #[cfg(feature = "matching")]
 pub mod matching;
 mod operations;
+#[cfg(feature = "ticketing")]
+pub mod ticketing;
 mod value;
 
 pub use api::command::Command;

@@ -8,6 +8,8 @@ use crate::book::exports::*;
 use crate::ledger::*;
 #[cfg(feature = "matching")]
 use crate::matching::*;
+#[cfg(feature = "ticketing")]
+use crate::ticketing::*;
 use crate::{Money, Time};
 
 machines! {
@@ -15,6 +17,8 @@ machines! {
     Ledger(LedgerError, LedgerEvent, crate::ledger::KINDS, crate::ledger::NAMED, sql_views);
     #[cfg(feature = "matching")]
     Matching(MatchingError, MatchingEvent, crate::matching::KINDS, crate::matching::NAMED, crate::matching::views);
+    #[cfg(feature = "ticketing")]
+    Ticketing(TicketingError, TicketingEvent, crate::ticketing::KINDS, crate::ticketing::NAMED, crate::ticketing::views);
 }
 
 operations! {
@@ -112,5 +116,48 @@ operations! {
     } rules {
         resolve_wait(ResolveWait) -> ResolvedWait;
         decide_attempt(DecideAttempt) -> MatchAttempt;
+    }
+
+    #[cfg(feature = "ticketing")]
+    ticketing as Ticketing {
+        Write add_venue(AddVenue) -> Venue;
+        Read venue(GetVenue) -> Venue;
+        Read venue_plan(GetVenuePlan) -> SeatPlan;
+
+        Write add_performance(AddPerformance) -> Performance;
+        Keyed configure_performance(ConfigurePerformance) -> Performance;
+        Write close_performance(ClosePerformance) -> Performance;
+        Read performance(GetPerformance) -> Performance;
+        Keyed block_seats(BlockSeats) -> Performance;
+        Keyed unblock_seats(UnblockSeats) -> Performance;
+        Read availability(GetSeatAvailability) -> SeatAvailability;
+        Read seat_map(GetSeatMapSvg) -> String;
+
+        Keyed save_options(SaveBuyerOptions) -> SavedBuyerOptions;
+        Write join_queue(JoinQueue) -> QueuePlace;
+        Read queue_place(GetQueuePlace) -> QueuePlace;
+        Keyed record_verdict(RecordVerdict) -> QueuePlace;
+        Keyed end_admission(EndAdmission) -> QueuePlace;
+
+        Read recommend_blocks(RecommendBlocks) -> Vec<RankedBlock>;
+        Keyed hold_seats(HoldSeats) -> SeatHold;
+        Write release_seats(ReleaseSeats) -> SeatHold;
+        Read seat_hold(GetSeatHold) -> SeatHold;
+
+        Keyed place_order(PlaceTicketOrder) -> TicketOrder;
+        Write cancel_order(CancelTicketOrder) -> TicketOrder;
+        Write cancel_ticket(CancelTicket) -> TicketOrder;
+        Read order(GetTicketOrder) -> TicketOrder;
+
+        Write record_payment(RecordTicketPayment) -> TicketPayment;
+        Write resolve_payment(ResolveTicketPayment) -> TicketPayment;
+        Read payment(GetTicketPayment) -> TicketPayment;
+        Read open_payments(ListOpenTicketPayments) -> Page<TicketPayment>;
+    } rules {
+        parse_plan(ParsePlan) -> SeatPlan;
+        grid_plan(GridPlan) -> SeatPlan;
+        best_seats(FindBestSeats) -> Option<BestSeats>;
+        rank_blocks(RankBlocks) -> Vec<RankedBlock>;
+        render_plan(RenderPlan) -> String;
     }
 }

@@ -120,7 +120,7 @@ fn result_json(result: Result<String, String>) -> String {
 pub fn rule(name: &str, input: &str, snake_case: bool) -> String {
     let case = if snake_case { FieldCase::Snake } else { FieldCase::Camel };
     result_json(case.guard(|| {
-        operations::run_rule(name, parse_input(input)?).unwrap_or_else(|| {
+        operations::run_rule(name, parse_input(name, input)?).unwrap_or_else(|| {
             Err(invalid("rule", format_args!("{name:.64} does not exist")).into())
         })
     }))

@@ -4,11 +4,12 @@ use serde_json::value::RawValue;
 
 use super::request::{Digest, Field, Invalid, Object, inline_schema, invalid};
 use super::table::Mode;
-use crate::operations::Input;
+use crate::operations::{Input, is_large};
 use crate::{Error, Key};
 
-/// The longest JSON input of one call.
-pub(crate) const MOST_INPUT_BYTES: usize = 8 << 20;
+/// The longest JSON input of one call, and of one that takes a whole document.
+const MOST_INPUT_MIB: usize = 8;
+const MOST_LARGE_INPUT_MIB: usize = 64;
 
 /// Any request, ready for a batch or a driver: `Command::from(request).key("k")`.
 #[derive(Debug, Clone)]
@@ -26,7 +27,7 @@ impl Command {
 
     /// Reads a call such as `ledger.transfer` from its JSON input, which holds the key too.
     pub fn from_json(operation: &str, input: &str) -> Result<Self, Error> {
-        Ok(Self::read_input(operation, parse_input(input)?, Nesting::Allowed)?)
+        Ok(Self::read_input(operation, parse_input(operation, input)?, Nesting::Allowed)?)
     }
 
     /// Whether the command reads the whole book, so that a host should give it a driver and a
@@ -65,8 +66,11 @@ fn check_fits_a_batch(operation: &str, mode: Mode) -> Result<(), Invalid> {
     }
 }
 
-pub(crate) fn parse_input(input: &str) -> Result<&RawValue, Invalid> {
-    Invalid::unless(input.len() <= MOST_INPUT_BYTES, "must be at most 8 MiB of JSON")?;
+pub(crate) fn parse_input<'a>(name: &str, input: &'a str) -> Result<&'a RawValue, Invalid> {
+    let most = if is_large(name) { MOST_LARGE_INPUT_MIB } else { MOST_INPUT_MIB };
+    if input.len() > most << 20 {
+        return Err(Invalid::new(format_args!("must be at most {most} MiB of JSON")));
+    }
     serde_json::from_str(input).map_err(|error| Invalid::new(format_args!("is not JSON: {error}")))
 }
 

@@ -68,6 +68,8 @@ macro_rules! request {
             }
 
             impl Field for $name {
+                const LARGE: bool = false $(|| <$Required>::LARGE)*;
+
                 fn read(json: &serde_json::value::RawValue) -> Result<Self, Invalid> {
                     Object::read(json, Self::take)
                 }

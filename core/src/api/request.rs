@@ -20,6 +20,8 @@ pub(crate) const MOST_ITEMS: usize = 1000;
 pub(crate) trait Field: Sized {
     /// Whether a retry must repeat this field.
     const COMPARED: bool = true;
+    /// Whether it is a whole document, so that a call that requires it may be longer than others.
+    const LARGE: bool = false;
 
     fn read(json: &RawValue) -> Result<Self, Invalid>;
 

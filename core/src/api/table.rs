@@ -152,6 +152,17 @@ macro_rules! operations {
             }
         }
 
+        /// Whether the operation or rule requires a field that is a whole document.
+        #[allow(unused_variables)]
+        pub(crate) fn is_large(name: &str) -> bool {
+            $(#[cfg($cfg)] if let Some(name) = name.strip_prefix(concat!(stringify!($machine), ".")) {
+                use $crate::api::request::Field;
+                return $((<$Input>::LARGE && name == stringify!($name)) ||)*
+                    $((<$RuleInput>::LARGE && name == stringify!($rule)) ||)* false;
+            })*
+            false
+        }
+
         #[allow(unused_variables)]
         pub(crate) fn describe_rules(manifest: &mut $crate::api::manifest::Manifest) {
             $($(

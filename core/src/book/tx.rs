@@ -121,7 +121,7 @@ impl<'book> Tx<'book> {
     }
 
     /// Runs `step` and undoes it if it stops.
-    pub(super) fn attempt<T>(&mut self, step: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+    pub(crate) fn attempt<T>(&mut self, step: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
         let mark = self.memory.mark();
         let outcome = step(self);
         if let Err(Stop::Refused(_) | Stop::Unloaded) = outcome {

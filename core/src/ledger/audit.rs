@@ -194,7 +194,7 @@ fn refunds_agree(tx: &mut Tx, original: &TransactionRecord) -> Outcome<bool> {
 
 fn origin_agrees(tx: &mut Tx, record: &TransactionRecord) -> Outcome<bool> {
     Ok(match &record.origin {
-        Origin::Caller | Origin::Forced => true,
+        Origin::Caller | Origin::Forced | Origin::Reported => true,
         Origin::Refund(original) => !tx.transaction(*original)?.refunded.is_empty(),
         Origin::Capture(hold) | Origin::Controlled(hold) => {
             let hold = tx.hold(*hold)?;

@@ -44,7 +44,7 @@ pub(crate) fn refund(tx: &mut Tx, input: &Refund, claim: &Claim) -> Outcome<Tran
     let original = tx.transaction(id)?;
     match original.origin {
         Origin::Caller | Origin::Forced | Origin::Capture(_) => {}
-        Origin::Refund(_) | Origin::Payment(_) | Origin::Controlled(_) => {
+        Origin::Refund(_) | Origin::Payment(_) | Origin::Controlled(_) | Origin::Reported => {
             return Err(LedgerError::NotRefundable { id }.into());
         }
     }

@@ -75,8 +75,34 @@ pub(crate) fn force(tx: &mut Tx, input: &Force, claim: &Claim) -> Outcome<Transa
     if input.reason.trim().is_empty() {
         return Err(invalid("reason", "must not be empty").into());
     }
-    let ([mut source, destination], amount) =
-        between(tx, [&input.source, &input.destination], input.amount)?;
+    let record =
+        TransactionRecord::new(tx, claim.id, Some(&claim.key), Origin::Forced, input.note());
+    post_regardless(tx, record, [&input.source, &input.destination], input.amount)
+}
+
+#[cfg(feature = "ticketing")]
+impl Tx<'_> {
+    /// Posts, as [`Force`] does, money that a machine was told has moved. No caller can refund it.
+    pub(crate) fn post_reported(
+        &mut self,
+        id: super::TransactionId,
+        accounts: [&AccountId; 2],
+        amount: Money,
+        kind: &str,
+    ) -> Outcome<Transaction> {
+        let note = super::note::Note { kind: Some(kind.into()), ..Default::default() };
+        let record = TransactionRecord::new(self, id, None, Origin::Reported, note);
+        post_regardless(self, record, accounts, amount.into())
+    }
+}
+
+fn post_regardless(
+    tx: &mut Tx,
+    record: TransactionRecord,
+    accounts: [&AccountId; 2],
+    amount: Amount,
+) -> Outcome<Transaction> {
+    let ([mut source, destination], amount) = between(tx, accounts, amount)?;
 
     source.overdrawn |= source.check_funds(amount).is_err();
     for mut account in [source, destination] {
@@ -86,9 +112,7 @@ pub(crate) fn force(tx: &mut Tx, input: &Force, claim: &Claim) -> Outcome<Transa
         }
         tx.put(account);
     }
-    let record =
-        TransactionRecord::new(tx, claim.id, Some(&claim.key), Origin::Forced, input.note());
-    tx.post_transaction(record, [(&input.source, -amount), (&input.destination, amount)])
+    tx.post_transaction(record, [(accounts[0], -amount), (accounts[1], amount)])
 }
 
 request! {

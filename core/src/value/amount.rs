@@ -177,7 +177,7 @@ impl Money {
     }
 
     /// Another amount in the same currency. `minor` must not be `i128::MIN`.
-    #[cfg(feature = "matching")]
+    #[cfg(any(feature = "matching", feature = "ticketing"))]
     pub(crate) fn with_minor(self, minor: i128) -> Self {
         Self { minor, ..self }
     }

@@ -79,6 +79,8 @@ pub(crate) enum Origin {
     Capture(HoldId),
     /// A capture by the hold's controller.
     Controlled(HoldId),
+    /// Money that a machine was told had moved outside the book.
+    Reported,
     Refund(TransactionId),
     Payment(Box<Payment>),
 }
@@ -99,7 +101,7 @@ impl TransactionRecord {
         match &self.origin {
             Origin::Payment(payment) => Some(payment),
             Origin::Caller | Origin::Forced | Origin::Refund(_) => None,
-            Origin::Capture(_) | Origin::Controlled(_) => None,
+            Origin::Capture(_) | Origin::Controlled(_) | Origin::Reported => None,
         }
     }
 

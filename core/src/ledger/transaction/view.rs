@@ -82,7 +82,7 @@ impl Transaction {
             record.refunded.get(source).copied().unwrap_or(Money::zero(amount.scale()))
         });
         let (hold, refund_of) = match &record.origin {
-            Origin::Caller | Origin::Forced => (None, None),
+            Origin::Caller | Origin::Forced | Origin::Reported => (None, None),
             Origin::Capture(hold) | Origin::Controlled(hold) => (Some(*hold), None),
             Origin::Refund(original) => (None, Some(*original)),
             Origin::Payment(payment) => (payment.hold(record.id), None),

@@ -1,0 +1,170 @@
+//! Ticketing's invariants, each checked from one record and those it points to.
+//!
+//! No seat is sold twice, because a seat links to one order, and each valid ticket must find its
+//! own order there.
+
+use super::room::{Room, inside_of, waiting_for};
+use super::seating::{Section, holders_of, sale_of};
+use super::{
+    BuyerRecord, PerformanceRecord, SeatHoldRecord, SeatHoldStatus, SeatStatus, Stage,
+    TicketOrderRecord, TicketOrderStatus, TicketPayment, TicketPaymentReason, TicketPaymentStatus,
+    moving, payment_id,
+};
+use crate::Total;
+use crate::book::Findings;
+use crate::book::link::Link;
+use crate::book::record::{Record, RecordId};
+use crate::book::tx::{Outcome, Tx};
+use crate::ledger::TransactionRecord;
+
+/// Gives a function that reports a problem of `record` unless its check holds.
+fn checker<'a, R: Record>(
+    record: &R,
+    findings: &'a mut Findings,
+) -> impl FnMut(bool, &str) + use<'a, R> {
+    let id = record.id();
+    move |holds, problem| {
+        if !holds {
+            findings.add(
+                R::KIND,
+                id.as_str().split_once('/').map_or("", |(_, name)| name),
+                problem,
+            );
+        }
+    }
+}
+
+pub(super) fn room(tx: &mut Tx, room: &Room, findings: &mut Findings) -> Outcome<()> {
+    let performance = PerformanceRecord::load(tx, &room.performance)?;
+    let listed = |prefix: String| tx.listed(&prefix, None, usize::MAX).len() as i64;
+    let mut check = checker(room, findings);
+    check(listed(waiting_for(&performance.id)) == room.waiting(), "it miscounts those who wait");
+    check(listed(inside_of(&performance.id)) == room.inside, "it miscounts those who are admitted");
+    let copied = (performance.settings.max_inside, performance.closed_at.is_some());
+    check(copied == (room.max_inside, room.closed), "it disagrees with its performance");
+    Ok(())
+}
+
+pub(super) fn buyer(tx: &mut Tx, buyer: &BuyerRecord, findings: &mut Findings) -> Outcome<()> {
+    let (room, performance) =
+        (Room::load(tx, &buyer.performance)?, PerformanceRecord::load(tx, &buyer.performance)?);
+    let hold = SeatHoldRecord::open(tx, buyer)?;
+    let order =
+        buyer.order.map(|id| TicketOrderRecord::load(tx, id, Some(&buyer.id))).transpose()?;
+    let in_turn = match buyer.stage().filter(|_| !room.closed) {
+        Some(Stage::Waiting { number }) => {
+            room.turn_of(number, &performance, tx.now()).is_none_or(|turn| turn > room.served)
+        }
+        Some(Stage::Admitted { turn, .. }) => turn <= room.served,
+        Some(Stage::Ended) | None => true,
+    };
+    let mut check = checker(buyer, findings);
+    check(in_turn, "it was passed over, or admitted out of turn");
+    check(hold.is_none_or(|hold| hold.live() && hold.buyer == buyer.id), "its hold is not open");
+    check(order.is_none_or(|order| order.live()), "its unpaid order has ended");
+    check(buyer.bought >= 0, "it has fewer tickets than none");
+    Ok(())
+}
+
+pub(super) fn section(tx: &mut Tx, section: &Section, findings: &mut Findings) -> Outcome<()> {
+    let sold = section.seats().filter(|seat| section.status(*seat) == SeatStatus::Sold);
+    let unsold = tx.each(sold, |tx, seat| {
+        let link = tx.find::<Link>(&sale_of(&section.performance, seat))?;
+        let order = link.map(|link| tx.get::<TicketOrderRecord>(&link.target)).transpose()?;
+        let valid = order.is_some_and(|order| {
+            let mut tickets = order.tickets.iter();
+            order.payment.is_some() && tickets.any(|t| t.index == seat && t.refund.is_none())
+        });
+        Ok((!valid).then_some(seat))
+    })?;
+    let mut check = checker(section, findings);
+    for seat in unsold.into_iter().flatten() {
+        check(false, &format!("seat {seat} is sold, but has no valid ticket"));
+    }
+    for seat in section.seats() {
+        let holders = tx.listed(&holders_of(&section.performance, seat), None, 2).len();
+        if holders != usize::from(section.status(seat) == SeatStatus::Held) {
+            let status = section.status(seat).word();
+            check(false, &format!("seat {seat} is {status}, with {holders} open holds or orders"));
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn hold(tx: &mut Tx, hold: &SeatHoldRecord, findings: &mut Findings) -> Outcome<()> {
+    let buyer = BuyerRecord::load(tx, &hold.performance, &hold.buyer)?;
+    let order =
+        hold.order.map(|id| TicketOrderRecord::load(tx, id, Some(&hold.buyer))).transpose()?;
+    let ordered = order.is_some_and(|order| order.seats() == hold.seats);
+    let mut check = checker(hold, findings);
+    check(
+        hold.live() == (buyer.hold == Some(hold.id)),
+        "its buyer disagrees on whether it is open",
+    );
+    check(ordered == (hold.status == SeatHoldStatus::Ordered), "its order has other seats");
+    Ok(())
+}
+
+pub(super) fn order(
+    tx: &mut Tx,
+    order: &TicketOrderRecord,
+    findings: &mut Findings,
+) -> Outcome<()> {
+    let paid = order.status == TicketOrderStatus::Paid;
+    let buyer = BuyerRecord::load(tx, &order.performance, &order.buyer)?;
+    let payment = order.payment.map(|id| tx.get::<TicketPayment>(&payment_id(id))).transpose()?;
+    let tickets = tx.each(&order.tickets, |tx, ticket| match ticket.refund {
+        Some(id) => Ok(tx.get::<TicketPayment>(&payment_id(id))?.amount == Some(ticket.price)),
+        None if paid => {
+            let sale = tx.find::<Link>(&sale_of(&order.performance, ticket.index))?;
+            let status = Section::statuses(tx, &order.performance, &[ticket.index])?;
+            Ok(status == [SeatStatus::Sold] && sale.is_some_and(|sale| sale.target == order.id()))
+        }
+        None => Ok(true),
+    })?;
+    let mut rest = Total::from(-order.total);
+    order.tickets.iter().for_each(|ticket| rest += ticket.price);
+    let valid = order.tickets.iter().filter(|ticket| paid && ticket.refund.is_none()).count();
+    let bought = payment.is_some_and(|payment| {
+        payment.status == TicketPaymentStatus::Accepted && payment.amount == Some(order.total)
+    });
+
+    let mut check = checker(order, findings);
+    check(rest.is_zero(), "its total is not the sum of its tickets");
+    check(paid == bought, "its status does not fit its payment");
+    check(!tickets.contains(&false), "a ticket has neither its seat nor its refund");
+    check(
+        order.live() == (buyer.order == Some(order.id)),
+        "its buyer disagrees on whether it is pending",
+    );
+    check(valid as i64 <= buyer.bought, "its buyer counts fewer tickets than it has");
+    Ok(())
+}
+
+pub(super) fn payment(
+    tx: &mut Tx,
+    payment: &TicketPayment,
+    findings: &mut Findings,
+) -> Outcome<()> {
+    let accepted = payment.status == TicketPaymentStatus::Accepted;
+    let refund = payment.reason == Some(TicketPaymentReason::TicketCancelled);
+    let (mut expected, mut counted) = (Vec::new(), !accepted && !refund);
+    if let (Some(order), Some(amount), false) = (payment.order, payment.amount, counted) {
+        let order = TicketOrderRecord::load(tx, order, None)?;
+        let performance = PerformanceRecord::load(tx, &order.performance)?;
+        counted = order.payment == Some(payment.id)
+            || order.tickets.iter().any(|ticket| ticket.refund == Some(payment.id));
+        if let Some([provider, revenue]) = moving(&performance, amount).cloned() {
+            let (payer, payee) = if refund { (revenue, provider) } else { (provider, revenue) };
+            expected = vec![(payer, -amount), (payee, amount)];
+        }
+    }
+    let posted = payment.transaction.map(|id| tx.get::<TransactionRecord>(&RecordId::keyed(id)));
+    let entries = posted.transpose()?.into_iter().flat_map(|posted| posted.entries);
+    let agrees = entries.map(|entry| (entry.account, entry.amount)).eq(expected);
+
+    let mut check = checker(payment, findings);
+    check(counted, "its order does not count it");
+    check(agrees, "the ledger did not move just its amount");
+    Ok(())
+}

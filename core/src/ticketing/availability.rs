@@ -1,0 +1,114 @@
+//! Which seats are free: for seat maps that follow a sale, and for staff who take seats off it.
+
+use super::seating::Section;
+use super::{Performance, PerformanceId, PerformanceRecord, SeatName, SeatStatus, TicketingEvent};
+use crate::Label;
+use crate::api::declare::{reply, request};
+use crate::book::keys::Claim;
+use crate::book::tx::{Outcome, Tx};
+
+reply! {
+    /// The statuses of up to 512 seats that follow each other in `venue_plan`.
+    pub struct SeatStatuses {
+        /// The index of the first.
+        pub first: i64,
+        /// One letter a seat: `f` is free, `h` held, `s` sold and `b` blocked.
+        pub statuses: String,
+    }
+}
+
+reply! {
+    /// The statuses of a performance's seats.
+    pub struct SeatAvailability {
+        /// Pass it as `since` to get only what changes from now on.
+        pub version: i64,
+        /// Every seat, or with `since`, the stretches in which one has changed.
+        pub sections: Vec<SeatStatuses>,
+    }
+}
+
+request! {
+    /// The status of every seat, or what has changed since a version. It needs no admission.
+    pub struct GetSeatAvailability {
+        /// The performance.
+        performance: PerformanceId,
+    } optional {
+        /// The `version` of an earlier reply.
+        since: i64,
+    }
+}
+
+pub(crate) fn availability(tx: &mut Tx, input: &GetSeatAvailability) -> Outcome<SeatAvailability> {
+    let performance = PerformanceRecord::load(tx, &input.performance)?;
+    let sections = Section::covering(tx, &performance.id, 0..performance.seats)?;
+    let changed = sections.iter().filter(|s| input.since.is_none_or(|since| s.version > since));
+    let sections = changed.map(|section| SeatStatuses {
+        first: section.seats().start as i64,
+        statuses: section
+            .seats()
+            .map(|seat| section.status(seat).word().as_bytes()[0] as char)
+            .collect(),
+    });
+    Ok(SeatAvailability { version: tx.position(), sections: sections.collect() })
+}
+
+request! {
+    /// A performance's seats as SVG, coloured by status. It needs no admission.
+    pub struct GetSeatMapSvg {
+        /// The performance.
+        performance: PerformanceId,
+    } optional {
+        /// Draws only this block.
+        block: Label,
+    }
+}
+
+pub(crate) fn seat_map(tx: &mut Tx, input: &GetSeatMapSvg) -> Outcome<String> {
+    let performance = PerformanceRecord::load(tx, &input.performance)?;
+    let sections = Section::covering(tx, &performance.id, 0..performance.seats)?;
+    let statuses: Vec<_> =
+        sections.iter().flat_map(|s| s.seats().map(|seat| s.status(seat))).collect();
+    Ok(performance.map(tx)?.svg(input.block.as_ref(), &statuses)?)
+}
+
+request! {
+    /// Takes free seats off sale: all of them, or none if one is held or sold.
+    pub struct BlockSeats {
+        /// The performance.
+        performance: PerformanceId,
+        /// The seats. Some may be blocked already.
+        seats: Vec<SeatName>,
+    }
+}
+
+pub(crate) fn block_seats(tx: &mut Tx, input: &BlockSeats, _: &Claim) -> Outcome<Performance> {
+    let performance = PerformanceRecord::on_sale(tx, &input.performance)?;
+    let seats = performance.map(tx)?.indexes(&input.seats)?;
+    let allowed = [SeatStatus::Free, SeatStatus::Blocked];
+    Section::check(tx, &performance.id, &input.seats, &seats, &allowed)?;
+
+    Section::mark(tx, &performance.id, &seats, SeatStatus::Blocked)?;
+    tx.emit(TicketingEvent::SeatsBlocked, &performance.id);
+    Performance::read(tx, &performance.id, false)
+}
+
+request! {
+    /// Puts blocked seats back on sale.
+    pub struct UnblockSeats {
+        /// The performance.
+        performance: PerformanceId,
+        /// The seats. Those that are not blocked stay as they are.
+        seats: Vec<SeatName>,
+    }
+}
+
+pub(crate) fn unblock_seats(tx: &mut Tx, input: &UnblockSeats, _: &Claim) -> Outcome<Performance> {
+    let performance = PerformanceRecord::on_sale(tx, &input.performance)?;
+    let mut seats = performance.map(tx)?.indexes(&input.seats)?;
+    let mut statuses = Section::statuses(tx, &performance.id, &seats)?.into_iter();
+    seats.retain(|_| statuses.next() == Some(SeatStatus::Blocked));
+
+    Section::mark(tx, &performance.id, &seats, SeatStatus::Free)?;
+    tx.emit(TicketingEvent::SeatsUnblocked, &performance.id);
+    Performance::read(tx, &performance.id, false)
+}

@@ -1,0 +1,285 @@
+//! All that a performance knows of one buyer, and the guard that every seat and order command
+//! passes.
+
+use serde::{Deserialize, Serialize};
+
+use super::deadline::{Deadline, after};
+use super::room::{inside_of, waiting_at};
+use super::{
+    MOST_TOGETHER, PerformanceId, PerformanceRecord, QueueStatus, SeatHoldId, TicketOrderId,
+    TicketingError, audit, within,
+};
+use crate::Time;
+use crate::api::declare::{reply, request, words};
+use crate::book::Findings;
+use crate::book::keys::{Claim, Made};
+use crate::book::record::{END, Indexed, Record, RecordId};
+use crate::book::tx::{Outcome, Tx};
+use crate::value::text::{check_name, text};
+
+text! {
+    /// Names a buyer: 1 to 255 bytes. It is kept for good, so use an id, not an e-mail address.
+    BuyerId, |text| check_name(text, 255)
+}
+
+words! {
+    /// How a buyer reaches the seats.
+    pub enum SalesChannel {
+        /// Through the queue, so that an admission is needed.
+        Online,
+        /// Through staff, with no queue. Never let a buyer's own request choose it.
+        BoxOffice,
+    }
+}
+
+words! {
+    /// What the host's bot check makes of a buyer.
+    pub enum BotVerdict {
+        /// A person.
+        Pass,
+        /// In doubt. The admission does not count until a `pass`.
+        Challenge,
+        /// A bot. It loses its admission and its hold, and is skipped in the queue.
+        Block,
+    }
+}
+
+reply! {
+    /// What a buyer is looking for.
+    #[derive(Copy, Deserialize)]
+    pub struct BuyerOptions {
+        /// Whether the book picks the seats in a block, or the buyer names them.
+        pub recommend: bool,
+        /// How many tickets.
+        pub count: i64,
+        /// Whether two rows will do, one behind the other.
+        pub allow_split: bool,
+        /// Whether the party needs a wheelchair seat.
+        pub wheelchair: bool,
+    }
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum Stage {
+    /// `number` counts those who joined earlier.
+    Waiting {
+        number: i64,
+    },
+    Admitted {
+        turn: i64,
+        at: Time,
+        until: Time,
+    },
+    Ended,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Place {
+    pub options: BuyerOptions,
+    pub stage: Stage,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct BuyerRecord {
+    pub performance: PerformanceId,
+    pub id: BuyerId,
+    /// With the time at which they run out, which needs no deadline.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub saved: Option<(BuyerOptions, Time)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub place: Option<Place>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<BotVerdict>,
+    /// The open hold.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hold: Option<SeatHoldId>,
+    /// The unpaid order.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub order: Option<TicketOrderId>,
+    /// How many valid tickets.
+    pub bought: i64,
+}
+
+impl Record for BuyerRecord {
+    const KIND: &'static str = "ticket_buyer";
+
+    fn id(&self) -> RecordId {
+        buyer_id(&self.performance, &self.id)
+    }
+
+    fn live(&self) -> bool {
+        !matches!(self.stage(), None | Some(Stage::Ended))
+    }
+
+    fn indexed(&self) -> Indexed {
+        let (deadline, listing) = match self.stage() {
+            Some(Stage::Waiting { number }) => (None, waiting_at(&self.performance, number) + "/"),
+            Some(Stage::Admitted { turn, until, .. }) => {
+                (Some(until), format!("{}{turn}", inside_of(&self.performance)))
+            }
+            Some(Stage::Ended) | None => return Indexed::default(),
+        };
+        Indexed { deadline, listings: vec![listing] }
+    }
+
+    fn expire(&self, tx: &mut Tx) -> Outcome<()> {
+        Deadline::Admission(self.clone()).pass(tx)
+    }
+
+    fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {
+        audit::buyer(tx, self, findings)
+    }
+}
+
+fn buyer_id(performance: &str, buyer: &str) -> RecordId {
+    RecordId::new(format_args!("buyer/{performance}{END}{buyer}"))
+}
+
+pub(super) fn buyer_subject(performance: &str, buyer: &str) -> String {
+    format!("{performance}{END}{buyer}")
+}
+
+pub(super) fn split_subject(subject: &str) -> (PerformanceId, BuyerId) {
+    let (performance, buyer) = subject.split_once(END).unwrap_or_default();
+    (performance.into(), buyer.into())
+}
+
+impl BuyerRecord {
+    /// A buyer who has not been seen has done nothing yet.
+    pub(super) fn load(tx: &mut Tx, performance: &PerformanceId, id: &BuyerId) -> Outcome<Self> {
+        Ok(tx.find(&buyer_id(performance, id))?.unwrap_or_else(|| Self {
+            performance: performance.clone(),
+            id: id.clone(),
+            saved: None,
+            place: None,
+            verdict: None,
+            hold: None,
+            order: None,
+            bought: 0,
+        }))
+    }
+
+    /// The guard of every seat and order command.
+    pub(super) fn admitted(
+        tx: &mut Tx,
+        performance: &PerformanceId,
+        id: &BuyerId,
+        channel: Option<SalesChannel>,
+    ) -> Outcome<(PerformanceRecord, Self)> {
+        let buyer = Self::load(tx, performance, id);
+        let (performance, buyer) = (PerformanceRecord::on_sale(tx, performance)?, buyer?);
+        match buyer.status(&performance) {
+            _ if channel == Some(SalesChannel::BoxOffice) => Ok((performance, buyer)),
+            QueueStatus::Admitted => Ok((performance, buyer)),
+            QueueStatus::Blocked => Err(TicketingError::BuyerBlocked { buyer: buyer.id }.into()),
+            place => Err(TicketingError::NotAdmitted { buyer: buyer.id, place }.into()),
+        }
+    }
+
+    pub(super) fn subject(&self) -> String {
+        buyer_subject(&self.performance, &self.id)
+    }
+
+    pub(super) fn stage(&self) -> Option<Stage> {
+        self.place.map(|place| place.stage)
+    }
+
+    pub(super) fn move_to(&mut self, stage: Stage) {
+        self.place = self.place.map(|place| Place { stage, ..place });
+    }
+
+    pub(super) fn status(&self, performance: &PerformanceRecord) -> QueueStatus {
+        match (self.stage(), self.verdict) {
+            _ if performance.closed_at.is_some() => QueueStatus::Closed,
+            (_, Some(BotVerdict::Block)) => QueueStatus::Blocked,
+            (None, _) => QueueStatus::NotQueued,
+            (Some(Stage::Ended), _) => QueueStatus::Ended,
+            (Some(Stage::Waiting { .. }), _) => QueueStatus::Waiting,
+            (Some(Stage::Admitted { .. }), Some(BotVerdict::Challenge)) => QueueStatus::Challenged,
+            (Some(Stage::Admitted { .. }), None) if performance.settings.require_verdict => {
+                QueueStatus::AwaitingVerdict
+            }
+            (Some(Stage::Admitted { .. }), None | Some(BotVerdict::Pass)) => QueueStatus::Admitted,
+        }
+    }
+}
+
+pub(super) fn check_count(count: i64, performance: &PerformanceRecord) -> Outcome<()> {
+    let most = performance.settings.max_seats;
+    if count > most {
+        return Err(TicketingError::TooManySeats { most }.into());
+    }
+    Ok(within("count", count, 1..=MOST_TOGETHER).map(drop)?)
+}
+
+reply! {
+    /// The options that a buyer saved last.
+    pub struct SavedBuyerOptions {
+        /// The performance.
+        pub performance: PerformanceId,
+        /// The buyer.
+        pub buyer: BuyerId,
+        /// The options.
+        pub options: BuyerOptions,
+        /// The buyer must join the queue before this.
+        pub expires_at: Time,
+        /// Whether an earlier call had already done what this one asked.
+        pub replayed: bool,
+    }
+}
+
+impl Made for SavedBuyerOptions {
+    fn subject(&self) -> String {
+        buyer_subject(&self.performance, &self.buyer)
+    }
+
+    fn recall(tx: &mut Tx, subject: &str) -> Outcome<Self> {
+        let (performance, buyer) = split_subject(subject);
+        let saved = BuyerRecord::load(tx, &performance, &buyer)?.saved;
+        let lost = || crate::StorageError::damaged(subject, "its options are missing");
+        let (options, expires_at) = saved.ok_or_else(lost)?;
+        Ok(Self { performance, buyer, options, expires_at, replayed: true })
+    }
+}
+
+request! {
+    /// Saves what a buyer is looking for. Joining the queue copies it, and so does joining again.
+    pub struct SaveBuyerOptions {
+        /// The performance.
+        performance: PerformanceId,
+        /// The buyer.
+        buyer: BuyerId,
+        /// How many tickets: 1 to the performance's `max_seats`.
+        count: i64,
+    } optional {
+        /// Whether the book picks the seats in a block, or the buyer names them. On unless given.
+        recommend: bool,
+        /// Whether two rows will do, one behind the other. Off unless given.
+        allow_split: bool,
+        /// Whether the party needs a wheelchair seat. Off unless given.
+        wheelchair: bool,
+    }
+}
+
+pub(crate) fn save_options(
+    tx: &mut Tx,
+    input: &SaveBuyerOptions,
+    _: &Claim,
+) -> Outcome<SavedBuyerOptions> {
+    let buyer = BuyerRecord::load(tx, &input.performance, &input.buyer);
+    let (performance, buyer) = (PerformanceRecord::on_sale(tx, &input.performance)?, buyer?);
+    check_count(input.count, &performance)?;
+
+    let options = BuyerOptions {
+        recommend: input.recommend.unwrap_or(true),
+        count: input.count,
+        allow_split: input.allow_split.unwrap_or(false),
+        wheelchair: input.wheelchair.unwrap_or(false),
+    };
+    let expires_at = after(tx.now(), performance.settings.options_seconds * 1000);
+    tx.put(BuyerRecord { saved: Some((options, expires_at)), ..buyer });
+    let (performance, buyer) = (performance.id, input.buyer.clone());
+    Ok(SavedBuyerOptions { performance, buyer, options, expires_at, replayed: false })
+}

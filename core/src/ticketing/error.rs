@@ -1,0 +1,84 @@
+//! Why ticketing refuses.
+
+use super::{
+    BuyerId, PerformanceId, QueueStatus, SeatHoldId, SeatName, TicketOrderId, TicketPaymentId,
+    VenueId,
+};
+use crate::api::error::errors;
+use crate::{Label, Money};
+
+errors! {
+    /// A refusal by ticketing. Under a key it is remembered: trying again needs a new key.
+    pub enum TicketingError {
+        /// A seating plan cannot be read, or is ambiguous. `line` counts from 1, where one is to
+        /// blame.
+        400 "invalid_plan" InvalidPlan { line: Option<i64>, problem: String }
+            => ("{}{problem}", line.map_or(String::new(), |line| format!("line {line}: "))),
+        /// The book has no such venue.
+        404 "venue_not_found" VenueNotFound { venue: VenueId }
+            => ("there is no venue \"{venue}\""),
+        /// The book has no such performance.
+        404 "performance_not_found" PerformanceNotFound { performance: PerformanceId }
+            => ("there is no performance \"{performance}\""),
+        /// The performance is no longer on sale.
+        409 "performance_closed" PerformanceClosed { performance: PerformanceId }
+            => ("performance \"{performance}\" is closed"),
+        /// The plan has no such block.
+        404 "seat_block_not_found" SeatBlockNotFound { block: Label }
+            => ("there is no block \"{block}\""),
+        /// The plan or the order has no such seat.
+        404 "seat_not_found" SeatNotFound { seat: SeatName }
+            => ("there is no {seat}"),
+        /// The buyer has saved no options, or they have run out.
+        409 "options_required" OptionsRequired { buyer: BuyerId }
+            => ("buyer \"{buyer}\" must save options before joining the queue"),
+        /// The host's verdict on the buyer is `block`.
+        403 "buyer_blocked" BuyerBlocked { buyer: BuyerId }
+            => ("buyer \"{buyer}\" is blocked"),
+        /// The buyer has no admission that counts. `place` says where they stand.
+        403 "not_admitted" NotAdmitted { buyer: BuyerId, place: QueueStatus }
+            => ("buyer \"{buyer}\" is not admitted to this performance"),
+        /// With recommendation on a buyer names a block, and with it off, seats.
+        409 "wrong_seat_choice" WrongSeatChoice { recommend: bool }
+            => ("the buyer's options ask for {}", if *recommend { "a block, not seats" } else { "seats, not a block" }),
+        /// That is more seats than one hold or order may have.
+        422 "too_many_seats" TooManySeats { most: i64 }
+            => ("at most {most} seats can be taken at once"),
+        /// The block cannot seat the party together.
+        409 "no_seats_together" NoSeatsTogether { block: Label, count: i64 }
+            => ("block \"{block}\" has no {count} free seats together"),
+        /// These seats are held, sold or blocked. No seat was changed.
+        409 "seats_taken" SeatsTaken { seats: Vec<SeatName> }
+            => ("not free: {}", seats.iter().map(SeatName::to_string).collect::<Vec<_>>().join("; ")),
+        /// The seat is for a wheelchair, and the buyer has not asked for one.
+        409 "wheelchair_seat" WheelchairSeat { seat: SeatName }
+            => ("{seat} is only for those who ask for a wheelchair seat"),
+        /// This buyer has no such hold. Another buyer's gets the same answer.
+        404 "seat_hold_not_found" SeatHoldNotFound { id: SeatHoldId }
+            => ("the buyer has no seat hold {id}"),
+        /// The hold has expired, or was released, replaced or ordered.
+        409 "seat_hold_ended" SeatHoldEnded { id: SeatHoldId }
+            => ("seat hold {id} has ended"),
+        /// The performance has no such price.
+        422 "ticket_price_not_found" TicketPriceNotFound { category: Label, price_type: Label }
+            => ("category \"{category}\" has no \"{price_type}\" price"),
+        /// The total is not what the buyer expected. The hold stays.
+        409 "ticket_price_changed" TicketPriceChanged { total: Money }
+            => ("the total is {total}, which is not what was expected"),
+        /// The order would take the buyer past the performance's limit.
+        409 "ticket_limit_reached" TicketLimitReached { most: i64, bought: i64 }
+            => ("a buyer may have {most} tickets, and this one has {bought}"),
+        /// There is no such order, or it is another buyer's.
+        404 "ticket_order_not_found" TicketOrderNotFound { id: TicketOrderId }
+            => ("there is no ticket order {id}"),
+        /// The order is paid, so only staff can cancel its tickets.
+        409 "ticket_order_paid" TicketOrderPaid { id: TicketOrderId }
+            => ("ticket order {id} has been paid"),
+        /// The order is not paid, so it has no ticket to refund.
+        409 "ticket_order_not_paid" TicketOrderNotPaid { id: TicketOrderId }
+            => ("ticket order {id} has not been paid"),
+        /// The book has no such payment.
+        404 "ticket_payment_not_found" TicketPaymentNotFound { id: TicketPaymentId }
+            => ("there is no ticket payment {id}"),
+    }
+}

@@ -1,0 +1,155 @@
+//! A plan made ready for searching: its seats in one order, so that a set of them is a row of bits.
+
+mod ranking;
+mod rules;
+mod search;
+mod set;
+mod stored;
+mod svg;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+pub use ranking::*;
+pub use rules::*;
+pub use search::*;
+pub use set::*;
+pub use svg::*;
+
+use super::{MOST_BLOCKS, PlanSeat, SeatMark, SeatName, SeatPlan, TicketingError, fault};
+use crate::api::request::Field;
+use crate::{Error, Label};
+
+/// A plan that has been checked and indexed once, for any number of searches.
+///
+/// It knows a seat by its index in [`SeatMap::seats`].
+#[derive(Debug)]
+pub struct SeatMap {
+    seats: Vec<PlanSeat>,
+    pub(super) blocks: Vec<Block>,
+    blocks_by_name: BTreeMap<Label, usize>,
+    seats_by_name: Vec<usize>,
+    /// The seats whose neighbour is the next seat.
+    joined: SeatSet,
+    wheelchair: SeatSet,
+}
+
+#[derive(Debug)]
+pub(super) struct Block {
+    pub name: Label,
+    pub seats: Range<usize>,
+    pub tags: Vec<Label>,
+    /// The sum of its first and last columns.
+    double_centre: i64,
+}
+
+/// A seat that cannot be in its plan, by its place in the plan's list.
+pub(super) struct Clash {
+    pub seat: usize,
+    pub earlier: Option<usize>,
+    pub problem: String,
+}
+
+fn name_of(seat: &PlanSeat) -> (&Label, &Label, &Label) {
+    (&seat.block, &seat.row, &seat.number)
+}
+
+/// The seats' places in the list: block by block, front to back, then by column.
+pub(super) fn arrange(seats: &[PlanSeat]) -> Result<Vec<usize>, Clash> {
+    let (mut blocks, mut names, mut cells) = (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
+    for (index, seat) in seats.iter().enumerate() {
+        let clash = |earlier, problem| Clash {
+            seat: index,
+            earlier,
+            problem: format!("{} {problem}", seat.name()),
+        };
+        let next = blocks.len();
+        let block = *blocks.entry(&seat.block).or_insert(next);
+        if block == MOST_BLOCKS {
+            return Err(clash(None, "is past the limit of 1000 blocks"));
+        }
+        if let Some(earlier) = names.insert((block, &seat.row, &seat.number), index) {
+            return Err(clash(Some(earlier), "is repeated"));
+        }
+        if let Some(earlier) = cells.insert((block, seat.depth, seat.column), index) {
+            return Err(clash(Some(earlier), "has the same position as another"));
+        }
+    }
+    Ok(cells.into_values().collect())
+}
+
+impl SeatMap {
+    /// Checks and indexes a plan.
+    pub fn new(plan: &SeatPlan) -> Result<Self, Error> {
+        plan.check().map_err(|invalid| invalid.within("plan"))?;
+        let order = arrange(&plan.seats).map_err(|clash| fault(None, clash.problem))?;
+        let seats: Vec<_> = order.into_iter().map(|index| plan.seats[index].clone()).collect();
+
+        let mut blocks = Vec::<Block>::new();
+        for members in seats.chunk_by(|a, b| a.block == b.block) {
+            let start = blocks.last().map_or(0, |block| block.seats.end);
+            let columns = || members.iter().map(|seat| seat.column);
+            blocks.push(Block {
+                name: members[0].block.clone(),
+                seats: start..start + members.len(),
+                tags: Vec::new(),
+                double_centre: columns().min().unwrap_or(0) + columns().max().unwrap_or(0),
+            });
+        }
+        let mut seats_by_name: Vec<_> = (0..seats.len()).collect();
+        seats_by_name.sort_unstable_by_key(|index| name_of(&seats[*index]));
+        let joined = seats.windows(2).map(|pair| {
+            let (a, b) = (&pair[0], &pair[1]);
+            (&a.block, &a.row, a.depth, a.column + 1) == (&b.block, &b.row, b.depth, b.column)
+        });
+        Ok(Self {
+            blocks_by_name: blocks.iter().map(|block| block.name.clone()).zip(0..).collect(),
+            joined: joined.collect(),
+            wheelchair: seats
+                .iter()
+                .map(|seat| seat.marks.contains(&SeatMark::Wheelchair))
+                .collect(),
+            seats,
+            blocks,
+            seats_by_name,
+        })
+    }
+
+    /// The seats: block by block, front to back, then by column.
+    pub fn seats(&self) -> &[PlanSeat] {
+        &self.seats
+    }
+
+    /// The indexes of these seats.
+    pub fn indexes(&self, names: &[SeatName]) -> Result<Vec<usize>, TicketingError> {
+        let index = |seat: &SeatName| {
+            let name = (&seat.block, &seat.row, &seat.number);
+            let found = self
+                .seats_by_name
+                .binary_search_by_key(&name, |index| name_of(&self.seats[*index]));
+            let found = found.map_err(|_| TicketingError::SeatNotFound { seat: seat.clone() })?;
+            Ok(self.seats_by_name[found])
+        };
+        names.iter().map(index).collect()
+    }
+
+    /// Every seat but those that are taken.
+    pub fn vacancy(&self, taken: &[SeatName]) -> Result<SeatSet, TicketingError> {
+        let mut free: SeatSet = self.seats.iter().map(|_| true).collect();
+        self.indexes(taken)?.into_iter().for_each(|seat| free.set(seat, false));
+        Ok(free)
+    }
+
+    pub(super) fn at<'a>(&'a self, indexes: &'a [usize]) -> impl Iterator<Item = &'a PlanSeat> {
+        indexes.iter().filter_map(|index| self.seats.get(*index))
+    }
+
+    fn block_index(&self, name: &Label) -> Result<usize, TicketingError> {
+        let unknown = || TicketingError::SeatBlockNotFound { block: name.clone() };
+        self.blocks_by_name.get(name).copied().ok_or_else(unknown)
+    }
+
+    pub(super) fn block(&self, name: &Label) -> Result<&Block, TicketingError> {
+        Ok(&self.blocks[self.block_index(name)?])
+    }
+}

@@ -1,0 +1,128 @@
+//! Which blocks to recommend.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::{Party, Search, SeatMap, SeatSet};
+use crate::api::declare::{reply, request};
+use crate::api::request::invalid;
+use crate::ticketing::within;
+use crate::{Error, Label};
+
+const MOST_TAGS: usize = 32;
+/// With the limits on tags and lists, it keeps a score exact in JavaScript.
+const HEAVIEST: i64 = 1_000_000_000;
+
+request! {
+    /// What a block is like, in words of the caller's choice, such as `home_side` or `shade`.
+    pub struct BlockTags {
+        /// The block.
+        block: Label,
+        /// Up to 32 tags.
+        tags: Vec<Label>,
+    }
+}
+
+request! {
+    /// How much a buyer cares for blocks with one tag.
+    pub struct BlockPreference {
+        /// The tag.
+        tag: Label,
+        /// What it adds to a block's score, from -10^9 to 10^9.
+        weight: i64,
+    }
+}
+
+request! {
+    /// The caller's own score for a block.
+    pub struct BlockScore {
+        /// The block.
+        block: Label,
+        /// Higher is better.
+        score: i64,
+    }
+}
+
+reply! {
+    /// A block that can seat the party.
+    pub struct RankedBlock {
+        /// Its name.
+        pub block: Label,
+        /// 1 for the best.
+        pub rank: i64,
+        /// In how many positions the party fits in one row. They may overlap. 0 means that it must
+        /// split.
+        pub runs: i64,
+        /// Its score.
+        pub score: i64,
+    }
+}
+
+/// What a buyer wants of a block.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Wishes<'a> {
+    /// If there are any, only these blocks are considered.
+    pub preferred: &'a [Label],
+    /// A block scores the sum of the weights of its tags.
+    pub preferences: &'a [BlockPreference],
+    /// The caller's own scores, which win over `preferences`.
+    pub scores: &'a [BlockScore],
+}
+
+impl SeatMap {
+    /// The map with these tags added to its blocks.
+    pub fn tagged(mut self, tags: &[BlockTags]) -> Result<Self, Error> {
+        for BlockTags { block, tags } in tags {
+            let index = self.block_index(block)?;
+            let own = &mut self.blocks[index].tags;
+            own.extend(tags.iter().cloned());
+            own.sort_unstable();
+            own.dedup();
+            if own.len() > MOST_TAGS {
+                return Err(invalid("tags", "must have at most 32 for each block").into());
+            }
+        }
+        Ok(self)
+    }
+
+    /// The `most` best blocks that can seat the party: by score, then by most runs, then in the
+    /// plan's order.
+    pub fn rank_blocks(
+        &self,
+        free: &SeatSet,
+        party: Party,
+        wishes: Wishes,
+        most: usize,
+    ) -> Result<Vec<RankedBlock>, Error> {
+        let mut weights = BTreeMap::<_, i64>::new();
+        for BlockPreference { tag, weight } in wishes.preferences {
+            let weight = within("weight", *weight, -HEAVIEST..=HEAVIEST)
+                .map_err(|e| e.within("preferences"))?;
+            *weights.entry(tag).or_default() += weight;
+        }
+        let mut given = vec![None; self.blocks.len()];
+        for BlockScore { block, score } in wishes.scores {
+            given[self.block_index(block)?] = Some(*score);
+        }
+        let mut wanted = vec![wishes.preferred.is_empty(); self.blocks.len()];
+        for block in wishes.preferred {
+            wanted[self.block_index(block)?] = true;
+        }
+
+        let mut found = Vec::with_capacity(self.blocks.len());
+        for (index, block) in self.blocks.iter().enumerate().filter(|(index, _)| wanted[*index]) {
+            let search = Search { map: self, block, free, party };
+            let runs = search.count_runs();
+            if runs > 0 || search.can_split() {
+                let weighed = || block.tags.iter().filter_map(|tag| weights.get(tag)).sum();
+                found.push((Reverse(given[index].unwrap_or_else(weighed)), Reverse(runs), index));
+            }
+        }
+        found.sort_unstable();
+        let ranked = found.into_iter().take(most).zip(1..).map(|((score, runs, index), rank)| {
+            let block = self.blocks[index].name.clone();
+            RankedBlock { block, rank, runs: runs.0.into(), score: score.0 }
+        });
+        Ok(ranked.collect())
+    }
+}

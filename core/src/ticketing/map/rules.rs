@@ -1,0 +1,106 @@
+//! The search and the ranking as pure rules on a plan. Each call indexes the plan anew.
+
+use super::{BlockPreference, BlockScore, BlockTags, Party, RankedBlock, SeatMap, SeatSet, Wishes};
+use crate::api::declare::{reply, request};
+use crate::api::request::Field;
+use crate::ticketing::{PerformanceSettings, PlanSeat, SeatNames, SeatPlan, within};
+use crate::{Error, Label};
+
+request! {
+    /// The best seats together in a block, if it has any.
+    ///
+    /// One row always wins over two. Then the row nearest the front wins, then the fewest single
+    /// seats left stranded, then the nearest to the block's centre, then the lowest column. Two
+    /// rows must be neighbours and share a column; after the row, the most shared columns win.
+    pub struct FindBestSeats {
+        /// The venue's seats.
+        plan: SeatPlan,
+        /// The block to look in.
+        block: Label,
+        /// How many seats, 1 to 32.
+        count: i64,
+    } optional {
+        /// The seats that are not free.
+        taken: SeatNames,
+        /// Whether two rows will do, one behind the other. Off unless given.
+        allow_split: bool,
+        /// Whether the party gets at least one wheelchair seat, or none. Off unless given.
+        wheelchair: bool,
+    }
+}
+
+reply! {
+    /// Seats for one party.
+    pub struct BestSeats {
+        /// The seats, front row first, then by column.
+        pub seats: Vec<PlanSeat>,
+        /// Whether they are in two rows.
+        pub split: bool,
+    }
+}
+
+fn party(count: i64, allow_split: Option<bool>, wheelchair: Option<bool>) -> Result<Party, Error> {
+    Ok(Party::new(count)?
+        .allow_split(allow_split == Some(true))
+        .wheelchair(wheelchair == Some(true)))
+}
+
+fn indexed(plan: &SeatPlan, taken: Option<SeatNames>) -> Result<(SeatMap, SeatSet), Error> {
+    let map = SeatMap::new(plan)?;
+    let free = map.vacancy(&taken.unwrap_or_default().0)?;
+    Ok((map, free))
+}
+
+/// Runs [`FindBestSeats`].
+pub fn best_seats(input: FindBestSeats) -> Result<Option<BestSeats>, Error> {
+    input.check()?;
+    let party = party(input.count, input.allow_split, input.wheelchair)?;
+    let (map, free) = indexed(&input.plan, input.taken)?;
+    Ok(map.best_seats(&free, &input.block, party)?.map(|found| BestSeats {
+        seats: found.seats().map(|seat| map.seats[seat].clone()).collect(),
+        split: found.is_split(),
+    }))
+}
+
+request! {
+    /// The best blocks that can seat a party: by score, then by most free runs, then in the plan's
+    /// order.
+    pub struct RankBlocks {
+        /// The venue's seats.
+        plan: SeatPlan,
+        /// How many seats, 1 to 32.
+        count: i64,
+    } optional {
+        /// The seats that are not free.
+        taken: SeatNames,
+        /// Whether two rows will do, one behind the other. Off unless given.
+        allow_split: bool,
+        /// Whether the party gets at least one wheelchair seat, or none. Off unless given.
+        wheelchair: bool,
+        /// The tags of the blocks.
+        tags: Vec<BlockTags>,
+        /// If there are any, only these blocks are considered.
+        preferred: Vec<Label>,
+        /// A block scores the sum of the weights of its tags.
+        preferences: Vec<BlockPreference>,
+        /// The caller's own scores, which win over `preferences`.
+        scores: Vec<BlockScore>,
+        /// The most blocks to give, up to 1,000. 10 unless given.
+        limit: i64,
+    }
+}
+
+/// Runs [`RankBlocks`].
+pub fn rank_blocks(input: RankBlocks) -> Result<Vec<RankedBlock>, Error> {
+    input.check()?;
+    let party = party(input.count, input.allow_split, input.wheelchair)?;
+    let most =
+        within("limit", input.limit.unwrap_or(PerformanceSettings::DEFAULT.max_blocks), 1..=1000)?;
+    let (map, free) = indexed(&input.plan, input.taken)?;
+    let wishes = Wishes {
+        preferred: &input.preferred.unwrap_or_default(),
+        preferences: &input.preferences.unwrap_or_default(),
+        scores: &input.scores.unwrap_or_default(),
+    };
+    map.tagged(&input.tags.unwrap_or_default())?.rank_blocks(&free, party, wishes, most as usize)
+}

@@ -1,0 +1,47 @@
+//! A map as its venue stores it: what neighbours have in common is written once.
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::{BlockTags, SeatMap};
+use crate::Label;
+use crate::ticketing::{PlanSeat, SeatMark, SeatName, SeatPlan};
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    stretches: Vec<Stretch>,
+    tags: Vec<(Label, Vec<Label>)>,
+}
+
+/// Block, row, category, depth and marks, then each seat's number, column, x and y.
+type Stretch = ((Label, Label, Label, i64, Vec<SeatMark>), Vec<(Label, i64, i64, i64)>);
+
+impl Serialize for SeatMap {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let common = |s: &PlanSeat| {
+            (s.block.clone(), s.row.clone(), s.category.clone(), s.depth, s.marks.clone())
+        };
+        let own = |s: &PlanSeat| (s.number.clone(), s.column, s.x, s.y);
+        let stretches = self.seats.chunk_by(|a, b| common(a) == common(b));
+        let stretches = stretches.map(|seats| (common(&seats[0]), seats.iter().map(own).collect()));
+        let tags = self.blocks.iter().map(|block| (block.name.clone(), block.tags.clone()));
+        Stored { stretches: stretches.collect(), tags: tags.collect() }.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for SeatMap {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let Stored { stretches, tags } = Stored::deserialize(deserializer)?;
+        let mut seats = Vec::new();
+        for ((block, row, category, depth, marks), own) in stretches {
+            seats.extend(own.into_iter().map(|(number, column, x, y)| {
+                let seat =
+                    PlanSeat::new(SeatName::new(&block, &row, number), &category, depth, column);
+                PlanSeat { x, y, marks: marks.clone(), ..seat }
+            }));
+        }
+        let tags: Vec<_> =
+            tags.into_iter().map(|(block, tags)| BlockTags::new(block, tags)).collect();
+        let map = Self::new(&SeatPlan::new(seats)).and_then(|map| map.tagged(&tags));
+        map.map_err(serde::de::Error::custom)
+    }
+}

@@ -1,0 +1,160 @@
+//! Drawing a map.
+
+use std::fmt::{self, Display, Write};
+use std::ops::Range;
+
+use super::{Block, SeatMap};
+use crate::api::declare::request;
+use crate::api::request::Field;
+use crate::ticketing::{PITCH, PlanSeat, SeatMark, SeatNames, SeatPlan, TicketingError};
+use crate::{Error, Label};
+
+/// Whether a seat can be had.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum SeatStatus {
+    Free,
+    /// In an open hold or an unpaid order.
+    Held,
+    Sold,
+    /// Taken off sale by staff.
+    Blocked,
+}
+
+impl SeatStatus {
+    pub(crate) fn word(self) -> &'static str {
+        match self {
+            Self::Free => "free",
+            Self::Held => "held",
+            Self::Sold => "sold",
+            Self::Blocked => "blocked",
+        }
+    }
+
+    /// An attribute, which any rule of a page's style sheet overrides.
+    fn fill(self) -> &'static str {
+        match self {
+            Self::Free => "#1a9e77",
+            Self::Held => "#f2b233",
+            Self::Sold => "#c4c9d0",
+            Self::Blocked => "#3d434b",
+        }
+    }
+}
+
+/// Text that stays text, in an element or in an attribute.
+struct Escaped<'a>(&'a str);
+
+impl Display for Escaped<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.chars().try_for_each(|letter| match letter {
+            '<' | '>' | '&' | '"' | '\'' => write!(f, "&#{};", u32::from(letter)),
+            // XML has no way to write these.
+            '\u{fffe}' | '\u{ffff}' => f.write_char(char::REPLACEMENT_CHARACTER),
+            _ => f.write_char(letter),
+        })
+    }
+}
+
+struct Drawing<'a> {
+    map: &'a SeatMap,
+    blocks: &'a [Block],
+    statuses: &'a [SeatStatus],
+}
+
+impl Drawing<'_> {
+    fn extent(&self, blocks: &[Block], place: fn(&PlanSeat) -> i64) -> Range<i64> {
+        let places =
+            || blocks.iter().flat_map(|block| &self.map.seats[block.seats.clone()]).map(place);
+        places().min().unwrap_or(0)..places().max().unwrap_or(0)
+    }
+
+    fn seat(&self, f: &mut fmt::Formatter, index: usize) -> fmt::Result {
+        let PlanSeat { row, number, category, x, y, marks, .. } = &self.map.seats[index];
+        let status = self.statuses.get(index).unwrap_or(&SeatStatus::Blocked);
+        let (mut class, mut note, mut outline) = (String::new(), String::new(), "");
+        for mark in
+            [SeatMark::RestrictedView, SeatMark::Wheelchair].iter().filter(|m| marks.contains(m))
+        {
+            let (word, stroke) = match mark {
+                SeatMark::Wheelchair => ("wheelchair", r##" stroke="#1257d6" stroke-width="14""##),
+                SeatMark::RestrictedView => (
+                    "restricted-view",
+                    r##" stroke="#3d434b" stroke-width="8" stroke-dasharray="14""##,
+                ),
+            };
+            (class, note, outline) =
+                (class + " " + word, note + ", " + &word.replace('-', " "), stroke);
+        }
+        let (word, fill) = (status.word(), status.fill());
+        write!(f, r#"<circle class="seat {word}{class}" data-seat="{index}" "#)?;
+        write!(f, r#"cx="{x}" cy="{y}" r="38" fill="{fill}"{outline}>"#)?;
+        let [row, number, category] = [row, number, category].map(|text| Escaped(text));
+        writeln!(f, "<title>Row {row}, seat {number}, {category}{note}</title></circle>")
+    }
+}
+
+impl Display for Drawing<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (xs, ys) = (self.extent(self.blocks, |s| s.x), self.extent(self.blocks, |s| s.y));
+        let (left, top) = (xs.start - PITCH, ys.start - 2 * PITCH);
+        let (width, height) = (xs.end + PITCH - left, ys.end + PITCH - top);
+        f.write_str(r#"<svg xmlns="http://www.w3.org/2000/svg" font-family="sans-serif" "#)?;
+        writeln!(
+            f,
+            r#"font-size="90" text-anchor="middle" viewBox="{left} {top} {width} {height}">"#
+        )?;
+        for block in self.blocks {
+            let (own, name) = (std::slice::from_ref(block), Escaped(&block.name));
+            let (xs, ys) = (self.extent(own, |s| s.x), self.extent(own, |s| s.y));
+            let (x, y) = ((xs.start + xs.end) / 2, ys.start - PITCH * 3 / 4);
+            write!(f, r#"<g class="block" data-block="{name}">"#)?;
+            writeln!(f, r#"<text x="{x}" y="{y}" fill="currentColor">{name}</text>"#)?;
+            block.seats.clone().try_for_each(|seat| self.seat(f, seat))?;
+            f.write_str("</g>\n")?;
+        }
+        f.write_str("</svg>\n")
+    }
+}
+
+impl SeatMap {
+    pub(crate) fn svg(
+        &self,
+        block: Option<&Label>,
+        statuses: &[SeatStatus],
+    ) -> Result<String, TicketingError> {
+        let one = block.map(|name| self.block(name)).transpose()?;
+        let blocks = one.map_or(&self.blocks[..], std::slice::from_ref);
+        Ok(Drawing { map: self, blocks, statuses }.to_string())
+    }
+}
+
+request! {
+    /// Draws a plan as SVG. Each seat is a `circle` with the classes `seat` and its status.
+    pub struct RenderPlan {
+        /// The venue's seats.
+        plan: SeatPlan,
+    } optional {
+        /// Draws only this block.
+        block: Label,
+        /// The seats to show as held.
+        held: SeatNames,
+        /// The seats to show as sold.
+        sold: SeatNames,
+        /// The seats to show as blocked.
+        blocked: SeatNames,
+    }
+}
+
+/// Runs [`RenderPlan`].
+pub fn render_plan(input: RenderPlan) -> Result<String, Error> {
+    use SeatStatus::{Blocked, Free, Held, Sold};
+    input.check()?;
+    let map = SeatMap::new(&input.plan)?;
+    let mut statuses = vec![Free; map.seats.len()];
+    for (names, status) in [(input.held, Held), (input.blocked, Blocked), (input.sold, Sold)] {
+        map.indexes(&names.unwrap_or_default().0)?
+            .into_iter()
+            .for_each(|seat| statuses[seat] = status);
+    }
+    Ok(map.svg(input.block.as_ref(), &statuses)?)
+}

@@ -1,0 +1,350 @@
+//! Orders: a hold with its prices and a time to pay.
+
+use serde::{Deserialize, Serialize};
+
+use super::deadline::{Deadline, after};
+use super::seating::{Section, holding};
+use super::{
+    BuyerId, BuyerRecord, PerformanceId, PerformanceRecord, SalesChannel, SeatHoldId,
+    SeatHoldRecord, SeatStatus, TicketPaymentId, TicketingError, TicketingEvent, USUAL_PRICE_TYPE,
+    audit, check_count,
+};
+use crate::api::declare::{reply, request, words};
+use crate::api::request::invalid;
+use crate::book::Findings;
+use crate::book::keys::{Claim, Made};
+use crate::book::record::{Indexed, Record, RecordId};
+use crate::book::tx::{Outcome, Tx};
+use crate::ledger::CurrencyCode;
+use crate::value::id::id;
+use crate::{Amount, Key, Label, Money, Time};
+
+id! {
+    /// Names an order of tickets.
+    TicketOrderId
+}
+
+words! {
+    /// How far an order has come. A late success can still turn any of them into `paid`.
+    pub enum TicketOrderStatus {
+        /// Its seats are held until it is paid or its deadline passes.
+        PaymentPending,
+        /// Its seats were sold.
+        Paid,
+        /// Its payment failed, and its seats were freed.
+        Failed,
+        /// It was not paid in time, and its seats were freed.
+        Expired,
+        /// The buyer cancelled it or placed another, and its seats were freed.
+        Cancelled,
+    }
+}
+
+reply! {
+    /// One seat of an order. It is valid while the order is `paid` and it has no `refund`.
+    #[derive(Deserialize)]
+    pub struct Ticket {
+        /// The seat's block.
+        pub block: Label,
+        /// The seat's row.
+        pub row: Label,
+        /// The seat's number.
+        pub number: Label,
+        /// The seat's index in `venue_plan`.
+        pub index: usize,
+        /// The seat's category.
+        pub category: Label,
+        /// Who it is for.
+        pub price_type: Label,
+        /// What it cost when it was ordered.
+        pub price: Money,
+        /// The refund, if staff have cancelled it.
+        pub refund: Option<TicketPaymentId>,
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct TicketOrderRecord {
+    pub id: TicketOrderId,
+    key: Key,
+    pub performance: PerformanceId,
+    pub buyer: BuyerId,
+    channel: SalesChannel,
+    hold: SeatHoldId,
+    pub status: TicketOrderStatus,
+    pub tickets: Vec<Ticket>,
+    pub total: Money,
+    pub payment: Option<TicketPaymentId>,
+    expires_at: Time,
+    at: Time,
+}
+
+impl Record for TicketOrderRecord {
+    const KIND: &'static str = "ticket_order";
+
+    fn id(&self) -> RecordId {
+        RecordId::keyed(self.id)
+    }
+
+    fn live(&self) -> bool {
+        self.status == TicketOrderStatus::PaymentPending
+    }
+
+    fn indexed(&self) -> Indexed {
+        let listings = holding(&self.performance, self.seats(), self.id);
+        Indexed { deadline: Some(self.expires_at), listings }
+    }
+
+    fn expire(&self, tx: &mut Tx) -> Outcome<()> {
+        Deadline::Payment(self.clone()).pass(tx)
+    }
+
+    fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {
+        audit::order(tx, self, findings)
+    }
+}
+
+impl TicketOrderRecord {
+    /// With a `buyer`, only that buyer's.
+    pub(super) fn load(tx: &mut Tx, id: TicketOrderId, buyer: Option<&BuyerId>) -> Outcome<Self> {
+        let order = tx.find::<Self>(&RecordId::keyed(id))?;
+        let order = order.filter(|order| buyer.is_none_or(|buyer| *buyer == order.buyer));
+        order.ok_or_else(|| TicketingError::TicketOrderNotFound { id }.into())
+    }
+
+    pub(super) fn seats(&self) -> Vec<usize> {
+        self.tickets.iter().map(|ticket| ticket.index).collect()
+    }
+
+    /// Frees the seats of an unpaid order.
+    pub(super) fn end(
+        self,
+        tx: &mut Tx,
+        status: TicketOrderStatus,
+        event: TicketingEvent,
+    ) -> Outcome<()> {
+        let buyer = BuyerRecord::load(tx, &self.performance, &self.buyer);
+        Section::mark(tx, &self.performance, &self.seats(), SeatStatus::Free)?;
+        tx.put(BuyerRecord { order: None, ..buyer? });
+        tx.emit(event, self.id);
+        tx.put(Self { status, ..self });
+        Ok(())
+    }
+
+    fn cancel(self, tx: &mut Tx) -> Outcome<()> {
+        self.end(tx, TicketOrderStatus::Cancelled, TicketingEvent::OrderCancelled)
+    }
+}
+
+reply! {
+    /// An order of tickets as it stands now.
+    pub struct TicketOrder {
+        /// Its id. Give it to the payment provider as the reference.
+        pub id: TicketOrderId,
+        /// The key of the command that made it.
+        pub key: Key,
+        /// The performance.
+        pub performance: PerformanceId,
+        /// Whose it is.
+        pub buyer: BuyerId,
+        /// How it was made.
+        pub channel: SalesChannel,
+        /// The hold that it took over.
+        pub hold: SeatHoldId,
+        /// How far it has come.
+        pub status: TicketOrderStatus,
+        /// Its seats and their prices.
+        pub tickets: Vec<Ticket>,
+        /// What must be paid.
+        pub total: Money,
+        /// The currency of that.
+        pub currency: CurrencyCode,
+        /// The payment that bought it.
+        pub payment: Option<TicketPaymentId>,
+        /// When its seats are free again, unless it is paid.
+        pub expires_at: Time,
+        /// When it was placed.
+        pub created_at: Time,
+        /// The book's time.
+        pub now: Time,
+        /// Never lower in a later reply.
+        pub version: i64,
+        /// How long to wait before asking again. None unless a payment is pending.
+        pub next_poll_ms: Option<i64>,
+        /// Whether an earlier call had already done what this one asked.
+        pub replayed: bool,
+    }
+}
+
+impl TicketOrder {
+    pub(super) fn of(tx: &mut Tx, order: TicketOrderRecord, replayed: bool) -> Outcome<Self> {
+        let performance = PerformanceRecord::load(tx, &order.performance)?;
+        Ok(Self {
+            next_poll_ms: order.live().then_some(performance.settings.poll_ms),
+            id: order.id,
+            key: order.key,
+            performance: order.performance,
+            buyer: order.buyer,
+            channel: order.channel,
+            hold: order.hold,
+            status: order.status,
+            tickets: order.tickets,
+            total: order.total,
+            currency: performance.currency,
+            payment: order.payment,
+            expires_at: order.expires_at,
+            created_at: order.at,
+            now: tx.now(),
+            version: tx.position(),
+            replayed,
+        })
+    }
+}
+
+impl Made for TicketOrder {
+    fn subject(&self) -> String {
+        self.id.to_string()
+    }
+
+    fn recall(tx: &mut Tx, id: &str) -> Outcome<Self> {
+        let order = tx.get_keyed(id)?;
+        Self::of(tx, order, true)
+    }
+}
+
+request! {
+    /// Turns a buyer's open hold into an order that awaits payment, at today's prices. It cancels
+    /// the buyer's earlier unpaid order.
+    pub struct PlaceTicketOrder {
+        /// The hold.
+        hold: SeatHoldId,
+        /// Its buyer, who must be admitted.
+        buyer: BuyerId,
+    } optional {
+        /// One for each seat, in the hold's order. All `adult` unless given.
+        price_types: Vec<Label>,
+        /// The total that the buyer was shown. It is only compared.
+        expected_total: Amount,
+        /// `online` unless given.
+        channel: SalesChannel,
+    }
+}
+
+pub(crate) fn place_order(
+    tx: &mut Tx,
+    input: &PlaceTicketOrder,
+    claim: &Claim,
+) -> Outcome<TicketOrder> {
+    let hold = SeatHoldRecord::of_buyer(tx, input.hold, &input.buyer)?;
+    let (performance, buyer) =
+        BuyerRecord::admitted(tx, &hold.performance, &input.buyer, input.channel)?;
+    if !hold.live() {
+        return Err(TicketingError::SeatHoldEnded { id: hold.id }.into());
+    }
+    let (count, most) = (hold.seats.len() as i64, performance.settings.max_tickets_per_buyer);
+    check_count(count, &performance)?;
+    if most > 0 && buyer.bought + count > most {
+        return Err(TicketingError::TicketLimitReached { most, bought: buyer.bought }.into());
+    }
+    let tickets = priced(tx, &performance, &hold.seats, input.price_types.as_deref())?;
+    let sum = tickets.iter().map(|ticket| ticket.price.minor()).sum();
+    let total = Money::zero(performance.scale).with_minor(sum);
+    if input.expected_total.is_some_and(|expected| expected != total.into()) {
+        return Err(TicketingError::TicketPriceChanged { total }.into());
+    }
+
+    if let Some(earlier) = buyer.order {
+        TicketOrderRecord::load(tx, earlier, None)?.cancel(tx)?;
+    }
+    let order = TicketOrderRecord {
+        id: claim.id.into(),
+        key: claim.key.clone(),
+        performance: performance.id,
+        buyer: buyer.id.clone(),
+        channel: input.channel.unwrap_or(SalesChannel::Online),
+        hold: hold.id,
+        status: TicketOrderStatus::PaymentPending,
+        tickets,
+        total,
+        payment: None,
+        expires_at: after(tx.now(), performance.settings.payment_seconds * 1000),
+        at: tx.now(),
+    };
+    tx.put(hold.ordered(order.id));
+    tx.put(BuyerRecord { hold: None, order: Some(order.id), ..buyer });
+    tx.put(order.clone());
+    tx.emit(TicketingEvent::OrderPlaced, order.id);
+    TicketOrder::of(tx, order, false)
+}
+
+fn priced(
+    tx: &mut Tx,
+    performance: &PerformanceRecord,
+    seats: &[usize],
+    price_types: Option<&[Label]>,
+) -> Outcome<Vec<Ticket>> {
+    let usual = vec![USUAL_PRICE_TYPE.into(); seats.len()];
+    let price_types = price_types.unwrap_or(&usual);
+    if price_types.len() != seats.len() {
+        let problem = format_args!("must have one item for each of the {} seats", seats.len());
+        return Err(invalid("price_types", problem).into());
+    }
+    let map = performance.map(tx)?;
+    let tickets = map.at(seats).zip(seats).zip(price_types).map(|((seat, index), price_type)| {
+        let (category, price_type) = (seat.category.clone(), price_type.clone());
+        let mut prices = performance.prices.iter();
+        let Some(price) = prices.find(|p| p.category == category && p.price_type == price_type)
+        else {
+            return Err(TicketingError::TicketPriceNotFound { category, price_type }.into());
+        };
+        let (block, row, number) = (seat.block.clone(), seat.row.clone(), seat.number.clone());
+        let (index, price) = (*index, price.amount);
+        Ok(Ticket { block, row, number, index, category, price_type, price, refund: None })
+    });
+    tickets.collect()
+}
+
+request! {
+    /// Cancels an unpaid order and frees its seats. One that has ended unpaid is given as it
+    /// stands.
+    pub struct CancelTicketOrder {
+        /// The order.
+        id: TicketOrderId,
+        /// Its buyer, who must be admitted.
+        buyer: BuyerId,
+    } optional {
+        /// `online` unless given.
+        channel: SalesChannel,
+    }
+}
+
+pub(crate) fn cancel_order(tx: &mut Tx, input: &CancelTicketOrder) -> Outcome<TicketOrder> {
+    use TicketOrderStatus::{Cancelled, Expired, Failed, Paid, PaymentPending};
+    let found = TicketOrderRecord::load(tx, input.id, Some(&input.buyer))?;
+    match found.status {
+        Paid => Err(TicketingError::TicketOrderPaid { id: found.id }.into()),
+        Failed | Expired | Cancelled => TicketOrder::of(tx, found, true),
+        PaymentPending => {
+            BuyerRecord::admitted(tx, &found.performance, &input.buyer, input.channel)?;
+            found.cancel(tx)?;
+            order(tx, &input.id.into())
+        }
+    }
+}
+
+request! {
+    /// One order, by its id.
+    pub struct GetTicketOrder {
+        /// The order.
+        id: TicketOrderId,
+    } optional {
+        /// Finds it only if it is this buyer's.
+        buyer: BuyerId,
+    }
+}
+
+pub(crate) fn order(tx: &mut Tx, input: &GetTicketOrder) -> Outcome<TicketOrder> {
+    let order = TicketOrderRecord::load(tx, input.id, input.buyer.as_ref())?;
+    TicketOrder::of(tx, order, false)
+}

@@ -1,0 +1,248 @@
+//! Performances: one sale of a venue's seats.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::room::Room;
+use super::seating::Section;
+use super::{
+    AddPerformance, ConfigurePerformance, PerformanceSettings, SeatMap, SeatStatus, TicketPrice,
+    TicketingError, TicketingEvent, VenueId, VenueRecord, price_list,
+};
+use crate::Time;
+use crate::api::declare::{reply, request};
+use crate::api::request::invalid;
+use crate::book::keys::{Claim, Made};
+use crate::book::record::{Record, RecordId};
+use crate::book::tx::{Outcome, Tx};
+use crate::ledger::{AccountId, CurrencyCode};
+use crate::value::text::{check_name, text};
+
+text! {
+    /// Names a performance: 1 to 255 bytes of the caller's choice.
+    PerformanceId, |text| check_name(text, 255)
+}
+
+/// What only staff change. Buyers write to the [`Room`] and the [`Section`]s.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct PerformanceRecord {
+    pub id: PerformanceId,
+    venue: VenueId,
+    pub seats: usize,
+    pub currency: CurrencyCode,
+    pub scale: u8,
+    pub prices: Arc<[TicketPrice]>,
+    pub settings: PerformanceSettings,
+    /// The provider's account and the revenue account.
+    pub accounts: Option<[AccountId; 2]>,
+    pub opens_at: Time,
+    /// Stands for the host's seed.
+    pub shuffle: Option<[u32; 2]>,
+    pub closed_at: Option<Time>,
+    at: Time,
+}
+
+pub(super) fn performance_id(id: &str) -> RecordId {
+    RecordId::new(format_args!("performance/{id}"))
+}
+
+impl Record for PerformanceRecord {
+    const KIND: &'static str = "performance";
+
+    fn id(&self) -> RecordId {
+        performance_id(&self.id)
+    }
+}
+
+impl PerformanceRecord {
+    pub(super) fn load(tx: &mut Tx, id: &PerformanceId) -> Outcome<Self> {
+        let unknown = || TicketingError::PerformanceNotFound { performance: id.clone() }.into();
+        tx.find(&performance_id(id))?.ok_or_else(unknown)
+    }
+
+    pub(super) fn on_sale(tx: &mut Tx, id: &PerformanceId) -> Outcome<Self> {
+        let performance = Self::load(tx, id)?;
+        match performance.closed_at {
+            Some(_) => Err(TicketingError::PerformanceClosed { performance: id.clone() }.into()),
+            None => Ok(performance),
+        }
+    }
+
+    pub(super) fn map(&self, tx: &mut Tx) -> Outcome<Arc<SeatMap>> {
+        Ok(VenueRecord::load(tx, &self.venue)?.map)
+    }
+}
+
+reply! {
+    /// A performance as it stands now.
+    pub struct Performance {
+        /// The id that it was added with.
+        pub id: PerformanceId,
+        /// Where it takes place.
+        pub venue: VenueId,
+        /// The currency of its prices.
+        pub currency: CurrencyCode,
+        /// What its tickets cost.
+        pub prices: Vec<TicketPrice>,
+        /// How it is sold.
+        pub settings: PerformanceSettings,
+        /// The account that sales are paid from.
+        pub provider_account: Option<AccountId>,
+        /// The account that sales are paid to.
+        pub revenue_account: Option<AccountId>,
+        /// How many seats are free.
+        pub free: i64,
+        /// How many are in a hold or an unpaid order.
+        pub held: i64,
+        /// How many are sold.
+        pub sold: i64,
+        /// How many staff have taken off sale.
+        pub blocked: i64,
+        /// How many buyers wait in the queue.
+        pub waiting: i64,
+        /// How many are admitted.
+        pub inside: i64,
+        /// When admissions begin.
+        pub opens_at: Time,
+        /// When it was closed, if it has been.
+        pub closed_at: Option<Time>,
+        /// When it was added.
+        pub created_at: Time,
+        /// Whether an earlier call had already done what this one asked.
+        pub replayed: bool,
+    }
+}
+
+impl Performance {
+    pub(super) fn read(tx: &mut Tx, id: &PerformanceId, replayed: bool) -> Outcome<Self> {
+        let record = PerformanceRecord::load(tx, id)?;
+        let (room, sections) = (Room::load(tx, id), Section::covering(tx, id, 0..record.seats));
+        let (room, sections) = (room?, sections?);
+        let count = |status| sections.iter().map(|section| section.count(status)).sum();
+        let (provider_account, revenue_account) = record.accounts.map(<(_, _)>::from).unzip();
+        Ok(Self {
+            id: record.id,
+            venue: record.venue,
+            currency: record.currency,
+            prices: record.prices.to_vec(),
+            settings: record.settings,
+            provider_account,
+            revenue_account,
+            free: count(SeatStatus::Free),
+            held: count(SeatStatus::Held),
+            sold: count(SeatStatus::Sold),
+            blocked: count(SeatStatus::Blocked),
+            waiting: if room.closed { 0 } else { room.waiting() },
+            inside: if room.closed { 0 } else { room.inside },
+            opens_at: record.opens_at,
+            closed_at: record.closed_at,
+            created_at: record.at,
+            replayed,
+        })
+    }
+}
+
+impl Made for Performance {
+    fn subject(&self) -> String {
+        self.id.to_string()
+    }
+
+    fn recall(tx: &mut Tx, id: &str) -> Outcome<Self> {
+        Self::read(tx, &id.into(), true)
+    }
+}
+
+pub(crate) fn add_performance(tx: &mut Tx, input: &AddPerformance) -> Outcome<Performance> {
+    let settings = input.over(&PerformanceSettings::DEFAULT)?;
+    let accounts = match (&input.provider_account, &input.revenue_account) {
+        (None, None) => None,
+        (Some(provider), Some(revenue)) if provider != revenue => Some([provider, revenue]),
+        _ => {
+            let problem = "must be given together with provider_account, and differ from it";
+            return Err(invalid("revenue_account", problem).into());
+        }
+    };
+    if input.shuffle_seed.is_some() && input.opens_at.is_none() {
+        return Err(invalid("shuffle_seed", "needs opens_at").into());
+    }
+    let scale = tx.currency(&input.currency)?.scale;
+    let map = VenueRecord::load(tx, &input.venue)?.map;
+    let prices = price_list(&input.prices, &map, scale)?;
+    for account in accounts.map(|ids| tx.accounts(ids)).transpose()?.iter().flatten() {
+        account.check_currency(&input.currency)?;
+    }
+
+    let performance = PerformanceRecord {
+        id: input.id.clone(),
+        venue: input.venue.clone(),
+        seats: map.seats().len(),
+        currency: input.currency.clone(),
+        scale,
+        prices: prices.into(),
+        settings,
+        accounts: accounts.map(|ids| ids.map(AccountId::clone)),
+        opens_at: input.opens_at.unwrap_or(tx.now()),
+        shuffle: input.shuffle_seed.as_deref().map(super::shuffle::key),
+        closed_at: None,
+        at: tx.now(),
+    };
+    let new = tx.define(("performance", &input.id), input, performance.clone())?;
+    if new {
+        tx.put(Room::new(&performance));
+        Section::add_all(tx, &performance);
+        tx.emit(TicketingEvent::PerformanceAdded, &input.id);
+    }
+    Performance::read(tx, &input.id, !new)
+}
+
+pub(crate) fn configure_performance(
+    tx: &mut Tx,
+    input: &ConfigurePerformance,
+    _: &Claim,
+) -> Outcome<Performance> {
+    let mut performance = PerformanceRecord::on_sale(tx, &input.id)?;
+    performance.settings = input.over(&performance.settings)?;
+    if let Some(prices) = &input.prices {
+        performance.prices = price_list(prices, &*performance.map(tx)?, performance.scale)?.into();
+    }
+
+    Room::change(tx, &input.id, |room| room.max_inside = performance.settings.max_inside)?;
+    tx.put(performance);
+    tx.emit(TicketingEvent::PerformanceConfigured, &input.id);
+    Performance::read(tx, &input.id, false)
+}
+
+request! {
+    /// Ends the sale for good, and sends away everyone who waits or is admitted. Unpaid orders can
+    /// be paid until their deadlines, and tickets can still be cancelled.
+    pub struct ClosePerformance {
+        /// The performance.
+        id: PerformanceId,
+    }
+}
+
+pub(crate) fn close_performance(tx: &mut Tx, input: &ClosePerformance) -> Outcome<Performance> {
+    let performance = PerformanceRecord::load(tx, &input.id)?;
+    let replayed = performance.closed_at.is_some();
+    if !replayed {
+        let now = tx.now();
+        Room::change(tx, &input.id, |room| room.close(now))?;
+        tx.put(PerformanceRecord { closed_at: Some(now), ..performance });
+        tx.emit(TicketingEvent::PerformanceClosed, &input.id);
+    }
+    Performance::read(tx, &input.id, replayed)
+}
+
+request! {
+    /// One performance, with its settings and its counts of seats and buyers.
+    pub struct GetPerformance {
+        /// The performance.
+        id: PerformanceId,
+    }
+}
+
+pub(crate) fn performance(tx: &mut Tx, input: &GetPerformance) -> Outcome<Performance> {
+    Performance::read(tx, &input.id, false)
+}

@@ -1,0 +1,107 @@
+//! Plans of rectangular blocks, and where to draw blocks that come without coordinates.
+
+use std::collections::BTreeMap;
+
+use super::{MOST_SEATS, PITCH, PlanSeat, SeatMark, SeatName, SeatPlan};
+use crate::api::declare::request;
+use crate::api::request::{Field, invalid};
+use crate::ticketing::{SeatMap, TicketingError, within};
+use crate::{Error, Label};
+
+pub(super) const USUAL_CATEGORY: &str = "standard";
+
+request! {
+    /// A rectangle of seats. Rows count from 1 at the front, and seats from 1 at the left.
+    pub struct GridBlock {
+        /// Its name.
+        block: Label,
+        /// How many rows.
+        rows: i64,
+        /// How many seats in each.
+        seats_per_row: i64,
+    } optional {
+        /// The price category of its seats. `standard` unless given.
+        category: Label,
+        /// The numbers of the seats that have an aisle on their right.
+        aisles_after: Vec<i64>,
+    }
+}
+
+request! {
+    /// Makes a plan of rectangular blocks.
+    pub struct GridPlan {
+        /// The blocks.
+        blocks: Vec<GridBlock>,
+    } optional {
+        /// Seats that do not exist. Each leaves a gap.
+        missing: Vec<SeatName>,
+        /// Places for wheelchairs.
+        wheelchair: Vec<SeatName>,
+        /// Seats with a restricted view.
+        restricted_view: Vec<SeatName>,
+    }
+}
+
+/// Runs [`GridPlan`].
+pub fn grid_plan(input: GridPlan) -> Result<SeatPlan, Error> {
+    input.check()?;
+    let mut seats = Vec::new();
+    for (index, block) in input.blocks.iter().enumerate() {
+        let bounded = |field, value, most| {
+            within(field, value, 1..=most).map_err(|e| e.within(format_args!("blocks[{index}]")))
+        };
+        let rows = bounded("rows", block.rows, MOST_SEATS as i64)?;
+        let width = bounded("seats_per_row", block.seats_per_row, MOST_SEATS as i64)?;
+        let aisles = block.aisles_after.as_deref().unwrap_or_default();
+        aisles.iter().try_for_each(|after| bounded("aisles_after", *after, width).map(drop))?;
+        if seats.len() as i64 + rows * width > MOST_SEATS as i64 {
+            return Err(invalid("blocks", "must have at most 200000 seats").into());
+        }
+        let category = block.category.clone().unwrap_or_else(|| USUAL_CATEGORY.into());
+        for (row, number) in (1..=rows).flat_map(|row| (1..=width).map(move |seat| (row, seat))) {
+            let column = number + aisles.iter().filter(|after| **after < number).count() as i64;
+            let name = SeatName::new(&block.block, row.to_string(), number.to_string());
+            seats.push(PlanSeat::new(name, &category, row, column));
+        }
+    }
+    tile(&mut seats);
+
+    // The map finds seats by name, and refuses a block that is given twice.
+    let map = SeatMap::new(&SeatPlan::new(seats))?;
+    let named = |names: &Option<Vec<SeatName>>| -> Result<Vec<usize>, TicketingError> {
+        let mut seats = map.indexes(names.as_deref().unwrap_or_default())?;
+        seats.sort_unstable();
+        Ok(seats)
+    };
+    let missing = named(&input.missing)?;
+    let marked = [
+        (SeatMark::Wheelchair, named(&input.wheelchair)?),
+        (SeatMark::RestrictedView, named(&input.restricted_view)?),
+    ];
+    let kept =
+        map.seats().iter().enumerate().filter(|(index, _)| missing.binary_search(index).is_err());
+    let seats = kept.map(|(index, seat)| {
+        let marks = marked.iter().filter(|(_, seats)| seats.binary_search(&index).is_ok());
+        PlanSeat { marks: marks.map(|(mark, _)| *mark).collect(), ..seat.clone() }
+    });
+    Ok(SeatPlan::new(seats.collect()))
+}
+
+/// Moves blocks that are all drawn from the same corner into a square of equal tiles.
+pub(super) fn tile(seats: &mut [PlanSeat]) {
+    let mut tiles = BTreeMap::new();
+    for seat in seats.iter() {
+        let next = tiles.len() as i64;
+        tiles.entry(seat.block.clone()).or_insert(next);
+    }
+    let step = |place: fn(&PlanSeat) -> i64| {
+        let (least, most) = (seats.iter().map(place).min(), seats.iter().map(place).max());
+        most.unwrap_or(0) - least.unwrap_or(0) + 4 * PITCH
+    };
+    let (width, height) = (step(|seat| seat.x), step(|seat| seat.y));
+    let across = (tiles.len() as i64).isqrt().max(1);
+    for seat in seats {
+        let tile = tiles[&seat.block];
+        (seat.x, seat.y) = (seat.x + tile % across * width, seat.y + tile / across * height);
+    }
+}

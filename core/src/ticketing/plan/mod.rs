@@ -1,0 +1,282 @@
+//! Seating plans, and the three ways to get one.
+
+mod geometry;
+mod grid;
+mod pretix;
+mod spreadsheet;
+
+use std::fmt;
+
+pub use grid::*;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::TicketingError;
+use crate::api::declare::{field_with_serde, reply, request, to_json, words};
+use crate::api::request::{Digest, Field, Invalid, inline_schema, invalid, read_with_serde};
+use crate::{Error, Label};
+
+pub(super) const MOST_SEATS: usize = 200_000;
+pub(super) const MOST_BLOCKS: usize = 1000;
+/// No column, depth or coordinate lies further from zero.
+const FURTHEST: i64 = 1_000_000_000;
+/// The usual step from a seat to its neighbour, in `x` and `y`.
+pub(super) const PITCH: i64 = 100;
+
+words! {
+    /// What is special about a seat.
+    pub enum SeatMark {
+        /// A place for a wheelchair. It goes only to those who ask.
+        Wheelchair,
+        /// Not all of the stage can be seen.
+        RestrictedView,
+    }
+}
+
+/// What a seat is known by. All three parts are text, compared byte for byte.
+#[derive(
+    Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema,
+)]
+pub struct SeatName {
+    /// Its block.
+    pub block: Label,
+    /// Its row.
+    pub row: Label,
+    /// Its number in the row.
+    pub number: Label,
+}
+
+impl SeatName {
+    /// The seat with this block, row and number.
+    pub fn new(block: impl Into<Label>, row: impl Into<Label>, number: impl Into<Label>) -> Self {
+        Self { block: block.into(), row: row.into(), number: number.into() }
+    }
+
+    fn check_parts(&self) -> Result<(), Invalid> {
+        let parts = [("block", &self.block), ("row", &self.row), ("number", &self.number)];
+        parts.iter().try_for_each(|(name, text)| text.check().map_err(|e| e.within(name)))
+    }
+}
+
+// Further fields are let through, so that a seat of a plan, a hold or an order can stand for its name.
+field_with_serde!(SeatName, check = SeatName::check_parts);
+
+impl fmt::Display for SeatName {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "seat \"{}\" in row \"{}\" of block \"{}\"", self.number, self.row, self.block)
+    }
+}
+
+reply! {
+    /// A seat and its position. Seats of one row at one depth are neighbours if their columns
+    /// differ by 1.
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    pub struct PlanSeat {
+        /// Its block.
+        pub block: Label,
+        /// Its row.
+        pub row: Label,
+        /// Its number in the row, which says nothing of its position.
+        pub number: Label,
+        /// Its price category.
+        pub category: Label,
+        /// Its place across the block. An aisle or a missing seat skips a column.
+        pub column: i64,
+        /// How far back in the block it is. A gangway between rows skips a depth.
+        pub depth: i64,
+        /// Where it is drawn, from the left. Neighbours are about 100 apart.
+        pub x: i64,
+        /// Where it is drawn, from the top.
+        pub y: i64,
+        /// What is special about it.
+        pub marks: Vec<SeatMark>,
+    }
+}
+
+impl PlanSeat {
+    /// A seat without marks, drawn where its depth and column put it.
+    pub fn new(name: SeatName, category: impl Into<Label>, depth: i64, column: i64) -> Self {
+        let (SeatName { block, row, number }, category) = (name, category.into());
+        let (x, y) = (column.saturating_mul(PITCH), depth.saturating_mul(PITCH));
+        Self { block, row, number, category, column, depth, x, y, marks: Vec::new() }
+    }
+
+    /// What it is known by.
+    pub fn name(&self) -> SeatName {
+        SeatName::new(&self.block, &self.row, &self.number)
+    }
+
+    fn check(&self) -> Result<(), Invalid> {
+        self.name().check_parts()?;
+        self.category.check().map_err(|e| e.within("category"))?;
+        Invalid::unless(self.marks.len() <= 2, "must have at most 2 marks")?;
+        let near = |place: &i64| (-FURTHEST..=FURTHEST).contains(place);
+        let places = [self.column, self.depth, self.x, self.y];
+        Invalid::unless(places.iter().all(near), "must lie within 10^9 of zero")
+    }
+}
+
+reply! {
+    /// A venue's seats: up to 200,000, in up to 1,000 blocks.
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    pub struct SeatPlan {
+        /// The seats. Blocks count in the order of their first seats.
+        pub seats: Vec<PlanSeat>,
+        /// What the reader of the file had to assume or leave out.
+        #[serde(default)]
+        pub warnings: Vec<String>,
+    }
+}
+
+impl SeatPlan {
+    /// A plan of these seats.
+    pub fn new(seats: Vec<PlanSeat>) -> Self {
+        Self { seats, warnings: Vec::new() }
+    }
+}
+
+fn check_each<T>(seats: &[T], check: impl Fn(&T) -> Result<(), Invalid>) -> Result<(), Invalid> {
+    Invalid::unless(seats.len() <= MOST_SEATS, "must have at most 200000 seats")?;
+    let mut seats = seats.iter().enumerate();
+    seats.try_for_each(|(index, seat)| check(seat).map_err(|e| e.within(format_args!("[{index}]"))))
+}
+
+impl Field for SeatPlan {
+    const LARGE: bool = true;
+
+    fn read(json: &RawValue) -> Result<Self, Invalid> {
+        read_with_serde(json)
+    }
+
+    fn check(&self) -> Result<(), Invalid> {
+        if self.seats.is_empty() {
+            return Err(invalid("seats", "must not be empty"));
+        }
+        check_each(&self.seats, PlanSeat::check).map_err(|e| e.within("seats"))
+    }
+
+    fn digest(&self, digest: &mut Digest) {
+        digest.bytes(to_json(&self.seats).as_bytes());
+    }
+}
+
+/// A list of seats that may be as long as a plan.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(transparent)]
+#[schemars(inline)]
+pub struct SeatNames(pub Vec<SeatName>);
+
+impl From<Vec<SeatName>> for SeatNames {
+    fn from(seats: Vec<SeatName>) -> Self {
+        Self(seats)
+    }
+}
+
+field_with_serde!(SeatNames, check = |seats: &SeatNames| check_each(&seats.0, Field::check));
+
+/// The whole text of a plan's file.
+#[derive(Debug, Clone)]
+pub struct PlanText(String);
+
+impl<T: Into<String>> From<T> for PlanText {
+    fn from(text: T) -> Self {
+        Self(text.into())
+    }
+}
+
+impl Field for PlanText {
+    const LARGE: bool = true;
+
+    fn read(json: &RawValue) -> Result<Self, Invalid> {
+        String::read(json).map(Self)
+    }
+
+    fn digest(&self, digest: &mut Digest) {
+        self.0.digest(digest);
+    }
+}
+
+inline_schema!(PlanText, { "type": "string" });
+
+request! {
+    /// Reads a pretix seating plan, or CSV as a spreadsheet saves it.
+    pub struct ParsePlan {
+        /// The file's text.
+        text: PlanText,
+    } optional {
+        /// Marks every seat of these categories as a wheelchair seat. A pretix plan has no other
+        /// way to say so.
+        wheelchair_categories: Vec<Label>,
+    }
+}
+
+/// Runs [`ParsePlan`].
+pub fn parse_plan(input: ParsePlan) -> Result<SeatPlan, Error> {
+    input.check()?;
+    let text = input.text.0.trim_start_matches('\u{feff}');
+    let json = text.trim_start().starts_with('{');
+    let Draft { mut plan, offsets } =
+        if json { pretix::read(text) } else { spreadsheet::read(text) }?;
+
+    if plan.seats.is_empty() {
+        return Err(fault(None, "the plan has no seats"));
+    }
+    if let Err(clash) = super::map::arrange(&plan.seats) {
+        let line = |seat: usize| line_at(text, offsets[seat]);
+        let earlier = clash.earlier.map(|seat| format!(" (see line {})", line(seat)));
+        return Err(fault(Some(line(clash.seat)), clash.problem + &earlier.unwrap_or_default()));
+    }
+    for category in input.wheelchair_categories.iter().flatten() {
+        if plan.seats.iter().all(|seat| seat.category != *category) {
+            let problem = format_args!("has \"{category}\", which no seat has");
+            return Err(invalid("wheelchair_categories", problem).into());
+        }
+        for seat in plan.seats.iter_mut().filter(|seat| seat.category == *category) {
+            seat.marks.retain(|mark| *mark != SeatMark::Wheelchair);
+            seat.marks.insert(0, SeatMark::Wheelchair);
+        }
+    }
+    plan.check().map_err(|e| e.within("plan"))?;
+    Ok(plan)
+}
+
+/// A plan as it is being read, with the byte of the file at which each seat starts.
+struct Draft {
+    plan: SeatPlan,
+    offsets: Vec<usize>,
+}
+
+impl Draft {
+    fn new() -> Self {
+        Self { plan: SeatPlan::new(Vec::new()), offsets: Vec::new() }
+    }
+
+    fn push(&mut self, text: &str, offset: usize, seat: PlanSeat) -> Result<(), Error> {
+        if self.offsets.len() == MOST_SEATS {
+            return Err(fault_at(text, offset, "a plan has at most 200000 seats"));
+        }
+        seat.check().map_err(|e| {
+            let problem = Error::from(e.within("seat"));
+            fault_at(text, offset, problem)
+        })?;
+        self.plan.seats.push(seat);
+        self.offsets.push(offset);
+        Ok(())
+    }
+}
+
+/// A line ends in LF, CR LF or CR.
+fn line_at(text: &str, offset: usize) -> i64 {
+    let before = text.get(..offset).unwrap_or(text);
+    (1 + before.matches(['\r', '\n']).count() - before.matches("\r\n").count()) as i64
+}
+
+pub(super) fn fault(line: Option<i64>, problem: impl fmt::Display) -> Error {
+    TicketingError::InvalidPlan { line, problem: problem.to_string() }.into()
+}
+
+fn fault_at(text: &str, offset: usize, problem: impl fmt::Display) -> Error {
+    fault(Some(line_at(text, offset)), problem)
+}
