@@ -1,5 +1,6 @@
 """A test that takes `host` and `database` runs on all nine pairs of language and database."""
 
+import signal
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
@@ -21,6 +22,8 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    # So that the fixtures still stop their servers.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     config.addinivalue_line("markers", "on(*values): only on these databases")
     config.addinivalue_line("markers", "slow(third): on a third of the pairs, 0, 1 or 2")
 
