@@ -1,0 +1,91 @@
+//! Calls the processes of this service as a load balancer would: any one that is up, and another
+//! if that fails. Every request is safe to repeat.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use axum::body::{Body, to_bytes};
+use axum::http::header::{CONTENT_TYPE, SET_COOKIE};
+use axum::http::{Method, Request, StatusCode};
+use hyper_util::client::legacy::{self, connect::HttpConnector};
+use hyper_util::rt::TokioExecutor;
+use serde_json::Value;
+
+const ATTEMPTS: u32 = 8;
+
+#[derive(Clone)]
+pub struct Client {
+    http: legacy::Client<HttpConnector, Body>,
+    processes: Arc<Processes>,
+}
+
+#[derive(Default)]
+struct Processes {
+    addresses: Vec<SocketAddr>,
+    /// How many of them, from the first, are up.
+    up: AtomicUsize,
+    requests: AtomicUsize,
+    failures: AtomicUsize,
+}
+
+pub struct Reply {
+    pub status: StatusCode,
+    /// `name=value`, if the reply sets a cookie.
+    pub cookie: Option<String>,
+    pub json: Value,
+}
+
+impl Client {
+    pub fn new(addresses: Vec<SocketAddr>) -> Self {
+        let processes = Processes { up: addresses.len().into(), addresses, ..Processes::default() };
+        let http = legacy::Client::builder(TokioExecutor::new()).build_http();
+        Self { http, processes: processes.into() }
+    }
+
+    /// Sends no more to the last process, whose port another program may take once it is gone.
+    pub fn drop_last(&self) {
+        self.processes.up.fetch_sub(1, SeqCst);
+    }
+
+    /// How many requests were sent, and how many of them failed.
+    pub fn counts(&self) -> (usize, usize) {
+        (self.processes.requests.load(SeqCst), self.processes.failures.load(SeqCst))
+    }
+
+    /// A POST of `body`, or without one a GET.
+    pub async fn send(
+        &self,
+        path: &str,
+        header: (&str, &str),
+        body: Option<&str>,
+    ) -> Result<Reply> {
+        for attempt in 1..ATTEMPTS {
+            if let Ok(reply) = self.attempt(path, header, body).await {
+                return Ok(reply);
+            }
+            self.processes.failures.fetch_add(1, SeqCst);
+            tokio::time::sleep(Duration::from_millis(25 << attempt)).await;
+        }
+        self.attempt(path, header, body).await.with_context(|| format!("{path} keeps failing"))
+    }
+
+    async fn attempt(&self, path: &str, header: (&str, &str), body: Option<&str>) -> Result<Reply> {
+        let Processes { addresses, up, requests, .. } = &*self.processes;
+        let address = addresses[requests.fetch_add(1, SeqCst) % up.load(SeqCst)];
+        let request = Request::builder()
+            .method(if body.is_some() { Method::POST } else { Method::GET })
+            .uri(format!("http://{address}{path}"))
+            .header(CONTENT_TYPE, "application/json")
+            .header(header.0, header.1)
+            .body(Body::from(body.unwrap_or_default().to_owned()))?;
+        let (head, body) = self.http.request(request).await?.into_parts();
+        let json: Value = serde_json::from_slice(&to_bytes(Body::new(body), 1 << 20).await?)?;
+        ensure!(!head.status.is_server_error(), "{json}");
+        let cookie = head.headers.get(SET_COOKIE).and_then(|line| line.to_str().ok());
+        let cookie = cookie.and_then(|line| line.split(';').next()).map(str::to_owned);
+        Ok(Reply { status: head.status, cookie, json })
+    }
+}

@@ -1,0 +1,200 @@
+//! One buyer of the rush, who knows the service only by its HTTP API.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::SeqCst};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+use fastrand::Rng;
+use holdbook::Time;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::sync::Semaphore;
+
+use super::evidence::{Purchase, Visit};
+use crate::client::{Client, Reply};
+use crate::provider::{Charge, Delivery, Provider};
+use crate::stadium;
+
+/// Each lane has this many requests under way at most, to fit the usual limit of 1,024 open files.
+const LANE: usize = 128;
+const TAGS: [&str; 7] = ["lower", "middle", "upper", "north", "east", "south", "west"];
+
+pub struct Crowd {
+    client: Client,
+    provider: Provider,
+    /// Separate lanes, so that the queue's polls do not hold up those who are inside.
+    entrance: Semaphore,
+    queue: Semaphore,
+    shop: Semaphore,
+    start: Instant,
+    /// When the last buyer who held seats left the shop.
+    last_hold: AtomicU64,
+    pub seats_held: AtomicUsize,
+}
+
+impl Crowd {
+    pub fn new(client: Client, provider: Provider) -> Self {
+        let [entrance, queue, shop] = [LANE; 3].map(Semaphore::new);
+        let (start, last_hold, seats_held) = (Instant::now(), 0.into(), 0.into());
+        Self { client, provider, entrance, queue, shop, start, last_hold, seats_held }
+    }
+
+    /// How long ago the last deadline on a seat was set, at least.
+    pub fn quiet_for(&self) -> Duration {
+        Duration::from_micros(self.micros().saturating_sub(self.last_hold.load(SeqCst)))
+    }
+
+    fn micros(&self) -> u64 {
+        self.start.elapsed().as_micros() as u64
+    }
+}
+
+struct Buyer {
+    crowd: Arc<Crowd>,
+    random: Rng,
+    cookies: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Place {
+    buyer: String,
+    status: String,
+    now: Time,
+    estimated_at: Option<Time>,
+    admitted_at: Option<Time>,
+    next_poll_ms: Option<i64>,
+}
+
+pub async fn visit(crowd: Arc<Crowd>, random: Rng) -> Result<Visit> {
+    let mut buyer = Buyer { crowd: crowd.clone(), random, cookies: Vec::new() };
+    let (join_sent, join_answered, mut place) = {
+        let _turn = crowd.entrance.acquire().await?;
+        buyer.enter().await?
+    };
+    while let ("waiting", Some(poll)) = (place.status.as_str(), place.next_poll_ms) {
+        // Polling less often than a page does leaves one machine enough to run the service too.
+        let half_way = place.estimated_at.map_or(0, |at| (at.millis() - place.now.millis()) / 2);
+        tokio::time::sleep(Duration::from_millis(poll.max(half_way).unsigned_abs())).await;
+        let _turn = crowd.queue.acquire().await?;
+        place = Place::deserialize(buyer.ask("/api/queue", None).await?)?;
+    }
+    let admitted_at = place.admitted_at.with_context(|| format!("a buyer is {}", place.status))?;
+
+    let (outcome, order) = {
+        let _turn = crowd.shop.acquire().await?;
+        buyer.shop().await?
+    };
+    let purchase = match order {
+        Some(order) => Some(buyer.pay(order).await?),
+        None => None,
+    };
+    let (admitted_at, outcome) = (admitted_at.millis(), outcome.to_owned());
+    Ok(Visit { buyer: place.buyer, join_sent, join_answered, admitted_at, outcome, purchase })
+}
+
+impl Buyer {
+    async fn send(&mut self, path: &str, body: Option<Value>) -> Result<Reply> {
+        let (cookies, body) = (self.cookies.join("; "), body.map(|body| body.to_string()));
+        let mut reply = self.crowd.client.send(path, ("cookie", &cookies), body.as_deref()).await?;
+        self.cookies.extend(reply.cookie.take());
+        Ok(reply)
+    }
+
+    /// A request that has no reason to be refused.
+    async fn ask(&mut self, path: &str, body: Option<Value>) -> Result<Value> {
+        let reply = self.send(path, body).await?;
+        ensure!(reply.status.is_success(), "{path} was refused: {}", reply.json);
+        Ok(reply.json)
+    }
+
+    /// A request that can lose a race, which gives `code`.
+    async fn race(&mut self, path: &str, body: Value, code: &str) -> Result<Option<Value>> {
+        match self.send(path, Some(body)).await? {
+            reply if reply.status.is_success() => Ok(Some(reply.json)),
+            reply if reply.json["code"] == code => Ok(None),
+            reply => bail!("{path} was refused: {}", reply.json),
+        }
+    }
+
+    async fn enter(&mut self) -> Result<(u64, u64, Place)> {
+        self.ask("/api/session", Some(json!({}))).await?;
+        let count = [1, 1, 2, 2, 2, 2, 3, 4, 4, 5, 6, 8][self.random.usize(..12)];
+        let (split, wheelchair) = (self.random.bool(), self.random.u8(..100) == 0);
+        let options = json!({ "key": "options", "count": count, "allowSplit": split, "wheelchair": wheelchair });
+        self.ask("/api/options", Some(options)).await?;
+        let sent = self.crowd.micros();
+        let place = self.ask("/api/queue", Some(json!({}))).await?;
+        Ok((sent, self.crowd.micros(), Place::deserialize(place)?))
+    }
+
+    /// How far the buyer came, and the order if there is one.
+    async fn shop(&mut self) -> Result<(&'static str, Option<Value>)> {
+        let tag = TAGS[self.random.usize(..TAGS.len())];
+        let taste = json!({ "preferences": [{ "tag": tag, "weight": 1 }] });
+        let mut hold = None;
+        for attempt in 0..3 {
+            let ranked = self.ask("/api/recommendations", Some(taste.clone())).await?;
+            let Some(pick) = self.random.choice(ranked.as_array().context("not a list")?) else {
+                break;
+            };
+            let choice = json!({ "key": format!("hold-{attempt}"), "block": pick["block"] });
+            hold = self.race("/api/holds", choice, "no_seats_together").await?;
+            if hold.is_some() {
+                break;
+            }
+        }
+        let Some(hold) = hold else { return Ok(("found no seats", None)) };
+        let seats = hold["seats"].as_array().context("a hold has no seats")?;
+        self.crowd.seats_held.fetch_add(seats.len(), SeqCst);
+
+        let outcome = if self.random.u8(..10) == 0 {
+            ("left a hold", None)
+        } else {
+            let order = self.order(&hold["id"], seats).await?;
+            (if order.is_some() { "ordered" } else { "ordered too late" }, order)
+        };
+        self.crowd.last_hold.fetch_max(self.crowd.micros(), SeqCst);
+        Ok(outcome)
+    }
+
+    async fn order(&mut self, hold: &Value, seats: &[Value]) -> Result<Option<Value>> {
+        let (mut kinds, mut total) = (Vec::new(), 0);
+        for seat in seats {
+            let kind = if self.random.u8(..4) == 0 { "child" } else { "adult" };
+            let listed =
+                stadium::prices().find(|price| seat["category"] == price.0 && kind == price.1);
+            total += listed.context("a seat has no price")?.2;
+            kinds.push(kind);
+        }
+        let total = total.to_string();
+        let basket =
+            json!({ "key": "order", "hold": hold, "priceTypes": kinds, "expectedTotal": total });
+        self.race("/api/orders", basket, "seat_hold_ended").await
+    }
+
+    /// One in twenty never pays, and one in twenty has a card that is declined.
+    async fn pay(&mut self, order: Value) -> Result<Purchase> {
+        let id = Deserialize::deserialize(&order["id"])?;
+        let total = Deserialize::deserialize(&order["total"])?;
+        let (luck, delivery) = (self.random.u8(..20), Delivery::pick(&mut self.random));
+        let charge = (luck > 0).then(|| Charge::new(id, total, luck == 1));
+        let crowd = self.crowd.clone();
+        if let Some(charge) = &charge {
+            crowd.provider.report(charge, delivery).await?;
+        }
+        let _turn = crowd.queue.acquire().await?;
+        let order = self.ask(&format!("/api/orders/{id}"), None).await?;
+        Ok(Purchase {
+            order: id.to_string(),
+            charged: charge.as_ref().filter(|c| c.succeeded).map_or(0, |c| c.amount.minor() as i64),
+            late: charge.is_some() && delivery.late,
+            twice: charge.is_some() && delivery.twice,
+            tickets: match order["status"] == "paid" {
+                true => Deserialize::deserialize(&order["tickets"])?,
+                false => Vec::new(),
+            },
+        })
+    }
+}

@@ -1,0 +1,148 @@
+//! The `rush` command: a whole on-sale against two processes that it starts itself. It takes no
+//! address, so it cannot be aimed at anything else.
+
+mod buyer;
+mod evidence;
+mod process;
+mod verdict;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use argh::FromArgs;
+use tokio::task::JoinSet;
+
+use self::buyer::Crowd;
+use self::evidence::Evidence;
+use self::process::Process;
+use crate::client::Client;
+use crate::provider::Provider;
+use crate::secrets::{Secrets, random_text};
+use crate::service::open_book;
+use crate::stadium::{BLOCKS, ROWS, SEATS_PER_ROW};
+
+/// Plays an on-sale against two new processes, kills one midway, and checks the outcome.
+#[derive(FromArgs)]
+#[argh(subcommand, name = "rush")]
+pub struct Rush {
+    /// the database, which gets a new book (a temporary SQLite file)
+    #[argh(option)]
+    database: Option<String>,
+    /// how many buyers come at once, up to a million (50000)
+    #[argh(option, default = "50_000")]
+    buyers: u32,
+    /// how many of the stadium's blocks are on sale (107)
+    #[argh(option, default = "BLOCKS")]
+    blocks: usize,
+    /// how many buyers are admitted each second (500)
+    #[argh(option, default = "500")]
+    admit_per_second: u32,
+    /// how long a hold lasts, and the time to pay (15)
+    #[argh(option, default = "15")]
+    deadline_seconds: u16,
+    /// decides what each buyer wants and does (1)
+    #[argh(option, default = "1")]
+    seed: u64,
+    /// gives up after this long (1800)
+    #[argh(option, default = "1800")]
+    timeout_seconds: u32,
+    /// saves what was seen to this file, for `check`
+    #[argh(option)]
+    record: Option<PathBuf>,
+}
+
+/// Checks the record of a rush again.
+#[derive(FromArgs)]
+#[argh(subcommand, name = "check")]
+pub struct Check {
+    /// what `rush --record` saved
+    #[argh(positional)]
+    record: PathBuf,
+}
+
+impl Check {
+    pub fn run(self) -> Result<()> {
+        let unreadable = || format!("cannot read {}", self.record.display());
+        let json = std::fs::read(&self.record).with_context(unreadable)?;
+        verdict::announce(&serde_json::from_slice(&json).with_context(unreadable)?)
+    }
+}
+
+impl Rush {
+    pub async fn run(self) -> Result<()> {
+        ensure!((1..=1_000_000).contains(&self.buyers), "--buyers must be 1 to 1000000");
+        let timeout = Duration::from_secs(self.timeout_seconds.into());
+        let played = tokio::time::timeout(timeout, self.play()).await;
+        let evidence = played.context("the rush did not end within --timeout-seconds")??;
+        if let Some(path) = &self.record {
+            let saved = std::fs::write(path, serde_json::to_vec(&evidence)?);
+            saved.with_context(|| format!("cannot write {}", path.display()))?;
+        }
+        verdict::announce(&evidence)
+    }
+
+    async fn play(&self) -> Result<Evidence> {
+        let folder = tempfile::tempdir()?;
+        let temporary = || format!("sqlite:///{}/rush.db", folder.path().display());
+        let database = self.database.clone().unwrap_or_else(temporary);
+        let name = format!("rush-{}", &random_text()?[..8]);
+        let options = [
+            ("--database", database.clone()),
+            ("--book", name.clone()),
+            ("--secrets", folder.path().display().to_string()),
+            ("--blocks", self.blocks.to_string()),
+            ("--admit-per-second", self.admit_per_second.to_string()),
+            ("--hold-seconds", self.deadline_seconds.to_string()),
+            ("--payment-seconds", self.deadline_seconds.to_string()),
+        ];
+        let (survivor, victim) =
+            tokio::try_join!(Process::start(&options), Process::start(&options))?;
+        let client = Client::new(vec![survivor.address, victim.address]);
+        let deadline = Duration::from_secs(self.deadline_seconds.into());
+        let key = Secrets::in_folder(folder.path())?.webhook;
+        let provider = Provider::new(client.clone(), key, deadline + Duration::from_secs(1));
+        let crowd = Arc::new(Crowd::new(client.clone(), provider));
+
+        let (start, mut seeds) = (Instant::now(), fastrand::Rng::with_seed(self.seed));
+        let mut buyers: JoinSet<_> =
+            (0..self.buyers).map(|_| buyer::visit(crowd.clone(), seeds.fork())).collect();
+        let seats = self.blocks * (ROWS * SEATS_PER_ROW) as usize;
+        let (mut visits, mut victim) = (Vec::new(), Some(victim));
+        let mut tick = tokio::time::interval(Duration::from_millis(10));
+        let mut reported = Instant::now();
+        while !buyers.is_empty() {
+            tokio::select! {
+                Some(visit) = buyers.join_next() => visits.push(visit??),
+                _ = tick.tick() => {}
+            }
+            let (done, held) = (visits.len(), crowd.seats_held.load(SeqCst));
+            let seconds = start.elapsed().as_secs();
+            // Midway through the seats, not the queue: most of a large crowd finds nothing left.
+            if let Some(victim) = victim.take_if(|_| held >= seats / 2 || done >= buyers.len()) {
+                client.drop_last();
+                victim.kill()?;
+                println!("{seconds:4} s  killed one process, with {held} seats held so far");
+            }
+            if reported.elapsed().as_secs() >= 10 {
+                println!("{seconds:4} s  {done} buyers done, {} requests", client.counts().0);
+                reported = Instant::now();
+            }
+        }
+        let ((requests, failures), seconds) = (client.counts(), start.elapsed().as_secs_f64());
+        println!(
+            "{} buyers in {seconds:.1} s: {requests} requests, of which {failures} failed and were sent again",
+            visits.len()
+        );
+
+        // Nothing frees the seats of those who walked away, except time.
+        tokio::time::sleep((deadline + Duration::from_secs(1)).saturating_sub(crowd.quiet_for()))
+            .await;
+        let book = open_book(&database, &name).await?;
+        let evidence = Evidence::gather(&book, visits).await;
+        book.close().await;
+        evidence
+    }
+}
