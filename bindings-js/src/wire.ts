@@ -1,5 +1,5 @@
 // Between callers' values and the JSON that the core reads and writes. Nothing here refuses a
-// value: what JSON cannot carry exactly is sent as null, which the core refuses by the field's name.
+// value: what JSON cannot carry exactly is sent as one that the core refuses by the field's name.
 
 import { SHAPES } from "./generated/table.js";
 
@@ -102,23 +102,32 @@ export function wholeInput({ bare }: Signature, input: unknown = {}): unknown {
   return isWhole ? input : { [bare.field]: input };
 }
 
+/** No field takes this number, not even one of free-form JSON, which would take null. */
+const REFUSED = "1e999";
+
+/** Holds its place in `JSON.stringify`. No valid text equals it, as it has a lone surrogate. */
+const INEXACT = "\udeadinexact";
+
 /** Left to itself, JSON would round an unsafe integer, empty a Map and leave out a function. */
-function exactOrNull(this: Record<string, unknown>, name: string, value: unknown): unknown {
+function markInexact(this: Record<string, unknown>, name: string, value: unknown): unknown {
+  if (this[name] !== value && kind(this[name]) === "Date") return INEXACT;
   switch (typeof value) {
-    case "string":
-      return this[name] === value || kind(this[name]) !== "Date" ? value : null;
+    case "bigint":
     case "number":
-      return Math.abs(value) > Number.MAX_SAFE_INTEGER ? null : value;
+      // A larger bigint could go in exactly, but would be rounded in a reply that repeats it.
+      return Math.abs(Number(value)) <= Number.MAX_SAFE_INTEGER ? Number(value) : INEXACT;
     case "object":
-      return Array.isArray(value) || isObject(value) ? value : null;
-    case "boolean":
+      return value === null || Array.isArray(value) || isObject(value) ? value : INEXACT;
     case "undefined":
+      return Array.isArray(this) ? INEXACT : value;
+    case "string":
+    case "boolean":
       return value;
     default:
-      return null;
+      return INEXACT;
   }
 }
 
 export function stringify(wire: unknown): string {
-  return JSON.stringify(wire, exactOrNull);
+  return JSON.stringify(wire, markInexact).replaceAll(JSON.stringify(INEXACT), REFUSED);
 }

@@ -64,15 +64,25 @@ test("a new machine needs nothing but regeneration", async () => {
     ] };
     export const diary: Diary = { anything: [1.5, null, at.toJSON()], days: { first: at }, pair: [at.toJSON(), at] };
     export const echoes = [madeUp.echoPlan(plan), madeUp.echoDiary({ value: diary })];
+    export const send = (anything: unknown[]) => madeUp.echoDiary({ ...diary, anything });
     export const call = (book: Book): Promise<Plan> => book.madeUp.plan({ key: "k", value: plan });`;
   assert.deepEqual(typeErrors(folder, files, { module: ModuleKind.Preserve, types: [] }), []);
 
   const outfile = join(folder, "main.mjs");
   buildSync({ entryPoints: [join(folder, "main.ts")], bundle: true, format: "esm", outfile });
-  const { sent, plan, diary, echoes } = await import(outfile);
+  const { sent, send, plan, diary, echoes } = await import(outfile);
   assert.deepEqual(echoes, [plan, diary]);
   const since = "1970-01-01T00:00:00.000Z";
   assert.deepEqual(sent[0].plans[3], { type: "spell", wait: "PT1.5S", since });
+
+  send([{ tag: 7n, least: 1n - 2n ** 53n, none: null }]);
+  assert.deepEqual(sent.at(-1).anything, [{ tag: 7, least: 1 - 2 ** 53, none: null }]);
+  // Infinity is how JSON.parse reads the number that the core refuses.
+  const numbers = [2n ** 53n, -(10n ** 400n), 2 ** 53, NaN, -Infinity];
+  for (const inexact of [...numbers, new Date(0), new Date(NaN), new Map(), new Error(), send]) {
+    send([{ inexact }, undefined]);
+    assert.deepEqual(sent.at(-1).anything, [{ inexact: Infinity }, Infinity]);
+  }
 });
 
 test("the freshness check fails once the manifest has changed", () => {

@@ -43,6 +43,12 @@ for (const name of PACKAGES) {
       assert.equal(await balance(book, "b"), "1.00");
     });
 
+    test("a whole number may be a bigint, while it is safe", async () => {
+      const { ledger } = await newBank();
+      assert.equal((await ledger.accounts({ limit: 2n })).items.length, 2);
+      await refused(ledger.accounts({ limit: 2n ** 53n }), "limit");
+    });
+
     test("times are Dates, and durations are milliseconds", async () => {
       const book = await newBank();
       for (const ttl of [1, 1001, 86_400_007]) {
