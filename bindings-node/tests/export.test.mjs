@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { createReadStream, readdirSync, readFileSync } from "node:fs";
+import { chmodSync, createReadStream, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Writable } from "node:stream";
 import { test } from "node:test";
@@ -31,6 +31,14 @@ test("a book goes through a file and through streams, in pieces", async () => {
     assert.equal(await copy.export(), text);
     await copy.close();
   }
+});
+
+test("an export keeps a private file private", async () => {
+  const path = join(folder(), "bank.jsonl");
+  await book.export(path);
+  chmodSync(path, 0o600);
+  await book.export(path);
+  assert.equal(statSync(path).mode & 0o777, 0o600);
 });
 
 test("an export that fails leaves the earlier file as it was", async () => {
