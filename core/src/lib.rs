@@ -27,6 +27,8 @@
 
 mod api;
 mod book;
+#[cfg(feature = "chain")]
+pub mod chain;
 pub mod countdown;
 #[cfg(feature = "ledger")]
 pub mod ledger;

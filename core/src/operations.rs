@@ -4,6 +4,8 @@
 use crate::Command;
 use crate::api::table::{machines, operations};
 use crate::book::exports::*;
+#[cfg(feature = "chain")]
+use crate::chain::*;
 #[cfg(feature = "ledger")]
 use crate::ledger::*;
 #[cfg(feature = "matching")]
@@ -19,6 +21,8 @@ machines! {
     Matching(MatchingError, MatchingEvent, crate::matching::KINDS, crate::matching::NAMED, crate::matching::views);
     #[cfg(feature = "ticketing")]
     Ticketing(TicketingError, TicketingEvent, crate::ticketing::KINDS, crate::ticketing::NAMED, crate::ticketing::views);
+    #[cfg(feature = "chain")]
+    Chain(ChainError, ChainEvent, crate::chain::KINDS, crate::chain::NAMED, crate::chain::views);
 }
 
 operations! {
@@ -159,5 +163,38 @@ operations! {
         best_seats(FindBestSeats) -> Option<BestSeats>;
         rank_blocks(RankBlocks) -> Vec<RankedBlock>;
         render_plan(RenderPlan) -> String;
+    }
+
+    #[cfg(feature = "chain")]
+    chain as Chain {
+        Write add_network(AddChainNetwork) -> ChainNetwork;
+        Keyed configure_network(ConfigureChainNetwork) -> ChainNetwork;
+        Read network(GetChainNetwork) -> ChainNetwork;
+
+        Write add_wallet(AddChainWallet) -> ChainWallet;
+        Keyed pause_wallet(PauseChainWallet) -> ChainWallet;
+        Keyed resume_wallet(ResumeChainWallet) -> ChainWallet;
+        Read wallet(GetChainWallet) -> ChainWallet;
+
+        Keyed transfer(SendOnChain) -> Intent;
+        Keyed submit(SubmitIntent) -> Intent;
+        Read intent(GetIntent) -> Intent;
+        Read open_intents(ListOpenIntents) -> Page<Intent>;
+        Read stuck_intents(ListStuckIntents) -> Page<Intent>;
+
+        Read next_step_at(NextChainStepAt) -> Option<Time>;
+        Keyed claim_steps(ClaimChainSteps) -> ChainClaim;
+        Write report(ReportChainStep) -> Intent;
+
+        Keyed speed_up(SpeedUpIntent) -> Intent;
+        Keyed cancel(CancelIntent) -> Intent;
+        Keyed retry(RetryIntent) -> Intent;
+        Keyed resolve(ResolveIntent) -> Intent;
+    } rules {
+        next_step(DecideChainStep) -> ChainDecision;
+        classify_send_error(ClassifySendError) -> SendError;
+        evm_transaction_hash(HashEvmTransaction) -> String;
+        token_transfers(ReadTokenTransfers) -> Vec<TokenTransfer>;
+        xrpl_delivered(ReadXrplDelivered) -> XrplDelivered;
     }
 }

@@ -14,7 +14,7 @@ use crate::book::tx::{Outcome, Tx};
 use crate::{Amount, Money, Text, Total};
 
 /// The guards on any movement between two accounts, whatever their status and funds.
-pub(super) fn between(
+pub(crate) fn between(
     tx: &mut Tx,
     [source, destination]: [&AccountId; 2],
     amount: Amount,

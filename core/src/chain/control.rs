@@ -1,0 +1,230 @@
+//! What evidence and operators may do to an attempt: reprice it, end it, or follow it with another.
+
+use super::course::{Course, Next};
+use super::progress::{Aim, Attempt, Fees, Landing, Stage, Verdict};
+use super::{ChainError, ChainEvent, ChainFamily, IntentProblem, IntentStatus, ReviewReason, json};
+use crate::Text;
+
+const MOST_ATTEMPTS: usize = 20;
+const MOST_CANDIDATES: usize = 32;
+/// The rest are kept for an operator.
+const MOST_UNASKED_CANDIDATES: usize = 24;
+/// How many rounds a spent slot may stay unexplained before an operator is asked.
+const MOST_DOUBTS: u32 = 10;
+
+impl Course {
+    pub(super) fn fee_cap(&self) -> i64 {
+        self.progress.max_fee.unwrap_or(self.network.max_fee)
+    }
+
+    /// The least that every pool takes in place of the newest candidate, which is the dearest.
+    fn fee_floor(&self) -> Fees {
+        let percent = if self.network.family == ChainFamily::Xrpl { 25 } else { 10 };
+        let raised = |old: i64| old.saturating_add((old.saturating_mul(percent) / 100) + 1);
+        let newest = self.attempt().candidates.last().map(|candidate| candidate.signed.fees);
+        newest.map_or(Fees::default(), |old| Fees { max: raised(old.max), tip: raised(old.tip) })
+    }
+
+    /// Asks for a signature at the market's price, as far as the floor and the cap allow.
+    pub(super) fn sign_at(&self, market: Fees) -> Next {
+        let (floor, cap) = (self.fee_floor(), self.fee_cap());
+        if floor.max > cap {
+            return Next::Now(Stage::Send);
+        }
+        let max = market.max.max(floor.max).min(cap);
+        Next::Now(Stage::Sign(Fees { max, tip: market.tip.max(floor.tip).min(max) }))
+    }
+
+    /// No candidate was found, and the slot may still be open: rebroadcast, or if it is time and
+    /// the family can, go to `reprice` for a replacement.
+    pub(super) fn unseen(&mut self, reprice: Option<Stage>) -> Next {
+        let waited = self.now.millis().saturating_sub(self.attempt().priced_at.millis());
+        let (overdue, hurry) = (waited >= self.network.replace_after_ms, self.progress.hurry);
+        let most = if hurry { MOST_CANDIDATES } else { MOST_UNASKED_CANDIDATES };
+        let room = self.fee_floor().max <= self.fee_cap() && self.attempt().candidates.len() < most;
+        // A call that failed earlier says less than how long it has been.
+        let explained = self.progress.problem.as_ref();
+        let explained = explained.is_some_and(|(it, _)| *it != IntentProblem::NodeFailed);
+        match reprice {
+            Some(reprice) if (overdue || hurry) && room => return Next::Now(reprice),
+            _ if !overdue || explained => {}
+            Some(_) => self.note(IntentProblem::FeeCapReached, "it cannot be replaced any more"),
+            None => self.note(IntentProblem::Overdue, "no node shows it"),
+        }
+        Next::Now(Stage::Send)
+    }
+
+    /// A node shows a candidate in a block.
+    pub(super) fn sight(&mut self, landing: Landing) {
+        if self.attempt().landing.as_ref() != Some(&landing) {
+            (self.progress.problem, self.progress.waits) = (None, 0);
+            self.events.push(ChainEvent::Included);
+        }
+        let attempt = &mut self.progress.attempt;
+        (attempt.status, attempt.landing) = (IntentStatus::Included, Some(landing));
+    }
+
+    pub(super) fn lose_sight(&mut self) {
+        let attempt = &mut self.progress.attempt;
+        if attempt.landing.take().is_some() {
+            (attempt.status, attempt.priced_at) = (IntentStatus::Pending, self.now);
+            self.events.push(ChainEvent::ReceiptLost);
+        }
+    }
+
+    /// The landing is final.
+    pub(super) fn conclude(&mut self, verdict: Verdict) -> Next {
+        match verdict {
+            Verdict::Paid => self.end(IntentStatus::Confirmed),
+            Verdict::Reverted => self.end(IntentStatus::Reverted),
+            Verdict::Cancelled => self.end(IntentStatus::Cancelled),
+            Verdict::Review(reason, detail) => self.review(reason, &detail),
+        }
+    }
+
+    /// The slot is spent for good, and this round could not show how.
+    pub(super) fn doubt(&mut self, reason: ReviewReason, detail: &str) -> Next {
+        self.progress.attempt.doubts = self.attempt().doubts.saturating_add(1);
+        if self.attempt().doubts >= MOST_DOUBTS {
+            return self.review(reason, detail);
+        }
+        self.note(IntentProblem::NodeFailed, detail);
+        self.later()
+    }
+
+    pub(super) fn review(&mut self, reason: ReviewReason, detail: &str) -> Next {
+        self.progress.attempt.review = Some((reason, json::detail(detail)));
+        match reason {
+            ReviewReason::NonceUnexplained => self.wallet.paused = true,
+            ReviewReason::WrongSender => {
+                (self.wallet.paused, self.gap) = (true, self.attempt().nonce)
+            }
+            ReviewReason::MovementMissing
+            | ReviewReason::AmountDiffers
+            | ReviewReason::EvidenceMissing => {}
+        }
+        self.end(IntentStatus::NeedsReview)
+    }
+
+    /// Final state shows that the wallet's nonces below `next` are used, so none is handed out.
+    pub(super) fn spent_below(&mut self, next: i64) {
+        if self.wallet.next_nonce.is_some_and(|ours| ours < next) {
+            (self.wallet.next_nonce, self.wallet.paused) = (Some(next), true);
+        }
+    }
+
+    /// It is proven that no candidate landed, and that none can.
+    pub(super) fn expire(&mut self) -> Next {
+        let again = match self.progress.aim {
+            Aim::Pay => self.attempt().number < self.network.max_attempts,
+            Aim::Cancel => false,
+            Aim::FillGap => true,
+        };
+        if !again {
+            return self.end(IntentStatus::Expired);
+        }
+        let attempt = &mut self.progress.attempt;
+        (attempt.status, attempt.ended_at) = (IntentStatus::Expired, Some(self.now));
+        self.follow(self.attempt().nonce);
+        Next::Now(self.safe_stage())
+    }
+
+    fn follow(&mut self, nonce: Option<i64>) {
+        let next = Attempt::new(self.attempt().number.saturating_add(1), nonce, self.now);
+        let progress = &mut self.progress;
+        progress.earlier.push(std::mem::replace(&mut progress.attempt, next));
+        // Only an intent that fills a gap gets this far.
+        if progress.earlier.len() >= MOST_ATTEMPTS {
+            progress.earlier.remove(0);
+        }
+        (progress.problem, progress.waits, progress.hurry) = (None, 0, false);
+        self.events.push(ChainEvent::Retried);
+    }
+
+    pub(super) fn end(&mut self, status: IntentStatus) -> Next {
+        self.events.extend(match status {
+            IntentStatus::Queued | IntentStatus::Pending | IntentStatus::Included => None,
+            IntentStatus::NeedsReview => Some(ChainEvent::NeedsReview),
+            IntentStatus::Confirmed => Some(ChainEvent::Confirmed),
+            IntentStatus::Reverted => Some(ChainEvent::Reverted),
+            IntentStatus::Cancelled => Some(ChainEvent::Cancelled),
+            IntentStatus::Expired => Some(ChainEvent::Expired),
+            IntentStatus::Withdrawn => Some(ChainEvent::Withdrawn),
+            IntentStatus::Unpaid => Some(ChainEvent::Unpaid),
+        });
+        let unused = matches!(status, IntentStatus::Withdrawn | IntentStatus::Expired);
+        match self.attempt().nonce.filter(|_| unused) {
+            Some(nonce) if self.wallet.next_nonce == nonce.checked_add(1) => {
+                self.wallet.next_nonce = Some(nonce);
+            }
+            Some(nonce) => self.gap = Some(nonce),
+            None => {}
+        }
+        self.progress.problem = None;
+        self.progress.attempt.status = status;
+        self.progress.attempt.ended_at = (!status.is_open()).then_some(self.now);
+        Next::Nothing
+    }
+
+    fn check_active(&self) -> Result<(), ChainError> {
+        let standing = self.attempt().status;
+        if standing.is_active() { Ok(()) } else { Err(ChainError::IntentNotActive { standing }) }
+    }
+
+    pub(super) fn speed_up(&mut self, max_fee: Option<i64>) -> Result<(), ChainError> {
+        self.check_active()?;
+        if self.network.family == ChainFamily::Solana {
+            return Err(ChainError::NotReplaceable {});
+        }
+        let (needed, cap) = (self.fee_floor().max, max_fee.unwrap_or(self.fee_cap()));
+        if needed > cap {
+            return Err(ChainError::FeeCapReached { needed: needed.into(), max_fee: cap.into() });
+        }
+        if self.attempt().candidates.len() >= MOST_CANDIDATES {
+            return Err(ChainError::IntentExhausted { limit: MOST_CANDIDATES as i64 });
+        }
+        self.progress.max_fee = max_fee.or(self.progress.max_fee);
+        self.progress.hurry = true;
+        self.wake();
+        Ok(())
+    }
+
+    pub(super) fn cancel(&mut self, max_fee: Option<i64>) -> Result<(), ChainError> {
+        self.check_active()?;
+        match (self.progress.aim, self.attempt().status, self.network.family) {
+            (Aim::Cancel | Aim::FillGap, ..) => return Ok(()),
+            (Aim::Pay, IntentStatus::Queued, _) => {
+                let next = self.end(IntentStatus::Withdrawn);
+                self.go(next);
+            }
+            (Aim::Pay, _, ChainFamily::Solana) => self.wake(),
+            (Aim::Pay, ..) => self.speed_up(max_fee)?,
+        }
+        self.progress.aim = Aim::Cancel;
+        Ok(())
+    }
+
+    pub(super) fn retry(&mut self, max_fee: Option<i64>) -> Result<(), ChainError> {
+        let standing = self.attempt().status;
+        if !standing.allows_new_attempt() || self.progress.aim == Aim::FillGap {
+            return Err(ChainError::RetryNotSafe { standing });
+        }
+        if self.attempt().number >= MOST_ATTEMPTS as i64 {
+            return Err(ChainError::IntentExhausted { limit: MOST_ATTEMPTS as i64 });
+        }
+        (self.progress.aim, self.progress.max_fee) = (Aim::Pay, max_fee.or(self.progress.max_fee));
+        self.follow(None);
+        self.wake();
+        Ok(())
+    }
+
+    pub(super) fn resolve(&mut self, paid: bool, reason: Option<Text>) -> Result<(), ChainError> {
+        let standing = self.attempt().status;
+        if standing != IntentStatus::NeedsReview {
+            return Err(ChainError::IntentNotInReview { standing });
+        }
+        self.progress.attempt.resolution = reason;
+        self.end(if paid { IntentStatus::Confirmed } else { IntentStatus::Unpaid });
+        Ok(())
+    }
+}

@@ -1,0 +1,180 @@
+//! Solana. There is no slot to compete for, so an attempt has one candidate, and another is signed
+//! only once its blockhash is proven to have expired.
+
+mod transaction;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::course::{Course, Family, Next, Rpc};
+use super::json::{Answer, Read, list, number, result, text};
+use super::progress::{Fees, Landing, Signed, Stage, Verdict, Window};
+use super::{ChainFamily, ChainText, IntentProblem, ReviewReason};
+
+/// Half of the usual time between blocks.
+const FASTEST_BLOCK_MS: i64 = 200;
+
+pub(super) struct Solana;
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum Ask {
+    Blockhash,
+    /// `past` is a finalized slot at which the blockhash had expired.
+    Status {
+        past: Option<i64>,
+    },
+    /// The finalized transaction, for what it moved.
+    Transaction,
+    Height,
+    /// How far back the node's own ledger goes. A failed look-up in an archive also gives null, so
+    /// only that ledger counts.
+    History,
+}
+
+/// Makes the message differ from that of every other attempt, and so its signature too.
+fn memo(course: &Course) -> String {
+    format!("holdbook:{}:{};", course.name, course.attempt().number)
+}
+
+fn blockhash(course: &Course) -> &str {
+    let window = course.attempt().window.as_ref();
+    window.and_then(|window| window.blockhash.as_deref()).unwrap_or_default()
+}
+
+impl Family for Solana {
+    fn prepare(&self, _: &Course) -> Stage {
+        Stage::Solana(Ask::Blockhash)
+    }
+
+    fn watch(&self, _: &Course) -> Stage {
+        Stage::Solana(Ask::Status { past: None })
+    }
+
+    fn unsigned(&self, course: &Course, _: Fees) -> Value {
+        json!({
+            "feePayer": course.wallet.address,
+            "recentBlockhash": blockhash(course),
+            "memo": memo(course),
+            "movements": course.plan.movements,
+            "payload": course.plan.payload(),
+        })
+    }
+
+    fn signed(&self, course: &Course, _: Fees, answer: &Value) -> Read<Signed> {
+        transaction::signed(course, answer)
+    }
+
+    fn broadcast(&self, _: &Course, raw: &str) -> Rpc {
+        (
+            "sendTransaction",
+            json!([raw, { "encoding": "base64", "preflightCommitment": "confirmed" }]),
+        )
+    }
+
+    fn objection(&self, answer: Answer) -> Option<(IntentProblem, String)> {
+        let message = result(answer).err()?;
+        let problem = match message.contains("simulation failed") {
+            true => IntentProblem::Declined,
+            false => IntentProblem::NodeFailed,
+        };
+        (!message.contains("already been processed")).then_some((problem, message))
+    }
+}
+
+fn now(ask: Ask) -> Read<Next> {
+    Ok(Next::Now(Stage::Solana(ask)))
+}
+
+impl Ask {
+    pub(super) fn call(&self, course: &Course) -> Rpc {
+        let (signature, settled) =
+            (course.attempt().hash(0), json!([{ "commitment": "finalized" }]));
+        match self {
+            Self::Blockhash => ("getLatestBlockhash", settled),
+            Self::Status { .. } => {
+                ("getSignatureStatuses", json!([[signature], { "searchTransactionHistory": true }]))
+            }
+            Self::Transaction => {
+                let options = json!({
+                    "commitment": "finalized",
+                    "encoding": "json",
+                    "maxSupportedTransactionVersion": 0,
+                });
+                ("getTransaction", json!([signature, options]))
+            }
+            Self::Height => ("getEpochInfo", settled),
+            Self::History => ("minimumLedgerSlot", json!([])),
+        }
+    }
+
+    pub(super) fn hear(self, course: &mut Course, answer: Answer) -> Read<Next> {
+        let (answer, (first, last)) = (result(answer)?, course.attempt().span());
+        match self {
+            Self::Blockhash => {
+                let blockhash = ChainText::from(text(&answer["value"]["blockhash"], "blockhash")?);
+                let blockhash = blockhash.address(ChainFamily::Solana);
+                course.progress.attempt.window = Some(Window {
+                    first: number(&answer["context"]["slot"], "slot")?,
+                    last: number(&answer["value"]["lastValidBlockHeight"], "last valid height")?,
+                    blockhash: Some(blockhash.map_err(|_| "the blockhash is malformed")?),
+                    at: course.now,
+                });
+                Ok(Next::Now(Stage::Sign(Fees::default())))
+            }
+            Self::Status { past } => status(course, past, answer),
+            Self::Transaction if answer.is_null() => {
+                let detail = "it is finalized, but the node does not have the transaction";
+                Ok(course.doubt(ReviewReason::EvidenceMissing, detail))
+            }
+            Self::Transaction => {
+                let fee = number(&answer["meta"]["fee"], "fee")?.into();
+                let verdict = match answer["meta"].get("err").ok_or("the answer has no outcome")? {
+                    Value::Null => transaction::verify(course, answer)?,
+                    _ => Verdict::Reverted,
+                };
+                if let Some(landing) = &mut course.progress.attempt.landing {
+                    landing.fee = Some(fee);
+                }
+                Ok(course.conclude(verdict))
+            }
+            Self::Height => {
+                let height = number(&answer["blockHeight"], "block height")?;
+                let began = course.attempt().window.as_ref().map_or(course.now, |window| window.at);
+                let passed = course.now.millis().saturating_sub(began.millis());
+                match height - last {
+                    ..=0 if course.cancelling() => Ok(course.later()),
+                    ..=0 => Ok(course.unseen(None)),
+                    // Some providers have given the slot, which is millions higher, as the height.
+                    beyond if beyond > 150 + passed / FASTEST_BLOCK_MS => {
+                        Err(format!("block height {height} is implausible for the time passed"))
+                    }
+                    _ => now(Self::Status { past: Some(number(&answer["absoluteSlot"], "slot")?) }),
+                }
+            }
+            Self::History if number(answer, "slot")? <= first => Ok(course.expire()),
+            Self::History => {
+                let detail = "its blockhash has expired, but the node's ledger starts too late";
+                Ok(course.doubt(ReviewReason::EvidenceMissing, detail))
+            }
+        }
+    }
+}
+
+fn status(course: &mut Course, past: Option<i64>, answer: &Value) -> Read<Next> {
+    let [status] = list(&answer["value"], "statuses")? else {
+        return Err("the answer must have one status".into());
+    };
+    if !status.is_null() {
+        let block = number(&status["slot"], "slot")?;
+        course.sight(Landing { candidate: 0, block, block_hash: None, fee: None });
+        let finalized = status["confirmationStatus"] == "finalized";
+        return if finalized { now(Ask::Transaction) } else { Ok(course.later()) };
+    }
+    course.lose_sight();
+    match past {
+        None => now(Ask::Height),
+        Some(past) if number(&answer["context"]["slot"], "slot")? >= past => now(Ask::History),
+        Some(_) => Ok(course.later()),
+    }
+}

@@ -1,0 +1,219 @@
+//! Wallets, whose nonces the book hands out.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    ChainAmount, ChainError, ChainEvent, ChainFamily, ChainNetworkId, ChainQuantity, ChainText,
+    IntentRecord, NetworkRecord, intents_of,
+};
+use crate::api::declare::{reply, request};
+use crate::api::request::{Invalid, invalid};
+use crate::book::keys::{Claim, Made};
+use crate::book::record::{END, Record, RecordId};
+use crate::book::tx::{Outcome, Tx};
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct WalletRecord {
+    pub network: ChainNetworkId,
+    pub address: String,
+    pub nonce_key: ChainQuantity,
+    /// Unknown until a caller or a node has said.
+    pub next_nonce: Option<i64>,
+    pub paused: bool,
+}
+
+fn wallet_id(network: &str, address: &str) -> RecordId {
+    RecordId::new(format_args!("wallet/{network}{END}{address}"))
+}
+
+impl Record for WalletRecord {
+    const KIND: &'static str = "chain_wallet";
+
+    fn id(&self) -> RecordId {
+        wallet_id(&self.network, &self.address)
+    }
+}
+
+impl WalletRecord {
+    pub(super) fn new(network: &NetworkRecord, input: &AddChainWallet) -> Result<Self, Invalid> {
+        let address = input.address.address(network.family).map_err(|e| e.within("address"))?;
+        if input.next_nonce.is_some_and(|next| next < 0 || network.family == ChainFamily::Solana) {
+            return Err(invalid("next_nonce", "must be at least zero, and is not for Solana"));
+        }
+        let key = input.nonce_key.as_ref().map(ChainAmount::whole).transpose();
+        let key = key.map_err(|e| e.within("nonce_key"))?;
+        if key.is_some_and(|key| key.leading_zeros() < 64 || network.entry_point.is_none()) {
+            return Err(invalid("nonce_key", "must be below 2^192, and is for ERC-4337 only"));
+        }
+        Ok(Self {
+            network: network.id.clone(),
+            address,
+            nonce_key: key.unwrap_or_default().into(),
+            next_nonce: input.next_nonce,
+            paused: false,
+        })
+    }
+
+    /// The wallet that a caller names in `field`.
+    pub(super) fn named(
+        tx: &mut Tx,
+        network: &NetworkRecord,
+        (field, address): (&str, &ChainText),
+    ) -> Outcome<Self> {
+        let wallet = address.address(network.family).map_err(|e| e.within(field))?;
+        let found = tx.find(&wallet_id(&network.id, &wallet))?;
+        found.ok_or_else(|| {
+            ChainError::WalletNotFound { network: network.id.clone(), wallet }.into()
+        })
+    }
+
+    pub(super) fn of(tx: &mut Tx, intent: &IntentRecord) -> Outcome<Self> {
+        tx.get(&wallet_id(&intent.network, &intent.wallet))
+    }
+
+    fn name(&self) -> String {
+        format!("{}/{}", self.network, self.address)
+    }
+
+    /// Stores the wallet, if it has changed.
+    pub(super) fn save(&self, tx: &mut Tx) -> Outcome<()> {
+        let old: Self = tx.get(&self.id())?;
+        match (old.paused, self.paused) {
+            (false, true) => tx.emit(ChainEvent::WalletPaused, self.name()),
+            (true, false) => tx.emit(ChainEvent::WalletResumed, self.name()),
+            (true, true) | (false, false) => {}
+        }
+        if old != *self {
+            tx.put(self.clone());
+        }
+        Ok(())
+    }
+}
+
+reply! {
+    /// A wallet as it stands now.
+    pub struct ChainWallet {
+        /// Its network.
+        pub network: ChainNetworkId,
+        /// Its address. An EVM address is in lower case.
+        pub address: String,
+        /// The key of its ERC-4337 nonces.
+        pub nonce_key: ChainQuantity,
+        /// The nonce or sequence that the next attempt gets, once that is known.
+        pub next_nonce: Option<i64>,
+        /// Whether attempts that have sent nothing yet are held back.
+        pub paused: bool,
+        /// Whether an earlier call had already done what this one asked.
+        pub replayed: bool,
+    }
+}
+
+impl ChainWallet {
+    fn of(wallet: WalletRecord, replayed: bool) -> Self {
+        let WalletRecord { network, address, nonce_key, next_nonce, paused } = wallet;
+        Self { network, address, nonce_key, next_nonce, paused, replayed }
+    }
+}
+
+impl Made for ChainWallet {
+    fn subject(&self) -> String {
+        format!("{}/{}", self.network, self.address)
+    }
+
+    fn recall(tx: &mut Tx, name: &str) -> Outcome<Self> {
+        let (network, address) = name.rsplit_once('/').unwrap_or_default();
+        Ok(Self::of(tx.get(&wallet_id(network, address))?, true))
+    }
+}
+
+request! {
+    /// Adds a wallet, which from now on only this book may send from. Asking again with the same
+    /// request changes nothing.
+    pub struct AddChainWallet {
+        /// Its network.
+        network: ChainNetworkId,
+        /// Its address.
+        address: ChainText,
+    } optional {
+        /// Its next nonce or sequence. Without it, the first intent asks the node.
+        next_nonce: i64,
+        /// For ERC-4337, the 192-bit key of its nonces. 0 unless given.
+        nonce_key: ChainAmount,
+    }
+}
+
+pub(crate) fn add_wallet(tx: &mut Tx, input: &AddChainWallet) -> Outcome<ChainWallet> {
+    let wallet = WalletRecord::new(&NetworkRecord::load(tx, &input.network)?, input)?;
+    let new = tx.define(("wallet", &wallet.name()), input, wallet.clone())?;
+    if new {
+        tx.emit(ChainEvent::WalletAdded, wallet.name());
+    }
+    Ok(ChainWallet::of(tx.get(&wallet.id())?, !new))
+}
+
+fn load(tx: &mut Tx, network: &ChainNetworkId, address: &ChainText) -> Outcome<WalletRecord> {
+    let network = NetworkRecord::load(tx, network)?;
+    WalletRecord::named(tx, &network, ("address", address))
+}
+
+request! {
+    /// One wallet, by its network and address.
+    pub struct GetChainWallet {
+        /// Its network.
+        network: ChainNetworkId,
+        /// Its address.
+        address: ChainText,
+    }
+}
+
+pub(crate) fn wallet(tx: &mut Tx, input: &GetChainWallet) -> Outcome<ChainWallet> {
+    Ok(ChainWallet::of(load(tx, &input.network, &input.address)?, false))
+}
+
+request! {
+    /// Holds back every attempt of a wallet that has sent nothing yet. Those that have go on.
+    pub struct PauseChainWallet {
+        /// Its network.
+        network: ChainNetworkId,
+        /// Its address.
+        address: ChainText,
+    }
+}
+
+pub(crate) fn pause_wallet(
+    tx: &mut Tx,
+    input: &PauseChainWallet,
+    _: &Claim,
+) -> Outcome<ChainWallet> {
+    let wallet = WalletRecord { paused: true, ..load(tx, &input.network, &input.address)? };
+    wallet.save(tx)?;
+    Ok(ChainWallet::of(wallet, false))
+}
+
+request! {
+    /// Lets a paused wallet's attempts go on.
+    pub struct ResumeChainWallet {
+        /// Its network.
+        network: ChainNetworkId,
+        /// Its address.
+        address: ChainText,
+    }
+}
+
+pub(crate) fn resume_wallet(
+    tx: &mut Tx,
+    input: &ResumeChainWallet,
+    _: &Claim,
+) -> Outcome<ChainWallet> {
+    let wallet = WalletRecord { paused: false, ..load(tx, &input.network, &input.address)? };
+    wallet.save(tx)?;
+    let parked = intents_of("parked", &wallet.network, Some(&wallet.address));
+    tx.each(tx.listed(&parked, None, usize::MAX), |tx, (_, id)| {
+        tx.get::<IntentRecord>(&id)?.steer(tx, |_, course| {
+            course.wake();
+            Ok(())
+        })
+    })?;
+    Ok(ChainWallet::of(wallet, false))
+}
