@@ -26,13 +26,14 @@ IMPORTS = """
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
+from typing import Any
 from holdbook._calls import Caller, Command, Operation, command, run_rule
 from holdbook._error import HoldbookError, StorageError
 """
 # Their results are typed by their commands, so `Book` has them by hand.
 HANDWRITTEN_MODES = ("batch", "atomic")
 # What a machine's module offers beside its rules.
-HANDWRITTEN = {"ledger": {"relay": "holdbook._relay"}}
+HANDWRITTEN = {"ledger": {"relay": "holdbook._relay"}, "ticketing": {"read_plan": "holdbook._plan"}}
 
 
 def snake(name: str) -> str:
@@ -51,7 +52,9 @@ def annotation(schema: Schema, *, given: bool = False) -> str:
         schema = {"anyOf": [{**schema, "type": kind} for kind in schema["type"]]}
     if "anyOf" in schema:
         return " | ".join(annotation(choice, given=given) for choice in schema["anyOf"])
-    match schema["type"]:
+    match schema.get("type"):
+        case None:
+            return "Any"
         case "array":
             return f"{'Sequence' if given else 'list'}[{annotation(schema['items'], given=given)}]"
         case "object":

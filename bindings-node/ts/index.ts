@@ -17,6 +17,7 @@ import {
 import type { Store } from "./store.js";
 
 export * from "../../bindings-js/src/index.js";
+export { ticketing } from "./plan.js";
 export type { ExportDestination, ExportSource };
 
 useCore(addon);

@@ -6,6 +6,7 @@ import type * as values from "./values.js";
 export interface BookMethods {
   readonly ledger: LedgerMethods;
   readonly matching: MatchingMethods;
+  readonly ticketing: TicketingMethods;
   /**
    * Who the book is, and how far it has come.
    */
@@ -364,9 +365,158 @@ export interface MatchingMethods {
   ): Promise<values.MatchLegPage>;
 }
 
+export interface TicketingMethods {
+  /**
+   * Adds a venue, which never changes afterwards. Adding it again in the same way gives it back.
+   */
+  addVenue(input: values.TicketingAddVenueInput): Promise<values.Venue>;
+  /**
+   * One venue, with its blocks.
+   */
+  venue(
+    input: values.TicketingVenueInput | values.TicketingVenueInput["id"],
+  ): Promise<values.Venue>;
+  /**
+   * A venue's seats: block by block, front to back, then by column. Availability and the SVG
+   * know a seat by its index in this order.
+   */
+  venuePlan(
+    input: values.TicketingVenuePlanInput | values.TicketingVenuePlanInput["id"],
+  ): Promise<values.SeatPlan>;
+  /**
+   * Puts a venue's seats on sale. Adding it again in the same way gives it as it stands
+   * now.
+   */
+  addPerformance(input: values.TicketingAddPerformanceInput): Promise<values.Performance>;
+  /**
+   * Changes what is given. Deadlines that are set and orders that are placed stay as
+   * they are.
+   */
+  configurePerformance(
+    input: values.TicketingConfigurePerformanceInput,
+  ): Promise<values.Performance>;
+  /**
+   * Ends the sale for good, and sends away everyone who waits or is admitted. Unpaid orders can
+   * be paid until their deadlines, and tickets can still be cancelled.
+   */
+  closePerformance(
+    input: values.TicketingClosePerformanceInput | values.TicketingClosePerformanceInput["id"],
+  ): Promise<values.Performance>;
+  /**
+   * One performance, with its settings and its counts of seats and buyers.
+   */
+  performance(
+    input: values.TicketingPerformanceInput | values.TicketingPerformanceInput["id"],
+  ): Promise<values.Performance>;
+  /**
+   * Takes free seats off sale: all of them, or none if one is held or sold.
+   */
+  blockSeats(input: values.TicketingBlockSeatsInput): Promise<values.Performance>;
+  /**
+   * Puts blocked seats back on sale.
+   */
+  unblockSeats(input: values.TicketingUnblockSeatsInput): Promise<values.Performance>;
+  /**
+   * The status of every seat, or what has changed since a version. It needs no admission.
+   */
+  availability(
+    input: values.TicketingAvailabilityInput | values.TicketingAvailabilityInput["performance"],
+  ): Promise<values.SeatAvailability>;
+  /**
+   * A performance's seats as SVG, coloured by status. It needs no admission.
+   */
+  seatMap(
+    input: values.TicketingSeatMapInput | values.TicketingSeatMapInput["performance"],
+  ): Promise<string>;
+  /**
+   * Saves what a buyer is looking for. Joining the queue copies it, and so does joining again.
+   */
+  saveOptions(input: values.TicketingSaveOptionsInput): Promise<values.SavedBuyerOptions>;
+  /**
+   * Puts a buyer with saved options at the back of the queue. One who waits or is admitted keeps
+   * that place, and takes up any options saved since.
+   */
+  joinQueue(input: values.TicketingJoinQueueInput): Promise<values.QueuePlace>;
+  /**
+   * Where a buyer stands. This is the call to poll.
+   */
+  queuePlace(input: values.TicketingQueuePlaceInput): Promise<values.QueuePlace>;
+  /**
+   * Records the host's bot check of a buyer, before or after the buyer's turn. It stands until
+   * the next one.
+   */
+  recordVerdict(input: values.TicketingRecordVerdictInput): Promise<values.QueuePlace>;
+  /**
+   * Ends a buyer's admission early, if there is one, which makes room under `max_inside`. The
+   * buyer's hold is released. An unpaid order can still be paid.
+   */
+  endAdmission(input: values.TicketingEndAdmissionInput): Promise<values.QueuePlace>;
+  /**
+   * The best blocks that can seat the buyer's party now: by score, then by most free runs, then
+   * in the plan's order. The seats of the buyer's own hold count as free.
+   */
+  recommendBlocks(input: values.TicketingRecommendBlocksInput): Promise<values.RankedBlock[]>;
+  /**
+   * Holds the best seats of a block, or the seats that are named: all of them or none. If that
+   * succeeds it replaces the buyer's earlier hold, whose seats it may take again.
+   */
+  holdSeats(input: values.TicketingHoldSeatsInput): Promise<values.SeatHold>;
+  /**
+   * Gives up a hold. One that has ended is given as it stands.
+   */
+  releaseSeats(input: values.TicketingReleaseSeatsInput): Promise<values.SeatHold>;
+  /**
+   * One of a buyer's holds.
+   */
+  seatHold(input: values.TicketingSeatHoldInput): Promise<values.SeatHold>;
+  /**
+   * Turns a buyer's open hold into an order that awaits payment, at today's prices. It cancels
+   * the buyer's earlier unpaid order.
+   */
+  placeOrder(input: values.TicketingPlaceOrderInput): Promise<values.TicketOrder>;
+  /**
+   * Cancels an unpaid order and frees its seats. One that has ended unpaid is given as it
+   * stands.
+   */
+  cancelOrder(input: values.TicketingCancelOrderInput): Promise<values.TicketOrder>;
+  /**
+   * Cancels one ticket of a paid order: frees its seat, posts its price back, and records a
+   * refund as due. Asking again changes nothing.
+   */
+  cancelTicket(input: values.TicketingCancelTicketInput): Promise<values.TicketOrder>;
+  /**
+   * One order, by its id.
+   */
+  order(
+    input: values.TicketingOrderInput | values.TicketingOrderInput["id"],
+  ): Promise<values.TicketOrder>;
+  /**
+   * Records what the payment provider reports, in any order and any number of times. It needs
+   * no admission, and no well-formed report is refused: read the reply's `status`.
+   */
+  recordPayment(input: values.TicketingRecordPaymentInput): Promise<values.TicketPayment>;
+  /**
+   * Says that a refund has been made, or a parked report dealt with. It moves no money.
+   */
+  resolvePayment(
+    input: values.TicketingResolvePaymentInput | values.TicketingResolvePaymentInput["id"],
+  ): Promise<values.TicketPayment>;
+  /**
+   * One payment, by the book's id for it.
+   */
+  payment(
+    input: values.TicketingPaymentInput | values.TicketingPaymentInput["id"],
+  ): Promise<values.TicketPayment>;
+  /**
+   * The refunds that are due and the reports that are parked, oldest first.
+   */
+  openPayments(input?: values.TicketingOpenPaymentsInput): Promise<values.TicketPaymentPage>;
+}
+
 export interface BookCommands {
   readonly ledger: LedgerCommands;
   readonly matching: MatchingCommands;
+  readonly ticketing: TicketingCommands;
   /**
    * Who the book is, and how far it has come.
    */
@@ -721,6 +871,164 @@ export interface MatchingCommands {
   ): Command<"matching.legs_in_review">;
 }
 
+export interface TicketingCommands {
+  /**
+   * Adds a venue, which never changes afterwards. Adding it again in the same way gives it back.
+   */
+  addVenue(input: values.TicketingAddVenueInput): Command<"ticketing.add_venue">;
+  /**
+   * One venue, with its blocks.
+   */
+  venue(
+    input: values.TicketingVenueInput | values.TicketingVenueInput["id"],
+  ): Command<"ticketing.venue">;
+  /**
+   * A venue's seats: block by block, front to back, then by column. Availability and the SVG
+   * know a seat by its index in this order.
+   */
+  venuePlan(
+    input: values.TicketingVenuePlanInput | values.TicketingVenuePlanInput["id"],
+  ): Command<"ticketing.venue_plan">;
+  /**
+   * Puts a venue's seats on sale. Adding it again in the same way gives it as it stands
+   * now.
+   */
+  addPerformance(input: values.TicketingAddPerformanceInput): Command<"ticketing.add_performance">;
+  /**
+   * Changes what is given. Deadlines that are set and orders that are placed stay as
+   * they are.
+   */
+  configurePerformance(
+    input: KeyOptional<values.TicketingConfigurePerformanceInput>,
+  ): Command<"ticketing.configure_performance">;
+  /**
+   * Ends the sale for good, and sends away everyone who waits or is admitted. Unpaid orders can
+   * be paid until their deadlines, and tickets can still be cancelled.
+   */
+  closePerformance(
+    input: values.TicketingClosePerformanceInput | values.TicketingClosePerformanceInput["id"],
+  ): Command<"ticketing.close_performance">;
+  /**
+   * One performance, with its settings and its counts of seats and buyers.
+   */
+  performance(
+    input: values.TicketingPerformanceInput | values.TicketingPerformanceInput["id"],
+  ): Command<"ticketing.performance">;
+  /**
+   * Takes free seats off sale: all of them, or none if one is held or sold.
+   */
+  blockSeats(input: KeyOptional<values.TicketingBlockSeatsInput>): Command<"ticketing.block_seats">;
+  /**
+   * Puts blocked seats back on sale.
+   */
+  unblockSeats(
+    input: KeyOptional<values.TicketingUnblockSeatsInput>,
+  ): Command<"ticketing.unblock_seats">;
+  /**
+   * The status of every seat, or what has changed since a version. It needs no admission.
+   */
+  availability(
+    input: values.TicketingAvailabilityInput | values.TicketingAvailabilityInput["performance"],
+  ): Command<"ticketing.availability">;
+  /**
+   * A performance's seats as SVG, coloured by status. It needs no admission.
+   */
+  seatMap(
+    input: values.TicketingSeatMapInput | values.TicketingSeatMapInput["performance"],
+  ): Command<"ticketing.seat_map">;
+  /**
+   * Saves what a buyer is looking for. Joining the queue copies it, and so does joining again.
+   */
+  saveOptions(
+    input: KeyOptional<values.TicketingSaveOptionsInput>,
+  ): Command<"ticketing.save_options">;
+  /**
+   * Puts a buyer with saved options at the back of the queue. One who waits or is admitted keeps
+   * that place, and takes up any options saved since.
+   */
+  joinQueue(input: values.TicketingJoinQueueInput): Command<"ticketing.join_queue">;
+  /**
+   * Where a buyer stands. This is the call to poll.
+   */
+  queuePlace(input: values.TicketingQueuePlaceInput): Command<"ticketing.queue_place">;
+  /**
+   * Records the host's bot check of a buyer, before or after the buyer's turn. It stands until
+   * the next one.
+   */
+  recordVerdict(
+    input: KeyOptional<values.TicketingRecordVerdictInput>,
+  ): Command<"ticketing.record_verdict">;
+  /**
+   * Ends a buyer's admission early, if there is one, which makes room under `max_inside`. The
+   * buyer's hold is released. An unpaid order can still be paid.
+   */
+  endAdmission(
+    input: KeyOptional<values.TicketingEndAdmissionInput>,
+  ): Command<"ticketing.end_admission">;
+  /**
+   * The best blocks that can seat the buyer's party now: by score, then by most free runs, then
+   * in the plan's order. The seats of the buyer's own hold count as free.
+   */
+  recommendBlocks(
+    input: values.TicketingRecommendBlocksInput,
+  ): Command<"ticketing.recommend_blocks">;
+  /**
+   * Holds the best seats of a block, or the seats that are named: all of them or none. If that
+   * succeeds it replaces the buyer's earlier hold, whose seats it may take again.
+   */
+  holdSeats(input: KeyOptional<values.TicketingHoldSeatsInput>): Command<"ticketing.hold_seats">;
+  /**
+   * Gives up a hold. One that has ended is given as it stands.
+   */
+  releaseSeats(input: values.TicketingReleaseSeatsInput): Command<"ticketing.release_seats">;
+  /**
+   * One of a buyer's holds.
+   */
+  seatHold(input: values.TicketingSeatHoldInput): Command<"ticketing.seat_hold">;
+  /**
+   * Turns a buyer's open hold into an order that awaits payment, at today's prices. It cancels
+   * the buyer's earlier unpaid order.
+   */
+  placeOrder(input: KeyOptional<values.TicketingPlaceOrderInput>): Command<"ticketing.place_order">;
+  /**
+   * Cancels an unpaid order and frees its seats. One that has ended unpaid is given as it
+   * stands.
+   */
+  cancelOrder(input: values.TicketingCancelOrderInput): Command<"ticketing.cancel_order">;
+  /**
+   * Cancels one ticket of a paid order: frees its seat, posts its price back, and records a
+   * refund as due. Asking again changes nothing.
+   */
+  cancelTicket(input: values.TicketingCancelTicketInput): Command<"ticketing.cancel_ticket">;
+  /**
+   * One order, by its id.
+   */
+  order(
+    input: values.TicketingOrderInput | values.TicketingOrderInput["id"],
+  ): Command<"ticketing.order">;
+  /**
+   * Records what the payment provider reports, in any order and any number of times. It needs
+   * no admission, and no well-formed report is refused: read the reply's `status`.
+   */
+  recordPayment(input: values.TicketingRecordPaymentInput): Command<"ticketing.record_payment">;
+  /**
+   * Says that a refund has been made, or a parked report dealt with. It moves no money.
+   */
+  resolvePayment(
+    input: values.TicketingResolvePaymentInput | values.TicketingResolvePaymentInput["id"],
+  ): Command<"ticketing.resolve_payment">;
+  /**
+   * One payment, by the book's id for it.
+   */
+  payment(
+    input: values.TicketingPaymentInput | values.TicketingPaymentInput["id"],
+  ): Command<"ticketing.payment">;
+  /**
+   * The refunds that are due and the reports that are parked, oldest first.
+   */
+  openPayments(input?: values.TicketingOpenPaymentsInput): Command<"ticketing.open_payments">;
+}
+
 /** The reply of each operation that a batch can hold. */
 export interface Replies {
   about: values.About;
@@ -788,4 +1096,32 @@ export interface Replies {
   "matching.settle_leg": values.MatchOrder;
   "matching.open_legs": values.MatchLegPage;
   "matching.legs_in_review": values.MatchLegPage;
+  "ticketing.add_venue": values.Venue;
+  "ticketing.venue": values.Venue;
+  "ticketing.venue_plan": values.SeatPlan;
+  "ticketing.add_performance": values.Performance;
+  "ticketing.configure_performance": values.Performance;
+  "ticketing.close_performance": values.Performance;
+  "ticketing.performance": values.Performance;
+  "ticketing.block_seats": values.Performance;
+  "ticketing.unblock_seats": values.Performance;
+  "ticketing.availability": values.SeatAvailability;
+  "ticketing.seat_map": string;
+  "ticketing.save_options": values.SavedBuyerOptions;
+  "ticketing.join_queue": values.QueuePlace;
+  "ticketing.queue_place": values.QueuePlace;
+  "ticketing.record_verdict": values.QueuePlace;
+  "ticketing.end_admission": values.QueuePlace;
+  "ticketing.recommend_blocks": values.RankedBlock[];
+  "ticketing.hold_seats": values.SeatHold;
+  "ticketing.release_seats": values.SeatHold;
+  "ticketing.seat_hold": values.SeatHold;
+  "ticketing.place_order": values.TicketOrder;
+  "ticketing.cancel_order": values.TicketOrder;
+  "ticketing.cancel_ticket": values.TicketOrder;
+  "ticketing.order": values.TicketOrder;
+  "ticketing.record_payment": values.TicketPayment;
+  "ticketing.resolve_payment": values.TicketPayment;
+  "ticketing.payment": values.TicketPayment;
+  "ticketing.open_payments": values.TicketPaymentPage;
 }

@@ -33,3 +33,48 @@ export const matching = {
     return runRule("matching.decide_attempt", input);
   },
 };
+
+/** Pure rules, which need no book. */
+export const ticketing = {
+  /**
+   * Reads a pretix seating plan, or CSV as a spreadsheet saves it.
+   */
+  parsePlan(
+    input: values.TicketingParsePlanInput | values.TicketingParsePlanInput["text"],
+  ): values.SeatPlan {
+    return runRule("ticketing.parse_plan", input);
+  },
+  /**
+   * Makes a plan of rectangular blocks.
+   */
+  gridPlan(
+    input: values.TicketingGridPlanInput | values.TicketingGridPlanInput["blocks"],
+  ): values.SeatPlan {
+    return runRule("ticketing.grid_plan", input);
+  },
+  /**
+   * The best seats together in a block, if it has any.
+   *
+   * One row always wins over two. Then the row nearest the front wins, then the fewest single
+   * seats left stranded, then the nearest to the block's centre, then the lowest column. Two
+   * rows must be neighbours and share a column; after the row, the most shared columns win.
+   */
+  bestSeats(input: values.TicketingBestSeatsInput): values.BestSeats | null {
+    return runRule("ticketing.best_seats", input);
+  },
+  /**
+   * The best blocks that can seat a party: by score, then by most free runs, then in the plan's
+   * order.
+   */
+  rankBlocks(input: values.TicketingRankBlocksInput): values.RankedBlock[] {
+    return runRule("ticketing.rank_blocks", input);
+  },
+  /**
+   * Draws a plan as SVG. Each seat is a `circle` with the classes `seat` and its status.
+   */
+  renderPlan(
+    input: values.TicketingRenderPlanInput | values.TicketingRenderPlanInput["plan"],
+  ): string {
+    return runRule("ticketing.render_plan", input);
+  },
+};

@@ -669,6 +669,318 @@ export const OPERATIONS = new Map<string, Signature>([
       output: { named: "MatchLegPage" },
     },
   ],
+  [
+    "ticketing.add_venue",
+    {
+      machine: "ticketing",
+      method: "addVenue",
+      mode: "write",
+      input: { optional: ["tags"] },
+      output: { named: "Venue" },
+    },
+  ],
+  [
+    "ticketing.venue",
+    {
+      machine: "ticketing",
+      method: "venue",
+      mode: "read",
+      bare: { field: "id", object: false },
+      output: { named: "Venue" },
+    },
+  ],
+  [
+    "ticketing.venue_plan",
+    {
+      machine: "ticketing",
+      method: "venuePlan",
+      mode: "read",
+      bare: { field: "id", object: false },
+    },
+  ],
+  [
+    "ticketing.add_performance",
+    {
+      machine: "ticketing",
+      method: "addPerformance",
+      mode: "write",
+      input: {
+        fields: {
+          prices: { items: { named: "SetTicketPrice given" } },
+          opensAt: { format: "date-time" },
+        },
+        optional: [
+          "opensAt",
+          "shuffleSeed",
+          "providerAccount",
+          "revenueAccount",
+          "requireVerdict",
+          "optionsSeconds",
+          "admitPerSecond",
+          "maxInside",
+          "admissionSeconds",
+          "nearRank",
+          "farRank",
+          "nearPollMs",
+          "pollMs",
+          "farPollMs",
+          "maxBlocks",
+          "maxSeats",
+          "holdSeconds",
+          "renewalSeconds",
+          "paymentSeconds",
+          "maxTicketsPerBuyer",
+        ],
+      },
+      output: { named: "Performance" },
+    },
+  ],
+  [
+    "ticketing.configure_performance",
+    {
+      machine: "ticketing",
+      method: "configurePerformance",
+      mode: "keyed",
+      input: {
+        fields: { prices: { items: { named: "SetTicketPrice given" } } },
+        optional: [
+          "prices",
+          "requireVerdict",
+          "optionsSeconds",
+          "admitPerSecond",
+          "maxInside",
+          "admissionSeconds",
+          "nearRank",
+          "farRank",
+          "nearPollMs",
+          "pollMs",
+          "farPollMs",
+          "maxBlocks",
+          "maxSeats",
+          "holdSeconds",
+          "renewalSeconds",
+          "paymentSeconds",
+          "maxTicketsPerBuyer",
+        ],
+      },
+      output: { named: "Performance" },
+    },
+  ],
+  [
+    "ticketing.close_performance",
+    {
+      machine: "ticketing",
+      method: "closePerformance",
+      mode: "write",
+      bare: { field: "id", object: false },
+      output: { named: "Performance" },
+    },
+  ],
+  [
+    "ticketing.performance",
+    {
+      machine: "ticketing",
+      method: "performance",
+      mode: "read",
+      bare: { field: "id", object: false },
+      output: { named: "Performance" },
+    },
+  ],
+  [
+    "ticketing.block_seats",
+    { machine: "ticketing", method: "blockSeats", mode: "keyed", output: { named: "Performance" } },
+  ],
+  [
+    "ticketing.unblock_seats",
+    {
+      machine: "ticketing",
+      method: "unblockSeats",
+      mode: "keyed",
+      output: { named: "Performance" },
+    },
+  ],
+  [
+    "ticketing.availability",
+    {
+      machine: "ticketing",
+      method: "availability",
+      mode: "read",
+      bare: { field: "performance", object: false },
+      input: { optional: ["since"] },
+    },
+  ],
+  [
+    "ticketing.seat_map",
+    {
+      machine: "ticketing",
+      method: "seatMap",
+      mode: "read",
+      bare: { field: "performance", object: false },
+      input: { optional: ["block"] },
+    },
+  ],
+  [
+    "ticketing.save_options",
+    {
+      machine: "ticketing",
+      method: "saveOptions",
+      mode: "keyed",
+      input: { optional: ["recommend", "allowSplit", "wheelchair"] },
+      output: { named: "SavedBuyerOptions" },
+    },
+  ],
+  [
+    "ticketing.join_queue",
+    { machine: "ticketing", method: "joinQueue", mode: "write", output: { named: "QueuePlace" } },
+  ],
+  [
+    "ticketing.queue_place",
+    { machine: "ticketing", method: "queuePlace", mode: "read", output: { named: "QueuePlace" } },
+  ],
+  [
+    "ticketing.record_verdict",
+    {
+      machine: "ticketing",
+      method: "recordVerdict",
+      mode: "keyed",
+      output: { named: "QueuePlace" },
+    },
+  ],
+  [
+    "ticketing.end_admission",
+    {
+      machine: "ticketing",
+      method: "endAdmission",
+      mode: "keyed",
+      output: { named: "QueuePlace" },
+    },
+  ],
+  [
+    "ticketing.recommend_blocks",
+    {
+      machine: "ticketing",
+      method: "recommendBlocks",
+      mode: "read",
+      input: {
+        optional: [
+          "preferred",
+          "preferences",
+          "scores",
+          "count",
+          "allowSplit",
+          "wheelchair",
+          "channel",
+        ],
+      },
+    },
+  ],
+  [
+    "ticketing.hold_seats",
+    {
+      machine: "ticketing",
+      method: "holdSeats",
+      mode: "keyed",
+      input: { optional: ["block", "seats", "count", "allowSplit", "wheelchair", "channel"] },
+      output: { named: "SeatHold" },
+    },
+  ],
+  [
+    "ticketing.release_seats",
+    {
+      machine: "ticketing",
+      method: "releaseSeats",
+      mode: "write",
+      input: { optional: ["channel"] },
+      output: { named: "SeatHold" },
+    },
+  ],
+  [
+    "ticketing.seat_hold",
+    { machine: "ticketing", method: "seatHold", mode: "read", output: { named: "SeatHold" } },
+  ],
+  [
+    "ticketing.place_order",
+    {
+      machine: "ticketing",
+      method: "placeOrder",
+      mode: "keyed",
+      input: {
+        fields: { expectedTotal: { format: "amount" } },
+        optional: ["priceTypes", "expectedTotal", "channel"],
+      },
+      output: { named: "TicketOrder" },
+    },
+  ],
+  [
+    "ticketing.cancel_order",
+    {
+      machine: "ticketing",
+      method: "cancelOrder",
+      mode: "write",
+      input: { optional: ["channel"] },
+      output: { named: "TicketOrder" },
+    },
+  ],
+  [
+    "ticketing.cancel_ticket",
+    {
+      machine: "ticketing",
+      method: "cancelTicket",
+      mode: "write",
+      output: { named: "TicketOrder" },
+    },
+  ],
+  [
+    "ticketing.order",
+    {
+      machine: "ticketing",
+      method: "order",
+      mode: "read",
+      bare: { field: "id", object: false },
+      input: { optional: ["buyer"] },
+      output: { named: "TicketOrder" },
+    },
+  ],
+  [
+    "ticketing.record_payment",
+    {
+      machine: "ticketing",
+      method: "recordPayment",
+      mode: "write",
+      input: { fields: { amount: { format: "amount" } }, optional: ["amount", "currency"] },
+      output: { named: "TicketPayment" },
+    },
+  ],
+  [
+    "ticketing.resolve_payment",
+    {
+      machine: "ticketing",
+      method: "resolvePayment",
+      mode: "write",
+      bare: { field: "id", object: false },
+      output: { named: "TicketPayment" },
+    },
+  ],
+  [
+    "ticketing.payment",
+    {
+      machine: "ticketing",
+      method: "payment",
+      mode: "read",
+      bare: { field: "id", object: false },
+      output: { named: "TicketPayment" },
+    },
+  ],
+  [
+    "ticketing.open_payments",
+    {
+      machine: "ticketing",
+      method: "openPayments",
+      mode: "read",
+      input: { optional: ["after", "limit"] },
+      output: { named: "TicketPaymentPage" },
+    },
+  ],
 ]);
 
 export const RULES = new Map<string, Signature>([
@@ -716,6 +1028,63 @@ export const RULES = new Map<string, Signature>([
           "dustFloor",
         ],
       },
+    },
+  ],
+  [
+    "ticketing.parse_plan",
+    {
+      machine: "ticketing",
+      method: "parsePlan",
+      bare: { field: "text", object: false },
+      input: { optional: ["wheelchairCategories"] },
+    },
+  ],
+  [
+    "ticketing.grid_plan",
+    {
+      machine: "ticketing",
+      method: "gridPlan",
+      bare: { field: "blocks", object: false },
+      input: {
+        fields: { blocks: { items: { named: "GridBlock given" } } },
+        optional: ["missing", "wheelchair", "restrictedView"],
+      },
+    },
+  ],
+  [
+    "ticketing.best_seats",
+    {
+      machine: "ticketing",
+      method: "bestSeats",
+      input: { optional: ["taken", "allowSplit", "wheelchair"] },
+    },
+  ],
+  [
+    "ticketing.rank_blocks",
+    {
+      machine: "ticketing",
+      method: "rankBlocks",
+      input: {
+        optional: [
+          "taken",
+          "allowSplit",
+          "wheelchair",
+          "tags",
+          "preferred",
+          "preferences",
+          "scores",
+          "limit",
+        ],
+      },
+    },
+  ],
+  [
+    "ticketing.render_plan",
+    {
+      machine: "ticketing",
+      method: "renderPlan",
+      bare: { field: "plan", object: true },
+      input: { optional: ["block", "held", "sold", "blocked"] },
     },
   ],
 ]);
@@ -807,6 +1176,55 @@ export const SHAPES = new Map<string, Shape>([
     { fields: { createdAt: { format: "date-time" }, expiresAt: { format: "date-time" } } },
   ],
   ["MatchLegPage", { fields: { items: { items: { named: "MatchLeg" } } } }],
+  ["Venue", { fields: { createdAt: { format: "date-time" } } }],
+  ["SetTicketPrice given", { fields: { amount: { format: "amount" } }, optional: ["priceType"] }],
+  [
+    "Performance",
+    {
+      fields: {
+        closedAt: { format: "date-time" },
+        createdAt: { format: "date-time" },
+        opensAt: { format: "date-time" },
+      },
+    },
+  ],
+  ["SavedBuyerOptions", { fields: { expiresAt: { format: "date-time" } } }],
+  [
+    "QueuePlace",
+    {
+      fields: {
+        admittedAt: { format: "date-time" },
+        estimatedAt: { format: "date-time" },
+        expiresAt: { format: "date-time" },
+        now: { format: "date-time" },
+      },
+    },
+  ],
+  [
+    "SeatHold",
+    {
+      fields: {
+        createdAt: { format: "date-time" },
+        expiresAt: { format: "date-time" },
+        now: { format: "date-time" },
+      },
+    },
+  ],
+  [
+    "TicketOrder",
+    {
+      fields: {
+        createdAt: { format: "date-time" },
+        expiresAt: { format: "date-time" },
+        now: { format: "date-time" },
+      },
+    },
+  ],
+  [
+    "TicketPayment",
+    { fields: { createdAt: { format: "date-time" }, resolvedAt: { format: "date-time" } } },
+  ],
+  ["TicketPaymentPage", { fields: { items: { items: { named: "TicketPayment" } } } }],
   [
     "AttemptOffer given",
     {
@@ -818,4 +1236,5 @@ export const SHAPES = new Map<string, Shape>([
     "OlderOrder given",
     { fields: { remainder: { format: "amount" } }, optional: ["accountCurrency", "legCount"] },
   ],
+  ["GridBlock given", { optional: ["aislesAfter", "category"] }],
 ]);

@@ -192,6 +192,93 @@ export interface BankPosition {
 }
 
 /**
+ * Seats for one party.
+ */
+export interface BestSeats {
+  /**
+   * The seats, front row first, then by column.
+   */
+  seats: PlanSeat[];
+  /**
+   * Whether they are in two rows.
+   */
+  split: boolean;
+}
+
+/**
+ * How much a buyer cares for blocks with one tag.
+ */
+export interface BlockPreference {
+  /**
+   * The tag.
+   */
+  tag: string;
+  /**
+   * What it adds to a block's score, from -10^9 to 10^9.
+   */
+  weight: number;
+}
+
+/**
+ * The caller's own score for a block.
+ */
+export interface BlockScore {
+  /**
+   * The block.
+   */
+  block: string;
+  /**
+   * Higher is better.
+   */
+  score: number;
+}
+
+/**
+ * What a block is like, in words of the caller's choice, such as `home_side` or `shade`.
+ */
+export interface BlockTags {
+  /**
+   * The block.
+   */
+  block: string;
+  /**
+   * Up to 32 tags.
+   */
+  tags: string[];
+}
+
+/**
+ * What the host's bot check makes of a buyer.
+ *
+ * - `pass`: A person.
+ * - `challenge`: In doubt. The admission does not count until a `pass`.
+ * - `block`: A bot. It loses its admission and its hold, and is skipped in the queue.
+ */
+export type BotVerdict = "pass" | "challenge" | "block";
+
+/**
+ * What a buyer is looking for.
+ */
+export interface BuyerOptions {
+  /**
+   * Whether two rows will do, one behind the other.
+   */
+  allowSplit: boolean;
+  /**
+   * How many tickets.
+   */
+  count: number;
+  /**
+   * Whether the book picks the seats in a block, or the buyer names them.
+   */
+  recommend: boolean;
+  /**
+   * Whether the party needs a wheelchair seat.
+   */
+  wheelchair: boolean;
+}
+
+/**
  * How far a reader of the events has come.
  */
 export interface Consumer {
@@ -332,6 +419,28 @@ export interface EventPage {
  * - `match_leg.released`: A leg was given back, or ended without being confirmed.
  * - `lp_request.made`: There is a new request to send to the LP.
  * - `lp_request.cancel_due`: There is a reservation that the LP must be asked to cancel.
+ * - `venue.added`: A venue was added.
+ * - `performance.added`: A performance was added.
+ * - `performance.configured`: A performance's settings or prices changed.
+ * - `performance.closed`: A performance was closed.
+ * - `performance.seats_blocked`: Staff took seats off sale.
+ * - `performance.seats_unblocked`: Staff put seats back on sale.
+ * - `buyer.joined`: A buyer took a place in the queue.
+ * - `buyer.admitted`: A buyer's turn came.
+ * - `buyer.judged`: The host gave its verdict on a buyer.
+ * - `buyer.left`: A buyer's admission or place in the queue ended.
+ * - `seat_hold.placed`: Seats were held.
+ * - `seat_hold.released`: A hold was given up or replaced.
+ * - `seat_hold.expired`: A hold reached its deadline.
+ * - `ticket_order.placed`: An order took over a hold.
+ * - `ticket_order.paid`: An order's seats were sold.
+ * - `ticket_order.failed`: An order's payment failed.
+ * - `ticket_order.expired`: An order was not paid in time.
+ * - `ticket_order.cancelled`: An unpaid order was cancelled.
+ * - `ticket_order.ticket_cancelled`: Staff cancelled one ticket of an order.
+ * - `ticket_payment.refund_due`: Money must be given back.
+ * - `ticket_payment.parked`: A report of the provider needs a look from staff.
+ * - `ticket_payment.resolved`: Staff dealt with a refund or a parked report.
  */
 export type EventType =
   | "account.opened"
@@ -367,7 +476,29 @@ export type EventType =
   | "match_leg.confirmed"
   | "match_leg.released"
   | "lp_request.made"
-  | "lp_request.cancel_due";
+  | "lp_request.cancel_due"
+  | "venue.added"
+  | "performance.added"
+  | "performance.configured"
+  | "performance.closed"
+  | "performance.seats_blocked"
+  | "performance.seats_unblocked"
+  | "buyer.joined"
+  | "buyer.admitted"
+  | "buyer.judged"
+  | "buyer.left"
+  | "seat_hold.placed"
+  | "seat_hold.released"
+  | "seat_hold.expired"
+  | "ticket_order.placed"
+  | "ticket_order.paid"
+  | "ticket_order.failed"
+  | "ticket_order.expired"
+  | "ticket_order.cancelled"
+  | "ticket_order.ticket_cancelled"
+  | "ticket_payment.refund_due"
+  | "ticket_payment.parked"
+  | "ticket_payment.resolved";
 
 /**
  * A piece of an export.
@@ -403,6 +534,32 @@ export interface Finding {
    * What is wrong with it.
    */
   problem: string;
+}
+
+/**
+ * A rectangle of seats. Rows count from 1 at the front, and seats from 1 at the left.
+ */
+export interface GridBlock {
+  /**
+   * The numbers of the seats that have an aisle on their right.
+   */
+  aislesAfter?: number[] | null | undefined;
+  /**
+   * Its name.
+   */
+  block: string;
+  /**
+   * The price category of its seats. `standard` unless given.
+   */
+  category?: string | null | undefined;
+  /**
+   * How many rows.
+   */
+  rows: number;
+  /**
+   * How many seats in each.
+   */
+  seatsPerRow: number;
 }
 
 /**
@@ -1471,6 +1628,308 @@ export interface PeerBalance {
 }
 
 /**
+ * A performance as it stands now.
+ */
+export interface Performance {
+  /**
+   * How many staff have taken off sale.
+   */
+  blocked: number;
+  /**
+   * When it was closed, if it has been.
+   */
+  closedAt: Date | null;
+  /**
+   * When it was added.
+   */
+  createdAt: Date;
+  /**
+   * The currency of its prices.
+   */
+  currency: string;
+  /**
+   * How many seats are free.
+   */
+  free: number;
+  /**
+   * How many are in a hold or an unpaid order.
+   */
+  held: number;
+  /**
+   * The id that it was added with.
+   */
+  id: string;
+  /**
+   * How many are admitted.
+   */
+  inside: number;
+  /**
+   * When admissions begin.
+   */
+  opensAt: Date;
+  /**
+   * What its tickets cost.
+   */
+  prices: TicketPrice[];
+  /**
+   * The account that sales are paid from.
+   */
+  providerAccount: string | null;
+  /**
+   * Whether an earlier call had already done what this one asked.
+   */
+  replayed: boolean;
+  /**
+   * The account that sales are paid to.
+   */
+  revenueAccount: string | null;
+  /**
+   * How it is sold.
+   */
+  settings: PerformanceSettings;
+  /**
+   * How many are sold.
+   */
+  sold: number;
+  /**
+   * Where it takes place.
+   */
+  venue: string;
+  /**
+   * How many buyers wait in the queue.
+   */
+  waiting: number;
+}
+
+/**
+ * How a performance is sold.
+ */
+export interface PerformanceSettings {
+  /**
+   * How long an admission lasts. 900 at first.
+   */
+  admissionSeconds: number;
+  /**
+   * How many buyers are admitted each second, evenly spaced. 100 at first.
+   */
+  admitPerSecond: number;
+  /**
+   * The time between polls far back. 5,000 at first.
+   */
+  farPollMs: number;
+  /**
+   * Ranks past this are far back. 10,000 at first.
+   */
+  farRank: number;
+  /**
+   * How long a hold lasts. 300 at first.
+   */
+  holdSeconds: number;
+  /**
+   * The most blocks in a recommendation. 10 at first.
+   */
+  maxBlocks: number;
+  /**
+   * The most buyers who are admitted at one time. 0, which is no cap, at first.
+   */
+  maxInside: number;
+  /**
+   * The most seats in one hold or order, up to 32. 8 at first.
+   */
+  maxSeats: number;
+  /**
+   * The most tickets of one buyer, over all orders. 0, which is no limit, at first.
+   */
+  maxTicketsPerBuyer: number;
+  /**
+   * The time between polls near the front. 1,500 at first.
+   */
+  nearPollMs: number;
+  /**
+   * Ranks up to this are near the front. 1,000 at first.
+   */
+  nearRank: number;
+  /**
+   * How long saved options wait for the buyer to join. 900 at first.
+   */
+  optionsSeconds: number;
+  /**
+   * The time to pay for an order. 600 at first.
+   */
+  paymentSeconds: number;
+  /**
+   * The time between polls in the middle, and of a hold or an order. 3,000 at first.
+   */
+  pollMs: number;
+  /**
+   * How much longer than the first hold its replacements can last. 300 at first.
+   */
+  renewalSeconds: number;
+  /**
+   * Whether an admission counts only once the host's verdict is `pass`.
+   */
+  requireVerdict: boolean;
+}
+
+/**
+ * A seat and its position. Seats of one row at one depth are neighbours if their columns
+ * differ by 1.
+ */
+export interface PlanSeat {
+  /**
+   * Its block.
+   */
+  block: string;
+  /**
+   * Its price category.
+   */
+  category: string;
+  /**
+   * Its place across the block. An aisle or a missing seat skips a column.
+   */
+  column: number;
+  /**
+   * How far back in the block it is. A gangway between rows skips a depth.
+   */
+  depth: number;
+  /**
+   * What is special about it.
+   */
+  marks: SeatMark[];
+  /**
+   * Its number in the row, which says nothing of its position.
+   */
+  number: string;
+  /**
+   * Its row.
+   */
+  row: string;
+  /**
+   * Where it is drawn, from the left. Neighbours are about 100 apart.
+   */
+  x: number;
+  /**
+   * Where it is drawn, from the top.
+   */
+  y: number;
+}
+
+/**
+ * A buyer's place in the queue, or admission, as it stands now.
+ */
+export interface QueuePlace {
+  /**
+   * When the admission began.
+   */
+  admittedAt: Date | null;
+  /**
+   * The buyer.
+   */
+  buyer: string;
+  /**
+   * While waiting: when the turn is likely to come.
+   */
+  estimatedAt: Date | null;
+  /**
+   * When the admission ends.
+   */
+  expiresAt: Date | null;
+  /**
+   * The buyer's open hold.
+   */
+  hold: string | null;
+  /**
+   * How long to wait before asking again. None when nothing more will happen.
+   */
+  nextPollMs: number | null;
+  /**
+   * The book's time.
+   */
+  now: Date;
+  /**
+   * The options that were copied on joining.
+   */
+  options: BuyerOptions | null;
+  /**
+   * The buyer's unpaid order.
+   */
+  order: string | null;
+  /**
+   * The performance.
+   */
+  performance: string;
+  /**
+   * While waiting: 1 for the next to be admitted. A shuffled queue has none until it opens.
+   */
+  rank: number | null;
+  /**
+   * Whether an earlier call had already done what this one asked.
+   */
+  replayed: boolean;
+  /**
+   * Where the buyer stands.
+   */
+  status: QueueStatus;
+  /**
+   * The buyer's place in the order of all admissions, from 1, once that is known.
+   */
+  turn: number | null;
+  /**
+   * The host's last verdict.
+   */
+  verdict: BotVerdict | null;
+  /**
+   * Never lower in a later reply.
+   */
+  version: number;
+}
+
+/**
+ * Where a buyer stands.
+ *
+ * - `not_queued`: The buyer has never joined.
+ * - `waiting`: In the queue.
+ * - `awaiting_verdict`: The buyer's turn has come, but the host has yet to give its verdict.
+ * - `challenged`: The buyer's turn has come, but the verdict is `challenge`.
+ * - `admitted`: The buyer may hold seats and order.
+ * - `ended`: The admission is over. Joining again starts at the back.
+ * - `blocked`: The verdict is `block`.
+ * - `closed`: The performance is closed.
+ */
+export type QueueStatus =
+  | "not_queued"
+  | "waiting"
+  | "awaiting_verdict"
+  | "challenged"
+  | "admitted"
+  | "ended"
+  | "blocked"
+  | "closed";
+
+/**
+ * A block that can seat the party.
+ */
+export interface RankedBlock {
+  /**
+   * Its name.
+   */
+  block: string;
+  /**
+   * 1 for the best.
+   */
+  rank: number;
+  /**
+   * In how many positions the party fits in one row. They may overlap. 0 means that it must
+   * split.
+   */
+  runs: number;
+  /**
+   * Its score.
+   */
+  score: number;
+}
+
+/**
  * What came of a message.
  */
 export interface Received {
@@ -1571,6 +2030,203 @@ export type ReversalReason =
   | "amount_unfit";
 
 /**
+ * How a buyer reaches the seats.
+ *
+ * - `online`: Through the queue, so that an admission is needed.
+ * - `box_office`: Through staff, with no queue. Never let a buyer's own request choose it.
+ */
+export type SalesChannel = "online" | "box_office";
+
+/**
+ * The options that a buyer saved last.
+ */
+export interface SavedBuyerOptions {
+  /**
+   * The buyer.
+   */
+  buyer: string;
+  /**
+   * The buyer must join the queue before this.
+   */
+  expiresAt: Date;
+  /**
+   * The options.
+   */
+  options: BuyerOptions;
+  /**
+   * The performance.
+   */
+  performance: string;
+  /**
+   * Whether an earlier call had already done what this one asked.
+   */
+  replayed: boolean;
+}
+
+/**
+ * The statuses of a performance's seats.
+ */
+export interface SeatAvailability {
+  /**
+   * Every seat, or with `since`, the stretches in which one has changed.
+   */
+  sections: SeatStatuses[];
+  /**
+   * Pass it as `since` to get only what changes from now on.
+   */
+  version: number;
+}
+
+/**
+ * A hold on seats as it stands now.
+ */
+export interface SeatHold {
+  /**
+   * Whose it is.
+   */
+  buyer: string;
+  /**
+   * How it was made.
+   */
+  channel: SalesChannel;
+  /**
+   * When it was made.
+   */
+  createdAt: Date;
+  /**
+   * When its seats are free again, unless they are ordered.
+   */
+  expiresAt: Date;
+  /**
+   * Its id.
+   */
+  id: string;
+  /**
+   * The key of the command that made it.
+   */
+  key: string;
+  /**
+   * How long to wait before asking again. None once it has ended.
+   */
+  nextPollMs: number | null;
+  /**
+   * The book's time.
+   */
+  now: Date;
+  /**
+   * The order that took it over.
+   */
+  order: string | null;
+  /**
+   * The performance.
+   */
+  performance: string;
+  /**
+   * Whether an earlier call had already done what this one asked.
+   */
+  replayed: boolean;
+  /**
+   * Its seats.
+   */
+  seats: PlanSeat[];
+  /**
+   * Whether the book had to split the party over two rows.
+   */
+  split: boolean;
+  /**
+   * Whether it still keeps its seats.
+   */
+  status: SeatHoldStatus;
+  /**
+   * Never lower in a later reply.
+   */
+  version: number;
+}
+
+/**
+ * Whether a hold still keeps its seats. Only `open` ever changes.
+ *
+ * - `open`: It does.
+ * - `ordered`: An order has taken them over.
+ * - `replaced`: The buyer has held others.
+ * - `released`: It was given up, or the buyer's admission was ended.
+ * - `expired`: Its time ran out.
+ */
+export type SeatHoldStatus = "open" | "ordered" | "replaced" | "released" | "expired";
+
+/**
+ * What is special about a seat.
+ *
+ * - `wheelchair`: A place for a wheelchair. It goes only to those who ask.
+ * - `restricted_view`: Not all of the stage can be seen.
+ */
+export type SeatMark = "wheelchair" | "restricted_view";
+
+/**
+ * What a seat is known by. All three parts are text, compared byte for byte.
+ */
+export interface SeatName {
+  /**
+   * Its block.
+   */
+  block: string;
+  /**
+   * Its number in the row.
+   */
+  number: string;
+  /**
+   * Its row.
+   */
+  row: string;
+}
+
+/**
+ * A venue's seats: up to 200,000, in up to 1,000 blocks.
+ */
+export interface SeatPlan {
+  /**
+   * The seats. Blocks count in the order of their first seats.
+   */
+  seats: PlanSeat[];
+  /**
+   * What the reader of the file had to assume or leave out.
+   */
+  warnings: string[];
+}
+
+/**
+ * The statuses of up to 512 seats that follow each other in `venue_plan`.
+ */
+export interface SeatStatuses {
+  /**
+   * The index of the first.
+   */
+  first: number;
+  /**
+   * One letter a seat: `f` is free, `h` held, `s` sold and `b` blocked.
+   */
+  statuses: string;
+}
+
+/**
+ * What one kind of ticket is to cost.
+ */
+export interface SetTicketPrice {
+  /**
+   * Zero or more.
+   */
+  amount: Amount;
+  /**
+   * The category of the seat.
+   */
+  category: string;
+  /**
+   * Who it is for, such as `child`. `adult` unless given.
+   */
+  priceType?: string | null | undefined;
+}
+
+/**
  * One entry of an account, with what its transaction says about it.
  */
 export interface StatementLine {
@@ -1647,6 +2303,317 @@ export interface TakenLeg {
    */
   offer: string;
 }
+
+/**
+ * One seat of an order. It is valid while the order is `paid` and it has no `refund`.
+ */
+export interface Ticket {
+  /**
+   * The seat's block.
+   */
+  block: string;
+  /**
+   * The seat's category.
+   */
+  category: string;
+  /**
+   * The seat's index in `venue_plan`.
+   */
+  index: number;
+  /**
+   * The seat's number.
+   */
+  number: string;
+  /**
+   * What it cost when it was ordered.
+   */
+  price: string;
+  /**
+   * Who it is for.
+   */
+  priceType: string;
+  /**
+   * The refund, if staff have cancelled it.
+   */
+  refund: string | null;
+  /**
+   * The seat's row.
+   */
+  row: string;
+}
+
+/**
+ * An order of tickets as it stands now.
+ */
+export interface TicketOrder {
+  /**
+   * Whose it is.
+   */
+  buyer: string;
+  /**
+   * How it was made.
+   */
+  channel: SalesChannel;
+  /**
+   * When it was placed.
+   */
+  createdAt: Date;
+  /**
+   * The currency of that.
+   */
+  currency: string;
+  /**
+   * When its seats are free again, unless it is paid.
+   */
+  expiresAt: Date;
+  /**
+   * The hold that it took over.
+   */
+  hold: string;
+  /**
+   * Its id. Give it to the payment provider as the reference.
+   */
+  id: string;
+  /**
+   * The key of the command that made it.
+   */
+  key: string;
+  /**
+   * How long to wait before asking again. None unless a payment is pending.
+   */
+  nextPollMs: number | null;
+  /**
+   * The book's time.
+   */
+  now: Date;
+  /**
+   * The payment that bought it.
+   */
+  payment: string | null;
+  /**
+   * The performance.
+   */
+  performance: string;
+  /**
+   * Whether an earlier call had already done what this one asked.
+   */
+  replayed: boolean;
+  /**
+   * How far it has come.
+   */
+  status: TicketOrderStatus;
+  /**
+   * Its seats and their prices.
+   */
+  tickets: Ticket[];
+  /**
+   * What must be paid.
+   */
+  total: string;
+  /**
+   * Never lower in a later reply.
+   */
+  version: number;
+}
+
+/**
+ * How far an order has come. A late success can still turn any of them into `paid`.
+ *
+ * - `payment_pending`: Its seats are held until it is paid or its deadline passes.
+ * - `paid`: Its seats were sold.
+ * - `failed`: Its payment failed, and its seats were freed.
+ * - `expired`: It was not paid in time, and its seats were freed.
+ * - `cancelled`: The buyer cancelled it or placed another, and its seats were freed.
+ */
+export type TicketOrderStatus = "payment_pending" | "paid" | "failed" | "expired" | "cancelled";
+
+/**
+ * One report from the payment provider, or the refund of a cancelled ticket.
+ */
+export interface TicketPayment {
+  /**
+   * The money that moved, or that is to be given back.
+   */
+  amount: string | null;
+  /**
+   * When it was recorded.
+   */
+  createdAt: Date;
+  /**
+   * The currency of that, if it is known.
+   */
+  currency: string | null;
+  /**
+   * The book's id for it.
+   */
+  id: string;
+  /**
+   * Whether it is a success for an order that had ended unpaid.
+   */
+  late: boolean;
+  /**
+   * That order, if the book has it.
+   */
+  order: string | null;
+  /**
+   * The provider's id. For a cancelled ticket, that of the payment that bought it.
+   */
+  providerId: string;
+  /**
+   * Why it is `refund_due` or `parked`.
+   */
+  reason: TicketPaymentReason | null;
+  /**
+   * The order as the provider named it.
+   */
+  reference: string;
+  /**
+   * Whether an earlier call had already done what this one asked.
+   */
+  replayed: boolean;
+  /**
+   * When staff dealt with it.
+   */
+  resolvedAt: Date | null;
+  /**
+   * What the provider said.
+   */
+  result: TicketPaymentResult;
+  /**
+   * What the book made of it.
+   */
+  status: TicketPaymentStatus;
+  /**
+   * What it posted to the ledger.
+   */
+  transaction: string | null;
+}
+
+/**
+ * One page of a list.
+ */
+export interface TicketPaymentPage {
+  /**
+   * The page's items, in the list's order.
+   */
+  items: TicketPayment[];
+  /**
+   * Pass it as `after` to get the next page. There is none on the last page.
+   */
+  next: string | null;
+}
+
+/**
+ * Why a payment needs work.
+ *
+ * - `wrong_amount`: It is not the order's total, in the order's currency.
+ * - `second_payment`: The order had been paid already.
+ * - `seats_gone`: It came late, and a seat was no longer free.
+ * - `performance_closed`: It came late, and the performance was closed.
+ * - `over_limit`: It came late, and would take the buyer past the limit of tickets.
+ * - `ticket_cancelled`: Staff cancelled a ticket.
+ * - `failure_after_success`: A failure was reported after a success.
+ * - `unknown_order`: The book has no such order.
+ * - `contradiction`: The provider's id had been reported with another order, amount or currency.
+ * - `not_postable`: The ledger cannot hold the balance that it would make.
+ */
+export type TicketPaymentReason =
+  | "wrong_amount"
+  | "second_payment"
+  | "seats_gone"
+  | "performance_closed"
+  | "over_limit"
+  | "ticket_cancelled"
+  | "failure_after_success"
+  | "unknown_order"
+  | "contradiction"
+  | "not_postable";
+
+/**
+ * What the provider says of a payment.
+ *
+ * - `succeeded`: The money has moved.
+ * - `failed`: It has not.
+ */
+export type TicketPaymentResult = "succeeded" | "failed";
+
+/**
+ * What the book made of a report.
+ *
+ * - `accepted`: It bought the order's seats.
+ * - `failed`: A failure. It ended the order, if that was still pending.
+ * - `refund_due`: The money must be given back.
+ * - `parked`: Staff must look at it. It changed nothing else.
+ */
+export type TicketPaymentStatus = "accepted" | "failed" | "refund_due" | "parked";
+
+/**
+ * What one kind of ticket costs.
+ */
+export interface TicketPrice {
+  /**
+   * The price.
+   */
+  amount: string;
+  /**
+   * The category of the seat.
+   */
+  category: string;
+  /**
+   * Who it is for.
+   */
+  priceType: string;
+}
+
+/**
+ * An event of ticketing. Its `id` is that of the thing it names. A buyer's is the performance and the buyer, with U+001F between them.
+ *
+ * - `venue.added`: A venue was added.
+ * - `performance.added`: A performance was added.
+ * - `performance.configured`: A performance's settings or prices changed.
+ * - `performance.closed`: A performance was closed.
+ * - `performance.seats_blocked`: Staff took seats off sale.
+ * - `performance.seats_unblocked`: Staff put seats back on sale.
+ * - `buyer.joined`: A buyer took a place in the queue.
+ * - `buyer.admitted`: A buyer's turn came.
+ * - `buyer.judged`: The host gave its verdict on a buyer.
+ * - `buyer.left`: A buyer's admission or place in the queue ended.
+ * - `seat_hold.placed`: Seats were held.
+ * - `seat_hold.released`: A hold was given up or replaced.
+ * - `seat_hold.expired`: A hold reached its deadline.
+ * - `ticket_order.placed`: An order took over a hold.
+ * - `ticket_order.paid`: An order's seats were sold.
+ * - `ticket_order.failed`: An order's payment failed.
+ * - `ticket_order.expired`: An order was not paid in time.
+ * - `ticket_order.cancelled`: An unpaid order was cancelled.
+ * - `ticket_order.ticket_cancelled`: Staff cancelled one ticket of an order.
+ * - `ticket_payment.refund_due`: Money must be given back.
+ * - `ticket_payment.parked`: A report of the provider needs a look from staff.
+ * - `ticket_payment.resolved`: Staff dealt with a refund or a parked report.
+ */
+export type TicketingEvent =
+  | "venue.added"
+  | "performance.added"
+  | "performance.configured"
+  | "performance.closed"
+  | "performance.seats_blocked"
+  | "performance.seats_unblocked"
+  | "buyer.joined"
+  | "buyer.admitted"
+  | "buyer.judged"
+  | "buyer.left"
+  | "seat_hold.placed"
+  | "seat_hold.released"
+  | "seat_hold.expired"
+  | "ticket_order.placed"
+  | "ticket_order.paid"
+  | "ticket_order.failed"
+  | "ticket_order.expired"
+  | "ticket_order.cancelled"
+  | "ticket_order.ticket_cancelled"
+  | "ticket_payment.refund_due"
+  | "ticket_payment.parked"
+  | "ticket_payment.resolved";
 
 /**
  * A transaction as it stands now.
@@ -1823,6 +2790,54 @@ export interface TrialBalanceLine {
    * What open holds reserve.
    */
   held: string;
+}
+
+/**
+ * A venue, without its seats.
+ */
+export interface Venue {
+  /**
+   * Its blocks, in the plan's order.
+   */
+  blocks: VenueBlock[];
+  /**
+   * When it was added.
+   */
+  createdAt: Date;
+  /**
+   * The id that it was added with.
+   */
+  id: string;
+  /**
+   * Whether an earlier call had already added it.
+   */
+  replayed: boolean;
+  /**
+   * How many seats it has.
+   */
+  seats: number;
+}
+
+/**
+ * A block of a venue.
+ */
+export interface VenueBlock {
+  /**
+   * Its name.
+   */
+  block: string;
+  /**
+   * The index of its first seat in `venue_plan`. The others follow it.
+   */
+  first: number;
+  /**
+   * How many seats it has.
+   */
+  seats: number;
+  /**
+   * What buyers' preferences are matched against.
+   */
+  tags: string[];
 }
 
 /**
@@ -3248,6 +4263,689 @@ export interface MatchingLegsInReviewInput {
 }
 
 /**
+ * Adds a venue, which never changes afterwards. Adding it again in the same way gives it back.
+ */
+export interface TicketingAddVenueInput {
+  /**
+   * Any name that no other venue has.
+   */
+  id: string;
+  /**
+   * Its seats.
+   */
+  plan: SeatPlan;
+  /**
+   * The tags of its blocks, for recommendations.
+   */
+  tags?: BlockTags[] | null | undefined;
+}
+
+/**
+ * One venue, with its blocks.
+ */
+export interface TicketingVenueInput {
+  /**
+   * The venue.
+   */
+  id: string;
+}
+
+/**
+ * A venue's seats: block by block, front to back, then by column. Availability and the SVG
+ * know a seat by its index in this order.
+ */
+export interface TicketingVenuePlanInput {
+  /**
+   * The venue.
+   */
+  id: string;
+}
+
+/**
+ * Puts a venue's seats on sale. Adding it again in the same way gives it as it stands
+ * now.
+ */
+export interface TicketingAddPerformanceInput {
+  /**
+   * Any name that no other performance has.
+   */
+  id: string;
+  /**
+   * Where it takes place.
+   */
+  venue: string;
+  /**
+   * The currency of its prices, which has been added to the ledger.
+   */
+  currency: string;
+  /**
+   * At least one price for each category of the venue.
+   */
+  prices: SetTicketPrice[];
+  /**
+   * When the first buyer is admitted. At once unless given.
+   */
+  opensAt?: Date | null | undefined;
+  /**
+   * Shuffles those who join before `opens_at`. Keep it secret until then.
+   */
+  shuffleSeed?: string | null | undefined;
+  /**
+   * The account that sales are paid from: what the payment provider owes. It needs
+   * `revenue_account`.
+   */
+  providerAccount?: string | null | undefined;
+  /**
+   * The account that sales are paid to. Without it no money is posted.
+   */
+  revenueAccount?: string | null | undefined;
+  /**
+   * Whether an admission counts only once the host's verdict is `pass`. Off at
+   * first.
+   */
+  requireVerdict?: boolean | null | undefined;
+  /**
+   * How long saved options wait for the buyer to join. 900 at first.
+   */
+  optionsSeconds?: number | null | undefined;
+  /**
+   * How many buyers are admitted each second, evenly spaced. 100 at first.
+   */
+  admitPerSecond?: number | null | undefined;
+  /**
+   * The most buyers who are admitted at one time. 0, which is no cap, at first.
+   */
+  maxInside?: number | null | undefined;
+  /**
+   * How long an admission lasts. 900 at first.
+   */
+  admissionSeconds?: number | null | undefined;
+  /**
+   * Ranks up to this are near the front. 1,000 at first.
+   */
+  nearRank?: number | null | undefined;
+  /**
+   * Ranks past this are far back. 10,000 at first.
+   */
+  farRank?: number | null | undefined;
+  /**
+   * The time between polls near the front. 1,500 at first.
+   */
+  nearPollMs?: number | null | undefined;
+  /**
+   * The time between polls in the middle, and of a hold or an order. 3,000 at first.
+   */
+  pollMs?: number | null | undefined;
+  /**
+   * The time between polls far back. 5,000 at first.
+   */
+  farPollMs?: number | null | undefined;
+  /**
+   * The most blocks in a recommendation. 10 at first.
+   */
+  maxBlocks?: number | null | undefined;
+  /**
+   * The most seats in one hold or order, up to 32. 8 at first.
+   */
+  maxSeats?: number | null | undefined;
+  /**
+   * How long a hold lasts. 300 at first.
+   */
+  holdSeconds?: number | null | undefined;
+  /**
+   * How much longer than the first hold its replacements can last. 300 at first.
+   */
+  renewalSeconds?: number | null | undefined;
+  /**
+   * The time to pay for an order. 600 at first.
+   */
+  paymentSeconds?: number | null | undefined;
+  /**
+   * The most tickets of one buyer, over all orders. 0, which is no limit, at first.
+   */
+  maxTicketsPerBuyer?: number | null | undefined;
+}
+
+/**
+ * Changes what is given. Deadlines that are set and orders that are placed stay as
+ * they are.
+ */
+export interface TicketingConfigurePerformanceInput {
+  /**
+   * Names this attempt: 1 to 255 bytes, unique in the book. Sending it again with the same
+   * request changes nothing, and gives what the first call made.
+   */
+  key: string;
+  /**
+   * The performance.
+   */
+  id: string;
+  /**
+   * Replaces all prices.
+   */
+  prices?: SetTicketPrice[] | null | undefined;
+  /**
+   * Whether an admission counts only once the host's verdict is `pass`.
+   */
+  requireVerdict?: boolean | null | undefined;
+  /**
+   * How long saved options wait for the buyer to join. 900 at first.
+   */
+  optionsSeconds?: number | null | undefined;
+  /**
+   * How many buyers are admitted each second, evenly spaced. 100 at first.
+   */
+  admitPerSecond?: number | null | undefined;
+  /**
+   * The most buyers who are admitted at one time. 0, which is no cap, at first.
+   */
+  maxInside?: number | null | undefined;
+  /**
+   * How long an admission lasts. 900 at first.
+   */
+  admissionSeconds?: number | null | undefined;
+  /**
+   * Ranks up to this are near the front. 1,000 at first.
+   */
+  nearRank?: number | null | undefined;
+  /**
+   * Ranks past this are far back. 10,000 at first.
+   */
+  farRank?: number | null | undefined;
+  /**
+   * The time between polls near the front. 1,500 at first.
+   */
+  nearPollMs?: number | null | undefined;
+  /**
+   * The time between polls in the middle, and of a hold or an order. 3,000 at first.
+   */
+  pollMs?: number | null | undefined;
+  /**
+   * The time between polls far back. 5,000 at first.
+   */
+  farPollMs?: number | null | undefined;
+  /**
+   * The most blocks in a recommendation. 10 at first.
+   */
+  maxBlocks?: number | null | undefined;
+  /**
+   * The most seats in one hold or order, up to 32. 8 at first.
+   */
+  maxSeats?: number | null | undefined;
+  /**
+   * How long a hold lasts. 300 at first.
+   */
+  holdSeconds?: number | null | undefined;
+  /**
+   * How much longer than the first hold its replacements can last. 300 at first.
+   */
+  renewalSeconds?: number | null | undefined;
+  /**
+   * The time to pay for an order. 600 at first.
+   */
+  paymentSeconds?: number | null | undefined;
+  /**
+   * The most tickets of one buyer, over all orders. 0, which is no limit, at first.
+   */
+  maxTicketsPerBuyer?: number | null | undefined;
+}
+
+/**
+ * Ends the sale for good, and sends away everyone who waits or is admitted. Unpaid orders can
+ * be paid until their deadlines, and tickets can still be cancelled.
+ */
+export interface TicketingClosePerformanceInput {
+  /**
+   * The performance.
+   */
+  id: string;
+}
+
+/**
+ * One performance, with its settings and its counts of seats and buyers.
+ */
+export interface TicketingPerformanceInput {
+  /**
+   * The performance.
+   */
+  id: string;
+}
+
+/**
+ * Takes free seats off sale: all of them, or none if one is held or sold.
+ */
+export interface TicketingBlockSeatsInput {
+  /**
+   * Names this attempt: 1 to 255 bytes, unique in the book. Sending it again with the same
+   * request changes nothing, and gives what the first call made.
+   */
+  key: string;
+  /**
+   * The performance.
+   */
+  performance: string;
+  /**
+   * The seats. Some may be blocked already.
+   */
+  seats: SeatName[];
+}
+
+/**
+ * Puts blocked seats back on sale.
+ */
+export interface TicketingUnblockSeatsInput {
+  /**
+   * Names this attempt: 1 to 255 bytes, unique in the book. Sending it again with the same
+   * request changes nothing, and gives what the first call made.
+   */
+  key: string;
+  /**
+   * The performance.
+   */
+  performance: string;
+  /**
+   * The seats. Those that are not blocked stay as they are.
+   */
+  seats: SeatName[];
+}
+
+/**
+ * The status of every seat, or what has changed since a version. It needs no admission.
+ */
+export interface TicketingAvailabilityInput {
+  /**
+   * The performance.
+   */
+  performance: string;
+  /**
+   * The `version` of an earlier reply.
+   */
+  since?: number | null | undefined;
+}
+
+/**
+ * A performance's seats as SVG, coloured by status. It needs no admission.
+ */
+export interface TicketingSeatMapInput {
+  /**
+   * The performance.
+   */
+  performance: string;
+  /**
+   * Draws only this block.
+   */
+  block?: string | null | undefined;
+}
+
+/**
+ * Saves what a buyer is looking for. Joining the queue copies it, and so does joining again.
+ */
+export interface TicketingSaveOptionsInput {
+  /**
+   * Names this attempt: 1 to 255 bytes, unique in the book. Sending it again with the same
+   * request changes nothing, and gives what the first call made.
+   */
+  key: string;
+  /**
+   * The performance.
+   */
+  performance: string;
+  /**
+   * The buyer.
+   */
+  buyer: string;
+  /**
+   * How many tickets: 1 to the performance's `max_seats`.
+   */
+  count: number;
+  /**
+   * Whether the book picks the seats in a block, or the buyer names them. On unless given.
+   */
+  recommend?: boolean | null | undefined;
+  /**
+   * Whether two rows will do, one behind the other. Off unless given.
+   */
+  allowSplit?: boolean | null | undefined;
+  /**
+   * Whether the party needs a wheelchair seat. Off unless given.
+   */
+  wheelchair?: boolean | null | undefined;
+}
+
+/**
+ * Puts a buyer with saved options at the back of the queue. One who waits or is admitted keeps
+ * that place, and takes up any options saved since.
+ */
+export interface TicketingJoinQueueInput {
+  /**
+   * The performance.
+   */
+  performance: string;
+  /**
+   * The buyer.
+   */
+  buyer: string;
+}
+
+/**
+ * Where a buyer stands. This is the call to poll.
+ */
+export interface TicketingQueuePlaceInput {
+  /**
+   * The performance.
+   */
+  performance: string;
+  /**
+   * The buyer.
+   */
+  buyer: string;
+}
+
+/**
+ * Records the host's bot check of a buyer, before or after the buyer's turn. It stands until
+ * the next one.
+ */
+export interface TicketingRecordVerdictInput {
+  /**
+   * Names this attempt: 1 to 255 bytes, unique in the book. Sending it again with the same
+   * request changes nothing, and gives what the first call made.
+   */
+  key: string;
+  /**
+   * The performance.
+   */
+  performance: string;
+  /**
+   * The buyer.
+   */
+  buyer: string;
+  /**
+   * The verdict.
+   */
+  verdict: BotVerdict;
+}
+
+/**
+ * Ends a buyer's admission early, if there is one, which makes room under `max_inside`. The
+ * buyer's hold is released. An unpaid order can still be paid.
+ */
+export interface TicketingEndAdmissionInput {
+  /**
+   * Names this attempt: 1 to 255 bytes, unique in the book. Sending it again with the same
+   * request changes nothing, and gives what the first call made.
+   */
+  key: string;
+  /**
+   * The performance.
+   */
+  performance: string;
+  /**
+   * The buyer.
+   */
+  buyer: string;
+}
+
+/**
+ * The best blocks that can seat the buyer's party now: by score, then by most free runs, then
+ * in the plan's order. The seats of the buyer's own hold count as free.
+ */
+export interface TicketingRecommendBlocksInput {
+  /**
+   * The performance.
+   */
+  performance: string;
+  /**
+   * The buyer, who must be admitted.
+   */
+  buyer: string;
+  /**
+   * If there are any, only these blocks are considered.
+   */
+  preferred?: string[] | null | undefined;
+  /**
+   * A block scores the sum of the weights of its tags.
+   */
+  preferences?: BlockPreference[] | null | undefined;
+  /**
+   * The caller's own scores, which win over `preferences`.
+   */
+  scores?: BlockScore[] | null | undefined;
+  /**
+   * How many seats, in place of the buyer's options.
+   */
+  count?: number | null | undefined;
+  /**
+   * Whether two rows will do, in place of the buyer's options.
+   */
+  allowSplit?: boolean | null | undefined;
+  /**
+   * Whether a wheelchair seat is needed, in place of the buyer's options.
+   */
+  wheelchair?: boolean | null | undefined;
+  /**
+   * `online` unless given.
+   */
+  channel?: SalesChannel | null | undefined;
+}
+
+/**
+ * Holds the best seats of a block, or the seats that are named: all of them or none. If that
+ * succeeds it replaces the buyer's earlier hold, whose seats it may take again.
+ */
+export interface TicketingHoldSeatsInput {
+  /**
+   * Names this attempt: 1 to 255 bytes, unique in the book. Sending it again with the same
+   * request changes nothing, and gives what the first call made.
+   */
+  key: string;
+  /**
+   * The performance.
+   */
+  performance: string;
+  /**
+   * The buyer, who must be admitted.
+   */
+  buyer: string;
+  /**
+   * The block to find seats in, with recommendation on.
+   */
+  block?: string | null | undefined;
+  /**
+   * The seats, with recommendation off.
+   */
+  seats?: SeatName[] | null | undefined;
+  /**
+   * How many seats, in place of the buyer's options.
+   */
+  count?: number | null | undefined;
+  /**
+   * Whether two rows will do, in place of the buyer's options.
+   */
+  allowSplit?: boolean | null | undefined;
+  /**
+   * Whether a wheelchair seat is needed, in place of the buyer's options.
+   */
+  wheelchair?: boolean | null | undefined;
+  /**
+   * `online` unless given.
+   */
+  channel?: SalesChannel | null | undefined;
+}
+
+/**
+ * Gives up a hold. One that has ended is given as it stands.
+ */
+export interface TicketingReleaseSeatsInput {
+  /**
+   * The hold.
+   */
+  id: string;
+  /**
+   * Its buyer, who must be admitted.
+   */
+  buyer: string;
+  /**
+   * `online` unless given.
+   */
+  channel?: SalesChannel | null | undefined;
+}
+
+/**
+ * One of a buyer's holds.
+ */
+export interface TicketingSeatHoldInput {
+  /**
+   * The hold.
+   */
+  id: string;
+  /**
+   * Its buyer.
+   */
+  buyer: string;
+}
+
+/**
+ * Turns a buyer's open hold into an order that awaits payment, at today's prices. It cancels
+ * the buyer's earlier unpaid order.
+ */
+export interface TicketingPlaceOrderInput {
+  /**
+   * Names this attempt: 1 to 255 bytes, unique in the book. Sending it again with the same
+   * request changes nothing, and gives what the first call made.
+   */
+  key: string;
+  /**
+   * The hold.
+   */
+  hold: string;
+  /**
+   * Its buyer, who must be admitted.
+   */
+  buyer: string;
+  /**
+   * One for each seat, in the hold's order. All `adult` unless given.
+   */
+  priceTypes?: string[] | null | undefined;
+  /**
+   * The total that the buyer was shown. It is only compared.
+   */
+  expectedTotal?: Amount | null | undefined;
+  /**
+   * `online` unless given.
+   */
+  channel?: SalesChannel | null | undefined;
+}
+
+/**
+ * Cancels an unpaid order and frees its seats. One that has ended unpaid is given as it
+ * stands.
+ */
+export interface TicketingCancelOrderInput {
+  /**
+   * The order.
+   */
+  id: string;
+  /**
+   * Its buyer, who must be admitted.
+   */
+  buyer: string;
+  /**
+   * `online` unless given.
+   */
+  channel?: SalesChannel | null | undefined;
+}
+
+/**
+ * Cancels one ticket of a paid order: frees its seat, posts its price back, and records a
+ * refund as due. Asking again changes nothing.
+ */
+export interface TicketingCancelTicketInput {
+  /**
+   * The order.
+   */
+  order: string;
+  /**
+   * The ticket's seat.
+   */
+  seat: SeatName;
+}
+
+/**
+ * One order, by its id.
+ */
+export interface TicketingOrderInput {
+  /**
+   * The order.
+   */
+  id: string;
+  /**
+   * Finds it only if it is this buyer's.
+   */
+  buyer?: string | null | undefined;
+}
+
+/**
+ * Records what the payment provider reports, in any order and any number of times. It needs
+ * no admission, and no well-formed report is refused: read the reply's `status`.
+ */
+export interface TicketingRecordPaymentInput {
+  /**
+   * The provider's id for the payment, unique in the book. With `result` it tells a repeat.
+   */
+  providerId: string;
+  /**
+   * The id of the order, as the provider gives it back.
+   */
+  order: string;
+  /**
+   * What happened.
+   */
+  result: TicketPaymentResult;
+  /**
+   * The money that moved. A success must have it.
+   */
+  amount?: Amount | null | undefined;
+  /**
+   * The currency of that. The order's unless given.
+   */
+  currency?: string | null | undefined;
+}
+
+/**
+ * Says that a refund has been made, or a parked report dealt with. It moves no money.
+ */
+export interface TicketingResolvePaymentInput {
+  /**
+   * The payment.
+   */
+  id: string;
+}
+
+/**
+ * One payment, by the book's id for it.
+ */
+export interface TicketingPaymentInput {
+  /**
+   * The payment.
+   */
+  id: string;
+}
+
+/**
+ * The refunds that are due and the reports that are parked, oldest first.
+ */
+export interface TicketingOpenPaymentsInput {
+  /**
+   * The `next` of the page before.
+   */
+  after?: string | null | undefined;
+  /**
+   * The most to give, up to 1,000. 100 unless given.
+   */
+  limit?: number | null | undefined;
+}
+
+/**
  * Compares banks' books: each two settlement accounts must cancel out, but for the money in
  * flight between them. Take the positions while no message is being received, or a payment
  * that moves between two of the reads shows as a difference.
@@ -3350,6 +5048,150 @@ export interface MatchingDecideAttemptInput {
    * A remainder of at most this is too small for the LP.
    */
   dustFloor?: Amount | null | undefined;
+}
+
+/**
+ * Reads a pretix seating plan, or CSV as a spreadsheet saves it.
+ */
+export interface TicketingParsePlanInput {
+  /**
+   * The file's text.
+   */
+  text: string;
+  /**
+   * Marks every seat of these categories as a wheelchair seat. A pretix plan has no other
+   * way to say so.
+   */
+  wheelchairCategories?: string[] | null | undefined;
+}
+
+/**
+ * Makes a plan of rectangular blocks.
+ */
+export interface TicketingGridPlanInput {
+  /**
+   * The blocks.
+   */
+  blocks: GridBlock[];
+  /**
+   * Seats that do not exist. Each leaves a gap.
+   */
+  missing?: SeatName[] | null | undefined;
+  /**
+   * Places for wheelchairs.
+   */
+  wheelchair?: SeatName[] | null | undefined;
+  /**
+   * Seats with a restricted view.
+   */
+  restrictedView?: SeatName[] | null | undefined;
+}
+
+/**
+ * The best seats together in a block, if it has any.
+ *
+ * One row always wins over two. Then the row nearest the front wins, then the fewest single
+ * seats left stranded, then the nearest to the block's centre, then the lowest column. Two
+ * rows must be neighbours and share a column; after the row, the most shared columns win.
+ */
+export interface TicketingBestSeatsInput {
+  /**
+   * The venue's seats.
+   */
+  plan: SeatPlan;
+  /**
+   * The block to look in.
+   */
+  block: string;
+  /**
+   * How many seats, 1 to 32.
+   */
+  count: number;
+  /**
+   * The seats that are not free.
+   */
+  taken?: SeatName[] | null | undefined;
+  /**
+   * Whether two rows will do, one behind the other. Off unless given.
+   */
+  allowSplit?: boolean | null | undefined;
+  /**
+   * Whether the party gets at least one wheelchair seat, or none. Off unless given.
+   */
+  wheelchair?: boolean | null | undefined;
+}
+
+/**
+ * The best blocks that can seat a party: by score, then by most free runs, then in the plan's
+ * order.
+ */
+export interface TicketingRankBlocksInput {
+  /**
+   * The venue's seats.
+   */
+  plan: SeatPlan;
+  /**
+   * How many seats, 1 to 32.
+   */
+  count: number;
+  /**
+   * The seats that are not free.
+   */
+  taken?: SeatName[] | null | undefined;
+  /**
+   * Whether two rows will do, one behind the other. Off unless given.
+   */
+  allowSplit?: boolean | null | undefined;
+  /**
+   * Whether the party gets at least one wheelchair seat, or none. Off unless given.
+   */
+  wheelchair?: boolean | null | undefined;
+  /**
+   * The tags of the blocks.
+   */
+  tags?: BlockTags[] | null | undefined;
+  /**
+   * If there are any, only these blocks are considered.
+   */
+  preferred?: string[] | null | undefined;
+  /**
+   * A block scores the sum of the weights of its tags.
+   */
+  preferences?: BlockPreference[] | null | undefined;
+  /**
+   * The caller's own scores, which win over `preferences`.
+   */
+  scores?: BlockScore[] | null | undefined;
+  /**
+   * The most blocks to give, up to 1,000. 10 unless given.
+   */
+  limit?: number | null | undefined;
+}
+
+/**
+ * Draws a plan as SVG. Each seat is a `circle` with the classes `seat` and its status.
+ */
+export interface TicketingRenderPlanInput {
+  /**
+   * The venue's seats.
+   */
+  plan: SeatPlan;
+  /**
+   * Draws only this block.
+   */
+  block?: string | null | undefined;
+  /**
+   * The seats to show as held.
+   */
+  held?: SeatName[] | null | undefined;
+  /**
+   * The seats to show as sold.
+   */
+  sold?: SeatName[] | null | undefined;
+  /**
+   * The seats to show as blocked.
+   */
+  blocked?: SeatName[] | null | undefined;
 }
 
 /**
@@ -3828,6 +5670,196 @@ export interface LegNotCoveredError extends BaseError {
   leg: number;
 }
 
+/**
+ * A seating plan cannot be read, or is ambiguous. `line` counts from 1, where one is to
+ * blame.
+ */
+export interface InvalidPlanError extends BaseError {
+  code: "invalid_plan";
+  line: number | null;
+  problem: string;
+}
+
+/**
+ * The book has no such venue.
+ */
+export interface VenueNotFoundError extends BaseError {
+  code: "venue_not_found";
+  venue: string;
+}
+
+/**
+ * The book has no such performance.
+ */
+export interface PerformanceNotFoundError extends BaseError {
+  code: "performance_not_found";
+  performance: string;
+}
+
+/**
+ * The performance is no longer on sale.
+ */
+export interface PerformanceClosedError extends BaseError {
+  code: "performance_closed";
+  performance: string;
+}
+
+/**
+ * The plan has no such block.
+ */
+export interface SeatBlockNotFoundError extends BaseError {
+  code: "seat_block_not_found";
+  block: string;
+}
+
+/**
+ * The plan or the order has no such seat.
+ */
+export interface SeatNotFoundError extends BaseError {
+  code: "seat_not_found";
+  seat: SeatName;
+}
+
+/**
+ * The buyer has saved no options, or they have run out.
+ */
+export interface OptionsRequiredError extends BaseError {
+  code: "options_required";
+  buyer: string;
+}
+
+/**
+ * The host's verdict on the buyer is `block`.
+ */
+export interface BuyerBlockedError extends BaseError {
+  code: "buyer_blocked";
+  buyer: string;
+}
+
+/**
+ * The buyer has no admission that counts. `place` says where they stand.
+ */
+export interface NotAdmittedError extends BaseError {
+  code: "not_admitted";
+  buyer: string;
+  place: QueueStatus;
+}
+
+/**
+ * With recommendation on a buyer names a block, and with it off, seats.
+ */
+export interface WrongSeatChoiceError extends BaseError {
+  code: "wrong_seat_choice";
+  recommend: boolean;
+}
+
+/**
+ * That is more seats than one hold or order may have.
+ */
+export interface TooManySeatsError extends BaseError {
+  code: "too_many_seats";
+  most: number;
+}
+
+/**
+ * The block cannot seat the party together.
+ */
+export interface NoSeatsTogetherError extends BaseError {
+  code: "no_seats_together";
+  block: string;
+  count: number;
+}
+
+/**
+ * These seats are held, sold or blocked. No seat was changed.
+ */
+export interface SeatsTakenError extends BaseError {
+  code: "seats_taken";
+  seats: SeatName[];
+}
+
+/**
+ * The seat is for a wheelchair, and the buyer has not asked for one.
+ */
+export interface WheelchairSeatError extends BaseError {
+  code: "wheelchair_seat";
+  seat: SeatName;
+}
+
+/**
+ * This buyer has no such hold. Another buyer's gets the same answer.
+ */
+export interface SeatHoldNotFoundError extends BaseError {
+  code: "seat_hold_not_found";
+  id: string;
+}
+
+/**
+ * The hold has expired, or was released, replaced or ordered.
+ */
+export interface SeatHoldEndedError extends BaseError {
+  code: "seat_hold_ended";
+  id: string;
+}
+
+/**
+ * The performance has no such price.
+ */
+export interface TicketPriceNotFoundError extends BaseError {
+  code: "ticket_price_not_found";
+  category: string;
+  priceType: string;
+}
+
+/**
+ * The total is not what the buyer expected. The hold stays.
+ */
+export interface TicketPriceChangedError extends BaseError {
+  code: "ticket_price_changed";
+  total: string;
+}
+
+/**
+ * The order would take the buyer past the performance's limit.
+ */
+export interface TicketLimitReachedError extends BaseError {
+  code: "ticket_limit_reached";
+  bought: number;
+  most: number;
+}
+
+/**
+ * There is no such order, or it is another buyer's.
+ */
+export interface TicketOrderNotFoundError extends BaseError {
+  code: "ticket_order_not_found";
+  id: string;
+}
+
+/**
+ * The order is paid, so only staff can cancel its tickets.
+ */
+export interface TicketOrderPaidError extends BaseError {
+  code: "ticket_order_paid";
+  id: string;
+}
+
+/**
+ * The order is not paid, so it has no ticket to refund.
+ */
+export interface TicketOrderNotPaidError extends BaseError {
+  code: "ticket_order_not_paid";
+  id: string;
+}
+
+/**
+ * The book has no such payment.
+ */
+export interface TicketPaymentNotFoundError extends BaseError {
+  code: "ticket_payment_not_found";
+  id: string;
+}
+
 /** Every error. The packages export it as HoldbookError. */
 export type AnyError =
   | InvalidInputError
@@ -3885,4 +5917,27 @@ export type AnyError =
   | LegInReviewError
   | LegNotInReviewError
   | LegEndedError
-  | LegNotCoveredError;
+  | LegNotCoveredError
+  | InvalidPlanError
+  | VenueNotFoundError
+  | PerformanceNotFoundError
+  | PerformanceClosedError
+  | SeatBlockNotFoundError
+  | SeatNotFoundError
+  | OptionsRequiredError
+  | BuyerBlockedError
+  | NotAdmittedError
+  | WrongSeatChoiceError
+  | TooManySeatsError
+  | NoSeatsTogetherError
+  | SeatsTakenError
+  | WheelchairSeatError
+  | SeatHoldNotFoundError
+  | SeatHoldEndedError
+  | TicketPriceNotFoundError
+  | TicketPriceChangedError
+  | TicketLimitReachedError
+  | TicketOrderNotFoundError
+  | TicketOrderPaidError
+  | TicketOrderNotPaidError
+  | TicketPaymentNotFoundError;

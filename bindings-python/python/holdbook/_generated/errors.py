@@ -5,6 +5,7 @@ from datetime import datetime
 from decimal import Decimal
 
 from holdbook._error import HoldbookError, StorageError
+from holdbook._generated.values import QueueStatus, SeatName
 
 
 class InvalidInput(HoldbookError):
@@ -489,3 +490,194 @@ class LegNotCovered(HoldbookError):
     status = 409
     id: str
     leg: int
+
+
+class InvalidPlan(HoldbookError):
+    """A seating plan cannot be read, or is ambiguous. `line` counts from 1, where one is to
+    blame.
+    """
+
+    code = "invalid_plan"
+    status = 400
+    line: int | None
+    problem: str
+
+
+class VenueNotFound(HoldbookError):
+    """The book has no such venue."""
+
+    code = "venue_not_found"
+    status = 404
+    venue: str
+
+
+class PerformanceNotFound(HoldbookError):
+    """The book has no such performance."""
+
+    code = "performance_not_found"
+    status = 404
+    performance: str
+
+
+class PerformanceClosed(HoldbookError):
+    """The performance is no longer on sale."""
+
+    code = "performance_closed"
+    status = 409
+    performance: str
+
+
+class SeatBlockNotFound(HoldbookError):
+    """The plan has no such block."""
+
+    code = "seat_block_not_found"
+    status = 404
+    block: str
+
+
+class SeatNotFound(HoldbookError):
+    """The plan or the order has no such seat."""
+
+    code = "seat_not_found"
+    status = 404
+    seat: SeatName
+
+
+class OptionsRequired(HoldbookError):
+    """The buyer has saved no options, or they have run out."""
+
+    code = "options_required"
+    status = 409
+    buyer: str
+
+
+class BuyerBlocked(HoldbookError):
+    """The host's verdict on the buyer is `block`."""
+
+    code = "buyer_blocked"
+    status = 403
+    buyer: str
+
+
+class NotAdmitted(HoldbookError):
+    """The buyer has no admission that counts. `place` says where they stand."""
+
+    code = "not_admitted"
+    status = 403
+    buyer: str
+    place: QueueStatus
+
+
+class WrongSeatChoice(HoldbookError):
+    """With recommendation on a buyer names a block, and with it off, seats."""
+
+    code = "wrong_seat_choice"
+    status = 409
+    recommend: bool
+
+
+class TooManySeats(HoldbookError):
+    """That is more seats than one hold or order may have."""
+
+    code = "too_many_seats"
+    status = 422
+    most: int
+
+
+class NoSeatsTogether(HoldbookError):
+    """The block cannot seat the party together."""
+
+    code = "no_seats_together"
+    status = 409
+    block: str
+    count: int
+
+
+class SeatsTaken(HoldbookError):
+    """These seats are held, sold or blocked. No seat was changed."""
+
+    code = "seats_taken"
+    status = 409
+    seats: list[SeatName]
+
+
+class WheelchairSeat(HoldbookError):
+    """The seat is for a wheelchair, and the buyer has not asked for one."""
+
+    code = "wheelchair_seat"
+    status = 409
+    seat: SeatName
+
+
+class SeatHoldNotFound(HoldbookError):
+    """This buyer has no such hold. Another buyer's gets the same answer."""
+
+    code = "seat_hold_not_found"
+    status = 404
+    id: str
+
+
+class SeatHoldEnded(HoldbookError):
+    """The hold has expired, or was released, replaced or ordered."""
+
+    code = "seat_hold_ended"
+    status = 409
+    id: str
+
+
+class TicketPriceNotFound(HoldbookError):
+    """The performance has no such price."""
+
+    code = "ticket_price_not_found"
+    status = 422
+    category: str
+    price_type: str
+
+
+class TicketPriceChanged(HoldbookError):
+    """The total is not what the buyer expected. The hold stays."""
+
+    code = "ticket_price_changed"
+    status = 409
+    total: Decimal
+
+
+class TicketLimitReached(HoldbookError):
+    """The order would take the buyer past the performance's limit."""
+
+    code = "ticket_limit_reached"
+    status = 409
+    bought: int
+    most: int
+
+
+class TicketOrderNotFound(HoldbookError):
+    """There is no such order, or it is another buyer's."""
+
+    code = "ticket_order_not_found"
+    status = 404
+    id: str
+
+
+class TicketOrderPaid(HoldbookError):
+    """The order is paid, so only staff can cancel its tickets."""
+
+    code = "ticket_order_paid"
+    status = 409
+    id: str
+
+
+class TicketOrderNotPaid(HoldbookError):
+    """The order is not paid, so it has no ticket to refund."""
+
+    code = "ticket_order_not_paid"
+    status = 409
+    id: str
+
+
+class TicketPaymentNotFound(HoldbookError):
+    """The book has no such payment."""
+
+    code = "ticket_payment_not_found"
+    status = 404
+    id: str

@@ -13,6 +13,10 @@ from holdbook._generated.values import (
     AccountPage,
     AuditReport,
     BankPosition,
+    BlockPreference,
+    BlockScore,
+    BlockTags,
+    BotVerdict,
     Consumer,
     Currency,
     CurrencyPage,
@@ -36,13 +40,28 @@ from holdbook._generated.values import (
     MatchOrderPage,
     Message,
     MessagePage,
+    Performance,
+    QueuePlace,
+    RankedBlock,
     Received,
     Redacted,
     Rest,
+    SalesChannel,
+    SavedBuyerOptions,
+    SeatAvailability,
+    SeatHold,
+    SeatName,
+    SeatPlan,
+    SetTicketPrice,
     StatementLinePage,
+    TicketOrder,
+    TicketPayment,
+    TicketPaymentPage,
+    TicketPaymentResult,
     Transaction,
     TransactionPage,
     TrialBalance,
+    Venue,
     VersionPage,
 )
 
@@ -1198,6 +1217,627 @@ class Matching:
         )
 
 
+class Ticketing:
+    """The operations of `book.ticketing`."""
+
+    def __init__(self, call: Caller) -> None:
+        self._call = call
+
+    def add_venue(
+        self, id: str, *, plan: SeatPlan, tags: Sequence[BlockTags] | None = None
+    ) -> Venue:
+        """Adds a venue, which never changes afterwards. Adding it again in the same way gives it
+        back.
+
+        Args:
+            id: Any name that no other venue has.
+            plan: Its seats.
+            tags: The tags of its blocks, for recommendations.
+        """
+        return self._call(
+            operations.TICKETING_ADD_VENUE, {"id": id, "plan": plan, "tags": tags}
+        )
+
+    def venue(self, id: str) -> Venue:
+        """One venue, with its blocks.
+
+        Args:
+            id: The venue.
+        """
+        return self._call(operations.TICKETING_VENUE, {"id": id})
+
+    def venue_plan(self, id: str) -> SeatPlan:
+        """A venue's seats: block by block, front to back, then by column. Availability and the
+        SVG know a seat by its index in this order.
+
+        Args:
+            id: The venue.
+        """
+        return self._call(operations.TICKETING_VENUE_PLAN, {"id": id})
+
+    def add_performance(
+        self,
+        id: str,
+        *,
+        venue: str,
+        currency: str,
+        prices: Sequence[SetTicketPrice],
+        opens_at: datetime | None = None,
+        shuffle_seed: str | None = None,
+        provider_account: str | None = None,
+        revenue_account: str | None = None,
+        require_verdict: bool | None = None,
+        options_seconds: int | None = None,
+        admit_per_second: int | None = None,
+        max_inside: int | None = None,
+        admission_seconds: int | None = None,
+        near_rank: int | None = None,
+        far_rank: int | None = None,
+        near_poll_ms: int | None = None,
+        poll_ms: int | None = None,
+        far_poll_ms: int | None = None,
+        max_blocks: int | None = None,
+        max_seats: int | None = None,
+        hold_seconds: int | None = None,
+        renewal_seconds: int | None = None,
+        payment_seconds: int | None = None,
+        max_tickets_per_buyer: int | None = None,
+    ) -> Performance:
+        """Puts a venue's seats on sale. Adding it again in the same way gives it as it stands
+        now.
+
+        Args:
+            id: Any name that no other performance has.
+            venue: Where it takes place.
+            currency: The currency of its prices, which has been added to the ledger.
+            prices: At least one price for each category of the venue.
+            opens_at: When the first buyer is admitted. At once unless given.
+            shuffle_seed: Shuffles those who join before `opens_at`. Keep it secret until
+                then.
+            provider_account: The account that sales are paid from: what the payment provider
+                owes. It needs `revenue_account`.
+            revenue_account: The account that sales are paid to. Without it no money is
+                posted.
+            require_verdict: Whether an admission counts only once the host's verdict is
+                `pass`. Off at first.
+            options_seconds: How long saved options wait for the buyer to join. 900 at first.
+            admit_per_second: How many buyers are admitted each second, evenly spaced. 100 at
+                first.
+            max_inside: The most buyers who are admitted at one time. 0, which is no cap, at
+                first.
+            admission_seconds: How long an admission lasts. 900 at first.
+            near_rank: Ranks up to this are near the front. 1,000 at first.
+            far_rank: Ranks past this are far back. 10,000 at first.
+            near_poll_ms: The time between polls near the front. 1,500 at first.
+            poll_ms: The time between polls in the middle, and of a hold or an order. 3,000 at
+                first.
+            far_poll_ms: The time between polls far back. 5,000 at first.
+            max_blocks: The most blocks in a recommendation. 10 at first.
+            max_seats: The most seats in one hold or order, up to 32. 8 at first.
+            hold_seconds: How long a hold lasts. 300 at first.
+            renewal_seconds: How much longer than the first hold its replacements can last.
+                300 at first.
+            payment_seconds: The time to pay for an order. 600 at first.
+            max_tickets_per_buyer: The most tickets of one buyer, over all orders. 0, which is
+                no limit, at first.
+        """
+        return self._call(
+            operations.TICKETING_ADD_PERFORMANCE,
+            {
+                "id": id,
+                "venue": venue,
+                "currency": currency,
+                "prices": prices,
+                "opensAt": opens_at,
+                "shuffleSeed": shuffle_seed,
+                "providerAccount": provider_account,
+                "revenueAccount": revenue_account,
+                "requireVerdict": require_verdict,
+                "optionsSeconds": options_seconds,
+                "admitPerSecond": admit_per_second,
+                "maxInside": max_inside,
+                "admissionSeconds": admission_seconds,
+                "nearRank": near_rank,
+                "farRank": far_rank,
+                "nearPollMs": near_poll_ms,
+                "pollMs": poll_ms,
+                "farPollMs": far_poll_ms,
+                "maxBlocks": max_blocks,
+                "maxSeats": max_seats,
+                "holdSeconds": hold_seconds,
+                "renewalSeconds": renewal_seconds,
+                "paymentSeconds": payment_seconds,
+                "maxTicketsPerBuyer": max_tickets_per_buyer,
+            },
+        )
+
+    def configure_performance(
+        self,
+        id: str,
+        *,
+        key: str,
+        prices: Sequence[SetTicketPrice] | None = None,
+        require_verdict: bool | None = None,
+        options_seconds: int | None = None,
+        admit_per_second: int | None = None,
+        max_inside: int | None = None,
+        admission_seconds: int | None = None,
+        near_rank: int | None = None,
+        far_rank: int | None = None,
+        near_poll_ms: int | None = None,
+        poll_ms: int | None = None,
+        far_poll_ms: int | None = None,
+        max_blocks: int | None = None,
+        max_seats: int | None = None,
+        hold_seconds: int | None = None,
+        renewal_seconds: int | None = None,
+        payment_seconds: int | None = None,
+        max_tickets_per_buyer: int | None = None,
+    ) -> Performance:
+        """Changes what is given. Deadlines that are set and orders that are placed stay as they
+        are.
+
+        Args:
+            id: The performance.
+            key: Names this attempt. The same key again gives the first call's answer.
+            prices: Replaces all prices.
+            require_verdict: Whether an admission counts only once the host's verdict is
+                `pass`.
+            options_seconds: How long saved options wait for the buyer to join. 900 at first.
+            admit_per_second: How many buyers are admitted each second, evenly spaced. 100 at
+                first.
+            max_inside: The most buyers who are admitted at one time. 0, which is no cap, at
+                first.
+            admission_seconds: How long an admission lasts. 900 at first.
+            near_rank: Ranks up to this are near the front. 1,000 at first.
+            far_rank: Ranks past this are far back. 10,000 at first.
+            near_poll_ms: The time between polls near the front. 1,500 at first.
+            poll_ms: The time between polls in the middle, and of a hold or an order. 3,000 at
+                first.
+            far_poll_ms: The time between polls far back. 5,000 at first.
+            max_blocks: The most blocks in a recommendation. 10 at first.
+            max_seats: The most seats in one hold or order, up to 32. 8 at first.
+            hold_seconds: How long a hold lasts. 300 at first.
+            renewal_seconds: How much longer than the first hold its replacements can last.
+                300 at first.
+            payment_seconds: The time to pay for an order. 600 at first.
+            max_tickets_per_buyer: The most tickets of one buyer, over all orders. 0, which is
+                no limit, at first.
+        """
+        return self._call(
+            operations.TICKETING_CONFIGURE_PERFORMANCE,
+            {
+                "id": id,
+                "key": key,
+                "prices": prices,
+                "requireVerdict": require_verdict,
+                "optionsSeconds": options_seconds,
+                "admitPerSecond": admit_per_second,
+                "maxInside": max_inside,
+                "admissionSeconds": admission_seconds,
+                "nearRank": near_rank,
+                "farRank": far_rank,
+                "nearPollMs": near_poll_ms,
+                "pollMs": poll_ms,
+                "farPollMs": far_poll_ms,
+                "maxBlocks": max_blocks,
+                "maxSeats": max_seats,
+                "holdSeconds": hold_seconds,
+                "renewalSeconds": renewal_seconds,
+                "paymentSeconds": payment_seconds,
+                "maxTicketsPerBuyer": max_tickets_per_buyer,
+            },
+        )
+
+    def close_performance(self, id: str) -> Performance:
+        """Ends the sale for good, and sends away everyone who waits or is admitted. Unpaid
+        orders can be paid until their deadlines, and tickets can still be cancelled.
+
+        Args:
+            id: The performance.
+        """
+        return self._call(operations.TICKETING_CLOSE_PERFORMANCE, {"id": id})
+
+    def performance(self, id: str) -> Performance:
+        """One performance, with its settings and its counts of seats and buyers.
+
+        Args:
+            id: The performance.
+        """
+        return self._call(operations.TICKETING_PERFORMANCE, {"id": id})
+
+    def block_seats(
+        self, *, key: str, performance: str, seats: Sequence[SeatName]
+    ) -> Performance:
+        """Takes free seats off sale: all of them, or none if one is held or sold.
+
+        Args:
+            key: Names this attempt. The same key again gives the first call's answer.
+            performance: The performance.
+            seats: The seats. Some may be blocked already.
+        """
+        return self._call(
+            operations.TICKETING_BLOCK_SEATS,
+            {"key": key, "performance": performance, "seats": seats},
+        )
+
+    def unblock_seats(
+        self, *, key: str, performance: str, seats: Sequence[SeatName]
+    ) -> Performance:
+        """Puts blocked seats back on sale.
+
+        Args:
+            key: Names this attempt. The same key again gives the first call's answer.
+            performance: The performance.
+            seats: The seats. Those that are not blocked stay as they are.
+        """
+        return self._call(
+            operations.TICKETING_UNBLOCK_SEATS,
+            {"key": key, "performance": performance, "seats": seats},
+        )
+
+    def availability(
+        self, performance: str, *, since: int | None = None
+    ) -> SeatAvailability:
+        """The status of every seat, or what has changed since a version. It needs no admission.
+
+        Args:
+            performance: The performance.
+            since: The `version` of an earlier reply.
+        """
+        return self._call(
+            operations.TICKETING_AVAILABILITY,
+            {"performance": performance, "since": since},
+        )
+
+    def seat_map(self, performance: str, *, block: str | None = None) -> str:
+        """A performance's seats as SVG, coloured by status. It needs no admission.
+
+        Args:
+            performance: The performance.
+            block: Draws only this block.
+        """
+        return self._call(
+            operations.TICKETING_SEAT_MAP, {"performance": performance, "block": block}
+        )
+
+    def save_options(
+        self,
+        *,
+        key: str,
+        performance: str,
+        buyer: str,
+        count: int,
+        recommend: bool | None = None,
+        allow_split: bool | None = None,
+        wheelchair: bool | None = None,
+    ) -> SavedBuyerOptions:
+        """Saves what a buyer is looking for. Joining the queue copies it, and so does joining
+        again.
+
+        Args:
+            key: Names this attempt. The same key again gives the first call's answer.
+            performance: The performance.
+            buyer: The buyer.
+            count: How many tickets: 1 to the performance's `max_seats`.
+            recommend: Whether the book picks the seats in a block, or the buyer names them.
+                On unless given.
+            allow_split: Whether two rows will do, one behind the other. Off unless given.
+            wheelchair: Whether the party needs a wheelchair seat. Off unless given.
+        """
+        return self._call(
+            operations.TICKETING_SAVE_OPTIONS,
+            {
+                "key": key,
+                "performance": performance,
+                "buyer": buyer,
+                "count": count,
+                "recommend": recommend,
+                "allowSplit": allow_split,
+                "wheelchair": wheelchair,
+            },
+        )
+
+    def join_queue(self, *, performance: str, buyer: str) -> QueuePlace:
+        """Puts a buyer with saved options at the back of the queue. One who waits or is admitted
+        keeps that place, and takes up any options saved since.
+
+        Args:
+            performance: The performance.
+            buyer: The buyer.
+        """
+        return self._call(
+            operations.TICKETING_JOIN_QUEUE,
+            {"performance": performance, "buyer": buyer},
+        )
+
+    def queue_place(self, *, performance: str, buyer: str) -> QueuePlace:
+        """Where a buyer stands. This is the call to poll.
+
+        Args:
+            performance: The performance.
+            buyer: The buyer.
+        """
+        return self._call(
+            operations.TICKETING_QUEUE_PLACE,
+            {"performance": performance, "buyer": buyer},
+        )
+
+    def record_verdict(
+        self, *, key: str, performance: str, buyer: str, verdict: BotVerdict
+    ) -> QueuePlace:
+        """Records the host's bot check of a buyer, before or after the buyer's turn. It stands
+        until the next one.
+
+        Args:
+            key: Names this attempt. The same key again gives the first call's answer.
+            performance: The performance.
+            buyer: The buyer.
+            verdict: The verdict.
+        """
+        return self._call(
+            operations.TICKETING_RECORD_VERDICT,
+            {
+                "key": key,
+                "performance": performance,
+                "buyer": buyer,
+                "verdict": verdict,
+            },
+        )
+
+    def end_admission(self, *, key: str, performance: str, buyer: str) -> QueuePlace:
+        """Ends a buyer's admission early, if there is one, which makes room under `max_inside`.
+        The buyer's hold is released. An unpaid order can still be paid.
+
+        Args:
+            key: Names this attempt. The same key again gives the first call's answer.
+            performance: The performance.
+            buyer: The buyer.
+        """
+        return self._call(
+            operations.TICKETING_END_ADMISSION,
+            {"key": key, "performance": performance, "buyer": buyer},
+        )
+
+    def recommend_blocks(
+        self,
+        *,
+        performance: str,
+        buyer: str,
+        preferred: Sequence[str] | None = None,
+        preferences: Sequence[BlockPreference] | None = None,
+        scores: Sequence[BlockScore] | None = None,
+        count: int | None = None,
+        allow_split: bool | None = None,
+        wheelchair: bool | None = None,
+        channel: SalesChannel | None = None,
+    ) -> list[RankedBlock]:
+        """The best blocks that can seat the buyer's party now: by score, then by most free runs,
+        then in the plan's order. The seats of the buyer's own hold count as free.
+
+        Args:
+            performance: The performance.
+            buyer: The buyer, who must be admitted.
+            preferred: If there are any, only these blocks are considered.
+            preferences: A block scores the sum of the weights of its tags.
+            scores: The caller's own scores, which win over `preferences`.
+            count: How many seats, in place of the buyer's options.
+            allow_split: Whether two rows will do, in place of the buyer's options.
+            wheelchair: Whether a wheelchair seat is needed, in place of the buyer's options.
+            channel: `online` unless given.
+        """
+        return self._call(
+            operations.TICKETING_RECOMMEND_BLOCKS,
+            {
+                "performance": performance,
+                "buyer": buyer,
+                "preferred": preferred,
+                "preferences": preferences,
+                "scores": scores,
+                "count": count,
+                "allowSplit": allow_split,
+                "wheelchair": wheelchair,
+                "channel": channel,
+            },
+        )
+
+    def hold_seats(
+        self,
+        *,
+        key: str,
+        performance: str,
+        buyer: str,
+        block: str | None = None,
+        seats: Sequence[SeatName] | None = None,
+        count: int | None = None,
+        allow_split: bool | None = None,
+        wheelchair: bool | None = None,
+        channel: SalesChannel | None = None,
+    ) -> SeatHold:
+        """Holds the best seats of a block, or the seats that are named: all of them or none. If
+        that succeeds it replaces the buyer's earlier hold, whose seats it may take again.
+
+        Args:
+            key: Names this attempt. The same key again gives the first call's answer.
+            performance: The performance.
+            buyer: The buyer, who must be admitted.
+            block: The block to find seats in, with recommendation on.
+            seats: The seats, with recommendation off.
+            count: How many seats, in place of the buyer's options.
+            allow_split: Whether two rows will do, in place of the buyer's options.
+            wheelchair: Whether a wheelchair seat is needed, in place of the buyer's options.
+            channel: `online` unless given.
+        """
+        return self._call(
+            operations.TICKETING_HOLD_SEATS,
+            {
+                "key": key,
+                "performance": performance,
+                "buyer": buyer,
+                "block": block,
+                "seats": seats,
+                "count": count,
+                "allowSplit": allow_split,
+                "wheelchair": wheelchair,
+                "channel": channel,
+            },
+        )
+
+    def release_seats(
+        self, id: str, *, buyer: str, channel: SalesChannel | None = None
+    ) -> SeatHold:
+        """Gives up a hold. One that has ended is given as it stands.
+
+        Args:
+            id: The hold.
+            buyer: Its buyer, who must be admitted.
+            channel: `online` unless given.
+        """
+        return self._call(
+            operations.TICKETING_RELEASE_SEATS,
+            {"id": id, "buyer": buyer, "channel": channel},
+        )
+
+    def seat_hold(self, id: str, *, buyer: str) -> SeatHold:
+        """One of a buyer's holds.
+
+        Args:
+            id: The hold.
+            buyer: Its buyer.
+        """
+        return self._call(operations.TICKETING_SEAT_HOLD, {"id": id, "buyer": buyer})
+
+    def place_order(
+        self,
+        *,
+        key: str,
+        hold: str,
+        buyer: str,
+        price_types: Sequence[str] | None = None,
+        expected_total: Decimal | int | str | None = None,
+        channel: SalesChannel | None = None,
+    ) -> TicketOrder:
+        """Turns a buyer's open hold into an order that awaits payment, at today's prices. It
+        cancels the buyer's earlier unpaid order.
+
+        Args:
+            key: Names this attempt. The same key again gives the first call's answer.
+            hold: The hold.
+            buyer: Its buyer, who must be admitted.
+            price_types: One for each seat, in the hold's order. All `adult` unless given.
+            expected_total: The total that the buyer was shown. It is only compared.
+            channel: `online` unless given.
+        """
+        return self._call(
+            operations.TICKETING_PLACE_ORDER,
+            {
+                "key": key,
+                "hold": hold,
+                "buyer": buyer,
+                "priceTypes": price_types,
+                "expectedTotal": expected_total,
+                "channel": channel,
+            },
+        )
+
+    def cancel_order(
+        self, id: str, *, buyer: str, channel: SalesChannel | None = None
+    ) -> TicketOrder:
+        """Cancels an unpaid order and frees its seats. One that has ended unpaid is given as it
+        stands.
+
+        Args:
+            id: The order.
+            buyer: Its buyer, who must be admitted.
+            channel: `online` unless given.
+        """
+        return self._call(
+            operations.TICKETING_CANCEL_ORDER,
+            {"id": id, "buyer": buyer, "channel": channel},
+        )
+
+    def cancel_ticket(self, *, order: str, seat: SeatName) -> TicketOrder:
+        """Cancels one ticket of a paid order: frees its seat, posts its price back, and records
+        a refund as due. Asking again changes nothing.
+
+        Args:
+            order: The order.
+            seat: The ticket's seat.
+        """
+        return self._call(
+            operations.TICKETING_CANCEL_TICKET, {"order": order, "seat": seat}
+        )
+
+    def order(self, id: str, *, buyer: str | None = None) -> TicketOrder:
+        """One order, by its id.
+
+        Args:
+            id: The order.
+            buyer: Finds it only if it is this buyer's.
+        """
+        return self._call(operations.TICKETING_ORDER, {"id": id, "buyer": buyer})
+
+    def record_payment(
+        self,
+        *,
+        provider_id: str,
+        order: str,
+        result: TicketPaymentResult,
+        amount: Decimal | int | str | None = None,
+        currency: str | None = None,
+    ) -> TicketPayment:
+        """Records what the payment provider reports, in any order and any number of times. It
+        needs no admission, and no well-formed report is refused: read the reply's `status`.
+
+        Args:
+            provider_id: The provider's id for the payment, unique in the book. With `result`
+                it tells a repeat.
+            order: The id of the order, as the provider gives it back.
+            result: What happened.
+            amount: The money that moved. A success must have it.
+            currency: The currency of that. The order's unless given.
+        """
+        return self._call(
+            operations.TICKETING_RECORD_PAYMENT,
+            {
+                "providerId": provider_id,
+                "order": order,
+                "result": result,
+                "amount": amount,
+                "currency": currency,
+            },
+        )
+
+    def resolve_payment(self, id: str) -> TicketPayment:
+        """Says that a refund has been made, or a parked report dealt with. It moves no money.
+
+        Args:
+            id: The payment.
+        """
+        return self._call(operations.TICKETING_RESOLVE_PAYMENT, {"id": id})
+
+    def payment(self, id: str) -> TicketPayment:
+        """One payment, by the book's id for it.
+
+        Args:
+            id: The payment.
+        """
+        return self._call(operations.TICKETING_PAYMENT, {"id": id})
+
+    def open_payments(
+        self, *, after: str | None = None, limit: int | None = None
+    ) -> TicketPaymentPage:
+        """The refunds that are due and the reports that are parked, oldest first.
+
+        Args:
+            after: The `next` of the page before.
+            limit: The most to give, up to 1,000. 100 unless given.
+        """
+        return self._call(
+            operations.TICKETING_OPEN_PAYMENTS, {"after": after, "limit": limit}
+        )
+
+
 class Operations:
     """The operations of a book."""
 
@@ -1205,6 +1845,7 @@ class Operations:
         self._call = call
         self.ledger = Ledger(call)
         self.matching = Matching(call)
+        self.ticketing = Ticketing(call)
 
     def about(self) -> About:
         """Who the book is, and how far it has come."""

@@ -11,6 +11,7 @@ from holdbook._generated.values import (
     AccountPage,
     AuditReport,
     BankPosition,
+    BestSeats,
     Consumer,
     Currency,
     CurrencyPage,
@@ -31,14 +32,25 @@ from holdbook._generated.values import (
     MatchOrder,
     MatchOrderPage,
     MessagePage,
+    Performance,
+    QueuePlace,
+    RankedBlock,
     Received,
     Reconciliation,
     Redacted,
     ResolvedWait,
+    SavedBuyerOptions,
+    SeatAvailability,
+    SeatHold,
+    SeatPlan,
     StatementLinePage,
+    TicketOrder,
+    TicketPayment,
+    TicketPaymentPage,
     Transaction,
     TransactionPage,
     TrialBalance,
+    Venue,
     VersionPage,
 )
 
@@ -234,6 +246,104 @@ MATCHING_LEGS_IN_REVIEW: Operation[MatchLegPage] = Operation(
     "matching.legs_in_review", MatchLegPage
 )
 
+TICKETING_ADD_VENUE: Operation[Venue] = Operation("ticketing.add_venue", Venue)
+
+TICKETING_VENUE: Operation[Venue] = Operation("ticketing.venue", Venue)
+
+TICKETING_VENUE_PLAN: Operation[SeatPlan] = Operation("ticketing.venue_plan", SeatPlan)
+
+TICKETING_ADD_PERFORMANCE: Operation[Performance] = Operation(
+    "ticketing.add_performance", Performance
+)
+
+TICKETING_CONFIGURE_PERFORMANCE: Operation[Performance] = Operation(
+    "ticketing.configure_performance", Performance
+)
+
+TICKETING_CLOSE_PERFORMANCE: Operation[Performance] = Operation(
+    "ticketing.close_performance", Performance
+)
+
+TICKETING_PERFORMANCE: Operation[Performance] = Operation(
+    "ticketing.performance", Performance
+)
+
+TICKETING_BLOCK_SEATS: Operation[Performance] = Operation(
+    "ticketing.block_seats", Performance
+)
+
+TICKETING_UNBLOCK_SEATS: Operation[Performance] = Operation(
+    "ticketing.unblock_seats", Performance
+)
+
+TICKETING_AVAILABILITY: Operation[SeatAvailability] = Operation(
+    "ticketing.availability", SeatAvailability
+)
+
+TICKETING_SEAT_MAP: Operation[str] = Operation("ticketing.seat_map", str)
+
+TICKETING_SAVE_OPTIONS: Operation[SavedBuyerOptions] = Operation(
+    "ticketing.save_options", SavedBuyerOptions
+)
+
+TICKETING_JOIN_QUEUE: Operation[QueuePlace] = Operation(
+    "ticketing.join_queue", QueuePlace
+)
+
+TICKETING_QUEUE_PLACE: Operation[QueuePlace] = Operation(
+    "ticketing.queue_place", QueuePlace
+)
+
+TICKETING_RECORD_VERDICT: Operation[QueuePlace] = Operation(
+    "ticketing.record_verdict", QueuePlace
+)
+
+TICKETING_END_ADMISSION: Operation[QueuePlace] = Operation(
+    "ticketing.end_admission", QueuePlace
+)
+
+TICKETING_RECOMMEND_BLOCKS: Operation[list[RankedBlock]] = Operation(
+    "ticketing.recommend_blocks", list[RankedBlock]
+)
+
+TICKETING_HOLD_SEATS: Operation[SeatHold] = Operation("ticketing.hold_seats", SeatHold)
+
+TICKETING_RELEASE_SEATS: Operation[SeatHold] = Operation(
+    "ticketing.release_seats", SeatHold
+)
+
+TICKETING_SEAT_HOLD: Operation[SeatHold] = Operation("ticketing.seat_hold", SeatHold)
+
+TICKETING_PLACE_ORDER: Operation[TicketOrder] = Operation(
+    "ticketing.place_order", TicketOrder
+)
+
+TICKETING_CANCEL_ORDER: Operation[TicketOrder] = Operation(
+    "ticketing.cancel_order", TicketOrder
+)
+
+TICKETING_CANCEL_TICKET: Operation[TicketOrder] = Operation(
+    "ticketing.cancel_ticket", TicketOrder
+)
+
+TICKETING_ORDER: Operation[TicketOrder] = Operation("ticketing.order", TicketOrder)
+
+TICKETING_RECORD_PAYMENT: Operation[TicketPayment] = Operation(
+    "ticketing.record_payment", TicketPayment
+)
+
+TICKETING_RESOLVE_PAYMENT: Operation[TicketPayment] = Operation(
+    "ticketing.resolve_payment", TicketPayment
+)
+
+TICKETING_PAYMENT: Operation[TicketPayment] = Operation(
+    "ticketing.payment", TicketPayment
+)
+
+TICKETING_OPEN_PAYMENTS: Operation[TicketPaymentPage] = Operation(
+    "ticketing.open_payments", TicketPaymentPage
+)
+
 LEDGER_RECONCILE: Operation[Reconciliation] = Operation(
     "ledger.reconcile", Reconciliation
 )
@@ -245,3 +355,17 @@ MATCHING_RESOLVE_WAIT: Operation[ResolvedWait] = Operation(
 MATCHING_DECIDE_ATTEMPT: Operation[MatchAttempt] = Operation(
     "matching.decide_attempt", MatchAttempt
 )
+
+TICKETING_PARSE_PLAN: Operation[SeatPlan] = Operation("ticketing.parse_plan", SeatPlan)
+
+TICKETING_GRID_PLAN: Operation[SeatPlan] = Operation("ticketing.grid_plan", SeatPlan)
+
+TICKETING_BEST_SEATS: Operation[BestSeats | None] = Operation(
+    "ticketing.best_seats", BestSeats | None
+)
+
+TICKETING_RANK_BLOCKS: Operation[list[RankedBlock]] = Operation(
+    "ticketing.rank_blocks", list[RankedBlock]
+)
+
+TICKETING_RENDER_PLAN: Operation[str] = Operation("ticketing.render_plan", str)

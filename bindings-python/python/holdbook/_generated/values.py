@@ -98,6 +98,84 @@ class BankPair(Value, frozen=True, kw_only=True):
     """
 
 
+class BlockPreference(Value, frozen=True, kw_only=True):
+    """
+    How much a buyer cares for blocks with one tag.
+    """
+
+    tag: str
+    """
+    The tag.
+    """
+    weight: int
+    """
+    What it adds to a block's score, from -10^9 to 10^9.
+    """
+
+
+class BlockScore(Value, frozen=True, kw_only=True):
+    """
+    The caller's own score for a block.
+    """
+
+    block: str
+    """
+    The block.
+    """
+    score: int
+    """
+    Higher is better.
+    """
+
+
+class BlockTags(Value, frozen=True, kw_only=True):
+    """
+    What a block is like, in words of the caller's choice, such as `home_side` or `shade`.
+    """
+
+    block: str
+    """
+    The block.
+    """
+    tags: list[str]
+    """
+    Up to 32 tags.
+    """
+
+
+BotVerdict: TypeAlias = Literal["pass", "challenge", "block"]
+"""
+What the host's bot check makes of a buyer.
+
+- `pass`: A person.
+- `challenge`: In doubt. The admission does not count until a `pass`.
+- `block`: A bot. It loses its admission and its hold, and is skipped in the queue.
+"""
+
+
+class BuyerOptions(Value, frozen=True, kw_only=True):
+    """
+    What a buyer is looking for.
+    """
+
+    recommend: bool
+    """
+    Whether the book picks the seats in a block, or the buyer names them.
+    """
+    count: int
+    """
+    How many tickets.
+    """
+    allow_split: bool = field(name="allowSplit")
+    """
+    Whether two rows will do, one behind the other.
+    """
+    wheelchair: bool
+    """
+    Whether the party needs a wheelchair seat.
+    """
+
+
 class Consumer(Value, frozen=True, kw_only=True):
     """
     How far a reader of the events has come.
@@ -205,6 +283,28 @@ EventType: TypeAlias = Literal[
     "match_leg.released",
     "lp_request.made",
     "lp_request.cancel_due",
+    "venue.added",
+    "performance.added",
+    "performance.configured",
+    "performance.closed",
+    "performance.seats_blocked",
+    "performance.seats_unblocked",
+    "buyer.joined",
+    "buyer.admitted",
+    "buyer.judged",
+    "buyer.left",
+    "seat_hold.placed",
+    "seat_hold.released",
+    "seat_hold.expired",
+    "ticket_order.placed",
+    "ticket_order.paid",
+    "ticket_order.failed",
+    "ticket_order.expired",
+    "ticket_order.cancelled",
+    "ticket_order.ticket_cancelled",
+    "ticket_payment.refund_due",
+    "ticket_payment.parked",
+    "ticket_payment.resolved",
 ]
 """
 What an event reports.
@@ -243,6 +343,28 @@ What an event reports.
 - `match_leg.released`: A leg was given back, or ended without being confirmed.
 - `lp_request.made`: There is a new request to send to the LP.
 - `lp_request.cancel_due`: There is a reservation that the LP must be asked to cancel.
+- `venue.added`: A venue was added.
+- `performance.added`: A performance was added.
+- `performance.configured`: A performance's settings or prices changed.
+- `performance.closed`: A performance was closed.
+- `performance.seats_blocked`: Staff took seats off sale.
+- `performance.seats_unblocked`: Staff put seats back on sale.
+- `buyer.joined`: A buyer took a place in the queue.
+- `buyer.admitted`: A buyer's turn came.
+- `buyer.judged`: The host gave its verdict on a buyer.
+- `buyer.left`: A buyer's admission or place in the queue ended.
+- `seat_hold.placed`: Seats were held.
+- `seat_hold.released`: A hold was given up or replaced.
+- `seat_hold.expired`: A hold reached its deadline.
+- `ticket_order.placed`: An order took over a hold.
+- `ticket_order.paid`: An order's seats were sold.
+- `ticket_order.failed`: An order's payment failed.
+- `ticket_order.expired`: An order was not paid in time.
+- `ticket_order.cancelled`: An unpaid order was cancelled.
+- `ticket_order.ticket_cancelled`: Staff cancelled one ticket of an order.
+- `ticket_payment.refund_due`: Money must be given back.
+- `ticket_payment.parked`: A report of the provider needs a look from staff.
+- `ticket_payment.resolved`: Staff dealt with a refund or a parked report.
 """
 
 
@@ -281,6 +403,33 @@ class Finding(Value, frozen=True, kw_only=True):
     problem: str
     """
     What is wrong with it.
+    """
+
+
+class GridBlock(Value, frozen=True, kw_only=True):
+    """
+    A rectangle of seats. Rows count from 1 at the front, and seats from 1 at the left.
+    """
+
+    block: str
+    """
+    Its name.
+    """
+    rows: int
+    """
+    How many rows.
+    """
+    seats_per_row: int = field(name="seatsPerRow")
+    """
+    How many seats in each.
+    """
+    category: str | UnsetType = UNSET
+    """
+    The price category of its seats. `standard` unless given.
+    """
+    aisles_after: list[int] | UnsetType = field(name="aislesAfter", default=UNSET)
+    """
+    The numbers of the seats that have an aisle on their right.
     """
 
 
@@ -684,6 +833,125 @@ class PeerBalance(Value, frozen=True, kw_only=True):
     """
 
 
+class PerformanceSettings(Value, frozen=True, kw_only=True):
+    """
+    How a performance is sold.
+    """
+
+    require_verdict: bool = field(name="requireVerdict")
+    """
+    Whether an admission counts only once the host's verdict is `pass`.
+    """
+    options_seconds: int = field(name="optionsSeconds")
+    """
+    How long saved options wait for the buyer to join. 900 at first.
+    """
+    admit_per_second: int = field(name="admitPerSecond")
+    """
+    How many buyers are admitted each second, evenly spaced. 100 at first.
+    """
+    max_inside: int = field(name="maxInside")
+    """
+    The most buyers who are admitted at one time. 0, which is no cap, at first.
+    """
+    admission_seconds: int = field(name="admissionSeconds")
+    """
+    How long an admission lasts. 900 at first.
+    """
+    near_rank: int = field(name="nearRank")
+    """
+    Ranks up to this are near the front. 1,000 at first.
+    """
+    far_rank: int = field(name="farRank")
+    """
+    Ranks past this are far back. 10,000 at first.
+    """
+    near_poll_ms: int = field(name="nearPollMs")
+    """
+    The time between polls near the front. 1,500 at first.
+    """
+    poll_ms: int = field(name="pollMs")
+    """
+    The time between polls in the middle, and of a hold or an order. 3,000 at first.
+    """
+    far_poll_ms: int = field(name="farPollMs")
+    """
+    The time between polls far back. 5,000 at first.
+    """
+    max_blocks: int = field(name="maxBlocks")
+    """
+    The most blocks in a recommendation. 10 at first.
+    """
+    max_seats: int = field(name="maxSeats")
+    """
+    The most seats in one hold or order, up to 32. 8 at first.
+    """
+    hold_seconds: int = field(name="holdSeconds")
+    """
+    How long a hold lasts. 300 at first.
+    """
+    renewal_seconds: int = field(name="renewalSeconds")
+    """
+    How much longer than the first hold its replacements can last. 300 at first.
+    """
+    payment_seconds: int = field(name="paymentSeconds")
+    """
+    The time to pay for an order. 600 at first.
+    """
+    max_tickets_per_buyer: int = field(name="maxTicketsPerBuyer")
+    """
+    The most tickets of one buyer, over all orders. 0, which is no limit, at first.
+    """
+
+
+QueueStatus: TypeAlias = Literal[
+    "not_queued",
+    "waiting",
+    "awaiting_verdict",
+    "challenged",
+    "admitted",
+    "ended",
+    "blocked",
+    "closed",
+]
+"""
+Where a buyer stands.
+
+- `not_queued`: The buyer has never joined.
+- `waiting`: In the queue.
+- `awaiting_verdict`: The buyer's turn has come, but the host has yet to give its verdict.
+- `challenged`: The buyer's turn has come, but the verdict is `challenge`.
+- `admitted`: The buyer may hold seats and order.
+- `ended`: The admission is over. Joining again starts at the back.
+- `blocked`: The verdict is `block`.
+- `closed`: The performance is closed.
+"""
+
+
+class RankedBlock(Value, frozen=True, kw_only=True):
+    """
+    A block that can seat the party.
+    """
+
+    block: str
+    """
+    Its name.
+    """
+    rank: int
+    """
+    1 for the best.
+    """
+    runs: int
+    """
+    In how many positions the party fits in one row. They may overlap. 0 means that it must
+    split.
+    """
+    score: int
+    """
+    Its score.
+    """
+
+
 class Reconciliation(Value, frozen=True, kw_only=True):
     """
     How some banks' books agree.
@@ -758,6 +1026,118 @@ Why a payment between banks ended without moving money.
 """
 
 
+SalesChannel: TypeAlias = Literal["online", "box_office"]
+"""
+How a buyer reaches the seats.
+
+- `online`: Through the queue, so that an admission is needed.
+- `box_office`: Through staff, with no queue. Never let a buyer's own request choose it.
+"""
+
+
+class SavedBuyerOptions(Value, frozen=True, kw_only=True):
+    """
+    The options that a buyer saved last.
+    """
+
+    performance: str
+    """
+    The performance.
+    """
+    buyer: str
+    """
+    The buyer.
+    """
+    options: BuyerOptions
+    """
+    The options.
+    """
+    expires_at: datetime = field(name="expiresAt")
+    """
+    The buyer must join the queue before this.
+    """
+    replayed: bool
+    """
+    Whether an earlier call had already done what this one asked.
+    """
+
+
+SeatHoldStatus: TypeAlias = Literal[
+    "open", "ordered", "replaced", "released", "expired"
+]
+"""
+Whether a hold still keeps its seats. Only `open` ever changes.
+
+- `open`: It does.
+- `ordered`: An order has taken them over.
+- `replaced`: The buyer has held others.
+- `released`: It was given up, or the buyer's admission was ended.
+- `expired`: Its time ran out.
+"""
+
+
+SeatMark: TypeAlias = Literal["wheelchair", "restricted_view"]
+"""
+What is special about a seat.
+
+- `wheelchair`: A place for a wheelchair. It goes only to those who ask.
+- `restricted_view`: Not all of the stage can be seen.
+"""
+
+
+class SeatName(Value, frozen=True, kw_only=True):
+    """
+    What a seat is known by. All three parts are text, compared byte for byte.
+    """
+
+    block: str
+    """
+    Its block.
+    """
+    row: str
+    """
+    Its row.
+    """
+    number: str
+    """
+    Its number in the row.
+    """
+
+
+class SeatStatuses(Value, frozen=True, kw_only=True):
+    """
+    The statuses of up to 512 seats that follow each other in `venue_plan`.
+    """
+
+    first: int
+    """
+    The index of the first.
+    """
+    statuses: str
+    """
+    One letter a seat: `f` is free, `h` held, `s` sold and `b` blocked.
+    """
+
+
+class SetTicketPrice(Value, frozen=True, kw_only=True):
+    """
+    What one kind of ticket is to cost.
+    """
+
+    category: str
+    """
+    The category of the seat.
+    """
+    amount: Decimal | int | str
+    """
+    Zero or more.
+    """
+    price_type: str | UnsetType = field(name="priceType", default=UNSET)
+    """
+    Who it is for, such as `child`. `adult` unless given.
+    """
+
+
 class TakenLeg(Value, frozen=True, kw_only=True):
     """
     A new peer leg.
@@ -771,6 +1151,178 @@ class TakenLeg(Value, frozen=True, kw_only=True):
     """
     How much of the offer it takes.
     """
+
+
+class Ticket(Value, frozen=True, kw_only=True):
+    """
+    One seat of an order. It is valid while the order is `paid` and it has no `refund`.
+    """
+
+    block: str
+    """
+    The seat's block.
+    """
+    row: str
+    """
+    The seat's row.
+    """
+    number: str
+    """
+    The seat's number.
+    """
+    index: int
+    """
+    The seat's index in `venue_plan`.
+    """
+    category: str
+    """
+    The seat's category.
+    """
+    price_type: str = field(name="priceType")
+    """
+    Who it is for.
+    """
+    price: Decimal
+    """
+    What it cost when it was ordered.
+    """
+    refund: str | None
+    """
+    The refund, if staff have cancelled it.
+    """
+
+
+TicketOrderStatus: TypeAlias = Literal[
+    "payment_pending", "paid", "failed", "expired", "cancelled"
+]
+"""
+How far an order has come. A late success can still turn any of them into `paid`.
+
+- `payment_pending`: Its seats are held until it is paid or its deadline passes.
+- `paid`: Its seats were sold.
+- `failed`: Its payment failed, and its seats were freed.
+- `expired`: It was not paid in time, and its seats were freed.
+- `cancelled`: The buyer cancelled it or placed another, and its seats were freed.
+"""
+
+
+TicketPaymentReason: TypeAlias = Literal[
+    "wrong_amount",
+    "second_payment",
+    "seats_gone",
+    "performance_closed",
+    "over_limit",
+    "ticket_cancelled",
+    "failure_after_success",
+    "unknown_order",
+    "contradiction",
+    "not_postable",
+]
+"""
+Why a payment needs work.
+
+- `wrong_amount`: It is not the order's total, in the order's currency.
+- `second_payment`: The order had been paid already.
+- `seats_gone`: It came late, and a seat was no longer free.
+- `performance_closed`: It came late, and the performance was closed.
+- `over_limit`: It came late, and would take the buyer past the limit of tickets.
+- `ticket_cancelled`: Staff cancelled a ticket.
+- `failure_after_success`: A failure was reported after a success.
+- `unknown_order`: The book has no such order.
+- `contradiction`: The provider's id had been reported with another order, amount or currency.
+- `not_postable`: The ledger cannot hold the balance that it would make.
+"""
+
+
+TicketPaymentResult: TypeAlias = Literal["succeeded", "failed"]
+"""
+What the provider says of a payment.
+
+- `succeeded`: The money has moved.
+- `failed`: It has not.
+"""
+
+
+TicketPaymentStatus: TypeAlias = Literal["accepted", "failed", "refund_due", "parked"]
+"""
+What the book made of a report.
+
+- `accepted`: It bought the order's seats.
+- `failed`: A failure. It ended the order, if that was still pending.
+- `refund_due`: The money must be given back.
+- `parked`: Staff must look at it. It changed nothing else.
+"""
+
+
+class TicketPrice(Value, frozen=True, kw_only=True):
+    """
+    What one kind of ticket costs.
+    """
+
+    category: str
+    """
+    The category of the seat.
+    """
+    price_type: str = field(name="priceType")
+    """
+    Who it is for.
+    """
+    amount: Decimal
+    """
+    The price.
+    """
+
+
+TicketingEvent: TypeAlias = Literal[
+    "venue.added",
+    "performance.added",
+    "performance.configured",
+    "performance.closed",
+    "performance.seats_blocked",
+    "performance.seats_unblocked",
+    "buyer.joined",
+    "buyer.admitted",
+    "buyer.judged",
+    "buyer.left",
+    "seat_hold.placed",
+    "seat_hold.released",
+    "seat_hold.expired",
+    "ticket_order.placed",
+    "ticket_order.paid",
+    "ticket_order.failed",
+    "ticket_order.expired",
+    "ticket_order.cancelled",
+    "ticket_order.ticket_cancelled",
+    "ticket_payment.refund_due",
+    "ticket_payment.parked",
+    "ticket_payment.resolved",
+]
+"""
+An event of ticketing. Its `id` is that of the thing it names. A buyer's is the performance and the buyer, with U+001F between them.
+
+- `venue.added`: A venue was added.
+- `performance.added`: A performance was added.
+- `performance.configured`: A performance's settings or prices changed.
+- `performance.closed`: A performance was closed.
+- `performance.seats_blocked`: Staff took seats off sale.
+- `performance.seats_unblocked`: Staff put seats back on sale.
+- `buyer.joined`: A buyer took a place in the queue.
+- `buyer.admitted`: A buyer's turn came.
+- `buyer.judged`: The host gave its verdict on a buyer.
+- `buyer.left`: A buyer's admission or place in the queue ended.
+- `seat_hold.placed`: Seats were held.
+- `seat_hold.released`: A hold was given up or replaced.
+- `seat_hold.expired`: A hold reached its deadline.
+- `ticket_order.placed`: An order took over a hold.
+- `ticket_order.paid`: An order's seats were sold.
+- `ticket_order.failed`: An order's payment failed.
+- `ticket_order.expired`: An order was not paid in time.
+- `ticket_order.cancelled`: An unpaid order was cancelled.
+- `ticket_order.ticket_cancelled`: Staff cancelled one ticket of an order.
+- `ticket_payment.refund_due`: Money must be given back.
+- `ticket_payment.parked`: A report of the provider needs a look from staff.
+- `ticket_payment.resolved`: Staff dealt with a refund or a parked report.
+"""
 
 
 TransactionStatus: TypeAlias = Literal["pending", "posted", "settled", "reversed"]
@@ -818,6 +1370,29 @@ class TrialBalanceLine(Value, frozen=True, kw_only=True):
     held: Decimal
     """
     What open holds reserve.
+    """
+
+
+class VenueBlock(Value, frozen=True, kw_only=True):
+    """
+    A block of a venue.
+    """
+
+    block: str
+    """
+    Its name.
+    """
+    first: int
+    """
+    The index of its first seat in `venue_plan`. The others follow it.
+    """
+    seats: int
+    """
+    How many seats it has.
+    """
+    tags: list[str]
+    """
+    What buyers' preferences are matched against.
     """
 
 
@@ -1704,6 +2279,196 @@ class OpenPayment(Value, frozen=True, kw_only=True):
     """
 
 
+class Performance(Value, frozen=True, kw_only=True):
+    """
+    A performance as it stands now.
+    """
+
+    id: str
+    """
+    The id that it was added with.
+    """
+    venue: str
+    """
+    Where it takes place.
+    """
+    currency: str
+    """
+    The currency of its prices.
+    """
+    prices: list[TicketPrice]
+    """
+    What its tickets cost.
+    """
+    settings: PerformanceSettings
+    """
+    How it is sold.
+    """
+    provider_account: str | None = field(name="providerAccount")
+    """
+    The account that sales are paid from.
+    """
+    revenue_account: str | None = field(name="revenueAccount")
+    """
+    The account that sales are paid to.
+    """
+    free: int
+    """
+    How many seats are free.
+    """
+    held: int
+    """
+    How many are in a hold or an unpaid order.
+    """
+    sold: int
+    """
+    How many are sold.
+    """
+    blocked: int
+    """
+    How many staff have taken off sale.
+    """
+    waiting: int
+    """
+    How many buyers wait in the queue.
+    """
+    inside: int
+    """
+    How many are admitted.
+    """
+    opens_at: datetime = field(name="opensAt")
+    """
+    When admissions begin.
+    """
+    closed_at: datetime | None = field(name="closedAt")
+    """
+    When it was closed, if it has been.
+    """
+    created_at: datetime = field(name="createdAt")
+    """
+    When it was added.
+    """
+    replayed: bool
+    """
+    Whether an earlier call had already done what this one asked.
+    """
+
+
+class PlanSeat(Value, frozen=True, kw_only=True):
+    """
+    A seat and its position. Seats of one row at one depth are neighbours if their columns
+    differ by 1.
+    """
+
+    block: str
+    """
+    Its block.
+    """
+    row: str
+    """
+    Its row.
+    """
+    number: str
+    """
+    Its number in the row, which says nothing of its position.
+    """
+    category: str
+    """
+    Its price category.
+    """
+    column: int
+    """
+    Its place across the block. An aisle or a missing seat skips a column.
+    """
+    depth: int
+    """
+    How far back in the block it is. A gangway between rows skips a depth.
+    """
+    x: int
+    """
+    Where it is drawn, from the left. Neighbours are about 100 apart.
+    """
+    y: int
+    """
+    Where it is drawn, from the top.
+    """
+    marks: list[SeatMark]
+    """
+    What is special about it.
+    """
+
+
+class QueuePlace(Value, frozen=True, kw_only=True):
+    """
+    A buyer's place in the queue, or admission, as it stands now.
+    """
+
+    performance: str
+    """
+    The performance.
+    """
+    buyer: str
+    """
+    The buyer.
+    """
+    status: QueueStatus
+    """
+    Where the buyer stands.
+    """
+    rank: int | None
+    """
+    While waiting: 1 for the next to be admitted. A shuffled queue has none until it opens.
+    """
+    turn: int | None
+    """
+    The buyer's place in the order of all admissions, from 1, once that is known.
+    """
+    estimated_at: datetime | None = field(name="estimatedAt")
+    """
+    While waiting: when the turn is likely to come.
+    """
+    admitted_at: datetime | None = field(name="admittedAt")
+    """
+    When the admission began.
+    """
+    expires_at: datetime | None = field(name="expiresAt")
+    """
+    When the admission ends.
+    """
+    options: BuyerOptions | None
+    """
+    The options that were copied on joining.
+    """
+    verdict: BotVerdict | None
+    """
+    The host's last verdict.
+    """
+    hold: str | None
+    """
+    The buyer's open hold.
+    """
+    order: str | None
+    """
+    The buyer's unpaid order.
+    """
+    now: datetime
+    """
+    The book's time.
+    """
+    version: int
+    """
+    Never lower in a later reply.
+    """
+    next_poll_ms: int | None = field(name="nextPollMs")
+    """
+    How long to wait before asking again. None when nothing more will happen.
+    """
+    replayed: bool
+    """
+    Whether an earlier call had already done what this one asked.
+    """
+
+
 class ResolvedWait(Value, frozen=True, kw_only=True):
     """
     An order's wait.
@@ -1720,6 +2485,103 @@ class ResolvedWait(Value, frozen=True, kw_only=True):
     warning: str | None
     """
     Says so, if a wait was asked for and ignored.
+    """
+
+
+class SeatAvailability(Value, frozen=True, kw_only=True):
+    """
+    The statuses of a performance's seats.
+    """
+
+    version: int
+    """
+    Pass it as `since` to get only what changes from now on.
+    """
+    sections: list[SeatStatuses]
+    """
+    Every seat, or with `since`, the stretches in which one has changed.
+    """
+
+
+class SeatHold(Value, frozen=True, kw_only=True):
+    """
+    A hold on seats as it stands now.
+    """
+
+    id: str
+    """
+    Its id.
+    """
+    key: str
+    """
+    The key of the command that made it.
+    """
+    performance: str
+    """
+    The performance.
+    """
+    buyer: str
+    """
+    Whose it is.
+    """
+    channel: SalesChannel
+    """
+    How it was made.
+    """
+    status: SeatHoldStatus
+    """
+    Whether it still keeps its seats.
+    """
+    seats: list[PlanSeat]
+    """
+    Its seats.
+    """
+    split: bool
+    """
+    Whether the book had to split the party over two rows.
+    """
+    order: str | None
+    """
+    The order that took it over.
+    """
+    expires_at: datetime = field(name="expiresAt")
+    """
+    When its seats are free again, unless they are ordered.
+    """
+    created_at: datetime = field(name="createdAt")
+    """
+    When it was made.
+    """
+    now: datetime
+    """
+    The book's time.
+    """
+    version: int
+    """
+    Never lower in a later reply.
+    """
+    next_poll_ms: int | None = field(name="nextPollMs")
+    """
+    How long to wait before asking again. None once it has ended.
+    """
+    replayed: bool
+    """
+    Whether an earlier call had already done what this one asked.
+    """
+
+
+class SeatPlan(Value, frozen=True, kw_only=True):
+    """
+    A venue's seats: up to 200,000, in up to 1,000 blocks.
+    """
+
+    seats: list[PlanSeat]
+    """
+    The seats. Blocks count in the order of their first seats.
+    """
+    warnings: list[str]
+    """
+    What the reader of the file had to assume or leave out.
     """
 
 
@@ -1784,6 +2646,159 @@ class StatementLinePage(Value, frozen=True, kw_only=True):
     The page's items, in the list's order.
     """
     next: int | None
+    """
+    Pass it as `after` to get the next page. There is none on the last page.
+    """
+
+
+class TicketOrder(Value, frozen=True, kw_only=True):
+    """
+    An order of tickets as it stands now.
+    """
+
+    id: str
+    """
+    Its id. Give it to the payment provider as the reference.
+    """
+    key: str
+    """
+    The key of the command that made it.
+    """
+    performance: str
+    """
+    The performance.
+    """
+    buyer: str
+    """
+    Whose it is.
+    """
+    channel: SalesChannel
+    """
+    How it was made.
+    """
+    hold: str
+    """
+    The hold that it took over.
+    """
+    status: TicketOrderStatus
+    """
+    How far it has come.
+    """
+    tickets: list[Ticket]
+    """
+    Its seats and their prices.
+    """
+    total: Decimal
+    """
+    What must be paid.
+    """
+    currency: str
+    """
+    The currency of that.
+    """
+    payment: str | None
+    """
+    The payment that bought it.
+    """
+    expires_at: datetime = field(name="expiresAt")
+    """
+    When its seats are free again, unless it is paid.
+    """
+    created_at: datetime = field(name="createdAt")
+    """
+    When it was placed.
+    """
+    now: datetime
+    """
+    The book's time.
+    """
+    version: int
+    """
+    Never lower in a later reply.
+    """
+    next_poll_ms: int | None = field(name="nextPollMs")
+    """
+    How long to wait before asking again. None unless a payment is pending.
+    """
+    replayed: bool
+    """
+    Whether an earlier call had already done what this one asked.
+    """
+
+
+class TicketPayment(Value, frozen=True, kw_only=True):
+    """
+    One report from the payment provider, or the refund of a cancelled ticket.
+    """
+
+    id: str
+    """
+    The book's id for it.
+    """
+    provider_id: str = field(name="providerId")
+    """
+    The provider's id. For a cancelled ticket, that of the payment that bought it.
+    """
+    reference: str
+    """
+    The order as the provider named it.
+    """
+    order: str | None
+    """
+    That order, if the book has it.
+    """
+    result: TicketPaymentResult
+    """
+    What the provider said.
+    """
+    amount: Decimal | None
+    """
+    The money that moved, or that is to be given back.
+    """
+    currency: str | None
+    """
+    The currency of that, if it is known.
+    """
+    status: TicketPaymentStatus
+    """
+    What the book made of it.
+    """
+    reason: TicketPaymentReason | None
+    """
+    Why it is `refund_due` or `parked`.
+    """
+    late: bool
+    """
+    Whether it is a success for an order that had ended unpaid.
+    """
+    transaction: str | None
+    """
+    What it posted to the ledger.
+    """
+    resolved_at: datetime | None = field(name="resolvedAt")
+    """
+    When staff dealt with it.
+    """
+    created_at: datetime = field(name="createdAt")
+    """
+    When it was recorded.
+    """
+    replayed: bool
+    """
+    Whether an earlier call had already done what this one asked.
+    """
+
+
+class TicketPaymentPage(Value, frozen=True, kw_only=True):
+    """
+    One page of a list.
+    """
+
+    items: list[TicketPayment]
+    """
+    The page's items, in the list's order.
+    """
+    next: str | None
     """
     Pass it as `after` to get the next page. There is none on the last page.
     """
@@ -1922,6 +2937,33 @@ class TrialBalance(Value, frozen=True, kw_only=True):
     """
 
 
+class Venue(Value, frozen=True, kw_only=True):
+    """
+    A venue, without its seats.
+    """
+
+    id: str
+    """
+    The id that it was added with.
+    """
+    seats: int
+    """
+    How many seats it has.
+    """
+    blocks: list[VenueBlock]
+    """
+    Its blocks, in the plan's order.
+    """
+    created_at: datetime = field(name="createdAt")
+    """
+    When it was added.
+    """
+    replayed: bool
+    """
+    Whether an earlier call had already added it.
+    """
+
+
 class BankPosition(Value, frozen=True, kw_only=True):
     """
     Where one bank stands with its peers, at one moment.
@@ -1938,6 +2980,21 @@ class BankPosition(Value, frozen=True, kw_only=True):
     open: list[OpenPayment]
     """
     The payments that it has not finished with.
+    """
+
+
+class BestSeats(Value, frozen=True, kw_only=True):
+    """
+    Seats for one party.
+    """
+
+    seats: list[PlanSeat]
+    """
+    The seats, front row first, then by column.
+    """
+    split: bool
+    """
+    Whether they are in two rows.
     """
 
 

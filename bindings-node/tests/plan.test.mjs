@@ -1,0 +1,28 @@
+import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { ticketing } from "holdbook";
+import { folder } from "../../bindings-js/tests/fixtures.js";
+
+const TABLE = "block;row;seat;column\r\nÄ;1;3;1\r\nÄ;1;1;2\r\nÄ;1;2;4\r\n";
+
+test("a plan is read from a file", async () => {
+  const path = join(folder(), "hall.csv");
+  writeFileSync(path, `\ufeff${TABLE}`);
+  const { seats } = ticketing.bestSeats({
+    plan: await ticketing.readPlan(path),
+    block: "Ä",
+    count: 2,
+  });
+  assert.deepEqual(
+    seats.map((seat) => seat.number),
+    ["3", "1"],
+  );
+});
+
+test("a file that is not UTF-8 is refused, not misread", async () => {
+  const path = join(folder(), "hall.csv");
+  writeFileSync(path, TABLE, "latin1");
+  await assert.rejects(ticketing.readPlan(path), /utf-8/);
+});
