@@ -43,7 +43,7 @@ macro_rules! request {
         #[allow(unused_variables, unused_imports)]
         const _: () = {
             use $crate::api::manifest::{Property, object_schema};
-            use $crate::api::request::{Digest, Field, Invalid, Object, Part, Request, part};
+            use $crate::api::request::{AnyField, Digest, Field, Fields, Invalid, Object, Request};
 
             impl Request for $name {
                 fn take(object: &mut Object) -> Result<Self, Invalid> {
@@ -54,16 +54,12 @@ macro_rules! request {
                         $($($optional,)*)?
                     })
                 }
+            }
 
-                fn parts(&self, salt: &[u8]) -> Vec<Part> {
-                    let parts: &[Option<Part>] = &[
-                        $(part(stringify!($required), &self.$required, salt),)*
-                        $($(self.$optional.as_ref()
-                            .and_then(|value| part(stringify!($optional), value, salt)),)*)?
-                    ];
-                    let mut parts: Vec<Part> = parts.iter().flatten().copied().collect();
-                    parts.sort_unstable();
-                    parts
+            impl Fields for $name {
+                fn visit(&self, visit: &mut dyn FnMut(&'static str, &dyn AnyField)) {
+                    $(visit(stringify!($required), &self.$required);)*
+                    $($(visit(stringify!($optional), &self.$optional);)*)?
                 }
             }
 
@@ -75,15 +71,11 @@ macro_rules! request {
                 }
 
                 fn check(&self) -> Result<(), Invalid> {
-                    $(self.$required.check().map_err(|e| e.within(stringify!($required)))?;)*
-                    $($(if let Some(value) = &self.$optional {
-                        value.check().map_err(|e| e.within(stringify!($optional)))?;
-                    })*)?
-                    Ok(())
+                    <dyn Fields>::check_each(self)
                 }
 
                 fn digest(&self, digest: &mut Digest) {
-                    digest.parts(&self.parts(&[]));
+                    digest.parts(&<dyn Fields>::parts(self, &[]));
                 }
             }
 

@@ -2,9 +2,11 @@
 
 use std::fmt;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::request::Invalid;
+use super::request::{Invalid, camel_case};
+use super::stored::from_json;
 use crate::book::error::BookError;
 use crate::operations::Cause;
 
@@ -62,9 +64,25 @@ impl Error {
 /// A refusal as it is stored under its key.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Remembered {
+    #[serde(deserialize_with = "read_cause")]
     cause: Cause,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     step: Option<usize>,
+}
+
+/// A [`Cause`] as it was written. Serde's own reader for tagged enums is far larger than `read`.
+#[derive(Deserialize)]
+pub(crate) struct StoredCause(serde_json::Value);
+
+impl StoredCause {
+    pub(crate) fn field<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        from_json(&self.0[camel_case(name).collect::<String>()].to_string()).ok()
+    }
+}
+
+fn read_cause<'a, D: serde::Deserializer<'a>>(stored: D) -> Result<Cause, D::Error> {
+    Cause::read(&StoredCause::deserialize(stored)?)
+        .ok_or_else(|| serde::de::Error::custom("its refusal is of no known kind"))
 }
 
 impl Remembered {
@@ -127,12 +145,14 @@ macro_rules! errors {
         $(#[$doc:meta])*
         pub enum $name:ident {$(
             $(#[$variant_doc:meta])*
-            $status:literal $code:literal $variant:ident $fields:tt => ($($message:tt)*),
+            $status:literal $code:literal $variant:ident {
+                $($(#[$field_doc:meta])* $field:ident: $Field:ty),* $(,)?
+            } => ($($message:tt)*),
         )*}
     ) => {
         $(#[$doc])*
         #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-        #[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        #[derive(serde::Serialize, schemars::JsonSchema)]
         #[serde(tag = "code", rename_all_fields = "camelCase")]
         #[non_exhaustive]
         // Each variant's comment explains its fields.
@@ -142,7 +162,7 @@ macro_rules! errors {
             #[error($($message)*)]
             #[serde(rename = $code)]
             #[schemars(extend("x-status" = $status))]
-            $variant $fields,
+            $variant { $($(#[$field_doc])* $field: $Field),* },
         )*}
 
         impl $name {
@@ -151,6 +171,17 @@ macro_rules! errors {
                     $(Self::$variant { .. } => ($code, $status),)*
                 };
                 $crate::api::error::Description { code, status }
+            }
+
+            /// `None` if the code belongs to another enum, or a field cannot be read.
+            #[allow(dead_code)]
+            pub(crate) fn read(stored: &$crate::api::error::StoredCause) -> Option<Self> {
+                match &*stored.field::<String>("code")? {
+                    $($code => Some(Self::$variant {
+                        $($field: stored.field(stringify!($field))?),*
+                    }),)*
+                    _ => None,
+                }
             }
         }
     };

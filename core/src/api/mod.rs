@@ -6,4 +6,5 @@ pub(crate) mod declare;
 pub(crate) mod error;
 pub(crate) mod manifest;
 pub(crate) mod request;
+pub(crate) mod stored;
 pub(crate) mod table;

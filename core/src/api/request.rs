@@ -34,23 +34,71 @@ pub(crate) trait Field: Sized {
 }
 
 /// A struct of named fields, declared with `request!`.
-pub(crate) trait Request: Field {
+pub(crate) trait Request: Field + Fields {
     fn take(object: &mut Object) -> Result<Self, Invalid>;
+}
 
-    /// The digest of each compared field that was given, sorted by name. A field that was left
-    /// out adds nothing, so a later release can add optional fields.
-    fn parts(&self, salt: &[u8]) -> Vec<Part>;
+/// A request's fields behind one type, so that what walks them is compiled once, not for each.
+pub(crate) trait Fields {
+    fn visit(&self, visit: &mut dyn FnMut(&'static str, &dyn AnyField));
+}
+
+pub(crate) trait AnyField {
+    fn checked(&self) -> Result<(), Invalid>;
+
+    /// `None` for a field that was left out, or that a retry need not repeat.
+    fn digested(&self, salt: &[u8]) -> Option<[u8; 32]>;
+}
+
+impl<T: Field> AnyField for T {
+    fn checked(&self) -> Result<(), Invalid> {
+        self.check()
+    }
+
+    fn digested(&self, salt: &[u8]) -> Option<[u8; 32]> {
+        T::COMPARED.then(|| {
+            let mut digest = Digest::default();
+            digest.bytes(salt);
+            self.digest(&mut digest);
+            digest.finish()
+        })
+    }
+}
+
+impl<T: Field> AnyField for Option<T> {
+    fn checked(&self) -> Result<(), Invalid> {
+        self.as_ref().map_or(Ok(()), T::check)
+    }
+
+    fn digested(&self, salt: &[u8]) -> Option<[u8; 32]> {
+        self.as_ref()?.digested(salt)
+    }
 }
 
 pub(crate) type Part = (&'static str, [u8; 32]);
 
-pub(crate) fn part<T: Field>(name: &'static str, value: &T, salt: &[u8]) -> Option<Part> {
-    T::COMPARED.then(|| {
-        let mut digest = Digest::default();
-        digest.bytes(salt);
-        value.digest(&mut digest);
-        (name, digest.finish())
-    })
+impl dyn Fields + '_ {
+    pub(crate) fn check_each(&self) -> Result<(), Invalid> {
+        let mut checked = Ok(());
+        self.visit(&mut |name, field| {
+            if checked.is_ok() {
+                checked = field.checked().map_err(|invalid| invalid.within(name));
+            }
+        });
+        checked
+    }
+
+    /// The digest of each compared field that was given, sorted by name. A field that was left
+    /// out adds nothing, so a later release can add optional fields.
+    pub(crate) fn parts(&self, salt: &[u8]) -> Vec<Part> {
+        let mut parts = Vec::<Part>::new();
+        self.visit(&mut |name, field| {
+            if let Some(digest) = field.digested(salt) {
+                parts.insert(parts.partition_point(|(other, _)| *other < name), (name, digest));
+            }
+        });
+        parts
+    }
 }
 
 /// SHA-256 over length-prefixed pieces, so that no two values feed the same bytes.
@@ -82,7 +130,10 @@ impl Digest {
 
 /// What is wrong with a field. Its path grows as the error leaves each enclosing value.
 #[derive(Debug)]
-pub(crate) struct Invalid {
+pub(crate) struct Invalid(Box<Fault>);
+
+#[derive(Debug)]
+struct Fault {
     path: String,
     /// `None` for a field that does not exist.
     problem: Option<String>,
@@ -90,7 +141,7 @@ pub(crate) struct Invalid {
 
 impl Invalid {
     pub(crate) fn new(problem: impl Display) -> Self {
-        Self { path: String::new(), problem: Some(problem.to_string()) }
+        Self(Box::new(Fault { path: String::new(), problem: Some(problem.to_string()) }))
     }
 
     pub(crate) fn unless(valid: bool, problem: &str) -> Result<(), Self> {
@@ -98,19 +149,23 @@ impl Invalid {
     }
 
     /// Puts a field's name or an item's `[index]` in front of the path.
-    pub(crate) fn within(self, parent: impl Display) -> Self {
-        let dot = if self.path.is_empty() || self.path.starts_with('[') { "" } else { "." };
-        Self { path: format!("{parent}{dot}{}", self.path), ..self }
+    pub(crate) fn within(mut self, parent: impl Display) -> Self {
+        let path = &mut self.0.path;
+        let dot = if path.is_empty() || path.starts_with('[') { "" } else { "." };
+        *path = format!("{parent}{dot}{path}");
+        self
     }
 
     /// Says which part of the field the problem is about.
-    pub(crate) fn about(self, part: impl Display) -> Self {
-        Self { problem: self.problem.map(|problem| format!("{part} {problem}")), ..self }
+    pub(crate) fn about(mut self, part: impl Display) -> Self {
+        self.0.problem = self.0.problem.map(|problem| format!("{part} {problem}"));
+        self
     }
 }
 
 impl From<Invalid> for BookError {
-    fn from(Invalid { path, problem }: Invalid) -> Self {
+    fn from(invalid: Invalid) -> Self {
+        let Fault { path, problem } = *invalid.0;
         let field = if path.is_empty() { "input".to_owned() } else { path };
         match problem {
             Some(problem) => Self::InvalidInput { field, problem },
@@ -177,7 +232,9 @@ impl<'a> Object<'a> {
     }
 
     fn unknown(&self) -> Option<Invalid> {
-        self.0.first().map(|(name, _)| Invalid { path: format!("{name:.64}"), problem: None })
+        self.0.first().map(|(name, _)| {
+            Invalid(Box::new(Fault { path: format!("{name:.64}"), problem: None }))
+        })
     }
 
     pub(crate) fn raw(&mut self, name: &str) -> Option<&'a RawValue> {
@@ -208,7 +265,7 @@ pub(crate) fn camel_case(snake_case: &str) -> impl Iterator<Item = char> {
 
 /// Reads a value that serde knows, such as an enum or a reply that is passed back in.
 pub(crate) fn read_with_serde<T: DeserializeOwned>(json: &RawValue) -> Result<T, Invalid> {
-    serde_json::from_str(json.get()).map_err(|error| {
+    super::stored::from_raw(json).map_err(|error| {
         let message = error.to_string();
         let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
         Invalid::new(format_args!("{cause:.300}"))
@@ -256,16 +313,21 @@ fn check_length(length: usize) -> Result<(), Invalid> {
     Invalid::unless(length <= MOST_ITEMS, "must have at most 1000 items")
 }
 
+fn items(json: &RawValue) -> Result<Vec<&RawValue>, Invalid> {
+    let items: Vec<_> =
+        serde_json::from_str(json.get()).map_err(|_| Invalid::new("must be a list"))?;
+    check_length(items.len())?;
+    Ok(items)
+}
+
 fn at_index<T>(index: usize, result: Result<T, Invalid>) -> Result<T, Invalid> {
     result.map_err(|invalid| invalid.within(format_args!("[{index}]")))
 }
 
 impl<T: Field> Field for Vec<T> {
     fn read(json: &RawValue) -> Result<Self, Invalid> {
-        let items: Vec<&RawValue> =
-            serde_json::from_str(json.get()).map_err(|_| Invalid::new("must be a list"))?;
-        check_length(items.len())?;
-        items.into_iter().enumerate().map(|(index, item)| at_index(index, T::read(item))).collect()
+        let items = items(json)?.into_iter().enumerate();
+        items.map(|(index, item)| at_index(index, T::read(item))).collect()
     }
 
     fn check(&self) -> Result<(), Invalid> {

@@ -214,7 +214,7 @@ macro_rules! operations {
 
         #[allow(unused_variables)]
         const _: () = {
-            use $crate::api::request::{Field, Invalid, Object, Part, Request, invalid};
+            use $crate::api::request::{Fields, Invalid, Object, Part, Request, invalid};
             use $crate::api::table::{Mode, by_mode};
             use $crate::book::keys::{Claim, Made};
             use $crate::book::tx::{Outcome, Scan, Tx, map_scan};
@@ -248,18 +248,19 @@ macro_rules! operations {
                     }
                 }
 
-                pub(crate) fn check(&self) -> Result<(), $crate::Error> {
+                fn fields(&self) -> Result<&dyn Fields, $crate::Error> {
                     match self {
                         Self::Unread(error) => Err(error.clone()),
-                        $(#[cfg($cfg)] Self::$Input(input) => Ok(input.check()?),)*
+                        $(#[cfg($cfg)] Self::$Input(input) => Ok(input),)*
                     }
                 }
 
+                pub(crate) fn check(&self) -> Result<(), $crate::Error> {
+                    Ok(self.fields()?.check_each()?)
+                }
+
                 pub(crate) fn parts(&self, salt: &[u8]) -> Vec<Part> {
-                    match self {
-                        Self::Unread(_) => Vec::new(),
-                        $(#[cfg($cfg)] Self::$Input(input) => input.parts(salt),)*
-                    }
+                    self.fields().map(|fields| fields.parts(salt)).unwrap_or_default()
                 }
 
                 pub(crate) fn run(&self, tx: &mut Tx, claim: Option<&Claim>) -> Outcome<Reply> {
@@ -317,8 +318,7 @@ macro_rules! machines {
     ($(#[cfg($cfg:meta)] $Machine:ident($Errors:ty, $Events:ty, $kinds:expr, $named:expr, $views:expr);)*) => {
         /// The cause of an [`Error`](crate::Error): a refusal by the book or by a machine, or a
         /// fault of the storage.
-        #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-        #[derive(serde::Serialize, serde::Deserialize)]
+        #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error, serde::Serialize)]
         #[serde(untagged)]
         #[non_exhaustive]
         pub enum Cause {
@@ -344,6 +344,14 @@ macro_rules! machines {
                     $(#[cfg($cfg)] Self::$Machine(cause) => cause.describe(),)*
                 }
             }
+
+            /// Faults of the storage are never remembered, so they are never read.
+            pub(crate) fn read(stored: &$crate::api::error::StoredCause) -> Option<Self> {
+                $(#[cfg($cfg)] if let Some(cause) = <$Errors>::read(stored) {
+                    return Some(cause.into());
+                })*
+                $crate::BookError::read(stored).map(Self::Book)
+            }
         }
 
         pub(crate) fn describe_errors(manifest: &mut $crate::api::manifest::Manifest) {
@@ -354,7 +362,7 @@ macro_rules! machines {
 
         /// What an event reports.
         #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-        #[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        #[derive(serde::Serialize, schemars::JsonSchema)]
         #[serde(untagged)]
         #[non_exhaustive]
         pub enum EventType {$(
@@ -362,6 +370,18 @@ macro_rules! machines {
             #[cfg($cfg)]
             $Machine($Events),
         )*}
+
+        impl<'a> serde::Deserialize<'a> for EventType {
+            fn deserialize<D: serde::Deserializer<'a>>(text: D) -> Result<Self, D::Error> {
+                let word = String::deserialize(text)?;
+                $(#[cfg($cfg)] if let Ok(event) =
+                    <$Events>::deserialize(serde::de::value::StrDeserializer::<D::Error>::new(&word))
+                {
+                    return Ok(event.into());
+                })*
+                Err(serde::de::Error::custom(format_args!("there is no event {word:.64}")))
+            }
+        }
 
         $(
             #[cfg($cfg)]

@@ -13,7 +13,7 @@ use super::record::{Record, RecordId};
 use super::tx::{Outcome, Stop, Tx, cast};
 use crate::api::declare::request;
 use crate::api::error::Remembered;
-use crate::api::request::{Digest, Invalid, Part, Request, invalid};
+use crate::api::request::{Digest, Fields, Invalid, Part, invalid};
 use crate::operations::Input;
 use crate::{Cause, Error, Key, Reply};
 
@@ -164,7 +164,7 @@ impl Tx<'_> {
     pub(crate) fn define<R: Record>(
         &mut self,
         (kind, name): (&str, &str),
-        request: &impl Request,
+        request: &dyn Fields,
         record: R,
     ) -> Outcome<bool> {
         let id = record.id();

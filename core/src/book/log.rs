@@ -10,6 +10,7 @@ use super::keys::Stamp;
 use super::record::{RecordId, decode};
 use super::rows::Row;
 use crate::api::declare::to_json;
+use crate::api::stored::from_json;
 use crate::{EventType, Time};
 
 /// What some commands changed together.
@@ -99,7 +100,7 @@ impl LogRow {
     }
 
     pub(crate) fn logged_events(&self) -> Result<Vec<LoggedEvent>, StorageError> {
-        serde_json::from_str(&self.events).map_err(|error| self.damaged(error))
+        from_json(&self.events).map_err(|error| self.damaged(error))
     }
 
     pub(crate) fn decode(&self) -> Result<Commit, StorageError> {

@@ -13,6 +13,7 @@ use super::Findings;
 use super::tx::{Outcome, Tx};
 use crate::Time;
 use crate::api::declare::to_raw_json;
+use crate::api::stored::from_json;
 use crate::operations::KINDS;
 
 /// Ends a name within an id or a listing. No name contains it.
@@ -166,7 +167,7 @@ pub(crate) struct Kind {
 
 impl Kind {
     pub(crate) const fn of<R: Record>() -> Self {
-        Self { name: R::KIND, decode: |body| Ok(Arc::new(serde_json::from_str::<R>(body)?)) }
+        Self { name: R::KIND, decode: |body| Ok(Arc::new(from_json::<R>(body)?)) }
     }
 
     pub(crate) fn named(name: &str) -> Option<&'static Self> {
