@@ -100,6 +100,7 @@ def test_amounts_come_back_exact(sqlite_url, scale, amount, text):
         ("reason", "lone \udfff"),
         ("reason", "nul \0"),
         ("reason", object()),
+        ("reason", b"bytes"),
     ],
     ids=ascii,
 )

@@ -13,6 +13,7 @@ from holdbook._wire import encode
 Reply = TypeVar("Reply")
 Reply_co = TypeVar("Reply_co", covariant=True)
 Fields = dict[str, object]
+_BYTES = (bytes, bytearray, memoryview)
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,9 @@ class Caller(Protocol):
 
 
 def given(fields: Fields) -> Fields:
-    return {name: value for name, value in fields.items() if value is not None}
+    """Leaves out None. Bytes would pass as their base64, so they go as null, which is refused."""
+    present = ((name, value) for name, value in fields.items() if value is not None)
+    return {name: None if isinstance(value, _BYTES) else value for name, value in present}
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::keys::{Claim, Made, recall};
+use super::keys::{Claim, Made, depends_on_state, recall};
 use super::record::{Record, RecordId};
 use super::round::execute;
 use super::tx::{Outcome, Stop, Tx};
@@ -103,16 +103,26 @@ pub(crate) fn atomic(tx: &mut Tx, input: &Atomic, claim: &Claim) -> Outcome<Atom
     }
     let results = tx.each(input.commands.iter().enumerate(), |tx, (step, command)| {
         let claim = Claim { key: claim.key.clone(), id: derived(claim.id, &step.to_string()) };
-        command.input.run(tx, Some(&claim)).map_err(|stop| match stop {
-            Stop::Refused(error) => error.at_step(step).into(),
-            stop => stop,
-        })
+        match tx.attempt(|tx| command.input.run(tx, Some(&claim))) {
+            // The later steps still run: if one is malformed, the key must not be used up.
+            Err(Stop::Refused(error)) if depends_on_state(&error) => Ok(Err(error.at_step(step))),
+            Err(Stop::Refused(error)) => Err(error.at_step(step).into()),
+            outcome => outcome.map(Ok),
+        }
     })?;
+    let results = results.into_iter().collect::<Result<Vec<_>, _>>()?;
     let steps = input.commands.iter().zip(&results).map(|(command, reply)| {
         (command.input.name().to_owned(), reply.subject().unwrap_or_default())
     });
     tx.put(AtomicReceipt { id: claim.id, steps: steps.collect() });
     Ok(AtomicResults { id: claim.id, results, replayed: false })
+}
+
+impl Tx<'_> {
+    /// Whether the key with this id ran an atomic batch, whose records have ids of their own.
+    pub(crate) fn ran_atomic(&mut self, id: impl Into<Uuid>) -> Outcome<bool> {
+        Ok(self.find::<AtomicReceipt>(&RecordId::keyed(id))?.is_some())
+    }
 }
 
 fn check_step(command: &Command) -> Result<(), Error> {

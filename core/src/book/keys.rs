@@ -135,7 +135,7 @@ pub(super) fn once(tx: &mut Tx, key: &Key, input: &Input) -> Outcome<Reply> {
     outcome
 }
 
-fn depends_on_state(error: &Error) -> bool {
+pub(super) fn depends_on_state(error: &Error) -> bool {
     match error.cause() {
         Cause::Book(cause) => matches!(cause, BookError::AlreadyExists { .. }),
         cause => !matches!(cause, Cause::Storage(_)),

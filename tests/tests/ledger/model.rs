@@ -238,7 +238,16 @@ impl Ledger {
             }
             Op::SetStatus(account, status) => self.set_status(account, status),
             Op::Atomic(ref ops) => {
-                ops.iter().map(|op| self.apply(op)).collect::<Result<_, _>>().map(Made::Several)
+                let mut verdicts = Vec::new();
+                for op in ops {
+                    let mut after = self.clone();
+                    verdicts.push(after.apply(op));
+                    if verdicts.last().is_some_and(Result::is_ok) {
+                        *self = after;
+                    }
+                }
+                require(!verdicts.contains(&Err("invalid_input")), "invalid_input")?;
+                verdicts.into_iter().collect::<Result<_, _>>().map(Made::Several)
             }
         }
     }

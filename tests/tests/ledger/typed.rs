@@ -109,3 +109,30 @@ fn the_relay_ends_every_payment_among_its_books_and_leaves_the_rest() {
     assert_eq!((agreed.ok, agreed.open, agreed.pairs.len()), (true, 0, 3));
     assert!(books.iter_mut().all(|book| book.at(at(300)).audit(()).unwrap().ok));
 }
+
+#[test]
+fn a_refused_message_holds_up_no_other() {
+    let bank = |name: &str, peer: &str, accounts: &[&str]| {
+        let mut book = Book::new(name).unwrap();
+        book.at(at(0)).ledger().add_currency(AddCurrency::new("KRW", 0)).unwrap();
+        let settlement = OpenSettlementAccount::new(peer, peer, "KRW");
+        book.at(at(0)).ledger().open_settlement_account(settlement).unwrap();
+        for account in accounts {
+            let request = OpenAccount::new(*account, "KRW").allow_negative(true);
+            book.at(at(0)).ledger().open_account(request).unwrap();
+        }
+        book
+    };
+    let (mut seoul, mut busan) = (bank("seoul", "busan", &["a"]), bank("busan", "seoul", &["new"]));
+    seoul.at(at(0)).ledger().send("first", SendToPeer::new("a", "busan", "new", 5)).unwrap();
+    let offer = seoul.at(at(0)).ledger().messages(()).unwrap().items.remove(0);
+    let accept = busan.at(at(0)).ledger().receive(offer).unwrap().reply.unwrap();
+    seoul.at(at(0)).ledger().receive(accept).unwrap();
+
+    let mut restored = bank("busan", "seoul", &["old"]);
+    seoul.at(at(1)).ledger().send("second", SendToPeer::new("a", "busan", "old", 7)).unwrap();
+    let refused = relay(&mut [&mut seoul, &mut restored], at(2)).unwrap_err();
+
+    assert_eq!(refused.code(), "message_unexpected");
+    assert_eq!(restored.at(at(2)).ledger().account("old").unwrap().balance.to_string(), "7");
+}

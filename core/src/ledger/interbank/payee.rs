@@ -120,9 +120,16 @@ pub(super) fn offered(tx: &mut Tx, message: &Message) -> Outcome<TransactionId> 
     Ok(id)
 }
 
+/// A book that was restored from a backup can have lost its acceptance. The payer has paid all the
+/// same, so the money is credited. While that cannot be, it waits among the payer's messages.
 pub(super) fn settled(tx: &mut Tx, message: &Message) -> Outcome<TransactionId> {
     let (id, record) = heard_of(tx, message)?;
-    let record = record.ok_or_else(|| message.unexpected("this book never accepted it"))?;
+    if record.is_none() {
+        let terms = consider(tx, message)?;
+        let terms = terms.map_err(|_| message.unexpected("this book never accepted it"))?;
+        first_heard(tx, id, message, Ok(terms))?;
+    }
+    let record = tx.transaction(id)?;
     follow(tx, message, record, Stage::Settled)?;
     Ok(id)
 }

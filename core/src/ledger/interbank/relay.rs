@@ -5,8 +5,11 @@ use crate::{Book, Error, Operations, Time};
 
 /// Carries each book's waiting messages to their recipients, and the replies back, until every
 /// payment among `books` has ended. Messages for other books stay. Returns how many it delivered.
+///
+/// If a book refuses a message, the others are still carried, and the first refusal is returned.
 pub fn relay(books: &mut [&mut Book], now: impl Into<Time>) -> Result<usize, Error> {
     let (now, mut delivered) = (now.into(), 0);
+    let mut refused = None;
     for sender in 0..books.len() {
         let mut list = Some(ListMessages::new());
         while let Some(request) = list {
@@ -17,12 +20,14 @@ pub fn relay(books: &mut [&mut Book], now: impl Into<Time>) -> Result<usize, Err
                     && let Some(book) =
                         books.iter_mut().find(|book| *book.origin() == message.recipient)
                 {
-                    next = book.at(now).ledger().receive(Receive::new(message))?.reply;
-                    delivered += 1;
+                    match book.at(now).ledger().receive(Receive::new(message)) {
+                        Ok(received) => (next, delivered) = (received.reply, delivered + 1),
+                        Err(error) => refused = refused.or(Some(error)),
+                    }
                 }
             }
             list = page.next.map(|next| ListMessages::new().after(next));
         }
     }
-    Ok(delivered)
+    refused.map_or(Ok(delivered), Err)
 }

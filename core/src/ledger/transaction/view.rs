@@ -5,6 +5,7 @@ use super::{
     correlated_by,
 };
 use crate::api::declare::{reply, request};
+use crate::api::request::invalid;
 use crate::book::keys::Made;
 use crate::book::link::Link;
 use crate::book::page::Limit;
@@ -152,7 +153,13 @@ request! {
 }
 
 pub(crate) fn transaction_by_key(tx: &mut Tx, input: &GetTransactionByKey) -> Outcome<Transaction> {
-    transaction(tx, &GetTransaction { id: tx.id_for(&input.key) })
+    let id = tx.id_for(&input.key);
+    // "Not found" would tell the caller that nothing was paid.
+    if tx.ran_atomic(id)? {
+        let problem = "ran an atomic batch: send that batch again to see what it made";
+        return Err(invalid("key", problem).into());
+    }
+    transaction(tx, &GetTransaction { id })
 }
 
 request! {
