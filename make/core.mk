@@ -4,7 +4,8 @@ SOAK += soak-rust
 
 target/manifest.json: $(CORE)
 	mkdir -p target
-	cargo run -q -p holdbook --example manifest > $@
+	cargo run -q -p holdbook --example manifest > $@.new
+	mv $@.new $@
 
 target/transcripts: $(CORE) $(shell find tests/src tests/scenarios -type f)
 	rm -rf $@.new

@@ -1,7 +1,7 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
-import { type Command, encodeBatch, methodsOf, type ReplyTo } from "./command.js";
-import { HoldbookError, hostError, unwrap, type WireResult } from "./error.js";
+import { type Command, encodeBatch, methodsOf, onlyInput, type ReplyTo } from "./command.js";
+import { HoldbookError, hostError, invalidInput, unwrap, type WireResult } from "./error.js";
 import type { BookMethods } from "./generated/methods.js";
 import type { ExportPage } from "./generated/values.js";
 import { fromWire, isObject, stringify, toWire } from "./wire.js";
@@ -62,9 +62,10 @@ export function bookOn(engine: Engine): Book {
   }
 
   const book: Book = {
-    ...methodsOf<BookMethods>(async (operation, input, signature) =>
-      fromWire(await call(operation, toWire(input, signature.input)), signature.output),
-    ),
+    ...methodsOf<BookMethods>(async (operation, given, signature) => {
+      const input = toWire(onlyInput(signature, given), signature.input);
+      return fromWire(await call(operation, input), signature.output);
+    }),
     async batch(input) {
       const [wire, read] = encodeBatch(isObject(input) ? input : { commands: input });
       const results = (await call("batch", wire)) as WireResult[];
@@ -77,7 +78,8 @@ export function bookOn(engine: Engine): Book {
       const reply = (await call("atomic", wire)) as { results: unknown[] };
       return { ...reply, results: reply.results.map(read) } as never;
     },
-    async export() {
+    async export(...given: unknown[]) {
+      if (given.length > 0) throw invalidInput("destination", "cannot be given: this returns text");
       let text = "";
       for await (const piece of exportPieces(book)) text += piece;
       return text;

@@ -1,3 +1,4 @@
+import { invalidInput } from "./error.js";
 import type { BookCommands, Replies } from "./generated/methods.js";
 import { OPERATIONS } from "./generated/table.js";
 import { fromWire, isObject, type Signature, toWire, wholeInput } from "./wire.js";
@@ -15,21 +16,33 @@ export type ReplyTo<Given> = Given extends Command<infer Operation> ? Replies[Op
 
 /** An object with a method for each operation, under its machine's name. */
 export function methodsOf<Methods>(
-  run: (operation: string, input: unknown, signature: Signature) => unknown,
+  run: (operation: string, given: unknown[], signature: Signature) => unknown,
 ): Methods {
   const methods: Record<string, object> = {};
   for (const [operation, signature] of OPERATIONS) {
     const { machine, method } = signature;
     if (machine) methods[machine] ??= {};
     Object.assign(methods[machine] ?? methods, {
-      [method]: (input: unknown) => run(operation, wholeInput(signature, input), signature),
+      [method]: (...given: unknown[]) => run(operation, given, signature),
     });
   }
   return methods as Methods;
 }
 
+/** Ignoring the rest of `capture(id, { amount })` would move the wrong amount. */
+export function onlyInput(signature: Signature, [input, second, third]: unknown[]): unknown {
+  // `ids.map(ledger.account)` also passes an index and the list.
+  if (second !== undefined && !Array.isArray(third)) {
+    throw invalidInput("input", "must be one argument, with every field in it");
+  }
+  return wholeInput(signature, input);
+}
+
 /** Makes commands for `batch` and `atomic`: `commands.ledger.transfer({ … })`. */
-export const commands = methodsOf<BookCommands>((operation, input) => ({ operation, input }));
+export const commands = methodsOf<BookCommands>((operation, given, signature) => ({
+  operation,
+  input: onlyInput(signature, given),
+}));
 
 /** A batch on the wire, and how to read the reply to each of its commands. */
 export function encodeBatch(input: unknown): [unknown, (reply: unknown, index: number) => unknown] {

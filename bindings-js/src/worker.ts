@@ -1,6 +1,7 @@
 import type { Book } from "./book.js";
 import { invalidInput } from "./error.js";
 import type { Event } from "./generated/values.js";
+import { isObject } from "./wire.js";
 
 /** The longest delay that a timer can hold. */
 const LONGEST_POLL = 2 ** 31 - 1;
@@ -24,6 +25,7 @@ export class Worker implements AsyncDisposable {
   #run: { stopping: AbortController; ended: Promise<void> } | undefined;
 
   constructor(book: Book, options: WorkerOptions = {}) {
+    if (!isObject(options as unknown)) throw invalidInput("options", "must be an object");
     const { consumer, handle, poll = 5000 } = options;
     if ((consumer === undefined) !== (handle === undefined)) {
       throw invalidInput("consumer", "must be given together with handle");

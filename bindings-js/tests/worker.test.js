@@ -50,3 +50,12 @@ test("a worker reports a book that fails, and goes on", limit, async () => {
   assert.throws(() => new Worker(book, { consumer: "mail" }), { field: "consumer" });
   assert.throws(() => new Worker(book, { poll: NaN }), { field: "poll" });
 });
+
+test("arguments in Python's order are refused, not ignored", async () => {
+  const book = await bank(open());
+  assert.throws(() => new Worker(book, "mail", () => {}), { field: "options" });
+  const hold = await book.ledger.hold(pay("k", { amount: 10 }));
+  await assert.rejects(book.ledger.capture(hold.id, { amount: 1 }), { field: "input" });
+  const [still] = await Promise.all([hold.id].map(book.ledger.getHold));
+  assert.equal(still.status, "open");
+});

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { chmodSync, createReadStream, readdirSync, readFileSync, statSync } from "node:fs";
+import { createReadStream, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Writable } from "node:stream";
 import { test } from "node:test";
@@ -33,19 +33,12 @@ test("a book goes through a file and through streams, in pieces", async () => {
   }
 });
 
-test("an export keeps a private file private", async () => {
-  const path = join(folder(), "bank.jsonl");
-  await book.export(path);
-  chmodSync(path, 0o600);
-  await book.export(path);
-  assert.equal(statSync(path).mode & 0o777, 0o600);
-});
-
-test("an export that fails leaves the earlier file as it was", async () => {
+test("an export replaces no file, and leaves none when it fails", async () => {
   const [place, closed] = [folder(), await open()];
   await closed.close();
   await book.export(join(place, "bank.jsonl"));
-  await assert.rejects(closed.export(join(place, "bank.jsonl")), { code: "book_closed" });
+  await assert.rejects(book.export(join(place, "bank.jsonl")), { field: "destination" });
+  await assert.rejects(closed.export(join(place, "other.jsonl")), { code: "book_closed" });
   await assert.rejects(book.export(join(place, "no/such/folder")), { code: "ENOENT" });
   assert.deepEqual(readdirSync(place), ["bank.jsonl"]);
   assert.equal(readFileSync(join(place, "bank.jsonl"), "utf8"), text);

@@ -1,7 +1,7 @@
 // Moving a whole book to and from a file or a stream, a piece at a time.
 
 import { randomUUID } from "node:crypto";
-import { createReadStream, createWriteStream, statSync } from "node:fs";
+import { createReadStream, createWriteStream, existsSync } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
 import { fileURLToPath } from "node:url";
@@ -24,12 +24,10 @@ export async function exportTo(book: Book, destination: ExportDestination): Prom
   if (typeof destination !== "string" && !(destination instanceof URL)) {
     return pipeline(exportPieces(book), destination, { end: false });
   }
-  // The file appears whole, so a failure leaves an earlier export as it was.
   const path = destination instanceof URL ? fileURLToPath(destination) : destination;
+  if (existsSync(path)) throw invalidInput("destination", `${path} already exists`);
   const partial = `${path}.${randomUUID()}.partial`;
-  // Nobody may read it who could not read the file that it replaces.
-  const mode = statSync(path, { throwIfNoEntry: false })?.mode ?? 0o666;
-  const file = createWriteStream(partial, { flush: true, mode: mode & 0o777 });
+  const file = createWriteStream(partial, { flush: true });
   const closed = new Promise<void>((resolve) => file.once("close", resolve));
   try {
     await pipeline(exportPieces(book), file);

@@ -70,12 +70,14 @@ def test_a_cut_export_imports_nothing(book, url, name):
         holdbook.open(url, name=name, read_only=True)
 
 
-def test_a_failed_export_leaves_the_old_file(book, tmp_path):
-    (path := tmp_path / "book.jsonl").write_text("the last backup")
+def test_an_export_replaces_no_file_and_leaves_none_when_it_fails(book, tmp_path):
+    (path := tmp_path / "bank.db").write_text("the only copy")
+    with pytest.raises(holdbook.InvalidInput, match="already exists"):
+        book.export(path)
     book.close()
     with pytest.raises(holdbook.BookClosed):
-        book.export(path)
-    assert [each.read_text() for each in tmp_path.iterdir()] == ["the last backup"]
+        book.export(tmp_path / "book.jsonl")
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["the only copy"]
 
 
 def test_the_relay_ends_payments_once_the_network_lets_it(fund, clock):

@@ -106,6 +106,7 @@ def test_mistakes_get_one_line(bank, tmp_path):
     assert 'no book "busan"' in refusal("audit", bank, "--book", "busan")
     assert "typo.db" in refusal("audit", f"sqlite:///{tmp_path}/typo.db")
     assert "line 1" in refusal("import", bank, __file__, "--book", "x")
+    assert "secret" not in refusal("import", "a.jsonl", "postgresql://u:secret@/db", "--book", "x")
     holdbook.open(bank, name="busan").close()
     assert "--book: busan, seoul" in refusal("audit", bank)
 

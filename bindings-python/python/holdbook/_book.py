@@ -118,7 +118,7 @@ class Book(Operations):
         """Writes the whole book, keys and events included, as `import_book` reads it.
 
         Args:
-            file: A path, which is replaced only by a whole export, or an open text file.
+            file: The path of a new file, which appears whole or not at all, or an open text file.
             progress: Is told the percentage done, after each piece.
         """
         with _writing(file) as output:
@@ -156,6 +156,8 @@ def _writing(file: File) -> Iterator[TextIO]:
     if not isinstance(file, str | os.PathLike):
         yield file
         return
+    if os.path.lexists(file):
+        raise invalid("file", f"{os.fspath(file)} already exists")
     partial = Path(f"{os.fspath(file)}.{uuid4().hex[:8]}.partial")
     try:
         with partial.open("x", encoding="utf-8", newline="\n") as output:

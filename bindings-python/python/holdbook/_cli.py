@@ -13,7 +13,7 @@ from typing import cast
 
 import holdbook
 from holdbook import _native
-from holdbook._database import Database, Script, Statement
+from holdbook._database import Database, Script, Statement, parse_url
 from holdbook._output import print_csv, print_json_list, print_table, printable, progress
 from holdbook._store import Store
 from holdbook._wire import Value, encode
@@ -134,8 +134,6 @@ def started(items: Iterator[object]) -> Iterator[object]:
 
 def export(arguments: Arguments) -> None:
     """Write a whole book to a new file, or to standard output."""
-    if arguments.file != "-" and Path(arguments.file).exists():
-        raise Refusal(f"{arguments.file} already exists")
     percents = [0]
     with opened(arguments) as book, progress(lambda: f"exporting: {percents[-1]}%"):
         file = sys.stdout if arguments.file == "-" else arguments.file
@@ -144,6 +142,8 @@ def export(arguments: Arguments) -> None:
 
 def import_(arguments: Arguments) -> None:
     """Make a new book from an export, whole or not at all."""
+    # With the two swapped, the error about the file would show the URL's password.
+    parse_url(arguments.url)
     count = 0
 
     def counted(lines: Iterable[str]) -> Iterator[str]:

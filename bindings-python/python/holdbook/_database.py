@@ -40,7 +40,7 @@ class Script(msgspec.Struct, rename="camel"):
     delay_ms: int = 0
 
 
-def _parse(url: str | URL) -> URL:
+def parse_url(url: str | URL) -> URL:
     try:
         parsed = sqlalchemy.make_url(url)
     except (sqlalchemy.exc.ArgumentError, ValueError):
@@ -85,7 +85,7 @@ class Database:
     """The pool of one book. It adds what the database decides to the core's `options`."""
 
     def __init__(self, target: str | URL | Engine, options: Fields) -> None:
-        url = _parse(target.url if isinstance(target, Engine) else target)
+        url = parse_url(target.url if isinstance(target, Engine) else target)
         self.dialect, default_driver = _KINDS[url.get_backend_name()]
         self.shown = url.set(query={}).render_as_string(hide_password=True)
         if self.dialect == "sqlite":

@@ -2,7 +2,7 @@
 
 use super::rate::within;
 use super::{LpStanding, MatchAttempt, MatchAttemptOutcome, TakenLeg};
-use crate::ledger::CurrencyCode;
+use crate::ledger::{AccountId, CurrencyCode};
 use crate::{Label, Money, Time};
 
 /// What an offer has to give.
@@ -10,6 +10,8 @@ use crate::{Label, Money, Time};
 pub(super) struct Supply {
     pub id: Label,
     pub seller: Label,
+    /// Where its escrow is held.
+    pub account: Option<AccountId>,
     /// That of its escrow.
     pub currency: Option<CurrencyCode>,
     pub available: Money,
@@ -19,6 +21,7 @@ pub(super) struct Supply {
 /// What an order still looks for.
 pub(super) struct Demand {
     pub buyer: Label,
+    pub account: Option<AccountId>,
     /// That of the buyer's account.
     pub currency: Option<CurrencyCode>,
     pub remainder: Money,
@@ -37,7 +40,9 @@ impl Demand {
             let amount = std::cmp::min_by_key(remainder, offer.available, |money| money.minor());
             let deliverable = offer.currency.is_none() || offer.currency == self.currency;
             let large_enough = amount.minor() >= offer.min_leg.minor().max(1);
-            if offer.seller != self.buyer && deliverable && large_enough {
+            let own = offer.seller == self.buyer
+                || (offer.account.is_some() && offer.account == self.account);
+            if !own && deliverable && large_enough {
                 offer.available = offer.available.less(amount);
                 remainder = remainder.less(amount);
                 taken.push(TakenLeg { offer: offer.id.clone(), amount });

@@ -204,6 +204,7 @@ impl OrderRecord {
     pub(super) fn demand(&self) -> Demand {
         Demand {
             buyer: self.buyer.clone(),
+            account: self.account.clone(),
             currency: self.account_currency.clone(),
             remainder: self.remainder(),
             legs: self.legs.len() as i64,

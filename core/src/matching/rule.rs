@@ -180,6 +180,7 @@ pub fn decide_attempt(input: DecideAttempt) -> Result<MatchAttempt, Error> {
             min_leg: money("min_leg", offer.min_leg)?,
             id: offer.id,
             seller: offer.seller,
+            account: None,
             currency: offer.escrow_currency,
         })
     })?;
@@ -188,6 +189,7 @@ pub fn decide_attempt(input: DecideAttempt) -> Result<MatchAttempt, Error> {
             remainder: money("remainder", Some(order.remainder))?,
             legs: bounded("leg_count", order.leg_count.unwrap_or(0), 0, LARGEST_COUNT)?,
             buyer: order.buyer,
+            account: None,
             currency: order.account_currency,
         })
     })?;
@@ -197,7 +199,7 @@ pub fn decide_attempt(input: DecideAttempt) -> Result<MatchAttempt, Error> {
     let (buyer, currency) = (input.buyer, input.account_currency);
     let attempt = Attempt {
         amount,
-        demand: Demand { buyer, currency, remainder, legs: legs.len() as i64 },
+        demand: Demand { buyer, account: None, currency, remainder, legs: legs.len() as i64 },
         now: input.now,
         wait_until: input.wait_until,
         lp_request: input.lp_request,

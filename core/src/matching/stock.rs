@@ -97,6 +97,7 @@ impl OfferRecord {
             available: self.available(),
             min_leg: self.min_leg,
             seller: self.seller,
+            account: self.escrow.as_ref().map(|escrow| escrow.account.clone()),
             currency: self.escrow.map(|escrow| escrow.currency),
         }))
     }
