@@ -7,6 +7,7 @@ export interface BookMethods {
   readonly ledger: LedgerMethods;
   readonly matching: MatchingMethods;
   readonly ticketing: TicketingMethods;
+  readonly chain: ChainMethods;
   /**
    * Who the book is, and how far it has come.
    */
@@ -513,10 +514,104 @@ export interface TicketingMethods {
   openPayments(input?: values.TicketingOpenPaymentsInput): Promise<values.TicketPaymentPage>;
 }
 
+export interface ChainMethods {
+  /**
+   * Adds a network. Asking again with the same request changes nothing.
+   */
+  addNetwork(input: values.ChainAddNetworkInput): Promise<values.ChainNetwork>;
+  /**
+   * Changes a network's settings, for open intents too.
+   */
+  configureNetwork(input: values.ChainConfigureNetworkInput): Promise<values.ChainNetwork>;
+  /**
+   * One network, by its id.
+   */
+  network(
+    input: values.ChainNetworkInput | values.ChainNetworkInput["id"],
+  ): Promise<values.ChainNetwork>;
+  /**
+   * Adds a wallet, which from now on only this book may send from. Asking again with the same
+   * request changes nothing.
+   */
+  addWallet(input: values.ChainAddWalletInput): Promise<values.ChainWallet>;
+  /**
+   * Holds back every attempt of a wallet that has sent nothing yet. Those that have go on.
+   */
+  pauseWallet(input: values.ChainPauseWalletInput): Promise<values.ChainWallet>;
+  /**
+   * Lets a paused wallet's attempts go on.
+   */
+  resumeWallet(input: values.ChainResumeWalletInput): Promise<values.ChainWallet>;
+  /**
+   * One wallet, by its network and address.
+   */
+  wallet(input: values.ChainWalletInput): Promise<values.ChainWallet>;
+  /**
+   * Makes an intent to pay a token or the native coin from a wallet to one address.
+   */
+  transfer(input: values.ChainTransferInput): Promise<values.Intent>;
+  /**
+   * Makes an intent for any call, with the movements that it must cause.
+   */
+  submit(input: values.ChainSubmitInput): Promise<values.Intent>;
+  /**
+   * One intent, by its id. `id_for` gives the id for a key.
+   */
+  intent(input: values.ChainIntentInput | values.ChainIntentInput["id"]): Promise<values.Intent>;
+  /**
+   * The intents that have not ended, oldest first.
+   */
+  openIntents(
+    input: values.ChainOpenIntentsInput | values.ChainOpenIntentsInput["network"],
+  ): Promise<values.IntentPage>;
+  /**
+   * The open intents that have a problem or need review, oldest first.
+   */
+  stuckIntents(
+    input: values.ChainStuckIntentsInput | values.ChainStuckIntentsInput["network"],
+  ): Promise<values.IntentPage>;
+  /**
+   * When a step is next due, if any intent has one. A claim is stored even when it is empty, so
+   * a host asks this first.
+   */
+  nextStepAt(
+    input: values.ChainNextStepAtInput | values.ChainNextStepAtInput["network"],
+  ): Promise<Date | null>;
+  /**
+   * Leases the steps that are due. One that is not reported within the network's `lease_ms` is
+   * taken to be lost, and its intent is due again.
+   */
+  claimSteps(input: values.ChainClaimStepsInput): Promise<values.ChainClaim>;
+  /**
+   * Says what came of a step. With no `result`, `error` or `refusal`, the result was null. An
+   * answer that is no longer awaited changes nothing, and comes back as `replayed`.
+   */
+  report(input: values.ChainReportInput): Promise<values.Intent>;
+  /**
+   * Replaces an intent's candidate with one at a higher fee, unless a look-up finds it first.
+   */
+  speedUp(input: values.ChainSpeedUpInput): Promise<values.Intent>;
+  /**
+   * Withdraws an intent that has sent nothing. Otherwise it races the payment with a transaction
+   * that does nothing, or on Solana waits for the expiry, and the payment may still win.
+   */
+  cancel(input: values.ChainCancelInput): Promise<values.Intent>;
+  /**
+   * Begins a new attempt of an intent that was reverted, cancelled, expired or withdrawn. Its
+   * funds are held afresh in the same step.
+   */
+  retry(input: values.ChainRetryInput): Promise<values.Intent>;
+  /**
+   * Ends a review on an operator's word. A paused wallet stays paused.
+   */
+  resolve(input: values.ChainResolveInput): Promise<values.Intent>;
+}
+
 export interface BookCommands {
   readonly ledger: LedgerCommands;
   readonly matching: MatchingCommands;
   readonly ticketing: TicketingCommands;
+  readonly chain: ChainCommands;
   /**
    * Who the book is, and how far it has come.
    */
@@ -1029,6 +1124,101 @@ export interface TicketingCommands {
   openPayments(input?: values.TicketingOpenPaymentsInput): Command<"ticketing.open_payments">;
 }
 
+export interface ChainCommands {
+  /**
+   * Adds a network. Asking again with the same request changes nothing.
+   */
+  addNetwork(input: values.ChainAddNetworkInput): Command<"chain.add_network">;
+  /**
+   * Changes a network's settings, for open intents too.
+   */
+  configureNetwork(
+    input: KeyOptional<values.ChainConfigureNetworkInput>,
+  ): Command<"chain.configure_network">;
+  /**
+   * One network, by its id.
+   */
+  network(
+    input: values.ChainNetworkInput | values.ChainNetworkInput["id"],
+  ): Command<"chain.network">;
+  /**
+   * Adds a wallet, which from now on only this book may send from. Asking again with the same
+   * request changes nothing.
+   */
+  addWallet(input: values.ChainAddWalletInput): Command<"chain.add_wallet">;
+  /**
+   * Holds back every attempt of a wallet that has sent nothing yet. Those that have go on.
+   */
+  pauseWallet(input: KeyOptional<values.ChainPauseWalletInput>): Command<"chain.pause_wallet">;
+  /**
+   * Lets a paused wallet's attempts go on.
+   */
+  resumeWallet(input: KeyOptional<values.ChainResumeWalletInput>): Command<"chain.resume_wallet">;
+  /**
+   * One wallet, by its network and address.
+   */
+  wallet(input: values.ChainWalletInput): Command<"chain.wallet">;
+  /**
+   * Makes an intent to pay a token or the native coin from a wallet to one address.
+   */
+  transfer(input: KeyOptional<values.ChainTransferInput>): Command<"chain.transfer">;
+  /**
+   * Makes an intent for any call, with the movements that it must cause.
+   */
+  submit(input: KeyOptional<values.ChainSubmitInput>): Command<"chain.submit">;
+  /**
+   * One intent, by its id. `id_for` gives the id for a key.
+   */
+  intent(input: values.ChainIntentInput | values.ChainIntentInput["id"]): Command<"chain.intent">;
+  /**
+   * The intents that have not ended, oldest first.
+   */
+  openIntents(
+    input: values.ChainOpenIntentsInput | values.ChainOpenIntentsInput["network"],
+  ): Command<"chain.open_intents">;
+  /**
+   * The open intents that have a problem or need review, oldest first.
+   */
+  stuckIntents(
+    input: values.ChainStuckIntentsInput | values.ChainStuckIntentsInput["network"],
+  ): Command<"chain.stuck_intents">;
+  /**
+   * When a step is next due, if any intent has one. A claim is stored even when it is empty, so
+   * a host asks this first.
+   */
+  nextStepAt(
+    input: values.ChainNextStepAtInput | values.ChainNextStepAtInput["network"],
+  ): Command<"chain.next_step_at">;
+  /**
+   * Leases the steps that are due. One that is not reported within the network's `lease_ms` is
+   * taken to be lost, and its intent is due again.
+   */
+  claimSteps(input: KeyOptional<values.ChainClaimStepsInput>): Command<"chain.claim_steps">;
+  /**
+   * Says what came of a step. With no `result`, `error` or `refusal`, the result was null. An
+   * answer that is no longer awaited changes nothing, and comes back as `replayed`.
+   */
+  report(input: values.ChainReportInput): Command<"chain.report">;
+  /**
+   * Replaces an intent's candidate with one at a higher fee, unless a look-up finds it first.
+   */
+  speedUp(input: KeyOptional<values.ChainSpeedUpInput>): Command<"chain.speed_up">;
+  /**
+   * Withdraws an intent that has sent nothing. Otherwise it races the payment with a transaction
+   * that does nothing, or on Solana waits for the expiry, and the payment may still win.
+   */
+  cancel(input: KeyOptional<values.ChainCancelInput>): Command<"chain.cancel">;
+  /**
+   * Begins a new attempt of an intent that was reverted, cancelled, expired or withdrawn. Its
+   * funds are held afresh in the same step.
+   */
+  retry(input: KeyOptional<values.ChainRetryInput>): Command<"chain.retry">;
+  /**
+   * Ends a review on an operator's word. A paused wallet stays paused.
+   */
+  resolve(input: KeyOptional<values.ChainResolveInput>): Command<"chain.resolve">;
+}
+
 /** The reply of each operation that a batch can hold. */
 export interface Replies {
   about: values.About;
@@ -1124,4 +1314,23 @@ export interface Replies {
   "ticketing.resolve_payment": values.TicketPayment;
   "ticketing.payment": values.TicketPayment;
   "ticketing.open_payments": values.TicketPaymentPage;
+  "chain.add_network": values.ChainNetwork;
+  "chain.configure_network": values.ChainNetwork;
+  "chain.network": values.ChainNetwork;
+  "chain.add_wallet": values.ChainWallet;
+  "chain.pause_wallet": values.ChainWallet;
+  "chain.resume_wallet": values.ChainWallet;
+  "chain.wallet": values.ChainWallet;
+  "chain.transfer": values.Intent;
+  "chain.submit": values.Intent;
+  "chain.intent": values.Intent;
+  "chain.open_intents": values.IntentPage;
+  "chain.stuck_intents": values.IntentPage;
+  "chain.next_step_at": Date | null;
+  "chain.claim_steps": values.ChainClaim;
+  "chain.report": values.Intent;
+  "chain.speed_up": values.Intent;
+  "chain.cancel": values.Intent;
+  "chain.retry": values.Intent;
+  "chain.resolve": values.Intent;
 }

@@ -78,3 +78,49 @@ export const ticketing = {
     return runRule("ticketing.render_plan", input);
   },
 };
+
+/** Pure rules, which need no book. */
+export const chain = {
+  /**
+   * The next safe step for an intent, by the rule that the book follows. Store `state` and
+   * `next_nonce` together, under a lock on the wallet, before doing the step.
+   */
+  nextStep(input: values.ChainNextStepInput): values.ChainDecision {
+    return runRule("chain.next_step", input);
+  },
+  /**
+   * Sorts the error that an EVM node gave for a broadcast.
+   */
+  classifySendError(
+    input: values.ChainClassifySendErrorInput | values.ChainClassifySendErrorInput["message"],
+  ): values.SendError {
+    return runRule("chain.classify_send_error", input);
+  },
+  /**
+   * The hash of a signed EVM transaction of any type, which is known before it is sent. A blob
+   * transaction may have its sidecar.
+   */
+  evmTransactionHash(
+    input: values.ChainEvmTransactionHashInput | values.ChainEvmTransactionHashInput["raw"],
+  ): string {
+    return runRule("chain.evm_transaction_hash", input);
+  },
+  /**
+   * The ERC-20 transfers in an EVM receipt's logs, in their order. Any contract can emit one, so
+   * check `token`. ERC-721 transfers and removed logs are left out.
+   */
+  tokenTransfers(
+    input: values.ChainTokenTransfersInput | values.ChainTokenTransfersInput["receipt"],
+  ): values.TokenTransfer[] {
+    return runRule("chain.token_transfers", input);
+  },
+  /**
+   * What an XRPL payment delivered, from its metadata and never from its `Amount`. A transaction
+   * that failed, or whose metadata does not say, is refused.
+   */
+  xrplDelivered(
+    input: values.ChainXrplDeliveredInput | values.ChainXrplDeliveredInput["transaction"],
+  ): values.XrplDelivered {
+    return runRule("chain.xrpl_delivered", input);
+  },
+};

@@ -981,6 +981,180 @@ export const OPERATIONS = new Map<string, Signature>([
       output: { named: "TicketPaymentPage" },
     },
   ],
+  [
+    "chain.add_network",
+    {
+      machine: "chain",
+      method: "addNetwork",
+      mode: "write",
+      input: {
+        fields: { settings: { named: "ChainSettings given" } },
+        optional: ["chainId", "entryPoint", "entryPointVersion", "settings"],
+      },
+    },
+  ],
+  [
+    "chain.configure_network",
+    {
+      machine: "chain",
+      method: "configureNetwork",
+      mode: "keyed",
+      input: { fields: { settings: { named: "ChainSettings given" } } },
+    },
+  ],
+  [
+    "chain.network",
+    { machine: "chain", method: "network", mode: "read", bare: { field: "id", object: false } },
+  ],
+  [
+    "chain.add_wallet",
+    {
+      machine: "chain",
+      method: "addWallet",
+      mode: "write",
+      input: { fields: { nonceKey: { format: "amount" } }, optional: ["nextNonce", "nonceKey"] },
+    },
+  ],
+  ["chain.pause_wallet", { machine: "chain", method: "pauseWallet", mode: "keyed" }],
+  ["chain.resume_wallet", { machine: "chain", method: "resumeWallet", mode: "keyed" }],
+  ["chain.wallet", { machine: "chain", method: "wallet", mode: "read" }],
+  [
+    "chain.transfer",
+    {
+      machine: "chain",
+      method: "transfer",
+      mode: "keyed",
+      input: {
+        fields: {
+          amount: { format: "amount" },
+          maxFee: { format: "amount" },
+          funds: { named: "IntentFunds given" },
+        },
+        optional: ["token", "gasLimit", "payload", "maxFee", "funds"],
+      },
+      output: { named: "Intent" },
+    },
+  ],
+  [
+    "chain.submit",
+    {
+      machine: "chain",
+      method: "submit",
+      mode: "keyed",
+      input: {
+        fields: {
+          value: { format: "amount" },
+          movements: { items: { named: "ExpectedMovement given" } },
+          maxFee: { format: "amount" },
+          funds: { named: "IntentFunds given" },
+        },
+        optional: ["to", "value", "data", "gasLimit", "payload", "movements", "maxFee", "funds"],
+      },
+      output: { named: "Intent" },
+    },
+  ],
+  [
+    "chain.intent",
+    {
+      machine: "chain",
+      method: "intent",
+      mode: "read",
+      bare: { field: "id", object: false },
+      output: { named: "Intent" },
+    },
+  ],
+  [
+    "chain.open_intents",
+    {
+      machine: "chain",
+      method: "openIntents",
+      mode: "read",
+      bare: { field: "network", object: false },
+      input: { optional: ["wallet", "after", "limit"] },
+      output: { named: "IntentPage" },
+    },
+  ],
+  [
+    "chain.stuck_intents",
+    {
+      machine: "chain",
+      method: "stuckIntents",
+      mode: "read",
+      bare: { field: "network", object: false },
+      input: { optional: ["wallet", "after", "limit"] },
+      output: { named: "IntentPage" },
+    },
+  ],
+  [
+    "chain.next_step_at",
+    {
+      machine: "chain",
+      method: "nextStepAt",
+      mode: "read",
+      bare: { field: "network", object: false },
+      input: { optional: ["wallet"] },
+      output: { format: "date-time" },
+    },
+  ],
+  [
+    "chain.claim_steps",
+    {
+      machine: "chain",
+      method: "claimSteps",
+      mode: "keyed",
+      input: { optional: ["wallet", "limit"] },
+    },
+  ],
+  [
+    "chain.report",
+    {
+      machine: "chain",
+      method: "report",
+      mode: "write",
+      input: { optional: ["result", "error", "refusal"] },
+      output: { named: "Intent" },
+    },
+  ],
+  [
+    "chain.speed_up",
+    {
+      machine: "chain",
+      method: "speedUp",
+      mode: "keyed",
+      input: { fields: { maxFee: { format: "amount" } }, optional: ["maxFee"] },
+      output: { named: "Intent" },
+    },
+  ],
+  [
+    "chain.cancel",
+    {
+      machine: "chain",
+      method: "cancel",
+      mode: "keyed",
+      input: { fields: { maxFee: { format: "amount" } }, optional: ["maxFee"] },
+      output: { named: "Intent" },
+    },
+  ],
+  [
+    "chain.retry",
+    {
+      machine: "chain",
+      method: "retry",
+      mode: "keyed",
+      input: { fields: { maxFee: { format: "amount" } }, optional: ["maxFee"] },
+      output: { named: "Intent" },
+    },
+  ],
+  [
+    "chain.resolve",
+    {
+      machine: "chain",
+      method: "resolve",
+      mode: "keyed",
+      input: { fields: { amount: { format: "amount" } }, optional: ["amount"] },
+      output: { named: "Intent" },
+    },
+  ],
 ]);
 
 export const RULES = new Map<string, Signature>([
@@ -1086,6 +1260,51 @@ export const RULES = new Map<string, Signature>([
       bare: { field: "plan", object: true },
       input: { optional: ["block", "held", "sold", "blocked"] },
     },
+  ],
+  [
+    "chain.next_step",
+    {
+      machine: "chain",
+      method: "nextStep",
+      input: {
+        fields: {
+          network: { named: "AddChainNetwork given" },
+          intent: { named: "SubmitIntent given" },
+          now: { format: "date-time" },
+          nonceKey: { format: "amount" },
+          maxFee: { format: "amount" },
+        },
+        optional: [
+          "action",
+          "state",
+          "nextNonce",
+          "nonceKey",
+          "fills",
+          "number",
+          "result",
+          "error",
+          "refusal",
+          "maxFee",
+        ],
+      },
+      output: { named: "ChainDecision" },
+    },
+  ],
+  [
+    "chain.classify_send_error",
+    { machine: "chain", method: "classifySendError", bare: { field: "message", object: false } },
+  ],
+  [
+    "chain.evm_transaction_hash",
+    { machine: "chain", method: "evmTransactionHash", bare: { field: "raw", object: false } },
+  ],
+  [
+    "chain.token_transfers",
+    { machine: "chain", method: "tokenTransfers", bare: { field: "receipt", object: true } },
+  ],
+  [
+    "chain.xrpl_delivered",
+    { machine: "chain", method: "xrplDelivered", bare: { field: "transaction", object: true } },
   ],
 ]);
 
@@ -1226,6 +1445,52 @@ export const SHAPES = new Map<string, Shape>([
   ],
   ["TicketPaymentPage", { fields: { items: { items: { named: "TicketPayment" } } } }],
   [
+    "ChainSettings given",
+    {
+      fields: { maxFee: { format: "amount" } },
+      optional: [
+        "confirmations",
+        "leaseMs",
+        "maxAttempts",
+        "maxFee",
+        "maxPollMs",
+        "pollMs",
+        "replaceAfterMs",
+        "traceConfirmations",
+      ],
+    },
+  ],
+  ["IntentFunds given", { fields: { amount: { format: "amount" } } }],
+  [
+    "Intent",
+    {
+      fields: {
+        attempts: { items: { named: "IntentAttempt" } },
+        createdAt: { format: "date-time" },
+        dueAt: { format: "date-time" },
+      },
+    },
+  ],
+  [
+    "IntentAttempt",
+    {
+      fields: {
+        candidates: { items: { named: "IntentCandidate" } },
+        createdAt: { format: "date-time" },
+        endedAt: { format: "date-time" },
+      },
+    },
+  ],
+  [
+    "IntentCandidate",
+    { fields: { sentAt: { format: "date-time" }, signedAt: { format: "date-time" } } },
+  ],
+  [
+    "ExpectedMovement given",
+    { fields: { amount: { format: "amount" } }, optional: ["source", "token"] },
+  ],
+  ["IntentPage", { fields: { items: { items: { named: "Intent" } } } }],
+  [
     "AttemptOffer given",
     {
       fields: { available: { format: "amount" }, minLeg: { format: "amount" } },
@@ -1237,4 +1502,27 @@ export const SHAPES = new Map<string, Shape>([
     { fields: { remainder: { format: "amount" } }, optional: ["accountCurrency", "legCount"] },
   ],
   ["GridBlock given", { optional: ["aislesAfter", "category"] }],
+  [
+    "AddChainNetwork given",
+    {
+      fields: { settings: { named: "ChainSettings given" } },
+      optional: ["chainId", "entryPoint", "entryPointVersion", "settings"],
+    },
+  ],
+  [
+    "SubmitIntent given",
+    {
+      fields: {
+        funds: { named: "IntentFunds given" },
+        maxFee: { format: "amount" },
+        movements: { items: { named: "ExpectedMovement given" } },
+        value: { format: "amount" },
+      },
+      optional: ["data", "funds", "gasLimit", "maxFee", "movements", "payload", "to", "value"],
+    },
+  ],
+  [
+    "ChainDecision",
+    { fields: { attempt: { named: "IntentAttempt" }, dueAt: { format: "date-time" } } },
+  ],
 ]);

@@ -96,6 +96,36 @@ export interface AccountPage {
 export type AccountStatus = "active" | "frozen" | "closed";
 
 /**
+ * Adds a network. Asking again with the same request changes nothing.
+ */
+export interface AddChainNetwork {
+  /**
+   * The chain id, which EVM and ERC-4337 need. On XRPL, the `NetworkID` if it takes one.
+   */
+  chainId?: number | null | undefined;
+  /**
+   * The entry point's address, which ERC-4337 needs.
+   */
+  entryPoint?: string | null | undefined;
+  /**
+   * The entry point's version, which ERC-4337 needs.
+   */
+  entryPointVersion?: EntryPointVersion | null | undefined;
+  /**
+   * Whose rules it follows.
+   */
+  family: ChainFamily;
+  /**
+   * Its name in the book.
+   */
+  id: string;
+  /**
+   * Its fee cap, finality and waits.
+   */
+  settings?: ChainSettings | null | undefined;
+}
+
+/**
  * An offer that an attempt may take from.
  */
 export interface AttemptOffer {
@@ -279,6 +309,338 @@ export interface BuyerOptions {
 }
 
 /**
+ * The steps that a host has claimed.
+ */
+export interface ChainClaim {
+  /**
+   * Its id.
+   */
+  id: string;
+  /**
+   * Whether an earlier call had already made it.
+   */
+  replayed: boolean;
+  /**
+   * At most one for each intent. A replay leaves out those that are no longer awaited.
+   */
+  steps: ChainStep[];
+}
+
+/**
+ * What follows for an intent.
+ */
+export interface ChainDecision {
+  /**
+   * Its last attempt.
+   */
+  attempt: IntentAttempt;
+  /**
+   * The particulars of either.
+   */
+  detail: string | null;
+  /**
+   * When to `take` next.
+   */
+  dueAt: Date | null;
+  /**
+   * What happened.
+   */
+  events: ChainEvent[];
+  /**
+   * A nonce that blocks later ones until a new intent `fills` it.
+   */
+  gap: number | null;
+  /**
+   * The wallet's next nonce, to store.
+   */
+  nextNonce: number | null;
+  /**
+   * Whether something else uses the wallet, so that it should start nothing new.
+   */
+  pauseWallet: boolean;
+  /**
+   * What holds the intent up.
+   */
+  problem: IntentProblem | null;
+  /**
+   * Why it needs an operator.
+   */
+  review: ReviewReason | null;
+  /**
+   * To store, and to pass to the next call unchanged. It holds signed bytes.
+   */
+  state: string;
+  /**
+   * Where the intent stands.
+   */
+  status: IntentStatus;
+  /**
+   * The step that `take` handed out, unless the intent has none left.
+   */
+  step: ChainStep | null;
+}
+
+/**
+ * An event of the chain machine. Its `id` is that of the intent or the network, or for a wallet the network's id, a slash and the address.
+ *
+ * - `chain_network.added`: A network was added.
+ * - `chain_network.configured`: A network's settings were changed.
+ * - `chain_wallet.added`: A wallet was added.
+ * - `chain_wallet.paused`: An operator or an unexplained nonce paused a wallet.
+ * - `chain_wallet.resumed`: An operator resumed a wallet.
+ * - `intent.created`: An intent was made.
+ * - `intent.signed`: A candidate was stored.
+ * - `intent.sent`: A candidate was handed out for its first broadcast.
+ * - `intent.included`: A node showed a candidate in a block that is not final yet.
+ * - `intent.receipt_lost`: That block was reorganised away, or the node that answered lags.
+ * - `intent.stuck`: An intent that had no problem now has one.
+ * - `intent.needs_review`: An intent went to an operator.
+ * - `intent.confirmed`: An intent was paid, for good.
+ * - `intent.reverted`: An attempt failed on the chain, for good.
+ * - `intent.cancelled`: A cancellation took the attempt's slot, for good.
+ * - `intent.expired`: An intent's last attempt was proven unable to land.
+ * - `intent.withdrawn`: An attempt ended before any of its bytes were handed out.
+ * - `intent.unpaid`: An operator resolved a review as not paid.
+ * - `intent.retried`: An intent began a new attempt.
+ */
+export type ChainEvent =
+  | "chain_network.added"
+  | "chain_network.configured"
+  | "chain_wallet.added"
+  | "chain_wallet.paused"
+  | "chain_wallet.resumed"
+  | "intent.created"
+  | "intent.signed"
+  | "intent.sent"
+  | "intent.included"
+  | "intent.receipt_lost"
+  | "intent.stuck"
+  | "intent.needs_review"
+  | "intent.confirmed"
+  | "intent.reverted"
+  | "intent.cancelled"
+  | "intent.expired"
+  | "intent.withdrawn"
+  | "intent.unpaid"
+  | "intent.retried";
+
+/**
+ * Whose rules a network follows.
+ *
+ * - `evm`: Transactions of type 2 (EIP-1559) from an account with a key.
+ * - `erc4337`: User operations of a smart account, through a bundler.
+ * - `solana`: Solana transactions with a recent blockhash.
+ * - `xrpl`: XRP Ledger transactions with a sequence and a last ledger.
+ */
+export type ChainFamily = "evm" | "erc4337" | "solana" | "xrpl";
+
+/**
+ * An amount that goes from one address to another.
+ */
+export interface ChainMovement {
+  /**
+   * In base units.
+   */
+  amount: string;
+  /**
+   * The address that is paid.
+   */
+  destination: string;
+  /**
+   * The address that pays.
+   */
+  source: string;
+  /**
+   * The token, or none for the native coin.
+   */
+  token: string | null;
+}
+
+/**
+ * A network, with its settings as they stand now.
+ */
+export interface ChainNetwork {
+  /**
+   * Its chain id.
+   */
+  chainId: number | null;
+  /**
+   * How many blocks make a receipt final, unless the `finalized` tag decides.
+   */
+  confirmations: number | null;
+  /**
+   * Its ERC-4337 entry point.
+   */
+  entryPoint: string | null;
+  /**
+   * The version of that.
+   */
+  entryPointVersion: EntryPointVersion | null;
+  /**
+   * Whose rules it follows.
+   */
+  family: ChainFamily;
+  /**
+   * Its name in the book.
+   */
+  id: string;
+  /**
+   * How long a host has for a step.
+   */
+  leaseMs: number;
+  /**
+   * How many attempts an intent makes by itself.
+   */
+  maxAttempts: number;
+  /**
+   * The approved fee cap.
+   */
+  maxFee: string | null;
+  /**
+   * The longest wait between look-ups.
+   */
+  maxPollMs: number;
+  /**
+   * The first wait between look-ups.
+   */
+  pollMs: number;
+  /**
+   * How long a candidate may go unseen before it is replaced.
+   */
+  replaceAfterMs: number;
+  /**
+   * Whether an earlier call had already done what this one asked.
+   */
+  replayed: boolean;
+  /**
+   * Whether parent hashes are followed before confirming.
+   */
+  traceConfirmations: boolean;
+}
+
+/**
+ * What can be tuned on a network. A setting that is left out stays as it is.
+ */
+export interface ChainSettings {
+  /**
+   * On EVM, how many blocks make a receipt final, its own included. Without it the node's
+   * `finalized` tag decides.
+   */
+  confirmations?: number | null | undefined;
+  /**
+   * How long a host has for a step before another may claim it. 60,000 at first.
+   */
+  leaseMs?: number | null | undefined;
+  /**
+   * How many attempts an intent makes by itself when they expire, up to 20. 3 at first.
+   */
+  maxAttempts?: number | null | undefined;
+  /**
+   * The approved fee cap: wei for a unit of gas, or drops for an XRPL transaction. Every
+   * family but Solana needs one.
+   */
+  maxFee?: Amount | null | undefined;
+  /**
+   * The wait doubles up to this. 30,000 at first.
+   */
+  maxPollMs?: number | null | undefined;
+  /**
+   * The first wait between look-ups, in milliseconds. 2,000 at first.
+   */
+  pollMs?: number | null | undefined;
+  /**
+   * How long a candidate may go unseen before it is replaced. 180,000 at first.
+   */
+  replaceAfterMs?: number | null | undefined;
+  /**
+   * On EVM, follows parent hashes from the final block before confirming, as is always done
+   * before releasing. It costs a call a block, and outwits a node that stalled on a fork.
+   */
+  traceConfirmations?: boolean | null | undefined;
+}
+
+/**
+ * One thing for the host to do: a JSON-RPC call, or a signature.
+ */
+export interface ChainStep {
+  /**
+   * The intent.
+   */
+  id: string;
+  /**
+   * What it is for.
+   */
+  kind: ChainStepKind;
+  /**
+   * The JSON-RPC method to call, or none if this is a request to sign.
+   */
+  method: string | null;
+  /**
+   * The network whose node to call.
+   */
+  network: string;
+  /**
+   * Which of the intent's steps this is. The report names it.
+   */
+  number: number;
+  /**
+   * The list of params for `method`.
+   */
+  params: unknown;
+  /**
+   * What to sign, if there is no `method`. On EVM it has the form that `eth_signTransaction`
+   * takes. Report the signed bytes, and never send them yourself.
+   */
+  unsigned: unknown;
+  /**
+   * The wallet whose key signs.
+   */
+  wallet: string;
+}
+
+/**
+ * What a step is for. A host need not care: a step has either a `method` or something `unsigned`.
+ *
+ * - `look_up`: Reads from a node, and changes nothing.
+ * - `sign`: Signs an attempt's first candidate.
+ * - `broadcast`: Sends a candidate for the first time.
+ * - `rebroadcast`: Sends the same bytes again.
+ * - `replace`: Signs the same payment for the same slot, at a higher fee.
+ * - `cancel`: Signs a transaction that does nothing but use the slot.
+ */
+export type ChainStepKind = "look_up" | "sign" | "broadcast" | "rebroadcast" | "replace" | "cancel";
+
+/**
+ * A wallet as it stands now.
+ */
+export interface ChainWallet {
+  /**
+   * Its address. An EVM address is in lower case.
+   */
+  address: string;
+  /**
+   * Its network.
+   */
+  network: string;
+  /**
+   * The nonce or sequence that the next attempt gets, once that is known.
+   */
+  nextNonce: number | null;
+  /**
+   * The key of its ERC-4337 nonces.
+   */
+  nonceKey: string;
+  /**
+   * Whether attempts that have sent nothing yet are held back.
+   */
+  paused: boolean;
+  /**
+   * Whether an earlier call had already done what this one asked.
+   */
+  replayed: boolean;
+}
+
+/**
  * How far a reader of the events has come.
  */
 export interface Consumer {
@@ -345,6 +707,15 @@ export interface Entry {
    */
   number: number;
 }
+
+/**
+ * The release of an ERC-4337 entry point, which decides how an operation is hashed.
+ *
+ * - `v0.6`: Version 0.6.
+ * - `v0.7`: Version 0.7.
+ * - `v0.8`: Version 0.8.
+ */
+export type EntryPointVersion = "v0.6" | "v0.7" | "v0.8";
 
 /**
  * Something that happened. It holds no amounts and no text: read its subject by `id`.
@@ -441,6 +812,25 @@ export interface EventPage {
  * - `ticket_payment.refund_due`: Money must be given back.
  * - `ticket_payment.parked`: A report of the provider needs a look from staff.
  * - `ticket_payment.resolved`: Staff dealt with a refund or a parked report.
+ * - `chain_network.added`: A network was added.
+ * - `chain_network.configured`: A network's settings were changed.
+ * - `chain_wallet.added`: A wallet was added.
+ * - `chain_wallet.paused`: An operator or an unexplained nonce paused a wallet.
+ * - `chain_wallet.resumed`: An operator resumed a wallet.
+ * - `intent.created`: An intent was made.
+ * - `intent.signed`: A candidate was stored.
+ * - `intent.sent`: A candidate was handed out for its first broadcast.
+ * - `intent.included`: A node showed a candidate in a block that is not final yet.
+ * - `intent.receipt_lost`: That block was reorganised away, or the node that answered lags.
+ * - `intent.stuck`: An intent that had no problem now has one.
+ * - `intent.needs_review`: An intent went to an operator.
+ * - `intent.confirmed`: An intent was paid, for good.
+ * - `intent.reverted`: An attempt failed on the chain, for good.
+ * - `intent.cancelled`: A cancellation took the attempt's slot, for good.
+ * - `intent.expired`: An intent's last attempt was proven unable to land.
+ * - `intent.withdrawn`: An attempt ended before any of its bytes were handed out.
+ * - `intent.unpaid`: An operator resolved a review as not paid.
+ * - `intent.retried`: An intent began a new attempt.
  */
 export type EventType =
   | "account.opened"
@@ -498,7 +888,48 @@ export type EventType =
   | "ticket_order.ticket_cancelled"
   | "ticket_payment.refund_due"
   | "ticket_payment.parked"
-  | "ticket_payment.resolved";
+  | "ticket_payment.resolved"
+  | "chain_network.added"
+  | "chain_network.configured"
+  | "chain_wallet.added"
+  | "chain_wallet.paused"
+  | "chain_wallet.resumed"
+  | "intent.created"
+  | "intent.signed"
+  | "intent.sent"
+  | "intent.included"
+  | "intent.receipt_lost"
+  | "intent.stuck"
+  | "intent.needs_review"
+  | "intent.confirmed"
+  | "intent.reverted"
+  | "intent.cancelled"
+  | "intent.expired"
+  | "intent.withdrawn"
+  | "intent.unpaid"
+  | "intent.retried";
+
+/**
+ * A movement that an intent must cause to count as paid.
+ */
+export interface ExpectedMovement {
+  /**
+   * More than zero, in base units.
+   */
+  amount: Amount;
+  /**
+   * The address that is paid. On Solana, the owner and not its token account.
+   */
+  destination: string;
+  /**
+   * The address that pays. The wallet unless given.
+   */
+  source?: string | null | undefined;
+  /**
+   * The token's contract or mint, or on XRPL `USD.rIssuer`. Without it, the native coin.
+   */
+  token?: string | null | undefined;
+}
 
 /**
  * A piece of an export.
@@ -676,6 +1107,287 @@ export interface HoldPage {
  * - `released`: It was let go. Parts of it may have been captured before.
  */
 export type HoldStatus = "open" | "captured" | "released";
+
+/**
+ * One wish to pay, and its whole story.
+ */
+export interface Intent {
+  /**
+   * Its attempts, oldest first. Only the last can be alive.
+   */
+  attempts: IntentAttempt[];
+  /**
+   * Whether it is being cancelled, or was.
+   */
+  cancelling: boolean;
+  /**
+   * When it was made.
+   */
+  createdAt: Date;
+  /**
+   * The call's data.
+   */
+  data: string | null;
+  /**
+   * The particulars of the problem or the review.
+   */
+  detail: string | null;
+  /**
+   * When its next step is due.
+   */
+  dueAt: Date | null;
+  /**
+   * If the book made it to use up a nonce, the intent that gave that nonce up.
+   */
+  fills: string | null;
+  /**
+   * The hash of the last attempt's candidate that landed, or else of its newest.
+   */
+  hash: string | null;
+  /**
+   * The latest hold on its ledger funds.
+   */
+  hold: string | null;
+  /**
+   * Its id.
+   */
+  id: string;
+  /**
+   * The key of the command that made it, or that made the intent whose nonce it `fills`.
+   */
+  key: string;
+  /**
+   * Its own fee cap, if it does not follow the network's.
+   */
+  maxFee: string | null;
+  /**
+   * What it must move to count as paid.
+   */
+  movements: ChainMovement[];
+  /**
+   * Its network.
+   */
+  network: string;
+  /**
+   * Its Solana or XRPL payload.
+   */
+  payload: unknown;
+  /**
+   * What holds it up.
+   */
+  problem: IntentProblem | null;
+  /**
+   * Whether an earlier call had already done what this one asked.
+   */
+  replayed: boolean;
+  /**
+   * The operator's reason for ending the review.
+   */
+  resolution: string | null;
+  /**
+   * Why it went to an operator.
+   */
+  review: ReviewReason | null;
+  /**
+   * Where it stands.
+   */
+  status: IntentStatus;
+  /**
+   * The address that it calls.
+   */
+  to: string | null;
+  /**
+   * The ledger transaction that captured them.
+   */
+  transaction: string | null;
+  /**
+   * The wei that the call carries.
+   */
+  value: string | null;
+  /**
+   * The wallet that sends it.
+   */
+  wallet: string;
+}
+
+/**
+ * What happens to an intent.
+ *
+ * - `take`: Hands out its next step. If the last was never reported, that counts as lost.
+ * - `report`: Hears the answer to step `number`.
+ * - `speed_up`: Asks for a replacement at a higher fee.
+ * - `cancel`: Withdraws it, or asks for a cancellation.
+ * - `retry`: Begins a new attempt, where that is safe.
+ */
+export type IntentAction = "take" | "report" | "speed_up" | "cancel" | "retry";
+
+/**
+ * One try at an intent, in one slot. At most one of its candidates can land.
+ */
+export interface IntentAttempt {
+  /**
+   * The block, slot or ledger that holds that.
+   */
+  block: number | null;
+  /**
+   * The hash of that block, on EVM and ERC-4337.
+   */
+  blockHash: string | null;
+  /**
+   * What was signed for it, oldest first.
+   */
+  candidates: IntentCandidate[];
+  /**
+   * When it began.
+   */
+  createdAt: Date;
+  /**
+   * When it ended.
+   */
+  endedAt: Date | null;
+  /**
+   * What it cost in the native coin's base units, apart from the amount.
+   */
+  fee: string | null;
+  /**
+   * The hash of the candidate that landed. It is provisional while the status is `included`.
+   */
+  landed: string | null;
+  /**
+   * The last Solana block height or XRPL ledger that can hold it.
+   */
+  lastValid: number | null;
+  /**
+   * Its nonce or sequence.
+   */
+  nonce: number | null;
+  /**
+   * Counts from 1.
+   */
+  number: number;
+  /**
+   * Where it stands.
+   */
+  status: IntentStatus;
+}
+
+/**
+ * Signed bytes, and their hash.
+ */
+export interface IntentCandidate {
+  /**
+   * Whether it does nothing but use the slot.
+   */
+  cancels: boolean;
+  /**
+   * The transaction's hash, the user operation's, or the Solana signature.
+   */
+  hash: string;
+  /**
+   * The most that it pays for a unit of gas, or its XRPL fee. 0 on Solana.
+   */
+  maxFee: string;
+  /**
+   * The bytes, once they have been handed out.
+   */
+  raw: string | null;
+  /**
+   * When it was first handed out.
+   */
+  sentAt: Date | null;
+  /**
+   * When it was stored.
+   */
+  signedAt: Date;
+  /**
+   * Its tip for a unit of gas.
+   */
+  tip: string;
+}
+
+/**
+ * Ledger funds that an intent holds, and captures in the step that confirms it.
+ */
+export interface IntentFunds {
+  /**
+   * In the accounts' currency.
+   */
+  amount: Amount;
+  /**
+   * The account that the capture pays.
+   */
+  destination: string;
+  /**
+   * The account whose funds to hold.
+   */
+  source: string;
+}
+
+/**
+ * One page of a list.
+ */
+export interface IntentPage {
+  /**
+   * The page's items, in the list's order.
+   */
+  items: Intent[];
+  /**
+   * Pass it as `after` to get the next page. There is none on the last page.
+   */
+  next: string | null;
+}
+
+/**
+ * What holds an intent up. None of these says that it failed.
+ *
+ * - `node_failed`: A node gave an error, or an answer that could not be used.
+ * - `estimate_failed`: The node could not estimate its gas, most often because the call would revert.
+ * - `signer_failed`: The signer gave an error.
+ * - `signer_refused`: The signer refused.
+ * - `bad_signature`: The signer's bytes were not what was asked, and were thrown away.
+ * - `declined`: The node did not take the bytes, for now.
+ * - `invalid`: The node holds the bytes to be invalid. They still have the nonce, so cancel it.
+ * - `overdue`: It has gone unseen for long.
+ * - `fee_cap_reached`: It is due for a replacement, which the fee cap or the limit on candidates does not allow.
+ * - `wallet_paused`: Its wallet is paused.
+ */
+export type IntentProblem =
+  | "node_failed"
+  | "estimate_failed"
+  | "signer_failed"
+  | "signer_refused"
+  | "bad_signature"
+  | "declined"
+  | "invalid"
+  | "overdue"
+  | "fee_cap_reached"
+  | "wallet_paused";
+
+/**
+ * Where an attempt stands. An intent stands where its last attempt does.
+ *
+ * - `queued`: None of its bytes have been handed out.
+ * - `pending`: Its bytes are out, and their fate is unknown. This can last.
+ * - `included`: A node shows it in a block that is not final yet.
+ * - `needs_review`: It waits for an operator, with its funds still held.
+ * - `confirmed`: It paid, for good. Its funds were captured.
+ * - `reverted`: It failed on the chain, for good, and paid only its fee.
+ * - `cancelled`: Our own cancellation took its slot, for good.
+ * - `expired`: It was proven that it did not land and no longer can.
+ * - `withdrawn`: It ended before any of its bytes were handed out.
+ * - `unpaid`: An operator resolved its review as not paid.
+ */
+export type IntentStatus =
+  | "queued"
+  | "pending"
+  | "included"
+  | "needs_review"
+  | "confirmed"
+  | "reverted"
+  | "cancelled"
+  | "expired"
+  | "withdrawn"
+  | "unpaid";
 
 /**
  * An event of the ledger. Its `id` is that of the account, transaction or hold it names.
@@ -2030,6 +2742,18 @@ export type ReversalReason =
   | "amount_unfit";
 
 /**
+ * Why an intent went to an operator.
+ *
+ * - `movement_missing`: The transaction succeeded, but an expected movement is not there.
+ * - `amount_differs`: The transaction succeeded, but moved another amount.
+ * - `nonce_unexplained`: Something that the book did not send used the nonce. The wallet was paused.
+ * - `wrong_sender`: The signer used the key of another account. The wallet was paused.
+ * - `evidence_missing`: The slot is spent, and the nodes cannot show how.
+ */
+export type ReviewReason =
+  "movement_missing" | "amount_differs" | "nonce_unexplained" | "wrong_sender" | "evidence_missing";
+
+/**
  * How a buyer reaches the seats.
  *
  * - `online`: Through the queue, so that an admission is needed.
@@ -2209,6 +2933,29 @@ export interface SeatStatuses {
 }
 
 /**
+ * An error, sorted.
+ */
+export interface SendError {
+  /**
+   * What it means.
+   */
+  kind: SendErrorKind;
+}
+
+/**
+ * What an error from `eth_sendRawTransaction` means. None proves that the payment failed.
+ *
+ * - `known`: The node has seen these bytes.
+ * - `nonce_used`: The node's head is past the nonce. Our own mined bytes get this answer too.
+ * - `rival_pooled`: Another transaction waits at this nonce. It may be one of ours.
+ * - `declined`: The node does not take the bytes for now. They can still be mined.
+ * - `invalid`: The bytes are invalid under this node's rules. Their nonce stays open.
+ * - `unknown`: Anything else, such as a timeout.
+ */
+export type SendErrorKind =
+  "known" | "nonce_used" | "rival_pooled" | "declined" | "invalid" | "unknown";
+
+/**
  * What one kind of ticket is to cost.
  */
 export interface SetTicketPrice {
@@ -2288,6 +3035,53 @@ export interface StatementLinePage {
    * Pass it as `after` to get the next page. There is none on the last page.
    */
   next: number | null;
+}
+
+/**
+ * Makes an intent for any call, with the movements that it must cause.
+ */
+export interface SubmitIntent {
+  /**
+   * On EVM and ERC-4337, the call's data: at most 64 KiB.
+   */
+  data?: string | null | undefined;
+  /**
+   * Ledger funds to hold until it ends.
+   */
+  funds?: IntentFunds | null | undefined;
+  /**
+   * On EVM, the gas limit. Without it, the node's estimate and half as much again.
+   */
+  gasLimit?: number | null | undefined;
+  /**
+   * The fee cap, in place of the network's.
+   */
+  maxFee?: Amount | null | undefined;
+  /**
+   * Up to 50 movements. With none, a transaction that succeeds is enough.
+   */
+  movements?: ExpectedMovement[] | null | undefined;
+  /**
+   * The network.
+   */
+  network: string;
+  /**
+   * On XRPL, further fields of the transaction. On Solana, whatever the signer needs. An
+   * object of at most 16 KiB.
+   */
+  payload?: unknown | null | undefined;
+  /**
+   * On EVM and ERC-4337, the address to call. Without it, `data` creates a contract.
+   */
+  to?: string | null | undefined;
+  /**
+   * On EVM and ERC-4337, the wei to send with the call.
+   */
+  value?: Amount | null | undefined;
+  /**
+   * The wallet that sends it.
+   */
+  wallet: string;
 }
 
 /**
@@ -2616,6 +3410,32 @@ export type TicketingEvent =
   | "ticket_payment.resolved";
 
 /**
+ * One ERC-20 `Transfer` log. Addresses are in lower case.
+ */
+export interface TokenTransfer {
+  /**
+   * In the token's base units.
+   */
+  amount: string;
+  /**
+   * The address that was paid.
+   */
+  destination: string;
+  /**
+   * Its place among the receipt's logs. Unlike `logIndex`, other transactions do not move it.
+   */
+  position: number;
+  /**
+   * The address that paid.
+   */
+  source: string;
+  /**
+   * The contract that emitted it.
+   */
+  token: string;
+}
+
+/**
  * A transaction as it stands now.
  */
 export interface Transaction {
@@ -2886,6 +3706,28 @@ export interface VersionPage {
  * - `worker_off`: A wait was asked for and ignored, because no worker would ever end it.
  */
 export type WaitReason = "not_asked" | "link" | "request" | "capped" | "worker_off";
+
+/**
+ * What arrived.
+ */
+export interface XrplDelivered {
+  /**
+   * `XRP`, a token's currency code, or the issuance id of a multi-purpose token.
+   */
+  currency: string;
+  /**
+   * The token's issuer.
+   */
+  issuer: string | null;
+  /**
+   * Whether the answer says that its ledger is validated. Until then it is provisional.
+   */
+  validated: boolean;
+  /**
+   * The amount. For XRP it is in drops.
+   */
+  value: string;
+}
 
 /**
  * The id of whatever this key makes, whether or not it has been used yet.
@@ -4946,6 +5788,445 @@ export interface TicketingOpenPaymentsInput {
 }
 
 /**
+ * Adds a network. Asking again with the same request changes nothing.
+ */
+export interface ChainAddNetworkInput {
+  /**
+   * Its name in the book.
+   */
+  id: string;
+  /**
+   * Whose rules it follows.
+   */
+  family: ChainFamily;
+  /**
+   * The chain id, which EVM and ERC-4337 need. On XRPL, the `NetworkID` if it takes one.
+   */
+  chainId?: number | null | undefined;
+  /**
+   * The entry point's address, which ERC-4337 needs.
+   */
+  entryPoint?: string | null | undefined;
+  /**
+   * The entry point's version, which ERC-4337 needs.
+   */
+  entryPointVersion?: EntryPointVersion | null | undefined;
+  /**
+   * Its fee cap, finality and waits.
+   */
+  settings?: ChainSettings | null | undefined;
+}
+
+/**
+ * Changes a network's settings, for open intents too.
+ */
+export interface ChainConfigureNetworkInput {
+  /**
+   * Names this attempt: 1 to 255 bytes, unique in the book. Sending it again with the same
+   * request changes nothing, and gives what the first call made.
+   */
+  key: string;
+  /**
+   * The network.
+   */
+  id: string;
+  /**
+   * What to change.
+   */
+  settings: ChainSettings;
+}
+
+/**
+ * One network, by its id.
+ */
+export interface ChainNetworkInput {
+  /**
+   * The network.
+   */
+  id: string;
+}
+
+/**
+ * Adds a wallet, which from now on only this book may send from. Asking again with the same
+ * request changes nothing.
+ */
+export interface ChainAddWalletInput {
+  /**
+   * Its network.
+   */
+  network: string;
+  /**
+   * Its address.
+   */
+  address: string;
+  /**
+   * Its next nonce or sequence. Without it, the first intent asks the node.
+   */
+  nextNonce?: number | null | undefined;
+  /**
+   * For ERC-4337, the 192-bit key of its nonces. 0 unless given.
+   */
+  nonceKey?: Amount | null | undefined;
+}
+
+/**
+ * Holds back every attempt of a wallet that has sent nothing yet. Those that have go on.
+ */
+export interface ChainPauseWalletInput {
+  /**
+   * Names this attempt: 1 to 255 bytes, unique in the book. Sending it again with the same
+   * request changes nothing, and gives what the first call made.
+   */
+  key: string;
+  /**
+   * Its network.
+   */
+  network: string;
+  /**
+   * Its address.
+   */
+  address: string;
+}
+
+/**
+ * Lets a paused wallet's attempts go on.
+ */
+export interface ChainResumeWalletInput {
+  /**
+   * Names this attempt: 1 to 255 bytes, unique in the book. Sending it again with the same
+   * request changes nothing, and gives what the first call made.
+   */
+  key: string;
+  /**
+   * Its network.
+   */
+  network: string;
+  /**
+   * Its address.
+   */
+  address: string;
+}
+
+/**
+ * One wallet, by its network and address.
+ */
+export interface ChainWalletInput {
+  /**
+   * Its network.
+   */
+  network: string;
+  /**
+   * Its address.
+   */
+  address: string;
+}
+
+/**
+ * Makes an intent to pay a token or the native coin from a wallet to one address.
+ */
+export interface ChainTransferInput {
+  /**
+   * Names this attempt: 1 to 255 bytes, unique in the book. Sending it again with the same
+   * request changes nothing, and gives what the first call made.
+   */
+  key: string;
+  /**
+   * The network.
+   */
+  network: string;
+  /**
+   * The wallet that pays.
+   */
+  wallet: string;
+  /**
+   * The address that is paid.
+   */
+  destination: string;
+  /**
+   * More than zero, in base units.
+   */
+  amount: Amount;
+  /**
+   * The token's contract or mint, or on XRPL `USD.rIssuer`. Without it, the native coin.
+   */
+  token?: string | null | undefined;
+  /**
+   * On EVM, the gas limit. Without it, the node's estimate and half as much again.
+   */
+  gasLimit?: number | null | undefined;
+  /**
+   * On XRPL, further fields such as `DestinationTag`. On Solana, whatever the signer needs.
+   */
+  payload?: unknown | null | undefined;
+  /**
+   * The fee cap, in place of the network's.
+   */
+  maxFee?: Amount | null | undefined;
+  /**
+   * Ledger funds to hold until it ends.
+   */
+  funds?: IntentFunds | null | undefined;
+}
+
+/**
+ * Makes an intent for any call, with the movements that it must cause.
+ */
+export interface ChainSubmitInput {
+  /**
+   * Names this attempt: 1 to 255 bytes, unique in the book. Sending it again with the same
+   * request changes nothing, and gives what the first call made.
+   */
+  key: string;
+  /**
+   * The network.
+   */
+  network: string;
+  /**
+   * The wallet that sends it.
+   */
+  wallet: string;
+  /**
+   * On EVM and ERC-4337, the address to call. Without it, `data` creates a contract.
+   */
+  to?: string | null | undefined;
+  /**
+   * On EVM and ERC-4337, the wei to send with the call.
+   */
+  value?: Amount | null | undefined;
+  /**
+   * On EVM and ERC-4337, the call's data: at most 64 KiB.
+   */
+  data?: string | null | undefined;
+  /**
+   * On EVM, the gas limit. Without it, the node's estimate and half as much again.
+   */
+  gasLimit?: number | null | undefined;
+  /**
+   * On XRPL, further fields of the transaction. On Solana, whatever the signer needs. An
+   * object of at most 16 KiB.
+   */
+  payload?: unknown | null | undefined;
+  /**
+   * Up to 50 movements. With none, a transaction that succeeds is enough.
+   */
+  movements?: ExpectedMovement[] | null | undefined;
+  /**
+   * The fee cap, in place of the network's.
+   */
+  maxFee?: Amount | null | undefined;
+  /**
+   * Ledger funds to hold until it ends.
+   */
+  funds?: IntentFunds | null | undefined;
+}
+
+/**
+ * One intent, by its id. `id_for` gives the id for a key.
+ */
+export interface ChainIntentInput {
+  /**
+   * The intent.
+   */
+  id: string;
+}
+
+/**
+ * The intents that have not ended, oldest first.
+ */
+export interface ChainOpenIntentsInput {
+  /**
+   * The network.
+   */
+  network: string;
+  /**
+   * Only this wallet's.
+   */
+  wallet?: string | null | undefined;
+  /**
+   * The `next` of the page before.
+   */
+  after?: string | null | undefined;
+  /**
+   * The most to give, up to 1,000. 100 unless given.
+   */
+  limit?: number | null | undefined;
+}
+
+/**
+ * The open intents that have a problem or need review, oldest first.
+ */
+export interface ChainStuckIntentsInput {
+  /**
+   * The network.
+   */
+  network: string;
+  /**
+   * Only this wallet's.
+   */
+  wallet?: string | null | undefined;
+  /**
+   * The `next` of the page before.
+   */
+  after?: string | null | undefined;
+  /**
+   * The most to give, up to 1,000. 100 unless given.
+   */
+  limit?: number | null | undefined;
+}
+
+/**
+ * When a step is next due, if any intent has one. A claim is stored even when it is empty, so
+ * a host asks this first.
+ */
+export interface ChainNextStepAtInput {
+  /**
+   * The network.
+   */
+  network: string;
+  /**
+   * Only this wallet's.
+   */
+  wallet?: string | null | undefined;
+}
+
+/**
+ * Leases the steps that are due. One that is not reported within the network's `lease_ms` is
+ * taken to be lost, and its intent is due again.
+ */
+export interface ChainClaimStepsInput {
+  /**
+   * Names this attempt: 1 to 255 bytes, unique in the book. Sending it again with the same
+   * request changes nothing, and gives what the first call made.
+   */
+  key: string;
+  /**
+   * The network.
+   */
+  network: string;
+  /**
+   * Only this wallet's.
+   */
+  wallet?: string | null | undefined;
+  /**
+   * The most to claim, up to 1,000. 100 unless given.
+   */
+  limit?: number | null | undefined;
+}
+
+/**
+ * Says what came of a step. With no `result`, `error` or `refusal`, the result was null. An
+ * answer that is no longer awaited changes nothing, and comes back as `replayed`.
+ */
+export interface ChainReportInput {
+  /**
+   * The intent.
+   */
+  id: string;
+  /**
+   * The step's `number`.
+   */
+  number: number;
+  /**
+   * The node's result or its whole reply, or the signed bytes.
+   */
+  result?: unknown | null | undefined;
+  /**
+   * The error of the node, the connection or the signer: its JSON or its text.
+   */
+  error?: unknown | null | undefined;
+  /**
+   * Why the signer will not sign. For a first candidate this withdraws the attempt.
+   */
+  refusal?: string | null | undefined;
+}
+
+/**
+ * Replaces an intent's candidate with one at a higher fee, unless a look-up finds it first.
+ */
+export interface ChainSpeedUpInput {
+  /**
+   * Names this attempt: 1 to 255 bytes, unique in the book. Sending it again with the same
+   * request changes nothing, and gives what the first call made.
+   */
+  key: string;
+  /**
+   * The intent.
+   */
+  id: string;
+  /**
+   * A new fee cap for the intent.
+   */
+  maxFee?: Amount | null | undefined;
+}
+
+/**
+ * Withdraws an intent that has sent nothing. Otherwise it races the payment with a transaction
+ * that does nothing, or on Solana waits for the expiry, and the payment may still win.
+ */
+export interface ChainCancelInput {
+  /**
+   * Names this attempt: 1 to 255 bytes, unique in the book. Sending it again with the same
+   * request changes nothing, and gives what the first call made.
+   */
+  key: string;
+  /**
+   * The intent.
+   */
+  id: string;
+  /**
+   * A new fee cap for the intent, since a cancellation must outbid the payment.
+   */
+  maxFee?: Amount | null | undefined;
+}
+
+/**
+ * Begins a new attempt of an intent that was reverted, cancelled, expired or withdrawn. Its
+ * funds are held afresh in the same step.
+ */
+export interface ChainRetryInput {
+  /**
+   * Names this attempt: 1 to 255 bytes, unique in the book. Sending it again with the same
+   * request changes nothing, and gives what the first call made.
+   */
+  key: string;
+  /**
+   * The intent.
+   */
+  id: string;
+  /**
+   * A new fee cap for the intent.
+   */
+  maxFee?: Amount | null | undefined;
+}
+
+/**
+ * Ends a review on an operator's word. A paused wallet stays paused.
+ */
+export interface ChainResolveInput {
+  /**
+   * Names this attempt: 1 to 255 bytes, unique in the book. Sending it again with the same
+   * request changes nothing, and gives what the first call made.
+   */
+  key: string;
+  /**
+   * The intent.
+   */
+  id: string;
+  /**
+   * Whether to confirm it and capture its funds, or to release them.
+   */
+  paid: boolean;
+  /**
+   * Why, in free text.
+   */
+  reason: string;
+  /**
+   * How much of the funds to capture, if it paid only a part. The rest is released.
+   */
+  amount?: Amount | null | undefined;
+}
+
+/**
  * Compares banks' books: each two settlement accounts must cancel out, but for the money in
  * flight between them. Take the positions while no message is being received, or a payment
  * that moves between two of the reads shows as a difference.
@@ -5192,6 +6473,112 @@ export interface TicketingRenderPlanInput {
    * The seats to show as blocked.
    */
   blocked?: SeatName[] | null | undefined;
+}
+
+/**
+ * The next safe step for an intent, by the rule that the book follows. Store `state` and
+ * `next_nonce` together, under a lock on the wallet, before doing the step.
+ */
+export interface ChainNextStepInput {
+  /**
+   * Unique to the intent.
+   */
+  id: string;
+  /**
+   * Its network.
+   */
+  network: AddChainNetwork;
+  /**
+   * What it wishes, the same in every call. Its `funds` are for the caller to hold.
+   */
+  intent: SubmitIntent;
+  /**
+   * The time.
+   */
+  now: Date;
+  /**
+   * What happens. `take` unless given.
+   */
+  action?: IntentAction | null | undefined;
+  /**
+   * The `state` of the last decision. Without it, the intent is new.
+   */
+  state?: string | null | undefined;
+  /**
+   * The wallet's `next_nonce` from its last decision, for any intent.
+   */
+  nextNonce?: number | null | undefined;
+  /**
+   * For ERC-4337, the key of the wallet's nonces.
+   */
+  nonceKey?: Amount | null | undefined;
+  /**
+   * Makes a new intent that only uses up this nonce: another decision's `gap`.
+   */
+  fills?: number | null | undefined;
+  /**
+   * For a report, the step's number.
+   */
+  number?: number | null | undefined;
+  /**
+   * For a report, the node's result or the signed bytes.
+   */
+  result?: unknown | null | undefined;
+  /**
+   * For a report, the error.
+   */
+  error?: unknown | null | undefined;
+  /**
+   * For a report, why the signer will not sign.
+   */
+  refusal?: string | null | undefined;
+  /**
+   * For an operator's action, a new fee cap.
+   */
+  maxFee?: Amount | null | undefined;
+}
+
+/**
+ * Sorts the error that an EVM node gave for a broadcast.
+ */
+export interface ChainClassifySendErrorInput {
+  /**
+   * The error's text, up to 4 MiB.
+   */
+  message: string;
+}
+
+/**
+ * The hash of a signed EVM transaction of any type, which is known before it is sent. A blob
+ * transaction may have its sidecar.
+ */
+export interface ChainEvmTransactionHashInput {
+  /**
+   * The signed bytes, as `0x` text of up to 4 MiB.
+   */
+  raw: string;
+}
+
+/**
+ * The ERC-20 transfers in an EVM receipt's logs, in their order. Any contract can emit one, so
+ * check `token`. ERC-721 transfers and removed logs are left out.
+ */
+export interface ChainTokenTransfersInput {
+  /**
+   * What `eth_getTransactionReceipt` gave, with or without its JSON-RPC envelope.
+   */
+  receipt: unknown;
+}
+
+/**
+ * What an XRPL payment delivered, from its metadata and never from its `Amount`. A transaction
+ * that failed, or whose metadata does not say, is refused.
+ */
+export interface ChainXrplDeliveredInput {
+  /**
+   * What the `tx` method gave, in version 1 or 2 of the API, with or without its envelope.
+   */
+  transaction: unknown;
 }
 
 /**
@@ -5860,6 +7247,79 @@ export interface TicketPaymentNotFoundError extends BaseError {
   id: string;
 }
 
+/**
+ * The network has not been added to the book.
+ */
+export interface NetworkNotFoundError extends BaseError {
+  code: "network_not_found";
+  network: string;
+}
+
+/**
+ * The wallet has not been added to the network.
+ */
+export interface WalletNotFoundError extends BaseError {
+  code: "wallet_not_found";
+  network: string;
+  wallet: string;
+}
+
+/**
+ * The book has no such intent.
+ */
+export interface IntentNotFoundError extends BaseError {
+  code: "intent_not_found";
+  id: string;
+}
+
+/**
+ * The intent has ended or waits for an operator, so it cannot be sped up or cancelled.
+ */
+export interface IntentNotActiveError extends BaseError {
+  code: "intent_not_active";
+  standing: IntentStatus;
+}
+
+/**
+ * Only a final revert or cancellation, a proven expiry or a withdrawal allows a new attempt.
+ */
+export interface RetryNotSafeError extends BaseError {
+  code: "retry_not_safe";
+  standing: IntentStatus;
+}
+
+/**
+ * The intent has used all of its attempts, or its attempt all of its candidates.
+ */
+export interface IntentExhaustedError extends BaseError {
+  code: "intent_exhausted";
+  limit: number;
+}
+
+/**
+ * Signing a Solana transaction again would be a second payment.
+ */
+export interface NotReplaceableError extends BaseError {
+  code: "not_replaceable";
+}
+
+/**
+ * A replacement needs a higher fee than is approved. Give a `max_fee` of at least `needed`.
+ */
+export interface FeeCapReachedError extends BaseError {
+  code: "fee_cap_reached";
+  maxFee: string;
+  needed: string;
+}
+
+/**
+ * Only an intent that needs review can be resolved.
+ */
+export interface IntentNotInReviewError extends BaseError {
+  code: "intent_not_in_review";
+  standing: IntentStatus;
+}
+
 /** Every error. The packages export it as HoldbookError. */
 export type AnyError =
   | InvalidInputError
@@ -5940,4 +7400,13 @@ export type AnyError =
   | TicketOrderNotFoundError
   | TicketOrderPaidError
   | TicketOrderNotPaidError
-  | TicketPaymentNotFoundError;
+  | TicketPaymentNotFoundError
+  | NetworkNotFoundError
+  | WalletNotFoundError
+  | IntentNotFoundError
+  | IntentNotActiveError
+  | RetryNotSafeError
+  | IntentExhaustedError
+  | NotReplaceableError
+  | FeeCapReachedError
+  | IntentNotInReviewError;

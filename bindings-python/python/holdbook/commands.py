@@ -4,6 +4,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
+from typing import Any
 
 from holdbook._calls import Command, command
 from holdbook._generated import operations
@@ -16,14 +17,24 @@ from holdbook._generated.values import (
     BlockScore,
     BlockTags,
     BotVerdict,
+    ChainClaim,
+    ChainFamily,
+    ChainNetwork,
+    ChainSettings,
+    ChainWallet,
     Consumer,
     Currency,
     CurrencyPage,
+    EntryPointVersion,
     Event,
     EventPage,
+    ExpectedMovement,
     ExportPage,
     Hold,
     HoldPage,
+    Intent,
+    IntentFunds,
+    IntentPage,
     Leg,
     LegVerdict,
     LpRequest,
@@ -142,6 +153,445 @@ def export_page(*, after: str | None = None) -> Command[ExportPage]:
         after: The `next` of the piece before.
     """
     return command(operations.EXPORT_PAGE, {"after": after})
+
+
+class ChainCommands:
+    """The operations of `book.chain`, as commands."""
+
+    def add_network(
+        self,
+        id: str,
+        *,
+        family: ChainFamily,
+        chain_id: int | None = None,
+        entry_point: str | None = None,
+        entry_point_version: EntryPointVersion | None = None,
+        settings: ChainSettings | None = None,
+    ) -> Command[ChainNetwork]:
+        """Adds a network. Asking again with the same request changes nothing.
+
+        Args:
+            id: Its name in the book.
+            family: Whose rules it follows.
+            chain_id: The chain id, which EVM and ERC-4337 need. On XRPL, the `NetworkID` if
+                it takes one.
+            entry_point: The entry point's address, which ERC-4337 needs.
+            entry_point_version: The entry point's version, which ERC-4337 needs.
+            settings: Its fee cap, finality and waits.
+        """
+        return command(
+            operations.CHAIN_ADD_NETWORK,
+            {
+                "id": id,
+                "family": family,
+                "chainId": chain_id,
+                "entryPoint": entry_point,
+                "entryPointVersion": entry_point_version,
+                "settings": settings,
+            },
+        )
+
+    def configure_network(
+        self, id: str, *, key: str | None = None, settings: ChainSettings
+    ) -> Command[ChainNetwork]:
+        """Changes a network's settings, for open intents too.
+
+        Args:
+            id: The network.
+            key: Names this attempt. The same key again gives the first call's answer. Leave
+                it out in an atomic batch.
+            settings: What to change.
+        """
+        return command(
+            operations.CHAIN_CONFIGURE_NETWORK,
+            {"id": id, "key": key, "settings": settings},
+        )
+
+    def network(self, id: str) -> Command[ChainNetwork]:
+        """One network, by its id.
+
+        Args:
+            id: The network.
+        """
+        return command(operations.CHAIN_NETWORK, {"id": id})
+
+    def add_wallet(
+        self,
+        *,
+        network: str,
+        address: str,
+        next_nonce: int | None = None,
+        nonce_key: Decimal | int | str | None = None,
+    ) -> Command[ChainWallet]:
+        """Adds a wallet, which from now on only this book may send from. Asking again with the
+        same request changes nothing.
+
+        Args:
+            network: Its network.
+            address: Its address.
+            next_nonce: Its next nonce or sequence. Without it, the first intent asks the
+                node.
+            nonce_key: For ERC-4337, the 192-bit key of its nonces. 0 unless given.
+        """
+        return command(
+            operations.CHAIN_ADD_WALLET,
+            {
+                "network": network,
+                "address": address,
+                "nextNonce": next_nonce,
+                "nonceKey": nonce_key,
+            },
+        )
+
+    def pause_wallet(
+        self, *, key: str | None = None, network: str, address: str
+    ) -> Command[ChainWallet]:
+        """Holds back every attempt of a wallet that has sent nothing yet. Those that have go on.
+
+        Args:
+            key: Names this attempt. The same key again gives the first call's answer. Leave
+                it out in an atomic batch.
+            network: Its network.
+            address: Its address.
+        """
+        return command(
+            operations.CHAIN_PAUSE_WALLET,
+            {"key": key, "network": network, "address": address},
+        )
+
+    def resume_wallet(
+        self, *, key: str | None = None, network: str, address: str
+    ) -> Command[ChainWallet]:
+        """Lets a paused wallet's attempts go on.
+
+        Args:
+            key: Names this attempt. The same key again gives the first call's answer. Leave
+                it out in an atomic batch.
+            network: Its network.
+            address: Its address.
+        """
+        return command(
+            operations.CHAIN_RESUME_WALLET,
+            {"key": key, "network": network, "address": address},
+        )
+
+    def wallet(self, *, network: str, address: str) -> Command[ChainWallet]:
+        """One wallet, by its network and address.
+
+        Args:
+            network: Its network.
+            address: Its address.
+        """
+        return command(
+            operations.CHAIN_WALLET, {"network": network, "address": address}
+        )
+
+    def transfer(
+        self,
+        *,
+        key: str | None = None,
+        network: str,
+        wallet: str,
+        destination: str,
+        amount: Decimal | int | str,
+        token: str | None = None,
+        gas_limit: int | None = None,
+        payload: Any | None = None,
+        max_fee: Decimal | int | str | None = None,
+        funds: IntentFunds | None = None,
+    ) -> Command[Intent]:
+        """Makes an intent to pay a token or the native coin from a wallet to one address.
+
+        Args:
+            key: Names this attempt. The same key again gives the first call's answer. Leave
+                it out in an atomic batch.
+            network: The network.
+            wallet: The wallet that pays.
+            destination: The address that is paid.
+            amount: More than zero, in base units.
+            token: The token's contract or mint, or on XRPL `USD.rIssuer`. Without it, the
+                native coin.
+            gas_limit: On EVM, the gas limit. Without it, the node's estimate and half as much
+                again.
+            payload: On XRPL, further fields such as `DestinationTag`. On Solana, whatever the
+                signer needs.
+            max_fee: The fee cap, in place of the network's.
+            funds: Ledger funds to hold until it ends.
+        """
+        return command(
+            operations.CHAIN_TRANSFER,
+            {
+                "key": key,
+                "network": network,
+                "wallet": wallet,
+                "destination": destination,
+                "amount": amount,
+                "token": token,
+                "gasLimit": gas_limit,
+                "payload": payload,
+                "maxFee": max_fee,
+                "funds": funds,
+            },
+        )
+
+    def submit(
+        self,
+        *,
+        key: str | None = None,
+        network: str,
+        wallet: str,
+        to: str | None = None,
+        value: Decimal | int | str | None = None,
+        data: str | None = None,
+        gas_limit: int | None = None,
+        payload: Any | None = None,
+        movements: Sequence[ExpectedMovement] | None = None,
+        max_fee: Decimal | int | str | None = None,
+        funds: IntentFunds | None = None,
+    ) -> Command[Intent]:
+        """Makes an intent for any call, with the movements that it must cause.
+
+        Args:
+            key: Names this attempt. The same key again gives the first call's answer. Leave
+                it out in an atomic batch.
+            network: The network.
+            wallet: The wallet that sends it.
+            to: On EVM and ERC-4337, the address to call. Without it, `data` creates a
+                contract.
+            value: On EVM and ERC-4337, the wei to send with the call.
+            data: On EVM and ERC-4337, the call's data: at most 64 KiB.
+            gas_limit: On EVM, the gas limit. Without it, the node's estimate and half as much
+                again.
+            payload: On XRPL, further fields of the transaction. On Solana, whatever the
+                signer needs. An object of at most 16 KiB.
+            movements: Up to 50 movements. With none, a transaction that succeeds is enough.
+            max_fee: The fee cap, in place of the network's.
+            funds: Ledger funds to hold until it ends.
+        """
+        return command(
+            operations.CHAIN_SUBMIT,
+            {
+                "key": key,
+                "network": network,
+                "wallet": wallet,
+                "to": to,
+                "value": value,
+                "data": data,
+                "gasLimit": gas_limit,
+                "payload": payload,
+                "movements": movements,
+                "maxFee": max_fee,
+                "funds": funds,
+            },
+        )
+
+    def intent(self, id: str) -> Command[Intent]:
+        """One intent, by its id. `id_for` gives the id for a key.
+
+        Args:
+            id: The intent.
+        """
+        return command(operations.CHAIN_INTENT, {"id": id})
+
+    def open_intents(
+        self,
+        network: str,
+        *,
+        wallet: str | None = None,
+        after: str | None = None,
+        limit: int | None = None,
+    ) -> Command[IntentPage]:
+        """The intents that have not ended, oldest first.
+
+        Args:
+            network: The network.
+            wallet: Only this wallet's.
+            after: The `next` of the page before.
+            limit: The most to give, up to 1,000. 100 unless given.
+        """
+        return command(
+            operations.CHAIN_OPEN_INTENTS,
+            {"network": network, "wallet": wallet, "after": after, "limit": limit},
+        )
+
+    def stuck_intents(
+        self,
+        network: str,
+        *,
+        wallet: str | None = None,
+        after: str | None = None,
+        limit: int | None = None,
+    ) -> Command[IntentPage]:
+        """The open intents that have a problem or need review, oldest first.
+
+        Args:
+            network: The network.
+            wallet: Only this wallet's.
+            after: The `next` of the page before.
+            limit: The most to give, up to 1,000. 100 unless given.
+        """
+        return command(
+            operations.CHAIN_STUCK_INTENTS,
+            {"network": network, "wallet": wallet, "after": after, "limit": limit},
+        )
+
+    def next_step_at(
+        self, network: str, *, wallet: str | None = None
+    ) -> Command[datetime | None]:
+        """When a step is next due, if any intent has one. A claim is stored even when it is
+        empty, so a host asks this first.
+
+        Args:
+            network: The network.
+            wallet: Only this wallet's.
+        """
+        return command(
+            operations.CHAIN_NEXT_STEP_AT, {"network": network, "wallet": wallet}
+        )
+
+    def claim_steps(
+        self,
+        network: str,
+        *,
+        key: str | None = None,
+        wallet: str | None = None,
+        limit: int | None = None,
+    ) -> Command[ChainClaim]:
+        """Leases the steps that are due. One that is not reported within the network's
+        `lease_ms` is taken to be lost, and its intent is due again.
+
+        Args:
+            network: The network.
+            key: Names this attempt. The same key again gives the first call's answer. Leave
+                it out in an atomic batch.
+            wallet: Only this wallet's.
+            limit: The most to claim, up to 1,000. 100 unless given.
+        """
+        return command(
+            operations.CHAIN_CLAIM_STEPS,
+            {"network": network, "key": key, "wallet": wallet, "limit": limit},
+        )
+
+    def report(
+        self,
+        id: str,
+        *,
+        number: int,
+        result: Any | None = None,
+        error: Any | None = None,
+        refusal: str | None = None,
+    ) -> Command[Intent]:
+        """Says what came of a step. With no `result`, `error` or `refusal`, the result was null.
+        An answer that is no longer awaited changes nothing, and comes back as `replayed`.
+
+        Args:
+            id: The intent.
+            number: The step's `number`.
+            result: The node's result or its whole reply, or the signed bytes.
+            error: The error of the node, the connection or the signer: its JSON or its text.
+            refusal: Why the signer will not sign. For a first candidate this withdraws the
+                attempt.
+        """
+        return command(
+            operations.CHAIN_REPORT,
+            {
+                "id": id,
+                "number": number,
+                "result": result,
+                "error": error,
+                "refusal": refusal,
+            },
+        )
+
+    def speed_up(
+        self,
+        id: str,
+        *,
+        key: str | None = None,
+        max_fee: Decimal | int | str | None = None,
+    ) -> Command[Intent]:
+        """Replaces an intent's candidate with one at a higher fee, unless a look-up finds it
+        first.
+
+        Args:
+            id: The intent.
+            key: Names this attempt. The same key again gives the first call's answer. Leave
+                it out in an atomic batch.
+            max_fee: A new fee cap for the intent.
+        """
+        return command(
+            operations.CHAIN_SPEED_UP, {"id": id, "key": key, "maxFee": max_fee}
+        )
+
+    def cancel(
+        self,
+        id: str,
+        *,
+        key: str | None = None,
+        max_fee: Decimal | int | str | None = None,
+    ) -> Command[Intent]:
+        """Withdraws an intent that has sent nothing. Otherwise it races the payment with a
+        transaction that does nothing, or on Solana waits for the expiry, and the payment may
+        still win.
+
+        Args:
+            id: The intent.
+            key: Names this attempt. The same key again gives the first call's answer. Leave
+                it out in an atomic batch.
+            max_fee: A new fee cap for the intent, since a cancellation must outbid the
+                payment.
+        """
+        return command(
+            operations.CHAIN_CANCEL, {"id": id, "key": key, "maxFee": max_fee}
+        )
+
+    def retry(
+        self,
+        id: str,
+        *,
+        key: str | None = None,
+        max_fee: Decimal | int | str | None = None,
+    ) -> Command[Intent]:
+        """Begins a new attempt of an intent that was reverted, cancelled, expired or withdrawn.
+        Its funds are held afresh in the same step.
+
+        Args:
+            id: The intent.
+            key: Names this attempt. The same key again gives the first call's answer. Leave
+                it out in an atomic batch.
+            max_fee: A new fee cap for the intent.
+        """
+        return command(
+            operations.CHAIN_RETRY, {"id": id, "key": key, "maxFee": max_fee}
+        )
+
+    def resolve(
+        self,
+        id: str,
+        *,
+        key: str | None = None,
+        paid: bool,
+        reason: str,
+        amount: Decimal | int | str | None = None,
+    ) -> Command[Intent]:
+        """Ends a review on an operator's word. A paused wallet stays paused.
+
+        Args:
+            id: The intent.
+            key: Names this attempt. The same key again gives the first call's answer. Leave
+                it out in an atomic batch.
+            paid: Whether to confirm it and capture its funds, or to release them.
+            reason: Why, in free text.
+            amount: How much of the funds to capture, if it paid only a part. The rest is
+                released.
+        """
+        return command(
+            operations.CHAIN_RESOLVE,
+            {"id": id, "key": key, "paid": paid, "reason": reason, "amount": amount},
+        )
+
+
+chain = ChainCommands()
 
 
 class LedgerCommands:

@@ -5,7 +5,7 @@ from datetime import datetime
 from decimal import Decimal
 
 from holdbook._error import HoldbookError, StorageError
-from holdbook._generated.values import QueueStatus, SeatName
+from holdbook._generated.values import IntentStatus, QueueStatus, SeatName
 
 
 class InvalidInput(HoldbookError):
@@ -681,3 +681,80 @@ class TicketPaymentNotFound(HoldbookError):
     code = "ticket_payment_not_found"
     status = 404
     id: str
+
+
+class NetworkNotFound(HoldbookError):
+    """The network has not been added to the book."""
+
+    code = "network_not_found"
+    status = 404
+    network: str
+
+
+class WalletNotFound(HoldbookError):
+    """The wallet has not been added to the network."""
+
+    code = "wallet_not_found"
+    status = 404
+    network: str
+    wallet: str
+
+
+class IntentNotFound(HoldbookError):
+    """The book has no such intent."""
+
+    code = "intent_not_found"
+    status = 404
+    id: str
+
+
+class IntentNotActive(HoldbookError):
+    """The intent has ended or waits for an operator, so it cannot be sped up or cancelled."""
+
+    code = "intent_not_active"
+    status = 409
+    standing: IntentStatus
+
+
+class RetryNotSafe(HoldbookError):
+    """Only a final revert or cancellation, a proven expiry or a withdrawal allows a new
+    attempt.
+    """
+
+    code = "retry_not_safe"
+    status = 409
+    standing: IntentStatus
+
+
+class IntentExhausted(HoldbookError):
+    """The intent has used all of its attempts, or its attempt all of its candidates."""
+
+    code = "intent_exhausted"
+    status = 409
+    limit: int
+
+
+class NotReplaceable(HoldbookError):
+    """Signing a Solana transaction again would be a second payment."""
+
+    code = "not_replaceable"
+    status = 409
+
+
+class FeeCapReached(HoldbookError):
+    """A replacement needs a higher fee than is approved. Give a `max_fee` of at least
+    `needed`.
+    """
+
+    code = "fee_cap_reached"
+    status = 409
+    max_fee: Decimal
+    needed: Decimal
+
+
+class IntentNotInReview(HoldbookError):
+    """Only an intent that needs review can be resolved."""
+
+    code = "intent_not_in_review"
+    status = 409
+    standing: IntentStatus

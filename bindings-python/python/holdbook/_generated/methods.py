@@ -4,6 +4,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
+from typing import Any
 
 from holdbook._calls import Caller
 from holdbook._generated import operations
@@ -17,14 +18,24 @@ from holdbook._generated.values import (
     BlockScore,
     BlockTags,
     BotVerdict,
+    ChainClaim,
+    ChainFamily,
+    ChainNetwork,
+    ChainSettings,
+    ChainWallet,
     Consumer,
     Currency,
     CurrencyPage,
+    EntryPointVersion,
     Event,
     EventPage,
+    ExpectedMovement,
     ExportPage,
     Hold,
     HoldPage,
+    Intent,
+    IntentFunds,
+    IntentPage,
     Leg,
     LegVerdict,
     LpRequest,
@@ -64,6 +75,419 @@ from holdbook._generated.values import (
     Venue,
     VersionPage,
 )
+
+
+class Chain:
+    """The operations of `book.chain`."""
+
+    def __init__(self, call: Caller) -> None:
+        self._call = call
+
+    def add_network(
+        self,
+        id: str,
+        *,
+        family: ChainFamily,
+        chain_id: int | None = None,
+        entry_point: str | None = None,
+        entry_point_version: EntryPointVersion | None = None,
+        settings: ChainSettings | None = None,
+    ) -> ChainNetwork:
+        """Adds a network. Asking again with the same request changes nothing.
+
+        Args:
+            id: Its name in the book.
+            family: Whose rules it follows.
+            chain_id: The chain id, which EVM and ERC-4337 need. On XRPL, the `NetworkID` if
+                it takes one.
+            entry_point: The entry point's address, which ERC-4337 needs.
+            entry_point_version: The entry point's version, which ERC-4337 needs.
+            settings: Its fee cap, finality and waits.
+        """
+        return self._call(
+            operations.CHAIN_ADD_NETWORK,
+            {
+                "id": id,
+                "family": family,
+                "chainId": chain_id,
+                "entryPoint": entry_point,
+                "entryPointVersion": entry_point_version,
+                "settings": settings,
+            },
+        )
+
+    def configure_network(
+        self, id: str, *, key: str, settings: ChainSettings
+    ) -> ChainNetwork:
+        """Changes a network's settings, for open intents too.
+
+        Args:
+            id: The network.
+            key: Names this attempt. The same key again gives the first call's answer.
+            settings: What to change.
+        """
+        return self._call(
+            operations.CHAIN_CONFIGURE_NETWORK,
+            {"id": id, "key": key, "settings": settings},
+        )
+
+    def network(self, id: str) -> ChainNetwork:
+        """One network, by its id.
+
+        Args:
+            id: The network.
+        """
+        return self._call(operations.CHAIN_NETWORK, {"id": id})
+
+    def add_wallet(
+        self,
+        *,
+        network: str,
+        address: str,
+        next_nonce: int | None = None,
+        nonce_key: Decimal | int | str | None = None,
+    ) -> ChainWallet:
+        """Adds a wallet, which from now on only this book may send from. Asking again with the
+        same request changes nothing.
+
+        Args:
+            network: Its network.
+            address: Its address.
+            next_nonce: Its next nonce or sequence. Without it, the first intent asks the
+                node.
+            nonce_key: For ERC-4337, the 192-bit key of its nonces. 0 unless given.
+        """
+        return self._call(
+            operations.CHAIN_ADD_WALLET,
+            {
+                "network": network,
+                "address": address,
+                "nextNonce": next_nonce,
+                "nonceKey": nonce_key,
+            },
+        )
+
+    def pause_wallet(self, *, key: str, network: str, address: str) -> ChainWallet:
+        """Holds back every attempt of a wallet that has sent nothing yet. Those that have go on.
+
+        Args:
+            key: Names this attempt. The same key again gives the first call's answer.
+            network: Its network.
+            address: Its address.
+        """
+        return self._call(
+            operations.CHAIN_PAUSE_WALLET,
+            {"key": key, "network": network, "address": address},
+        )
+
+    def resume_wallet(self, *, key: str, network: str, address: str) -> ChainWallet:
+        """Lets a paused wallet's attempts go on.
+
+        Args:
+            key: Names this attempt. The same key again gives the first call's answer.
+            network: Its network.
+            address: Its address.
+        """
+        return self._call(
+            operations.CHAIN_RESUME_WALLET,
+            {"key": key, "network": network, "address": address},
+        )
+
+    def wallet(self, *, network: str, address: str) -> ChainWallet:
+        """One wallet, by its network and address.
+
+        Args:
+            network: Its network.
+            address: Its address.
+        """
+        return self._call(
+            operations.CHAIN_WALLET, {"network": network, "address": address}
+        )
+
+    def transfer(
+        self,
+        *,
+        key: str,
+        network: str,
+        wallet: str,
+        destination: str,
+        amount: Decimal | int | str,
+        token: str | None = None,
+        gas_limit: int | None = None,
+        payload: Any | None = None,
+        max_fee: Decimal | int | str | None = None,
+        funds: IntentFunds | None = None,
+    ) -> Intent:
+        """Makes an intent to pay a token or the native coin from a wallet to one address.
+
+        Args:
+            key: Names this attempt. The same key again gives the first call's answer.
+            network: The network.
+            wallet: The wallet that pays.
+            destination: The address that is paid.
+            amount: More than zero, in base units.
+            token: The token's contract or mint, or on XRPL `USD.rIssuer`. Without it, the
+                native coin.
+            gas_limit: On EVM, the gas limit. Without it, the node's estimate and half as much
+                again.
+            payload: On XRPL, further fields such as `DestinationTag`. On Solana, whatever the
+                signer needs.
+            max_fee: The fee cap, in place of the network's.
+            funds: Ledger funds to hold until it ends.
+        """
+        return self._call(
+            operations.CHAIN_TRANSFER,
+            {
+                "key": key,
+                "network": network,
+                "wallet": wallet,
+                "destination": destination,
+                "amount": amount,
+                "token": token,
+                "gasLimit": gas_limit,
+                "payload": payload,
+                "maxFee": max_fee,
+                "funds": funds,
+            },
+        )
+
+    def submit(
+        self,
+        *,
+        key: str,
+        network: str,
+        wallet: str,
+        to: str | None = None,
+        value: Decimal | int | str | None = None,
+        data: str | None = None,
+        gas_limit: int | None = None,
+        payload: Any | None = None,
+        movements: Sequence[ExpectedMovement] | None = None,
+        max_fee: Decimal | int | str | None = None,
+        funds: IntentFunds | None = None,
+    ) -> Intent:
+        """Makes an intent for any call, with the movements that it must cause.
+
+        Args:
+            key: Names this attempt. The same key again gives the first call's answer.
+            network: The network.
+            wallet: The wallet that sends it.
+            to: On EVM and ERC-4337, the address to call. Without it, `data` creates a
+                contract.
+            value: On EVM and ERC-4337, the wei to send with the call.
+            data: On EVM and ERC-4337, the call's data: at most 64 KiB.
+            gas_limit: On EVM, the gas limit. Without it, the node's estimate and half as much
+                again.
+            payload: On XRPL, further fields of the transaction. On Solana, whatever the
+                signer needs. An object of at most 16 KiB.
+            movements: Up to 50 movements. With none, a transaction that succeeds is enough.
+            max_fee: The fee cap, in place of the network's.
+            funds: Ledger funds to hold until it ends.
+        """
+        return self._call(
+            operations.CHAIN_SUBMIT,
+            {
+                "key": key,
+                "network": network,
+                "wallet": wallet,
+                "to": to,
+                "value": value,
+                "data": data,
+                "gasLimit": gas_limit,
+                "payload": payload,
+                "movements": movements,
+                "maxFee": max_fee,
+                "funds": funds,
+            },
+        )
+
+    def intent(self, id: str) -> Intent:
+        """One intent, by its id. `id_for` gives the id for a key.
+
+        Args:
+            id: The intent.
+        """
+        return self._call(operations.CHAIN_INTENT, {"id": id})
+
+    def open_intents(
+        self,
+        network: str,
+        *,
+        wallet: str | None = None,
+        after: str | None = None,
+        limit: int | None = None,
+    ) -> IntentPage:
+        """The intents that have not ended, oldest first.
+
+        Args:
+            network: The network.
+            wallet: Only this wallet's.
+            after: The `next` of the page before.
+            limit: The most to give, up to 1,000. 100 unless given.
+        """
+        return self._call(
+            operations.CHAIN_OPEN_INTENTS,
+            {"network": network, "wallet": wallet, "after": after, "limit": limit},
+        )
+
+    def stuck_intents(
+        self,
+        network: str,
+        *,
+        wallet: str | None = None,
+        after: str | None = None,
+        limit: int | None = None,
+    ) -> IntentPage:
+        """The open intents that have a problem or need review, oldest first.
+
+        Args:
+            network: The network.
+            wallet: Only this wallet's.
+            after: The `next` of the page before.
+            limit: The most to give, up to 1,000. 100 unless given.
+        """
+        return self._call(
+            operations.CHAIN_STUCK_INTENTS,
+            {"network": network, "wallet": wallet, "after": after, "limit": limit},
+        )
+
+    def next_step_at(
+        self, network: str, *, wallet: str | None = None
+    ) -> datetime | None:
+        """When a step is next due, if any intent has one. A claim is stored even when it is
+        empty, so a host asks this first.
+
+        Args:
+            network: The network.
+            wallet: Only this wallet's.
+        """
+        return self._call(
+            operations.CHAIN_NEXT_STEP_AT, {"network": network, "wallet": wallet}
+        )
+
+    def claim_steps(
+        self,
+        network: str,
+        *,
+        key: str,
+        wallet: str | None = None,
+        limit: int | None = None,
+    ) -> ChainClaim:
+        """Leases the steps that are due. One that is not reported within the network's
+        `lease_ms` is taken to be lost, and its intent is due again.
+
+        Args:
+            network: The network.
+            key: Names this attempt. The same key again gives the first call's answer.
+            wallet: Only this wallet's.
+            limit: The most to claim, up to 1,000. 100 unless given.
+        """
+        return self._call(
+            operations.CHAIN_CLAIM_STEPS,
+            {"network": network, "key": key, "wallet": wallet, "limit": limit},
+        )
+
+    def report(
+        self,
+        id: str,
+        *,
+        number: int,
+        result: Any | None = None,
+        error: Any | None = None,
+        refusal: str | None = None,
+    ) -> Intent:
+        """Says what came of a step. With no `result`, `error` or `refusal`, the result was null.
+        An answer that is no longer awaited changes nothing, and comes back as `replayed`.
+
+        Args:
+            id: The intent.
+            number: The step's `number`.
+            result: The node's result or its whole reply, or the signed bytes.
+            error: The error of the node, the connection or the signer: its JSON or its text.
+            refusal: Why the signer will not sign. For a first candidate this withdraws the
+                attempt.
+        """
+        return self._call(
+            operations.CHAIN_REPORT,
+            {
+                "id": id,
+                "number": number,
+                "result": result,
+                "error": error,
+                "refusal": refusal,
+            },
+        )
+
+    def speed_up(
+        self, id: str, *, key: str, max_fee: Decimal | int | str | None = None
+    ) -> Intent:
+        """Replaces an intent's candidate with one at a higher fee, unless a look-up finds it
+        first.
+
+        Args:
+            id: The intent.
+            key: Names this attempt. The same key again gives the first call's answer.
+            max_fee: A new fee cap for the intent.
+        """
+        return self._call(
+            operations.CHAIN_SPEED_UP, {"id": id, "key": key, "maxFee": max_fee}
+        )
+
+    def cancel(
+        self, id: str, *, key: str, max_fee: Decimal | int | str | None = None
+    ) -> Intent:
+        """Withdraws an intent that has sent nothing. Otherwise it races the payment with a
+        transaction that does nothing, or on Solana waits for the expiry, and the payment may
+        still win.
+
+        Args:
+            id: The intent.
+            key: Names this attempt. The same key again gives the first call's answer.
+            max_fee: A new fee cap for the intent, since a cancellation must outbid the
+                payment.
+        """
+        return self._call(
+            operations.CHAIN_CANCEL, {"id": id, "key": key, "maxFee": max_fee}
+        )
+
+    def retry(
+        self, id: str, *, key: str, max_fee: Decimal | int | str | None = None
+    ) -> Intent:
+        """Begins a new attempt of an intent that was reverted, cancelled, expired or withdrawn.
+        Its funds are held afresh in the same step.
+
+        Args:
+            id: The intent.
+            key: Names this attempt. The same key again gives the first call's answer.
+            max_fee: A new fee cap for the intent.
+        """
+        return self._call(
+            operations.CHAIN_RETRY, {"id": id, "key": key, "maxFee": max_fee}
+        )
+
+    def resolve(
+        self,
+        id: str,
+        *,
+        key: str,
+        paid: bool,
+        reason: str,
+        amount: Decimal | int | str | None = None,
+    ) -> Intent:
+        """Ends a review on an operator's word. A paused wallet stays paused.
+
+        Args:
+            id: The intent.
+            key: Names this attempt. The same key again gives the first call's answer.
+            paid: Whether to confirm it and capture its funds, or to release them.
+            reason: Why, in free text.
+            amount: How much of the funds to capture, if it paid only a part. The rest is
+                released.
+        """
+        return self._call(
+            operations.CHAIN_RESOLVE,
+            {"id": id, "key": key, "paid": paid, "reason": reason, "amount": amount},
+        )
 
 
 class Ledger:
@@ -1843,6 +2267,7 @@ class Operations:
 
     def __init__(self, call: Caller) -> None:
         self._call = call
+        self.chain = Chain(call)
         self.ledger = Ledger(call)
         self.matching = Matching(call)
         self.ticketing = Ticketing(call)

@@ -12,6 +12,10 @@ from holdbook._generated.values import (
     AuditReport,
     BankPosition,
     BestSeats,
+    ChainClaim,
+    ChainDecision,
+    ChainNetwork,
+    ChainWallet,
     Consumer,
     Currency,
     CurrencyPage,
@@ -20,6 +24,8 @@ from holdbook._generated.values import (
     ExportPage,
     Hold,
     HoldPage,
+    Intent,
+    IntentPage,
     LpRequest,
     LpRequestPage,
     Market,
@@ -43,15 +49,18 @@ from holdbook._generated.values import (
     SeatAvailability,
     SeatHold,
     SeatPlan,
+    SendError,
     StatementLinePage,
     TicketOrder,
     TicketPayment,
     TicketPaymentPage,
+    TokenTransfer,
     Transaction,
     TransactionPage,
     TrialBalance,
     Venue,
     VersionPage,
+    XrplDelivered,
 )
 
 ABOUT: Operation[About] = Operation("about", About)
@@ -344,6 +353,56 @@ TICKETING_OPEN_PAYMENTS: Operation[TicketPaymentPage] = Operation(
     "ticketing.open_payments", TicketPaymentPage
 )
 
+CHAIN_ADD_NETWORK: Operation[ChainNetwork] = Operation(
+    "chain.add_network", ChainNetwork
+)
+
+CHAIN_CONFIGURE_NETWORK: Operation[ChainNetwork] = Operation(
+    "chain.configure_network", ChainNetwork
+)
+
+CHAIN_NETWORK: Operation[ChainNetwork] = Operation("chain.network", ChainNetwork)
+
+CHAIN_ADD_WALLET: Operation[ChainWallet] = Operation("chain.add_wallet", ChainWallet)
+
+CHAIN_PAUSE_WALLET: Operation[ChainWallet] = Operation(
+    "chain.pause_wallet", ChainWallet
+)
+
+CHAIN_RESUME_WALLET: Operation[ChainWallet] = Operation(
+    "chain.resume_wallet", ChainWallet
+)
+
+CHAIN_WALLET: Operation[ChainWallet] = Operation("chain.wallet", ChainWallet)
+
+CHAIN_TRANSFER: Operation[Intent] = Operation("chain.transfer", Intent)
+
+CHAIN_SUBMIT: Operation[Intent] = Operation("chain.submit", Intent)
+
+CHAIN_INTENT: Operation[Intent] = Operation("chain.intent", Intent)
+
+CHAIN_OPEN_INTENTS: Operation[IntentPage] = Operation("chain.open_intents", IntentPage)
+
+CHAIN_STUCK_INTENTS: Operation[IntentPage] = Operation(
+    "chain.stuck_intents", IntentPage
+)
+
+CHAIN_NEXT_STEP_AT: Operation[datetime | None] = Operation(
+    "chain.next_step_at", datetime | None
+)
+
+CHAIN_CLAIM_STEPS: Operation[ChainClaim] = Operation("chain.claim_steps", ChainClaim)
+
+CHAIN_REPORT: Operation[Intent] = Operation("chain.report", Intent)
+
+CHAIN_SPEED_UP: Operation[Intent] = Operation("chain.speed_up", Intent)
+
+CHAIN_CANCEL: Operation[Intent] = Operation("chain.cancel", Intent)
+
+CHAIN_RETRY: Operation[Intent] = Operation("chain.retry", Intent)
+
+CHAIN_RESOLVE: Operation[Intent] = Operation("chain.resolve", Intent)
+
 LEDGER_RECONCILE: Operation[Reconciliation] = Operation(
     "ledger.reconcile", Reconciliation
 )
@@ -369,3 +428,21 @@ TICKETING_RANK_BLOCKS: Operation[list[RankedBlock]] = Operation(
 )
 
 TICKETING_RENDER_PLAN: Operation[str] = Operation("ticketing.render_plan", str)
+
+CHAIN_NEXT_STEP: Operation[ChainDecision] = Operation("chain.next_step", ChainDecision)
+
+CHAIN_CLASSIFY_SEND_ERROR: Operation[SendError] = Operation(
+    "chain.classify_send_error", SendError
+)
+
+CHAIN_EVM_TRANSACTION_HASH: Operation[str] = Operation(
+    "chain.evm_transaction_hash", str
+)
+
+CHAIN_TOKEN_TRANSFERS: Operation[list[TokenTransfer]] = Operation(
+    "chain.token_transfers", list[TokenTransfer]
+)
+
+CHAIN_XRPL_DELIVERED: Operation[XrplDelivered] = Operation(
+    "chain.xrpl_delivered", XrplDelivered
+)

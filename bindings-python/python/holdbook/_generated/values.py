@@ -3,7 +3,7 @@ from __future__ import annotations
 
 from datetime import datetime
 from decimal import Decimal
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from msgspec import UNSET, UnsetType, field
 
@@ -176,6 +176,176 @@ class BuyerOptions(Value, frozen=True, kw_only=True):
     """
 
 
+ChainEvent: TypeAlias = Literal[
+    "chain_network.added",
+    "chain_network.configured",
+    "chain_wallet.added",
+    "chain_wallet.paused",
+    "chain_wallet.resumed",
+    "intent.created",
+    "intent.signed",
+    "intent.sent",
+    "intent.included",
+    "intent.receipt_lost",
+    "intent.stuck",
+    "intent.needs_review",
+    "intent.confirmed",
+    "intent.reverted",
+    "intent.cancelled",
+    "intent.expired",
+    "intent.withdrawn",
+    "intent.unpaid",
+    "intent.retried",
+]
+"""
+An event of the chain machine. Its `id` is that of the intent or the network, or for a wallet the network's id, a slash and the address.
+
+- `chain_network.added`: A network was added.
+- `chain_network.configured`: A network's settings were changed.
+- `chain_wallet.added`: A wallet was added.
+- `chain_wallet.paused`: An operator or an unexplained nonce paused a wallet.
+- `chain_wallet.resumed`: An operator resumed a wallet.
+- `intent.created`: An intent was made.
+- `intent.signed`: A candidate was stored.
+- `intent.sent`: A candidate was handed out for its first broadcast.
+- `intent.included`: A node showed a candidate in a block that is not final yet.
+- `intent.receipt_lost`: That block was reorganised away, or the node that answered lags.
+- `intent.stuck`: An intent that had no problem now has one.
+- `intent.needs_review`: An intent went to an operator.
+- `intent.confirmed`: An intent was paid, for good.
+- `intent.reverted`: An attempt failed on the chain, for good.
+- `intent.cancelled`: A cancellation took the attempt's slot, for good.
+- `intent.expired`: An intent's last attempt was proven unable to land.
+- `intent.withdrawn`: An attempt ended before any of its bytes were handed out.
+- `intent.unpaid`: An operator resolved a review as not paid.
+- `intent.retried`: An intent began a new attempt.
+"""
+
+
+ChainFamily: TypeAlias = Literal["evm", "erc4337", "solana", "xrpl"]
+"""
+Whose rules a network follows.
+
+- `evm`: Transactions of type 2 (EIP-1559) from an account with a key.
+- `erc4337`: User operations of a smart account, through a bundler.
+- `solana`: Solana transactions with a recent blockhash.
+- `xrpl`: XRP Ledger transactions with a sequence and a last ledger.
+"""
+
+
+class ChainMovement(Value, frozen=True, kw_only=True):
+    """
+    An amount that goes from one address to another.
+    """
+
+    token: str | None
+    """
+    The token, or none for the native coin.
+    """
+    source: str
+    """
+    The address that pays.
+    """
+    destination: str
+    """
+    The address that is paid.
+    """
+    amount: Decimal
+    """
+    In base units.
+    """
+
+
+class ChainSettings(Value, frozen=True, kw_only=True):
+    """
+    What can be tuned on a network. A setting that is left out stays as it is.
+    """
+
+    max_fee: Decimal | int | str | UnsetType = field(name="maxFee", default=UNSET)
+    """
+    The approved fee cap: wei for a unit of gas, or drops for an XRPL transaction. Every
+    family but Solana needs one.
+    """
+    confirmations: int | UnsetType = UNSET
+    """
+    On EVM, how many blocks make a receipt final, its own included. Without it the node's
+    `finalized` tag decides.
+    """
+    trace_confirmations: bool | UnsetType = field(
+        name="traceConfirmations", default=UNSET
+    )
+    """
+    On EVM, follows parent hashes from the final block before confirming, as is always done
+    before releasing. It costs a call a block, and outwits a node that stalled on a fork.
+    """
+    poll_ms: int | UnsetType = field(name="pollMs", default=UNSET)
+    """
+    The first wait between look-ups, in milliseconds. 2,000 at first.
+    """
+    max_poll_ms: int | UnsetType = field(name="maxPollMs", default=UNSET)
+    """
+    The wait doubles up to this. 30,000 at first.
+    """
+    replace_after_ms: int | UnsetType = field(name="replaceAfterMs", default=UNSET)
+    """
+    How long a candidate may go unseen before it is replaced. 180,000 at first.
+    """
+    lease_ms: int | UnsetType = field(name="leaseMs", default=UNSET)
+    """
+    How long a host has for a step before another may claim it. 60,000 at first.
+    """
+    max_attempts: int | UnsetType = field(name="maxAttempts", default=UNSET)
+    """
+    How many attempts an intent makes by itself when they expire, up to 20. 3 at first.
+    """
+
+
+ChainStepKind: TypeAlias = Literal[
+    "look_up", "sign", "broadcast", "rebroadcast", "replace", "cancel"
+]
+"""
+What a step is for. A host need not care: a step has either a `method` or something `unsigned`.
+
+- `look_up`: Reads from a node, and changes nothing.
+- `sign`: Signs an attempt's first candidate.
+- `broadcast`: Sends a candidate for the first time.
+- `rebroadcast`: Sends the same bytes again.
+- `replace`: Signs the same payment for the same slot, at a higher fee.
+- `cancel`: Signs a transaction that does nothing but use the slot.
+"""
+
+
+class ChainWallet(Value, frozen=True, kw_only=True):
+    """
+    A wallet as it stands now.
+    """
+
+    network: str
+    """
+    Its network.
+    """
+    address: str
+    """
+    Its address. An EVM address is in lower case.
+    """
+    nonce_key: Decimal = field(name="nonceKey")
+    """
+    The key of its ERC-4337 nonces.
+    """
+    next_nonce: int | None = field(name="nextNonce")
+    """
+    The nonce or sequence that the next attempt gets, once that is known.
+    """
+    paused: bool
+    """
+    Whether attempts that have sent nothing yet are held back.
+    """
+    replayed: bool
+    """
+    Whether an earlier call had already done what this one asked.
+    """
+
+
 class Consumer(Value, frozen=True, kw_only=True):
     """
     How far a reader of the events has come.
@@ -248,6 +418,16 @@ class Entry(Value, frozen=True, kw_only=True):
     """
 
 
+EntryPointVersion: TypeAlias = Literal["v0.6", "v0.7", "v0.8"]
+"""
+The release of an ERC-4337 entry point, which decides how an operation is hashed.
+
+- `v0.6`: Version 0.6.
+- `v0.7`: Version 0.7.
+- `v0.8`: Version 0.8.
+"""
+
+
 EventType: TypeAlias = Literal[
     "account.opened",
     "account.frozen",
@@ -305,6 +485,25 @@ EventType: TypeAlias = Literal[
     "ticket_payment.refund_due",
     "ticket_payment.parked",
     "ticket_payment.resolved",
+    "chain_network.added",
+    "chain_network.configured",
+    "chain_wallet.added",
+    "chain_wallet.paused",
+    "chain_wallet.resumed",
+    "intent.created",
+    "intent.signed",
+    "intent.sent",
+    "intent.included",
+    "intent.receipt_lost",
+    "intent.stuck",
+    "intent.needs_review",
+    "intent.confirmed",
+    "intent.reverted",
+    "intent.cancelled",
+    "intent.expired",
+    "intent.withdrawn",
+    "intent.unpaid",
+    "intent.retried",
 ]
 """
 What an event reports.
@@ -365,7 +564,49 @@ What an event reports.
 - `ticket_payment.refund_due`: Money must be given back.
 - `ticket_payment.parked`: A report of the provider needs a look from staff.
 - `ticket_payment.resolved`: Staff dealt with a refund or a parked report.
+- `chain_network.added`: A network was added.
+- `chain_network.configured`: A network's settings were changed.
+- `chain_wallet.added`: A wallet was added.
+- `chain_wallet.paused`: An operator or an unexplained nonce paused a wallet.
+- `chain_wallet.resumed`: An operator resumed a wallet.
+- `intent.created`: An intent was made.
+- `intent.signed`: A candidate was stored.
+- `intent.sent`: A candidate was handed out for its first broadcast.
+- `intent.included`: A node showed a candidate in a block that is not final yet.
+- `intent.receipt_lost`: That block was reorganised away, or the node that answered lags.
+- `intent.stuck`: An intent that had no problem now has one.
+- `intent.needs_review`: An intent went to an operator.
+- `intent.confirmed`: An intent was paid, for good.
+- `intent.reverted`: An attempt failed on the chain, for good.
+- `intent.cancelled`: A cancellation took the attempt's slot, for good.
+- `intent.expired`: An intent's last attempt was proven unable to land.
+- `intent.withdrawn`: An attempt ended before any of its bytes were handed out.
+- `intent.unpaid`: An operator resolved a review as not paid.
+- `intent.retried`: An intent began a new attempt.
 """
+
+
+class ExpectedMovement(Value, frozen=True, kw_only=True):
+    """
+    A movement that an intent must cause to count as paid.
+    """
+
+    destination: str
+    """
+    The address that is paid. On Solana, the owner and not its token account.
+    """
+    amount: Decimal | int | str
+    """
+    More than zero, in base units.
+    """
+    token: str | UnsetType = UNSET
+    """
+    The token's contract or mint, or on XRPL `USD.rIssuer`. Without it, the native coin.
+    """
+    source: str | UnsetType = UNSET
+    """
+    The address that pays. The wallet unless given.
+    """
 
 
 class ExportPage(Value, frozen=True, kw_only=True):
@@ -440,6 +681,128 @@ Whether a hold still reserves anything.
 - `open`: It reserves what is `remaining`.
 - `captured`: A capture ended it.
 - `released`: It was let go. Parts of it may have been captured before.
+"""
+
+
+IntentAction: TypeAlias = Literal["take", "report", "speed_up", "cancel", "retry"]
+"""
+What happens to an intent.
+
+- `take`: Hands out its next step. If the last was never reported, that counts as lost.
+- `report`: Hears the answer to step `number`.
+- `speed_up`: Asks for a replacement at a higher fee.
+- `cancel`: Withdraws it, or asks for a cancellation.
+- `retry`: Begins a new attempt, where that is safe.
+"""
+
+
+class IntentCandidate(Value, frozen=True, kw_only=True):
+    """
+    Signed bytes, and their hash.
+    """
+
+    hash: str
+    """
+    The transaction's hash, the user operation's, or the Solana signature.
+    """
+    raw: str | None
+    """
+    The bytes, once they have been handed out.
+    """
+    cancels: bool
+    """
+    Whether it does nothing but use the slot.
+    """
+    max_fee: Decimal = field(name="maxFee")
+    """
+    The most that it pays for a unit of gas, or its XRPL fee. 0 on Solana.
+    """
+    tip: Decimal
+    """
+    Its tip for a unit of gas.
+    """
+    signed_at: datetime = field(name="signedAt")
+    """
+    When it was stored.
+    """
+    sent_at: datetime | None = field(name="sentAt")
+    """
+    When it was first handed out.
+    """
+
+
+class IntentFunds(Value, frozen=True, kw_only=True):
+    """
+    Ledger funds that an intent holds, and captures in the step that confirms it.
+    """
+
+    source: str
+    """
+    The account whose funds to hold.
+    """
+    destination: str
+    """
+    The account that the capture pays.
+    """
+    amount: Decimal | int | str
+    """
+    In the accounts' currency.
+    """
+
+
+IntentProblem: TypeAlias = Literal[
+    "node_failed",
+    "estimate_failed",
+    "signer_failed",
+    "signer_refused",
+    "bad_signature",
+    "declined",
+    "invalid",
+    "overdue",
+    "fee_cap_reached",
+    "wallet_paused",
+]
+"""
+What holds an intent up. None of these says that it failed.
+
+- `node_failed`: A node gave an error, or an answer that could not be used.
+- `estimate_failed`: The node could not estimate its gas, most often because the call would revert.
+- `signer_failed`: The signer gave an error.
+- `signer_refused`: The signer refused.
+- `bad_signature`: The signer's bytes were not what was asked, and were thrown away.
+- `declined`: The node did not take the bytes, for now.
+- `invalid`: The node holds the bytes to be invalid. They still have the nonce, so cancel it.
+- `overdue`: It has gone unseen for long.
+- `fee_cap_reached`: It is due for a replacement, which the fee cap or the limit on candidates does not allow.
+- `wallet_paused`: Its wallet is paused.
+"""
+
+
+IntentStatus: TypeAlias = Literal[
+    "queued",
+    "pending",
+    "included",
+    "needs_review",
+    "confirmed",
+    "reverted",
+    "cancelled",
+    "expired",
+    "withdrawn",
+    "unpaid",
+]
+"""
+Where an attempt stands. An intent stands where its last attempt does.
+
+- `queued`: None of its bytes have been handed out.
+- `pending`: Its bytes are out, and their fate is unknown. This can last.
+- `included`: A node shows it in a block that is not final yet.
+- `needs_review`: It waits for an operator, with its funds still held.
+- `confirmed`: It paid, for good. Its funds were captured.
+- `reverted`: It failed on the chain, for good, and paid only its fee.
+- `cancelled`: Our own cancellation took its slot, for good.
+- `expired`: It was proven that it did not land and no longer can.
+- `withdrawn`: It ended before any of its bytes were handed out.
+- `unpaid`: An operator resolved its review as not paid.
 """
 
 
@@ -1026,6 +1389,24 @@ Why a payment between banks ended without moving money.
 """
 
 
+ReviewReason: TypeAlias = Literal[
+    "movement_missing",
+    "amount_differs",
+    "nonce_unexplained",
+    "wrong_sender",
+    "evidence_missing",
+]
+"""
+Why an intent went to an operator.
+
+- `movement_missing`: The transaction succeeded, but an expected movement is not there.
+- `amount_differs`: The transaction succeeded, but moved another amount.
+- `nonce_unexplained`: Something that the book did not send used the nonce. The wallet was paused.
+- `wrong_sender`: The signer used the key of another account. The wallet was paused.
+- `evidence_missing`: The slot is spent, and the nodes cannot show how.
+"""
+
+
 SalesChannel: TypeAlias = Literal["online", "box_office"]
 """
 How a buyer reaches the seats.
@@ -1119,6 +1500,21 @@ class SeatStatuses(Value, frozen=True, kw_only=True):
     """
 
 
+SendErrorKind: TypeAlias = Literal[
+    "known", "nonce_used", "rival_pooled", "declined", "invalid", "unknown"
+]
+"""
+What an error from `eth_sendRawTransaction` means. None proves that the payment failed.
+
+- `known`: The node has seen these bytes.
+- `nonce_used`: The node's head is past the nonce. Our own mined bytes get this answer too.
+- `rival_pooled`: Another transaction waits at this nonce. It may be one of ours.
+- `declined`: The node does not take the bytes for now. They can still be mined.
+- `invalid`: The bytes are invalid under this node's rules. Their nonce stays open.
+- `unknown`: Anything else, such as a timeout.
+"""
+
+
 class SetTicketPrice(Value, frozen=True, kw_only=True):
     """
     What one kind of ticket is to cost.
@@ -1135,6 +1531,54 @@ class SetTicketPrice(Value, frozen=True, kw_only=True):
     price_type: str | UnsetType = field(name="priceType", default=UNSET)
     """
     Who it is for, such as `child`. `adult` unless given.
+    """
+
+
+class SubmitIntent(Value, frozen=True, kw_only=True):
+    """
+    Makes an intent for any call, with the movements that it must cause.
+    """
+
+    network: str
+    """
+    The network.
+    """
+    wallet: str
+    """
+    The wallet that sends it.
+    """
+    to: str | UnsetType = UNSET
+    """
+    On EVM and ERC-4337, the address to call. Without it, `data` creates a contract.
+    """
+    value: Decimal | int | str | UnsetType = UNSET
+    """
+    On EVM and ERC-4337, the wei to send with the call.
+    """
+    data: str | UnsetType = UNSET
+    """
+    On EVM and ERC-4337, the call's data: at most 64 KiB.
+    """
+    gas_limit: int | UnsetType = field(name="gasLimit", default=UNSET)
+    """
+    On EVM, the gas limit. Without it, the node's estimate and half as much again.
+    """
+    payload: Any | UnsetType = UNSET
+    """
+    On XRPL, further fields of the transaction. On Solana, whatever the signer needs. An
+    object of at most 16 KiB.
+    """
+    movements: list[ExpectedMovement] | UnsetType = UNSET
+    """
+    Up to 50 movements. With none, a transaction that succeeds is enough.
+    """
+    max_fee: Decimal | int | str | UnsetType = field(name="maxFee", default=UNSET)
+    """
+    The fee cap, in place of the network's.
+    """
+    funds: IntentFunds | UnsetType = UNSET
+    """
+    Ledger funds to hold until it ends.
     """
 
 
@@ -1325,6 +1769,33 @@ An event of ticketing. Its `id` is that of the thing it names. A buyer's is the 
 """
 
 
+class TokenTransfer(Value, frozen=True, kw_only=True):
+    """
+    One ERC-20 `Transfer` log. Addresses are in lower case.
+    """
+
+    token: str
+    """
+    The contract that emitted it.
+    """
+    source: str
+    """
+    The address that paid.
+    """
+    destination: str
+    """
+    The address that was paid.
+    """
+    amount: Decimal
+    """
+    In the token's base units.
+    """
+    position: int
+    """
+    Its place among the receipt's logs. Unlike `logIndex`, other transactions do not move it.
+    """
+
+
 TransactionStatus: TypeAlias = Literal["pending", "posted", "settled", "reversed"]
 """
 How far a transaction has come. Only `pending` ever changes.
@@ -1446,6 +1917,29 @@ What decided an order's wait.
 """
 
 
+class XrplDelivered(Value, frozen=True, kw_only=True):
+    """
+    What arrived.
+    """
+
+    value: Decimal
+    """
+    The amount. For XRP it is in drops.
+    """
+    currency: str
+    """
+    `XRP`, a token's currency code, or the issuance id of a multi-purpose token.
+    """
+    issuer: str | None
+    """
+    The token's issuer.
+    """
+    validated: bool
+    """
+    Whether the answer says that its ledger is validated. Until then it is provisional.
+    """
+
+
 class Account(Value, frozen=True, kw_only=True):
     """
     An account as it stands now.
@@ -1512,6 +2006,39 @@ class AccountPage(Value, frozen=True, kw_only=True):
     """
 
 
+class AddChainNetwork(Value, frozen=True, kw_only=True):
+    """
+    Adds a network. Asking again with the same request changes nothing.
+    """
+
+    id: str
+    """
+    Its name in the book.
+    """
+    family: ChainFamily
+    """
+    Whose rules it follows.
+    """
+    chain_id: int | UnsetType = field(name="chainId", default=UNSET)
+    """
+    The chain id, which EVM and ERC-4337 need. On XRPL, the `NetworkID` if it takes one.
+    """
+    entry_point: str | UnsetType = field(name="entryPoint", default=UNSET)
+    """
+    The entry point's address, which ERC-4337 needs.
+    """
+    entry_point_version: EntryPointVersion | UnsetType = field(
+        name="entryPointVersion", default=UNSET
+    )
+    """
+    The entry point's version, which ERC-4337 needs.
+    """
+    settings: ChainSettings | UnsetType = UNSET
+    """
+    Its fee cap, finality and waits.
+    """
+
+
 class AuditReport(Value, frozen=True, kw_only=True):
     """
     What an audit found.
@@ -1528,6 +2055,109 @@ class AuditReport(Value, frozen=True, kw_only=True):
     findings: list[Finding]
     """
     What is off: the first 1,000 findings.
+    """
+
+
+class ChainNetwork(Value, frozen=True, kw_only=True):
+    """
+    A network, with its settings as they stand now.
+    """
+
+    id: str
+    """
+    Its name in the book.
+    """
+    family: ChainFamily
+    """
+    Whose rules it follows.
+    """
+    chain_id: int | None = field(name="chainId")
+    """
+    Its chain id.
+    """
+    entry_point: str | None = field(name="entryPoint")
+    """
+    Its ERC-4337 entry point.
+    """
+    entry_point_version: EntryPointVersion | None = field(name="entryPointVersion")
+    """
+    The version of that.
+    """
+    max_fee: Decimal | None = field(name="maxFee")
+    """
+    The approved fee cap.
+    """
+    confirmations: int | None
+    """
+    How many blocks make a receipt final, unless the `finalized` tag decides.
+    """
+    trace_confirmations: bool = field(name="traceConfirmations")
+    """
+    Whether parent hashes are followed before confirming.
+    """
+    poll_ms: int = field(name="pollMs")
+    """
+    The first wait between look-ups.
+    """
+    max_poll_ms: int = field(name="maxPollMs")
+    """
+    The longest wait between look-ups.
+    """
+    replace_after_ms: int = field(name="replaceAfterMs")
+    """
+    How long a candidate may go unseen before it is replaced.
+    """
+    lease_ms: int = field(name="leaseMs")
+    """
+    How long a host has for a step.
+    """
+    max_attempts: int = field(name="maxAttempts")
+    """
+    How many attempts an intent makes by itself.
+    """
+    replayed: bool
+    """
+    Whether an earlier call had already done what this one asked.
+    """
+
+
+class ChainStep(Value, frozen=True, kw_only=True):
+    """
+    One thing for the host to do: a JSON-RPC call, or a signature.
+    """
+
+    id: str
+    """
+    The intent.
+    """
+    number: int
+    """
+    Which of the intent's steps this is. The report names it.
+    """
+    kind: ChainStepKind
+    """
+    What it is for.
+    """
+    network: str
+    """
+    The network whose node to call.
+    """
+    wallet: str
+    """
+    The wallet whose key signs.
+    """
+    method: str | None
+    """
+    The JSON-RPC method to call, or none if this is a request to sign.
+    """
+    params: Any
+    """
+    The list of params for `method`.
+    """
+    unsigned: Any
+    """
+    What to sign, if there is no `method`. On EVM it has the form that `eth_signTransaction`
+    takes. Report the signed bytes, and never send them yourself.
     """
 
 
@@ -1672,6 +2302,57 @@ class HoldPage(Value, frozen=True, kw_only=True):
     next: str | None
     """
     Pass it as `after` to get the next page. There is none on the last page.
+    """
+
+
+class IntentAttempt(Value, frozen=True, kw_only=True):
+    """
+    One try at an intent, in one slot. At most one of its candidates can land.
+    """
+
+    number: int
+    """
+    Counts from 1.
+    """
+    status: IntentStatus
+    """
+    Where it stands.
+    """
+    nonce: int | None
+    """
+    Its nonce or sequence.
+    """
+    last_valid: int | None = field(name="lastValid")
+    """
+    The last Solana block height or XRPL ledger that can hold it.
+    """
+    candidates: list[IntentCandidate]
+    """
+    What was signed for it, oldest first.
+    """
+    landed: str | None
+    """
+    The hash of the candidate that landed. It is provisional while the status is `included`.
+    """
+    block: int | None
+    """
+    The block, slot or ledger that holds that.
+    """
+    block_hash: str | None = field(name="blockHash")
+    """
+    The hash of that block, on EVM and ERC-4337.
+    """
+    fee: Decimal | None
+    """
+    What it cost in the native coin's base units, apart from the amount.
+    """
+    created_at: datetime = field(name="createdAt")
+    """
+    When it began.
+    """
+    ended_at: datetime | None = field(name="endedAt")
+    """
+    When it ended.
     """
 
 
@@ -2585,6 +3266,17 @@ class SeatPlan(Value, frozen=True, kw_only=True):
     """
 
 
+class SendError(Value, frozen=True, kw_only=True):
+    """
+    An error, sorted.
+    """
+
+    kind: SendErrorKind
+    """
+    What it means.
+    """
+
+
 class StatementLine(Value, frozen=True, kw_only=True):
     """
     One entry of an account, with what its transaction says about it.
@@ -2995,6 +3687,198 @@ class BestSeats(Value, frozen=True, kw_only=True):
     split: bool
     """
     Whether they are in two rows.
+    """
+
+
+class ChainClaim(Value, frozen=True, kw_only=True):
+    """
+    The steps that a host has claimed.
+    """
+
+    id: str
+    """
+    Its id.
+    """
+    steps: list[ChainStep]
+    """
+    At most one for each intent. A replay leaves out those that are no longer awaited.
+    """
+    replayed: bool
+    """
+    Whether an earlier call had already made it.
+    """
+
+
+class ChainDecision(Value, frozen=True, kw_only=True):
+    """
+    What follows for an intent.
+    """
+
+    state: str
+    """
+    To store, and to pass to the next call unchanged. It holds signed bytes.
+    """
+    status: IntentStatus
+    """
+    Where the intent stands.
+    """
+    step: ChainStep | None
+    """
+    The step that `take` handed out, unless the intent has none left.
+    """
+    due_at: datetime | None = field(name="dueAt")
+    """
+    When to `take` next.
+    """
+    next_nonce: int | None = field(name="nextNonce")
+    """
+    The wallet's next nonce, to store.
+    """
+    gap: int | None
+    """
+    A nonce that blocks later ones until a new intent `fills` it.
+    """
+    pause_wallet: bool = field(name="pauseWallet")
+    """
+    Whether something else uses the wallet, so that it should start nothing new.
+    """
+    problem: IntentProblem | None
+    """
+    What holds the intent up.
+    """
+    review: ReviewReason | None
+    """
+    Why it needs an operator.
+    """
+    detail: str | None
+    """
+    The particulars of either.
+    """
+    attempt: IntentAttempt
+    """
+    Its last attempt.
+    """
+    events: list[ChainEvent]
+    """
+    What happened.
+    """
+
+
+class Intent(Value, frozen=True, kw_only=True):
+    """
+    One wish to pay, and its whole story.
+    """
+
+    id: str
+    """
+    Its id.
+    """
+    key: str
+    """
+    The key of the command that made it, or that made the intent whose nonce it `fills`.
+    """
+    network: str
+    """
+    Its network.
+    """
+    wallet: str
+    """
+    The wallet that sends it.
+    """
+    status: IntentStatus
+    """
+    Where it stands.
+    """
+    to: str | None
+    """
+    The address that it calls.
+    """
+    value: Decimal | None
+    """
+    The wei that the call carries.
+    """
+    data: str | None
+    """
+    The call's data.
+    """
+    payload: Any
+    """
+    Its Solana or XRPL payload.
+    """
+    movements: list[ChainMovement]
+    """
+    What it must move to count as paid.
+    """
+    hash: str | None
+    """
+    The hash of the last attempt's candidate that landed, or else of its newest.
+    """
+    attempts: list[IntentAttempt]
+    """
+    Its attempts, oldest first. Only the last can be alive.
+    """
+    problem: IntentProblem | None
+    """
+    What holds it up.
+    """
+    review: ReviewReason | None
+    """
+    Why it went to an operator.
+    """
+    detail: str | None
+    """
+    The particulars of the problem or the review.
+    """
+    resolution: str | None
+    """
+    The operator's reason for ending the review.
+    """
+    cancelling: bool
+    """
+    Whether it is being cancelled, or was.
+    """
+    max_fee: Decimal | None = field(name="maxFee")
+    """
+    Its own fee cap, if it does not follow the network's.
+    """
+    hold: str | None
+    """
+    The latest hold on its ledger funds.
+    """
+    transaction: str | None
+    """
+    The ledger transaction that captured them.
+    """
+    fills: str | None
+    """
+    If the book made it to use up a nonce, the intent that gave that nonce up.
+    """
+    due_at: datetime | None = field(name="dueAt")
+    """
+    When its next step is due.
+    """
+    created_at: datetime = field(name="createdAt")
+    """
+    When it was made.
+    """
+    replayed: bool
+    """
+    Whether an earlier call had already done what this one asked.
+    """
+
+
+class IntentPage(Value, frozen=True, kw_only=True):
+    """
+    One page of a list.
+    """
+
+    items: list[Intent]
+    """
+    The page's items, in the list's order.
+    """
+    next: str | None
+    """
+    Pass it as `after` to get the next page. There is none on the last page.
     """
 
 
