@@ -1,6 +1,7 @@
 // A view in words.
 
 import { order } from "./order.js";
+import { queue, seatHold, ticketOrder } from "./ticketing.js";
 import type { View } from "./watch.js";
 
 export type Phrase = readonly [english: string, korean: string];
@@ -39,7 +40,12 @@ export type Wording = (
   say: Say,
 ) => Pick<Description, "title" | "note" | "clockLabel" | "rows">;
 
-const WORDINGS: Record<string, Wording> = { order };
+const WORDINGS: Record<string, Wording> = {
+  order,
+  queue,
+  seat_hold: seatHold,
+  ticket_order: ticketOrder,
+};
 
 const LOADING: Phrase = ["Loading…", "불러오는 중…"];
 const LAST_MINUTE: Phrase = ["One minute or less is left.", "남은 시간이 1분 이하입니다."];

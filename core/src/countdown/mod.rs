@@ -12,6 +12,8 @@
 mod clock;
 #[cfg(feature = "matching")]
 mod order;
+#[cfg(feature = "ticketing")]
+mod ticketing;
 
 use serde::Serialize;
 
@@ -35,6 +37,12 @@ pub type Reader = fn(&str) -> serde_json::Result<Reading>;
 pub const READERS: &[(&str, Reader)] = &[
     #[cfg(feature = "matching")]
     ("order", order::read),
+    #[cfg(feature = "ticketing")]
+    ("queue", ticketing::queue),
+    #[cfg(feature = "ticketing")]
+    ("seat_hold", ticketing::seat_hold),
+    #[cfg(feature = "ticketing")]
+    ("ticket_order", ticketing::ticket_order),
 ];
 
 /// What a countdown needs of a reply.

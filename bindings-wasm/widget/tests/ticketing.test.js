@@ -1,0 +1,83 @@
+// Ticketing's countdowns, on the replies of a real book.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { open, ticketing as rules } from "holdbook";
+import { describe, viewOf } from "holdbook-wasm/widget";
+
+const performance = "night";
+
+/** A sale that admits one buyer a second, with a, b and c in its queue. */
+async function sale(settings) {
+  let now = Date.UTC(2026, 0, 1);
+  const { ledger, ticketing } = await open(null, { clock: () => new Date(now) });
+  await ledger.addCurrency({ code: "KRW", scale: 0 });
+  const plan = rules.gridPlan({ blocks: [{ block: "A", rows: 1, seatsPerRow: 8 }] });
+  await ticketing.addVenue({ id: "hall", plan });
+  const prices = [{ category: "standard", amount: 1000 }];
+  const terms = { venue: "hall", currency: "KRW", prices, admitPerSecond: 1, ...settings };
+  await ticketing.addPerformance({ id: performance, ...terms });
+  for (const buyer of "abc") {
+    await ticketing.saveOptions({ key: buyer, performance, buyer, count: 1 });
+    await ticketing.joinQueue({ performance, buyer });
+  }
+  const pass = (seconds) => {
+    now += seconds * 1000;
+  };
+  return { ticketing, pass };
+}
+
+/** Also checks that both languages have words for it. */
+function brief(kind, reply, elapsed) {
+  const view = viewOf(reply, { kind, elapsed });
+  assert.match(describe(view).title, /^[A-Z]/);
+  assert.match(describe(view, "ko").title, /^[가-힣]/);
+  return [view.phase, view.clock, view.pollIn];
+}
+
+test("a place in the queue counts to the turn, and then to the end of the admission", async () => {
+  const { ticketing, pass } = await sale();
+  const place = (buyer) => ticketing.queuePlace({ performance, buyer });
+  assert.deepEqual(brief("queue", await place("d")), ["not_queued", null, null]);
+  const waiting = await place("c");
+  assert.deepEqual(brief("queue", waiting), ["waiting", "00:02", 1500]);
+  assert.equal(describe(viewOf(waiting, { kind: "queue" })).note, "You are number 2 in line.");
+  assert.deepEqual(brief("queue", waiting, 2000), ["almost", "00:00", 0]);
+  pass(2);
+  assert.deepEqual(brief("queue", await place("c")), ["admitted", "15:00", 3000]);
+  assert.deepEqual(brief("queue", await place("c"), 900_000), ["ended", "00:00", 0]);
+  pass(900);
+  assert.deepEqual(brief("queue", await place("c")), ["ended", null, null]);
+  await ticketing.closePerformance(performance);
+  assert.deepEqual(brief("queue", await place("c")), ["closed", null, null]);
+});
+
+test("an admission shows no clock until it counts", async () => {
+  const { ticketing } = await sale({ requireVerdict: true });
+  const a = { performance, buyer: "a" };
+  const judge = (verdict) => ticketing.recordVerdict({ key: verdict, ...a, verdict });
+  assert.deepEqual(brief("queue", await ticketing.queuePlace(a)), ["awaiting_verdict", null, 1500]);
+  assert.deepEqual(brief("queue", await judge("challenge")), ["challenged", null, 1500]);
+  assert.deepEqual(brief("queue", await judge("block")), ["blocked", null, null]);
+});
+
+test("a hold and an order each count to their own deadline", async () => {
+  const { ticketing, pass } = await sale();
+  const buyer = "a";
+  const hold = (key) => ticketing.holdSeats({ key, performance, buyer, block: "A" });
+  const [replaced, held] = [await hold("first"), await hold("second")];
+  const again = ({ id }) => ticketing.seatHold({ id, buyer });
+  assert.deepEqual(brief("seat_hold", await again(replaced)), ["released", null, null]);
+  assert.deepEqual(brief("seat_hold", held, 1000), ["held", "04:59", 2000]);
+  assert.deepEqual(brief("seat_hold", held, 300_000), ["expired", "00:00", 0]);
+
+  const order = await ticketing.placeOrder({ key: "order", hold: held.id, buyer });
+  const shown = async () => brief("ticket_order", await ticketing.order(order.id));
+  assert.deepEqual(brief("seat_hold", await again(held)), ["ordered", null, null]);
+  assert.deepEqual(await shown(), ["paying", "10:00", 3000]);
+  pass(600);
+  assert.deepEqual(await shown(), ["expired", null, null]);
+  const report = { providerId: "p", order: order.id, result: "succeeded", amount: 1000 };
+  await ticketing.recordPayment(report);
+  assert.deepEqual(await shown(), ["paid", null, null]);
+});

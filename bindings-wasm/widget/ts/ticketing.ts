@@ -1,0 +1,57 @@
+// The words for a place in the queue, a hold on seats and an order of tickets.
+
+import type { QueuePlace } from "../../../bindings-js/src/generated/values.js";
+import type { Phrase, Wording } from "./describe.js";
+
+type Phases = Record<string, { title: Phrase; note?: Phrase; clock?: Phrase }>;
+
+const byPhase =
+  (phases: Phases): Wording =>
+  (view, say) => {
+    const phase = phases[view.phase];
+    const [title, note, clockLabel] = [say(phase?.title), say(phase?.note), say(phase?.clock)];
+    return { title, note, clockLabel, rows: [] };
+  };
+
+const ESTIMATE: Phrase = ["Estimated wait", "예상 대기 시간"];
+const TO_CHOOSE: Phrase = ["Time left to choose", "남은 선택 시간"];
+const TO_ORDER: Phrase = ["Time left to order", "남은 주문 시간"];
+const TO_PAY: Phrase = ["Time left to pay", "남은 결제 시간"];
+const FREED: Phrase = ["The seats are on sale again.", "좌석이 다시 판매됩니다."];
+
+const place = byPhase({
+  not_queued: { title: ["You are not in the queue", "대기열에 입장하지 않았습니다"] },
+  waiting: { title: ["You are in the queue", "입장을 기다리고 있습니다"], clock: ESTIMATE },
+  almost: { title: ["It is almost your turn", "곧 입장합니다"], clock: ESTIMATE },
+  awaiting_verdict: { title: ["Checking your request", "접속을 확인하고 있습니다"] },
+  challenged: { title: ["Please complete the check", "본인 확인을 완료해 주세요"] },
+  admitted: { title: ["It is your turn", "입장했습니다"], clock: TO_CHOOSE },
+  ended: { title: ["Your turn is over", "입장 시간이 끝났습니다"], clock: TO_CHOOSE },
+  blocked: { title: ["You cannot join this sale", "이 예매에 참여할 수 없습니다"] },
+  closed: { title: ["The sale is closed", "예매가 종료되었습니다"] },
+});
+
+export const queue: Wording = (view, say) => {
+  const rank = (view.reply as QueuePlace).rank?.toLocaleString("en");
+  const note = rank ? say([`You are number ${rank} in line.`, `대기 순서 ${rank}번입니다.`]) : "";
+  return { ...place(view, say), note };
+};
+
+export const seatHold = byPhase({
+  held: { title: ["These seats are held for you", "좌석을 선점했습니다"], clock: TO_ORDER },
+  ordered: { title: ["You have ordered these seats", "좌석을 주문했습니다"] },
+  released: { title: ["This hold has ended", "좌석 선점이 해제되었습니다"] },
+  expired: { title: ["Your hold ran out", "선점 시간이 지났습니다"], note: FREED, clock: TO_ORDER },
+});
+
+export const ticketOrder = byPhase({
+  paying: { title: ["Please pay now", "결제해 주세요"], clock: TO_PAY },
+  paid: { title: ["The seats are yours", "예매가 완료되었습니다"] },
+  failed: { title: ["Your payment failed", "결제에 실패했습니다"], note: FREED },
+  expired: {
+    title: ["The time to pay is over", "결제 시간이 지났습니다"],
+    note: FREED,
+    clock: TO_PAY,
+  },
+  cancelled: { title: ["Your order was cancelled", "주문이 취소되었습니다"], note: FREED },
+});
