@@ -1,0 +1,11 @@
+SOAK += soak-chain
+
+.PHONY: check-rpc
+
+soak-chain:
+	HOLDBOOK_UPSETS=3 cargo test --release -p holdbook-tests --test chain -- --nocapture pays_once
+
+# RPC is a folder of nodes' answers, in evm/ and xrpl/.
+check-rpc:
+	test -d "$(RPC)" || { echo 'usage: make check-rpc RPC=folder' >&2; exit 2; }
+	HOLDBOOK_RPC="$(abspath $(RPC))" cargo test -p holdbook-tests --test chain -- --ignored samples

@@ -1,0 +1,78 @@
+//! Encodes what the core asks to have signed. The signatures are made up.
+
+use holdbook::chain::ChainFamily;
+use serde_json::Value;
+
+use crate::blocks::Transaction;
+
+pub const BASE58: &[u8] = b"123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz";
+
+pub fn quantity(json: &Value) -> usize {
+    usize::from_str_radix(&json.as_str().unwrap()[2..], 16).unwrap()
+}
+
+/// RLP, on hexadecimal digits. `offset` is 0x80 for bytes and 0xc0 for a list.
+fn rlp(digits: &str, offset: usize) -> String {
+    match digits.len() / 2 {
+        1 if digits < "80" => digits.into(),
+        length @ ..56 => format!("{:02x}{digits}", offset + length),
+        length => format!("{:02x}{length:02x}{digits}", offset + 56),
+    }
+}
+
+fn evm(unsigned: &Value) -> String {
+    let names = "chainId nonce maxPriorityFeePerGas maxFeePerGas gas to value data".split(' ');
+    let fields = names.map(|name| match &unsigned[name].as_str().unwrap()[2..] {
+        "0" => rlp("", 0x80),
+        digits => rlp(&format!("{}{digits}", "0".repeat(digits.len() % 2)).to_lowercase(), 0x80),
+    });
+    format!("0x02{}", rlp(&(fields.collect::<String>() + "c0010101"), 0xc0))
+}
+
+fn base64(bytes: &[u8]) -> String {
+    let alphabet = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    let letters = bytes.chunks(3).flat_map(|chunk| {
+        let bits = (0..3).fold(0, |bits, at| bits << 8 | usize::from(*chunk.get(at).unwrap_or(&0)));
+        [18, 12, 6, 0].map(|shift| char::from(alphabet[bits >> shift & 63]))
+    });
+    letters.collect()
+}
+
+/// A Solana or XRPL transaction can land only in the block after the one that it was made at.
+pub fn sign(family: ChainFamily, unsigned: &Value) -> Transaction {
+    match family {
+        ChainFamily::Solana => {
+            let digit = unsigned["recentBlockhash"].as_str().unwrap().bytes().last().unwrap();
+            let last = BASE58.iter().position(|letter| *letter == digit).unwrap();
+            let memo = unsigned["memo"].as_str().unwrap();
+            let signature = format!("{memo}{last:>width$}", width = 64 - memo.len());
+            let blockhash = [&[0; 31][..], &[last as u8]].concat();
+            let parts: [&[u8]; 6] =
+                [&[1], signature.as_bytes(), &[1, 0, 0, 1], &[0; 32], &blockhash, memo.as_bytes()];
+            Transaction { raw: base64(&parts.concat()), nonce: None, last, pays: true }
+        }
+        ChainFamily::Xrpl => {
+            let [nonce, last] = ["Sequence", "LastLedgerSequence"]
+                .map(|name| unsigned[name].as_u64().unwrap() as usize);
+            let fee: u64 = unsigned["Fee"].as_str().unwrap().parse().unwrap();
+            let pays = unsigned["TransactionType"] == "Payment";
+            let kind = if pays { 0 } else { 3 };
+            let raw = format!("12{kind:04X}24{nonce:08X}201B{last:08X}684{fee:015X}7300");
+            Transaction { raw, nonce: Some(nonce), last: last / 15, pays }
+        }
+        _ => {
+            let pays = unsigned["call"].is_object() || unsigned["data"].as_str() > Some("0x");
+            let raw = if family == ChainFamily::Evm { evm(unsigned) } else { operation(unsigned) };
+            Transaction { raw, nonce: Some(quantity(&unsigned["nonce"])), last: usize::MAX, pays }
+        }
+    }
+}
+
+fn operation(unsigned: &Value) -> String {
+    let mut operation = unsigned.clone();
+    operation["callData"] = unsigned["call"]["data"].as_str().unwrap_or("0x").into();
+    for name in ["callGasLimit", "verificationGasLimit", "preVerificationGas", "signature"] {
+        operation[name] = "0x01".into();
+    }
+    operation.to_string()
+}
