@@ -199,3 +199,21 @@ def test_a_password_stays_out_of_errors(url):
     with pytest.raises(holdbook.StorageFailed, match="nobody") as failed:
         holdbook.open(wrong)
     assert "hunter2" not in str(failed.value)
+
+
+@pytest.mark.parametrize("url", ["postgresql"], indirect=True)
+def test_a_pool_full_of_dead_connections_costs_no_call(fund, url, name):
+    engine = engine_for(url, connect_args={"application_name": name})
+    book = fund(holdbook.open(engine, name=name))
+    for connection in [engine.connect() for _ in range(5)]:
+        connection.close()
+    with engine_for(url).connect() as admin:
+        ended = "SELECT pg_terminate_backend(pid, 9000) FROM pg_stat_activity"
+        admin.exec_driver_sql(f"{ended} WHERE application_name = %s", (name,))
+    assert not pay(book, "k").replayed
+
+
+@pytest.mark.parametrize("url", ["mysql"], indirect=True)
+def test_a_charset_that_would_lose_text_is_refused(url, name):
+    with pytest.raises(holdbook.StorageFailed, match="utf8mb4"):
+        holdbook.open(f"{url}?charset=utf8", name=name)

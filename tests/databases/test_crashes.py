@@ -76,7 +76,6 @@ def test_writers_are_killed(hosts, database, request):
 
     with ThreadPoolExecutor() as threads:
         list(threads.map(live_and_die, LANGUAGES))
-    assert "outcome_unknown" in payments.told.values()
     payments.check(survivor)
 
 

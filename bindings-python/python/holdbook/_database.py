@@ -169,19 +169,21 @@ class Session:
             cursor.close()
         except Exception as error:
             cause = getattr(error, "orig", None) or error
-            self._abandon_transaction()
+            self._abandon_transaction(cause)
             return {"failure": {"code": _code(cause), "message": f"{database.shown}: {cause}"}}
         return {"rows": results}
 
-    def _abandon_transaction(self) -> None:
+    def _abandon_transaction(self, cause: Any) -> None:
         if self._database.dialect == "sqlite" and self._connection is not None:
             with suppress(sqlite3.Error):
                 self._connection.connection.rollback()
                 return
+        engine, pooled = self._database.engine, self._connection and self._connection.connection
+        lost = pooled and engine.dialect.is_disconnect(cause, pooled, None)
         self.discard()
-        if not self._database.borrowed:
+        if lost:
             # After a server's restart the idle connections are as dead as this one.
-            self._database.engine.dispose()
+            engine.dispose()
 
     def discard(self) -> None:
         if self._connection is not None:

@@ -23,6 +23,7 @@ const MOST_IDS: usize = 10_000;
 const MOST_PARTS: usize = 100;
 
 /// The first column of a row says which part it belongs to. Windows count up from `WINDOWS`.
+const ANCHOR: i64 = -1;
 const HEAD: i64 = 0;
 const RECORD: i64 = 1;
 const NEWS: i64 = 2;
@@ -83,9 +84,11 @@ impl Fetch {
         slot: &mut Option<Memory>,
     ) -> Result<Fetched, Error> {
         let (mut head, mut records) = (None, Vec::new());
+        let mut anchor = (0, Time::default());
         let mut logs = vec![Vec::new(); 1 + self.windows.len()];
         for mut cells in rows.into_iter().map(Cells::new) {
             match cells.integer()? {
+                ANCHOR => anchor = (cells.integer()?, Time::from_millis(cells.integer()?)),
                 HEAD => head = Some(read_head(cells, &options.name, stored)?),
                 RECORD => records.push(read_record(cells)?),
                 part => {
@@ -96,6 +99,8 @@ impl Fetch {
                 }
             }
         }
+        // Taken first, so that a book which is gone leaves nothing in memory.
+        let remembered = slot.take();
         let head =
             head.ok_or_else(|| StorageError::BookNotFound { book: options.name.to_string() })?;
         logs.iter_mut().for_each(|log| log.sort_by_key(|row| row.seq));
@@ -103,8 +108,12 @@ impl Fetch {
         let mut fetched =
             Fetched { database_now: head.database_now, caught_up: false, news: !news.is_empty() };
 
-        let mut memory =
-            slot.take().unwrap_or_else(|| Memory::partial(head.origin.into(), head.seq, head.at));
+        let fresh = || Memory::partial(head.origin.as_str().into(), head.seq, head.at);
+        let mut memory = remembered.unwrap_or_else(fresh);
+        // After a restore or a failover, the news may follow another commit than memory's last.
+        if *memory.origin != *head.origin || (fetched.news && anchor != (memory.seq, memory.at)) {
+            return Ok(fetched);
+        }
         memory.read_only = options.read_only;
         for row in &news {
             memory.apply(row.decode()?);
@@ -171,9 +180,16 @@ impl Sql {
         };
         let origin = self.as_text("origin");
         query.add(
-            &format!("SELECT {HEAD}, seq, time, {origin}, kinds, {format}, {clock} FROM holdbook_books WHERE id = ?"),
-            params![book],
+            &format!("SELECT {HEAD}, seq, time, {origin}, kinds, {format}, {clock} FROM holdbook_books WHERE id = ? AND name = ?"),
+            // A restored database can give the id to another book.
+            params![book, &*self.options.name],
         );
+        if let Some(since) = fetch.since {
+            query.add(
+                &format!(" UNION ALL SELECT {ANCHOR}, seq, at, '', '', '', '' FROM holdbook_log WHERE book = ? AND seq = ?"),
+                params![book, since],
+            );
+        }
 
         let id = self.as_text("r.id");
         let records =

@@ -60,7 +60,11 @@ impl Opening {
 }
 
 pub(super) fn has_tables(rows: &Rows) -> Result<bool, StorageError> {
-    Ok(Cells::new(rows.first().cloned().unwrap_or_default()).integer()? == 3)
+    let mut cells = Cells::new(rows.first().cloned().unwrap_or_default());
+    match (cells.integer()?, cells.text()) {
+        (tables, unfit) if unfit.is_empty() => Ok(tables == 3),
+        (_, detail) => Err(StorageError::StorageFailed { detail }),
+    }
 }
 
 pub(super) fn found_book(name: &str, rows: &Rows) -> Result<Stored, StorageError> {
@@ -81,8 +85,13 @@ impl Sql {
             Dialect::Postgresql => {
                 format!("SELECT count(to_regclass(name)) FROM unnest(ARRAY[{TABLES}]) AS name")
             }
+            // Another character set turns some text into `?`. Without autocommit, reads go stale.
             Dialect::Mysql => format!(
-                "SELECT count(*) FROM information_schema.tables \
+                "SELECT count(*), CASE WHEN @@character_set_client <> 'utf8mb4' \
+                 OR @@character_set_connection <> 'utf8mb4' OR @@character_set_results <> 'utf8mb4' \
+                 THEN 'the charset of the connection must be utf8mb4' \
+                 WHEN @@autocommit = 0 THEN 'the connection must have autocommit on' ELSE '' END \
+                 FROM information_schema.tables \
                  WHERE table_schema = DATABASE() AND table_name IN ({TABLES})"
             ),
         };

@@ -8,7 +8,7 @@ use crate::api::request::{Field, invalid};
 
 /// A server ends the connection of a writer that has the lock and is silent for this long. So a
 /// process that is frozen or cut off cannot stop the others.
-const LONGEST_SILENCE_SECONDS: u32 = 10;
+pub(super) const LONGEST_SILENCE_SECONDS: u32 = 10;
 
 pub(super) struct Sql {
     pub options: Options,

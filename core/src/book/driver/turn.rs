@@ -56,3 +56,19 @@ impl Turn {
         if rested { 0 } else { STEP_ASIDE_MS }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn pauses(every_ms: usize) -> usize {
+        let mut turn = Turn::default();
+        let times = (1000..2000).step_by(every_ms).map(Time::from_millis);
+        times.filter(|now| (turn.courtesy_ms(*now) > 0, turn.committed(*now)).0).count()
+    }
+
+    #[test]
+    fn only_a_writer_that_never_rests_steps_aside() {
+        assert_eq!((pauses(1), pauses(10)), (19, 0));
+    }
+}

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::fetch::Stored;
-use super::sql::{Query, Sql, params};
+use super::sql::{LONGEST_SILENCE_SECONDS, Query, Sql, params};
 use super::step::{Dialect, Param, Statement};
 use crate::Time;
 use crate::book::FORMAT;
@@ -76,8 +76,9 @@ impl Sql {
         query.add(
             &format!(
                 "WITH moved AS (UPDATE holdbook_books SET seq = ?, time = ?, kinds = ? \
-                 WHERE id = ? AND seq = ? AND time = ? AND format = {FORMAT} \
+                 WHERE id = ? AND name = ? AND seq = ? AND time = ? AND format = {FORMAT} \
                  AND set_config('lock_timeout', '{timeout}', true) <> '' \
+                 AND set_config('idle_in_transaction_session_timeout', '{LONGEST_SILENCE_SECONDS}s', true) <> '' \
                  AND NOT EXISTS (SELECT 1 FROM "
             ),
             params![
@@ -85,6 +86,7 @@ impl Sql {
                 row.at.millis(),
                 stored.kinds_text(),
                 book,
+                &*self.options.name,
                 memory.seq,
                 memory.at.millis()
             ],
