@@ -63,7 +63,7 @@ endef
 
 setup-wasm: bindings-wasm/dist/index.js
 
-$(JS_BUILD)/index/glue.js: $(WASM_RUST)
+$(JS_BUILD)/index/glue.js: $(WASM_RUST) | $(NPM)
 	bindings-wasm/build/module.sh holdbook-wasm wasm $(@D)
 
 bindings-wasm/dist/index.js: $(JS_BUILD)/index/glue.js $(WASM_TS)

@@ -12,7 +12,7 @@ setup-widget: bindings-wasm/dist/widget.js
 # The package is whole only with both of its entry points.
 setup-wasm: setup-widget
 
-$(JS_BUILD)/widget/glue.js: $(CORE) $(WIDGET)/Cargo.toml $(wildcard $(WIDGET)/src/*.rs bindings-wasm/build/*)
+$(JS_BUILD)/widget/glue.js: $(CORE) $(WIDGET)/Cargo.toml $(wildcard $(WIDGET)/src/*.rs bindings-wasm/build/*) | $(NPM)
 	bindings-wasm/build/module.sh holdbook-widget wasm $(@D)
 
 bindings-wasm/dist/widget.js: $(JS_BUILD)/widget/glue.js $(wildcard $(WIDGET)/ts/*.ts) $(WASM_TS)

@@ -9,6 +9,9 @@ export const PACKAGES = ["holdbook", "holdbook-wasm"];
 
 export const readJson = (path) => JSON.parse(readFileSync(join(ROOT, path), "utf8"));
 
+/** Those of the machines that are in the WebAssembly module, which lacks `chain`. */
+export const wasmTranscripts = () => transcripts().filter(([file]) => !file.startsWith("chain"));
+
 export function transcripts() {
   const files = readdirSync(join(ROOT, "target/transcripts")).filter((f) => f.endsWith(".json"));
   if (files.length === 0) throw new Error("There are no transcripts. Run: make target/transcripts");

@@ -11,3 +11,8 @@ target=wasm32-unknown-unknown
   --target $target --target-dir target/wasm -- -C link-arg=--export=__stack_pointer
 cargo run -q -p holdbook-wasm --example glue -- \
   "target/wasm/$target/${profile/#dev/debug}/${crate//-/_}.wasm" "$folder"
+if [ "$profile" != dev ]; then
+  # Functions with like names have like code, and gzip saves 5% when they lie side by side.
+  node_modules/.bin/wasm-opt "$folder/glue_bg.wasm" -o "$folder/glue_bg.wasm" \
+    --reorder-functions-by-name --strip-debug
+fi

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
 import { gzipSync } from "node:zlib";
 import * as vite from "vite";
-import { folder, ROOT, readJson, transcripts } from "../../bindings-js/tests/fixtures.js";
+import { folder, ROOT, readJson, wasmTranscripts } from "../../bindings-js/tests/fixtures.js";
 import { expected } from "../../bindings-js/tests/replay.js";
 import { launch, skip } from "./chromium.js";
 
@@ -55,18 +55,18 @@ describe("in Chromium", { skip }, () => {
     const config = application("./node_modules/holdbook-wasm/dist/index.js");
     // A preview only serves files, here the ones that were never built.
     const server = await vite.preview({ ...config, build: { outDir: "." } });
-    await assertReplays(t, server, transcripts());
+    await assertReplays(t, server, wasmTranscripts());
   });
 
   test("it loads through Vite's build", async (t) => {
     const config = application("holdbook-wasm");
     await vite.build(config);
-    await assertReplays(t, await vite.preview(config), transcripts().slice(0, 1));
+    await assertReplays(t, await vite.preview(config), wasmTranscripts().slice(0, 1));
   });
 
   test("it loads through Vite's development server", async (t) => {
     const server = await vite.createServer(application("holdbook-wasm"));
-    await assertReplays(t, await server.listen(), transcripts().slice(0, 1));
+    await assertReplays(t, await server.listen(), wasmTranscripts().slice(0, 1));
   });
 });
 
