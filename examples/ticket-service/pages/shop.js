@@ -190,7 +190,7 @@ watch("#hold", async (reply) => {
 
 find("#release").onclick = action(async () => {
   await api(`holds/${hold.id}/release`, {});
-  await showBlocks();
+  if (step === "hold") await showBlocks();
 });
 
 find("#place-order").onclick = action(async () => {

@@ -236,6 +236,10 @@ async fn pay(
 ) -> Answer {
     let Json(Card { declined }) = body?;
     let order = service.book.ticketing().order(GetTicketOrder::new(id?.0).buyer(buyer)).await?;
+    if order.status != TicketOrderStatus::PaymentPending {
+        let message = "this order does not await a payment, so nothing was charged";
+        return Err(Refusal::new(StatusCode::CONFLICT, "order_not_pending", message));
+    }
     let charge = Charge::new(order.id, order.total, declined);
     tokio::spawn(async move {
         let delivery = Delivery::pick(&mut fastrand::Rng::new());
@@ -253,5 +257,14 @@ async fn webhook(State(service): Shared, headers: HeaderMap, body: Bytes) -> Ans
     let request = RecordTicketPayment::new(charge.id, charge.order, result)
         .amount(charge.amount)
         .currency(charge.currency);
-    answer(service.book.ticketing().record_payment(request).await?)
+    let payment = service.book.ticketing().record_payment(request).await?;
+
+    // A buyer who has paid makes room for the next. After a late payment they may be choosing anew.
+    let done = payment.status == TicketPaymentStatus::Accepted && !payment.late;
+    if let Some(order) = payment.order.filter(|_| done) {
+        let buyer = service.book.ticketing().order(order).await?.buyer;
+        let request = EndAdmission::new(PERFORMANCE, buyer);
+        service.book.ticketing().end_admission(format!("paid/{}", payment.id), request).await?;
+    }
+    answer(payment)
 }

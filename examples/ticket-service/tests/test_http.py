@@ -205,6 +205,16 @@ def test_a_declined_card_ends_the_order(buyer):
     buyer.ask(f"{path}/pay", {"declined": True})
     eventually(lambda: buyer.ask(path)["status"] != "payment_pending")
     assert buyer.ask(path)["status"] == "failed"
+    assert buyer.refusal(f"{path}/pay", {"declined": False}) == (409, "order_not_pending")
+
+
+def test_a_payment_ends_its_buyers_admission_once(service, buyer):
+    order = order_of(buyer)
+    webhook(service, order)
+    assert buyer.ask("queue")["status"] == "ended"
+    buyer.enter()
+    webhook(service, order)
+    assert buyer.ask("queue")["status"] == "admitted"
 
 
 def test_a_waiting_buyer_gets_no_token_and_keeps_the_place_over_a_restart(tmp_path):

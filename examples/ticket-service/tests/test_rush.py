@@ -8,7 +8,7 @@ import pytest
 from servers import Postgresql
 from service import PROGRAM
 
-SMALL = "--buyers 400 --blocks 2 --admit-per-second 100 --deadline-seconds 4 --timeout-seconds 600"
+SMALL = "--buyers 400 --blocks 2 --admit-per-second 40 --deadline-seconds 4 --timeout-seconds 600"
 OPTIONS = os.environ.get("RUSH_OPTIONS", SMALL).split()
 
 
@@ -38,6 +38,8 @@ def test_the_rush_passes_every_check_with_a_process_killed(rush):
     assert sum(line.startswith("ok ") for line in output.splitlines()) == 5
     assert len(record["admitted"]) == int(OPTIONS[OPTIONS.index("--buyers") + 1])
     # Without these, the checks would have had nothing to find.
+    assert record["refunds"] and "of which 0 failed" not in output
+    assert record["longest_queue"] > len(record["admitted"]) / 8
     assert {"found no seats", "left a hold"} <= {visit["outcome"] for visit in record["visits"]}
     purchases = [visit["purchase"] for visit in record["visits"] if visit["purchase"]]
     assert any(p["late"] for p in purchases) and any(p["twice"] for p in purchases)
@@ -87,7 +89,14 @@ def charged_twice(record):
     paid(record)[0]["charged"] *= 2
 
 
+def punctual_payment_refunded(record):
+    order = record["refunds"][0][0]
+    purchases = (visit["purchase"] for visit in record["visits"] if visit["purchase"])
+    next(purchase for purchase in purchases if purchase["order"] == order)["overdue"] = False
+
+
 def refunded_and_seated(record):
+    paid(record)[0]["overdue"] = True
     record["refunds"].append([paid(record)[0]["order"], paid(record)[0]["charged"]])
 
 
@@ -108,6 +117,7 @@ def audit_finding(record):
         (let_in_without_a_turn, "nobody is admitted out of turn"),
         (revenue_off_by_one, "money equals tickets"),
         (charged_twice, "money equals tickets"),
+        (punctual_payment_refunded, "money equals tickets"),
         (refunded_and_seated, "money equals tickets"),
         (audit_finding, "the book has nothing to report"),
     ],

@@ -1,7 +1,7 @@
 //! One buyer of the rush, who knows the service only by its HTTP API.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -9,7 +9,7 @@ use fastrand::Rng;
 use holdbook::Time;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, SetOnce};
 
 use super::evidence::{Purchase, Visit};
 use crate::client::{Client, Reply};
@@ -31,13 +31,28 @@ pub struct Crowd {
     /// When the last buyer who held seats left the shop.
     last_hold: AtomicU64,
     pub seats_held: AtomicUsize,
+    pub joined: AtomicU32,
+    /// Set once admissions run at their full rate.
+    pub doors: SetOnce<()>,
 }
 
 impl Crowd {
     pub fn new(client: Client, provider: Provider) -> Self {
         let [entrance, queue, shop] = [LANE; 3].map(Semaphore::new);
         let (start, last_hold, seats_held) = (Instant::now(), 0.into(), 0.into());
-        Self { client, provider, entrance, queue, shop, start, last_hold, seats_held }
+        let (joined, doors) = (0.into(), SetOnce::new());
+        Self {
+            client,
+            provider,
+            entrance,
+            queue,
+            shop,
+            start,
+            last_hold,
+            seats_held,
+            joined,
+            doors,
+        }
     }
 
     /// How long ago the last deadline on a seat was set, at least.
@@ -73,6 +88,12 @@ pub async fn visit(crowd: Arc<Crowd>, random: Rng) -> Result<Visit> {
         let _turn = crowd.entrance.acquire().await?;
         buyer.enter().await?
     };
+    crowd.joined.fetch_add(1, SeqCst);
+    if !crowd.doors.initialized() {
+        crowd.doors.wait().await;
+        // It was made at the trickle's rate.
+        place.estimated_at = None;
+    }
     while let ("waiting", Some(poll)) = (place.status.as_str(), place.next_poll_ms) {
         // Polling less often than a page does leaves one machine enough to run the service too.
         let half_way = place.estimated_at.map_or(0, |at| (at.millis() - place.now.millis()) / 2);
@@ -190,6 +211,7 @@ impl Buyer {
             order: id.to_string(),
             charged: charge.as_ref().filter(|c| c.succeeded).map_or(0, |c| c.amount.minor() as i64),
             late: charge.is_some() && delivery.late,
+            overdue: Time::deserialize(&order["now"])? >= Time::deserialize(&order["expiresAt"])?,
             twice: charge.is_some() && delivery.twice,
             tickets: match order["status"] == "paid" {
                 true => Deserialize::deserialize(&order["tickets"])?,

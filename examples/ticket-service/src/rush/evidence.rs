@@ -1,7 +1,7 @@
 //! What the buyers and the provider saw, beside what the book says afterwards.
 
 use anyhow::Result;
-use holdbook::ticketing::{ListOpenTicketPayments, TicketPaymentStatus, TicketingEvent};
+use holdbook::ticketing::{ListOpenTicketPayments, TicketPaymentReason, TicketingEvent};
 use holdbook::{EventType, ListEvents, Operations};
 use holdbook_store::Store;
 use serde::{Deserialize, Serialize};
@@ -27,6 +27,8 @@ pub struct Purchase {
     pub charged: i64,
     pub late: bool,
     pub twice: bool,
+    /// Whether the time to pay was over once the webhook had been taken.
+    pub overdue: bool,
     /// Those that the buyer was shown as paid.
     pub tickets: Vec<Ticket>,
 }
@@ -47,12 +49,13 @@ pub struct Evidence {
     /// Buyers in the order of the log's events.
     pub joined: Vec<String>,
     pub admitted: Vec<String>,
+    pub longest_queue: usize,
     /// The final seat map, one letter a seat.
     pub seats: String,
     pub revenue: i64,
-    /// Each order with the money that is due back.
+    /// Each order with the money that is due back because its seats were gone.
     pub refunds: Vec<(String, i64)>,
-    /// Parked payments, and what the book's own audit found.
+    /// Any other payment that needs staff, and what the book's own audit found.
     pub findings: Vec<String>,
 }
 
@@ -84,6 +87,8 @@ impl Evidence {
                     _ => continue,
                 };
                 list.extend(event.id.split_once('\u{1f}').map(|(_, buyer)| buyer.to_owned()));
+                let waiting = self.joined.len().saturating_sub(self.admitted.len());
+                self.longest_queue = self.longest_queue.max(waiting);
             }
             after = page.next;
         }
@@ -95,8 +100,8 @@ impl Evidence {
         while let Some(this) = request {
             let page = book.ticketing().open_payments(this).await?;
             for payment in page.items {
-                match (payment.status, payment.amount) {
-                    (TicketPaymentStatus::RefundDue, Some(amount)) => {
+                match (payment.reason, payment.amount) {
+                    (Some(TicketPaymentReason::SeatsGone), Some(amount)) => {
                         self.refunds
                             .push((payment.reference.to_string(), amount.minor().try_into()?));
                     }

@@ -13,6 +13,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use argh::FromArgs;
+use holdbook::Operations;
+use holdbook::ticketing::ConfigurePerformance;
 use tokio::task::JoinSet;
 
 use self::buyer::Crowd;
@@ -22,7 +24,7 @@ use crate::client::Client;
 use crate::provider::Provider;
 use crate::secrets::{Secrets, random_text};
 use crate::service::open_book;
-use crate::stadium::{BLOCKS, ROWS, SEATS_PER_ROW};
+use crate::stadium::{BLOCKS, PERFORMANCE, ROWS, SEATS_PER_ROW};
 
 /// Plays an on-sale against two new processes, kills one midway, and checks the outcome.
 #[derive(FromArgs)]
@@ -37,7 +39,7 @@ pub struct Rush {
     /// how many of the stadium's blocks are on sale (107)
     #[argh(option, default = "BLOCKS")]
     blocks: usize,
-    /// how many buyers are admitted each second (500)
+    /// how many buyers are admitted each second, once half have joined (500)
     #[argh(option, default = "500")]
     admit_per_second: u32,
     /// how long a hold lasts, and the time to pay (15)
@@ -48,7 +50,7 @@ pub struct Rush {
     seed: u64,
     /// gives up after this long (1800)
     #[argh(option, default = "1800")]
-    timeout_seconds: u32,
+    timeout_seconds: u16,
     /// saves what was seen to this file, for `check`
     #[argh(option)]
     record: Option<PathBuf>,
@@ -94,7 +96,8 @@ impl Rush {
             ("--book", name.clone()),
             ("--secrets", folder.path().display().to_string()),
             ("--blocks", self.blocks.to_string()),
-            ("--admit-per-second", self.admit_per_second.to_string()),
+            // A trickle until half the crowd has joined, so that even a slow machine has a long queue.
+            ("--admit-per-second", "1".into()),
             ("--hold-seconds", self.deadline_seconds.to_string()),
             ("--payment-seconds", self.deadline_seconds.to_string()),
         ];
@@ -103,7 +106,7 @@ impl Rush {
         let client = Client::new(vec![survivor.address, victim.address]);
         let deadline = Duration::from_secs(self.deadline_seconds.into());
         let key = Secrets::in_folder(folder.path())?.webhook;
-        let provider = Provider::new(client.clone(), key, deadline + Duration::from_secs(1));
+        let provider = Provider::new(client.clone(), key, 2 * deadline);
         let crowd = Arc::new(Crowd::new(client.clone(), provider));
 
         let (start, mut seeds) = (Instant::now(), fastrand::Rng::with_seed(self.seed));
@@ -120,8 +123,16 @@ impl Rush {
             }
             let (done, held) = (visits.len(), crowd.seats_held.load(SeqCst));
             let seconds = start.elapsed().as_secs();
+            if !crowd.doors.initialized() && crowd.joined.load(SeqCst) >= self.buyers / 2 {
+                self.open_doors(&database, &name).await?;
+                crowd.doors.set(())?;
+                println!("{seconds:4} s  half have joined, and the doors are open");
+            }
             // Midway through the seats, not the queue: most of a large crowd finds nothing left.
             if let Some(victim) = victim.take_if(|_| held >= seats / 2 || done >= buyers.len()) {
+                // Requests pile up on it, so that even in a small rush the kill cuts some off.
+                victim.freeze()?;
+                tokio::time::sleep(Duration::from_secs(2)).await;
                 client.drop_last();
                 victim.kill()?;
                 println!("{seconds:4} s  killed one process, with {held} seats held so far");
@@ -144,5 +155,16 @@ impl Rush {
         let evidence = Evidence::gather(&book, visits).await;
         book.close().await;
         evidence
+    }
+
+    async fn open_doors(&self, database: &str, name: &str) -> Result<()> {
+        // An admission must not run out while its buyer waits for a lane.
+        let settings = ConfigurePerformance::new(PERFORMANCE)
+            .admit_per_second(self.admit_per_second)
+            .admission_seconds(self.timeout_seconds);
+        let book = open_book(database, name).await?;
+        book.ticketing().configure_performance("doors", settings).await?;
+        book.close().await;
+        Ok(())
     }
 }

@@ -27,6 +27,13 @@ impl Process {
         Ok(Self { address: line.trim_start_matches(LISTENING).parse()?, child })
     }
 
+    /// Stops it wherever it is, which may be in the middle of a commit.
+    pub fn freeze(&self) -> Result<()> {
+        let signal = format!("kill -STOP {}", self.child.0.id());
+        ensure!(Command::new("sh").args(["-c", &signal]).status()?.success(), "{signal} failed");
+        Ok(())
+    }
+
     /// With SIGKILL, so that it finishes nothing.
     pub fn kill(mut self) -> Result<()> {
         ensure!(self.child.0.try_wait()?.is_none(), "a service had stopped by itself");

@@ -91,7 +91,7 @@ fn in_turn(evidence: &Evidence) -> Result<String> {
         (last_sent, last_admitted) = (last_sent.max(visit.join_sent), visit.admitted_at);
     }
     ensure!(unseen.is_empty(), "{} buyers got in without a turn", unseen.len());
-    Ok(format!("{} admissions", admitted.len()))
+    Ok(format!("{} admissions, with up to {} waiting", admitted.len(), evidence.longest_queue))
 }
 
 fn money_equals_tickets(evidence: &Evidence) -> Result<String> {
@@ -100,9 +100,10 @@ fn money_equals_tickets(evidence: &Evidence) -> Result<String> {
         *refunds.entry(order).or_default() += amount;
     }
     let (mut all_charged, mut all_worth) = (0, 0);
-    for Purchase { order, charged, tickets, .. } in purchases(evidence) {
+    for Purchase { order, charged, tickets, overdue, .. } in purchases(evidence) {
         let worth = tickets.iter().map(list_price).sum::<Result<i64>>()?;
         let refund = refunds.remove(order).unwrap_or(0);
+        ensure!(refund == 0 || *overdue, "order {order} was paid in time, and is refunded");
         ensure!(
             *charged == worth + refund,
             "order {order} was charged {charged}, for tickets of {worth} and a refund of {refund}"
@@ -122,5 +123,5 @@ fn list_price(ticket: &Ticket) -> Result<i64> {
 
 fn nothing_to_report(evidence: &Evidence) -> Result<String> {
     ensure!(evidence.findings.is_empty(), "{}", evidence.findings.join("\n"));
-    Ok("its audit passes, and no payment is parked".into())
+    Ok("its audit passes, and no other payment needs staff".into())
 }
