@@ -9,7 +9,8 @@ const MINUTE: i64 = 60_000;
 
 fn read(json: &str) -> serde_json::Result<Reading> {
     let (now, version, deadline, poll_ms) = serde_json::from_str(json)?;
-    let deadline = Some(Deadline { at: Time::from_millis(deadline), then: "over" });
+    let deadline =
+        Some(Deadline { at: Time::from_millis(deadline), then: "over", estimate: false });
     Ok(Reading { now: Time::from_millis(now), version, phase: "open", deadline, poll_ms })
 }
 

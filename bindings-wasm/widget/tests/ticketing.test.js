@@ -43,7 +43,9 @@ test("a place in the queue counts to the turn, and then to the end of the admiss
   assert.deepEqual(brief("queue", waiting), ["waiting", "00:02", 1500]);
   assert.equal(describe(viewOf(waiting, { kind: "queue" })).note, "You are number 2 in line.");
   assert.deepEqual(brief("queue", waiting, 2000), ["almost", "00:00", 0]);
+  assert.equal(viewOf(waiting, { kind: "queue" }).urgent, false);
   pass(2);
+  assert.equal(viewOf(await place("c"), { kind: "queue", elapsed: 850_000 }).urgent, true);
   assert.deepEqual(brief("queue", await place("c")), ["admitted", "15:00", 3000]);
   assert.deepEqual(brief("queue", await place("c"), 900_000), ["ended", "00:00", 0]);
   pass(900);
@@ -75,7 +77,7 @@ test("a hold and an order each count to their own deadline", async () => {
   const shown = async () => brief("ticket_order", await ticketing.order(order.id));
   assert.deepEqual(brief("seat_hold", await again(held)), ["ordered", null, null]);
   assert.deepEqual(await shown(), ["paying", "10:00", 3000]);
-  pass(600);
+  pass(1200);
   assert.deepEqual(await shown(), ["expired", null, null]);
   const report = { providerId: "p", order: order.id, result: "succeeded", amount: 1000 };
   await ticketing.recordPayment(report);

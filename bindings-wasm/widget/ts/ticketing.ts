@@ -50,7 +50,7 @@ export const ticketOrder = byPhase({
   failed: { title: ["Your payment failed", "결제에 실패했습니다"], note: FREED },
   expired: {
     title: ["The time to pay is over", "결제 시간이 지났습니다"],
-    note: FREED,
+    note: ["If you have paid, do not pay again.", "이미 결제했다면 다시 결제하지 마세요."],
     clock: TO_PAY,
   },
   cancelled: { title: ["Your order was cancelled", "주문이 취소되었습니다"], note: FREED },

@@ -67,6 +67,8 @@ pub struct Deadline {
     pub at: Time,
     /// The phase from then until the server says otherwise.
     pub then: &'static str,
+    /// Whether it is only an estimate, whose last minute is no cause for hurry.
+    pub estimate: bool,
 }
 
 /// What to show.
@@ -240,7 +242,11 @@ impl Countdown {
             },
             clock: deadline.map(|_| seconds_left.map_or_else(|| "--:--".into(), digits)),
             seconds_left,
-            urgent: seconds_left.is_some_and(|left| (1..=URGENT_SECONDS).contains(&left)),
+            urgent: seconds_left.is_some_and(|left| (1..=URGENT_SECONDS).contains(&left))
+                && self
+                    .reading
+                    .and_then(|reading| reading.deadline)
+                    .is_some_and(|end| !end.estimate),
             failures: self.failures,
         }
     }

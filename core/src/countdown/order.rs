@@ -35,7 +35,10 @@ pub(super) fn read(json: &str) -> serde_json::Result<Reading> {
     let any = |status| order.legs.iter().any(|leg| leg.status == status);
     let (now, version) = (order.now, order.version);
     let open = |phase| Reading { now, version, phase, deadline: None, poll_ms: Some(POLL_MS) };
-    let until = |phase, at, then| Reading { deadline: Some(Deadline { at, then }), ..open(phase) };
+    let until = |phase, at, then| Reading {
+        deadline: Some(Deadline { at, then, estimate: false }),
+        ..open(phase)
+    };
     let ended = |phase| Reading { poll_ms: None, ..open(phase) };
     Ok(match order.status {
         Pending | Matching => {

@@ -25,7 +25,10 @@ impl<Status> Reply<Status> {
     }
 
     fn until(&self, phase: &'static str, at: Option<Time>, then: &'static str) -> Reading {
-        Reading { deadline: at.map(|at| Deadline { at, then }), ..self.phase(phase) }
+        Reading {
+            deadline: at.map(|at| Deadline { at, then, estimate: false }),
+            ..self.phase(phase)
+        }
     }
 }
 
@@ -34,7 +37,10 @@ pub(super) fn queue(json: &str) -> serde_json::Result<Reading> {
     Ok(match place.status {
         QueueStatus::NotQueued => place.phase("not_queued"),
         // An estimate admits nobody.
-        QueueStatus::Waiting => place.until("waiting", place.estimated_at, "almost"),
+        QueueStatus::Waiting => Reading {
+            deadline: place.estimated_at.map(|at| Deadline { at, then: "almost", estimate: true }),
+            ..place.phase("waiting")
+        },
         QueueStatus::AwaitingVerdict => place.phase("awaiting_verdict"),
         QueueStatus::Challenged => place.phase("challenged"),
         QueueStatus::Admitted => place.until("admitted", place.expires_at, "ended"),
