@@ -1,6 +1,6 @@
 LINT += lint-benches
 
-# How many buyers wait in the benchmark's long queue. A million take about 3 GB.
+# How many buyers wait in the benchmark's long queue.
 QUEUE ?= 1000000
 
 .PHONY: bench bench-seats check-plans

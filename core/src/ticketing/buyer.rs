@@ -4,6 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::deadline::{Deadline, after};
+use super::kept::Kept;
 use super::room::{inside_of, waiting_at};
 use super::{
     MOST_TOGETHER, PerformanceId, PerformanceRecord, QueueStatus, SeatHoldId, TicketOrderId,
@@ -98,6 +99,8 @@ pub(super) struct BuyerRecord {
     /// The unpaid order.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub order: Option<TicketOrderId>,
+    #[serde(default, skip_serializing_if = "Kept::is_empty")]
+    pub kept: Kept,
     /// How many valid tickets.
     pub bought: i64,
 }
@@ -117,7 +120,7 @@ impl Record for BuyerRecord {
         let (deadline, listing) = match self.stage() {
             Some(Stage::Waiting { number }) => (None, waiting_at(&self.performance, number) + "/"),
             Some(Stage::Admitted { turn, until, .. }) => {
-                (Some(until), format!("{}{turn}", inside_of(&self.performance)))
+                (Some(until), format!("{}{turn:010x}", inside_of(&self.performance)))
             }
             Some(Stage::Ended) | None => return Indexed::default(),
         };
@@ -157,6 +160,7 @@ impl BuyerRecord {
             verdict: None,
             hold: None,
             order: None,
+            kept: Kept::default(),
             bought: 0,
         }))
     }
@@ -176,6 +180,19 @@ impl BuyerRecord {
             QueueStatus::Blocked => Err(TicketingError::BuyerBlocked { buyer: buyer.id }.into()),
             place => Err(TicketingError::NotAdmitted { buyer: buyer.id, place }.into()),
         }
+    }
+
+    pub(super) fn check_limit(&self, count: i64, performance: &PerformanceRecord) -> Outcome<()> {
+        let most = performance.settings.max_tickets_per_buyer;
+        if most > 0 && self.bought + count > most {
+            return Err(TicketingError::TicketLimitReached { most, bought: self.bought }.into());
+        }
+        Ok(())
+    }
+
+    /// The seats that the buyer has kept too long. Staff are not bound by that.
+    pub(super) fn barred(&self, now: Time, channel: Option<SalesChannel>) -> Vec<usize> {
+        if channel == Some(SalesChannel::BoxOffice) { Vec::new() } else { self.kept.barred(now) }
     }
 
     pub(super) fn subject(&self) -> String {

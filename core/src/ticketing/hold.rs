@@ -1,24 +1,20 @@
-//! Choosing seats and holding them, in one step.
-
-use std::collections::BTreeSet;
+//! Holds on seats, and how they end.
 
 use serde::{Deserialize, Serialize};
 
-use super::deadline::{Deadline, after};
+use super::deadline::Deadline;
 use super::seating::{Section, holding};
 use super::{
-    BlockPreference, BlockScore, BuyerId, BuyerRecord, Party, PerformanceId, PerformanceRecord,
-    PlanSeat, RankedBlock, SalesChannel, SeatMap, SeatMark, SeatName, SeatStatus, Stage,
-    TicketOrderId, TicketingError, TicketingEvent, Wishes, audit, check_count,
+    BuyerId, BuyerRecord, PerformanceId, PerformanceRecord, PlanSeat, SalesChannel, SeatStatus,
+    TicketOrderId, TicketingError, TicketingEvent, audit,
 };
 use crate::api::declare::{reply, request, words};
-use crate::api::request::invalid;
 use crate::book::Findings;
-use crate::book::keys::{Claim, Made};
+use crate::book::keys::Made;
 use crate::book::record::{Indexed, Record, RecordId};
 use crate::book::tx::{Outcome, Tx};
 use crate::value::id::id;
-use crate::{Key, Label, Time};
+use crate::{Key, Time};
 
 id! {
     /// Names a hold on seats.
@@ -45,19 +41,19 @@ words! {
 #[serde(rename_all = "camelCase")]
 pub(super) struct SeatHoldRecord {
     pub id: SeatHoldId,
-    key: Key,
+    pub key: Key,
     pub performance: PerformanceId,
     pub buyer: BuyerId,
     pub channel: SalesChannel,
     /// By their indexes in the map.
     pub seats: Vec<usize>,
-    split: bool,
+    pub split: bool,
     pub status: SeatHoldStatus,
     pub order: Option<TicketOrderId>,
-    expires_at: Time,
+    pub expires_at: Time,
     /// No replacement lasts past this.
-    renewable_until: Time,
-    at: Time,
+    pub renewable_until: Time,
+    pub at: Time,
 }
 
 impl Record for SeatHoldRecord {
@@ -162,7 +158,7 @@ reply! {
 }
 
 impl SeatHold {
-    fn of(tx: &mut Tx, hold: SeatHoldRecord, replayed: bool) -> Outcome<Self> {
+    pub(super) fn of(tx: &mut Tx, hold: SeatHoldRecord, replayed: bool) -> Outcome<Self> {
         let performance = PerformanceRecord::load(tx, &hold.performance)?;
         Ok(Self {
             next_poll_ms: hold.live().then_some(performance.settings.poll_ms),
@@ -193,179 +189,6 @@ impl Made for SeatHold {
         let hold = tx.get_keyed(id)?;
         Self::of(tx, hold, true)
     }
-}
-
-/// A `request!` from a buyer who looks for seats, with the [`Party`] that it describes.
-macro_rules! request_for_party {
-    ($(#[doc = $doc:literal])* pub struct $name:ident { $($optional:tt)* }) => {
-        request! {
-            $(#[doc = $doc])*
-            pub struct $name {
-                /// The performance.
-                performance: PerformanceId,
-                /// The buyer, who must be admitted.
-                buyer: BuyerId,
-            } optional {
-                $($optional)*
-                /// How many seats, in place of the buyer's options.
-                count: i64,
-                /// Whether two rows will do, in place of the buyer's options.
-                allow_split: bool,
-                /// Whether a wheelchair seat is needed, in place of the buyer's options.
-                wheelchair: bool,
-                /// `online` unless given.
-                channel: SalesChannel,
-            }
-        }
-
-        impl $name {
-            fn party(&self, performance: &PerformanceRecord, buyer: &BuyerRecord, named: Option<usize>) -> Outcome<Party> {
-                let online = self.channel != Some(SalesChannel::BoxOffice);
-                let options = buyer.place.filter(|_| online).map(|place| place.options);
-                if let Some(recommend) = options.map(|options| options.recommend)
-                    && recommend == named.is_some()
-                {
-                    return Err(TicketingError::WrongSeatChoice { recommend }.into());
-                }
-                let count = named.map(|named| named as i64).or(self.count);
-                let count = count.or(options.map(|options| options.count));
-                let count = count.ok_or_else(|| invalid("count", "is required at the box office"))?;
-                check_count(count, performance)?;
-                Ok(Party::new(count)?
-                    .allow_split(self.allow_split.unwrap_or(options.is_some_and(|o| o.allow_split)))
-                    .wheelchair(self.wheelchair.unwrap_or(options.is_some_and(|o| o.wheelchair))))
-            }
-        }
-    };
-}
-
-request_for_party! {
-    /// The best blocks that can seat the buyer's party now: by score, then by most free runs, then
-    /// in the plan's order. The seats of the buyer's own hold count as free.
-    pub struct RecommendBlocks {
-        /// If there are any, only these blocks are considered.
-        preferred: Vec<Label>,
-        /// A block scores the sum of the weights of its tags.
-        preferences: Vec<BlockPreference>,
-        /// The caller's own scores, which win over `preferences`.
-        scores: Vec<BlockScore>,
-    }
-}
-
-pub(crate) fn recommend_blocks(tx: &mut Tx, input: &RecommendBlocks) -> Outcome<Vec<RankedBlock>> {
-    let (performance, buyer) =
-        BuyerRecord::admitted(tx, &input.performance, &input.buyer, input.channel)?;
-    let party = input.party(&performance, &buyer, None)?;
-    let mut vacancy = Section::vacancy(tx, &performance, 0..performance.seats)?;
-    for seat in SeatHoldRecord::open(tx, &buyer)?.iter().flat_map(|hold| &hold.seats) {
-        vacancy.set(*seat, true);
-    }
-    let wishes = Wishes {
-        preferred: input.preferred.as_deref().unwrap_or_default(),
-        preferences: input.preferences.as_deref().unwrap_or_default(),
-        scores: input.scores.as_deref().unwrap_or_default(),
-    };
-    let most = performance.settings.max_blocks as usize;
-    Ok(performance.map(tx)?.rank_blocks(&vacancy, party, wishes, most)?)
-}
-
-request_for_party! {
-    /// Holds the best seats of a block, or the seats that are named: all of them or none. If that
-    /// succeeds it replaces the buyer's earlier hold, whose seats it may take again.
-    pub struct HoldSeats {
-        /// The block to find seats in, with recommendation on.
-        block: Label,
-        /// The seats, with recommendation off.
-        seats: Vec<SeatName>,
-    }
-}
-
-pub(crate) fn hold_seats(tx: &mut Tx, input: &HoldSeats, claim: &Claim) -> Outcome<SeatHold> {
-    let named = input.seats.as_deref().unwrap_or_default();
-    if input.block.is_some() != input.seats.is_none() || input.block.is_none() && named.is_empty() {
-        return Err(invalid(
-            "seats",
-            "must name at least one seat, unless a block is given instead",
-        )
-        .into());
-    }
-    if named.iter().collect::<BTreeSet<_>>().len() < named.len() {
-        return Err(invalid("seats", "must not name a seat twice").into());
-    }
-    if input.seats.is_some() && input.count.is_some_and(|count| count != named.len() as i64) {
-        return Err(invalid("count", "must be the number of seats that are named").into());
-    }
-    let (performance, mut buyer) =
-        BuyerRecord::admitted(tx, &input.performance, &input.buyer, input.channel)?;
-    let party = input.party(&performance, &buyer, input.seats.as_ref().map(Vec::len))?;
-    let (map, settings) = (performance.map(tx)?, &performance.settings);
-
-    // A refusal below undoes this, so the earlier hold goes only if the new one stands.
-    let earlier = SeatHoldRecord::open(tx, &buyer)?;
-    let whole_time = after(tx.now(), settings.hold_seconds * 1000);
-    let mut renewable_until = after(whole_time, settings.renewal_seconds * 1000);
-    if let Some(earlier) = earlier {
-        renewable_until = earlier.renewable_until;
-        earlier.end(tx, &mut buyer, SeatHoldStatus::Replaced)?;
-    }
-    let (seats, split) = match &input.block {
-        Some(block) => best(tx, &performance, &map, block, party)?,
-        None => (free_and_allowed(tx, &performance, &map, named, party)?, false),
-    };
-
-    let channel = input.channel.unwrap_or(SalesChannel::Online);
-    let mut expires_at = whole_time.min(renewable_until);
-    if let (SalesChannel::Online, Some(Stage::Admitted { until, .. })) = (channel, buyer.stage()) {
-        expires_at = expires_at.min(until);
-    }
-    Section::mark(tx, &performance.id, &seats, SeatStatus::Held)?;
-    let hold = SeatHoldRecord {
-        id: claim.id.into(),
-        key: claim.key.clone(),
-        performance: performance.id,
-        buyer: buyer.id.clone(),
-        channel,
-        seats,
-        split,
-        status: SeatHoldStatus::Open,
-        order: None,
-        expires_at,
-        renewable_until,
-        at: tx.now(),
-    };
-    tx.put(BuyerRecord { hold: Some(hold.id), ..buyer });
-    tx.put(hold.clone());
-    tx.emit(TicketingEvent::SeatsHeld, hold.id);
-    SeatHold::of(tx, hold, false)
-}
-
-fn best(
-    tx: &mut Tx,
-    performance: &PerformanceRecord,
-    map: &SeatMap,
-    block: &Label,
-    party: Party,
-) -> Outcome<(Vec<usize>, bool)> {
-    let vacancy = Section::vacancy(tx, performance, map.block(block)?.seats.clone())?;
-    let none = || TicketingError::NoSeatsTogether { block: block.clone(), count: party.count() };
-    let found = map.best_seats(&vacancy, block, party)?.ok_or_else(none)?;
-    Ok((found.seats().collect(), found.is_split()))
-}
-
-fn free_and_allowed(
-    tx: &mut Tx,
-    performance: &PerformanceRecord,
-    map: &SeatMap,
-    named: &[SeatName],
-    party: Party,
-) -> Outcome<Vec<usize>> {
-    let seats = map.indexes(named)?;
-    let reserved = |seat: &&PlanSeat| seat.marks.contains(&SeatMark::Wheelchair);
-    if let Some(seat) = map.at(&seats).find(reserved).filter(|_| !party.needs_wheelchair()) {
-        return Err(TicketingError::WheelchairSeat { seat: seat.name() }.into());
-    }
-    Section::check(tx, &performance.id, named, &seats, &[SeatStatus::Free])?;
-    Ok(seats)
 }
 
 request! {

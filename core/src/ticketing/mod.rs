@@ -17,10 +17,12 @@
 mod audit;
 mod availability;
 mod buyer;
+mod choice;
 mod deadline;
 mod error;
 mod event;
 mod hold;
+mod kept;
 mod map;
 mod order;
 mod payment;
@@ -36,6 +38,7 @@ mod venue;
 
 pub use availability::*;
 pub use buyer::*;
+pub use choice::*;
 pub use error::*;
 pub use event::*;
 pub use hold::*;

@@ -170,7 +170,7 @@ reply! {
         pub now: Time,
         /// Never lower in a later reply.
         pub version: i64,
-        /// How long to wait before asking again. None unless a payment is pending.
+        /// How long to wait before asking again. None once no payment is expected, even late.
         pub next_poll_ms: Option<i64>,
         /// Whether an earlier call had already done what this one asked.
         pub replayed: bool,
@@ -180,8 +180,15 @@ reply! {
 impl TicketOrder {
     pub(super) fn of(tx: &mut Tx, order: TicketOrderRecord, replayed: bool) -> Outcome<Self> {
         let performance = PerformanceRecord::load(tx, &order.performance)?;
+        let may_be_paid = match order.status {
+            TicketOrderStatus::PaymentPending => true,
+            TicketOrderStatus::Failed | TicketOrderStatus::Expired => {
+                tx.now() < after(order.expires_at, performance.settings.payment_seconds * 1000)
+            }
+            TicketOrderStatus::Paid | TicketOrderStatus::Cancelled => false,
+        };
         Ok(Self {
-            next_poll_ms: order.live().then_some(performance.settings.poll_ms),
+            next_poll_ms: may_be_paid.then_some(performance.settings.poll_ms),
             id: order.id,
             key: order.key,
             performance: order.performance,
@@ -237,16 +244,14 @@ pub(crate) fn place_order(
     claim: &Claim,
 ) -> Outcome<TicketOrder> {
     let hold = SeatHoldRecord::of_buyer(tx, input.hold, &input.buyer)?;
-    let (performance, buyer) =
+    let (performance, mut buyer) =
         BuyerRecord::admitted(tx, &hold.performance, &input.buyer, input.channel)?;
     if !hold.live() {
         return Err(TicketingError::SeatHoldEnded { id: hold.id }.into());
     }
-    let (count, most) = (hold.seats.len() as i64, performance.settings.max_tickets_per_buyer);
+    let count = hold.seats.len() as i64;
     check_count(count, &performance)?;
-    if most > 0 && buyer.bought + count > most {
-        return Err(TicketingError::TicketLimitReached { most, bought: buyer.bought }.into());
-    }
+    buyer.check_limit(count, &performance)?;
     let tickets = priced(tx, &performance, &hold.seats, input.price_types.as_deref())?;
     let sum = tickets.iter().map(|ticket| ticket.price.minor()).sum();
     let total = Money::zero(performance.scale).with_minor(sum);
@@ -271,6 +276,10 @@ pub(crate) fn place_order(
         expires_at: after(tx.now(), performance.settings.payment_seconds * 1000),
         at: tx.now(),
     };
+    if hold.channel == SalesChannel::Online {
+        let forget = after(order.expires_at, performance.settings.hold_seconds * 1000);
+        buyer.kept.remember(tx.now(), &hold.seats, hold.renewable_until, forget);
+    }
     tx.put(hold.ordered(order.id));
     tx.put(BuyerRecord { hold: None, order: Some(order.id), ..buyer });
     tx.put(order.clone());

@@ -102,7 +102,8 @@ impl QueuePlace {
                 let room = Room::load(tx, id)?;
                 place.turn = room.turn_of(number, &performance, tx.now());
                 place.rank = place.turn.map(|turn| turn - room.served);
-                place.estimated_at = place.rank.map(|rank| room.estimate(rank, settings, tx.now()));
+                place.estimated_at =
+                    place.rank.map(|rank| room.estimate(tx, rank, settings)).transpose()?;
                 place.next_poll_ms = Some(match place.rank {
                     Some(rank) if rank <= settings.near_rank => settings.near_poll_ms,
                     Some(rank) if rank <= settings.far_rank => settings.poll_ms,

@@ -159,12 +159,25 @@ impl Room {
         }
     }
 
-    /// Under a cap it assumes that everyone inside stays to the end.
-    pub(super) fn estimate(&self, rank: i64, settings: &PerformanceSettings, now: Time) -> Time {
-        let by_rate = (rank - 1).saturating_mul(spacing_micros(settings)) / 1000;
+    /// Under a cap it counts from the end of the oldest admission.
+    pub(super) fn estimate(
+        &self,
+        tx: &mut Tx,
+        rank: i64,
+        settings: &PerformanceSettings,
+    ) -> Outcome<Time> {
+        let (start, stay) = (self.next.0.max(tx.now()), settings.admission_seconds * 1000);
+        let by_rate = after(start, (rank - 1).saturating_mul(spacing_micros(settings)) / 1000);
         let rounds = (self.inside + rank - 1).checked_div(self.max_inside).unwrap_or(0);
-        let by_cap = rounds.saturating_mul(settings.admission_seconds * 1000);
-        after(self.next.0.max(now), by_rate.max(by_cap))
+        if rounds == 0 {
+            return Ok(by_rate);
+        }
+        let oldest = (self.inside > 0).then(|| first_under(tx, &inside_of(&self.performance)));
+        let first_free = match oldest.transpose()?.and_then(|buyer| buyer.stage()) {
+            Some(Stage::Admitted { until, .. }) => until,
+            _ => after(start, stay),
+        };
+        Ok(by_rate.max(after(first_free, (rounds - 1).saturating_mul(stay))))
     }
 
     /// Admits the head of the queue, or skips a blocked buyer there at no cost in time.

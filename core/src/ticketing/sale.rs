@@ -15,7 +15,24 @@ use crate::book::record::{Record, RecordId};
 use crate::book::tx::{Outcome, Stop, Tx};
 use crate::ledger::{CurrencyCode, LedgerError};
 use crate::value::id::derived;
+use crate::value::text::text;
 use crate::{Amount, Cause, Label, Money};
+
+text! {
+    /// Whatever a provider gives back as the order. No text is refused, since money has moved.
+    PaymentReference, |_| Ok(())
+}
+
+impl PaymentReference {
+    /// As much of it as is safe to store.
+    fn to_label(&self) -> Label {
+        let letters = self.chars().take(63);
+        letters
+            .map(|letter| if letter.is_control() { '?' } else { letter })
+            .collect::<String>()
+            .into()
+    }
+}
 
 request! {
     /// Records what the payment provider reports, in any order and any number of times. It needs
@@ -24,7 +41,7 @@ request! {
         /// The provider's id for the payment, unique in the book. With `result` it tells a repeat.
         provider_id: Label,
         /// The id of the order, as the provider gives it back.
-        order: Label,
+        order: PaymentReference,
         /// What happened.
         result: TicketPaymentResult,
     } optional {
@@ -51,7 +68,11 @@ impl RecordTicketPayment {
         sold: Option<&(TicketOrderRecord, PerformanceRecord)>,
     ) -> Outcome<TicketPayment> {
         let expected = sold.map(|(_, performance)| performance);
-        let currency = self.currency.clone().or(expected.map(|p| p.currency.clone()));
+        let meant = |own: &&CurrencyCode| {
+            self.currency.as_ref().is_none_or(|given| given.eq_ignore_ascii_case(own))
+        };
+        let currency =
+            expected.map(|p| &p.currency).filter(meant).or(self.currency.as_ref()).cloned();
         let scale = expected.filter(|p| Some(&p.currency) == currency.as_ref()).map(|p| p.scale);
         let as_money = |amount: Amount| match scale.map(|scale| amount.in_scale(scale)) {
             Some(Ok(money)) => Ok(money),
@@ -60,7 +81,7 @@ impl RecordTicketPayment {
         Ok(TicketPayment {
             id: self.id(tx, self.result),
             provider_id: self.provider_id.clone(),
-            reference: self.order.clone(),
+            reference: self.order.to_label(),
             order: sold.map(|(order, _)| order.id),
             result: self.result,
             amount: self.amount.map(as_money).transpose()?,

@@ -1,4 +1,10 @@
 //! Ticketing beyond its scenarios: against an oracle, on files of every shape, and in crowds.
-#![allow(clippy::unwrap_used)]
+#![allow(clippy::unwrap_used, clippy::panic)]
 
+mod audit;
+mod crowd;
+mod house;
 mod oracle;
+mod plans;
+mod queue;
+mod samples;

@@ -109,7 +109,9 @@ pub(super) fn place(seats: &mut [PlanSeat], points: &[Point]) {
 
 fn place_block(seats: &mut [PlanSeat], mut rows: Vec<Row>, plan_step: f64) {
     let step = usual(rows.iter().flat_map(Row::steps)).unwrap_or(plan_step);
-    let Some(longest) = rows.iter().max_by_key(|row| row.0.len()) else { return };
+    let Some(longest) = rows.iter().max_by_key(|row| row.0.len()) else {
+        return;
+    };
     let (chord, centre) = (longest.chord(), longest.0[longest.0.len() / 2].1);
     let length = chord.dot(chord).sqrt() * if (chord.x, chord.y) < (0.0, 0.0) { -1.0 } else { 1.0 };
     let across = match length == 0.0 {

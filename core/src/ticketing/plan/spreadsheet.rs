@@ -107,7 +107,7 @@ impl Header {
     }
 
     /// The seat on a line, with its column, depth and point where the file gives them.
-    fn seat(&self, cells: &StringRecord) -> Result<(PlanSeat, Point), String> {
+    fn seat(&self, cells: &StringRecord, decimal_comma: bool) -> Result<(PlanSeat, Point), String> {
         if cells.iter().skip(self.names.len()).any(|cell| !cell.is_empty()) {
             return Err(
                 "it has more cells than the header; quote a cell that has the separator".into()
@@ -119,12 +119,16 @@ impl Header {
         let text = |heading| {
             self.cell(cells, heading, "filled in", |cell| (!cell.is_empty()).then_some(cell))
         };
-        let whole =
-            |heading| self.cell(cells, heading, "a whole number", |cell| cell.parse::<i64>().ok());
+        let whole = |heading| {
+            self.cell(cells, heading, "a whole number", |cell| {
+                cell.strip_suffix(".0").unwrap_or(cell).parse::<i64>().ok()
+            })
+        };
         let decimal = |heading| {
             let kind = "a number such as 12.5, within 10^9 of zero";
-            let sound =
-                |cell: &str| cell.parse().ok().filter(|x| Point { x: *x, y: 0.0 }.is_sound());
+            // Between commas, a quoted "1,234" could as well be thousands.
+            let sound: fn(&str) -> Option<f64> =
+                if decimal_comma { |cell| coordinate(&cell.replace(',', ".")) } else { coordinate };
             self.cell(cells, heading, kind, sound).map(Option::unwrap_or_default)
         };
         let [block, row, number] =
@@ -142,6 +146,10 @@ impl Header {
         }
         Ok((seat, Point { x: decimal(Heading::X)?, y: decimal(Heading::Y)? }))
     }
+}
+
+fn coordinate(cell: &str) -> Option<f64> {
+    cell.parse().ok().filter(|x| Point { x: *x, y: 0.0 }.is_sound())
 }
 
 fn yes_or_no(cell: &str) -> Option<bool> {
@@ -175,17 +183,30 @@ pub(super) fn read(text: &str) -> Result<Draft, Error> {
     }
 
     let (mut draft, mut points) = (Draft::new(), Vec::new());
+    let (mut first_tall, mut last_tall) = (None, None);
     for (offset, cells) in lines(text, delimiter).skip_while(|(offset, _)| *offset <= start) {
-        let (seat, point) =
-            header.seat(&cells).map_err(|problem| fault_at(text, offset, problem))?;
+        last_tall = cells.iter().any(|cell| cell.contains(['\r', '\n'])).then_some(offset);
+        first_tall = first_tall.or(last_tall);
+        let (seat, point) = header
+            .seat(&cells, delimiter != b',')
+            .map_err(|problem| fault_at(text, offset, problem))?;
         draft.push(text, offset, seat)?;
         points.push(point);
     }
+    // The reader takes all that follows an unclosed quote for one cell.
+    if let Some(offset) = last_tall.filter(|offset| text[*offset..].matches('"').count() % 2 == 1) {
+        return Err(fault_at(text, offset, "a quote is opened and never closed"));
+    }
+    draft.plan.warnings.extend(first_tall.map(|offset| {
+        let line = super::line_at(text, offset);
+        format!("line {line}: a quoted cell spans lines, and no seat is read from inside it")
+    }));
     let unread = header.names.iter().filter(|name| !name.is_empty() && Heading::of(name).is_none());
     draft
         .plan
         .warnings
         .extend(unread.take(100).map(|name| format!("the column \"{name:.64}\" is not read")));
+    draft.plan.warnings.extend(lone_seats(&draft.plan.seats));
     if drawn {
         place(&mut draft.plan.seats, &points);
         return Ok(draft);
@@ -195,6 +216,9 @@ pub(super) fn read(text: &str) -> Result<Draft, Error> {
         draft.plan.warnings.push(warning.into());
     }
     count_off(&mut draft.plan.seats, &header);
+    if !header.has(Heading::Depth) {
+        draft.plan.warnings.extend(rows_out_of_order(&draft.plan.seats));
+    }
     tile(&mut draft.plan.seats);
     Ok(draft)
 }
@@ -212,4 +236,32 @@ fn count_off(seats: &mut [PlanSeat], header: &Header) {
         let marks = std::mem::take(&mut seat.marks);
         *seat = PlanSeat { marks, ..PlanSeat::new(seat.name(), &seat.category, depth, column) };
     }
+}
+
+/// A slip in one cell, such as `stalls` for `Stalls`, makes a block of one seat.
+fn lone_seats(seats: &[PlanSeat]) -> Vec<String> {
+    let mut sizes = BTreeMap::<_, i64>::new();
+    for seat in seats {
+        *sizes.entry(seat.block.clone()).or_default() += 1;
+    }
+    let lone = sizes.into_iter().filter(|(_, size)| *size == 1);
+    lone.map(|(block, _)| format!("block \"{block}\" has only one seat: is it misspelt?")).collect()
+}
+
+/// Sorting by text lists row 10 between rows 1 and 2.
+fn rows_out_of_order(seats: &[PlanSeat]) -> Option<String> {
+    let mut deepest = BTreeMap::<_, (i64, i64)>::new();
+    let stray = seats.iter().find(|seat| {
+        let Ok(row) = seat.row.parse::<i64>() else {
+            return false;
+        };
+        let last = deepest.entry(seat.block.clone()).or_insert((seat.depth, row));
+        let falls = seat.depth > last.0 && row < last.1;
+        *last = (*last).max((seat.depth, row));
+        falls
+    })?;
+    let (row, block) = (&stray.row, &stray.block);
+    Some(format!(
+        "row {row} of block \"{block}\" is listed behind a higher one: add a Depth column if it is not"
+    ))
 }

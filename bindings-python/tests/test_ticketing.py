@@ -1,0 +1,51 @@
+"""Seating plans from files, and what a performance keeps in memory."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+import holdbook
+
+
+def test_a_file_is_read_and_its_seats_can_be_given_back(tmp_path):
+    path = tmp_path / "hall.csv"
+    rows = [f"Ä;1;{number};{column}" for column, number in enumerate([5, 3, 1, 2, 4])]
+    path.write_bytes("\r\n".join(["block;row;seat;column", *rows]).encode("utf-8-sig"))
+    plan = holdbook.ticketing.read_plan(path)
+
+    found = holdbook.ticketing.best_seats(plan=plan, block="Ä", count=3, taken=[])
+    assert [seat.number for seat in found.seats] == ["5", "3", "1"]
+    assert holdbook.ticketing.best_seats(plan=plan, block="Ä", count=3, taken=found.seats) is None
+
+
+def test_a_repeated_seat_is_refused_with_its_line(tmp_path):
+    path = tmp_path / "hall.csv"
+    path.write_text("Block,Row,Seat\nA,1,1\n\nA,1,1\n")
+    with pytest.raises(holdbook.InvalidPlan) as refusal:
+        holdbook.ticketing.read_plan(str(path))
+    assert refusal.value.line == 4
+
+
+def test_a_closed_performance_has_no_live_record(tmp_path):
+    def live():
+        with closing(sqlite3.connect(tmp_path / "book.db")) as database:
+            return database.execute("SELECT count(*) FROM holdbook_records WHERE live").fetchone()[
+                0
+            ]
+
+    with holdbook.open(f"sqlite:///{tmp_path}/book.db", cache=0) as book:
+        desk, block = book.ticketing, holdbook.GridBlock(block="A", rows=2, seats_per_row=4)
+        book.ledger.add_currency(code="KRW", scale=0)
+        desk.add_venue("hall", plan=holdbook.ticketing.grid_plan([block]))
+        prices = [holdbook.SetTicketPrice(category="standard", amount=1)]
+        desk.add_performance("show", venue="hall", currency="KRW", prices=prices, max_inside=1)
+        for buyer in "abc":
+            desk.save_options(key=buyer, performance="show", buyer=buyer, count=2)
+            desk.join_queue(performance="show", buyer=buyer)
+        desk.hold_seats(key="hold", performance="show", buyer="a", block="A")
+        assert live() == 5
+
+        desk.close_performance("show")
+        assert book.audit().ok
+        assert live() == 0
