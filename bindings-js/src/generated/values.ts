@@ -554,7 +554,7 @@ export interface ChainSettings {
   replaceAfterMs?: number | null | undefined;
   /**
    * On EVM, follows parent hashes from the final block before confirming, as is always done
-   * before releasing. It costs a call a block, and outwits a node that stalled on a fork.
+   * before releasing. On at first. Off saves a call a block, and trusts no node to stall on a fork.
    */
   traceConfirmations?: boolean | null | undefined;
 }
@@ -3173,7 +3173,7 @@ export interface TicketOrder {
    */
   key: string;
   /**
-   * How long to wait before asking again. None unless a payment is pending.
+   * How long to wait before asking again. None once no payment is expected, even late.
    */
   nextPollMs: number | null;
   /**
@@ -7265,6 +7265,16 @@ export interface WalletNotFoundError extends BaseError {
 }
 
 /**
+ * Another network of the book is the same chain and has this wallet. Both would hand out
+ * the same nonces, and one payment could confirm two intents.
+ */
+export interface WalletInUseError extends BaseError {
+  code: "wallet_in_use";
+  network: string;
+  wallet: string;
+}
+
+/**
  * The book has no such intent.
  */
 export interface IntentNotFoundError extends BaseError {
@@ -7403,6 +7413,7 @@ export type AnyError =
   | TicketPaymentNotFoundError
   | NetworkNotFoundError
   | WalletNotFoundError
+  | WalletInUseError
   | IntentNotFoundError
   | IntentNotActiveError
   | RetryNotSafeError

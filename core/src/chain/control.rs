@@ -58,6 +58,7 @@ impl Course {
     pub(super) fn sight(&mut self, landing: Landing) {
         if self.attempt().landing.as_ref() != Some(&landing) {
             (self.progress.problem, self.progress.waits) = (None, 0);
+            self.progress.attempt.doubts = 0;
             self.events.push(ChainEvent::Included);
         }
         let attempt = &mut self.progress.attempt;
@@ -192,6 +193,7 @@ impl Course {
     pub(super) fn cancel(&mut self, max_fee: Option<i64>) -> Result<(), ChainError> {
         self.check_active()?;
         match (self.progress.aim, self.attempt().status, self.network.family) {
+            (Aim::Cancel | Aim::FillGap, ..) if max_fee.is_some() => return self.speed_up(max_fee),
             (Aim::Cancel | Aim::FillGap, ..) => return Ok(()),
             (Aim::Pay, IntentStatus::Queued, _) => {
                 let next = self.end(IntentStatus::Withdrawn);

@@ -12,6 +12,10 @@ errors! {
         /// The wallet has not been added to the network.
         404 "wallet_not_found" WalletNotFound { network: ChainNetworkId, wallet: String }
             => ("network \"{network}\" has no wallet {wallet}"),
+        /// Another network of the book is the same chain and has this wallet. Both would hand out
+        /// the same nonces, and one payment could confirm two intents.
+        409 "wallet_in_use" WalletInUse { network: ChainNetworkId, wallet: String }
+            => ("wallet {wallet} belongs to network \"{network}\", which is the same chain"),
         /// The book has no such intent.
         404 "intent_not_found" IntentNotFound { id: IntentId }
             => ("there is no intent {id}"),

@@ -144,10 +144,11 @@ impl IntentRecord {
         }
         tx.put(self.clone());
         if let Some(nonce) = course.gap {
+            let max_fee = self.progress.max_fee.filter(|cap| *cap > course.network.max_fee);
             let filler = Self {
                 id: derived(self.id, &format!("gap {}", self.progress.attempt.number)),
                 plan: Plan::default(),
-                progress: Progress::new(self.progress.max_fee, Some(nonce), tx.now()),
+                progress: Progress::new(max_fee, Some(nonce), tx.now()),
                 funds: None,
                 fills: Some(self.id),
                 ..self.clone()

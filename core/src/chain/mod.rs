@@ -60,6 +60,7 @@ use crate::book::record::{Kind, Naming};
 pub(crate) const KINDS: &[Kind] = &[
     Kind::of::<NetworkRecord>(),
     Kind::of::<WalletRecord>(),
+    Kind::of::<NoncesRecord>(),
     Kind::of::<IntentRecord>(),
     Kind::of::<StepsRecord>(),
     Kind::of::<SignatureRecord>(),

@@ -84,7 +84,7 @@ request! {
         /// `finalized` tag decides.
         confirmations: i64,
         /// On EVM, follows parent hashes from the final block before confirming, as is always done
-        /// before releasing. It costs a call a block, and outwits a node that stalled on a fork.
+        /// before releasing. On at first. Off saves a call a block, and trusts no node to stall on a fork.
         trace_confirmations: bool,
         /// The first wait between look-ups, in milliseconds. 2,000 at first.
         poll_ms: i64,
@@ -145,7 +145,7 @@ impl NetworkRecord {
             chain_id: input.chain_id,
             entry_point,
             confirmations: None,
-            trace_confirmations: false,
+            trace_confirmations: true,
             max_fee: 0,
             poll_ms: 2_000,
             max_poll_ms: 30_000,

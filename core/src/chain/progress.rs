@@ -153,6 +153,8 @@ pub(super) struct Attempt {
     /// Since when it has waited at its present fee.
     pub priced_at: Time,
     pub landing: Option<Landing>,
+    /// Solana's validators were seen to have voted for it, so no later null can expire it.
+    pub vouched: bool,
     /// How often the slot was seen to be spent without the nodes showing how.
     pub doubts: u32,
     pub review: Option<(ReviewReason, String)>,
@@ -230,6 +232,7 @@ impl Attempt {
             candidates: Vec::new(),
             priced_at: now,
             landing: None,
+            vouched: false,
             doubts: 0,
             review: None,
             resolution: None,

@@ -35,6 +35,35 @@ impl Record for WalletRecord {
     }
 }
 
+/// Which network hands out one series of a chain's nonces.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct NoncesRecord {
+    series: String,
+    network: ChainNetworkId,
+}
+
+impl Record for NoncesRecord {
+    const KIND: &'static str = "chain_nonces";
+
+    fn id(&self) -> RecordId {
+        RecordId::new(format_args!("nonces/{}", self.series))
+    }
+}
+
+impl NoncesRecord {
+    fn take(tx: &mut Tx, network: &NetworkRecord, wallet: &WalletRecord) -> Outcome<()> {
+        let entry_point = network.entry_point.as_ref().map_or("", |(address, _)| address.as_str());
+        let chain = network.chain_id.unwrap_or_default();
+        let series = format!("{chain}/{entry_point}/{}/{}", wallet.address, wallet.nonce_key);
+        let record = Self { series, network: network.id.clone() };
+        if let Some(Self { network, .. }) = tx.find::<Self>(&record.id())? {
+            return Err(ChainError::WalletInUse { network, wallet: wallet.address.clone() }.into());
+        }
+        tx.put(record);
+        Ok(())
+    }
+}
+
 impl WalletRecord {
     pub(super) fn new(network: &NetworkRecord, input: &AddChainWallet) -> Result<Self, Invalid> {
         let address = input.address.address(network.family).map_err(|e| e.within("address"))?;
@@ -144,8 +173,12 @@ request! {
 }
 
 pub(crate) fn add_wallet(tx: &mut Tx, input: &AddChainWallet) -> Outcome<ChainWallet> {
-    let wallet = WalletRecord::new(&NetworkRecord::load(tx, &input.network)?, input)?;
+    let network = NetworkRecord::load(tx, &input.network)?;
+    let wallet = WalletRecord::new(&network, input)?;
     let new = tx.define(("wallet", &wallet.name()), input, wallet.clone())?;
+    if new && network.family != ChainFamily::Solana {
+        NoncesRecord::take(tx, &network, &wallet)?;
+    }
     if new {
         tx.emit(ChainEvent::WalletAdded, wallet.name());
     }

@@ -86,7 +86,7 @@ impl Hosts {
             ChainFamily::Solana => network.settings(settings),
             ChainFamily::Erc4337 => (network.chain_id(1).entry_point(ENTRY_POINT))
                 .entry_point_version(EntryPointVersion::V7)
-                .settings(settings.max_fee(1000).trace_confirmations(true)),
+                .settings(settings.max_fee(1000)),
             _ => network.chain_id(1).settings(settings.max_fee(1000)),
         };
         let intent = match self.family {

@@ -19,7 +19,7 @@ pub fn parties(family: ChainFamily) -> [&'static str; 2] {
         }
         ChainFamily::Xrpl => ["rrrrrrrrrrrrrrrrrrrrrhoLvTp", "rrrrrrrrrrrrrrrrrrrrBZbvji"],
         _ => [
-            "0x0000000000000000000000000000000000000001",
+            "0x7e5f4552091a69125d5dfcb7b8c2659029395bdf",
             "0x0000000000000000000000000000000000000002",
         ],
     }
@@ -102,7 +102,8 @@ impl Node<'_> {
         let (block, transaction, ok) = self.blocks.find(self.view.head, hash)?;
         let (mut logs, bundled) = (Vec::new(), self.family == ChainFamily::Erc4337);
         if ok && transaction.pays {
-            let topics = json!([TRANSFER, word(1), word(2)]);
+            let topics =
+                json!([TRANSFER, format!("0x{:0>64}", &parties(self.family)[0][2..]), word(2)]);
             logs.push(json!({"address": TOKEN, "topics": topics, "data": word(10)}));
         }
         if bundled {
@@ -133,7 +134,7 @@ impl Node<'_> {
             "getSignatureStatuses" => {
                 let found = self.blocks.find(head, params[0][0].as_str().unwrap());
                 let status = found.map(|(block, ..)| {
-                    let level = if self.is_final(block) { "finalized" } else { "confirmed" };
+                    let level = if self.is_final(block) { "finalized" } else { "processed" };
                     json!({"slot": slot(block), "confirmationStatus": level})
                 });
                 json!({"context": {"slot": slot(head)}, "value": [status]})

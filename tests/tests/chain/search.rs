@@ -36,8 +36,6 @@ pub struct Found {
 struct Search {
     hosts: Hosts,
     naive: bool,
-    /// Whether a confirmation must hold even against a node that stalled on a fork.
-    strict: bool,
     most_blocks: usize,
     most_upsets: usize,
     healed: HashSet<(usize, usize)>,
@@ -52,7 +50,6 @@ pub fn search(family: ChainFamily, naive: bool) -> Result<Found, (Flaw, String)>
     let mut search = Search {
         hosts: Hosts::new(family),
         naive,
-        strict: family != ChainFamily::Evm,
         most_blocks: setting("HOLDBOOK_BLOCKS", 3),
         most_upsets: if naive { 0 } else { setting("HOLDBOOK_UPSETS", 2) },
         healed: HashSet::new(),
@@ -128,12 +125,10 @@ impl Search {
     fn judge(&self, state: State) -> Result<(), Flaw> {
         use IntentStatus::{Confirmed, Included, NeedsReview, Pending, Queued};
         let blocks = &self.hosts.blocks;
-        let forked = state.stalled.is_some() && state.era > 0;
         match (self.hosts.statuses[state.host], blocks.payments(state.view.head)) {
             (_, 2..) => Err(Flaw::PaidTwice),
             _ if self.naive => Ok(()),
             (Queued | Pending | Included, _) => Ok(()),
-            (Confirmed, _) if forked && !self.strict => Ok(()),
             (Confirmed, _) if blocks.payments(state.view.finalized) == 1 => Ok(()),
             (Confirmed, _) => Err(Flaw::ConfirmedButUnpaid),
             // The model has no strangers, so nothing should need an operator.

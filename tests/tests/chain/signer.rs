@@ -1,7 +1,9 @@
-//! Encodes what the core asks to have signed. The signatures are made up.
+//! Encodes what the core asks to have signed. Only the EVM signatures are real.
 
 use holdbook::chain::ChainFamily;
+use k256::ecdsa::SigningKey;
 use serde_json::Value;
+use sha3::{Digest, Keccak256};
 
 use crate::blocks::Transaction;
 
@@ -26,7 +28,14 @@ fn evm(unsigned: &Value) -> String {
         "0" => rlp("", 0x80),
         digits => rlp(&format!("{}{digits}", "0".repeat(digits.len() % 2)).to_lowercase(), 0x80),
     });
-    format!("0x02{}", rlp(&(fields.collect::<String>() + "c0010101"), 0xc0))
+    let fields = fields.collect::<String>() + "c0";
+    let hash = Keccak256::digest(hex::decode(format!("02{}", rlp(&fields, 0xc0))).unwrap());
+    let key = SigningKey::from_slice(&[&[0_u8; 31][..], &[1]].concat()).unwrap();
+    let (signature, parity) = key.sign_prehash_recoverable(&hash).unwrap();
+    let (r, s) = signature.split_bytes();
+    let scalars = [hex::encode([parity.to_byte()]), hex::encode(r), hex::encode(s)];
+    let scalars = scalars.map(|digits| rlp(digits.trim_start_matches("00"), 0x80)).concat();
+    format!("0x02{}", rlp(&format!("{fields}{scalars}"), 0xc0))
 }
 
 fn base64(bytes: &[u8]) -> String {
@@ -57,7 +66,8 @@ pub fn sign(family: ChainFamily, unsigned: &Value) -> Transaction {
             let fee: u64 = unsigned["Fee"].as_str().unwrap().parse().unwrap();
             let pays = unsigned["TransactionType"] == "Payment";
             let kind = if pays { 0 } else { 3 };
-            let raw = format!("12{kind:04X}24{nonce:08X}201B{last:08X}684{fee:015X}7300");
+            let raw =
+                format!("12{kind:04X}24{nonce:08X}201B{last:08X}684{fee:015X}73008114{:040}", 0);
             Transaction { raw, nonce: Some(nonce), last: last / 15, pays }
         }
         _ => {

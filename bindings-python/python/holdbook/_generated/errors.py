@@ -700,6 +700,17 @@ class WalletNotFound(HoldbookError):
     wallet: str
 
 
+class WalletInUse(HoldbookError):
+    """Another network of the book is the same chain and has this wallet. Both would hand out
+    the same nonces, and one payment could confirm two intents.
+    """
+
+    code = "wallet_in_use"
+    status = 409
+    network: str
+    wallet: str
+
+
 class IntentNotFound(HoldbookError):
     """The book has no such intent."""
 

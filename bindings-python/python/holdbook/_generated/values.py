@@ -276,7 +276,7 @@ class ChainSettings(Value, frozen=True, kw_only=True):
     )
     """
     On EVM, follows parent hashes from the final block before confirming, as is always done
-    before releasing. It costs a call a block, and outwits a node that stalled on a fork.
+    before releasing. On at first. Off saves a call a block, and trusts no node to stall on a fork.
     """
     poll_ms: int | UnsetType = field(name="pollMs", default=UNSET)
     """
@@ -3410,7 +3410,7 @@ class TicketOrder(Value, frozen=True, kw_only=True):
     """
     next_poll_ms: int | None = field(name="nextPollMs")
     """
-    How long to wait before asking again. None unless a payment is pending.
+    How long to wait before asking again. None once no payment is expected, even late.
     """
     replayed: bool
     """

@@ -44,6 +44,8 @@ pub(in crate::chain) enum Ask {
         height: i64,
         hash: String,
     },
+    /// The wallet's next nonce at the head. No fee helps an attempt that waits behind another.
+    Turn,
     /// The nonce was open at one height and used at another. Old state is often pruned, so the
     /// search goes back in doubling strides before it halves.
     Search {
@@ -85,7 +87,7 @@ impl Ask {
     pub(in crate::chain) fn call(&self, course: &Course) -> Rpc {
         let (attempt, entry_point) = (course.attempt(), course.network.entry_point.as_ref());
         match self {
-            Self::FirstNonce => count(course, "latest".into()),
+            Self::FirstNonce | Self::Turn => count(course, "latest".into()),
             Self::Gas => ("eth_estimateGas", json!([transaction::message(course)])),
             Self::Tip => ("eth_maxPriorityFeePerGas", json!([])),
             Self::Price { .. } => ("eth_gasPrice", json!([])),
@@ -120,6 +122,18 @@ impl Ask {
     pub(in crate::chain) fn hear(self, course: &mut Course, answer: Answer) -> Read<Next> {
         let nonce = course.attempt().nonce.unwrap_or_default();
         match self {
+            Self::Receipt { bundle: Some(_), .. } | Self::Search { .. } | Self::User(_)
+                if answer.is_err_and(is_silence) =>
+            {
+                result(answer).map(|_| course.later())
+            }
+            Self::Turn => match read_count(course, answer) {
+                Ok(next) if next < nonce => {
+                    course.note(IntentProblem::Overdue, &format!("it waits for nonce {next}"));
+                    Ok(Next::Now(Stage::Send))
+                }
+                _ => now(Self::Tip),
+            },
             Self::FirstNonce => {
                 let next = read_count(course, answer)?;
                 course.wallet.next_nonce.get_or_insert(next);
@@ -163,13 +177,11 @@ impl Ask {
             Self::Canonical(verdict) => trace(course, verdict, result(answer)?),
             Self::Ancestor { verdict, hash } => match answer {
                 Ok(block) if is(&block["hash"], &hash) => trace(course, verdict, block),
-                Ok(_) => Err(format!("the node does not have block {hash}")),
                 // The way back can be long, so one failed call does not start it again.
-                Err(error) if course.progress.waits < 8 => {
-                    course.note(IntentProblem::NodeFailed, &json::message(error));
+                _ if course.progress.waits < 8 => {
                     Ok(Next::Later(Stage::Evm(Self::Ancestor { verdict, hash })))
                 }
-                Err(error) => Err(json::message(error)),
+                _ => result(answer).and(Err(format!("the node does not have block {hash}"))),
             },
             Self::FinalBlock(asked) => {
                 let read = result(answer).and_then(|block| {
@@ -188,6 +200,9 @@ impl Ask {
                     course.spent_below(next);
                     search(-1, height, 1)
                 }
+                Ok(next) if next < nonce && !course.progress.hurry => {
+                    Ok(course.unseen(Some(Stage::Evm(Self::Turn))))
+                }
                 open => Ok(unseen(course, open.err().as_deref())),
             },
             Self::Search { open, used, stride } => {
@@ -204,6 +219,12 @@ impl Ask {
             }
         }
     }
+}
+
+/// Whether an error is anything but a node saying that it lacks the history. Only that is a doubt.
+fn is_silence(error: &Value) -> bool {
+    let message = json::message(error).to_ascii_lowercase();
+    !["prune", "missing trie node", "histor", "archive"].iter().any(|word| message.contains(*word))
 }
 
 pub(super) fn read_hash(json: &Value) -> Read<String> {

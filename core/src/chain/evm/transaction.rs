@@ -2,6 +2,7 @@
 
 use alloy_rlp::{Header, PayloadView};
 use ethnum::U256;
+use k256::ecdsa::{RecoveryId, Signature, VerifyingKey};
 use serde_json::{Value, json};
 
 use super::{call, quantity};
@@ -85,6 +86,23 @@ pub(super) fn unsigned(course: &Course, fees: Fees) -> Value {
     unsigned
 }
 
+/// Whose key signed the twelve fields of a transaction of type 2.
+fn sender(fields: &[&[u8]], odd: bool) -> Option<String> {
+    let scalar = |mut field: &[u8]| {
+        let digits = Header::decode_bytes(&mut field, false).ok()?;
+        let mut scalar = [0_u8; 32];
+        scalar[32_usize.checked_sub(digits.len())?..].copy_from_slice(digits);
+        Some(scalar)
+    };
+    let signature = Signature::from_scalars(scalar(fields[10])?, scalar(fields[11])?).ok()?;
+    let (payload, mut signed) = (fields[..9].concat(), vec![DYNAMIC_FEE]);
+    Header { list: true, payload_length: payload.len() }.encode(&mut signed);
+    signed.extend(payload);
+    let parity = RecoveryId::new(odd, false);
+    let key = VerifyingKey::recover_from_prehash(&keccak(signed), &signature, parity).ok()?;
+    Some(to_hex(&keccak(&key.to_encoded_point(false).as_bytes()[1..])[12..]))
+}
+
 pub(super) fn signed(course: &Course, fees: Fees, answer: &Value) -> Read<Signed> {
     let bytes = answer.as_str().and_then(unhex).ok_or("the signed bytes must be 0x text")?;
     let fields = bytes.strip_prefix(&[DYNAMIC_FEE]).and_then(items);
@@ -101,14 +119,14 @@ pub(super) fn signed(course: &Course, fees: Fees, answer: &Value) -> Read<Signed
         as_asked(&[(name, holds(index, number.unsigned_abs().into()))])?;
     }
     let call = call(course);
-    let is_scalar = |index| content(index).is_some_and(|bytes| (1..=32).contains(&bytes.len()));
     as_asked(&[
         ("to", spells(5, call.to.as_deref().unwrap_or("0x"))),
         ("value", holds(6, call.value.whole().unwrap_or_default())),
         ("data", spells(7, &call.data)),
         ("accessList", items(fields[8]).is_some_and(|list| list.is_empty())),
         ("yParity", holds(9, U256::ZERO) || holds(9, U256::ONE)),
-        ("signature", is_scalar(10) && is_scalar(11)),
+        // Another account's bytes would be outside our slot, and stay payable after a release.
+        ("from", sender(&fields, holds(9, U256::ONE)).as_ref() == Some(&course.wallet.address)),
     ])?;
     Ok(Signed { hash: to_hex(keccak(&bytes)), raw: to_hex(&bytes), fees })
 }

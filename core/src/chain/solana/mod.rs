@@ -124,7 +124,7 @@ impl Ask {
             }
             Self::Status { past } => status(course, past, answer),
             Self::Transaction if answer.is_null() => {
-                let detail = "it is finalized, but the node does not have the transaction";
+                let detail = "it was seen to land, but the node does not have the transaction";
                 Ok(course.doubt(ReviewReason::EvidenceMissing, detail))
             }
             Self::Transaction => {
@@ -169,7 +169,11 @@ fn status(course: &mut Course, past: Option<i64>, answer: &Value) -> Read<Next> 
         let block = number(&status["slot"], "slot")?;
         course.sight(Landing { candidate: 0, block, block_hash: None, fee: None });
         let finalized = status["confirmationStatus"] == "finalized";
+        course.progress.attempt.vouched |= finalized || status["confirmationStatus"] == "confirmed";
         return if finalized { now(Ask::Transaction) } else { Ok(course.later()) };
+    }
+    if course.attempt().vouched {
+        return now(Ask::Transaction);
     }
     course.lose_sight();
     match past {

@@ -107,6 +107,9 @@ impl Ask {
                 if found["validated"] == true && found["error"].is_null() {
                     return validated(course, candidate, found);
                 }
+                if closed.is_some() && answer.is_err() && !found["error"].is_string() {
+                    return Err(message(found));
+                }
                 let absent =
                     absent && found["error"] == "txnNotFound" && found["searched_all"] == true;
                 if let Some(candidate) = candidate.checked_sub(1) {
@@ -120,9 +123,14 @@ impl Ask {
                     (true, true) => {
                         course.review(ReviewReason::NonceUnexplained, "another used its sequence")
                     }
-                    (false, _) => {
+                    (false, used) => {
                         let detail = "its last ledger has passed, but no node searched them all";
-                        course.doubt(ReviewReason::EvidenceMissing, detail)
+                        let next = course.doubt(ReviewReason::EvidenceMissing, detail);
+                        // Whatever the operator decides, no candidate can use the sequence now.
+                        if !used && course.attempt().review.is_some() {
+                            course.gap = course.attempt().nonce;
+                        }
+                        next
                     }
                 })
             }

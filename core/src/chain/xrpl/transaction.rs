@@ -74,15 +74,22 @@ pub(super) fn unsigned(course: &Course, fees: Fees) -> Value {
 /// A field's type code, and its code within that type.
 type FieldId = (u8, u8);
 
-/// Fields are sorted by type, and integers, hashes and amounts come first.
+/// Fields are sorted by type, and integers, hashes, amounts, blobs and accounts come first.
 fn leading_fields(mut bytes: &[u8]) -> Option<Vec<(FieldId, &[u8])>> {
     let mut fields = Vec::new();
     while let Some(&header) = bytes.split_off_first()
-        && let kind @ 1..=6 = header >> 4
+        && let kind @ 1..=8 = header >> 4
     {
         let code = if header & 15 == 0 { *bytes.split_off_first()? } else { header & 15 };
         let size = match (kind, *bytes.first()?) {
             (1..=5, _) => 1 << kind,
+            (7.., _) => match usize::from(*bytes.split_off_first()?) {
+                short @ ..=192 => short,
+                high @ 193..=240 => {
+                    193 + (high - 193) * 256 + usize::from(*bytes.split_off_first()?)
+                }
+                _ => return None,
+            },
             (_, 0x80..) => 48,
             (_, flags) if flags & 0x20 != 0 => 33,
             _ => 8,
@@ -109,7 +116,11 @@ pub(super) fn signed(course: &Course, fees: Fees, answer: &Value) -> Read<Signed
         (false, false) => Some(0),
         (false, true) => number((1, 2)),
     };
+    let wallet = bs58::decode(&course.wallet.address).with_alphabet(bs58::Alphabet::RIPPLE);
+    let wallet = wallet.into_vec().unwrap_or_default();
+    let account = fields.iter().find(|(id, _)| *id == (8, 1)).map(|(_, account)| *account);
     as_asked(&[
+        ("Account", account == wallet.get(1..21)),
         ("TransactionType", number((1, 2)) == kind),
         ("Sequence", number((2, 4)) == course.attempt().nonce),
         ("LastLedgerSequence", number((2, 27)) == Some(course.attempt().span().1)),
