@@ -165,12 +165,15 @@ def error_class(error: Schema) -> str:
 
 
 def for_type_generator(schema: Any) -> Any:
-    """Spells amounts as plain JSON Schema, and puts fields in their declared order."""
+    """Spells amounts as plain JSON Schema, wraps text, and puts fields in their declared order."""
     if isinstance(schema, list):
         return [for_type_generator(item) for item in schema]
     if not isinstance(schema, dict):
         return schema
     schema = {key: for_type_generator(value) for key, value in schema.items()}
+    if isinstance(schema.get("description"), str):
+        lines = schema["description"].split("\n")
+        schema["description"] = "\n".join(textwrap.fill(line, 96) for line in lines)
     if schema.get("format") == "amount":
         choices = [{"type": "string", "format": "decimal"}, {"type": "integer"}, {"type": "string"}]
         return {"anyOf": choices, "description": schema.get("description", "")}
