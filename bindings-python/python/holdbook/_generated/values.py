@@ -198,7 +198,8 @@ ChainEvent: TypeAlias = Literal[
     "intent.retried",
 ]
 """
-An event of the chain machine. Its `id` is that of the intent or the network, or for a wallet the network's id, a slash and the address.
+An event of the chain machine. Its `id` is that of the intent or the network, or for a wallet
+the network's id, a slash and the address.
 
 - `chain_network.added`: A network was added.
 - `chain_network.configured`: A network's settings were changed.
@@ -766,14 +767,16 @@ IntentProblem: TypeAlias = Literal[
 What holds an intent up. None of these says that it failed.
 
 - `node_failed`: A node gave an error, or an answer that could not be used.
-- `estimate_failed`: The node could not estimate its gas, most often because the call would revert.
+- `estimate_failed`: The node could not estimate its gas, most often because the call would
+revert.
 - `signer_failed`: The signer gave an error.
 - `signer_refused`: The signer refused.
 - `bad_signature`: The signer's bytes were not what was asked, and were thrown away.
 - `declined`: The node did not take the bytes, for now.
 - `invalid`: The node holds the bytes to be invalid. They still have the nonce, so cancel it.
 - `overdue`: It has gone unseen for long.
-- `fee_cap_reached`: It is due for a replacement, which the fee cap or the limit on candidates does not allow.
+- `fee_cap_reached`: It is due for a replacement, which the fee cap or the limit on candidates
+does not allow.
 - `wallet_paused`: Its wallet is paused.
 """
 
@@ -864,7 +867,8 @@ LegReviewCause: TypeAlias = Literal["paid_late", "paid_after_release", "disputed
 Why a leg went to an operator.
 
 - `paid_late`: Its payment was reported in the grace period. It still has what it reserved.
-- `paid_after_release`: Its payment was reported after it was released. What it had reserved may be gone.
+- `paid_after_release`: Its payment was reported after it was released. What it had reserved may
+be gone.
 - `disputed`: The buyer or the seller disputed it.
 """
 
@@ -897,7 +901,8 @@ LpStanding: TypeAlias = Literal["reserved", "refused"]
 """
 Where an order stands with the LP.
 
-- `reserved`: A request reserves the remainder: it is unanswered, or left over from before a wait.
+- `reserved`: A request reserves the remainder: it is unanswered, or left over from before a
+wait.
 - `refused`: The LP has just refused, and the attempt goes on from there.
 """
 
@@ -1115,7 +1120,8 @@ MatchingEvent: TypeAlias = Literal[
     "lp_request.cancel_due",
 ]
 """
-An event of matching. Its `id` is that of the market, link, offer, order or LP request it names. An event about a leg has the id of the leg's order.
+An event of matching. Its `id` is that of the market, link, offer, order or LP request it names.
+An event about a leg has the id of the leg's order.
 
 - `market.added`: A market was added.
 - `market.configured`: A market's settings were changed.
@@ -1380,7 +1386,8 @@ ReversalReason: TypeAlias = Literal[
 Why a payment between banks ended without moving money.
 
 - `expired`: The paying bank's deadline came before an acceptance.
-- `peer_not_found`: The paid bank has no settlement account in use for the payer and the currency.
+- `peer_not_found`: The paid bank has no settlement account in use for the payer and the
+currency.
 - `account_not_found`: The paid bank has no such account.
 - `account_frozen`: The account to be paid is frozen.
 - `account_closed`: The account to be paid is closed.
@@ -1401,7 +1408,8 @@ Why an intent went to an operator.
 
 - `movement_missing`: The transaction succeeded, but an expected movement is not there.
 - `amount_differs`: The transaction succeeded, but moved another amount.
-- `nonce_unexplained`: Something that the book did not send used the nonce. The wallet was paused.
+- `nonce_unexplained`: Something that the book did not send used the nonce. The wallet was
+paused.
 - `wrong_sender`: The signer used the key of another account. The wallet was paused.
 - `evidence_missing`: The slot is spent, and the nodes cannot show how.
 """
@@ -1742,7 +1750,8 @@ TicketingEvent: TypeAlias = Literal[
     "ticket_payment.resolved",
 ]
 """
-An event of ticketing. Its `id` is that of the thing it names. A buyer's is the performance and the buyer, with U+001F between them.
+An event of ticketing. Its `id` is that of the thing it names. A buyer's is the performance and
+the buyer, with U+001F between them.
 
 - `venue.added`: A venue was added.
 - `performance.added`: A performance was added.
