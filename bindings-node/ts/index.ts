@@ -17,6 +17,13 @@ import {
 import type { Store } from "./store.js";
 
 export * from "../../bindings-js/src/index.js";
+export {
+  EvmRunner,
+  type EvmRunnerOptions,
+  type EvmSigner,
+  type EvmTransaction,
+  SignerRefusal,
+} from "./evm.js";
 export { ticketing } from "./plan.js";
 export type { ExportDestination, ExportSource };
 

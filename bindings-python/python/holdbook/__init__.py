@@ -6,6 +6,7 @@ Start with `holdbook.open`.
 from holdbook._book import AtomicResults, Book, each, import_book, open
 from holdbook._calls import Command
 from holdbook._error import HoldbookError, StorageError
+from holdbook._evm import EvmRunner, EvmSigner, SignerRefusal
 from holdbook._generated import public
 from holdbook._generated.public import *  # noqa: F403
 from holdbook._wire import to_wire
@@ -15,7 +16,10 @@ __all__ = [
     "AtomicResults",
     "Book",
     "Command",
+    "EvmRunner",
+    "EvmSigner",
     "HoldbookError",
+    "SignerRefusal",
     "StorageError",
     "Worker",
     "each",

@@ -1,0 +1,161 @@
+// The host's loop for an EVM wallet. The book decides every step and every wait.
+
+import type { Book } from "../../bindings-js/src/book.js";
+import { HoldbookError, invalidInput } from "../../bindings-js/src/error.js";
+import type { ChainStep } from "../../bindings-js/src/generated/values.js";
+
+type Hex = `0x${string}`;
+
+const LONGEST_POLL = 60_000;
+const UNAVAILABLE = 503;
+
+/** A transaction to sign. */
+export interface EvmTransaction {
+  type: "eip1559";
+  chainId: number;
+  nonce: number;
+  /** Left out when the transaction creates a contract. */
+  to?: Hex;
+  value: bigint;
+  data: Hex;
+  gas: bigint;
+  maxFeePerGas: bigint;
+  maxPriorityFeePerGas: bigint;
+}
+
+/** A wallet's key. A local account of viem is one. */
+export interface EvmSigner {
+  /** The wallet. */
+  readonly address: string;
+  /** Signs, and never sends. Gives the signed bytes as `0x` text. */
+  signTransaction(transaction: EvmTransaction): string | Promise<string>;
+}
+
+/** A signer throws this when it will not sign. After any other error it is asked again. */
+export class SignerRefusal extends Error {
+  override name = "SignerRefusal";
+}
+
+export interface EvmRunnerOptions {
+  /** The network's id in the book. */
+  network: string;
+  /**
+   * Calls the node as EIP-1193's `request` does, or gives its whole reply. It must time out by
+   * itself.
+   */
+  rpc(request: { method: string; params?: unknown }): unknown;
+  /** The wallet's key. */
+  signer: EvmSigner;
+  /** How many steps to do at once: 1 to 1,000. 16 unless given. */
+  concurrency?: number;
+  /** The longest sleep, in milliseconds: a minute at most. 1,000 unless given. */
+  poll?: number;
+  /** Takes what `rpc`, `signer` or the database threw. `console.error` unless given. */
+  onError?: (error: unknown) => void;
+}
+
+/** Does the due steps of one wallet's intents. Any number of runners can share a wallet. */
+export class EvmRunner {
+  readonly #book: Book;
+  readonly #options: Required<EvmRunnerOptions>;
+  readonly #scope: { network: string; wallet: string };
+
+  constructor(book: Book, options: EvmRunnerOptions) {
+    const { network, rpc, signer } = options;
+    const { concurrency = 16, poll = 1000, onError = console.error } = options;
+    if (typeof rpc !== "function") throw invalidInput("rpc", "must be a function");
+    if (!signer?.address || typeof signer.signTransaction !== "function") {
+      throw invalidInput("signer", "must have an address and signTransaction");
+    }
+    if (!(Number.isInteger(concurrency) && concurrency >= 1 && concurrency <= 1000)) {
+      throw invalidInput("concurrency", "must be 1 to 1000");
+    }
+    if (!(poll >= 1 && poll <= LONGEST_POLL)) {
+      throw invalidInput("poll", `must be 1 to ${LONGEST_POLL} milliseconds`);
+    }
+    this.#book = book;
+    this.#options = { network, rpc, signer, concurrency, poll, onError };
+    this.#scope = { network, wallet: signer.address };
+  }
+
+  /**
+   * Works until `stop` is aborted, which it sees within `poll`. It outlasts a database that is
+   * away, and rejects with any other error of the book, such as an unknown wallet.
+   */
+  async run(stop?: AbortSignal): Promise<void> {
+    while (!stop?.aborted) {
+      let pause = this.#options.poll;
+      try {
+        pause = (await this.work()) ? 0 : await this.#untilDue();
+      } catch (error) {
+        if (!(error instanceof HoldbookError && error.status === UNAVAILABLE)) throw error;
+        this.#options.onError(error);
+      }
+      await new Promise((wake) => setTimeout(wake, pause));
+    }
+  }
+
+  /** Does up to `concurrency` steps that are due now, and gives how many. */
+  async work(): Promise<number> {
+    // A claim is stored even when it is empty.
+    if ((await this.#untilDue()) > 0) return 0;
+    const { steps } = await this.#book.chain.claimSteps({
+      ...this.#scope,
+      key: `evm-runner/${crypto.randomUUID()}`,
+      limit: this.#options.concurrency,
+    });
+    for (const work of await Promise.allSettled(steps.map((step) => this.#do(step)))) {
+      if (work.status === "rejected") throw work.reason;
+    }
+    return steps.length;
+  }
+
+  async #untilDue(): Promise<number> {
+    const due = await this.#book.chain.nextStepAt(this.#scope);
+    const wait = due ? due.getTime() - (await this.#book.advance()).getTime() : Infinity;
+    return Math.max(0, Math.min(this.#options.poll, wait));
+  }
+
+  async #do(step: ChainStep): Promise<void> {
+    const { id, number } = step;
+    const outcome = await this.#outcome(step);
+    try {
+      await this.#book.chain.report({ id, number, ...outcome });
+    } catch (error) {
+      if (!(error instanceof HoldbookError && error.code === "invalid_input")) throw error;
+      await this.#book.chain.report({ id, number, error: error.message });
+    }
+  }
+
+  async #outcome({ method, params, unsigned }: ChainStep) {
+    const { rpc, signer, onError } = this.#options;
+    try {
+      if (method) return { result: await rpc({ method, params }) };
+      return { result: await signer.signTransaction(typed(unsigned as Unsigned)) };
+    } catch (error) {
+      if (error instanceof SignerRefusal) return { refusal: error.message };
+      const { code, details, message, name } = Object(error);
+      // An error with a JSON-RPC code is the node's answer. viem has its words in `details`.
+      if (method && typeof code === "number") return { error: String(details ?? message) };
+      onError(error);
+      // The book keeps text for good, and a client's message often has the URL's API key.
+      return { error: String(name ?? "Error") };
+    }
+  }
+}
+
+type Unsigned = { [Field in keyof EvmTransaction]: Hex };
+
+function typed(unsigned: Unsigned): EvmTransaction {
+  return {
+    type: "eip1559",
+    chainId: Number(unsigned.chainId),
+    nonce: Number(unsigned.nonce),
+    ...(unsigned.to && { to: unsigned.to }),
+    value: BigInt(unsigned.value),
+    data: unsigned.data,
+    gas: BigInt(unsigned.gas),
+    maxFeePerGas: BigInt(unsigned.maxFeePerGas),
+    maxPriorityFeePerGas: BigInt(unsigned.maxPriorityFeePerGas),
+  };
+}

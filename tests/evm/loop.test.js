@@ -1,0 +1,61 @@
+// The Node runner's options and its `run`, with no node. test_loop.py has the same for Python.
+
+import assert from "node:assert/strict";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterEach, beforeEach, test } from "node:test";
+import Sqlite from "better-sqlite3";
+import { EvmRunner, open } from "holdbook";
+
+const network = "local";
+const wallet = `0x${"11".repeat(20)}`;
+const signer = { address: wallet, signTransaction() {} };
+let book;
+let folder;
+
+const runner = (changes) => new EvmRunner(book, { network, rpc() {}, signer, ...changes });
+
+beforeEach(async () => {
+  folder = mkdtempSync(join(tmpdir(), "holdbook-"));
+  book = await open(`sqlite:///${folder}/book.db`, { lockTimeout: 1 });
+  await book.chain.addNetwork({ id: network, family: "evm", chainId: 1, settings: { maxFee: 9 } });
+  await book.chain.addWallet({ network, address: wallet });
+  await book.chain.transfer({ key: "pay", network, wallet, destination: wallet, amount: 1 });
+});
+
+afterEach(async () => {
+  await book.close();
+  rmSync(folder, { recursive: true });
+});
+
+test("a bad option is named", () => {
+  const mistakes = { rpc: "a URL", signer: "a key", concurrency: 0, poll: Infinity };
+  for (const [field, value] of Object.entries(mistakes)) {
+    assert.throws(() => runner({ [field]: value }), { code: "invalid_input", field });
+  }
+});
+
+test("run ends on an error that waiting cannot mend", async () => {
+  await assert.rejects(runner({ network: "other" }).run(), { code: "network_not_found" });
+  await book.close();
+  await assert.rejects(runner().run(), { code: "book_closed" });
+});
+
+test("run outlasts a locked database", async () => {
+  const stop = new AbortController();
+  const heard = [];
+  const other = new Sqlite(join(folder, "book.db")).exec("BEGIN IMMEDIATE");
+  function onError(error) {
+    heard.push(error.code);
+    other.close();
+  }
+  function rpc({ method }) {
+    heard.push(method);
+    stop.abort();
+    return { jsonrpc: "2.0", id: 1, result: "0x7" };
+  }
+  await runner({ rpc, onError, poll: 1 }).run(stop.signal);
+  assert.deepEqual(heard, ["lock_timeout", "eth_getTransactionCount"]);
+  assert.equal((await book.chain.wallet({ network, address: wallet })).nextNonce, 7);
+});

@@ -1,0 +1,66 @@
+"""The Python runner's options and its `run`, with no node. loop.test.js has the same for Node."""
+
+import sqlite3
+import threading
+from contextlib import closing
+from datetime import timedelta
+from types import SimpleNamespace
+
+import pytest
+
+import holdbook
+
+MOMENT = timedelta(milliseconds=1)
+WALLET = "0x" + "11" * 20
+SIGNER = SimpleNamespace(address=WALLET, sign_transaction=None)
+
+
+def runner(book, **changes):
+    options = {"network": "local", "rpc": lambda method, params: None, "signer": SIGNER}
+    return holdbook.EvmRunner(book, **options | changes)
+
+
+@pytest.fixture
+def book(tmp_path):
+    with holdbook.open(f"sqlite:///{tmp_path}/book.db", lock_timeout=MOMENT) as book:
+        settings = holdbook.ChainSettings(max_fee=10**9)
+        book.chain.add_network(id="local", family="evm", chain_id=1, settings=settings)
+        book.chain.add_wallet(network="local", address=WALLET)
+        book.chain.transfer(key="pay", network="local", wallet=WALLET, destination=WALLET, amount=1)
+        yield book
+
+
+@pytest.mark.parametrize(
+    ("field", "value"),
+    [("rpc", "a URL"), ("signer", "a key"), ("concurrency", 0), ("poll", 1)],
+)
+def test_a_bad_option_is_named(book, field, value):
+    with pytest.raises(holdbook.InvalidInput, match=f"^{field}: "):
+        runner(book, **{field: value})
+
+
+def test_run_ends_on_an_error_that_waiting_cannot_mend(book):
+    with pytest.raises(holdbook.NetworkNotFound):
+        runner(book, network="other").run()
+    book.close()
+    with pytest.raises(holdbook.BookClosed):
+        runner(book).run()
+
+
+def test_run_outlasts_a_locked_database(book, tmp_path):
+    stop, heard = threading.Event(), []
+    with closing(sqlite3.connect(tmp_path / "book.db")) as other:
+        other.execute("BEGIN IMMEDIATE")
+
+        def on_error(error):
+            heard.append(error.code)
+            other.rollback()
+
+        def rpc(method, params):
+            heard.append(method)
+            stop.set()
+            return "0x7"
+
+        runner(book, rpc=rpc, on_error=on_error, poll=MOMENT).run(stop)
+    assert heard == ["lock_timeout", "eth_getTransactionCount"]
+    assert book.chain.wallet(network="local", address=WALLET).next_nonce == 7
