@@ -258,7 +258,7 @@ def modules(manifest: Schema) -> dict[str, str]:
 
 
 def tidy(name: str, code: str) -> str:
-    where = f"--quiet --stdin-filename {name} -"
+    where = f"--quiet --config ../../../ruff.toml --stdin-filename {name} -"
     code = tool("ruff", f"check --select F401,I,RUF022 --fix-only {where}", NOTICE + code)
     return tool("ruff", f"format {where}", code)
 

@@ -15,6 +15,8 @@ pub(crate) const QUEUE: usize = 1024;
 
 pub(crate) type Answer = Result<Reply, Error>;
 
+// Nearly every job is a call, so boxing one would save nothing.
+#[allow(clippy::large_enum_variant)]
 pub(crate) enum Job {
     Call(Command, oneshot::Sender<Answer>),
     Close,

@@ -153,19 +153,19 @@ impl Connection {
     }
 }
 
-async fn query<Db: sqlx::Database>(
+async fn query<Db>(
     connection: &mut Db::Connection,
     sql: String,
     params: Vec<Param>,
     prepare: bool,
 ) -> sqlx::Result<Rows>
 where
+    Db: sqlx::Database + sqlx::database::HasStatementCache,
     for<'c> &'c mut Db::Connection: Executor<'c, Database = Db>,
     for<'v> i64: Type<Db> + Encode<'v, Db> + Decode<'v, Db>,
     for<'v> String: Type<Db> + Encode<'v, Db> + Decode<'v, Db>,
     usize: ColumnIndex<Db::Row>,
     Db::Arguments: IntoArguments<Db>,
-    Db: sqlx::database::HasStatementCache,
 {
     // The driver puts callers' text in parameters only.
     let sql = AssertSqlSafe(sql);

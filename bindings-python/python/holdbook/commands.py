@@ -131,9 +131,7 @@ def acknowledge(*, consumer: str, position: int) -> Command[Consumer]:
     return command(operations.ACKNOWLEDGE, {"consumer": consumer, "position": position})
 
 
-def history(
-    id: str, *, after: int | None = None, limit: int | None = None
-) -> Command[VersionPage]:
+def history(id: str, *, after: int | None = None, limit: int | None = None) -> Command[VersionPage]:
     """The stored versions of whatever has this id or key, newest first, for an operator to
     read.
 
@@ -203,8 +201,7 @@ class ChainCommands:
             settings: What to change.
         """
         return command(
-            operations.CHAIN_CONFIGURE_NETWORK,
-            {"id": id, "key": key, "settings": settings},
+            operations.CHAIN_CONFIGURE_NETWORK, {"id": id, "key": key, "settings": settings}
         )
 
     def network(self, id: str) -> Command[ChainNetwork]:
@@ -255,8 +252,7 @@ class ChainCommands:
             address: Its address.
         """
         return command(
-            operations.CHAIN_PAUSE_WALLET,
-            {"key": key, "network": network, "address": address},
+            operations.CHAIN_PAUSE_WALLET, {"key": key, "network": network, "address": address}
         )
 
     def resume_wallet(
@@ -271,8 +267,7 @@ class ChainCommands:
             address: Its address.
         """
         return command(
-            operations.CHAIN_RESUME_WALLET,
-            {"key": key, "network": network, "address": address},
+            operations.CHAIN_RESUME_WALLET, {"key": key, "network": network, "address": address}
         )
 
     def wallet(self, *, network: str, address: str) -> Command[ChainWallet]:
@@ -282,9 +277,7 @@ class ChainCommands:
             network: Its network.
             address: Its address.
         """
-        return command(
-            operations.CHAIN_WALLET, {"network": network, "address": address}
-        )
+        return command(operations.CHAIN_WALLET, {"network": network, "address": address})
 
     def transfer(
         self,
@@ -435,9 +428,7 @@ class ChainCommands:
             {"network": network, "wallet": wallet, "after": after, "limit": limit},
         )
 
-    def next_step_at(
-        self, network: str, *, wallet: str | None = None
-    ) -> Command[datetime | None]:
+    def next_step_at(self, network: str, *, wallet: str | None = None) -> Command[datetime | None]:
         """When a step is next due, if any intent has one. A claim is stored even when it is
         empty, so a host asks this first.
 
@@ -445,9 +436,7 @@ class ChainCommands:
             network: The network.
             wallet: Only this wallet's.
         """
-        return command(
-            operations.CHAIN_NEXT_STEP_AT, {"network": network, "wallet": wallet}
-        )
+        return command(operations.CHAIN_NEXT_STEP_AT, {"network": network, "wallet": wallet})
 
     def claim_steps(
         self,
@@ -494,21 +483,11 @@ class ChainCommands:
         """
         return command(
             operations.CHAIN_REPORT,
-            {
-                "id": id,
-                "number": number,
-                "result": result,
-                "error": error,
-                "refusal": refusal,
-            },
+            {"id": id, "number": number, "result": result, "error": error, "refusal": refusal},
         )
 
     def speed_up(
-        self,
-        id: str,
-        *,
-        key: str | None = None,
-        max_fee: Decimal | int | str | None = None,
+        self, id: str, *, key: str | None = None, max_fee: Decimal | int | str | None = None
     ) -> Command[Intent]:
         """Replaces an intent's candidate with one at a higher fee, unless a look-up finds it
         first.
@@ -519,16 +498,10 @@ class ChainCommands:
                 it out in an atomic batch.
             max_fee: A new fee cap for the intent.
         """
-        return command(
-            operations.CHAIN_SPEED_UP, {"id": id, "key": key, "maxFee": max_fee}
-        )
+        return command(operations.CHAIN_SPEED_UP, {"id": id, "key": key, "maxFee": max_fee})
 
     def cancel(
-        self,
-        id: str,
-        *,
-        key: str | None = None,
-        max_fee: Decimal | int | str | None = None,
+        self, id: str, *, key: str | None = None, max_fee: Decimal | int | str | None = None
     ) -> Command[Intent]:
         """Withdraws an intent that has sent nothing. Otherwise it races the payment with a
         transaction that does nothing, or on Solana waits for the expiry, and the payment may
@@ -541,16 +514,10 @@ class ChainCommands:
             max_fee: A new fee cap for the intent, since a cancellation must outbid the
                 payment.
         """
-        return command(
-            operations.CHAIN_CANCEL, {"id": id, "key": key, "maxFee": max_fee}
-        )
+        return command(operations.CHAIN_CANCEL, {"id": id, "key": key, "maxFee": max_fee})
 
     def retry(
-        self,
-        id: str,
-        *,
-        key: str | None = None,
-        max_fee: Decimal | int | str | None = None,
+        self, id: str, *, key: str | None = None, max_fee: Decimal | int | str | None = None
     ) -> Command[Intent]:
         """Begins a new attempt of an intent that was reverted, cancelled, expired or withdrawn.
         Its funds are held afresh in the same step.
@@ -561,9 +528,7 @@ class ChainCommands:
                 it out in an atomic batch.
             max_fee: A new fee cap for the intent.
         """
-        return command(
-            operations.CHAIN_RETRY, {"id": id, "key": key, "maxFee": max_fee}
-        )
+        return command(operations.CHAIN_RETRY, {"id": id, "key": key, "maxFee": max_fee})
 
     def resolve(
         self,
@@ -688,11 +653,7 @@ class LedgerCommands:
         return command(operations.LEDGER_ACCOUNT, {"id": id})
 
     def accounts(
-        self,
-        *,
-        owner: str | None = None,
-        after: str | None = None,
-        limit: int | None = None,
+        self, *, owner: str | None = None, after: str | None = None, limit: int | None = None
     ) -> Command[AccountPage]:
         """All accounts, or one owner's, by id.
 
@@ -701,9 +662,7 @@ class LedgerCommands:
             after: The `next` of the page before.
             limit: The most to give, up to 1,000. 100 unless given.
         """
-        return command(
-            operations.LEDGER_ACCOUNTS, {"owner": owner, "after": after, "limit": limit}
-        )
+        return command(operations.LEDGER_ACCOUNTS, {"owner": owner, "after": after, "limit": limit})
 
     def statement(
         self,
@@ -969,9 +928,7 @@ class LedgerCommands:
             after: The `next` of the page before.
             limit: The most to give, up to 1,000. 100 unless given.
         """
-        return command(
-            operations.LEDGER_PENDING_TRANSACTIONS, {"after": after, "limit": limit}
-        )
+        return command(operations.LEDGER_PENDING_TRANSACTIONS, {"after": after, "limit": limit})
 
     def hold(
         self,
@@ -1036,12 +993,7 @@ class LedgerCommands:
         return command(operations.LEDGER_CAPTURE, {"id": id})
 
     def capture_part(
-        self,
-        id: str,
-        *,
-        key: str | None = None,
-        amount: Decimal | int | str,
-        rest: Rest,
+        self, id: str, *, key: str | None = None, amount: Decimal | int | str, rest: Rest
     ) -> Command[Transaction]:
         """Pays a part of a hold to its destination.
 
@@ -1053,8 +1005,7 @@ class LedgerCommands:
             rest: Whether what is then left stays held.
         """
         return command(
-            operations.LEDGER_CAPTURE_PART,
-            {"id": id, "key": key, "amount": amount, "rest": rest},
+            operations.LEDGER_CAPTURE_PART, {"id": id, "key": key, "amount": amount, "rest": rest}
         )
 
     def release(self, id: str) -> Command[Hold]:
@@ -1072,9 +1023,7 @@ class LedgerCommands:
             id: The hold.
             expires_at: The new deadline.
         """
-        return command(
-            operations.LEDGER_EXTEND_HOLD, {"id": id, "expiresAt": expires_at}
-        )
+        return command(operations.LEDGER_EXTEND_HOLD, {"id": id, "expiresAt": expires_at})
 
     def get_hold(self, id: str) -> Command[Hold]:
         """One hold, by its id.
@@ -1085,11 +1034,7 @@ class LedgerCommands:
         return command(operations.LEDGER_GET_HOLD, {"id": id})
 
     def open_holds(
-        self,
-        *,
-        account: str | None = None,
-        after: str | None = None,
-        limit: int | None = None,
+        self, *, account: str | None = None, after: str | None = None, limit: int | None = None
     ) -> Command[HoldPage]:
         """The open holds, oldest first.
 
@@ -1099,13 +1044,10 @@ class LedgerCommands:
             limit: The most to give, up to 1,000. 100 unless given.
         """
         return command(
-            operations.LEDGER_OPEN_HOLDS,
-            {"account": account, "after": after, "limit": limit},
+            operations.LEDGER_OPEN_HOLDS, {"account": account, "after": after, "limit": limit}
         )
 
-    def open_settlement_account(
-        self, id: str, *, peer: str, currency: str
-    ) -> Command[Account]:
+    def open_settlement_account(self, id: str, *, peer: str, currency: str) -> Command[Account]:
         """Opens the account that stands for another bank in one currency. Its balance is what
         this bank owes that one, and may be negative. Opening it again in the same way changes
         nothing.
@@ -1178,11 +1120,7 @@ class LedgerCommands:
         )
 
     def messages(
-        self,
-        *,
-        peer: str | None = None,
-        after: str | None = None,
-        limit: int | None = None,
+        self, *, peer: str | None = None, after: str | None = None, limit: int | None = None
     ) -> Command[MessagePage]:
         """What this bank is waiting to have answered, oldest first: an offer for each pending
         payment to a peer, and each decision that has not been acknowledged. Keep sending them
@@ -1193,9 +1131,7 @@ class LedgerCommands:
             after: The `next` of the page before.
             limit: The most to give, up to 1,000. 100 unless given.
         """
-        return command(
-            operations.LEDGER_MESSAGES, {"peer": peer, "after": after, "limit": limit}
-        )
+        return command(operations.LEDGER_MESSAGES, {"peer": peer, "after": after, "limit": limit})
 
     def receive(self, message: Message) -> Command[Received]:
         """Takes in a message from another bank. It needs no key: a repeated or late message
@@ -1571,8 +1507,7 @@ class MatchingCommands:
             limit: The most to claim, up to 1,000. 100 unless given.
         """
         return command(
-            operations.MATCHING_CLAIM_ORDERS,
-            {"market": market, "key": key, "limit": limit},
+            operations.MATCHING_CLAIM_ORDERS, {"market": market, "key": key, "limit": limit}
         )
 
     def finish_attempt(self, id: str, *, claim: str) -> Command[MatchOrder]:
@@ -1598,8 +1533,7 @@ class MatchingCommands:
             limit: The most to give, up to 1,000. 100 unless given.
         """
         return command(
-            operations.MATCHING_LP_REQUESTS,
-            {"market": market, "after": after, "limit": limit},
+            operations.MATCHING_LP_REQUESTS, {"market": market, "after": after, "limit": limit}
         )
 
     def lp_request(self, id: str) -> Command[LpRequest]:
@@ -1624,8 +1558,7 @@ class MatchingCommands:
             reference: The LP's own name for its reservation.
         """
         return command(
-            operations.MATCHING_ANSWER_LP,
-            {"id": id, "accepted": accepted, "reference": reference},
+            operations.MATCHING_ANSWER_LP, {"id": id, "accepted": accepted, "reference": reference}
         )
 
     def confirm_lp_cancel(self, id: str) -> Command[LpRequest]:
@@ -1672,8 +1605,7 @@ class MatchingCommands:
             reason: What is wrong.
         """
         return command(
-            operations.MATCHING_DISPUTE_LEG,
-            {"id": id, "key": key, "leg": leg, "reason": reason},
+            operations.MATCHING_DISPUTE_LEG, {"id": id, "key": key, "leg": leg, "reason": reason}
         )
 
     def settle_leg(
@@ -1742,8 +1674,7 @@ class MatchingCommands:
             limit: The most to give, up to 1,000. 100 unless given.
         """
         return command(
-            operations.MATCHING_LEGS_IN_REVIEW,
-            {"market": market, "after": after, "limit": limit},
+            operations.MATCHING_LEGS_IN_REVIEW, {"market": market, "after": after, "limit": limit}
         )
 
 
@@ -1764,9 +1695,7 @@ class TicketingCommands:
             plan: Its seats.
             tags: The tags of its blocks, for recommendations.
         """
-        return command(
-            operations.TICKETING_ADD_VENUE, {"id": id, "plan": plan, "tags": tags}
-        )
+        return command(operations.TICKETING_ADD_VENUE, {"id": id, "plan": plan, "tags": tags})
 
     def venue(self, id: str) -> Command[Venue]:
         """One venue, with its blocks.
@@ -2019,8 +1948,7 @@ class TicketingCommands:
             since: The `version` of an earlier reply.
         """
         return command(
-            operations.TICKETING_AVAILABILITY,
-            {"performance": performance, "since": since},
+            operations.TICKETING_AVAILABILITY, {"performance": performance, "since": since}
         )
 
     def seat_map(self, performance: str, *, block: str | None = None) -> Command[str]:
@@ -2030,9 +1958,7 @@ class TicketingCommands:
             performance: The performance.
             block: Draws only this block.
         """
-        return command(
-            operations.TICKETING_SEAT_MAP, {"performance": performance, "block": block}
-        )
+        return command(operations.TICKETING_SEAT_MAP, {"performance": performance, "block": block})
 
     def save_options(
         self,
@@ -2081,8 +2007,7 @@ class TicketingCommands:
             buyer: The buyer.
         """
         return command(
-            operations.TICKETING_JOIN_QUEUE,
-            {"performance": performance, "buyer": buyer},
+            operations.TICKETING_JOIN_QUEUE, {"performance": performance, "buyer": buyer}
         )
 
     def queue_place(self, *, performance: str, buyer: str) -> Command[QueuePlace]:
@@ -2093,17 +2018,11 @@ class TicketingCommands:
             buyer: The buyer.
         """
         return command(
-            operations.TICKETING_QUEUE_PLACE,
-            {"performance": performance, "buyer": buyer},
+            operations.TICKETING_QUEUE_PLACE, {"performance": performance, "buyer": buyer}
         )
 
     def record_verdict(
-        self,
-        *,
-        key: str | None = None,
-        performance: str,
-        buyer: str,
-        verdict: BotVerdict,
+        self, *, key: str | None = None, performance: str, buyer: str, verdict: BotVerdict
     ) -> Command[QueuePlace]:
         """Records the host's bot check of a buyer, before or after the buyer's turn. It stands
         until the next one.
@@ -2117,12 +2036,7 @@ class TicketingCommands:
         """
         return command(
             operations.TICKETING_RECORD_VERDICT,
-            {
-                "key": key,
-                "performance": performance,
-                "buyer": buyer,
-                "verdict": verdict,
-            },
+            {"key": key, "performance": performance, "buyer": buyer, "verdict": verdict},
         )
 
     def end_admission(
@@ -2238,8 +2152,7 @@ class TicketingCommands:
             channel: `online` unless given.
         """
         return command(
-            operations.TICKETING_RELEASE_SEATS,
-            {"id": id, "buyer": buyer, "channel": channel},
+            operations.TICKETING_RELEASE_SEATS, {"id": id, "buyer": buyer, "channel": channel}
         )
 
     def seat_hold(self, id: str, *, buyer: str) -> Command[SeatHold]:
@@ -2297,8 +2210,7 @@ class TicketingCommands:
             channel: `online` unless given.
         """
         return command(
-            operations.TICKETING_CANCEL_ORDER,
-            {"id": id, "buyer": buyer, "channel": channel},
+            operations.TICKETING_CANCEL_ORDER, {"id": id, "buyer": buyer, "channel": channel}
         )
 
     def cancel_ticket(self, *, order: str, seat: SeatName) -> Command[TicketOrder]:
@@ -2309,9 +2221,7 @@ class TicketingCommands:
             order: The order.
             seat: The ticket's seat.
         """
-        return command(
-            operations.TICKETING_CANCEL_TICKET, {"order": order, "seat": seat}
-        )
+        return command(operations.TICKETING_CANCEL_TICKET, {"order": order, "seat": seat})
 
     def order(self, id: str, *, buyer: str | None = None) -> Command[TicketOrder]:
         """One order, by its id.
@@ -2378,9 +2288,7 @@ class TicketingCommands:
             after: The `next` of the page before.
             limit: The most to give, up to 1,000. 100 unless given.
         """
-        return command(
-            operations.TICKETING_OPEN_PAYMENTS, {"after": after, "limit": limit}
-        )
+        return command(operations.TICKETING_OPEN_PAYMENTS, {"after": after, "limit": limit})
 
 
 ticketing = TicketingCommands()

@@ -17,19 +17,10 @@ from holdbook._generated.values import (
 )
 from holdbook._plan import read_plan
 
-__all__ = [
-    "best_seats",
-    "grid_plan",
-    "parse_plan",
-    "rank_blocks",
-    "read_plan",
-    "render_plan",
-]
+__all__ = ["best_seats", "grid_plan", "parse_plan", "rank_blocks", "read_plan", "render_plan"]
 
 
-def parse_plan(
-    text: str, *, wheelchair_categories: Sequence[str] | None = None
-) -> SeatPlan:
+def parse_plan(text: str, *, wheelchair_categories: Sequence[str] | None = None) -> SeatPlan:
     """Reads a pretix seating plan, or CSV as a spreadsheet saves it.
 
     Args:

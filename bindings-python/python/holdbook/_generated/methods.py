@@ -116,9 +116,7 @@ class Chain:
             },
         )
 
-    def configure_network(
-        self, id: str, *, key: str, settings: ChainSettings
-    ) -> ChainNetwork:
+    def configure_network(self, id: str, *, key: str, settings: ChainSettings) -> ChainNetwork:
         """Changes a network's settings, for open intents too.
 
         Args:
@@ -127,8 +125,7 @@ class Chain:
             settings: What to change.
         """
         return self._call(
-            operations.CHAIN_CONFIGURE_NETWORK,
-            {"id": id, "key": key, "settings": settings},
+            operations.CHAIN_CONFIGURE_NETWORK, {"id": id, "key": key, "settings": settings}
         )
 
     def network(self, id: str) -> ChainNetwork:
@@ -176,8 +173,7 @@ class Chain:
             address: Its address.
         """
         return self._call(
-            operations.CHAIN_PAUSE_WALLET,
-            {"key": key, "network": network, "address": address},
+            operations.CHAIN_PAUSE_WALLET, {"key": key, "network": network, "address": address}
         )
 
     def resume_wallet(self, *, key: str, network: str, address: str) -> ChainWallet:
@@ -189,8 +185,7 @@ class Chain:
             address: Its address.
         """
         return self._call(
-            operations.CHAIN_RESUME_WALLET,
-            {"key": key, "network": network, "address": address},
+            operations.CHAIN_RESUME_WALLET, {"key": key, "network": network, "address": address}
         )
 
     def wallet(self, *, network: str, address: str) -> ChainWallet:
@@ -200,9 +195,7 @@ class Chain:
             network: Its network.
             address: Its address.
         """
-        return self._call(
-            operations.CHAIN_WALLET, {"network": network, "address": address}
-        )
+        return self._call(operations.CHAIN_WALLET, {"network": network, "address": address})
 
     def transfer(
         self,
@@ -351,9 +344,7 @@ class Chain:
             {"network": network, "wallet": wallet, "after": after, "limit": limit},
         )
 
-    def next_step_at(
-        self, network: str, *, wallet: str | None = None
-    ) -> datetime | None:
+    def next_step_at(self, network: str, *, wallet: str | None = None) -> datetime | None:
         """When a step is next due, if any intent has one. A claim is stored even when it is
         empty, so a host asks this first.
 
@@ -361,17 +352,10 @@ class Chain:
             network: The network.
             wallet: Only this wallet's.
         """
-        return self._call(
-            operations.CHAIN_NEXT_STEP_AT, {"network": network, "wallet": wallet}
-        )
+        return self._call(operations.CHAIN_NEXT_STEP_AT, {"network": network, "wallet": wallet})
 
     def claim_steps(
-        self,
-        network: str,
-        *,
-        key: str,
-        wallet: str | None = None,
-        limit: int | None = None,
+        self, network: str, *, key: str, wallet: str | None = None, limit: int | None = None
     ) -> ChainClaim:
         """Leases the steps that are due. One that is not reported within the network's
         `lease_ms` is taken to be lost, and its intent is due again.
@@ -409,18 +393,10 @@ class Chain:
         """
         return self._call(
             operations.CHAIN_REPORT,
-            {
-                "id": id,
-                "number": number,
-                "result": result,
-                "error": error,
-                "refusal": refusal,
-            },
+            {"id": id, "number": number, "result": result, "error": error, "refusal": refusal},
         )
 
-    def speed_up(
-        self, id: str, *, key: str, max_fee: Decimal | int | str | None = None
-    ) -> Intent:
+    def speed_up(self, id: str, *, key: str, max_fee: Decimal | int | str | None = None) -> Intent:
         """Replaces an intent's candidate with one at a higher fee, unless a look-up finds it
         first.
 
@@ -429,13 +405,9 @@ class Chain:
             key: Names this attempt. The same key again gives the first call's answer.
             max_fee: A new fee cap for the intent.
         """
-        return self._call(
-            operations.CHAIN_SPEED_UP, {"id": id, "key": key, "maxFee": max_fee}
-        )
+        return self._call(operations.CHAIN_SPEED_UP, {"id": id, "key": key, "maxFee": max_fee})
 
-    def cancel(
-        self, id: str, *, key: str, max_fee: Decimal | int | str | None = None
-    ) -> Intent:
+    def cancel(self, id: str, *, key: str, max_fee: Decimal | int | str | None = None) -> Intent:
         """Withdraws an intent that has sent nothing. Otherwise it races the payment with a
         transaction that does nothing, or on Solana waits for the expiry, and the payment may
         still win.
@@ -446,13 +418,9 @@ class Chain:
             max_fee: A new fee cap for the intent, since a cancellation must outbid the
                 payment.
         """
-        return self._call(
-            operations.CHAIN_CANCEL, {"id": id, "key": key, "maxFee": max_fee}
-        )
+        return self._call(operations.CHAIN_CANCEL, {"id": id, "key": key, "maxFee": max_fee})
 
-    def retry(
-        self, id: str, *, key: str, max_fee: Decimal | int | str | None = None
-    ) -> Intent:
+    def retry(self, id: str, *, key: str, max_fee: Decimal | int | str | None = None) -> Intent:
         """Begins a new attempt of an intent that was reverted, cancelled, expired or withdrawn.
         Its funds are held afresh in the same step.
 
@@ -461,9 +429,7 @@ class Chain:
             key: Names this attempt. The same key again gives the first call's answer.
             max_fee: A new fee cap for the intent.
         """
-        return self._call(
-            operations.CHAIN_RETRY, {"id": id, "key": key, "maxFee": max_fee}
-        )
+        return self._call(operations.CHAIN_RETRY, {"id": id, "key": key, "maxFee": max_fee})
 
     def resolve(
         self,
@@ -503,22 +469,16 @@ class Ledger:
             code: Its name, such as `KRW`.
             scale: How many decimals its amounts have, 0 to 24. It can never change.
         """
-        return self._call(
-            operations.LEDGER_ADD_CURRENCY, {"code": code, "scale": scale}
-        )
+        return self._call(operations.LEDGER_ADD_CURRENCY, {"code": code, "scale": scale})
 
-    def currencies(
-        self, *, after: str | None = None, limit: int | None = None
-    ) -> CurrencyPage:
+    def currencies(self, *, after: str | None = None, limit: int | None = None) -> CurrencyPage:
         """The book's currencies, by code.
 
         Args:
             after: The `next` of the page before.
             limit: The most to give, up to 1,000. 100 unless given.
         """
-        return self._call(
-            operations.LEDGER_CURRENCIES, {"after": after, "limit": limit}
-        )
+        return self._call(operations.LEDGER_CURRENCIES, {"after": after, "limit": limit})
 
     def open_account(
         self,
@@ -588,11 +548,7 @@ class Ledger:
         return self._call(operations.LEDGER_ACCOUNT, {"id": id})
 
     def accounts(
-        self,
-        *,
-        owner: str | None = None,
-        after: str | None = None,
-        limit: int | None = None,
+        self, *, owner: str | None = None, after: str | None = None, limit: int | None = None
     ) -> AccountPage:
         """All accounts, or one owner's, by id.
 
@@ -880,9 +836,7 @@ class Ledger:
             after: The `next` of the page before.
             limit: The most to give, up to 1,000. 100 unless given.
         """
-        return self._call(
-            operations.LEDGER_PENDING_TRANSACTIONS, {"after": after, "limit": limit}
-        )
+        return self._call(operations.LEDGER_PENDING_TRANSACTIONS, {"after": after, "limit": limit})
 
     def hold(
         self,
@@ -957,8 +911,7 @@ class Ledger:
             rest: Whether what is then left stays held.
         """
         return self._call(
-            operations.LEDGER_CAPTURE_PART,
-            {"id": id, "key": key, "amount": amount, "rest": rest},
+            operations.LEDGER_CAPTURE_PART, {"id": id, "key": key, "amount": amount, "rest": rest}
         )
 
     def release(self, id: str) -> Hold:
@@ -976,9 +929,7 @@ class Ledger:
             id: The hold.
             expires_at: The new deadline.
         """
-        return self._call(
-            operations.LEDGER_EXTEND_HOLD, {"id": id, "expiresAt": expires_at}
-        )
+        return self._call(operations.LEDGER_EXTEND_HOLD, {"id": id, "expiresAt": expires_at})
 
     def get_hold(self, id: str) -> Hold:
         """One hold, by its id.
@@ -989,11 +940,7 @@ class Ledger:
         return self._call(operations.LEDGER_GET_HOLD, {"id": id})
 
     def open_holds(
-        self,
-        *,
-        account: str | None = None,
-        after: str | None = None,
-        limit: int | None = None,
+        self, *, account: str | None = None, after: str | None = None, limit: int | None = None
     ) -> HoldPage:
         """The open holds, oldest first.
 
@@ -1003,8 +950,7 @@ class Ledger:
             limit: The most to give, up to 1,000. 100 unless given.
         """
         return self._call(
-            operations.LEDGER_OPEN_HOLDS,
-            {"account": account, "after": after, "limit": limit},
+            operations.LEDGER_OPEN_HOLDS, {"account": account, "after": after, "limit": limit}
         )
 
     def open_settlement_account(self, id: str, *, peer: str, currency: str) -> Account:
@@ -1079,11 +1025,7 @@ class Ledger:
         )
 
     def messages(
-        self,
-        *,
-        peer: str | None = None,
-        after: str | None = None,
-        limit: int | None = None,
+        self, *, peer: str | None = None, after: str | None = None, limit: int | None = None
     ) -> MessagePage:
         """What this bank is waiting to have answered, oldest first: an offer for each pending
         payment to a peer, and each decision that has not been acknowledged. Keep sending them
@@ -1455,9 +1397,7 @@ class Matching:
         """
         return self._call(operations.MATCHING_NEXT_ATTEMPT, {"market": market})
 
-    def claim_orders(
-        self, market: str, *, key: str, limit: int | None = None
-    ) -> MatchClaim:
+    def claim_orders(self, market: str, *, key: str, limit: int | None = None) -> MatchClaim:
         """Claims the pending orders that are due for an attempt, so that no other worker gets
         them.
 
@@ -1467,8 +1407,7 @@ class Matching:
             limit: The most to claim, up to 1,000. 100 unless given.
         """
         return self._call(
-            operations.MATCHING_CLAIM_ORDERS,
-            {"market": market, "key": key, "limit": limit},
+            operations.MATCHING_CLAIM_ORDERS, {"market": market, "key": key, "limit": limit}
         )
 
     def finish_attempt(self, id: str, *, claim: str) -> MatchOrder:
@@ -1479,9 +1418,7 @@ class Matching:
             id: The order.
             claim: The claim that holds it.
         """
-        return self._call(
-            operations.MATCHING_FINISH_ATTEMPT, {"id": id, "claim": claim}
-        )
+        return self._call(operations.MATCHING_FINISH_ATTEMPT, {"id": id, "claim": claim})
 
     def lp_requests(
         self, market: str, *, after: str | None = None, limit: int | None = None
@@ -1496,8 +1433,7 @@ class Matching:
             limit: The most to give, up to 1,000. 100 unless given.
         """
         return self._call(
-            operations.MATCHING_LP_REQUESTS,
-            {"market": market, "after": after, "limit": limit},
+            operations.MATCHING_LP_REQUESTS, {"market": market, "after": after, "limit": limit}
         )
 
     def lp_request(self, id: str) -> LpRequest:
@@ -1508,9 +1444,7 @@ class Matching:
         """
         return self._call(operations.MATCHING_LP_REQUEST, {"id": id})
 
-    def answer_lp(
-        self, id: str, *, accepted: bool, reference: str | None = None
-    ) -> LpRequest:
+    def answer_lp(self, id: str, *, accepted: bool, reference: str | None = None) -> LpRequest:
         """Reports the LP's answer. An acceptance that no order can use any more is not refused:
         the request becomes `cancel_due`. A repeat changes nothing, nor does a refusal after
         an acceptance.
@@ -1522,8 +1456,7 @@ class Matching:
             reference: The LP's own name for its reservation.
         """
         return self._call(
-            operations.MATCHING_ANSWER_LP,
-            {"id": id, "accepted": accepted, "reference": reference},
+            operations.MATCHING_ANSWER_LP, {"id": id, "accepted": accepted, "reference": reference}
         )
 
     def confirm_lp_cancel(self, id: str) -> LpRequest:
@@ -1567,8 +1500,7 @@ class Matching:
             reason: What is wrong.
         """
         return self._call(
-            operations.MATCHING_DISPUTE_LEG,
-            {"id": id, "key": key, "leg": leg, "reason": reason},
+            operations.MATCHING_DISPUTE_LEG, {"id": id, "key": key, "leg": leg, "reason": reason}
         )
 
     def settle_leg(
@@ -1636,8 +1568,7 @@ class Matching:
             limit: The most to give, up to 1,000. 100 unless given.
         """
         return self._call(
-            operations.MATCHING_LEGS_IN_REVIEW,
-            {"market": market, "after": after, "limit": limit},
+            operations.MATCHING_LEGS_IN_REVIEW, {"market": market, "after": after, "limit": limit}
         )
 
 
@@ -1658,9 +1589,7 @@ class Ticketing:
             plan: Its seats.
             tags: The tags of its blocks, for recommendations.
         """
-        return self._call(
-            operations.TICKETING_ADD_VENUE, {"id": id, "plan": plan, "tags": tags}
-        )
+        return self._call(operations.TICKETING_ADD_VENUE, {"id": id, "plan": plan, "tags": tags})
 
     def venue(self, id: str) -> Venue:
         """One venue, with its blocks.
@@ -1870,9 +1799,7 @@ class Ticketing:
         """
         return self._call(operations.TICKETING_PERFORMANCE, {"id": id})
 
-    def block_seats(
-        self, *, key: str, performance: str, seats: Sequence[SeatName]
-    ) -> Performance:
+    def block_seats(self, *, key: str, performance: str, seats: Sequence[SeatName]) -> Performance:
         """Takes free seats off sale: all of them, or none if one is held or sold.
 
         Args:
@@ -1900,9 +1827,7 @@ class Ticketing:
             {"key": key, "performance": performance, "seats": seats},
         )
 
-    def availability(
-        self, performance: str, *, since: int | None = None
-    ) -> SeatAvailability:
+    def availability(self, performance: str, *, since: int | None = None) -> SeatAvailability:
         """The status of every seat, or what has changed since a version. It needs no admission.
 
         Args:
@@ -1910,8 +1835,7 @@ class Ticketing:
             since: The `version` of an earlier reply.
         """
         return self._call(
-            operations.TICKETING_AVAILABILITY,
-            {"performance": performance, "since": since},
+            operations.TICKETING_AVAILABILITY, {"performance": performance, "since": since}
         )
 
     def seat_map(self, performance: str, *, block: str | None = None) -> str:
@@ -1971,8 +1895,7 @@ class Ticketing:
             buyer: The buyer.
         """
         return self._call(
-            operations.TICKETING_JOIN_QUEUE,
-            {"performance": performance, "buyer": buyer},
+            operations.TICKETING_JOIN_QUEUE, {"performance": performance, "buyer": buyer}
         )
 
     def queue_place(self, *, performance: str, buyer: str) -> QueuePlace:
@@ -1983,8 +1906,7 @@ class Ticketing:
             buyer: The buyer.
         """
         return self._call(
-            operations.TICKETING_QUEUE_PLACE,
-            {"performance": performance, "buyer": buyer},
+            operations.TICKETING_QUEUE_PLACE, {"performance": performance, "buyer": buyer}
         )
 
     def record_verdict(
@@ -2001,12 +1923,7 @@ class Ticketing:
         """
         return self._call(
             operations.TICKETING_RECORD_VERDICT,
-            {
-                "key": key,
-                "performance": performance,
-                "buyer": buyer,
-                "verdict": verdict,
-            },
+            {"key": key, "performance": performance, "buyer": buyer, "verdict": verdict},
         )
 
     def end_admission(self, *, key: str, performance: str, buyer: str) -> QueuePlace:
@@ -2118,8 +2035,7 @@ class Ticketing:
             channel: `online` unless given.
         """
         return self._call(
-            operations.TICKETING_RELEASE_SEATS,
-            {"id": id, "buyer": buyer, "channel": channel},
+            operations.TICKETING_RELEASE_SEATS, {"id": id, "buyer": buyer, "channel": channel}
         )
 
     def seat_hold(self, id: str, *, buyer: str) -> SeatHold:
@@ -2176,8 +2092,7 @@ class Ticketing:
             channel: `online` unless given.
         """
         return self._call(
-            operations.TICKETING_CANCEL_ORDER,
-            {"id": id, "buyer": buyer, "channel": channel},
+            operations.TICKETING_CANCEL_ORDER, {"id": id, "buyer": buyer, "channel": channel}
         )
 
     def cancel_ticket(self, *, order: str, seat: SeatName) -> TicketOrder:
@@ -2188,9 +2103,7 @@ class Ticketing:
             order: The order.
             seat: The ticket's seat.
         """
-        return self._call(
-            operations.TICKETING_CANCEL_TICKET, {"order": order, "seat": seat}
-        )
+        return self._call(operations.TICKETING_CANCEL_TICKET, {"order": order, "seat": seat})
 
     def order(self, id: str, *, buyer: str | None = None) -> TicketOrder:
         """One order, by its id.
@@ -2257,9 +2170,7 @@ class Ticketing:
             after: The `next` of the page before.
             limit: The most to give, up to 1,000. 100 unless given.
         """
-        return self._call(
-            operations.TICKETING_OPEN_PAYMENTS, {"after": after, "limit": limit}
-        )
+        return self._call(operations.TICKETING_OPEN_PAYMENTS, {"after": after, "limit": limit})
 
 
 class Operations:
@@ -2294,9 +2205,7 @@ class Operations:
         """
         return self._call(operations.ID_FOR, {"key": key})
 
-    def events(
-        self, *, after: int | None = None, limit: int | None = None
-    ) -> EventPage:
+    def events(self, *, after: int | None = None, limit: int | None = None) -> EventPage:
         """Committed events, oldest first.
 
         Args:
@@ -2312,9 +2221,7 @@ class Operations:
             consumer: The consumer's name. A new name starts at the book's first event.
             limit: The most events to give, up to 1,000. 500 unless given.
         """
-        return self._call(
-            operations.UNACKNOWLEDGED, {"consumer": consumer, "limit": limit}
-        )
+        return self._call(operations.UNACKNOWLEDGED, {"consumer": consumer, "limit": limit})
 
     def acknowledge(self, *, consumer: str, position: int) -> Consumer:
         """Says that a consumer is done with every event up to a position. An earlier position
@@ -2324,9 +2231,7 @@ class Operations:
             consumer: The consumer's name.
             position: The position of the last event that it has handled.
         """
-        return self._call(
-            operations.ACKNOWLEDGE, {"consumer": consumer, "position": position}
-        )
+        return self._call(operations.ACKNOWLEDGE, {"consumer": consumer, "position": position})
 
     def history(
         self, id: str, *, after: int | None = None, limit: int | None = None
@@ -2339,9 +2244,7 @@ class Operations:
             after: The `next` of the page before.
             limit: The most versions to give, up to 1,000. 100 unless given.
         """
-        return self._call(
-            operations.HISTORY, {"id": id, "after": after, "limit": limit}
-        )
+        return self._call(operations.HISTORY, {"id": id, "after": after, "limit": limit})
 
     def audit(self) -> AuditReport:
         """Recomputes every invariant from the stored records, and names what is off. It reads

@@ -85,17 +85,13 @@ EXPORT_PAGE: Operation[ExportPage] = Operation("export_page", ExportPage)
 
 LEDGER_ADD_CURRENCY: Operation[Currency] = Operation("ledger.add_currency", Currency)
 
-LEDGER_CURRENCIES: Operation[CurrencyPage] = Operation(
-    "ledger.currencies", CurrencyPage
-)
+LEDGER_CURRENCIES: Operation[CurrencyPage] = Operation("ledger.currencies", CurrencyPage)
 
 LEDGER_OPEN_ACCOUNT: Operation[Account] = Operation("ledger.open_account", Account)
 
 LEDGER_FREEZE_ACCOUNT: Operation[Account] = Operation("ledger.freeze_account", Account)
 
-LEDGER_UNFREEZE_ACCOUNT: Operation[Account] = Operation(
-    "ledger.unfreeze_account", Account
-)
+LEDGER_UNFREEZE_ACCOUNT: Operation[Account] = Operation("ledger.unfreeze_account", Account)
 
 LEDGER_CLOSE_ACCOUNT: Operation[Account] = Operation("ledger.close_account", Account)
 
@@ -103,9 +99,7 @@ LEDGER_ACCOUNT: Operation[Account] = Operation("ledger.account", Account)
 
 LEDGER_ACCOUNTS: Operation[AccountPage] = Operation("ledger.accounts", AccountPage)
 
-LEDGER_STATEMENT: Operation[StatementLinePage] = Operation(
-    "ledger.statement", StatementLinePage
-)
+LEDGER_STATEMENT: Operation[StatementLinePage] = Operation("ledger.statement", StatementLinePage)
 
 LEDGER_BALANCE_AT: Operation[Decimal] = Operation("ledger.balance_at", Decimal)
 
@@ -123,9 +117,7 @@ LEDGER_REFUND: Operation[Transaction] = Operation("ledger.refund", Transaction)
 
 LEDGER_FORCE: Operation[Transaction] = Operation("ledger.force", Transaction)
 
-LEDGER_TRANSACTION: Operation[Transaction] = Operation(
-    "ledger.transaction", Transaction
-)
+LEDGER_TRANSACTION: Operation[Transaction] = Operation("ledger.transaction", Transaction)
 
 LEDGER_TRANSACTION_BY_KEY: Operation[Transaction] = Operation(
     "ledger.transaction_by_key", Transaction
@@ -143,9 +135,7 @@ LEDGER_HOLD: Operation[Hold] = Operation("ledger.hold", Hold)
 
 LEDGER_CAPTURE: Operation[Transaction] = Operation("ledger.capture", Transaction)
 
-LEDGER_CAPTURE_PART: Operation[Transaction] = Operation(
-    "ledger.capture_part", Transaction
-)
+LEDGER_CAPTURE_PART: Operation[Transaction] = Operation("ledger.capture_part", Transaction)
 
 LEDGER_RELEASE: Operation[Hold] = Operation("ledger.release", Hold)
 
@@ -169,61 +159,39 @@ LEDGER_POSITION: Operation[BankPosition] = Operation("ledger.position", BankPosi
 
 MATCHING_ADD_MARKET: Operation[Market] = Operation("matching.add_market", Market)
 
-MATCHING_CONFIGURE_MARKET: Operation[Market] = Operation(
-    "matching.configure_market", Market
-)
+MATCHING_CONFIGURE_MARKET: Operation[Market] = Operation("matching.configure_market", Market)
 
 MATCHING_MARKET: Operation[Market] = Operation("matching.market", Market)
 
-MATCHING_CREATE_LINK: Operation[MatchLink] = Operation(
-    "matching.create_link", MatchLink
-)
+MATCHING_CREATE_LINK: Operation[MatchLink] = Operation("matching.create_link", MatchLink)
 
 MATCHING_LINK: Operation[MatchLink] = Operation("matching.link", MatchLink)
 
-MATCHING_PLACE_OFFER: Operation[MatchOffer] = Operation(
-    "matching.place_offer", MatchOffer
-)
+MATCHING_PLACE_OFFER: Operation[MatchOffer] = Operation("matching.place_offer", MatchOffer)
 
-MATCHING_WITHDRAW_OFFER: Operation[MatchOffer] = Operation(
-    "matching.withdraw_offer", MatchOffer
-)
+MATCHING_WITHDRAW_OFFER: Operation[MatchOffer] = Operation("matching.withdraw_offer", MatchOffer)
 
 MATCHING_OFFER: Operation[MatchOffer] = Operation("matching.offer", MatchOffer)
 
-MATCHING_OPEN_OFFERS: Operation[MatchOfferPage] = Operation(
-    "matching.open_offers", MatchOfferPage
-)
+MATCHING_OPEN_OFFERS: Operation[MatchOfferPage] = Operation("matching.open_offers", MatchOfferPage)
 
-MATCHING_PLACE_ORDER: Operation[MatchOrder] = Operation(
-    "matching.place_order", MatchOrder
-)
+MATCHING_PLACE_ORDER: Operation[MatchOrder] = Operation("matching.place_order", MatchOrder)
 
-MATCHING_CANCEL_ORDER: Operation[MatchOrder] = Operation(
-    "matching.cancel_order", MatchOrder
-)
+MATCHING_CANCEL_ORDER: Operation[MatchOrder] = Operation("matching.cancel_order", MatchOrder)
 
 MATCHING_ORDER: Operation[MatchOrder] = Operation("matching.order", MatchOrder)
 
-MATCHING_OPEN_ORDERS: Operation[MatchOrderPage] = Operation(
-    "matching.open_orders", MatchOrderPage
-)
+MATCHING_OPEN_ORDERS: Operation[MatchOrderPage] = Operation("matching.open_orders", MatchOrderPage)
 
 MATCHING_NEXT_ATTEMPT: Operation[datetime | None] = Operation(
     "matching.next_attempt", datetime | None
 )
 
-MATCHING_CLAIM_ORDERS: Operation[MatchClaim] = Operation(
-    "matching.claim_orders", MatchClaim
-)
+MATCHING_CLAIM_ORDERS: Operation[MatchClaim] = Operation("matching.claim_orders", MatchClaim)
 
-MATCHING_FINISH_ATTEMPT: Operation[MatchOrder] = Operation(
-    "matching.finish_attempt", MatchOrder
-)
+MATCHING_FINISH_ATTEMPT: Operation[MatchOrder] = Operation("matching.finish_attempt", MatchOrder)
 
-MATCHING_LP_REQUESTS: Operation[LpRequestPage] = Operation(
-    "matching.lp_requests", LpRequestPage
-)
+MATCHING_LP_REQUESTS: Operation[LpRequestPage] = Operation("matching.lp_requests", LpRequestPage)
 
 MATCHING_LP_REQUEST: Operation[LpRequest] = Operation("matching.lp_request", LpRequest)
 
@@ -235,21 +203,13 @@ MATCHING_CONFIRM_LP_CANCEL: Operation[LpRequest] = Operation(
 
 MATCHING_MARK_PAID: Operation[MatchOrder] = Operation("matching.mark_paid", MatchOrder)
 
-MATCHING_CONFIRM_LEG: Operation[MatchOrder] = Operation(
-    "matching.confirm_leg", MatchOrder
-)
+MATCHING_CONFIRM_LEG: Operation[MatchOrder] = Operation("matching.confirm_leg", MatchOrder)
 
-MATCHING_DISPUTE_LEG: Operation[MatchOrder] = Operation(
-    "matching.dispute_leg", MatchOrder
-)
+MATCHING_DISPUTE_LEG: Operation[MatchOrder] = Operation("matching.dispute_leg", MatchOrder)
 
-MATCHING_SETTLE_LEG: Operation[MatchOrder] = Operation(
-    "matching.settle_leg", MatchOrder
-)
+MATCHING_SETTLE_LEG: Operation[MatchOrder] = Operation("matching.settle_leg", MatchOrder)
 
-MATCHING_OPEN_LEGS: Operation[MatchLegPage] = Operation(
-    "matching.open_legs", MatchLegPage
-)
+MATCHING_OPEN_LEGS: Operation[MatchLegPage] = Operation("matching.open_legs", MatchLegPage)
 
 MATCHING_LEGS_IN_REVIEW: Operation[MatchLegPage] = Operation(
     "matching.legs_in_review", MatchLegPage
@@ -273,17 +233,11 @@ TICKETING_CLOSE_PERFORMANCE: Operation[Performance] = Operation(
     "ticketing.close_performance", Performance
 )
 
-TICKETING_PERFORMANCE: Operation[Performance] = Operation(
-    "ticketing.performance", Performance
-)
+TICKETING_PERFORMANCE: Operation[Performance] = Operation("ticketing.performance", Performance)
 
-TICKETING_BLOCK_SEATS: Operation[Performance] = Operation(
-    "ticketing.block_seats", Performance
-)
+TICKETING_BLOCK_SEATS: Operation[Performance] = Operation("ticketing.block_seats", Performance)
 
-TICKETING_UNBLOCK_SEATS: Operation[Performance] = Operation(
-    "ticketing.unblock_seats", Performance
-)
+TICKETING_UNBLOCK_SEATS: Operation[Performance] = Operation("ticketing.unblock_seats", Performance)
 
 TICKETING_AVAILABILITY: Operation[SeatAvailability] = Operation(
     "ticketing.availability", SeatAvailability
@@ -295,21 +249,13 @@ TICKETING_SAVE_OPTIONS: Operation[SavedBuyerOptions] = Operation(
     "ticketing.save_options", SavedBuyerOptions
 )
 
-TICKETING_JOIN_QUEUE: Operation[QueuePlace] = Operation(
-    "ticketing.join_queue", QueuePlace
-)
+TICKETING_JOIN_QUEUE: Operation[QueuePlace] = Operation("ticketing.join_queue", QueuePlace)
 
-TICKETING_QUEUE_PLACE: Operation[QueuePlace] = Operation(
-    "ticketing.queue_place", QueuePlace
-)
+TICKETING_QUEUE_PLACE: Operation[QueuePlace] = Operation("ticketing.queue_place", QueuePlace)
 
-TICKETING_RECORD_VERDICT: Operation[QueuePlace] = Operation(
-    "ticketing.record_verdict", QueuePlace
-)
+TICKETING_RECORD_VERDICT: Operation[QueuePlace] = Operation("ticketing.record_verdict", QueuePlace)
 
-TICKETING_END_ADMISSION: Operation[QueuePlace] = Operation(
-    "ticketing.end_admission", QueuePlace
-)
+TICKETING_END_ADMISSION: Operation[QueuePlace] = Operation("ticketing.end_admission", QueuePlace)
 
 TICKETING_RECOMMEND_BLOCKS: Operation[list[RankedBlock]] = Operation(
     "ticketing.recommend_blocks", list[RankedBlock]
@@ -317,23 +263,15 @@ TICKETING_RECOMMEND_BLOCKS: Operation[list[RankedBlock]] = Operation(
 
 TICKETING_HOLD_SEATS: Operation[SeatHold] = Operation("ticketing.hold_seats", SeatHold)
 
-TICKETING_RELEASE_SEATS: Operation[SeatHold] = Operation(
-    "ticketing.release_seats", SeatHold
-)
+TICKETING_RELEASE_SEATS: Operation[SeatHold] = Operation("ticketing.release_seats", SeatHold)
 
 TICKETING_SEAT_HOLD: Operation[SeatHold] = Operation("ticketing.seat_hold", SeatHold)
 
-TICKETING_PLACE_ORDER: Operation[TicketOrder] = Operation(
-    "ticketing.place_order", TicketOrder
-)
+TICKETING_PLACE_ORDER: Operation[TicketOrder] = Operation("ticketing.place_order", TicketOrder)
 
-TICKETING_CANCEL_ORDER: Operation[TicketOrder] = Operation(
-    "ticketing.cancel_order", TicketOrder
-)
+TICKETING_CANCEL_ORDER: Operation[TicketOrder] = Operation("ticketing.cancel_order", TicketOrder)
 
-TICKETING_CANCEL_TICKET: Operation[TicketOrder] = Operation(
-    "ticketing.cancel_ticket", TicketOrder
-)
+TICKETING_CANCEL_TICKET: Operation[TicketOrder] = Operation("ticketing.cancel_ticket", TicketOrder)
 
 TICKETING_ORDER: Operation[TicketOrder] = Operation("ticketing.order", TicketOrder)
 
@@ -345,17 +283,13 @@ TICKETING_RESOLVE_PAYMENT: Operation[TicketPayment] = Operation(
     "ticketing.resolve_payment", TicketPayment
 )
 
-TICKETING_PAYMENT: Operation[TicketPayment] = Operation(
-    "ticketing.payment", TicketPayment
-)
+TICKETING_PAYMENT: Operation[TicketPayment] = Operation("ticketing.payment", TicketPayment)
 
 TICKETING_OPEN_PAYMENTS: Operation[TicketPaymentPage] = Operation(
     "ticketing.open_payments", TicketPaymentPage
 )
 
-CHAIN_ADD_NETWORK: Operation[ChainNetwork] = Operation(
-    "chain.add_network", ChainNetwork
-)
+CHAIN_ADD_NETWORK: Operation[ChainNetwork] = Operation("chain.add_network", ChainNetwork)
 
 CHAIN_CONFIGURE_NETWORK: Operation[ChainNetwork] = Operation(
     "chain.configure_network", ChainNetwork
@@ -365,13 +299,9 @@ CHAIN_NETWORK: Operation[ChainNetwork] = Operation("chain.network", ChainNetwork
 
 CHAIN_ADD_WALLET: Operation[ChainWallet] = Operation("chain.add_wallet", ChainWallet)
 
-CHAIN_PAUSE_WALLET: Operation[ChainWallet] = Operation(
-    "chain.pause_wallet", ChainWallet
-)
+CHAIN_PAUSE_WALLET: Operation[ChainWallet] = Operation("chain.pause_wallet", ChainWallet)
 
-CHAIN_RESUME_WALLET: Operation[ChainWallet] = Operation(
-    "chain.resume_wallet", ChainWallet
-)
+CHAIN_RESUME_WALLET: Operation[ChainWallet] = Operation("chain.resume_wallet", ChainWallet)
 
 CHAIN_WALLET: Operation[ChainWallet] = Operation("chain.wallet", ChainWallet)
 
@@ -383,13 +313,9 @@ CHAIN_INTENT: Operation[Intent] = Operation("chain.intent", Intent)
 
 CHAIN_OPEN_INTENTS: Operation[IntentPage] = Operation("chain.open_intents", IntentPage)
 
-CHAIN_STUCK_INTENTS: Operation[IntentPage] = Operation(
-    "chain.stuck_intents", IntentPage
-)
+CHAIN_STUCK_INTENTS: Operation[IntentPage] = Operation("chain.stuck_intents", IntentPage)
 
-CHAIN_NEXT_STEP_AT: Operation[datetime | None] = Operation(
-    "chain.next_step_at", datetime | None
-)
+CHAIN_NEXT_STEP_AT: Operation[datetime | None] = Operation("chain.next_step_at", datetime | None)
 
 CHAIN_CLAIM_STEPS: Operation[ChainClaim] = Operation("chain.claim_steps", ChainClaim)
 
@@ -403,13 +329,9 @@ CHAIN_RETRY: Operation[Intent] = Operation("chain.retry", Intent)
 
 CHAIN_RESOLVE: Operation[Intent] = Operation("chain.resolve", Intent)
 
-LEDGER_RECONCILE: Operation[Reconciliation] = Operation(
-    "ledger.reconcile", Reconciliation
-)
+LEDGER_RECONCILE: Operation[Reconciliation] = Operation("ledger.reconcile", Reconciliation)
 
-MATCHING_RESOLVE_WAIT: Operation[ResolvedWait] = Operation(
-    "matching.resolve_wait", ResolvedWait
-)
+MATCHING_RESOLVE_WAIT: Operation[ResolvedWait] = Operation("matching.resolve_wait", ResolvedWait)
 
 MATCHING_DECIDE_ATTEMPT: Operation[MatchAttempt] = Operation(
     "matching.decide_attempt", MatchAttempt
@@ -431,18 +353,12 @@ TICKETING_RENDER_PLAN: Operation[str] = Operation("ticketing.render_plan", str)
 
 CHAIN_NEXT_STEP: Operation[ChainDecision] = Operation("chain.next_step", ChainDecision)
 
-CHAIN_CLASSIFY_SEND_ERROR: Operation[SendError] = Operation(
-    "chain.classify_send_error", SendError
-)
+CHAIN_CLASSIFY_SEND_ERROR: Operation[SendError] = Operation("chain.classify_send_error", SendError)
 
-CHAIN_EVM_TRANSACTION_HASH: Operation[str] = Operation(
-    "chain.evm_transaction_hash", str
-)
+CHAIN_EVM_TRANSACTION_HASH: Operation[str] = Operation("chain.evm_transaction_hash", str)
 
 CHAIN_TOKEN_TRANSFERS: Operation[list[TokenTransfer]] = Operation(
     "chain.token_transfers", list[TokenTransfer]
 )
 
-CHAIN_XRPL_DELIVERED: Operation[XrplDelivered] = Operation(
-    "chain.xrpl_delivered", XrplDelivered
-)
+CHAIN_XRPL_DELIVERED: Operation[XrplDelivered] = Operation("chain.xrpl_delivered", XrplDelivered)

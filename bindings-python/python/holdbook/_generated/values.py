@@ -272,9 +272,7 @@ class ChainSettings(Value, frozen=True, kw_only=True):
     On EVM, how many blocks make a receipt final, its own included. Without it the node's
     `finalized` tag decides.
     """
-    trace_confirmations: bool | UnsetType = field(
-        name="traceConfirmations", default=UNSET
-    )
+    trace_confirmations: bool | UnsetType = field(name="traceConfirmations", default=UNSET)
     """
     On EVM, follows parent hashes from the final block before confirming, as is always done
     before releasing. On at first. Off saves a call a block, and trusts no node to stall on a fork.
@@ -984,9 +982,7 @@ How an attempt ends.
 """
 
 
-MatchCancelReason: TypeAlias = Literal[
-    "buyer", "match_failed", "lp_silent", "expired", "unpaid"
-]
+MatchCancelReason: TypeAlias = Literal["buyer", "match_failed", "lp_silent", "expired", "unpaid"]
 """
 Why an order was cancelled.
 
@@ -1145,9 +1141,7 @@ An event about a leg has the id of the leg's order.
 """
 
 
-MessageType: TypeAlias = Literal[
-    "offer", "accept", "refuse", "settle", "cancel", "acknowledge"
-]
+MessageType: TypeAlias = Literal["offer", "accept", "refuse", "settle", "cancel", "acknowledge"]
 """
 What a message between banks says.
 
@@ -1451,9 +1445,7 @@ class SavedBuyerOptions(Value, frozen=True, kw_only=True):
     """
 
 
-SeatHoldStatus: TypeAlias = Literal[
-    "open", "ordered", "replaced", "released", "expired"
-]
+SeatHoldStatus: TypeAlias = Literal["open", "ordered", "replaced", "released", "expired"]
 """
 Whether a hold still keeps its seats. Only `open` ever changes.
 
@@ -1644,9 +1636,7 @@ class Ticket(Value, frozen=True, kw_only=True):
     """
 
 
-TicketOrderStatus: TypeAlias = Literal[
-    "payment_pending", "paid", "failed", "expired", "cancelled"
-]
+TicketOrderStatus: TypeAlias = Literal["payment_pending", "paid", "failed", "expired", "cancelled"]
 """
 How far an order has come. A late success can still turn any of them into `paid`.
 
