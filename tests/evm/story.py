@@ -87,7 +87,8 @@ class Story:
             if reached():
                 return
             self.step()
-            self.node.mine(FINAL_AFTER + 1 if mining else 0)
+            if mining and self.next_nonce() > self.next_nonce("latest"):
+                self.node.mine(FINAL_AFTER + 1)
         raise AssertionError(f"it came no further than {self.intent}")
 
     def sends(self):
@@ -101,6 +102,7 @@ class Story:
         return self.candidates[-1]
 
     def finish(self):
+        self.node.mine(FINAL_AFTER + 1)
         self.until(lambda: self.chain.next_step_at("local") is None, mining=True)
 
     def balances(self):
@@ -110,8 +112,8 @@ class Story:
         a, b = map(self.book.ledger.account, "ab")
         return {"a": a.balance, "held": a.held, "b": b.balance}
 
-    def next_nonce(self):
-        return int(self.node.call("eth_getTransactionCount", self.a.address, "pending"), 16)
+    def next_nonce(self, block="pending"):
+        return int(self.node.call("eth_getTransactionCount", self.a.address, block), 16)
 
     def mined(self):
         return self.node.mined(self.a.address, self.since)
