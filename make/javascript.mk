@@ -10,8 +10,9 @@ SHARED_TS := $(shell find bindings-js/src -name '*.ts') bindings-js/tsconfig.jso
 BUNDLE := $(NPM_BIN)/esbuild --bundle --target=es2022 --log-level=warning
 JS_BUILD := target/javascript
 
+# Where better-sqlite3 has to be compiled, optimising it takes minutes that CI does not win back.
 $(NPM): package-lock.json
-	npm install --no-save --no-audit --no-fund
+	$(if $(CI),CFLAGS=-O0 )npm install --no-save --no-audit --no-fund
 	touch $@
 
 generate-javascript: target/manifest.json $(NPM)
