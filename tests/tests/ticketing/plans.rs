@@ -85,6 +85,14 @@ fn what_is_assumed_or_unread_is_a_warning() {
     assert_eq!(runs(&drawn, "S", "A"), [2, 1]);
     assert!(plan.warnings[0].contains("\"Price\"") && plan.warnings[1].contains("no Column"));
     assert!(read(&HALL.replace("S,B", "s,B")).warnings[0].contains("\"s\" has only one seat"));
+    let warns = |rows: &str, saying: &str| {
+        let plan = read(&format!("Block,Row,Seat,Column\n{}", rows.replace(' ', "\n")));
+        plan.warnings.iter().any(|warning| warning.contains(saying))
+    };
+    assert!(warns("S,A,1,1 S,a,2,2 S,A,3,3", "differ only in case"));
+    assert!(warns("S,A,1,1 S,A,2,2 s,A,1,1 s,A,2,2", "differ only in case"));
+    assert!(warns("S,C,1,1 S,B,1,1 S,A,1,1", "add a Depth column"));
+    assert!(!warns("S,Y,1,1 S,Z,1,1 S,AA,1,1", ""));
 }
 
 /// Rows 1 to 4 have runs of 3 and 5, with a gangway before row 4. `at` bends the drawing.

@@ -207,6 +207,7 @@ pub(super) fn read(text: &str) -> Result<Draft, Error> {
         .warnings
         .extend(unread.take(100).map(|name| format!("the column \"{name:.64}\" is not read")));
     draft.plan.warnings.extend(lone_seats(&draft.plan.seats));
+    draft.plan.warnings.extend(case_slip(&draft.plan.seats));
     if drawn {
         place(&mut draft.plan.seats, &points);
         return Ok(draft);
@@ -248,11 +249,25 @@ fn lone_seats(seats: &[PlanSeat]) -> Vec<String> {
     lone.map(|(block, _)| format!("block \"{block}\" has only one seat: is it misspelt?")).collect()
 }
 
-/// Sorting by text lists row 10 between rows 1 and 2.
+/// `a` for `A` makes another row, and `stalls` for `Stalls` another block.
+fn case_slip(seats: &[PlanSeat]) -> Option<String> {
+    let mut spellings = BTreeMap::new();
+    seats.iter().find_map(|PlanSeat { block, row, .. }| {
+        let names = [format!("block \"{block}\""), format!("row \"{row}\" of block \"{block}\"")];
+        names.into_iter().find_map(|name| {
+            let first = spellings.entry(name.to_ascii_lowercase()).or_insert_with(|| name.clone());
+            (*first != name)
+                .then(|| format!("{first} and {name} differ only in case: are they one?"))
+        })
+    })
+}
+
+/// Sorting by text lists row 10 between rows 1 and 2, and a drawing may list row C before A.
 fn rows_out_of_order(seats: &[PlanSeat]) -> Option<String> {
     let mut deepest = BTreeMap::<_, (i64, i64)>::new();
     let stray = seats.iter().find(|seat| {
-        let Ok(row) = seat.row.parse::<i64>() else {
+        // In base 36 both numbers and letters count up as rows do.
+        let Ok(row) = i64::from_str_radix(&seat.row, 36) else {
             return false;
         };
         let last = deepest.entry(seat.block.clone()).or_insert((seat.depth, row));
