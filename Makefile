@@ -6,7 +6,8 @@ TEST :=
 SOAK :=
 
 .DEFAULT_GOAL := help
-.NOTPARALLEL:
+# Cargo and npm schedule their own jobs.
+unexport MAKEFLAGS MFLAGS
 .DELETE_ON_ERROR:
 
 # What every binding is built from.
