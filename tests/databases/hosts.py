@@ -131,6 +131,7 @@ class Book:
         return [ok(each) for batch in batches for each in self.call("batch", {"commands": batch})]
 
     def export(self, path):
+        path.unlink(missing_ok=True)
         self.host.ask("export", handle=self.handle, path=str(path))
         return path.read_bytes().decode()
 

@@ -23,6 +23,10 @@ def rows_read(database, host):
         "SELECT pid FROM pg_stat_activity "
         "WHERE datname = current_database() AND backend_type = 'client backend'"
     )
+    # PgBouncer keeps the ones that an earlier test opened.
+    database.sql(
+        f"SELECT pg_terminate_backend(pid) FROM ({others}) o WHERE pid <> pg_backend_pid()"
+    )
     deadline = time.monotonic() + 60
     while len(database.sql(others)) > 1:
         assert time.monotonic() < deadline
