@@ -21,7 +21,8 @@ use super::declare::to_json;
 use super::request::{camel_case, invalid};
 use crate::book::Wire;
 use crate::driver::{
-    Dialect, Driver, Failure, Import, ImportStep, Options, Placeholders, Rows, Script, Step,
+    Dialect, Driver, Failure, Import, ImportStep, Options, Placeholders, Rows, Script, ServerUrl,
+    Step,
 };
 use crate::{Book, BookError, BookName, Cause, Command, Error, Reply, Time, operations};
 
@@ -136,6 +137,12 @@ pub fn schema(options: &str) -> Result<String, String> {
 pub fn connection_setup(options: &str) -> Result<String, String> {
     let given = GivenOptions::read(options)?;
     given.field_case.guard(|| Ok(to_json(&given.durable()?.connection_setup())))
+}
+
+/// A [`ServerUrl`], as `{"url", "tls": null | {"mode", "ca", "systemCa", "cert", "key"}}`.
+pub fn server_url(url: &str, field: &str, driver_parameters: &[String]) -> Result<String, String> {
+    let parameters: Vec<_> = driver_parameters.iter().map(String::as_str).collect();
+    FieldCase::Snake.guard(|| Ok(to_json(&ServerUrl::parse(url, field, &parameters)?)))
 }
 
 /// A book in memory.

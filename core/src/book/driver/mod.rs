@@ -11,6 +11,7 @@
 //!
 //! The answers come from nowhere but `Done`, so none can leave before its commit.
 
+mod checkpoint;
 mod clock;
 mod failure;
 mod fetch;
@@ -21,7 +22,9 @@ mod schema;
 mod sql;
 mod step;
 mod streak;
+mod tls;
 mod turn;
+mod url;
 mod view;
 mod write;
 
@@ -31,6 +34,8 @@ pub use import::{Import, ImportStep};
 pub use step::{
     Cell, Dialect, Failure, Options, Param, Placeholders, Rows, Script, Statement, Step,
 };
+pub use tls::{Tls, TlsMode};
+pub use url::ServerUrl;
 
 use super::error::StorageError;
 use super::log::LogRow;
@@ -38,6 +43,7 @@ use super::memory::{Mark, Memory};
 use super::round::{FULL, Round};
 use super::source::Wanted;
 use super::tx::Scan;
+use crate::api::table::Mode;
 use crate::{Command, Error, Reply, Time};
 use clock::Clock;
 use failure::Trouble;
@@ -83,6 +89,8 @@ struct Run {
     full: Option<usize>,
     trouble: Trouble,
     scan: Option<Scan<Reply>>,
+    /// The indexes of the answers that hold only once SQLite's write-ahead log has been emptied.
+    awaiting_checkpoint: Vec<usize>,
 }
 
 enum Awaited {
@@ -90,6 +98,7 @@ enum Awaited {
     Fetch(Fetch),
     Commit { row: LogRow, answers: Vec<Answer> },
     Release,
+    Checkpoint,
 }
 
 /// The SQL transaction that is open on the store's connection.
@@ -137,6 +146,9 @@ impl Driver {
     /// Goes on with the rows of each statement of the last [`Step::Run`], or with its failure.
     pub fn resume(&mut self, outcome: Result<Vec<Rows>, Failure>, now: impl Into<Time>) -> Step {
         self.now = now.into();
+        if matches!(self.run.awaited, Some(Awaited::Checkpoint)) {
+            return self.take_checkpoint(outcome);
+        }
         let guessed = matches!(self.run.awaited, Some(Awaited::Commit { .. }))
             && self.run.holding == Holding::Nothing;
         if guessed && outcome.as_ref().is_err_and(|failure| failure.is_miss(self.sql.dialect())) {
@@ -301,7 +313,7 @@ impl Driver {
                 self.run.trouble.strays = 0;
                 self.deliver(answers);
             }
-            Awaited::Release => {}
+            Awaited::Release | Awaited::Checkpoint => {}
         }
         Ok(None)
     }
@@ -319,7 +331,14 @@ impl Driver {
     }
 
     fn deliver(&mut self, answers: Vec<Answer>) {
-        self.run.waiting.drain(..answers.len());
+        let answered = self.run.waiting.drain(..answers.len()).zip(&answers);
+        for (index, (command, answer)) in (self.run.answers.len()..).zip(answered) {
+            // Only a long operation rewrites what was committed before.
+            let may_have_redacted = command.input.mode() == Mode::Long && answer.is_ok();
+            if may_have_redacted && self.sql.dialect() == Dialect::Sqlite {
+                self.run.awaiting_checkpoint.push(index);
+            }
+        }
         self.run.moment = self.run.moment.filter(|_| answers.is_empty());
         self.run.trouble.strays = self.run.trouble.strays.saturating_sub(answers.len());
         self.run.answers.extend(answers);
@@ -329,6 +348,7 @@ impl Driver {
     fn finish(&mut self) -> Step {
         self.streak.answered(self.now);
         match self.run.holding {
+            Holding::Nothing if !self.run.awaiting_checkpoint.is_empty() => self.checkpoint(),
             Holding::Nothing => Step::Done(std::mem::take(&mut self.run).answers),
             Holding::Lock | Holding::Snapshot => self.release(),
         }

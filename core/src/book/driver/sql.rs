@@ -73,6 +73,8 @@ impl Options {
                 // The driver does the waiting.
                 "PRAGMA busy_timeout = 0".into(),
                 "PRAGMA synchronous = FULL".into(),
+                // For every write, since any of them may move text that is redacted later.
+                "PRAGMA secure_delete = ON".into(),
                 "PRAGMA cache_size = -64000".into(),
                 // Or each statement that writes many rows keeps its undo in a file.
                 "PRAGMA temp_store = MEMORY".into(),
