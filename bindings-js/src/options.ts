@@ -32,6 +32,16 @@ export function checkOptions(options: BookOptions, more: OptionKinds = {}): void
   }
 }
 
+/**
+ * An unset variable must not pass for a book in memory, which is lost at exit. `given` is a call's
+ * arguments from the database on.
+ */
+export function checkDatabaseIsSet(given: readonly unknown[]): void {
+  if (given.length > 0 && given[0] === undefined) {
+    throw invalidInput("database", "is undefined. For a book in memory, leave it out or give null");
+  }
+}
+
 /** The time for the core, in milliseconds. An invalid Date becomes a time that it refuses. */
 export function now({ clock }: BookOptions): number {
   const time = clock ? new Date(clock() ?? Number.NaN).getTime() : Date.now();

@@ -10,11 +10,15 @@ const LONGEST_POLL = 2 ** 31 - 1;
 export interface WorkerOptions {
   /** The name under which the book remembers how far `handle` has come. */
   consumer?: string;
-  /** Takes each page of events, in order. If it throws, the same events come again later. */
+  /**
+   * Takes each page of events, in order. If it throws, the same events come again later. A promise
+   * that it returns is awaited, and so is each one in a list. It cannot be a generator, and
+   * returning an iterator counts as a failure.
+   */
   handle?: (events: Event[]) => unknown;
   /** The longest sleep, in milliseconds. 5,000 unless given. */
   poll?: number;
-  /** Hears of each failure, after which the worker goes on. `console.error` unless given. */
+  /** Takes each failure, and the worker goes on even if it throws. `console.error` unless given. */
   onError?: (error: unknown) => void;
 }
 
@@ -28,13 +32,15 @@ export class Worker implements AsyncDisposable {
   /** Makes a worker, which does nothing until `start`. */
   constructor(book: Book, options: WorkerOptions = {}) {
     if (!isObject(options as unknown)) throw invalidInput("options", "must be an object");
-    const { consumer, handle, poll = 5000 } = options;
+    const { consumer, handle, onError, poll = 5000 } = options;
     if ((consumer === undefined) !== (handle === undefined)) {
       throw invalidInput("consumer", "must be given together with handle");
     }
     if (!(poll >= 1 && poll <= LONGEST_POLL)) {
       throw invalidInput("poll", `must be 1 to ${LONGEST_POLL} milliseconds`);
     }
+    checkCallback("handle", handle);
+    checkCallback("onError", onError);
     this.#book = book;
     this.#options = options;
     this.#poll = poll;
@@ -62,21 +68,30 @@ export class Worker implements AsyncDisposable {
   }
 
   async #work(stopped: AbortSignal): Promise<void> {
-    const { onError = console.error } = this.#options;
     while (!stopped.aborted) {
       let wait = this.#poll;
       try {
         // Read before the events, so that what expires in between is seen to be due.
         const deadline = await this.#book.nextDeadline();
-        if (await this.#deliver().catch((error) => void onError(error))) {
+        if (await this.#deliver().catch((error) => void this.#report(error))) {
           wait = 0;
         } else if (deadline) {
           wait = Math.min(wait, deadline.getTime() - (await this.#book.advance()).getTime());
         }
       } catch (error) {
-        onError(error);
+        void this.#report(error);
       }
       await sleep(Math.max(wait, 0), stopped);
+    }
+  }
+
+  /** Never rejects. Nothing awaits it, so that `onError` can await `stop`. */
+  async #report(error: unknown): Promise<void> {
+    const { onError = console.error } = this.#options;
+    try {
+      await finish("onError", onError(error));
+    } catch (failure) {
+      console.error("holdbook: a worker's onError failed with", failure, "while it took", error);
     }
   }
 
@@ -87,9 +102,31 @@ export class Worker implements AsyncDisposable {
     const events = await this.#book.unacknowledged({ consumer });
     const position = events.at(-1)?.position;
     if (position === undefined) return false;
-    await handle(events);
+    await finish("handle", handle(events));
     await this.#book.acknowledge({ consumer, position });
     return true;
+  }
+}
+
+function checkCallback(field: string, callback: unknown): void {
+  if (callback === undefined) return;
+  const kind = Object.prototype.toString.call(callback);
+  if (typeof callback !== "function" || kind.endsWith("GeneratorFunction]")) {
+    throw invalidInput(field, "must be a plain or async function: nothing would run a generator");
+  }
+}
+
+/** Waits for what a callback returned, and refuses work that nothing would run. */
+async function finish(field: string, returned: unknown): Promise<void> {
+  const result = await returned;
+  // All of them, so that no part of a page is still running when the page comes again.
+  for (const part of await Promise.allSettled(Array.isArray(result) ? result : [result])) {
+    if (part.status === "rejected") throw part.reason;
+    const value = Object(part.value);
+    const isIterable = Symbol.iterator in value || Symbol.asyncIterator in value;
+    if (isIterable && typeof value.next === "function") {
+      throw invalidInput(field, "must do its work, not return an iterator that nothing would run");
+    }
   }
 }
 

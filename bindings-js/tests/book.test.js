@@ -44,6 +44,31 @@ for (const name of PACKAGES) {
       }
     });
 
+    test("an unset variable is no book in memory", async () => {
+      const text = [await (await open()).export()];
+      for (const given of [[undefined], [undefined, { name: "x" }], [""]]) {
+        await assert.rejects(open(...given), { code: "invalid_input", field: "database" });
+        await assert.rejects(importBook(text, ...given), { field: "database" });
+      }
+      const options = { create: true, readOnly: false, lockTimeout: 1, cache: 0, prepare: true };
+      for (const [field, value] of Object.entries(options)) {
+        await assert.rejects(open(null, { [field]: value }), { field });
+        await assert.rejects(importBook(text, null, { [field]: value }), { field });
+      }
+    });
+
+    test("the relay runs a generator, and loses nothing to an async one", async () => {
+      const books = await twoBanks();
+      await assert.rejects(
+        ledger.relay(books, async function* () {}),
+        TypeError,
+      );
+      await ledger.relay(books, function* (messages) {
+        yield* messages;
+      });
+      for (const book of books) assert.equal(await balance(book, "b"), "1.00");
+    });
+
     test("each goes through every page", async () => {
       const book = await bank(open());
       const ids = [];

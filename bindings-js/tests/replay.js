@@ -68,7 +68,7 @@ export function expected(manifest, { steps, exports }) {
   return describe({ results, exports });
 }
 
-export async function replay(holdbook, manifest, transcript, database) {
+export async function replay(holdbook, manifest, transcript, database = null) {
   const outcome = (value) =>
     value instanceof holdbook.HoldbookError
       ? { error: { ...value, message: value.message } }

@@ -59,3 +59,49 @@ test("arguments in Python's order are refused, not ignored", async () => {
   const [still] = await Promise.all([hold.id].map(book.ledger.getHold));
   assert.equal(still.status, "open");
 });
+
+test("a worker refuses a callback that would never run", async () => {
+  const book = await open();
+  for (const callback of [function* () {}, async function* () {}, null]) {
+    const handling = { consumer: "mail", handle: callback };
+    assert.throws(() => new Worker(book, handling), { field: "handle" });
+    assert.throws(() => new Worker(book, { onError: callback }), { field: "onError" });
+  }
+});
+
+test("a worker acknowledges nothing that was returned undone", limit, async () => {
+  const book = await bank(open());
+  for (const handle of [
+    () => (function* () {})(),
+    async () => (async function* () {})(),
+    (events) => events.map(function* () {}),
+    (events) => events.map(() => Promise.reject(new Error("the queue is down"))),
+  ]) {
+    const [called, errors] = [signal(), []];
+    const worker = new Worker(book, {
+      consumer: "mail",
+      handle: (events) => called.resolve() ?? handle(events),
+      onError: (error) => errors.push(error),
+      poll: DAY,
+    }).start();
+    await called;
+    await worker.stop();
+    assert.match(errors.join(), /handle: must do its work|the queue is down/);
+    assert.deepEqual(await book.unacknowledged("mail"), (await book.events()).items);
+  }
+});
+
+test("a worker goes on when onError throws or rejects", limit, async (t) => {
+  const logged = t.mock.method(console, "error", () => {});
+  const fail = () => assert.fail("the log is down");
+  for (const onError of [fail, async () => fail()]) {
+    const [book, handled] = [await bank(open()), signal()];
+    let attempts = 0;
+    const handle = () => (++attempts < 3 ? assert.fail("the queue is down") : handled.resolve());
+    const worker = new Worker(book, { consumer: "mail", handle, poll: 1, onError }).start();
+    await handled;
+    await worker.stop();
+    assert.deepEqual(await book.unacknowledged("mail"), []);
+  }
+  assert.equal(logged.mock.callCount(), 4);
+});

@@ -26,6 +26,12 @@ pub fn connection_setup(options: String) -> Result<String> {
     thrown(boundary::connection_setup(&options))
 }
 
+/// A server's URL, and what it asks of TLS.
+#[napi]
+pub fn server_url(url: String, driver_parameters: Vec<String>) -> Result<String> {
+    thrown(boundary::server_url(&url, "database", &driver_parameters))
+}
+
 /// A book in memory.
 #[napi]
 pub struct Memory(Option<MemoryHandle>);

@@ -62,3 +62,10 @@ test("an import that fails leaves no book", async () => {
     await assert.rejects(open(url, { readOnly: true }), { code: "book_not_found" });
   }
 });
+
+test("a URL in place of a file is not repeated", async () => {
+  const url = "postgresql://user:secret@127.0.0.1/bank";
+  const refusal = { message: /^\w+: must be a path, not a URL$/ };
+  await assert.rejects((await open()).export(url), refusal);
+  await assert.rejects(importBook(url), refusal);
+});

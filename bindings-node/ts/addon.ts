@@ -12,6 +12,7 @@ export interface DriverHandle {
 
 interface Addon extends Core {
   connectionSetup(options: string): string;
+  serverUrl(url: string, driverParameters: string[]): string;
   Driver: new (options: string) => DriverHandle;
   Import: new (
     options: string,

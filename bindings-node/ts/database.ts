@@ -26,10 +26,10 @@ function storeAt(url: string, access: Access): Store {
       return sqliteStore(sqlitePath(rest), access);
     case "postgresql":
     case "postgres":
-      return postgresqlStoreAt(serverAddress(rest), access.prepare);
+      return postgresqlStoreAt(rest, access.prepare);
     case "mysql":
     case "mariadb":
-      return mysqlStoreAt(serverAddress(rest));
+      return mysqlStoreAt(rest);
     default:
       throw invalidInput("database", "must begin with sqlite:///, postgresql:// or mysql://");
   }
@@ -41,16 +41,4 @@ function sqlitePath(rest: string): string {
     throw invalidInput("database", `${problem}. Leave it out for a book in memory`);
   }
   return resolve(rest.slice(1));
-}
-
-/** SQLAlchemy lets a password hold / ? and #, which a driver would take for part of the address. */
-function serverAddress(rest: string): string {
-  const address = rest.replace(/^[^:/]*:[^@]*@/, (login) =>
-    login.replace(/[/?#]|%(?![\da-f]{2})/gi, encodeURIComponent),
-  );
-  // The host may be left out, for a socket.
-  if (!URL.canParse(`sql://${address.replace("@/", "@host/")}`)) {
-    throw invalidInput("database", "is not a valid URL");
-  }
-  return address;
 }

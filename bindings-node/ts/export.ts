@@ -20,10 +20,18 @@ export type ExportDestination = string | URL | NodeJS.WritableStream;
 
 const LINES_AT_ONCE = 500;
 
+/** An error about the file would show a URL's password. */
+function checkPath(field: string, path: unknown): void {
+  if (typeof path === "string" && /^[\w+]{2,}:\/\//.test(path)) {
+    throw invalidInput(field, "must be a path, not a URL");
+  }
+}
+
 export async function exportTo(book: Book, destination: ExportDestination): Promise<void> {
   if (typeof destination !== "string" && !(destination instanceof URL)) {
     return pipeline(exportPieces(book), destination, { end: false });
   }
+  checkPath("destination", destination);
   const path = destination instanceof URL ? fileURLToPath(destination) : destination;
   if (existsSync(path)) throw invalidInput("destination", `${path} already exists`);
   const partial = `${path}.${randomUUID()}.partial`;
@@ -43,6 +51,7 @@ export async function* linesOf(source: ExportSource): AsyncGenerator<string[]> {
   if (typeof source === "string" && /^\uFEFF?\{"holdbook"/.test(source)) {
     throw invalidInput("source", "must be a path: give an export's text in a list, as [text]");
   }
+  checkPath("source", source);
   const isPath = typeof source === "string" || source instanceof URL;
   const decoder = new TextDecoder("utf-8", { fatal: true });
   let [count, rest] = [0, ""];

@@ -2,7 +2,12 @@ import { type Book as AnyBook, bookOn, type Engine } from "../../bindings-js/src
 import { useCore } from "../../bindings-js/src/core.js";
 import { invalidInput } from "../../bindings-js/src/error.js";
 import { memoryEngine } from "../../bindings-js/src/memory.js";
-import { type BookOptions, checkOptions, now } from "../../bindings-js/src/options.js";
+import {
+  type BookOptions,
+  checkDatabaseIsSet,
+  checkOptions,
+  now,
+} from "../../bindings-js/src/options.js";
 import { stringify } from "../../bindings-js/src/wire.js";
 import { addon } from "./addon.js";
 import { storeFor } from "./database.js";
@@ -39,7 +44,7 @@ export type Database =
   | { readonly totalCount: number; connect(): unknown }
   | { getConnection(...callback: never[]): unknown };
 
-/** How to open a book. All but `name` and `clock` are for a book in a database. */
+/** How to open a book. All but `name` and `clock` need a database. */
 export interface OpenOptions extends BookOptions {
   /** Whether to make the tables if they are missing. On unless given. */
   create?: boolean | undefined;
@@ -64,10 +69,15 @@ export interface Book extends AnyBook {
   export(destination: ExportDestination): Promise<void>;
 }
 
-/** Opens a book in a database, making it if need be. Without a database it lives in memory. */
-export async function open(database?: Database | null, options: OpenOptions = {}): Promise<Book> {
-  check(database, options);
-  if (database == null) return nodeBook(memoryEngine(options));
+type Where = [] | [database: Database | null, options?: OpenOptions | undefined];
+
+/**
+ * Opens a book in a database, making it if need be. With no arguments, or with `null`, it lives in
+ * memory. `undefined` is refused, since that is what an unset variable gives.
+ */
+export async function open(...given: Where): Promise<Book> {
+  const [database, options] = checked(given);
+  if (database === null) return nodeBook(memoryEngine(options));
   const store = storeFor(database, options);
   try {
     const book = nodeBook(durableEngine(store, settings(store, options), () => now(options)));
@@ -80,13 +90,9 @@ export async function open(database?: Database | null, options: OpenOptions = {}
 }
 
 /** Copies an export to a new book, whole or not at all, and opens it. */
-export async function importBook(
-  source: ExportSource,
-  database?: Database | null,
-  options: OpenOptions = {},
-): Promise<Book> {
-  check(database, options);
-  if (database == null) {
+export async function importBook(source: ExportSource, ...given: Where): Promise<Book> {
+  const [database, options] = checked(given);
+  if (database === null) {
     let text = "";
     for await (const lines of linesOf(source)) text += `${lines.join("\n")}\n`;
     return nodeBook(memoryEngine(options, text));
@@ -100,16 +106,24 @@ export async function importBook(
   return open(database, options);
 }
 
-function check(database: unknown, options: OpenOptions): void {
-  const [flag, count] = ["true or false", "a whole number, 0 to 2^32 - 1"] as const;
-  checkOptions(options, {
-    create: flag,
-    readOnly: flag,
-    prepare: flag,
-    lockTimeout: count,
-    cache: count,
-  });
-  if (database == null && options.readOnly) throw invalidInput("readOnly", "needs a database");
+const DATABASE_OPTIONS = {
+  create: "true or false",
+  readOnly: "true or false",
+  prepare: "true or false",
+  lockTimeout: "a whole number, 0 to 2^32 - 1",
+  cache: "a whole number, 0 to 2^32 - 1",
+} as const;
+
+function checked(given: Where): [Database | null, OpenOptions] {
+  const [database = null, options = {}] = given;
+  checkDatabaseIsSet(given);
+  checkOptions(options, DATABASE_OPTIONS);
+  for (const [field, value] of Object.entries(options)) {
+    if (database === null && field in DATABASE_OPTIONS && value !== undefined) {
+      throw invalidInput(field, "needs a database");
+    }
+  }
+  return [database, options];
 }
 
 function settings({ dialect }: Store, options: OpenOptions): string {

@@ -1,6 +1,8 @@
+import { connect, type Socket } from "node:net";
 import type mysql from "mysql2";
 import type { Pool, PoolConnection } from "mysql2/promise";
 import { loadDriver, type Statement, type Store } from "./store.js";
+import { readServerUrl, readTlsFiles, type Tls } from "./url.js";
 
 /** A server allows about 16,000 prepared statements in all, and mysql2 keeps that many for each. */
 const MOST_PREPARED = 64;
@@ -58,9 +60,32 @@ export function mysqlStore(pool: Pool): Store {
   };
 }
 
+/**
+ * mysql2 gives TLS no name for a server at an IP address, and Node then checks the certificate
+ * against the socket's `_host`, or else against "localhost".
+ */
+function socketWithHost({ config }: { config: mysql.ConnectionOptions }): Socket {
+  const { host = "localhost", port = 3306, socketPath } = config;
+  if (socketPath) return connect(socketPath);
+  return Object.assign(connect({ host, port, noDelay: true, keepAlive: true }), { _host: host });
+}
+
+function tlsOptions(tls: Tls | null): mysql.PoolOptions {
+  if (!tls || tls.mode === "disable" || tls.mode === "prefer") return {};
+  const verifyIdentity = tls.mode === "verify-full";
+  const rejectUnauthorized = verifyIdentity || tls.mode === "verify-ca";
+  return {
+    ssl: { ...readTlsFiles(tls), rejectUnauthorized, verifyIdentity },
+    stream: socketWithHost,
+  };
+}
+
 export function mysqlStoreAt(address: string): Store {
-  const uri = `mysql://${address.replace(/([?&])unix_socket=/, "$1socketPath=")}`;
-  const pool = loadDriver<typeof mysql>("mysql2").createPool({ uri }).promise();
+  const { url, tls } = readServerUrl(`mysql://${address}`);
+  const uri = url.replace(/([?&])unix_socket=/, "$1socketPath=");
+  const pool = loadDriver<typeof mysql>("mysql2")
+    .createPool({ uri, ...tlsOptions(tls) })
+    .promise();
   // Ending reports a connection that was already lost, which is closed all the same.
   return { ...mysqlStore(pool), close: () => pool.end().catch(() => {}) };
 }

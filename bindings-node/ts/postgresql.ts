@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import type pg from "pg";
 import { loadDriver, type Statement, type Store } from "./store.js";
+import { readServerUrl, readTlsFiles, type Tls } from "./url.js";
 
 /** Cells stay text, whatever parsers the application has set. */
 const types = { getTypeParser: () => (text: string) => text };
@@ -50,9 +51,29 @@ export function postgresqlStore(pool: pg.Pool, prepare = true): Store {
   };
 }
 
+/** pg checks the certificate and its host in every mode, unless it is told to do as libpq does. */
+function sslOptions(tls: Tls, likeLibpq: boolean): pg.PoolConfig["ssl"] {
+  if (tls.mode === "disable") return false;
+  const files = readTlsFiles(tls);
+  if (tls.mode === "no-verify" || (likeLibpq && ["prefer", "require"].includes(tls.mode))) {
+    return { ...files, rejectUnauthorized: false };
+  }
+  const anyHost = likeLibpq && tls.mode === "verify-ca" && tls.ca !== null;
+  return {
+    ...files,
+    rejectUnauthorized: true,
+    ...(anyHost && { checkServerIdentity: () => undefined }),
+  };
+}
+
 export function postgresqlStoreAt(address: string, prepare?: boolean): Store {
+  const { url, tls } = readServerUrl(`postgresql://${address}`, ["sslnegotiation"]);
+  // pg lets the URL override `ssl`, and takes this parameter alone for `ssl=true`.
+  const negotiation = /(?<=[?&])sslnegotiation=(\w*)&?/;
   const pool = new (loadDriver<typeof pg>("pg").Pool)({
-    connectionString: `postgresql://${address}`,
+    connectionString: url.replace(negotiation, ""),
+    sslnegotiation: negotiation.exec(url)?.[1] as pg.PoolConfig["sslnegotiation"],
+    ssl: tls ? sslOptions(tls, /[?&]uselibpqcompat=true(&|$)/.test(url)) : undefined,
     connectionTimeoutMillis: 10_000,
     keepAlive: true,
   });

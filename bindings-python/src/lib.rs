@@ -90,8 +90,13 @@ fn connection_setup(options: &str) -> PyResult<String> {
     raised(boundary::connection_setup(options))
 }
 
+#[pyfunction]
+fn server_url(url: &str, driver_parameters: Vec<String>) -> PyResult<String> {
+    raised(boundary::server_url(url, "url", &driver_parameters))
+}
+
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{CoreError, Driver, Import, Memory, connection_setup, rule, schema};
+    use super::{CoreError, Driver, Import, Memory, connection_setup, rule, schema, server_url};
 }

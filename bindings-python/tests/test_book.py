@@ -1,9 +1,13 @@
 """What `Book` adds by hand to the generated methods."""
 
 import io
+import sqlite3
 import threading
 import uuid
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import timedelta
+from functools import partial
 from queue import Queue
 
 import pytest
@@ -133,13 +137,99 @@ def test_the_worker_wakes_for_a_deadline_and_repeats_a_failed_page(durable):
     assert durable.unacknowledged("mail") == []
 
 
-def test_the_worker_acknowledges_nothing_that_an_async_handler_never_saw(book):
-    async def handle(events):
-        pass
+async def coroutine(_):
+    pass
 
+
+def generator(_):
+    yield
+
+
+async def async_generator(_):
+    yield
+
+
+@pytest.mark.parametrize("callback", [coroutine, generator, async_generator, partial(generator), 5])
+def test_the_worker_refuses_a_callback_that_would_never_run(book, callback):
+    with pytest.raises(holdbook.InvalidInput, match=r"^handle: "):
+        holdbook.Worker(book, "mail", callback)
+    with pytest.raises(holdbook.InvalidInput, match=r"^on_error: "):
+        holdbook.Worker(book, on_error=callback)
+
+
+@pytest.mark.parametrize(
+    "handle",
+    [
+        lambda events: coroutine(events),
+        lambda events: generator(events),
+        lambda events: async_generator(events),
+        lambda events: map(print, events),
+        lambda events: [coroutine(event) for event in events],
+    ],
+)
+def test_the_worker_acknowledges_nothing_that_was_returned_undone(book, handle):
     with pytest.raises(holdbook.InvalidInput, match=r"^handle: "):
         holdbook.Worker(book, "mail", handle)._work()
     assert book.unacknowledged("mail") == book.events().items
+
+
+def test_the_worker_waits_for_a_future_and_takes_a_cursor_as_done(book):
+    with ThreadPoolExecutor() as pool, pytest.raises(ZeroDivisionError):
+        holdbook.Worker(book, "mail", lambda _: pool.submit(divmod, 1, 0))._work()
+    assert book.unacknowledged("mail") == book.events().items
+
+    with closing(sqlite3.connect(":memory:")) as own:
+        holdbook.Worker(book, "mail", lambda _: own.execute("SELECT 1"))._work()
+    assert book.unacknowledged("mail") == []
+
+
+def test_the_worker_outlives_whatever_its_callbacks_raise(book, caplog):
+    failures, handled = [SystemExit(), RuntimeError("the broker is down")], threading.Event()
+
+    def handle(events):
+        if failures:
+            raise failures.pop()
+        handled.set()
+
+    poll = timedelta(milliseconds=1)
+    with holdbook.Worker(book, "mail", handle, poll=poll, on_error=lambda _: 1 / 0):
+        assert handled.wait(60)
+    assert book.unacknowledged("mail") == []
+    for logged in ["the broker is down", "ZeroDivisionError", "SystemExit"]:
+        assert logged in caplog.text
+
+
+@pytest.mark.filterwarnings("ignore:coroutine .* was never awaited")
+def test_the_relay_runs_a_generator_and_loses_nothing_to_an_async_carry(fund):
+    seoul, busan = (fund(holdbook.open(name=name)) for name in ("seoul", "busan"))
+    seoul.ledger.open_settlement_account(id="busan", peer="busan", currency="KRW")
+    busan.ledger.open_settlement_account(id="seoul", peer="seoul", currency="KRW")
+    seoul.ledger.send(key="k", source="a", peer="busan", destination="b", amount=700)
+    for carry in [coroutine, async_generator]:
+        with pytest.raises(TypeError):
+            holdbook.ledger.relay([seoul, busan], carry)
+    holdbook.ledger.relay([seoul, busan], lambda messages: (each for each in messages))
+    assert busan.ledger.account("b").balance == 700
+
+
+def test_an_unset_url_is_no_book_in_memory(book):
+    book.export(export := io.StringIO())
+    for opening in [holdbook.open, partial(holdbook.import_book, export.getvalue().splitlines())]:
+        for url in [None, ""]:
+            with pytest.raises(holdbook.InvalidInput, match=r"^url: "):
+                opening(url)
+        for option in ["create", "prepare"]:
+            with pytest.raises(holdbook.InvalidInput, match=f"^{option}: needs a database"):
+                opening(**{option: True})
+    for option, value in {"read_only": False, "lock_timeout": timedelta(1), "cache": 0}.items():
+        with pytest.raises(holdbook.InvalidInput, match=f"^{option}: needs a database"):
+            holdbook.open(**{option: value})
+
+
+def test_a_url_in_place_of_a_file_is_not_repeated(book):
+    for use in [book.export, holdbook.import_book]:
+        with pytest.raises(holdbook.InvalidInput, match=r"^file: must be a path, not a URL$"):
+            use("postgresql://user:hunter2@127.0.0.1/bank")
 
 
 def test_the_worker_sleeps_only_until_the_next_deadline(book):

@@ -121,6 +121,12 @@ def test_mistakes_get_one_line(bank, tmp_path):
     assert "--book: busan, seoul" in refusal("audit", bank)
 
 
+def test_a_url_in_the_wrong_place_is_not_repeated(bank):
+    url = "postgresql://u:se'\\cret@127.0.0.1/db"
+    for arguments in [(url, "audit"), ("audit", bank, url), ("show", bank, url), ("schema", url)]:
+        assert "cret" not in run(*arguments, status=2)
+
+
 def test_long_work_reports_its_progress(capsys):
     told = []
     with progress(lambda: told.append(1) or "halfway"):

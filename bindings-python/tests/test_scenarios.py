@@ -62,9 +62,9 @@ def spelt_alike(result):
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_the_same_replies_and_exported_bytes(scenario, durable, sqlite_url, clock):
     transcript = json.loads((TRANSCRIPTS / f"{scenario}.json").read_text(encoding="utf-8"))
-    epoch, url = datetime(1970, 1, 1, tzinfo=timezone.utc), sqlite_url if durable else None
+    epoch, url = datetime(1970, 1, 1, tzinfo=timezone.utc), [sqlite_url] if durable else []
     clock.now = epoch
-    books = {name: holdbook.open(url, name=name, clock=clock) for name in transcript["books"]}
+    books = {name: holdbook.open(*url, name=name, clock=clock) for name in transcript["books"]}
 
     for step in transcript["steps"]:
         clock.now = epoch + timedelta(milliseconds=step["at"])

@@ -201,6 +201,26 @@ def test_a_password_stays_out_of_errors(url):
     assert "hunter2" not in str(failed.value)
 
 
+@pytest.mark.parametrize("password", ["p@hunter2", "p@hunter2/x"])
+def test_a_password_that_sqlalchemy_split_stays_out_of_errors(password):
+    url = sqlalchemy.make_url(f"mysql+pymysql://user:{password}@127.0.0.1/bank")
+    for target in [url, sqlalchemy.create_engine(url)]:
+        with pytest.raises(holdbook.InvalidInput, match="%40") as failed:
+            holdbook.open(target)
+        assert "hunter2" not in str(failed.value)
+
+
+@pytest.mark.parametrize("url", ["mysql"], indirect=True)
+def test_tls_is_asked_of_no_driver_that_would_do_without(url, monkeypatch):
+    asking = sqlalchemy.make_url(url).set(query={"ssl-mode": "REQUIRED"})
+    with pytest.raises(holdbook.StorageFailed, match="SSL is required"):
+        holdbook.open(asking)
+    monkeypatch.setattr("pymysql.VERSION", (1, 1, 1, "final", 1))
+    for driver in ["mysql", "mysql+mysqldb"]:
+        with pytest.raises(holdbook.InvalidInput, match=r"PyMySQL 1\.2"):
+            holdbook.open(asking.set(drivername=driver))
+
+
 @pytest.mark.parametrize("url", ["postgresql"], indirect=True)
 def test_a_pool_full_of_dead_connections_costs_no_call(fund, url, name):
     engine = engine_for(url, connect_args={"application_name": name})

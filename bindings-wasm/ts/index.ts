@@ -3,7 +3,11 @@ import { type Book, bookOn } from "../../bindings-js/src/book.js";
 import { useCore } from "../../bindings-js/src/core.js";
 import { invalidInput } from "../../bindings-js/src/error.js";
 import { memoryEngine } from "../../bindings-js/src/memory.js";
-import { type BookOptions, checkOptions } from "../../bindings-js/src/options.js";
+import {
+  type BookOptions,
+  checkDatabaseIsSet,
+  checkOptions,
+} from "../../bindings-js/src/options.js";
 import { load } from "./instance.js";
 
 export * from "../../bindings-js/src/index.js";
@@ -38,25 +42,27 @@ useCore({
   },
 });
 
+type Where = [] | [database: null, options?: BookOptions | undefined];
+
 /** Opens an empty book in memory. The first argument is the Node package's database. */
-export async function open(database?: null, options: BookOptions = {}): Promise<Book> {
-  check(database, options);
-  return bookOn(memoryEngine(options));
+export async function open(...given: Where): Promise<Book> {
+  return bookOn(memoryEngine(checked(given)));
 }
 
 /** Opens the book in an export, given as its whole text or as a list of its pieces. */
 export async function importBook(
   exported: string | readonly string[],
-  database?: null,
-  options: BookOptions = {},
+  ...given: Where
 ): Promise<Book> {
-  check(database, options);
-  return bookOn(memoryEngine(options, [exported].flat().join("")));
+  return bookOn(memoryEngine(checked(given), [exported].flat().join("")));
 }
 
-function check(database: unknown, options: BookOptions): void {
+function checked(given: Where): BookOptions {
+  const [database, options = {}] = given;
+  checkDatabaseIsSet(given);
   if (database != null) {
     throw invalidInput("database", "must be null: holdbook-wasm keeps a book in memory only");
   }
   checkOptions(options);
+  return options;
 }

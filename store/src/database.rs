@@ -1,13 +1,16 @@
 //! Where a book is kept: a URL, or the application's pool.
 
 use holdbook::driver::Dialect;
+#[cfg(any(feature = "postgres", feature = "mysql"))]
+use holdbook::driver::{ServerUrl, TlsMode};
 use holdbook::{BookError, Error};
 
 /// A database, made with `into()` from a URL or from an sqlx pool.
 ///
 /// URLs are spelled as in Holdbook's other packages, so one setting serves them all:
 /// `sqlite:///relative.db`, `sqlite:////absolute.db`, `postgresql://user@host/db` and
-/// `mysql://user@host/db`. A `+driver` after the scheme is ignored.
+/// `mysql://user@host/db`. A `+driver` after the scheme is ignored. A URL that asks for TLS gets it
+/// or fails.
 ///
 /// From a URL, a store keeps one connection of its own. From a server's pool it borrows one for
 /// each call. From a SQLite pool it takes only the options, since it changes a connection's settings.
@@ -58,6 +61,8 @@ impl Source {
             #[cfg(feature = "sqlite")]
             "sqlite" => match rest.strip_prefix('/') {
                 Some(path) if !["", ":memory:"].contains(&path) && !path.contains('?') => {
+                    // SQLite would take a relative `file:` for a URI, which can name its memory.
+                    let path = std::path::absolute(path).map_err(invalid_url)?;
                     let options = sqlx::sqlite::SqliteConnectOptions::new().filename(path);
                     Ok(Self::Sqlite(options.into()))
                 }
@@ -65,17 +70,10 @@ impl Source {
             },
             #[cfg(feature = "postgres")]
             "postgresql" | "postgres" => {
-                let options =
-                    format!("postgres://{rest}").parse::<sqlx::postgres::PgConnectOptions>();
-                // PgBouncer refuses a client that sets this.
-                let options = options.map_err(invalid_url)?.extra_float_digits(None);
-                Ok(Self::Postgresql(Server::Own(options.into())))
+                Ok(Self::Postgresql(Server::Own(postgresql_options(rest)?.into())))
             }
             #[cfg(feature = "mysql")]
-            "mysql" | "mariadb" => {
-                let options = format!("mysql://{rest}").parse::<sqlx::mysql::MySqlConnectOptions>();
-                Ok(Self::Mysql(Server::Own(options.map_err(invalid_url)?.into())))
-            }
+            "mysql" | "mariadb" => Ok(Self::Mysql(Server::Own(mysql_options(rest)?.into()))),
             _ => Err(invalid_url(
                 "must start with sqlite://, postgresql:// or mysql://, and that feature of \
                  holdbook-store must be on",
@@ -93,6 +91,48 @@ impl Source {
             Self::Mysql(_) => Dialect::Mysql,
         }
     }
+}
+
+// sqlx trusts the public authorities beside the one that it is given, so without the host's name it
+// would accept a certificate that anyone can get. That is why `VerifyCa` checks the name too.
+
+#[cfg(feature = "postgres")]
+fn postgresql_options(rest: &str) -> Result<sqlx::postgres::PgConnectOptions, Error> {
+    use sqlx::postgres::{PgConnectOptions, PgSslMode};
+
+    let ServerUrl { url, tls, .. } = ServerUrl::parse(&format!("postgres://{rest}"), "url", &[])?;
+    // PgBouncer refuses a client that sets this.
+    let mut options =
+        url.parse::<PgConnectOptions>().map_err(invalid_url)?.extra_float_digits(None);
+    let Some(tls) = tls else { return Ok(options) };
+    options = tls.ca.iter().fold(options, PgConnectOptions::ssl_root_cert);
+    options = tls.cert.iter().fold(options, PgConnectOptions::ssl_client_cert);
+    options = tls.key.iter().fold(options, PgConnectOptions::ssl_client_key);
+    Ok(options.ssl_mode(match tls.mode {
+        TlsMode::Disable => PgSslMode::Disable,
+        TlsMode::Prefer => PgSslMode::Prefer,
+        TlsMode::NoVerify | TlsMode::Require => PgSslMode::Require,
+        TlsMode::VerifyCa | TlsMode::VerifyFull => PgSslMode::VerifyFull,
+    }))
+}
+
+#[cfg(feature = "mysql")]
+fn mysql_options(rest: &str) -> Result<sqlx::mysql::MySqlConnectOptions, Error> {
+    use sqlx::mysql::{MySqlConnectOptions, MySqlSslMode};
+
+    let ServerUrl { url, tls, .. } =
+        ServerUrl::parse(&format!("mysql://{rest}"), "url", &["tls-sni-servername"])?;
+    let mut options = url.parse::<MySqlConnectOptions>().map_err(invalid_url)?;
+    let Some(tls) = tls else { return Ok(options) };
+    options = tls.ca.iter().fold(options, MySqlConnectOptions::ssl_ca);
+    options = tls.cert.iter().fold(options, MySqlConnectOptions::ssl_client_cert);
+    options = tls.key.iter().fold(options, MySqlConnectOptions::ssl_client_key);
+    Ok(options.ssl_mode(match tls.mode {
+        TlsMode::Disable => MySqlSslMode::Disabled,
+        TlsMode::Prefer => MySqlSslMode::Preferred,
+        TlsMode::NoVerify | TlsMode::Require => MySqlSslMode::Required,
+        TlsMode::VerifyCa | TlsMode::VerifyFull => MySqlSslMode::VerifyIdentity,
+    }))
 }
 
 impl From<&str> for Database {
@@ -116,7 +156,13 @@ impl From<String> for Database {
 #[cfg(feature = "sqlite")]
 impl From<sqlx::SqlitePool> for Database {
     fn from(pool: sqlx::SqlitePool) -> Self {
-        Self(Ok(Source::Sqlite(Box::new((*pool.connect_options()).clone()))))
+        let options = (*pool.connect_options()).clone();
+        // An empty name is a temporary file, and the last is what sqlx makes of `sqlite::memory:`.
+        let name = options.get_filename().to_string_lossy();
+        if ["", ":memory:"].contains(&&*name) || name.starts_with("file:sqlx-in-memory") {
+            return Self(Err(invalid_url("must name a file, as in sqlite:///bank.db")));
+        }
+        Self(Ok(Source::Sqlite(options.into())))
     }
 }
 

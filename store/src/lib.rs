@@ -25,7 +25,7 @@
 //! ```
 //!
 //! The features `sqlite`, `postgres` and `mysql` are all on by default. For TLS, turn on one of the
-//! `tls-*` features of sqlx in the application.
+//! `tls-*` features of sqlx in the application. Without one, a URL that asks for TLS fails.
 #![forbid(unsafe_code)]
 
 #[cfg(not(any(feature = "sqlite", feature = "postgres", feature = "mysql")))]

@@ -1,8 +1,10 @@
 //! A loop that wakes for deadlines and delivers events.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::{Pin, pin};
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use holdbook::{Acknowledge, Event, Label, Operations};
 
 use crate::Store;
@@ -61,6 +63,7 @@ impl Worker {
     }
 
     /// Takes the errors of the book and of the handler, which otherwise go to standard error.
+    /// A handler's panic counts as an error, and the worker outlives a panic in here too.
     pub fn on_error(self, on_error: impl FnMut(Fault) + Send + 'static) -> Self {
         Self { on_error: Box::new(on_error), ..self }
     }
@@ -69,8 +72,11 @@ impl Worker {
     pub async fn run_until(mut self, stop: impl Future) {
         let mut stop = pin!(stop);
         loop {
-            let sleep = self.work().await.unwrap_or_else(|error| {
-                (self.on_error)(error);
+            let worked = AssertUnwindSafe(self.work()).catch_unwind().await;
+            let worked = worked.unwrap_or_else(|_| Err("the handler panicked".into()));
+            let sleep = worked.unwrap_or_else(|error| {
+                // The panic hook has reported it.
+                let _ = catch_unwind(AssertUnwindSafe(|| (self.on_error)(error)));
                 self.poll
             });
             tokio::select! {

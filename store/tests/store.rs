@@ -212,6 +212,38 @@ async fn a_worker_delivers_again_after_an_error_and_stops_cleanly() -> Test {
 }
 
 #[tokio::test]
+async fn a_worker_outlives_panics_in_its_handler_and_in_on_error() -> Test {
+    let (book, _folder) = bank_in_a_file(OpenOptions::new("main")).await?;
+    let (pages, mut delivered) = mpsc::unbounded_channel();
+    let mut attempts = 0;
+    let worker = Worker::new(book.clone())
+        .poll(Duration::from_millis(1))
+        .on_error(|error| assert_eq!(error.to_string(), "never this"))
+        .deliver("mailer", move |events| {
+            attempts += 1;
+            assert!(attempts > 1, "before the future");
+            let pages = pages.clone();
+            async move {
+                assert!(attempts > 2, "in the future");
+                Ok(pages.send(events.len())?)
+            }
+        });
+    worker.run_until(async { assert_eq!(delivered.recv().await, Some(2)) }).await;
+    assert_eq!(book.unacknowledged("mailer").await?, []);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_pool_without_a_file_is_refused() -> Test {
+    for url in ["", "sqlite:", "sqlite::memory:"] {
+        let pool = PoolOptions::<Sqlite>::new().connect_lazy(url)?;
+        let refusal = Store::open(pool, "main").await.err();
+        assert_eq!(refusal.map(|error| error.code()), Some("invalid_input"), "{url}");
+    }
+    Ok(())
+}
+
+#[tokio::test]
 async fn a_worker_wakes_for_a_deadline() -> Test {
     let (book, _folder) = bank_in_a_file(OpenOptions::new("main")).await?;
     let hold = PlaceHold::new("cash", "a", 1).ttl(Duration::from_millis(500));

@@ -1,6 +1,7 @@
 """Opening, importing and calling a book."""
 
 import os
+import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Generic, Protocol, TextIO, TypeVar
 from uuid import uuid4
 
 import msgspec
+from msgspec import UNSET, UnsetType
 
 from holdbook import _native
 from holdbook._calls import Command, Fields, Operation, Reply, given
@@ -157,11 +159,18 @@ def _listed(commands: list[Command[Any]]) -> list[Fields]:
     return [{"operation": each._operation.name, "input": each._fields} for each in commands]
 
 
+def _check_path(file: str | os.PathLike[str]) -> None:
+    """An error about the file would show a URL's password. `Path` makes one slash of two."""
+    if re.match(r"[\w+]{2,}:/", os.fspath(file)):
+        raise invalid("file", "must be a path, not a URL")
+
+
 @contextmanager
 def _writing(file: File) -> Iterator[TextIO]:
     if not isinstance(file, str | os.PathLike):
         yield file
         return
+    _check_path(file)
     if os.path.lexists(file):
         raise invalid("file", f"{os.fspath(file)} already exists")
     partial = Path(f"{os.fspath(file)}.{uuid4().hex[:8]}.partial")
@@ -188,38 +197,59 @@ def _in_milliseconds(clock: Clock | None) -> Callable[[], int]:
     return now
 
 
+def _check_database(url: object, **database_options: object) -> None:
+    """A setting that was never set must not pass for a book in memory, which is lost at exit."""
+    if url is None:
+        raise invalid("url", "is None. For a book in memory, leave it out")
+    for option, value in database_options.items():
+        if url is UNSET and value is not UNSET:
+            raise invalid(option, "needs a database")
+
+
+def _set(options: Fields) -> Fields:
+    return {option: value for option, value in options.items() if value is not UNSET}
+
+
 def open(
-    url: "str | URL | Engine | None" = None,
+    url: "str | URL | Engine | UnsetType" = UNSET,
     *,
     name: str = "main",
     clock: Clock | None = None,
-    create: bool = True,
-    read_only: bool = False,
-    lock_timeout: timedelta = timedelta(seconds=10),
-    cache: int = 100_000,
-    prepare: bool = True,
+    create: bool | UnsetType = UNSET,
+    read_only: bool | UnsetType = UNSET,
+    lock_timeout: timedelta | UnsetType = UNSET,
+    cache: int | UnsetType = UNSET,
+    prepare: bool | UnsetType = UNSET,
 ) -> Book:
     """Opens a book, and makes it if it is new.
 
     Args:
         url: The database, as a SQLAlchemy URL or the application's `Engine`: SQLite, PostgreSQL or
-            MySQL. Without one the book lives in memory.
+            MySQL. If it is left out, the book lives in memory and takes only `name` and `clock`.
+            `None` is refused, since that is what an unset variable gives.
         name: Tells the books in one database apart, and seeds the ids that the book makes.
         clock: For tests: a function that returns an aware `datetime`. Without one, a book in a
             database follows the database's clock.
-        create: Whether to make the tables if they are missing.
+        create: Whether to make the tables if they are missing. On unless given.
         read_only: Settles nothing and writes nothing, and reports as of the last commit.
-        lock_timeout: The longest wait for another writer.
-        cache: The most finished records to keep in memory.
-        prepare: Whether PostgreSQL keeps prepared statements, for a URL. Turn it off behind a
-            pooler that does not track them, such as PgBouncer without `max_prepared_statements`.
+        lock_timeout: The longest wait for another writer. 10 seconds unless given.
+        cache: The most finished records to keep in memory. 100,000 unless given.
+        prepare: Whether PostgreSQL keeps prepared statements, for a URL. On unless given. Turn it
+            off behind a pooler that does not track them, such as PgBouncer without
+            `max_prepared_statements`.
     """
+    _check_database(
+        url,
+        create=create,
+        read_only=read_only,
+        lock_timeout=lock_timeout,
+        cache=cache,
+        prepare=prepare,
+    )
     options: Fields = {"name": name, "fieldCase": "snake"}
-    if url is None:
-        if read_only:
-            raise invalid("read_only", "needs a database")
+    if url is UNSET:
         return Book(_InMemory(options, _in_milliseconds(clock)))
-    if not isinstance(lock_timeout, timedelta):
+    if not isinstance(lock_timeout, timedelta | UnsetType):
         raise invalid("lock_timeout", "must be a timedelta")
 
     # SQLAlchemy is slow to import, and a book in memory does without it.
@@ -227,13 +257,14 @@ def open(
     from holdbook._store import Store
 
     options |= {
-        "create": create,
+        "create": True if create is UNSET else create,
         "readOnly": read_only,
         "databaseClock": clock is None,
-        "lockTimeoutMs": lock_timeout // _MILLISECOND,
+        "lockTimeoutMs": UNSET if lock_timeout is UNSET else lock_timeout // _MILLISECOND,
         "cache": cache,
     }
-    book = Book(Store(Database(url, options, prepare), _in_milliseconds(clock)))
+    database = Database(url, _set(options), prepare is UNSET or prepare)
+    book = Book(Store(database, _in_milliseconds(clock)))
     try:
         book.advance()
     except BaseException:
@@ -244,36 +275,39 @@ def open(
 
 def import_book(
     file: File | Iterable[str],
-    url: "str | URL | Engine | None" = None,
+    url: "str | URL | Engine | UnsetType" = UNSET,
     *,
     name: str = "main",
     clock: Clock | None = None,
-    create: bool = True,
-    prepare: bool = True,
+    create: bool | UnsetType = UNSET,
+    prepare: bool | UnsetType = UNSET,
 ) -> Book:
     """Makes a new book from an export, whole or not at all, and opens it.
 
     Args:
         file: What `Book.export` wrote: a path, an open text file, or its lines.
-        url: The database, as for `open`. Without one the book lives in memory.
+        url: The database, as for `open`. If it is left out, the book lives in memory.
         name: Its name in that database, which must be free. Ids and keys stay as they were.
         clock: As for `open`.
-        create: Whether to make the tables if they are missing.
+        create: As for `open`.
         prepare: As for `open`.
     """
+    _check_database(url, create=create, prepare=prepare)
+    if isinstance(file, str | os.PathLike):
+        _check_path(file)
     options: Fields = {"name": name, "fieldCase": "snake"}
     with (
         Path(file).open(encoding="utf-8")
         if isinstance(file, str | os.PathLike)
         else nullcontext(file)
     ) as lines:
-        if url is None:
+        if url is UNSET:
             text = "\n".join(line.rstrip("\n") for line in lines)
             return Book(_InMemory(options, _in_milliseconds(clock), text))
 
         from holdbook._store import import_lines
 
-        import_lines(url, options | {"create": create}, lines)
+        import_lines(url, options | {"create": True if create is UNSET else create}, lines)
     return open(url, name=name, clock=clock, create=create, prepare=prepare)
 
 

@@ -4,18 +4,20 @@ import argparse
 import io
 import json
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime, timezone
 from itertools import chain, islice
 from pathlib import Path
-from typing import cast
+from typing import NoReturn, cast
 
 import holdbook
 from holdbook import _native
-from holdbook._database import Database, Script, Statement, parse_url
+from holdbook._database import Database, Script, Statement
 from holdbook._output import print_csv, print_json_list, print_table, printable, progress
 from holdbook._store import Store
+from holdbook._url import parse_url
 from holdbook._wire import Value, encode
 
 Arguments = argparse.Namespace
@@ -161,8 +163,22 @@ def import_(arguments: Arguments) -> None:
         print(f"imported {printable(arguments.book)} up to position {book.about().position:,}")
 
 
+def without_passwords(message: str) -> str:
+    """A URL in the wrong place is quoted back as a command, a file, an id or a book."""
+    for argument in sorted(sys.argv[1:], key=len, reverse=True):
+        if url := re.search(r"[\w+]+://.*(@|password=).*", argument, re.DOTALL):
+            for quoted in (url[0], repr(url[0])[1:-1], json.dumps(url[0])[1:-1]):
+                message = message.replace(quoted, "<URL>")
+    return message
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(without_passwords(message))
+
+
 def parser() -> argparse.ArgumentParser:
-    root = argparse.ArgumentParser(prog="holdbook", description="Look into Holdbook books.")
+    root = Parser(prog="holdbook", description="Look into Holdbook books.")
     commands = root.add_subparsers(required=True, metavar="COMMAND")
 
     def add(run: Callable[[Arguments], int | None], *options: str) -> argparse.ArgumentParser:
@@ -209,6 +225,6 @@ def main() -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return FAILED
     except (holdbook.HoldbookError, Refusal, OSError, UnicodeDecodeError) as error:
-        print(f"holdbook: {printable(str(error))}", file=sys.stderr)
+        print(f"holdbook: {printable(without_passwords(str(error)))}", file=sys.stderr)
         return FAILED
     return status

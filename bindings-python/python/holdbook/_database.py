@@ -17,16 +17,9 @@ from sqlalchemy import URL, Connection, Engine
 from holdbook import _native
 from holdbook._calls import Fields
 from holdbook._error import core_errors, invalid
+from holdbook._url import KINDS, Tls, checked_url, parse_url, with_tls
 from holdbook._wire import encode
 
-# A URL's kind of database: the core's dialect, and the driver to use if it names none.
-_KINDS = {
-    "sqlite": ("sqlite", "sqlite"),
-    "postgresql": ("postgresql", "postgresql+psycopg"),
-    "postgres": ("postgresql", "postgresql+psycopg"),
-    "mysql": ("mysql", "mysql+pymysql"),
-    "mariadb": ("mysql", "mysql+pymysql"),
-}
 # One for calls and one for scans.
 _MOST_IDLE = 2
 _PLACEHOLDERS = {"qmark": "question", "format": "percent", "pyformat": "percent"}
@@ -42,17 +35,6 @@ class Script(msgspec.Struct, rename="camel"):
     delay_ms: int = 0
 
 
-def parse_url(url: str | URL) -> URL:
-    try:
-        parsed = sqlalchemy.make_url(url)
-    except (sqlalchemy.exc.ArgumentError, ValueError):
-        # The text is left out, since it may hold a password.
-        raise invalid("url", "must be a database URL, such as sqlite:///bank.db") from None
-    if parsed.get_backend_name() not in _KINDS:
-        raise invalid("url", f"must be for SQLite, PostgreSQL or MySQL, not {parsed.drivername}")
-    return parsed
-
-
 def _sqlite_engine(url: URL, options: Fields) -> Engine:
     if url.database in (None, "", ":memory:") or url.query:
         raise invalid("url", "must name a file, as in sqlite:///bank.db. For memory, give no URL")
@@ -64,11 +46,13 @@ def _sqlite_engine(url: URL, options: Fields) -> Engine:
     )
 
 
-def _server_engine(url: URL, dialect: str, default_driver: str, prepare: bool) -> Engine:
+def _server_engine(url: URL, tls: Tls | None, prepare: bool) -> Engine:
+    dialect, default_driver = KINDS[url.get_backend_name()]
     url = url if "+" in url.drivername else url.set(drivername=default_driver)
     psycopg = url.drivername == "postgresql+psycopg"
-    settings = {"prepare_threshold": None} if psycopg and not prepare else {}
     try:
+        url, settings = with_tls(url, tls)
+        settings |= {"prepare_threshold": None} if psycopg and not prepare else {}
         engine = _engine(url, connect_args=settings)
     except ModuleNotFoundError as error:
         problem = f"needs {error.name}. The usual driver is: pip install 'holdbook[{dialect}]'"
@@ -96,8 +80,11 @@ class Database:
     """The pool of one book. It adds what the database decides to the core's `options`."""
 
     def __init__(self, target: str | URL | Engine, options: Fields, prepare: bool = False) -> None:
-        url = parse_url(target.url if isinstance(target, Engine) else target)
-        self.dialect, default_driver = _KINDS[url.get_backend_name()]
+        # An application's engine connects as the application has set it up.
+        url, tls = (
+            (checked_url(target.url), None) if isinstance(target, Engine) else parse_url(target)
+        )
+        self.dialect, _ = KINDS[url.get_backend_name()]
         self.shown = url.set(query={}).render_as_string(hide_password=True)
         if self.dialect == "sqlite":
             # Never the application's connections, whose settings the book's would replace.
@@ -105,7 +92,7 @@ class Database:
         elif isinstance(target, Engine):
             self.engine = target
         else:
-            self.engine = _server_engine(url, self.dialect, default_driver, prepare)
+            self.engine = _server_engine(url, tls, prepare)
         self.borrowed = self.engine is target
         if self.engine.dialect.is_async or self.engine.dialect.paramstyle not in _PLACEHOLDERS:
             raise invalid("url", f"cannot use the driver {self.engine.driver}")

@@ -1,6 +1,15 @@
 from typing import final
 
-__all__ = ["CoreError", "Driver", "Import", "Memory", "connection_setup", "rule", "schema"]
+__all__ = [
+    "CoreError",
+    "Driver",
+    "Import",
+    "Memory",
+    "connection_setup",
+    "rule",
+    "schema",
+    "server_url",
+]
 
 class CoreError(Exception): ...
 
@@ -23,4 +32,5 @@ class Import:
 
 def rule(name: str, input: str) -> str: ...
 def schema(options: str) -> str: ...
+def server_url(url: str, driver_parameters: list[str]) -> str: ...
 def connection_setup(options: str) -> str: ...

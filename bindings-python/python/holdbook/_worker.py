@@ -3,7 +3,8 @@
 import inspect
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from datetime import timedelta
 
 from holdbook._book import Book
@@ -14,8 +15,36 @@ _MILLISECOND = timedelta(milliseconds=1)
 _LONGEST_POLL_MS = 2**31 - 1
 
 
-def _log(error: Exception) -> None:
+def _log(error: BaseException) -> None:
     logging.getLogger("holdbook").error("the worker will try again", exc_info=error)
+
+
+def _check_callback(field: str, callback: object) -> None:
+    deferring = (
+        inspect.iscoroutinefunction,
+        inspect.isgeneratorfunction,
+        inspect.isasyncgenfunction,
+    )
+    if not callable(callback) or any(test(callback) for test in deferring):
+        raise invalid(field, "must be a plain function, not an async one or a generator")
+
+
+def _is_deferred(result: object) -> bool:
+    # A database's cursor is an iterator too, but its statement has run.
+    is_lazy = isinstance(result, Iterator) and type(result).__module__ in ("builtins", "itertools")
+    return is_lazy or inspect.isawaitable(result) or inspect.isasyncgen(result)
+
+
+def _finish(field: str, result: object) -> None:
+    """Waits for the futures that a callback returned, and refuses work that nothing would run."""
+    parts = list(result) if isinstance(result, list | tuple | set) else [result]
+    for coroutine in filter(inspect.iscoroutine, parts):
+        coroutine.close()
+    if any(map(_is_deferred, parts)):
+        raise invalid(field, "must do its work before it returns, not return it undone")
+    for part in parts:
+        if isinstance(part, Future):
+            _finish(field, part.result())
 
 
 class Worker:
@@ -28,8 +57,11 @@ class Worker:
         book: The book.
         consumer: The name under which the book remembers how far this reader has come.
         handle: Takes each page of up to 500 events. Without it the worker only settles deadlines.
+            It cannot be async or a generator. A `concurrent.futures.Future` that it returns is
+            waited for, and a coroutine or a lazy iterator counts as a failure.
         poll: The longest sleep between looks at the book, from a millisecond to 24 days.
         on_error: Takes what `handle` or the database raised. Unless given, that is logged.
+            If it raises in turn, both are logged and the worker goes on.
     """
 
     def __init__(
@@ -45,6 +77,9 @@ class Worker:
             raise invalid("consumer", "must be given together with a handle")
         if not isinstance(poll, timedelta) or not 1 <= poll / _MILLISECOND <= _LONGEST_POLL_MS:
             raise invalid("poll", f"must be a timedelta of 1 to {_LONGEST_POLL_MS} milliseconds")
+        for field, callback in [("handle", handle), ("on_error", on_error)]:
+            if callback is not None:
+                _check_callback(field, callback)
         self._book, self._consumer, self._handle = book, consumer, handle
         self._poll, self._on_error = poll, on_error or _log
         self._stopping = threading.Event()
@@ -69,11 +104,15 @@ class Worker:
 
     def _run(self) -> None:
         while not self._stopping.is_set():
+            pause = self._poll
             try:
-                pause = self._work()
-            except Exception as error:
-                self._on_error(error)
-                pause = self._poll
+                try:
+                    pause = self._work()
+                except Exception as error:
+                    _finish("on_error", self._on_error(error))
+            # Also `SystemExit` and asyncio's `CancelledError`, which would end only this thread.
+            except BaseException as error:
+                _log(error)
             self._stopping.wait(pause.total_seconds())
 
     def _work(self) -> timedelta:
@@ -85,9 +124,7 @@ class Worker:
             events = book.unacknowledged(self._consumer)
             if events:
                 position = events[-1].position
-                if inspect.iscoroutine(unstarted := self._handle(events)):
-                    unstarted.close()
-                    raise invalid("handle", "must not be async: nothing would await it")
+                _finish("handle", self._handle(events))
                 book.acknowledge(consumer=self._consumer, position=position)
                 return timedelta(0)
         return self._poll if deadline is None else min(self._poll, deadline - book.advance())
