@@ -241,3 +241,42 @@ operations! {
         xrpl_delivered(ReadXrplDelivered) -> XrplDelivered;
     }
 }
+
+impl Input {
+    /// The operations that only make sure that something exists or is set, and end nothing. Any
+    /// other, a new one included, refuses an atomic batch in which it changes nothing.
+    pub(crate) fn may_change_nothing_in_atomic(&self) -> bool {
+        match self {
+            Self::Acknowledge(_) => true,
+            #[cfg(feature = "ledger")]
+            Self::AddCurrency(_)
+            | Self::OpenAccount(_)
+            | Self::OpenSettlementAccount(_)
+            | Self::FreezeAccount(_)
+            | Self::UnfreezeAccount(_)
+            | Self::ExtendHold(_) => true,
+            #[cfg(feature = "matching")]
+            Self::AddMarket(_) => true,
+            #[cfg(feature = "ticketing")]
+            Self::AddVenue(_)
+            | Self::AddPerformance(_)
+            | Self::BlockSeats(_)
+            | Self::UnblockSeats(_)
+            | Self::JoinQueue(_) => true,
+            #[cfg(feature = "chain")]
+            Self::AddChainNetwork(_)
+            | Self::AddChainWallet(_)
+            | Self::PauseChainWallet(_)
+            | Self::ResumeChainWallet(_)
+            | Self::LowerChainNonce(_)
+            | Self::AddTreasury(_)
+            | Self::AddTreasuryToken(_)
+            | Self::PauseTreasury(_)
+            | Self::ResumeTreasury(_)
+            | Self::CreateDepositAccount(_)
+            | Self::NoticeDeposit(_)
+            | Self::DeployDepositAddress(_) => true,
+            _ => false,
+        }
+    }
+}

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
+use super::error::BookError;
 use super::keys::{Claim, Made, depends_on_state, recall};
 use super::record::{Record, RecordId};
 use super::round::execute;
@@ -58,7 +59,8 @@ pub(crate) fn batch(tx: &mut Tx, input: &Batch) -> Outcome<BatchResults> {
 
 request! {
     /// Runs commands in order, all or none, under one key. If one is refused, that refusal is the
-    /// batch's, and its `step` says which it was.
+    /// batch's, and its `step` says which it was. A command that would end what has already ended
+    /// is refused with `already_ended`, so the commands that go with it cannot run a second time.
     pub struct Atomic {
         /// 1 to 1,000 commands that change something, without keys of their own.
         commands: Vec<Command>,
@@ -103,7 +105,7 @@ pub(crate) fn atomic(tx: &mut Tx, input: &Atomic, claim: &Claim) -> Outcome<Atom
     }
     let results = tx.each(input.commands.iter().enumerate(), |tx, (step, command)| {
         let claim = Claim { key: claim.key.clone(), id: derived(claim.id, &step.to_string()) };
-        match tx.attempt(|tx| command.input.run(tx, Some(&claim))) {
+        match tx.attempt(|tx| run_step(tx, command, &claim)) {
             // The later steps still run: if one is malformed, the key must not be used up.
             Err(Stop::Refused(error)) if depends_on_state(&error) => Ok(Err(error.at_step(step))),
             Err(Stop::Refused(error)) => Err(error.at_step(step).into()),
@@ -116,6 +118,18 @@ pub(crate) fn atomic(tx: &mut Tx, input: &Atomic, claim: &Claim) -> Outcome<Atom
     });
     tx.put(AtomicReceipt { id: claim.id, steps: steps.collect() });
     Ok(AtomicResults { id: claim.id, results, replayed: false })
+}
+
+/// Alone, a repeated ending changes nothing and succeeds. Here its success would let the other steps
+/// run again, so a step must change something unless its operation is known to end nothing.
+fn run_step(tx: &mut Tx, Command { input, .. }: &Command, claim: &Claim) -> Outcome<Reply> {
+    let changes = tx.changes();
+    let reply = input.run(tx, Some(claim))?;
+    if tx.changes() == changes && !input.may_change_nothing_in_atomic() {
+        let (operation, id) = (input.name().into(), reply.subject().unwrap_or_default());
+        return Err(BookError::AlreadyEnded { operation, id }.into());
+    }
+    Ok(reply)
 }
 
 impl Tx<'_> {

@@ -4,7 +4,8 @@ use crate::Key;
 use crate::api::error::errors;
 
 errors! {
-    /// A refusal that any operation can give. Only `already_exists` uses up a key.
+    /// A refusal that any operation can give. Only `already_exists` and `already_ended` use up a
+    /// key.
     pub enum BookError {
         /// A field is missing, malformed or past its limit.
         400 "invalid_input" InvalidInput { field: String, problem: String }
@@ -18,6 +19,10 @@ errors! {
         /// The id is taken by something that was defined differently. `fields` names what differs.
         409 "already_exists" AlreadyExists { kind: String, id: String, fields: Vec<String> }
             => ("{kind} \"{id}\" already exists, and differs in: {}", fields.join(", ")),
+        /// A command of an atomic batch would end or report something that has already ended or been
+        /// reported: by an earlier call, by its deadline, or earlier in the batch.
+        409 "already_ended" AlreadyEnded { operation: String, id: String }
+            => ("{operation} has nothing left to do for {id:?}, so the whole batch is refused"),
         /// The book was opened read-only, and the operation would change it.
         405 "read_only" ReadOnly {}
             => ("the book was opened read-only"),

@@ -138,7 +138,9 @@ pub(super) fn once(tx: &mut Tx, key: &Key, input: &Input) -> Outcome<Reply> {
 
 pub(super) fn depends_on_state(error: &Error) -> bool {
     match error.cause() {
-        Cause::Book(cause) => matches!(cause, BookError::AlreadyExists { .. }),
+        Cause::Book(cause) => {
+            matches!(cause, BookError::AlreadyExists { .. } | BookError::AlreadyEnded { .. })
+        }
         cause => !matches!(cause, Cause::Storage(_)),
     }
 }

@@ -259,7 +259,7 @@ fn the_book_does_as_the_model_does() {
     }
     assert_eq!(
         codes.len(),
-        16,
+        17,
         "the commands no longer reach each refusal of the model: {codes:?}"
     );
 }

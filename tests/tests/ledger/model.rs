@@ -241,7 +241,9 @@ impl Ledger {
                 let mut verdicts = Vec::new();
                 for op in ops {
                     let mut after = self.clone();
-                    verdicts.push(after.apply(op));
+                    let repeated =
+                        |made| require(!self.has_ended(op), "already_ended").map(|()| made);
+                    verdicts.push(after.apply(op).and_then(repeated));
                     if verdicts.last().is_some_and(Result::is_ok) {
                         *self = after;
                     }
@@ -249,6 +251,15 @@ impl Ledger {
                 require(!verdicts.contains(&Err("invalid_input")), "invalid_input")?;
                 verdicts.into_iter().collect::<Result<_, _>>().map(Made::Several)
             }
+        }
+    }
+
+    /// Whether what `op` ends is over already.
+    fn has_ended(&self, op: &Op) -> bool {
+        match *op {
+            Op::Capture(hold) | Op::Release(hold) => self.holds[hold].state != "open",
+            Op::SetStatus(account, "closed") => self.status(account) == "closed",
+            _ => false,
         }
     }
 
