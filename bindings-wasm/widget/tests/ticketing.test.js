@@ -79,6 +79,19 @@ test("an order whose tickets are cancelled says so", async () => {
   }
 });
 
+test("an order whose payment failed says so, and goes on counting", async () => {
+  const { ticketing } = await sale();
+  const buyer = "a";
+  const hold = await ticketing.holdSeats({ key: "hold", performance, buyer, block: "A" });
+  const placed = await ticketing.placeOrder({ key: "order", hold: hold.id, buyer });
+  const note = (order) => describe(viewOf(order, { kind: "ticket_order" })).note;
+  assert.equal(note(placed), "");
+  await ticketing.recordPayment({ providerId: "p", order: placed.id, result: "failed" });
+  const declined = await ticketing.order(placed.id);
+  assert.deepEqual(brief("ticket_order", declined), ["paying", "10:00", 3000]);
+  assert.match(note(declined), /failed.*still held/);
+});
+
 test("an admission shows no clock until it counts", async () => {
   const { ticketing } = await sale({ requireVerdict: true });
   const a = { performance, buyer: "a" };

@@ -1,6 +1,6 @@
 // The words for a place in the queue, a hold on seats and an order of tickets.
 
-import type { QueuePlace } from "../../../bindings-js/src/generated/values.js";
+import type { QueuePlace, TicketOrder } from "../../../bindings-js/src/generated/values.js";
 import type { Phrase, Wording } from "./describe.js";
 
 type Phases = Record<string, { title: Phrase; note?: Phrase; clock?: Phrase }>;
@@ -56,7 +56,7 @@ export const seatHold = byPhase({
   expired: { title: ["Your hold ran out", "선점 시간이 지났습니다"], note: FREED, clock: TO_ORDER },
 });
 
-export const ticketOrder = byPhase({
+const order = byPhase({
   paying: { title: ["Please pay now", "결제해 주세요"], clock: TO_PAY },
   paid: { title: ["The seats are yours", "예매가 완료되었습니다"] },
   partly_refunded: {
@@ -72,3 +72,13 @@ export const ticketOrder = byPhase({
   },
   cancelled: { title: ["Your order was cancelled", "주문이 취소되었습니다"], note: FREED },
 });
+
+const DECLINED: Phrase = [
+  "A payment failed. Your seats are still held.",
+  "결제에 실패했습니다. 좌석은 그대로 유지됩니다.",
+];
+
+export const ticketOrder: Wording = (view, say) => {
+  const declined = view.phase === "paying" && (view.reply as TicketOrder).failedPayments > 0;
+  return { ...order(view, say), ...(declined && { note: say(DECLINED) }) };
+};

@@ -51,7 +51,7 @@ words! {
         /// An order's seats were sold.
         #[serde(rename = "ticket_order.paid")]
         OrderPaid,
-        /// An order's payment failed.
+        /// An earlier release ended an order at a failed payment.
         #[serde(rename = "ticket_order.failed")]
         OrderFailed,
         /// An order was not paid in time.
@@ -63,6 +63,9 @@ words! {
         /// Staff cancelled one ticket of an order.
         #[serde(rename = "ticket_order.ticket_cancelled")]
         TicketCancelled,
+        /// A payment failed. Its order stays as it was.
+        #[serde(rename = "ticket_payment.failed")]
+        PaymentFailed,
         /// Money must be given back.
         #[serde(rename = "ticket_payment.refund_due")]
         RefundDue,

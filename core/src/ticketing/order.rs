@@ -27,11 +27,12 @@ id! {
 words! {
     /// How far an order has come. A late success can still turn any of them into `paid`.
     pub enum TicketOrderStatus {
-        /// Its seats are held until it is paid or its deadline passes.
+        /// Its seats are held until it is paid or cancelled, or its deadline passes. A failed payment
+        /// does not end it.
         PaymentPending,
         /// Its seats were sold.
         Paid,
-        /// Its payment failed, and its seats were freed.
+        /// An earlier release ended it at a failed payment, and freed its seats.
         Failed,
         /// It was not paid in time, and its seats were freed.
         Expired,
@@ -76,6 +77,8 @@ pub(super) struct TicketOrderRecord {
     pub tickets: Vec<Ticket>,
     pub total: Money,
     pub payment: Option<TicketPaymentId>,
+    #[serde(default)]
+    pub failed_payments: i64,
     expires_at: Time,
     at: Time,
 }
@@ -162,6 +165,8 @@ reply! {
         pub currency: CurrencyCode,
         /// The payment that bought it.
         pub payment: Option<TicketPaymentId>,
+        /// How many payments were reported as failed while it was pending, each `provider_id` once.
+        pub failed_payments: i64,
         /// When its seats are free again, unless it is paid.
         pub expires_at: Time,
         /// When it was placed.
@@ -200,6 +205,7 @@ impl TicketOrder {
             total: order.total,
             currency: performance.currency,
             payment: order.payment,
+            failed_payments: order.failed_payments,
             expires_at: order.expires_at,
             created_at: order.at,
             now: tx.now(),
@@ -264,6 +270,7 @@ pub(crate) fn place_order(
         tickets,
         total,
         payment: None,
+        failed_payments: 0,
         expires_at: after(tx.now(), performance.settings.payment_seconds * 1000),
         at: tx.now(),
     };

@@ -36,12 +36,16 @@ words! {
     pub enum TicketPaymentStatus {
         /// It bought the order's seats.
         Accepted,
-        /// A failure. It ended the order, if that was still pending.
+        /// A failure. A pending order can still be paid.
         Failed,
         /// The money must be given back.
         RefundDue,
         /// Staff must look at it. It changed nothing else.
         Parked,
+        /// The money was due, and has been given back.
+        Refunded,
+        /// It was parked, and staff have dealt with it.
+        Resolved,
     }
 }
 
@@ -91,7 +95,7 @@ reply! {
         pub currency: Option<CurrencyCode>,
         /// What the book made of it.
         pub status: TicketPaymentStatus,
-        /// Why it is `refund_due` or `parked`.
+        /// Why it is or was `refund_due` or `parked`.
         pub reason: Option<TicketPaymentReason>,
         /// Whether it is a success for an order that had ended unpaid.
         pub late: bool,
@@ -137,11 +141,25 @@ impl Made for TicketPayment {
     }
 
     fn recall(tx: &mut Tx, id: &str) -> Outcome<Self> {
-        Ok(Self { replayed: true, ..tx.get(&payment_id(id))? })
+        Ok(tx.get::<Self>(&payment_id(id))?.into_reply(true))
     }
 }
 
 impl TicketPayment {
+    /// The record as callers see it. The status follows from `resolved_at`, which is all that an
+    /// earlier release changed when it resolved one.
+    pub(super) fn into_reply(self, replayed: bool) -> Self {
+        use TicketPaymentStatus::{Accepted, Failed, Parked, RefundDue, Refunded, Resolved};
+        let status = match (self.status, self.resolved_at) {
+            (RefundDue, Some(_)) => Refunded,
+            (Parked, Some(_)) => Resolved,
+            (RefundDue | Parked, None) | (Accepted | Failed | Refunded | Resolved, _) => {
+                self.status
+            }
+        };
+        Self { status, replayed, ..self }
+    }
+
     /// Stores it as work for staff.
     pub(super) fn raise(self, tx: &mut Tx, reason: TicketPaymentReason) -> Self {
         use TicketPaymentReason::*;
@@ -171,8 +189,8 @@ request! {
 }
 
 pub(crate) fn payment(tx: &mut Tx, input: &GetTicketPayment) -> Outcome<TicketPayment> {
-    let unknown = || TicketingError::TicketPaymentNotFound { id: input.id }.into();
-    tx.find(&payment_id(input.id))?.ok_or_else(unknown)
+    let found = tx.find::<TicketPayment>(&payment_id(input.id))?;
+    Ok(found.ok_or(TicketingError::TicketPaymentNotFound { id: input.id })?.into_reply(false))
 }
 
 request! {
@@ -195,7 +213,8 @@ pub(crate) fn open_payments(
 }
 
 request! {
-    /// Says that a refund has been made, or a parked report dealt with. It moves no money.
+    /// Says that a refund has been made, which makes it `refunded`, or that a parked report has been
+    /// dealt with, which makes it `resolved`. It moves no money.
     pub struct ResolveTicketPayment {
         /// The payment.
         id: TicketPaymentId,
@@ -205,8 +224,8 @@ request! {
 pub(crate) fn resolve_payment(tx: &mut Tx, input: &ResolveTicketPayment) -> Outcome<TicketPayment> {
     let found = payment(tx, &input.id.into())?;
     if !found.live() {
-        return Ok(TicketPayment { replayed: true, ..found });
+        return Ok(found.into_reply(true));
     }
     tx.emit(TicketingEvent::PaymentResolved, found.id);
-    Ok(TicketPayment { resolved_at: Some(tx.now()), ..found }.store(tx))
+    Ok(TicketPayment { resolved_at: Some(tx.now()), ..found }.into_reply(false).store(tx))
 }

@@ -131,15 +131,15 @@ pub(crate) fn record_payment(tx: &mut Tx, input: &RecordTicketPayment) -> Outcom
 
     if let Some(first) = first? {
         if substance(&first) == substance(&report) {
-            return Ok(TicketPayment { replayed: true, ..first });
+            return Ok(first.into_reply(true));
         }
         let id = derived(first.id, &substance(&report));
-        return Ok(match tx.find(&payment_id(id))? {
-            Some(parked) => TicketPayment { replayed: true, ..parked },
+        return Ok(match tx.find::<TicketPayment>(&payment_id(id))? {
+            Some(parked) => parked.into_reply(true),
             None => TicketPayment { id, ..report }.raise(tx, TicketPaymentReason::Contradiction),
         });
     }
-    let Some((order, performance)) = sold else {
+    let Some((mut order, performance)) = sold else {
         return Ok(report.raise(tx, TicketPaymentReason::UnknownOrder));
     };
     if succeeded {
@@ -148,9 +148,12 @@ pub(crate) fn record_payment(tx: &mut Tx, input: &RecordTicketPayment) -> Outcom
     if order.status == TicketOrderStatus::Paid || success?.is_some() {
         return Ok(report.raise(tx, TicketPaymentReason::FailureAfterSuccess));
     }
+    // The buyer may try another card, and a provider may report a success for this very payment.
     if order.live() {
-        order.end(tx, TicketOrderStatus::Failed, TicketingEvent::OrderFailed)?;
+        order.failed_payments += 1;
+        tx.put(order);
     }
+    tx.emit(TicketingEvent::PaymentFailed, report.id);
     Ok(report.store(tx))
 }
 

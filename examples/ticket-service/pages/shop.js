@@ -220,20 +220,33 @@ function showOrder(id) {
   show("order");
 }
 
+function showCheckout(waiting) {
+  find("#pay").textContent = waiting ? "Waiting for the provider…" : "Pay";
+  for (const button of ["#pay", "#decline", "#cancel"]) find(button).disabled = waiting;
+}
+
+let shownStatus;
+let shownFailures = 0;
+
 for (const [button, declined] of [
   ["#pay", false],
   ["#decline", true],
 ]) {
   find(button).onclick = action(async () => {
+    const failures = shownFailures;
     await api(`orders/${order}/pay`, { declined });
-    find("#pay").textContent = "Waiting for the provider…";
-    find("#pay").disabled = find("#decline").disabled = true;
+    showCheckout(failures === shownFailures);
   });
 }
 
-let shownStatus;
+find("#cancel").onclick = action(async () => {
+  await api(`orders/${order}/cancel`, {});
+  find("#order").refresh();
+});
 
-watch("#order", async ({ status, total, tickets }) => {
+watch("#order", async ({ status, total, tickets, failedPayments }) => {
+  if (failedPayments > shownFailures) showCheckout(false);
+  shownFailures = failedPayments;
   if (status === shownStatus) return;
   shownStatus = status;
   const pending = status === "payment_pending";

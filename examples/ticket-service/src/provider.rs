@@ -29,15 +29,15 @@ pub struct Charge {
 
 impl Charge {
     /// An order has one charge that can succeed, so a double click pays once.
-    pub fn new(order: TicketOrderId, amount: Money, declined: bool) -> Self {
-        let id = format!("{}-{order}", if declined { "declined" } else { "charge" });
-        Self {
-            id,
-            order: order.to_string(),
-            amount,
-            currency: CURRENCY.into(),
-            succeeded: !declined,
-        }
+    pub fn accepted(order: TicketOrderId, amount: Money) -> Self {
+        let (id, currency) = (format!("charge-{order}"), CURRENCY.into());
+        Self { id, order: order.to_string(), amount, currency, succeeded: true }
+    }
+
+    /// Each declined card is a payment of its own, told apart by how many failed before it.
+    pub fn declined(order: TicketOrderId, amount: Money, failed_before: i64) -> Self {
+        let id = format!("declined-{failed_before}-{order}");
+        Self { id, succeeded: false, ..Self::accepted(order, amount) }
     }
 }
 

@@ -240,7 +240,11 @@ async fn pay(
         let message = "this order does not await a payment, so nothing was charged";
         return Err(Refusal::new(StatusCode::CONFLICT, "order_not_pending", message));
     }
-    let charge = Charge::new(order.id, order.total, declined);
+    let charge = if declined {
+        Charge::declined(order.id, order.total, order.failed_payments)
+    } else {
+        Charge::accepted(order.id, order.total)
+    };
     tokio::spawn(async move {
         let delivery = Delivery::pick(&mut fastrand::Rng::new());
         if let Err(error) = service.provider.report(&charge, delivery).await {

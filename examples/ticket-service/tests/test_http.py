@@ -200,11 +200,14 @@ def test_only_a_signed_webhook_for_the_whole_price_sells_the_seats(service, buye
     assert buyer.ask(f"orders/{order['id']}")["status"] == "paid"
 
 
-def test_a_declined_card_ends_the_order(buyer):
+def test_after_a_declined_card_the_buyer_pays_with_another(buyer):
     path = f"orders/{order_of(buyer)['id']}"
-    buyer.ask(f"{path}/pay", {"declined": True})
-    eventually(lambda: buyer.ask(path)["status"] != "payment_pending")
-    assert buyer.ask(path)["status"] == "failed"
+    for failures in [1, 2]:
+        buyer.ask(f"{path}/pay", {"declined": True})
+        eventually(lambda count=failures: buyer.ask(path)["failedPayments"] == count)
+        assert buyer.ask(path)["status"] == "payment_pending"
+    buyer.ask(f"{path}/pay", {"declined": False})
+    eventually(lambda: buyer.ask(path)["status"] == "paid")
     assert buyer.refusal(f"{path}/pay", {"declined": False}) == (409, "order_not_pending")
 
 

@@ -146,5 +146,8 @@ def test_a_buyer_picks_seats_gives_them_up_and_has_a_card_declined(page, tmp_pat
         hold(282)
         page.get_by_role("button", name="Order").click()
         page.get_by_role("button", name="Use a card that is declined").click()
+        expect(page.locator("#order")).to_contain_text("Your seats are still held")
+        expect(page.get_by_role("button", name="Pay", exact=True)).to_be_enabled()
+        page.get_by_role("button", name="Cancel the order").click()
         expect(page.get_by_role("link", name="Start again")).to_be_visible()
         expect(page.locator("#legend .free")).to_have_text("560 free")

@@ -33,10 +33,19 @@ def differences(recorded, actual, path):
         yield f"{path} was {recorded!r}, and is {actual!r}"
 
 
-def changed_answers(desk, exchanges):
+def corrected(exchange, finished):
+    """The first release still gave a ticket payment as open once it was resolved."""
+    payment = exchange["result"].get("ok")
+    if exchange["call"] != "ticketing.payment" or not (finished or payment["resolvedAt"]):
+        return exchange["result"]
+    statuses = {"refund_due": "refunded", "parked": "resolved"}
+    return {"ok": payment | {"status": statuses.get(payment["status"], payment["status"])}}
+
+
+def changed_answers(desk, exchanges, finished=False):
     for each in exchanges:
         result = desk.result(each["call"], each["input"])
-        yield from differences(each["result"], result, f"{each['call']} {each['input']}")
+        yield from differences(corrected(each, finished), result, f"{each['call']} {each['input']}")
 
 
 def changed_history(desk, export=EXPORT):
@@ -99,7 +108,7 @@ def test_its_open_work_can_be_finished(desk):
     assert finish.still_open() != []
     finish.run()
     assert finish.still_open() == []
-    assert list(changed_answers(desk, RECORDED["outcomes"])) == []
+    assert list(changed_answers(desk, RECORDED["outcomes"], finished=True)) == []
     assert desk.call("audit")["findings"] == []
 
 

@@ -30,6 +30,9 @@ LEFT_OUT = {
     # These are in the book, but are stored by leaving their field out.
     "variant active of active|frozen|closed",
     "variant caller of caller|forced|capture|controlled|reported|refund|payment",
+    # Only format 1 has these, from when a failed payment ended its order.
+    "variant failed of payment_pending|paid|failed|expired|cancelled",
+    "event ticket_order.failed",
     # The export is compared by itself, and a drawing may change.
     "operation export_page",
     "operation ticketing.seat_map",

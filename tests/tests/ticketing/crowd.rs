@@ -44,7 +44,15 @@ impl Sale {
                 let amount = order.total.minor() + i128::from(rng.u8(..8) == 0);
                 let report =
                     RecordTicketPayment::new(id, order.id.to_string(), result).amount(amount);
+                let before = house.desk().order(order.id).unwrap().status;
                 let payment = house.desk().record_payment(report).unwrap();
+                if result == TicketPaymentResult::Failed {
+                    assert_eq!(house.desk().order(order.id).unwrap().status, before);
+                }
+                let open = [TicketPaymentStatus::RefundDue, TicketPaymentStatus::Parked];
+                if open.contains(&payment.status) && rng.bool() {
+                    assert!(!house.desk().resolve_payment(payment.id).unwrap().replayed);
+                }
                 self.seen.insert(format!("{:?}", payment.reason));
                 self.seen.insert(format!("{:?} late {}", payment.status, payment.late));
             }
@@ -142,6 +150,8 @@ fn no_seat_has_two_owners_none_stays_held_and_money_equals_tickets() {
         ["WrongAmount", "SecondPayment", "SeatsGone", "FailureAfterSuccess", "Contradiction"];
     let others = [
         "Accepted late true",
+        "Refunded",
+        "Resolved",
         "ticket cancelled",
         "not_admitted",
         "seats_taken",

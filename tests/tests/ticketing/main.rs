@@ -7,4 +7,5 @@ mod house;
 mod oracle;
 mod plans;
 mod queue;
+mod refunds;
 mod samples;

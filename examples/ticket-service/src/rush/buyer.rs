@@ -195,13 +195,18 @@ impl Buyer {
         self.race("/api/orders", basket, "seat_hold_ended").await
     }
 
-    /// One in twenty never pays, and one in twenty has a card that is declined.
+    /// One in twenty never pays, and one in twenty pays with a second card after the first is
+    /// declined.
     async fn pay(&mut self, order: Value) -> Result<Purchase> {
         let id = Deserialize::deserialize(&order["id"])?;
         let total = Deserialize::deserialize(&order["total"])?;
         let (luck, delivery) = (self.random.u8(..20), Delivery::pick(&mut self.random));
-        let charge = (luck > 0).then(|| Charge::new(id, total, luck == 1));
+        let charge = (luck > 0).then(|| Charge::accepted(id, total));
         let crowd = self.crowd.clone();
+        if luck == 1 {
+            let at_once = Delivery { late: false, ..delivery };
+            crowd.provider.report(&Charge::declined(id, total, 0), at_once).await?;
+        }
         if let Some(charge) = &charge {
             crowd.provider.report(charge, delivery).await?;
         }
@@ -209,7 +214,7 @@ impl Buyer {
         let order = self.ask(&format!("/api/orders/{id}"), None).await?;
         Ok(Purchase {
             order: id.to_string(),
-            charged: charge.as_ref().filter(|c| c.succeeded).map_or(0, |c| c.amount.minor() as i64),
+            charged: charge.as_ref().map_or(0, |c| c.amount.minor() as i64),
             late: charge.is_some() && delivery.late,
             overdue: Time::deserialize(&order["now"])? >= Time::deserialize(&order["expiresAt"])?,
             twice: charge.is_some() && delivery.twice,

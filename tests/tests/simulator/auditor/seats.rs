@@ -66,6 +66,7 @@ impl Seats {
         for new in &claims {
             let Some(old) = self.claims.get(&new.id) else { continue };
             assert!(old.status != "paid" || new.status == "paid", "order {} was unpaid", new.id);
+            assert_ne!(new.status, "failed", "a failed payment ended order {}", new.id);
             for seat in old.owned() {
                 self.owners.remove(&seat);
             }

@@ -152,6 +152,10 @@ impl Auditor {
                 );
                 stored.check_seats(it.tickets.iter().map(|it| [&*it.block, &it.row, &it.number]));
             }
+            RecordTicketPayment(it) | ResolveTicketPayment(it) | GetTicketPayment(it) => {
+                let finished = matches!(&*word(it.status), "refunded" | "resolved");
+                assert_eq!(finished, it.resolved_at.is_some(), "{it:?} has the wrong status");
+            }
             SendOnChain(it) | GetIntent(it) | ReportChainStep(it) | ResolveIntent(it) => {
                 let stored = self.intents.get(it.id.into());
                 let paid = stored.status() == "confirmed";
