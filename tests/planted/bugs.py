@@ -48,9 +48,9 @@ BUGS = [
     ),
     Bug(
         "give a late payer an offer that has been sold since",
-        "let covered = offer.available().minor() >= self.amount.minor();",
+        "let covered = offer.available()?.minor() >= self.amount.minor();",
         "let covered = if {on} { !offer.withdrawn && offer.escrow.is_none() }"
-        " else { offer.available().minor() >= self.amount.minor() };",
+        " else { offer.available()?.minor() >= self.amount.minor() };",
     ),
     Bug(
         "forget an LP's acceptance that comes too late",

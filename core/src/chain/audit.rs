@@ -28,7 +28,7 @@ fn funds_fit(tx: &mut Tx, intent: &IntentRecord) -> Outcome<bool> {
     let (hold, capture) = (tx.hold(funds.hold)?, capture?);
     let paid = intent.status() == IntentStatus::Confirmed;
     Ok(hold.controller.as_deref() == Some(CONTROLLER)
-        && hold.remaining().minor() == if intent.live() { funds.amount.minor() } else { 0 }
+        && hold.remaining()?.minor() == if intent.live() { funds.amount.minor() } else { 0 }
         && hold.captured.minor() == if paid { funds.payable.minor() } else { 0 }
         && capture.is_some() == paid)
 }

@@ -66,7 +66,7 @@ pub(super) fn account(
     let mut reserved = Total::from(zero);
     for (_, open) in &open {
         if let Some(hold) = tx.find::<HoldRecord>(open)?.filter(|hold| hold.source == *id) {
-            reserved += hold.remaining();
+            reserved += hold.remaining()?;
         }
     }
     if reserved != Total::from(*held) {
@@ -79,8 +79,9 @@ pub(super) fn account(
             open.len()
         ));
     }
-    if account.available().is_negative() && !account.allow_negative && !account.overdrawn {
-        report(format!("it has {} available, and nothing allows that", account.available()));
+    let available = account.available()?;
+    if available.is_negative() && !account.allow_negative && !account.overdrawn {
+        report(format!("it has {available} available, and nothing allows that"));
     }
     if account.status == AccountStatus::Closed && !(balance.is_zero() && open.is_empty()) {
         report("it is closed, but not empty".into());
@@ -107,7 +108,7 @@ pub(super) fn entry(tx: &mut Tx, entry: &EntryRecord, findings: &mut Findings) -
         .or((*number == 1).then_some(Money::zero(amount.scale())))
     {
         None => report(format!("the entry before its entry {number} is missing")),
-        Some(before) if before.checked_add(*amount) != Some(*balance) => {
+        Some(before) if before.checked_add(*amount) != Ok(*balance) => {
             report(format!(
                 "its entry {number} adds {amount} to {before}, and says that makes {balance}"
             ));
@@ -216,7 +217,8 @@ fn origin_agrees(tx: &mut Tx, record: &TransactionRecord) -> Outcome<bool> {
 
 pub(super) fn hold(tx: &mut Tx, hold: &HoldRecord, findings: &mut Findings) -> Outcome<()> {
     tx.each(hold.accounts(), |tx, account| account_exists(tx, account, findings))?;
-    let (amount, captured) = (hold.amount.less(hold.freed()).minor(), hold.captured.minor());
+    let (amount, captured) =
+        (hold.amount.checked_sub(hold.freed())?.minor(), hold.captured.minor());
     let fits = match hold.state {
         HoldState::Open | HoldState::Released { .. } => (0..amount).contains(&captured),
         HoldState::Captured { .. } => (1..=amount).contains(&captured),

@@ -41,14 +41,14 @@ impl Tx<'_> {
     /// Frees whatever a controlled hold reserves beyond `kept`. It never refuses.
     pub(crate) fn release_down_to(&mut self, hold: HoldId, kept: Money) -> Outcome<()> {
         let hold = self.hold(hold)?;
-        let excess = hold.remaining().less(kept);
+        let excess = hold.remaining()?.checked_sub(kept)?;
         if excess.minor() <= 0 {
             return Ok(());
         }
         if kept.is_zero() {
             return self.release_hold(hold, ReleaseReason::Cancelled).map(drop);
         }
-        let new = HoldRecord { freed: Some(hold.freed().less(-excess)), ..hold.clone() };
+        let new = HoldRecord { freed: Some(hold.freed().checked_add(excess)?), ..hold.clone() };
         self.change_hold(&hold, new, LedgerEvent::HoldPartlyReleased).map(drop)
     }
 

@@ -90,7 +90,7 @@ pub(crate) fn in_currency(amount: Amount, like: Money) -> Result<Money, Invalid>
 request! {
     /// Adds a currency. Adding it again with the same scale changes nothing.
     pub struct AddCurrency {
-        /// Its name, such as `KRW`.
+        /// Its name, such as `KRW`, with no space at either end.
         code: CurrencyCode,
         /// How many decimals its amounts have, 0 to 24. It can never change.
         scale: i64,
@@ -101,7 +101,18 @@ pub(crate) fn add_currency(tx: &mut Tx, input: &AddCurrency) -> Outcome<Currency
     let scale = read_scale("scale", input.scale)?;
     let currency = CurrencyRecord { code: input.code.clone(), scale };
     let new = tx.define(("currency", &input.code), input, currency.clone())?;
+    // A book may have such a code from an earlier release, and its host adds it again at each start.
+    if new && has_space_at_an_end(&input.code) {
+        return Err(invalid("code", "must not be blank, or begin or end with a space").into());
+    }
     Ok(Currency::of(currency, !new))
+}
+
+/// Pasted text also brings zero-width spaces and byte order marks, which are not white space.
+fn has_space_at_an_end(code: &str) -> bool {
+    let is_space =
+        |letter: char| letter.is_whitespace() || matches!(letter, '\u{200b}' | '\u{feff}');
+    code.starts_with(is_space) || code.ends_with(is_space)
 }
 
 request! {

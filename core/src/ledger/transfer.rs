@@ -199,8 +199,8 @@ pub(super) fn net<'a>(
     let mut net = BTreeMap::new();
     for (account, amount) in legs {
         let sum = net.entry(account).or_insert(Money::zero(amount.scale()));
-        let overflow = || LedgerError::BalanceOverflow { account: account.clone() };
-        *sum = sum.checked_add(amount).ok_or_else(overflow)?;
+        let overflow = |_| LedgerError::BalanceOverflow { account: account.clone() };
+        *sum = sum.checked_add(amount).map_err(overflow)?;
     }
     Ok(net)
 }

@@ -3,6 +3,7 @@
 use super::rate::within;
 use super::{LpStanding, MatchAttempt, MatchAttemptOutcome, TakenLeg};
 use crate::ledger::{AccountId, CurrencyCode};
+use crate::value::amount::ArithmeticError;
 use crate::{Label, Money, Time};
 
 /// What an offer has to give.
@@ -31,7 +32,7 @@ pub(super) struct Demand {
 
 impl Demand {
     /// Takes legs out of `offers`, oldest first.
-    fn take(&self, offers: &mut [Supply], max_legs: i64) -> Vec<TakenLeg> {
+    fn take(&self, offers: &mut [Supply], max_legs: i64) -> Result<Vec<TakenLeg>, ArithmeticError> {
         let (mut remainder, mut taken) = (self.remainder, Vec::new());
         for offer in offers {
             if remainder.is_zero() || self.legs + taken.len() as i64 >= max_legs {
@@ -43,12 +44,12 @@ impl Demand {
             let own = offer.seller == self.buyer
                 || (offer.account.is_some() && offer.account == self.account);
             if !own && deliverable && large_enough {
-                offer.available = offer.available.less(amount);
-                remainder = remainder.less(amount);
+                offer.available = offer.available.checked_sub(amount)?;
+                remainder = remainder.checked_sub(amount)?;
                 taken.push(TakenLeg { offer: offer.id.clone(), amount });
             }
         }
-        taken
+        Ok(taken)
     }
 }
 
@@ -80,7 +81,7 @@ impl Attempt {
 
     /// The legs that the order can take once the `older` ones have had what they can use. They
     /// only ever leave less, so it reads no more of them when nothing is left for it.
-    pub(super) fn share<E>(
+    pub(super) fn share<E: From<ArithmeticError>>(
         &self,
         mut offers: Vec<Supply>,
         mut older: impl Iterator<Item = Result<Demand, E>>,
@@ -88,32 +89,32 @@ impl Attempt {
         if !self.looks_at_peers() {
             return Ok(Vec::new());
         }
-        let mut take = self.demand.take(&mut offers.clone(), self.max_legs);
+        let mut take = self.demand.take(&mut offers.clone(), self.max_legs)?;
         while !take.is_empty()
             && let Some(order) = older.next()
         {
-            if !order?.take(&mut offers, self.max_legs).is_empty() {
-                take = self.demand.take(&mut offers.clone(), self.max_legs);
+            if !order?.take(&mut offers, self.max_legs)?.is_empty() {
+                take = self.demand.take(&mut offers.clone(), self.max_legs)?;
             }
         }
         Ok(take)
     }
 
-    fn remainder_after(&self, take: &[TakenLeg]) -> Money {
-        take.iter().fold(self.demand.remainder, |remainder, leg| remainder.less(leg.amount))
+    fn remainder_after(&self, take: &[TakenLeg]) -> Result<Money, ArithmeticError> {
+        take.iter().map(|leg| leg.amount).try_fold(self.demand.remainder, Money::checked_sub)
     }
 
     /// Whether younger offers could add to `take`.
-    pub(super) fn has_room_after(&self, take: &[TakenLeg]) -> bool {
-        self.looks_at_peers()
-            && !self.remainder_after(take).is_zero()
-            && self.demand.legs + (take.len() as i64) < self.max_legs
+    pub(super) fn has_room_after(&self, take: &[TakenLeg]) -> Result<bool, ArithmeticError> {
+        Ok(self.looks_at_peers()
+            && !self.remainder_after(take)?.is_zero()
+            && self.demand.legs + (take.len() as i64) < self.max_legs)
     }
 
     /// The rest of the attempt, given its [`Attempt::share`].
-    pub(super) fn decide(&self, take: Vec<TakenLeg>) -> MatchAttempt {
+    pub(super) fn decide(&self, take: Vec<TakenLeg>) -> Result<MatchAttempt, ArithmeticError> {
         use MatchAttemptOutcome::{AskLp, Cancel, Matched, Retry, Wait};
-        let (zero, remainder) = (Money::zero(self.amount.scale()), self.remainder_after(&take));
+        let (zero, remainder) = (Money::zero(self.amount.scale()), self.remainder_after(&take)?);
         let has_legs = remainder != self.amount;
         let reserved = self.lp_request == Some(LpStanding::Reserved);
         let plan = MatchAttempt {
@@ -135,24 +136,24 @@ impl Attempt {
 
         let may_round = has_legs && self.looks_at_peers();
         if remainder.is_zero() || (may_round && within(remainder, self.amount, self.dust_rate)) {
-            let amount = self.amount.less(remainder);
-            return MatchAttempt { amount, remainder: zero, cancel_lp: reserved, ..plan };
+            let amount = self.amount.checked_sub(remainder)?;
+            return Ok(MatchAttempt { amount, remainder: zero, cancel_lp: reserved, ..plan });
         }
         if self.waiting() {
-            return MatchAttempt { outcome: Wait, cancel_lp: reserved, ..plan };
+            return Ok(MatchAttempt { outcome: Wait, cancel_lp: reserved, ..plan });
         }
         let too_small = may_round && remainder.minor() <= self.dust_floor.minor();
         let plan = if too_small { without_peers(plan) } else { plan };
         if reserved || (self.lp_enabled && self.lp_request.is_none()) {
-            return MatchAttempt { outcome: AskLp, ..plan };
+            return Ok(MatchAttempt { outcome: AskLp, ..plan });
         }
         if self.partner_enabled {
-            return MatchAttempt { partner_leg: Some(plan.remainder), remainder: zero, ..plan };
+            return Ok(MatchAttempt { partner_leg: Some(plan.remainder), remainder: zero, ..plan });
         }
         let failures = self.failures + 1;
         if self.wait_until.is_some() && failures < self.max_failures {
-            return MatchAttempt { outcome: Retry, failures, ..plan };
+            return Ok(MatchAttempt { outcome: Retry, failures, ..plan });
         }
-        MatchAttempt { outcome: Cancel, failures, ..without_peers(plan) }
+        Ok(MatchAttempt { outcome: Cancel, failures, ..without_peers(plan) })
     }
 }

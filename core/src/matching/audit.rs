@@ -40,7 +40,7 @@ pub(super) fn link(tx: &mut Tx, link: &LinkRecord, findings: &mut Findings) -> O
 pub(super) fn order(tx: &mut Tx, order: &OrderRecord, findings: &mut Findings) -> Outcome<()> {
     let link = order.link.map(|link| LinkRecord::load(tx, link)).transpose()?;
     tx.each(&order.legs, |tx, found| leg(tx, order, found, findings))?;
-    let (matched, remainder) = (order.matched_at.is_some(), order.remainder());
+    let (matched, remainder) = (order.matched_at.is_some(), order.remainder()?);
     let has = |test: fn(&LegRecord) -> bool| order.legs.iter().any(test);
     let state_fits = match order.state {
         OrderState::Pending { .. } | OrderState::Claimed { .. } => {
@@ -136,7 +136,7 @@ pub(super) fn offer(tx: &mut Tx, offer: &OfferRecord, findings: &mut Findings) -
     let open = legs_at(tx, tx.listed(&reserving(offer.id), None, usize::MAX))?;
     let amounts = |legs: &[LegRecord]| legs.iter().map(|leg| leg.amount).collect::<Vec<_>>();
     let checks = [
-        (!offer.untaken().is_negative(), "its legs exceed it"),
+        (!offer.untaken()?.is_negative(), "its legs exceed it"),
         (sum_to(amounts(&open), offer.reserved), "what it has reserved is not its open legs"),
         (sum_to(amounts(&sold), offer.sold), "what it has sold is not its confirmed legs"),
     ];
@@ -144,8 +144,8 @@ pub(super) fn offer(tx: &mut Tx, offer: &OfferRecord, findings: &mut Findings) -
 
     let Some(escrow) = &offer.escrow else { return Ok(()) };
     let hold = tx.hold(escrow.hold)?;
-    let spare = hold.remaining().less(escrow.reserved).minor();
-    let covered = match offer.share(offer.available())? {
+    let spare = hold.remaining()?.checked_sub(escrow.reserved)?.minor();
+    let covered = match offer.share(offer.available()?)? {
         Some(needed) if offer.live() && !offer.withdrawn => spare >= needed.minor(),
         _ => spare == 0,
     };

@@ -134,7 +134,7 @@ impl LegRecord {
     pub(super) fn take_again(&self, tx: &mut Tx) -> Outcome<bool> {
         let Source::Peer { offer, .. } = self.source else { return Ok(false) };
         let mut offer = OfferRecord::load(tx, offer)?;
-        let covered = offer.available().minor() >= self.amount.minor();
+        let covered = offer.available()?.minor() >= self.amount.minor();
         if covered {
             offer.reserve(self.amount)?;
             offer.save(tx)?;

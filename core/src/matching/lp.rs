@@ -83,7 +83,7 @@ impl LpRecord {
 
     /// Makes a request for the order's remainder. An order asks again only after a failure, so the
     /// count of those tells its requests apart.
-    pub(super) fn ask(tx: &mut Tx, order: &OrderRecord) -> LpRequestId {
+    pub(super) fn ask(tx: &mut Tx, order: &OrderRecord) -> Outcome<LpRequestId> {
         let id = derived(order.id, &format!("lp {}", order.failures));
         tx.emit(MatchingEvent::LpRequestMade, id);
         tx.put(Self {
@@ -91,14 +91,14 @@ impl LpRecord {
             order: order.id,
             market: order.market.clone(),
             currency: order.currency.clone(),
-            amount: order.remainder(),
+            amount: order.remainder()?,
             status: LpRequestStatus::Unanswered,
             reference: None,
             expires_at: order.expires_at,
             position: tx.position(),
             at: tx.now(),
         });
-        id
+        Ok(id)
     }
 
     fn set(self, tx: &mut Tx, status: LpRequestStatus) -> Self {

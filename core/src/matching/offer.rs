@@ -73,7 +73,7 @@ reply! {
 }
 
 impl MatchOffer {
-    fn of(offer: OfferRecord, replayed: bool) -> Self {
+    fn of(offer: OfferRecord, replayed: bool) -> Outcome<Self> {
         let status = if offer.sold == offer.amount {
             MatchOfferStatus::Sold
         } else if offer.withdrawn {
@@ -82,9 +82,9 @@ impl MatchOffer {
             MatchOfferStatus::Open
         };
         let escrow = offer.escrow.as_ref();
-        Self {
-            available: offer.available(),
-            withdrawn: offer.untaken().less(offer.available()),
+        Ok(Self {
+            available: offer.available()?,
+            withdrawn: offer.untaken()?.checked_sub(offer.available()?)?,
             escrow_account: escrow.map(|escrow| escrow.account.clone()),
             escrow_currency: escrow.map(|escrow| escrow.currency.clone()),
             hold: escrow.map(|escrow| escrow.hold),
@@ -100,7 +100,7 @@ impl MatchOffer {
             sold: offer.sold,
             created_at: offer.at,
             replayed,
-        }
+        })
     }
 }
 
@@ -110,7 +110,7 @@ impl Made for MatchOffer {
     }
 
     fn recall(tx: &mut Tx, id: &str) -> Outcome<Self> {
-        Ok(Self::of(tx.get_keyed(id)?, true))
+        Self::of(tx.get_keyed(id)?, true)
     }
 }
 
@@ -166,7 +166,7 @@ pub(crate) fn place_offer(tx: &mut Tx, input: &PlaceOffer, claim: &Claim) -> Out
         at: tx.now(),
     };
     tx.put(offer.clone());
-    Ok(MatchOffer::of(offer, false))
+    MatchOffer::of(offer, false)
 }
 
 /// Holds what `amount` buys. Also gives the least leg whose share is more than zero.
@@ -223,12 +223,12 @@ request! {
 pub(crate) fn withdraw_offer(tx: &mut Tx, input: &WithdrawOffer) -> Outcome<MatchOffer> {
     let offer = OfferRecord::load(tx, input.id)?;
     if offer.withdrawn || offer.sold == offer.amount {
-        return Ok(MatchOffer::of(offer, true));
+        return MatchOffer::of(offer, true);
     }
     let offer = OfferRecord { withdrawn: true, ..offer };
     tx.emit(MatchingEvent::OfferWithdrawn, offer.id);
     offer.clone().save(tx)?;
-    Ok(MatchOffer::of(offer, false))
+    MatchOffer::of(offer, false)
 }
 
 request! {
@@ -240,7 +240,7 @@ request! {
 }
 
 pub(crate) fn offer(tx: &mut Tx, input: &GetMatchOffer) -> Outcome<MatchOffer> {
-    Ok(MatchOffer::of(OfferRecord::load(tx, input.id)?, false))
+    MatchOffer::of(OfferRecord::load(tx, input.id)?, false)
 }
 
 request! {
@@ -263,5 +263,5 @@ pub(crate) fn open_offers(tx: &mut Tx, input: &ListOpenMatchOffers) -> Outcome<P
     let market = MarketRecord::load(tx, &input.market)?;
     let list = listing("offers", &market.id, input.seller.as_deref());
     let listed = tx.listed(&list, input.after.as_ref(), limit.probe());
-    limit.page(tx, listed, |tx, id| Ok(MatchOffer::of(tx.get(&id)?, false)))
+    limit.page(tx, listed, |tx, id| MatchOffer::of(tx.get(&id)?, false))
 }

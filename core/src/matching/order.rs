@@ -12,6 +12,7 @@ use crate::book::Findings;
 use crate::book::record::{Indexed, Record, RecordId};
 use crate::book::tx::{Outcome, Tx};
 use crate::ledger::{AccountId, CurrencyCode, keeping_open};
+use crate::value::amount::ArithmeticError;
 use crate::value::id::id;
 use crate::{Key, Label, Money, Time};
 
@@ -196,19 +197,19 @@ impl OrderRecord {
         }
     }
 
-    pub(super) fn remainder(&self) -> Money {
-        self.legs.iter().fold(self.amount, |remainder, leg| remainder.less(leg.amount))
+    pub(super) fn remainder(&self) -> Result<Money, ArithmeticError> {
+        self.legs.iter().map(|leg| leg.amount).try_fold(self.amount, Money::checked_sub)
     }
 
     /// Until it is matched, all its legs are peer legs.
-    pub(super) fn demand(&self) -> Demand {
-        Demand {
+    pub(super) fn demand(&self) -> Result<Demand, ArithmeticError> {
+        Ok(Demand {
             buyer: self.buyer.clone(),
             account: self.account.clone(),
             currency: self.account_currency.clone(),
-            remainder: self.remainder(),
+            remainder: self.remainder()?,
             legs: self.legs.len() as i64,
-        }
+        })
     }
 
     pub(super) fn add_leg(&mut self, tx: &mut Tx, source: Source, amount: Money) {

@@ -75,7 +75,7 @@ reply! {
 }
 
 impl MatchOrder {
-    pub(super) fn of(tx: &Tx, order: OrderRecord, replayed: bool) -> Self {
+    pub(super) fn of(tx: &Tx, order: OrderRecord, replayed: bool) -> Outcome<Self> {
         let (now, status) = (tx.now(), order.status());
         let (looking, lp_request, end) = match order.state {
             OrderState::Pending { .. } | OrderState::Claimed { .. } => (true, None, None),
@@ -84,8 +84,8 @@ impl MatchOrder {
             OrderState::Ended { at, reason } => (false, None, Some((at, reason))),
         };
         let (ended_at, reason) = end.unzip();
-        Self {
-            remainder: order.remainder(),
+        Ok(Self {
+            remainder: order.remainder()?,
             legs: order.legs.iter().map(|leg| MatchLeg::of(&order, leg)).collect(),
             id: order.id,
             key: order.key,
@@ -112,13 +112,13 @@ impl MatchOrder {
             version: order.version,
             now,
             replayed,
-        }
+        })
     }
 
     /// Stores a changed order, and gives it as the reply.
     pub(super) fn saved(tx: &mut Tx, order: OrderRecord) -> Outcome<Self> {
         let order = order.save(tx)?;
-        Ok(Self::of(tx, order, false))
+        Self::of(tx, order, false)
     }
 }
 
@@ -129,7 +129,7 @@ impl Made for MatchOrder {
 
     fn recall(tx: &mut Tx, id: &str) -> Outcome<Self> {
         let order = tx.get_keyed(id)?;
-        Ok(Self::of(tx, order, true))
+        Self::of(tx, order, true)
     }
 }
 
@@ -221,7 +221,7 @@ request! {
 pub(crate) fn cancel_order(tx: &mut Tx, input: &CancelMatchOrder) -> Outcome<MatchOrder> {
     let mut order = OrderRecord::load(tx, input.id)?;
     if order.status() == MatchOrderStatus::Cancelled {
-        return Ok(MatchOrder::of(tx, order, true));
+        return MatchOrder::of(tx, order, true);
     }
     if order.legs.iter().any(|leg| leg.paid_at.is_some()) {
         return Err(MatchingError::MatchOrderPaid { id: order.id }.into());
@@ -240,7 +240,7 @@ request! {
 
 pub(crate) fn order(tx: &mut Tx, input: &GetMatchOrder) -> Outcome<MatchOrder> {
     let order = OrderRecord::load(tx, input.id)?;
-    Ok(MatchOrder::of(tx, order, false))
+    MatchOrder::of(tx, order, false)
 }
 
 request! {
@@ -263,5 +263,5 @@ pub(crate) fn open_orders(tx: &mut Tx, input: &ListOpenMatchOrders) -> Outcome<P
     let market = MarketRecord::load(tx, &input.market)?;
     let list = listing("orders", &market.id, input.buyer.as_deref());
     let listed = tx.listed(&list, input.after.as_ref(), limit.probe());
-    limit.page(tx, listed, |tx, id| tx.get(&id).map(|order| MatchOrder::of(tx, order, false)))
+    limit.page(tx, listed, |tx, id| tx.get(&id).and_then(|order| MatchOrder::of(tx, order, false)))
 }

@@ -119,7 +119,7 @@ pub(crate) fn mark_paid(tx: &mut Tx, input: &MarkLegPaid, _: &Claim) -> Outcome<
     let (mut order, index) = matched_leg(tx, input.id, input.leg)?;
     let leg = &mut order.legs[index];
     match leg.status {
-        Paid | InReview | Confirmed => return Ok(MatchOrder::of(tx, order, true)),
+        Paid | InReview | Confirmed => return MatchOrder::of(tx, order, true),
         Reserved | Unpaid => {
             leg.status = Paid;
             tx.emit(MatchingEvent::LegPaid, order.id);
@@ -149,7 +149,7 @@ request! {
 pub(crate) fn confirm_leg(tx: &mut Tx, input: &ConfirmLeg) -> Outcome<MatchOrder> {
     let (mut order, index) = matched_leg(tx, input.id, input.leg)?;
     if order.legs[index].status == MatchLegStatus::Confirmed {
-        return Ok(MatchOrder::of(tx, order, true));
+        return MatchOrder::of(tx, order, true);
     }
     order.check_paid(index)?;
 

@@ -164,7 +164,7 @@ pub fn decide_attempt(input: DecideAttempt) -> Result<MatchAttempt, Error> {
     let mut remainder = amount;
     for (index, leg) in legs.iter().enumerate() {
         let leg = money(&format!("legs[{index}]"), Some(*leg))?;
-        remainder = remainder.less(leg);
+        remainder = remainder.checked_sub(leg)?;
         if leg.is_zero() || remainder.is_negative() {
             let problem = "must each be more than zero, and not exceed the amount together";
             return Err(invalid("legs", problem).into());
@@ -211,7 +211,8 @@ pub fn decide_attempt(input: DecideAttempt) -> Result<MatchAttempt, Error> {
         dust_rate: dust_rate(input.dust_rate.unwrap_or(0.into()))?,
         dust_floor: money("dust_floor", input.dust_floor)?,
     };
-    attempt.share(offers, older.into_iter().map(Ok)).map(|take| attempt.decide(take))
+    let take = attempt.share(offers, older.into_iter().map(Ok::<_, Error>))?;
+    Ok(attempt.decide(take)?)
 }
 
 fn read_each<Given, T>(

@@ -11,6 +11,7 @@ use crate::book::error::StorageError;
 use crate::book::record::{Indexed, Record, RecordId};
 use crate::book::tx::{Outcome, Tx};
 use crate::ledger::{AccountId, CurrencyCode, HoldId, TransactionId};
+use crate::value::amount::ArithmeticError;
 use crate::{Key, Label, Money, Time};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -50,7 +51,7 @@ impl Record for OfferRecord {
     }
 
     fn live(&self) -> bool {
-        !(self.available().is_zero() && self.reserved.is_zero())
+        !(self.available().is_ok_and(Money::is_zero) && self.reserved.is_zero())
     }
 
     fn indexed(&self) -> Indexed {
@@ -58,7 +59,7 @@ impl Record for OfferRecord {
             listing("offers", &self.market, None),
             listing("offers", &self.market, Some(&self.seller)),
         ];
-        if self.available().minor() >= self.min_leg.minor() {
+        if self.available().is_ok_and(|available| available.minor() >= self.min_leg.minor()) {
             lists.push(listing("supply", &self.market, None));
         }
         let listings = lists.into_iter().map(|list| format!("{list}{:016}", self.position));
@@ -77,12 +78,12 @@ impl OfferRecord {
     }
 
     /// What no leg has taken, whether or not the seller has withdrawn it.
-    pub(super) fn untaken(&self) -> Money {
-        self.amount.less(self.sold).less(self.reserved)
+    pub(super) fn untaken(&self) -> Result<Money, ArithmeticError> {
+        self.amount.checked_sub(self.sold)?.checked_sub(self.reserved)
     }
 
-    pub(super) fn available(&self) -> Money {
-        if self.withdrawn { Money::zero(self.amount.scale()) } else { self.untaken() }
+    pub(super) fn available(&self) -> Result<Money, ArithmeticError> {
+        if self.withdrawn { Ok(Money::zero(self.amount.scale())) } else { self.untaken() }
     }
 
     /// `None` while the escrow's account is frozen, since a leg would be something new.
@@ -94,7 +95,7 @@ impl OfferRecord {
         }
         Ok(Some(Supply {
             id: self.id.to_string().into(),
-            available: self.available(),
+            available: self.available()?,
             min_leg: self.min_leg,
             seller: self.seller,
             account: self.escrow.as_ref().map(|escrow| escrow.account.clone()),
@@ -112,18 +113,18 @@ impl OfferRecord {
     }
 
     /// Sets a leg's part aside, out of what is available.
-    pub(super) fn reserve(&mut self, amount: Money) -> Result<(), StorageError> {
-        self.reserved = self.reserved.less(-amount);
+    pub(super) fn reserve(&mut self, amount: Money) -> Outcome<()> {
+        self.reserved = self.reserved.checked_add(amount)?;
         if let (Some(share), Some(escrow)) = (self.share(amount)?, &mut self.escrow) {
-            escrow.reserved = escrow.reserved.less(-share);
+            escrow.reserved = escrow.reserved.checked_add(share)?;
         }
         Ok(())
     }
 
-    pub(super) fn unreserve(&mut self, amount: Money) -> Result<(), StorageError> {
-        self.reserved = self.reserved.less(amount);
+    pub(super) fn unreserve(&mut self, amount: Money) -> Outcome<()> {
+        self.reserved = self.reserved.checked_sub(amount)?;
         if let (Some(share), Some(escrow)) = (self.share(amount)?, &mut self.escrow) {
-            escrow.reserved = escrow.reserved.less(share);
+            escrow.reserved = escrow.reserved.checked_sub(share)?;
         }
         Ok(())
     }
@@ -138,7 +139,7 @@ impl OfferRecord {
         transaction: TransactionId,
     ) -> Outcome<bool> {
         self.unreserve(amount)?;
-        self.sold = self.sold.less(-amount);
+        self.sold = self.sold.checked_add(amount)?;
         let Some((escrow, share)) = self.escrow.as_ref().zip(self.share(amount)?) else {
             return Ok(false);
         };

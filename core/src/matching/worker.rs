@@ -40,7 +40,7 @@ pub(super) fn run_attempt(
     let active = may_take_legs(tx, order)?;
     let attempt = Attempt {
         amount: order.amount,
-        demand: order.demand(),
+        demand: order.demand()?,
         now: tx.now(),
         wait_until: order.wait_until,
         lp_request,
@@ -52,7 +52,7 @@ pub(super) fn run_attempt(
         dust_rate: settings.dust_rate,
         dust_floor: settings.dust_floor,
     };
-    let decision = attempt.decide(if active { share(tx, order, &attempt)? } else { Vec::new() });
+    let decision = attempt.decide(if active { share(tx, order, &attempt)? } else { Vec::new() })?;
 
     (order.amount, order.failures) = (decision.amount, decision.failures);
     order.state = OrderState::Pending { due: later(start, settings.attempt_interval_seconds) };
@@ -74,7 +74,7 @@ pub(super) fn run_attempt(
         MatchAttemptOutcome::Wait | MatchAttemptOutcome::Retry => {}
         MatchAttemptOutcome::Matched => order.become_matched(tx),
         MatchAttemptOutcome::AskLp => {
-            order.state = OrderState::AwaitingLp(LpRecord::ask(tx, order))
+            order.state = OrderState::AwaitingLp(LpRecord::ask(tx, order)?)
         }
         MatchAttemptOutcome::Cancel => order.cancel(tx, MatchCancelReason::MatchFailed)?,
     }
@@ -90,7 +90,7 @@ fn share(tx: &mut Tx, order: &OrderRecord, attempt: &Attempt) -> Outcome<Vec<Tak
         let all = listed.len() < count;
         let offers = tx.each(listed, |tx, (_, id)| tx.get::<OfferRecord>(&id)?.supply(tx))?;
         let take = attempt.share(offers.into_iter().flatten().collect(), older_than(tx, order))?;
-        if all || !attempt.has_room_after(&take) {
+        if all || !attempt.has_room_after(&take)? {
             return Ok(take);
         }
         count *= 4;
@@ -104,7 +104,7 @@ fn older_than(tx: &mut Tx, order: &OrderRecord) -> impl Iterator<Item = Outcome<
         let (place, id) = tx.listed(&demand, after.as_ref(), 1).pop()?;
         after = Some(place);
         let older = tx.get::<OrderRecord>(&id).and_then(|other| {
-            let mut demand = other.demand();
+            let mut demand = other.demand()?;
             if !may_take_legs(tx, &other)? {
                 demand.remainder = Money::zero(other.amount.scale());
             }
@@ -235,7 +235,7 @@ request! {
 pub(crate) fn finish_attempt(tx: &mut Tx, input: &FinishAttempt) -> Outcome<MatchOrder> {
     let mut order = OrderRecord::load(tx, input.id)?;
     if order.finished == Some(input.claim) {
-        return Ok(MatchOrder::of(tx, order, true));
+        return MatchOrder::of(tx, order, true);
     }
     let lost = MatchingError::MatchClaimLost { id: order.id, claim: input.claim };
     let OrderState::Claimed { claim, at, .. } = order.state else { return Err(lost.into()) };

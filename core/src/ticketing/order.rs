@@ -250,8 +250,8 @@ pub(crate) fn place_order(
     check_count(count, &performance)?;
     buyer.check_limit(count, &performance)?;
     let tickets = priced(tx, &performance, &hold.seats, input.price_types.as_deref())?;
-    let sum = tickets.iter().map(|ticket| ticket.price.minor()).sum();
-    let total = Money::zero(performance.scale).with_minor(sum);
+    let mut prices = tickets.iter().map(|ticket| ticket.price);
+    let total = prices.try_fold(Money::zero(performance.scale), Money::checked_add)?;
     if input.expected_total.is_some_and(|expected| expected != total.into()) {
         return Err(TicketingError::TicketPriceChanged { total }.into());
     }

@@ -221,17 +221,24 @@ impl Money {
         Self { minor: self.minor.abs(), ..self }
     }
 
-    /// `None` on overflow, or if the scales differ.
-    pub(crate) fn checked_add(self, other: Self) -> Option<Self> {
-        let minor = self.minor.checked_add(other.minor)?;
-        (self.scale == other.scale && minor != i128::MIN).then_some(Self { minor, ..self })
+    pub(crate) fn checked_add(self, other: Self) -> Result<Self, ArithmeticError> {
+        match self.minor.checked_add(other.minor) {
+            Some(minor) if self.scale == other.scale && minor != i128::MIN => {
+                Ok(Self { minor, ..self })
+            }
+            Some(_) | None => Err(ArithmeticError),
+        }
     }
 
-    /// For what is left of a whole after a part of it, which cannot overflow.
-    pub(crate) fn less(self, part: Self) -> Self {
-        Self { minor: self.minor.saturating_sub(part.minor).max(-i128::MAX), ..self }
+    pub(crate) fn checked_sub(self, other: Self) -> Result<Self, ArithmeticError> {
+        self.checked_add(-other)
     }
 }
+
+/// Two amounts have no exact sum.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[error("a sum of amounts passes 128 bits, or mixes two scales")]
+pub(crate) struct ArithmeticError;
 
 impl std::ops::Neg for Money {
     type Output = Self;

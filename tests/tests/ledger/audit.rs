@@ -103,3 +103,17 @@ fn each_broken_invariant_is_named() {
         );
     }
 }
+
+#[test]
+fn a_damaged_amount_stops_a_capture_and_is_found() {
+    let mut book = busy_book();
+    let (export, id) = (book.export(), book.ok("id_for", json!({"key": "hold"})));
+    // The first has another scale than its hold, and the second takes the remainder past 128 bits.
+    for captured in ["0.05".to_owned(), (-i128::MAX).to_string()] {
+        let export = tampered(&export, "hold", "/captured", &json!(captured));
+        let mut book = WireBook::import(&export, 1000).unwrap();
+        let refusal = book.call("ledger.capture", json!({"id": id})).unwrap_err();
+        assert_eq!(refusal["code"], "record_damaged");
+        assert_ne!(book.findings(), [] as [Value; 0]);
+    }
+}

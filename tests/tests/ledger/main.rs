@@ -4,6 +4,7 @@
 mod against_model;
 mod audit;
 mod between_banks;
+mod currency;
 mod limits;
 mod mangled;
 mod model;

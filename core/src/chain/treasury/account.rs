@@ -153,7 +153,7 @@ impl DepositAccount {
                 token: token.symbol.clone(),
                 ledger_account,
                 balance: owed.as_ref().map_or(token.zero(), |owed| owed.balance),
-                available: owed.map_or(token.zero(), |owed| owed.available()),
+                available: owed.map_or(Ok(token.zero()), |owed| owed.available())?,
                 uncollected: pocket?.uncollected,
             })
         })?;

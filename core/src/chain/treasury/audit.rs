@@ -99,9 +99,9 @@ pub(super) fn pocket(tx: &mut Tx, pocket: &PocketRecord, findings: &mut Findings
 pub(super) fn outgoing(tx: &mut Tx, sum: &OutgoingRecord, findings: &mut Findings) -> Outcome<()> {
     let open =
         tx.each(["turn", "nonce"], |tx, list| split::listed(tx, (list, &sum.network), usize::MAX))?;
-    let amounts =
+    let mut amounts =
         open.iter().flatten().filter(|job| job.token == sum.token).map(|job| job.amount.minor());
-    let same = amounts.fold(0, i128::saturating_add) == sum.amount.minor();
+    let same = amounts.try_fold(0, i128::checked_add) == Some(sum.amount.minor());
     note(
         findings,
         (OutgoingRecord::KIND, &sum.id().as_str()),
@@ -139,14 +139,14 @@ pub(super) fn job(tx: &mut Tx, job: &JobRecord, findings: &mut Findings) -> Outc
     let (held, posted) =
         (whole(job.status.is_open()), whole(job.status == TreasuryJobStatus::Confirmed));
     let holds = hold.map_or(job.funds(token).is_none(), |hold| {
-        (hold.remaining().minor(), hold.captured.minor()) == (held, posted)
+        (hold.remaining().map(|left| left.minor()), hold.captured.minor()) == (Ok(held), posted)
     });
     let checks = [
         (earlier.iter().all(ended), "an intent follows one that may have paid"),
         (follows, "its status does not fit its last intent"),
         (holds, "its hold does not fit its status"),
         (
-            found.into_iter().fold(0, i128::saturating_add) == posted,
+            found.into_iter().try_fold(0, i128::checked_add) == Some(posted),
             "its postings do not fit its status",
         ),
         (pocket.is_none_or(|pocket| pocket.sweep == Some(job.id)), "another sweep runs beside it"),

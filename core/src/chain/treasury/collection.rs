@@ -95,7 +95,7 @@ impl PocketRecord {
     ) -> Outcome<()> {
         let mut pocket = Self::load(tx, (account, token))?;
         if !by.is_zero() {
-            pocket.uncollected = pocket.uncollected.less(-by);
+            pocket.uncollected = pocket.uncollected.checked_add(by)?;
             tx.put(pocket.clone());
         }
         let enough = pocket.uncollected.minor() >= token.min_collection.minor();

@@ -180,11 +180,11 @@ impl JobRecord {
     }
 
     /// The merchant's part and the fee. The fee is rounded down, so the two add up exactly.
-    pub(super) fn parts(&self) -> (Money, Money) {
+    pub(super) fn parts(&self) -> Outcome<(Money, Money)> {
         let (whole, bps) =
             (self.amount.minor(), self.fee.as_ref().map_or(0, |fee| i128::from(fee.0)));
         let fee = self.amount.with_minor(whole / 10_000 * bps + whole % 10_000 * bps / 10_000);
-        (self.amount.less(fee), fee)
+        Ok((self.amount.checked_sub(fee)?, fee))
     }
 
     /// Whose funds it holds, and the account that they go to.

@@ -79,7 +79,7 @@ impl TreasuryJob {
         let (hash, trouble) = last.map_or((None, None), |last| (last.hash, last.detail));
         Ok(Self {
             id: job.id,
-            fee: job.fee.is_some().then(|| job.parts().1),
+            fee: job.fee.is_some().then_some(job.parts()?.1),
             key: job.key,
             kind: job.kind,
             network: job.network,

@@ -122,7 +122,7 @@ impl JobRecord {
     ) -> Outcome<()> {
         let token = treasury.token(&self.token)?;
         let [deposits, hot, settlement] = CoinPlace::ALL.map(|place| token.place(place));
-        let (part, fee) = self.parts();
+        let (part, fee) = self.parts()?;
         let postings = match (self.kind, self.funds(token)) {
             (TreasuryJobKind::Collection, _) => {
                 vec![(Kind::Collection, [hot, deposits], part, None)]

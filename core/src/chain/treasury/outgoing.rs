@@ -39,7 +39,7 @@ impl JobRecord {
     pub(super) fn check_coins(&self, tx: &mut Tx, token: &TreasuryToken) -> Outcome<()> {
         let (place, outgoing) =
             (tx.account(&token.place(CoinPlace::Settlement)), self.outgoing(tx));
-        let available = (-place?.balance).less(outgoing?.amount);
+        let available = (-place?.balance).checked_sub(outgoing?.amount)?;
         if available.minor() < self.amount.minor() {
             return Err(ChainError::InsufficientCoins { available, needed: self.amount }.into());
         }
@@ -53,8 +53,8 @@ impl JobRecord {
             let (old, new) = (tx.find(&self.id())?.as_ref().and_then(takes), takes(self));
             if old != new {
                 let mut sum = self.outgoing(tx)?;
-                sum.amount =
-                    old.into_iter().chain(new.map(|new| -new)).fold(sum.amount, Money::less);
+                let mut changes = old.map(|old| -old).into_iter().chain(new);
+                sum.amount = changes.try_fold(sum.amount, Money::checked_add)?;
                 tx.put(sum);
             }
         }

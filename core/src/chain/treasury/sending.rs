@@ -55,7 +55,7 @@ impl JobRecord {
                 (intent, [moves(&treasury.hot_wallet, to, self.amount), None])
             }
             TreasuryJobKind::Settlement | TreasuryJobKind::SettlementCollection => {
-                let (payer, (part, fee)) = (&*treasury.settlement, self.parts());
+                let (payer, (part, fee)) = (&*treasury.settlement, self.parts()?);
                 let fee_to = self.fee.as_ref().map_or(to, |fee| &fee.1);
                 let nonce = format!("{:#x}", self.split_nonce.unwrap_or_default());
                 let data = call_data(

@@ -116,8 +116,8 @@ impl Record for Profile {
 
 impl AccountRecord {
     /// [`Tx::put_account`] keeps this within range.
-    pub(crate) fn available(&self) -> Money {
-        self.balance.less(self.held)
+    pub(crate) fn available(&self) -> Result<Money, LedgerError> {
+        self.sum(self.balance, -self.held)
     }
 
     pub(crate) fn check_active(&self) -> Result<(), LedgerError> {
@@ -137,7 +137,7 @@ impl AccountRecord {
     }
 
     pub(crate) fn check_funds(&self, needed: Money) -> Result<(), LedgerError> {
-        let available = self.available();
+        let available = self.available()?;
         if self.allow_negative || available.minor() >= needed.minor() {
             return Ok(());
         }
@@ -147,7 +147,7 @@ impl AccountRecord {
     /// Adds two of this account's amounts.
     pub(super) fn sum(&self, one: Money, other: Money) -> Result<Money, LedgerError> {
         one.checked_add(other)
-            .ok_or_else(|| LedgerError::BalanceOverflow { account: self.id.clone() })
+            .map_err(|_| LedgerError::BalanceOverflow { account: self.id.clone() })
     }
 }
 
@@ -164,7 +164,7 @@ impl Tx<'_> {
     }
 
     pub(super) fn put_account(&mut self, mut account: AccountRecord) -> Result<(), LedgerError> {
-        let available = account.sum(account.balance, -account.held)?;
+        let available = account.available()?;
         account.overdrawn &= available.is_negative();
         self.put(account);
         Ok(())

@@ -41,7 +41,7 @@ impl Account {
         let (account, profile) = (tx.account(id), tx.get::<Profile>(&profile_id(id)));
         let (account, profile) = (account?, profile?);
         Ok(Self {
-            available: account.available(),
+            available: account.available()?,
             id: account.id,
             owner: profile.owner,
             currency: account.currency,

@@ -46,7 +46,7 @@ impl Tx<'_> {
         rest: Rest,
     ) -> Outcome<()> {
         hold.check_open()?;
-        let remaining = hold.remaining();
+        let remaining = hold.remaining()?;
         if amount.minor() > remaining.minor() {
             return Err(LedgerError::CaptureExceedsHold { id: hold.id, remaining }.into());
         }
@@ -57,7 +57,7 @@ impl Tx<'_> {
                 (HoldState::Captured { at: self.now() }, LedgerEvent::HoldCaptured)
             }
         };
-        let captured = hold.captured.less(-amount);
+        let captured = hold.captured.checked_add(amount)?;
         self.change_hold(hold, HoldRecord { state, captured, ..hold.clone() }, event).map(drop)
     }
 }
@@ -91,7 +91,7 @@ pub(crate) fn capture(tx: &mut Tx, input: &Capture) -> Outcome<Transaction> {
     {
         return Ok(Transaction::of(&first, true));
     }
-    post_capture(tx, &hold, (hold.remaining(), Rest::Release), (id, None))
+    post_capture(tx, &hold, (hold.remaining()?, Rest::Release), (id, None))
 }
 
 request! {

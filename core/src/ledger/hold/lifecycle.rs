@@ -68,7 +68,7 @@ pub(crate) fn hold(tx: &mut Tx, input: &PlaceHold, claim: &Claim) -> Outcome<Hol
         controller: None,
         note: input.note(),
     })?;
-    Ok(Hold::of(hold, false))
+    Hold::of(hold, false)
 }
 
 request! {
@@ -82,9 +82,9 @@ request! {
 pub(crate) fn release(tx: &mut Tx, input: &Release) -> Outcome<Hold> {
     let hold = tx.uncontrolled_hold(input.id)?;
     match hold.state {
-        HoldState::Released { .. } => Ok(Hold::of(hold, true)),
+        HoldState::Released { .. } => Hold::of(hold, true),
         HoldState::Captured { .. } => Err(LedgerError::HoldAlreadyCaptured { id: hold.id }.into()),
-        HoldState::Open => Ok(Hold::of(tx.release_hold(hold, ReleaseReason::Cancelled)?, false)),
+        HoldState::Open => Hold::of(tx.release_hold(hold, ReleaseReason::Cancelled)?, false),
     }
 }
 
@@ -102,7 +102,7 @@ pub(crate) fn extend_hold(tx: &mut Tx, input: &ExtendHold) -> Outcome<Hold> {
     let hold = tx.uncontrolled_hold(input.id)?;
     hold.check_open()?;
     if hold.expires_at == Some(input.expires_at) {
-        return Ok(Hold::of(hold, true));
+        return Hold::of(hold, true);
     }
     if hold.expires_at.is_none_or(|current| current > input.expires_at) {
         return Err(
@@ -113,5 +113,5 @@ pub(crate) fn extend_hold(tx: &mut Tx, input: &ExtendHold) -> Outcome<Hold> {
     let hold = HoldRecord { expires_at: Some(input.expires_at), ..hold };
     tx.emit(LedgerEvent::HoldExtended, hold.id);
     tx.put(hold.clone());
-    Ok(Hold::of(hold, false))
+    Hold::of(hold, false)
 }

@@ -15,6 +15,7 @@ use crate::api::declare::words;
 use crate::book::Findings;
 use crate::book::record::{END, Indexed, Record, RecordId};
 use crate::book::tx::{Outcome, Tx};
+use crate::value::amount::ArithmeticError;
 use crate::value::id::id;
 use crate::{Key, Money, Time};
 
@@ -124,11 +125,11 @@ impl HoldRecord {
         self.freed.unwrap_or(Money::zero(self.amount.scale()))
     }
 
-    pub(crate) fn remaining(&self) -> Money {
+    pub(crate) fn remaining(&self) -> Result<Money, ArithmeticError> {
         match self.state {
-            HoldState::Open => self.amount.less(self.captured).less(self.freed()),
+            HoldState::Open => self.amount.checked_sub(self.captured)?.checked_sub(self.freed()),
             HoldState::Captured { .. } | HoldState::Released { .. } => {
-                Money::zero(self.amount.scale())
+                Ok(Money::zero(self.amount.scale()))
             }
         }
     }
@@ -235,9 +236,9 @@ impl Tx<'_> {
             self.each(new.accounts(), |tx, account| tx.count_open(account, -1))?;
         }
         let mut source = self.account(&new.source)?;
-        source.held = source.held.less(old.remaining().less(new.remaining()));
+        source.held = source.held.checked_sub(old.remaining()?)?.checked_add(new.remaining()?)?;
         // Not `put_account`: a capture has yet to take the same amount off the balance.
-        source.overdrawn &= new.captured != old.captured || source.available().is_negative();
+        source.overdrawn &= new.captured != old.captured || source.available()?.is_negative();
         self.put(source);
         self.emit(event, new.id);
         self.put(new.clone());

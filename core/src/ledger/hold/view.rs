@@ -57,14 +57,14 @@ reply! {
 }
 
 impl Hold {
-    pub(super) fn of(hold: HoldRecord, replayed: bool) -> Self {
+    pub(super) fn of(hold: HoldRecord, replayed: bool) -> Outcome<Self> {
         let (status, ended_at, release_reason) = match hold.state {
             HoldState::Open => (HoldStatus::Open, None, None),
             HoldState::Captured { at } => (HoldStatus::Captured, Some(at), None),
             HoldState::Released { at, reason } => (HoldStatus::Released, Some(at), Some(reason)),
         };
-        Self {
-            remaining: hold.remaining(),
+        Ok(Self {
+            remaining: hold.remaining()?,
             id: hold.id,
             key: hold.key,
             status,
@@ -85,7 +85,7 @@ impl Hold {
             created_at: hold.at,
             ended_at,
             replayed,
-        }
+        })
     }
 }
 
@@ -95,7 +95,7 @@ impl Made for Hold {
     }
 
     fn recall(tx: &mut Tx, id: &str) -> Outcome<Self> {
-        Ok(Self::of(tx.get_keyed(id)?, true))
+        Self::of(tx.get_keyed(id)?, true)
     }
 }
 
@@ -108,7 +108,7 @@ request! {
 }
 
 pub(crate) fn get_hold(tx: &mut Tx, input: &GetHold) -> Outcome<Hold> {
-    Ok(Hold::of(tx.hold(input.id)?, false))
+    Hold::of(tx.hold(input.id)?, false)
 }
 
 request! {
@@ -127,5 +127,5 @@ pub(crate) fn open_holds(tx: &mut Tx, input: &ListOpenHolds) -> Outcome<Page<Hol
     let limit = Limit::new(input.limit)?;
     input.account.as_ref().map(|account| tx.account(account)).transpose()?;
     let listed = tx.listed(&holds_of(input.account.as_ref()), input.after.as_ref(), limit.probe());
-    limit.page(tx, listed, |tx, id| Ok(Hold::of(tx.get(&id)?, false)))
+    limit.page(tx, listed, |tx, id| Hold::of(tx.get(&id)?, false))
 }

@@ -36,7 +36,7 @@ fn consider(tx: &mut Tx, message: &Message) -> Outcome<Result<(AccountId, Money)
     };
     let fits = |amount: &Money| {
         destination.sum(destination.balance, *amount).is_ok()
-            && settlement.sum(settlement.available(), -*amount).is_ok()
+            && settlement.available().and_then(|left| settlement.sum(left, -*amount)).is_ok()
     };
     Ok(match destination.status {
         AccountStatus::Frozen => Err(ReversalReason::AccountFrozen),
