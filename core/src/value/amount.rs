@@ -192,7 +192,7 @@ impl Money {
     }
 
     /// Another amount in the same currency. `minor` must not be `i128::MIN`.
-    #[cfg(any(feature = "matching", feature = "ticketing", feature = "chain"))]
+    #[cfg(any(feature = "matching", feature = "chain"))]
     pub(crate) fn with_minor(self, minor: i128) -> Self {
         Self { minor, ..self }
     }
