@@ -201,6 +201,7 @@ operations! {
         Keyed pause_treasury(PauseTreasury) -> Treasury;
         Keyed resume_treasury(ResumeTreasury) -> Treasury;
         Keyed adjust_treasury(AdjustTreasury) -> Transaction;
+        Write reverse_treasury_entry(ReverseTreasuryEntry) -> Transaction;
         Read treasury(GetTreasury) -> Treasury;
         Read treasuries(ListTreasuries) -> Page<Treasury>;
         Read postings(ListTreasuryPostings) -> Page<TreasuryPosting>;

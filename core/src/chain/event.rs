@@ -69,7 +69,7 @@ words! {
         /// A network was given a treasury.
         #[serde(rename = "treasury.added")]
         TreasuryAdded,
-        /// A starting treasury has a `problem` with its checks, or a `warning` that it assumed a depth of 1.
+        /// A starting treasury has a `problem` with its checks.
         #[serde(rename = "treasury.warning")]
         TreasuryWarning,
         /// A treasury passed its checks, and is active.

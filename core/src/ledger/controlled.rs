@@ -1,12 +1,12 @@
-//! What a controller can do with its holds, and callers cannot.
+//! What a controller can do with its holds and accounts, and callers cannot.
 
 use super::note::Note;
 use super::{
-    AccountId, AccountStatus, HoldId, HoldRecord, LedgerError, LedgerEvent, Origin, ReleaseReason,
-    Rest, Transaction, TransactionId, TransactionRecord, open_on,
+    AccountId, AccountRecord, AccountStatus, HoldId, HoldRecord, LedgerError, LedgerEvent, Origin,
+    ReleaseReason, Rest, Transaction, TransactionId, TransactionRecord, open_on,
 };
 use crate::Money;
-use crate::book::record::RecordId;
+use crate::book::record::{END, RecordId};
 use crate::book::tx::{Outcome, Tx};
 
 /// The place in the listings that a live record must have while it [keeps](Tx::keep_open) an
@@ -15,7 +15,40 @@ pub(crate) fn keeping_open(account: &AccountId, keeper: impl Into<uuid::Uuid>) -
     format!("{}{}", open_on(account), keeper.into())
 }
 
+fn controllers_of(account: &str) -> String {
+    format!("controlled/{account}{END}")
+}
+
+/// The place in the listings by which a live record makes an account refuse callers. The record
+/// must also keep the account open. The ledger gives the controller's name no meaning.
+#[cfg(feature = "chain")]
+pub(crate) fn controlling(account: &AccountId, controller: &str) -> String {
+    controllers_of(account) + controller
+}
+
 impl Tx<'_> {
+    /// Refuses an account that only its controller may change.
+    pub(crate) fn check_uncontrolled(&self, account: &AccountRecord) -> Result<(), LedgerError> {
+        // A controlled account is kept open, so most accounts cost no look-up.
+        let listed = (account.open > 0).then(|| self.listed(&controllers_of(&account.id), None, 1));
+        listed.into_iter().flatten().next().map_or(Ok(()), |(controller, _)| {
+            let (account, controller) = (account.id.clone(), controller.to_string());
+            Err(LedgerError::AccountControlled { account, controller })
+        })
+    }
+
+    /// Refuses an account on which a caller can start nothing new.
+    pub(crate) fn check_usable(&self, account: &AccountRecord) -> Result<(), LedgerError> {
+        self.check_uncontrolled(account)?;
+        account.check_active()
+    }
+
+    /// Refuses a hold that names a controlled account. It can still be released.
+    pub(super) fn check_hold_accounts(&mut self, hold: &HoldRecord) -> Outcome<()> {
+        let accounts = self.each(hold.accounts(), |tx, id| tx.account(id))?;
+        Ok(accounts.iter().try_for_each(|account| self.check_uncontrolled(account))?)
+    }
+
     /// Pays a part of a controlled hold to `destination`, and keeps the rest held. Either account
     /// may be frozen, since this ends a promise. No caller can refund the transaction.
     pub(crate) fn capture_controlled(

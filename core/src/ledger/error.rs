@@ -25,6 +25,9 @@ errors! {
         /// An account cannot be closed while a hold or a pending transaction names it.
         409 "account_in_use" AccountInUse { account: AccountId, open: i64 }
             => ("account \"{account}\" is named by {open} open holds or pending transactions"),
+        /// The account belongs to a machine, such as a treasury, and only that can change it.
+        409 "account_controlled" AccountControlled { account: AccountId, controller: String }
+            => ("account \"{account}\" is controlled by {controller}"),
         /// The two accounts keep different currencies. An exchange is a `post` with four legs.
         422 "currency_mismatch" CurrencyMismatch { account: AccountId, currency: CurrencyCode, expected: CurrencyCode }
             => ("account \"{account}\" keeps {currency}, not {expected}"),

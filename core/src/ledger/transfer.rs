@@ -13,8 +13,19 @@ use crate::book::keys::Claim;
 use crate::book::tx::{Outcome, Tx};
 use crate::{Amount, Money, Text, Total};
 
-/// The guards on any movement between two accounts, whatever their status and funds.
+/// The guards on a caller's movement between two accounts, whatever their status and funds.
 pub(crate) fn between(
+    tx: &mut Tx,
+    accounts: [&AccountId; 2],
+    amount: Amount,
+) -> Outcome<([AccountRecord; 2], Money)> {
+    let (accounts, amount) = between_any(tx, accounts, amount)?;
+    accounts.iter().try_for_each(|account| tx.check_uncontrolled(account))?;
+    Ok((accounts, amount))
+}
+
+/// The same for a controller, which may name its own accounts.
+fn between_any(
     tx: &mut Tx,
     [source, destination]: [&AccountId; 2],
     amount: Amount,
@@ -77,12 +88,14 @@ pub(crate) fn force(tx: &mut Tx, input: &Force, claim: &Claim) -> Outcome<Transa
     }
     let record =
         TransactionRecord::new(tx, claim.id, Some(&claim.key), Origin::Forced, input.note());
-    post_regardless(tx, record, [&input.source, &input.destination], input.amount)
+    let (accounts, amount) = between(tx, [&input.source, &input.destination], input.amount)?;
+    post_regardless(tx, record, accounts, amount)
 }
 
 #[cfg(any(feature = "ticketing", feature = "chain"))]
 impl Tx<'_> {
     /// Posts, as [`Force`] does, money that a machine was told has moved. No caller can refund it.
+    #[cfg(feature = "ticketing")]
     pub(crate) fn post_reported(
         &mut self,
         id: super::TransactionId,
@@ -90,20 +103,32 @@ impl Tx<'_> {
         amount: Money,
         kind: &str,
     ) -> Outcome<Transaction> {
+        between(self, accounts, amount.into())?;
+        self.post_as_controller(id, accounts, amount, kind)
+    }
+
+    /// Posts reported money for the machine that controls either account.
+    pub(crate) fn post_as_controller(
+        &mut self,
+        id: super::TransactionId,
+        accounts: [&AccountId; 2],
+        amount: Money,
+        kind: &str,
+    ) -> Outcome<Transaction> {
+        let (accounts, amount) = between_any(self, accounts, amount.into())?;
         let note = super::note::Note { kind: Some(kind.into()), ..Default::default() };
         let record = TransactionRecord::new(self, id, None, Origin::Reported, note);
-        post_regardless(self, record, accounts, amount.into())
+        post_regardless(self, record, accounts, amount)
     }
 }
 
 fn post_regardless(
     tx: &mut Tx,
     record: TransactionRecord,
-    accounts: [&AccountId; 2],
-    amount: Amount,
+    [mut source, destination]: [AccountRecord; 2],
+    amount: Money,
 ) -> Outcome<Transaction> {
-    let ([mut source, destination], amount) = between(tx, accounts, amount)?;
-
+    let (payer, payee) = (source.id.clone(), destination.id.clone());
     source.overdrawn |= source.check_funds(amount).is_err();
     for mut account in [source, destination] {
         if account.status == AccountStatus::Closed {
@@ -112,7 +137,7 @@ fn post_regardless(
         }
         tx.put(account);
     }
-    tx.post_transaction(record, [(accounts[0], -amount), (accounts[1], amount)])
+    tx.post_transaction(record, [(&payer, -amount), (&payee, amount)])
 }
 
 request! {
@@ -179,10 +204,10 @@ pub(super) fn balanced<'a>(tx: &mut Tx, legs: &'a [Leg]) -> Outcome<Vec<(&'a Acc
     }
 }
 
-/// The guards of a transfer, for many legs: every account active, and every payer funded.
+/// The guards of a transfer, for many legs: every account usable, and every payer funded.
 pub(super) fn check_legs_allowed(tx: &mut Tx, legs: &[(&AccountId, Money)]) -> Outcome<()> {
     let accounts = tx.each(legs, |tx, (id, _)| tx.account(id))?;
-    accounts.iter().try_for_each(AccountRecord::check_active)?;
+    accounts.iter().try_for_each(|account| tx.check_usable(account))?;
     let net = net(legs.iter().copied())?;
     for account in &accounts {
         if let Some(loss) = net.get(&account.id).filter(|net| net.is_negative()) {
@@ -193,7 +218,7 @@ pub(super) fn check_legs_allowed(tx: &mut Tx, legs: &[(&AccountId, Money)]) -> O
 }
 
 /// What some legs come to, for each account.
-pub(super) fn net<'a>(
+pub(crate) fn net<'a>(
     legs: impl IntoIterator<Item = (&'a AccountId, Money)>,
 ) -> Result<BTreeMap<&'a AccountId, Money>, LedgerError> {
     let mut net = BTreeMap::new();

@@ -166,7 +166,7 @@ pub(crate) fn place_order(
     let market = MarketRecord::load(tx, &input.market)?;
     let amount = at_least_zero("amount", input.amount, market.scale)?;
     let account = input.account.as_ref().map(|account| tx.account(account)).transpose()?;
-    account.as_ref().map(|account| account.check_active()).transpose()?;
+    account.as_ref().map(|account| tx.check_usable(account)).transpose()?;
     let link = input.link.map(|link| use_link(tx, link, &market.id, id)).transpose()?;
 
     let wait = resolve_wait(ResolveWait {

@@ -88,7 +88,8 @@ impl OfferRecord {
     /// `None` while the escrow's account is frozen, since a leg would be something new.
     pub(super) fn supply(self, tx: &mut Tx) -> Outcome<Option<Supply>> {
         if let Some(escrow) = &self.escrow
-            && tx.account(&escrow.account)?.check_active().is_err()
+            && let account = tx.account(&escrow.account)?
+            && tx.check_usable(&account).is_err()
         {
             return Ok(None);
         }

@@ -26,7 +26,7 @@ id! {
 /// Not while the buyer's account is frozen, since a leg would be something new.
 fn may_take_legs(tx: &mut Tx, order: &OrderRecord) -> Outcome<bool> {
     let account = order.account.as_ref().map(|account| tx.account(account)).transpose()?;
-    Ok(account.is_none_or(|account| account.check_active().is_ok()))
+    Ok(account.is_none_or(|account| tx.check_usable(&account).is_ok()))
 }
 
 /// Runs one attempt that began at `start`. The caller stores the order.

@@ -66,7 +66,7 @@ words! {
         UnknownOrder,
         /// The provider's id had been reported with another order, amount or currency.
         Contradiction,
-        /// The ledger cannot hold the balance that it would make.
+        /// The ledger cannot hold the balance that it would make, or a treasury controls an account.
         NotPostable,
     }
 }

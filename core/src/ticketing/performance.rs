@@ -172,6 +172,7 @@ pub(crate) fn add_performance(tx: &mut Tx, input: &AddPerformance) -> Outcome<Pe
     let prices = price_list(&input.prices, &map, scale)?;
     for account in accounts.map(|ids| tx.accounts(ids)).transpose()?.iter().flatten() {
         account.check_currency(&input.currency)?;
+        tx.check_uncontrolled(account)?;
     }
 
     let performance = PerformanceRecord {

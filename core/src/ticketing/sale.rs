@@ -183,7 +183,12 @@ fn sell(
         match tx.attempt(|tx| tx.post_reported(id, [provider, revenue], order.total, "ticket_sale"))
         {
             Err(Stop::Refused(error))
-                if matches!(error.cause(), Cause::Ledger(LedgerError::BalanceOverflow { .. })) =>
+                if matches!(
+                    error.cause(),
+                    Cause::Ledger(
+                        LedgerError::BalanceOverflow { .. } | LedgerError::AccountControlled { .. }
+                    )
+                ) =>
             {
                 return Ok(report.raise(tx, TicketPaymentReason::NotPostable));
             }

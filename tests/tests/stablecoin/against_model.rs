@@ -188,6 +188,12 @@ fn run(seed: u64, reached: &mut BTreeSet<String>) {
     let mut host = Host::funded();
     host.on("deploy_address", json!({ "account": "lee" }));
     host.faults = Some(Rng::with_seed(!seed));
+    if seed % 2 == 1 {
+        host.tamper = Box::new(|_, _, mut reply| {
+            reply.pointer_mut("/result/logsBloom").map(Value::take);
+            reply
+        });
+    }
     let (rng, payers) = (Rng::with_seed(seed), Payers::new());
     let mut run =
         Run { host, rng, payers, jobs: Vec::new(), reports: Vec::new(), paid: Vec::new() };

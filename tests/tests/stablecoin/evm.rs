@@ -14,6 +14,7 @@ pub const USD: &str = "0x7070707070707070707070707070707070707070";
 pub const EUR: &str = "0xe0e0e0e0e0e0e0e0e0e0e0e0e0e0e0e0e0e0e0e0";
 pub const OUTSIDER: &str = "0xb0b0b0b0b0b0b0b0b0b0b0b0b0b0b0b0b0b0b0b0";
 pub const CODE_HASH: &str = "0xc0dec0dec0dec0dec0dec0dec0dec0dec0dec0dec0dec0dec0dec0dec0dec0de";
+const TRANSFER: &str = "ddf252ad1be2c89b69c2b068fc378daa952ba7f163c4a11628f55a4df523b3ef";
 pub const COIN: &str = "coin";
 pub const GAS: i128 = 50_000;
 /// 2026-01-01T00:00:00Z. Blocks are 12 seconds apart.
@@ -164,6 +165,23 @@ pub struct Block {
 impl Block {
     pub fn height(&self) -> usize {
         self.line.len() - 1
+    }
+
+    /// Each log's address and topics set three of 2,048 bits, which their hashes choose.
+    pub fn bloom(&self) -> String {
+        let logs = self.done.iter().flat_map(|done| done.2.iter().flatten());
+        let items = logs.flat_map(|[token, from, to, _]| {
+            let topic = |address: &str| format!("{:0>64}", &address[2..]);
+            [token[2..].into(), TRANSFER.into(), topic(from), topic(to)]
+        });
+        let mut bloom = [0_u8; 256];
+        for item in BTreeSet::<String>::from_iter(items) {
+            for pair in Keccak256::digest(hex::decode(item).unwrap()).chunks(2).take(3) {
+                let bit = (usize::from(pair[0]) * 256 + usize::from(pair[1])) % 2048;
+                bloom[255 - bit / 8] |= 1 << (bit % 8);
+            }
+        }
+        format!("0x{}", hex::encode(bloom))
     }
 
     pub fn receipts(&self) -> Vec<Value> {

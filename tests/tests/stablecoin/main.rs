@@ -11,6 +11,7 @@ mod evm;
 mod finality;
 mod host;
 mod jobs;
+mod missing_logs;
 mod node;
 mod reports;
 #[allow(dead_code)]

@@ -162,6 +162,23 @@ fn a_node_that_lags_does_not_decide_the_last_block() {
 }
 
 #[test]
+fn a_node_on_a_fork_does_not_decide_the_last_block() {
+    let mut host = Host::new();
+    host.mine(8);
+    let mut first = true;
+    host.tamper = Box::new(move |_, params, mut reply| {
+        if params[0] == "0x4" && std::mem::take(&mut first) {
+            reply["result"]["hash"] = crate::evm::keccak("a fork").into();
+            reply["result"]["timestamp"] = (crate::evm::GENESIS + 59).into();
+        }
+        reply
+    });
+    let report = host.reconcile(json!({ "at": "2026-01-01T00:00:50Z" }));
+    host.work();
+    assert_has(&host.again("treasury_report", &report), json!({ "block": 4, "ok": true }));
+}
+
+#[test]
 fn a_deposit_whose_token_or_address_became_known_is_in_flight() {
     const GBP: &str = "0x6b6b6b6b6b6b6b6b6b6b6b6b6b6b6b6b6b6b6b6b";
     let mut host = Host::new();

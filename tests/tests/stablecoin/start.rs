@@ -33,22 +33,41 @@ fn block_time_and_depth_are_measured() {
 }
 
 #[test]
-fn without_the_tag_the_depth_is_one_unless_configured() {
+fn without_the_tag_it_waits_for_the_tag_or_for_a_depth() {
     let coded = json!({ "error": { "code": -39001, "message": "Unknown block" } });
     for lacking in
         [coded.clone(), json!({ "error": "finalized block not found" }), json!({ "result": null })]
     {
         let (mut host, treasury) = started(9, json!({}), Some(lacking));
-        assert_has(&treasury, json!({ "status": "active", "depth": 1, "finalBlock": 9 }));
-        assert!(treasury["warning"].is_string());
+        assert_has(&treasury, json!({ "status": "starting", "depth": null, "warning": null }));
+        assert!(treasury["problem"].as_str().unwrap().contains("confirmations"));
+        host.work();
+        host.tamper = Box::new(|_, _, reply| reply);
+        host.work();
+        assert_has(&host.on("treasury", json!({})), json!({ "depth": 4, "problem": null }));
         assert_eq!(host.story("treasury."), "added warning started");
-        assert_eq!(
-            host.ok("chain.network", json!({ "id": "net" }))["settings"]["confirmations"],
-            1
-        );
+        let network = host.ok("chain.network", json!({ "id": "net" }));
+        assert_has(&network["settings"], json!({ "confirmations": null }));
     }
     let (_, treasury) = started(9, json!({ "confirmations": 6 }), Some(coded));
     assert_has(&treasury, json!({ "depth": 6, "finalBlock": 4, "warning": null }));
+}
+
+#[test]
+fn a_node_on_a_fork_does_not_give_the_first_final_block() {
+    let mut host = Host::bare(json!({}));
+    (0..9).for_each(|_| host.evm.mine());
+    let mut first = true;
+    host.tamper = Box::new(move |_, params, mut reply| {
+        if params[0] == "0x6" && std::mem::take(&mut first) {
+            reply["result"]["hash"] = crate::evm::keccak("a fork").into();
+        }
+        reply
+    });
+    host.on("add_treasury", treasury());
+    host.work();
+    host.mine(5);
+    assert_has(&host.on("treasury", json!({})), json!({ "status": "active", "finalBlock": 11 }));
 }
 
 #[test]
@@ -128,11 +147,11 @@ fn a_pause_before_the_first_start_does_not_make_a_mistake_last() {
 }
 
 #[test]
-fn the_warning_ends_when_a_depth_is_set() {
+fn without_the_tag_it_starts_once_a_depth_is_set() {
     let (mut host, _) = started(9, json!({}), Some(json!({ "result": null })));
     host.run("configure_network", json!({ "id": "net", "confirmations": 6 }));
     host.work();
-    assert_has(&host.on("treasury", json!({})), json!({ "depth": 6, "warning": null }));
+    assert_has(&host.on("treasury", json!({})), json!({ "status": "active", "depth": 6 }));
 }
 
 #[test]

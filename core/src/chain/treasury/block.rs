@@ -8,15 +8,50 @@ use crate::book::record::{END, Record, RecordId};
 use crate::book::tx::{Outcome, Tx};
 use crate::chain::ChainNetworkId;
 use crate::chain::course::Rpc;
+use crate::chain::encoding::unhex;
 use crate::chain::evm::read_hash;
 use crate::chain::json::{Read, number};
 
+/// The bytes of a logs bloom, and the bit in each, that the `Transfer` topic sets.
+const TRANSFER_BITS: [(usize, u8); 3] = [(75, 0x08), (123, 0x10), (195, 0x02)];
+
+/// What a header's logs bloom says about `Transfer` logs.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum Bloom {
+    #[default]
+    Absent,
+    /// The block has no logs, or its chain does not fill blooms in.
+    Zero,
+    WithoutTransfer,
+    /// This can be a false positive.
+    WithTransfer,
+}
+
+impl Bloom {
+    fn read(bloom: &Value) -> Self {
+        match bloom.as_str().and_then(unhex).filter(|bytes| bytes.len() == 256) {
+            None => Self::Absent,
+            Some(bytes) if bytes.iter().all(|byte| *byte == 0) => Self::Zero,
+            Some(bytes) if TRANSFER_BITS.iter().all(|(at, bit)| bytes[*at] & bit != 0) => {
+                Self::WithTransfer
+            }
+            Some(_) => Self::WithoutTransfer,
+        }
+    }
+}
+
 #[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Header {
     pub height: i64,
     pub hash: String,
     pub parent: String,
     pub seconds: i64,
+    #[serde(default)]
+    pub bloom: Bloom,
+    #[serde(default)]
+    pub has_transactions: bool,
 }
 
 impl Header {
@@ -34,6 +69,8 @@ impl Header {
             hash: read_hash(&block["hash"])?,
             parent: read_hash(&block["parentHash"])?,
             seconds: number(&block["timestamp"], "timestamp")?,
+            bloom: Bloom::read(&block["logsBloom"]),
+            has_transactions: !block["transactions"][0].is_null(),
         })
     }
 
@@ -43,12 +80,27 @@ impl Header {
     }
 }
 
+/// Where the scan got a block's transfers from.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum LogSource {
+    #[default]
+    AllTokens,
+    KnownTokens,
+    Receipts,
+}
+
 /// The scan's block at one height. Above its position, this is left over from before a reorg.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(in crate::chain) struct BlockRecord {
     network: ChainNetworkId,
-    height: i64,
-    hash: String,
+    pub(super) height: i64,
+    pub(super) hash: String,
+    #[serde(default)]
+    pub(super) source: LogSource,
+    /// The most transfers of known tokens that a read has shown. An answer with fewer is partial.
+    #[serde(default)]
+    pub(super) transfers: usize,
 }
 
 fn block_id(network: &str, height: i64) -> RecordId {
@@ -77,10 +129,24 @@ impl ScanRecord {
         Ok(self.hash_at(tx, height)?.is_some_and(|ours| ours != hash))
     }
 
-    pub(super) fn keep(&self, tx: &mut Tx, header: &Header) -> Outcome<()> {
-        let (height, hash) = (header.height, header.hash.clone());
-        let block = BlockRecord { network: self.network.clone(), height, hash };
-        if tx.find::<BlockRecord>(&block.id())?.is_none_or(|old| old.hash != block.hash) {
+    /// The scanned blocks after the final one, up to `last`.
+    pub(super) fn blocks_after_final(&self, tx: &mut Tx, last: i64) -> Outcome<Vec<BlockRecord>> {
+        tx.each(self.final_block + 1..=last, |tx, height| tx.get(&block_id(&self.network, height)))
+    }
+
+    pub(super) fn keep(
+        &self,
+        tx: &mut Tx,
+        header: &Header,
+        source: LogSource,
+        transfers: usize,
+    ) -> Outcome<()> {
+        let (network, height, hash) = (self.network.clone(), header.height, header.hash.clone());
+        let old = tx.find::<BlockRecord>(&block_id(&network, height))?;
+        let old = old.filter(|old| old.hash == hash);
+        let transfers = old.as_ref().map_or(transfers, |old| old.transfers.max(transfers));
+        let block = BlockRecord { network, height, hash, source, transfers };
+        if old.as_ref() != Some(&block) {
             tx.put(block);
         }
         Ok(())

@@ -1,13 +1,16 @@
 //! When a scanned block is final.
 
+use serde_json::Value;
+
 use super::block::Header;
-use super::{DepositRecord, DepositStatus, ScanRecord, TreasuryRecord, deposits_of};
+use super::scan::Stage;
+use super::{Answers, DepositRecord, DepositStatus, ScanRecord, TreasuryRecord, deposits_of};
 use crate::api::declare::{reply, request, words};
 use crate::api::request::invalid;
 use crate::book::tx::{Outcome, Tx};
 use crate::chain::course::Rpc;
 use crate::chain::evm::read_hash;
-use crate::chain::json::{Read, number, result};
+use crate::chain::json::{Answer, Read, message, number, result};
 use crate::chain::{ChainNetworkId, NetworkRecord, NodeJson};
 
 /// A step settles no block past the one with this many deposits, so that its commit can be stored.
@@ -16,6 +19,34 @@ const MANY_DEPOSITS: usize = 500;
 pub(super) fn head_calls(network: &NetworkRecord) -> Vec<Rpc> {
     let finalized = network.settings.confirmations.is_none().then(|| Header::call("finalized"));
     [Header::call("latest")].into_iter().chain(finalized).collect()
+}
+
+/// Whether a node says that it has no such tag. So does one that is still syncing.
+fn lacks_tag(answer: Answer) -> bool {
+    let says = |error: &Value| {
+        let message = message(error).to_ascii_lowercase();
+        let words = ["finalized block not found", "invalid block tag", "without 0x prefix"];
+        matches!(error["code"].as_i64(), Some(-39001 | -32602))
+            || words.iter().any(|words| message.contains(*words))
+    };
+    answer.map_or_else(says, Value::is_null)
+}
+
+/// The header in the answer at `index`, unless the network counts confirmations.
+pub(super) fn finalized_header(
+    network: &NetworkRecord,
+    answers: &Answers,
+    index: usize,
+) -> Read<Option<Header>> {
+    if network.settings.confirmations.is_some() {
+        return Ok(None);
+    }
+    if lacks_tag(answers.answer(index)?) {
+        let problem = "the node gave no finalized block: if the chain has no such tag, \
+                       give the network's confirmations with configure_network";
+        return Err(problem.into());
+    }
+    Header::read(answers.result(index)?).map(Some)
 }
 
 /// How many confirmations a block needs, its own included.
@@ -31,30 +62,50 @@ impl ScanRecord {
         self.target = self.target.take().filter(earlier).or(finalized);
     }
 
-    /// Settles the deposits that have become final. Gives the height at which the finalized header
-    /// is not the scan's, if it is not.
-    pub(super) fn reach_finality(
+    /// The height at which the finalized header is not the scan's, if it is not.
+    pub(super) fn check_target(&mut self, tx: &mut Tx) -> Outcome<Option<i64>> {
+        if let Some(target) = &self.target
+            && self.contradicts(tx, target.height, &target.hash)?
+        {
+            return Ok(Some(target.height));
+        }
+        self.target.take_if(|target| target.height <= self.final_block);
+        Ok(None)
+    }
+
+    /// The last scanned block that the chain has made final. The target must have been checked.
+    fn final_on_chain(&self, tx: &mut Tx) -> Outcome<i64> {
+        let target = self.target.as_ref().map(|target| target.height);
+        Ok(match NetworkRecord::load(tx, &self.network)?.settings.confirmations {
+            Some(depth) => self.position + 1 - depth,
+            None => target.filter(|height| *height <= self.position).unwrap_or(self.final_block),
+        })
+    }
+
+    /// Whether any blocks wait only for their second read, which is then the next stage.
+    pub(super) fn begin_reread(&mut self, tx: &mut Tx) -> Outcome<bool> {
+        let last = self.final_on_chain(tx)?.min(self.final_block + self.stride);
+        if last > self.final_block {
+            self.stage = Stage::Reread { last };
+        }
+        Ok(last > self.final_block)
+    }
+
+    /// Settles the deposits in the blocks up to `last`, which have been read again.
+    pub(super) fn finalize(
         &mut self,
         tx: &mut Tx,
         treasury: &TreasuryRecord,
-    ) -> Outcome<Option<i64>> {
-        let (depth, position) =
-            (NetworkRecord::load(tx, &self.network)?.settings.confirmations, self.position);
-        let reached = match (depth, self.target.take_if(|target| target.height <= position)) {
-            (Some(depth), _) => position + 1 - depth,
-            (None, Some(target)) if self.contradicts(tx, target.height, &target.hash)? => {
-                return Ok(Some(target.height));
-            }
-            (None, Some(target)) => target.height,
-            (None, None) => return Ok(None),
-        };
+        last: i64,
+    ) -> Outcome<()> {
+        // The network's depth may have been raised since the read went out.
+        let reached = last.min(self.final_on_chain(tx)?);
         let detected = deposits_of(&self.network, DepositStatus::Detected);
         let last = tx.listed(&detected, None, MANY_DEPOSITS).into_iter().nth(MANY_DEPOSITS - 1);
         let last = last.map(|(_, id)| tx.get::<DepositRecord>(&id)).transpose()?;
         let reached = last.map_or(reached, |last| reached.min(last.sighting.block));
         self.final_block = self.final_block.max(reached);
-        DepositRecord::settle_final(tx, treasury, self)?;
-        Ok(None)
+        DepositRecord::settle_final(tx, treasury, self)
     }
 }
 
@@ -98,7 +149,7 @@ request! {
 }
 
 /// The height and hash of a receipt's block, if it is in one.
-pub(super) fn block_of(receipt: &serde_json::Value) -> Read<Option<(i64, String)>> {
+pub(super) fn block_of(receipt: &Value) -> Read<Option<(i64, String)>> {
     if receipt["blockHash"].is_null() {
         return Ok(None);
     }

@@ -225,7 +225,7 @@ impl JobRecord {
                 note: Default::default(),
             };
             hold.note.kind = Some(self.kind.to_string().into());
-            self.hold = Some(tx.place_hold(hold)?.id);
+            self.hold = Some(tx.place_hold_as_controller(hold)?.id);
         }
         if self.splits() {
             self.check_coins(tx, token)?;

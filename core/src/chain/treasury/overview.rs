@@ -33,7 +33,8 @@ reply! {
         /// How many confirmations a block needs, its own included. With a `finalized` tag it is an
         /// estimate, and the tag decides.
         pub depth: Option<i64>,
-        /// What was assumed because the node could not say.
+        /// Set while its network has the depth of 1 that the first release assumed for a node without
+        /// the `finalized` tag. `configure_network` corrects that.
         pub warning: Option<String>,
         /// Why it is paused.
         pub pause_reason: Option<String>,

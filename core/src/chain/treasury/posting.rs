@@ -115,9 +115,12 @@ impl Journal<'_> {
     ) -> Outcome<Transaction> {
         let posted = match hold {
             Some(hold) => tx.capture_controlled(hold, amount, &destination, transaction)?,
-            None => {
-                tx.post_reported(transaction, [&source, &destination], amount, &kind.to_string())?
-            }
+            None => tx.post_as_controller(
+                transaction,
+                [&source, &destination],
+                amount,
+                &kind.to_string(),
+            )?,
         };
         let (subject, block) = (self.subject.clone(), self.block);
         let posting =

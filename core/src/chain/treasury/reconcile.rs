@@ -60,6 +60,9 @@ pub(in crate::chain) struct ReportRecord {
     /// How many reads have failed in a row.
     pub(super) failures: u32,
     pub(super) block: Option<Header>,
+    /// The first block known to be after its time. A node on a fork may have given it.
+    #[serde(default)]
+    pub(super) later_block: Option<Header>,
     pub(super) is_final: bool,
     pub(super) lines: Vec<Line>,
     pub(super) detail: Option<String>,
@@ -117,6 +120,7 @@ impl ReportRecord {
             self.block = Some(header);
         } else {
             later = header.height;
+            self.later_block = Some(header);
         }
         match later - self.height() {
             2.. => self.stage = Stage::Search { later },
@@ -182,7 +186,9 @@ impl ReportRecord {
         answers: &Answers,
     ) -> Heard {
         let scan = ScanRecord::of(tx, &self.network)?;
-        if scan.position < self.height() {
+        // A paused scan will never check the later block, and its report must still end.
+        let later = self.later_block.as_ref().filter(|_| treasury.status != TreasuryStatus::Paused);
+        if scan.position < later.map_or(self.height(), |later| later.height) {
             return Ok(match treasury.status {
                 TreasuryStatus::Paused => self.give_up(tx, "the scan is paused before the block"),
                 TreasuryStatus::Starting | TreasuryStatus::Active => Pace::Later,
@@ -231,8 +237,11 @@ impl ReportRecord {
     fn step(&mut self, tx: &mut Tx, treasury: &TreasuryRecord, answers: &Answers) -> Heard {
         let compared = matches!(self.stage, Stage::Unwind { .. });
         let scan = ScanRecord::of(tx, &self.network)?;
-        if !compared && scan.contradicts(tx, self.height(), self.hash())? {
-            (self.stage, self.block) = (Stage::Latest, None);
+        let forked = tx.each(self.block.iter().chain(&self.later_block), |tx, header| {
+            scan.contradicts(tx, header.height, &header.hash)
+        })?;
+        if !compared && forked.contains(&true) {
+            (self.stage, self.block, self.later_block) = (Stage::Latest, None, None);
             return Ok(Pace::Later);
         }
         match self.stage.clone() {

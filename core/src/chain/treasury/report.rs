@@ -180,6 +180,7 @@ pub(crate) fn reconcile_treasury(
         poll: Poll::due_at(tx.now()),
         failures: 0,
         block: None,
+        later_block: None,
         is_final: false,
         lines,
         detail: None,

@@ -5,22 +5,20 @@
 //! has the hash that the scan stored. After a reorg the scan goes back to its final block.
 
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 use uuid::Uuid;
 
-use super::block::Header;
+use super::block::{Bloom, Header};
 use super::finality::{self, head_calls};
+use super::logs::ReceiptScan;
 use super::{
-    Answers, ChainReadScope, DepositRecord, Heard, Pace, Poll, Reader, Sighting, TreasuryRecord,
-    TreasuryStatus, audit, start,
+    Answers, ChainReadScope, Heard, Pace, Poll, Reader, TreasuryRecord, TreasuryStatus, audit,
+    start,
 };
 use crate::Time;
 use crate::book::Findings;
 use crate::book::record::{Indexed, Record, RecordId};
 use crate::book::tx::{Outcome, Tx};
 use crate::chain::course::Rpc;
-use crate::chain::evm::TRANSFER;
-use crate::chain::json::{is, list};
 use crate::chain::{ChainEvent, ChainNetworkId, NetworkRecord};
 
 const MOST_BLOCKS: i64 = 64;
@@ -29,9 +27,6 @@ const MANY_LOGS: usize = 3000;
 /// One node on a dead fork must not pause the network, so the final block has to be contradicted
 /// this often in a row.
 const MOST_STRIKES: u32 = 3;
-/// Anyone can fill a block with more logs than an answer can hold. After this many failures to read
-/// them, only the known tokens' are asked for.
-const MOST_LOG_FAILURES: u32 = 6;
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -46,6 +41,13 @@ pub(super) enum Stage {
     Head,
     Headers,
     Logs(Vec<Header>),
+    /// A node gave no logs for the next block, and its header does not bear that out.
+    Doubted(Header),
+    Receipts(ReceiptScan),
+    /// Reads the logs of the blocks up to `last` again, which then become final.
+    Reread {
+        last: i64,
+    },
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -62,14 +64,21 @@ pub(in crate::chain) struct ScanRecord {
     pub(super) head: i64,
     pub(super) position: i64,
     pub(super) final_block: i64,
-    /// A finalized header that it has not reached yet.
+    /// A finalized header that is not its final block yet.
     pub(super) target: Option<Header>,
     pub(super) depth: i64,
     pub(super) block_time_ms: Option<i64>,
     /// How many blocks a round takes.
-    stride: i64,
+    pub(super) stride: i64,
     strikes: u32,
-    log_failures: u32,
+    pub(super) log_failures: u32,
+    #[serde(default)]
+    pub(super) receipt_failures: u32,
+    #[serde(default)]
+    pub(super) reread_failures: u32,
+    /// Whether any header had a bloom that was not zero.
+    #[serde(default)]
+    pub(super) chain_has_blooms: bool,
 }
 
 impl Record for ScanRecord {
@@ -116,6 +125,9 @@ impl ScanRecord {
             stride: 4,
             strikes: 0,
             log_failures: 0,
+            receipt_failures: 0,
+            reread_failures: 0,
+            chain_has_blooms: false,
         }
     }
 
@@ -156,9 +168,7 @@ impl ScanRecord {
     fn hear_head(&mut self, tx: &mut Tx, treasury: &TreasuryRecord, answers: &Answers) -> Heard {
         let network = NetworkRecord::load(tx, &self.network)?;
         let head = Header::read(answers.result(0)?)?;
-        let finalized =
-            network.settings.confirmations.is_none().then(|| Header::read(answers.result(1)?));
-        let finalized = finalized.transpose()?;
+        let finalized = finality::finalized_header(&network, answers, 1)?;
         self.depth = finality::depth(&network, &head, finalized.as_ref());
         self.aim_at(finalized);
         self.head = head.height.max(self.position);
@@ -167,8 +177,14 @@ impl ScanRecord {
         if head.height == self.position && self.contradicts(tx, head.height, &head.hash)? {
             return self.conflict(tx, treasury, head.height);
         }
-        if let Some(height) = self.reach_finality(tx, treasury)? {
+        if let Some(height) = self.check_target(tx)? {
             return self.conflict(tx, treasury, height);
+        }
+        // New blocks come first, since they show a reorg. One that cannot be read must not keep
+        // those before it from becoming final.
+        let stuck = self.log_failures > 0 || self.receipt_failures > 0;
+        if stuck && self.reread_failures == 0 && self.begin_reread(tx)? {
+            return Ok(Pace::Now);
         }
         match head.height - self.position {
             ..0 => {}
@@ -179,12 +195,29 @@ impl ScanRecord {
                 return Ok(Pace::Now);
             }
         }
-        Ok(self.rest())
+        self.next_stage(tx, treasury)
     }
 
-    fn rest(&mut self) -> Pace {
+    /// Goes on to the blocks that can become final, then to new ones, or else rests.
+    pub(super) fn next_stage(&mut self, tx: &mut Tx, treasury: &TreasuryRecord) -> Heard {
+        if let Some(height) = self.check_target(tx)? {
+            return self.conflict(tx, treasury, height);
+        }
+        if self.begin_reread(tx)? {
+            return Ok(Pace::Now);
+        }
+        if self.position < self.head {
+            self.stage = Stage::Headers;
+            return Ok(Pace::Now);
+        }
         self.stage = Stage::Head;
-        Pace::After(self.block_time_ms.unwrap_or_default() / 2)
+        Ok(Pace::After(self.block_time_ms.unwrap_or_default() / 2))
+    }
+
+    /// Sizes the next round by how many logs this one had.
+    pub(super) fn adapt_stride(&mut self, logs: usize) {
+        let stride = if logs < MANY_LOGS { self.stride * 2 } else { self.stride / 2 };
+        self.stride = stride.clamp(1, MOST_BLOCKS);
     }
 
     /// Takes as many of the next headers as follow from the last block.
@@ -201,6 +234,8 @@ impl ScanRecord {
         if headers.is_empty() {
             return self.conflict(tx, treasury, self.position);
         }
+        self.chain_has_blooms |=
+            headers.iter().any(|header| !matches!(header.bloom, Bloom::Absent | Bloom::Zero));
         (self.stage, self.strikes) = (Stage::Logs(headers), 0);
         Ok(Pace::Now)
     }
@@ -210,51 +245,6 @@ impl ScanRecord {
         read((0, self.position + 1))?;
         let headers = self.heights().enumerate().map_while(|asked| read(asked).ok()).collect();
         self.extend(tx, treasury, headers)
-    }
-
-    fn hear_logs(
-        &mut self,
-        tx: &mut Tx,
-        treasury: &TreasuryRecord,
-        (headers, answers): (&[Header], &Answers),
-    ) -> Heard {
-        let (mut blocks, mut count) = (Vec::new(), 0);
-        for (index, header) in headers.iter().enumerate() {
-            let read = answers.result(index).and_then(|logs| {
-                let logs = list(logs, "logs")?;
-                if !logs
-                    .iter()
-                    .all(|log| is(&log["blockHash"], &header.hash) && log["removed"] != true)
-                {
-                    return Err("the logs are of another block, or were removed".into());
-                }
-                count += logs.len();
-                Sighting::all(logs, header.height, &header.hash)
-            });
-            match read {
-                Ok(sightings) => blocks.push((header, sightings)),
-                Err(detail) if index == 0 => return Err(detail.into()),
-                Err(_) => break,
-            }
-        }
-
-        self.log_failures = 0;
-        self.position += blocks.len() as i64;
-        tx.each(blocks, |tx, (header, sightings)| {
-            DepositRecord::orphan_at(tx, &self.network, header)?;
-            let kept = self.keep(tx, header);
-            tx.each(sightings, |tx, sighting| sighting.scanned(tx, treasury)).and(kept)
-        })?;
-        self.stride = if count < MANY_LOGS { self.stride * 2 } else { self.stride / 2 };
-        self.stride = self.stride.clamp(1, MOST_BLOCKS);
-        if let Some(height) = self.reach_finality(tx, treasury)? {
-            return self.conflict(tx, treasury, height);
-        }
-        if self.position >= self.head {
-            return Ok(self.rest());
-        }
-        self.stage = Stage::Headers;
-        Ok(Pace::Now)
     }
 }
 
@@ -268,20 +258,19 @@ impl Reader for ScanRecord {
     }
 
     fn calls(&self, tx: &mut Tx, treasury: &TreasuryRecord) -> Outcome<Vec<Rpc>> {
-        let logs = |header: &Header| {
-            let mut filter = json!({ "blockHash": header.hash, "topics": [TRANSFER] });
-            if self.log_failures >= MOST_LOG_FAILURES {
-                filter["address"] =
-                    treasury.tokens.iter().filter_map(|it| it.address.clone()).collect();
-            }
-            ("eth_getLogs", json!([filter]))
-        };
+        let logs = |header: &Header| self.logs_call(treasury, header);
         Ok(match &self.stage {
             Stage::Check => start::check_calls(treasury),
             Stage::Measure { head, anchor } => start::measure_calls(head, *anchor),
             Stage::Head => head_calls(&NetworkRecord::load(tx, &self.network)?),
             Stage::Headers => self.heights().map(Header::call_at).collect(),
             Stage::Logs(headers) => headers.iter().map(logs).collect(),
+            Stage::Doubted(header) => vec![logs(header), Header::call_at(header.height)],
+            Stage::Receipts(scan) => scan.calls(),
+            Stage::Reread { last } => {
+                let blocks = self.blocks_after_final(tx, *last)?;
+                blocks.iter().map(|block| self.reread_call(treasury, block)).collect()
+            }
         })
     }
 
@@ -293,7 +282,10 @@ impl Reader for ScanRecord {
             }
             Stage::Head => self.hear_head(tx, treasury, answers),
             Stage::Headers => self.hear_headers(tx, treasury, answers),
-            Stage::Logs(headers) => self.hear_logs(tx, treasury, (&headers, answers)),
+            Stage::Logs(headers) => self.on_logs(tx, treasury, &headers, answers),
+            Stage::Doubted(header) => self.on_doubted(tx, treasury, header, answers),
+            Stage::Receipts(scan) => self.on_receipts(tx, treasury, scan, answers),
+            Stage::Reread { last } => self.on_reread(tx, treasury, last, answers),
         }
     }
 
@@ -301,12 +293,19 @@ impl Reader for ScanRecord {
         if matches!(self.stage, Stage::Check) && self.poll.problem.is_none() {
             tx.emit(ChainEvent::TreasuryWarning, &self.network);
         }
-        let logs = u32::from(matches!(self.stage, Stage::Logs(_)));
-        self.log_failures = self.log_failures.saturating_add(logs);
+        let count = |failures: &mut u32| *failures = failures.saturating_add(1);
+        match self.stage {
+            Stage::Logs(_) | Stage::Doubted(_) => count(&mut self.log_failures),
+            Stage::Receipts(_) => count(&mut self.receipt_failures),
+            Stage::Reread { .. } => count(&mut self.reread_failures),
+            Stage::Check | Stage::Measure { .. } | Stage::Head | Stage::Headers => {}
+        }
         (self.stage, self.stride) = match self.stage {
             Stage::Check | Stage::Measure { .. } => (Stage::Check, self.stride),
-            Stage::Head => (Stage::Head, self.stride),
-            Stage::Headers | Stage::Logs(_) => (Stage::Head, (self.stride / 4).max(1)),
+            Stage::Head | Stage::Doubted(_) | Stage::Receipts(_) => (Stage::Head, self.stride),
+            Stage::Headers | Stage::Logs(_) | Stage::Reread { .. } => {
+                (Stage::Head, (self.stride / 4).max(1))
+            }
         };
         Pace::Later
     }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::contract::{address, create2, hash};
-use super::token::{TreasuryToken, system_accounts};
+use super::token::{TreasuryToken, controlled_accounts, system_accounts};
 use super::{ScanRecord, TokenSymbol, Treasury};
 use crate::api::declare::{request, words};
 use crate::api::request::invalid;
@@ -15,7 +15,7 @@ use crate::chain::{
     AddChainWallet, ChainError, ChainEvent, ChainFamily, ChainNetworkId, ChainText, NetworkRecord,
     WalletRecord, add_wallet,
 };
-use crate::ledger::keeping_open;
+use crate::ledger::{controlling, keeping_open};
 
 pub(super) const TREASURIES: &str = "treasuries/";
 pub(super) const ZERO_SALT: &str =
@@ -74,7 +74,11 @@ impl Record for TreasuryRecord {
     fn indexed(&self) -> Indexed {
         let accounts = self.tokens.iter().flat_map(system_accounts);
         let kept = accounts.map(|account| keeping_open(&account, uuid::Uuid::nil()));
-        let listings = kept.chain([format!("{TREASURIES}{}{END}/", self.network)]).collect();
+        let controller = format!("treasury {}", self.network);
+        let controlled = self.tokens.iter().flat_map(controlled_accounts);
+        let controlled = controlled.map(|account| controlling(&account, &controller));
+        let listings =
+            kept.chain(controlled).chain([format!("{TREASURIES}{}{END}/", self.network)]).collect();
         Indexed { deadline: None, listings }
     }
 }

@@ -67,6 +67,11 @@ pub(super) fn system_accounts(token: &TreasuryToken) -> impl Iterator<Item = Acc
     CoinPlace::ALL.map(|place| token.place(place)).into_iter().chain(others)
 }
 
+/// Those of them that follow the chain or the parked deposits, so that only the treasury may post.
+pub(super) fn controlled_accounts(token: &TreasuryToken) -> impl Iterator<Item = AccountId> {
+    CoinPlace::ALL.map(|place| token.place(place)).into_iter().chain([token.account("parked")])
+}
+
 impl TreasuryToken {
     pub(super) fn new(
         network: &str,

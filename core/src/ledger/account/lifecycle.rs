@@ -101,6 +101,10 @@ pub(crate) fn close_account(tx: &mut Tx, input: &CloseAccount, _: &Claim) -> Out
 fn change_status(tx: &mut Tx, id: &AccountId, status: AccountStatus) -> Outcome<Account> {
     use AccountStatus::{Active, Closed, Frozen};
     let account = tx.account(id)?;
+    // An account that was frozen before it had a controller must not stay so for good.
+    if status != Active {
+        tx.check_uncontrolled(&account)?;
+    }
     let event = match (account.status, status) {
         (Active, Active) | (Frozen, Frozen) | (Closed, Closed) => {
             return Account::read(tx, id, false);

@@ -68,6 +68,8 @@ fn post_capture(
     (amount, rest): (Money, Rest),
     (id, key): (TransactionId, Option<&Key>),
 ) -> Outcome<Transaction> {
+    hold.check_open()?;
+    tx.check_hold_accounts(hold)?;
     let entries = tx.capture_hold(hold, amount, rest)?;
     let record = TransactionRecord::new(tx, id, key, Origin::Capture(hold.id), hold.note.clone());
     tx.trace(&record);

@@ -109,6 +109,7 @@ pub(crate) fn extend_hold(tx: &mut Tx, input: &ExtendHold) -> Outcome<Hold> {
             LedgerError::DeadlineNotLater { id: hold.id, expires_at: hold.expires_at }.into()
         );
     }
+    tx.check_hold_accounts(&hold)?;
 
     let hold = HoldRecord { expires_at: Some(input.expires_at), ..hold };
     tx.emit(LedgerEvent::HoldExtended, hold.id);

@@ -176,6 +176,15 @@ impl Tx<'_> {
     }
 
     pub(crate) fn place_hold(&mut self, new: Reservation) -> Outcome<HoldRecord> {
+        for id in std::iter::once(new.source).chain(new.destination) {
+            let account = self.account(id)?;
+            self.check_uncontrolled(&account)?;
+        }
+        self.place_hold_as_controller(new)
+    }
+
+    /// Places a hold for the machine that controls either account.
+    pub(crate) fn place_hold_as_controller(&mut self, new: Reservation) -> Outcome<HoldRecord> {
         let mut source = self.account(new.source)?;
         source.check_active()?;
         if let Some(destination) = new.destination {

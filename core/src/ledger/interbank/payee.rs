@@ -25,13 +25,16 @@ fn consider(tx: &mut Tx, message: &Message) -> Outcome<Result<(AccountId, Money)
     let destination = tx.find::<AccountRecord>(&account_id(&message.destination))?;
     let settlement = settlement?.map(|id| tx.account(&id)).transpose()?;
 
-    let Some(settlement) = settlement.filter(|account| account.status == AccountStatus::Active)
-    else {
+    let Some(settlement) = settlement.filter(|account| tx.check_usable(account).is_ok()) else {
         return Ok(Err(ReversalReason::PeerNotFound));
     };
     // A payment into a third bank's settlement account would be mirrored by nothing at that bank.
     let destination = match destination {
-        Some(account) if !is_for_settlement(tx, &account)? => account,
+        Some(account)
+            if tx.check_uncontrolled(&account).is_ok() && !is_for_settlement(tx, &account)? =>
+        {
+            account
+        }
         Some(_) | None => return Ok(Err(ReversalReason::AccountNotFound)),
     };
     let fits = |amount: &Money| {
@@ -85,8 +88,13 @@ fn first_heard(
     Ok(())
 }
 
-/// A balance can have come too near its limit since the payment was accepted.
+/// Since the payment was accepted, a balance can have come too near its limit, or a machine can have
+/// taken control of an account.
 fn post_or_park(tx: &mut Tx, legs: [(&AccountId, Money); 2]) -> Outcome<(Stage, Vec<Entry>)> {
+    let accounts = tx.accounts(legs.map(|(id, _)| id))?;
+    if accounts.iter().any(|account| tx.check_uncontrolled(account).is_err()) {
+        return Ok((Stage::Parked, Vec::new()));
+    }
     match tx.attempt(|tx| tx.make_entries(legs)) {
         Err(Stop::Refused(error)) if error.code() == "balance_overflow" => {
             Ok((Stage::Parked, Vec::new()))

@@ -174,7 +174,7 @@ fn correlated_by(correlation_id: &str) -> String {
 }
 
 impl Tx<'_> {
-    pub(super) fn transaction(&mut self, id: TransactionId) -> Outcome<TransactionRecord> {
+    pub(crate) fn transaction(&mut self, id: TransactionId) -> Outcome<TransactionRecord> {
         self.find(&RecordId::keyed(id))?
             .ok_or_else(|| LedgerError::TransactionNotFound { id }.into())
     }

@@ -141,6 +141,10 @@ impl Treasurer {
                 let notice = json!({"hash": hash, "address": address});
                 desk.write(on(network, "notice_deposit", notice));
             }
+            (37, ..) => {
+                let own = desk.pick(&["hot_wallet", "settlement", "deposit_addresses", "parked"]);
+                desk.keyed(Transfer::new(format!("USD@tokens/{own}"), FROZEN, 1));
+            }
             (30..33, ..) => desk.write(on(network, "deploy_address", json!({"account": account}))),
             _ => {
                 let Some((hash, address)) = self.payments.pick(desk) else { return };
