@@ -10,7 +10,10 @@ contract DepositProxy {
 
     function send(address token, address to, uint256 amount) external {
         require(msg.sender == factory, "only the factory");
-        callToken(token, abi.encodeCall(IToken.transfer, (to, amount)));
+        if (token != address(0)) return callToken(token, abi.encodeCall(IToken.transfer, (to, amount)));
+        // An address takes native coin until it has code, and that must not be stranded here.
+        (bool sent,) = to.call{value: amount}("");
+        require(sent, "the coin was not sent");
     }
 }
 

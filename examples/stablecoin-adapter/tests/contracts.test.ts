@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { chain as rules } from "holdbook";
-import { type Address, encodeFunctionData, keccak256 } from "viem";
+import { type Address, encodeFunctionData, keccak256, zeroAddress } from "viem";
 import { CONTRACTS, newAddress, startChain } from "../demo/chain.js";
 
 test("only the hot wallet moves money, and a split's nonce works once", async (t) => {
@@ -20,6 +20,7 @@ test("only the hot wallet moves money, and a split's nonce works once", async (t
 
   const onFactory = at("DepositFactory", factory);
   await chain.transfer(proxy, "3");
+  await chain.client.setBalance({ address: proxy, value: 7n });
   await assert.rejects(onFactory(hotWallet, "sweep", salt, token, 1n), /revert/);
   await onFactory(stranger, "deploy", salt);
   await onFactory(hotWallet, "deploy", salt);
@@ -29,6 +30,9 @@ test("only the hot wallet moves money, and a split's nonce works once", async (t
   await assert.rejects(onProxy(stranger, "send", token, stranger, 1n), /only the factory/);
   await onFactory(hotWallet, "sweep", salt, token, 2_000_000n);
   assert.deepEqual([await chain.balance(proxy), await chain.balance(hotWallet)], ["1", "2"]);
+  await assert.rejects(onFactory(hotWallet, "sweep", salt, zeroAddress, 8n), /coin was not sent/);
+  await onFactory(hotWallet, "sweep", salt, zeroAddress, 7n);
+  assert.equal(await chain.client.getBalance({ address: proxy }), 0n);
 
   const [merchant, fees] = [newAddress(), newAddress()];
   const split = (from: Address, fee: bigint) =>

@@ -51,7 +51,7 @@ class Watcher:
 
     def mine(self, blocks):
         self.chain["head"] += blocks
-        while self.s("chain.treasury", **BASE)["scannedBlock"] < self.chain["head"]:
+        while self.s("chain.treasury", **BASE)["finalBlock"] < self.chain["head"] - 2:
             self.read(self.scans["base"])
 
     def send(self, address, units=50_000_000, token=TOKEN, block=None, hash=None):
@@ -154,15 +154,24 @@ def reports(s, watcher):
 
 
 def scans(s, watcher):
-    def without_tag(call):
-        return {"result": None} if call["params"][:1] == ["finalized"] else None
+    def headers_with(bloom):
+        def answer(call):
+            if call["method"] == "eth_getBlockByNumber":
+                more = {"logsBloom": "0x" + bloom * 256, "transactions": [word(0xABC)]}
+                return {"result": watcher.outside.header(call["params"][0]) | more}
+            return {"result": []} if call["method"] == "eth_getLogs" else None
+
+        return answer
 
     watcher.read(watcher.scans["base"], answer=timeout)
     watcher.add("paused", 2)
     s("chain.pause_treasury", network="paused", reason="For a drill")
     s("chain.resume_treasury", network="paused", fromBlock=100)
     s("chain.pause_treasury", network="paused", reason="For another")
-    watcher.add("untagged", 0, startBlock=100)
-    watcher.read(watcher.scans["untagged"], 1, "untagged", without_tag)
+    watcher.add("measuring", 1, startBlock=100)
     watcher.add("behind", 3, startBlock=100)
     watcher.add("reading", 4)
+    watcher.add("rereading", 5, startBlock=100)
+    for network, rounds, bloom in [("doubting", 3, "ff"), ("receipts", 4, "00"), ("quiet", 2, "01")]:
+        watcher.add(network, 2)
+        watcher.read(watcher.scans[network], rounds, network, headers_with(bloom))
