@@ -30,6 +30,8 @@ LEFT_OUT = {
     # These are in the book, but are stored by leaving their field out.
     "variant active of active|frozen|closed",
     "variant caller of caller|forced|capture|controlled|reported|refund|payment",
+    # Only the first release wrote it.
+    "field warning of treasury",
     # The export is compared by itself, and a drawing may change.
     "operation export_page",
     "operation ticketing.seat_map",

@@ -154,11 +154,23 @@ def reports(s, watcher):
 
 
 def scans(s, watcher):
+    first_unscanned = watcher.chain["head"] - 1
+
+    def without_tag(call):
+        return {"result": None} if call["params"][:1] == ["finalized"] else None
+
+    def known_tokens_only(call):
+        unfiltered = call["method"] == "eth_getLogs" and "address" not in call["params"][0]
+        return timeout(call) if unfiltered else None
+
     def headers_with(bloom):
         def answer(call):
             if call["method"] == "eth_getBlockByNumber":
                 more = {"logsBloom": "0x" + bloom * 256, "transactions": [word(0xABC)]}
                 return {"result": watcher.outside.header(call["params"][0]) | more}
+            if call["method"] == "eth_getTransactionReceipt":
+                place = {"transactionHash": word(0xABC), "blockHash": block_hash(first_unscanned)}
+                return {"result": place | {"logs": []}}
             return {"result": []} if call["method"] == "eth_getLogs" else None
 
         return answer
@@ -171,7 +183,15 @@ def scans(s, watcher):
     watcher.add("measuring", 1, startBlock=100)
     watcher.add("behind", 3, startBlock=100)
     watcher.add("reading", 4)
-    watcher.add("rereading", 5, startBlock=100)
-    for network, rounds, bloom in [("doubting", 3, "ff"), ("receipts", 4, "00"), ("quiet", 2, "01")]:
+    watcher.add("rereading", 7, startBlock=100)
+    watcher.add("untagged", 0)
+    watcher.read(watcher.scans["untagged"], 1, "untagged", without_tag)
+    for network, rounds, answer in [
+        ("doubting", 3, headers_with("ff")),
+        ("reading receipts", 4, headers_with("00")),
+        ("past receipts", 5, headers_with("ff")),
+        ("quiet", 2, headers_with("01")),
+        ("crowded", 21, known_tokens_only),
+    ]:
         watcher.add(network, 2)
-        watcher.read(watcher.scans[network], rounds, network, headers_with(bloom))
+        watcher.read(watcher.scans[network], rounds, network, answer)

@@ -151,6 +151,15 @@ impl Run {
                 rng.shuffle(&mut host.evm.pool);
                 (0..depth + rng.usize(..2)).for_each(|_| host.evm.mine());
             }
+            // A cancellation wins only if the pool has dropped what it replaces.
+            19 => {
+                host.work();
+                let open = host.on("open_jobs", json!({}));
+                if let Some(job) = items(&open).iter().rfind(|job| job["hash"].is_string()) {
+                    host.evm.pool.retain(|pooled| job["hash"] != pooled.0);
+                    host.attempt("cancel_job", json!({ "id": job["id"] }));
+                }
+            }
             _ => host.evm.mine(),
         }
     }
