@@ -33,6 +33,8 @@ LEFT_OUT = {
     # Only format 1 has these, from when a failed payment ended its order.
     "variant failed of payment_pending|paid|failed|expired|cancelled",
     "event ticket_order.failed",
+    # Only the first release wrote it.
+    "field warning of treasury",
     # The export is compared by itself, and a drawing may change.
     "operation export_page",
     "operation ticketing.seat_map",
