@@ -67,9 +67,10 @@ def test_either_candidate_may_win(story, winner):
 
 @pytest.mark.on("hardhat")
 def test_hardhat_takes_each_fee_bump(story):
-    story.configure(replace_after_ms=1)
     story.pay()
-    for _ in range(5):
+    story.send()
+    for bump in range(4):
+        story.chain.speed_up_intent(story.intent.id, key=f"bump {bump}")
         sent = story.send()
         assert story.node.pooled(sent.hash) and story.intent.problem is None
     assert len(story.candidates) == 5

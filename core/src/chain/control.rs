@@ -25,39 +25,50 @@ impl Course {
         newest.map_or(Fees::default(), |old| Fees { max: raised(old.max), tip: raised(old.tip) })
     }
 
-    /// Asks for a signature at the market's price, as far as the floor and the cap allow.
-    pub(super) fn sign_at(&self, market: Fees) -> Next {
+    /// Asks for a signature at `offer`, as far as the floor and the cap allow. `market` is what a
+    /// place in a block costs now.
+    pub(super) fn sign_at(&mut self, market: Fees, offer: Fees) -> Next {
+        if !self.should_sign(market) {
+            return self
+                .rebroadcast(IntentProblem::Overdue, "nothing shows that its fee is too low");
+        }
         let (floor, cap) = (self.fee_floor(), self.fee_cap());
         if floor.max > cap {
             return Next::Now(Stage::Send);
         }
-        let max = market.max.max(floor.max).min(cap);
-        Next::Now(Stage::Sign(Fees { max, tip: market.tip.max(floor.tip).min(max) }))
+        let max = offer.max.max(floor.max).min(cap);
+        Next::Now(Stage::Sign(Fees { max, tip: offer.tip.max(floor.tip).min(max) }))
+    }
+
+    pub(super) fn long_since(&self, then: Time) -> bool {
+        self.now.millis().saturating_sub(then.millis()) >= self.network.settings.replace_after_ms
     }
 
     /// No candidate was found, and the slot may still be open: rebroadcast, or if it is time and
-    /// the family can, go to `reprice` for a replacement.
+    /// the family can, go to `reprice` to learn whether a replacement would help.
     pub(super) fn unseen(&mut self, reprice: Option<Stage>) -> Next {
-        let long_since = |then: Time| {
-            self.now.millis().saturating_sub(then.millis())
-                >= self.network.settings.replace_after_ms
-        };
-        let (overdue, hurry) = (long_since(self.attempt().priced_at), self.progress.hurry);
-        let first_sent = self.attempt().candidates.first().and_then(|first| first.sent_at);
-        let late = first_sent.is_some_and(long_since);
+        let (overdue, hurry) = (self.long_since(self.attempt().priced_at), self.progress.hurry);
         let most = if hurry { MOST_CANDIDATES } else { MOST_UNASKED_CANDIDATES };
         let room = self.fee_floor().max <= self.fee_cap() && self.attempt().candidates.len() < most;
-        // A call that failed earlier says less than how long it has been.
-        let problem = self.progress.problem.as_ref().map(|(problem, _)| *problem);
-        let explained =
-            !matches!(problem, None | Some(IntentProblem::NodeFailed | IntentProblem::Overdue));
+        let reprice = reprice.filter(|_| !self.replacement_cannot_help());
         match reprice {
-            Some(reprice) if (overdue || hurry) && room => return Next::Now(reprice),
-            _ if !late || explained => {}
+            Some(reprice) if (overdue || hurry) && room => Next::Now(reprice),
             Some(_) if overdue => {
-                self.note(IntentProblem::FeeCapReached, "it cannot be replaced any more");
+                self.rebroadcast(IntentProblem::FeeCapReached, "it cannot be replaced any more")
             }
-            _ => self.note(IntentProblem::Overdue, "no node shows it"),
+            _ => self.rebroadcast(IntentProblem::Overdue, "no node shows it"),
+        }
+    }
+
+    /// Sends the same bytes again, and notes `problem` if they are late and nothing else says why.
+    fn rebroadcast(&mut self, problem: IntentProblem, detail: &str) -> Next {
+        let first_sent = self.attempt().candidates.first().and_then(|first| first.sent_at);
+        let late = first_sent.is_some_and(|sent| self.long_since(sent));
+        // A call that failed earlier says less than how long it has been.
+        let known = self.progress.problem.as_ref().map(|(known, _)| *known);
+        if late && matches!(known, None | Some(IntentProblem::NodeFailed | IntentProblem::Overdue))
+        {
+            self.note(problem, detail);
         }
         Next::Now(Stage::Send)
     }

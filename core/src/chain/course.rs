@@ -4,6 +4,7 @@
 
 use serde_json::Value;
 
+use super::fee_cause::PoolStatus;
 use super::json::{self, Answer, Read};
 use super::plan::Plan;
 use super::progress::{Aim, Attempt, Candidate, Fees, Progress, Signed, Stage};
@@ -27,6 +28,8 @@ pub(super) trait Family {
     fn broadcast(&self, course: &Course, raw: &str) -> Rpc;
     /// What an operator should know of a broadcast's answer. It never decides anything.
     fn objection(&self, answer: Answer) -> Option<(IntentProblem, String)>;
+    /// What a broadcast's answer says of the fee, if anything.
+    fn pool_status(&self, answer: Answer, now: Time) -> Option<PoolStatus>;
 }
 
 pub(super) enum Next {
@@ -234,6 +237,9 @@ impl Course {
             Stage::Xrpl(ask) => ask.hear(self, answer),
             Stage::Sign(fees) => Ok(self.hear_signer(fees, report)),
             Stage::Send => {
+                if let Some(status) = self.family().pool_status(answer, self.now) {
+                    self.set_pool_status(status);
+                }
                 match self.family().objection(answer) {
                     Some((problem, detail)) => self.note(problem, &detail),
                     None => self.clear(&[IntentProblem::Declined, IntentProblem::Invalid]),

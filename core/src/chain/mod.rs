@@ -26,6 +26,7 @@ mod encoding;
 mod error;
 mod event;
 mod evm;
+mod fee_cause;
 mod intent;
 mod json;
 mod network;

@@ -74,9 +74,8 @@ settings! {
     /// A network's fee cap, finality and waits.
     pub struct ChainSettings(ChainFamily) {
         switches {
-            /// On EVM, follows parent hashes from the final block before confirming, as is always
-            /// done before releasing. On at first. Off saves a call a block, and trusts no node to
-            /// stall on a fork.
+            /// Has no effect: parent hashes are always followed from the final block. It stays
+            /// because stored requests name it.
             trace_confirmations = true;
         }
         numbers {
@@ -84,7 +83,8 @@ settings! {
             poll_ms = 2_000 in 1..=DAY;
             /// The wait doubles up to this. 30,000 at first.
             max_poll_ms = 30_000 in 1..=DAY;
-            /// How long a candidate may go unseen before it is replaced. 180,000 at first.
+            /// How long a candidate may go unseen before it is replaced, if its fee is the cause.
+            /// 180,000 at first.
             replace_after_ms = 180_000 in 1..=365 * DAY;
             /// How long a host has for a step before another may claim it. 60,000 at first.
             lease_ms = 60_000 in 1..=7 * DAY;

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::fee_cause::PoolStatus;
 use super::{ChainQuantity, evm, solana, xrpl};
 use crate::api::declare::words;
 use crate::{Text, Time};
@@ -156,6 +157,15 @@ pub(super) struct Attempt {
     pub candidates: Vec<Candidate>,
     /// Since when it has waited at its present fee.
     pub priced_at: Time,
+    /// Unknown until a node has answered a broadcast of the newest candidate.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pool_status: Option<PoolStatus>,
+    /// The highest final EVM block that was seen while it had no receipt.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub final_height: Option<i64>,
+    /// The Solana block to search next. No later block holds the transaction, and none can.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_slot: Option<i64>,
     pub landing: Option<Landing>,
     /// Solana's validators were seen to have voted for it, so no later null can expire it.
     pub vouched: bool,
@@ -236,6 +246,9 @@ impl Attempt {
             gas: None,
             candidates: Vec::new(),
             priced_at: now,
+            pool_status: None,
+            final_height: None,
+            next_slot: None,
             landing: None,
             vouched: false,
             doubts: 0,
@@ -286,6 +299,7 @@ impl Progress {
     /// Only the newest candidate is ever broadcast. The others are looked up by their hashes.
     pub(super) fn add(&mut self, candidate: Candidate) {
         self.attempt.candidates.push(candidate);
+        self.attempt.pool_status = None;
         let attempts = self.earlier.iter_mut().chain([&mut self.attempt]);
         let mut bytes = 0;
         for candidate in attempts.flat_map(|attempt| &mut attempt.candidates).rev() {

@@ -163,6 +163,10 @@ def solana(intent, method, params, unsigned):
             return 0
         case "getBlocks":
             return list(range(params[0], params[1] + 1))
+        case "getBlock" if params[0] == 1001:
+            return {"blockHeight": 1001, "parentSlot": 1000, "signatures": [intent["hash"]]}
+        case "getBlock":
+            return {"blockHeight": params[0], "parentSlot": 1001, "signatures": []}
     raise NotImplementedError(method)
 
 

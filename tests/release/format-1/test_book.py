@@ -103,6 +103,15 @@ def test_its_open_work_can_be_finished(desk):
     assert desk.call("audit")["findings"] == []
 
 
+def test_no_solana_payment_is_made_again_on_the_strength_of_a_null_status(desk: Desk) -> None:
+    """Some were stored between a null status and the expiry that it was taken to prove."""
+    finish = Finish(desk, RECORDED["world"])
+    before = finish.items("chain.open_intents", network="solana")
+    finish.run()
+    after = [desk.call("chain.intent", {"id": intent["id"]}) for intent in before]
+    assert {(intent["status"], len(intent["attempts"])) for intent in after} == {("confirmed", 1)}
+
+
 # To a build that has renamed something, the book looks as these copies do to this one.
 RENAMES = {
     "required field": ('"captured":"', '"taken":"'),

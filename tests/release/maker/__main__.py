@@ -27,6 +27,11 @@ import holdbook
 LEFT_OUT = {
     # A report only stops there with over 1,000 postings after its block: megabytes of book.
     "variant unwind of latest|search|balances|count|flight|unwind",
+    # Only format 1 stored these.
+    "variant history of blockhash|status|transaction|height|history|blocks|block",
+    "variant canonical of firstNonce|gas|tip|price|receipt|head|canonical|ancestor|finalBlock"
+    "|count|depth|turn|search|user",
+    "field past of intent",
     # These are in the book, but are stored by leaving their field out.
     "variant active of active|frozen|closed",
     "variant caller of caller|forced|capture|controlled|reported|refund|payment",

@@ -103,6 +103,7 @@ def before_sending(s, runner, pay):
 def after_sending(s, runner, pay):
     pay(SEND)
     pay(RECEIPT, faults={SEND: error("insufficient funds")})
+    pay(RECEIPT, faults={SEND: error("transaction underpriced")})
     pay(BLOCK, faults=UNSEEN | {SEND: error("intrinsic gas too low")})
     orphaned = pay(RECEIPT, 2, {BLOCK: result(runner.outside.header("0x1"))})
     runner.run(orphaned, COUNT, faults=UNSEEN)
@@ -114,7 +115,7 @@ def after_sending(s, runner, pay):
     pay(SEND, 2, UNSEEN | {COUNT: count(0)}, maxFee="100")
     s("chain.speed_up_intent", id=pay(RECEIPT), maxFee="2000")
     pay(BLOCK)
-    pay(BLOCK, 2, {RECEIPT: receipt_with(logs=[])})
+    pay("eth_getBlockByHash", faults={RECEIPT: receipt_with(logs=[])})
     pay("eth_getBlockByHash", faults={RECEIPT: receipt_with(status="0x0")})
     for until in [BLOCK, None]:
         s("chain.cancel_intent", id=(id := pay(RECEIPT)))
@@ -161,7 +162,10 @@ def erc4337(s, runner):
         s("chain.add_wallet", network=version, address=PAYEE, nonceKey=str(NONCE_KEY), nextNonce=0)
     s("chain.configure_network", id="v0.7", confirmations=3)
     id = runner.pay("v0.7", PAYEE, destination=WALLETS[0], token=TOKEN)
-    runner.run(id, BLOCK, 2, {"eth_getUserOperationReceipt": result(None)})
+    unseen = {"eth_getUserOperationReceipt": result(None)}
+    runner.run(id, BLOCK, 2, unseen)
+    id = runner.pay("v0.7", PAYEE, destination=WALLETS[0], token=TOKEN)
+    runner.run(id, "eth_getBlockByHash", faults=unseen)
 
 
 def solana(s, runner):
@@ -170,14 +174,15 @@ def solana(s, runner):
     s("chain.add_network", id="solana", family="solana", maxAttempts=2, **TIMES)
     s("chain.add_wallet", network="solana", address=wallet)
     unseen = {"getSignatureStatuses": result({"context": {"slot": 1151}, "value": [None]})}
+    empty = {"getBlock": result({"blockHeight": 1151, "parentSlot": 1000, "signatures": []})}
     for until, times, faults in [
         ("getLatestBlockhash", 1, {}),
         ("getTransaction", 1, {}),
         ("getEpochInfo", 1, unseen),
-        ("getSignatureStatuses", 2, unseen),
-        ("minimumLedgerSlot", 1, unseen),
+        ("getSignatureStatuses", 1, unseen),
         ("getBlocks", 1, unseen),
-        (None, 1, unseen),
+        ("getBlock", 2, unseen),
+        (None, 1, unseen | empty),
     ]:
         runner.run(runner.pay("solana", wallet, destination=payee), until, times, faults)
 

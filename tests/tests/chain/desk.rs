@@ -31,8 +31,13 @@ impl Desk {
             (network["entryPoint"], network["entryPointVersion"]) =
                 (ENTRY_POINT.into(), "v0.7".into());
         }
+        let mut wallet =
+            json!({"network": "net", "address": desk.wallet(), "nextNonce": next_nonce});
+        if family == ChainFamily::Solana {
+            network.as_object_mut().unwrap().remove("maxFee");
+            wallet.as_object_mut().unwrap().remove("nextNonce");
+        }
         desk.call("chain.add_network", network).unwrap();
-        let wallet = json!({"network": "net", "address": desk.wallet(), "nextNonce": next_nonce});
         desk.call("chain.add_wallet", wallet).unwrap();
         desk
     }
@@ -66,6 +71,17 @@ impl Desk {
         json!({"id": self.keyed("chain.submit", input).unwrap()["id"]})
     }
 
+    /// Makes an intent that pays what the model's nodes say was paid.
+    pub fn transfer(&mut self) -> Value {
+        let [wallet, payee] = parties(self.family);
+        let mut input =
+            json!({"network": "net", "wallet": wallet, "destination": payee, "amount": "10"});
+        if matches!(self.family, ChainFamily::Evm | ChainFamily::Erc4337) {
+            input["token"] = TOKEN.into();
+        }
+        json!({"id": self.keyed("chain.transfer", input).unwrap()["id"]})
+    }
+
     pub fn intent(&mut self, id: &Value) -> Value {
         self.call("chain.intent", id.clone()).unwrap()
     }
@@ -89,25 +105,38 @@ impl Desk {
                 self.pool.extend(self.blocks.transactions.0.iter().position(|it| it.raw == raw));
                 json!("accepted")
             }
-            Some(method) => {
-                Node { family, blocks: &self.blocks, view }.answer(method, &step["params"])
-            }
+            Some(method) => Node { family, blocks: &self.blocks, view, pruned: false }
+                .answer(method, &step["params"]),
         };
-        let mut report = json!({"id": step["id"], "number": step["number"]});
-        if !result.is_null() {
-            report["result"] = result;
-        }
-        let intent = self.call("chain.report_step", report).unwrap();
+        let intent = self.report(step, result);
         if let Some(id) = signed {
             self.blocks.hashes.insert(id, intent["hash"].as_str().unwrap().into());
         }
     }
 
+    fn report(&mut self, step: &Value, result: Value) -> Value {
+        let mut report = json!({"id": step["id"], "number": step["number"]});
+        if !result.is_null() {
+            report["result"] = result;
+        }
+        self.call("chain.report_step", report).unwrap()
+    }
+
     /// Lets a wait pass, and does every step that is due without another.
     pub fn work(&mut self) {
+        self.work_with(|_, _| None);
+    }
+
+    /// The same, with the answers that `node` gives to a method and its params in place of the model's.
+    pub fn work_with(&mut self, mut node: impl FnMut(&str, &Value) -> Option<Value>) {
         self.now += 1000;
         while let steps @ [_, ..] = self.claim().as_slice() {
-            steps.iter().for_each(|step| self.answer(step));
+            for step in steps {
+                match step["method"].as_str().and_then(|method| node(method, &step["params"])) {
+                    Some(result) => drop(self.report(step, result)),
+                    None => self.answer(step),
+                }
+            }
         }
     }
 

@@ -48,6 +48,8 @@ pub struct Stored {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Input {
     Answer(View),
+    /// The answer of a node that has dropped its history.
+    Pruned(View),
     Timeout,
     Refusal,
     Operator(usize),
@@ -106,7 +108,9 @@ impl Hosts {
 
     fn request(&self, host: usize, action: IntentAction) -> DecideChainStep {
         let ([wallet, payee], stored) = (parties(self.family), &self.stored.0[host]);
-        let network = AddChainNetwork::new("net", self.family).max_attempts(2);
+        // No setting may weaken a proof.
+        let network =
+            AddChainNetwork::new("net", self.family).max_attempts(2).trace_confirmations(false);
         let (intent, movement) =
             (SubmitIntent::new("net", wallet), ExpectedMovement::new(payee, 10));
         let network = match self.family {
@@ -135,6 +139,10 @@ impl Hosts {
             *state.pointer_mut(counter).unwrap() = json!(0);
         }
         (state["due"], state["problem"]) = (Value::Null, Value::Null);
+        // These decide only whether time raises a fee, and the clock stands still.
+        for field in ["broadcast", "finalHeight"] {
+            state["attempt"].as_object_mut().unwrap().remove(field);
+        }
         if let Some(began) = state.pointer_mut("/attempt/window/at") {
             *began = json!(Time::from_millis(0));
         }
@@ -212,6 +220,11 @@ impl Hosts {
         let input = if blind { Input::Timeout } else { input };
         let reply = match (input, &step.method) {
             (Input::Refusal, Some(_)) => return None,
+            (Input::Pruned(_), _) if step.kind != ChainStepKind::LookUp => return None,
+            (Input::Pruned(view), Some(method)) => {
+                Node { family, blocks: &self.blocks, view, pruned: true }
+                    .answer(method, &step.params.0)
+            }
             (Input::Answer(_), None) => {
                 let (asked, all) = (&step.unsigned.0, &mut self.blocks.transactions);
                 let known = self.signed.entry(asked.to_string());
@@ -222,7 +235,8 @@ impl Hosts {
             (Input::Answer(view), Some(method)) => match sends {
                 Some(id) if self.blocks.can_mine(view.head, *id) => json!("accepted"),
                 Some(_) => json!({"error": {"message": "nonce too low"}}),
-                None => Node { family, blocks: &self.blocks, view }.answer(method, &step.params.0),
+                None => Node { family, blocks: &self.blocks, view, pruned: false }
+                    .answer(method, &step.params.0),
             },
             (Input::Refusal, None) => Value::Null,
             _ => json!({"error": {"message": "timeout"}}),

@@ -5,6 +5,7 @@
 mod audit;
 mod blocks;
 mod desk;
+mod fees;
 mod host;
 mod node;
 mod samples;
@@ -12,6 +13,7 @@ mod search;
 mod settings;
 mod signer;
 mod sizes;
+mod solana;
 mod wallet;
 
 use holdbook::chain::{ChainFamily, IntentStatus};

@@ -3,7 +3,7 @@
 use holdbook::chain::ChainFamily;
 use serde_json::{Value, json};
 
-use crate::blocks::{Blocks, View};
+use crate::blocks::{Blocks, Transaction, View};
 use crate::signer::{blockhash, quantity};
 
 pub const TOKEN: &str = "0x7070707070707070707070707070707070707070";
@@ -37,6 +37,12 @@ pub struct Node<'a> {
     pub family: ChainFamily,
     pub blocks: &'a Blocks,
     pub view: View,
+    /// The node has only the headers of its final blocks, and no state from before the last.
+    pub pruned: bool,
+}
+
+fn error(message: &str) -> Value {
+    json!({"error": {"message": message}})
 }
 
 impl Node<'_> {
@@ -56,6 +62,14 @@ impl Node<'_> {
         self.height(block) <= self.height(self.view.finalized)
     }
 
+    fn has_body(&self, block: usize) -> bool {
+        !(self.pruned && self.is_final(block))
+    }
+
+    fn find(&self, head: usize, hash: &str) -> Option<(usize, &Transaction, bool)> {
+        self.blocks.find(head, hash).filter(|(block, ..)| self.has_body(*block))
+    }
+
     fn block(&self, tag: &Value) -> Option<usize> {
         let (tag, mut chain) =
             (tag.get("blockHash").unwrap_or(tag), self.blocks.chain(self.view.head));
@@ -73,10 +87,17 @@ impl Node<'_> {
             "eth_maxPriorityFeePerGas" | "eth_gasPrice" => hex(100),
             "eth_estimateGas" => hex(40_000),
             "eth_getTransactionCount" | "eth_call" => {
-                hex(blocks.next_nonce(self.block(&params[1])?))
+                let id = self.block(&params[1])?;
+                if !self.has_body(id) && id != self.view.finalized {
+                    return Some(error("missing trie node"));
+                }
+                hex(blocks.next_nonce(id))
             }
             "eth_getBlockByNumber" | "eth_getBlockByHash" => {
                 let id = self.block(&params[0])?;
+                if params[1] == true && !self.has_body(id) {
+                    return Some(error("pruned history unavailable"));
+                }
                 let block = blocks.get(id);
                 let transactions = Vec::from_iter(block.holds.map(|(held, _)| {
                     let nonce = blocks.transactions.0[held].nonce;
@@ -99,7 +120,7 @@ impl Node<'_> {
 
     /// A bundle has the hash of its one operation, and succeeds whatever that does.
     fn receipt(&self, hash: &str) -> Option<Value> {
-        let (block, transaction, ok) = self.blocks.find(self.view.head, hash)?;
+        let (block, transaction, ok) = self.find(self.view.head, hash)?;
         let (mut logs, bundled) = (Vec::new(), self.family == ChainFamily::Erc4337);
         if ok && transaction.pays {
             let topics =
@@ -130,22 +151,33 @@ impl Node<'_> {
                 "lastValidBlockHeight": 100 * height + 150,
             }}),
             "getEpochInfo" => json!({"blockHeight": 100 * height, "absoluteSlot": slot(finalized)}),
-            "minimumLedgerSlot" => json!(0),
+            "getBlock" => {
+                let mut kept = self.blocks.chain(finalized).filter(|id| self.has_body(*id));
+                let Some(id) = kept.find(|id| params[0] == slot(*id)) else {
+                    return error(&format!("Block not available for slot {}", params[0]));
+                };
+                let block = self.blocks.get(id);
+                let signatures = block.holds.map(|(held, _)| &self.blocks.hashes[&held]);
+                json!({
+                    "blockHeight": 100 * block.height, "parentSlot": slot(block.parent),
+                    "signatures": Vec::from_iter(signatures),
+                })
+            }
             "getBlocks" => {
                 let [from, to] = [0, 1].map(|at| params[at].as_u64().unwrap() as usize);
-                let slots = self.blocks.chain(finalized).map(slot);
-                let slots = slots.filter(|slot| (from..=to).contains(slot));
-                Value::from_iter(slots.flat_map(|slot| [slot; 100]))
+                let slots = self.blocks.chain(finalized).filter(|id| self.has_body(*id)).map(slot);
+                let slots = Vec::from_iter(slots.filter(|slot| (from..=to).contains(slot)));
+                Value::from_iter(slots.into_iter().rev().flat_map(|slot| [slot; 100]))
             }
             "getSignatureStatuses" => {
-                let found = self.blocks.find(head, params[0][0].as_str().unwrap());
+                let found = self.find(head, params[0][0].as_str().unwrap());
                 let status = found.map(|(block, ..)| {
                     let level = if self.is_final(block) { "finalized" } else { "processed" };
                     json!({"slot": slot(block), "confirmationStatus": level})
                 });
                 json!({"context": {"slot": slot(head)}, "value": [status]})
             }
-            "getTransaction" => match self.blocks.find(finalized, params[0].as_str().unwrap()) {
+            "getTransaction" => match self.find(finalized, params[0].as_str().unwrap()) {
                 None => Value::Null,
                 Some((_, _, ok)) => json!({
                     "transaction": {"message": {"accountKeys": parties(self.family)}},
@@ -169,10 +201,9 @@ impl Node<'_> {
                 "validated": true, "ledger_index": ledger,
                 "account_data": {"Sequence": self.blocks.next_nonce(self.view.finalized)},
             }),
-            "tx" => match self.blocks.find(self.view.head, params["transaction"].as_str().unwrap())
-            {
+            "tx" => match self.find(self.view.head, params["transaction"].as_str().unwrap()) {
                 None => {
-                    let all = params["max_ledger"].as_u64() <= Some(ledger as u64);
+                    let all = !self.pruned && params["max_ledger"].as_u64() <= Some(ledger as u64);
                     json!({"error": "txnNotFound", "searched_all": all})
                 }
                 Some((block, _, ok)) => json!({

@@ -1,8 +1,8 @@
 //! Every order of steps, blocks and faults, breadth first.
 //!
-//! Timeouts, crashes, late answers and refusals to sign come in any number. Reorgs, stalled nodes
-//! and operators' actions share the budget `HOLDBOOK_UPSETS`, and the chain grows to
-//! `HOLDBOOK_BLOCKS`.
+//! Timeouts, crashes, late answers, refusals to sign and answers from a node without history come
+//! in any number. Reorgs, stalled nodes and operators' actions share the budget `HOLDBOOK_UPSETS`,
+//! and the chain grows to `HOLDBOOK_BLOCKS`.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -80,6 +80,7 @@ impl Search {
             let inputs = [
                 ("step", Some(Input::Answer(state.view))),
                 ("step on the stalled node", state.stalled.map(Input::Answer)),
+                ("step on the pruned node", Some(Input::Pruned(state.view))),
                 ("timeout", Some(Input::Timeout)),
                 ("refusal", Some(Input::Refusal)),
             ];

@@ -1,14 +1,15 @@
 //! What to ask an EVM node, and what each answer proves.
 //!
-//! Each call may reach another node, which may lag or sit on a fork. So money is released only for
-//! a receipt whose block is tied to a final one by parent hashes, and a nonce is judged only by
-//! reads that are pinned to a final block.
+//! Each call may reach another node, which may lag or sit on a fork. So money is captured or
+//! released only for a receipt whose block is tied to a final one by parent hashes, and a nonce is
+//! judged only by reads that are pinned to a final block.
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{operation, quantity, receipt, transaction};
 use crate::chain::course::{Course, Next, Rpc};
+use crate::chain::fee_cause::PoolStatus;
 use crate::chain::json::{self, Answer, Read, is, list, number, result, text};
 use crate::chain::progress::{Fees, Stage, Verdict};
 use crate::chain::{IntentProblem, ReviewReason};
@@ -30,7 +31,7 @@ pub(in crate::chain) enum Ask {
     },
     /// The finalized block, or with a depth the latest, for a landing with this verdict.
     Head(Verdict),
-    /// The block at the landing's height.
+    /// Only format 1 stored this. The block at the landing's height may be a fork's.
     Canonical(Verdict),
     /// A block between the final one and the landing's.
     Ancestor {
@@ -43,6 +44,14 @@ pub(in crate::chain) enum Ask {
     Count {
         height: i64,
         hash: String,
+    },
+    /// The latest block, or its `ancestor`, on the way down to the block in which the count was
+    /// `next`. With a depth that block was asked for by its height, so it may be a fork's.
+    Depth {
+        height: i64,
+        hash: String,
+        next: i64,
+        ancestor: Option<String>,
     },
     /// The wallet's next nonce at the head. No fee helps an attempt that waits behind another.
     Turn,
@@ -104,7 +113,10 @@ impl Ask {
             Self::Canonical(_) => {
                 header(quantity(attempt.landing.as_ref().map_or(0, |landing| landing.block)))
             }
-            Self::Ancestor { hash, .. } => ("eth_getBlockByHash", json!([hash, false])),
+            Self::Ancestor { hash, .. } | Self::Depth { ancestor: Some(hash), .. } => {
+                ("eth_getBlockByHash", json!([hash, false]))
+            }
+            Self::Depth { ancestor: None, .. } => header("latest"),
             Self::FinalBlock(Some(height)) => header(quantity(height)),
             Self::Count { hash, .. } => count(course, json!({ "blockHash": hash })),
             Self::Search { open, used, stride } => {
@@ -133,13 +145,22 @@ impl Ask {
             {
                 now(self)
             }
-            Self::Turn => match read_count(course, answer) {
-                Ok(next) if next < nonce => {
-                    course.note(IntentProblem::Overdue, &format!("it waits for nonce {next}"));
-                    Ok(Next::Now(Stage::Send))
+            Self::Turn => {
+                match read_count(course, answer) {
+                    Ok(next) if next == nonce => return now(Self::Tip),
+                    Ok(next) => {
+                        course.set_pool_status(PoolStatus::NotFee);
+                        if next < nonce {
+                            course.note(
+                                IntentProblem::Overdue,
+                                &format!("it waits for nonce {next}"),
+                            );
+                        }
+                    }
+                    Err(detail) => course.note(IntentProblem::NodeFailed, &detail),
                 }
-                _ => now(Self::Tip),
-            },
+                Ok(Next::Now(Stage::Send))
+            }
             Self::FirstNonce => {
                 let next = read_count(course, answer)?;
                 course.wallet.next_nonce.get_or_insert(next);
@@ -159,7 +180,8 @@ impl Ask {
             // Twice the price outlasts several full blocks, and only the base fee and tip are paid.
             Self::Price { tip } => {
                 let price = number(result(answer)?, "gas price")?;
-                Ok(course.sign_at(Fees { max: (2 * price).max(tip), tip }))
+                Ok(course
+                    .sign_at(Fees { max: price, tip }, Fees { max: (2 * price).max(tip), tip }))
             }
             Self::Receipt { candidate, bundle } => {
                 match result(answer).and_then(|found| receipt::read(course, candidate, found)) {
@@ -180,7 +202,7 @@ impl Ask {
                 }
             }
             Self::Head(verdict) => head(course, verdict, result(answer)?),
-            Self::Canonical(verdict) => trace(course, verdict, result(answer)?),
+            Self::Canonical(verdict) => now(Self::Head(verdict)),
             Self::Ancestor { verdict, hash } => match answer {
                 Ok(block) if is(&block["hash"], &hash) => trace(course, verdict, block),
                 // The way back can be long, so one failed call does not start it again.
@@ -196,21 +218,35 @@ impl Ask {
                         (None, Some(depth @ 2..)) => {
                             Self::FinalBlock(Some((height + 1 - depth).max(0)))
                         }
-                        _ => Self::Count { height, hash: read_hash(&block["hash"])? },
+                        _ => {
+                            course.see_final_height(height);
+                            Self::Count { height, hash: read_hash(&block["hash"])? }
+                        }
                     })
                 });
                 Ok(read.unwrap_or_else(|detail| unseen(course, Some(&detail))))
             }
-            Self::Count { height, .. } => match read_count(course, answer) {
-                Ok(next) if next > nonce => {
-                    course.spent_below(next);
-                    search(-1, height, 1)
+            Self::Count { height, hash } => match read_count(course, answer) {
+                Ok(next) if next > nonce && course.network.settings.confirmations > Some(1) => {
+                    now(Self::Depth { height, hash, next, ancestor: None })
                 }
-                Ok(next) if next < nonce && !course.progress.hurry => {
-                    Ok(course.unseen(Some(Stage::Evm(Self::Turn))))
-                }
+                Ok(next) if next > nonce => spent(course, height, next),
+                Ok(next) if next == nonce => Ok(course.unseen(Some(Stage::Evm(Self::Tip)))),
                 open => Ok(unseen(course, open.err().as_deref())),
             },
+            Self::Depth { height, hash, next, ancestor } => {
+                let (block, depth) = (result(answer)?, course.network.settings.confirmations);
+                let above = number(&block["number"], "block")? - height;
+                let parent = read_hash(&block["parentHash"])?;
+                match above {
+                    _ if ancestor.is_none() && above + 1 < depth.unwrap_or(i64::MAX) => {
+                        Ok(course.later())
+                    }
+                    2.. => now(Self::Depth { height, hash, next, ancestor: Some(parent) }),
+                    1 if parent == hash => spent(course, height, next),
+                    _ => Ok(course.later()),
+                }
+            }
             Self::Search { open, used, stride } => {
                 let (probed, stride) = (probe(open, used, stride), (2 * stride).min(used));
                 match read_count(course, answer) {
@@ -249,9 +285,16 @@ fn not_found(course: &mut Course, candidate: usize) -> Read<Next> {
     }
 }
 
+/// No receipt was found, and it is not known that the attempt's nonce is the next.
 fn unseen(course: &mut Course, failure: Option<&str>) -> Next {
     failure.inspect(|detail| course.note(IntentProblem::NodeFailed, detail));
-    course.unseen(Some(Stage::Evm(Ask::Tip)))
+    course.unseen(Some(Stage::Evm(if course.progress.hurry { Ask::Tip } else { Ask::Turn })))
+}
+
+/// The final block at `height` has the wallet's count at `next`, past the attempt's nonce.
+fn spent(course: &mut Course, height: i64, next: i64) -> Read<Next> {
+    course.spent_below(next);
+    search(-1, height, 1)
 }
 
 fn head(course: &mut Course, verdict: Verdict, block: &Value) -> Read<Next> {
@@ -261,11 +304,7 @@ fn head(course: &mut Course, verdict: Verdict, block: &Value) -> Read<Next> {
     if height + 1 - course.network.settings.confirmations.unwrap_or(1) < landed {
         return Ok(course.later());
     }
-    let releases = matches!(verdict, Verdict::Reverted | Verdict::Cancelled);
-    if releases || course.network.settings.trace_confirmations || height <= landed + 1 {
-        return trace(course, verdict, block);
-    }
-    now(Ask::Canonical(verdict))
+    trace(course, verdict, block)
 }
 
 /// Goes from a block of the final chain down to the landing's height.

@@ -11,10 +11,12 @@ pub(super) use receipt::{TRANSFER, execution, transfers};
 use serde_json::{Value, json};
 
 use super::course::{Course, Family, Rpc};
+use super::fee_cause::PoolStatus;
 use super::json::{self, Answer, Read};
 use super::plan::Call;
 use super::progress::{Fees, Signed, Stage};
 use super::{IntentProblem, SendErrorKind};
+use crate::Time;
 
 pub(super) mod exports {
     pub use super::receipt::{ReadTokenTransfers, TokenTransfer, token_transfers};
@@ -85,5 +87,12 @@ impl Family for Evm {
             SendErrorKind::Unknown => IntentProblem::NodeFailed,
         };
         Some((problem, message))
+    }
+
+    fn pool_status(&self, answer: Answer, now: Time) -> Option<PoolStatus> {
+        match json::result(answer) {
+            Ok(_) => Some(PoolStatus::competing(now)),
+            Err(message) => send_error::pool_status(&message, now),
+        }
     }
 }

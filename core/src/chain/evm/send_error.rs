@@ -1,9 +1,10 @@
 //! What a node's answer to a broadcast says. Error codes differ by client, so only text counts.
 
-use crate::Error;
 use crate::api::declare::{reply, request, words};
 use crate::api::request::Field;
 use crate::chain::ChainText;
+use crate::chain::fee_cause::PoolStatus;
+use crate::{Error, Time};
 
 words! {
     /// What an error from `eth_sendRawTransaction` means. None proves that the payment failed.
@@ -39,6 +40,16 @@ reply! {
     }
 }
 
+const FEE_TOO_LOW: &[&str] = &[
+    "transaction underpriced",
+    "max fee per gas less than block base fee",
+    "feetoolow",
+    "gas price below",
+    "maxfeepergas must be at least",
+    "maxpriorityfeepergas must be at least",
+];
+const POOL_FULL: &[&str] = &["txpool is full"];
+
 /// The first match wins: a rival's text contains "transaction underpriced".
 const PHRASES: &[(SendErrorKind, &[&str])] = &[
     (
@@ -69,28 +80,43 @@ const PHRASES: &[(SendErrorKind, &[&str])] = &[
             "insufficientfunds",
             "doesn't have enough funds",
             "upfront cost exceeds account balance",
-            "transaction underpriced",
-            "max fee per gas less than block base fee",
-            "feetoolow",
+            "aa21 didn't pay prefund",
+            "aa31 paymaster deposit too low",
             "nonce too high",
-            "txpool is full",
         ],
     ),
+    (SendErrorKind::Declined, FEE_TOO_LOW),
+    (SendErrorKind::Declined, POOL_FULL),
     (
         SendErrorKind::Invalid,
         &["intrinsic gas too low", "invalid chain id", "invalid sender", "wrong chainid"],
     ),
 ];
 
-pub(super) fn kind(message: &str) -> SendErrorKind {
+fn says_any(message: &str, phrases: &[&str]) -> bool {
     let message = message.to_ascii_lowercase();
     // A phrase must start a word, or "unknown transaction" would count as known.
-    let says = |phrase: &&str| {
+    phrases.iter().any(|phrase| {
         let mut places = message.match_indices(phrase);
         places.any(|(at, _)| !message[..at].ends_with(char::is_alphabetic))
-    };
-    let found = PHRASES.iter().find(|(_, phrases)| phrases.iter().any(says));
+    })
+}
+
+pub(super) fn kind(message: &str) -> SendErrorKind {
+    let found = PHRASES.iter().find(|(_, phrases)| says_any(message, phrases));
     found.map_or(SendErrorKind::Unknown, |(kind, _)| *kind)
+}
+
+pub(super) fn pool_status(message: &str, now: Time) -> Option<PoolStatus> {
+    Some(match kind(message) {
+        SendErrorKind::Known | SendErrorKind::RivalPooled => PoolStatus::competing(now),
+        SendErrorKind::Declined if says_any(message, FEE_TOO_LOW) => PoolStatus::Underpriced,
+        SendErrorKind::Declined if says_any(message, POOL_FULL) => PoolStatus::competing(now),
+        SendErrorKind::Declined | SendErrorKind::NonceUsed | SendErrorKind::Invalid => {
+            PoolStatus::NotFee
+        }
+        SendErrorKind::Unknown => return None,
+    })
 }
 
 /// Runs [`ClassifySendError`].

@@ -1,22 +1,23 @@
 //! Solana. There is no slot to compete for, so an attempt has one candidate, and another is signed
 //! only once its blockhash is proven to have expired.
 
+mod expiry;
 mod transaction;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::course::{Course, Family, Next, Rpc};
+use super::fee_cause::PoolStatus;
 use super::json::{Answer, Read, list, number, result, text};
 use super::progress::{Fees, Landing, Signed, Stage, Verdict, Window};
 use super::{ChainFamily, ChainText, IntentProblem, ReviewReason};
+use crate::Time;
 
 /// Half of the shortest time between blocks that the protocol aims for.
 const FASTEST_BLOCK_MS: i64 = 100;
 /// How far `lastValidBlockHeight` is above the height of the blockhash's own block.
 const MOST_AGE: i64 = 150;
-/// The widest range that `getBlocks` takes.
-const MOST_SLOTS: i64 = 500_000;
 
 pub(super) struct Solana;
 
@@ -25,17 +26,18 @@ pub(super) struct Solana;
 pub(super) enum Ask {
     Blockhash,
     Status {
+        /// Only format 1 stored this, and nothing reads it.
         past: Option<Past>,
     },
     /// The finalized transaction, for what it moved.
     Transaction,
     Height,
-    /// How far back the node's own ledger goes. A failed look-up in an archive also gives null, so
-    /// only that ledger counts.
+    /// Only format 1 stored this. Its answer proves nothing, since the next call may reach another node.
     History(Past),
-    /// Its blocks since the blockhash. A node that restarts from a snapshot keeps its old ledger,
-    /// with a hole in which it finds nothing.
+    /// The slots of the finalized blocks since the blockhash.
     Blocks(Past),
+    /// The signatures in the finalized block of this slot.
+    Block(i64),
 }
 
 /// A finalized block above the last valid height. The first such block can still hold the
@@ -94,6 +96,10 @@ impl Family for Solana {
         };
         (!message.contains("already been processed")).then_some((problem, message))
     }
+
+    fn pool_status(&self, _: Answer, _: Time) -> Option<PoolStatus> {
+        None
+    }
 }
 
 fn now(ask: Ask) -> Read<Next> {
@@ -120,13 +126,31 @@ impl Ask {
             Self::Height => ("getEpochInfo", settled),
             Self::History(_) => ("minimumLedgerSlot", json!([])),
             Self::Blocks(past) => {
-                ("getBlocks", json!([course.attempt().span().0 + 1, past.slot, settled[0]]))
+                let first = course.attempt().span().0;
+                let end = past.slot.min(first + expiry::MAX_WINDOW_SLOTS);
+                ("getBlocks", json!([first + 1, end, settled[0]]))
+            }
+            Self::Block(slot) => {
+                let options = json!({
+                    "commitment": "finalized",
+                    "transactionDetails": "signatures",
+                    "rewards": false,
+                    "maxSupportedTransactionVersion": 0,
+                });
+                ("getBlock", json!([slot, options]))
             }
         }
     }
 
     pub(super) fn hear(self, course: &mut Course, answer: Answer) -> Read<Next> {
-        let (answer, (first, last)) = (result(answer)?, course.attempt().span());
+        let searching = matches!(self, Self::Blocks(_) | Self::Block(_));
+        match result(answer).and_then(|answer| self.read(course, answer)) {
+            Err(why) if searching => Ok(expiry::on_failure(course, &why)),
+            read => read,
+        }
+    }
+
+    fn read(self, course: &mut Course, answer: &Value) -> Read<Next> {
         match self {
             Self::Blockhash => {
                 let blockhash = ChainText::from(text(&answer["value"]["blockhash"], "blockhash")?);
@@ -139,7 +163,7 @@ impl Ask {
                 });
                 Ok(Next::Now(Stage::Sign(Fees::default())))
             }
-            Self::Status { past } => status(course, past, answer),
+            Self::Status { .. } => status(course, answer),
             Self::Transaction if answer.is_null() => {
                 let detail = "it was seen to land, but the node does not have the transaction";
                 Ok(course.doubt(ReviewReason::EvidenceMissing, detail))
@@ -159,7 +183,7 @@ impl Ask {
                 let height = number(&answer["blockHeight"], "block height")?;
                 let began = course.attempt().window.as_ref().map_or(course.now, |window| window.at);
                 let passed = course.now.millis().saturating_sub(began.millis());
-                match height - last {
+                match height - course.attempt().span().1 {
                     ..=0 if course.cancelling() => Ok(course.later()),
                     ..=0 => Ok(course.unseen(None)),
                     // Some providers have given the slot, which is millions higher, as the height.
@@ -168,30 +192,18 @@ impl Ask {
                     }
                     _ => {
                         let slot = number(&answer["absoluteSlot"], "slot")?;
-                        now(Self::Status { past: Some(Past { slot, height }) })
+                        now(Self::Blocks(Past { slot, height }))
                     }
                 }
             }
-            Self::History(past)
-                if number(answer, "slot")? <= first && past.slot - first <= MOST_SLOTS =>
-            {
-                now(Self::Blocks(past))
-            }
-            Self::Blocks(past)
-                if list(answer, "blocks")?.len() as i64 >= past.height - (last - MOST_AGE) =>
-            {
-                Ok(course.expire())
-            }
-            Self::History(_) | Self::Blocks(_) => {
-                let detail =
-                    "its blockhash has expired, but the node does not show every block since";
-                Ok(course.doubt(ReviewReason::EvidenceMissing, detail))
-            }
+            Self::History(past) => now(Self::Blocks(past)),
+            Self::Blocks(_) => expiry::on_slots(answer),
+            Self::Block(slot) => expiry::on_block(course, slot, answer),
         }
     }
 }
 
-fn status(course: &mut Course, past: Option<Past>, answer: &Value) -> Read<Next> {
+fn status(course: &mut Course, answer: &Value) -> Read<Next> {
     let [status] = list(&answer["value"], "statuses")? else {
         return Err("the answer must have one status".into());
     };
@@ -206,11 +218,5 @@ fn status(course: &mut Course, past: Option<Past>, answer: &Value) -> Read<Next>
         return now(Ask::Transaction);
     }
     course.lose_sight();
-    match past {
-        None => now(Ask::Height),
-        Some(past) if number(&answer["context"]["slot"], "slot")? >= past.slot => {
-            now(Ask::History(past))
-        }
-        Some(_) => Ok(course.later()),
-    }
+    now(course.attempt().next_slot.map_or(Ask::Height, Ask::Block))
 }

@@ -8,9 +8,11 @@ use serde_json::{Value, json};
 pub(super) use transaction::{check_plan, token};
 
 use super::course::{Course, Family, Next, Rpc};
+use super::fee_cause::PoolStatus;
 use super::json::{Answer, Read, is, message, number, text};
 use super::progress::{Fees, Landing, Signed, Stage, Verdict, Window};
 use super::{IntentProblem, ReviewReason};
+use crate::Time;
 
 pub(super) mod exports {
     pub use super::delivery::{ReadXrplDelivered, XrplDelivered, xrpl_delivered};
@@ -73,6 +75,17 @@ impl Family for Xrpl {
             Err(detail) => Some((IntentProblem::NodeFailed, detail)),
         }
     }
+
+    fn pool_status(&self, answer: Answer, now: Time) -> Option<PoolStatus> {
+        Some(match result(answer).ok()?["engine_result"].as_str()? {
+            "telINSUF_FEE_P" => PoolStatus::Underpriced,
+            // Its fee is below the open ledger's, so it is in the queue or was sent there.
+            "terQUEUED" | "telCAN_NOT_QUEUE" | "telCAN_NOT_QUEUE_FEE" | "telCAN_NOT_QUEUE_FULL" => {
+                PoolStatus::competing(now)
+            }
+            _ => PoolStatus::NotFee,
+        })
+    }
 }
 
 fn now(ask: Ask) -> Read<Next> {
@@ -100,7 +113,8 @@ impl Ask {
             Self::Account => account(course, result(answer)?),
             Self::Fee => {
                 let fee = number(&result(answer)?["drops"]["open_ledger_fee"], "fee")?;
-                Ok(course.sign_at(Fees { max: fee, tip: 0 }))
+                let fees = Fees { max: fee, tip: 0 };
+                Ok(course.sign_at(fees, fees))
             }
             Self::Transaction { candidate, closed, absent } => {
                 let (Ok(found) | Err(found)) = answer;
@@ -151,6 +165,9 @@ fn account(course: &mut Course, found: &Value) -> Read<Next> {
             Window { first: ledger, last: ledger + LEDGERS, blockhash: None, at: course.now };
         course.progress.attempt.window = Some(window);
         return now(Ask::Fee);
+    }
+    if Some(next) != course.attempt().nonce {
+        course.set_pool_status(PoolStatus::NotFee);
     }
     let closed = (ledger > course.attempt().span().1).then_some(next);
     now(Ask::Transaction { candidate: course.attempt().newest(), closed, absent: true })

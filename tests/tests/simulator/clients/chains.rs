@@ -21,6 +21,8 @@ pub struct Chain {
     view: View,
     /// A node that has stopped following the chain, perhaps on a fork.
     stalled: Option<View>,
+    /// Whether half of the pool's nodes have dropped their history.
+    has_pruned_nodes: bool,
     era: usize,
     /// What has been signed, by its bytes.
     signed: BTreeMap<String, usize>,
@@ -30,9 +32,19 @@ pub struct Chain {
 }
 
 impl Chain {
-    pub fn new(family: ChainFamily) -> Self {
+    pub fn new(family: ChainFamily, has_pruned_nodes: bool) -> Self {
         let (view, stalled, era, signed, pool, owners) = Default::default();
-        Self { family, blocks: Blocks::new(), view, stalled, era, signed, pool, owners }
+        Self {
+            family,
+            blocks: Blocks::new(),
+            view,
+            stalled,
+            has_pruned_nodes,
+            era,
+            signed,
+            pool,
+            owners,
+        }
     }
 
     pub fn sign(&mut self, step: &ChainStep) -> Value {
@@ -56,8 +68,9 @@ impl Chain {
 
     pub fn look_up(&self, desk: &mut Desk, method: &str, params: &Value) -> Value {
         let view = self.stalled.filter(|_| !desk.closing && desk.one_in(3)).unwrap_or(self.view);
+        let pruned = self.has_pruned_nodes && !desk.closing && desk.rng.bool();
         let mut answer =
-            Node { family: self.family, blocks: &self.blocks, view }.answer(method, params);
+            Node { family: self.family, blocks: &self.blocks, view, pruned }.answer(method, params);
         if answer.get("status").is_some() && desk.faults.chain_trouble.strikes(desk.rng) {
             answer["status"] = json!(null);
         }

@@ -28,7 +28,7 @@ impl Payouts {
     pub fn new(rng: &mut Rng) -> Self {
         use ChainFamily::{Erc4337, Evm, Solana, Xrpl};
         let family = [Evm, Erc4337, Solana, Xrpl][rng.usize(..4)];
-        let (chain, wallet) = (Chain::new(family), parties(family)[0]);
+        let (chain, wallet) = (Chain::new(family, rng.u8(..3) > 0), parties(family)[0]);
         let version =
             [EntryPointVersion::V6, EntryPointVersion::V7, EntryPointVersion::V8][rng.usize(..3)];
         Self { chain, wallet, version, intents: Recent::default(), open: 0 }
