@@ -100,7 +100,10 @@ impl Desk {
                 signed = Some(self.blocks.transactions.id(transaction.clone()));
                 transaction.raw.into()
             }
-            Some(method) if method.starts_with("eth_send") || method == "submit" => {
+            Some(method)
+                if method.starts_with("eth_send")
+                    || matches!(method, "submit" | "sendTransaction") =>
+            {
                 let raw = first.as_str().map_or_else(|| first.to_string(), String::from);
                 self.pool.extend(self.blocks.transactions.0.iter().position(|it| it.raw == raw));
                 json!("accepted")

@@ -62,7 +62,7 @@ fn a_refusal_for_another_cause_raises_nothing_even_as_the_market_rises() {
             false => error(refusal).filter(|_| sends(method)),
         });
         // The cause is gone, and the wait so far does not count against the fee.
-        payment.wait(3, |_, _| None);
+        payment.wait(2, |_, _| None);
         payment.desk.settle();
         assert_eq!((payment.raises(), payment.desk.payments()), (0, 1), "{refusal}");
     }

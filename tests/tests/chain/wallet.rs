@@ -79,6 +79,7 @@ fn an_intent_that_replacements_do_not_help_is_listed_as_stuck() {
     let id = desk.submit(1);
     for (wait, stuck) in [(0, 0), (0, 0), (180_000, 0), (0, 1)] {
         desk.now += wait;
+        desk.mine_nothing();
         desk.work();
         let listed = desk.call("chain.stuck_intents", json!({"network": "net"})).unwrap();
         assert_eq!(listed["items"].as_array().unwrap().len(), stuck);

@@ -151,10 +151,8 @@ impl Ask {
                     Ok(next) => {
                         course.set_pool_status(PoolStatus::NotFee);
                         if next < nonce {
-                            course.note(
-                                IntentProblem::Overdue,
-                                &format!("it waits for nonce {next}"),
-                            );
+                            let detail = format!("it waits for nonce {next}");
+                            course.note(IntentProblem::Overdue, &detail);
                         }
                     }
                     Err(detail) => course.note(IntentProblem::NodeFailed, &detail),
@@ -180,8 +178,8 @@ impl Ask {
             // Twice the price outlasts several full blocks, and only the base fee and tip are paid.
             Self::Price { tip } => {
                 let price = number(result(answer)?, "gas price")?;
-                Ok(course
-                    .sign_at(Fees { max: price, tip }, Fees { max: (2 * price).max(tip), tip }))
+                let offer = Fees { max: (2 * price).max(tip), tip };
+                Ok(course.sign_at(Fees { max: price, tip }, offer))
             }
             Self::Receipt { candidate, bundle } => {
                 match result(answer).and_then(|found| receipt::read(course, candidate, found)) {

@@ -32,7 +32,7 @@ pub(super) enum Ask {
     /// The finalized transaction, for what it moved.
     Transaction,
     Height,
-    /// Only format 1 stored this. Its answer proves nothing, since the next call may reach another node.
+    /// Only format 1 stored this. How far back one node's ledger goes says nothing of the next node.
     History(Past),
     /// The slots of the finalized blocks since the blockhash.
     Blocks(Past),
