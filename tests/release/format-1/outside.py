@@ -14,7 +14,7 @@ ENTRY_POINT = "0x0000000071727de22e5e9d8baf0edac6f37da032"
 FACTORY, SPLITTER = "0x" + "fa" * 20, "0x" + "5b" * 20
 BITCOIN_DIGITS = "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz"
 RIPPLE_DIGITS = "rpshnaf39wBUDNEGHJKLM4PQRST7VWXYZ2bcdeCg65jkm8oFqi1tuvAxyz"
-SOLANA_KEYS = ["feePayer", "recentBlockhash"]
+SOLANA_PROGRAMS = ["1" * 32, "MemoSq4gqABAXKb96qnH8TysNcWxMyWCqXgDLGmfcHr"]
 NONCE_KEY = 7
 # Every intent lands in this block.
 LANDED = 100
@@ -118,7 +118,11 @@ def user_operation(unsigned):
     copied = ["sender", "nonce", "maxFeePerGas", "maxPriorityFeePerGas"]
     limits = ["callGasLimit", "verificationGasLimit", "preVerificationGas"]
     signed = {name: unsigned[name] for name in copied} | dict.fromkeys(limits, "0x10000")
-    return signed | {"callData": "0x01" if unsigned["call"] else "0x", "signature": "0x01"}
+    call = unsigned["call"]
+    return signed | {
+        "callData": call["to"] + call["data"][2:] if call else "0x",
+        "signature": "0x01",
+    }
 
 
 def receipt(intent, hash):
@@ -136,13 +140,20 @@ def receipt(intent, hash):
     }
 
 
+def solana_transfer(unsigned):
+    [movement], memo = unsigned["movements"], unsigned["memo"].encode()
+    keys = [unsigned["feePayer"], movement["destination"], *SOLANA_PROGRAMS]
+    keys = b"".join(unbase58(key, BITCOIN_DIGITS, 32) for key in keys)
+    blockhash = unbase58(unsigned["recentBlockhash"], BITCOIN_DIGITS, 32)
+    transfer = bytes([2, 2, 0, 1, 12, 2, 0, 0, 0]) + int(movement["amount"]).to_bytes(8, "little")
+    instructions = b"\2" + transfer + bytes([3, 0, len(memo)]) + memo
+    return b"\1" + sha512(memo).digest() + b"\1\0\2\4" + keys + blockhash + instructions
+
+
 def solana(intent, method, params, unsigned):
     match method:
         case None:
-            memo = unsigned["memo"].encode()
-            keys = (unbase58(unsigned[name], BITCOIN_DIGITS, 32) for name in SOLANA_KEYS)
-            signed = b"\1" + sha512(memo).digest() + b"\1\0\0\1" + b"".join(keys) + memo
-            return b64encode(signed).decode()
+            return b64encode(solana_transfer(unsigned)).decode()
         case "getLatestBlockhash":
             value = {"blockhash": intent["wallet"], "lastValidBlockHeight": 1150}
             return {"context": {"slot": 1000}, "value": value}
@@ -166,15 +177,36 @@ def solana(intent, method, params, unsigned):
     raise NotImplementedError(method)
 
 
+def xrpl_transaction(unsigned, signature):
+    def account(address):
+        return unbase58(address, RIPPLE_DIGITS, 25)[1:21].hex()
+
+    def memo(item):
+        data = item["Memo"]["MemoData"]
+        return f"ea7d{len(data) // 2:02x}{data}e1"
+
+    # In the order of the binary format.
+    encoders = {
+        "TransactionType": lambda kind: "120000" if kind == "Payment" else "120003",
+        "SourceTag": "23{:08x}".format,
+        "Sequence": "24{:08x}".format,
+        "DestinationTag": "2e{:08x}".format,
+        "LastLedgerSequence": "201b{:08x}".format,
+        "Amount": lambda drops: f"614{int(drops):015x}",
+        "Fee": lambda drops: f"684{int(drops):015x}",
+        "TxnSignature": "7420{}".format,
+        "Account": lambda address: f"8114{account(address)}",
+        "Destination": lambda address: f"8314{account(address)}",
+        "Memos": lambda memos: f"f9{''.join(map(memo, memos))}f1",
+    }
+    fields = unsigned | {"TxnSignature": signature}
+    return "".join(encode(fields[name]) for name, encode in encoders.items() if name in fields)
+
+
 def xrpl(intent, method, params, unsigned):
     match method:
         case None:
-            account = unbase58(unsigned["Account"], RIPPLE_DIGITS, 25)[1:21].hex()
-            kind = 0 if unsigned["TransactionType"] == "Payment" else 3
-            slot = f"24{unsigned['Sequence']:08x}201b{unsigned['LastLedgerSequence']:08x}"
-            signature = sha256(intent["id"].encode()).hexdigest()
-            fee = 1 << 62 | int(unsigned["Fee"])
-            return f"12{kind:04x}{slot}68{fee:016x}7420{signature}8114{account}"
+            return xrpl_transaction(unsigned, sha256(intent["id"].encode()).hexdigest())
         case "account_info":
             return {"validated": True, "ledger_index": 500, "account_data": {"Sequence": 1}}
         case "fee":
