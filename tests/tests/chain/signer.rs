@@ -51,6 +51,27 @@ fn base64(bytes: &[u8]) -> String {
     letters.collect()
 }
 
+/// A transfer of SOL by the system program, and the memo.
+fn solana_message(unsigned: &Value, blockhash: &[u8]) -> Vec<u8> {
+    let (movement, memo) = (&unsigned["movements"][0], unsigned["memo"].as_str().unwrap());
+    let keys = [
+        unsigned["feePayer"].as_str().unwrap(),
+        movement["destination"].as_str().unwrap(),
+        "11111111111111111111111111111111",
+        "MemoSq4gqABAXKb96qnH8TysNcWxMyWCqXgDLGmfcHr",
+    ];
+    let keys = keys.map(|key| bs58::decode(key).into_vec().unwrap()).concat();
+    let lamports: u64 = movement["amount"].as_str().unwrap().parse().unwrap();
+    let transfer = [&[2, 2, 0, 1, 12, 2, 0, 0, 0][..], &lamports.to_le_bytes()].concat();
+    let memo = [&[3, 0, memo.len() as u8], memo.as_bytes()].concat();
+    [&[1, 0, 2, 4], &keys[..], blockhash, &[2], &transfer, &memo].concat()
+}
+
+fn xrpl_account(address: &Value) -> String {
+    let bytes = bs58::decode(address.as_str().unwrap()).with_alphabet(bs58::Alphabet::RIPPLE);
+    hex::encode_upper(&bytes.into_vec().unwrap()[1..21])
+}
+
 /// A Solana or XRPL transaction can land only in the block after the one that it was made at.
 pub fn sign(family: ChainFamily, unsigned: &Value) -> Transaction {
     match family {
@@ -60,8 +81,7 @@ pub fn sign(family: ChainFamily, unsigned: &Value) -> Transaction {
             let last = u64::from_be_bytes(blockhash[24..].try_into().unwrap()) as usize;
             let memo = unsigned["memo"].as_str().unwrap();
             let signature = format!("{memo}{last:>width$}", width = 64 - memo.len());
-            let parts: [&[u8]; 6] =
-                [&[1], signature.as_bytes(), &[1, 0, 0, 1], &[0; 32], &blockhash, memo.as_bytes()];
+            let parts = [&[1], signature.as_bytes(), &solana_message(unsigned, &blockhash)];
             Transaction { raw: base64(&parts.concat()), nonce: None, last, pays: true }
         }
         ChainFamily::Xrpl => {
@@ -70,8 +90,17 @@ pub fn sign(family: ChainFamily, unsigned: &Value) -> Transaction {
             let fee: u64 = unsigned["Fee"].as_str().unwrap().parse().unwrap();
             let pays = unsigned["TransactionType"] == "Payment";
             let kind = if pays { 0 } else { 3 };
-            let raw =
-                format!("12{kind:04X}24{nonce:08X}201B{last:08X}684{fee:015X}73008114{:040}", 0);
+            let (mut amount, mut destination) = (String::new(), String::new());
+            if pays {
+                let drops: u64 = unsigned["Amount"].as_str().unwrap().parse().unwrap();
+                amount = format!("614{drops:015X}");
+                destination = format!("8314{}", xrpl_account(&unsigned["Destination"]));
+            }
+            let network = unsigned["NetworkID"].as_u64().map(|id| format!("21{id:08X}"));
+            let (network, account) =
+                (network.unwrap_or_default(), xrpl_account(&unsigned["Account"]));
+            let slot = format!("12{kind:04X}{network}24{nonce:08X}201B{last:08X}");
+            let raw = format!("{slot}{amount}684{fee:015X}73007401018114{account}{destination}");
             Transaction { raw, nonce: Some(nonce), last: last / 15, pays }
         }
         _ => {
@@ -84,7 +113,8 @@ pub fn sign(family: ChainFamily, unsigned: &Value) -> Transaction {
 
 fn operation(unsigned: &Value) -> String {
     let mut operation = unsigned.clone();
-    operation["callData"] = unsigned["call"]["data"].as_str().unwrap_or("0x").into();
+    let digits = |name: &str| unsigned["call"][name].as_str().map_or("", |text| &text[2..]);
+    operation["callData"] = format!("0x{}{}", digits("to"), digits("data")).into();
     for name in ["callGasLimit", "verificationGasLimit", "preVerificationGas", "signature"] {
         operation[name] = "0x01".into();
     }

@@ -1,5 +1,7 @@
 //! ERC-4337 user operations. Only the signer knows how its account encodes a call, so it builds the
-//! operation, and the logs then show whether that did what was asked.
+//! operation. That must hold the call, and the logs then show whether it did what was asked.
+
+mod call_data;
 
 use ethnum::U256;
 use serde_json::{Value, json};
@@ -102,15 +104,19 @@ pub(super) fn signed(
     if !is_exact(operation) {
         return Err("the signed operation must give numbers above 2^53 as text".into());
     }
-    let raw = operation.to_string();
+    let (raw, encoded) = (operation.to_string(), bytes(operation, "callData")?);
+    let as_called = match course.cancelling() {
+        // A cancellation releases the funds, so it must be unable to do anything.
+        true => encoded.is_empty(),
+        false => call_data::holds(&encoded, &call(course), &course.wallet.address),
+    };
     as_asked(&[
         ("operation", raw.len() <= MOST_RAW_BYTES),
         ("sender", is(&operation["sender"], &course.wallet.address)),
         ("nonce", wide(&operation["nonce"], "nonce")? == nonce(course)),
         ("maxFeePerGas", (asked.max..=course.fee_cap()).contains(&fees.max)),
         ("maxPriorityFeePerGas", (asked.tip..=fees.max).contains(&fees.tip)),
-        // A cancellation releases the funds, so it must be unable to do anything.
-        ("callData", bytes(operation, "callData")?.is_empty() == course.cancelling()),
+        ("callData", as_called),
         ("signature", operation["signature"].is_string()),
     ])?;
     let chain = course.network.chain_id.unwrap_or_default().unsigned_abs().into();

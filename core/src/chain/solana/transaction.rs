@@ -1,5 +1,8 @@
 //! Solana transactions, as signed and as finalized.
 
+mod message;
+mod transfers;
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use ethnum::I256;
@@ -9,47 +12,35 @@ use super::{blockhash, memo};
 use crate::chain::ChainMovement;
 use crate::chain::course::Course;
 use crate::chain::json::{Read, as_asked, list, wide};
+use crate::chain::plan::Plan;
 use crate::chain::progress::{Fees, Signed, Verdict};
 
 const MOST_BYTES: usize = 1232;
 
-struct Parts<'a> {
-    signature: &'a [u8],
-    fee_payer: &'a [u8],
-    blockhash: &'a [u8],
-    instructions: &'a [u8],
-}
-
-/// Takes a list of items of one size. No list that fits in a packet has 128 or more, so its length
-/// is one byte.
-fn take_list<'a>(bytes: &mut &'a [u8], size: usize) -> Option<&'a [u8]> {
-    let count = usize::from(*bytes.split_off_first()?);
-    bytes.split_off(..count * size)
-}
-
-fn parts(mut bytes: &[u8]) -> Option<Parts<'_>> {
-    let signature = take_list(&mut bytes, 64)?.get(..64)?;
-    // The header has three bytes, after the prefix of a version 0 message.
-    bytes.split_off(..if *bytes.first()? == 0x80 { 4 } else { 3 })?;
-    let fee_payer = take_list(&mut bytes, 32)?.get(..32)?;
-    let (blockhash, instructions) = bytes.split_at_checked(32)?;
-    Some(Parts { signature, fee_payer, blockhash, instructions })
-}
-
 pub(super) fn signed(course: &Course, answer: &Value) -> Read<Signed> {
     let raw = answer.as_str().unwrap_or_default();
     let bytes = BASE64.decode(raw).ok().filter(|bytes| bytes.len() <= MOST_BYTES);
-    let parts = bytes.as_deref().and_then(parts);
-    let parts =
-        parts.ok_or("the answer must be a signed legacy or version 0 transaction in base64")?;
+    let message = bytes.as_deref().and_then(message::parse);
+    let message =
+        message.ok_or("the answer must be a signed legacy or version 0 transaction in base64")?;
     let (base58, memo) = (|bytes: &[u8]| bs58::encode(bytes).into_string(), memo(course));
+    let has_memo = |data: &[u8]| data.windows(memo.len()).any(|bytes| bytes == memo.as_bytes());
     as_asked(&[
-        ("signature", parts.signature != [0; 64]),
-        ("feePayer", base58(parts.fee_payer) == course.wallet.address),
-        ("recentBlockhash", base58(parts.blockhash) == blockhash(course)),
-        ("memo", parts.instructions.windows(memo.len()).any(|bytes| bytes == memo.as_bytes())),
+        ("signature", !message.signatures.contains(&[0; 64])),
+        ("feePayer", base58(message.fee_payer) == course.wallet.address),
+        ("recentBlockhash", base58(message.blockhash) == blockhash(course)),
+        ("memo", message.instructions.iter().any(|instruction| has_memo(instruction.data))),
     ])?;
-    Ok(Signed { hash: base58(parts.signature), raw: raw.into(), fees: Fees::default() })
+    transfers::check_transfers(&course.plan, &message.instructions)?;
+    Ok(Signed { hash: base58(&message.signatures[0]), raw: raw.into(), fees: Fees::default() })
+}
+
+/// What the movements of a token, or of SOL, add up to for `owner`.
+fn expected_change(plan: &Plan, token: &Option<String>, owner: &str) -> I256 {
+    let total = |party: fn(&ChainMovement) -> &String| {
+        plan.total(|it| it.token == *token && party(it) == owner).as_i256()
+    };
+    total(|it| &it.destination).saturating_sub(total(|it| &it.source))
 }
 
 /// What `owner` had of a token or of SOL, on the `pre` or the `post` side of a transaction.
@@ -82,12 +73,7 @@ pub(super) fn verify(course: &Course, found: &Value) -> Read<Verdict> {
     for movement in &course.plan.movements {
         let token = movement.token.as_deref();
         for owner in [&movement.destination, &movement.source] {
-            let total = |party: fn(&ChainMovement) -> &String| {
-                let of_owner =
-                    |it: &ChainMovement| it.token == movement.token && party(it) == owner;
-                course.plan.total(of_owner).as_i256()
-            };
-            let expected = total(|it| &it.destination).saturating_sub(total(|it| &it.source));
+            let expected = expected_change(&course.plan, &movement.token, owner);
             let mut change = balance(found, "post", token, owner)?
                 .saturating_sub(balance(found, "pre", token, owner)?);
             if token.is_none() && *owner == course.wallet.address {

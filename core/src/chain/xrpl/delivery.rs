@@ -65,6 +65,10 @@ fn delivered(found: &Value) -> Read<XrplDelivered> {
 }
 
 pub(super) fn verify(course: &Course, destination: &Value, found: &Value) -> Verdict {
+    let hash = found.get("hash").unwrap_or(&found["tx_json"]["hash"]);
+    if let Err(why) = super::transaction::check_stored(course, hash) {
+        return Verdict::Review(ReviewReason::MovementMissing, why);
+    }
     let Some(movement) = course.plan.movements.first() else { return Verdict::Paid };
     let arrived = match delivered(found) {
         Ok(arrived) => arrived,

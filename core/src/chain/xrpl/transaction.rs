@@ -1,11 +1,15 @@
-//! XRPL transactions: what to sign, and whether the signed bytes keep to their slot.
+//! XRPL transactions: what to sign, and whether the signed bytes say just that.
+
+mod binary;
+mod compare;
+mod definitions;
 
 use serde_json::{Value, json};
 use sha2::{Digest, Sha512};
 
 use crate::api::request::{Invalid, invalid};
 use crate::chain::course::Course;
-use crate::chain::json::{Read, as_asked};
+use crate::chain::json::{Read, as_asked, is};
 use crate::chain::plan::Plan;
 use crate::chain::progress::{Fees, Signed};
 use crate::chain::{ChainFamily, ChainText};
@@ -48,8 +52,12 @@ pub(in crate::chain) fn check_plan(plan: &Plan, wallet: &str) -> Result<(), Inva
 }
 
 pub(super) fn unsigned(course: &Course, fees: Fees) -> Value {
+    asked(course, fees, course.cancelling())
+}
+
+fn asked(course: &Course, fees: Fees, cancels: bool) -> Value {
     let mut fields = course.plan.payload();
-    if course.cancelling() {
+    if cancels {
         fields = json!({ "TransactionType": "AccountSet" });
     } else if let Some(movement) = course.plan.movements.first() {
         fields["TransactionType"] = "Payment".into();
@@ -71,62 +79,32 @@ pub(super) fn unsigned(course: &Course, fees: Fees) -> Value {
     fields
 }
 
-/// A field's type code, and its code within that type.
-type FieldId = (u8, u8);
-
-/// Fields are sorted by type, and integers, hashes, amounts, blobs and accounts come first.
-fn leading_fields(mut bytes: &[u8]) -> Option<Vec<(FieldId, &[u8])>> {
-    let mut fields = Vec::new();
-    while let Some(&header) = bytes.split_off_first()
-        && let kind @ 1..=8 = header >> 4
-    {
-        let code = if header & 15 == 0 { *bytes.split_off_first()? } else { header & 15 };
-        let size = match (kind, *bytes.first()?) {
-            (1..=5, _) => 1 << kind,
-            (7.., _) => match usize::from(*bytes.split_off_first()?) {
-                short @ ..=192 => short,
-                high @ 193..=240 => {
-                    193 + (high - 193) * 256 + usize::from(*bytes.split_off_first()?)
-                }
-                _ => return None,
-            },
-            (_, 0x80..) => 48,
-            (_, flags) if flags & 0x20 != 0 => 33,
-            _ => 8,
-        };
-        fields.push(((kind, code), bytes.split_off(..size)?));
-    }
-    Some(fields)
+/// Refuses bytes that lack, change or add any field. A library that fills in fields by itself would
+/// move the sequence or the last ledger, and a proof of expiry would then be about other bytes.
+fn check_bytes(asked: &Value, bytes: &[u8]) -> Read<()> {
+    let fields = binary::parse(bytes).filter(|fields| !fields.is_empty()).zip(asked.as_object());
+    let (fields, asked) = fields.ok_or("the answer must be a signed transaction in hexadecimal")?;
+    compare::check_fields(asked, &fields)?;
+    let has = |name: &str| fields.iter().any(|field| Some(field.id) == definitions::field_id(name));
+    as_asked(&[("TxnSignature", has("TxnSignature") || has("Signers"))])
 }
 
-/// A library that fills in fields by itself would move the sequence or the last ledger, and a
-/// proof of expiry would then be about other bytes.
 pub(super) fn signed(course: &Course, fees: Fees, answer: &Value) -> Read<Signed> {
     let bytes = answer.as_str().and_then(|text| hex::decode(text).ok());
     let bytes = bytes.filter(|bytes| bytes.len() <= MOST_BYTES).unwrap_or_default();
-    let fields = leading_fields(&bytes).filter(|fields| !fields.is_empty());
-    let fields = fields.ok_or("the answer must be a signed transaction in hexadecimal")?;
-    let number = |id: FieldId| {
-        let (_, digits) =
-            fields.iter().find(|(found, digits)| *found == id && digits.len() <= 8)?;
-        Some(digits.iter().fold(0_i64, |number, byte| number << 8 | i64::from(*byte)))
-    };
-    let kind = match (course.cancelling(), course.plan.movements.is_empty()) {
-        (true, _) => Some(3),
-        (false, false) => Some(0),
-        (false, true) => number((1, 2)),
-    };
-    let wallet = bs58::decode(&course.wallet.address).with_alphabet(bs58::Alphabet::RIPPLE);
-    let wallet = wallet.into_vec().unwrap_or_default();
-    let account = fields.iter().find(|(id, _)| *id == (8, 1)).map(|(_, account)| *account);
-    as_asked(&[
-        ("Account", account == wallet.get(1..21)),
-        ("TransactionType", number((1, 2)) == kind),
-        ("Sequence", number((2, 4)) == course.attempt().nonce),
-        ("LastLedgerSequence", number((2, 27)) == Some(course.attempt().span().1)),
-        // The second bit of an XRP amount says that it is positive.
-        ("Fee", number((6, 8)) == Some(1 << 62 | fees.max)),
-    ])?;
+    check_bytes(&unsigned(course, fees), &bytes)?;
     let hash = Sha512::new().chain_update(b"TXN\0").chain_update(&bytes).finalize();
     Ok(Signed { hash: hex::encode_upper(&hash[..32]), raw: hex::encode_upper(&bytes), fees })
+}
+
+/// Checks the stored bytes of the payment with this hash again. An earlier release took bytes that
+/// lacked a tag, and those must not confirm.
+pub(super) fn check_stored(course: &Course, hash: &Value) -> Read<()> {
+    let mut stored = course.attempt().candidates.iter().map(|candidate| &candidate.signed);
+    match stored.find(|signed| is(hash, &signed.hash) && !signed.raw.is_empty()) {
+        Some(Signed { raw, fees, .. }) => {
+            check_bytes(&asked(course, *fees, false), &hex::decode(raw).unwrap_or_default())
+        }
+        None => Ok(()),
+    }
 }
