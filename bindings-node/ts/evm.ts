@@ -3,11 +3,13 @@
 import type { Book } from "../../bindings-js/src/book.js";
 import { HoldbookError, invalidInput } from "../../bindings-js/src/error.js";
 import type { ChainStep } from "../../bindings-js/src/generated/values.js";
+import { chain } from "../../bindings-js/src/index.js";
 
 type Hex = `0x${string}`;
 
 const LONGEST_POLL = 60_000;
 const UNAVAILABLE = 503;
+const MAX_ERROR_LENGTH = 100_000;
 
 /** A transaction to sign. */
 export interface EvmTransaction {
@@ -59,7 +61,10 @@ export interface EvmRunnerOptions {
   concurrency?: number;
   /** The longest sleep, in milliseconds: a minute at most. 1,000 unless given. */
   poll?: number;
-  /** Takes what `rpc`, `signer` or the database threw. `console.error` unless given. */
+  /**
+   * Takes what `rpc`, `signer` or the database threw. Unless given, that goes to `console.error`
+   * without URLs and credentials.
+   */
   onError?: (error: unknown) => void;
 }
 
@@ -72,7 +77,7 @@ export class EvmRunner {
   /** Makes a runner, which does nothing until `run` or `work`. */
   constructor(book: Book, options: EvmRunnerOptions) {
     const { network, rpc, signer } = options;
-    const { concurrency = 16, poll = 1000, onError = console.error } = options;
+    const { concurrency = 16, poll = 1000, onError = log } = options;
     if (typeof rpc !== "function") throw invalidInput("rpc", "must be a function");
     if (!signer?.address || typeof signer.signTransaction !== "function") {
       throw invalidInput("signer", "must have an address and signTransaction");
@@ -99,7 +104,7 @@ export class EvmRunner {
         pause = (await this.work()) ? 0 : await this.#untilDue();
       } catch (error) {
         if (!(error instanceof HoldbookError && error.status === UNAVAILABLE)) throw error;
-        this.#options.onError(error);
+        this.#notify(error);
       }
       await new Promise((wake) => setTimeout(wake, pause));
     }
@@ -138,20 +143,37 @@ export class EvmRunner {
   }
 
   async #outcome({ method, params, unsigned }: ChainStep) {
-    const { rpc, signer, onError } = this.#options;
+    const { rpc, signer } = this.#options;
     try {
       if (method) return { result: await rpc({ method, params }) };
       return { result: await signer.signTransaction(typed(unsigned as Unsigned)) };
     } catch (error) {
       if (error instanceof SignerRefusal) return { refusal: error.message };
-      const { code, details, message, name } = Object(error);
+      const { code, details, message } = Object(error);
       // An error with a JSON-RPC code is the node's answer. viem has its words in `details`.
       if (method && typeof code === "number") return { error: String(details ?? message) };
-      onError(error);
-      // The book keeps text for good, and a client's message often has the URL's API key.
-      return { error: String(name ?? "Error") };
+      this.#notify(error);
+      return { error: describe(error) };
     }
   }
+
+  /** A handler that throws or rejects must not stop the payments. */
+  #notify(error: unknown): void {
+    const { onError } = this.#options;
+    new Promise((done) => done(onError(error))).catch(log);
+  }
+}
+
+/** The name and the start of the text, as the book can read it. `fetch` says why in `cause`. */
+function describe(error: unknown): string {
+  const { name = "Error", message, cause } = Object(error);
+  const words = [name, typeof error === "string" ? error : message, cause?.code];
+  return Buffer.from(words.filter(Boolean).join(": ").slice(0, MAX_ERROR_LENGTH)).toString();
+}
+
+function log(error: unknown): void {
+  const text = chain.sanitizeError({ message: describe(error) });
+  console.error(`the EVM runner will try again: ${text}`);
 }
 
 type Unsigned = { [Field in keyof EvmTransaction]: Hex };

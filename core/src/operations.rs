@@ -235,6 +235,7 @@ operations! {
     } rules {
         next_step(DecideChainStep) -> ChainDecision;
         classify_send_error(ClassifySendError) -> SendError;
+        sanitize_error(SanitizeError) -> String;
         evm_transaction_hash(HashEvmTransaction) -> String;
         create2_address(Create2Address) -> String;
         token_transfers(ReadTokenTransfers) -> Vec<TokenTransfer>;

@@ -59,3 +59,23 @@ test("run outlasts a locked database", async () => {
   assert.deepEqual(heard, ["lock_timeout", "eth_getTransactionCount"]);
   assert.equal((await book.chain.wallet({ network, address: wallet })).nextNonce, 7);
 });
+
+function unreachable() {
+  throw new Error("no answer from https://node.example/v3/an-api-key");
+}
+
+test("an API key reaches neither the book nor the log", async (t) => {
+  const log = t.mock.method(console, "error", () => {});
+  assert.equal(await runner({ rpc: unreachable }).work(), 1);
+  const [{ detail }] = (await book.chain.stuckIntents({ network })).items;
+  assert.equal(detail, "Error: no answer from https:…");
+  const logged = log.mock.calls.map((call) => call.arguments);
+  assert.deepEqual(logged, [[`the EVM runner will try again: ${detail}`]]);
+});
+
+test("a handler that throws stops nothing", async (t) => {
+  const log = t.mock.method(console, "error", () => {});
+  assert.equal(await runner({ rpc: unreachable, onError: assert.fail }).work(), 1);
+  const [{ problem }] = (await book.chain.stuckIntents({ network })).items;
+  assert.deepEqual([problem, log.mock.callCount()], ["node_failed", 1]);
+});

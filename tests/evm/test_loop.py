@@ -63,3 +63,20 @@ def test_run_outlasts_a_locked_database(book, tmp_path):
         runner(book, rpc=rpc, on_error=on_error, poll=MOMENT).run(stop)
     assert heard == ["lock_timeout", "eth_getTransactionCount"]
     assert book.chain.wallet(network="local", address=WALLET).next_nonce == 7
+
+
+def unreachable(method, params):
+    raise OSError("no answer from https://node.example/v3/an-api-key")
+
+
+def test_an_api_key_reaches_neither_the_book_nor_the_log(book, caplog):
+    assert runner(book, rpc=unreachable).work() == 1
+    (intent,) = book.chain.stuck_intents("local").items
+    assert intent.detail == "OSError: no answer from https:…"
+    assert intent.detail in caplog.text and "an-api-key" not in caplog.text
+
+
+def test_a_handler_that_raises_stops_nothing(book, caplog):
+    assert runner(book, rpc=unreachable, on_error=lambda error: 1 / 0).work() == 1
+    (intent,) = book.chain.stuck_intents("local").items
+    assert intent.problem == "node_failed" and "ZeroDivisionError" in caplog.text

@@ -48,7 +48,7 @@ def test_a_refusal_withdraws_and_leaves_no_gap(story):
     story.ends("confirmed", 90, 10)
 
 
-def test_errors_are_tried_again_and_their_text_is_not_stored(story):
+def test_errors_are_tried_again_and_their_urls_are_not_stored(story):
     story.pay()
     story.link.loses = lambda method: "request"
     assert story.step() == {"steps": 1, "errors": 1}
@@ -57,6 +57,7 @@ def test_errors_are_tried_again_and_their_text_is_not_stored(story):
     reach_signing(story)
     assert story.step("throw") == {"steps": 1, "errors": 1}
     assert (story.intent.status, story.intent.problem) == ("queued", "signer_failed")
+    assert story.intent.detail.endswith("Error: no answer from …")
     story.ends("confirmed", 90, 10)
     assert "an-api-key" not in exported(story)
 

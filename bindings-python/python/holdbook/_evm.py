@@ -13,8 +13,10 @@ from holdbook._book import Book
 from holdbook._error import StorageError, invalid
 from holdbook._generated.errors import InvalidInput
 from holdbook._generated.values import ChainStep
+from holdbook.chain import sanitize_error
 
 _LONGEST_POLL = timedelta(minutes=1)
+_MAX_ERROR_LENGTH = 100_000
 
 
 class EvmSigner(Protocol):
@@ -32,8 +34,14 @@ class SignerRefusal(Exception):
     """A signer raises this when it will not sign. After any other error it is asked again."""
 
 
+def _describe(error: Exception) -> str:
+    """The class and the start of the text, as the book can read it."""
+    return f"{type(error).__name__}: {error}"[:_MAX_ERROR_LENGTH].encode(errors="replace").decode()
+
+
 def _log(error: Exception) -> None:
-    logging.getLogger("holdbook").error("the EVM runner will try again", exc_info=error)
+    text = sanitize_error(message=_describe(error))
+    logging.getLogger("holdbook").error("the EVM runner will try again: %s", text)
 
 
 class EvmRunner:
@@ -47,7 +55,8 @@ class EvmRunner:
         signer: The wallet's key.
         concurrency: How many steps to do at once, each on a thread: 1 to 1,000.
         poll: The longest sleep between looks at the book, a minute at most.
-        on_error: Takes what `rpc`, `signer` or the database raised. Unless given, that is logged.
+        on_error: Takes what `rpc`, `signer` or the database raised. Unless given, that is logged
+            without URLs and credentials.
     """
 
     def __init__(
@@ -82,7 +91,7 @@ class EvmRunner:
             except StorageError as error:
                 if error.status != HTTPStatus.SERVICE_UNAVAILABLE:
                     raise
-                self._on_error(error)
+                self._notify(error)
                 pause = self._poll
             stop.wait(pause.total_seconds())
 
@@ -126,6 +135,12 @@ class EvmRunner:
         except SignerRefusal as refusal:
             return {"refusal": str(refusal)}
         except Exception as error:
+            self._notify(error)
+            return {"error": _describe(error)}
+
+    def _notify(self, error: Exception) -> None:
+        """A handler that fails must not stop the payments."""
+        try:
             self._on_error(error)
-            # The book keeps text for good, and a client's message often has the URL's API key.
-            return {"error": type(error).__name__}
+        except Exception as failure:
+            _log(failure)

@@ -5,6 +5,7 @@ use serde::Serialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::sanitize::sanitize;
 use crate::api::request::{Digest, Field, Invalid, inline_schema};
 
 const MOST_BYTES: usize = 6 << 20;
@@ -64,17 +65,18 @@ pub(super) type Answer<'a> = Result<&'a Value, &'a Value>;
 /// What was read from an answer, or why it says nothing.
 pub(super) type Read<T> = Result<T, String>;
 
-/// An error's own words, wherever the client put them.
+/// An error's own words, wherever the client put them. Every error is read through here, so that
+/// no URL is stored, and no word in one, such as `archive`, is taken for the node's.
 pub(super) fn message(error: &Value) -> String {
     let text = error.as_str().or(error["message"].as_str());
-    text.map_or_else(|| error.to_string(), String::from)
+    text.map_or_else(|| sanitize(&error.to_string()), sanitize)
 }
 
 pub(super) fn result(answer: Answer<'_>) -> Read<&Value> {
     answer.map_err(message)
 }
 
-/// Outside text, cut down to what is fit to store.
+/// Text cut down to a size that is fit to store. An error's text must come from [`message`].
 pub(super) fn detail(text: &str) -> String {
     text.chars().map(|c| if c.is_control() { ' ' } else { c }).take(LONGEST_DETAIL).collect()
 }

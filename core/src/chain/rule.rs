@@ -3,6 +3,7 @@
 use super::course::{Course, Report};
 use super::plan::Plan;
 use super::progress::Progress;
+use super::sanitize::sanitize;
 use super::{
     AddChainNetwork, AddChainWallet, ChainAmount, ChainEvent, ChainStep, ChainText, IntentAttempt,
     IntentProblem, IntentStatus, NetworkRecord, NodeJson, ReviewReason, SubmitIntent, WalletRecord,
@@ -132,8 +133,9 @@ pub fn next_step(input: DecideChainStep) -> Result<ChainDecision, Error> {
     match input.action.unwrap_or(IntentAction::Take) {
         IntentAction::Take => step = course.take(),
         IntentAction::Report => {
+            let refusal = input.refusal.as_deref().map(sanitize);
             let report =
-                Report::new(input.result.as_ref(), input.error.as_ref(), input.refusal.as_ref())?;
+                Report::new(input.result.as_ref(), input.error.as_ref(), refusal.as_deref())?;
             if course.awaits(input.number.ok_or_else(|| invalid("number", "is required"))?) {
                 course.hear(&report);
             }

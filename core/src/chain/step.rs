@@ -5,6 +5,7 @@ use serde_json::Value;
 use uuid::Uuid;
 
 use super::course::{Course, Report};
+use super::sanitize::sanitize;
 use super::{
     ChainFamily, ChainNetworkId, ChainText, Intent, IntentId, IntentRecord, NodeJson, named_list,
 };
@@ -182,7 +183,8 @@ request! {
     } optional {
         /// The node's result or its whole reply, or the signed bytes.
         result: NodeJson,
-        /// The error of the node, the connection or the signer: its JSON or its text.
+        /// The error of the node, the connection or the signer: its JSON or its text. It is stored
+        /// without URLs and credentials, as is a refusal.
         error: NodeJson,
         /// Why the signer will not sign. For a first candidate this withdraws the attempt.
         refusal: Text,
@@ -193,7 +195,7 @@ impl<'a> Report<'a> {
     pub(super) fn new(
         result: Option<&'a NodeJson>,
         error: Option<&'a NodeJson>,
-        refusal: Option<&'a Text>,
+        refusal: Option<&'a str>,
     ) -> Result<Self, Invalid> {
         match (result, error, refusal) {
             (None, None, None) => Ok(Self::Answer(Ok(&Value::Null))),
@@ -206,7 +208,8 @@ impl<'a> Report<'a> {
 }
 
 pub(crate) fn report_step(tx: &mut Tx, input: &ReportChainStep) -> Outcome<Intent> {
-    let report = Report::new(input.result.as_ref(), input.error.as_ref(), input.refusal.as_ref())?;
+    let refusal = input.refusal.as_deref().map(sanitize);
+    let report = Report::new(input.result.as_ref(), input.error.as_ref(), refusal.as_deref())?;
     let intent = IntentRecord::load(tx, input.id)?;
     let before = intent.course(tx)?;
     if !before.awaits(input.number) {

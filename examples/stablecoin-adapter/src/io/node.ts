@@ -1,10 +1,9 @@
-import { unescape as percentDecoded } from "node:querystring";
+import { chain } from "holdbook";
 import { type Address, createPublicClient, erc20Abi, formatUnits, http } from "viem";
 import type { Node } from "../ports.js";
 
 const TIMEOUT_MS = 10_000;
-/** A shorter part of a URL, such as `v3` or `eth`, is no key, and may be in a node's own words. */
-const SHORTEST_SECRET = 8;
+const MAX_ERROR_LENGTH = 100_000;
 
 /** The book decides when to try again, so viem neither retries nor caches. */
 export function viemNode(url: string): Node {
@@ -37,18 +36,18 @@ export function viemNode(url: string): Node {
  * whole URL, and some providers repeat the key in theirs.
  */
 function discreetly(url: string) {
-  const { username, password, pathname, search } = new URL(url);
-  const secrets = [username, password, ...`${pathname}${search}`.split(/[/?&=]/)]
-    .flatMap((part) => [part, percentDecoded(part)])
-    .filter((part) => part.length >= SHORTEST_SECRET);
-  const hide = (text: string) => secrets.reduce((rest, part) => rest.replaceAll(part, "…"), text);
+  const hide = (text: string) => {
+    // Cutting can split a character, and the book takes only well-formed text.
+    const message = Buffer.from(text.slice(0, MAX_ERROR_LENGTH)).toString();
+    return chain.sanitizeError({ message, url });
+  };
 
   return (error: Error): never => {
-    const chain = [Object(error)];
-    while (chain.at(-1).cause instanceof Error) chain.push(chain.at(-1).cause);
+    const causes = [Object(error)];
+    while (causes.at(-1).cause instanceof Error) causes.push(causes.at(-1).cause);
     const { code, details } = Object(error);
-    const root = chain.at(-1);
-    const status = chain.find((link) => link.status)?.status;
+    const root = causes.at(-1);
+    const status = causes.find((link) => link.status)?.status;
     const words = [status && `HTTP ${status}`, root.details || root.shortMessage || root.message];
     const message = hide(words.filter(Boolean).join(": ") || error.name).slice(0, 300);
     const name = root.name === "TimeoutError" ? root.name : error.name;
