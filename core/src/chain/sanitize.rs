@@ -92,10 +92,11 @@ pub(super) fn sanitize(text: &str) -> String {
         let length = hidden.map_or(word.len(), |length| length.max(word.len()));
         clean.extend([gap, if hidden.is_some() { HIDDEN } else { word }]);
         rest = &from[length..];
-        // What was hidden labels nothing, unless it was the scheme in `Authorization: Bearer …`.
-        let scheme = length == word.len() && previous[1].eq_ignore_ascii_case("authorization");
+        // A hidden `Bearer` still labels what follows. A quoted secret or a path labels nothing.
+        let quoted = labelled && gap.ends_with(['"', '\'']);
+        let spent = quoted || length > word.len() || word.contains('/');
         if !bytes_prefix {
-            previous = [previous[1], if hidden.is_none() || scheme { word } else { HIDDEN }];
+            previous = [previous[1], if spent { HIDDEN } else { word }];
         }
     }
     clean + rest
