@@ -509,7 +509,8 @@ export interface TicketingMethods {
    */
   recordPayment(input: values.TicketingRecordPaymentInput): Promise<values.TicketPayment>;
   /**
-   * Says that a refund has been made, or a parked report dealt with. It moves no money.
+   * Says that a refund has been made, which makes it `refunded`, or that a parked report has been
+   * dealt with, which makes it `resolved`. It moves no money.
    */
   resolvePayment(
     input: values.TicketingResolvePaymentInput | values.TicketingResolvePaymentInput["id"],
@@ -651,6 +652,12 @@ export interface ChainMethods {
    * against the token's `equity` account.
    */
   adjustTreasury(input: values.ChainAdjustTreasuryInput): Promise<values.Transaction>;
+  /**
+   * Reverses, against `equity`, what a transaction that is not the treasury's own did to one of
+   * its places or to `parked`. The other accounts of that transaction stay as they are. Asking
+   * again gives the same reversal.
+   */
+  reverseTreasuryEntry(input: values.ChainReverseTreasuryEntryInput): Promise<values.Transaction>;
   /**
    * One network's treasury.
    */
@@ -1307,7 +1314,8 @@ export interface TicketingCommands {
    */
   recordPayment(input: values.TicketingRecordPaymentInput): Command<"ticketing.record_payment">;
   /**
-   * Says that a refund has been made, or a parked report dealt with. It moves no money.
+   * Says that a refund has been made, which makes it `refunded`, or that a parked report has been
+   * dealt with, which makes it `resolved`. It moves no money.
    */
   resolvePayment(
     input: values.TicketingResolvePaymentInput | values.TicketingResolvePaymentInput["id"],
@@ -1463,6 +1471,14 @@ export interface ChainCommands {
   adjustTreasury(
     input: KeyOptional<values.ChainAdjustTreasuryInput>,
   ): Command<"chain.adjust_treasury">;
+  /**
+   * Reverses, against `equity`, what a transaction that is not the treasury's own did to one of
+   * its places or to `parked`. The other accounts of that transaction stay as they are. Asking
+   * again gives the same reversal.
+   */
+  reverseTreasuryEntry(
+    input: values.ChainReverseTreasuryEntryInput,
+  ): Command<"chain.reverse_treasury_entry">;
   /**
    * One network's treasury.
    */
@@ -1738,6 +1754,7 @@ export interface Replies {
   "chain.pause_treasury": values.Treasury;
   "chain.resume_treasury": values.Treasury;
   "chain.adjust_treasury": values.Transaction;
+  "chain.reverse_treasury_entry": values.Transaction;
   "chain.treasury": values.Treasury;
   "chain.treasuries": values.TreasuryPage;
   "chain.postings": values.TreasuryPostingPage;

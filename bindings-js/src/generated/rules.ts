@@ -97,6 +97,15 @@ export const chain = {
     return runRule("chain.classify_send_error", input);
   },
   /**
+   * An error's text without URLs, paths, queries, hosts, credentials and long random words. The
+   * book does this to every error and refusal that is reported, so it is for a host's own logs.
+   */
+  sanitizeError(
+    input: values.ChainSanitizeErrorInput | values.ChainSanitizeErrorInput["message"],
+  ): string {
+    return runRule("chain.sanitize_error", input);
+  },
+  /**
    * The hash of a signed EVM transaction of any type, which is known before it is sent. A blob
    * transaction may have its sidecar.
    */

@@ -1245,6 +1245,15 @@ export const OPERATIONS = new Map<string, Signature>([
     },
   ],
   [
+    "chain.reverse_treasury_entry",
+    {
+      machine: "chain",
+      method: "reverseTreasuryEntry",
+      mode: "write",
+      output: { named: "Transaction" },
+    },
+  ],
+  [
     "chain.treasury",
     {
       machine: "chain",
@@ -1609,6 +1618,15 @@ export const RULES = new Map<string, Signature>([
   [
     "chain.classify_send_error",
     { machine: "chain", method: "classifySendError", bare: { field: "message", object: false } },
+  ],
+  [
+    "chain.sanitize_error",
+    {
+      machine: "chain",
+      method: "sanitizeError",
+      bare: { field: "message", object: false },
+      input: { optional: ["url"] },
+    },
   ],
   [
     "chain.evm_transaction_hash",

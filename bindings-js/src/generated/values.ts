@@ -146,13 +146,13 @@ export interface AddChainNetwork {
    */
   pollMs?: number | null | undefined;
   /**
-   * How long a candidate may go unseen before it is replaced. 180,000 at first.
+   * How long a candidate may go unseen before it is replaced, if its fee is the cause.
+   * 180,000 at first.
    */
   replaceAfterMs?: number | null | undefined;
   /**
-   * On EVM, follows parent hashes from the final block before confirming, as is always
-   * done before releasing. On at first. Off saves a call a block, and trusts no node to
-   * stall on a fork.
+   * Has no effect: parent hashes are always followed from the final block. It stays
+   * because stored requests name it.
    */
   traceConfirmations?: boolean | null | undefined;
 }
@@ -485,7 +485,7 @@ export interface ChainDecision {
  * - `intent.unpaid`: An operator resolved a review as not paid.
  * - `intent.retried`: An intent began a new attempt.
  * - `treasury.added`: A network was given a treasury.
- * - `treasury.warning`: A starting treasury has a `problem` with its checks, or a `warning` that it assumed a depth of 1.
+ * - `treasury.warning`: A starting treasury has a `problem` with its checks.
  * - `treasury.started`: A treasury passed its checks, and is active.
  * - `treasury.paused`: An operator or a reorg past finality paused a treasury.
  * - `treasury.resumed`: An operator resumed a treasury.
@@ -692,13 +692,13 @@ export interface ChainSettings {
    */
   pollMs: number;
   /**
-   * How long a candidate may go unseen before it is replaced. 180,000 at first.
+   * How long a candidate may go unseen before it is replaced, if its fee is the cause.
+   * 180,000 at first.
    */
   replaceAfterMs: number;
   /**
-   * On EVM, follows parent hashes from the final block before confirming, as is always
-   * done before releasing. On at first. Off saves a call a block, and trusts no node to
-   * stall on a fork.
+   * Has no effect: parent hashes are always followed from the final block. It stays
+   * because stored requests name it.
    */
   traceConfirmations: boolean;
 }
@@ -1175,10 +1175,11 @@ export interface EventPage {
  * - `seat_hold.expired`: A hold reached its deadline.
  * - `ticket_order.placed`: An order took over a hold.
  * - `ticket_order.paid`: An order's seats were sold.
- * - `ticket_order.failed`: An order's payment failed.
+ * - `ticket_order.failed`: An earlier release ended an order at a failed payment.
  * - `ticket_order.expired`: An order was not paid in time.
  * - `ticket_order.cancelled`: An unpaid order was cancelled.
  * - `ticket_order.ticket_cancelled`: Staff cancelled one ticket of an order.
+ * - `ticket_payment.failed`: A payment failed. Its order stays as it was.
  * - `ticket_payment.refund_due`: Money must be given back.
  * - `ticket_payment.parked`: A report of the provider needs a look from staff.
  * - `ticket_payment.resolved`: Staff dealt with a refund or a parked report.
@@ -1203,7 +1204,7 @@ export interface EventPage {
  * - `intent.unpaid`: An operator resolved a review as not paid.
  * - `intent.retried`: An intent began a new attempt.
  * - `treasury.added`: A network was given a treasury.
- * - `treasury.warning`: A starting treasury has a `problem` with its checks, or a `warning` that it assumed a depth of 1.
+ * - `treasury.warning`: A starting treasury has a `problem` with its checks.
  * - `treasury.started`: A treasury passed its checks, and is active.
  * - `treasury.paused`: An operator or a reorg past finality paused a treasury.
  * - `treasury.resumed`: An operator resumed a treasury.
@@ -1280,6 +1281,7 @@ export type EventType =
   | "ticket_order.expired"
   | "ticket_order.cancelled"
   | "ticket_order.ticket_cancelled"
+  | "ticket_payment.failed"
   | "ticket_payment.refund_due"
   | "ticket_payment.parked"
   | "ticket_payment.resolved"
@@ -3612,6 +3614,10 @@ export interface TicketOrder {
    */
   expiresAt: Date;
   /**
+   * How many payments were reported as failed while it was pending, each `provider_id` once.
+   */
+  failedPayments: number;
+  /**
    * The hold that it took over.
    */
   hold: string;
@@ -3678,9 +3684,9 @@ export interface TicketOrderPage {
 /**
  * How far an order has come. A late success can still turn any of them into `paid`.
  *
- * - `payment_pending`: Its seats are held until it is paid or its deadline passes.
+ * - `payment_pending`: Its seats are held until it is paid or cancelled, or its deadline passes. A failed payment does not end it.
  * - `paid`: Its seats were sold.
- * - `failed`: Its payment failed, and its seats were freed.
+ * - `failed`: An earlier release ended it at a failed payment, and freed its seats.
  * - `expired`: It was not paid in time, and its seats were freed.
  * - `cancelled`: The buyer cancelled it or placed another, and its seats were freed.
  */
@@ -3719,7 +3725,7 @@ export interface TicketPayment {
    */
   providerId: string;
   /**
-   * Why it is `refund_due` or `parked`.
+   * Why it is or was `refund_due` or `parked`.
    */
   reason: TicketPaymentReason | null;
   /**
@@ -3774,7 +3780,7 @@ export interface TicketPaymentPage {
  * - `failure_after_success`: A failure was reported after a success.
  * - `unknown_order`: The book has no such order.
  * - `contradiction`: The provider's id had been reported with another order, amount or currency.
- * - `not_postable`: The ledger cannot hold the balance that it would make.
+ * - `not_postable`: The ledger cannot hold the balance that it would make, or a treasury controls an account.
  */
 export type TicketPaymentReason =
   | "wrong_amount"
@@ -3800,11 +3806,14 @@ export type TicketPaymentResult = "succeeded" | "failed";
  * What the book made of a report.
  *
  * - `accepted`: It bought the order's seats.
- * - `failed`: A failure. It ended the order, if that was still pending.
+ * - `failed`: A failure. A pending order can still be paid.
  * - `refund_due`: The money must be given back.
  * - `parked`: Staff must look at it. It changed nothing else.
+ * - `refunded`: The money was due, and has been given back.
+ * - `resolved`: It was parked, and staff have dealt with it.
  */
-export type TicketPaymentStatus = "accepted" | "failed" | "refund_due" | "parked";
+export type TicketPaymentStatus =
+  "accepted" | "failed" | "refund_due" | "parked" | "refunded" | "resolved";
 
 /**
  * What one kind of ticket costs.
@@ -3842,10 +3851,11 @@ export interface TicketPrice {
  * - `seat_hold.expired`: A hold reached its deadline.
  * - `ticket_order.placed`: An order took over a hold.
  * - `ticket_order.paid`: An order's seats were sold.
- * - `ticket_order.failed`: An order's payment failed.
+ * - `ticket_order.failed`: An earlier release ended an order at a failed payment.
  * - `ticket_order.expired`: An order was not paid in time.
  * - `ticket_order.cancelled`: An unpaid order was cancelled.
  * - `ticket_order.ticket_cancelled`: Staff cancelled one ticket of an order.
+ * - `ticket_payment.failed`: A payment failed. Its order stays as it was.
  * - `ticket_payment.refund_due`: Money must be given back.
  * - `ticket_payment.parked`: A report of the provider needs a look from staff.
  * - `ticket_payment.resolved`: Staff dealt with a refund or a parked report.
@@ -3870,6 +3880,7 @@ export type TicketingEvent =
   | "ticket_order.expired"
   | "ticket_order.cancelled"
   | "ticket_order.ticket_cancelled"
+  | "ticket_payment.failed"
   | "ticket_payment.refund_due"
   | "ticket_payment.parked"
   | "ticket_payment.resolved";
@@ -4112,7 +4123,8 @@ export interface Treasury {
    */
   tokens: TreasuryToken[];
   /**
-   * What was assumed because the node could not say.
+   * Set while its network has the depth of 1 that the first release assumed for a node without
+   * the `finalized` tag. `configure_network` corrects that.
    */
   warning: string | null;
 }
@@ -4723,7 +4735,7 @@ export interface ExportPageInput {
  */
 export interface LedgerAddCurrencyInput {
   /**
-   * Its name, such as `KRW`.
+   * Its name, such as `KRW`, with no space at either end.
    */
   code: string;
   /**
@@ -6723,7 +6735,8 @@ export interface TicketingRecordPaymentInput {
 }
 
 /**
- * Says that a refund has been made, or a parked report dealt with. It moves no money.
+ * Says that a refund has been made, which makes it `refunded`, or that a parked report has been
+ * dealt with, which makes it `resolved`. It moves no money.
  */
 export interface TicketingResolvePaymentInput {
   /**
@@ -6781,9 +6794,8 @@ export interface ChainAddNetworkInput {
    */
   entryPointVersion?: EntryPointVersion | null | undefined;
   /**
-   * On EVM, follows parent hashes from the final block before confirming, as is always
-   * done before releasing. On at first. Off saves a call a block, and trusts no node to
-   * stall on a fork.
+   * Has no effect: parent hashes are always followed from the final block. It stays
+   * because stored requests name it.
    */
   traceConfirmations?: boolean | null | undefined;
   /**
@@ -6795,7 +6807,8 @@ export interface ChainAddNetworkInput {
    */
   maxPollMs?: number | null | undefined;
   /**
-   * How long a candidate may go unseen before it is replaced. 180,000 at first.
+   * How long a candidate may go unseen before it is replaced, if its fee is the cause.
+   * 180,000 at first.
    */
   replaceAfterMs?: number | null | undefined;
   /**
@@ -6832,9 +6845,8 @@ export interface ChainConfigureNetworkInput {
    */
   id: string;
   /**
-   * On EVM, follows parent hashes from the final block before confirming, as is always
-   * done before releasing. On at first. Off saves a call a block, and trusts no node to
-   * stall on a fork.
+   * Has no effect: parent hashes are always followed from the final block. It stays
+   * because stored requests name it.
    */
   traceConfirmations?: boolean | null | undefined;
   /**
@@ -6846,7 +6858,8 @@ export interface ChainConfigureNetworkInput {
    */
   maxPollMs?: number | null | undefined;
   /**
-   * How long a candidate may go unseen before it is replaced. 180,000 at first.
+   * How long a candidate may go unseen before it is replaced, if its fee is the cause.
+   * 180,000 at first.
    */
   replaceAfterMs?: number | null | undefined;
   /**
@@ -7189,7 +7202,8 @@ export interface ChainReportStepInput {
    */
   result?: unknown | null | undefined;
   /**
-   * The error of the node, the connection or the signer: its JSON or its text.
+   * The error of the node, the connection or the signer: its JSON or its text. It is stored
+   * without URLs and credentials, as is a refusal.
    */
   error?: unknown | null | undefined;
   /**
@@ -7455,6 +7469,30 @@ export interface ChainAdjustTreasuryInput {
    * For deposit addresses, whose it was. Its next sweep takes that much more or less.
    */
   account?: string | null | undefined;
+}
+
+/**
+ * Reverses, against `equity`, what a transaction that is not the treasury's own did to one of
+ * its places or to `parked`. The other accounts of that transaction stay as they are. Asking
+ * again gives the same reversal.
+ */
+export interface ChainReverseTreasuryEntryInput {
+  /**
+   * The network.
+   */
+  network: string;
+  /**
+   * The ledger account, such as `USDC@mainnet/hot_wallet`.
+   */
+  account: string;
+  /**
+   * The ledger transaction, as the account's statement shows it.
+   */
+  transaction: string;
+  /**
+   * Why, in free text that is never redacted.
+   */
+  reason: string;
 }
 
 /**
@@ -8300,6 +8338,21 @@ export interface ChainClassifySendErrorInput {
 }
 
 /**
+ * An error's text without URLs, paths, queries, hosts, credentials and long random words. The
+ * book does this to every error and refusal that is reported, so it is for a host's own logs.
+ */
+export interface ChainSanitizeErrorInput {
+  /**
+   * The error's text, up to 4 MiB.
+   */
+  message: string;
+  /**
+   * The node's URL. Its parts of 8 characters or more are then hidden in any context.
+   */
+  url?: string | null | undefined;
+}
+
+/**
  * The hash of a signed EVM transaction of any type, which is known before it is sent. A blob
  * transaction may have its sidecar.
  */
@@ -8389,6 +8442,16 @@ export interface AlreadyExistsError extends BaseError {
   fields: string[];
   id: string;
   kind: string;
+}
+
+/**
+ * A command of an atomic batch would end or report something that has already ended or been
+ * reported: by an earlier call, by its deadline, or earlier in the batch.
+ */
+export interface AlreadyEndedError extends BaseError {
+  code: "already_ended";
+  id: string;
+  operation: string;
 }
 
 /**
@@ -8535,6 +8598,15 @@ export interface AccountInUseError extends BaseError {
   code: "account_in_use";
   account: string;
   open: number;
+}
+
+/**
+ * The account belongs to a machine, such as a treasury, and only that can change it.
+ */
+export interface AccountControlledError extends BaseError {
+  code: "account_controlled";
+  account: string;
+  controller: string;
 }
 
 /**
@@ -9300,6 +9372,7 @@ export type AnyError =
   | UnknownFieldError
   | KeyReusedError
   | AlreadyExistsError
+  | AlreadyEndedError
   | ReadOnlyError
   | InvalidExportError
   | InternalError
@@ -9318,6 +9391,7 @@ export type AnyError =
   | AccountClosedError
   | AccountNotEmptyError
   | AccountInUseError
+  | AccountControlledError
   | CurrencyMismatchError
   | InsufficientFundsError
   | BalanceOverflowError

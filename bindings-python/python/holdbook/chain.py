@@ -22,6 +22,7 @@ __all__ = [
     "create2_address",
     "evm_transaction_hash",
     "next_step",
+    "sanitize_error",
     "token_transfers",
     "xrpl_delivered",
 ]
@@ -92,6 +93,19 @@ def classify_send_error(message: str) -> SendError:
         message: The error's text, up to 4 MiB.
     """
     return run_rule(operations.CHAIN_CLASSIFY_SEND_ERROR, {"message": message})
+
+
+def sanitize_error(message: str, *, url: str | None = None) -> str:
+    """An error's text without URLs, paths, queries, hosts, credentials and long random
+    words. The book does this to every error and refusal that is reported, so it is for a
+    host's own logs.
+
+    Args:
+        message: The error's text, up to 4 MiB.
+        url: The node's URL. Its parts of 8 characters or more are then hidden in any
+            context.
+    """
+    return run_rule(operations.CHAIN_SANITIZE_ERROR, {"message": message, "url": url})
 
 
 def evm_transaction_hash(raw: str) -> str:

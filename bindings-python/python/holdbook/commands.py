@@ -198,13 +198,12 @@ class ChainCommands:
                 it takes one.
             entry_point: The entry point's address, which ERC-4337 needs.
             entry_point_version: The entry point's version, which ERC-4337 needs.
-            trace_confirmations: On EVM, follows parent hashes from the final block before
-                confirming, as is always done before releasing. On at first. Off saves a call
-                a block, and trusts no node to stall on a fork.
+            trace_confirmations: Has no effect: parent hashes are always followed from the
+                final block. It stays because stored requests name it.
             poll_ms: The first wait between look-ups. 2,000 at first.
             max_poll_ms: The wait doubles up to this. 30,000 at first.
-            replace_after_ms: How long a candidate may go unseen before it is replaced.
-                180,000 at first.
+            replace_after_ms: How long a candidate may go unseen before it is replaced, if its
+                fee is the cause. 180,000 at first.
             lease_ms: How long a host has for a step before another may claim it. 60,000 at
                 first.
             max_attempts: How many attempts an intent makes by itself when they expire, up to
@@ -253,13 +252,12 @@ class ChainCommands:
             id: The network.
             key: Names this attempt. The same key again gives the first call's answer. Leave
                 it out in an atomic batch.
-            trace_confirmations: On EVM, follows parent hashes from the final block before
-                confirming, as is always done before releasing. On at first. Off saves a call
-                a block, and trusts no node to stall on a fork.
+            trace_confirmations: Has no effect: parent hashes are always followed from the
+                final block. It stays because stored requests name it.
             poll_ms: The first wait between look-ups. 2,000 at first.
             max_poll_ms: The wait doubles up to this. 30,000 at first.
-            replace_after_ms: How long a candidate may go unseen before it is replaced.
-                180,000 at first.
+            replace_after_ms: How long a candidate may go unseen before it is replaced, if its
+                fee is the cause. 180,000 at first.
             lease_ms: How long a host has for a step before another may claim it. 60,000 at
                 first.
             max_attempts: How many attempts an intent makes by itself when they expire, up to
@@ -580,6 +578,7 @@ class ChainCommands:
             number: The step's `number`.
             result: The node's result or its whole reply, or the signed bytes.
             error: The error of the node, the connection or the signer: its JSON or its text.
+                It is stored without URLs and credentials, as is a refusal.
             refusal: Why the signer will not sign. For a first candidate this withdraws the
                 attempt.
         """
@@ -827,6 +826,24 @@ class ChainCommands:
                 "reason": reason,
                 "account": account,
             },
+        )
+
+    def reverse_treasury_entry(
+        self, *, network: str, account: str, transaction: str, reason: str
+    ) -> Command[Transaction]:
+        """Reverses, against `equity`, what a transaction that is not the treasury's own did to
+        one of its places or to `parked`. The other accounts of that transaction stay as they
+        are. Asking again gives the same reversal.
+
+        Args:
+            network: The network.
+            account: The ledger account, such as `USDC@mainnet/hot_wallet`.
+            transaction: The ledger transaction, as the account's statement shows it.
+            reason: Why, in free text that is never redacted.
+        """
+        return command(
+            operations.CHAIN_REVERSE_TREASURY_ENTRY,
+            {"network": network, "account": account, "transaction": transaction, "reason": reason},
         )
 
     def treasury(self, network: str) -> Command[Treasury]:
@@ -1314,7 +1331,7 @@ class LedgerCommands:
         """Adds a currency. Adding it again with the same scale changes nothing.
 
         Args:
-            code: Its name, such as `KRW`.
+            code: Its name, such as `KRW`, with no space at either end.
             scale: How many decimals its amounts have, 0 to 24. It can never change.
         """
         return command(operations.LEDGER_ADD_CURRENCY, {"code": code, "scale": scale})
@@ -3070,7 +3087,8 @@ class TicketingCommands:
         )
 
     def resolve_payment(self, id: str) -> Command[TicketPayment]:
-        """Says that a refund has been made, or a parked report dealt with. It moves no money.
+        """Says that a refund has been made, which makes it `refunded`, or that a parked report
+        has been dealt with, which makes it `resolved`. It moves no money.
 
         Args:
             id: The payment.

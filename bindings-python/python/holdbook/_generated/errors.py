@@ -54,6 +54,17 @@ class AlreadyExists(HoldbookError):
     kind: str
 
 
+class AlreadyEnded(HoldbookError):
+    """A command of an atomic batch would end or report something that has already ended or
+    been reported: by an earlier call, by its deadline, or earlier in the batch.
+    """
+
+    code = "already_ended"
+    status = 409
+    id: str
+    operation: str
+
+
 class ReadOnly(HoldbookError):
     """The book was opened read-only, and the operation would change it."""
 
@@ -202,6 +213,15 @@ class AccountInUse(HoldbookError):
     status = 409
     account: str
     open: int
+
+
+class AccountControlled(HoldbookError):
+    """The account belongs to a machine, such as a treasury, and only that can change it."""
+
+    code = "account_controlled"
+    status = 409
+    account: str
+    controller: str
 
 
 class CurrencyMismatch(HoldbookError):

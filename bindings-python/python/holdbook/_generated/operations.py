@@ -361,6 +361,10 @@ CHAIN_RESUME_TREASURY: Operation[Treasury] = Operation("chain.resume_treasury", 
 
 CHAIN_ADJUST_TREASURY: Operation[Transaction] = Operation("chain.adjust_treasury", Transaction)
 
+CHAIN_REVERSE_TREASURY_ENTRY: Operation[Transaction] = Operation(
+    "chain.reverse_treasury_entry", Transaction
+)
+
 CHAIN_TREASURY: Operation[Treasury] = Operation("chain.treasury", Treasury)
 
 CHAIN_TREASURIES: Operation[TreasuryPage] = Operation("chain.treasuries", TreasuryPage)
@@ -454,6 +458,8 @@ TICKETING_RENDER_PLAN: Operation[str] = Operation("ticketing.render_plan", str)
 CHAIN_NEXT_STEP: Operation[ChainDecision] = Operation("chain.next_step", ChainDecision)
 
 CHAIN_CLASSIFY_SEND_ERROR: Operation[SendError] = Operation("chain.classify_send_error", SendError)
+
+CHAIN_SANITIZE_ERROR: Operation[str] = Operation("chain.sanitize_error", str)
 
 CHAIN_EVM_TRANSACTION_HASH: Operation[str] = Operation("chain.evm_transaction_hash", str)
 

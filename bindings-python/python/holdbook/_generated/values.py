@@ -314,8 +314,7 @@ network's, and for a wallet the network's id, a slash and the address.
 - `intent.unpaid`: An operator resolved a review as not paid.
 - `intent.retried`: An intent began a new attempt.
 - `treasury.added`: A network was given a treasury.
-- `treasury.warning`: A starting treasury has a `problem` with its checks, or a `warning` that
-it assumed a depth of 1.
+- `treasury.warning`: A starting treasury has a `problem` with its checks.
 - `treasury.started`: A treasury passed its checks, and is active.
 - `treasury.paused`: An operator or a reorg past finality paused a treasury.
 - `treasury.resumed`: An operator resumed a treasury.
@@ -442,13 +441,12 @@ class ChainSettings(Value, frozen=True, kw_only=True):
     A network's fee cap, finality and waits.
 
     Attributes:
-        trace_confirmations: On EVM, follows parent hashes from the final block before
-            confirming, as is always done before releasing. On at first. Off saves a call
-            a block, and trusts no node to stall on a fork.
+        trace_confirmations: Has no effect: parent hashes are always followed from the
+            final block. It stays because stored requests name it.
         poll_ms: The first wait between look-ups. 2,000 at first.
         max_poll_ms: The wait doubles up to this. 30,000 at first.
-        replace_after_ms: How long a candidate may go unseen before it is replaced.
-            180,000 at first.
+        replace_after_ms: How long a candidate may go unseen before it is replaced, if its
+            fee is the cause. 180,000 at first.
         lease_ms: How long a host has for a step before another may claim it. 60,000 at
             first.
         max_attempts: How many attempts an intent makes by itself when they expire, up to
@@ -461,9 +459,8 @@ class ChainSettings(Value, frozen=True, kw_only=True):
 
     trace_confirmations: bool = field(name="traceConfirmations")
     """
-    On EVM, follows parent hashes from the final block before confirming, as is always
-    done before releasing. On at first. Off saves a call a block, and trusts no node to
-    stall on a fork.
+    Has no effect: parent hashes are always followed from the final block. It stays
+    because stored requests name it.
     """
     poll_ms: int = field(name="pollMs")
     """
@@ -475,7 +472,8 @@ class ChainSettings(Value, frozen=True, kw_only=True):
     """
     replace_after_ms: int = field(name="replaceAfterMs")
     """
-    How long a candidate may go unseen before it is replaced. 180,000 at first.
+    How long a candidate may go unseen before it is replaced, if its fee is the cause.
+    180,000 at first.
     """
     lease_ms: int = field(name="leaseMs")
     """
@@ -804,6 +802,7 @@ EventType: TypeAlias = Literal[
     "ticket_order.expired",
     "ticket_order.cancelled",
     "ticket_order.ticket_cancelled",
+    "ticket_payment.failed",
     "ticket_payment.refund_due",
     "ticket_payment.parked",
     "ticket_payment.resolved",
@@ -904,10 +903,11 @@ operator.
 - `seat_hold.expired`: A hold reached its deadline.
 - `ticket_order.placed`: An order took over a hold.
 - `ticket_order.paid`: An order's seats were sold.
-- `ticket_order.failed`: An order's payment failed.
+- `ticket_order.failed`: An earlier release ended an order at a failed payment.
 - `ticket_order.expired`: An order was not paid in time.
 - `ticket_order.cancelled`: An unpaid order was cancelled.
 - `ticket_order.ticket_cancelled`: Staff cancelled one ticket of an order.
+- `ticket_payment.failed`: A payment failed. Its order stays as it was.
 - `ticket_payment.refund_due`: Money must be given back.
 - `ticket_payment.parked`: A report of the provider needs a look from staff.
 - `ticket_payment.resolved`: Staff dealt with a refund or a parked report.
@@ -932,8 +932,7 @@ operator.
 - `intent.unpaid`: An operator resolved a review as not paid.
 - `intent.retried`: An intent began a new attempt.
 - `treasury.added`: A network was given a treasury.
-- `treasury.warning`: A starting treasury has a `problem` with its checks, or a `warning` that
-it assumed a depth of 1.
+- `treasury.warning`: A starting treasury has a `problem` with its checks.
 - `treasury.started`: A treasury passed its checks, and is active.
 - `treasury.paused`: An operator or a reorg past finality paused a treasury.
 - `treasury.resumed`: An operator resumed a treasury.
@@ -2213,9 +2212,10 @@ TicketOrderStatus: TypeAlias = Literal["payment_pending", "paid", "failed", "exp
 """
 How far an order has come. A late success can still turn any of them into `paid`.
 
-- `payment_pending`: Its seats are held until it is paid or its deadline passes.
+- `payment_pending`: Its seats are held until it is paid or cancelled, or its deadline passes. A
+failed payment does not end it.
 - `paid`: Its seats were sold.
-- `failed`: Its payment failed, and its seats were freed.
+- `failed`: An earlier release ended it at a failed payment, and freed its seats.
 - `expired`: It was not paid in time, and its seats were freed.
 - `cancelled`: The buyer cancelled it or placed another, and its seats were freed.
 """
@@ -2245,7 +2245,8 @@ Why a payment needs work.
 - `failure_after_success`: A failure was reported after a success.
 - `unknown_order`: The book has no such order.
 - `contradiction`: The provider's id had been reported with another order, amount or currency.
-- `not_postable`: The ledger cannot hold the balance that it would make.
+- `not_postable`: The ledger cannot hold the balance that it would make, or a treasury controls
+an account.
 """
 
 
@@ -2258,14 +2259,18 @@ What the provider says of a payment.
 """
 
 
-TicketPaymentStatus: TypeAlias = Literal["accepted", "failed", "refund_due", "parked"]
+TicketPaymentStatus: TypeAlias = Literal[
+    "accepted", "failed", "refund_due", "parked", "refunded", "resolved"
+]
 """
 What the book made of a report.
 
 - `accepted`: It bought the order's seats.
-- `failed`: A failure. It ended the order, if that was still pending.
+- `failed`: A failure. A pending order can still be paid.
 - `refund_due`: The money must be given back.
 - `parked`: Staff must look at it. It changed nothing else.
+- `refunded`: The money was due, and has been given back.
+- `resolved`: It was parked, and staff have dealt with it.
 """
 
 
@@ -2313,6 +2318,7 @@ TicketingEvent: TypeAlias = Literal[
     "ticket_order.expired",
     "ticket_order.cancelled",
     "ticket_order.ticket_cancelled",
+    "ticket_payment.failed",
     "ticket_payment.refund_due",
     "ticket_payment.parked",
     "ticket_payment.resolved",
@@ -2336,10 +2342,11 @@ the buyer, with U+001F between them.
 - `seat_hold.expired`: A hold reached its deadline.
 - `ticket_order.placed`: An order took over a hold.
 - `ticket_order.paid`: An order's seats were sold.
-- `ticket_order.failed`: An order's payment failed.
+- `ticket_order.failed`: An earlier release ended an order at a failed payment.
 - `ticket_order.expired`: An order was not paid in time.
 - `ticket_order.cancelled`: An unpaid order was cancelled.
 - `ticket_order.ticket_cancelled`: Staff cancelled one ticket of an order.
+- `ticket_payment.failed`: A payment failed. Its order stays as it was.
 - `ticket_payment.refund_due`: Money must be given back.
 - `ticket_payment.parked`: A report of the provider needs a look from staff.
 - `ticket_payment.resolved`: Staff dealt with a refund or a parked report.
@@ -2818,13 +2825,12 @@ class AddChainNetwork(Value, frozen=True, kw_only=True):
             it takes one.
         entry_point: The entry point's address, which ERC-4337 needs.
         entry_point_version: The entry point's version, which ERC-4337 needs.
-        trace_confirmations: On EVM, follows parent hashes from the final block before
-            confirming, as is always done before releasing. On at first. Off saves a call
-            a block, and trusts no node to stall on a fork.
+        trace_confirmations: Has no effect: parent hashes are always followed from the
+            final block. It stays because stored requests name it.
         poll_ms: The first wait between look-ups. 2,000 at first.
         max_poll_ms: The wait doubles up to this. 30,000 at first.
-        replace_after_ms: How long a candidate may go unseen before it is replaced.
-            180,000 at first.
+        replace_after_ms: How long a candidate may go unseen before it is replaced, if its
+            fee is the cause. 180,000 at first.
         lease_ms: How long a host has for a step before another may claim it. 60,000 at
             first.
         max_attempts: How many attempts an intent makes by itself when they expire, up to
@@ -2859,9 +2865,8 @@ class AddChainNetwork(Value, frozen=True, kw_only=True):
     """
     trace_confirmations: bool | UnsetType = field(name="traceConfirmations", default=UNSET)
     """
-    On EVM, follows parent hashes from the final block before confirming, as is always
-    done before releasing. On at first. Off saves a call a block, and trusts no node to
-    stall on a fork.
+    Has no effect: parent hashes are always followed from the final block. It stays
+    because stored requests name it.
     """
     poll_ms: int | UnsetType = field(name="pollMs", default=UNSET)
     """
@@ -2873,7 +2878,8 @@ class AddChainNetwork(Value, frozen=True, kw_only=True):
     """
     replace_after_ms: int | UnsetType = field(name="replaceAfterMs", default=UNSET)
     """
-    How long a candidate may go unseen before it is replaced. 180,000 at first.
+    How long a candidate may go unseen before it is replaced, if its fee is the cause.
+    180,000 at first.
     """
     lease_ms: int | UnsetType = field(name="leaseMs", default=UNSET)
     """
@@ -4764,6 +4770,8 @@ class TicketOrder(Value, frozen=True, kw_only=True):
         total: What must be paid.
         currency: The currency of that.
         payment: The payment that bought it.
+        failed_payments: How many payments were reported as failed while it was pending,
+            each `provider_id` once.
         expires_at: When its seats are free again, unless it is paid.
         created_at: When it was placed.
         now: The book's time.
@@ -4816,6 +4824,10 @@ class TicketOrder(Value, frozen=True, kw_only=True):
     payment: str | None
     """
     The payment that bought it.
+    """
+    failed_payments: int = field(name="failedPayments")
+    """
+    How many payments were reported as failed while it was pending, each `provider_id` once.
     """
     expires_at: datetime = field(name="expiresAt")
     """
@@ -4876,7 +4888,7 @@ class TicketPayment(Value, frozen=True, kw_only=True):
         amount: The money that moved, or that is to be given back.
         currency: The currency of that, if it is known.
         status: What the book made of it.
-        reason: Why it is `refund_due` or `parked`.
+        reason: Why it is or was `refund_due` or `parked`.
         late: Whether it is a success for an order that had ended unpaid.
         transaction: What it posted to the ledger.
         resolved_at: When staff dealt with it.
@@ -4918,7 +4930,7 @@ class TicketPayment(Value, frozen=True, kw_only=True):
     """
     reason: TicketPaymentReason | None
     """
-    Why it is `refund_due` or `parked`.
+    Why it is or was `refund_due` or `parked`.
     """
     late: bool
     """
@@ -5130,7 +5142,8 @@ class Treasury(Value, frozen=True, kw_only=True):
             younger chain the last two.
         depth: How many confirmations a block needs, its own included. With a `finalized`
             tag it is an estimate, and the tag decides.
-        warning: What was assumed because the node could not say.
+        warning: Set while its network has the depth of 1 that the first release assumed
+            for a node without the `finalized` tag. `configure_network` corrects that.
         pause_reason: Why it is paused.
         problem: Why the scan's last read failed.
         head: The newest block that a node has shown.
@@ -5184,7 +5197,8 @@ class Treasury(Value, frozen=True, kw_only=True):
     """
     warning: str | None
     """
-    What was assumed because the node could not say.
+    Set while its network has the depth of 1 that the first release assumed for a node without
+    the `finalized` tag. `configure_network` corrects that.
     """
     pause_reason: str | None = field(name="pauseReason")
     """
