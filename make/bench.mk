@@ -20,5 +20,5 @@ bench: bench-program setup-node bindings-wasm/dist/index.js .venv/plotting
 bench-growth: bench-program
 	$(BENCH) Growth
 
-lint-benches: .venv/tools
+lint-benches: setup-python
 	MYPYPATH=tests/databases $(VENV)/mypy --strict --ignore-missing-imports benches/*.py

@@ -96,7 +96,7 @@ $(JS_BUILD)/panicking/glue.js: $(WASM_RUST)
 $(JS_BUILD)/panicking/wasm.mjs: $(JS_BUILD)/panicking/glue.js $(WASM_TS)
 	$(wasm-entry)
 
-test-javascript: setup-node setup-wasm setup-python target/transcripts \
+test-javascript: setup-node setup-wasm setup-python target/transcripts target/manifest.json \
 		$(JS_BUILD)/panicking/node.cjs $(JS_BUILD)/panicking/wasm.mjs
 	$(VENV)/python tests/databases/servers.py -- \
 		node --test --test-concurrency=2 --test-reporter=spec bindings-*/tests/*.test.*js
