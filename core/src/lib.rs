@@ -22,32 +22,44 @@
 //! # Ok::<(), holdbook::Error>(())
 //! ```
 #![forbid(unsafe_code)]
-// A build without a machine leaves the tools that only machines use idle, and has no event.
-#![cfg_attr(not(feature = "ledger"), allow(unused))]
+// A build without every machine leaves some of what they share unused.
+#![cfg_attr(
+    not(all(feature = "matching", feature = "ticketing", feature = "chain")),
+    allow(unused)
+)]
 
 mod api;
-mod book;
 #[cfg(feature = "chain")]
 pub mod chain;
 #[doc(hidden)] // For the widget alone, and not part of the promised API.
 pub mod countdown;
+mod engine;
+#[cfg(feature = "chain")]
+mod intents;
+mod kernel;
 #[cfg(feature = "ledger")]
 pub mod ledger;
 #[cfg(feature = "matching")]
 pub mod matching;
-mod operations;
 #[cfg(feature = "ticketing")]
 pub mod ticketing;
+#[cfg(feature = "chain")]
+mod treasury;
 mod value;
+mod wire;
 
 #[doc(hidden)] // For the bindings alone, and not part of the promised API.
 pub use api::boundary;
-pub use api::command::Command;
-pub use api::error::Error;
-pub use api::manifest::manifest;
-pub use book::exports::*;
-pub use book::{At, Book, driver};
-pub use operations::{Cause, EventType, Operations, Reply};
-pub use value::amount::{Amount, AmountError, Money, Total};
-pub use value::text::{BookName, CorrelationId, Cursor, Key, Label, Metadata, Text};
-pub use value::time::{Duration, Time};
+#[cfg(feature = "manifest")]
+pub use api::manifest;
+pub use api::{
+    At, Atomic, AtomicResults, Batch, BatchResults, Book, Cause, Command, Event, EventType,
+    ListEvents, ListUnacknowledged, Operations, Reply,
+};
+pub use engine::driver;
+pub use kernel::{
+    About, Acknowledge, Advance, Audit, AuditReport, BookError, Consumer, Error, ExportPage,
+    Finding, GetAbout, GetExportPage, GetHistory, IdFor, NextDeadline, Page, StorageError, Version,
+};
+pub use value::{Amount, AmountError, Duration, Money, Time, Total};
+pub use wire::{BookName, CorrelationId, Cursor, Key, Label, Metadata, Text};

@@ -22,8 +22,8 @@ BUGS = [
     ),
     Bug(
         "take a key that is not in memory to be new",
-        "loads.wanted.guessed.insert(id.clone());",
-        "if !{on} { loads.wanted.guessed.insert(id.clone()); }",
+        "loads.wanted.assumed_absent.insert(id.clone());",
+        "if !{on} { loads.wanted.assumed_absent.insert(id.clone()); }",
     ),
     Bug(
         "report a commit in doubt as failed",

@@ -16,15 +16,18 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use serde::{Deserialize, Serialize};
 
+use super::batch::WireResult;
 use super::command::parse_input;
-use super::declare::to_json;
-use super::request::{camel_case, invalid};
-use crate::book::Wire;
-use crate::driver::{
+use super::handler::Rule;
+use super::{Book, Command, Reply};
+use crate::engine::driver::{
     Dialect, Driver, Failure, Import, ImportStep, Options, Placeholders, Rows, Script, ServerUrl,
     Step,
 };
-use crate::{Book, BookError, BookName, Cause, Command, Error, Reply, Time, operations};
+pub use crate::kernel::arm_test_panic;
+use crate::kernel::{BookError, Error};
+use crate::value::Time;
+use crate::wire::{BookName, camel_case, invalid, to_json};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -72,19 +75,20 @@ enum FieldCase {
 impl FieldCase {
     fn spell(self, error: &mut Error) {
         let camel = |name: &mut String| *name = camel_case(name).collect();
-        match error.cause_mut() {
-            _ if self == Self::Snake => {}
-            Cause::Book(BookError::InvalidInput { field, .. }) => camel(field),
-            Cause::Book(
-                BookError::KeyReused { fields, .. } | BookError::AlreadyExists { fields, .. },
-            ) => {
+        let Some(mut cause) = error.downcast().filter(|_| self == Self::Camel).cloned() else {
+            return;
+        };
+        match &mut cause {
+            BookError::InvalidInput { field, .. } => camel(field),
+            BookError::KeyReused { fields, .. } | BookError::AlreadyExists { fields, .. } => {
                 fields.iter_mut().for_each(camel);
             }
             _ => {}
         }
+        *error = error.with_cause(cause);
     }
 
-    fn result(self, mut result: Result<Reply, Error>) -> Wire<Reply, Error> {
+    fn result(self, mut result: Result<Reply, Error>) -> WireResult<Reply, Error> {
         match &mut result {
             Ok(Reply::Batch(batch)) => {
                 batch
@@ -121,9 +125,9 @@ fn result_json(result: Result<String, String>) -> String {
 pub fn rule(name: &str, input: &str, snake_case: bool) -> String {
     let case = if snake_case { FieldCase::Snake } else { FieldCase::Camel };
     result_json(case.guard(|| {
-        operations::run_rule(name, parse_input(name, input)?).unwrap_or_else(|| {
-            Err(invalid("rule", format_args!("{name:.64} does not exist")).into())
-        })
+        let rule = Rule::named(name);
+        let json = parse_input(input, rule.is_some_and(|rule| rule.large))?;
+        (rule.ok_or_else(|| invalid("rule", format_args!("{name:.64} does not exist")))?.run)(json)
     }))
 }
 
@@ -180,7 +184,7 @@ impl MemoryHandle {
 enum WireStep {
     Run(Script),
     Read(bool),
-    Done(Vec<Wire<Reply, Error>>),
+    Done(Vec<WireResult<Reply, Error>>),
 }
 
 fn read_outcome(json: &str) -> Result<Vec<Rows>, Failure> {
@@ -204,7 +208,7 @@ pub struct DriverHandle {
     driver: Driver,
     case: FieldCase,
     /// For each call of the run, the error if it could not be read.
-    unread: Vec<Option<Error>>,
+    malformed: Vec<Option<Error>>,
 }
 
 impl DriverHandle {
@@ -212,7 +216,9 @@ impl DriverHandle {
     pub fn new(options: &str) -> Result<Self, String> {
         let given = GivenOptions::read(options)?;
         let case = given.field_case;
-        case.guard(|| Ok(Self { driver: Driver::new(given.durable()?)?, case, unread: Vec::new() }))
+        case.guard(|| {
+            Ok(Self { driver: Driver::new(given.durable()?)?, case, malformed: Vec::new() })
+        })
     }
 
     /// Begins work on calls, each an operation and its input, and gives the first step.
@@ -226,7 +232,7 @@ impl DriverHandle {
                 .iter()
                 .map(|(operation, input)| Command::from_json(operation.as_ref(), input.as_ref()));
             let read: Vec<_> = read.collect();
-            self.unread = read.iter().map(|command| command.as_ref().err().cloned()).collect();
+            self.malformed = read.iter().map(|command| command.as_ref().err().cloned()).collect();
             let step =
                 self.driver.start(read.into_iter().flatten().collect(), Time::from_millis(now));
             Ok(self.write(step))
@@ -247,9 +253,9 @@ impl DriverHandle {
             Step::Done(answers) => {
                 let mut answers = answers.into_iter();
                 let results = self
-                    .unread
+                    .malformed
                     .drain(..)
-                    .filter_map(|unread| unread.map(Err).or_else(|| answers.next()));
+                    .filter_map(|error| error.map(Err).or_else(|| answers.next()));
                 WireStep::Done(results.map(|result| self.case.result(result)).collect())
             }
         })

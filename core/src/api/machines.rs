@@ -1,9 +1,16 @@
-//! The macro that joins the machines into one book.
+//! Joins the machines into one book: the registry, and one enum each for all errors and all events.
 
-/// Joins what each machine declares for itself: its errors, its events, its kinds of record, the
-/// ids of the records that callers name, and its SQL views.
+use serde::Serialize;
+
+use super::Cause;
+use crate::kernel::Error;
+
+/// Takes each machine's enum of errors, its enum of events, and its modules for the registry.
 macro_rules! machines {
-    ($(#[cfg($cfg:meta)] $Machine:ident($Errors:ty, $Events:ty, $kinds:expr, $named:expr, $views:expr);)*) => {
+    ($(#[cfg($cfg:meta)] $Machine:ident($Errors:ty, $Events:ty, $($module:expr),+);)*) => {
+        pub(crate) static REGISTRY: $crate::kernel::Registry =
+            $crate::kernel::Registry(&[$crate::kernel::MODULE, $($(#[cfg($cfg)] $module,)+)*]);
+
         /// The cause of an [`Error`](crate::Error): a refusal by the book or by a machine, or a
         /// fault of the storage.
         #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error, serde::Serialize)]
@@ -25,32 +32,26 @@ macro_rules! machines {
         }
 
         impl Cause {
-            pub(crate) fn describe(&self) -> $crate::api::error::Description {
-                match self {
-                    Self::Book(cause) => cause.describe(),
-                    Self::Storage(cause) => cause.describe(),
-                    $(#[cfg($cfg)] Self::$Machine(cause) => cause.describe(),)*
-                }
-            }
-
-            /// Faults of the storage are never remembered, so they are never read.
-            pub(crate) fn read(stored: &$crate::api::error::StoredCause) -> Option<Self> {
-                $(#[cfg($cfg)] if let Some(cause) = <$Errors>::read(stored) {
-                    return Some(cause.into());
+            /// `None` only for an enum of errors that has no line in `machines!`.
+            pub(super) fn of(error: &$crate::Error) -> Option<Self> {
+                $(#[cfg($cfg)] if let Some(cause) = error.downcast::<$Errors>() {
+                    return Some(Self::$Machine(cause.clone()));
                 })*
-                $crate::BookError::read(stored).map(Self::Book)
+                let book = error.downcast().cloned().map(Self::Book);
+                book.or_else(|| error.downcast().cloned().map(Self::Storage))
             }
         }
 
-        pub(crate) fn describe_errors(manifest: &mut $crate::api::manifest::Manifest) {
+        #[cfg(feature = "manifest")]
+        pub(super) fn describe_errors(manifest: &mut $crate::api::manifest::Manifest) {
             manifest.errors::<$crate::BookError>("book");
             manifest.errors::<$crate::StorageError>("storage");
             $(#[cfg($cfg)] manifest.errors::<$Errors>(stringify!($Machine));)*
         }
 
         /// What an event reports.
-        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-        #[derive(serde::Serialize, schemars::JsonSchema)]
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+        #[cfg_attr(feature = "manifest", derive(schemars::JsonSchema))]
         #[serde(untagged)]
         #[non_exhaustive]
         pub enum EventType {$(
@@ -59,17 +60,23 @@ macro_rules! machines {
             $Machine($Events),
         )*}
 
-        $crate::api::declare::display_as_word!(EventType);
+        $crate::wire::display_as_on_the_wire!(EventType);
+
+        impl EventType {
+            pub(super) fn named(name: &str) -> Option<Self> {
+                $(#[cfg($cfg)] if let Some(event) = $crate::kernel::EventName::named(name) {
+                    return Some(Self::$Machine(event));
+                })*
+                None
+            }
+        }
 
         impl<'a> serde::Deserialize<'a> for EventType {
             fn deserialize<D: serde::Deserializer<'a>>(text: D) -> Result<Self, D::Error> {
-                let word = String::deserialize(text)?;
-                $(#[cfg($cfg)] if let Ok(event) =
-                    <$Events>::deserialize(serde::de::value::StrDeserializer::<D::Error>::new(&word))
-                {
-                    return Ok(event.into());
-                })*
-                Err(serde::de::Error::custom(format_args!("there is no event {word:.64}")))
+                let name = String::deserialize(text)?;
+                Self::named(&name).ok_or_else(|| {
+                    serde::de::Error::custom(format_args!("there is no event {name:.64}"))
+                })
             }
         }
 
@@ -81,19 +88,32 @@ macro_rules! machines {
                 }
             }
         )*
-
-        /// Every kind of record that this build can read.
-        pub(crate) const KINDS: &[&[$crate::book::record::Kind]] =
-            &[$crate::book::KINDS, $(#[cfg($cfg)] $kinds,)*];
-
-        #[allow(unused_variables)]
-        pub(crate) fn views(dialect: $crate::driver::Dialect) -> Vec<String> {
-            let machines: &[Vec<String>] = &[$(#[cfg($cfg)] $views(dialect),)*];
-            machines.concat()
-        }
-
-        /// From a name that a caller chose to the id of the record that could have it.
-        pub(crate) const NAMED: &[&[$crate::book::record::Naming]] = &[$(#[cfg($cfg)] $named,)*];
     };
 }
-pub(crate) use machines;
+pub(super) use machines;
+
+impl Error {
+    /// The cause, with its typed fields.
+    #[allow(clippy::expect_used)]
+    pub fn cause(&self) -> &Cause {
+        let cause = self.cause_as(Cause::of).and_then(Option::as_ref);
+        cause.expect("every enum of errors has a line in `machines!`")
+    }
+}
+
+impl Serialize for Error {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct WireError<'a> {
+            #[serde(flatten)]
+            cause: &'a Cause,
+            message: String,
+            status: u16,
+            replayed: bool,
+            step: Option<usize>,
+        }
+        let (cause, message, status) = (self.cause(), self.to_string(), self.status());
+        WireError { cause, message, status, replayed: self.replayed(), step: self.step() }
+            .serialize(serializer)
+    }
+}

@@ -1,12 +1,11 @@
 //! The description of every operation, rule and error, from which the bindings are generated.
 
 use schemars::generate::SchemaSettings;
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 
-use super::request::camel_case;
-use super::table::Mode;
-use crate::operations;
+use super::handler::Entry;
+use super::operations;
 
 /// The whole API as JSON: `operations` and `rules` with their inputs and outputs, `errors`, and
 /// the JSON Schemas they refer to under `$defs`. An object's `x-order` lists its fields as declared,
@@ -24,7 +23,7 @@ pub fn manifest() -> Value {
     let mut definitions = manifest.schemas.take_definitions(true);
     let declared = definitions.clone();
     for schema in definitions.values_mut() {
-        flatten_words(schema, &declared);
+        flatten_string_enum(schema, &declared);
     }
     json!({
         "operations": manifest.operations,
@@ -34,7 +33,7 @@ pub fn manifest() -> Value {
     })
 }
 
-pub(crate) struct Manifest {
+pub(super) struct Manifest {
     schemas: SchemaGenerator,
     operations: Vec<Value>,
     rules: Vec<Value>,
@@ -47,22 +46,18 @@ impl Manifest {
         json!({ "name": name, "input": input, "output": self.schemas.subschema_for::<Output>() })
     }
 
-    pub(crate) fn operation<Input: JsonSchema, Output: JsonSchema>(
-        &mut self,
-        name: &str,
-        mode: Mode,
-    ) {
-        let mut operation = self.function::<Input, Output>(name);
-        operation["mode"] = json!(mode);
+    pub(super) fn operation<Input: JsonSchema, Output: JsonSchema>(&mut self, entry: &Entry) {
+        let mut operation = self.function::<Input, Output>(entry.name);
+        operation["mode"] = json!(entry.mode);
         self.operations.push(operation);
     }
 
-    pub(crate) fn rule<Input: JsonSchema, Output: JsonSchema>(&mut self, name: &str) {
+    pub(super) fn rule<Input: JsonSchema, Output: JsonSchema>(&mut self, name: &str) {
         let rule = self.function::<Input, Output>(name);
         self.rules.push(rule);
     }
 
-    pub(crate) fn errors<Errors: JsonSchema>(&mut self, group: &str) {
+    pub(super) fn errors<Errors: JsonSchema>(&mut self, group: &str) {
         let schema = Errors::json_schema(&mut self.schemas).to_value();
         for variant in schema["oneOf"].as_array().into_iter().flatten() {
             let mut fields = variant["properties"].as_object().cloned().unwrap_or_default();
@@ -79,64 +74,30 @@ impl Manifest {
 }
 
 /// Turns a choice of documented constants into one `enum`, which type generators read best. What
-/// each word means moves to the description.
-fn flatten_words(schema: &mut Value, definitions: &Map<String, Value>) {
-    let Some(words) = words(schema, definitions) else { return };
+/// each value means moves to the description.
+fn flatten_string_enum(schema: &mut Value, definitions: &Map<String, Value>) {
+    let Some(constants) = constants(schema, definitions) else { return };
     let mut description = format!("{}\n", text(&schema["description"]));
-    for word in &words {
-        description += &format!("\n- `{}`: {}", text(&word["const"]), text(&word["description"]));
+    for constant in &constants {
+        description +=
+            &format!("\n- `{}`: {}", text(&constant["const"]), text(&constant["description"]));
     }
-    let words: Vec<_> = words.iter().map(|word| word["const"].clone()).collect();
-    *schema = json!({ "type": "string", "enum": words, "description": description });
+    let constants: Vec<_> = constants.iter().map(|constant| constant["const"].clone()).collect();
+    *schema = json!({ "type": "string", "enum": constants, "description": description });
 }
 
-fn words(schema: &Value, definitions: &Map<String, Value>) -> Option<Vec<Value>> {
+fn constants(schema: &Value, definitions: &Map<String, Value>) -> Option<Vec<Value>> {
     if schema.get("const").is_some() {
         return Some(vec![schema.clone()]);
     }
     if let Some(reference) = schema["$ref"].as_str() {
-        return words(definitions.get(reference.strip_prefix("#/$defs/")?)?, definitions);
+        return constants(definitions.get(reference.strip_prefix("#/$defs/")?)?, definitions);
     }
     let choices = schema.get("oneOf").or(schema.get("anyOf"))?.as_array()?;
-    let each = choices.iter().map(|choice| words(choice, definitions));
+    let each = choices.iter().map(|choice| constants(choice, definitions));
     Some(each.collect::<Option<Vec<_>>>()?.concat())
 }
 
 fn text(value: &Value) -> String {
     value.as_str().unwrap_or_default().replace('\n', " ")
-}
-
-pub(crate) struct Property {
-    pub name: &'static str,
-    pub doc: &'static [&'static str],
-    pub schema: Schema,
-}
-
-pub(crate) fn object_schema(
-    doc: &[&str],
-    required: Vec<Property>,
-    optional: Vec<Property>,
-) -> Schema {
-    let joined = |lines: &[&str]| {
-        lines
-            .iter()
-            .map(|line| line.strip_prefix(' ').unwrap_or(line))
-            .collect::<Vec<_>>()
-            .join("\n")
-    };
-    let required_count = required.len();
-    let (mut order, mut properties) = (Vec::<String>::new(), Map::new());
-    for Property { name, doc, mut schema } in required.into_iter().chain(optional) {
-        schema.insert("description".into(), joined(doc).into());
-        order.push(camel_case(name).collect());
-        properties.insert(camel_case(name).collect(), schema.into());
-    }
-    json_schema!({
-        "type": "object",
-        "description": joined(doc),
-        "properties": properties,
-        "required": order[..required_count],
-        "additionalProperties": false,
-        "x-order": order,
-    })
 }

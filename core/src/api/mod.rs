@@ -1,14 +1,22 @@
-//! How operations are declared, read, checked and described. No rule of a machine lives here.
+//! The top layer: it joins the machines in one table, and is all that a host calls.
 
+mod batch;
+mod book;
 pub mod boundary;
-pub(crate) mod command;
-pub(crate) mod declare;
-pub(crate) mod error;
-pub(crate) mod machines;
-pub(crate) mod manifest;
-pub(crate) mod object;
-pub(crate) mod request;
-#[cfg(any(feature = "matching", feature = "ticketing", feature = "chain"))]
-pub(crate) mod settings;
-pub(crate) mod stored;
-pub(crate) mod table;
+mod command;
+mod events;
+mod handler;
+mod machines;
+#[cfg(feature = "manifest")]
+mod manifest;
+mod operations;
+mod table;
+
+pub use batch::{Atomic, AtomicResults, Batch, BatchResults};
+pub use book::{At, Book};
+pub use command::Command;
+pub use events::{Event, ListEvents, ListUnacknowledged};
+#[cfg(feature = "manifest")]
+pub use manifest::manifest;
+pub(crate) use operations::REGISTRY;
+pub use operations::{Cause, EventType, Operations, Reply};

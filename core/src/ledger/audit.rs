@@ -10,10 +10,7 @@ use super::{
     Origin, Profile, TransactionRecord, TransactionStatus, account_id, currency_id, entry_id,
     open_on, profile_id, refunds_of,
 };
-use crate::book::Findings;
-use crate::book::link::Link;
-use crate::book::record::{Record, RecordId};
-use crate::book::tx::{Outcome, Stop, Tx};
+use crate::kernel::{Findings, IndexEntry, Outcome, Record, RecordId, Stop, Tx};
 use crate::{Money, Total};
 
 /// A record that is unreadable is as good as missing here. The book's own audit names it.
@@ -177,7 +174,7 @@ fn refunds_agree(tx: &mut Tx, original: &TransactionRecord) -> Outcome<bool> {
     if original.refunded.is_empty() {
         return Ok(true);
     }
-    let links = tx.range::<Link>(&refunds_of(original.id), None, i32::MAX as usize)?;
+    let links = tx.range::<IndexEntry>(&refunds_of(original.id), None, i32::MAX as usize)?;
     let refunds = tx.each(links, |tx, (_, link)| tx.get::<TransactionRecord>(&link.target))?;
     let mut sums = BTreeMap::<_, (Total, Total)>::new();
     for entry in refunds.iter().flat_map(|refund| &refund.entries) {

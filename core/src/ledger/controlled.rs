@@ -6,8 +6,7 @@ use super::{
     ReleaseReason, Rest, Transaction, TransactionId, TransactionRecord, open_on,
 };
 use crate::Money;
-use crate::book::record::{END, RecordId};
-use crate::book::tx::{Outcome, Tx};
+use crate::kernel::{END, Outcome, RecordId, Tx};
 
 /// The place in the listings that a live record must have while it [keeps](Tx::keep_open) an
 /// account open. The account's audit counts them.
@@ -21,7 +20,6 @@ fn controllers_of(account: &str) -> String {
 
 /// The place in the listings by which a live record makes an account refuse callers. The record
 /// must also keep the account open. The ledger gives the controller's name no meaning.
-#[cfg(feature = "chain")]
 pub(crate) fn controlling(account: &AccountId, controller: &str) -> String {
     controllers_of(account) + controller
 }

@@ -3,14 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::LedgerError;
-use crate::api::declare::{reply, request};
-use crate::api::request::{Invalid, bounded, invalid};
-use crate::book::keys::Made;
-use crate::book::page::Limit;
-use crate::book::record::{Record, RecordId};
-use crate::book::tx::{Outcome, Tx};
-use crate::value::amount::MOST_DECIMALS;
-use crate::value::text::{check_name, text};
+use crate::kernel::{Limit, Outcome, Record, RecordId, Tx, replayable};
+use crate::value::MAX_DECIMALS;
+use crate::wire::{Invalid, bounded, check_name, invalid, reply, request, text};
 use crate::{Amount, Cursor, Money, Page};
 
 const PREFIX: &str = "currency/";
@@ -56,15 +51,7 @@ pub(super) fn currency_id(code: &str) -> RecordId {
     RecordId::new(format_args!("{PREFIX}{code}"))
 }
 
-impl Made for Currency {
-    fn subject(&self) -> String {
-        self.code.to_string()
-    }
-
-    fn recall(tx: &mut Tx, code: &str) -> Outcome<Self> {
-        Ok(Self::of(tx.currency(&code.into())?, true))
-    }
-}
+replayable!(Currency.code, |tx, code| Ok(Self::of(tx.currency(&code.into())?, true)));
 
 impl Tx<'_> {
     pub(crate) fn currency(&mut self, code: &CurrencyCode) -> Outcome<CurrencyRecord> {
@@ -74,7 +61,7 @@ impl Tx<'_> {
 }
 
 pub(crate) fn read_scale(field: &str, decimals: i64) -> Result<u8, Invalid> {
-    bounded(field, decimals, 0..=MOST_DECIMALS.into()).map(|scale| scale as u8)
+    bounded(field, decimals, 0..=MAX_DECIMALS.into()).map(|scale| scale as u8)
 }
 
 /// Checked before any account is looked at, so that a malformed amount never uses up a key.

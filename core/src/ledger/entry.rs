@@ -1,10 +1,8 @@
 //! Entries: the only way a balance changes.
 
 use super::{AccountId, AccountRecord, CurrencyCode, TransactionId, audit};
-use crate::api::declare::reply;
-use crate::book::Findings;
-use crate::book::record::{END, Record, RecordId};
-use crate::book::tx::{Outcome, Tx};
+use crate::kernel::{END, Findings, Outcome, Record, RecordId, Tx};
+use crate::wire::reply;
 use crate::{Money, Time};
 
 pub(super) const ENTRIES: &str = "e/";

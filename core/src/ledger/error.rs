@@ -1,18 +1,8 @@
 //! Why the ledger refuses.
 
 use super::{AccountId, CurrencyCode, HoldId, TransactionId};
-use crate::api::error::errors;
-use crate::book::error::StorageError;
-use crate::value::amount::ArithmeticError;
-use crate::{BookName, Cause, Key, Money, Time};
-
-/// Where a caller's amount can overflow, a guard gives its own refusal. Any other sum is of parts of
-/// a whole that fits, so it fails only when a stored amount is damaged.
-impl From<ArithmeticError> for Cause {
-    fn from(error: ArithmeticError) -> Self {
-        StorageError::damaged("amount", error).into()
-    }
-}
+use crate::wire::errors;
+use crate::{BookName, Key, Money, Time};
 
 errors! {
     /// A refusal by the ledger. Under a key it is remembered: trying again needs a new key.

@@ -1,57 +1,41 @@
 //! What the ledger reports.
 
-use crate::api::declare::words;
+use crate::kernel::events;
 
-words! {
+events! {
     /// An event of the ledger. Its `id` is that of the account, transaction or hold it names.
     pub enum LedgerEvent {
         /// An account was opened.
-        #[serde(rename = "account.opened")]
-        AccountOpened,
+        AccountOpened = "account.opened",
         /// An account was frozen, or a forced transfer reopened a closed one as frozen.
-        #[serde(rename = "account.frozen")]
-        AccountFrozen,
+        AccountFrozen = "account.frozen",
         /// A frozen account became active.
-        #[serde(rename = "account.unfrozen")]
-        AccountUnfrozen,
+        AccountUnfrozen = "account.unfrozen",
         /// An account was closed.
-        #[serde(rename = "account.closed")]
-        AccountClosed,
+        AccountClosed = "account.closed",
         /// Money moved within the book.
-        #[serde(rename = "transaction.posted")]
-        TransactionPosted,
+        TransactionPosted = "transaction.posted",
         /// A payment to or from a peer began.
-        #[serde(rename = "transaction.pending")]
-        TransactionPending,
+        TransactionPending = "transaction.pending",
         /// A payment to or from a peer moved its money.
-        #[serde(rename = "transaction.settled")]
-        TransactionSettled,
+        TransactionSettled = "transaction.settled",
         /// A payment to or from a peer ended without moving money.
-        #[serde(rename = "transaction.reversed")]
-        TransactionReversed,
+        TransactionReversed = "transaction.reversed",
         /// A peer has paid what this book could not post, so it waits for an operator.
-        #[serde(rename = "transaction.parked")]
-        TransactionParked,
+        TransactionParked = "transaction.parked",
         /// A hold was placed.
-        #[serde(rename = "hold.placed")]
-        HoldPlaced,
+        HoldPlaced = "hold.placed",
         /// A hold's deadline moved later.
-        #[serde(rename = "hold.extended")]
-        HoldExtended,
+        HoldExtended = "hold.extended",
         /// A part of a hold was captured, and the rest stays held.
-        #[serde(rename = "hold.partly_captured")]
-        HoldPartlyCaptured,
+        HoldPartlyCaptured = "hold.partly_captured",
         /// A hold's controller released a part of it, and the rest stays held.
-        #[serde(rename = "hold.partly_released")]
-        HoldPartlyReleased,
+        HoldPartlyReleased = "hold.partly_released",
         /// A hold ended in a capture.
-        #[serde(rename = "hold.captured")]
-        HoldCaptured,
+        HoldCaptured = "hold.captured",
         /// A hold was cancelled.
-        #[serde(rename = "hold.released")]
-        HoldReleased,
+        HoldReleased = "hold.released",
         /// A hold was released by its deadline.
-        #[serde(rename = "hold.expired")]
-        HoldExpired,
+        HoldExpired = "hold.expired",
     }
 }

@@ -15,7 +15,6 @@
 
 mod account;
 mod audit;
-#[cfg_attr(not(feature = "matching"), allow(dead_code))]
 mod controlled;
 mod currency;
 mod entry;
@@ -33,36 +32,84 @@ mod transfer;
 mod trial_balance;
 mod views;
 
-pub use account::*;
-#[cfg_attr(not(feature = "matching"), allow(unused_imports))]
-pub(crate) use controlled::*;
-pub use currency::*;
-pub use entry::*;
-pub use error::*;
-pub use event::*;
-pub use hold::*;
-pub use interbank::*;
-pub use redact::*;
-pub use refund::*;
-pub use statement::*;
-pub use transaction::*;
-pub use transfer::*;
-pub use trial_balance::*;
+use account::{ACCOUNTS, account_id, open_on, owned_by, profile_id};
+pub use account::{
+    Account, AccountId, AccountStatus, CloseAccount, FreezeAccount, GetAccount, ListAccounts,
+    OpenAccount, UnfreezeAccount,
+};
+pub(crate) use account::{
+    AccountRecord, Profile, account, accounts, close_account, freeze_account, open_account,
+    unfreeze_account,
+};
+pub(crate) use controlled::{controlling, keeping_open};
+use currency::currency_id;
+pub use currency::{AddCurrency, Currency, CurrencyCode, ListCurrencies};
+pub(crate) use currency::{
+    CurrencyRecord, add_currency, check_positive, currencies, in_currency, read_scale,
+};
+pub use entry::Entry;
+pub(crate) use entry::EntryRecord;
+use entry::{ENTRIES, entry_id};
+pub use error::LedgerError;
+pub use event::LedgerEvent;
+pub use hold::{
+    Capture, CapturePart, ExtendHold, GetHold, Hold, HoldId, HoldStatus, ListOpenHolds, PlaceHold,
+    Release, ReleaseReason, Rest,
+};
+pub(crate) use hold::{
+    HoldRecord, HoldState, Reservation, capture, capture_part, check_future, deadline, end_of,
+    extend_hold, get_hold, hold, open_holds, release,
+};
+pub use interbank::{
+    BankPair, BankPosition, GetPosition, ListMessages, Message, MessageType, OpenPayment,
+    OpenSettlementAccount, PeerBalance, Receive, Received, Reconcile, Reconciliation,
+    ResolveParked, ReversalReason, SendToPeer, reconcile, relay,
+};
+pub(crate) use interbank::{
+    Payment, Peer, messages, open_settlement_account, position, receive, resolve_parked, send,
+};
+pub use redact::{Redact, Redacted};
+pub(crate) use redact::{RedactedUpTo, redact};
+pub use refund::Refund;
+pub(crate) use refund::refund;
+use refund::refunds_of;
+pub use statement::{GetBalanceAt, GetStatement, StatementLine};
+pub(crate) use statement::{balance_at, statement};
+use transaction::PENDING;
+pub use transaction::{
+    GetTransaction, GetTransactionByKey, ListCorrelatedTransactions, ListPendingTransactions,
+    Transaction, TransactionId, TransactionStatus, TransactionType,
+};
+pub(crate) use transaction::{
+    Origin, TransactionRecord, correlated_transactions, pending_transactions, transaction,
+    transaction_by_key,
+};
+pub use transfer::{Force, Leg, Post, Transfer};
+use transfer::{balanced, check_legs_allowed};
+pub(crate) use transfer::{between, force, net, post, transfer};
+pub(crate) use trial_balance::trial_balance;
+pub use trial_balance::{GetTrialBalance, TrialBalance, TrialBalanceLine};
 pub(crate) use views::views as sql_views;
 
-pub use crate::operations::Ledger;
+use crate::kernel::{EventName, Kind, Module, read_refusal};
 
-use crate::book::record::{Kind, Naming};
+/// The typed methods of this module's operations, from [`Operations::ledger`](crate::Operations::ledger).
+#[derive(Debug, Clone, Copy)]
+pub struct Ledger<B>(pub(crate) B);
 
-pub(crate) const KINDS: &[Kind] = &[
-    Kind::of::<CurrencyRecord>(),
-    Kind::of::<AccountRecord>(),
-    Kind::of::<Profile>(),
-    Kind::of::<EntryRecord>(),
-    Kind::of::<TransactionRecord>(),
-    Kind::of::<HoldRecord>(),
-    Kind::of::<Peer>(),
-    Kind::of::<RedactedUpTo>(),
-];
-
-pub(crate) const NAMED: &[Naming] = &[account_id];
+pub(crate) const MODULE: Module = Module {
+    kinds: &[
+        Kind::of::<CurrencyRecord>(),
+        Kind::of::<AccountRecord>(),
+        Kind::of::<Profile>(),
+        Kind::of::<EntryRecord>(),
+        Kind::of::<TransactionRecord>(),
+        Kind::of::<HoldRecord>(),
+        Kind::of::<Peer>(),
+        Kind::of::<RedactedUpTo>(),
+    ],
+    record_ids: &[account_id],
+    events: LedgerEvent::ALL,
+    read_refusal: read_refusal::<LedgerError>,
+    ..Module::EMPTY
+};

@@ -38,7 +38,7 @@ impl Note {
 /// can be required.
 macro_rules! request_with_note {
     ($(#[doc = $doc:literal])* pub struct $name:ident $required:tt optional { $($optional:tt)* }) => {
-        $crate::api::declare::request! {
+        $crate::wire::request! {
             $(#[doc = $doc])*
             pub struct $name $required optional {
                 $($optional)*

@@ -15,10 +15,8 @@ use super::{
     ACCOUNTS, AccountId, AccountRecord, AccountStatus, CurrencyCode, ENTRIES, Entry, EntryRecord,
     Origin, TransactionRecord,
 };
-use crate::api::declare::to_json;
-use crate::api::request::Field;
-use crate::api::stored::from_json;
-use crate::book::record::{Body, END, KEYED};
+use crate::kernel::{Body, END, KEYED, Registry};
+use crate::wire::{Field, from_json, to_json};
 use crate::{Key, Money, Time};
 
 fn misplaced() -> Error {
@@ -52,7 +50,7 @@ impl Body for AccountRecord {
         to_json(&(&self.currency, self.balance, self.held, self.entries, rest))
     }
 
-    fn read(id: &str, body: &str) -> Result<Self> {
+    fn read(_: &Registry, id: &str, body: &str) -> Result<Self> {
         let id = id.strip_prefix(ACCOUNTS).ok_or_else(misplaced)?.into();
         let (currency, balance, held, entries, rest) = from_json(body)?;
         let RestOfAccount { status, allow_negative, open, noted, overdrawn } = rest;
@@ -102,7 +100,7 @@ impl Body for TransactionRecord {
         to_json(&(at.millis(), Vec::<PackedEntry>::from_iter(entries), rest))
     }
 
-    fn read(id: &str, body: &str) -> Result<Self> {
+    fn read(_: &Registry, id: &str, body: &str) -> Result<Self> {
         let id = id.strip_prefix(KEYED).and_then(|id| id.parse().ok()).ok_or_else(misplaced)?;
         let (at, entries, rest): (_, Vec<PackedEntry>, _) = from_json(body)?;
         let entries = entries.into_iter().map(|(account, number, currency, amount, balance)| {
@@ -123,7 +121,7 @@ impl Body for EntryRecord {
         to_json(&(self.transaction, self.amount, self.balance, self.at.millis()))
     }
 
-    fn read(id: &str, body: &str) -> Result<Self> {
+    fn read(_: &Registry, id: &str, body: &str) -> Result<Self> {
         let place = id.strip_prefix(ENTRIES).and_then(|id| {
             let (account, number) = id.split_once(END)?;
             Some((account.into(), number.get(1..)?.parse().ok()?))

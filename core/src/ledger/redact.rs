@@ -5,10 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::note::Note;
 use super::{AccountId, AccountRecord, owned_by, profile_id};
 use crate::Label;
-use crate::api::declare::{reply, request};
-use crate::book::link::Link;
-use crate::book::record::{END, Record, RecordId};
-use crate::book::tx::{Outcome, Stop, Tx};
+use crate::kernel::{END, IndexEntry, Outcome, Record, RecordId, Stop, Tx};
+use crate::wire::{reply, request};
 
 /// How many records one commit looks at.
 const STEP: usize = 300;
@@ -48,7 +46,7 @@ impl Tx<'_> {
         if note.redacted().is_some() {
             let account = self.account(account)?;
             let noted = account.noted + 1;
-            self.put(Link::new(format_args!("{}", text_link_id(&account.id, noted)), target));
+            self.put(IndexEntry::new(format_args!("{}", text_link_id(&account.id, noted)), target));
             self.put(AccountRecord { noted, ..account });
         }
         Ok(())
@@ -125,7 +123,7 @@ fn take_next(tx: &mut Tx, id: &AccountId, budget: &mut usize) -> Outcome<Vec<Rec
             }
             Lead::Text(number) => {
                 done.noted = number;
-                tx.get::<Link>(&text_link_id(id, number))?.target
+                tx.get::<IndexEntry>(&text_link_id(id, number))?.target
             }
         })
     })?;

@@ -7,11 +7,8 @@ use super::{
     AccountId, LedgerError, Leg, Origin, Transaction, TransactionId, TransactionRecord, balanced,
     check_legs_allowed, check_positive, in_currency, net,
 };
-use crate::api::request::invalid;
-use crate::book::keys::Claim;
-use crate::book::link::Link;
-use crate::book::record::RecordId;
-use crate::book::tx::{Outcome, Tx};
+use crate::kernel::{IndexEntry, KeyedCall, Outcome, RecordId, Tx};
+use crate::wire::invalid;
 use crate::{Amount, Money, Text};
 
 request_with_note! {
@@ -34,7 +31,7 @@ pub(super) fn refunds_of(original: TransactionId) -> String {
     format!("refund/{original}/")
 }
 
-pub(crate) fn refund(tx: &mut Tx, input: &Refund, claim: &Claim) -> Outcome<Transaction> {
+pub(crate) fn refund(tx: &mut Tx, input: &Refund, keyed: &KeyedCall) -> Outcome<Transaction> {
     let id = input.id;
     input.amount.map(check_positive).transpose()?;
     if input.amount.is_some() && input.legs.is_some() {
@@ -77,9 +74,12 @@ pub(crate) fn refund(tx: &mut Tx, input: &Refund, claim: &Claim) -> Outcome<Tran
     let refunded = net(given.chain(legs.iter().copied()))?.into_iter();
     let refunded = refunded.map(|(account, amount)| (account.clone(), amount)).collect();
     tx.put(TransactionRecord { refunded, ..original.clone() });
-    tx.put(Link::new(format_args!("{}{}", refunds_of(id), claim.id), RecordId::keyed(claim.id)));
+    tx.put(IndexEntry::new(
+        format_args!("{}{}", refunds_of(id), keyed.id),
+        RecordId::keyed(keyed.id),
+    ));
     let record =
-        TransactionRecord::new(tx, claim.id, Some(&claim.key), Origin::Refund(id), input.note());
+        TransactionRecord::new(tx, keyed.id, Some(&keyed.key), Origin::Refund(id), input.note());
     tx.post_transaction(record, legs)
 }
 

@@ -3,10 +3,8 @@
 use super::{
     AccountId, EntryRecord, Transaction, TransactionId, TransactionRecord, TransactionType,
 };
-use crate::api::declare::{reply, request};
-use crate::book::page::Limit;
-use crate::book::record::RecordId;
-use crate::book::tx::{Outcome, Tx};
+use crate::kernel::{Limit, Outcome, RecordId, Tx};
+use crate::wire::{reply, request};
 use crate::{BookName, Label, Metadata, Money, Page, Text, Time};
 
 reply! {

@@ -7,10 +7,8 @@ use super::{
     AccountId, AccountRecord, AccountStatus, LedgerError, LedgerEvent, Origin, Transaction,
     TransactionRecord, check_positive, in_currency,
 };
-use crate::api::declare::request;
-use crate::api::request::{Invalid, invalid};
-use crate::book::keys::Claim;
-use crate::book::tx::{Outcome, Tx};
+use crate::kernel::{KeyedCall, Outcome, Tx};
+use crate::wire::{Invalid, invalid, request};
 use crate::{Amount, Money, Text, Total};
 
 /// The guards on a caller's movement between two accounts, whatever their status and funds.
@@ -55,7 +53,7 @@ request_with_note! {
     }
 }
 
-pub(crate) fn transfer(tx: &mut Tx, input: &Transfer, claim: &Claim) -> Outcome<Transaction> {
+pub(crate) fn transfer(tx: &mut Tx, input: &Transfer, keyed: &KeyedCall) -> Outcome<Transaction> {
     let ([source, destination], amount) =
         between(tx, [&input.source, &input.destination], input.amount)?;
     source.check_active()?;
@@ -63,7 +61,7 @@ pub(crate) fn transfer(tx: &mut Tx, input: &Transfer, claim: &Claim) -> Outcome<
     source.check_funds(amount)?;
 
     let record =
-        TransactionRecord::new(tx, claim.id, Some(&claim.key), Origin::Caller, input.note());
+        TransactionRecord::new(tx, keyed.id, Some(&keyed.key), Origin::Caller, input.note());
     tx.post_transaction(record, [(&source.id, -amount), (&destination.id, amount)])
 }
 
@@ -82,20 +80,18 @@ request_with_note! {
     } optional {}
 }
 
-pub(crate) fn force(tx: &mut Tx, input: &Force, claim: &Claim) -> Outcome<Transaction> {
+pub(crate) fn force(tx: &mut Tx, input: &Force, keyed: &KeyedCall) -> Outcome<Transaction> {
     if input.reason.trim().is_empty() {
         return Err(invalid("reason", "must not be empty").into());
     }
     let record =
-        TransactionRecord::new(tx, claim.id, Some(&claim.key), Origin::Forced, input.note());
+        TransactionRecord::new(tx, keyed.id, Some(&keyed.key), Origin::Forced, input.note());
     let (accounts, amount) = between(tx, [&input.source, &input.destination], input.amount)?;
     post_regardless(tx, record, accounts, amount)
 }
 
-#[cfg(any(feature = "ticketing", feature = "chain"))]
 impl Tx<'_> {
     /// Posts, as [`Force`] does, money that a machine was told has moved. No caller can refund it.
-    #[cfg(feature = "ticketing")]
     pub(crate) fn post_reported(
         &mut self,
         id: super::TransactionId,
@@ -162,12 +158,12 @@ request_with_note! {
     }
 }
 
-pub(crate) fn post(tx: &mut Tx, input: &Post, claim: &Claim) -> Outcome<Transaction> {
+pub(crate) fn post(tx: &mut Tx, input: &Post, keyed: &KeyedCall) -> Outcome<Transaction> {
     let legs = balanced(tx, &input.legs)?;
     check_legs_allowed(tx, &legs)?;
 
     let record =
-        TransactionRecord::new(tx, claim.id, Some(&claim.key), Origin::Caller, input.note());
+        TransactionRecord::new(tx, keyed.id, Some(&keyed.key), Origin::Caller, input.note());
     tx.post_transaction(record, legs)
 }
 

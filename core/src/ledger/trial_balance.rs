@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{ACCOUNTS, AccountRecord, CurrencyCode};
-use crate::api::declare::{reply, request};
-use crate::book::tx::Scan;
+use crate::kernel::Scan;
+use crate::wire::{reply, request};
 use crate::{Cursor, Money, Total};
 
 const PAGE: usize = 1000;

@@ -2,8 +2,8 @@
 //! The numbers in paths are places in the lists of [`super::packed`].
 
 use super::{AccountRecord, EntryRecord, HoldRecord, TransactionRecord};
-use crate::book::record::Record;
 use crate::driver::Dialect;
+use crate::kernel::Record;
 
 type Columns = Vec<(&'static str, String)>;
 

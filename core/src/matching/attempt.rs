@@ -3,7 +3,7 @@
 use super::rate::within;
 use super::{LpStanding, MatchAttempt, MatchAttemptOutcome, TakenLeg};
 use crate::ledger::{AccountId, CurrencyCode};
-use crate::value::amount::ArithmeticError;
+use crate::value::ArithmeticError;
 use crate::{Label, Money, Time};
 
 /// What an offer has to give.

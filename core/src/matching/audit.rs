@@ -8,10 +8,7 @@ use super::{
     CONTROLLER, LegRecord, LinkRecord, LinkState, LpRecord, LpRequestStatus, MatchLegStatus,
     OrderRecord, OrderState, Source, number_at, reserving, sales_of,
 };
-use crate::book::Findings;
-use crate::book::link::Link;
-use crate::book::record::{Record, RecordId};
-use crate::book::tx::{Outcome, Tx};
+use crate::kernel::{Findings, IndexEntry, Outcome, Record, RecordId, Tx};
 use crate::ledger::TransactionRecord;
 use crate::{Cursor, Money, Total};
 
@@ -96,7 +93,7 @@ fn leg(tx: &mut Tx, order: &OrderRecord, leg: &LegRecord, findings: &mut Finding
         Source::Peer { offer, seller, share } => {
             let offer = OfferRecord::load(tx, *offer)?;
             let sale = format_args!("{}{}/{}", sales_of(offer.id), order.id, leg.number);
-            let sold = tx.find::<Link>(&RecordId::new(sale))?.is_some();
+            let sold = tx.find::<IndexEntry>(&RecordId::new(sale))?.is_some();
             (*seller == offer.seller && *seller != order.buyer)
                 && leg.amount.minor() >= offer.min_leg.minor()
                 && *share == offer.share(leg.amount)?
@@ -131,7 +128,7 @@ fn legs_at(tx: &mut Tx, places: Vec<(Cursor, RecordId)>) -> Outcome<Vec<LegRecor
 }
 
 pub(super) fn offer(tx: &mut Tx, offer: &OfferRecord, findings: &mut Findings) -> Outcome<()> {
-    let sales = tx.range::<Link>(&sales_of(offer.id), None, i32::MAX as usize)?;
+    let sales = tx.range::<IndexEntry>(&sales_of(offer.id), None, i32::MAX as usize)?;
     let sold = legs_at(tx, sales.into_iter().map(|(place, link)| (place, link.target)).collect())?;
     let open = legs_at(tx, tx.listed(&reserving(offer.id), None, usize::MAX))?;
     let amounts = |legs: &[LegRecord]| legs.iter().map(|leg| leg.amount).collect::<Vec<_>>();

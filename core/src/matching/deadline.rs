@@ -6,8 +6,8 @@ use super::{
     LinkRecord, LinkState, MatchCancelReason, MatchLegStatus, MatchingEvent, OrderRecord,
     OrderState,
 };
-use crate::book::tx::{Outcome, Tx};
-use crate::{Duration, Time};
+use crate::Time;
+use crate::kernel::{Outcome, Tx};
 
 /// A deadline, with the record that has it.
 pub(super) enum Deadline<'a> {
@@ -21,13 +21,6 @@ pub(super) enum Deadline<'a> {
     Payment(&'a OrderRecord),
     /// The grace period is over, and the lapsed legs are released.
     Grace(&'a OrderRecord),
-}
-
-/// The last moment of the year 9999, past which a time could not be read back.
-const LAST: i64 = 253_402_300_799_999;
-
-pub(super) fn later(time: Time, seconds: i64) -> Time {
-    time.plus(Duration::from_millis(seconds * 1000)).min(Time::from_millis(LAST))
 }
 
 impl OrderRecord {

@@ -1,7 +1,7 @@
 //! Why matching refuses.
 
 use super::{LpRequestId, MarketId, MatchClaimId, MatchLinkId, MatchOfferId, MatchOrderId};
-use crate::api::error::errors;
+use crate::wire::errors;
 
 errors! {
     /// A refusal by matching. Under a key it is remembered: trying again needs a new key.

@@ -1,67 +1,48 @@
 //! What matching reports.
 
-use crate::api::declare::words;
+use crate::kernel::events;
 
-words! {
+events! {
     /// An event of matching. Its `id` is that of the market, link, offer, order or LP request it
     /// names. An event about a leg has the id of the leg's order.
     pub enum MatchingEvent {
         /// A market was added.
-        #[serde(rename = "market.added")]
-        MarketAdded,
+        MarketAdded = "market.added",
         /// A market's settings were changed.
-        #[serde(rename = "market.configured")]
-        MarketConfigured,
+        MarketConfigured = "market.configured",
         /// A link was made.
-        #[serde(rename = "match_link.created")]
-        LinkCreated,
+        LinkCreated = "match_link.created",
         /// A link's time ran out before it was used.
-        #[serde(rename = "match_link.expired")]
-        LinkExpired,
+        LinkExpired = "match_link.expired",
         /// An offer was placed.
-        #[serde(rename = "match_offer.placed")]
-        OfferPlaced,
+        OfferPlaced = "match_offer.placed",
         /// An offer was withdrawn.
-        #[serde(rename = "match_offer.withdrawn")]
-        OfferWithdrawn,
+        OfferWithdrawn = "match_offer.withdrawn",
         /// An order was placed.
-        #[serde(rename = "match_order.placed")]
-        OrderPlaced,
+        OrderPlaced = "match_order.placed",
         /// An order's legs came to equal it, so the buyer can pay.
-        #[serde(rename = "match_order.matched")]
-        OrderMatched,
+        OrderMatched = "match_order.matched",
         /// Every leg of an order is confirmed.
-        #[serde(rename = "match_order.completed")]
-        OrderCompleted,
+        OrderCompleted = "match_order.completed",
         /// An order ended with only some of its legs confirmed.
-        #[serde(rename = "match_order.partly_completed")]
-        OrderPartlyCompleted,
+        OrderPartlyCompleted = "match_order.partly_completed",
         /// An order ended with no leg confirmed.
-        #[serde(rename = "match_order.cancelled")]
-        OrderCancelled,
+        OrderCancelled = "match_order.cancelled",
         /// An order gained a leg.
-        #[serde(rename = "match_leg.taken")]
-        LegTaken,
+        LegTaken = "match_leg.taken",
         /// A buyer marked a leg paid in time.
-        #[serde(rename = "match_leg.paid")]
-        LegPaid,
+        LegPaid = "match_leg.paid",
         /// A leg was still unpaid at its deadline.
-        #[serde(rename = "match_leg.lapsed")]
-        LegLapsed,
+        LegLapsed = "match_leg.lapsed",
         /// A leg went to an operator.
-        #[serde(rename = "match_leg.in_review")]
-        LegInReview,
+        LegInReview = "match_leg.in_review",
         /// A seller or an operator confirmed a leg.
-        #[serde(rename = "match_leg.confirmed")]
-        LegConfirmed,
+        LegConfirmed = "match_leg.confirmed",
         /// A leg was given back, or ended without being confirmed.
-        #[serde(rename = "match_leg.released")]
-        LegReleased,
+        LegReleased = "match_leg.released",
         /// There is a new request to send to the LP.
-        #[serde(rename = "lp_request.made")]
-        LpRequestMade,
+        LpRequestMade = "lp_request.made",
         /// There is a reservation that the LP must be asked to cancel.
-        #[serde(rename = "lp_request.cancel_due")]
-        LpCancelDue,
+        LpCancelDue = "lp_request.cancel_due",
     }
 }

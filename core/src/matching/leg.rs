@@ -7,13 +7,12 @@ use super::{
     LpRecord, LpRequestId, MarketId, MarketRecord, MatchOfferId, MatchOrderId, MatchingError,
     MatchingEvent, OrderRecord, listing,
 };
-use crate::api::declare::{reply, request, words};
-use crate::book::page::Limit;
-use crate::book::tx::{Outcome, Tx};
+use crate::kernel::{Limit, Outcome, Tx};
 use crate::ledger::{CurrencyCode, TransactionId};
+use crate::wire::{reply, request, string_enum};
 use crate::{Cursor, Label, Money, Page, Text, Time};
 
-words! {
+string_enum! {
     /// Who fills a leg.
     pub enum MatchLegKind {
         /// A seller, from an offer.
@@ -25,7 +24,7 @@ words! {
     }
 }
 
-words! {
+string_enum! {
     /// How far a leg has come.
     pub enum MatchLegStatus {
         /// Its order is not matched yet, so it must not be paid.
@@ -45,7 +44,7 @@ words! {
     }
 }
 
-words! {
+string_enum! {
     /// Why a leg went to an operator.
     pub enum LegReviewCause {
         /// Its payment was reported late. It has kept what it reserved, or has taken that again.

@@ -2,14 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::deadline::{Deadline, later};
+use super::deadline::Deadline;
 use super::{MarketId, MarketRecord, MatchOrderId, MatchingError, MatchingEvent, audit};
-use crate::api::declare::{reply, request, words};
-use crate::book::Findings;
-use crate::book::keys::{Claim, Made};
-use crate::book::record::{Indexed, Record, RecordId};
-use crate::book::tx::{Outcome, Tx};
-use crate::value::id::id;
+use crate::kernel::{Findings, Indexed, KeyedCall, Outcome, Record, RecordId, Tx, replayable};
+use crate::wire::{id, reply, request, string_enum};
 use crate::{Key, Time};
 
 id! {
@@ -17,7 +13,7 @@ id! {
     MatchLinkId
 }
 
-words! {
+string_enum! {
     /// What a link is for, which decides how long it is valid.
     pub enum MatchLinkKind {
         /// Valid for the market's `link_valid_seconds`.
@@ -27,7 +23,7 @@ words! {
     }
 }
 
-words! {
+string_enum! {
     /// Whether a link can make an order.
     pub enum MatchLinkStatus {
         /// It can.
@@ -161,15 +157,7 @@ impl MatchLink {
     }
 }
 
-impl Made for MatchLink {
-    fn subject(&self) -> String {
-        self.id.to_string()
-    }
-
-    fn recall(tx: &mut Tx, id: &str) -> Outcome<Self> {
-        Ok(Self::of(tx.get_keyed(id)?, true))
-    }
-}
+replayable!(MatchLink.id, |tx, id| Ok(Self::of(tx.get_keyed(id)?, true)));
 
 request! {
     /// Makes a link through which one order can be placed.
@@ -187,7 +175,7 @@ request! {
 pub(crate) fn create_link(
     tx: &mut Tx,
     input: &CreateMatchLink,
-    claim: &Claim,
+    keyed: &KeyedCall,
 ) -> Outcome<MatchLink> {
     let market = MarketRecord::load(tx, &input.market)?;
     let kind = input.kind.unwrap_or(MatchLinkKind::Payment);
@@ -196,13 +184,13 @@ pub(crate) fn create_link(
         MatchLinkKind::Deposit => market.settings.deposit_link_valid_seconds,
     };
     let link = LinkRecord {
-        id: claim.id.into(),
-        key: claim.key.clone(),
+        id: keyed.id.into(),
+        key: keyed.key.clone(),
         market: market.id,
         kind,
         wait_seconds: input.wait_seconds,
         state: LinkState::Open,
-        expires_at: later(tx.now(), valid_seconds),
+        expires_at: tx.now().plus_seconds(valid_seconds),
         at: tx.now(),
     };
     tx.emit(MatchingEvent::LinkCreated, link.id);

@@ -7,14 +7,9 @@ use super::{
     LpStanding, MarketId, MarketRecord, MatchOrderId, MatchingError, MatchingEvent, OrderRecord,
     Source, audit, listing, run_attempt,
 };
-use crate::api::declare::{reply, request, words};
-use crate::book::Findings;
-use crate::book::keys::Made;
-use crate::book::page::Limit;
-use crate::book::record::{Indexed, Record, RecordId};
-use crate::book::tx::{Outcome, Tx};
+use crate::kernel::{Findings, Indexed, Limit, Outcome, Record, RecordId, Tx, replayable};
 use crate::ledger::CurrencyCode;
-use crate::value::id::{derived, id};
+use crate::wire::{derived, id, reply, request, string_enum};
 use crate::{Cursor, Label, Money, Page, Time};
 
 id! {
@@ -22,7 +17,7 @@ id! {
     LpRequestId
 }
 
-words! {
+string_enum! {
     /// How far a request to the LP has come.
     pub enum LpRequestStatus {
         /// Send it, again if need be, until the LP answers.
@@ -160,15 +155,7 @@ impl LpRequest {
     }
 }
 
-impl Made for LpRequest {
-    fn subject(&self) -> String {
-        self.id.to_string()
-    }
-
-    fn recall(tx: &mut Tx, id: &str) -> Outcome<Self> {
-        Ok(Self::of(tx.get_keyed(id)?, true))
-    }
-}
+replayable!(LpRequest.id, |tx, id| Ok(Self::of(tx.get_keyed(id)?, true)));
 
 request! {
     /// Reports the LP's answer. An acceptance that no order can use any more is not refused: the

@@ -4,17 +4,13 @@ use serde::{Deserialize, Serialize};
 
 use super::rate::{at_least_zero, dust_rate};
 use super::{MAX_FAILURES, MAX_LEGS, MAX_WAIT_SECONDS, MatchingError, MatchingEvent};
-use crate::api::declare::{reply, request};
-use crate::api::settings::settings;
-use crate::book::keys::{Claim, Made};
-use crate::book::record::{END, Record, RecordId};
-use crate::book::tx::{Outcome, Tx};
+use crate::kernel::{END, KeyedCall, Outcome, Record, RecordId, Tx, replayable};
 use crate::ledger::CurrencyCode;
-use crate::value::text::{check_name, text};
+use crate::wire::{check_name, reply, request, settings, text};
 use crate::{Amount, Money, Time};
 
 /// Thirty days.
-pub(super) const LONGEST_SECONDS: i64 = 2_592_000;
+pub(super) const MAX_SECONDS: i64 = 2_592_000;
 pub(super) const LARGEST_COUNT: i64 = 100;
 
 text! {
@@ -35,19 +31,19 @@ settings! {
         }
         numbers {
             /// A longer wait is cut to this. 600 at first.
-            max_wait_seconds = MAX_WAIT_SECONDS in 0..=LONGEST_SECONDS;
+            max_wait_seconds = MAX_WAIT_SECONDS in 0..=MAX_SECONDS;
             /// How long a payment link is valid. 3,600 at first.
-            link_valid_seconds = 3600 in 1..=LONGEST_SECONDS;
+            link_valid_seconds = 3600 in 1..=MAX_SECONDS;
             /// How long a deposit link is valid. 1,800 at first.
-            deposit_link_valid_seconds = 1800 in 1..=LONGEST_SECONDS;
+            deposit_link_valid_seconds = 1800 in 1..=MAX_SECONDS;
             /// The time to pay, which starts when the wait ends. 1,800 at first.
-            payment_seconds = 1800 in 1..=LONGEST_SECONDS;
+            payment_seconds = 1800 in 1..=MAX_SECONDS;
             /// How long a lapsed leg keeps its escrow. 600 at first.
-            grace_seconds = 600 in 0..=LONGEST_SECONDS;
+            grace_seconds = 600 in 0..=MAX_SECONDS;
             /// The time from one attempt to the next. 5 at first.
-            attempt_interval_seconds = 5 in 1..=LONGEST_SECONDS;
+            attempt_interval_seconds = 5 in 1..=MAX_SECONDS;
             /// How long a worker's claim lasts. 300 at first.
-            claim_seconds = 300 in 1..=LONGEST_SECONDS;
+            claim_seconds = 300 in 1..=MAX_SECONDS;
             /// The most peer legs of one order. 3 at first.
             max_legs = MAX_LEGS in 1..=LARGEST_COUNT;
             /// An order that waited is cancelled at this many failed attempts. 5 at first.
@@ -136,15 +132,7 @@ impl Market {
     }
 }
 
-impl Made for Market {
-    fn subject(&self) -> String {
-        self.id.to_string()
-    }
-
-    fn recall(tx: &mut Tx, id: &str) -> Outcome<Self> {
-        Self::read(tx, &id.into(), true)
-    }
-}
+replayable!(Market.id, |tx, id| Self::read(tx, &id.into(), true));
 
 pub(crate) fn add_market(tx: &mut Tx, input: &AddMarket) -> Outcome<Market> {
     let (id, currency) = (input.id.clone(), input.currency.clone());
@@ -159,7 +147,11 @@ pub(crate) fn add_market(tx: &mut Tx, input: &AddMarket) -> Outcome<Market> {
     Market::read(tx, &input.id, !new)
 }
 
-pub(crate) fn configure_market(tx: &mut Tx, input: &ConfigureMarket, _: &Claim) -> Outcome<Market> {
+pub(crate) fn configure_market(
+    tx: &mut Tx,
+    input: &ConfigureMarket,
+    _: &KeyedCall,
+) -> Outcome<Market> {
     let mut market = MarketRecord::load(tx, &input.id)?;
     market.settings = input.over(&market.settings, market.scale)?;
 

@@ -33,36 +33,71 @@ mod stock;
 mod wait;
 mod worker;
 
-pub use error::*;
-pub use event::*;
-pub use leg::*;
-pub use link::*;
-pub use lp::*;
-pub use market::*;
-pub use offer::*;
-pub use order::*;
-pub use ordering::*;
-pub use payment::*;
-pub use rule::*;
-pub use wait::*;
-pub use worker::*;
+pub use error::MatchingError;
+pub use event::MatchingEvent;
+use leg::{LegRecord, Source, number_at, reserving};
+pub use leg::{
+    LegReview, LegReviewCause, ListLegsInReview, ListOpenMatchLegs, MatchLeg, MatchLegKind,
+    MatchLegStatus,
+};
+pub(crate) use leg::{legs_in_review, open_legs};
+pub use link::{
+    CreateMatchLink, GetMatchLink, MatchLink, MatchLinkId, MatchLinkKind, MatchLinkStatus,
+};
+use link::{LinkRecord, LinkState, use_link};
+pub(crate) use link::{create_link, link};
+use lp::LpRecord;
+pub use lp::{
+    AnswerLp, ConfirmLpCancel, GetLpRequest, ListLpRequests, LpRequest, LpRequestId,
+    LpRequestStatus,
+};
+pub(crate) use lp::{answer_lp, confirm_lp_cancel, lp_request, lp_requests};
+pub use market::{AddMarket, ConfigureMarket, GetMarket, Market, MarketId, MarketSettings};
+use market::{LARGEST_COUNT, MAX_SECONDS, listing, market_id};
+pub(crate) use market::{MarketRecord, add_market, configure_market, market};
+use offer::CONTROLLER;
+pub use offer::{
+    GetMatchOffer, ListOpenMatchOffers, MatchOffer, MatchOfferId, MatchOfferStatus, PlaceOffer,
+    WithdrawOffer,
+};
+pub(crate) use offer::{offer, open_offers, place_offer, withdraw_offer};
+pub use order::{MatchCancelReason, MatchOrderId, MatchOrderStatus};
+use order::{OrderRecord, OrderState};
+pub use ordering::{
+    CancelMatchOrder, GetMatchOrder, ListOpenMatchOrders, MatchOrder, PlaceMatchOrder,
+};
+pub(crate) use ordering::{cancel_order, open_orders, order, place_order};
+use payment::sales_of;
+pub use payment::{ConfirmLeg, DisputeLeg, LegVerdict, MarkLegPaid, ResolveLeg};
+pub(crate) use payment::{confirm_leg, dispute_leg, mark_paid, resolve_leg};
+pub use rule::{
+    AttemptOffer, DecideAttempt, LpStanding, MatchAttempt, MatchAttemptOutcome, OlderOrder,
+    TakenLeg, decide_attempt,
+};
+use rule::{MAX_FAILURES, MAX_LEGS};
+use wait::MAX_WAIT_SECONDS;
+pub use wait::{ResolveWait, ResolvedWait, WaitReason, resolve_wait};
+pub use worker::{ClaimMatchOrders, FinishAttempt, MatchClaim, MatchClaimId, NextMatchAttemptAt};
+use worker::{ClaimRecord, run_attempt};
+pub(crate) use worker::{claim_orders, finish_attempt, next_attempt_at};
 
-pub use crate::operations::Matching;
+use crate::kernel::{EventName, Kind, Module, read_refusal};
 
-use crate::book::record::{Kind, Naming};
+/// The typed methods of this module's operations, from [`Operations::matching`](crate::Operations::matching).
+#[derive(Debug, Clone, Copy)]
+pub struct Matching<B>(pub(crate) B);
 
-pub(crate) const KINDS: &[Kind] = &[
-    Kind::of::<MarketRecord>(),
-    Kind::of::<LinkRecord>(),
-    Kind::of::<stock::OfferRecord>(),
-    Kind::of::<OrderRecord>(),
-    Kind::of::<ClaimRecord>(),
-    Kind::of::<LpRecord>(),
-];
-
-pub(crate) const NAMED: &[Naming] = &[market_id];
-
-/// Matching has no SQL views of its own. Its escrow shows in the ledger's.
-pub(crate) fn views(_: crate::driver::Dialect) -> Vec<String> {
-    Vec::new()
-}
+pub(crate) const MODULE: Module = Module {
+    kinds: &[
+        Kind::of::<MarketRecord>(),
+        Kind::of::<LinkRecord>(),
+        Kind::of::<stock::OfferRecord>(),
+        Kind::of::<OrderRecord>(),
+        Kind::of::<ClaimRecord>(),
+        Kind::of::<LpRecord>(),
+    ],
+    record_ids: &[market_id],
+    events: MatchingEvent::ALL,
+    read_refusal: read_refusal::<MatchingError>,
+    ..Module::EMPTY
+};

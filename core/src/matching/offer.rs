@@ -3,13 +3,9 @@
 use super::rate::{Rate, at_least_zero};
 use super::stock::{Escrow, OfferRecord};
 use super::{MarketId, MarketRecord, MatchingEvent, listing};
-use crate::api::declare::{reply, request, words};
-use crate::api::request::invalid;
-use crate::book::keys::{Claim, Made};
-use crate::book::page::Limit;
-use crate::book::tx::{Outcome, Tx};
+use crate::kernel::{KeyedCall, Limit, Outcome, Tx, replayable};
 use crate::ledger::{AccountId, CurrencyCode, HoldId, Reservation, check_positive};
-use crate::value::id::{derived, id};
+use crate::wire::{derived, id, invalid, reply, request, string_enum};
 use crate::{Amount, Cursor, Key, Label, Money, Page, Time};
 
 pub(super) const CONTROLLER: &str = "matching";
@@ -19,7 +15,7 @@ id! {
     MatchOfferId
 }
 
-words! {
+string_enum! {
     /// Whether an offer can give more legs.
     pub enum MatchOfferStatus {
         /// Legs can take what is `available`, and what open legs give back.
@@ -104,15 +100,7 @@ impl MatchOffer {
     }
 }
 
-impl Made for MatchOffer {
-    fn subject(&self) -> String {
-        self.id.to_string()
-    }
-
-    fn recall(tx: &mut Tx, id: &str) -> Outcome<Self> {
-        Self::of(tx.get_keyed(id)?, true)
-    }
-}
+replayable!(MatchOffer.id, |tx, id| Self::of(tx.get_keyed(id)?, true));
 
 request! {
     /// Offers an amount to the market's buyers. Waiting orders take from it at their next attempt.
@@ -134,7 +122,11 @@ request! {
     }
 }
 
-pub(crate) fn place_offer(tx: &mut Tx, input: &PlaceOffer, claim: &Claim) -> Outcome<MatchOffer> {
+pub(crate) fn place_offer(
+    tx: &mut Tx,
+    input: &PlaceOffer,
+    keyed: &KeyedCall,
+) -> Outcome<MatchOffer> {
     check_positive(input.amount)?;
     let rate = input.rate.map(Rate::new).transpose()?;
     if rate.is_some() && input.escrow_account.is_none() {
@@ -148,12 +140,12 @@ pub(crate) fn place_offer(tx: &mut Tx, input: &PlaceOffer, claim: &Claim) -> Out
     }
 
     let backing = input.escrow_account.as_ref();
-    let backing = backing.map(|account| place_escrow(tx, &market, account, (amount, rate), claim));
+    let backing = backing.map(|account| place_escrow(tx, &market, account, (amount, rate), keyed));
     let (escrow, least) = backing.transpose()?.unzip();
-    tx.emit(MatchingEvent::OfferPlaced, claim.id);
+    tx.emit(MatchingEvent::OfferPlaced, keyed.id);
     let offer = OfferRecord {
-        id: claim.id.into(),
-        key: claim.key.clone(),
+        id: keyed.id.into(),
+        key: keyed.key.clone(),
         market: market.id,
         seller: input.seller.clone(),
         amount,
@@ -175,7 +167,7 @@ fn place_escrow(
     market: &MarketRecord,
     account: &AccountId,
     (amount, rate): (Money, Option<Rate>),
-    claim: &Claim,
+    keyed: &KeyedCall,
 ) -> Outcome<(Escrow, Money)> {
     let account = tx.account(account)?;
     let rate = match (rate, account.currency == market.currency) {
@@ -198,8 +190,8 @@ fn place_escrow(
     let least = least.ok_or_else(|| invalid("amount", "buys nothing at this rate"))?;
 
     let hold = tx.place_hold(Reservation {
-        id: derived(claim.id, "escrow"),
-        key: &claim.key,
+        id: derived(keyed.id, "escrow"),
+        key: &keyed.key,
         source: &account.id,
         destination: None,
         amount: held,

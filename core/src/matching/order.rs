@@ -7,13 +7,10 @@ use super::{
     LegRecord, LegReview, LpRecord, LpRequestId, MarketId, MatchClaimId, MatchLegStatus,
     MatchLinkId, MatchingError, MatchingEvent, Source, WaitReason, audit, listing,
 };
-use crate::api::declare::words;
-use crate::book::Findings;
-use crate::book::record::{Indexed, Record, RecordId};
-use crate::book::tx::{Outcome, Tx};
+use crate::kernel::{Findings, Indexed, Outcome, Record, RecordId, Tx};
 use crate::ledger::{AccountId, CurrencyCode, keeping_open};
-use crate::value::amount::ArithmeticError;
-use crate::value::id::id;
+use crate::value::ArithmeticError;
+use crate::wire::{id, string_enum};
 use crate::{Key, Label, Money, Time};
 
 id! {
@@ -21,7 +18,7 @@ id! {
     MatchOrderId
 }
 
-words! {
+string_enum! {
     /// How far an order has come.
     pub enum MatchOrderStatus {
         /// It waits for its next attempt. Only an order that was given a wait is ever here.
@@ -41,7 +38,7 @@ words! {
     }
 }
 
-words! {
+string_enum! {
     /// Why an order was cancelled.
     pub enum MatchCancelReason {
         /// The buyer asked.

@@ -1,17 +1,14 @@
 //! What a buyer does with an order: placing, reading and cancelling it.
 
-use super::deadline::later;
 use super::rate::at_least_zero;
 use super::{
     LpRequestId, MarketId, MarketRecord, MatchCancelReason, MatchLeg, MatchLinkId, MatchOrderId,
     MatchOrderStatus, MatchingError, MatchingEvent, OrderRecord, OrderState, ResolveWait,
     WaitReason, listing, resolve_wait, run_attempt, use_link,
 };
-use crate::api::declare::{reply, request};
-use crate::book::keys::{Claim, Made};
-use crate::book::page::Limit;
-use crate::book::tx::{Outcome, Tx};
+use crate::kernel::{KeyedCall, Limit, Outcome, Tx, replayable};
 use crate::ledger::{AccountId, CurrencyCode, check_positive};
+use crate::wire::{reply, request};
 use crate::{Amount, Cursor, Key, Label, Money, Page, Time};
 
 reply! {
@@ -122,16 +119,10 @@ impl MatchOrder {
     }
 }
 
-impl Made for MatchOrder {
-    fn subject(&self) -> String {
-        self.id.to_string()
-    }
-
-    fn recall(tx: &mut Tx, id: &str) -> Outcome<Self> {
-        let order = tx.get_keyed(id)?;
-        Self::of(tx, order, true)
-    }
-}
+replayable!(MatchOrder.id, |tx, id| {
+    let order = tx.get_keyed(id)?;
+    Self::of(tx, order, true)
+});
 
 request! {
     /// Places an order and runs its first attempt. One that cannot be filled is no error: it comes
@@ -159,10 +150,10 @@ request! {
 pub(crate) fn place_order(
     tx: &mut Tx,
     input: &PlaceMatchOrder,
-    claim: &Claim,
+    keyed: &KeyedCall,
 ) -> Outcome<MatchOrder> {
     check_positive(input.amount)?;
-    let (id, now) = (claim.id.into(), tx.now());
+    let (id, now) = (keyed.id.into(), tx.now());
     let market = MarketRecord::load(tx, &input.market)?;
     let amount = at_least_zero("amount", input.amount, market.scale)?;
     let account = input.account.as_ref().map(|account| tx.account(account)).transpose()?;
@@ -175,12 +166,12 @@ pub(crate) fn place_order(
         max_seconds: Some(market.settings.max_wait_seconds),
         worker_enabled: Some(market.settings.worker_enabled),
     })?;
-    let wait_until = wait.seconds.map(|seconds| later(now, seconds));
-    let expires_at = later(wait_until.unwrap_or(now), market.settings.payment_seconds);
+    let wait_until = wait.seconds.map(|seconds| now.plus_seconds(seconds));
+    let expires_at = wait_until.unwrap_or(now).plus_seconds(market.settings.payment_seconds);
     tx.emit(MatchingEvent::OrderPlaced, id);
     let mut order = OrderRecord {
         id,
-        key: claim.key.clone(),
+        key: keyed.key.clone(),
         market: market.id.clone(),
         buyer: input.buyer.clone(),
         account: input.account.clone(),
@@ -199,7 +190,7 @@ pub(crate) fn place_order(
         wait_reason: wait.reason,
         wait_until,
         expires_at,
-        grace_until: later(expires_at, market.settings.grace_seconds),
+        grace_until: expires_at.plus_seconds(market.settings.grace_seconds),
         matched_at: None,
         version: 0,
         position: tx.position(),

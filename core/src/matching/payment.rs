@@ -5,13 +5,8 @@ use super::{
     LegReview, LegReviewCause, MatchLegStatus, MatchOfferId, MatchOrder, MatchOrderId,
     MatchingError, MatchingEvent, OrderRecord, Source,
 };
-use crate::api::declare::{request, words};
-use crate::api::request::invalid;
-use crate::book::keys::Claim;
-use crate::book::link::Link;
-use crate::book::record::Record;
-use crate::book::tx::{Outcome, Tx};
-use crate::value::id::derived;
+use crate::kernel::{IndexEntry, KeyedCall, Outcome, Record, Tx};
+use crate::wire::{derived, invalid, request, string_enum};
 use crate::{Label, Text};
 
 /// Where the confirmed legs of an offer are linked.
@@ -89,7 +84,7 @@ impl OrderRecord {
                 let captured = offer.sell(tx, leg.amount, self.account.as_ref(), transaction)?;
                 leg.transaction = captured.then_some(transaction);
                 let sales = sales_of(offer.id);
-                tx.put(Link::new(format_args!("{sales}{}/{}", self.id, leg.number), record));
+                tx.put(IndexEntry::new(format_args!("{sales}{}/{}", self.id, leg.number), record));
                 offer.save(tx)?;
             }
         }
@@ -113,7 +108,7 @@ request! {
     }
 }
 
-pub(crate) fn mark_paid(tx: &mut Tx, input: &MarkLegPaid, _: &Claim) -> Outcome<MatchOrder> {
+pub(crate) fn mark_paid(tx: &mut Tx, input: &MarkLegPaid, _: &KeyedCall) -> Outcome<MatchOrder> {
     use LegReviewCause::{PaidAfterRelease, PaidLate};
     use MatchLegStatus::{Confirmed, InReview, Lapsed, Paid, Released, Reserved, Unpaid};
     let (mut order, index) = matched_leg(tx, input.id, input.leg)?;
@@ -170,7 +165,7 @@ request! {
     }
 }
 
-pub(crate) fn dispute_leg(tx: &mut Tx, input: &DisputeLeg, _: &Claim) -> Outcome<MatchOrder> {
+pub(crate) fn dispute_leg(tx: &mut Tx, input: &DisputeLeg, _: &KeyedCall) -> Outcome<MatchOrder> {
     check_reason(&input.reason)?;
     let (mut order, index) = matched_leg(tx, input.id, input.leg)?;
     order.check_paid(index)?;
@@ -180,7 +175,7 @@ pub(crate) fn dispute_leg(tx: &mut Tx, input: &DisputeLeg, _: &Claim) -> Outcome
     MatchOrder::saved(tx, order)
 }
 
-words! {
+string_enum! {
     /// Which way an operator settles a leg.
     pub enum LegVerdict {
         /// For the buyer: as if the seller had confirmed it.
@@ -207,7 +202,7 @@ request! {
     }
 }
 
-pub(crate) fn resolve_leg(tx: &mut Tx, input: &ResolveLeg, _: &Claim) -> Outcome<MatchOrder> {
+pub(crate) fn resolve_leg(tx: &mut Tx, input: &ResolveLeg, _: &KeyedCall) -> Outcome<MatchOrder> {
     check_reason(&input.reason)?;
     let (mut order, index) = matched_leg(tx, input.id, input.leg)?;
     let leg = &mut order.legs[index];

@@ -3,7 +3,7 @@
 use ethnum::I256;
 use serde::{Deserialize, Serialize};
 
-use crate::api::request::{Invalid, invalid};
+use crate::wire::{Invalid, invalid};
 use crate::{Amount, Money};
 
 /// An amount with just the decimals that it needs.

@@ -5,9 +5,8 @@ use std::collections::BTreeSet;
 use super::LARGEST_COUNT;
 use super::attempt::{Attempt, Demand, Supply};
 use super::rate::{at_least_zero, dust_rate, exact};
-use crate::api::declare::{reply, request, words};
-use crate::api::request::{Field, Invalid, bounded, invalid};
 use crate::ledger::{CurrencyCode, check_positive};
+use crate::wire::{Field, Invalid, bounded, invalid, reply, request, string_enum};
 use crate::{Amount, Error, Label, Money, Time};
 
 pub(super) const MAX_LEGS: i64 = 3;
@@ -85,7 +84,7 @@ request! {
     }
 }
 
-words! {
+string_enum! {
     /// Where an order stands with the LP.
     pub enum LpStanding {
         /// A request reserves the remainder: it is unanswered, or left over from before a wait.
@@ -95,7 +94,7 @@ words! {
     }
 }
 
-words! {
+string_enum! {
     /// How an attempt ends.
     pub enum MatchAttemptOutcome {
         /// The legs equal `amount`.

@@ -6,12 +6,9 @@ use serde::{Deserialize, Serialize};
 use super::attempt::Supply;
 use super::rate::Rate;
 use super::{MarketId, MatchOfferId, MatchingError, audit, listing};
-use crate::book::Findings;
-use crate::book::error::StorageError;
-use crate::book::record::{Indexed, Record, RecordId};
-use crate::book::tx::{Outcome, Tx};
+use crate::kernel::{Findings, Indexed, Outcome, Record, RecordId, StorageError, Tx};
 use crate::ledger::{AccountId, CurrencyCode, HoldId, TransactionId};
-use crate::value::amount::ArithmeticError;
+use crate::value::ArithmeticError;
 use crate::{Key, Label, Money, Time};
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -1,9 +1,8 @@
 //! How long an order waits for peers.
 
-use super::LONGEST_SECONDS;
+use super::MAX_SECONDS;
 use crate::Error;
-use crate::api::declare::{reply, request, words};
-use crate::api::request::{Field, bounded};
+use crate::wire::{Field, bounded, reply, request, string_enum};
 
 pub(super) const MAX_WAIT_SECONDS: i64 = 600;
 
@@ -21,7 +20,7 @@ request! {
     }
 }
 
-words! {
+string_enum! {
     /// What decided an order's wait.
     pub enum WaitReason {
         /// Neither a link nor the request gave a value.
@@ -59,7 +58,7 @@ reply! {
 pub fn resolve_wait(input: ResolveWait) -> Result<ResolvedWait, Error> {
     input.check()?;
     let most = input.max_seconds.unwrap_or(MAX_WAIT_SECONDS);
-    bounded("max_seconds", most, 0..=LONGEST_SECONDS)?;
+    bounded("max_seconds", most, 0..=MAX_SECONDS)?;
     let (asked, source) = match (input.link_seconds, input.request_seconds) {
         (Some(seconds), _) => (seconds, WaitReason::Link),
         (None, Some(seconds)) => (seconds, WaitReason::Request),

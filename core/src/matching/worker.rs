@@ -3,19 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use super::attempt::{Attempt, Demand};
-use super::deadline::later;
 use super::stock::OfferRecord;
 use super::{
     LegRecord, LpRecord, LpStanding, MarketId, MarketRecord, MatchAttemptOutcome,
     MatchCancelReason, MatchOrder, MatchOrderId, MatchingError, OrderRecord, OrderState, Source,
     TakenLeg, listing,
 };
-use crate::api::declare::{reply, request};
-use crate::book::keys::{Claim, Made};
-use crate::book::page::Limit;
-use crate::book::record::{Record, RecordId};
-use crate::book::tx::{Outcome, Tx};
-use crate::value::id::id;
+use crate::kernel::{KeyedCall, Limit, Outcome, Record, RecordId, Tx, replayable};
+use crate::wire::{id, reply, request};
 use crate::{Money, Time};
 
 id! {
@@ -55,7 +50,8 @@ pub(super) fn run_attempt(
     let decision = attempt.decide(if active { share(tx, order, &attempt)? } else { Vec::new() })?;
 
     (order.amount, order.failures) = (decision.amount, decision.failures);
-    order.state = OrderState::Pending { due: later(start, settings.attempt_interval_seconds) };
+    order.state =
+        OrderState::Pending { due: start.plus_seconds(settings.attempt_interval_seconds) };
     if decision.give_back && decision.outcome != MatchAttemptOutcome::Cancel {
         order.release_legs(tx, LegRecord::is_open)?;
         order.legs.clear();
@@ -178,15 +174,7 @@ impl MatchClaim {
     }
 }
 
-impl Made for MatchClaim {
-    fn subject(&self) -> String {
-        self.id.to_string()
-    }
-
-    fn recall(tx: &mut Tx, id: &str) -> Outcome<Self> {
-        Ok(Self::of(tx.get_keyed(id)?, true))
-    }
-}
+replayable!(MatchClaim.id, |tx, id| Ok(Self::of(tx.get_keyed(id)?, true)));
 
 request! {
     /// Claims the pending orders that are due for an attempt, so that no other worker gets them.
@@ -202,12 +190,12 @@ request! {
 pub(crate) fn claim_orders(
     tx: &mut Tx,
     input: &ClaimMatchOrders,
-    claim: &Claim,
+    keyed: &KeyedCall,
 ) -> Outcome<MatchClaim> {
     let most = Limit::new(input.limit)?.probe() - 1;
     let market = MarketRecord::load(tx, &input.market)?;
-    let (id, at) = (claim.id.into(), tx.now());
-    let until = later(at, market.settings.claim_seconds);
+    let (id, at) = (keyed.id.into(), tx.now());
+    let until = at.plus_seconds(market.settings.claim_seconds);
 
     let mut due = soonest(tx, &market.id, most)?;
     due.retain(|(due, _)| *due <= at);

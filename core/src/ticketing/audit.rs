@@ -11,10 +11,7 @@ use super::{
     moving, payment_id,
 };
 use crate::Total;
-use crate::book::Findings;
-use crate::book::link::Link;
-use crate::book::record::{Record, RecordId};
-use crate::book::tx::{Outcome, Tx};
+use crate::kernel::{Findings, IndexEntry, Outcome, Record, RecordId, Tx};
 use crate::ledger::TransactionRecord;
 
 /// Gives a function that reports a problem of `record` unless its check holds.
@@ -69,7 +66,7 @@ pub(super) fn buyer(tx: &mut Tx, buyer: &BuyerRecord, findings: &mut Findings) -
 pub(super) fn section(tx: &mut Tx, section: &Section, findings: &mut Findings) -> Outcome<()> {
     let sold = section.seats().filter(|seat| section.status(*seat) == SeatStatus::Sold);
     let unsold = tx.each(sold, |tx, seat| {
-        let link = tx.find::<Link>(&sale_of(&section.performance, seat))?;
+        let link = tx.find::<IndexEntry>(&sale_of(&section.performance, seat))?;
         let order = link.map(|link| tx.get::<TicketOrderRecord>(&link.target)).transpose()?;
         let valid = order.is_some_and(|order| {
             let mut tickets = order.tickets.iter();
@@ -116,7 +113,7 @@ pub(super) fn order(
     let tickets = tx.each(&order.tickets, |tx, ticket| match ticket.refund {
         Some(id) => Ok(tx.get::<TicketPayment>(&payment_id(id))?.amount == Some(ticket.price)),
         None if paid => {
-            let sale = tx.find::<Link>(&sale_of(&order.performance, ticket.index))?;
+            let sale = tx.find::<IndexEntry>(&sale_of(&order.performance, ticket.index))?;
             let status = Section::statuses(tx, &order.performance, &[ticket.index])?;
             Ok(status == [SeatStatus::Sold] && sale.is_some_and(|sale| sale.target == order.id()))
         }

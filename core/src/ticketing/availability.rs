@@ -3,9 +3,8 @@
 use super::seating::Section;
 use super::{Performance, PerformanceId, PerformanceRecord, SeatName, SeatStatus, TicketingEvent};
 use crate::Label;
-use crate::api::declare::{reply, request};
-use crate::book::keys::Claim;
-use crate::book::tx::{Outcome, Tx};
+use crate::kernel::{KeyedCall, Outcome, Tx};
+use crate::wire::{reply, request};
 
 reply! {
     /// The statuses of up to 512 seats that follow each other in `venue_plan`.
@@ -81,7 +80,7 @@ request! {
     }
 }
 
-pub(crate) fn block_seats(tx: &mut Tx, input: &BlockSeats, _: &Claim) -> Outcome<Performance> {
+pub(crate) fn block_seats(tx: &mut Tx, input: &BlockSeats, _: &KeyedCall) -> Outcome<Performance> {
     let performance = PerformanceRecord::on_sale(tx, &input.performance)?;
     let seats = performance.map(tx)?.indexes(&input.seats)?;
     let allowed = [SeatStatus::Free, SeatStatus::Blocked];
@@ -102,7 +101,11 @@ request! {
     }
 }
 
-pub(crate) fn unblock_seats(tx: &mut Tx, input: &UnblockSeats, _: &Claim) -> Outcome<Performance> {
+pub(crate) fn unblock_seats(
+    tx: &mut Tx,
+    input: &UnblockSeats,
+    _: &KeyedCall,
+) -> Outcome<Performance> {
     let performance = PerformanceRecord::on_sale(tx, &input.performance)?;
     let mut seats = performance.map(tx)?.indexes(&input.seats)?;
     let mut statuses = Section::statuses(tx, &performance.id, &seats)?.into_iter();

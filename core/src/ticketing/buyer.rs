@@ -3,28 +3,23 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::deadline::{Deadline, after};
+use super::deadline::Deadline;
 use super::kept::Kept;
 use super::room::{inside_of, waiting_at};
 use super::{
-    MOST_TOGETHER, PerformanceId, PerformanceRecord, QueueStatus, SeatHoldId, TicketOrderId,
+    MAX_TOGETHER, PerformanceId, PerformanceRecord, QueueStatus, SeatHoldId, TicketOrderId,
     TicketingError, audit,
 };
 use crate::Time;
-use crate::api::declare::{reply, request, words};
-use crate::api::request::bounded;
-use crate::book::Findings;
-use crate::book::keys::{Claim, Made};
-use crate::book::record::{END, Indexed, Record, RecordId};
-use crate::book::tx::{Outcome, Tx};
-use crate::value::text::{check_name, text};
+use crate::kernel::{END, Findings, Indexed, KeyedCall, Outcome, Record, RecordId, Replayable, Tx};
+use crate::wire::{bounded, check_name, reply, request, string_enum, text};
 
 text! {
     /// Names a buyer: 1 to 255 bytes. It is kept for good, so use an id, not an e-mail address.
     BuyerId, |text| check_name(text, 255)
 }
 
-words! {
+string_enum! {
     /// How a buyer reaches the seats.
     pub enum SalesChannel {
         /// Through the queue, so that an admission is needed.
@@ -34,7 +29,7 @@ words! {
     }
 }
 
-words! {
+string_enum! {
     /// What the host's bot check makes of a buyer.
     pub enum BotVerdict {
         /// A person.
@@ -229,7 +224,7 @@ pub(super) fn check_count(count: i64, performance: &PerformanceRecord) -> Outcom
     if count > most {
         return Err(TicketingError::TooManySeats { most }.into());
     }
-    Ok(bounded("count", count, 1..=MOST_TOGETHER).map(drop)?)
+    Ok(bounded("count", count, 1..=MAX_TOGETHER).map(drop)?)
 }
 
 reply! {
@@ -248,12 +243,12 @@ reply! {
     }
 }
 
-impl Made for SavedBuyerOptions {
+impl Replayable for SavedBuyerOptions {
     fn subject(&self) -> String {
         buyer_subject(&self.performance, &self.buyer)
     }
 
-    fn recall(tx: &mut Tx, subject: &str) -> Outcome<Self> {
+    fn replay(tx: &mut Tx, subject: &str) -> Outcome<Self> {
         let (performance, buyer) = split_subject(subject);
         let saved = BuyerRecord::load(tx, &performance, &buyer)?.saved;
         let lost = || crate::StorageError::damaged(subject, "its options are missing");
@@ -284,7 +279,7 @@ request! {
 pub(crate) fn save_options(
     tx: &mut Tx,
     input: &SaveBuyerOptions,
-    _: &Claim,
+    _: &KeyedCall,
 ) -> Outcome<SavedBuyerOptions> {
     let buyer = BuyerRecord::load(tx, &input.performance, &input.buyer);
     let (performance, buyer) = (PerformanceRecord::on_sale(tx, &input.performance)?, buyer?);
@@ -296,7 +291,7 @@ pub(crate) fn save_options(
         allow_split: input.allow_split.unwrap_or(false),
         wheelchair: input.wheelchair.unwrap_or(false),
     };
-    let expires_at = after(tx.now(), performance.settings.options_seconds * 1000);
+    let expires_at = tx.now().plus_seconds(performance.settings.options_seconds);
     tx.put(BuyerRecord { saved: Some((options, expires_at)), ..buyer });
     let (performance, buyer) = (performance.id, input.buyer.clone());
     Ok(SavedBuyerOptions { performance, buyer, options, expires_at, replayed: false })

@@ -1,6 +1,5 @@
 //! Choosing seats and holding them, in one step.
 
-use super::deadline::after;
 use super::seating::Section;
 use super::{
     BlockPreference, BlockScore, BuyerId, BuyerRecord, Party, PerformanceId, PerformanceRecord,
@@ -8,10 +7,8 @@ use super::{
     SeatMark, SeatName, SeatStatus, Stage, TicketingError, TicketingEvent, Wishes, check_count,
 };
 use crate::Label;
-use crate::api::declare::request;
-use crate::api::request::invalid;
-use crate::book::keys::Claim;
-use crate::book::tx::{Outcome, Tx};
+use crate::kernel::{KeyedCall, Outcome, Tx};
+use crate::wire::{invalid, request};
 
 /// A `request!` from a buyer who looks for seats, with the [`Party`] that it describes.
 macro_rules! request_for_party {
@@ -102,7 +99,7 @@ request_for_party! {
     }
 }
 
-pub(crate) fn hold_seats(tx: &mut Tx, input: &HoldSeats, claim: &Claim) -> Outcome<SeatHold> {
+pub(crate) fn hold_seats(tx: &mut Tx, input: &HoldSeats, keyed: &KeyedCall) -> Outcome<SeatHold> {
     let named = input.seats.as_deref().unwrap_or_default();
     if input.block.is_some() != input.seats.is_none() || input.block.is_none() && named.is_empty() {
         return Err(invalid(
@@ -126,8 +123,8 @@ pub(crate) fn hold_seats(tx: &mut Tx, input: &HoldSeats, claim: &Claim) -> Outco
 
     // A refusal below undoes this, so the earlier hold goes only if the new one stands.
     let earlier = SeatHoldRecord::open(tx, &buyer)?;
-    let whole_time = after(tx.now(), settings.hold_seconds * 1000);
-    let mut renewable_until = after(whole_time, settings.renewal_seconds * 1000);
+    let whole_time = tx.now().plus_seconds(settings.hold_seconds);
+    let mut renewable_until = whole_time.plus_seconds(settings.renewal_seconds);
     if let Some(earlier) = earlier {
         renewable_until = earlier.renewable_until;
         earlier.end(tx, &mut buyer, SeatHoldStatus::Replaced)?;
@@ -142,13 +139,13 @@ pub(crate) fn hold_seats(tx: &mut Tx, input: &HoldSeats, claim: &Claim) -> Outco
     if let (SalesChannel::Online, Some(Stage::Admitted { until, .. })) = (channel, buyer.stage()) {
         renewable_until = buyer.kept.limit(tx.now(), &seats, renewable_until);
         expires_at = expires_at.min(until).min(renewable_until);
-        let forget = after(expires_at, settings.hold_seconds * 1000);
+        let forget = expires_at.plus_seconds(settings.hold_seconds);
         buyer.kept.remember(tx.now(), &seats, renewable_until, forget);
     }
     Section::mark(tx, &performance.id, &seats, SeatStatus::Held)?;
     let hold = SeatHoldRecord {
-        id: claim.id.into(),
-        key: claim.key.clone(),
+        id: keyed.id.into(),
+        key: keyed.key.clone(),
         performance: performance.id,
         buyer: buyer.id.clone(),
         channel,

@@ -4,8 +4,7 @@
 
 use super::room::Room;
 use super::{BuyerRecord, SeatHoldRecord, TicketOrderRecord, TicketOrderStatus, TicketingEvent};
-use crate::Time;
-use crate::book::tx::{Outcome, Tx};
+use crate::kernel::{Outcome, Tx};
 
 /// A deadline, with the record that has it.
 pub(super) enum Deadline {
@@ -20,11 +19,6 @@ pub(super) enum Deadline {
     Hold(SeatHoldRecord),
     /// An order has not been paid, and its seats are free.
     Payment(TicketOrderRecord),
-}
-
-/// It stops at the end of the year 9999, past which a time could not be read back.
-pub(super) fn after(time: Time, millis: i64) -> Time {
-    Time::from_millis(time.millis().saturating_add(millis).min(253_402_300_799_999))
 }
 
 impl Deadline {

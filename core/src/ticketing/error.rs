@@ -4,7 +4,7 @@ use super::{
     BuyerId, PerformanceId, QueueStatus, SeatHoldId, SeatName, TicketOrderId, TicketPaymentId,
     VenueId,
 };
-use crate::api::error::errors;
+use crate::wire::errors;
 use crate::{Label, Money};
 
 errors! {

@@ -1,79 +1,56 @@
 //! What ticketing reports.
 
-use crate::api::declare::words;
+use crate::kernel::events;
 
-words! {
+events! {
     /// An event of ticketing. Its `id` is that of the thing it names. A buyer's is the performance
     /// and the buyer, with U+001F between them.
     pub enum TicketingEvent {
         /// A venue was added.
-        #[serde(rename = "venue.added")]
-        VenueAdded,
+        VenueAdded = "venue.added",
         /// A performance was added.
-        #[serde(rename = "performance.added")]
-        PerformanceAdded,
+        PerformanceAdded = "performance.added",
         /// A performance's settings or prices changed.
-        #[serde(rename = "performance.configured")]
-        PerformanceConfigured,
+        PerformanceConfigured = "performance.configured",
         /// A performance was closed.
-        #[serde(rename = "performance.closed")]
-        PerformanceClosed,
+        PerformanceClosed = "performance.closed",
         /// Staff took seats off sale.
-        #[serde(rename = "performance.seats_blocked")]
-        SeatsBlocked,
+        SeatsBlocked = "performance.seats_blocked",
         /// Staff put seats back on sale.
-        #[serde(rename = "performance.seats_unblocked")]
-        SeatsUnblocked,
+        SeatsUnblocked = "performance.seats_unblocked",
         /// A buyer took a place in the queue.
-        #[serde(rename = "buyer.joined")]
-        BuyerJoined,
+        BuyerJoined = "buyer.joined",
         /// A buyer's turn came.
-        #[serde(rename = "buyer.admitted")]
-        BuyerAdmitted,
+        BuyerAdmitted = "buyer.admitted",
         /// The host gave its verdict on a buyer.
-        #[serde(rename = "buyer.judged")]
-        BuyerJudged,
+        BuyerJudged = "buyer.judged",
         /// A buyer's admission or place in the queue ended.
-        #[serde(rename = "buyer.left")]
-        BuyerLeft,
+        BuyerLeft = "buyer.left",
         /// Seats were held.
-        #[serde(rename = "seat_hold.placed")]
-        SeatsHeld,
+        SeatsHeld = "seat_hold.placed",
         /// A hold was given up or replaced.
-        #[serde(rename = "seat_hold.released")]
-        SeatsReleased,
+        SeatsReleased = "seat_hold.released",
         /// A hold reached its deadline.
-        #[serde(rename = "seat_hold.expired")]
-        SeatHoldExpired,
+        SeatHoldExpired = "seat_hold.expired",
         /// An order took over a hold.
-        #[serde(rename = "ticket_order.placed")]
-        OrderPlaced,
+        OrderPlaced = "ticket_order.placed",
         /// An order's seats were sold.
-        #[serde(rename = "ticket_order.paid")]
-        OrderPaid,
+        OrderPaid = "ticket_order.paid",
         /// An earlier release ended an order at a failed payment.
-        #[serde(rename = "ticket_order.failed")]
-        OrderFailed,
+        OrderFailed = "ticket_order.failed",
         /// An order was not paid in time.
-        #[serde(rename = "ticket_order.expired")]
-        OrderExpired,
+        OrderExpired = "ticket_order.expired",
         /// An unpaid order was cancelled.
-        #[serde(rename = "ticket_order.cancelled")]
-        OrderCancelled,
+        OrderCancelled = "ticket_order.cancelled",
         /// Staff cancelled one ticket of an order.
-        #[serde(rename = "ticket_order.ticket_cancelled")]
-        TicketCancelled,
+        TicketCancelled = "ticket_order.ticket_cancelled",
         /// A payment failed. Its order stays as it was.
-        #[serde(rename = "ticket_payment.failed")]
-        PaymentFailed,
+        PaymentFailed = "ticket_payment.failed",
         /// Money must be given back.
-        #[serde(rename = "ticket_payment.refund_due")]
-        RefundDue,
+        RefundDue = "ticket_payment.refund_due",
         /// A report of the provider needs a look from staff.
-        #[serde(rename = "ticket_payment.parked")]
-        PaymentParked,
+        PaymentParked = "ticket_payment.parked",
         /// Staff dealt with a refund or a parked report.
-        #[serde(rename = "ticket_payment.resolved")]
-        PaymentResolved,
+        PaymentResolved = "ticket_payment.resolved",
     }
 }

@@ -8,11 +8,8 @@ use super::{
     BuyerId, BuyerRecord, PerformanceId, PerformanceRecord, PlanSeat, SalesChannel, SeatStatus,
     TicketOrderId, TicketingError, TicketingEvent, audit,
 };
-use crate::api::declare::{reply, request, words};
-use crate::book::Findings;
-use crate::book::record::{Indexed, Record, RecordId};
-use crate::book::tx::{Outcome, Tx};
-use crate::value::id::id;
+use crate::kernel::{Findings, Indexed, Outcome, Record, RecordId, Tx, replayable};
+use crate::wire::{id, reply, request, string_enum};
 use crate::{Key, Time};
 
 id! {
@@ -20,7 +17,7 @@ id! {
     SeatHoldId
 }
 
-words! {
+string_enum! {
     /// Whether a hold still keeps its seats. Only `open` ever changes.
     pub enum SeatHoldStatus {
         /// It does.
@@ -179,7 +176,10 @@ impl SeatHold {
     }
 }
 
-made_by_key!(SeatHold);
+replayable!(SeatHold.id, |tx, id| {
+    let record = tx.get_keyed(id)?;
+    Self::of(tx, record, true)
+});
 
 request! {
     /// Gives up a hold. One that has ended is given as it stands.

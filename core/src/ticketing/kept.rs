@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::Time;
 
 /// It bounds the buyer's record. Past it, the seats that were had longest ago are forgotten.
-const MOST_KEPT: usize = 128;
+const MAX_KEPT: usize = 128;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct Seat {
@@ -43,6 +43,6 @@ impl Kept {
     pub(super) fn remember(&mut self, now: Time, seats: &[usize], until: Time, forget: Time) {
         self.0.retain(|seat| now < seat.forget && !seats.contains(&seat.index));
         self.0.extend(seats.iter().map(|index| Seat { index: *index, until, forget }));
-        self.0.drain(..self.0.len().saturating_sub(MOST_KEPT));
+        self.0.drain(..self.0.len().saturating_sub(MAX_KEPT));
     }
 }

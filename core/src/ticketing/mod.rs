@@ -15,21 +15,6 @@
 //! their own tables. A [`SeatMap`] runs them without reading the plan again each time.
 
 /// For a reply whose record has the id that its key gave.
-macro_rules! made_by_key {
-    ($reply:ident) => {
-        impl crate::book::keys::Made for $reply {
-            fn subject(&self) -> String {
-                self.id.to_string()
-            }
-
-            fn recall(tx: &mut Tx, id: &str) -> Outcome<Self> {
-                let record = tx.get_keyed(id)?;
-                Self::of(tx, record, true)
-            }
-        }
-    };
-}
-
 mod audit;
 mod availability;
 mod buyer;
@@ -53,41 +38,83 @@ mod settings;
 mod shuffle;
 mod venue;
 
-pub use availability::*;
-pub use buyer::*;
-pub use choice::*;
-pub use error::*;
-pub use event::*;
-pub use hold::*;
-pub use map::*;
-pub use order::*;
-pub use order_list::*;
-pub use payment::*;
-pub use performance::*;
-pub use plan::*;
-pub use queue::*;
-pub use sale::*;
-pub use settings::*;
-pub use venue::*;
+pub use availability::{
+    BlockSeats, GetSeatAvailability, GetSeatMapSvg, SeatAvailability, SeatStatuses, UnblockSeats,
+};
+pub(crate) use availability::{availability, block_seats, seat_map, unblock_seats};
+pub(crate) use buyer::save_options;
+pub use buyer::{
+    BotVerdict, BuyerId, BuyerOptions, SalesChannel, SaveBuyerOptions, SavedBuyerOptions,
+};
+use buyer::{BuyerRecord, Place, Stage, buyer_subject, check_count, split_subject};
+pub use choice::{HoldSeats, RecommendBlocks};
+pub(crate) use choice::{hold_seats, recommend_blocks};
+pub use error::TicketingError;
+pub use event::TicketingEvent;
+use hold::SeatHoldRecord;
+pub use hold::{GetSeatHold, ReleaseSeats, SeatHold, SeatHoldId, SeatHoldStatus};
+pub(crate) use hold::{release_seats, seat_hold};
+pub use map::{
+    BestSeats, BlockPreference, BlockScore, BlockTags, FindBestSeats, Party, RankBlocks,
+    RankedBlock, RenderPlan, SeatMap, SeatSet, Seating, Wishes, best_seats, rank_blocks,
+    render_plan,
+};
+pub(crate) use map::{MAX_TOGETHER, SeatStatus};
+use order::TicketOrderRecord;
+pub use order::{
+    CancelTicketOrder, GetTicketOrder, PlaceTicketOrder, Ticket, TicketOrder, TicketOrderId,
+    TicketOrderStatus,
+};
+pub(crate) use order::{cancel_order, order, place_order};
+pub use order_list::ListTicketOrders;
+pub(crate) use order_list::orders;
+use payment::payment_id;
+pub use payment::{
+    GetTicketPayment, ListOpenTicketPayments, ResolveTicketPayment, TicketPayment, TicketPaymentId,
+    TicketPaymentReason, TicketPaymentResult, TicketPaymentStatus,
+};
+pub(crate) use payment::{open_payments, payment, resolve_payment};
+use performance::performance_id;
+pub use performance::{ClosePerformance, GetPerformance, Performance, PerformanceId};
+pub(crate) use performance::{
+    PerformanceRecord, add_performance, close_performance, configure_performance, performance,
+};
+pub use plan::{
+    GridBlock, GridPlan, ParsePlan, PlanSeat, PlanText, SeatMark, SeatName, SeatNames, SeatPlan,
+    grid_plan, parse_plan,
+};
+use plan::{MAX_BLOCKS, PITCH, fault};
+pub use queue::{EndAdmission, GetQueuePlace, JoinQueue, QueuePlace, QueueStatus, RecordVerdict};
+pub(crate) use queue::{end_admission, join_queue, queue_place, record_verdict};
+use sale::moving;
+pub use sale::{CancelTicket, PaymentReference, RecordTicketPayment};
+pub(crate) use sale::{cancel_ticket, record_payment};
+pub use settings::{
+    AddPerformance, ConfigurePerformance, PerformanceSettings, SetTicketPrice, TicketPrice,
+};
+use settings::{USUAL_PRICE_TYPE, price_list};
+pub use venue::{AddVenue, GetVenue, GetVenuePlan, Venue, VenueBlock, VenueId};
+pub(crate) use venue::{VenueRecord, add_venue, venue, venue_plan};
 
-pub use crate::operations::Ticketing;
+use crate::kernel::{EventName, Kind, Module, read_refusal};
 
-use crate::book::record::{Kind, Naming};
+/// The typed methods of this module's operations, from [`Operations::ticketing`](crate::Operations::ticketing).
+#[derive(Debug, Clone, Copy)]
+pub struct Ticketing<B>(pub(crate) B);
 
-pub(crate) const KINDS: &[Kind] = &[
-    Kind::of::<VenueRecord>(),
-    Kind::of::<PerformanceRecord>(),
-    Kind::of::<seating::Section>(),
-    Kind::of::<room::Room>(),
-    Kind::of::<BuyerRecord>(),
-    Kind::of::<SeatHoldRecord>(),
-    Kind::of::<TicketOrderRecord>(),
-    Kind::of::<TicketPayment>(),
-];
-
-pub(crate) const NAMED: &[Naming] = &[performance_id];
-
-/// Ticketing has no SQL views of its own. Its money shows in the ledger's.
-pub(crate) fn views(_: crate::driver::Dialect) -> Vec<String> {
-    Vec::new()
-}
+pub(crate) const MODULE: Module = Module {
+    kinds: &[
+        Kind::of::<VenueRecord>(),
+        Kind::of::<PerformanceRecord>(),
+        Kind::of::<seating::Section>(),
+        Kind::of::<room::Room>(),
+        Kind::of::<BuyerRecord>(),
+        Kind::of::<SeatHoldRecord>(),
+        Kind::of::<TicketOrderRecord>(),
+        Kind::of::<TicketPayment>(),
+    ],
+    record_ids: &[performance_id],
+    events: TicketingEvent::ALL,
+    read_refusal: read_refusal::<TicketingError>,
+    ..Module::EMPTY
+};

@@ -2,21 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::deadline::{Deadline, after};
+use super::deadline::Deadline;
 use super::seating::{Section, holding};
 use super::{
     BuyerId, BuyerRecord, PerformanceId, PerformanceRecord, SalesChannel, SeatHoldId,
     SeatHoldRecord, SeatStatus, TicketPaymentId, TicketingError, TicketingEvent, USUAL_PRICE_TYPE,
     audit, check_count,
 };
-use crate::api::declare::{reply, request, words};
-use crate::api::request::invalid;
-use crate::book::Findings;
-use crate::book::keys::Claim;
-use crate::book::record::{Indexed, Record, RecordId};
-use crate::book::tx::{Outcome, Tx};
+use crate::kernel::{Findings, Indexed, KeyedCall, Outcome, Record, RecordId, Tx, replayable};
 use crate::ledger::CurrencyCode;
-use crate::value::id::id;
+use crate::wire::{id, invalid, reply, request, string_enum};
 use crate::{Amount, Key, Label, Money, Time};
 
 id! {
@@ -24,7 +19,7 @@ id! {
     TicketOrderId
 }
 
-words! {
+string_enum! {
     /// How far an order has come. A late success can still turn any of them into `paid`.
     pub enum TicketOrderStatus {
         /// Its seats are held until it is paid or cancelled, or its deadline passes. A failed payment
@@ -188,7 +183,7 @@ impl TicketOrder {
         let may_be_paid = match order.status {
             TicketOrderStatus::PaymentPending => true,
             TicketOrderStatus::Failed | TicketOrderStatus::Expired => {
-                tx.now() < after(order.expires_at, performance.settings.payment_seconds * 1000)
+                tx.now() < order.expires_at.plus_seconds(performance.settings.payment_seconds)
             }
             TicketOrderStatus::Paid | TicketOrderStatus::Cancelled => false,
         };
@@ -215,7 +210,10 @@ impl TicketOrder {
     }
 }
 
-made_by_key!(TicketOrder);
+replayable!(TicketOrder.id, |tx, id| {
+    let record = tx.get_keyed(id)?;
+    Self::of(tx, record, true)
+});
 
 request! {
     /// Turns a buyer's open hold into an order that awaits payment, at today's prices. It cancels
@@ -238,7 +236,7 @@ request! {
 pub(crate) fn place_order(
     tx: &mut Tx,
     input: &PlaceTicketOrder,
-    claim: &Claim,
+    keyed: &KeyedCall,
 ) -> Outcome<TicketOrder> {
     let hold = SeatHoldRecord::of_buyer(tx, input.hold, &input.buyer)?;
     let (performance, mut buyer) =
@@ -260,8 +258,8 @@ pub(crate) fn place_order(
         TicketOrderRecord::load(tx, earlier, None)?.cancel(tx)?;
     }
     let order = TicketOrderRecord {
-        id: claim.id.into(),
-        key: claim.key.clone(),
+        id: keyed.id.into(),
+        key: keyed.key.clone(),
         performance: performance.id,
         buyer: buyer.id.clone(),
         channel: input.channel.unwrap_or(SalesChannel::Online),
@@ -271,11 +269,11 @@ pub(crate) fn place_order(
         total,
         payment: None,
         failed_payments: 0,
-        expires_at: after(tx.now(), performance.settings.payment_seconds * 1000),
+        expires_at: tx.now().plus_seconds(performance.settings.payment_seconds),
         at: tx.now(),
     };
     if hold.channel == SalesChannel::Online {
-        let forget = after(order.expires_at, performance.settings.hold_seconds * 1000);
+        let forget = order.expires_at.plus_seconds(performance.settings.hold_seconds);
         buyer.kept.remember(tx.now(), &hold.seats, hold.renewable_until, forget);
     }
     tx.put(hold.ordered(order.id));

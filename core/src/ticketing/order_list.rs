@@ -1,12 +1,8 @@
 //! Staff's lists of orders: a performance's and a buyer's.
 
 use super::{BuyerId, PerformanceId, PerformanceRecord, TicketOrder, TicketOrderRecord};
-use crate::api::declare::request;
-use crate::api::request::invalid;
-use crate::book::link::Link;
-use crate::book::page::Limit;
-use crate::book::record::{END, Record};
-use crate::book::tx::{Outcome, Tx};
+use crate::kernel::{END, IndexEntry, Limit, Outcome, Record, Tx};
+use crate::wire::{invalid, request};
 use crate::{Cursor, Page};
 
 fn placed_for(performance: &str) -> String {
@@ -21,7 +17,7 @@ impl TicketOrderRecord {
     /// Lists a new order. No other has its position, since each is placed with an event.
     pub(super) fn list(&self, tx: &mut Tx) {
         for list in [placed_for(&self.performance), placed_by(&self.buyer)] {
-            tx.put(Link::new(format_args!("{list}{:016}", tx.position()), self.id()));
+            tx.put(IndexEntry::new(format_args!("{list}{:016}", tx.position()), self.id()));
         }
     }
 }
@@ -52,7 +48,7 @@ pub(crate) fn orders(tx: &mut Tx, input: &ListTicketOrders) -> Outcome<Page<Tick
     if let Some(id) = performance {
         PerformanceRecord::load(tx, id)?;
     }
-    let links = tx.range::<Link>(&list, input.after.as_ref(), limit.probe())?;
+    let links = tx.range::<IndexEntry>(&list, input.after.as_ref(), limit.probe())?;
     let mut page = limit.page(tx, links, |tx, link| {
         let order = tx.get(&link.target)?;
         TicketOrder::of(tx, order, false)

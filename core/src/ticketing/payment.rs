@@ -4,14 +4,9 @@
 use serde::Deserialize;
 
 use super::{TicketOrderId, TicketingError, TicketingEvent, audit};
-use crate::api::declare::{reply, request, words};
-use crate::book::Findings;
-use crate::book::keys::Made;
-use crate::book::page::Limit;
-use crate::book::record::{Indexed, Record, RecordId};
-use crate::book::tx::{Outcome, Tx};
+use crate::kernel::{Findings, Indexed, Limit, Outcome, Record, RecordId, Tx, replayable};
 use crate::ledger::{CurrencyCode, TransactionId};
-use crate::value::id::id;
+use crate::wire::{id, reply, request, string_enum};
 use crate::{Cursor, Label, Money, Page, Time};
 
 const OPEN: &str = "ticket/payment/";
@@ -21,7 +16,7 @@ id! {
     TicketPaymentId
 }
 
-words! {
+string_enum! {
     /// What the provider says of a payment.
     pub enum TicketPaymentResult {
         /// The money has moved.
@@ -31,7 +26,7 @@ words! {
     }
 }
 
-words! {
+string_enum! {
     /// What the book made of a report.
     pub enum TicketPaymentStatus {
         /// It bought the order's seats.
@@ -49,7 +44,7 @@ words! {
     }
 }
 
-words! {
+string_enum! {
     /// Why a payment needs work.
     pub enum TicketPaymentReason {
         /// It is not the order's total, in the order's currency.
@@ -135,15 +130,7 @@ pub(super) fn payment_id(id: impl std::fmt::Display) -> RecordId {
     RecordId::new(format_args!("ticket_payment/{id}"))
 }
 
-impl Made for TicketPayment {
-    fn subject(&self) -> String {
-        self.id.to_string()
-    }
-
-    fn recall(tx: &mut Tx, id: &str) -> Outcome<Self> {
-        Ok(tx.get::<Self>(&payment_id(id))?.into_reply(true))
-    }
-}
+replayable!(TicketPayment.id, |tx, id| Ok(tx.get::<Self>(&payment_id(id))?.into_reply(true)));
 
 impl TicketPayment {
     /// The record as callers see it. The status follows from `resolved_at`, which is all that an

@@ -11,13 +11,9 @@ use super::{
     TicketingError, TicketingEvent, VenueId, VenueRecord, price_list,
 };
 use crate::Time;
-use crate::api::declare::{reply, request};
-use crate::api::request::invalid;
-use crate::book::keys::{Claim, Made};
-use crate::book::record::{Record, RecordId};
-use crate::book::tx::{Outcome, Tx};
+use crate::kernel::{KeyedCall, Outcome, Record, RecordId, Tx, replayable};
 use crate::ledger::{AccountId, CurrencyCode};
-use crate::value::text::{check_name, text};
+use crate::wire::{check_name, invalid, reply, request, text};
 
 text! {
     /// Names a performance: 1 to 255 bytes of the caller's choice.
@@ -144,15 +140,7 @@ impl Performance {
     }
 }
 
-impl Made for Performance {
-    fn subject(&self) -> String {
-        self.id.to_string()
-    }
-
-    fn recall(tx: &mut Tx, id: &str) -> Outcome<Self> {
-        Self::read(tx, &id.into(), true)
-    }
-}
+replayable!(Performance.id, |tx, id| Self::read(tx, &id.into(), true));
 
 pub(crate) fn add_performance(tx: &mut Tx, input: &AddPerformance) -> Outcome<Performance> {
     let settings = input.over(&PerformanceSettings::initial(()), ())?;
@@ -201,7 +189,7 @@ pub(crate) fn add_performance(tx: &mut Tx, input: &AddPerformance) -> Outcome<Pe
 pub(crate) fn configure_performance(
     tx: &mut Tx,
     input: &ConfigurePerformance,
-    _: &Claim,
+    _: &KeyedCall,
 ) -> Outcome<Performance> {
     let mut performance = PerformanceRecord::on_sale(tx, &input.id)?;
     performance.settings = input.over(&performance.settings, ())?;

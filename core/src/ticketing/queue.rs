@@ -6,12 +6,10 @@ use super::{
     SeatHoldId, Stage, TicketOrderId, TicketingError, TicketingEvent, buyer_subject, split_subject,
 };
 use crate::Time;
-use crate::api::declare::{reply, request, words};
-use crate::book::keys::{Claim, Made};
-use crate::book::record::Record;
-use crate::book::tx::{Outcome, Tx};
+use crate::kernel::{KeyedCall, Outcome, Record, Replayable, Tx};
+use crate::wire::{reply, request, string_enum};
 
-words! {
+string_enum! {
     /// Where a buyer stands.
     pub enum QueueStatus {
         /// The buyer has never joined.
@@ -126,12 +124,12 @@ impl QueuePlace {
     }
 }
 
-impl Made for QueuePlace {
+impl Replayable for QueuePlace {
     fn subject(&self) -> String {
         buyer_subject(&self.performance, &self.buyer)
     }
 
-    fn recall(tx: &mut Tx, subject: &str) -> Outcome<Self> {
+    fn replay(tx: &mut Tx, subject: &str) -> Outcome<Self> {
         let (performance, buyer) = split_subject(subject);
         Self::read(tx, &performance, &buyer, true)
     }
@@ -195,7 +193,11 @@ request! {
     }
 }
 
-pub(crate) fn record_verdict(tx: &mut Tx, input: &RecordVerdict, _: &Claim) -> Outcome<QueuePlace> {
+pub(crate) fn record_verdict(
+    tx: &mut Tx,
+    input: &RecordVerdict,
+    _: &KeyedCall,
+) -> Outcome<QueuePlace> {
     let buyer = BuyerRecord::load(tx, &input.performance, &input.buyer);
     PerformanceRecord::on_sale(tx, &input.performance)?;
     let buyer = BuyerRecord { verdict: Some(input.verdict), ..buyer? };
@@ -219,7 +221,11 @@ request! {
     }
 }
 
-pub(crate) fn end_admission(tx: &mut Tx, input: &EndAdmission, _: &Claim) -> Outcome<QueuePlace> {
+pub(crate) fn end_admission(
+    tx: &mut Tx,
+    input: &EndAdmission,
+    _: &KeyedCall,
+) -> Outcome<QueuePlace> {
     let buyer = BuyerRecord::load(tx, &input.performance, &input.buyer)?;
     if let Some(Stage::Admitted { .. }) = buyer.stage() {
         Room::show_out(tx, buyer)?;

@@ -3,14 +3,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::deadline::{Deadline, after};
+use super::deadline::Deadline;
 use super::{
     BotVerdict, BuyerOptions, BuyerRecord, PerformanceId, PerformanceRecord, PerformanceSettings,
     Place, SalesChannel, SeatHoldRecord, Stage, TicketingEvent, audit, shuffle,
 };
-use crate::book::Findings;
-use crate::book::record::{END, Indexed, Record, RecordId};
-use crate::book::tx::{Outcome, Tx};
+use crate::kernel::{END, Findings, Indexed, Outcome, Record, RecordId, Tx};
 use crate::{StorageError, Time};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -167,7 +165,7 @@ impl Room {
         settings: &PerformanceSettings,
     ) -> Outcome<Time> {
         let (start, stay) = (self.next.0.max(tx.now()), settings.admission_seconds * 1000);
-        let by_rate = after(start, (rank - 1).saturating_mul(spacing_micros(settings)) / 1000);
+        let by_rate = start.plus_millis((rank - 1).saturating_mul(spacing_micros(settings)) / 1000);
         let rounds = (self.inside + rank - 1).checked_div(self.max_inside).unwrap_or(0);
         if rounds == 0 {
             return Ok(by_rate);
@@ -175,16 +173,16 @@ impl Room {
         let oldest = (self.inside > 0).then(|| first_under(tx, &inside_of(&self.performance)));
         let first_free = match oldest.transpose()?.and_then(|buyer| buyer.stage()) {
             Some(Stage::Admitted { until, .. }) => until,
-            _ => after(start, stay),
+            _ => start.plus_millis(stay),
         };
-        Ok(by_rate.max(after(first_free, (rounds - 1).saturating_mul(stay))))
+        Ok(by_rate.max(first_free.plus_millis((rounds - 1).saturating_mul(stay))))
     }
 
     /// Admits the head of the queue, or skips a blocked buyer there at no cost in time.
     pub(super) fn call_next(mut self, tx: &mut Tx) -> Outcome<()> {
         let performance = PerformanceRecord::load(tx, &self.performance)?;
         // Nobody could be served while nothing called the book, so the queue has stood still.
-        if after(tx.now(), performance.settings.outage_ms) < tx.called_at() {
+        if tx.now().plus_millis(performance.settings.outage_ms) < tx.called_at() {
             self.next = (tx.called_at(), 0);
             tx.put(self);
             return Ok(());
@@ -200,10 +198,10 @@ impl Room {
             buyer.move_to(Stage::Ended);
             tx.emit(TicketingEvent::BuyerLeft, buyer.subject());
         } else {
-            let until = after(tx.now(), performance.settings.admission_seconds * 1000);
+            let until = tx.now().plus_seconds(performance.settings.admission_seconds);
             buyer.move_to(Stage::Admitted { turn: self.served, at: tx.now(), until });
             let micros = self.next.1 + spacing_micros(&performance.settings);
-            self.next = (after(self.next.0, micros / 1000), micros % 1000);
+            self.next = (self.next.0.plus_millis(micros / 1000), micros % 1000);
             self.inside += 1;
             tx.emit(TicketingEvent::BuyerAdmitted, buyer.subject());
         }

@@ -8,15 +8,10 @@ use super::{
     TicketOrderRecord, TicketOrderStatus, TicketPayment, TicketPaymentId, TicketPaymentReason,
     TicketPaymentResult, TicketPaymentStatus, TicketingError, TicketingEvent, payment_id,
 };
-use crate::api::declare::request;
-use crate::api::request::invalid;
-use crate::book::link::Link;
-use crate::book::record::{Record, RecordId};
-use crate::book::tx::{Outcome, Stop, Tx};
+use crate::kernel::{IndexEntry, Outcome, Record, RecordId, Stop, Tx};
 use crate::ledger::{CurrencyCode, LedgerError};
-use crate::value::id::derived;
-use crate::value::text::text;
-use crate::{Amount, Cause, Label, Money};
+use crate::wire::{derived, invalid, request, text};
+use crate::{Amount, Label, Money};
 
 text! {
     /// Whatever a provider gives back as the order. No text is refused, since money has moved.
@@ -166,7 +161,7 @@ fn sell(
     let (seats, paid) = (order.seats(), order.status == TicketOrderStatus::Paid);
     let buyer = BuyerRecord::load(tx, &order.performance, &order.buyer);
     // A seat whose ticket was cancelled has a link already, which must be read to be rewritten.
-    tx.each(&seats, |tx, seat| tx.find::<Link>(&sale_of(&performance.id, *seat)))?;
+    tx.each(&seats, |tx, seat| tx.find::<IndexEntry>(&sale_of(&performance.id, *seat)))?;
     let mut buyer = buyer?;
     report.late = !paid && !order.live();
     let exact = report.amount == Some(order.total)
@@ -187,8 +182,8 @@ fn sell(
         {
             Err(Stop::Refused(error))
                 if matches!(
-                    error.cause(),
-                    Cause::Ledger(
+                    error.downcast(),
+                    Some(
                         LedgerError::BalanceOverflow { .. } | LedgerError::AccountControlled { .. }
                     )
                 ) =>
@@ -200,7 +195,7 @@ fn sell(
     }
     Section::mark(tx, &performance.id, &seats, SeatStatus::Sold)?;
     for seat in &seats {
-        tx.put(Link::new(format_args!("{}", sale_of(&performance.id, *seat)), order.id()));
+        tx.put(IndexEntry::new(format_args!("{}", sale_of(&performance.id, *seat)), order.id()));
     }
     buyer.order = buyer.order.filter(|unpaid| *unpaid != order.id);
     buyer.bought += seats.len() as i64;

@@ -10,10 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::{
     PerformanceId, PerformanceRecord, SeatName, SeatSet, SeatStatus, TicketingError, audit,
 };
-use crate::api::request::serde_as_text;
-use crate::book::Findings;
-use crate::book::record::{END, Record, RecordId};
-use crate::book::tx::{Outcome, Tx};
+use crate::kernel::{END, Findings, Outcome, Record, RecordId, Tx};
+use crate::value::serde_as_text;
 
 const WORDS: usize = 8;
 const SEATS: usize = WORDS * 64;

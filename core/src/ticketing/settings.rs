@@ -4,11 +4,9 @@ use std::collections::BTreeSet;
 
 use serde::Deserialize;
 
-use super::{MOST_TOGETHER, PerformanceId, SeatMap, VenueId};
-use crate::api::declare::{reply, request};
-use crate::api::request::{Invalid, invalid};
-use crate::api::settings::settings;
+use super::{MAX_TOGETHER, PerformanceId, SeatMap, VenueId};
 use crate::ledger::{AccountId, CurrencyCode};
+use crate::wire::{Invalid, invalid, reply, request, settings};
 use crate::{Amount, Key, Label, Money, Time};
 
 const WEEK: i64 = 604_800;
@@ -49,7 +47,7 @@ settings! {
             /// The most blocks in a recommendation. 10 at first.
             max_blocks = 10 in 1..=1000;
             /// The most seats in one hold or order, up to 32. 8 at first.
-            max_seats = 8 in 1..=MOST_TOGETHER;
+            max_seats = 8 in 1..=MAX_TOGETHER;
             /// How long a hold lasts. 300 at first.
             hold_seconds = 300 in 1..=WEEK;
             /// How much longer than the first hold its replacements can last. 300 at first.

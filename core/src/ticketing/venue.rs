@@ -5,11 +5,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{BlockTags, SeatMap, SeatPlan, TicketingError, TicketingEvent};
-use crate::api::declare::{reply, request};
-use crate::book::keys::Made;
-use crate::book::record::{Record, RecordId};
-use crate::book::tx::{Outcome, Tx};
-use crate::value::text::{check_name, text};
+use crate::kernel::{Outcome, Record, RecordId, Tx, replayable};
+use crate::wire::{check_name, reply, request, text};
 use crate::{Label, Time};
 
 text! {
@@ -88,15 +85,7 @@ impl Venue {
     }
 }
 
-impl Made for Venue {
-    fn subject(&self) -> String {
-        self.id.to_string()
-    }
-
-    fn recall(tx: &mut Tx, id: &str) -> Outcome<Self> {
-        Self::read(tx, &id.into(), true)
-    }
-}
+replayable!(Venue.id, |tx, id| Self::read(tx, &id.into(), true));
 
 request! {
     /// Adds a venue, which never changes afterwards. Adding it again in the same way gives it back.

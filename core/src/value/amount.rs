@@ -4,13 +4,12 @@ use std::fmt;
 use std::str::FromStr;
 
 use ethnum::I256;
-use serde_json::value::RawValue;
 
-use crate::api::request::{Digest, Field, Invalid, inline_schema, serde_as_text};
+use super::{DecimalText, serde_as_text, with_point};
 
 /// The most decimals a currency can have. With 128 bits this still fits MySQL's `DECIMAL`.
-pub(crate) const MOST_DECIMALS: u8 = 24;
-const LONGEST_TEXT: usize = 100;
+pub(crate) const MAX_DECIMALS: u8 = 24;
+const MAX_TEXT: usize = 100;
 
 /// Why a text or a number is not an amount.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
@@ -65,6 +64,11 @@ impl Amount {
         Ok(Money { minor, scale })
     }
 
+    /// Its digits and how many of them are decimals. Equal amounts give equal pairs.
+    pub(crate) fn normalized(self) -> (i128, u32) {
+        (self.digits, self.scale)
+    }
+
     pub(crate) fn signum(self) -> i128 {
         self.digits.signum()
     }
@@ -81,30 +85,21 @@ fn shifted(digits: i128, zeros: u32) -> Result<i128, AmountError> {
 
 /// Reads `-12.50` or `1E-8` as its value and the number of decimals it was written with.
 fn parse(text: &str) -> Result<(Amount, u32), AmountError> {
-    if text.len() > LONGEST_TEXT {
+    if text.len() > MAX_TEXT {
         return Err(AmountError::TooLarge);
     }
-    let (number, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
-    let exponent: i32 = exponent.parse().map_err(|_| AmountError::NotANumber)?;
-    let unsigned = number.strip_prefix(['-', '+']).unwrap_or(number);
-    let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
-    let written = [whole, fraction].concat();
-    if written.is_empty() || !written.bytes().all(|byte| byte.is_ascii_digit()) {
-        return Err(AmountError::NotANumber);
-    }
-    let decimals = fraction.len() as i64 - i64::from(exponent);
-    let significant = written.trim_end_matches('0');
-    let scale = decimals - (written.len() - significant.len()) as i64;
+    let written = DecimalText::parse(text).ok_or(AmountError::NotANumber)?;
+    let ((significant, scale), decimals) = (written.significant(), written.decimals);
     let at_least_zero = |count: i64| count.clamp(0, i64::from(u32::MAX)) as u32;
     if significant.is_empty() {
         return Ok((Amount::new(0, 0), at_least_zero(decimals)));
     }
-    if scale > i64::from(MOST_DECIMALS) {
-        return Err(AmountError::TooPrecise(MOST_DECIMALS));
+    if scale > i64::from(MAX_DECIMALS) {
+        return Err(AmountError::TooPrecise(MAX_DECIMALS));
     }
     let size = significant.parse().map_err(|_| AmountError::TooLarge)?;
     let size = shifted(size, at_least_zero(-scale))?;
-    let digits = if number.starts_with('-') { -size } else { size };
+    let digits = if written.sign == Some('-') { -size } else { size };
     Ok((Amount::new(digits, at_least_zero(scale)), at_least_zero(decimals)))
 }
 
@@ -112,11 +107,7 @@ fn write_decimal(f: &mut fmt::Formatter, minor: impl fmt::Display, scale: usize)
     if scale == 0 {
         return minor.fmt(f);
     }
-    let text = minor.to_string();
-    let (sign, digits) = text.split_at(usize::from(text.starts_with('-')));
-    let digits = format!("{digits:0>width$}", width = scale + 1);
-    let (whole, fraction) = digits.split_at(digits.len() - scale);
-    write!(f, "{sign}{whole}.{fraction}")
+    f.write_str(&with_point(&minor.to_string(), scale))
 }
 
 impl FromStr for Amount {
@@ -156,28 +147,6 @@ impl From<rust_decimal::Decimal> for Amount {
     }
 }
 
-impl Field for Amount {
-    /// An integer literal is read from its own digits, so it is exact at any size.
-    fn read(json: &RawValue) -> Result<Self, Invalid> {
-        let literal = json.get();
-        let parsed = if literal.starts_with('"') {
-            String::read(json)?.parse()
-        } else if literal.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-') {
-            literal.parse()
-        } else {
-            return Err(Invalid::new("must be a decimal string or an exact integer, not a float"));
-        };
-        parsed.map_err(Invalid::new)
-    }
-
-    fn digest(&self, digest: &mut Digest) {
-        digest.bytes(&self.digits.to_le_bytes());
-        digest.bytes(&self.scale.to_le_bytes());
-    }
-}
-
-inline_schema!(Amount, { "type": "string", "format": "amount" });
-
 /// An amount in a currency: integer minor units and the currency's scale. It prints with all of
 /// the currency's decimals.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -192,7 +161,6 @@ impl Money {
     }
 
     /// Another amount in the same currency. `minor` must not be `i128::MIN`.
-    #[cfg(any(feature = "matching", feature = "chain"))]
     pub(crate) fn with_minor(self, minor: i128) -> Self {
         Self { minor, ..self }
     }
@@ -254,8 +222,8 @@ impl FromStr for Money {
     /// The scale is the number of decimals in the text.
     fn from_str(text: &str) -> Result<Self, AmountError> {
         let (amount, decimals) = parse(text)?;
-        let scale = u8::try_from(decimals).ok().filter(|scale| *scale <= MOST_DECIMALS);
-        amount.in_scale(scale.ok_or(AmountError::TooPrecise(MOST_DECIMALS))?)
+        let scale = u8::try_from(decimals).ok().filter(|scale| *scale <= MAX_DECIMALS);
+        amount.in_scale(scale.ok_or(AmountError::TooPrecise(MAX_DECIMALS))?)
     }
 }
 
@@ -266,7 +234,6 @@ impl fmt::Display for Money {
 }
 
 serde_as_text!(Money);
-inline_schema!(Money, { "type": "string", "format": "decimal" });
 
 /// A sum over many accounts. It has 256 bits, so it is exact where a balance would overflow.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -276,7 +243,6 @@ pub struct Total {
 }
 
 impl Total {
-    #[cfg(feature = "chain")]
     pub(crate) fn new(minor: I256, scale: u8) -> Self {
         Self { minor, scale }
     }
@@ -320,5 +286,3 @@ impl serde::Serialize for Total {
         serializer.collect_str(self)
     }
 }
-
-inline_schema!(Total, { "type": "string", "format": "decimal" });

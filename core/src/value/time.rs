@@ -4,9 +4,8 @@ use std::fmt;
 use std::str::FromStr;
 
 use chrono::{DateTime, SecondsFormat, TimeDelta, Utc};
-use serde_json::value::RawValue;
 
-use crate::api::request::{Digest, Field, Invalid, inline_schema, serde_as_text};
+use super::serde_as_text;
 
 /// A moment in UTC. Anything finer than a millisecond is dropped.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -15,7 +14,6 @@ pub struct Time(i64);
 impl Time {
     /// The years 1 to 9999, which every language's date type can hold.
     const RANGE: std::ops::RangeInclusive<i64> = -62_135_596_800_000..=253_402_300_799_999;
-    const OUT_OF_RANGE: &'static str = "must lie in the years 1 to 9999";
 
     /// The moment this many milliseconds after the Unix epoch.
     pub fn from_millis(millis: i64) -> Self {
@@ -27,9 +25,23 @@ impl Time {
         self.0
     }
 
-    /// The result may be out of range: [`Field::check`] tells.
-    pub(crate) fn plus(self, duration: Duration) -> Self {
-        Self(self.0.saturating_add(duration.0))
+    /// Refuses a time that some language could not hold.
+    pub(crate) fn in_range(self) -> Result<Self, &'static str> {
+        Self::RANGE.contains(&self.0).then_some(self).ok_or("must lie in the years 1 to 9999")
+    }
+
+    /// `None` past the year 9999.
+    pub(crate) fn checked_add(self, duration: Duration) -> Option<Self> {
+        Self(self.0.checked_add(duration.0)?).in_range().ok()
+    }
+
+    /// Stops at the end of the year 9999, past which a time could not be read back.
+    pub(crate) fn plus_millis(self, millis: i64) -> Self {
+        Self(self.0.saturating_add(millis).min(*Self::RANGE.end()))
+    }
+
+    pub(crate) fn plus_seconds(self, seconds: i64) -> Self {
+        self.plus_millis(seconds.saturating_mul(1000))
     }
 
     /// Text that sorts as times from the epoch onwards do.
@@ -57,7 +69,7 @@ impl FromStr for Time {
         let millis = DateTime::parse_from_rfc3339(text)
             .map_err(|_| "must be a date and time with a time zone, such as 2026-01-31T09:00:00Z")?
             .timestamp_millis();
-        Self::RANGE.contains(&millis).then_some(Self(millis)).ok_or(Self::OUT_OF_RANGE)
+        Self(millis).in_range()
     }
 }
 
@@ -67,22 +79,7 @@ impl fmt::Display for Time {
     }
 }
 
-impl Field for Time {
-    fn read(json: &RawValue) -> Result<Self, Invalid> {
-        String::read(json).unwrap_or_default().parse().map_err(Invalid::new)
-    }
-
-    fn check(&self) -> Result<(), Invalid> {
-        Invalid::unless(Self::RANGE.contains(&self.0), Self::OUT_OF_RANGE)
-    }
-
-    fn digest(&self, digest: &mut Digest) {
-        digest.bytes(&self.0.to_le_bytes());
-    }
-}
-
 serde_as_text!(Time);
-inline_schema!(Time, { "type": "string", "format": "date-time" });
 
 /// A length of time, at least a millisecond. On the wire it is an ISO 8601 duration, never a bare
 /// number, whose unit a caller would have to guess.
@@ -95,8 +92,12 @@ impl Duration {
         Self(millis)
     }
 
+    pub(crate) fn millis(self) -> i64 {
+        self.0
+    }
+
     /// Reads days, hours, minutes and seconds. Months and years have no fixed length.
-    fn parse(text: &str) -> Option<Self> {
+    pub(crate) fn parse(text: &str) -> Option<Self> {
         let (sign, unsigned) = text.strip_prefix('-').map_or((1, text), |rest| (-1, rest));
         let body = unsigned.strip_prefix('P')?;
         let (days, clock) = body.split_once('T').unwrap_or((body, ""));
@@ -129,21 +130,3 @@ impl From<TimeDelta> for Duration {
         Self(delta.num_milliseconds())
     }
 }
-
-impl Field for Duration {
-    fn read(json: &RawValue) -> Result<Self, Invalid> {
-        let parsed = String::read(json).ok().and_then(|text| Self::parse(&text));
-        let forms = "a timedelta in Python, milliseconds in JavaScript, or text such as PT5M";
-        parsed.ok_or_else(|| Invalid::new(format_args!("must be a duration: {forms}")))
-    }
-
-    fn check(&self) -> Result<(), Invalid> {
-        Invalid::unless(self.0 > 0, "must be at least a millisecond")
-    }
-
-    fn digest(&self, digest: &mut Digest) {
-        digest.bytes(&self.0.to_le_bytes());
-    }
-}
-
-inline_schema!(Duration, { "type": "string", "format": "duration" });

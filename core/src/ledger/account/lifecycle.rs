@@ -1,11 +1,9 @@
 //! Opening, freezing and closing an account.
 
 use super::{Account, AccountId, AccountRecord, AccountStatus, Profile, account_id, owned_by};
-use crate::api::declare::request;
-use crate::book::keys::Claim;
-use crate::book::link::Link;
-use crate::book::tx::{Outcome, Tx};
+use crate::kernel::{IndexEntry, KeyedCall, Outcome, Tx};
 use crate::ledger::{CurrencyCode, LedgerError, LedgerEvent};
+use crate::wire::request;
 use crate::{Label, Metadata, Money};
 
 request! {
@@ -50,7 +48,7 @@ pub(crate) fn open_account(tx: &mut Tx, input: &OpenAccount) -> Outcome<Account>
         overdrawn: false,
     });
     if let Some(owner) = &input.owner {
-        tx.put(Link::new(format_args!("{}{id}", owned_by(owner)), account_id(id)));
+        tx.put(IndexEntry::new(format_args!("{}{id}", owned_by(owner)), account_id(id)));
     }
     tx.emit(LedgerEvent::AccountOpened, id);
     Account::read(tx, id, false)
@@ -65,7 +63,11 @@ request! {
     }
 }
 
-pub(crate) fn freeze_account(tx: &mut Tx, input: &FreezeAccount, _: &Claim) -> Outcome<Account> {
+pub(crate) fn freeze_account(
+    tx: &mut Tx,
+    input: &FreezeAccount,
+    _: &KeyedCall,
+) -> Outcome<Account> {
     change_status(tx, &input.id, AccountStatus::Frozen)
 }
 
@@ -80,7 +82,7 @@ request! {
 pub(crate) fn unfreeze_account(
     tx: &mut Tx,
     input: &UnfreezeAccount,
-    _: &Claim,
+    _: &KeyedCall,
 ) -> Outcome<Account> {
     change_status(tx, &input.id, AccountStatus::Active)
 }
@@ -94,7 +96,7 @@ request! {
     }
 }
 
-pub(crate) fn close_account(tx: &mut Tx, input: &CloseAccount, _: &Claim) -> Outcome<Account> {
+pub(crate) fn close_account(tx: &mut Tx, input: &CloseAccount, _: &KeyedCall) -> Outcome<Account> {
     change_status(tx, &input.id, AccountStatus::Closed)
 }
 

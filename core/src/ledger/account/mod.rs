@@ -3,17 +3,16 @@
 mod lifecycle;
 mod view;
 
-pub use lifecycle::*;
+pub use lifecycle::{CloseAccount, FreezeAccount, OpenAccount, UnfreezeAccount};
+pub(crate) use lifecycle::{close_account, freeze_account, open_account, unfreeze_account};
 use serde::{Deserialize, Serialize};
-pub use view::*;
+pub use view::{Account, GetAccount, ListAccounts};
+pub(crate) use view::{account, accounts};
 
 use super::note::is_default;
 use super::{CurrencyCode, LedgerError, audit};
-use crate::api::declare::words;
-use crate::book::Findings;
-use crate::book::record::{END, Record, RecordId};
-use crate::book::tx::{Outcome, Tx};
-use crate::value::text::{check_name, text};
+use crate::kernel::{END, Findings, Outcome, Record, RecordId, Tx};
+use crate::wire::{check_name, string_enum, text};
 use crate::{Label, Metadata, Money, Time};
 
 pub(super) const ACCOUNTS: &str = "a/";
@@ -23,7 +22,7 @@ text! {
     AccountId, |text| check_name(text, 255)
 }
 
-words! {
+string_enum! {
     /// Whether an account can be used.
     #[derive(Default)]
     pub enum AccountStatus {

@@ -1,11 +1,9 @@
 //! Accounts as callers see them.
 
 use super::{ACCOUNTS, AccountId, AccountStatus, Profile, owned_by, profile_id};
-use crate::api::declare::{reply, request};
-use crate::book::keys::Made;
-use crate::book::page::Limit;
-use crate::book::tx::{Outcome, Tx};
+use crate::kernel::{Limit, Outcome, Tx, replayable};
 use crate::ledger::CurrencyCode;
+use crate::wire::{reply, request};
 use crate::{Cursor, Label, Metadata, Money, Page, Time};
 
 reply! {
@@ -56,15 +54,7 @@ impl Account {
     }
 }
 
-impl Made for Account {
-    fn subject(&self) -> String {
-        self.id.to_string()
-    }
-
-    fn recall(tx: &mut Tx, id: &str) -> Outcome<Self> {
-        Self::read(tx, &id.into(), true)
-    }
-}
+replayable!(Account.id, |tx, id| Self::read(tx, &id.into(), true));
 
 request! {
     /// One account, with its balance.

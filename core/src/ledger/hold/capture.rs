@@ -1,19 +1,15 @@
 //! Turning a hold into a transaction. The hold's promise stands, so neither a freeze nor a lack of
 //! funds since then can stop it.
 
-use crate::api::declare::{request, words};
-use crate::book::error::StorageError;
-use crate::book::keys::Claim;
-use crate::book::record::RecordId;
-use crate::book::tx::{Outcome, Tx};
+use crate::kernel::{KeyedCall, Outcome, RecordId, StorageError, Tx};
 use crate::ledger::{
     Entry, HoldId, HoldRecord, HoldState, LedgerError, LedgerEvent, Origin, Transaction,
     TransactionId, TransactionRecord, check_positive, in_currency,
 };
-use crate::value::id::derived;
+use crate::wire::{derived, request, string_enum};
 use crate::{Amount, Key, Money};
 
-words! {
+string_enum! {
     /// What becomes of the rest of a hold when a part is captured.
     pub enum Rest {
         /// It stays held, for further captures.
@@ -111,10 +107,10 @@ request! {
 pub(crate) fn capture_part(
     tx: &mut Tx,
     input: &CapturePart,
-    claim: &Claim,
+    keyed: &KeyedCall,
 ) -> Outcome<Transaction> {
     check_positive(input.amount)?;
     let hold = tx.uncontrolled_hold(input.id)?;
     let amount = in_currency(input.amount, hold.amount)?;
-    post_capture(tx, &hold, (amount, input.rest), (claim.id.into(), Some(&claim.key)))
+    post_capture(tx, &hold, (amount, input.rest), (keyed.id.into(), Some(&keyed.key)))
 }

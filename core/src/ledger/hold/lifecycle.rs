@@ -1,12 +1,10 @@
 //! Placing a hold, moving its deadline, and letting it go.
 
 use super::{Hold, HoldId, HoldRecord, HoldState, ReleaseReason, Reservation};
-use crate::api::declare::request;
-use crate::api::request::{Field, Invalid, invalid};
-use crate::book::keys::Claim;
-use crate::book::tx::{Outcome, Tx};
+use crate::kernel::{KeyedCall, Outcome, Tx};
 use crate::ledger::note::request_with_note;
 use crate::ledger::{AccountId, LedgerError, LedgerEvent, between};
+use crate::wire::{Invalid, invalid, request};
 use crate::{Amount, Duration, Text, Time};
 
 /// The deadline that a request names, by its length or its end.
@@ -23,9 +21,9 @@ pub(crate) fn deadline(
 }
 
 pub(crate) fn end_of(tx: &Tx, ttl: Duration) -> Result<Time, Invalid> {
-    let end = tx.now().plus(ttl);
-    end.check().map_err(|invalid| invalid.about("its end").within("ttl"))?;
-    Ok(end)
+    tx.now()
+        .checked_add(ttl)
+        .ok_or_else(|| invalid("ttl", "its end must lie in the years 1 to 9999"))
 }
 
 pub(crate) fn check_future(tx: &Tx, expires_at: Time) -> Result<(), LedgerError> {
@@ -53,14 +51,14 @@ request_with_note! {
     }
 }
 
-pub(crate) fn hold(tx: &mut Tx, input: &PlaceHold, claim: &Claim) -> Outcome<Hold> {
+pub(crate) fn hold(tx: &mut Tx, input: &PlaceHold, keyed: &KeyedCall) -> Outcome<Hold> {
     let expires_at = deadline(tx, input.ttl, input.expires_at)?;
     let (_, amount) = between(tx, [&input.source, &input.destination], input.amount)?;
     expires_at.map(|expires_at| check_future(tx, expires_at)).transpose()?;
 
     let hold = tx.place_hold(Reservation {
-        id: claim.id.into(),
-        key: &claim.key,
+        id: keyed.id.into(),
+        key: &keyed.key,
         source: &input.source,
         destination: Some(&input.destination),
         amount,

@@ -4,19 +4,19 @@ mod capture;
 mod lifecycle;
 mod view;
 
-pub use capture::*;
-pub use lifecycle::*;
+pub use capture::{Capture, CapturePart, Rest};
+pub(crate) use capture::{capture, capture_part};
+pub use lifecycle::{ExtendHold, PlaceHold, Release};
+pub(crate) use lifecycle::{check_future, deadline, end_of, extend_hold, hold, release};
 use serde::{Deserialize, Serialize};
-pub use view::*;
+pub use view::{GetHold, Hold, ListOpenHolds};
+pub(crate) use view::{get_hold, open_holds};
 
 use super::note::{Note, is_default};
 use super::{AccountId, CurrencyCode, LedgerError, LedgerEvent, audit, open_on};
-use crate::api::declare::words;
-use crate::book::Findings;
-use crate::book::record::{END, Indexed, Record, RecordId};
-use crate::book::tx::{Outcome, Tx};
-use crate::value::amount::ArithmeticError;
-use crate::value::id::id;
+use crate::kernel::{END, Findings, Indexed, Outcome, Record, RecordId, Tx};
+use crate::value::ArithmeticError;
+use crate::wire::{id, string_enum};
 use crate::{Key, Money, Time};
 
 id! {
@@ -24,7 +24,7 @@ id! {
     HoldId
 }
 
-words! {
+string_enum! {
     /// Whether a hold still reserves anything.
     pub enum HoldStatus {
         /// It reserves what is `remaining`.
@@ -36,7 +36,7 @@ words! {
     }
 }
 
-words! {
+string_enum! {
     /// Why a hold was released.
     pub enum ReleaseReason {
         /// A caller, or the hold's controller, asked.

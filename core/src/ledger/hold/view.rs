@@ -1,11 +1,9 @@
 //! Holds as callers see them.
 
 use super::{HoldId, HoldRecord, HoldState, HoldStatus, ReleaseReason, holds_of};
-use crate::api::declare::{reply, request};
-use crate::book::keys::Made;
-use crate::book::page::Limit;
-use crate::book::tx::{Outcome, Tx};
+use crate::kernel::{Limit, Outcome, Tx, replayable};
 use crate::ledger::{AccountId, CurrencyCode};
+use crate::wire::{reply, request};
 use crate::{CorrelationId, Cursor, Key, Label, Metadata, Money, Page, Text, Time};
 
 reply! {
@@ -89,15 +87,7 @@ impl Hold {
     }
 }
 
-impl Made for Hold {
-    fn subject(&self) -> String {
-        self.id.to_string()
-    }
-
-    fn recall(tx: &mut Tx, id: &str) -> Outcome<Self> {
-        Self::of(tx.get_keyed(id)?, true)
-    }
-}
+replayable!(Hold.id, |tx, id| Self::of(tx.get_keyed(id)?, true));
 
 request! {
     /// One hold, by its id.

@@ -3,19 +3,15 @@
 use serde::Deserialize;
 
 use super::{Payment, ReversalReason, Side, Stage, payee, payer, unanswered};
-use crate::api::declare::{field_with_serde, reply, request, words};
-use crate::api::request::{Field, Invalid, invalid};
-use crate::book::error::StorageError;
-use crate::book::keys::Made;
-use crate::book::page::Limit;
-use crate::book::tx::{Outcome, Tx};
+use crate::kernel::{Limit, Outcome, Replayable, StorageError, Tx};
 use crate::ledger::{
     AccountId, CurrencyCode, LedgerError, Transaction, TransactionId, TransactionRecord,
     check_positive,
 };
+use crate::wire::{Field, Invalid, field_with_serde, invalid, reply, request, string_enum};
 use crate::{Amount, BookName, CorrelationId, Cursor, Money, Page};
 
-words! {
+string_enum! {
     /// What a message between banks says.
     pub enum MessageType {
         /// From the payer: will you take this?
@@ -202,12 +198,12 @@ pub(crate) fn receive(tx: &mut Tx, Receive { message }: &Receive) -> Outcome<Rec
 }
 
 /// Recalled as a step of an atomic batch, it has no reply. The peer will ask again.
-impl Made for Received {
+impl Replayable for Received {
     fn subject(&self) -> String {
         self.transaction.subject()
     }
 
-    fn recall(tx: &mut Tx, id: &str) -> Outcome<Self> {
-        Ok(Self { transaction: Transaction::recall(tx, id)?, reply: None })
+    fn replay(tx: &mut Tx, id: &str) -> Outcome<Self> {
+        Ok(Self { transaction: Transaction::replay(tx, id)?, reply: None })
     }
 }

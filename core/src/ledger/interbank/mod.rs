@@ -22,10 +22,21 @@ mod peer;
 mod reconcile;
 mod relay;
 
-pub use message::*;
-pub use parked::*;
-pub use payer::*;
-pub use payment::*;
-pub use peer::*;
-pub use reconcile::*;
-pub use relay::*;
+pub use message::{ListMessages, Message, MessageType, Receive, Received};
+pub(crate) use message::{messages, receive};
+pub use parked::ResolveParked;
+pub(crate) use parked::resolve_parked;
+pub use payer::SendToPeer;
+pub(crate) use payer::{expire, send};
+pub use payment::ReversalReason;
+pub(crate) use payment::{Payment, Side, Stage};
+use payment::{hold_of, unanswered};
+pub use peer::OpenSettlementAccount;
+use peer::{PEERS, settlement_account};
+pub(crate) use peer::{Peer, open_settlement_account};
+pub(crate) use reconcile::position;
+pub use reconcile::{
+    BankPair, BankPosition, GetPosition, OpenPayment, PeerBalance, Reconcile, Reconciliation,
+    reconcile,
+};
+pub use relay::relay;

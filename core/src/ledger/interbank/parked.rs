@@ -2,14 +2,12 @@
 
 use super::peer::is_for_settlement;
 use super::{Payment, Stage, settlement_account};
-use crate::api::declare::request;
-use crate::api::request::invalid;
-use crate::book::keys::Claim;
-use crate::book::tx::{Outcome, Tx};
+use crate::kernel::{KeyedCall, Outcome, Tx};
 use crate::ledger::{
     AccountId, AccountStatus, LedgerError, Origin, Transaction, TransactionId, TransactionRecord,
     between,
 };
+use crate::wire::{invalid, request};
 
 request! {
     /// Posts a `parked` payment from a peer, which makes it `settled`. Either account may be
@@ -26,7 +24,7 @@ request! {
 pub(crate) fn resolve_parked(
     tx: &mut Tx,
     input: &ResolveParked,
-    _: &Claim,
+    _: &KeyedCall,
 ) -> Outcome<Transaction> {
     let record = tx.transaction(input.id)?;
     let parked = record.payment().filter(|payment| payment.stage == Stage::Parked);

@@ -2,8 +2,7 @@
 
 use super::peer::is_for_settlement;
 use super::{Message, Payment, ReversalReason, Side, Stage, settlement_account};
-use crate::book::record::RecordId;
-use crate::book::tx::{Outcome, Stop, Tx};
+use crate::kernel::{Outcome, RecordId, Stop, Tx};
 use crate::ledger::note::Note;
 use crate::ledger::{
     AccountId, AccountRecord, AccountStatus, Entry, Origin, TransactionId, TransactionRecord,

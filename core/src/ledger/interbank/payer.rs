@@ -1,16 +1,14 @@
 //! The paying bank: it holds the funds, and decides once.
 
 use super::{Message, Payment, ReversalReason, Side, Stage, hold_of, settlement_account};
-use crate::api::request::invalid;
-use crate::book::keys::Claim;
-use crate::book::record::{Record, RecordId};
-use crate::book::tx::{Outcome, Tx};
+use crate::kernel::{KeyedCall, Outcome, Record, RecordId, Tx};
 use crate::ledger::note::{Note, request_with_note};
 use crate::ledger::{
     AccountId, LedgerError, Origin, ReleaseReason, Reservation, Rest, Transaction, TransactionId,
     TransactionRecord, TransactionType, check_future, check_positive, deadline, end_of,
     in_currency,
 };
+use crate::wire::invalid;
 use crate::{Amount, BookName, Duration, Text, Time};
 
 const DEFAULT_TTL: Duration = Duration::from_millis(5 * 60_000);
@@ -37,7 +35,7 @@ request_with_note! {
     }
 }
 
-pub(crate) fn send(tx: &mut Tx, input: &SendToPeer, claim: &Claim) -> Outcome<Transaction> {
+pub(crate) fn send(tx: &mut Tx, input: &SendToPeer, keyed: &KeyedCall) -> Outcome<Transaction> {
     let expires_at = match deadline(tx, input.ttl, input.expires_at)? {
         Some(expires_at) => expires_at,
         None => end_of(tx, DEFAULT_TTL)?,
@@ -55,13 +53,13 @@ pub(crate) fn send(tx: &mut Tx, input: &SendToPeer, claim: &Claim) -> Outcome<Tr
     check_future(tx, expires_at)?;
 
     tx.place_hold(Reservation {
-        id: hold_of(claim.id.into()),
-        key: &claim.key,
+        id: hold_of(keyed.id.into()),
+        key: &keyed.key,
         source: &source.id,
         destination: Some(&settlement),
         amount,
         expires_at: None,
-        controller: Some(&format!("payment {}", claim.id)),
+        controller: Some(&format!("payment {}", keyed.id)),
         note: Note::default(),
     })?;
     let origin = Origin::Payment(Box::new(Payment {
@@ -73,7 +71,7 @@ pub(crate) fn send(tx: &mut Tx, input: &SendToPeer, claim: &Claim) -> Outcome<Tr
         currency: source.currency,
         amount,
     }));
-    let record = TransactionRecord::new(tx, claim.id, Some(&claim.key), origin, input.note());
+    let record = TransactionRecord::new(tx, keyed.id, Some(&keyed.key), origin, input.note());
     tx.link_text(&input.source, &record.note, record.id())?;
     tx.trace(&record);
     Ok(tx.record_transaction(record))

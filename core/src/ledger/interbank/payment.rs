@@ -2,16 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::api::declare::words;
-use crate::book::record::{END, Indexed};
+use crate::kernel::{END, Indexed};
 use crate::ledger::{
     AccountId, CurrencyCode, HoldId, PENDING, TransactionId, TransactionStatus, TransactionType,
     open_on,
 };
-use crate::value::id::derived;
+use crate::wire::{derived, string_enum};
 use crate::{BookName, Money, Time};
 
-words! {
+string_enum! {
     /// Why a payment between banks ended without moving money.
     pub enum ReversalReason {
         /// The paying bank's deadline came before an acceptance.

@@ -3,11 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::BookName;
-use crate::api::declare::request;
-use crate::api::request::invalid;
-use crate::book::record::{END, Record, RecordId};
-use crate::book::tx::{Outcome, Tx};
+use crate::kernel::{END, Outcome, Record, RecordId, Tx};
 use crate::ledger::{Account, AccountId, AccountRecord, CurrencyCode, OpenAccount, open_account};
+use crate::wire::{invalid, request};
 
 pub(super) const PEERS: &str = "peer/";
 

@@ -5,12 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Deserialize;
 
 use super::{PEERS, Peer, Side, Stage, unanswered};
-use crate::api::declare::{field_with_serde, reply, request};
-use crate::api::request::{Field, Invalid, invalid};
-use crate::book::tx::{Outcome, Tx};
+use crate::kernel::{Outcome, Tx};
 use crate::ledger::{
     CurrencyCode, PENDING, TransactionId, TransactionRecord, TransactionStatus, TransactionType,
 };
+use crate::wire::{Field, Invalid, field_with_serde, invalid, reply, request};
 use crate::{BookName, Error, Money, Total};
 
 reply! {

@@ -6,17 +6,19 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-pub use view::*;
+pub use view::{
+    GetTransaction, GetTransactionByKey, ListCorrelatedTransactions, ListPendingTransactions,
+    Transaction,
+};
+pub(crate) use view::{
+    correlated_transactions, pending_transactions, transaction, transaction_by_key,
+};
 
 use super::interbank::{self, Payment};
 use super::note::Note;
 use super::{AccountId, Entry, EntryRecord, HoldId, LedgerError, LedgerEvent, audit};
-use crate::api::declare::words;
-use crate::book::Findings;
-use crate::book::link::Link;
-use crate::book::record::{AnyRecord, END, Indexed, Record, RecordId};
-use crate::book::tx::{Outcome, Tx};
-use crate::value::id::id;
+use crate::kernel::{AnyRecord, END, Findings, IndexEntry, Indexed, Outcome, Record, RecordId, Tx};
+use crate::wire::{id, string_enum};
 use crate::{Key, Money, Time};
 
 pub(super) const PENDING: &str = "pending/";
@@ -26,7 +28,7 @@ id! {
     TransactionId
 }
 
-words! {
+string_enum! {
     /// Whether a transaction involves another bank.
     pub enum TransactionType {
         /// Between accounts of this book.
@@ -38,7 +40,7 @@ words! {
     }
 }
 
-words! {
+string_enum! {
     /// How far a transaction has come.
     pub enum TransactionStatus {
         /// A payment between banks that this book has not yet ended. It has no entries.
@@ -201,7 +203,7 @@ impl Tx<'_> {
     pub(super) fn trace(&mut self, record: &TransactionRecord) {
         if let Some(trace) = record.note.correlation_id.as_ref().map(|id| correlated_by(id)) {
             let place = self.position();
-            self.put(Link::new(format_args!("{trace}{place:016}{}", record.id), record.id()));
+            self.put(IndexEntry::new(format_args!("{trace}{place:016}{}", record.id), record.id()));
         }
     }
 

@@ -4,14 +4,9 @@ use super::{
     Origin, PENDING, TransactionId, TransactionRecord, TransactionStatus, TransactionType,
     correlated_by,
 };
-use crate::api::declare::{reply, request};
-use crate::api::request::invalid;
-use crate::book::keys::Made;
-use crate::book::link::Link;
-use crate::book::page::Limit;
-use crate::book::record::RecordId;
-use crate::book::tx::{Outcome, Tx};
+use crate::kernel::{IndexEntry, Limit, Outcome, RecordId, Tx, replayable};
 use crate::ledger::{AccountId, CurrencyCode, Entry, HoldId, LedgerError, Payment, ReversalReason};
+use crate::wire::{invalid, reply, request};
 use crate::{BookName, CorrelationId, Cursor, Key, Label, Metadata, Money, Page, Text, Time};
 
 reply! {
@@ -122,15 +117,7 @@ impl Transaction {
     }
 }
 
-impl Made for Transaction {
-    fn subject(&self) -> String {
-        self.id.to_string()
-    }
-
-    fn recall(tx: &mut Tx, id: &str) -> Outcome<Self> {
-        Ok(Self::of(&tx.get_keyed(id)?, true))
-    }
-}
+replayable!(Transaction.id, |tx, id| Ok(Self::of(&tx.get_keyed(id)?, true)));
 
 request! {
     /// One transaction, by its id.
@@ -184,7 +171,7 @@ pub(crate) fn correlated_transactions(
     let limit = Limit::new(input.limit)?;
     let links =
         tx.range(&correlated_by(&input.correlation_id), input.after.as_ref(), limit.probe())?;
-    limit.page(tx, links, |tx, link: Link| Transaction::read(tx, &link.target))
+    limit.page(tx, links, |tx, link: IndexEntry| Transaction::read(tx, &link.target))
 }
 
 request! {

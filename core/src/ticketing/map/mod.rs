@@ -10,14 +10,17 @@ mod svg;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-pub use ranking::*;
-pub use rules::*;
-pub use search::*;
-pub use set::*;
-pub use svg::*;
+pub use ranking::{BlockPreference, BlockScore, BlockTags, RankedBlock, Wishes};
+pub use rules::{BestSeats, FindBestSeats, RankBlocks, best_seats, rank_blocks};
+pub(crate) use search::MAX_TOGETHER;
+use search::Search;
+pub use search::{Party, Seating};
+pub use set::SeatSet;
+pub(crate) use svg::SeatStatus;
+pub use svg::{RenderPlan, render_plan};
 
-use super::{MOST_BLOCKS, PlanSeat, SeatMark, SeatName, SeatPlan, TicketingError, fault};
-use crate::api::request::Field;
+use super::{MAX_BLOCKS, PlanSeat, SeatMark, SeatName, SeatPlan, TicketingError, fault};
+use crate::wire::Field;
 use crate::{Error, Label};
 
 /// A plan that has been checked and indexed once, for any number of searches.
@@ -65,7 +68,7 @@ pub(super) fn arrange(seats: &[PlanSeat]) -> Result<Vec<usize>, Clash> {
         };
         let next = blocks.len();
         let block = *blocks.entry(&seat.block).or_insert(next);
-        if block == MOST_BLOCKS {
+        if block == MAX_BLOCKS {
             return Err(clash(None, "is past the limit of 1000 blocks"));
         }
         if let Some(earlier) = names.insert((block, &seat.row, &seat.number), index) {

@@ -4,11 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::{Party, Search, SeatMap, SeatSet};
-use crate::api::declare::{reply, request};
-use crate::api::request::{bounded, invalid};
+use crate::wire::{bounded, invalid, reply, request};
 use crate::{Error, Label};
 
-const MOST_TAGS: usize = 32;
+const MAX_TAGS: usize = 32;
 /// With the limits on tags and lists, it keeps a score exact in JavaScript.
 const HEAVIEST: i64 = 1_000_000_000;
 
@@ -78,7 +77,7 @@ impl SeatMap {
             own.extend(tags.iter().cloned());
             own.sort_unstable();
             own.dedup();
-            if own.len() > MOST_TAGS {
+            if own.len() > MAX_TAGS {
                 return Err(invalid("tags", "must have at most 32 for each block").into());
             }
         }

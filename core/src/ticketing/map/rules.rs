@@ -1,9 +1,8 @@
 //! The search and the ranking as pure rules on a plan. Each call indexes the plan anew.
 
 use super::{BlockPreference, BlockScore, BlockTags, Party, RankedBlock, SeatMap, SeatSet, Wishes};
-use crate::api::declare::{reply, request};
-use crate::api::request::{Field, bounded};
 use crate::ticketing::{PerformanceSettings, PlanSeat, SeatNames, SeatPlan};
+use crate::wire::{Field, bounded, reply, request};
 use crate::{Error, Label};
 
 request! {

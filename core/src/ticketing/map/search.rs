@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::{Block, SeatMap, SeatSet};
-use crate::api::request::bounded;
 use crate::ticketing::TicketingError;
+use crate::wire::bounded;
 use crate::{Error, Label};
 
 /// Half a window of bits, so that each window still tries as many starting seats.
-pub(crate) const MOST_TOGETHER: i64 = 32;
+pub(crate) const MAX_TOGETHER: i64 = 32;
 
 /// People who want to sit together.
 #[derive(Debug, Clone, Copy)]
@@ -22,7 +22,7 @@ pub struct Party {
 impl Party {
     /// A party of 1 to 32 that needs one row, and no wheelchair seat.
     pub fn new(count: i64) -> Result<Self, Error> {
-        let count = bounded("count", count, 1..=MOST_TOGETHER)? as usize;
+        let count = bounded("count", count, 1..=MAX_TOGETHER)? as usize;
         Ok(Self { count, allow_split: false, wheelchair: false })
     }
 

@@ -4,9 +4,8 @@ use std::fmt::{self, Display, Write};
 use std::ops::Range;
 
 use super::{Block, SeatMap};
-use crate::api::declare::request;
-use crate::api::request::Field;
 use crate::ticketing::{PITCH, PlanSeat, SeatMark, SeatNames, SeatPlan, TicketingError};
+use crate::wire::{Field, request};
 use crate::{Error, Label};
 
 /// Whether a seat can be had.

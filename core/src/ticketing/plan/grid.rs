@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{MOST_SEATS, PITCH, PlanSeat, SeatMark, SeatName, SeatPlan};
-use crate::api::declare::request;
-use crate::api::request::{Field, bounded, invalid};
+use super::{MAX_SEATS, PITCH, PlanSeat, SeatMark, SeatName, SeatPlan};
 use crate::ticketing::{SeatMap, TicketingError};
+use crate::wire::{Field, bounded, invalid, request};
 use crate::{Error, Label};
 
 pub(super) const USUAL_CATEGORY: &str = "standard";
@@ -50,13 +49,13 @@ pub fn grid_plan(input: GridPlan) -> Result<SeatPlan, Error> {
         let count = |field, value, most| {
             bounded(field, value, 1..=most).map_err(|e| e.within(format_args!("blocks[{index}]")))
         };
-        let rows = count("rows", block.rows, MOST_SEATS as i64)?;
-        let width = count("seats_per_row", block.seats_per_row, MOST_SEATS as i64)?;
+        let rows = count("rows", block.rows, MAX_SEATS as i64)?;
+        let width = count("seats_per_row", block.seats_per_row, MAX_SEATS as i64)?;
         let aisles = block.aisles_after.as_deref().unwrap_or_default();
         aisles.iter().try_for_each(|after| count("aisles_after", *after, width).map(drop))?;
         total += rows * width;
     }
-    if total > MOST_SEATS as i64 {
+    if total > MAX_SEATS as i64 {
         return Err(invalid("blocks", "must have at most 200000 seats").into());
     }
     let mut seats = Vec::new();

@@ -7,23 +7,26 @@ mod spreadsheet;
 
 use std::fmt;
 
-pub use grid::*;
+pub use grid::{GridBlock, GridPlan, grid_plan};
+use grid::{USUAL_CATEGORY, tile};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::TicketingError;
-use crate::api::declare::{field_with_serde, reply, request, to_json, words};
-use crate::api::request::{Digest, Field, Invalid, inline_schema, invalid, read_with_serde};
+use crate::wire::{
+    Digest, Field, Invalid, field_with_serde, inline_schema, invalid, read_with_serde, reply,
+    request, string_enum, to_json,
+};
 use crate::{Error, Label};
 
-pub(super) const MOST_SEATS: usize = 200_000;
-pub(super) const MOST_BLOCKS: usize = 1000;
+pub(super) const MAX_SEATS: usize = 200_000;
+pub(super) const MAX_BLOCKS: usize = 1000;
 /// No column, depth or coordinate lies further from zero.
 const FURTHEST: i64 = 1_000_000_000;
 /// The usual step from a seat to its neighbour, in `x` and `y`.
 pub(super) const PITCH: i64 = 100;
 
-words! {
+string_enum! {
     /// What is special about a seat.
     pub enum SeatMark {
         /// A place for a wheelchair. It goes only to those who ask.
@@ -34,9 +37,8 @@ words! {
 }
 
 /// What a seat is known by. All three parts are text, compared byte for byte.
-#[derive(
-    Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema,
-)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "manifest", derive(schemars::JsonSchema))]
 pub struct SeatName {
     /// Its block.
     pub block: Label,
@@ -138,7 +140,7 @@ impl SeatPlan {
 }
 
 fn check_each<T>(seats: &[T], check: impl Fn(&T) -> Result<(), Invalid>) -> Result<(), Invalid> {
-    Invalid::unless(seats.len() <= MOST_SEATS, "must have at most 200000 seats")?;
+    Invalid::unless(seats.len() <= MAX_SEATS, "must have at most 200000 seats")?;
     let mut seats = seats.iter().enumerate();
     seats.try_for_each(|(index, seat)| check(seat).map_err(|e| e.within(format_args!("[{index}]"))))
 }
@@ -163,9 +165,9 @@ impl Field for SeatPlan {
 }
 
 /// A list of seats that may be as long as a plan.
-#[derive(Debug, Clone, Default, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(transparent)]
-#[schemars(inline)]
+#[cfg_attr(feature = "manifest", derive(schemars::JsonSchema), schemars(inline))]
 pub struct SeatNames(pub Vec<SeatName>);
 
 impl From<Vec<SeatName>> for SeatNames {
@@ -259,7 +261,7 @@ impl Draft {
     }
 
     fn push(&mut self, text: &str, offset: usize, seat: PlanSeat) -> Result<(), Error> {
-        if self.offsets.len() == MOST_SEATS {
+        if self.offsets.len() == MAX_SEATS {
             return Err(fault_at(text, offset, "a plan has at most 200000 seats"));
         }
         seat.check().map_err(|e| {

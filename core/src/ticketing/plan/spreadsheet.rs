@@ -9,7 +9,7 @@ use super::{Draft, PlanSeat, SeatMark, SeatName, USUAL_CATEGORY, fault, fault_at
 use crate::Error;
 
 /// How many lines of title may stand above the header.
-const LONGEST_TITLE: usize = 100;
+const MAX_TITLE: usize = 100;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Heading {
@@ -164,7 +164,7 @@ fn yes_or_no(cell: &str) -> Option<bool> {
 pub(super) fn read(text: &str) -> Result<Draft, Error> {
     // The separator is the one under which a line has the most headings that are required.
     let tried = b",;\t".iter().flat_map(|delimiter| {
-        let lines = lines(text, *delimiter).take(LONGEST_TITLE + 1);
+        let lines = lines(text, *delimiter).take(MAX_TITLE + 1);
         lines.map(move |(offset, cells)| (lacking(&cells).count(), offset, *delimiter, cells))
     });
     let best = tried.min_by_key(|(missing, offset, ..)| (*missing, *offset));

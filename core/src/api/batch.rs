@@ -1,0 +1,139 @@
+//! Several commands in one call: each on its own, or all or nothing.
+
+use serde::Serialize;
+use uuid::Uuid;
+
+use super::handler::{Entry, unknown_operation};
+use super::{Command, Reply};
+use crate::kernel::{
+    AtomicRecord, BookError, Call, Completed, Error, KeyedCall, Outcome, Stop, Tx, replayable,
+};
+use crate::wire::{derived, inline_schema, invalid, request};
+
+request! {
+    /// Runs commands in order, in one commit. Each has its own key and its own result, and a
+    /// refusal stops none of the others.
+    pub struct Batch {
+        /// Up to 1,000 commands.
+        commands: Vec<Command>,
+    }
+}
+
+/// A result for each command of a [`Batch`], in order.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct BatchResults(pub Vec<Result<Reply, Error>>);
+
+/// A result on the wire: `{"ok": …}` or `{"error": …}`.
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum WireResult<T, E> {
+    Ok(T),
+    Error(E),
+}
+
+impl<T, E> From<Result<T, E>> for WireResult<T, E> {
+    fn from(result: Result<T, E>) -> Self {
+        result.map_or_else(Self::Error, Self::Ok)
+    }
+}
+
+impl Serialize for BatchResults {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.iter().map(|result| WireResult::from(result.as_ref())))
+    }
+}
+
+inline_schema!(BatchResults, { "type": "array" });
+
+pub(crate) fn batch(tx: &mut Tx, input: &Batch) -> Outcome<BatchResults> {
+    let results = tx.each(&input.commands, |tx, command| match command.0.execute(tx) {
+        Ok(reply) => Ok(Ok(reply)),
+        Err(Stop::Refused(error)) => Ok(Err(error)),
+        Err(stop) => Err(stop),
+    });
+    results.map(BatchResults)
+}
+
+request! {
+    /// Runs commands in order, all or none, under one key. If one is refused, that refusal is the
+    /// batch's, and its `step` says which it was. A command that would end what has already ended
+    /// is refused with `already_ended`, so the commands that go with it cannot run a second time.
+    pub struct Atomic {
+        /// 1 to 1,000 commands that change something, without keys of their own.
+        commands: Vec<Command>,
+    }
+}
+
+/// What the commands of an [`Atomic`] batch made.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct AtomicResults {
+    /// The batch's id. What its command `n` makes has the id UUIDv5(this id, `n` in decimal).
+    pub id: Uuid,
+    /// The output of each command, in order.
+    pub results: Vec<Reply>,
+    /// Whether an earlier call with this key did the work.
+    pub replayed: bool,
+}
+
+inline_schema!(AtomicResults, { "type": "object" });
+
+replayable!(AtomicResults.id, |tx, id| {
+    let AtomicRecord { id, steps } = tx.get_keyed(id)?;
+    let results = tx.each(&steps, |tx, (operation, subject)| {
+        (Entry::named(operation).ok_or_else(|| unknown_operation(subject))?.replay)(tx, subject)
+    })?;
+    Ok(Self { id, results, replayed: true })
+});
+
+pub(crate) fn atomic(tx: &mut Tx, input: &Atomic, keyed: &KeyedCall) -> Outcome<AtomicResults> {
+    if input.commands.is_empty() {
+        return Err(invalid("commands", "must not be empty").into());
+    }
+    let calls = || input.commands.iter().map(|command| &command.0);
+    for (step, call) in calls().enumerate() {
+        check_step(call).map_err(|error| error.at_step(Some(step)))?;
+    }
+    let outcomes = tx.each(calls().enumerate(), |tx, (step, call)| {
+        let keyed = KeyedCall { key: keyed.key.clone(), id: derived(keyed.id, &step.to_string()) };
+        match tx.attempt(|tx| run_step(tx, call, &keyed)) {
+            // The later steps still run: if one is malformed, the key must not be used up.
+            Err(Stop::Refused(error)) if error.uses_up_key() => Ok(Err(error.at_step(Some(step)))),
+            Err(Stop::Refused(error)) => Err(error.at_step(Some(step)).into()),
+            outcome => outcome.map(Ok),
+        }
+    })?;
+    let (mut steps, mut results) = (Vec::new(), Vec::new());
+    for (call, outcome) in calls().zip(outcomes) {
+        let completed = outcome?;
+        steps.push((call.operation.name().to_owned(), completed.subject));
+        results.push(completed.reply);
+    }
+    tx.put(AtomicRecord { id: keyed.id, steps });
+    Ok(AtomicResults { id: keyed.id, results, replayed: false })
+}
+
+/// Alone, a repeated ending changes nothing and succeeds. Here its success would let the other steps
+/// run again, so a step must change something unless its operation is known to end nothing.
+fn run_step(tx: &mut Tx, call: &Call<Reply>, keyed: &KeyedCall) -> Outcome<Completed<Reply>> {
+    let (changes, name) = (tx.changes(), call.operation.name());
+    let completed = call.operation.run(tx, Some(keyed))?;
+    if tx.changes() == changes && !Entry::named(name).is_some_and(|entry| entry.may_change_nothing)
+    {
+        return Err(
+            BookError::AlreadyEnded { operation: name.into(), id: completed.subject }.into()
+        );
+    }
+    Ok(completed)
+}
+
+fn check_step(call: &Call<Reply>) -> Result<(), Error> {
+    call.operation.fields()?.check_each()?;
+    if call.key.is_some() {
+        return Err(invalid("key", "must be left out: an atomic batch has one key for all").into());
+    }
+    if !call.operation.mode().writes() {
+        return Err(invalid("operation", "is a read, which an atomic batch cannot hold").into());
+    }
+    Ok(())
+}

@@ -1,0 +1,133 @@
+//! Finding a book's row, and making the tables and the row where that is allowed.
+//!
+//! Nothing is written until the book is known to be missing, or in a format that this build reads.
+
+use super::fetch::Stored;
+use super::sql::{Sql, params};
+use super::step::{Cells, Dialect, Rows, Statement};
+use crate::Error;
+use crate::kernel::export::check_format;
+use crate::kernel::{FORMAT, StorageError};
+
+/// What the statements that are out will tell.
+pub(super) enum Opening {
+    WhetherTablesExist,
+    WhetherBookExists,
+    IdOfNewBook,
+    /// SQLite only: the file is being switched to its write-ahead log.
+    Journal(Stored),
+}
+
+pub(super) enum Opened {
+    Book(Stored),
+    NotYet(Opening, Vec<Statement>),
+}
+
+impl Opening {
+    pub(super) fn start(sql: &Sql) -> (Self, Vec<Statement>) {
+        (Self::WhetherTablesExist, vec![sql.count_tables()])
+    }
+
+    pub(super) fn resume(self, sql: &Sql, rows: &Rows) -> Result<Opened, Error> {
+        let options = &sql.options;
+        let add_book = |mut statements: Vec<Statement>| {
+            // In a transaction for its lock timeout: an import may be making a book of this name.
+            statements.extend(sql.begin());
+            statements.push(sql.insert_book(&options.name, true));
+            statements.extend(sql.end("COMMIT"));
+            statements.push(sql.find_book());
+            Ok(Opened::NotYet(Self::IdOfNewBook, statements))
+        };
+        match self {
+            Self::WhetherTablesExist if has_tables(rows)? => {
+                Ok(Opened::NotYet(Self::WhetherBookExists, vec![sql.find_book()]))
+            }
+            Self::WhetherTablesExist => add_book(sql.create_tables()?),
+            Self::WhetherBookExists if rows.is_empty() && !options.read_only => {
+                add_book(Vec::new())
+            }
+            Self::WhetherBookExists | Self::IdOfNewBook => {
+                let stored = found_book(&options.name, rows)?;
+                if sql.dialect() != Dialect::Sqlite || options.read_only {
+                    return Ok(Opened::Book(stored));
+                }
+                Ok(Opened::NotYet(Self::Journal(stored), sql.plain(&["PRAGMA journal_mode = WAL"])))
+            }
+            Self::Journal(stored) => Ok(Opened::Book(stored)),
+        }
+    }
+}
+
+pub(super) fn has_tables(rows: &Rows) -> Result<bool, StorageError> {
+    let mut cells = Cells::new(rows.first().cloned().unwrap_or_default());
+    match (cells.integer()?, cells.text()) {
+        (tables, unfit) if unfit.is_empty() => Ok(tables == 3),
+        (_, detail) => Err(StorageError::StorageFailed { detail }),
+    }
+}
+
+pub(super) fn found_book(name: &str, rows: &Rows) -> Result<Stored, StorageError> {
+    let row = rows.first().ok_or_else(|| StorageError::BookNotFound { book: name.into() })?;
+    let mut cells = Cells::new(row.clone());
+    let id = cells.integer()?;
+    check_format(name, cells.integer()?)?;
+    Ok(Stored { id, kinds: Default::default() })
+}
+
+impl Sql {
+    pub(super) fn count_tables(&self) -> Statement {
+        const TABLES: &str = "'holdbook_books', 'holdbook_log', 'holdbook_records'";
+        let text = match self.dialect() {
+            Dialect::Sqlite => {
+                format!("SELECT count(*) FROM sqlite_master WHERE name IN ({TABLES})")
+            }
+            Dialect::Postgresql => {
+                format!("SELECT count(to_regclass(name)) FROM unnest(ARRAY[{TABLES}]) AS name")
+            }
+            // Another character set turns some text into `?`. Without autocommit, reads go stale.
+            Dialect::Mysql => format!(
+                "SELECT count(*), CASE WHEN @@character_set_client <> 'utf8mb4' \
+                 OR @@character_set_connection <> 'utf8mb4' OR @@character_set_results <> 'utf8mb4' \
+                 THEN 'the charset of the connection must be utf8mb4' \
+                 WHEN @@autocommit = 0 THEN 'the connection must have autocommit on' ELSE '' END \
+                 FROM information_schema.tables \
+                 WHERE table_schema = DATABASE() AND table_name IN ({TABLES})"
+            ),
+        };
+        self.statement(&text, [])
+    }
+
+    pub(super) fn create_tables(&self) -> Result<Vec<Statement>, StorageError> {
+        if !self.options.create || self.options.read_only {
+            return Err(StorageError::SchemaMissing {});
+        }
+        let mut statements = self.begin();
+        if self.dialect() == Dialect::Postgresql {
+            // `IF NOT EXISTS` alone fails when two sessions race. The number spells "holdbook".
+            let lock = "SELECT 1 FROM pg_advisory_xact_lock(7525352680745824107)";
+            statements.push(self.statement(lock, []));
+        }
+        statements.extend(self.dialect().schema().iter().map(|text| self.statement(text, [])));
+        statements.extend(self.end("COMMIT"));
+        Ok(statements)
+    }
+
+    pub(super) fn insert_book(&self, origin: &str, unless_it_exists: bool) -> Statement {
+        let on_conflict = match self.dialect() {
+            _ if !unless_it_exists => "",
+            Dialect::Sqlite | Dialect::Postgresql => " ON CONFLICT (name) DO NOTHING",
+            Dialect::Mysql => " ON DUPLICATE KEY UPDATE id = id",
+        };
+        let text = format!(
+            "INSERT INTO holdbook_books (name, origin, format, kinds, seq, time) \
+             VALUES (?, ?, {FORMAT}, '', 0, 0){on_conflict}"
+        );
+        self.statement(&text, params![&*self.options.name, origin])
+    }
+
+    /// Reads only the columns that every format will keep.
+    pub(super) fn find_book(&self) -> Statement {
+        let text = "SELECT id, format FROM holdbook_books WHERE name = ?";
+        self.statement(text, params![&*self.options.name])
+    }
+}

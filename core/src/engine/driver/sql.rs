@@ -1,0 +1,204 @@
+//! Building statements, and the ones that begin and end a transaction.
+
+use std::fmt::Write;
+
+use super::step::{Dialect, Options, Param, Placeholders, Statement};
+use crate::Error;
+use crate::wire::{Field, invalid};
+
+/// A server ends the connection of a writer that has the lock and is silent for this long. So a
+/// process that is frozen or cut off cannot stop the others.
+const MAX_SILENCE_SECONDS: u32 = 10;
+
+pub(super) struct Sql {
+    pub options: Options,
+}
+
+/// SQL with `?` for each parameter. It has no other `?` and no `%`.
+#[derive(Default)]
+pub(super) struct Query {
+    text: String,
+    params: Vec<Param>,
+    /// Of the text in the parameters.
+    pub bytes: usize,
+}
+
+impl Query {
+    pub(super) fn add(&mut self, text: &str, params: impl IntoIterator<Item = Param>) {
+        self.text.push_str(text);
+        for param in params {
+            if let Param::Text(text) = &param {
+                self.bytes += text.len();
+            }
+            self.params.push(param);
+        }
+    }
+
+    /// Adds `?, ?, ?`.
+    pub(super) fn add_list(&mut self, params: impl IntoIterator<Item = Param>) {
+        for (index, param) in params.into_iter().enumerate() {
+            self.add(if index == 0 { "?" } else { ", ?" }, [param]);
+        }
+    }
+}
+
+impl From<i64> for Param {
+    fn from(integer: i64) -> Self {
+        Self::Integer(integer)
+    }
+}
+
+impl From<&str> for Param {
+    fn from(text: &str) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+impl From<String> for Param {
+    fn from(text: String) -> Self {
+        Self::Text(text)
+    }
+}
+
+macro_rules! params {
+    ($($param:expr),* $(,)?) => { [$($crate::engine::driver::Param::from($param)),*] };
+}
+pub(super) use params;
+
+impl Options {
+    /// What a store runs on each new connection before anything else.
+    pub fn connection_setup(&self) -> Vec<String> {
+        match self.dialect {
+            Dialect::Sqlite => vec![
+                // The driver does the waiting.
+                "PRAGMA busy_timeout = 0".into(),
+                "PRAGMA synchronous = FULL".into(),
+                // For every write, since any of them may move text that is redacted later.
+                "PRAGMA secure_delete = ON".into(),
+                "PRAGMA cache_size = -64000".into(),
+                // Or each statement that writes many rows keeps its undo in a file.
+                "PRAGMA temp_store = MEMORY".into(),
+                "PRAGMA wal_autocheckpoint = 16000".into(),
+            ],
+            Dialect::Postgresql | Dialect::Mysql => Vec::new(),
+        }
+    }
+}
+
+impl Sql {
+    pub(super) fn new(options: Options) -> Result<Self, Error> {
+        options.name.check().map_err(|invalid| invalid.within("name"))?;
+        if !(1..=3_600_000).contains(&options.lock_timeout_ms) {
+            return Err(invalid("lock_timeout", "must be a millisecond to an hour").into());
+        }
+        Ok(Self { options })
+    }
+
+    pub(super) fn dialect(&self) -> Dialect {
+        self.options.dialect
+    }
+
+    pub(super) fn finish(&self, Query { text, params, .. }: Query) -> Statement {
+        let sql = match self.options.placeholders {
+            Placeholders::Question => text,
+            Placeholders::Percent => text.replace('?', "%s"),
+            Placeholders::Dollar => {
+                let mut pieces = text.split('?');
+                let mut sql = pieces.next().unwrap_or_default().to_owned();
+                // Writing to a string cannot fail.
+                let _ = pieces.zip(1..).try_for_each(|(piece, n)| write!(sql, "${n}{piece}"));
+                sql
+            }
+        };
+        Statement { sql, params }
+    }
+
+    pub(super) fn statement(
+        &self,
+        text: &str,
+        params: impl IntoIterator<Item = Param>,
+    ) -> Statement {
+        let mut query = Query::default();
+        query.add(text, params);
+        self.finish(query)
+    }
+
+    pub(super) fn plain(&self, texts: &[&str]) -> Vec<Statement> {
+        texts.iter().map(|text| self.statement(text, [])).collect()
+    }
+
+    /// Begins a transaction that will write. Each of its reads sees the latest commit.
+    pub(super) fn begin(&self) -> Vec<Statement> {
+        let timeout_ms = self.options.lock_timeout_ms;
+        match self.dialect() {
+            Dialect::Sqlite => self.plain(&["BEGIN IMMEDIATE"]),
+            Dialect::Postgresql => self.plain(&[
+                "BEGIN ISOLATION LEVEL READ COMMITTED",
+                &format!("SET LOCAL lock_timeout = {timeout_ms}"),
+            ]),
+            // The snapshot starts at the first plain read, which comes after the lock.
+            Dialect::Mysql => self.plain(&[
+                &format!(
+                    "SET @holdbook_lock = @@innodb_lock_wait_timeout, @holdbook_wait = @@wait_timeout, \
+                     innodb_lock_wait_timeout = {}",
+                    timeout_ms.div_ceil(1000)
+                ),
+                "BEGIN",
+            ]),
+        }
+    }
+
+    /// Ends what [`Sql::begin`] began, with `COMMIT` or `ROLLBACK`, and leaves the connection's
+    /// settings as they were: it may be the application's.
+    pub(super) fn end(&self, how: &str) -> Vec<Statement> {
+        let restore =
+            "SET innodb_lock_wait_timeout = @holdbook_lock, wait_timeout = @holdbook_wait";
+        match self.dialect() {
+            Dialect::Sqlite | Dialect::Postgresql => self.plain(&[how]),
+            Dialect::Mysql => self.plain(&[how, restore]),
+        }
+    }
+
+    /// Begins a transaction and waits for the book's row.
+    pub(super) fn lock(&self, book: i64) -> Vec<Statement> {
+        let row = |columns: &str| {
+            let text = format!("SELECT {columns} FROM holdbook_books WHERE id = ? FOR UPDATE");
+            self.statement(&text, params![book])
+        };
+        let mut statements = self.begin();
+        match self.dialect() {
+            Dialect::Sqlite => {}
+            // Each commit wakes all who wait for a row, and any may win. An advisory lock wakes
+            // only the next in line.
+            Dialect::Postgresql => {
+                let limits = self.limits().join(", ");
+                statements[1] =
+                    row(&format!("{limits}, pg_advisory_xact_lock(tableoid::integer, id)::text"));
+            }
+            Dialect::Mysql => {
+                statements[0].sql += &format!(", wait_timeout = {MAX_SILENCE_SECONDS}");
+                statements.push(row("seq"));
+            }
+        }
+        statements
+    }
+
+    /// Expressions with which a PostgreSQL statement bounds its own transaction's waits.
+    pub(super) fn limits(&self) -> [String; 2] {
+        [
+            ("lock_timeout", self.options.lock_timeout_ms),
+            ("idle_in_transaction_session_timeout", MAX_SILENCE_SECONDS * 1000),
+        ]
+        .map(|(name, ms)| format!("set_config('{name}', '{ms}', true)"))
+    }
+
+    pub(super) fn snapshot(&self) -> Vec<Statement> {
+        self.plain(match self.dialect() {
+            Dialect::Sqlite => &["BEGIN"],
+            Dialect::Postgresql => &["BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"],
+            Dialect::Mysql => {
+                &["SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", "START TRANSACTION READ ONLY"]
+            }
+        })
+    }
+}

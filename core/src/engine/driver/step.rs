@@ -1,0 +1,172 @@
+//! What passes between a driver and its store.
+
+use serde::{Deserialize, Serialize};
+
+use crate::kernel::StorageError;
+use crate::{BookName, Error, Reply};
+
+/// The kind of database.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Dialect {
+    /// SQLite.
+    Sqlite,
+    /// PostgreSQL.
+    Postgresql,
+    /// MySQL or MariaDB.
+    Mysql,
+}
+
+/// How the store's database driver marks a parameter.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Placeholders {
+    /// `?`
+    Question,
+    /// `$1`, `$2`
+    Dollar,
+    /// `%s`
+    Percent,
+}
+
+/// Which book to keep, and how.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Options {
+    /// The book's name in the database.
+    pub name: BookName,
+    /// The kind of database.
+    pub dialect: Dialect,
+    /// `$1` for PostgreSQL and `?` for the others, unless set.
+    pub placeholders: Placeholders,
+    /// Whether to make the tables if they are missing. On unless set.
+    pub create: bool,
+    /// Settles nothing, writes nothing, and reports as of the last commit. Off unless set.
+    pub read_only: bool,
+    /// Whether to follow the database's clock rather than the host's. On unless set.
+    pub database_clock: bool,
+    /// The longest wait for another writer. 10 seconds unless set.
+    pub lock_timeout_ms: u32,
+    /// The most finished records to keep in memory between calls. 100,000 unless set.
+    pub cache: usize,
+}
+
+impl Options {
+    /// The defaults for a book in this kind of database.
+    pub fn new(name: impl Into<BookName>, dialect: Dialect) -> Self {
+        Self {
+            name: name.into(),
+            dialect,
+            placeholders: match dialect {
+                Dialect::Postgresql => Placeholders::Dollar,
+                Dialect::Sqlite | Dialect::Mysql => Placeholders::Question,
+            },
+            create: true,
+            read_only: false,
+            database_clock: true,
+            lock_timeout_ms: 10_000,
+            cache: 100_000,
+        }
+    }
+}
+
+/// What a driver needs next.
+#[derive(Debug)]
+pub enum Step {
+    /// Run these, then call `resume`.
+    Run(Script),
+    /// An answer for each command, in order. Whatever they changed is committed.
+    Done(Vec<Result<Reply, Error>>),
+}
+
+/// Statements to run in order, on the connection that ran the script before.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Script {
+    /// The statements.
+    pub statements: Vec<Statement>,
+    /// How long to sleep first. This is how writers take turns at a SQLite file.
+    pub delay_ms: u32,
+}
+
+/// One SQL statement. Callers' text is only ever in its parameters.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Statement {
+    /// The SQL, with the store's kind of placeholder.
+    pub sql: String,
+    /// A value for each placeholder, in order.
+    pub params: Vec<Param>,
+}
+
+/// The value of a placeholder.
+#[derive(Debug, Clone, Serialize)]
+#[serde(untagged)]
+pub enum Param {
+    /// An integer below 2^53.
+    Integer(i64),
+    /// Text without NUL.
+    Text(String),
+}
+
+/// The value in one column of a row. An integer may come as text.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(untagged)]
+pub enum Cell {
+    /// An integer.
+    Integer(i64),
+    /// Text.
+    Text(String),
+    /// SQL's `NULL`.
+    Null,
+}
+
+/// What one statement returned: nothing, or rows of cells.
+pub type Rows = Vec<Vec<Cell>>;
+
+/// Why a script did not finish.
+#[derive(Debug, Clone, Deserialize)]
+#[non_exhaustive]
+pub struct Failure {
+    /// The database's own code, or empty: SQLSTATE from PostgreSQL, the error number from MySQL,
+    /// the result code's name or number from SQLite.
+    pub code: String,
+    /// What the database or its driver said.
+    pub message: String,
+}
+
+impl Failure {
+    /// A failure with this code, which may be empty, and this message.
+    pub fn new(code: impl Into<String>, message: impl Into<String>) -> Self {
+        Self { code: code.into(), message: message.into() }
+    }
+}
+
+/// Takes the cells of one row from left to right.
+pub(super) struct Cells(std::vec::IntoIter<Cell>);
+
+impl Cells {
+    pub(super) fn new(row: Vec<Cell>) -> Self {
+        Self(row.into_iter())
+    }
+
+    pub(super) fn text(&mut self) -> String {
+        match self.0.next() {
+            Some(Cell::Text(text)) => text,
+            Some(Cell::Integer(integer)) => integer.to_string(),
+            Some(Cell::Null) | None => String::new(),
+        }
+    }
+
+    pub(super) fn integer(&mut self) -> Result<i64, StorageError> {
+        match self.0.next() {
+            Some(Cell::Integer(integer)) => Some(integer),
+            Some(Cell::Text(text)) => text.parse().ok(),
+            Some(Cell::Null) | None => None,
+        }
+        .ok_or_else(|| StorageError::StorageFailed { detail: "a row lacks an integer".into() })
+    }
+}

@@ -1,0 +1,108 @@
+//! What an operator can do to an intent.
+
+use super::course::Course;
+use super::{ChainAmount, ChainError, Intent, IntentId, IntentRecord};
+use crate::kernel::{KeyedCall, Outcome, Record, Tx};
+use crate::ledger::{check_positive, in_currency};
+use crate::wire::{invalid, request};
+use crate::{Amount, Text};
+
+fn intervene(
+    tx: &mut Tx,
+    (id, max_fee): (IntentId, Option<&ChainAmount>),
+    rule: fn(&mut Course, Option<i64>) -> Result<(), ChainError>,
+) -> Outcome<Intent> {
+    let intent = IntentRecord::load(tx, id)?.steer(tx, |_, course| {
+        let max_fee = course.network.fee_cap(max_fee)?;
+        Ok(rule(course, max_fee)?)
+    })?;
+    Ok(Intent::of(intent, false))
+}
+
+request! {
+    /// Replaces an intent's candidate with one at a higher fee, unless a look-up finds it first.
+    pub struct SpeedUpIntent {
+        /// The intent.
+        id: IntentId,
+    } optional {
+        /// A new fee cap for the intent.
+        max_fee: ChainAmount,
+    }
+}
+
+pub(crate) fn speed_up_intent(
+    tx: &mut Tx,
+    input: &SpeedUpIntent,
+    _: &KeyedCall,
+) -> Outcome<Intent> {
+    intervene(tx, (input.id, input.max_fee.as_ref()), Course::speed_up)
+}
+
+request! {
+    /// Withdraws an intent that has sent nothing. Otherwise it races the payment with a transaction
+    /// that does nothing, or on Solana waits for the expiry, and the payment may still win.
+    pub struct CancelIntent {
+        /// The intent.
+        id: IntentId,
+    } optional {
+        /// A new fee cap for the intent, since a cancellation must outbid the payment.
+        max_fee: ChainAmount,
+    }
+}
+
+pub(crate) fn cancel_intent(tx: &mut Tx, input: &CancelIntent, _: &KeyedCall) -> Outcome<Intent> {
+    intervene(tx, (input.id, input.max_fee.as_ref()), Course::cancel)
+}
+
+request! {
+    /// Begins a new attempt of an intent that was reverted, cancelled, expired or withdrawn. Its
+    /// funds are held afresh in the same step.
+    pub struct RetryIntent {
+        /// The intent.
+        id: IntentId,
+    } optional {
+        /// A new fee cap for the intent.
+        max_fee: ChainAmount,
+    }
+}
+
+pub(crate) fn retry_intent(tx: &mut Tx, input: &RetryIntent, _: &KeyedCall) -> Outcome<Intent> {
+    intervene(tx, (input.id, input.max_fee.as_ref()), Course::retry)
+}
+
+request! {
+    /// Ends a review on an operator's word. A paused wallet stays paused.
+    pub struct ResolveIntent {
+        /// The intent.
+        id: IntentId,
+        /// Whether to confirm it and capture its funds, or to release them.
+        paid: bool,
+        /// Why, in free text.
+        reason: Text,
+    } optional {
+        /// How much of the funds to capture, if it paid only a part. The rest is released.
+        amount: Amount,
+    }
+}
+
+pub(crate) fn resolve_intent(tx: &mut Tx, input: &ResolveIntent, _: &KeyedCall) -> Outcome<Intent> {
+    if input.reason.trim().is_empty() {
+        return Err(invalid("reason", "must not be empty").into());
+    }
+    let mut intent = IntentRecord::load(tx, input.id)?;
+    if let Some(amount) = input.amount {
+        check_positive(amount)?;
+        let problem = || invalid("amount", "must be a part of the funds of an intent that paid");
+        let funds = intent.funds.as_mut().filter(|_| input.paid).ok_or_else(problem)?;
+        funds.payable = in_currency(amount, funds.amount)?;
+        if funds.payable.minor() > funds.amount.minor() {
+            return Err(problem().into());
+        }
+    }
+    let reason = Some(input.reason.clone());
+    let intent = intent.steer(tx, |_, course| Ok(course.resolve(input.paid, reason)?))?;
+    if let Some(funds) = &intent.funds {
+        tx.redact_with(&funds.source, intent.id())?;
+    }
+    Ok(Intent::of(intent, false))
+}

@@ -1,0 +1,287 @@
+//! Wallets, whose nonces the book hands out.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    ChainAmount, ChainError, ChainEvent, ChainFamily, ChainNetworkId, ChainQuantity, ChainText,
+    IntentRecord, NetworkRecord, intents_of,
+};
+use crate::kernel::{END, KeyedCall, Outcome, Record, RecordId, Replayable, Tx};
+use crate::wire::{Invalid, invalid, reply, request};
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct WalletRecord {
+    pub network: ChainNetworkId,
+    pub address: String,
+    pub nonce_key: ChainQuantity,
+    /// Unknown until a caller or a node has said.
+    pub next_nonce: Option<i64>,
+    /// The first nonce handed out since the last lowering. Zero once the chain has taken one.
+    pub lowest: Option<i64>,
+    /// Runs of nonces, each without its end, that were handed out before a lowering. Nearest last.
+    pub ahead: Vec<(i64, i64)>,
+    pub paused: bool,
+}
+
+pub(super) fn wallet_id(network: &str, address: &str) -> RecordId {
+    RecordId::new(format_args!("wallet/{network}{END}{address}"))
+}
+
+impl Record for WalletRecord {
+    const KIND: &'static str = "chain_wallet";
+
+    fn id(&self) -> RecordId {
+        wallet_id(&self.network, &self.address)
+    }
+}
+
+/// Which network hands out one series of a chain's nonces.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct NoncesRecord {
+    series: String,
+    network: ChainNetworkId,
+}
+
+impl Record for NoncesRecord {
+    const KIND: &'static str = "chain_nonces";
+
+    fn id(&self) -> RecordId {
+        RecordId::new(format_args!("nonces/{}", self.series))
+    }
+}
+
+impl NoncesRecord {
+    fn take(tx: &mut Tx, network: &NetworkRecord, wallet: &WalletRecord) -> Outcome<()> {
+        let entry_point = network.entry_point.as_ref().map_or("", |(address, _)| address.as_str());
+        let chain = network.chain_id.unwrap_or_default();
+        let series = format!("{chain}/{entry_point}/{}/{}", wallet.address, wallet.nonce_key);
+        let record = Self { series, network: network.id.clone() };
+        if let Some(Self { network, .. }) = tx.find::<Self>(&record.id())? {
+            return Err(ChainError::WalletInUse { network, wallet: wallet.address.clone() }.into());
+        }
+        tx.put(record);
+        Ok(())
+    }
+}
+
+fn check_nonce(network: &NetworkRecord, next: i64) -> Result<(), Invalid> {
+    if next < 0 || network.family == ChainFamily::Solana {
+        return Err(invalid("next_nonce", "must be at least zero, and is not for Solana"));
+    }
+    Ok(())
+}
+
+impl WalletRecord {
+    pub(super) fn new(network: &NetworkRecord, input: &AddChainWallet) -> Result<Self, Invalid> {
+        let address = input.address.address(network.family).map_err(|e| e.within("address"))?;
+        input.next_nonce.map_or(Ok(()), |next| check_nonce(network, next))?;
+        let key = input.nonce_key.as_ref().map(ChainAmount::whole).transpose();
+        let key = key.map_err(|e| e.within("nonce_key"))?;
+        if key.is_some_and(|key| key.leading_zeros() < 64 || network.entry_point.is_none()) {
+            return Err(invalid("nonce_key", "must be below 2^192, and is for ERC-4337 only"));
+        }
+        Ok(Self {
+            network: network.id.clone(),
+            address,
+            nonce_key: key.unwrap_or_default().into(),
+            next_nonce: input.next_nonce,
+            lowest: None,
+            ahead: Vec::new(),
+            paused: false,
+        })
+    }
+
+    /// The wallet that a caller names in `field`.
+    pub(crate) fn named(
+        tx: &mut Tx,
+        network: &NetworkRecord,
+        (field, address): (&str, &ChainText),
+    ) -> Outcome<Self> {
+        let wallet = address.address(network.family).map_err(|e| e.within(field))?;
+        let found = tx.find(&wallet_id(&network.id, &wallet))?;
+        found.ok_or_else(|| {
+            ChainError::WalletNotFound { network: network.id.clone(), wallet }.into()
+        })
+    }
+
+    pub(super) fn of(tx: &mut Tx, intent: &IntentRecord) -> Outcome<Self> {
+        tx.get(&wallet_id(&intent.network, &intent.wallet))
+    }
+
+    fn name(&self) -> String {
+        format!("{}/{}", self.network, self.address)
+    }
+
+    /// Stores the wallet, if it has changed.
+    pub(super) fn save(&self, tx: &mut Tx) -> Outcome<()> {
+        let old: Self = tx.get(&self.id())?;
+        match (old.paused, self.paused) {
+            (false, true) => tx.emit(ChainEvent::WalletPaused, self.name()),
+            (true, false) => tx.emit(ChainEvent::WalletResumed, self.name()),
+            (true, true) | (false, false) => {}
+        }
+        if old != *self {
+            tx.put(self.clone());
+        }
+        Ok(())
+    }
+}
+
+reply! {
+    /// A wallet as it stands now.
+    pub struct ChainWallet {
+        /// Its network.
+        pub network: ChainNetworkId,
+        /// Its address. An EVM address is in lower case.
+        pub address: String,
+        /// The key of its ERC-4337 nonces.
+        pub nonce_key: ChainQuantity,
+        /// The nonce or sequence that the next attempt gets, once that is known.
+        pub next_nonce: Option<i64>,
+        /// Whether attempts that have sent nothing yet are held back.
+        pub paused: bool,
+        /// Whether an earlier call had already done what this one asked.
+        pub replayed: bool,
+    }
+}
+
+impl ChainWallet {
+    fn of(wallet: WalletRecord, replayed: bool) -> Self {
+        let WalletRecord { network, address, nonce_key, next_nonce, paused, .. } = wallet;
+        Self { network, address, nonce_key, next_nonce, paused, replayed }
+    }
+}
+
+impl Replayable for ChainWallet {
+    fn subject(&self) -> String {
+        format!("{}/{}", self.network, self.address)
+    }
+
+    fn replay(tx: &mut Tx, name: &str) -> Outcome<Self> {
+        let (network, address) = name.rsplit_once('/').unwrap_or_default();
+        Ok(Self::of(tx.get(&wallet_id(network, address))?, true))
+    }
+}
+
+request! {
+    /// Adds a wallet, which from now on only this book may send from. Asking again with the same
+    /// request changes nothing.
+    pub struct AddChainWallet {
+        /// Its network.
+        network: ChainNetworkId,
+        /// Its address.
+        address: ChainText,
+    } optional {
+        /// Its next nonce or sequence. Without it, the first intent asks the node.
+        next_nonce: i64,
+        /// For ERC-4337, the 192-bit key of its nonces. 0 unless given.
+        nonce_key: ChainAmount,
+    }
+}
+
+pub(crate) fn add_wallet(tx: &mut Tx, input: &AddChainWallet) -> Outcome<ChainWallet> {
+    let network = NetworkRecord::load(tx, &input.network)?;
+    let wallet = WalletRecord::new(&network, input)?;
+    let new = tx.define(("wallet", &wallet.name()), input, wallet.clone())?;
+    if new && network.family != ChainFamily::Solana {
+        NoncesRecord::take(tx, &network, &wallet)?;
+    }
+    if new {
+        tx.emit(ChainEvent::WalletAdded, wallet.name());
+    }
+    Ok(ChainWallet::of(tx.get(&wallet.id())?, !new))
+}
+
+fn load(tx: &mut Tx, network: &ChainNetworkId, address: &ChainText) -> Outcome<WalletRecord> {
+    let network = NetworkRecord::load(tx, network)?;
+    WalletRecord::named(tx, &network, ("address", address))
+}
+
+request! {
+    /// One wallet, by its network and address.
+    pub struct GetChainWallet {
+        /// Its network.
+        network: ChainNetworkId,
+        /// Its address.
+        address: ChainText,
+    }
+}
+
+pub(crate) fn wallet(tx: &mut Tx, input: &GetChainWallet) -> Outcome<ChainWallet> {
+    Ok(ChainWallet::of(load(tx, &input.network, &input.address)?, false))
+}
+
+request! {
+    /// Holds back every attempt of a wallet that has sent nothing yet. Those that have go on, and
+    /// so do the intents that fill gaps.
+    pub struct PauseChainWallet {
+        /// Its network.
+        network: ChainNetworkId,
+        /// Its address.
+        address: ChainText,
+    }
+}
+
+pub(crate) fn pause_wallet(
+    tx: &mut Tx,
+    input: &PauseChainWallet,
+    _: &KeyedCall,
+) -> Outcome<ChainWallet> {
+    let wallet = WalletRecord { paused: true, ..load(tx, &input.network, &input.address)? };
+    wallet.save(tx)?;
+    Ok(ChainWallet::of(wallet, false))
+}
+
+request! {
+    /// Lets a paused wallet's attempts go on.
+    pub struct ResumeChainWallet {
+        /// Its network.
+        network: ChainNetworkId,
+        /// Its address.
+        address: ChainText,
+    }
+}
+
+pub(crate) fn resume_wallet(
+    tx: &mut Tx,
+    input: &ResumeChainWallet,
+    _: &KeyedCall,
+) -> Outcome<ChainWallet> {
+    let wallet = WalletRecord { paused: false, ..load(tx, &input.network, &input.address)? };
+    wallet.save(tx)?;
+    let parked = intents_of("parked", &wallet.network, Some(&wallet.address));
+    tx.each(tx.listed(&parked, None, usize::MAX), |tx, (_, id)| {
+        tx.get::<IntentRecord>(&id)?.steer(tx, |_, course| {
+            course.wake();
+            Ok(())
+        })
+    })?;
+    Ok(ChainWallet::of(wallet, false))
+}
+
+request! {
+    /// Corrects a wallet whose nonces began too high. Intents keep the nonces that they have, and
+    /// can land once later intents have used the ones before.
+    pub struct LowerChainNonce {
+        /// Its network.
+        network: ChainNetworkId,
+        /// Its address.
+        address: ChainText,
+        /// The first nonce or sequence that the wallet has not used.
+        next_nonce: i64,
+    }
+}
+
+pub(crate) fn lower_nonce(
+    tx: &mut Tx,
+    input: &LowerChainNonce,
+    _: &KeyedCall,
+) -> Outcome<ChainWallet> {
+    check_nonce(&NetworkRecord::load(tx, &input.network)?, input.next_nonce)?;
+    let mut wallet = load(tx, &input.network, &input.address)?;
+    wallet.lower(input.next_nonce)?;
+    wallet.save(tx)?;
+    tx.emit(ChainEvent::NonceLowered, wallet.name());
+    Ok(ChainWallet::of(wallet, false))
+}

@@ -1,0 +1,75 @@
+//! The errors that belong to no machine.
+
+use crate::wire::{Key, errors};
+
+errors! {
+    /// A refusal that any operation can give. Only `already_exists` and `already_ended` use up a
+    /// key.
+    pub enum BookError {
+        /// A field is missing, malformed or past its limit.
+        400 "invalid_input" InvalidInput { field: String, problem: String }
+            => ("{field}: {problem}"),
+        /// The request has a field that its operation does not.
+        400 "unknown_field" UnknownField { field: String }
+            => ("{field}: there is no such field"),
+        /// The key was used for another request. `fields` names what differs.
+        422 "key_reused" KeyReused { key: Key, fields: Vec<String> }
+            => ("key \"{key}\" was used for a request that differs in: {}", fields.join(", ")),
+        /// The id is taken by something that was defined differently. `fields` names what differs.
+        409 "already_exists" AlreadyExists { kind: String, id: String, fields: Vec<String> }
+            => ("{kind} \"{id}\" already exists, and differs in: {}", fields.join(", ")),
+        /// A command of an atomic batch would end or report something that has already ended or been
+        /// reported: by an earlier call, by its deadline, or earlier in the batch.
+        409 "already_ended" AlreadyEnded { operation: String, id: String }
+            => ("{operation} has nothing left to do for {id:?}, so the whole batch is refused"),
+        /// The book was opened read-only, and the operation would change it.
+        405 "read_only" ReadOnly {}
+            => ("the book was opened read-only"),
+        /// An export cannot be read. Nothing was imported.
+        400 "invalid_export" InvalidExport { line: u64, problem: String }
+            => ("line {line} of the export: {problem}"),
+        /// Holdbook met a fault of its own. Sending the same key again is safe. Please report it.
+        500 "internal" Internal { detail: String }
+            => ("Holdbook met a fault of its own: {detail}"),
+    }
+}
+
+errors! {
+    /// A fault of the storage. It is no verdict on the request, and the same key is safe to send
+    /// again.
+    pub enum StorageError {
+        /// The database failed or could not be reached. The command took no effect.
+        503 "storage_failed" StorageFailed { detail: String }
+            => ("the database failed, and nothing was changed: {detail}"),
+        /// The commit may or may not have happened. Send the same key again to find out.
+        503 "outcome_unknown" OutcomeUnknown { detail: String }
+            => ("the commit may or may not have happened, so send the same key again: {detail}"),
+        /// Another writer kept the book's lock for too long. The command took no effect.
+        503 "lock_timeout" LockTimeout { waited_ms: u32 }
+            => ("another writer kept the book locked for {waited_ms} ms, and nothing was changed"),
+        /// The database lacks Holdbook's tables, and the book was opened without leave to make them.
+        500 "schema_missing" SchemaMissing {}
+            => ("the database lacks Holdbook's tables"),
+        /// The database has no book of this name, and it was opened read-only.
+        404 "book_not_found" BookNotFound { book: String }
+            => ("the database has no book \"{book}\""),
+        /// An import needs a name that the database does not have yet.
+        409 "book_exists" BookExists { book: String }
+            => ("the database already has a book \"{book}\""),
+        /// The book has a newer format or a kind of record that this build lacks. It is untouched.
+        500 "book_unsupported" BookUnsupported { book: String, problem: String }
+            => ("book \"{book}\" needs another build of Holdbook: {problem}"),
+        /// The book was closed before the call.
+        500 "book_closed" BookClosed {}
+            => ("the book is closed"),
+        /// A stored record is missing or unreadable: something else has written to the tables.
+        500 "record_damaged" RecordDamaged { record: String, problem: String }
+            => ("the stored record {record:?} is damaged, so run an audit: {problem}"),
+    }
+}
+
+impl StorageError {
+    pub(crate) fn damaged(record: impl ToString, problem: impl ToString) -> Self {
+        Self::RecordDamaged { record: record.to_string(), problem: problem.to_string() }
+    }
+}

@@ -1,0 +1,53 @@
+//! Settling what is due. Every call does it first, so there is no sweeper.
+
+use super::memory::Memory;
+use super::{Outcome, Stop, Tx};
+use crate::value::Time;
+use crate::wire::request;
+
+/// Expires records in deadline order. Each sees its own deadline as the time, so the result does not
+/// depend on when this runs, unless it reads [`Tx::called_at`]. It stops when the commit is full.
+pub(crate) fn settle(memory: &mut Memory, max_changes: usize) -> Outcome<()> {
+    let (mut passed, mut unloaded) = (None, 0);
+    while let Some(due) = memory.rows.deadline_after(passed.as_ref()).cloned()
+        && due.0 <= memory.now
+        && memory.changes() < max_changes
+        && unloaded < max_changes
+    {
+        let start = memory.savepoint();
+        let record = memory.rows.get(&due.1).map(|row| row.record.clone());
+        let mut tx = Tx { memory, now: due.0 };
+        match record.map(|record| tx.attempt(|tx| record.on_deadline(tx))) {
+            Some(Ok(())) if memory.savepoint() != start => memory.end_step(start),
+            // The later ones still run, so that one load serves them all.
+            Some(Err(Stop::Unloaded)) => (passed, unloaded) = (Some(due), unloaded + 1),
+            // Only a damaged record can refuse. It must not stop the rest of the book.
+            _ => passed = Some(due),
+        }
+    }
+    if unloaded == 0 { Ok(()) } else { Err(Stop::Unloaded) }
+}
+
+request! {
+    /// When something is next due, if anything has a deadline. A host with timers calls `advance`
+    /// then, so that events go out on time. The book is right without that.
+    pub struct NextDeadline {}
+}
+
+pub(crate) fn next_deadline(tx: &mut Tx, _: &NextDeadline) -> Outcome<Option<Time>> {
+    let (mut next, now) = (tx.memory.rows.deadline_after(None), tx.now);
+    // What is due and still here is damaged, and a timer for it would only spin.
+    while let Some(due) = next.filter(|(deadline, _)| *deadline <= now) {
+        next = tx.memory.rows.deadline_after(Some(due));
+    }
+    Ok(next.map(|(deadline, _)| *deadline))
+}
+
+request! {
+    /// Settles what is due, as every call does, and gives the book's time.
+    pub struct Advance {}
+}
+
+pub(crate) fn advance(tx: &mut Tx, _: &Advance) -> Outcome<Time> {
+    Ok(tx.now)
+}

@@ -1,0 +1,90 @@
+//! What is stored under a key whose command made no record of its own.
+
+use serde::de::Error as _;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use uuid::Uuid;
+
+use super::{Body, Error, Outcome, Record, RecordId, Registry, Tx};
+use crate::wire::{StoredCause, from_json, to_json};
+
+/// The outcome of a command that was refused, or that changed something which already existed.
+#[derive(Clone)]
+pub(super) struct KeyRecord {
+    pub id: Uuid,
+    /// The subject of what it changed, or its refusal.
+    pub outcome: Result<String, Error>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored<Cause> {
+    id: Uuid,
+    answer: StoredOutcome<Cause>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum StoredOutcome<Cause> {
+    Changed(String),
+    Refused {
+        cause: Cause,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        step: Option<usize>,
+    },
+}
+
+impl Body for KeyRecord {
+    fn write(&self) -> String {
+        let answer = match &self.outcome {
+            Ok(subject) => StoredOutcome::Changed(subject.clone()),
+            Err(error) => StoredOutcome::Refused {
+                cause: RawValue::from_string(error.cause_json()).unwrap_or_default(),
+                step: error.step(),
+            },
+        };
+        to_json(&Stored { id: self.id, answer })
+    }
+
+    fn read(registry: &Registry, _: &str, body: &str) -> serde_json::Result<Self> {
+        let Stored::<StoredCause> { id, answer } = from_json(body)?;
+        let unknown = || serde_json::Error::custom("its refusal is of no known kind");
+        let outcome = match answer {
+            StoredOutcome::Changed(subject) => Ok(subject),
+            StoredOutcome::Refused { cause, step } => {
+                Err(registry.refusal(&cause).ok_or_else(unknown)?.at_step(step))
+            }
+        };
+        Ok(Self { id, outcome })
+    }
+}
+
+impl Record for KeyRecord {
+    const KIND: &'static str = "receipt";
+
+    fn id(&self) -> RecordId {
+        RecordId::keyed(self.id)
+    }
+}
+
+/// What an atomic batch did.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct AtomicRecord {
+    pub id: Uuid,
+    /// Each command's operation and subject.
+    pub steps: Vec<(String, String)>,
+}
+
+impl Record for AtomicRecord {
+    const KIND: &'static str = "atomic";
+
+    fn id(&self) -> RecordId {
+        RecordId::keyed(self.id)
+    }
+}
+
+impl Tx<'_> {
+    /// Whether the key with this id ran an atomic batch, whose records have ids of their own.
+    pub(crate) fn ran_atomic(&mut self, id: impl Into<Uuid>) -> Outcome<bool> {
+        Ok(self.find::<AtomicRecord>(&RecordId::keyed(id))?.is_some())
+    }
+}

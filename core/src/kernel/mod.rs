@@ -1,0 +1,68 @@
+//! What every operation runs on: records, transactions, keys, deadlines, events and the audit.
+//!
+//! It names no machine, operation or SQL dialect. What it needs to know of the machines, it is
+//! given in a [`Registry`].
+
+mod about;
+mod audit;
+mod causes;
+pub(crate) mod deadlines;
+mod error;
+mod events;
+pub(crate) mod export;
+mod fingerprint;
+mod history;
+mod index;
+mod key_record;
+mod keys;
+pub(crate) mod log;
+pub(crate) mod memory;
+mod operation;
+mod page;
+mod record;
+mod registry;
+pub(crate) mod rows;
+pub(crate) mod source;
+mod tx;
+
+pub(crate) use about::about;
+pub use about::{About, GetAbout};
+pub use audit::{Audit, AuditReport, Finding};
+pub(crate) use audit::{Findings, audit};
+pub use causes::{BookError, StorageError};
+pub use deadlines::{Advance, NextDeadline};
+pub(crate) use deadlines::{advance, next_deadline};
+pub use error::Error;
+pub use events::{Acknowledge, Consumer};
+pub(crate) use events::{EventName, acknowledge, events};
+pub(crate) use export::export_page;
+pub use export::{ExportPage, GetExportPage};
+pub(crate) use fingerprint::RequestFingerprint;
+pub(crate) use history::history;
+pub use history::{GetHistory, Version};
+pub(crate) use index::IndexEntry;
+pub(crate) use key_record::AtomicRecord;
+pub use keys::IdFor;
+pub(crate) use keys::{KeyedCall, Replayable, id_for, replayable};
+pub use operation::arm_test_panic;
+pub(crate) use operation::{Call, Completed, Mode, Operation, key_required};
+pub(crate) use page::Limit;
+pub use page::Page;
+pub(crate) use record::{AnyRecord, Body, Damaged, END, Indexed, KEYED, Record, RecordId};
+pub(crate) use registry::{Kind, Module, Registry, read_refusal};
+pub(crate) use tx::{Outcome, Scan, Stop, Tx};
+
+/// The version of the stored format that this build reads and writes.
+pub(crate) const FORMAT: i64 = 1;
+
+/// The kernel's own part of the registry.
+pub(crate) const MODULE: Module = Module {
+    kinds: &[
+        Kind::of::<key_record::KeyRecord>(),
+        Kind::of::<AtomicRecord>(),
+        Kind::of::<events::ConsumerRecord>(),
+        Kind::of::<IndexEntry>(),
+    ],
+    read_refusal: read_refusal::<BookError>,
+    ..Module::EMPTY
+};

@@ -1,0 +1,225 @@
+//! What a machine tells the book about each kind of record.
+
+use std::any::Any;
+use std::fmt::{self, Write};
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use super::{Findings, Outcome, Registry, Tx};
+use crate::value::Time;
+use crate::wire::{from_json, to_json};
+
+/// Ends a name within an id or a listing. No name contains it.
+pub(crate) const END: char = '\u{1f}';
+
+/// Starts the id of whatever a key makes.
+pub(crate) const KEYED: &str = "k/";
+
+/// A record's place in the book: a short prefix for its kind, a slash, and parts that sort in the
+/// order they are read. So a list is a range of ids.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) struct RecordId(String);
+
+impl RecordId {
+    pub(crate) fn new(parts: fmt::Arguments) -> Self {
+        let mut id = String::with_capacity(48);
+        // Writing to a string cannot fail.
+        let _ = id.write_fmt(parts);
+        Self(id)
+    }
+
+    /// Several times quicker than [`RecordId::new`], for the ids that every transfer needs.
+    pub(crate) fn joined(parts: &[&str]) -> Self {
+        Self(parts.concat())
+    }
+
+    /// The id of the record that a key makes, whatever its kind. One row then serves both a look-up
+    /// of the record and a retry of the key.
+    pub(crate) fn keyed(id: impl Into<Uuid>) -> Self {
+        Self::joined(&[KEYED, id.into().hyphenated().encode_lower(&mut Uuid::encode_buffer())])
+    }
+
+    pub(crate) fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl From<String> for RecordId {
+    fn from(id: String) -> Self {
+        Self(id)
+    }
+}
+
+impl std::borrow::Borrow<str> for RecordId {
+    fn borrow(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for RecordId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// Where a live record is indexed. The book keeps its indexes in step by comparing the old and the
+/// new record's, on every change, undo, load and catch-up.
+#[derive(Default)]
+pub(crate) struct Indexed {
+    pub deadline: Option<Time>,
+    /// The record's sort keys in the listings of open work. No other record may have the same.
+    pub listings: Vec<String>,
+}
+
+/// A record's stored JSON. Deriving serde's traits gives it.
+pub(crate) trait Body: Sized {
+    fn write(&self) -> String;
+
+    fn read(registry: &Registry, id: &str, body: &str) -> serde_json::Result<Self>;
+
+    /// JSON with field names for `history` to show, if the stored JSON is a list without them.
+    fn named(&self) -> Option<String> {
+        None
+    }
+}
+
+impl<T: Serialize + DeserializeOwned> Body for T {
+    fn write(&self) -> String {
+        to_json(self)
+    }
+
+    fn read(_: &Registry, _: &str, body: &str) -> serde_json::Result<Self> {
+        from_json(body)
+    }
+}
+
+pub(crate) trait Record: Body + Clone + Send + Sync + 'static {
+    const KIND: &'static str;
+    /// Whether each of these is implied by another record. It is then left out of the log, must be
+    /// written together with that record, and must never change.
+    const IMPLIED: bool = false;
+
+    fn id(&self) -> RecordId;
+
+    /// The records that follow from this one, which a reader of the log makes for itself.
+    fn implies(&self) -> Vec<Arc<dyn AnyRecord>> {
+        Vec::new()
+    }
+
+    /// Whether this is open work, which stays in memory.
+    fn live(&self) -> bool {
+        false
+    }
+
+    /// Asked of live records only.
+    fn indexed(&self) -> Indexed {
+        Indexed::default()
+    }
+
+    /// Runs at the record's deadline, which is then [`Tx::now`]. It must move or drop the deadline,
+    /// and must not refuse.
+    fn expire(&self, _tx: &mut Tx) -> Outcome<()> {
+        Ok(())
+    }
+
+    /// Checks the record against those around it.
+    fn audit(&self, _tx: &mut Tx, _findings: &mut Findings) -> Outcome<()> {
+        Ok(())
+    }
+
+    /// The record without metadata and free text, if it has any.
+    fn redacted(&self) -> Option<Self> {
+        None
+    }
+}
+
+/// A [`Record`] of any kind.
+pub(crate) trait AnyRecord: Any + Send + Sync {
+    fn kind(&self) -> &'static str;
+    fn record_id(&self) -> RecordId;
+    fn body(&self) -> String;
+    fn named_body(&self) -> Option<String>;
+    /// `None` unless the record is live.
+    fn indexes(&self) -> Option<Indexed>;
+    fn is_live(&self) -> bool;
+    fn is_implied(&self) -> bool;
+    fn implied(&self) -> Vec<Arc<dyn AnyRecord>>;
+    fn on_deadline(&self, tx: &mut Tx) -> Outcome<()>;
+    fn on_audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()>;
+    fn on_redact(&self) -> Option<Arc<dyn AnyRecord>>;
+}
+
+impl<R: Record> AnyRecord for R {
+    fn kind(&self) -> &'static str {
+        R::KIND
+    }
+
+    fn record_id(&self) -> RecordId {
+        self.id()
+    }
+
+    fn body(&self) -> String {
+        self.write()
+    }
+
+    fn named_body(&self) -> Option<String> {
+        self.named()
+    }
+
+    fn indexes(&self) -> Option<Indexed> {
+        self.live().then(|| self.indexed())
+    }
+
+    fn is_live(&self) -> bool {
+        self.live()
+    }
+
+    fn is_implied(&self) -> bool {
+        R::IMPLIED
+    }
+
+    fn implied(&self) -> Vec<Arc<dyn AnyRecord>> {
+        self.implies()
+    }
+
+    fn on_deadline(&self, tx: &mut Tx) -> Outcome<()> {
+        self.expire(tx)
+    }
+
+    fn on_audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {
+        self.audit(tx, findings)
+    }
+
+    fn on_redact(&self) -> Option<Arc<dyn AnyRecord>> {
+        Some(Arc::new(self.redacted()?))
+    }
+}
+
+impl dyn AnyRecord {
+    pub(crate) fn downcast<R: Record>(&self) -> Option<&R> {
+        (self as &dyn Any).downcast_ref()
+    }
+}
+
+/// Takes the place in memory of a stored row that cannot be read. It is never stored itself.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Damaged {
+    pub id: RecordId,
+    pub problem: String,
+}
+
+impl Record for Damaged {
+    const KIND: &'static str = "damaged";
+
+    fn id(&self) -> RecordId {
+        self.id.clone()
+    }
+
+    fn audit(&self, _: &mut Tx, findings: &mut Findings) -> Outcome<()> {
+        findings.add("record", &self.id, &self.problem);
+        Ok(())
+    }
+}

@@ -1,0 +1,158 @@
+//! Headers, and the hash that the scan keeps for each height.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::ScanRecord;
+use crate::intents::ChainNetworkId;
+use crate::intents::course::Rpc;
+use crate::intents::encoding::unhex;
+use crate::intents::evm::read_hash;
+use crate::intents::json::{Read, number};
+use crate::kernel::{END, Outcome, Record, RecordId, Tx};
+
+/// The bytes of a logs bloom, and the bit in each, that the `Transfer` topic sets.
+const TRANSFER_BITS: [(usize, u8); 3] = [(75, 0x08), (123, 0x10), (195, 0x02)];
+
+/// What a header's logs bloom says about `Transfer` logs.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum Bloom {
+    #[default]
+    Absent,
+    /// The block has no logs, or its chain does not fill blooms in.
+    Zero,
+    WithoutTransfer,
+    /// This can be a false positive.
+    WithTransfer,
+}
+
+impl Bloom {
+    fn read(bloom: &Value) -> Self {
+        match bloom.as_str().and_then(unhex).filter(|bytes| bytes.len() == 256) {
+            None => Self::Absent,
+            Some(bytes) if bytes.iter().all(|byte| *byte == 0) => Self::Zero,
+            Some(bytes) if TRANSFER_BITS.iter().all(|(at, bit)| bytes[*at] & bit != 0) => {
+                Self::WithTransfer
+            }
+            Some(_) => Self::WithoutTransfer,
+        }
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Header {
+    pub height: i64,
+    pub hash: String,
+    pub parent: String,
+    pub seconds: i64,
+    #[serde(default)]
+    pub bloom: Bloom,
+    #[serde(default)]
+    pub has_transactions: bool,
+}
+
+impl Header {
+    pub(super) fn call(tag: &str) -> Rpc {
+        ("eth_getBlockByNumber", json!([tag, false]))
+    }
+
+    pub(super) fn call_at(height: i64) -> Rpc {
+        Self::call(&format!("{height:#x}"))
+    }
+
+    pub(super) fn read(block: &Value) -> Read<Self> {
+        Ok(Self {
+            height: number(&block["number"], "block")?,
+            hash: read_hash(&block["hash"])?,
+            parent: read_hash(&block["parentHash"])?,
+            seconds: number(&block["timestamp"], "timestamp")?,
+            bloom: Bloom::read(&block["logsBloom"]),
+            has_transactions: !block["transactions"][0].is_null(),
+        })
+    }
+
+    pub(super) fn read_at(block: &Value, height: i64) -> Read<Self> {
+        let header = Some(Self::read(block)?).filter(|header| header.height == height);
+        header.ok_or_else(|| "the node gave another block than was asked for".into())
+    }
+}
+
+/// Where the scan got a block's transfers from.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum LogSource {
+    #[default]
+    AllTokens,
+    KnownTokens,
+    Receipts,
+}
+
+/// The scan's block at one height. Above its position, this is left over from before a reorg.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct BlockRecord {
+    network: ChainNetworkId,
+    pub(super) height: i64,
+    pub(super) hash: String,
+    #[serde(default)]
+    pub(super) source: LogSource,
+    /// The most transfers of known tokens that a read has shown. An answer with fewer is partial.
+    #[serde(default)]
+    pub(super) transfers: usize,
+}
+
+fn block_id(network: &str, height: i64) -> RecordId {
+    RecordId::new(format_args!("block/{network}{END}{height:012}"))
+}
+
+impl Record for BlockRecord {
+    const KIND: &'static str = "chain_block";
+
+    fn id(&self) -> RecordId {
+        block_id(&self.network, self.height)
+    }
+}
+
+impl ScanRecord {
+    /// The hash of the block that was scanned at `height`.
+    pub(super) fn hash_at(&self, tx: &mut Tx, height: i64) -> Outcome<Option<String>> {
+        if self.start.is_none_or(|start| !(start..=self.position).contains(&height)) {
+            return Ok(None);
+        }
+        Ok(tx.find::<BlockRecord>(&block_id(&self.network, height))?.map(|block| block.hash))
+    }
+
+    /// Whether another block was scanned at `height`.
+    pub(super) fn contradicts(&self, tx: &mut Tx, height: i64, hash: &str) -> Outcome<bool> {
+        Ok(self.hash_at(tx, height)?.is_some_and(|ours| ours != hash))
+    }
+
+    /// The scanned blocks after the final one, up to `last`.
+    pub(super) fn blocks_after_final(&self, tx: &mut Tx, last: i64) -> Outcome<Vec<BlockRecord>> {
+        tx.each(self.final_block + 1..=last, |tx, height| tx.get(&block_id(&self.network, height)))
+    }
+
+    pub(super) fn keep(
+        &self,
+        tx: &mut Tx,
+        header: &Header,
+        source: LogSource,
+        transfers: usize,
+    ) -> Outcome<()> {
+        let (network, height, hash) = (self.network.clone(), header.height, header.hash.clone());
+        let old = tx.find::<BlockRecord>(&block_id(&network, height))?;
+        let old = old.filter(|old| old.hash == hash);
+        let transfers = old.as_ref().map_or(transfers, |old| old.transfers.max(transfers));
+        let block = BlockRecord { network, height, hash, source, transfers };
+        if old.as_ref() != Some(&block) {
+            tx.put(block);
+        }
+        Ok(())
+    }
+
+    /// How many blocks hold a transaction of this one, as far as the nodes have shown.
+    pub(super) fn confirmations(&self, block: i64) -> i64 {
+        (self.head - block).max(0) + 1
+    }
+}

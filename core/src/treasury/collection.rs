@@ -1,0 +1,180 @@
+//! Deploying deposit addresses, and sweeping them.
+//!
+//! A sweep names its amount, which is what final deposits have left. So it never takes coins that a
+//! reorg could take back, or that are parked.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    DepositAccountId, DepositAccountRecord, JobRecord, TreasuryJob, TreasuryJobId, TreasuryJobKind,
+    TreasuryJobStatus, TreasuryRecord, TreasuryToken, audit,
+};
+use crate::Money;
+use crate::intents::{ChainError, ChainNetworkId, ChainText};
+use crate::kernel::{END, Findings, KeyedCall, Outcome, Record, RecordId, Tx};
+use crate::ledger::CurrencyCode;
+use crate::wire::request;
+
+/// One token at one deposit address.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct PocketRecord {
+    currency: CurrencyCode,
+    pub(super) account: DepositAccountId,
+    /// Below zero if an operator found that a sweep took more. Later deposits make that up.
+    pub(super) uncollected: Money,
+    /// The latest. No other begins while it is open or flagged.
+    pub(super) sweep: Option<TreasuryJobId>,
+    sweeps: i64,
+}
+
+impl Record for PocketRecord {
+    const KIND: &'static str = "deposit_pocket";
+
+    fn id(&self) -> RecordId {
+        RecordId::new(format_args!("pocket/{}{END}{}", self.currency, self.account))
+    }
+
+    fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {
+        audit::pocket(tx, self, findings)
+    }
+}
+
+pub(super) type Pocket<'a> = (&'a DepositAccountId, &'a TreasuryToken);
+
+fn deployment_id(tx: &Tx, network: &str, account: &str) -> TreasuryJobId {
+    tx.id_for(&format!("\0deployment {network}{END}{account}"))
+}
+
+pub(super) fn is_deployed(tx: &mut Tx, network: &str, account: &str) -> Outcome<bool> {
+    let job = tx.find::<JobRecord>(&RecordId::keyed(deployment_id(tx, network, account)))?;
+    Ok(job.is_some_and(|job| job.status == TreasuryJobStatus::Confirmed))
+}
+
+impl PocketRecord {
+    pub(super) fn load(tx: &mut Tx, (account, token): Pocket) -> Outcome<Self> {
+        let (currency, account) = (token.currency.clone(), account.clone());
+        let empty = Self { currency, account, uncollected: token.zero(), sweep: None, sweeps: 0 };
+        Ok(tx.find(&empty.id())?.unwrap_or(empty))
+    }
+
+    /// Why it cannot be swept now, if it cannot.
+    fn obstacle(&self, tx: &mut Tx, network: &str) -> Outcome<Option<&'static str>> {
+        let deployed = is_deployed(tx, network, &self.account);
+        let sweep = self.sweep.map(|sweep| JobRecord::load(tx, sweep)).transpose()?;
+        Ok(match sweep {
+            _ if !deployed? => Some("the address is not deployed"),
+            Some(sweep) if sweep.flagged => Some("its last sweep failed: retry or cancel that"),
+            Some(sweep) if sweep.live() => Some("a sweep is on its way"),
+            _ => (self.uncollected.minor() <= 0).then_some(NOTHING),
+        })
+    }
+
+    fn sweep(
+        mut self,
+        tx: &mut Tx,
+        (treasury, token): (&TreasuryRecord, &TreasuryToken),
+        keyed: &KeyedCall,
+    ) -> Outcome<JobRecord> {
+        let kind = (TreasuryJobKind::Collection, treasury);
+        let mut job = JobRecord::new(keyed, kind, (token, self.uncollected), &treasury.hot_wallet);
+        job.account = Some(self.account.clone());
+        (self.sweep, self.sweeps) = (Some(job.id), self.sweeps + 1);
+        tx.put(self);
+        job.begin(tx, treasury)
+    }
+
+    /// Counts coins in or out, and begins a sweep if one is due.
+    pub(super) fn change(
+        tx: &mut Tx,
+        treasury: &TreasuryRecord,
+        (account, token): Pocket,
+        by: Money,
+    ) -> Outcome<()> {
+        let mut pocket = Self::load(tx, (account, token))?;
+        if !by.is_zero() {
+            pocket.uncollected = pocket.uncollected.checked_add(by)?;
+            tx.put(pocket.clone());
+        }
+        let enough = pocket.uncollected.minor() >= token.min_collection.minor();
+        if enough && token.address.is_some() && pocket.obstacle(tx, &treasury.network)?.is_none() {
+            let key = format!("collection {} {account} {}", token.currency, pocket.sweeps + 1);
+            let id = tx.id_for(&format!("\0{}{END}{}", pocket.id(), pocket.sweeps));
+            pocket.sweep(tx, (treasury, token), &KeyedCall { key: key.into(), id })?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn sweep_all(
+        tx: &mut Tx,
+        treasury: &TreasuryRecord,
+        account: &DepositAccountId,
+    ) -> Outcome<()> {
+        let sweep = |tx: &mut Tx, token| {
+            Self::change(tx, treasury, (account, token), TreasuryToken::zero(token))
+        };
+        tx.each(&treasury.tokens, sweep).map(drop)
+    }
+}
+
+pub(super) const NOTHING: &str = "the address has no final deposit left";
+
+request! {
+    /// Deploys an account's deposit address on a network, which lets it be swept. Asking again
+    /// gives the same job.
+    pub struct DeployDepositAddress {
+        /// The network.
+        network: ChainNetworkId,
+        /// The deposit account.
+        account: DepositAccountId,
+    }
+}
+
+pub(crate) fn deploy_address(tx: &mut Tx, input: &DeployDepositAddress) -> Outcome<TreasuryJob> {
+    let DeployDepositAddress { network, account } = input;
+    let id = deployment_id(tx, network, account);
+    if tx.find::<JobRecord>(&RecordId::keyed(id))?.is_some() {
+        return TreasuryJob::read(tx, id, true);
+    }
+    let treasury = TreasuryRecord::active(tx, network)?;
+    let address = DepositAccountRecord::on(tx, &treasury, account)?.address;
+
+    let claim = KeyedCall { key: format!("deployment {network} {account}").into(), id: id.into() };
+    let coin = treasury.coin()?;
+    let mut job = JobRecord::new(
+        &claim,
+        (TreasuryJobKind::Deployment, &treasury),
+        (coin, coin.zero()),
+        &address,
+    );
+    job.account = Some(account.clone());
+    job.begin(tx, &treasury)?;
+    TreasuryJob::read(tx, id, false)
+}
+
+request! {
+    /// Sweeps a token from a deposit address now, even below the token's minimum.
+    pub struct CollectDeposits {
+        /// The network.
+        network: ChainNetworkId,
+        /// The deposit account.
+        account: DepositAccountId,
+        /// The token's symbol or contract.
+        token: ChainText,
+    }
+}
+
+pub(crate) fn collect_deposits(
+    tx: &mut Tx,
+    input: &CollectDeposits,
+    keyed: &KeyedCall,
+) -> Outcome<TreasuryJob> {
+    let treasury = TreasuryRecord::active(tx, &input.network)?;
+    let token = treasury.erc20(&input.token)?;
+    DepositAccountRecord::on(tx, &treasury, &input.account)?;
+    let pocket = PocketRecord::load(tx, (&input.account, token))?;
+    if let Some(reason) = pocket.obstacle(tx, &input.network)? {
+        return Err(ChainError::NotCollectable { reason: reason.into() }.into());
+    }
+    let job = pocket.sweep(tx, (&treasury, token), keyed)?;
+    TreasuryJob::read(tx, job.id, false)
+}

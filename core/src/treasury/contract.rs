@@ -1,0 +1,81 @@
+//! What the treasury assumes of its contracts: their addresses, and the data of each call.
+
+use ethnum::U256;
+use serde_json::{Value, json};
+
+use crate::intents::course::Rpc;
+use crate::intents::encoding::{checksummed, keccak, padded, to_hex, unhex};
+use crate::intents::json::Read;
+use crate::intents::{ChainFamily, ChainText};
+use crate::wire::{Invalid, invalid, request};
+use crate::{Error, Money};
+
+request! {
+    /// The checksummed address that `CREATE2` gives (EIP-1014). It takes one of `init_code` and
+    /// `init_code_hash`.
+    pub struct Create2Address {
+        /// The contract that deploys.
+        deployer: ChainText,
+        /// 32 bytes.
+        salt: ChainText,
+    } optional {
+        /// The creation code, with its constructor's arguments.
+        init_code: ChainText,
+        /// Its keccak-256 hash.
+        init_code_hash: ChainText,
+    }
+}
+
+/// Runs [`Create2Address`].
+pub fn create2_address(input: Create2Address) -> Result<String, Error> {
+    let deployer = address("deployer", &input.deployer)?;
+    let salt = hash("salt", &input.salt)?;
+    let code = match (&input.init_code, &input.init_code_hash) {
+        (Some(code), None) => to_hex(keccak(code.bytes().map_err(|e| e.within("init_code"))?)),
+        (None, Some(given)) => hash("init_code_hash", given)?,
+        _ => return Err(invalid("init_code", "or its hash must be given, and not both").into()),
+    };
+    Ok(checksummed(&create2(&deployer, &salt, &code)))
+}
+
+pub(super) fn create2(deployer: &str, salt: &str, code_hash: &str) -> String {
+    let parts = ["0xff", deployer, salt, code_hash].map(|part| unhex(part).unwrap_or_default());
+    to_hex(&keccak(parts.concat())[12..])
+}
+
+/// The address that a caller gave in `field`.
+pub(super) fn address(field: &str, given: &ChainText) -> Result<String, Invalid> {
+    given.address(ChainFamily::Evm).map_err(|e| e.within(field))
+}
+
+/// The 32 bytes that a caller gave in `field`.
+pub(super) fn hash(field: &str, given: &ChainText) -> Result<String, Invalid> {
+    let bytes = given.bytes().ok().filter(|bytes| bytes.len() == 32);
+    bytes.map(to_hex).ok_or_else(|| invalid(field, "must be 0x and 64 hexadecimal digits"))
+}
+
+/// The data of a call whose arguments, all `0x` text, take one word each.
+pub(super) fn call_data(signature: &str, arguments: &[&str]) -> String {
+    let words = arguments.iter().map(|argument| padded(argument));
+    to_hex(&keccak(signature)[..4]) + &words.collect::<String>()
+}
+
+/// An amount's base units, as an argument.
+pub(super) fn units(amount: Money) -> String {
+    format!("{:#x}", amount.minor())
+}
+
+pub(super) fn view(contract: &str, data: String, block: Value) -> Rpc {
+    ("eth_call", json!([{ "to": contract, "data": data }, block]))
+}
+
+/// Names a block so that a node which lacks it must give an error (EIP-1898).
+pub(super) fn pinned(block_hash: &str) -> Value {
+    json!({ "blockHash": block_hash })
+}
+
+/// What a view returned. An address without code returns `0x`, which is no zero.
+pub(super) fn word(returned: &Value, what: &str) -> Read<U256> {
+    let bytes = returned.as_str().and_then(unhex).and_then(|bytes| bytes.try_into().ok());
+    bytes.map(U256::from_be_bytes).ok_or_else(|| format!("the call returned no {what}"))
+}

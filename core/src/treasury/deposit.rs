@@ -1,0 +1,275 @@
+//! Deposits: from a sighting in a block to a credit, once.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::block::Header;
+use super::{
+    CoinPlace, DepositAccountId, Journal, PocketRecord, ScanRecord, TreasuryPostingKind,
+    TreasuryRecord, TreasuryToken, audit,
+};
+use crate::intents::DepositId;
+use crate::intents::DepositStatus;
+use crate::intents::ParkReason;
+use crate::intents::evm::{read_hash, transfers};
+use crate::intents::json::{Read, number};
+use crate::intents::{ChainEvent, ChainNetworkId, ChainQuantity};
+use crate::kernel::{END, Findings, Indexed, Outcome, Record, RecordId, Stop, Tx};
+use crate::ledger::AccountId;
+use crate::wire::derived;
+use crate::{Money, Text};
+
+/// A token transfer in a block.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Sighting {
+    pub transaction: String,
+    pub token: String,
+    pub address: String,
+    /// Its place among the transaction's transfers of this token to this address. Unlike `logIndex`,
+    /// it is the same in any block, in a receipt and in a filtered list of logs.
+    pub position: i64,
+    pub source: String,
+    pub units: ChainQuantity,
+    pub block: i64,
+    pub block_hash: String,
+}
+
+impl Sighting {
+    /// The transfers in one block's logs that move something.
+    pub(super) fn all(logs: &[Value], block: i64, block_hash: &str) -> Read<Vec<Self>> {
+        let (mut sightings, mut indexes, mut counts) =
+            (Vec::new(), BTreeSet::new(), BTreeMap::new());
+        for transfer in transfers(logs) {
+            let log = &logs[transfer.position as usize];
+            let transaction = read_hash(&log["transactionHash"])?;
+            // A log that a node repeats must not become a second deposit.
+            let new =
+                indexes.insert(format!("{transaction}{}", number(&log["logIndex"], "log index")?));
+            if !new || transfer.amount == 0.into() || transfer.source == transfer.destination {
+                continue;
+            }
+            let (token, address) = (transfer.token, transfer.destination);
+            let count = counts.entry(format!("{transaction}{token}{address}")).or_insert(0);
+            let (position, source, units) = (*count, transfer.source, transfer.amount);
+            *count += 1;
+            let block_hash = block_hash.into();
+            sightings.push(Self {
+                transaction,
+                token,
+                address,
+                position,
+                source,
+                units,
+                block,
+                block_hash,
+            });
+        }
+        Ok(sightings)
+    }
+
+    pub(super) fn id(&self, tx: &Tx, network: &str) -> DepositId {
+        let Self { transaction, token, address, position, .. } = self;
+        tx.id_for(&format!("\0deposit {transaction} {token} {address} {position} {network}"))
+    }
+
+    /// The scan found it. It counts if it pays a deposit address, or a notice has told of it.
+    pub(super) fn scanned(self, tx: &mut Tx, treasury: &TreasuryRecord) -> Outcome<()> {
+        let old = tx.find::<DepositRecord>(&RecordId::keyed(self.id(tx, &treasury.network)));
+        let (account, old) = (treasury.account_at(tx, &self.address)?, old?);
+        match old.as_ref().map(|old| (old.status, old.sighting == self)) {
+            None if account.is_none() => return Ok(()),
+            Some((DepositStatus::Detected, false)) => {
+                tx.emit(ChainEvent::DepositOrphaned, self.id(tx, &treasury.network));
+            }
+            None | Some((DepositStatus::Orphaned, _)) => {}
+            Some((DepositStatus::Detected, true)) => return Ok(()),
+            Some((
+                DepositStatus::Confirmed | DepositStatus::Parked | DepositStatus::Dismissed,
+                _,
+            )) => {
+                return Ok(());
+            }
+        }
+        self.detect(tx, treasury)
+    }
+
+    /// The caller has seen that it is new, or not final.
+    pub(super) fn detect(self, tx: &mut Tx, treasury: &TreasuryRecord) -> Outcome<()> {
+        let deposit = DepositRecord {
+            id: self.id(tx, &treasury.network),
+            network: treasury.network.clone(),
+            account: treasury.account_at(tx, &self.address)?.map(|account| account.id),
+            sighting: self,
+            status: DepositStatus::Detected,
+            parked: None,
+            posted: None,
+            resolution: None,
+        };
+        tx.emit(ChainEvent::DepositDetected, deposit.id);
+        tx.put(deposit);
+        Ok(())
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct DepositRecord {
+    pub(super) id: DepositId,
+    pub(super) network: ChainNetworkId,
+    pub(super) sighting: Sighting,
+    pub(super) status: DepositStatus,
+    /// Whose address it paid, and once it is confirmed, who was credited.
+    pub(super) account: Option<DepositAccountId>,
+    pub(super) parked: Option<ParkReason>,
+    /// What has entered the ledger for it.
+    pub(super) posted: Option<Money>,
+    pub(super) resolution: Option<Text>,
+}
+
+pub(super) fn deposits_of(network: &str, status: DepositStatus) -> String {
+    format!("deposits/{network}{END}{}/", status as u8)
+}
+
+impl Record for DepositRecord {
+    const KIND: &'static str = "deposit";
+
+    fn id(&self) -> RecordId {
+        RecordId::keyed(self.id)
+    }
+
+    fn live(&self) -> bool {
+        matches!(self.status, DepositStatus::Detected | DepositStatus::Parked)
+    }
+
+    fn indexed(&self) -> Indexed {
+        let (list, block) = (deposits_of(&self.network, self.status), self.sighting.block);
+        Indexed { deadline: None, listings: vec![format!("{list}{block:016}{}", self.id)] }
+    }
+
+    fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {
+        audit::deposit(tx, self, findings)
+    }
+
+    fn redacted(&self) -> Option<Self> {
+        self.resolution.as_ref().map(|_| Self { resolution: None, ..self.clone() })
+    }
+}
+
+impl DepositRecord {
+    /// The detected or the parked deposits in blocks up to `last`.
+    pub(super) fn up_to(
+        tx: &mut Tx,
+        network: &str,
+        status: DepositStatus,
+        last: i64,
+    ) -> Outcome<Vec<Self>> {
+        let mut listed = tx.listed(&deposits_of(network, status), None, usize::MAX);
+        let past = format!("{:016}", last + 1);
+        listed.retain(|(place, _)| **place < *past);
+        tx.each(listed, |tx, (_, id)| tx.get(&id))
+    }
+
+    /// Orphans what was seen at this header's height in another block.
+    pub(super) fn orphan_at(tx: &mut Tx, network: &str, header: &Header) -> Outcome<()> {
+        let list =
+            format!("{}{:016}", deposits_of(network, DepositStatus::Detected), header.height);
+        for (_, id) in tx.listed(&list, None, usize::MAX) {
+            let deposit: Self = tx.get(&id)?;
+            if deposit.sighting.block_hash != header.hash {
+                tx.emit(ChainEvent::DepositOrphaned, deposit.id);
+                tx.put(Self { status: DepositStatus::Orphaned, ..deposit });
+            }
+        }
+        Ok(())
+    }
+
+    /// Credits or parks every detected deposit in a final block. Each is in the block that was
+    /// scanned at its height: the scan orphans any other, and a notice cannot add one.
+    pub(super) fn settle_final(
+        tx: &mut Tx,
+        treasury: &TreasuryRecord,
+        scan: &ScanRecord,
+    ) -> Outcome<()> {
+        let due = Self::up_to(tx, &treasury.network, DepositStatus::Detected, scan.final_block)?;
+        tx.each(due, |tx, deposit| deposit.settle(tx, treasury, scan)).map(drop)
+    }
+
+    fn settle(mut self, tx: &mut Tx, treasury: &TreasuryRecord, scan: &ScanRecord) -> Outcome<()> {
+        let account = treasury.account_at(tx, &self.sighting.address)?;
+        self.account = account.as_ref().map(|account| account.id.clone());
+        let Some(token) = treasury.token_at(&self.sighting.token) else {
+            return self.park(tx, ParkReason::UnknownToken);
+        };
+        let Some(account) = account else { return self.park(tx, ParkReason::UnknownAddress) };
+        if Some(self.sighting.block) <= scan.start {
+            return self.park(tx, ParkReason::BeforeStart);
+        }
+        let Some(amount) = self.room(tx, token)? else {
+            return self.park(tx, ParkReason::TooLarge);
+        };
+
+        let (place, customer) =
+            (token.place(CoinPlace::DepositAddresses), token.customer(&account.id));
+        let credited = tx.attempt(|tx| {
+            account.check_in_use()?;
+            token.open(tx, &customer, Some(&account.id))?.check_active()?;
+            self.post(tx, token, (TreasuryPostingKind::Deposit, amount), [place.clone(), customer])
+        });
+        self.posted = Some(amount);
+        match credited {
+            Ok(()) => self.end(tx, treasury, DepositStatus::Confirmed),
+            Err(Stop::Refused(_)) => {
+                let accounts = [place, token.account("parked")];
+                self.post(tx, token, (TreasuryPostingKind::ParkedDeposit, amount), accounts)?;
+                let deleted = account.deleted.then_some(ParkReason::AccountDeleted);
+                self.park(tx, deleted.unwrap_or(ParkReason::AccountInactive))
+            }
+            Err(stop) => Err(stop),
+        }
+    }
+
+    pub(super) fn room(&self, tx: &mut Tx, token: &TreasuryToken) -> Outcome<Option<Money>> {
+        token.room_for(tx, self.sighting.units.whole().unwrap_or(ethnum::U256::MAX))
+    }
+
+    pub(super) fn post(
+        &self,
+        tx: &mut Tx,
+        token: &TreasuryToken,
+        (kind, amount): (TreasuryPostingKind, Money),
+        accounts: [AccountId; 2],
+    ) -> Outcome<()> {
+        let journal = Journal { token, subject: self.id.to_string(), block: self.sighting.block };
+        let id = derived(self.id, &kind.to_string());
+        journal.post(tx, (id, kind), accounts, (amount, None)).map(drop)
+    }
+
+    fn park(self, tx: &mut Tx, reason: ParkReason) -> Outcome<()> {
+        tx.emit(ChainEvent::DepositParked, self.id);
+        tx.put(Self { status: DepositStatus::Parked, parked: Some(reason), ..self });
+        Ok(())
+    }
+
+    /// Confirms or dismisses it. Only now may its coins be swept, so parked money stays apart.
+    pub(super) fn end(
+        self,
+        tx: &mut Tx,
+        treasury: &TreasuryRecord,
+        status: DepositStatus,
+    ) -> Outcome<()> {
+        let confirmed = status == DepositStatus::Confirmed;
+        tx.emit(
+            if confirmed { ChainEvent::DepositConfirmed } else { ChainEvent::DepositDismissed },
+            self.id,
+        );
+        let holder = treasury.account_at(tx, &self.sighting.address)?;
+        let coins = treasury.token_at(&self.sighting.token).zip(self.posted);
+        if let Some((holder, (token, amount))) = holder.zip(coins) {
+            PocketRecord::change(tx, treasury, (&holder.id, token), amount)?;
+        }
+        tx.put(Self { status, ..self });
+        Ok(())
+    }
+}

@@ -1,0 +1,189 @@
+//! When a scanned block is final.
+
+use serde_json::Value;
+
+use super::block::Header;
+use super::scan::Stage;
+use super::{Answers, DepositRecord, DepositStatus, ScanRecord, TreasuryRecord, deposits_of};
+use crate::intents::course::Rpc;
+use crate::intents::evm::read_hash;
+use crate::intents::json::{Answer, Read, message, number, result};
+use crate::intents::{ChainNetworkId, NetworkRecord, NodeJson};
+use crate::kernel::{Outcome, Tx};
+use crate::wire::{invalid, reply, request, string_enum};
+
+/// A step settles no block past the one with this many deposits, so that its commit can be stored.
+const MANY_DEPOSITS: usize = 500;
+
+pub(super) fn head_calls(network: &NetworkRecord) -> Vec<Rpc> {
+    let finalized = network.settings.confirmations.is_none().then(|| Header::call("finalized"));
+    [Header::call("latest")].into_iter().chain(finalized).collect()
+}
+
+/// Whether a node says that it has no such tag. So does one that is still syncing.
+fn lacks_tag(answer: Answer) -> bool {
+    let says = |error: &Value| {
+        let message = message(error).to_ascii_lowercase();
+        let words = ["finalized block not found", "invalid block tag", "without 0x prefix"];
+        matches!(error["code"].as_i64(), Some(-39001 | -32602))
+            || words.iter().any(|words| message.contains(*words))
+    };
+    answer.map_or_else(says, Value::is_null)
+}
+
+/// The header in the answer at `index`, unless the network counts confirmations.
+pub(super) fn finalized_header(
+    network: &NetworkRecord,
+    answers: &Answers,
+    index: usize,
+) -> Read<Option<Header>> {
+    if network.settings.confirmations.is_some() {
+        return Ok(None);
+    }
+    if lacks_tag(answers.answer(index)?) {
+        let problem = "the node gave no finalized block: if the chain has no such tag, \
+                       give the network's confirmations with configure_network";
+        return Err(problem.into());
+    }
+    Header::read(answers.result(index)?).map(Some)
+}
+
+/// How many confirmations a block needs, its own included.
+pub(super) fn depth(network: &NetworkRecord, head: &Header, finalized: Option<&Header>) -> i64 {
+    let gap = finalized.map_or(0, |finalized| (head.height - finalized.height).max(0));
+    network.settings.confirmations.unwrap_or(gap + 1)
+}
+
+impl ScanRecord {
+    /// Keeps an earlier header that it has yet to reach, or it could chase later ones for ever.
+    pub(super) fn aim_at(&mut self, finalized: Option<Header>) {
+        let earlier = |old: &Header| finalized.as_ref().is_some_and(|new| old.height < new.height);
+        self.target = self.target.take().filter(earlier).or(finalized);
+    }
+
+    /// The height at which the finalized header is not the scan's, if it is not.
+    pub(super) fn check_target(&mut self, tx: &mut Tx) -> Outcome<Option<i64>> {
+        if let Some(target) = &self.target
+            && self.contradicts(tx, target.height, &target.hash)?
+        {
+            return Ok(Some(target.height));
+        }
+        self.target.take_if(|target| target.height <= self.final_block);
+        Ok(None)
+    }
+
+    /// The last scanned block that the chain has made final. The target must have been checked.
+    fn final_on_chain(&self, tx: &mut Tx) -> Outcome<i64> {
+        let target = self.target.as_ref().map(|target| target.height);
+        Ok(match NetworkRecord::load(tx, &self.network)?.settings.confirmations {
+            Some(depth) => self.position + 1 - depth,
+            None => target.filter(|height| *height <= self.position).unwrap_or(self.final_block),
+        })
+    }
+
+    /// Whether any blocks wait only for their second read, which is then the next stage.
+    pub(super) fn begin_reread(&mut self, tx: &mut Tx) -> Outcome<bool> {
+        let last = self.final_on_chain(tx)?.min(self.final_block + self.stride);
+        if last > self.final_block {
+            self.stage = Stage::Reread { last };
+        }
+        Ok(last > self.final_block)
+    }
+
+    /// Settles the deposits in the blocks up to `last`, which have been read again.
+    pub(super) fn finalize(
+        &mut self,
+        tx: &mut Tx,
+        treasury: &TreasuryRecord,
+        last: i64,
+    ) -> Outcome<()> {
+        // The network's depth may have been raised since the read went out.
+        let reached = last.min(self.final_on_chain(tx)?);
+        let detected = deposits_of(&self.network, DepositStatus::Detected);
+        let last = tx.listed(&detected, None, MANY_DEPOSITS).into_iter().nth(MANY_DEPOSITS - 1);
+        let last = last.map(|(_, id)| tx.get::<DepositRecord>(&id)).transpose()?;
+        let reached = last.map_or(reached, |last| reached.min(last.sighting.block));
+        self.final_block = self.final_block.max(reached);
+        DepositRecord::settle_final(tx, treasury, self)
+    }
+}
+
+string_enum! {
+    /// How far a transaction has come.
+    pub enum ChainConfirmationStatus {
+        /// It has no receipt, or one from a block that is not on the scanned chain.
+        Unknown,
+        /// It is in a block that is not known to be final.
+        Included,
+        /// It is in a final block.
+        Final,
+    }
+}
+
+reply! {
+    /// How far any transaction has come, by the blocks that the scan has seen.
+    pub struct ChainConfirmation {
+        /// Whether it is in a block, and that is final.
+        pub status: ChainConfirmationStatus,
+        /// Whether its receipt has status 1.
+        pub succeeded: Option<bool>,
+        /// Its block.
+        pub block: Option<i64>,
+        /// How many blocks hold it, its own included.
+        pub confirmations: i64,
+        /// How many it needs. With a `finalized` tag this is an estimate.
+        pub depth: Option<i64>,
+    }
+}
+
+request! {
+    /// Judges the receipt of any transaction by a treasury's scan. It stores nothing.
+    pub struct GetChainConfirmation {
+        /// The network.
+        network: ChainNetworkId,
+    } optional {
+        /// What `eth_getTransactionReceipt` gave, unless that was null.
+        receipt: NodeJson,
+    }
+}
+
+/// The height and hash of a receipt's block, if it is in one.
+pub(super) fn block_of(receipt: &Value) -> Read<Option<(i64, String)>> {
+    if receipt["blockHash"].is_null() {
+        return Ok(None);
+    }
+    Ok(Some((number(&receipt["blockNumber"], "block number")?, read_hash(&receipt["blockHash"])?)))
+}
+
+pub(crate) fn confirmation(
+    tx: &mut Tx,
+    input: &GetChainConfirmation,
+) -> Outcome<ChainConfirmation> {
+    let given = input.receipt.clone().unwrap_or_default();
+    let read = result(given.opened()).and_then(|receipt| Ok((receipt, block_of(receipt)?)));
+    let (receipt, block) =
+        read.map_err(|why| invalid("receipt", format_args!("is no receipt: {why:.300}")))?;
+    TreasuryRecord::load(tx, &input.network)?;
+    let scan = ScanRecord::of(tx, &input.network)?;
+    let depth = scan.start.map(|_| scan.depth);
+    match block {
+        Some((block, hash)) if !scan.contradicts(tx, block, &hash)? => {
+            let is_final = depth.is_some() && block <= scan.final_block;
+            Ok(ChainConfirmation {
+                status: if is_final {
+                    ChainConfirmationStatus::Final
+                } else {
+                    ChainConfirmationStatus::Included
+                },
+                succeeded: number(&receipt["status"], "status").ok().map(|status| status == 1),
+                block: Some(block),
+                confirmations: scan.confirmations(block),
+                depth,
+            })
+        }
+        _ => {
+            let status = ChainConfirmationStatus::Unknown;
+            Ok(ChainConfirmation { status, succeeded: None, block: None, confirmations: 0, depth })
+        }
+    }
+}

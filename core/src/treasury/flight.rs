@@ -1,0 +1,148 @@
+//! What is in flight at a block: coins that had moved by then, and that the ledger has yet to post.
+
+use ethnum::I256;
+use serde_json::{Value, json};
+
+use super::finality::block_of;
+use super::line::{Sum, summable};
+use super::{
+    Answers, CoinPlace, DepositRecord, DepositStatus, Halt, JobRecord, ParkReason, ReportRecord,
+    ScanRecord, TokenSymbol, TreasuryJobKind, TreasuryRecord,
+};
+use crate::intents::course::Rpc;
+use crate::intents::evm::{execution, transfers};
+use crate::intents::json::is;
+use crate::intents::{IntentRecord, IntentStatus, intents_of};
+use crate::kernel::{Outcome, Tx};
+
+/// The most answers that a report can carry.
+const MAX_RECEIPTS: usize = 1000;
+
+type Change = (TokenSymbol, CoinPlace, I256);
+
+/// The hot wallet's open intents whose nonces the block has used.
+fn landed(tx: &mut Tx, treasury: &TreasuryRecord, nonces: i64) -> Outcome<Vec<IntentRecord>> {
+    let open = intents_of("open", &treasury.network, Some(&treasury.hot_wallet));
+    let mut open: Vec<IntentRecord> =
+        tx.each(tx.listed(&open, None, usize::MAX), |tx, (_, id)| tx.get(&id))?;
+    open.retain(|intent| {
+        let used = intent.progress.attempt.nonce.is_some_and(|nonce| nonce < nonces);
+        used && intent.status() != IntentStatus::Queued
+    });
+    Ok(open)
+}
+
+fn hashes(intent: &IntentRecord) -> impl Iterator<Item = &str> {
+    intent.progress.attempt.candidates.iter().map(|candidate| &*candidate.signed.hash)
+}
+
+pub(super) fn calls(tx: &mut Tx, treasury: &TreasuryRecord, nonces: i64) -> Outcome<Vec<Rpc>> {
+    let landed = landed(tx, treasury, nonces)?;
+    let receipt = |hash| ("eth_getTransactionReceipt", json!([hash]));
+    Ok(landed.iter().flat_map(hashes).take(MAX_RECEIPTS).map(receipt).collect())
+}
+
+/// Sets each line's `in_flight`, or nothing if a receipt is missing.
+pub(super) fn count(
+    report: &mut ReportRecord,
+    tx: &mut Tx,
+    treasury: &TreasuryRecord,
+    nonces: i64,
+    answers: &Answers,
+) -> Result<(), Halt> {
+    let landed = landed(tx, treasury, nonces)?;
+    let jobs = tx.each(&landed, |tx, intent| JobRecord::of_intent(tx, intent.id))?;
+    let scan = ScanRecord::of(tx, &treasury.network)?;
+    // On another fork, the same transaction may have done something else.
+    let receipts = tx.each(answers.0.iter().flatten(), |tx, receipt| {
+        let Ok(Some((block, hash))) = block_of(receipt) else { return Ok(None) };
+        Ok((block <= report.height() && !scan.contradicts(tx, block, &hash)?).then_some(*receipt))
+    })?;
+    let (receipts, mut changes) = (Vec::from_iter(receipts.into_iter().flatten()), Vec::new());
+    for (intent, job) in landed.iter().zip(jobs) {
+        let ours =
+            |receipt: &&Value| hashes(intent).any(|hash| is(&receipt["transactionHash"], hash));
+        match receipts.iter().copied().find(ours) {
+            Some(receipt) => sent(treasury, (intent, job), receipt, &mut changes)?,
+            // A stranger used its nonce, and what that moved is unexplained.
+            None if intent.status() == IntentStatus::NeedsReview
+                && intent.progress.attempt.landing.is_none() => {}
+            None => return Err(format!("no receipt shows what intent {} did", intent.id).into()),
+        }
+    }
+    changes.extend(received(tx, treasury, report.height())?);
+
+    for (token, place, change) in changes {
+        if let Some(line) = report.line(&token, place) {
+            line.in_flight = Sum(line.in_flight.0.saturating_add(change));
+        }
+    }
+    Ok(())
+}
+
+/// The deposits up to `block` that wait for finality, or that were parked outside the ledger and can
+/// be credited by now.
+fn received(tx: &mut Tx, treasury: &TreasuryRecord, block: i64) -> Result<Vec<Change>, Halt> {
+    let mut open = DepositRecord::up_to(tx, &treasury.network, DepositStatus::Parked, block)?;
+    open.retain(|it| {
+        matches!(it.parked, Some(ParkReason::UnknownToken | ParkReason::UnknownAddress))
+    });
+    open.extend(DepositRecord::up_to(tx, &treasury.network, DepositStatus::Detected, block)?);
+    let known = open.iter().filter_map(|DepositRecord { sighting, .. }| {
+        Some((treasury.token_at(&sighting.token)?, sighting))
+    });
+    let placed = tx.each(known, |tx, (token, seen)| {
+        Ok(treasury.place_at(tx, &seen.address)?.map(|place| (token, place, seen)))
+    })?;
+    let changes = placed.into_iter().flatten().map(|(token, place, seen)| {
+        Ok((token.symbol.clone(), place, summable(seen.units.whole().unwrap_or_default())?))
+    });
+    changes.collect()
+}
+
+/// What one of our transactions did to the places. An intent that is no job's will post only its gas.
+fn sent(
+    treasury: &TreasuryRecord,
+    (intent, job): (&IntentRecord, Option<JobRecord>),
+    receipt: &Value,
+    changes: &mut Vec<Change>,
+) -> Result<(), Halt> {
+    let hash = receipt["transactionHash"].as_str().unwrap_or_default();
+    let (done, coin) = (execution(receipt, hash)?, &treasury.coin()?.symbol);
+    // An intent in review has posted its gas.
+    if intent.status().is_active() {
+        changes.push((
+            coin.clone(),
+            CoinPlace::HotWallet,
+            -summable(done.fee.unwrap_or_default())?,
+        ));
+    }
+    let Some(job) = job else { return Ok(()) };
+    let attempt = &intent.progress.attempt;
+    let paid = attempt
+        .candidates
+        .iter()
+        .any(|it| !it.cancels && it.signed.hash.eq_ignore_ascii_case(hash));
+    if job.token == *coin && paid && done.succeeded == Some(true) {
+        changes.push((coin.clone(), CoinPlace::HotWallet, -I256::from(job.amount.minor())));
+    }
+    // What reaches a deposit address is counted as its deposit.
+    let swept = job
+        .account
+        .filter(|_| job.kind == TreasuryJobKind::Collection)
+        .map(|it| treasury.address_of(&it));
+    for transfer in transfers(done.logs) {
+        let Some(token) = treasury.token_at(&transfer.token).filter(|it| it.symbol == job.token)
+        else {
+            continue;
+        };
+        let units = summable(transfer.amount.whole().unwrap_or_default())?;
+        let source =
+            (Some(&transfer.source) == swept.as_ref()).then_some(CoinPlace::DepositAddresses);
+        let source = source.or(treasury.wallet_at(&transfer.source));
+        let destination = treasury.wallet_at(&transfer.destination);
+        changes.extend(source.map(|place| (token.symbol.clone(), place, -units)));
+        changes.extend(destination.map(|place| (token.symbol.clone(), place, units)));
+    }
+    Ok(())
+}

@@ -1,0 +1,220 @@
+//! Jobs: what a treasury sends. Each try is an intent of its own, and the job holds the funds
+//! across them.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    ChainReadScope, CoinPlace, DepositAccountId, MerchantId, Poll, TokenSymbol, TreasuryRecord,
+    TreasuryToken, audit, split,
+};
+use crate::intents::TreasuryJobId;
+use crate::intents::TreasuryJobStatus;
+use crate::intents::{CONTROLLER, ChainError, ChainEvent, ChainNetworkId, IntentId};
+use crate::kernel::{END, Findings, IndexEntry, Indexed, KeyedCall, Outcome, Record, RecordId, Tx};
+use crate::ledger::{AccountId, HoldId, Reservation};
+use crate::wire::{derived, string_enum};
+use crate::{Key, Money, Time};
+
+pub(super) const MAX_INTENTS: usize = 20;
+
+string_enum! {
+    /// What a job does.
+    pub enum TreasuryJobKind {
+        /// Deploys a deposit address.
+        Deployment,
+        /// Sweeps a token from a deposit address to the hot wallet.
+        Collection,
+        /// Pays a customer's funds from the hot wallet to any address.
+        Withdrawal,
+        /// Pays a customer's funds to a merchant: from the hot wallet to the settlement address.
+        Payment,
+        /// Pays a merchant and a fee from the settlement address.
+        Settlement,
+        /// Returns coins from the settlement address to the hot wallet.
+        SettlementCollection,
+    }
+}
+
+impl TreasuryJobStatus {
+    pub(super) fn is_open(self) -> bool {
+        matches!(self, Self::Waiting | Self::Sending | Self::NeedsReview)
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct JobRecord {
+    pub(super) id: TreasuryJobId,
+    pub(super) key: Key,
+    pub(super) kind: TreasuryJobKind,
+    pub(super) network: ChainNetworkId,
+    pub(super) status: TreasuryJobStatus,
+    pub(super) account: Option<DepositAccountId>,
+    pub(super) merchant: Option<MerchantId>,
+    /// For a deployment the native coin, with an amount of zero.
+    pub(super) token: TokenSymbol,
+    pub(super) amount: Money,
+    pub(super) destination: String,
+    /// A settlement's fee, in hundredths of a percent, and where it goes.
+    pub(super) fee: Option<(i64, String)>,
+    pub(super) gas_limit: Option<i64>,
+    pub(super) intents: Vec<IntentId>,
+    /// The splitter's nonce that its last intent names.
+    pub(super) split_nonce: Option<i64>,
+    /// Whether a conflict over that nonce still earns it a retry.
+    pub(super) spare_try: bool,
+    /// How often it was begun: once, and at each retry by an operator.
+    pub(super) round: i64,
+    pub(super) hold: Option<HoldId>,
+    /// Whether it is listed as open even though it has failed.
+    pub(super) flagged: bool,
+    /// The final block of its last intent.
+    pub(super) block: Option<i64>,
+    pub(super) detail: Option<String>,
+    pub(super) poll: Poll,
+    pub(super) position: i64,
+    pub(super) at: Time,
+}
+
+pub(super) fn jobs_of(list: &str, network: &str) -> String {
+    format!("jobs/{list}/{network}{END}")
+}
+
+/// Where an intent's job is found.
+pub(super) fn job_link(intent: IntentId) -> RecordId {
+    RecordId::new(format_args!("job_of/{intent}"))
+}
+
+impl Record for JobRecord {
+    const KIND: &'static str = "treasury_job";
+
+    fn id(&self) -> RecordId {
+        RecordId::keyed(self.id)
+    }
+
+    fn live(&self) -> bool {
+        self.status.is_open() || self.flagged
+    }
+
+    fn indexed(&self) -> Indexed {
+        let split = if self.split_nonce.is_some() { "nonce" } else { "turn" };
+        let lists = ["open"].into_iter().chain(self.splits().then_some(split));
+        let place = |list| format!("{}{:016}", jobs_of(list, &self.network), self.position);
+        let read = self.poll.listing(&self.network, ChainReadScope::Watch, self.id);
+        Indexed { deadline: None, listings: lists.map(place).chain(read).collect() }
+    }
+
+    fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {
+        audit::job(tx, self, findings)
+    }
+}
+
+impl JobRecord {
+    pub(super) fn new(
+        keyed: &KeyedCall,
+        (kind, treasury): (TreasuryJobKind, &TreasuryRecord),
+        (token, amount): (&TreasuryToken, Money),
+        destination: &str,
+    ) -> Self {
+        Self {
+            id: keyed.id.into(),
+            key: keyed.key.clone(),
+            kind,
+            network: treasury.network.clone(),
+            status: TreasuryJobStatus::Waiting,
+            account: None,
+            merchant: None,
+            token: token.symbol.clone(),
+            amount,
+            destination: destination.into(),
+            fee: None,
+            gas_limit: None,
+            intents: Vec::new(),
+            split_nonce: None,
+            spare_try: true,
+            round: 0,
+            hold: None,
+            flagged: false,
+            block: None,
+            detail: None,
+            poll: Poll::default(),
+            position: 0,
+            at: Time::default(),
+        }
+    }
+
+    pub(super) fn load(tx: &mut Tx, id: TreasuryJobId) -> Outcome<Self> {
+        tx.find(&RecordId::keyed(id))?.ok_or_else(|| ChainError::TreasuryJobNotFound { id }.into())
+    }
+
+    pub(super) fn of_intent(tx: &mut Tx, intent: IntentId) -> Outcome<Option<Self>> {
+        tx.find::<IndexEntry>(&job_link(intent))?.map(|link| tx.get(&link.target)).transpose()
+    }
+
+    pub(super) fn splits(&self) -> bool {
+        matches!(self.kind, TreasuryJobKind::Settlement | TreasuryJobKind::SettlementCollection)
+    }
+
+    /// The merchant's part and the fee. The fee is rounded down, so the two add up exactly.
+    pub(super) fn parts(&self) -> Outcome<(Money, Money)> {
+        let (whole, bps) =
+            (self.amount.minor(), self.fee.as_ref().map_or(0, |fee| i128::from(fee.0)));
+        let fee = self.amount.with_minor(whole / 10_000 * bps + whole % 10_000 * bps / 10_000);
+        Ok((self.amount.checked_sub(fee)?, fee))
+    }
+
+    /// Whose funds it holds, and the account that they go to.
+    pub(super) fn funds(&self, token: &TreasuryToken) -> Option<[AccountId; 2]> {
+        let customer = self.account.as_ref().map(|account| token.customer(account));
+        let merchant = self.merchant.as_ref().map(|merchant| token.merchant(merchant));
+        match self.kind {
+            TreasuryJobKind::Withdrawal => Some([customer?, token.place(CoinPlace::HotWallet)]),
+            TreasuryJobKind::Payment => Some([customer?, merchant?]),
+            TreasuryJobKind::Settlement => Some([merchant?, token.place(CoinPlace::Settlement)]),
+            TreasuryJobKind::Deployment
+            | TreasuryJobKind::Collection
+            | TreasuryJobKind::SettlementCollection => None,
+        }
+    }
+
+    /// Starts a new or a failed job: holds its funds, and sends it or puts it in line.
+    pub(super) fn begin(mut self, tx: &mut Tx, treasury: &TreasuryRecord) -> Outcome<Self> {
+        if self.round == 0 {
+            tx.emit(ChainEvent::JobCreated, self.id);
+            (self.position, self.at) = (tx.position(), tx.now());
+        } else {
+            tx.emit(ChainEvent::JobRetried, self.id);
+        }
+        (self.round, self.status, self.spare_try) =
+            (self.round + 1, TreasuryJobStatus::Waiting, true);
+        (self.flagged, self.split_nonce, self.block, self.detail) = (false, None, None, None);
+        let token = treasury.token(&self.token)?;
+        if let Some([source, destination]) = self.funds(token) {
+            let mut hold = Reservation {
+                id: derived(self.id, &format!("hold {}", self.round)),
+                key: &self.key,
+                source: &source,
+                destination: Some(&destination),
+                amount: self.amount,
+                expires_at: None,
+                controller: Some(CONTROLLER),
+                note: Default::default(),
+            };
+            hold.note.kind = Some(self.kind.to_string().into());
+            self.hold = Some(tx.place_hold_as_controller(hold)?.id);
+        }
+        if self.splits() {
+            self.check_coins(tx, token)?;
+            self.poll.reset(None);
+        } else {
+            self.send(tx, treasury)?;
+        }
+        self.save(tx)?;
+        Ok(self)
+    }
+
+    pub(super) fn save(&self, tx: &mut Tx) -> Outcome<()> {
+        self.put(tx)?;
+        if self.splits() { split::wake_next(tx, self) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,152 @@
+//! What an operator can do to a job.
+
+use super::{
+    DepositAccountRecord, JobRecord, MAX_INTENTS, NOTHING, PocketRecord, TreasuryJob,
+    TreasuryJobId, TreasuryJobKind, TreasuryJobStatus, TreasuryRecord, check_block, check_reason,
+};
+use crate::intents::{
+    CancelIntent, ChainError, IntentRecord, IntentStatus, ResolveIntent, cancel_intent,
+    resolve_intent,
+};
+use crate::kernel::{KeyedCall, Outcome, RecordId, Stop, Tx};
+use crate::wire::{invalid, request};
+use crate::{Amount, Text};
+
+fn wrong_state(job: &JobRecord) -> Stop {
+    ChainError::WrongJobStatus { standing: job.status }.into()
+}
+
+request! {
+    /// Begins a failed job again, with a fresh hold and a new intent. A sweep takes what the address
+    /// has by now.
+    pub struct RetryTreasuryJob {
+        /// The job.
+        id: TreasuryJobId,
+    }
+}
+
+pub(crate) fn retry_job(
+    tx: &mut Tx,
+    input: &RetryTreasuryJob,
+    _: &KeyedCall,
+) -> Outcome<TreasuryJob> {
+    let mut job = JobRecord::load(tx, input.id)?;
+    let dismissed = job.kind == TreasuryJobKind::Collection && !job.flagged;
+    if job.status != TreasuryJobStatus::Failed || dismissed {
+        return Err(wrong_state(&job));
+    }
+    let treasury = TreasuryRecord::active(tx, &job.network)?;
+    // An address has only this job to deploy it, and its coins are stranded until that is done.
+    let deploys = job.kind == TreasuryJobKind::Deployment;
+    if !deploys && job.intents.len() >= MAX_INTENTS {
+        return Err(ChainError::IntentExhausted { limit: MAX_INTENTS as i64 }.into());
+    }
+    // An operator's word is no proof, and only a sweep or a deployment is harmless to repeat.
+    let last = job.intents.last().map(|last| IntentRecord::load(tx, *last)).transpose()?;
+    if job.kind != TreasuryJobKind::Collection
+        && !deploys
+        && last.is_some_and(|last| last.status() == IntentStatus::Unpaid)
+    {
+        return Err(ChainError::RetryNotSafe { standing: IntentStatus::Unpaid }.into());
+    }
+    match (job.kind, &job.account) {
+        (TreasuryJobKind::Collection, Some(account)) => {
+            job.amount =
+                PocketRecord::load(tx, (account, treasury.token(&job.token)?))?.uncollected;
+            if job.amount.minor() <= 0 {
+                return Err(ChainError::NotCollectable { reason: NOTHING.into() }.into());
+            }
+        }
+        (TreasuryJobKind::Withdrawal | TreasuryJobKind::Payment, Some(account)) => {
+            DepositAccountRecord::on(tx, &treasury, account)?.check_in_use()?;
+        }
+        _ => {}
+    }
+    job.begin(tx, &treasury)?;
+    TreasuryJob::read(tx, input.id, false)
+}
+
+request! {
+    /// Cancels a job. Once its transaction is out, that may still win. A failed sweep or deployment
+    /// is taken off the list of open jobs, and the next deposit starts a new sweep.
+    pub struct CancelTreasuryJob {
+        /// The job.
+        id: TreasuryJobId,
+    }
+}
+
+pub(crate) fn cancel_job(
+    tx: &mut Tx,
+    input: &CancelTreasuryJob,
+    keyed: &KeyedCall,
+) -> Outcome<TreasuryJob> {
+    let mut job = JobRecord::load(tx, input.id)?;
+    match (job.status, job.intents.last()) {
+        (TreasuryJobStatus::Sending, Some(last)) => {
+            drop(cancel_intent(tx, &CancelIntent::new(*last), keyed)?)
+        }
+        (TreasuryJobStatus::Waiting, _) => {
+            job.fail_with(tx, "it was cancelled")?;
+            job.poll.reset(None);
+            job.save(tx)?;
+        }
+        (TreasuryJobStatus::Failed, _) if job.flagged => {
+            JobRecord { flagged: false, ..job }.put(tx)?
+        }
+        _ => return Err(wrong_state(&job)),
+    }
+    TreasuryJob::read(tx, input.id, false)
+}
+
+request! {
+    /// Ends the review of a job's intent on an operator's word, and posts or releases its funds.
+    pub struct ResolveTreasuryJob {
+        /// The job.
+        id: TreasuryJobId,
+        /// Whether its coins moved.
+        paid: bool,
+        /// Why, in free text.
+        reason: Text,
+    } optional {
+        /// What moved, if that was not the job's amount. It cannot be more than the job holds.
+        amount: Amount,
+        /// The block in which it moved. Without it, the intent's, or else the last final one.
+        block: i64,
+    }
+}
+
+pub(crate) fn resolve_job(
+    tx: &mut Tx,
+    input: &ResolveTreasuryJob,
+    keyed: &KeyedCall,
+) -> Outcome<TreasuryJob> {
+    check_reason(&input.reason)?;
+    check_block("block", input.block)?;
+    let mut job = JobRecord::load(tx, input.id)?;
+    let (TreasuryJobStatus::NeedsReview, Some(&last)) = (job.status, job.intents.last()) else {
+        return Err(wrong_state(&job));
+    };
+    if let Some(amount) = input.amount {
+        let treasury = TreasuryRecord::load(tx, &job.network)?;
+        let token = treasury.token(&job.token)?;
+        let amount = token.money(amount)?;
+        let fits = amount.minor() <= job.amount.minor()
+            || (job.hold.is_none()
+                && token.room_for(tx, amount.minor().unsigned_abs().into())?.is_some());
+        if !input.paid || !fits || job.kind == TreasuryJobKind::Deployment {
+            return Err(
+                invalid("amount", "must be for a job that paid, and within what it holds").into()
+            );
+        }
+        job.amount = amount;
+    }
+
+    job.block = input.block.or(job.block);
+    if let Some(hold) = job.hold {
+        let payer = tx.hold(hold)?.source;
+        tx.redact_with(&payer, RecordId::keyed(last))?;
+    }
+    job.put(tx)?;
+    resolve_intent(tx, &ResolveIntent::new(last, input.paid, &input.reason), keyed)?;
+    TreasuryJob::read(tx, input.id, false)
+}

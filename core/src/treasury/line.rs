@@ -1,0 +1,46 @@
+//! The sums of a reconciliation, in 256 bits.
+
+use ethnum::{I256, U256};
+use serde::{Deserialize, Serialize};
+
+use super::{CoinPlace, TreasuryToken};
+use crate::intents::json::Read;
+use crate::value::serde_as_text;
+
+/// Base units, summed over many addresses.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Sum(pub I256);
+
+impl std::fmt::Display for Sum {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl std::str::FromStr for Sum {
+    type Err = std::num::ParseIntError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        text.parse().map(Self)
+    }
+}
+
+serde_as_text!(Sum);
+
+/// Base units that can be summed without overflow.
+pub(super) fn summable(units: U256) -> Read<I256> {
+    let small = units.leading_zeros() >= 32;
+    small.then(|| units.as_i256()).ok_or_else(|| "an amount is 2^224 or more".into())
+}
+
+/// One token at one place.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Line {
+    pub token: TreasuryToken,
+    pub place: CoinPlace,
+    pub addresses: i64,
+    pub on_chain: Sum,
+    pub ledger: Sum,
+    pub in_flight: Sum,
+}

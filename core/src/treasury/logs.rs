@@ -1,0 +1,238 @@
+//! Reading a block's transfers from nodes that may leave some out.
+//!
+//! Some nodes answer `eth_getLogs` with an empty list for a block that they do not have. That
+//! another call found the block proves nothing, since it may have reached another node. So an empty
+//! list counts only if the header agrees with it, and otherwise the block's receipts decide: each of
+//! those names its block. A partial list cannot be told from a whole one, so every block is read
+//! again before it is final.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::block::{BlockRecord, Bloom, Header, LogSource};
+use super::scan::Stage;
+use super::{Answers, DepositRecord, Heard, Pace, ScanRecord, Sighting, TreasuryRecord};
+use crate::intents::course::Rpc;
+use crate::intents::evm::{TRANSFER, read_hash};
+use crate::intents::json::{Read, is, list};
+use crate::kernel::{Outcome, Tx};
+
+/// Anyone can fill a block with more logs than an answer can hold. After this many errors, only the
+/// known tokens' logs are asked for, or the receipts are done without.
+const MAX_FAILURES: u32 = 6;
+const RECEIPTS_AT_ONCE: usize = 25;
+
+/// A block whose transfers are being read from its receipts.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct ReceiptScan {
+    header: Header,
+    /// The hashes of the transactions whose receipts have yet to be read.
+    unread: Vec<String>,
+    /// How many transfers of known tokens the others had.
+    transfers: usize,
+}
+
+impl ReceiptScan {
+    pub(super) fn calls(&self) -> Vec<Rpc> {
+        let receipt = |hash| ("eth_getTransactionReceipt", json!([hash]));
+        self.unread.iter().take(RECEIPTS_AT_ONCE).map(receipt).collect()
+    }
+}
+
+/// One answer to `eth_getLogs`.
+struct BlockLogs {
+    /// How many logs it has, of any kind.
+    count: usize,
+    sightings: Vec<Sighting>,
+}
+
+impl BlockLogs {
+    fn read(logs: &Value, height: i64, hash: &str) -> Read<Self> {
+        let logs = list(logs, "logs")?;
+        if !logs.iter().all(|log| is(&log["blockHash"], hash) && log["removed"] != true) {
+            return Err("the logs are of another block, or were removed".into());
+        }
+        Ok(Self { count: logs.len(), sightings: Sighting::all(logs, height, hash)? })
+    }
+}
+
+/// What was read up to the first failure, unless nothing was.
+fn until_failure<T>(mut reads: impl Iterator<Item = Read<T>>) -> Read<Vec<T>> {
+    let first = reads.next().transpose()?;
+    Ok(first.into_iter().chain(reads.map_while(Result::ok)).collect())
+}
+
+fn source_after(failures: u32) -> LogSource {
+    if failures < MAX_FAILURES { LogSource::AllTokens } else { LogSource::KnownTokens }
+}
+
+impl TreasuryRecord {
+    fn logs_call(&self, block_hash: &str, source: LogSource) -> Rpc {
+        let mut filter = json!({ "blockHash": block_hash, "topics": [TRANSFER] });
+        if source == LogSource::KnownTokens {
+            filter["address"] = self.tokens.iter().filter_map(|it| it.address.clone()).collect();
+        }
+        ("eth_getLogs", json!([filter]))
+    }
+
+    fn count_known(&self, sightings: &[Sighting]) -> usize {
+        sightings.iter().filter(|seen| self.token_at(&seen.token).is_some()).count()
+    }
+
+    fn detect_all(&self, tx: &mut Tx, sightings: Vec<Sighting>) -> Outcome<()> {
+        tx.each(sightings, |tx, sighting| sighting.scanned(tx, self)).map(drop)
+    }
+}
+
+impl ScanRecord {
+    pub(super) fn logs_call(&self, treasury: &TreasuryRecord, header: &Header) -> Rpc {
+        treasury.logs_call(&header.hash, source_after(self.log_failures))
+    }
+
+    /// Whether an empty list of this block's logs needs more proof.
+    fn doubts_empty(&self, header: &Header) -> bool {
+        let may_have_transfers = match header.bloom {
+            Bloom::WithTransfer => true,
+            Bloom::WithoutTransfer => false,
+            Bloom::Zero => header.has_transactions && !self.chain_has_blooms,
+            Bloom::Absent => header.has_transactions,
+        };
+        may_have_transfers && self.receipt_failures < MAX_FAILURES
+    }
+
+    /// Moves the scan past these blocks.
+    fn advance(
+        &mut self,
+        tx: &mut Tx,
+        treasury: &TreasuryRecord,
+        blocks: Vec<(&Header, BlockLogs)>,
+    ) -> Outcome<()> {
+        let source = source_after(self.log_failures);
+        self.position += blocks.len() as i64;
+        if !blocks.is_empty() {
+            (self.log_failures, self.receipt_failures) = (0, 0);
+        }
+        tx.each(blocks, |tx, (header, BlockLogs { sightings, .. })| {
+            DepositRecord::orphan_at(tx, &self.network, header)?;
+            let kept = self.keep(tx, header, source, treasury.count_known(&sightings));
+            treasury.detect_all(tx, sightings).and(kept)
+        })
+        .map(drop)
+    }
+
+    pub(super) fn on_logs(
+        &mut self,
+        tx: &mut Tx,
+        treasury: &TreasuryRecord,
+        headers: &[Header],
+        answers: &Answers,
+    ) -> Heard {
+        let mut blocks = until_failure(headers.iter().enumerate().map(|(index, header)| {
+            Ok((header, BlockLogs::read(answers.result(index)?, header.height, &header.hash)?))
+        }))?;
+        let doubted =
+            blocks.iter().position(|(header, logs)| logs.count == 0 && self.doubts_empty(header));
+        blocks.truncate(doubted.unwrap_or(blocks.len()));
+
+        self.adapt_stride(blocks.iter().map(|(_, logs)| logs.count).sum());
+        self.advance(tx, treasury, blocks)?;
+        let Some(index) = doubted else { return self.next_stage(tx, treasury) };
+        (self.stage, self.stride) = (Stage::Doubted(headers[index].clone()), index as i64 + 1);
+        Ok(Pace::Now)
+    }
+
+    /// The answers are the block's logs once more, and its header for the list of transactions.
+    pub(super) fn on_doubted(
+        &mut self,
+        tx: &mut Tx,
+        treasury: &TreasuryRecord,
+        header: Header,
+        answers: &Answers,
+    ) -> Heard {
+        let logs = BlockLogs::read(answers.result(0)?, header.height, &header.hash)?;
+        if logs.count > 0 || !header.has_transactions {
+            self.advance(tx, treasury, vec![(&header, logs)])?;
+            return self.next_stage(tx, treasury);
+        }
+        let block = answers.result(1)?;
+        let transactions = list(&block["transactions"], "transactions")?;
+        if !is(&block["hash"], &header.hash) || transactions.is_empty() {
+            return Err("the node gave another block than was asked for".to_owned().into());
+        }
+        let hashes = transactions.iter().map(|it| read_hash(it.get("hash").unwrap_or(it)));
+        let unread = hashes.collect::<Read<_>>()?;
+        self.stage = Stage::Receipts(ReceiptScan { header, unread, transfers: 0 });
+        Ok(Pace::Now)
+    }
+
+    pub(super) fn on_receipts(
+        &mut self,
+        tx: &mut Tx,
+        treasury: &TreasuryRecord,
+        mut scan: ReceiptScan,
+        answers: &Answers,
+    ) -> Heard {
+        let Header { height, hash, .. } = &scan.header;
+        // Only an error can mean that a receipt is too large. A node that lacks one is waited for.
+        if answers.result(0).is_ok() {
+            self.receipt_failures = 0;
+        }
+        let asked = scan.unread.iter().take(RECEIPTS_AT_ONCE).enumerate();
+        let receipts = until_failure(asked.map(|(index, transaction)| {
+            let receipt = answers.result(index)?;
+            if !is(&receipt["transactionHash"], transaction) || !is(&receipt["blockHash"], hash) {
+                return Err(format!("the node lacks the logs and receipts of block {height}"));
+            }
+            Sighting::all(list(&receipt["logs"], "logs")?, *height, hash)
+        }))?;
+
+        scan.unread.drain(..receipts.len());
+        let sightings = receipts.concat();
+        scan.transfers += treasury.count_known(&sightings);
+        treasury.detect_all(tx, sightings)?;
+        if !scan.unread.is_empty() {
+            self.stage = Stage::Receipts(scan);
+            return Ok(Pace::Now);
+        }
+        DepositRecord::orphan_at(tx, &self.network, &scan.header)?;
+        self.keep(tx, &scan.header, LogSource::Receipts, scan.transfers)?;
+        (self.position, self.log_failures) = (self.position + 1, 0);
+        self.next_stage(tx, treasury)
+    }
+
+    pub(super) fn reread_call(&self, treasury: &TreasuryRecord, block: &BlockRecord) -> Rpc {
+        let source = match block.source {
+            LogSource::KnownTokens => LogSource::KnownTokens,
+            LogSource::AllTokens | LogSource::Receipts => source_after(self.reread_failures),
+        };
+        treasury.logs_call(&block.hash, source)
+    }
+
+    pub(super) fn on_reread(
+        &mut self,
+        tx: &mut Tx,
+        treasury: &TreasuryRecord,
+        last: i64,
+        answers: &Answers,
+    ) -> Heard {
+        let blocks = self.blocks_after_final(tx, last)?;
+        let reads = until_failure(blocks.iter().enumerate().map(|(index, block)| {
+            let mut logs = BlockLogs::read(answers.result(index)?, block.height, &block.hash)?;
+            // A partial list would give a transaction's later transfers the ids of its earlier ones.
+            if treasury.count_known(&logs.sightings) < block.transfers {
+                if block.source != LogSource::Receipts {
+                    return Err(format!("the node left out logs of block {}", block.height));
+                }
+                logs.sightings.clear();
+            }
+            Ok(logs)
+        }))?;
+
+        self.reread_failures = 0;
+        self.adapt_stride(reads.iter().map(|logs| logs.count).sum());
+        let last = self.final_block + reads.len() as i64;
+        treasury.detect_all(tx, reads.into_iter().flat_map(|logs| logs.sightings).collect())?;
+        self.finalize(tx, treasury, last)?;
+        self.next_stage(tx, treasury)
+    }
+}

@@ -1,0 +1,211 @@
+//! Notices: someone says that a transaction paid an address. Only its receipt is believed.
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::contract::{address, hash};
+use super::finality::block_of;
+use super::{
+    Answers, ChainReadScope, DepositId, DepositRecord, DepositStatus, Heard, Pace, Poll, Reader,
+    ScanRecord, Sighting, TreasuryRecord,
+};
+use crate::intents::DepositNoticeId;
+use crate::intents::course::Rpc;
+use crate::intents::json::{is, list};
+use crate::intents::{ChainError, ChainNetworkId, ChainText};
+use crate::kernel::{END, Indexed, Outcome, Record, RecordId, Tx, replayable};
+use crate::wire::{reply, request, string_enum};
+
+const MAX_PENDING: usize = 1000;
+const MAX_MISSES: u32 = 20;
+
+string_enum! {
+    /// What came of a notice.
+    pub enum DepositNoticeStatus {
+        /// Its receipt has not been seen yet.
+        Pending,
+        /// Its receipt was read.
+        Read,
+        /// The nodes showed no receipt in 20 tries. The same notice starts them again.
+        NotFound,
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct NoticeRecord {
+    id: DepositNoticeId,
+    network: ChainNetworkId,
+    transaction: String,
+    address: String,
+    status: DepositNoticeStatus,
+    poll: Poll,
+    misses: u32,
+    deposits: Vec<DepositId>,
+}
+
+fn notices_of(network: &str) -> String {
+    format!("notices/{network}{END}")
+}
+
+impl Record for NoticeRecord {
+    const KIND: &'static str = "deposit_notice";
+
+    fn id(&self) -> RecordId {
+        RecordId::keyed(self.id)
+    }
+
+    fn live(&self) -> bool {
+        self.status == DepositNoticeStatus::Pending
+    }
+
+    fn indexed(&self) -> Indexed {
+        let mut listings = vec![format!("{}{}", notices_of(&self.network), self.id)];
+        listings.extend(self.poll.listing(&self.network, ChainReadScope::Watch, self.id));
+        Indexed { deadline: None, listings }
+    }
+}
+
+impl NoticeRecord {
+    fn miss(&mut self) -> Pace {
+        self.misses += 1;
+        if self.misses < MAX_MISSES {
+            return Pace::Later;
+        }
+        self.status = DepositNoticeStatus::NotFound;
+        Pace::Idle
+    }
+
+    /// The deposit that a transfer is, unless it is our own coins on their way elsewhere.
+    fn take(
+        &self,
+        tx: &mut Tx,
+        treasury: &TreasuryRecord,
+        seen: Sighting,
+    ) -> Outcome<Option<DepositId>> {
+        let id = seen.id(tx, &self.network);
+        let old = tx.find::<DepositRecord>(&RecordId::keyed(id));
+        let (payer, payee) =
+            (treasury.account_at(tx, &seen.source), treasury.account_at(tx, &seen.address));
+        let ours = payer?.is_some() || treasury.wallet_at(&seen.source).is_some();
+        if payee?.is_none() && (ours || seen.address != self.address) {
+            return Ok(None);
+        }
+        // A receipt may be from a fork, so only the scan moves a deposit that is in a block.
+        if old?.is_none_or(|old| old.status == DepositStatus::Orphaned) {
+            seen.detect(tx, treasury)?;
+        }
+        Ok(Some(id))
+    }
+}
+
+impl Reader for NoticeRecord {
+    fn network(&self) -> &ChainNetworkId {
+        &self.network
+    }
+
+    fn poll(&mut self) -> &mut Poll {
+        &mut self.poll
+    }
+
+    fn calls(&self, _: &mut Tx, _: &TreasuryRecord) -> Outcome<Vec<Rpc>> {
+        Ok(vec![("eth_getTransactionReceipt", json!([self.transaction]))])
+    }
+
+    fn hear(&mut self, tx: &mut Tx, treasury: &TreasuryRecord, answers: &Answers) -> Heard {
+        let (receipt, scan) = (answers.result(0)?, ScanRecord::of(tx, &self.network)?);
+        let Some((block, hash)) = block_of(receipt)? else { return Ok(self.miss()) };
+        if !is(&receipt["transactionHash"], &self.transaction) {
+            return Err("the receipt is of another transaction".to_owned().into());
+        }
+        if scan.contradicts(tx, block, &hash)? {
+            return Ok(self.miss());
+        }
+        let sightings = Sighting::all(list(&receipt["logs"], "logs")?, block, &hash)?;
+        let deposits = tx.each(sightings, |tx, seen| self.take(tx, treasury, seen))?;
+        DepositRecord::settle_final(tx, treasury, &scan)?;
+        (self.status, self.deposits) =
+            (DepositNoticeStatus::Read, deposits.into_iter().flatten().collect());
+        Ok(Pace::Idle)
+    }
+
+    /// Some nodes answer an unknown hash with an error. An outage is no miss, and stops the scan too.
+    fn fail(&mut self, tx: &mut Tx, _: &str) -> Pace {
+        let up = ScanRecord::of(tx, &self.network).is_ok_and(|scan| scan.poll.problem.is_none());
+        if up { self.miss() } else { Pace::Later }
+    }
+
+    fn store(&self, tx: &mut Tx) -> Outcome<()> {
+        tx.put(self.clone());
+        Ok(())
+    }
+}
+
+reply! {
+    /// A notice as it stands now.
+    pub struct DepositNotice {
+        /// Its id, which its reads carry.
+        pub id: DepositNoticeId,
+        /// What came of it.
+        pub status: DepositNoticeStatus,
+        /// The deposits that its receipt showed.
+        pub deposits: Vec<DepositId>,
+        /// Whether the book already had it.
+        pub replayed: bool,
+    }
+}
+
+impl DepositNotice {
+    fn of(NoticeRecord { id, status, deposits, .. }: NoticeRecord, replayed: bool) -> Self {
+        Self { id, status, deposits, replayed }
+    }
+}
+
+replayable!(DepositNotice.id, |tx, id| Ok(Self::of(tx.get_keyed(id)?, true)));
+
+request! {
+    /// Has a transaction's receipt read for deposits. It is a hint: the scan finds every deposit to
+    /// a known address without it.
+    pub struct NoticeDeposit {
+        /// The network.
+        network: ChainNetworkId,
+        /// The transaction's hash.
+        hash: ChainText,
+        /// The address that it is said to have paid. If that is unknown, what it got is parked.
+        address: ChainText,
+    }
+}
+
+pub(crate) fn notice_deposit(tx: &mut Tx, input: &NoticeDeposit) -> Outcome<DepositNotice> {
+    let (transaction, address) = (hash("hash", &input.hash)?, address("address", &input.address)?);
+    let network = TreasuryRecord::load(tx, &input.network)?.network;
+    let id = tx.id_for(&format!("\0notice {transaction} {address} {network}"));
+    let mut poll = match tx.find::<NoticeRecord>(&RecordId::keyed(id))? {
+        Some(old) if old.status != DepositNoticeStatus::NotFound => {
+            return Ok(DepositNotice::of(old, true));
+        }
+        old => old.map(|old| old.poll).unwrap_or_default(),
+    };
+    if tx.listed(&notices_of(&network), None, MAX_PENDING).len() == MAX_PENDING {
+        return Err(ChainError::TooManyNotices { limit: MAX_PENDING as i64 }.into());
+    }
+
+    poll.reset(Some(tx.now()));
+    let (status, deposits) = (DepositNoticeStatus::Pending, Vec::new());
+    let notice =
+        NoticeRecord { id, network, transaction, address, status, poll, misses: 0, deposits };
+    tx.put(notice.clone());
+    Ok(DepositNotice::of(notice, false))
+}
+
+request! {
+    /// One notice, by its id.
+    pub struct GetDepositNotice {
+        /// The notice.
+        id: DepositNoticeId,
+    }
+}
+
+pub(crate) fn deposit_notice(tx: &mut Tx, input: &GetDepositNotice) -> Outcome<DepositNotice> {
+    let notice = tx.find(&RecordId::keyed(input.id))?;
+    Ok(DepositNotice::of(notice.ok_or(ChainError::DepositNoticeNotFound { id: input.id })?, false))
+}

@@ -1,0 +1,190 @@
+//! What the end of an intent means for its job and the ledger.
+
+use std::any::Any;
+
+use super::{
+    CoinPlace, JobRecord, Journal, PocketRecord, ScanRecord, TreasuryJobKind, TreasuryJobStatus,
+    TreasuryPostingKind as Kind, TreasuryRecord,
+};
+use crate::intents::progress::Aim;
+use crate::intents::{
+    ChainError, ChainEvent, IntentChanged, IntentRecord, IntentStatus, ReviewReason,
+};
+use crate::kernel::{Outcome, Tx};
+use crate::wire::derived;
+
+/// The treasury's hook in the registry.
+pub(super) fn follow_intents(tx: &mut Tx, change: &dyn Any) -> Outcome<()> {
+    match change.downcast_ref() {
+        Some(IntentChanged { intent, before }) => follow(tx, intent, *before),
+        None => Ok(()),
+    }
+}
+
+fn follow(tx: &mut Tx, intent: &IntentRecord, before: IntentStatus) -> Outcome<()> {
+    let treasury = TreasuryRecord::find(tx, &intent.network)?;
+    let Some(mut treasury) = treasury.filter(|treasury| treasury.hot_wallet == intent.wallet)
+    else {
+        return Ok(());
+    };
+    let job = JobRecord::of_intent(tx, intent.id);
+    if before.is_active() && !intent.status().is_active() {
+        post_gas(tx, &treasury, intent)?;
+    }
+    // Whoever used the nonce may have the key, so resuming the treasury must not resume the wallet.
+    let stranger =
+        matches!(intent.progress.attempt.review, Some((ReviewReason::NonceUnexplained, _)));
+    if stranger && before.is_active() && std::mem::take(&mut treasury.paused_wallet) {
+        tx.put(treasury.clone());
+    }
+    let Some(mut job) = job? else { return Ok(()) };
+    if !before.is_open() {
+        return Err(ChainError::IntentOfJob { job: job.id }.into());
+    }
+    if job.intents.last() == Some(&intent.id) {
+        job.follow(tx, &treasury, intent)?;
+        job.save(tx)?;
+    }
+    Ok(())
+}
+
+/// Every final transaction of the hot wallet costs gas: a revert, a cancellation and a filled gap too.
+fn post_gas(tx: &mut Tx, treasury: &TreasuryRecord, intent: &IntentRecord) -> Outcome<()> {
+    let attempt = &intent.progress.attempt;
+    let landing = attempt.landing.as_ref();
+    let Some((landing, coin)) = landing.zip(treasury.tokens.first()) else { return Ok(()) };
+    let fee = landing.fee.as_ref().and_then(|fee| fee.whole()).filter(|fee| *fee > 0);
+    let Some(fee) = fee else { return Ok(()) };
+    let Some(fee) = coin.room_for(tx, fee)? else { return Ok(()) };
+
+    let journal = Journal { token: coin, subject: intent.id.to_string(), block: landing.block };
+    let id = derived(intent.id, &format!("gas {}", attempt.number));
+    let accounts = [coin.account("gas"), coin.place(CoinPlace::HotWallet)];
+    journal.post(tx, (id, Kind::Gas), accounts, (fee, None)).map(drop)
+}
+
+impl JobRecord {
+    fn follow(
+        &mut self,
+        tx: &mut Tx,
+        treasury: &TreasuryRecord,
+        intent: &IntentRecord,
+    ) -> Outcome<()> {
+        let (attempt, status) = (&intent.progress.attempt, intent.status());
+        self.poll.reset(None);
+        if status.is_active() {
+            return Ok(());
+        }
+        self.block = self.block.or(attempt.landing.as_ref().map(|landing| landing.block));
+        let may_conflict = self.splits() && self.spare_try && intent.progress.aim == Aim::Pay;
+        match (status, self.kind) {
+            (IntentStatus::Queued | IntentStatus::Pending | IntentStatus::Included, _) => {}
+            (IntentStatus::NeedsReview, _) => {
+                self.status = TreasuryJobStatus::NeedsReview;
+                tx.emit(ChainEvent::JobNeedsReview, self.id);
+            }
+            // Whoever deployed it, only the address's code counts.
+            (IntentStatus::Confirmed | IntentStatus::Reverted, TreasuryJobKind::Deployment) => {
+                self.wait(tx)
+            }
+            (IntentStatus::Confirmed, _) => {
+                let block = self.block.unwrap_or(ScanRecord::of(tx, &self.network)?.final_block);
+                self.confirm(tx, treasury, block)?;
+            }
+            (IntentStatus::Reverted, _) if may_conflict => self.wait(tx),
+            (IntentStatus::Reverted, _) => self.fail_with(tx, "its transaction reverted")?,
+            (IntentStatus::Unpaid, _) => {
+                self.fail_with(tx, "an operator found that it did not pay")?
+            }
+            (IntentStatus::Cancelled | IntentStatus::Expired | IntentStatus::Withdrawn, _) => {
+                let refusal = intent.progress.problem.as_ref();
+                self.fail_with(tx, refusal.map_or("it was cancelled", |(_, detail)| detail))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn wait(&mut self, tx: &Tx) {
+        self.status = TreasuryJobStatus::Waiting;
+        self.poll.reset(Some(tx.now()));
+    }
+
+    pub(super) fn fail_with(&mut self, tx: &mut Tx, detail: &str) -> Outcome<()> {
+        if let Some(hold) = self.hold {
+            tx.release_down_to(hold, self.amount.with_minor(0))?;
+        }
+        (self.status, self.detail) = (TreasuryJobStatus::Failed, Some(detail.into()));
+        self.flagged =
+            matches!(self.kind, TreasuryJobKind::Deployment | TreasuryJobKind::Collection);
+        tx.emit(ChainEvent::JobFailed, self.id);
+        Ok(())
+    }
+
+    /// Its coins moved in `block`, for good. Nothing here can be refused.
+    pub(super) fn confirm(
+        &mut self,
+        tx: &mut Tx,
+        treasury: &TreasuryRecord,
+        block: i64,
+    ) -> Outcome<()> {
+        let token = treasury.token(&self.token)?;
+        let [deposits, hot, settlement] = CoinPlace::ALL.map(|place| token.place(place));
+        let (part, fee) = self.parts()?;
+        let postings = match (self.kind, self.funds(token)) {
+            (TreasuryJobKind::Collection, _) => {
+                vec![(Kind::Collection, [hot, deposits], part, None)]
+            }
+            (TreasuryJobKind::Withdrawal, Some(funds)) => {
+                vec![(Kind::Withdrawal, funds, part, self.hold)]
+            }
+            (TreasuryJobKind::Payment, Some(funds)) => vec![
+                (Kind::Payment, funds, part, self.hold),
+                (Kind::PaymentCoins, [settlement, hot], part, None),
+            ],
+            (TreasuryJobKind::Settlement, Some(funds)) => {
+                let kept = self.fee.as_ref().is_some_and(|fee| fee.1 == treasury.hot_wallet);
+                let (merchant, fees) = (funds[0].clone(), token.account("fees"));
+                vec![
+                    (Kind::Settlement, funds, part, self.hold),
+                    (Kind::Fee, [merchant, fees.clone()], fee, self.hold),
+                    (Kind::FeeCoins, [if kept { hot } else { fees }, settlement], fee, None),
+                ]
+            }
+            (TreasuryJobKind::SettlementCollection, _) => {
+                vec![(Kind::SettlementCollection, [hot, settlement], part, None)]
+            }
+            (
+                TreasuryJobKind::Deployment
+                | TreasuryJobKind::Withdrawal
+                | TreasuryJobKind::Payment
+                | TreasuryJobKind::Settlement,
+                _,
+            ) => Vec::new(),
+        };
+
+        if let Some(hold) = self.hold {
+            tx.release_down_to(hold, self.amount)?;
+        }
+        let journal = Journal { token, subject: self.id.to_string(), block };
+        for (kind, accounts, amount, hold) in postings.into_iter().filter(|it| !it.2.is_zero()) {
+            let id = derived(self.id, &kind.to_string());
+            journal.post(tx, (id, kind), accounts, (amount, hold))?;
+        }
+        (self.status, self.block, self.detail) = (TreasuryJobStatus::Confirmed, Some(block), None);
+        tx.emit(ChainEvent::JobConfirmed, self.id);
+        self.put(tx)?;
+
+        if let Some(used) = self.split_nonce.filter(|used| *used >= treasury.split_nonce) {
+            tx.put(TreasuryRecord { split_nonce: used + 1, ..treasury.clone() });
+        }
+        match (self.kind, &self.account) {
+            (TreasuryJobKind::Deployment, Some(account)) => {
+                PocketRecord::sweep_all(tx, treasury, account)
+            }
+            (TreasuryJobKind::Collection, Some(account)) => {
+                PocketRecord::change(tx, treasury, (account, token), -self.amount)
+            }
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! What the open splits will take from the settlement address, kept as a sum for each token.
+
+use serde::{Deserialize, Serialize};
+
+use super::{CoinPlace, JobRecord, TokenSymbol, TreasuryToken, audit};
+use crate::Money;
+use crate::intents::{ChainError, ChainNetworkId};
+use crate::kernel::{END, Findings, Outcome, Record, RecordId, Tx};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct OutgoingRecord {
+    pub(super) network: ChainNetworkId,
+    pub(super) token: TokenSymbol,
+    pub(super) amount: Money,
+}
+
+impl Record for OutgoingRecord {
+    const KIND: &'static str = "treasury_outgoing";
+
+    fn id(&self) -> RecordId {
+        RecordId::new(format_args!("outgoing/{}{END}{}", self.network, self.token))
+    }
+
+    fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {
+        audit::outgoing(tx, self, findings)
+    }
+}
+
+impl JobRecord {
+    fn outgoing(&self, tx: &mut Tx) -> Outcome<OutgoingRecord> {
+        let (network, token) = (self.network.clone(), self.token.clone());
+        let none = OutgoingRecord { network, token, amount: self.amount.with_minor(0) };
+        Ok(tx.find(&none.id())?.unwrap_or(none))
+    }
+
+    /// A split that the settlement address cannot pay would hold up every later one.
+    pub(super) fn check_coins(&self, tx: &mut Tx, token: &TreasuryToken) -> Outcome<()> {
+        let (place, outgoing) =
+            (tx.account(&token.place(CoinPlace::Settlement)), self.outgoing(tx));
+        let available = (-place?.balance).checked_sub(outgoing?.amount)?;
+        if available.minor() < self.amount.minor() {
+            return Err(ChainError::InsufficientCoins { available, needed: self.amount }.into());
+        }
+        Ok(())
+    }
+
+    /// Stores it, with the sum that it is part of.
+    pub(super) fn put(&self, tx: &mut Tx) -> Outcome<()> {
+        if self.splits() {
+            let takes = |job: &Self| job.status.is_open().then_some(job.amount);
+            let (old, new) = (tx.find(&self.id())?.as_ref().and_then(takes), takes(self));
+            if old != new {
+                let mut sum = self.outgoing(tx)?;
+                let mut changes = old.map(|old| -old).into_iter().chain(new);
+                sum.amount = changes.try_fold(sum.amount, Money::checked_add)?;
+                tx.put(sum);
+            }
+        }
+        tx.put(self.clone());
+        Ok(())
+    }
+}

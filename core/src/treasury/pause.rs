@@ -1,0 +1,95 @@
+//! Pausing a treasury, and starting it again.
+
+use super::{ScanRecord, Treasury, TreasuryRecord, TreasuryStatus, anchor};
+use crate::Text;
+use crate::intents::{
+    ChainEvent, ChainNetworkId, PauseChainWallet, ResumeChainWallet, json, pause_wallet,
+    resume_wallet,
+};
+use crate::kernel::{KeyedCall, Outcome, Tx};
+use crate::wire::request;
+
+impl TreasuryRecord {
+    /// A claim for an operation of the intents that the treasury runs by itself.
+    fn claim(&self) -> KeyedCall {
+        KeyedCall { key: (*self.network).into(), id: uuid::Uuid::nil() }
+    }
+
+    pub(super) fn pause(mut self, tx: &mut Tx, reason: &str) -> Outcome<()> {
+        if self.status == TreasuryStatus::Paused {
+            return Ok(());
+        }
+        self.paused_wallet |= !self.wallet(tx)?.paused;
+        pause_wallet(tx, &PauseChainWallet::new(&self.network, &self.hot_wallet), &self.claim())?;
+        (self.status, self.pause_reason) = (TreasuryStatus::Paused, Some(json::detail(reason)));
+        tx.emit(ChainEvent::TreasuryPaused, &self.network);
+        tx.put(self);
+        Ok(())
+    }
+
+    /// Resumes the hot wallet, if it was the treasury that paused it.
+    pub(super) fn free_wallet(&mut self, tx: &mut Tx) -> Outcome<()> {
+        if std::mem::take(&mut self.paused_wallet) {
+            let wallet = ResumeChainWallet::new(&self.network, &self.hot_wallet);
+            resume_wallet(tx, &wallet, &self.claim())?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn activate(mut self, tx: &mut Tx) -> Outcome<()> {
+        self.free_wallet(tx)?;
+        self.status = TreasuryStatus::Active;
+        tx.emit(ChainEvent::TreasuryStarted, &self.network);
+        tx.put(self);
+        Ok(())
+    }
+}
+
+request! {
+    /// Stops a network's scan and pauses its hot wallet. What has been sent goes on to its end.
+    pub struct PauseTreasury {
+        /// The network.
+        network: ChainNetworkId,
+        /// Why, in free text.
+        reason: Text,
+    }
+}
+
+pub(crate) fn pause_treasury(
+    tx: &mut Tx,
+    input: &PauseTreasury,
+    _: &KeyedCall,
+) -> Outcome<Treasury> {
+    TreasuryRecord::load(tx, &input.network)?.pause(tx, &input.reason)?;
+    Treasury::read(tx, &input.network, false)
+}
+
+request! {
+    /// Starts a paused treasury again, with the checks of its first start.
+    pub struct ResumeTreasury {
+        /// The network.
+        network: ChainNetworkId,
+    } optional {
+        /// Scans again from this block, or from the fork if that is earlier. It is needed after a
+        /// reorg past finality. No deposit is credited twice.
+        from_block: i64,
+    }
+}
+
+pub(crate) fn resume_treasury(
+    tx: &mut Tx,
+    input: &ResumeTreasury,
+    _: &KeyedCall,
+) -> Outcome<Treasury> {
+    let anchor = anchor("from_block", input.from_block)?;
+    let mut treasury = TreasuryRecord::load(tx, &input.network)?;
+    if treasury.status == TreasuryStatus::Paused {
+        let mut scan = ScanRecord::of(tx, &input.network)?;
+        scan.restart(tx.now(), anchor);
+        (treasury.status, treasury.pause_reason) = (TreasuryStatus::Starting, None);
+        tx.emit(ChainEvent::TreasuryResumed, &input.network);
+        tx.put(scan);
+        tx.put(treasury);
+    }
+    Treasury::read(tx, &input.network, false)
+}

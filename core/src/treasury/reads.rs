@@ -1,0 +1,297 @@
+//! The host's loop for reads. They change nothing on a chain, so they need no lease: whichever
+//! answer comes first counts, and the rest are discarded.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use uuid::Uuid;
+
+use super::{JobRecord, NoticeRecord, ReportRecord, ScanRecord, TreasuryRecord, TreasuryStatus};
+use crate::Time;
+use crate::intents::ChainReadId;
+use crate::intents::course::Rpc;
+use crate::intents::json::{self, Answer, Read};
+use crate::intents::{ChainError, ChainNetworkId, ChainSettings, NetworkRecord, NodeJson};
+use crate::kernel::{END, Outcome, RecordId, Stop, Tx, replayable};
+use crate::wire::{invalid, reply, request, string_enum};
+
+const MAX_READS: usize = 32;
+
+string_enum! {
+    /// Which of a treasury's reads a process does.
+    pub enum ChainReadScope {
+        /// The scan, notices, deployments and the splitter's nonce.
+        Watch,
+        /// Reconciliation.
+        Reconciliation,
+    }
+}
+
+fn reads_of(network: &str, scope: ChainReadScope) -> String {
+    format!("reads/{network}{END}{}/", scope as u8)
+}
+
+/// When a record next reads from a node.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Poll {
+    /// An answer to any other number is discarded.
+    number: i64,
+    pub due: Option<Time>,
+    /// How many waits there have been since the last progress.
+    waits: u32,
+    pub problem: Option<String>,
+}
+
+pub(super) enum Pace {
+    Now,
+    /// After a wait that doubles each time.
+    Later,
+    /// After this many milliseconds, within the network's shortest and longest wait.
+    After(i64),
+    Idle,
+}
+
+impl Poll {
+    pub(super) fn due_at(now: Time) -> Self {
+        Self { due: Some(now), ..Self::default() }
+    }
+
+    /// Moves on, so that the answer to a read that is out is discarded.
+    pub(super) fn reset(&mut self, due: Option<Time>) {
+        *self = Self { number: self.number.saturating_add(1), due, waits: 0, problem: None };
+    }
+
+    fn go(&mut self, network: &NetworkRecord, now: Time, pace: Pace) {
+        let ChainSettings { poll_ms, max_poll_ms, .. } = network.settings;
+        let (wait, waits) = match pace {
+            Pace::Now => (Some(0), 0),
+            Pace::Later => {
+                (Some(network.settings.backoff_ms(self.waits)), self.waits.saturating_add(1))
+            }
+            Pace::After(millis) => (Some(millis.max(poll_ms).min(max_poll_ms)), 0),
+            Pace::Idle => (None, 0),
+        };
+        self.reset(wait.map(|wait| now.plus_millis(wait)));
+        self.waits = waits;
+    }
+
+    pub(super) fn listing(
+        &self,
+        network: &str,
+        scope: ChainReadScope,
+        id: impl Into<Uuid>,
+    ) -> Option<String> {
+        self.due.map(|due| format!("{}{}{}", reads_of(network, scope), due.sortable(), id.into()))
+    }
+}
+
+/// Why answers led nowhere.
+pub(super) enum Halt {
+    Book(Stop),
+    /// They could not be used. Nothing has been changed.
+    Node(String),
+}
+
+impl From<Stop> for Halt {
+    fn from(stop: Stop) -> Self {
+        Self::Book(stop)
+    }
+}
+
+impl From<String> for Halt {
+    fn from(detail: String) -> Self {
+        Self::Node(detail)
+    }
+}
+
+pub(super) type Heard = Result<Pace, Halt>;
+
+/// The answers to a read's calls, in their order.
+pub(super) struct Answers<'a>(pub Vec<Answer<'a>>);
+
+impl<'a> Answers<'a> {
+    pub(super) fn answer(&self, index: usize) -> Read<Answer<'a>> {
+        self.0.get(index).copied().ok_or_else(|| "an answer is missing".into())
+    }
+
+    pub(super) fn result(&self, index: usize) -> Read<&'a Value> {
+        json::result(self.answer(index)?)
+    }
+}
+
+/// A record that learns from a node.
+pub(super) trait Reader {
+    fn network(&self) -> &ChainNetworkId;
+    fn poll(&mut self) -> &mut Poll;
+    fn calls(&self, tx: &mut Tx, treasury: &TreasuryRecord) -> Outcome<Vec<Rpc>>;
+    fn hear(&mut self, tx: &mut Tx, treasury: &TreasuryRecord, answers: &Answers) -> Heard;
+
+    /// The answers could not be used.
+    fn fail(&mut self, _tx: &mut Tx, _detail: &str) -> Pace {
+        Pace::Later
+    }
+
+    fn runs_while(&self, status: TreasuryStatus) -> bool {
+        status == TreasuryStatus::Active
+    }
+
+    fn store(&self, tx: &mut Tx) -> Outcome<()>;
+}
+
+fn reader(tx: &mut Tx, id: &RecordId) -> Outcome<Option<Box<dyn Reader>>> {
+    fn boxed(reader: impl Reader + 'static) -> Box<dyn Reader> {
+        Box::new(reader)
+    }
+    let scan = tx.find::<ScanRecord>(id)?.map(boxed);
+    let notice = tx.find::<NoticeRecord>(id)?.map(boxed);
+    let job = tx.find::<JobRecord>(id)?.map(boxed);
+    Ok(scan.or(notice).or(job).or(tx.find::<ReportRecord>(id)?.map(boxed)))
+}
+
+reply! {
+    /// One JSON-RPC call.
+    pub struct ChainCall {
+        /// The method.
+        pub method: String,
+        /// The list of its params.
+        pub params: NodeJson,
+    }
+}
+
+reply! {
+    /// Calls to make in any order, and to report together.
+    pub struct ChainRead {
+        /// What they are for.
+        pub id: ChainReadId,
+        /// Which of its reads this is. The report names it.
+        pub number: i64,
+        /// The calls. A read with none is reported all the same.
+        pub calls: Vec<ChainCall>,
+    }
+}
+
+reply! {
+    /// What a treasury wants read from its network's node.
+    pub struct DueReads {
+        /// Up to 32 reads that are due now, in each scope.
+        pub reads: Vec<ChainRead>,
+        /// When the first of the others is due.
+        pub next_at: Option<Time>,
+    }
+}
+
+request! {
+    /// The reads that are due. Asking takes no lease and stores nothing.
+    pub struct GetDueReads {
+        /// The network.
+        network: ChainNetworkId,
+    } optional {
+        /// Only these. Both scopes unless given.
+        scope: ChainReadScope,
+    }
+}
+
+pub(crate) fn due_reads(tx: &mut Tx, input: &GetDueReads) -> Outcome<DueReads> {
+    let treasury = TreasuryRecord::load(tx, &input.network)?;
+    let scopes = [ChainReadScope::Watch, ChainReadScope::Reconciliation].into_iter();
+    let (mut due, mut later) = (Vec::new(), Vec::new());
+    for scope in scopes.filter(|scope| input.scope.is_none_or(|only| only == *scope)) {
+        // What waits for an active treasury must not crowd out the scan that starts it.
+        let most =
+            if treasury.status == TreasuryStatus::Active { MAX_READS + 1 } else { usize::MAX };
+        let mut room = MAX_READS;
+        for (_, id) in tx.listed(&reads_of(&input.network, scope), None, most) {
+            let reader = reader(tx, &id)?.filter(|reader| reader.runs_while(treasury.status));
+            let Some(mut reader) = reader else { continue };
+            if room == 0 || reader.poll().due > Some(tx.now()) {
+                later.extend(reader.poll().due);
+                break;
+            }
+            room -= 1;
+            due.push((id, reader));
+        }
+    }
+    let reads = tx.each(due, |tx, (id, mut reader)| {
+        let calls = reader.calls(tx, &treasury)?.into_iter();
+        let call =
+            |(method, params): Rpc| ChainCall { method: method.into(), params: NodeJson(params) };
+        let id = id.as_str().trim_start_matches("k/").parse::<Uuid>().unwrap_or_default().into();
+        Ok(ChainRead { id, number: reader.poll().number, calls: calls.map(call).collect() })
+    })?;
+    Ok(DueReads { reads, next_at: later.into_iter().min() })
+}
+
+request! {
+    /// Says what came of a read. An answer that is no longer awaited changes nothing, and comes
+    /// back as `replayed`.
+    pub struct ReportChainRead {
+        /// The read's `id`.
+        id: ChainReadId,
+        /// Its `number`.
+        number: i64,
+    } optional {
+        /// For each call in order, the node's whole reply: an object with `result` or `error`.
+        answers: Vec<NodeJson>,
+        /// Why there are no answers at all.
+        error: NodeJson,
+    }
+}
+
+reply! {
+    /// What the book made of a read's answers.
+    pub struct ChainReadOutcome {
+        /// What the read was for.
+        pub id: ChainReadId,
+        /// Why they could not be used. The read is then due again later.
+        pub problem: Option<String>,
+        /// Whether they were no longer awaited.
+        pub replayed: bool,
+    }
+}
+
+replayable!(ChainReadOutcome.id, |_, id| {
+    Ok(Self { id: id.parse::<Uuid>().unwrap_or_default().into(), problem: None, replayed: true })
+});
+
+fn opened((index, reply): (usize, &NodeJson)) -> Outcome<Answer<'_>> {
+    match (reply.0.get("result"), &reply.0["error"]) {
+        (Some(result), Value::Null) => Ok(Ok(result)),
+        (None, Value::Null) => {
+            let field = format!("answers[{index}]");
+            Err(invalid(&field, "must be an object with a result or an error").into())
+        }
+        (_, error) => Ok(Err(error)),
+    }
+}
+
+pub(crate) fn report_read(tx: &mut Tx, input: &ReportChainRead) -> Outcome<ChainReadOutcome> {
+    if input.answers.is_some() == input.error.is_some() {
+        return Err(invalid("answers", "or error must be given, and not both").into());
+    }
+    let answers = input.answers.iter().flatten().enumerate().map(opened);
+    let (id, answers) = (input.id, Answers(answers.collect::<Outcome<_>>()?));
+    let mut reader =
+        reader(tx, &RecordId::keyed(id))?.ok_or(ChainError::ChainReadNotFound { id })?;
+    let treasury = TreasuryRecord::load(tx, reader.network())?;
+    let awaited = reader.poll().number == input.number && reader.poll().due.is_some();
+    if !awaited || !reader.runs_while(treasury.status) {
+        return Ok(ChainReadOutcome { id, problem: None, replayed: true });
+    }
+
+    let heard = match &input.error {
+        Some(error) => Err(Halt::Node(json::message(&error.0))),
+        None => reader.hear(tx, &treasury, &answers),
+    };
+    let (pace, problem) = match heard {
+        Ok(pace) => (pace, None),
+        Err(Halt::Book(stop)) => return Err(stop),
+        Err(Halt::Node(detail)) => {
+            let detail = json::detail(&detail);
+            (reader.fail(tx, &detail), Some(detail))
+        }
+    };
+    let network = NetworkRecord::load(tx, &treasury.network)?;
+    reader.poll().go(&network, tx.now(), pace);
+    reader.poll().problem.clone_from(&problem);
+    reader.store(tx)?;
+    Ok(ChainReadOutcome { id, problem, replayed: false })
+}

@@ -1,0 +1,67 @@
+//! Taking a caller's entry back out of an account that only the treasury may change.
+
+use super::{Journal, TreasuryPostingKind, TreasuryRecord, check_reason, controlled_accounts};
+use crate::Text;
+use crate::intents::{ChainEvent, ChainNetworkId};
+use crate::kernel::{Outcome, RecordId, Tx};
+use crate::ledger::{AccountId, Origin, Transaction, TransactionId, TransactionRecord, net};
+use crate::wire::{derived, invalid, request};
+
+request! {
+    /// Reverses, against `equity`, what a transaction that is not the treasury's own did to one of
+    /// its places or to `parked`. The other accounts of that transaction stay as they are. Asking
+    /// again gives the same reversal.
+    pub struct ReverseTreasuryEntry {
+        /// The network.
+        network: ChainNetworkId,
+        /// The ledger account, such as `USDC@mainnet/hot_wallet`.
+        account: AccountId,
+        /// The ledger transaction, as the account's statement shows it.
+        transaction: TransactionId,
+        /// Why, in free text that is never redacted.
+        reason: Text,
+    }
+}
+
+/// Whether a treasury made it. A caller can give any kind, but not these origins, and the other
+/// machines have no kind in common with a treasury.
+fn is_posting(transaction: &TransactionRecord) -> bool {
+    let kind = transaction.note.kind.as_ref().map(|kind| kind.to_string().into());
+    matches!(transaction.origin, Origin::Reported | Origin::Controlled(_))
+        && kind.is_some_and(|kind| serde_json::from_value::<TreasuryPostingKind>(kind).is_ok())
+}
+
+pub(crate) fn reverse_treasury_entry(
+    tx: &mut Tx,
+    input: &ReverseTreasuryEntry,
+) -> Outcome<Transaction> {
+    let account = &input.account;
+    check_reason(&input.reason)?;
+    let treasury = TreasuryRecord::load(tx, &input.network)?;
+    let token =
+        treasury.tokens.iter().find(|token| controlled_accounts(token).any(|id| id == *account));
+    let token =
+        token.ok_or_else(|| invalid("account", "must be one that the treasury controls"))?;
+    let id = derived(input.transaction, &format!("reversal {account}"));
+    if let Some(first) = tx.find(&RecordId::keyed(id))? {
+        return Ok(Transaction::of(&first, true));
+    }
+    let original = tx.transaction(input.transaction)?;
+    if is_posting(&original) {
+        return Err(invalid("transaction", "must not be the treasury's own posting").into());
+    }
+    let gains = net(original.entries.iter().map(|entry| (&entry.account, entry.amount)))?;
+    let gain = gains.get(account);
+    let gain = gain.ok_or_else(|| invalid("transaction", "must have an entry in the account"))?;
+
+    let mut accounts = [account.clone(), token.account("equity")];
+    if gain.is_negative() {
+        accounts.reverse();
+    }
+    // The original has no block, so a report counts it at every block. So must its reversal be.
+    let journal = Journal { token, subject: input.reason.to_string(), block: 0 };
+    let posted =
+        journal.post(tx, (id, TreasuryPostingKind::Adjustment), accounts, (gain.abs(), None))?;
+    tx.emit(ChainEvent::TreasuryAdjusted, &input.network);
+    Ok(posted)
+}

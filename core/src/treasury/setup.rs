@@ -1,0 +1,228 @@
+//! A network's treasury: its addresses and contracts, and whether it is at work.
+
+use serde::{Deserialize, Serialize};
+
+use super::contract::{address, create2, hash};
+use super::token::{TreasuryToken, controlled_accounts, system_accounts};
+use super::{ScanRecord, TokenSymbol, Treasury};
+use crate::intents::TreasuryStatus;
+use crate::intents::encoding::{keccak, to_hex};
+use crate::intents::{
+    AddChainWallet, ChainError, ChainEvent, ChainFamily, ChainNetworkId, ChainText, NetworkRecord,
+    WalletRecord, add_wallet,
+};
+use crate::kernel::{BookError, END, Indexed, Outcome, Record, RecordId, Stop, Tx};
+use crate::ledger::{controlling, keeping_open};
+use crate::wire::{invalid, request};
+
+pub(super) const TREASURIES: &str = "treasuries/";
+pub(super) const ZERO_SALT: &str =
+    "0x0000000000000000000000000000000000000000000000000000000000000000";
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct TreasuryRecord {
+    pub(super) network: ChainNetworkId,
+    pub(super) status: TreasuryStatus,
+    pub(super) hot_wallet: String,
+    pub(super) settlement: String,
+    pub(super) factory: String,
+    pub(super) init_code_hash: String,
+    /// The address for a zero salt. Networks that agree on it agree on every address.
+    pub(super) probe: String,
+    pub(super) splitter: String,
+    pub(super) start_block: Option<i64>,
+    /// The native coin comes first.
+    pub(super) tokens: Vec<TreasuryToken>,
+    /// Final splits have used the splitter's nonces below this.
+    pub(super) split_nonce: i64,
+    pub(super) warning: Option<String>,
+    pub(super) pause_reason: Option<String>,
+    /// Whether it was the treasury's pause that paused the hot wallet.
+    pub(super) paused_wallet: bool,
+}
+
+fn treasury_id(network: &str) -> RecordId {
+    RecordId::new(format_args!("treasury/{network}"))
+}
+
+impl Record for TreasuryRecord {
+    const KIND: &'static str = "treasury";
+
+    fn id(&self) -> RecordId {
+        treasury_id(&self.network)
+    }
+
+    fn live(&self) -> bool {
+        true
+    }
+
+    fn indexed(&self) -> Indexed {
+        let accounts = self.tokens.iter().flat_map(system_accounts);
+        let kept = accounts.map(|account| keeping_open(&account, uuid::Uuid::nil()));
+        let controller = format!("treasury {}", self.network);
+        let controlled = self.tokens.iter().flat_map(controlled_accounts);
+        let controlled = controlled.map(|account| controlling(&account, &controller));
+        let listings =
+            kept.chain(controlled).chain([format!("{TREASURIES}{}{END}/", self.network)]).collect();
+        Indexed { deadline: None, listings }
+    }
+}
+
+impl TreasuryRecord {
+    /// Treasuries are always in memory, so a network without one costs no load.
+    pub(super) fn find(tx: &mut Tx, network: &str) -> Outcome<Option<Self>> {
+        let listed = tx.listed(&format!("{TREASURIES}{network}{END}"), None, 1).pop();
+        listed.map(|(_, id)| tx.get(&id)).transpose()
+    }
+
+    pub(super) fn load(tx: &mut Tx, network: &ChainNetworkId) -> Outcome<Self> {
+        let unknown = || ChainError::TreasuryNotFound { network: network.clone() }.into();
+        Self::find(tx, network)?.ok_or_else(unknown)
+    }
+
+    pub(super) fn active(tx: &mut Tx, network: &ChainNetworkId) -> Outcome<Self> {
+        let treasury = Self::load(tx, network)?;
+        match treasury.status {
+            TreasuryStatus::Active => Ok(treasury),
+            standing @ (TreasuryStatus::Starting | TreasuryStatus::Paused) => {
+                Err(ChainError::TreasuryNotActive { network: treasury.network, standing }.into())
+            }
+        }
+    }
+
+    pub(super) fn all(tx: &mut Tx) -> Outcome<Vec<Self>> {
+        tx.each(tx.listed(TREASURIES, None, usize::MAX), |tx, (_, id)| tx.get(&id))
+    }
+
+    pub(super) fn address_of(&self, account: &str) -> String {
+        create2(&self.factory, &salt_of(account), &self.init_code_hash)
+    }
+
+    /// The fields of [`AddTreasury`] in which another differs.
+    fn differences(&self, other: &Self) -> Vec<String> {
+        let [coin, other_coin] = [self, other].map(|treasury| treasury.tokens.first());
+        let compared = [
+            ("coin", coin.map(|it| &it.symbol) == other_coin.map(|it| &it.symbol)),
+            ("coin_decimals", coin.map(|it| it.decimals) == other_coin.map(|it| it.decimals)),
+            ("factory", self.factory == other.factory),
+            ("hot_wallet", self.hot_wallet == other.hot_wallet),
+            ("init_code_hash", self.init_code_hash == other.init_code_hash),
+            ("settlement", self.settlement == other.settlement),
+            ("splitter", self.splitter == other.splitter),
+            ("start_block", self.start_block == other.start_block),
+        ];
+        compared.iter().filter(|(_, same)| !same).map(|(name, _)| (*name).into()).collect()
+    }
+
+    pub(super) fn wallet(&self, tx: &mut Tx) -> Outcome<WalletRecord> {
+        let network = NetworkRecord::load(tx, &self.network)?;
+        WalletRecord::named(tx, &network, ("hot_wallet", &self.hot_wallet.as_str().into()))
+    }
+}
+
+pub(super) fn salt_of(account: &str) -> String {
+    to_hex(keccak(account))
+}
+
+request! {
+    /// Sets an `evm` network up for deposits, withdrawals, payments and settlement, and adds its hot
+    /// wallet. Asking again with the same request changes nothing. Until it has passed its checks,
+    /// another request can correct anything but the coin.
+    pub struct AddTreasury {
+        /// The network.
+        network: ChainNetworkId,
+        /// The wallet that sends every transaction, and that sweeps go to.
+        hot_wallet: ChainText,
+        /// The address that payments go to. It must have approved the splitter.
+        settlement: ChainText,
+        /// The contract that deploys and sweeps deposit addresses.
+        factory: ChainText,
+        /// The hash of a deposit address's creation code.
+        init_code_hash: ChainText,
+        /// The contract that pays a merchant and a fee at once.
+        splitter: ChainText,
+        /// The native coin's symbol, such as `ETH`.
+        coin: TokenSymbol,
+        /// The native coin's decimals.
+        coin_decimals: i64,
+    } optional {
+        /// The first block to scan. Without it, or if it is later, the one after the final block.
+        start_block: i64,
+    }
+}
+
+/// The block before the first to scan.
+pub(super) fn anchor(field: &str, first: Option<i64>) -> Result<Option<i64>, Stop> {
+    match first {
+        Some(..1) => Err(invalid(field, "must be at least 1").into()),
+        first => Ok(first.map(|first| first - 1)),
+    }
+}
+
+pub(crate) fn add_treasury(tx: &mut Tx, input: &AddTreasury) -> Outcome<Treasury> {
+    let factory = address("factory", &input.factory)?;
+    let init_code_hash = hash("init_code_hash", &input.init_code_hash)?;
+    let coin =
+        TreasuryToken::new(&input.network, &input.coin, ("coin_decimals", input.coin_decimals))?;
+    let anchor = anchor("start_block", input.start_block)?;
+    let mut treasury = TreasuryRecord {
+        network: input.network.clone(),
+        status: TreasuryStatus::Starting,
+        hot_wallet: address("hot_wallet", &input.hot_wallet)?,
+        settlement: address("settlement", &input.settlement)?,
+        probe: create2(&factory, ZERO_SALT, &init_code_hash),
+        factory,
+        init_code_hash,
+        splitter: address("splitter", &input.splitter)?,
+        tokens: vec![coin.clone()],
+        start_block: input.start_block,
+        split_nonce: 0,
+        warning: None,
+        pause_reason: None,
+        paused_wallet: false,
+    };
+    if treasury.hot_wallet == treasury.settlement {
+        return Err(invalid("settlement", "must differ from the hot wallet").into());
+    }
+    let network = NetworkRecord::load(tx, &input.network)?;
+    if network.family != ChainFamily::Evm {
+        return Err(invalid("network", "must be of the family evm").into());
+    }
+
+    let mut scan = ScanRecord::new(tx, &input.network, anchor);
+    match TreasuryRecord::find(tx, &input.network)? {
+        None => coin.open_books(tx)?,
+        Some(mut old) => {
+            let (fields, kind) = (old.differences(&treasury), "treasury".into());
+            if fields.is_empty() {
+                return Treasury::read(tx, &input.network, true);
+            }
+            scan = ScanRecord::of(tx, &input.network)?;
+            let unused = scan.start.is_none() && old.status == TreasuryStatus::Starting;
+            if !unused || old.tokens.first() != Some(&coin) {
+                let id = input.network.to_string();
+                return Err(BookError::AlreadyExists { kind, id, fields }.into());
+            }
+            old.free_wallet(tx)?;
+            scan.anchor = None;
+            scan.restart(tx.now(), anchor);
+            (treasury.tokens, treasury.warning) = (old.tokens, old.warning);
+        }
+    }
+    // Two scans of one chain would credit each deposit twice.
+    for other in TreasuryRecord::all(tx)?.iter().filter(|other| other.network != network.id) {
+        if NetworkRecord::load(tx, &other.network)?.chain_id == network.chain_id {
+            let problem = format_args!("is the same chain as \"{}\"", other.network);
+            return Err(invalid("network", problem).into());
+        }
+    }
+    if let Err(stop) = treasury.wallet(tx) {
+        let Stop::Refused(_) = stop else { return Err(stop) };
+        add_wallet(tx, &AddChainWallet::new(&input.network, input.hot_wallet.clone()))?;
+    }
+    tx.put(scan);
+    tx.put(treasury);
+    tx.emit(ChainEvent::TreasuryAdded, &input.network);
+    Treasury::read(tx, &input.network, false)
+}

@@ -1,0 +1,154 @@
+//! What a job reads: the splitter's nonce for the settlement address, or a deployed address's code.
+//!
+//! The splitter's nonce is not the hot wallet's. Splits take it one after another: a job gets its
+//! turn once a node shows the nonces of all open splits as used.
+
+use serde_json::json;
+
+use super::contract::{call_data, pinned, view, word};
+use super::{
+    Answers, Heard, JobRecord, MAX_INTENTS, Pace, Poll, Reader, ScanRecord, TreasuryJobKind,
+    TreasuryJobStatus, TreasuryRecord, jobs_of,
+};
+use crate::intents::course::Rpc;
+use crate::intents::encoding::unhex;
+use crate::intents::{
+    CancelIntent, ChainEvent, ChainNetworkId, IntentId, IntentProblem, IntentRecord, IntentStatus,
+    cancel_intent,
+};
+use crate::kernel::{KeyedCall, Outcome, Tx};
+
+/// After this many failed gas estimates in a row, a split gives its nonce up to one that waits.
+const MAX_ESTIMATES: u32 = 8;
+
+pub(super) fn listed(
+    tx: &mut Tx,
+    (list, network): (&str, &str),
+    limit: usize,
+) -> Outcome<Vec<JobRecord>> {
+    tx.each(tx.listed(&jobs_of(list, network), None, limit), |tx, (_, id)| tx.get(&id))
+}
+
+/// Only the first split in line reads. A change to any other may have made it its turn.
+pub(super) fn wake_next(tx: &mut Tx, changed: &JobRecord) -> Outcome<()> {
+    let Some(mut first) = listed(tx, ("turn", &changed.network), 1)?.pop() else { return Ok(()) };
+    if first.poll.due.is_none_or(|due| due > tx.now() && first.id != changed.id) {
+        first.poll.due = Some(tx.now());
+        tx.put(first);
+    }
+    Ok(())
+}
+
+impl JobRecord {
+    /// Whether the splits before this one have used their nonces, and none names `nonce`.
+    fn is_free(&self, tx: &mut Tx, nonce: i64) -> Outcome<bool> {
+        let others = listed(tx, ("nonce", &self.network), usize::MAX)?.into_iter();
+        let mut taken = others.filter(|other| other.id != self.id).filter_map(|it| it.split_nonce);
+        let later = |other: i64| self.split_nonce.is_some_and(|own| other > own);
+        Ok(taken.all(|other| other < nonce || (other > nonce && later(other))))
+    }
+
+    /// Ends an intent that has sent nothing. If that is its last, the job fails with it.
+    fn withdraw(&mut self, tx: &mut Tx, intent: IntentId) -> Outcome<()> {
+        self.put(tx)?;
+        let claim = KeyedCall { key: self.key.clone(), id: intent.into() };
+        cancel_intent(tx, &CancelIntent::new(intent), &claim)?;
+        *self = Self::load(tx, self.id)?;
+        Ok(())
+    }
+
+    fn hear_nonce(&mut self, tx: &mut Tx, treasury: &TreasuryRecord, nonce: i64) -> Outcome<Pace> {
+        let (free, same) = (self.is_free(tx, nonce)?, self.split_nonce == Some(nonce));
+        match (self.status, self.split_nonce, self.intents.last().copied()) {
+            (TreasuryJobStatus::Waiting, None, _) if free => {
+                self.split_nonce = Some(nonce);
+                self.send(tx, treasury)?;
+            }
+            // Its revert is final. It was no conflict if the nonce is still the one it named.
+            (TreasuryJobStatus::Waiting, Some(_), _)
+                if same || self.intents.len() >= MAX_INTENTS =>
+            {
+                self.fail_with(tx, "its transaction reverted")?;
+                return Ok(Pace::Idle);
+            }
+            (TreasuryJobStatus::Waiting, Some(_), _) => {
+                (self.split_nonce, self.spare_try) = (None, false);
+                tx.emit(ChainEvent::JobRetried, self.id);
+                return Ok(Pace::Now);
+            }
+            (TreasuryJobStatus::Sending, _, Some(last)) => {
+                let intent = IntentRecord::load(tx, last)?;
+                let queued = intent.status() == IntentStatus::Queued;
+                let Some((IntentProblem::EstimateFailed, detail)) =
+                    intent.progress.problem.filter(|_| queued)
+                else {
+                    return Ok(Pace::Later);
+                };
+                // A call with a wrong nonce gets no gas estimate, so it would never be sent and revert.
+                if !same && self.intents.len() < MAX_INTENTS {
+                    if free {
+                        self.split_nonce = Some(nonce);
+                        self.send(tx, treasury)?;
+                        self.withdraw(tx, last)?;
+                    }
+                } else if intent.progress.waits >= MAX_ESTIMATES
+                    && !listed(tx, ("turn", &self.network), 1)?.is_empty()
+                {
+                    self.withdraw(tx, last)?;
+                    self.detail = Some(detail);
+                    return Ok(Pace::Idle);
+                }
+            }
+            _ => {}
+        }
+        Ok(Pace::Later)
+    }
+}
+
+impl Reader for JobRecord {
+    fn network(&self) -> &ChainNetworkId {
+        &self.network
+    }
+
+    fn poll(&mut self) -> &mut Poll {
+        &mut self.poll
+    }
+
+    fn calls(&self, tx: &mut Tx, treasury: &TreasuryRecord) -> Outcome<Vec<Rpc>> {
+        if self.kind != TreasuryJobKind::Deployment {
+            let data = call_data("nonces(address)", &[&treasury.settlement]);
+            return Ok(vec![view(&treasury.splitter, data, "latest".into())]);
+        }
+        let scan = ScanRecord::of(tx, &self.network)?;
+        let hash =
+            scan.hash_at(tx, scan.final_block)?.filter(|_| self.block <= Some(scan.final_block));
+        let code = |hash: String| ("eth_getCode", json!([self.destination, pinned(&hash)]));
+        Ok(Vec::from_iter(hash.map(code)))
+    }
+
+    fn hear(&mut self, tx: &mut Tx, treasury: &TreasuryRecord, answers: &Answers) -> Heard {
+        if self.kind != TreasuryJobKind::Deployment {
+            let nonce = word(answers.result(0)?, "nonce from the splitter")?;
+            if nonce >= 1 << 53 {
+                return Err("the splitter's nonce is too large".to_owned().into());
+            }
+            return Ok(self.hear_nonce(tx, treasury, nonce.as_i64())?);
+        }
+        // There is no call until the scan has come as far as the deployment.
+        if answers.0.is_empty() {
+            return Ok(Pace::Later);
+        }
+        let code = answers.result(0)?.as_str().and_then(unhex);
+        if code.ok_or_else(|| "the answer has no code".to_owned())?.is_empty() {
+            self.fail_with(tx, "the address has no code after its transaction")?;
+        } else {
+            let block = self.block.unwrap_or(ScanRecord::of(tx, &self.network)?.final_block);
+            self.confirm(tx, treasury, block)?;
+        }
+        Ok(Pace::Idle)
+    }
+
+    fn store(&self, tx: &mut Tx) -> Outcome<()> {
+        self.save(tx)
+    }
+}

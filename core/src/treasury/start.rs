@@ -1,0 +1,99 @@
+//! Starting a treasury: checking what it was told against the chain, and measuring the blocks.
+
+use serde_json::json;
+
+use super::block::{Header, LogSource};
+use super::contract::{call_data, view, word};
+use super::scan::Stage;
+use super::{Answers, Heard, Pace, ScanRecord, TreasuryRecord, ZERO_SALT, finality};
+use crate::intents::NetworkRecord;
+use crate::intents::course::Rpc;
+use crate::intents::json::number;
+use crate::kernel::Tx;
+
+pub(super) fn check_calls(treasury: &TreasuryRecord) -> Vec<Rpc> {
+    let probe = call_data("addressOf(bytes32)", &[ZERO_SALT]);
+    vec![
+        ("eth_chainId", json!([])),
+        Header::call("latest"),
+        Header::call("finalized"),
+        view(&treasury.factory, probe, "latest".into()),
+    ]
+}
+
+/// The older of the two blocks whose times are compared.
+fn older(head: &Header) -> i64 {
+    (head.height - if head.height >= 100 { 100 } else { 1 }).max(0)
+}
+
+pub(super) fn measure_calls(head: &Header, anchor: i64) -> Vec<Rpc> {
+    vec![Header::call_at(older(head)), Header::call_at(anchor)]
+}
+
+impl ScanRecord {
+    pub(super) fn hear_check(
+        &mut self,
+        tx: &mut Tx,
+        treasury: &TreasuryRecord,
+        answers: &Answers,
+    ) -> Heard {
+        let network = NetworkRecord::load(tx, &self.network)?;
+        let chain_id = number(answers.result(0)?, "chain id")?;
+        if Some(chain_id) != network.chain_id {
+            return Err(format!("the node is on chain {chain_id}").into());
+        }
+        let head = Header::read(answers.result(1)?)?;
+        let probe = format!("{:#042x}", word(answers.result(3)?, "address from the factory")?);
+        if probe != treasury.probe {
+            let problem = "the factory gives other addresses than the init code hash does";
+            return Err(problem.to_owned().into());
+        }
+
+        let finalized = finality::finalized_header(&network, answers, 2)?;
+        self.depth = finality::depth(&network, &head, finalized.as_ref());
+
+        let last_final =
+            finalized.as_ref().map_or((head.height + 1 - self.depth).max(0), |it| it.height);
+        let anchor = match self.start {
+            Some(_) => self.anchor.map_or(self.final_block, |asked| asked.min(self.final_block)),
+            None => self.anchor.map_or(last_final, |asked| asked.min(last_final)),
+        };
+        self.target = finalized.filter(|finalized| finalized.height == anchor);
+        self.stage = Stage::Measure { head, anchor };
+        Ok(Pace::Now)
+    }
+
+    pub(super) fn hear_measure(
+        &mut self,
+        tx: &mut Tx,
+        treasury: &TreasuryRecord,
+        (head, anchor): (&Header, i64),
+        answers: &Answers,
+    ) -> Heard {
+        let older = Header::read_at(answers.result(0)?, older(head))?;
+        let first = Header::read_at(answers.result(1)?, anchor)?;
+        if self.target.take().is_some_and(|finalized| finalized.hash != first.hash) {
+            return Err(format!("the nodes disagree on the final block {anchor}").into());
+        }
+        let millis = (head.seconds - older.seconds).max(0).saturating_mul(1000).min(1 << 52);
+        self.block_time_ms = millis.checked_div(head.height - older.height);
+
+        // Going on from a block after the fork would skip the new chain's blocks before it.
+        if let Some(start) = self.start.filter(|start| self.anchor.is_some() && *start < anchor)
+            && self.contradicts(tx, anchor, &first.hash)?
+        {
+            let anchor = (anchor - (self.final_block - anchor) - 1).max(start);
+            self.stage = Stage::Measure { head: head.clone(), anchor };
+            return Ok(Pace::Now);
+        }
+        // Only an operator's word replaces a block that was final.
+        if self.anchor.take().is_some() || self.start.is_none() {
+            self.keep(tx, &first, LogSource::AllTokens, 0)?;
+            self.start = Some(self.start.map_or(anchor, |start| start.min(anchor)));
+        }
+        (self.position, self.final_block, self.head) = (anchor, anchor, head.height.max(anchor));
+        self.stage = Stage::Head;
+        treasury.clone().activate(tx)?;
+        Ok(Pace::Now)
+    }
+}
