@@ -4,6 +4,8 @@ GENERATE :=
 LINT :=
 TEST :=
 SOAK :=
+# Parts of test-rust, for the quick loop.
+MACHINE_TESTS :=
 
 .DEFAULT_GOAL := help
 # Cargo and npm schedule their own jobs.
@@ -15,9 +17,10 @@ CORE := Cargo.toml Cargo.lock core/Cargo.toml $(shell find core/src -name '*.rs'
 VENV := $(CURDIR)/.venv/bin
 NPM := node_modules/.tools
 
-# `dev` builds the bindings much sooner, and they run much slower. local.mk can set it for good.
+# The Cargo profile of the bindings. Tests and lint take an unoptimised build, which is done in a
+# fifth of the time. local.mk can set it for good.
 -include local.mk
-PROFILE ?= release
+PROFILE ?= $(if $(filter test test-% lint lint-%,$(MAKECMDGOALS)),dev,release)
 
 # $(call packaged,PROFILE) gives Cargo's flags for what goes into a package. Panic messages name
 # their source files, so a release leaves out the home folder that dependencies lie in.
@@ -26,7 +29,7 @@ packaged = --profile $1 $(if $(filter release,$1),$(HIDE_HOME))
 
 include $(sort $(wildcard make/*.mk))
 
-.PHONY: help setup generate lint test soak $(SETUP) $(GENERATE) $(LINT) $(TEST) $(SOAK)
+.PHONY: help setup generate lint test soak $(SETUP) $(GENERATE) $(LINT) $(TEST) $(MACHINE_TESTS) $(SOAK)
 
 help:
 	@echo 'make demo                move money between four banks under faults, and audit them'
@@ -36,7 +39,9 @@ help:
 	@echo 'make stablecoin-adapter  deposits, withdrawals and settlement on a local chain'
 	@echo 'make setup               build the packages'
 	@echo 'make dist                pack them into dist/, ready to publish'
-	@echo 'make test                run the tests'
+	@echo 'make test                run all the tests'
+	@echo '  one machine, in Rust:  $(MACHINE_TESTS)'
+	@echo $(sort $(TEST)) | fold -s -w 75 | sed '1s/^/  one part:              /; 2,$$s/^/                         /'
 	@echo 'make lint                check formatting, types and generated code'
 	@echo 'make generate            regenerate the bindings from the operation table'
 	@echo 'make soak                the long runs'
@@ -44,6 +49,14 @@ help:
 
 setup: $(SETUP)
 generate: $(GENERATE)
-lint: $(LINT)
-test: $(TEST)
 soak: $(SOAK)
+
+# The core compiles on one thread and most tests wait on servers, so one job would leave cores idle.
+JOBS ?= 3
+IN_PARALLEL = $(MAKE) --no-print-directory --jobs $(JOBS) --output-sync --keep-going PROFILE=$(PROFILE)
+
+lint:
+	$(IN_PARALLEL) $(LINT)
+
+test:
+	$(IN_PARALLEL) $(TEST)

@@ -2,7 +2,7 @@ LINT += lint-benches
 
 # A regular expression for the names of the benchmarks to run, such as ROWS='Python, SQLite'.
 ROWS ?= ^(?!Growth)
-BENCH := PYTHONPATH=tests/databases $(VENV)/python benches/run.py
+BENCH := PYTHONPATH=tests/e2e/databases $(VENV)/python benches/run.py
 
 .PHONY: bench bench-growth bench-program
 
@@ -21,4 +21,4 @@ bench-growth: bench-program
 	$(BENCH) Growth
 
 lint-benches: setup-python
-	MYPYPATH=tests/databases $(VENV)/mypy --strict --ignore-missing-imports benches/*.py
+	MYPYPATH=tests/e2e/databases $(VENV)/mypy --strict --ignore-missing-imports benches/*.py

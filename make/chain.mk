@@ -1,6 +1,13 @@
+MACHINE_TESTS += test-chain test-treasury
 SOAK += soak-chain
 
 .PHONY: check-rpc
+
+test-chain:
+	$(call test-machine,chain signed_bytes)
+
+test-treasury:
+	$(call test-machine,stablecoin)
 
 soak-chain:
 	HOLDBOOK_UPSETS=3 cargo test --release -p holdbook-tests --test chain -- --nocapture pays_once

@@ -1,5 +1,6 @@
 LINT += lint-rust
 TEST += test-rust
+MACHINE_TESTS += test-ledger
 SOAK += soak-rust
 
 # Naming a package would change its dependencies' features, and the core would be compiled again.
@@ -9,7 +10,7 @@ target/manifest.json: $(CORE)
 	cargo run -q --example manifest > $@.new
 	mv $@.new $@
 
-target/transcripts: $(CORE) $(shell find tests/src tests/scenarios -type f)
+target/transcripts: $(CORE) $(shell find tests/support tests/scenarios -type f)
 	rm -rf $@.new
 	cargo run -q --bin transcripts -- $@.new
 	rm -rf $@
@@ -20,7 +21,13 @@ lint-rust:
 	cargo clippy -q --workspace --all-targets -- -D warnings
 
 test-rust: .venv/tools
-	$(VENV)/python tests/databases/servers.py -- cargo test --workspace --no-fail-fast
+	$(VENV)/python tests/e2e/databases/servers.py -- cargo test --workspace --no-fail-fast
+
+# $(call test-machine,SUITES) runs a machine's own suites, and the scenarios of all machines.
+test-machine = cargo test $(addprefix --test ,scenarios $1)
+
+test-ledger:
+	$(call test-machine,ledger)
 
 soak-rust:
 	HOLDBOOK_SEED_FACTOR=200 cargo test --release -p holdbook-tests --test ledger

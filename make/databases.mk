@@ -8,10 +8,10 @@ database-hosts: setup-python setup-node
 
 # A part of test-rust.
 test-store: .venv/tools
-	$(VENV)/python tests/databases/servers.py -- cargo test --test store
+	$(VENV)/python tests/e2e/databases/servers.py -- cargo test --test store
 
 test-databases: database-hosts target/transcripts
-	$(VENV)/pytest -q -rs tests/databases
+	$(VENV)/pytest -q -rs tests/e2e/databases
 
 soak-databases: database-hosts target/transcripts
-	$(VENV)/pytest -q -rs tests/databases --all-pairs --kills 1000 --seed $$$$
+	$(VENV)/pytest -q -rs tests/e2e/databases --all-pairs --kills 1000 --seed $$$$

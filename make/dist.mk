@@ -1,51 +1,53 @@
-LINT += lint-dist lint-features
+LINT += lint-dist
 TEST += test-install
-SOAK += soak-install
+SOAK += soak-install soak-features
 
 .PHONY: dist dist-wheel dist-sdist dist-node dist-wasm dist-crates
 
 dist: dist-wheel dist-sdist dist-node dist-wasm dist-crates
 
+DIST := dist
+
 # Each recipe first removes what an earlier version left, so that all of dist/ can be published.
 
 dist-wheel: setup-python
-	rm -f dist/*.whl
-	VIRTUAL_ENV=$(CURDIR)/.venv $(VENV)/maturin build -q $(call packaged,$(PROFILE)) --out dist
+	rm -f $(DIST)/*.whl
+	VIRTUAL_ENV=$(CURDIR)/.venv $(VENV)/maturin build -q $(call packaged,$(PROFILE)) --out $(DIST)
 
 dist-sdist: .venv/tools
-	rm -f dist/*.tar.gz
-	$(VENV)/maturin sdist --out dist
+	rm -f $(DIST)/*.tar.gz
+	$(VENV)/maturin sdist --out $(DIST)
 
 # $(call npm-pack,FOLDER,README). npm takes no file from outside a package's folder, nor a link.
 define npm-pack
 rm -rf target/$@
-mkdir -p target/$@ dist
+mkdir -p target/$@ $(DIST)
 cp -R $1/package.json $1/dist LICENSE-* target/$@
 cp $2 target/$@/README.md
-npm pack --loglevel=warn --pack-destination dist ./target/$@
+npm pack --loglevel=warn --pack-destination $(DIST) ./target/$@
 endef
 
 dist-node: setup-node
-	rm -f dist/holdbook-[0-9]*.tgz
+	rm -f $(DIST)/holdbook-[0-9]*.tgz
 	$(call npm-pack,bindings-node,README.md)
 
 dist-wasm: setup-wasm
-	rm -f dist/holdbook-wasm-*.tgz
+	rm -f $(DIST)/holdbook-wasm-*.tgz
 	$(call npm-pack,bindings-wasm,bindings-wasm/README.md)
 
 # The tests compile these, so Cargo need not.
 dist-crates:
-	rm -f dist/*.crate target/package/*.crate
+	rm -f $(DIST)/*.crate target/package/*.crate
 	cargo package -q --no-verify --allow-dirty -p holdbook -p holdbook-store
-	mkdir -p dist
-	cp target/package/*.crate dist
+	mkdir -p $(DIST)
+	cp target/package/*.crate $(DIST)
 
-INSTALL_TESTS := $(VENV)/pytest -q -rs tests/install --profile $(PROFILE)
+INSTALL_TESTS = $(VENV)/pytest -q -rs tests/e2e/install --profile $(PROFILE)
 
-# pip must build with the flags that the wheel was built with.
-test-install: export MATURIN_PEP517_ARGS = $(call packaged,$(PROFILE))
+# Its packages are no releases, so they stay out of dist/.
+test-install: DIST := target/dist
 test-install: dist
-	$(INSTALL_TESTS) --share-builds
+	HOLDBOOK_DIST=$(DIST) $(INSTALL_TESTS) -m 'not from_source'
 
 # Every install from source compiles all that it needs, as a user's does.
 soak-install: dist
@@ -65,6 +67,6 @@ each-feature = for feature in $2; do \
 	cargo clippy -q -p $1 --no-default-features --features "$$feature" -- -D warnings || exit; done
 
 # With no database, the store refuses to compile and says why.
-lint-features:
+soak-features:
 	$(call each-feature,holdbook,'' ledger matching ticketing chain)
 	$(call each-feature,holdbook-store,sqlite postgres mysql)

@@ -30,14 +30,6 @@ NODE_RUST := $(CORE) $(wildcard bindings-node/*.rs bindings-node/src/*.rs) bindi
 NODE_LIBRARY := libholdbook_node.$(if $(filter Darwin,$(shell uname)),dylib,so)
 NODE_ADDON := holdbook.$(shell node -p 'process.platform + "-" + process.arch').node
 
-# $(call node-addon,PROFILE,FILE,FLAGS FOR CARGO). Overwriting a loaded addon would crash its process.
-define node-addon
-cargo build -q -p holdbook-node $(call packaged,$1) $3
-mkdir -p $(dir $2)
-cp target/$(1:dev=debug)/$(NODE_LIBRARY) $2.new
-mv $2.new $2
-endef
-
 setup-node: bindings-node/dist/$(NODE_ADDON) bindings-node/dist/index.js
 
 $(JS_BUILD)/profile.$(PROFILE):
@@ -45,8 +37,12 @@ $(JS_BUILD)/profile.$(PROFILE):
 	rm -f $(@D)/profile.*
 	touch $@
 
+# Overwriting a loaded addon would crash its process.
 bindings-node/dist/$(NODE_ADDON): $(NODE_RUST) $(JS_BUILD)/profile.$(PROFILE)
-	$(call node-addon,$(PROFILE),$@)
+	cargo build -q -p holdbook-node $(call packaged,$(PROFILE))
+	mkdir -p $(@D)
+	cp target/$(PROFILE:dev=debug)/$(NODE_LIBRARY) $@.new
+	mv $@.new $@
 
 bindings-node/dist/index.js: $(SHARED_TS) $(wildcard bindings-node/ts/*.ts) $(NPM)
 	$(NPM_BIN)/tsc -p bindings-node
@@ -69,9 +65,10 @@ setup-wasm: bindings-wasm/dist/index.js bindings-wasm/dist/full.js
 $(JS_BUILD)/index/glue.js: $(WASM_RUST) | $(NPM)
 	bindings-wasm/build/module.sh holdbook-wasm wasm $(@D)
 
-# Cargo gives both modules one name, so this one waits until the first has been taken away.
-$(JS_BUILD)/full/glue.js: $(WASM_RUST) | $(JS_BUILD)/index/glue.js
-	bindings-wasm/build/module.sh holdbook-wasm wasm $(@D) --features chain
+# Cargo gives both modules one name, so this one waits until the first has been taken away. No
+# test limits its size, so it is optimised only when the other bindings are.
+$(JS_BUILD)/full/glue.js: $(WASM_RUST) $(JS_BUILD)/profile.$(PROFILE) | $(JS_BUILD)/index/glue.js
+	bindings-wasm/build/module.sh holdbook-wasm $(PROFILE:release=wasm) $(@D) --features chain
 
 bindings-wasm/dist/index.js: $(JS_BUILD)/index/glue.js $(WASM_TS)
 	$(NPM_BIN)/tsc -p bindings-wasm
@@ -80,25 +77,8 @@ bindings-wasm/dist/index.js: $(JS_BUILD)/index/glue.js $(WASM_TS)
 bindings-wasm/dist/full.js: $(JS_BUILD)/full/glue.js $(WASM_TS)
 	$(wasm-entry)
 
-# Both packages once more, as quick builds in which one key panics. Only tests see these.
-
-PANICKING := --features holdbook/panic-for-tests
-
-$(JS_BUILD)/panicking/$(NODE_ADDON): $(NODE_RUST)
-	$(call node-addon,dev,$@,$(PANICKING))
-
-$(JS_BUILD)/panicking/node.cjs: bindings-node/dist/index.js $(JS_BUILD)/panicking/$(NODE_ADDON)
-	cp $< $@
-
-$(JS_BUILD)/panicking/glue.js: $(WASM_RUST)
-	bindings-wasm/build/module.sh holdbook-wasm dev $(@D) $(PANICKING)
-
-$(JS_BUILD)/panicking/wasm.mjs: $(JS_BUILD)/panicking/glue.js $(WASM_TS)
-	$(wasm-entry)
-
-test-javascript: setup-node setup-wasm setup-python target/transcripts target/manifest.json \
-		$(JS_BUILD)/panicking/node.cjs $(JS_BUILD)/panicking/wasm.mjs
-	$(VENV)/python tests/databases/servers.py -- \
+test-javascript: setup-node setup-wasm setup-python target/transcripts target/manifest.json
+	$(VENV)/python tests/e2e/databases/servers.py -- \
 		node --test --test-concurrency=2 --test-reporter=spec bindings-*/tests/*.test.*js
 
 soak-javascript: setup-node setup-wasm

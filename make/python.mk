@@ -30,4 +30,4 @@ lint-python: setup-python target/manifest.json
 	$(VENV)/python bindings-python/generate.py target/manifest.json --check
 
 test-python: setup-python target/transcripts
-	$(VENV)/python tests/databases/servers.py -- $(VENV)/pytest -q -rs bindings-python/tests
+	$(VENV)/python tests/e2e/databases/servers.py -- $(VENV)/pytest -q -rs bindings-python/tests

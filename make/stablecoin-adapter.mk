@@ -9,7 +9,7 @@ $(ADAPTER)/dist/contracts.json: $(wildcard $(ADAPTER)/contracts/*) $(EVM_NPM)
 	mkdir -p $(@D)
 	node $(ADAPTER)/contracts/compile.js > $@
 
-# viem comes from tests/evm and is bundled in. The other packages are the workspace's.
+# viem comes from tests/e2e/evm and is bundled in. The other packages are the workspace's.
 setup-stablecoin-adapter: setup-node $(ADAPTER)/dist/contracts.json
 	cd $(ADAPTER) && $(BUNDLE) src/main.ts demo/main.ts tests/*.test.ts --platform=node --format=esm \
 		--main-fields=module,main \

@@ -1,4 +1,9 @@
+MACHINE_TESTS += test-ticketing
+
 .PHONY: check-plans
+
+test-ticketing:
+	$(call test-machine,ticketing)
 
 # PLANS is a folder with pretix-demo.json and odd-even.csv.
 check-plans:

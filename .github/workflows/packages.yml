@@ -84,7 +84,7 @@ jobs:
         run: >-
           make --old-file=bindings-node/dist/holdbook.linux-x64.node
           dist-node dist-wasm dist-sdist dist-crates
-      - run: .venv/bin/pytest tests/install/test_packages.py -k "archive or wasm or crates"
+      - run: .venv/bin/pytest tests/e2e/install/test_packages.py -k "archive or wasm or crates"
       - uses: actions/upload-artifact@v4
         with:
           name: portable
@@ -122,4 +122,4 @@ jobs:
           path: dist
       - run: python -m pip install --upgrade pip pytest
       - run: npm install --no-save better-sqlite3@12
-      - run: python -m pytest tests/install/test_packages.py -k "wheel or node"
+      - run: python -m pytest tests/e2e/install/test_packages.py -k "wheel or node"

@@ -72,7 +72,7 @@ describe("in Chromium", { skip }, () => {
 
 test("the main module and its script are under 500 KB gzipped", (t) => {
   const gzipped = (file) => gzipSync(readFileSync(join(ROOT, "bindings-wasm/dist", file))).length;
-  const [main, full] = ["index", "full"].map((it) => gzipped(`${it}.wasm`) + gzipped(`${it}.js`));
-  t.diagnostic(`gzipped: ${main} bytes, and ${full} with chain`);
+  const main = gzipped("index.wasm") + gzipped("index.js");
+  t.diagnostic(`gzipped: ${main} bytes`);
   assert.ok(main < 500_000);
 });

@@ -5,7 +5,7 @@ import { chromium } from "playwright-core";
 import { PYTHON, ROOT } from "../../bindings-js/tests/fixtures.js";
 
 const FIND = "import servers; print(servers.find_program('chromium', 'chromium'))";
-const found = spawnSync(PYTHON, ["-c", FIND], { cwd: join(ROOT, "tests/databases") });
+const found = spawnSync(PYTHON, ["-c", FIND], { cwd: join(ROOT, "tests/e2e/databases") });
 const missing = found.status !== 0 && process.env.CI !== "true";
 
 /** The reason to skip tests that need Chromium, if there is one. */

@@ -1,4 +1,4 @@
-//! The Rust host of the database suite. `tests/databases/hosts.py` describes what it speaks.
+//! The Rust host of the database suite. `tests/e2e/databases/hosts.py` describes what it speaks.
 
 use std::collections::HashMap;
 use std::io::stdin;

@@ -1,4 +1,4 @@
-//! What is particular to the Rust store. `tests/databases/` has what all stores share.
+//! What is particular to the Rust store. `tests/e2e/databases/` has what all stores share.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
@@ -37,7 +37,7 @@ async fn balance(book: &Store) -> Result<String, Error> {
     Ok(book.ledger().account("a").await?.balance.to_string())
 }
 
-/// `tests/databases/servers.py` sets the variable.
+/// `tests/e2e/databases/servers.py` sets the variable.
 fn server(variable: &str) -> Option<String> {
     let url = std::env::var(variable).ok();
     if url.is_none() {

@@ -3,7 +3,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 
-const solc = createRequire(new URL("../../../tests/evm/", import.meta.url))("solc");
+const solc = createRequire(new URL("../../../tests/e2e/evm/", import.meta.url))("solc");
 
 const source = (name) => [name, { content: readFileSync(new URL(name, import.meta.url), "utf8") }];
 const names = readdirSync(new URL(".", import.meta.url)).filter((name) => name.endsWith(".sol"));

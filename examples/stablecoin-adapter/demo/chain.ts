@@ -41,7 +41,7 @@ export async function startChain(hotWallet: Address, chainId = 31337) {
   let url = "";
   const genesis = Math.floor(Date.now() / 1000) - DAY_SECONDS;
   const options = `--host 127.0.0.1 --port 0 --no-mining --slots-in-an-epoch 2 --chain-id ${chainId} --timestamp ${genesis}`;
-  const program = local("../../tests/evm/node_modules/@foundry-rs/anvil/bin.mjs");
+  const program = local("../../tests/e2e/evm/node_modules/@foundry-rs/anvil/bin.mjs");
   const anvil = new Child([process.execPath, program, ...options.split(" ")], (line) => {
     if (line.startsWith("Listening on ")) url = `http://${line.split(" ")[2]}`;
   });

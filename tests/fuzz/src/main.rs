@@ -5,7 +5,7 @@
 use std::sync::LazyLock;
 use std::{env, fs, str};
 
-use holdbook_tests::Reader;
+use support::Reader;
 
 static READER: LazyLock<Reader> =
     LazyLock::new(|| Reader::named(&env::var("HOLDBOOK_READER").unwrap()).unwrap());

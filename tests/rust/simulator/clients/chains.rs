@@ -1,0 +1,153 @@
+//! One chain with its pool and nodes. It knows by its own blocks which intents have paid.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use holdbook::chain::{ChainFamily, ChainStep};
+use serde_json::{Value, json};
+use support::wallet_model::blocks::{Blocks, Transaction, View};
+use support::wallet_model::node::Node;
+use support::wallet_model::signer::sign;
+use uuid::Uuid;
+
+use crate::auditor::Auditor;
+use crate::post::Desk;
+
+/// The most blocks that are not final.
+const DEPTH: usize = 3;
+
+pub struct Chain {
+    pub family: ChainFamily,
+    blocks: Blocks,
+    view: View,
+    /// A node that has stopped following the chain, perhaps on a fork.
+    stalled: Option<View>,
+    /// Whether half of the pool's nodes have dropped their history.
+    has_pruned_nodes: bool,
+    era: usize,
+    /// What has been signed, by its bytes.
+    signed: BTreeMap<String, usize>,
+    /// Bytes that have been handed out may be mined at any later time.
+    pool: BTreeSet<usize>,
+    owners: BTreeMap<usize, Uuid>,
+}
+
+impl Chain {
+    pub fn new(family: ChainFamily, has_pruned_nodes: bool) -> Self {
+        let (view, stalled, era, signed, pool, owners) = Default::default();
+        Self {
+            family,
+            blocks: Blocks::new(),
+            view,
+            stalled,
+            has_pruned_nodes,
+            era,
+            signed,
+            pool,
+            owners,
+        }
+    }
+
+    pub fn sign(&mut self, step: &ChainStep) -> Value {
+        let transaction = sign(self.family, &step.unsigned.0);
+        let raw = transaction.raw.clone();
+        self.signed.insert(raw.clone(), self.blocks.transactions.id(transaction));
+        raw.into()
+    }
+
+    /// Takes the bytes of a step that sends any. Returns whether the node accepts them.
+    pub fn broadcast(&mut self, step: &ChainStep, auditor: &Auditor) -> Option<bool> {
+        let first = step.params.0[0].get("tx_blob").unwrap_or(&step.params.0[0]);
+        let raw = first.as_str().map_or_else(|| first.to_string(), String::from);
+        let (id, intent) = (*self.signed.get(&raw)?, step.id.parse().unwrap());
+        let hash = auditor.intents.get(intent).hash_of(&raw);
+        self.blocks.hashes.insert(id, hash.expect("bytes were sent, and are not stored").into());
+        self.owners.insert(id, intent);
+        self.pool.insert(id);
+        Some(self.blocks.can_mine(self.view.head, id))
+    }
+
+    pub fn look_up(&self, desk: &mut Desk, method: &str, params: &Value) -> Value {
+        let view = self.stalled.filter(|_| !desk.closing && desk.one_in(3)).unwrap_or(self.view);
+        let pruned = self.has_pruned_nodes && !desk.closing && desk.rng.bool();
+        let mut answer =
+            Node { family: self.family, blocks: &self.blocks, view, pruned }.answer(method, params);
+        if answer.get("status").is_some() && desk.faults.chain_trouble.strikes(desk.rng) {
+            answer["status"] = json!(null);
+        }
+        answer
+    }
+
+    /// Adds a block, with one transaction if any fits, and then perhaps a fault.
+    pub fn grow(&mut self, desk: &mut Desk) {
+        self.check(desk.auditor);
+        let (head, faults) = (self.view.head, desk.faults);
+        let fitting: Vec<_> =
+            self.pool.iter().filter(|id| self.blocks.can_mine(head, **id)).collect();
+        let mut chosen = desk.rng.choice(fitting).copied();
+        if self.family == ChainFamily::Evm
+            && desk.one_in(3)
+            && faults.chain_trouble.strikes(desk.rng)
+        {
+            chosen = Some(self.stranger(desk));
+        }
+        let holds = chosen.filter(|_| desk.closing || !desk.one_in(5));
+        let holds = holds.map(|id| (id, !self.blocks.transactions.0[id].pays || !desk.one_in(6)));
+        self.view.head = self.blocks.mine(head, self.era, holds);
+        self.check(desk.auditor);
+
+        let fresh: Vec<_> =
+            self.blocks.chain(self.view.head).take_while(|it| *it != self.view.finalized).collect();
+        if faults.lag.strikes(desk.rng) {
+            self.stalled = Some(self.view).filter(|_| desk.rng.bool());
+        }
+        if faults.reorg.strikes(desk.rng) {
+            self.view.head = self.blocks.get(desk.pick(&fresh)).parent;
+            self.era += 1;
+        } else if desk.closing || fresh.len() > DEPTH || !desk.one_in(3) {
+            self.view.finalized = self.view.head;
+            let (blocks, head) = (&self.blocks, self.view.head);
+            let (height, nonce) = (blocks.get(head).height, blocks.next_nonce(head));
+            self.pool.retain(|id| {
+                let transaction = &blocks.transactions.0[*id];
+                height < transaction.last && transaction.nonce.is_none_or(|own| own >= nonce)
+            });
+        }
+    }
+
+    /// Someone else has the wallet's key, and uses its next nonce.
+    fn stranger(&mut self, desk: &mut Desk) -> usize {
+        let hash = format!("0x{:064x}", desk.rng.u128(..));
+        let nonce = Some(self.blocks.next_nonce(self.view.head));
+        let transaction = Transaction { raw: hash.clone(), nonce, last: usize::MAX, pays: false };
+        let id = self.blocks.transactions.id(transaction);
+        self.blocks.hashes.insert(id, hash);
+        // After a reorg it waits in the pool, as the first nonce may have been counted from it.
+        self.pool.insert(id);
+        id
+    }
+
+    fn payers(&self, head: usize) -> Vec<Uuid> {
+        let mined = self.blocks.chain(head).filter_map(|block| self.blocks.get(block).holds);
+        let paying = mined.filter(|(id, ok)| *ok && self.blocks.transactions.0[*id].pays);
+        paying.map(|(id, _)| self.owners[&id]).collect()
+    }
+
+    pub fn has_paid(&self, intent: Uuid) -> bool {
+        self.payers(self.view.finalized).contains(&intent)
+    }
+
+    pub fn check(&self, auditor: &Auditor) {
+        let (payers, lasting) = (self.payers(self.view.head), self.payers(self.view.finalized));
+        for id in BTreeSet::from_iter(self.owners.values()) {
+            let payments = payers.iter().filter(|payer| *payer == id).count();
+            assert!(payments <= 1, "intent {id} has paid twice");
+            match auditor.intents.get(*id).status() {
+                "queued" | "pending" | "included" | "needs_review" => {}
+                "confirmed" => {
+                    assert!(lasting.contains(id), "intent {id} is confirmed, and unpaid")
+                }
+                status => assert_eq!(payments, 0, "intent {id} is {status}, and has paid"),
+            }
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! A node that leaves logs out of its answer costs no deposit.
+
+use serde_json::{Value, json};
+use support::token_model::evm::{Act, COIN, GAP, OUTSIDER, USD, address_of};
+
+use crate::host::{Host, Tamper, assert_has};
+
+/// What a chain's headers have for a bloom: the true one, none, zeros or ones.
+fn blooms() -> [Option<Value>; 4] {
+    let filled = |byte: &str| Some(format!("0x{}", byte.repeat(256)).into());
+    [None, Some(Value::Null), filled("00"), filled("ff")]
+}
+
+/// Nodes with such headers. `spoil` gets each list of logs that is not empty, and its number.
+fn nodes(bloom: Option<Value>, spoil: impl Fn(usize, &mut Vec<Value>) + 'static) -> Tamper {
+    let mut lists = 0..;
+    Box::new(move |method, _, mut reply| {
+        if let Some((shown, bloom)) = reply.pointer_mut("/result/logsBloom").zip(bloom.clone()) {
+            *shown = bloom;
+        }
+        let logs = reply.get_mut("result").and_then(Value::as_array_mut);
+        if let Some(logs) = logs.filter(|logs| method == "eth_getLogs" && !logs.is_empty()) {
+            spoil(lists.next().unwrap(), logs);
+        }
+        reply
+    })
+}
+
+/// Two transfers to `kim` in one transaction, and one to `lee` in another.
+fn pay(host: &mut Host) {
+    host.evm.submit(Act::Pay([100, 20].map(|cents| (USD, address_of("kim"), cents)).into()));
+    host.deposit("lee", 3);
+}
+
+#[track_caller]
+fn assert_credited(host: &mut Host) {
+    assert_eq!(host.usd(["customer/kim", "customer/lee"]), [120, 3]);
+    host.assert_sound();
+}
+
+#[test]
+fn empty_answers_lose_nothing_however_many_they_are() {
+    for settings in [json!({}), json!({ "confirmations": 1 })] {
+        for (bloom, empties) in blooms().into_iter().flat_map(|it| [(it.clone(), 1), (it, 99)]) {
+            let mut host = Host::with(settings.clone());
+            host.tamper = nodes(bloom, move |number, logs| logs.retain(|_| number >= empties));
+            pay(&mut host);
+            host.mine(1);
+            assert!(host.story("deposit.").starts_with("detected detected detected"));
+            host.mine(GAP);
+            assert_credited(&mut host);
+        }
+    }
+}
+
+#[test]
+fn a_partial_answer_loses_nothing_and_credits_nothing_twice() {
+    for (spoiled, left_out) in [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2)] {
+        let mut host = Host::new();
+        host.tamper = nodes(None, move |number, logs| {
+            if number == spoiled {
+                logs.remove(left_out);
+            }
+        });
+        pay(&mut host);
+        host.mine(GAP + 2);
+        assert_credited(&mut host);
+    }
+}
+
+#[test]
+fn an_empty_answer_does_not_confirm_a_partial_one() {
+    let mut host = Host::new();
+    host.tamper =
+        nodes(None, |number, logs| logs.truncate([1, 0, 0].get(number).copied().unwrap_or(3)));
+    pay(&mut host);
+    host.mine(GAP + 3);
+    assert_credited(&mut host);
+}
+
+#[test]
+fn blocks_without_a_transfer_never_hold_the_scan_up() {
+    for bloom in blooms() {
+        let mut host = Host::new();
+        host.tamper = nodes(bloom, |_, _| {});
+        for transactions in [0, 1, 60, 0, 2] {
+            for _ in 0..transactions {
+                host.evm.submit(Act::Pay(vec![(COIN, OUTSIDER.into(), 1)]));
+            }
+            host.evm.mine();
+        }
+        host.work();
+        let expected = json!({ "scannedBlock": 6, "finalBlock": 3, "problem": null });
+        assert_has(&host.on("treasury", json!({})), expected);
+    }
+}
+
+#[test]
+fn the_scan_waits_for_a_node_that_has_the_block() {
+    let mut host = Host::with(json!({ "confirmations": 2 }));
+    host.tamper = Box::new(|method, _, reply| match method {
+        "eth_getLogs" => json!({ "result": [] }),
+        "eth_getTransactionReceipt" => json!({ "result": null }),
+        _ => reply,
+    });
+    pay(&mut host);
+    host.mine(20);
+    let treasury = host.on("treasury", json!({}));
+    assert_eq!(treasury["scannedBlock"], 1);
+    assert!(treasury["problem"].as_str().unwrap().contains("receipts of block 2"));
+    host.tamper = Box::new(|_, _, reply| reply);
+    host.work();
+    assert_credited(&mut host);
+}
+
+#[test]
+fn a_receipt_that_is_too_large_to_read_does_not_stop_the_scan() {
+    let mut host = Host::new();
+    let mut ones = nodes(blooms()[3].clone(), |_, _| {});
+    host.tamper = Box::new(move |method, params, reply| match method {
+        "eth_getTransactionReceipt" => json!({ "error": "response is too big" }),
+        _ => ones(method, params, reply),
+    });
+    host.evm.submit(Act::Pay(vec![(COIN, OUTSIDER.into(), 1)]));
+    host.mine(1);
+    pay(&mut host);
+    host.mine(8);
+    assert_credited(&mut host);
+}
