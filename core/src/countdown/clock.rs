@@ -1,12 +1,13 @@
-//! The server's time, as a device can know it.
+//! Estimates the server's time from a device's clocks.
 //!
-//! Neither of a device's clocks can be trusted alone. The steady one may stop while the device
-//! sleeps, and the wall clock can be set. A sleep and a clock that was put forward look the same,
-//! so when the two part, the time is unknown until the server gives it again.
+//! Neither of a device's clocks can be trusted alone. The steady (monotonic) clock may stop while
+//! the device sleeps, and the wall clock can be set. A sleep looks the same as a wall clock that
+//! was put forward, so when the two diverge, the time is unknown until the server's next reply.
 
 use crate::Time;
 
-/// The most by which the two clocks may differ over one step. Browsers blur both on purpose.
+/// How far the two clocks may diverge between readings. Browsers deliberately reduce the precision
+/// of both.
 const TOLERANCE_MS: i64 = 1_000;
 
 /// A device's two clocks, read at the same moment. Only their changes matter.
@@ -21,7 +22,7 @@ pub struct DeviceTime {
 #[derive(Debug)]
 pub(super) struct ServerClock {
     device: DeviceTime,
-    /// The server's time less the steady clock's.
+    /// The server's time minus the steady clock's.
     offset_ms: i64,
     known: bool,
 }
@@ -31,25 +32,28 @@ impl ServerClock {
         Self { device, offset_ms: 0, known: false }
     }
 
-    /// Gives the time that has passed, unless the clocks disagree about it.
+    /// Takes a new reading, and returns the time since the last one, or `None` if the clocks
+    /// diverged.
     pub(super) fn advance(&mut self, device: DeviceTime) -> Option<i64> {
         let before = std::mem::replace(&mut self.device, device);
-        let passed = device.steady_ms - before.steady_ms;
-        let agreed = (device.wall_ms - before.wall_ms - passed).abs() <= TOLERANCE_MS;
+        let elapsed = device.steady_ms - before.steady_ms;
+        let agreed = (device.wall_ms - before.wall_ms - elapsed).abs() <= TOLERANCE_MS;
         self.known &= agreed;
-        agreed.then_some(passed)
+        agreed.then_some(elapsed)
     }
 
-    /// The server read `now` at some moment since `sent`, which bounds the offset on both sides. An
-    /// offset within the bounds is kept, so that a slow reply does not make the digits jump. The
-    /// first is the upper bound, which never shows more time than is left.
+    /// Corrects the offset from a reply. The server read `now` between `sent` and the present,
+    /// which gives the offset a lower and an upper bound. An offset within them is kept, so that a
+    /// slow reply does not make the display jump. An unknown offset takes the upper bound, which
+    /// never shows more time than is really left.
     pub(super) fn correct(&mut self, now: Time, sent: i64) {
-        let (least, most) = (now.millis() - self.device.steady_ms, now.millis() - sent);
-        self.offset_ms = if self.known { self.offset_ms.max(least).min(most) } else { most };
+        let (min_offset, max_offset) = (now.millis() - self.device.steady_ms, now.millis() - sent);
+        self.offset_ms =
+            if self.known { self.offset_ms.max(min_offset).min(max_offset) } else { max_offset };
         self.known = true;
     }
 
-    /// While the time is unknown, it is at least this.
+    /// The server's time. While that is unknown, this is a lower bound.
     pub(super) fn now(&self) -> Time {
         Time::from_millis(self.device.steady_ms + self.offset_ms)
     }

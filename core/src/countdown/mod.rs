@@ -3,9 +3,9 @@
 //! A host makes one [`Countdown`] for each thing that it watches, and then:
 //!
 //! 1. calls [`Countdown::tick`], shows the [`View`], and calls again after [`Frame::wake_in_ms`];
-//! 2. polls when a frame has [`Frame::poll`], and gives up any earlier poll;
+//! 2. polls when a frame has [`Frame::poll`], and abandons any earlier poll;
 //! 3. reports the outcome to [`Countdown::answered`] or [`Countdown::failed`], and ticks;
-//! 4. calls [`Countdown::refresh`] and ticks when it has reason to expect news.
+//! 4. calls [`Countdown::refresh`] and ticks when it has reason to expect a change.
 //!
 //! Only a [`Reader`] knows what is being watched.
 
@@ -26,8 +26,8 @@ const SECOND_MS: i64 = 1_000;
 const TIMEOUT_MS: i64 = 10_000;
 /// The pause after one failure in a row, two, and so on. The last one repeats.
 const BACKOFF_MS: [i64; 5] = [5_000, 10_000, 20_000, 40_000, 60_000];
-/// Ticks are asked for each second, so a longer gap than this means that the host was not running.
-const ASLEEP_MS: i64 = 5_000;
+/// Frames ask for a tick every second, so a gap longer than this means that the host was suspended.
+const SLEEP_GAP_MS: i64 = 5_000;
 const URGENT_SECONDS: i64 = 60;
 
 /// Reads one kind of reply from its JSON.
@@ -50,13 +50,13 @@ pub const READERS: &[(&str, Reader)] = &[
 pub struct Reading {
     /// The book's time when it gave the reply.
     pub now: Time,
-    /// Rises with each change.
+    /// The reply's version, which rises with each change.
     pub version: i64,
-    /// Names what to say.
+    /// The name of the phase, which selects the text to show.
     pub phase: &'static str,
     /// What to count down to.
     pub deadline: Option<Deadline>,
-    /// From the start of one poll to the next. `None` once nothing more will happen.
+    /// The time from the start of one poll to the next. `None` once nothing more will happen.
     pub poll_ms: Option<i64>,
 }
 
@@ -65,9 +65,9 @@ pub struct Reading {
 pub struct Deadline {
     /// When it comes, by the book's clock.
     pub at: Time,
-    /// The phase from then until the server says otherwise.
+    /// The phase to show from the deadline until the server reports another.
     pub then: &'static str,
-    /// Whether it is only an estimate, whose last minute is no cause for hurry.
+    /// Whether it is only an estimate. The last minute of an estimate is not shown as urgent.
     pub estimate: bool,
 }
 
@@ -93,7 +93,7 @@ pub struct View {
 pub struct Frame {
     /// What to show.
     pub view: View,
-    /// Start a poll, and report its outcome under this number.
+    /// If set, the host must start a poll, and report its outcome with this number.
     pub poll: Option<u32>,
     /// How long until the next poll: 0 while one is under way, and `None` if there will be none.
     pub poll_in_ms: Option<i64>,
@@ -101,17 +101,17 @@ pub struct Frame {
     pub wake_in_ms: Option<i64>,
 }
 
-/// Times are by the device's steady clock.
+/// When to poll next. Times are by the device's steady clock.
 #[derive(Debug, Clone, Copy)]
-enum Polling {
+enum PollState {
     /// The next tick polls.
     Now,
-    /// The next poll is due then.
+    /// The next poll is due at this time.
     At(i64),
-    /// A poll has been under way since then.
-    Since(i64),
+    /// A poll that was sent at this time has not been answered yet.
+    InFlight(i64),
     /// The last reply was final.
-    Over,
+    Finished,
 }
 
 /// The state of one countdown.
@@ -120,9 +120,9 @@ pub struct Countdown {
     read: Reader,
     reading: Option<Reading>,
     clock: ServerClock,
-    polling: Polling,
+    polling: PollState,
     /// The number of the latest poll.
-    polls: u32,
+    last_poll: u32,
     failures: usize,
 }
 
@@ -130,38 +130,39 @@ impl Countdown {
     /// A countdown whose first tick polls.
     pub fn new(read: Reader, device: DeviceTime) -> Self {
         let clock = ServerClock::new(device);
-        Self { read, reading: None, clock, polling: Polling::Now, polls: 0, failures: 0 }
+        Self { read, reading: None, clock, polling: PollState::Now, last_poll: 0, failures: 0 }
     }
 
     /// Makes the next tick poll, in place of any poll that is under way.
     pub fn refresh(&mut self) {
-        self.polling = Polling::Now;
+        self.polling = PollState::Now;
     }
 
     /// What to show and do at this moment. How often it is called has no effect on the time shown.
     pub fn tick(&mut self, device: DeviceTime) -> Frame {
         let now = device.steady_ms;
-        if self.observe(device) > ASLEEP_MS {
-            self.wake();
+        if self.advance_clock(device) > SLEEP_GAP_MS {
+            self.refresh_unless_finished();
         }
-        if matches!(self.polling, Polling::Since(sent) if now - sent >= TIMEOUT_MS) {
+        if matches!(self.polling, PollState::InFlight(sent) if now - sent >= TIMEOUT_MS) {
             self.back_off(now);
         }
         let (starts, poll_in_ms) = match self.polling {
-            Polling::Now => (true, Some(0)),
-            Polling::At(due) => (due <= now, Some((due - now).max(0))),
-            Polling::Since(_) => (false, Some(0)),
-            Polling::Over => (false, None),
+            PollState::Now => (true, Some(0)),
+            PollState::At(due) => (due <= now, Some((due - now).max(0))),
+            PollState::InFlight(_) => (false, Some(0)),
+            PollState::Finished => (false, None),
         };
         if starts {
-            (self.polling, self.polls) = (Polling::Since(now), self.polls.wrapping_add(1));
+            (self.polling, self.last_poll) =
+                (PollState::InFlight(now), self.last_poll.wrapping_add(1));
         }
         let left_ms = self.left_ms();
         let next_digit = left_ms.filter(|&ms| ms > 0).map(|ms| (ms - 1) % SECOND_MS + 1);
         let next_poll = poll_in_ms.map(|ms| if ms > 0 { ms.min(SECOND_MS) } else { SECOND_MS });
         Frame {
             view: self.view(left_ms),
-            poll: starts.then_some(self.polls),
+            poll: starts.then_some(self.last_poll),
             poll_in_ms,
             wake_in_ms: next_digit.into_iter().chain(next_poll).min(),
         }
@@ -175,58 +176,61 @@ impl Countdown {
         reply: &str,
         device: DeviceTime,
     ) -> serde_json::Result<bool> {
-        let Some(sent) = self.awaited(poll, device) else { return Ok(false) };
+        let Some(sent) = self.sent_at(poll, device) else { return Ok(false) };
         let reading = (self.read)(reply).inspect_err(|_| self.back_off(device.steady_ms))?;
-        // The very same reply again comes from a cache, and its time would set the clock back.
-        let age = |reading: &Reading| (reading.version, reading.now);
-        let kept = self.reading.filter(|shown| age(shown) >= age(&reading));
-        if kept.is_none() {
+        // An identical reply must come from a cache. Like an older reply it is ignored, because its
+        // time would set the clock back.
+        let freshness = |reading: &Reading| (reading.version, reading.now);
+        let still_shown = self.reading.filter(|shown| freshness(shown) >= freshness(&reading));
+        if still_shown.is_none() {
             self.clock.correct(reading.now, sent);
             self.reading = Some(reading);
         }
         self.failures = 0;
-        let poll_ms = kept.unwrap_or(reading).poll_ms;
-        self.polling = poll_ms.map_or(Polling::Over, |ms| Polling::At(sent.saturating_add(ms)));
-        Ok(kept.is_none())
+        let poll_ms = still_shown.unwrap_or(reading).poll_ms;
+        self.polling =
+            poll_ms.map_or(PollState::Finished, |ms| PollState::At(sent.saturating_add(ms)));
+        Ok(still_shown.is_none())
     }
 
-    /// Takes the news that a poll got no reply.
+    /// Records that a poll got no reply.
     pub fn failed(&mut self, poll: u32, device: DeviceTime) {
-        if self.awaited(poll, device).is_some() {
+        if self.sent_at(poll, device).is_some() {
             self.back_off(device.steady_ms);
         }
     }
 
-    /// When this poll was sent, unless it has been given up.
-    fn awaited(&mut self, poll: u32, device: DeviceTime) -> Option<i64> {
-        self.observe(device);
+    /// When this poll was sent, or `None` if it is no longer in flight.
+    fn sent_at(&mut self, poll: u32, device: DeviceTime) -> Option<i64> {
+        self.advance_clock(device);
         match self.polling {
-            Polling::Since(sent) => (poll == self.polls).then_some(sent),
-            Polling::Now | Polling::At(_) | Polling::Over => None,
+            PollState::InFlight(sent) => (poll == self.last_poll).then_some(sent),
+            PollState::Now | PollState::At(_) | PollState::Finished => None,
         }
     }
 
-    /// Gives the time since the last call. Nobody can tell the age of a reply that was under way
-    /// when the clocks parted, so that poll is given up.
-    fn observe(&mut self, device: DeviceTime) -> i64 {
+    /// Returns the time since the last call. If the clocks diverged, it abandons any poll in
+    /// flight, because the age of that reply cannot be known.
+    fn advance_clock(&mut self, device: DeviceTime) -> i64 {
         self.clock.advance(device).unwrap_or_else(|| {
-            self.wake();
+            self.refresh_unless_finished();
             0
         })
     }
 
-    fn wake(&mut self) {
-        if !matches!(self.polling, Polling::Over) {
+    fn refresh_unless_finished(&mut self) {
+        if !matches!(self.polling, PollState::Finished) {
             self.refresh();
         }
     }
 
     fn back_off(&mut self, now: i64) {
-        self.polling = Polling::At(now + BACKOFF_MS[self.failures.min(BACKOFF_MS.len() - 1)]);
+        self.polling = PollState::At(now + BACKOFF_MS[self.failures.min(BACKOFF_MS.len() - 1)]);
         self.failures = self.failures.saturating_add(1);
     }
 
-    /// `None` without a deadline, or while the time is unknown. A deadline that has passed stays so.
+    /// The time left. `None` if there is no deadline, or while the time is unknown. A deadline that
+    /// has passed gives 0 even then.
     fn left_ms(&self) -> Option<i64> {
         let left = (self.reading?.deadline?.at.millis() - self.clock.now().millis()).max(0);
         (left == 0 || self.clock.is_known()).then_some(left)
@@ -240,7 +244,7 @@ impl Countdown {
                 Some(deadline) if left_ms == Some(0) => deadline.then,
                 _ => self.reading.map_or("loading", |reading| reading.phase),
             },
-            clock: deadline.map(|_| seconds_left.map_or_else(|| "--:--".into(), digits)),
+            clock: deadline.map(|_| seconds_left.map_or_else(|| "--:--".into(), format_clock)),
             seconds_left,
             urgent: seconds_left.is_some_and(|left| (1..=URGENT_SECONDS).contains(&left))
                 && self
@@ -252,7 +256,7 @@ impl Countdown {
     }
 }
 
-fn digits(seconds: i64) -> String {
+fn format_clock(seconds: i64) -> String {
     match (seconds / 3_600, seconds / 60 % 60, seconds % 60) {
         (0, minutes, seconds) => format!("{minutes:02}:{seconds:02}"),
         (hours, minutes, seconds) => format!("{hours}:{minutes:02}:{seconds:02}"),

@@ -10,7 +10,7 @@ use crate::ticketing::{QueueStatus, SeatHoldStatus, TicketOrderStatus};
 /// The fields of those three replies that decide a phase.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Reply<Status> {
+struct TicketingReply<Status> {
     now: Time,
     version: i64,
     status: Status,
@@ -27,7 +27,7 @@ struct Ticket {
     refund: Option<IgnoredAny>,
 }
 
-impl<Status> Reply<Status> {
+impl<Status> TicketingReply<Status> {
     fn phase(&self, phase: &'static str) -> Reading {
         let Self { now, version, next_poll_ms: poll_ms, .. } = *self;
         Reading { now, version, phase, deadline: None, poll_ms }
@@ -42,11 +42,12 @@ impl<Status> Reply<Status> {
 }
 
 pub(super) fn queue(json: &str) -> serde_json::Result<Reading> {
-    let place: Reply<QueueStatus> = serde_json::from_str(json)?;
+    let place: TicketingReply<QueueStatus> = serde_json::from_str(json)?;
     Ok(match place.status {
         QueueStatus::NotQueued => place.phase("not_queued"),
         QueueStatus::Waiting => {
-            // A shuffled queue has no estimate until it opens. Neither time admits anybody.
+            // A shuffled queue has no estimate until it opens. Both times count as estimates,
+            // because reaching either does not mean that the buyer is admitted.
             let (phase, at, then) = match (place.estimated_at, place.opens_at) {
                 (None, Some(at)) => ("early", Some(at), "opening"),
                 (at, _) => ("waiting", at, "almost"),
@@ -64,7 +65,7 @@ pub(super) fn queue(json: &str) -> serde_json::Result<Reading> {
 }
 
 pub(super) fn seat_hold(json: &str) -> serde_json::Result<Reading> {
-    let hold: Reply<SeatHoldStatus> = serde_json::from_str(json)?;
+    let hold: TicketingReply<SeatHoldStatus> = serde_json::from_str(json)?;
     Ok(match hold.status {
         SeatHoldStatus::Open => hold.until("held", hold.expires_at, "expired"),
         SeatHoldStatus::Ordered => hold.phase("ordered"),
@@ -74,7 +75,7 @@ pub(super) fn seat_hold(json: &str) -> serde_json::Result<Reading> {
 }
 
 pub(super) fn ticket_order(json: &str) -> serde_json::Result<Reading> {
-    let order: Reply<TicketOrderStatus> = serde_json::from_str(json)?;
+    let order: TicketingReply<TicketOrderStatus> = serde_json::from_str(json)?;
     Ok(match order.status {
         TicketOrderStatus::PaymentPending => order.until("paying", order.expires_at, "expired"),
         TicketOrderStatus::Paid => {

@@ -1,27 +1,27 @@
 //! Ticketing's invariants, each checked from one record and those it points to.
 //!
-//! No seat is sold twice, because a seat links to one order, and each valid ticket must find its
-//! own order there.
+//! The audit proves that no seat is sold twice: a seat's index entry points to one order, and each
+//! valid ticket must find its own order there.
 
-use super::room::{Room, inside_of, waiting_for};
-use super::seating::{Section, holders_of, sale_of};
+use super::section::{SeatSection, seat_holders_prefix, seat_sale_id};
+use super::waiting_room::{WaitingRoom, admitted_prefix, queue_prefix};
 use super::{
-    BuyerRecord, PerformanceRecord, SeatHoldRecord, SeatHoldStatus, SeatStatus, Stage,
+    BuyerRecord, PerformanceRecord, QueueStage, SeatHoldRecord, SeatHoldStatus, SeatStatus,
     TicketOrderRecord, TicketOrderStatus, TicketPayment, TicketPaymentReason, TicketPaymentStatus,
-    moving, payment_id,
+    accounts_to_post, payment_id,
 };
 use crate::Total;
 use crate::kernel::{Findings, IndexEntry, Outcome, Record, RecordId, Tx};
 use crate::ledger::TransactionRecord;
 
-/// Gives a function that reports a problem of `record` unless its check holds.
+/// Returns a function `check(ok, problem)`, which adds a finding about `record` if `ok` is false.
 fn checker<'a, R: Record>(
     record: &R,
     findings: &'a mut Findings,
 ) -> impl FnMut(bool, &str) + use<'a, R> {
     let id = record.id();
-    move |holds, problem| {
-        if !holds {
+    move |ok, problem| {
+        if !ok {
             findings.add(
                 R::KIND,
                 id.as_str().split_once('/').map_or("", |(_, name)| name),
@@ -31,29 +31,34 @@ fn checker<'a, R: Record>(
     }
 }
 
-pub(super) fn room(tx: &mut Tx, room: &Room, findings: &mut Findings) -> Outcome<()> {
+pub(super) fn room(tx: &mut Tx, room: &WaitingRoom, findings: &mut Findings) -> Outcome<()> {
     let performance = PerformanceRecord::load(tx, &room.performance)?;
     let listed = |prefix: String| tx.listed(&prefix, None, usize::MAX).len() as i64;
     let mut check = checker(room, findings);
-    check(listed(waiting_for(&performance.id)) == room.waiting(), "it miscounts those who wait");
-    check(listed(inside_of(&performance.id)) == room.inside, "it miscounts those who are admitted");
+    check(listed(queue_prefix(&performance.id)) == room.waiting(), "it miscounts those who wait");
+    check(
+        listed(admitted_prefix(&performance.id)) == room.inside,
+        "it miscounts those who are admitted",
+    );
     let copied = (performance.settings.max_inside, performance.closed_at.is_some());
     check(copied == (room.max_inside, room.closed), "it disagrees with its performance");
     Ok(())
 }
 
 pub(super) fn buyer(tx: &mut Tx, buyer: &BuyerRecord, findings: &mut Findings) -> Outcome<()> {
-    let (room, performance) =
-        (Room::load(tx, &buyer.performance)?, PerformanceRecord::load(tx, &buyer.performance)?);
-    let hold = SeatHoldRecord::open(tx, buyer)?;
+    let (room, performance) = (
+        WaitingRoom::load(tx, &buyer.performance)?,
+        PerformanceRecord::load(tx, &buyer.performance)?,
+    );
+    let hold = SeatHoldRecord::load_open(tx, buyer)?;
     let order =
         buyer.order.map(|id| TicketOrderRecord::load(tx, id, Some(&buyer.id))).transpose()?;
     let in_turn = match buyer.stage().filter(|_| !room.closed) {
-        Some(Stage::Waiting { number }) => {
+        Some(QueueStage::Waiting { number }) => {
             room.turn_of(number, &performance, tx.now()).is_none_or(|turn| turn > room.served)
         }
-        Some(Stage::Admitted { turn, .. }) => turn <= room.served,
-        Some(Stage::Ended) | None => true,
+        Some(QueueStage::Admitted { turn, .. }) => turn <= room.served,
+        Some(QueueStage::Ended) | None => true,
     };
     let mut check = checker(buyer, findings);
     check(in_turn, "it was passed over, or admitted out of turn");
@@ -63,10 +68,10 @@ pub(super) fn buyer(tx: &mut Tx, buyer: &BuyerRecord, findings: &mut Findings) -
     Ok(())
 }
 
-pub(super) fn section(tx: &mut Tx, section: &Section, findings: &mut Findings) -> Outcome<()> {
+pub(super) fn section(tx: &mut Tx, section: &SeatSection, findings: &mut Findings) -> Outcome<()> {
     let sold = section.seats().filter(|seat| section.status(*seat) == SeatStatus::Sold);
     let unsold = tx.each(sold, |tx, seat| {
-        let link = tx.find::<IndexEntry>(&sale_of(&section.performance, seat))?;
+        let link = tx.find::<IndexEntry>(&seat_sale_id(&section.performance, seat))?;
         let order = link.map(|link| tx.get::<TicketOrderRecord>(&link.target)).transpose()?;
         let valid = order.is_some_and(|order| {
             let mut tickets = order.tickets.iter();
@@ -79,9 +84,9 @@ pub(super) fn section(tx: &mut Tx, section: &Section, findings: &mut Findings) -
         check(false, &format!("seat {seat} is sold, but has no valid ticket"));
     }
     for seat in section.seats() {
-        let holders = tx.listed(&holders_of(&section.performance, seat), None, 2).len();
+        let holders = tx.listed(&seat_holders_prefix(&section.performance, seat), None, 2).len();
         if holders != usize::from(section.status(seat) == SeatStatus::Held) {
-            let status = section.status(seat).word();
+            let status = section.status(seat).as_str();
             check(false, &format!("seat {seat} is {status}, with {holders} open holds or orders"));
         }
     }
@@ -113,21 +118,21 @@ pub(super) fn order(
     let tickets = tx.each(&order.tickets, |tx, ticket| match ticket.refund {
         Some(id) => Ok(tx.get::<TicketPayment>(&payment_id(id))?.amount == Some(ticket.price)),
         None if paid => {
-            let sale = tx.find::<IndexEntry>(&sale_of(&order.performance, ticket.index))?;
-            let status = Section::statuses(tx, &order.performance, &[ticket.index])?;
+            let sale = tx.find::<IndexEntry>(&seat_sale_id(&order.performance, ticket.index))?;
+            let status = SeatSection::statuses(tx, &order.performance, &[ticket.index])?;
             Ok(status == [SeatStatus::Sold] && sale.is_some_and(|sale| sale.target == order.id()))
         }
         None => Ok(true),
     })?;
-    let mut rest = Total::from(-order.total);
-    order.tickets.iter().for_each(|ticket| rest += ticket.price);
+    let mut difference = Total::from(-order.total);
+    order.tickets.iter().for_each(|ticket| difference += ticket.price);
     let valid = order.tickets.iter().filter(|ticket| paid && ticket.refund.is_none()).count();
     let bought = payment.is_some_and(|payment| {
         payment.status == TicketPaymentStatus::Accepted && payment.amount == Some(order.total)
     });
 
     let mut check = checker(order, findings);
-    check(rest.is_zero(), "its total is not the sum of its tickets");
+    check(difference.is_zero(), "its total is not the sum of its tickets");
     check(paid == bought, "its status does not fit its payment");
     check(!tickets.contains(&false), "a ticket has neither its seat nor its refund");
     check(
@@ -151,7 +156,7 @@ pub(super) fn payment(
         let performance = PerformanceRecord::load(tx, &order.performance)?;
         counted = order.payment == Some(payment.id)
             || order.tickets.iter().any(|ticket| ticket.refund == Some(payment.id));
-        if let Some([provider, revenue]) = moving(&performance, amount).cloned() {
+        if let Some([provider, revenue]) = accounts_to_post(&performance, amount).cloned() {
             let (payer, payee) = if refund { (revenue, provider) } else { (provider, revenue) };
             expected = vec![(payer, -amount), (payee, amount)];
         }

@@ -1,15 +1,15 @@
-//! Which seats are free: for seat maps that follow a sale, and for staff who take seats off it.
+//! Seat availability: reading it for live seat maps, and taking seats off sale.
 
-use super::seating::Section;
+use super::section::SeatSection;
 use super::{Performance, PerformanceId, PerformanceRecord, SeatName, SeatStatus, TicketingEvent};
 use crate::Label;
 use crate::kernel::{KeyedCall, Outcome, Tx};
 use crate::wire::{reply, request};
 
 reply! {
-    /// The statuses of up to 512 seats that follow each other in `venue_plan`.
+    /// The statuses of up to 512 consecutive seats of `venue_plan`.
     pub struct SeatStatuses {
-        /// The index of the first.
+        /// The index of the first seat.
         pub first: i64,
         /// One letter a seat: `f` is free, `h` held, `s` sold and `b` blocked.
         pub statuses: String,
@@ -21,7 +21,7 @@ reply! {
     pub struct SeatAvailability {
         /// Pass it as `since` to get only what changes from now on.
         pub version: i64,
-        /// Every seat, or with `since`, the stretches in which one has changed.
+        /// All sections of seats, or with `since`, only those in which a seat has changed.
         pub sections: Vec<SeatStatuses>,
     }
 }
@@ -39,13 +39,13 @@ request! {
 
 pub(crate) fn availability(tx: &mut Tx, input: &GetSeatAvailability) -> Outcome<SeatAvailability> {
     let performance = PerformanceRecord::load(tx, &input.performance)?;
-    let sections = Section::covering(tx, &performance.id, 0..performance.seats)?;
+    let sections = SeatSection::load_range(tx, &performance.id, 0..performance.seats)?;
     let changed = sections.iter().filter(|s| input.since.is_none_or(|since| s.version > since));
     let sections = changed.map(|section| SeatStatuses {
         first: section.seats().start as i64,
         statuses: section
             .seats()
-            .map(|seat| section.status(seat).word().as_bytes()[0] as char)
+            .map(|seat| section.status(seat).as_str().as_bytes()[0] as char)
             .collect(),
     });
     Ok(SeatAvailability { version: tx.position(), sections: sections.collect() })
@@ -64,7 +64,7 @@ request! {
 
 pub(crate) fn seat_map(tx: &mut Tx, input: &GetSeatMapSvg) -> Outcome<String> {
     let performance = PerformanceRecord::load(tx, &input.performance)?;
-    let sections = Section::covering(tx, &performance.id, 0..performance.seats)?;
+    let sections = SeatSection::load_range(tx, &performance.id, 0..performance.seats)?;
     let statuses: Vec<_> =
         sections.iter().flat_map(|s| s.seats().map(|seat| s.status(seat))).collect();
     Ok(performance.map(tx)?.svg(input.block.as_ref(), &statuses)?)
@@ -81,12 +81,12 @@ request! {
 }
 
 pub(crate) fn block_seats(tx: &mut Tx, input: &BlockSeats, _: &KeyedCall) -> Outcome<Performance> {
-    let performance = PerformanceRecord::on_sale(tx, &input.performance)?;
+    let performance = PerformanceRecord::load_on_sale(tx, &input.performance)?;
     let seats = performance.map(tx)?.indexes(&input.seats)?;
     let allowed = [SeatStatus::Free, SeatStatus::Blocked];
-    Section::check(tx, &performance.id, &input.seats, &seats, &allowed)?;
+    SeatSection::check_statuses(tx, &performance.id, &input.seats, &seats, &allowed)?;
 
-    Section::mark(tx, &performance.id, &seats, SeatStatus::Blocked)?;
+    SeatSection::set_statuses(tx, &performance.id, &seats, SeatStatus::Blocked)?;
     tx.emit(TicketingEvent::SeatsBlocked, &performance.id);
     Performance::read(tx, &performance.id, false)
 }
@@ -106,12 +106,12 @@ pub(crate) fn unblock_seats(
     input: &UnblockSeats,
     _: &KeyedCall,
 ) -> Outcome<Performance> {
-    let performance = PerformanceRecord::on_sale(tx, &input.performance)?;
+    let performance = PerformanceRecord::load_on_sale(tx, &input.performance)?;
     let mut seats = performance.map(tx)?.indexes(&input.seats)?;
-    let mut statuses = Section::statuses(tx, &performance.id, &seats)?.into_iter();
+    let mut statuses = SeatSection::statuses(tx, &performance.id, &seats)?.into_iter();
     seats.retain(|_| statuses.next() == Some(SeatStatus::Blocked));
 
-    Section::mark(tx, &performance.id, &seats, SeatStatus::Free)?;
+    SeatSection::set_statuses(tx, &performance.id, &seats, SeatStatus::Free)?;
     tx.emit(TicketingEvent::SeatsUnblocked, &performance.id);
     Performance::read(tx, &performance.id, false)
 }

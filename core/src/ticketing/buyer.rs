@@ -1,21 +1,21 @@
-//! All that a performance knows of one buyer, and the guard that every seat and order command
-//! passes.
+//! A buyer's state in one performance, and the admission check of every seat and order command.
 
 use serde::{Deserialize, Serialize};
 
-use super::deadline::Deadline;
-use super::kept::Kept;
-use super::room::{inside_of, waiting_at};
+use super::deadline::TicketingDeadline;
+use super::recent_seats::RecentSeats;
+use super::waiting_room::{admitted_prefix, queue_number_prefix};
 use super::{
-    MAX_TOGETHER, PerformanceId, PerformanceRecord, QueueStatus, SeatHoldId, TicketOrderId,
-    TicketingError, audit,
+    MAX_PARTY_SIZE, PerformanceId, PerformanceRecord, QueueStatus, SeatHoldId, TicketOrderId,
+    TicketingError, audit, performance_id,
 };
 use crate::Time;
 use crate::kernel::{END, Findings, Indexed, KeyedCall, Outcome, Record, RecordId, Replayable, Tx};
 use crate::wire::{bounded, check_name, reply, request, string_enum, text};
 
 text! {
-    /// Names a buyer: 1 to 255 bytes. It is kept for good, so use an id, not an e-mail address.
+    /// Names a buyer: 1 to 255 bytes. It is stored permanently, so use an id, not an e-mail
+    /// address.
     BuyerId, |text| check_name(text, 255)
 }
 
@@ -30,11 +30,11 @@ string_enum! {
 }
 
 string_enum! {
-    /// What the host's bot check makes of a buyer.
+    /// The result of the host's bot check on a buyer.
     pub enum BotVerdict {
         /// A person.
         Pass,
-        /// In doubt. The admission does not count until a `pass`.
+        /// Undecided. The buyer's admission is suspended until a `pass`.
         Challenge,
         /// A bot. It loses its admission and its hold, and is skipped in the queue.
         Block,
@@ -49,7 +49,7 @@ reply! {
         pub recommend: bool,
         /// How many tickets.
         pub count: i64,
-        /// Whether two rows will do, one behind the other.
+        /// Whether the party may be split over two rows, one behind the other.
         pub allow_split: bool,
         /// Whether the party needs a wheelchair seat.
         pub wheelchair: bool,
@@ -58,8 +58,8 @@ reply! {
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) enum Stage {
-    /// `number` counts those who joined earlier.
+pub(super) enum QueueStage {
+    /// `number` is how many joined the queue earlier.
     Waiting {
         number: i64,
     },
@@ -71,10 +71,11 @@ pub(super) enum Stage {
     Ended,
 }
 
+/// A buyer's progress through the waiting room, with the options that were copied on joining.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Place {
+pub(super) struct QueueEntry {
     pub options: BuyerOptions,
-    pub stage: Stage,
+    pub stage: QueueStage,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -82,11 +83,11 @@ pub(super) struct Place {
 pub(super) struct BuyerRecord {
     pub performance: PerformanceId,
     pub id: BuyerId,
-    /// With the time at which they run out, which needs no deadline.
+    /// The saved options and when they expire. Joining checks that time, so it needs no deadline.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub saved: Option<(BuyerOptions, Time)>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub place: Option<Place>,
+    pub place: Option<QueueEntry>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub verdict: Option<BotVerdict>,
     /// The open hold.
@@ -95,9 +96,9 @@ pub(super) struct BuyerRecord {
     /// The unpaid order.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub order: Option<TicketOrderId>,
-    #[serde(default, skip_serializing_if = "Kept::is_empty")]
-    pub kept: Kept,
-    /// How many valid tickets.
+    #[serde(rename = "kept", default, skip_serializing_if = "RecentSeats::is_empty")]
+    pub recent_seats: RecentSeats,
+    /// How many valid tickets the buyer has.
     pub bought: i64,
 }
 
@@ -109,22 +110,24 @@ impl Record for BuyerRecord {
     }
 
     fn live(&self) -> bool {
-        !matches!(self.stage(), None | Some(Stage::Ended))
+        !matches!(self.stage(), None | Some(QueueStage::Ended))
     }
 
     fn indexed(&self) -> Indexed {
         let (deadline, listing) = match self.stage() {
-            Some(Stage::Waiting { number }) => (None, waiting_at(&self.performance, number) + "/"),
-            Some(Stage::Admitted { turn, until, .. }) => {
-                (Some(until), format!("{}{turn:010x}", inside_of(&self.performance)))
+            Some(QueueStage::Waiting { number }) => {
+                (None, queue_number_prefix(&self.performance, number) + "/")
             }
-            Some(Stage::Ended) | None => return Indexed::default(),
+            Some(QueueStage::Admitted { turn, until, .. }) => {
+                (Some(until), format!("{}{turn:010x}", admitted_prefix(&self.performance)))
+            }
+            Some(QueueStage::Ended) | None => return Indexed::default(),
         };
         Indexed { deadline, listings: vec![listing] }
     }
 
     fn expire(&self, tx: &mut Tx) -> Outcome<()> {
-        Deadline::Admission(self.clone()).pass(tx)
+        TicketingDeadline::Admission(self.clone()).expire(tx)
     }
 
     fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {
@@ -132,7 +135,7 @@ impl Record for BuyerRecord {
     }
 }
 
-fn buyer_id(performance: &str, buyer: &str) -> RecordId {
+pub(super) fn buyer_id(performance: &str, buyer: &str) -> RecordId {
     RecordId::new(format_args!("buyer/{performance}{END}{buyer}"))
 }
 
@@ -140,13 +143,13 @@ pub(super) fn buyer_subject(performance: &str, buyer: &str) -> String {
     format!("{performance}{END}{buyer}")
 }
 
-pub(super) fn split_subject(subject: &str) -> (PerformanceId, BuyerId) {
+pub(super) fn parse_buyer_subject(subject: &str) -> (PerformanceId, BuyerId) {
     let (performance, buyer) = subject.split_once(END).unwrap_or_default();
     (performance.into(), buyer.into())
 }
 
 impl BuyerRecord {
-    /// A buyer who has not been seen has done nothing yet.
+    /// Loads a buyer, or gives an empty record for one who has not been seen before.
     pub(super) fn load(tx: &mut Tx, performance: &PerformanceId, id: &BuyerId) -> Outcome<Self> {
         Ok(tx.find(&buyer_id(performance, id))?.unwrap_or_else(|| Self {
             performance: performance.clone(),
@@ -156,20 +159,30 @@ impl BuyerRecord {
             verdict: None,
             hold: None,
             order: None,
-            kept: Kept::default(),
+            recent_seats: RecentSeats::default(),
             bought: 0,
         }))
     }
 
-    /// The guard of every seat and order command.
-    pub(super) fn admitted(
+    /// Loads a performance, which must be on sale, and one of its buyers in a single query.
+    pub(super) fn load_with_performance(
+        tx: &mut Tx,
+        performance: &PerformanceId,
+        id: &BuyerId,
+    ) -> Outcome<(PerformanceRecord, Self)> {
+        tx.prefetch([performance_id(performance), buyer_id(performance, id)])?;
+        Ok((PerformanceRecord::load_on_sale(tx, performance)?, Self::load(tx, performance, id)?))
+    }
+
+    /// The guard of every seat and order command: the performance must be on sale, and the buyer
+    /// must be admitted unless the channel is the box office.
+    pub(super) fn load_admitted(
         tx: &mut Tx,
         performance: &PerformanceId,
         id: &BuyerId,
         channel: Option<SalesChannel>,
     ) -> Outcome<(PerformanceRecord, Self)> {
-        let buyer = Self::load(tx, performance, id);
-        let (performance, buyer) = (PerformanceRecord::on_sale(tx, performance)?, buyer?);
+        let (performance, buyer) = Self::load_with_performance(tx, performance, id)?;
         match buyer.status(&performance) {
             _ if channel == Some(SalesChannel::BoxOffice) => Ok((performance, buyer)),
             QueueStatus::Admitted => Ok((performance, buyer)),
@@ -178,7 +191,11 @@ impl BuyerRecord {
         }
     }
 
-    pub(super) fn check_limit(&self, count: i64, performance: &PerformanceRecord) -> Outcome<()> {
+    pub(super) fn check_ticket_limit(
+        &self,
+        count: i64,
+        performance: &PerformanceRecord,
+    ) -> Outcome<()> {
         let most = performance.settings.max_tickets_per_buyer;
         if most > 0 && self.bought + count > most {
             return Err(TicketingError::TicketLimitReached { most, bought: self.bought }.into());
@@ -186,21 +203,25 @@ impl BuyerRecord {
         Ok(())
     }
 
-    /// The seats that the buyer has kept too long. Staff are not bound by that.
+    /// The seats that the buyer has kept too long to hold again. The box office is exempt.
     pub(super) fn barred(&self, now: Time, channel: Option<SalesChannel>) -> Vec<usize> {
-        if channel == Some(SalesChannel::BoxOffice) { Vec::new() } else { self.kept.barred(now) }
+        if channel == Some(SalesChannel::BoxOffice) {
+            Vec::new()
+        } else {
+            self.recent_seats.barred(now)
+        }
     }
 
     pub(super) fn subject(&self) -> String {
         buyer_subject(&self.performance, &self.id)
     }
 
-    pub(super) fn stage(&self) -> Option<Stage> {
+    pub(super) fn stage(&self) -> Option<QueueStage> {
         self.place.map(|place| place.stage)
     }
 
-    pub(super) fn move_to(&mut self, stage: Stage) {
-        self.place = self.place.map(|place| Place { stage, ..place });
+    pub(super) fn set_stage(&mut self, stage: QueueStage) {
+        self.place = self.place.map(|place| QueueEntry { stage, ..place });
     }
 
     pub(super) fn status(&self, performance: &PerformanceRecord) -> QueueStatus {
@@ -208,23 +229,27 @@ impl BuyerRecord {
             _ if performance.closed_at.is_some() => QueueStatus::Closed,
             (_, Some(BotVerdict::Block)) => QueueStatus::Blocked,
             (None, _) => QueueStatus::NotQueued,
-            (Some(Stage::Ended), _) => QueueStatus::Ended,
-            (Some(Stage::Waiting { .. }), _) => QueueStatus::Waiting,
-            (Some(Stage::Admitted { .. }), Some(BotVerdict::Challenge)) => QueueStatus::Challenged,
-            (Some(Stage::Admitted { .. }), None) if performance.settings.require_verdict => {
+            (Some(QueueStage::Ended), _) => QueueStatus::Ended,
+            (Some(QueueStage::Waiting { .. }), _) => QueueStatus::Waiting,
+            (Some(QueueStage::Admitted { .. }), Some(BotVerdict::Challenge)) => {
+                QueueStatus::Challenged
+            }
+            (Some(QueueStage::Admitted { .. }), None) if performance.settings.require_verdict => {
                 QueueStatus::AwaitingVerdict
             }
-            (Some(Stage::Admitted { .. }), None | Some(BotVerdict::Pass)) => QueueStatus::Admitted,
+            (Some(QueueStage::Admitted { .. }), None | Some(BotVerdict::Pass)) => {
+                QueueStatus::Admitted
+            }
         }
     }
 }
 
-pub(super) fn check_count(count: i64, performance: &PerformanceRecord) -> Outcome<()> {
+pub(super) fn check_seat_count(count: i64, performance: &PerformanceRecord) -> Outcome<()> {
     let most = performance.settings.max_seats;
     if count > most {
         return Err(TicketingError::TooManySeats { most }.into());
     }
-    Ok(bounded("count", count, 1..=MAX_TOGETHER).map(drop)?)
+    Ok(bounded("count", count, 1..=MAX_PARTY_SIZE).map(drop)?)
 }
 
 reply! {
@@ -249,7 +274,7 @@ impl Replayable for SavedBuyerOptions {
     }
 
     fn replay(tx: &mut Tx, subject: &str) -> Outcome<Self> {
-        let (performance, buyer) = split_subject(subject);
+        let (performance, buyer) = parse_buyer_subject(subject);
         let saved = BuyerRecord::load(tx, &performance, &buyer)?.saved;
         let lost = || crate::StorageError::damaged(subject, "its options are missing");
         let (options, expires_at) = saved.ok_or_else(lost)?;
@@ -258,7 +283,8 @@ impl Replayable for SavedBuyerOptions {
 }
 
 request! {
-    /// Saves what a buyer is looking for. Joining the queue copies it, and so does joining again.
+    /// Saves what a buyer is looking for. The options take effect when the buyer joins the queue,
+    /// or joins again.
     pub struct SaveBuyerOptions {
         /// The performance.
         performance: PerformanceId,
@@ -269,7 +295,7 @@ request! {
     } optional {
         /// Whether the book picks the seats in a block, or the buyer names them. On unless given.
         recommend: bool,
-        /// Whether two rows will do, one behind the other. Off unless given.
+        /// Whether the party may be split over two rows, one behind the other. Off unless given.
         allow_split: bool,
         /// Whether the party needs a wheelchair seat. Off unless given.
         wheelchair: bool,
@@ -281,9 +307,9 @@ pub(crate) fn save_options(
     input: &SaveBuyerOptions,
     _: &KeyedCall,
 ) -> Outcome<SavedBuyerOptions> {
-    let buyer = BuyerRecord::load(tx, &input.performance, &input.buyer);
-    let (performance, buyer) = (PerformanceRecord::on_sale(tx, &input.performance)?, buyer?);
-    check_count(input.count, &performance)?;
+    let (performance, buyer) =
+        BuyerRecord::load_with_performance(tx, &input.performance, &input.buyer)?;
+    check_seat_count(input.count, &performance)?;
 
     let options = BuyerOptions {
         recommend: input.recommend.unwrap_or(true),

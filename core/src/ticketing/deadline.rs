@@ -1,35 +1,35 @@
 //! Everything that happens in ticketing because time has passed.
 //!
-//! Saved options are not among them: joining the queue compares their time itself.
+//! Saved options need no deadline, because joining the queue checks whether they have expired.
 
-use super::room::Room;
+use super::waiting_room::WaitingRoom;
 use super::{BuyerRecord, SeatHoldRecord, TicketOrderRecord, TicketOrderStatus, TicketingEvent};
 use crate::kernel::{Outcome, Tx};
 
 /// A deadline, with the record that has it.
-pub(super) enum Deadline {
-    /// The turn of the buyer at the head of the queue has come. After an outage it is put off until
-    /// the call that notices it.
-    Turn(Room),
-    /// The performance is closed, and one more buyer is sent away.
-    Clearing(Room),
-    /// An admission is over.
+pub(super) enum TicketingDeadline {
+    /// It is time to admit the buyer at the head of the queue. After an outage, this is postponed
+    /// to the time of the first call that notices it.
+    NextTurn(WaitingRoom),
+    /// The performance is closed, so one more buyer is removed from its waiting room.
+    Drain(WaitingRoom),
+    /// A buyer's admission has expired.
     Admission(BuyerRecord),
-    /// A hold has not been ordered, and its seats are free.
+    /// A hold was not ordered in time, so its seats are freed.
     Hold(SeatHoldRecord),
-    /// An order has not been paid, and its seats are free.
+    /// An order was not paid in time, so its seats are freed.
     Payment(TicketOrderRecord),
 }
 
-impl Deadline {
-    pub(super) fn pass(self, tx: &mut Tx) -> Outcome<()> {
+impl TicketingDeadline {
+    pub(super) fn expire(self, tx: &mut Tx) -> Outcome<()> {
         match self {
-            Self::Turn(room) => room.call_next(tx),
-            Self::Clearing(room) => room.clear_one(tx),
-            Self::Admission(buyer) => Room::show_out(tx, buyer),
+            Self::NextTurn(room) => room.admit_next(tx),
+            Self::Drain(room) => room.drain_one(tx),
+            Self::Admission(buyer) => WaitingRoom::remove_buyer(tx, buyer),
             Self::Hold(hold) => {
                 let mut buyer = BuyerRecord::load(tx, &hold.performance, &hold.buyer)?;
-                hold.lapse(tx, &mut buyer)?;
+                hold.expire_or_release(tx, &mut buyer)?;
                 tx.put(buyer);
                 Ok(())
             }

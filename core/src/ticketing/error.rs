@@ -1,4 +1,4 @@
-//! Why ticketing refuses.
+//! The errors of ticketing.
 
 use super::{
     BuyerId, PerformanceId, QueueStatus, SeatHoldId, SeatName, TicketOrderId, TicketPaymentId,
@@ -8,10 +8,10 @@ use crate::wire::errors;
 use crate::{Label, Money};
 
 errors! {
-    /// A refusal by ticketing. Under a key it is remembered: trying again needs a new key.
+    /// A refusal by ticketing. It is stored under the call's key, so trying again needs a new key.
     pub enum TicketingError {
-        /// A seating plan cannot be read, or is ambiguous. `line` counts from 1, where one is to
-        /// blame.
+        /// A seating plan cannot be read, or is ambiguous. If one line is at fault, `line` is its
+        /// number, counting from 1.
         400 "invalid_plan" InvalidPlan { line: Option<i64>, problem: String }
             => ("{}{problem}", line.map_or(String::new(), |line| format!("line {line}: "))),
         /// The book has no such venue.
@@ -29,19 +29,21 @@ errors! {
         /// The plan or the order has no such seat.
         404 "seat_not_found" SeatNotFound { seat: SeatName }
             => ("there is no {seat}"),
-        /// The buyer has saved no options, or they have run out.
+        /// The buyer has saved no options, or they have expired.
         409 "options_required" OptionsRequired { buyer: BuyerId }
             => ("buyer \"{buyer}\" must save options before joining the queue"),
         /// The host's verdict on the buyer is `block`.
         403 "buyer_blocked" BuyerBlocked { buyer: BuyerId }
             => ("buyer \"{buyer}\" is blocked"),
-        /// The buyer has no admission that counts. `place` says where they stand.
+        /// The buyer is not admitted, or the admission still needs the verdict `pass`. `place` is
+        /// the buyer's status in the queue.
         403 "not_admitted" NotAdmitted { buyer: BuyerId, place: QueueStatus }
             => ("buyer \"{buyer}\" is not admitted to this performance's online sale"),
-        /// With recommendation on a buyer names a block, and with it off, seats.
+        /// The request does not match the buyer's `recommend` option. When it is on the buyer must
+        /// name a block, and when it is off, seats.
         409 "wrong_seat_choice" WrongSeatChoice { recommend: bool }
             => ("the buyer's options ask for {}", if *recommend { "a block, not seats" } else { "seats, not a block" }),
-        /// That is more seats than one hold or order may have.
+        /// The request is for more seats than one hold or order may have.
         422 "too_many_seats" TooManySeats { most: i64 }
             => ("at most {most} seats can be taken at once"),
         /// The block cannot seat the party together.
@@ -53,7 +55,7 @@ errors! {
         /// The seat is for a wheelchair, and the buyer has not asked for one.
         409 "wheelchair_seat" WheelchairSeat { seat: SeatName }
             => ("{seat} is only for those who ask for a wheelchair seat"),
-        /// This buyer has no such hold. Another buyer's gets the same answer.
+        /// The hold does not exist, or belongs to another buyer.
         404 "seat_hold_not_found" SeatHoldNotFound { id: SeatHoldId }
             => ("the buyer has no seat hold {id}"),
         /// The hold has expired, or was released, replaced or ordered.
@@ -62,7 +64,7 @@ errors! {
         /// The performance has no such price.
         422 "ticket_price_not_found" TicketPriceNotFound { category: Label, price_type: Label }
             => ("category \"{category}\" has no \"{price_type}\" price"),
-        /// The total is not what the buyer expected. The hold stays.
+        /// The total is not what the buyer expected. The hold stays open.
         409 "ticket_price_changed" TicketPriceChanged { total: Money }
             => ("the total is {total}, which is not what was expected"),
         /// The order would take the buyer past the performance's limit.

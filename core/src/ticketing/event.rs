@@ -1,10 +1,10 @@
-//! What ticketing reports.
+//! The events of ticketing.
 
 use crate::kernel::events;
 
 events! {
-    /// An event of ticketing. Its `id` is that of the thing it names. A buyer's is the performance
-    /// and the buyer, with U+001F between them.
+    /// An event of ticketing. Its `id` is the id of the thing that changed. For a buyer, that is
+    /// the performance's id and the buyer's id, joined by U+001F.
     pub enum TicketingEvent {
         /// A venue was added.
         VenueAdded = "venue.added",
@@ -20,7 +20,7 @@ events! {
         SeatsUnblocked = "performance.seats_unblocked",
         /// A buyer took a place in the queue.
         BuyerJoined = "buyer.joined",
-        /// A buyer's turn came.
+        /// A buyer was admitted from the queue.
         BuyerAdmitted = "buyer.admitted",
         /// The host gave its verdict on a buyer.
         BuyerJudged = "buyer.judged",
@@ -28,15 +28,15 @@ events! {
         BuyerLeft = "buyer.left",
         /// Seats were held.
         SeatsHeld = "seat_hold.placed",
-        /// A hold was given up or replaced.
+        /// A hold was released or replaced.
         SeatsReleased = "seat_hold.released",
         /// A hold reached its deadline.
         SeatHoldExpired = "seat_hold.expired",
-        /// An order took over a hold.
+        /// An order was placed for the seats of a hold.
         OrderPlaced = "ticket_order.placed",
         /// An order's seats were sold.
         OrderPaid = "ticket_order.paid",
-        /// An earlier release ended an order at a failed payment.
+        /// A failed payment ended an order. Only earlier releases of Holdbook emit this.
         OrderFailed = "ticket_order.failed",
         /// An order was not paid in time.
         OrderExpired = "ticket_order.expired",
@@ -46,9 +46,9 @@ events! {
         TicketCancelled = "ticket_order.ticket_cancelled",
         /// A payment failed. Its order stays as it was.
         PaymentFailed = "ticket_payment.failed",
-        /// Money must be given back.
+        /// A refund became due.
         RefundDue = "ticket_payment.refund_due",
-        /// A report of the provider needs a look from staff.
+        /// A report from the payment provider was parked for staff to review.
         PaymentParked = "ticket_payment.parked",
         /// Staff dealt with a refund or a parked report.
         PaymentResolved = "ticket_payment.resolved",

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::deadline::Deadline;
-use super::seating::{Section, holding};
+use super::deadline::TicketingDeadline;
+use super::section::{SeatSection, seat_holder_listings};
 use super::{
     BuyerId, BuyerRecord, PerformanceId, PerformanceRecord, PlanSeat, SalesChannel, SeatStatus,
     TicketOrderId, TicketingError, TicketingEvent, audit,
@@ -20,13 +20,13 @@ id! {
 string_enum! {
     /// Whether a hold still keeps its seats. Only `open` ever changes.
     pub enum SeatHoldStatus {
-        /// It does.
+        /// The seats are held.
         Open,
-        /// An order has taken them over.
+        /// An order has taken over the seats.
         Ordered,
-        /// The buyer has held others.
+        /// A newer hold of the same buyer replaced it.
         Replaced,
-        /// It was given up, or the buyer's admission was ended.
+        /// The buyer released it, or the buyer's admission was ended.
         Released,
         /// Its time ran out.
         Expired,
@@ -41,13 +41,13 @@ pub(super) struct SeatHoldRecord {
     pub performance: PerformanceId,
     pub buyer: BuyerId,
     pub channel: SalesChannel,
-    /// By their indexes in the map.
+    /// The seats' indexes in the venue's map.
     pub seats: Vec<usize>,
     pub split: bool,
     pub status: SeatHoldStatus,
     pub order: Option<TicketOrderId>,
     pub expires_at: Time,
-    /// No replacement lasts past this.
+    /// No hold that replaces this one may last past this time.
     pub renewable_until: Time,
     pub at: Time,
 }
@@ -64,12 +64,12 @@ impl Record for SeatHoldRecord {
     }
 
     fn indexed(&self) -> Indexed {
-        let listings = holding(&self.performance, self.seats.iter().copied(), self.id);
+        let listings = seat_holder_listings(&self.performance, self.seats.iter().copied(), self.id);
         Indexed { deadline: Some(self.expires_at), listings }
     }
 
     fn expire(&self, tx: &mut Tx) -> Outcome<()> {
-        Deadline::Hold(self.clone()).pass(tx)
+        TicketingDeadline::Hold(self.clone()).expire(tx)
     }
 
     fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {
@@ -78,23 +78,23 @@ impl Record for SeatHoldRecord {
 }
 
 impl SeatHoldRecord {
-    pub(super) fn of_buyer(tx: &mut Tx, id: SeatHoldId, buyer: &BuyerId) -> Outcome<Self> {
+    pub(super) fn load_for_buyer(tx: &mut Tx, id: SeatHoldId, buyer: &BuyerId) -> Outcome<Self> {
         let hold = tx.find::<Self>(&RecordId::keyed(id))?.filter(|hold| hold.buyer == *buyer);
         hold.ok_or_else(|| TicketingError::SeatHoldNotFound { id }.into())
     }
 
-    pub(super) fn open(tx: &mut Tx, buyer: &BuyerRecord) -> Outcome<Option<Self>> {
+    pub(super) fn load_open(tx: &mut Tx, buyer: &BuyerRecord) -> Outcome<Option<Self>> {
         buyer.hold.map(|id| tx.get(&RecordId::keyed(id))).transpose()
     }
 
-    /// Frees the seats of an open hold. The caller stores the buyer.
+    /// Ends an open hold and frees its seats. The caller must store `buyer`.
     pub(super) fn end(
         self,
         tx: &mut Tx,
         buyer: &mut BuyerRecord,
         status: SeatHoldStatus,
     ) -> Outcome<()> {
-        Section::mark(tx, &self.performance, &self.seats, SeatStatus::Free)?;
+        SeatSection::set_statuses(tx, &self.performance, &self.seats, SeatStatus::Free)?;
         buyer.hold = None;
         let event = match status {
             SeatHoldStatus::Expired => TicketingEvent::SeatHoldExpired,
@@ -105,13 +105,14 @@ impl SeatHoldRecord {
         Ok(())
     }
 
-    /// Its seats stay held.
-    pub(super) fn ordered(self, order: TicketOrderId) -> Self {
+    /// The hold once an order has taken it over. Its seats stay held.
+    pub(super) fn into_ordered(self, order: TicketOrderId) -> Self {
         Self { status: SeatHoldStatus::Ordered, order: Some(order), ..self }
     }
 
-    /// Ends the hold, by its deadline or along with its buyer's admission.
-    pub(super) fn lapse(self, tx: &mut Tx, buyer: &mut BuyerRecord) -> Outcome<()> {
+    /// Ends the hold at its deadline or with its buyer's admission. It becomes `expired` if its
+    /// deadline has come, and otherwise `released`.
+    pub(super) fn expire_or_release(self, tx: &mut Tx, buyer: &mut BuyerRecord) -> Outcome<()> {
         let due = self.expires_at <= tx.now();
         self.end(tx, buyer, if due { SeatHoldStatus::Expired } else { SeatHoldStatus::Released })
     }
@@ -128,7 +129,7 @@ reply! {
         pub performance: PerformanceId,
         /// Whose it is.
         pub buyer: BuyerId,
-        /// How it was made.
+        /// The sales channel through which it was made.
         pub channel: SalesChannel,
         /// Whether it still keeps its seats.
         pub status: SeatHoldStatus,
@@ -144,7 +145,7 @@ reply! {
         pub created_at: Time,
         /// The book's time.
         pub now: Time,
-        /// Never lower in a later reply.
+        /// Tells newer replies from older ones: a later reply never has a lower version.
         pub version: i64,
         /// How long to wait before asking again. None once it has ended.
         pub next_poll_ms: Option<i64>,
@@ -154,11 +155,11 @@ reply! {
 }
 
 impl SeatHold {
-    pub(super) fn of(tx: &mut Tx, hold: SeatHoldRecord, replayed: bool) -> Outcome<Self> {
+    pub(super) fn from_record(tx: &mut Tx, hold: SeatHoldRecord, replayed: bool) -> Outcome<Self> {
         let performance = PerformanceRecord::load(tx, &hold.performance)?;
         Ok(Self {
             next_poll_ms: hold.live().then_some(performance.settings.poll_ms),
-            seats: performance.map(tx)?.at(&hold.seats).cloned().collect(),
+            seats: performance.map(tx)?.seats_at(&hold.seats).cloned().collect(),
             id: hold.id,
             key: hold.key,
             performance: hold.performance,
@@ -178,28 +179,29 @@ impl SeatHold {
 
 replayable!(SeatHold.id, |tx, id| {
     let record = tx.get_keyed(id)?;
-    Self::of(tx, record, true)
+    Self::from_record(tx, record, true)
 });
 
 request! {
-    /// Gives up a hold. One that has ended is given as it stands.
+    /// Releases a hold. A hold that has already ended is returned unchanged.
     pub struct ReleaseSeats {
         /// The hold.
         id: SeatHoldId,
         /// Its buyer, who must be admitted.
         buyer: BuyerId,
     } optional {
-        /// `online` unless given. Staff give `box_office` in every call, to need no admission.
+        /// `online` unless given. Staff pass `box_office` in every call, which needs no admission.
         channel: SalesChannel,
     }
 }
 
 pub(crate) fn release_seats(tx: &mut Tx, input: &ReleaseSeats) -> Outcome<SeatHold> {
-    let hold = SeatHoldRecord::of_buyer(tx, input.id, &input.buyer)?;
+    let hold = SeatHoldRecord::load_for_buyer(tx, input.id, &input.buyer)?;
     if !hold.live() {
-        return SeatHold::of(tx, hold, true);
+        return SeatHold::from_record(tx, hold, true);
     }
-    let (_, mut buyer) = BuyerRecord::admitted(tx, &hold.performance, &input.buyer, input.channel)?;
+    let (_, mut buyer) =
+        BuyerRecord::load_admitted(tx, &hold.performance, &input.buyer, input.channel)?;
 
     hold.end(tx, &mut buyer, SeatHoldStatus::Released)?;
     tx.put(buyer);
@@ -217,6 +219,6 @@ request! {
 }
 
 pub(crate) fn seat_hold(tx: &mut Tx, input: &GetSeatHold) -> Outcome<SeatHold> {
-    let hold = SeatHoldRecord::of_buyer(tx, input.id, &input.buyer)?;
-    SeatHold::of(tx, hold, false)
+    let hold = SeatHoldRecord::load_for_buyer(tx, input.id, &input.buyer)?;
+    SeatHold::from_record(tx, hold, false)
 }

@@ -1,4 +1,4 @@
-//! Sells numbered seats to a crowd: a waiting room, the best seats together, holds and orders.
+//! Sells reserved seats under heavy demand: a waiting room, best-seat search, holds and orders.
 //!
 //! Its operations, in the order they are needed:
 //!
@@ -7,23 +7,21 @@
 //! 2. **Queue**: [`SaveBuyerOptions`], [`JoinQueue`], then poll [`GetQueuePlace`] until admitted.
 //!    The host may [`RecordVerdict`].
 //! 3. **Choose**: [`RecommendBlocks`], then [`HoldSeats`].
-//! 4. **Buy**: [`PlaceTicketOrder`], then [`RecordTicketPayment`] for each report of the provider.
-//! 5. **Run the house**: [`BlockSeats`], [`ListTicketOrders`], [`CancelTicket`],
+//! 4. **Buy**: [`PlaceTicketOrder`], then [`RecordTicketPayment`] for each payment report.
+//! 5. **Manage**: [`BlockSeats`], [`ListTicketOrders`], [`CancelTicket`],
 //!    [`ListOpenTicketPayments`], [`ClosePerformance`].
 //!
-//! [`best_seats`] and [`rank_blocks`] are the rules that the book follows, for callers who keep
-//! their own tables. A [`SeatMap`] runs them without reading the plan again each time.
+//! [`best_seats`] and [`rank_blocks`] are the same rules that the book uses, as pure functions for
+//! callers who keep their own tables. A [`SeatMap`] runs them without indexing the plan again each
+//! time.
 
-/// For a reply whose record has the id that its key gave.
 mod audit;
 mod availability;
 mod buyer;
-mod choice;
 mod deadline;
 mod error;
 mod event;
 mod hold;
-mod kept;
 mod map;
 mod order;
 mod order_list;
@@ -31,12 +29,14 @@ mod payment;
 mod performance;
 mod plan;
 mod queue;
-mod room;
+mod recent_seats;
 mod sale;
-mod seating;
+mod section;
+mod selection;
 mod settings;
 mod shuffle;
 mod venue;
+mod waiting_room;
 
 pub use availability::{
     BlockSeats, GetSeatAvailability, GetSeatMapSvg, SeatAvailability, SeatStatuses, UnblockSeats,
@@ -46,9 +46,10 @@ pub(crate) use buyer::save_options;
 pub use buyer::{
     BotVerdict, BuyerId, BuyerOptions, SalesChannel, SaveBuyerOptions, SavedBuyerOptions,
 };
-use buyer::{BuyerRecord, Place, Stage, buyer_subject, check_count, split_subject};
-pub use choice::{HoldSeats, RecommendBlocks};
-pub(crate) use choice::{hold_seats, recommend_blocks};
+use buyer::{
+    BuyerRecord, QueueEntry, QueueStage, buyer_id, buyer_subject, check_seat_count,
+    parse_buyer_subject,
+};
 pub use error::TicketingError;
 pub use event::TicketingEvent;
 use hold::SeatHoldRecord;
@@ -59,7 +60,7 @@ pub use map::{
     RankedBlock, RenderPlan, SeatMap, SeatSet, Seating, Wishes, best_seats, rank_blocks,
     render_plan,
 };
-pub(crate) use map::{MAX_TOGETHER, SeatStatus};
+use map::{MAX_PARTY_SIZE, SeatStatus};
 use order::TicketOrderRecord;
 pub use order::{
     CancelTicketOrder, GetTicketOrder, PlaceTicketOrder, Ticket, TicketOrder, TicketOrderId,
@@ -74,27 +75,30 @@ pub use payment::{
     TicketPaymentReason, TicketPaymentResult, TicketPaymentStatus,
 };
 pub(crate) use payment::{open_payments, payment, resolve_payment};
-use performance::performance_id;
 pub use performance::{ClosePerformance, GetPerformance, Performance, PerformanceId};
+use performance::{PerformanceRecord, performance_id};
 pub(crate) use performance::{
-    PerformanceRecord, add_performance, close_performance, configure_performance, performance,
+    add_performance, close_performance, configure_performance, performance,
 };
 pub use plan::{
     GridBlock, GridPlan, ParsePlan, PlanSeat, PlanText, SeatMark, SeatName, SeatNames, SeatPlan,
     grid_plan, parse_plan,
 };
-use plan::{MAX_BLOCKS, PITCH, fault};
+use plan::{MAX_BLOCKS, SEAT_PITCH, invalid_plan};
 pub use queue::{EndAdmission, GetQueuePlace, JoinQueue, QueuePlace, QueueStatus, RecordVerdict};
 pub(crate) use queue::{end_admission, join_queue, queue_place, record_verdict};
-use sale::moving;
+use sale::accounts_to_post;
 pub use sale::{CancelTicket, PaymentReference, RecordTicketPayment};
 pub(crate) use sale::{cancel_ticket, record_payment};
+pub use selection::{HoldSeats, RecommendBlocks};
+pub(crate) use selection::{hold_seats, recommend_blocks};
 pub use settings::{
     AddPerformance, ConfigurePerformance, PerformanceSettings, SetTicketPrice, TicketPrice,
 };
-use settings::{USUAL_PRICE_TYPE, price_list};
+use settings::{DEFAULT_PRICE_TYPE, price_list};
+use venue::VenueRecord;
 pub use venue::{AddVenue, GetVenue, GetVenuePlan, Venue, VenueBlock, VenueId};
-pub(crate) use venue::{VenueRecord, add_venue, venue, venue_plan};
+pub(crate) use venue::{add_venue, venue, venue_plan};
 
 use crate::kernel::{EventName, Kind, Module, read_refusal};
 
@@ -106,8 +110,8 @@ pub(crate) const MODULE: Module = Module {
     kinds: &[
         Kind::of::<VenueRecord>(),
         Kind::of::<PerformanceRecord>(),
-        Kind::of::<seating::Section>(),
-        Kind::of::<room::Room>(),
+        Kind::of::<section::SeatSection>(),
+        Kind::of::<waiting_room::WaitingRoom>(),
         Kind::of::<BuyerRecord>(),
         Kind::of::<SeatHoldRecord>(),
         Kind::of::<TicketOrderRecord>(),

@@ -1,13 +1,13 @@
-//! Orders: a hold with its prices and a time to pay.
+//! Orders: the seats of a hold, with their prices and a deadline for payment.
 
 use serde::{Deserialize, Serialize};
 
-use super::deadline::Deadline;
-use super::seating::{Section, holding};
+use super::deadline::TicketingDeadline;
+use super::section::{SeatSection, seat_holder_listings};
 use super::{
-    BuyerId, BuyerRecord, PerformanceId, PerformanceRecord, SalesChannel, SeatHoldId,
-    SeatHoldRecord, SeatStatus, TicketPaymentId, TicketingError, TicketingEvent, USUAL_PRICE_TYPE,
-    audit, check_count,
+    BuyerId, BuyerRecord, DEFAULT_PRICE_TYPE, PerformanceId, PerformanceRecord, SalesChannel,
+    SeatHoldId, SeatHoldRecord, SeatStatus, TicketPaymentId, TicketingError, TicketingEvent, audit,
+    buyer_id, check_seat_count,
 };
 use crate::kernel::{Findings, Indexed, KeyedCall, Outcome, Record, RecordId, Tx, replayable};
 use crate::ledger::CurrencyCode;
@@ -20,14 +20,16 @@ id! {
 }
 
 string_enum! {
-    /// How far an order has come. A late success can still turn any of them into `paid`.
+    /// The status of an order. A successful payment that arrives late can still make any unpaid
+    /// order `paid`.
     pub enum TicketOrderStatus {
-        /// Its seats are held until it is paid or cancelled, or its deadline passes. A failed payment
-        /// does not end it.
+        /// Its seats are held until it is paid or cancelled, or its deadline passes. A failed
+        /// payment does not end it.
         PaymentPending,
         /// Its seats were sold.
         Paid,
-        /// An earlier release ended it at a failed payment, and freed its seats.
+        /// A failed payment ended it and freed its seats. Only earlier releases of Holdbook set
+        /// this.
         Failed,
         /// It was not paid in time, and its seats were freed.
         Expired,
@@ -90,12 +92,12 @@ impl Record for TicketOrderRecord {
     }
 
     fn indexed(&self) -> Indexed {
-        let listings = holding(&self.performance, self.seats(), self.id);
+        let listings = seat_holder_listings(&self.performance, self.seats(), self.id);
         Indexed { deadline: Some(self.expires_at), listings }
     }
 
     fn expire(&self, tx: &mut Tx) -> Outcome<()> {
-        Deadline::Payment(self.clone()).pass(tx)
+        TicketingDeadline::Payment(self.clone()).expire(tx)
     }
 
     fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {
@@ -104,7 +106,7 @@ impl Record for TicketOrderRecord {
 }
 
 impl TicketOrderRecord {
-    /// With a `buyer`, only that buyer's.
+    /// Loads an order. If `buyer` is given, another buyer's order counts as not found.
     pub(super) fn load(tx: &mut Tx, id: TicketOrderId, buyer: Option<&BuyerId>) -> Outcome<Self> {
         let order = tx.find::<Self>(&RecordId::keyed(id))?;
         let order = order.filter(|order| buyer.is_none_or(|buyer| *buyer == order.buyer));
@@ -115,16 +117,19 @@ impl TicketOrderRecord {
         self.tickets.iter().map(|ticket| ticket.index).collect()
     }
 
-    /// Frees the seats of an unpaid order.
+    /// Ends an unpaid order and frees its seats.
     pub(super) fn end(
         self,
         tx: &mut Tx,
         status: TicketOrderStatus,
         event: TicketingEvent,
     ) -> Outcome<()> {
-        let buyer = BuyerRecord::load(tx, &self.performance, &self.buyer);
-        Section::mark(tx, &self.performance, &self.seats(), SeatStatus::Free)?;
-        tx.put(BuyerRecord { order: None, ..buyer? });
+        let seats = self.seats();
+        let sections = seats.iter().map(|seat| SeatSection::id_of_seat(&self.performance, *seat));
+        tx.prefetch(sections.chain([buyer_id(&self.performance, &self.buyer)]))?;
+        SeatSection::set_statuses(tx, &self.performance, &seats, SeatStatus::Free)?;
+        let buyer = BuyerRecord::load(tx, &self.performance, &self.buyer)?;
+        tx.put(BuyerRecord { order: None, ..buyer });
         tx.emit(event, self.id);
         tx.put(Self { status, ..self });
         Ok(())
@@ -146,21 +151,22 @@ reply! {
         pub performance: PerformanceId,
         /// Whose it is.
         pub buyer: BuyerId,
-        /// How it was made.
+        /// The sales channel through which it was placed.
         pub channel: SalesChannel,
-        /// The hold that it took over.
+        /// The hold that it was placed from.
         pub hold: SeatHoldId,
-        /// How far it has come.
+        /// Its status.
         pub status: TicketOrderStatus,
         /// Its seats and their prices.
         pub tickets: Vec<Ticket>,
         /// What must be paid.
         pub total: Money,
-        /// The currency of that.
+        /// The currency of `total`.
         pub currency: CurrencyCode,
         /// The payment that bought it.
         pub payment: Option<TicketPaymentId>,
-        /// How many payments were reported as failed while it was pending, each `provider_id` once.
+        /// How many payments were reported as failed while it was pending. Each `provider_id`
+        /// counts once.
         pub failed_payments: i64,
         /// When its seats are free again, unless it is paid.
         pub expires_at: Time,
@@ -168,9 +174,10 @@ reply! {
         pub created_at: Time,
         /// The book's time.
         pub now: Time,
-        /// Never lower in a later reply.
+        /// Tells newer replies from older ones: a later reply never has a lower version.
         pub version: i64,
-        /// How long to wait before asking again. None once no payment is expected, even late.
+        /// How long to wait before asking again. None once no payment is expected, not even a late
+        /// one.
         pub next_poll_ms: Option<i64>,
         /// Whether an earlier call had already done what this one asked.
         pub replayed: bool,
@@ -178,7 +185,11 @@ reply! {
 }
 
 impl TicketOrder {
-    pub(super) fn of(tx: &mut Tx, order: TicketOrderRecord, replayed: bool) -> Outcome<Self> {
+    pub(super) fn from_record(
+        tx: &mut Tx,
+        order: TicketOrderRecord,
+        replayed: bool,
+    ) -> Outcome<Self> {
         let performance = PerformanceRecord::load(tx, &order.performance)?;
         let may_be_paid = match order.status {
             TicketOrderStatus::PaymentPending => true,
@@ -212,23 +223,24 @@ impl TicketOrder {
 
 replayable!(TicketOrder.id, |tx, id| {
     let record = tx.get_keyed(id)?;
-    Self::of(tx, record, true)
+    Self::from_record(tx, record, true)
 });
 
 request! {
-    /// Turns a buyer's open hold into an order that awaits payment, at today's prices. It cancels
-    /// the buyer's earlier unpaid order.
+    /// Turns a buyer's open hold into an order that awaits payment, at the current prices. If the
+    /// buyer has an earlier unpaid order, that one is cancelled.
     pub struct PlaceTicketOrder {
         /// The hold.
         hold: SeatHoldId,
         /// Its buyer, who must be admitted.
         buyer: BuyerId,
     } optional {
-        /// One for each seat, in the hold's order. All `adult` unless given.
+        /// The price type of each seat, in the same order as the hold's seats. All `adult` unless
+        /// given.
         price_types: Vec<Label>,
-        /// The total that the buyer was shown. It is only compared.
+        /// The total that the buyer was shown. The order is refused if its real total differs.
         expected_total: Amount,
-        /// `online` unless given. Staff give `box_office` in every call, to need no admission.
+        /// `online` unless given. Staff pass `box_office` in every call, which needs no admission.
         channel: SalesChannel,
     }
 }
@@ -238,16 +250,16 @@ pub(crate) fn place_order(
     input: &PlaceTicketOrder,
     keyed: &KeyedCall,
 ) -> Outcome<TicketOrder> {
-    let hold = SeatHoldRecord::of_buyer(tx, input.hold, &input.buyer)?;
+    let hold = SeatHoldRecord::load_for_buyer(tx, input.hold, &input.buyer)?;
     let (performance, mut buyer) =
-        BuyerRecord::admitted(tx, &hold.performance, &input.buyer, input.channel)?;
+        BuyerRecord::load_admitted(tx, &hold.performance, &input.buyer, input.channel)?;
     if !hold.live() {
         return Err(TicketingError::SeatHoldEnded { id: hold.id }.into());
     }
     let count = hold.seats.len() as i64;
-    check_count(count, &performance)?;
-    buyer.check_limit(count, &performance)?;
-    let tickets = priced(tx, &performance, &hold.seats, input.price_types.as_deref())?;
+    check_seat_count(count, &performance)?;
+    buyer.check_ticket_limit(count, &performance)?;
+    let tickets = price_tickets(tx, &performance, &hold.seats, input.price_types.as_deref())?;
     let mut prices = tickets.iter().map(|ticket| ticket.price);
     let total = prices.try_fold(Money::zero(performance.scale), Money::checked_add)?;
     if input.expected_total.is_some_and(|expected| expected != total.into()) {
@@ -273,54 +285,55 @@ pub(crate) fn place_order(
         at: tx.now(),
     };
     if hold.channel == SalesChannel::Online {
-        let forget = order.expires_at.plus_seconds(performance.settings.hold_seconds);
-        buyer.kept.remember(tx.now(), &hold.seats, hold.renewable_until, forget);
+        let forget_at = order.expires_at.plus_seconds(performance.settings.hold_seconds);
+        buyer.recent_seats.remember(tx.now(), &hold.seats, hold.renewable_until, forget_at);
     }
-    tx.put(hold.ordered(order.id));
+    tx.put(hold.into_ordered(order.id));
     tx.put(BuyerRecord { hold: None, order: Some(order.id), ..buyer });
     tx.put(order.clone());
-    order.list(tx);
+    order.add_to_lists(tx);
     tx.emit(TicketingEvent::OrderPlaced, order.id);
-    TicketOrder::of(tx, order, false)
+    TicketOrder::from_record(tx, order, false)
 }
 
-fn priced(
+fn price_tickets(
     tx: &mut Tx,
     performance: &PerformanceRecord,
     seats: &[usize],
     price_types: Option<&[Label]>,
 ) -> Outcome<Vec<Ticket>> {
-    let usual = vec![USUAL_PRICE_TYPE.into(); seats.len()];
-    let price_types = price_types.unwrap_or(&usual);
+    let default_types = vec![DEFAULT_PRICE_TYPE.into(); seats.len()];
+    let price_types = price_types.unwrap_or(&default_types);
     if price_types.len() != seats.len() {
         let problem = format!("must have one item for each of the {} seats", seats.len());
         return Err(invalid("price_types", problem).into());
     }
     let map = performance.map(tx)?;
-    let tickets = map.at(seats).zip(seats).zip(price_types).map(|((seat, index), price_type)| {
-        let (category, price_type) = (seat.category.clone(), price_type.clone());
-        let mut prices = performance.prices.iter();
-        let Some(price) = prices.find(|p| p.category == category && p.price_type == price_type)
-        else {
-            return Err(TicketingError::TicketPriceNotFound { category, price_type }.into());
-        };
-        let (block, row, number) = (seat.block.clone(), seat.row.clone(), seat.number.clone());
-        let (index, price) = (*index, price.amount);
-        Ok(Ticket { block, row, number, index, category, price_type, price, refund: None })
-    });
+    let tickets =
+        map.seats_at(seats).zip(seats).zip(price_types).map(|((seat, index), price_type)| {
+            let (category, price_type) = (seat.category.clone(), price_type.clone());
+            let mut prices = performance.prices.iter();
+            let Some(price) = prices.find(|p| p.category == category && p.price_type == price_type)
+            else {
+                return Err(TicketingError::TicketPriceNotFound { category, price_type }.into());
+            };
+            let (block, row, number) = (seat.block.clone(), seat.row.clone(), seat.number.clone());
+            let (index, price) = (*index, price.amount);
+            Ok(Ticket { block, row, number, index, category, price_type, price, refund: None })
+        });
     tickets.collect()
 }
 
 request! {
-    /// Cancels an unpaid order and frees its seats. One that has ended unpaid is given as it
-    /// stands.
+    /// Cancels an unpaid order and frees its seats. An order that has already ended unpaid is
+    /// returned unchanged.
     pub struct CancelTicketOrder {
         /// The order.
         id: TicketOrderId,
         /// Its buyer, who must be admitted.
         buyer: BuyerId,
     } optional {
-        /// `online` unless given. Staff give `box_office` in every call, to need no admission.
+        /// `online` unless given. Staff pass `box_office` in every call, which needs no admission.
         channel: SalesChannel,
     }
 }
@@ -330,9 +343,9 @@ pub(crate) fn cancel_order(tx: &mut Tx, input: &CancelTicketOrder) -> Outcome<Ti
     let found = TicketOrderRecord::load(tx, input.id, Some(&input.buyer))?;
     match found.status {
         Paid => Err(TicketingError::TicketOrderPaid { id: found.id }.into()),
-        Failed | Expired | Cancelled => TicketOrder::of(tx, found, true),
+        Failed | Expired | Cancelled => TicketOrder::from_record(tx, found, true),
         PaymentPending => {
-            BuyerRecord::admitted(tx, &found.performance, &input.buyer, input.channel)?;
+            BuyerRecord::load_admitted(tx, &found.performance, &input.buyer, input.channel)?;
             found.cancel(tx)?;
             order(tx, &input.id.into())
         }
@@ -352,5 +365,5 @@ request! {
 
 pub(crate) fn order(tx: &mut Tx, input: &GetTicketOrder) -> Outcome<TicketOrder> {
     let order = TicketOrderRecord::load(tx, input.id, input.buyer.as_ref())?;
-    TicketOrder::of(tx, order, false)
+    TicketOrder::from_record(tx, order, false)
 }

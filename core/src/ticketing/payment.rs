@@ -1,5 +1,4 @@
-//! The record of each report from the payment provider and of each refund, and staff's list of
-//! those that need work.
+//! The records of payment reports and refunds, and the list of those that staff must act on.
 
 use serde::Deserialize;
 
@@ -9,7 +8,7 @@ use crate::ledger::{CurrencyCode, TransactionId};
 use crate::wire::{id, reply, request, string_enum};
 use crate::{Cursor, Label, Money, Page, Time};
 
-const OPEN: &str = "ticket/payment/";
+const OPEN_PAYMENTS_PREFIX: &str = "ticket/payment/";
 
 id! {
     /// Names the book's record of a payment report or a refund.
@@ -21,23 +20,23 @@ string_enum! {
     pub enum TicketPaymentResult {
         /// The money has moved.
         Succeeded,
-        /// It has not.
+        /// The payment failed, and no money has moved.
         Failed,
     }
 }
 
 string_enum! {
-    /// What the book made of a report.
+    /// The outcome of a payment report or a refund.
     pub enum TicketPaymentStatus {
         /// It bought the order's seats.
         Accepted,
-        /// A failure. A pending order can still be paid.
+        /// The payment failed. A pending order can still be paid.
         Failed,
         /// The money must be given back.
         RefundDue,
-        /// Staff must look at it. It changed nothing else.
+        /// Staff must review the report. It changed nothing else.
         Parked,
-        /// The money was due, and has been given back.
+        /// A refund was due, and has been made.
         Refunded,
         /// It was parked, and staff have dealt with it.
         Resolved,
@@ -45,9 +44,9 @@ string_enum! {
 }
 
 string_enum! {
-    /// Why a payment needs work.
+    /// Why a payment needs action from staff.
     pub enum TicketPaymentReason {
-        /// It is not the order's total, in the order's currency.
+        /// The amount is not the order's total, or is in another currency.
         WrongAmount,
         /// The order had been paid already.
         SecondPayment,
@@ -65,7 +64,8 @@ string_enum! {
         UnknownOrder,
         /// The provider's id had been reported with another order, amount or currency.
         Contradiction,
-        /// The ledger cannot hold the balance that it would make, or a treasury controls an account.
+        /// The payment cannot be posted, because a balance would overflow or a treasury controls
+        /// one of the accounts.
         NotPostable,
     }
 }
@@ -86,15 +86,15 @@ reply! {
         pub result: TicketPaymentResult,
         /// The money that moved, or that is to be given back.
         pub amount: Option<Money>,
-        /// The currency of that, if it is known.
+        /// The currency of `amount`, if it is known.
         pub currency: Option<CurrencyCode>,
-        /// What the book made of it.
+        /// Its outcome.
         pub status: TicketPaymentStatus,
         /// Why it is or was `refund_due` or `parked`.
         pub reason: Option<TicketPaymentReason>,
         /// Whether it is a success for an order that had ended unpaid.
         pub late: bool,
-        /// What it posted to the ledger.
+        /// The ledger transaction that it posted.
         pub transaction: Option<TransactionId>,
         /// When staff dealt with it.
         pub resolved_at: Option<Time>,
@@ -117,8 +117,8 @@ impl Record for TicketPayment {
     }
 
     fn indexed(&self) -> Indexed {
-        let place = format!("{OPEN}{}{}", self.created_at.sortable(), self.id);
-        Indexed { deadline: None, listings: vec![place] }
+        let listing = format!("{OPEN_PAYMENTS_PREFIX}{}{}", self.created_at.sortable(), self.id);
+        Indexed { deadline: None, listings: vec![listing] }
     }
 
     fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {
@@ -133,8 +133,8 @@ pub(super) fn payment_id(id: impl std::fmt::Display) -> RecordId {
 replayable!(TicketPayment.id, |tx, id| Ok(tx.get::<Self>(&payment_id(id))?.into_reply(true)));
 
 impl TicketPayment {
-    /// The record as callers see it. The status follows from `resolved_at`, which is all that an
-    /// earlier release changed when it resolved one.
+    /// The record as callers see it. The status is derived from `resolved_at`, because earlier
+    /// releases set only that field when they resolved a payment.
     pub(super) fn into_reply(self, replayed: bool) -> Self {
         use TicketPaymentStatus::{Accepted, Failed, Parked, RefundDue, Refunded, Resolved};
         let status = match (self.status, self.resolved_at) {
@@ -147,8 +147,8 @@ impl TicketPayment {
         Self { status, replayed, ..self }
     }
 
-    /// Stores it as work for staff.
-    pub(super) fn raise(self, tx: &mut Tx, reason: TicketPaymentReason) -> Self {
+    /// Stores the payment as `refund_due` or `parked`, according to `reason`, and emits the event.
+    pub(super) fn flag_for_staff(self, tx: &mut Tx, reason: TicketPaymentReason) -> Self {
         use TicketPaymentReason::*;
         let (status, event) = match reason {
             WrongAmount | SecondPayment | SeatsGone | PerformanceClosed | OverLimit
@@ -185,7 +185,7 @@ request! {
     pub struct ListOpenTicketPayments {} optional {
         /// The `next` of the page before.
         after: Cursor,
-        /// The most to give, up to 1,000. 100 unless given.
+        /// The page size, up to 1,000. 100 unless given.
         limit: i64,
     }
 }
@@ -195,13 +195,13 @@ pub(crate) fn open_payments(
     input: &ListOpenTicketPayments,
 ) -> Outcome<Page<TicketPayment>> {
     let limit = Limit::new(input.limit)?;
-    let found = tx.listed(OPEN, input.after.as_ref(), limit.probe());
+    let found = tx.listed(OPEN_PAYMENTS_PREFIX, input.after.as_ref(), limit.probe());
     limit.page(tx, found, |tx, id| tx.get(&id))
 }
 
 request! {
-    /// Says that a refund has been made, which makes it `refunded`, or that a parked report has been
-    /// dealt with, which makes it `resolved`. It moves no money.
+    /// Marks a due refund as `refunded`, or a parked report as `resolved`. Call it once the refund
+    /// has been made or the report has been dealt with. It moves no money.
     pub struct ResolveTicketPayment {
         /// The payment.
         id: TicketPaymentId,

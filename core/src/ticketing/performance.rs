@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::room::Room;
-use super::seating::Section;
+use super::section::SeatSection;
+use super::waiting_room::{WaitingRoom, room_id};
 use super::{
     AddPerformance, ConfigurePerformance, PerformanceSettings, SeatMap, SeatStatus, TicketPrice,
     TicketingError, TicketingEvent, VenueId, VenueRecord, price_list,
@@ -20,10 +20,11 @@ text! {
     PerformanceId, |text| check_name(text, 255)
 }
 
-/// What only staff change. Buyers write to the [`Room`] and the [`Section`]s.
+/// The part of a performance that only staff change. Buyers' commands write to the [`WaitingRoom`]
+/// and the [`SeatSection`]s.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct PerformanceRecord {
+pub(super) struct PerformanceRecord {
     pub id: PerformanceId,
     venue: VenueId,
     pub seats: usize,
@@ -34,7 +35,7 @@ pub(crate) struct PerformanceRecord {
     /// The provider's account and the revenue account.
     pub accounts: Option<[AccountId; 2]>,
     pub opens_at: Time,
-    /// Stands for the host's seed.
+    /// The key of the queue's shuffle, hashed from the host's seed.
     pub shuffle: Option<[u32; 2]>,
     pub closed_at: Option<Time>,
     at: Time,
@@ -58,7 +59,7 @@ impl PerformanceRecord {
         tx.find(&performance_id(id))?.ok_or_else(unknown)
     }
 
-    pub(super) fn on_sale(tx: &mut Tx, id: &PerformanceId) -> Outcome<Self> {
+    pub(super) fn load_on_sale(tx: &mut Tx, id: &PerformanceId) -> Outcome<Self> {
         let performance = Self::load(tx, id)?;
         match performance.closed_at {
             Some(_) => Err(TicketingError::PerformanceClosed { performance: id.clone() }.into()),
@@ -94,7 +95,7 @@ reply! {
         pub held: i64,
         /// How many are sold.
         pub sold: i64,
-        /// How many staff have taken off sale.
+        /// How many seats have been taken off sale by staff.
         pub blocked: i64,
         /// How many buyers wait in the queue.
         pub waiting: i64,
@@ -114,8 +115,9 @@ reply! {
 impl Performance {
     pub(super) fn read(tx: &mut Tx, id: &PerformanceId, replayed: bool) -> Outcome<Self> {
         let record = PerformanceRecord::load(tx, id)?;
-        let (room, sections) = (Room::load(tx, id), Section::covering(tx, id, 0..record.seats));
-        let (room, sections) = (room?, sections?);
+        tx.prefetch(SeatSection::ids_of_range(id, 0..record.seats).chain([room_id(id)]))?;
+        let room = WaitingRoom::load(tx, id)?;
+        let sections = SeatSection::load_range(tx, id, 0..record.seats)?;
         let count = |status| sections.iter().map(|section| section.count(status)).sum();
         let (provider_account, revenue_account) = record.accounts.map(<(_, _)>::from).unzip();
         Ok(Self {
@@ -179,8 +181,8 @@ pub(crate) fn add_performance(tx: &mut Tx, input: &AddPerformance) -> Outcome<Pe
     };
     let new = tx.define(("performance", &input.id), input, performance.clone())?;
     if new {
-        tx.put(Room::new(&performance));
-        Section::add_all(tx, &performance);
+        tx.put(WaitingRoom::new(&performance));
+        SeatSection::add_all(tx, &performance);
         tx.emit(TicketingEvent::PerformanceAdded, &input.id);
     }
     Performance::read(tx, &input.id, !new)
@@ -191,21 +193,21 @@ pub(crate) fn configure_performance(
     input: &ConfigurePerformance,
     _: &KeyedCall,
 ) -> Outcome<Performance> {
-    let mut performance = PerformanceRecord::on_sale(tx, &input.id)?;
+    let mut performance = PerformanceRecord::load_on_sale(tx, &input.id)?;
     performance.settings = input.over(&performance.settings, ())?;
     if let Some(prices) = &input.prices {
         performance.prices = price_list(prices, &*performance.map(tx)?, performance.scale)?.into();
     }
 
-    Room::change(tx, &input.id, |room| room.max_inside = performance.settings.max_inside)?;
+    WaitingRoom::update(tx, &input.id, |room| room.max_inside = performance.settings.max_inside)?;
     tx.put(performance);
     tx.emit(TicketingEvent::PerformanceConfigured, &input.id);
     Performance::read(tx, &input.id, false)
 }
 
 request! {
-    /// Ends the sale for good, and sends away everyone who waits or is admitted. Unpaid orders can
-    /// be paid until their deadlines, and tickets can still be cancelled.
+    /// Ends the sale permanently, and removes every buyer who is waiting or admitted. Unpaid orders
+    /// can be paid until their deadlines, and tickets can still be cancelled.
     pub struct ClosePerformance {
         /// The performance.
         id: PerformanceId,
@@ -217,7 +219,7 @@ pub(crate) fn close_performance(tx: &mut Tx, input: &ClosePerformance) -> Outcom
     let replayed = performance.closed_at.is_some();
     if !replayed {
         let now = tx.now();
-        Room::change(tx, &input.id, |room| room.close(now))?;
+        WaitingRoom::update(tx, &input.id, |room| room.close(now))?;
         tx.put(PerformanceRecord { closed_at: Some(now), ..performance });
         tx.emit(TicketingEvent::PerformanceClosed, &input.id);
     }

@@ -1,16 +1,17 @@
 //! The waiting room as buyers and the host see it.
 
-use super::room::Room;
+use super::waiting_room::WaitingRoom;
 use super::{
-    BotVerdict, BuyerId, BuyerOptions, BuyerRecord, PerformanceId, PerformanceRecord, Place,
-    SeatHoldId, Stage, TicketOrderId, TicketingError, TicketingEvent, buyer_subject, split_subject,
+    BotVerdict, BuyerId, BuyerOptions, BuyerRecord, PerformanceId, PerformanceRecord, QueueEntry,
+    QueueStage, SeatHoldId, TicketOrderId, TicketingError, TicketingEvent, buyer_id, buyer_subject,
+    parse_buyer_subject, performance_id,
 };
 use crate::Time;
 use crate::kernel::{KeyedCall, Outcome, Record, Replayable, Tx};
 use crate::wire::{reply, request, string_enum};
 
 string_enum! {
-    /// Where a buyer stands.
+    /// A buyer's status in the waiting room.
     pub enum QueueStatus {
         /// The buyer has never joined.
         NotQueued,
@@ -38,15 +39,16 @@ reply! {
         pub performance: PerformanceId,
         /// The buyer.
         pub buyer: BuyerId,
-        /// Where the buyer stands.
+        /// The buyer's status in the waiting room.
         pub status: QueueStatus,
-        /// While waiting: 1 for the next to be admitted. A shuffled queue has none until it opens.
+        /// The position of a waiting buyer, where 1 is the next to be admitted. In a shuffled queue
+        /// there is no rank until it opens.
         pub rank: Option<i64>,
         /// The buyer's place in the order of all admissions, from 1, once that is known.
         pub turn: Option<i64>,
-        /// While waiting: when the turn is likely to come.
+        /// When a waiting buyer is likely to be admitted.
         pub estimated_at: Option<Time>,
-        /// When admissions begin, until they do.
+        /// When admissions begin. None once they have begun.
         pub opens_at: Option<Time>,
         /// When the admission began.
         pub admitted_at: Option<Time>,
@@ -62,7 +64,7 @@ reply! {
         pub order: Option<TicketOrderId>,
         /// The book's time.
         pub now: Time,
-        /// Never lower in a later reply.
+        /// Tells newer replies from older ones: a later reply never has a lower version.
         pub version: i64,
         /// How long to wait before asking again. None when nothing more will happen.
         pub next_poll_ms: Option<i64>,
@@ -73,8 +75,9 @@ reply! {
 
 impl QueuePlace {
     fn read(tx: &mut Tx, id: &PerformanceId, buyer: &BuyerId, replayed: bool) -> Outcome<Self> {
-        let buyer = BuyerRecord::load(tx, id, buyer);
-        let (performance, buyer) = (PerformanceRecord::load(tx, id)?, buyer?);
+        tx.prefetch([performance_id(id), buyer_id(id, buyer)])?;
+        let performance = PerformanceRecord::load(tx, id)?;
+        let buyer = BuyerRecord::load(tx, id, buyer)?;
         let (settings, status) = (&performance.settings, buyer.status(&performance));
         let mut place = Self {
             performance: id.clone(),
@@ -99,26 +102,28 @@ impl QueuePlace {
             .stage()
             .filter(|_| !matches!(status, QueueStatus::Blocked | QueueStatus::Closed))
         {
-            Some(Stage::Waiting { number }) => {
-                let room = Room::load(tx, id)?;
+            Some(QueueStage::Waiting { number }) => {
+                let room = WaitingRoom::load(tx, id)?;
                 place.turn = room.turn_of(number, &performance, tx.now());
                 place.rank = place.turn.map(|turn| turn - room.served);
-                place.estimated_at =
-                    place.rank.map(|rank| room.estimate(tx, rank, settings)).transpose()?;
+                place.estimated_at = place
+                    .rank
+                    .map(|rank| room.estimate_admission(tx, rank, settings))
+                    .transpose()?;
                 place.next_poll_ms = Some(match place.rank {
                     Some(rank) if rank <= settings.near_rank => settings.near_poll_ms,
                     Some(rank) if rank <= settings.far_rank => settings.poll_ms,
                     Some(_) | None => settings.far_poll_ms,
                 });
             }
-            Some(Stage::Admitted { turn, at, until }) => {
+            Some(QueueStage::Admitted { turn, at, until }) => {
                 (place.turn, place.admitted_at, place.expires_at) =
                     (Some(turn), Some(at), Some(until));
-                let counts = status == QueueStatus::Admitted;
+                let effective = status == QueueStatus::Admitted;
                 place.next_poll_ms =
-                    Some(if counts { settings.poll_ms } else { settings.near_poll_ms });
+                    Some(if effective { settings.poll_ms } else { settings.near_poll_ms });
             }
-            Some(Stage::Ended) | None => {}
+            Some(QueueStage::Ended) | None => {}
         }
         Ok(place)
     }
@@ -130,14 +135,14 @@ impl Replayable for QueuePlace {
     }
 
     fn replay(tx: &mut Tx, subject: &str) -> Outcome<Self> {
-        let (performance, buyer) = split_subject(subject);
+        let (performance, buyer) = parse_buyer_subject(subject);
         Self::read(tx, &performance, &buyer, true)
     }
 }
 
 request! {
-    /// Puts a buyer with saved options at the back of the queue. One who waits or is admitted keeps
-    /// that place, and takes up any options saved since.
+    /// Puts a buyer with saved options at the back of the queue. A buyer who is already waiting or
+    /// admitted keeps that place, and any options saved since then take effect.
     pub struct JoinQueue {
         /// The performance.
         performance: PerformanceId,
@@ -147,27 +152,27 @@ request! {
 }
 
 pub(crate) fn join_queue(tx: &mut Tx, input: &JoinQueue) -> Outcome<QueuePlace> {
-    let buyer = BuyerRecord::load(tx, &input.performance, &input.buyer);
-    let (performance, buyer) = (PerformanceRecord::on_sale(tx, &input.performance)?, buyer?);
+    let (performance, buyer) =
+        BuyerRecord::load_with_performance(tx, &input.performance, &input.buyer)?;
     if buyer.verdict == Some(BotVerdict::Block) {
         return Err(TicketingError::BuyerBlocked { buyer: buyer.id }.into());
     }
     let saved = buyer.saved.filter(|(_, until)| tx.now() < *until).map(|(options, _)| options);
-    let kept = buyer.place.filter(|_| buyer.live());
+    let current = buyer.place.filter(|_| buyer.live());
 
-    match (kept, saved) {
+    match (current, saved) {
         (None, None) => return Err(TicketingError::OptionsRequired { buyer: buyer.id }.into()),
-        (None, Some(options)) => Room::join(tx, &performance, buyer, options)?,
+        (None, Some(options)) => WaitingRoom::join(tx, &performance, buyer, options)?,
         (Some(place), Some(options)) if options != place.options => {
-            tx.put(BuyerRecord { place: Some(Place { options, ..place }), ..buyer });
+            tx.put(BuyerRecord { place: Some(QueueEntry { options, ..place }), ..buyer });
         }
         (Some(_), _) => {}
     }
-    QueuePlace::read(tx, &input.performance, &input.buyer, kept.is_some())
+    QueuePlace::read(tx, &input.performance, &input.buyer, current.is_some())
 }
 
 request! {
-    /// Where a buyer stands. This is the call to poll.
+    /// A buyer's status and place in the queue. This is the call to poll.
     pub struct GetQueuePlace {
         /// The performance.
         performance: PerformanceId,
@@ -181,8 +186,8 @@ pub(crate) fn queue_place(tx: &mut Tx, input: &GetQueuePlace) -> Outcome<QueuePl
 }
 
 request! {
-    /// Records the host's bot check of a buyer, before or after the buyer's turn. It stands until
-    /// the next one.
+    /// Records the host's bot check of a buyer, before or after the buyer's turn. The verdict
+    /// applies until another is recorded.
     pub struct RecordVerdict {
         /// The performance.
         performance: PerformanceId,
@@ -198,13 +203,14 @@ pub(crate) fn record_verdict(
     input: &RecordVerdict,
     _: &KeyedCall,
 ) -> Outcome<QueuePlace> {
-    let buyer = BuyerRecord::load(tx, &input.performance, &input.buyer);
-    PerformanceRecord::on_sale(tx, &input.performance)?;
-    let buyer = BuyerRecord { verdict: Some(input.verdict), ..buyer? };
+    let (_, buyer) = BuyerRecord::load_with_performance(tx, &input.performance, &input.buyer)?;
+    let buyer = BuyerRecord { verdict: Some(input.verdict), ..buyer };
 
     tx.emit(TicketingEvent::BuyerJudged, buyer.subject());
     match (input.verdict, buyer.stage()) {
-        (BotVerdict::Block, Some(Stage::Admitted { .. })) => Room::show_out(tx, buyer)?,
+        (BotVerdict::Block, Some(QueueStage::Admitted { .. })) => {
+            WaitingRoom::remove_buyer(tx, buyer)?
+        }
         _ => tx.put(buyer),
     }
     QueuePlace::read(tx, &input.performance, &input.buyer, false)
@@ -227,8 +233,8 @@ pub(crate) fn end_admission(
     _: &KeyedCall,
 ) -> Outcome<QueuePlace> {
     let buyer = BuyerRecord::load(tx, &input.performance, &input.buyer)?;
-    if let Some(Stage::Admitted { .. }) = buyer.stage() {
-        Room::show_out(tx, buyer)?;
+    if let Some(QueueStage::Admitted { .. }) = buyer.stage() {
+        WaitingRoom::remove_buyer(tx, buyer)?;
     }
     QueuePlace::read(tx, &input.performance, &input.buyer, false)
 }

@@ -1,12 +1,13 @@
-//! Selling seats when the provider reports a payment, and taking a ticket back.
+//! Selling seats when the provider reports a payment, and cancelling a sold ticket.
 
 use uuid::Uuid;
 
-use super::seating::{Section, sale_of};
+use super::section::{SeatSection, seat_sale_id};
 use super::{
     BuyerRecord, PerformanceRecord, SeatName, SeatStatus, TicketOrder, TicketOrderId,
     TicketOrderRecord, TicketOrderStatus, TicketPayment, TicketPaymentId, TicketPaymentReason,
-    TicketPaymentResult, TicketPaymentStatus, TicketingError, TicketingEvent, payment_id,
+    TicketPaymentResult, TicketPaymentStatus, TicketingError, TicketingEvent, buyer_id, payment_id,
+    performance_id,
 };
 use crate::kernel::{IndexEntry, Outcome, Record, RecordId, Stop, Tx};
 use crate::ledger::{CurrencyCode, LedgerError};
@@ -14,35 +15,35 @@ use crate::wire::{derived, invalid, request, text};
 use crate::{Amount, Label, Money};
 
 text! {
-    /// Whatever a provider gives back as the order. No text is refused, since money has moved.
+    /// The order's id as the payment provider reports it. Any text is accepted, because money has
+    /// already moved.
     PaymentReference, |_| Ok(())
 }
 
 impl PaymentReference {
-    /// As much of it as is safe to store.
+    /// A form that is safe to store: the first 63 characters, with `?` for each control character.
     fn to_label(&self) -> Label {
-        let letters = self.chars().take(63);
-        letters
-            .map(|letter| if letter.is_control() { '?' } else { letter })
-            .collect::<String>()
-            .into()
+        let chars = self.chars().take(63);
+        chars.map(|c| if c.is_control() { '?' } else { c }).collect::<String>().into()
     }
 }
 
 request! {
-    /// Records what the payment provider reports, in any order and any number of times. It needs
-    /// no admission, and no well-formed report is refused: read the reply's `status`.
+    /// Records a report from the payment provider. Reports may arrive in any order and any number
+    /// of times. The call needs no admission and never refuses a well-formed report, so check the
+    /// reply's `status`.
     pub struct RecordTicketPayment {
-        /// The provider's id for the payment, unique in the book. With `result` it tells a repeat.
+        /// The provider's id for the payment, unique in the book. A report with the same
+        /// `provider_id` and `result` as an earlier one is a repeat.
         provider_id: Label,
-        /// The id of the order, as the provider gives it back.
+        /// The id of the order, as the provider reports it.
         order: PaymentReference,
-        /// What happened.
+        /// Whether the payment succeeded or failed.
         result: TicketPaymentResult,
     } optional {
-        /// The money that moved. A success must have it.
+        /// The amount paid. It is required for a success.
         amount: Amount,
-        /// The currency of that. The order's unless given.
+        /// The currency of `amount`. The order's currency unless given.
         currency: CurrencyCode,
     }
 }
@@ -60,14 +61,17 @@ impl RecordTicketPayment {
     fn to_record(
         &self,
         tx: &Tx,
-        sold: Option<&(TicketOrderRecord, PerformanceRecord)>,
+        order_and_performance: Option<&(TicketOrderRecord, PerformanceRecord)>,
     ) -> Outcome<TicketPayment> {
-        let expected = sold.map(|(_, performance)| performance);
-        let meant = |own: &&CurrencyCode| {
+        let expected = order_and_performance.map(|(_, performance)| performance);
+        let matches_report = |own: &&CurrencyCode| {
             self.currency.as_ref().is_none_or(|given| given.eq_ignore_ascii_case(own))
         };
-        let currency =
-            expected.map(|p| &p.currency).filter(meant).or(self.currency.as_ref()).cloned();
+        let currency = expected
+            .map(|p| &p.currency)
+            .filter(matches_report)
+            .or(self.currency.as_ref())
+            .cloned();
         let scale = expected.filter(|p| Some(&p.currency) == currency.as_ref()).map(|p| p.scale);
         let as_money = |amount: Amount| match scale.map(|scale| amount.in_scale(scale)) {
             Some(Ok(money)) => Ok(money),
@@ -77,7 +81,7 @@ impl RecordTicketPayment {
             id: self.id(tx, self.result),
             provider_id: self.provider_id.clone(),
             reference: self.order.to_label(),
-            order: sold.map(|(order, _)| order.id),
+            order: order_and_performance.map(|(order, _)| order.id),
             result: self.result,
             amount: self.amount.map(as_money).transpose()?,
             currency,
@@ -92,8 +96,9 @@ impl RecordTicketPayment {
     }
 }
 
-/// What two reports under one id must agree on. A failure moves no money, so its amount is idle.
-fn substance(report: &TicketPayment) -> String {
+/// The fields on which two reports with the same id must agree. A failure moves no money, so its
+/// amount is ignored.
+fn comparison_key(report: &TicketPayment) -> String {
     let order =
         report.reference.parse::<Uuid>().map_or(report.reference.to_string(), |id| id.to_string());
     match (report.result, report.amount) {
@@ -110,38 +115,36 @@ pub(crate) fn record_payment(tx: &mut Tx, input: &RecordTicketPayment) -> Outcom
     if input.amount.map_or(succeeded, |amount| amount.signum() < 0) {
         return Err(invalid("amount", "must be zero or more, and a success must have it").into());
     }
-    let first = tx.find::<TicketPayment>(&payment_id(input.id(tx, input.result)));
-    let success =
-        tx.find::<TicketPayment>(&payment_id(input.id(tx, TicketPaymentResult::Succeeded)));
-    let order = input
-        .order
-        .parse::<Uuid>()
-        .ok()
-        .map(|id| tx.find::<TicketOrderRecord>(&RecordId::keyed(id)));
-    let sold = match order.transpose()?.flatten() {
+    let report_id = payment_id(input.id(tx, input.result));
+    let success_id = payment_id(input.id(tx, TicketPaymentResult::Succeeded));
+    let order_id = input.order.parse::<Uuid>().ok().map(RecordId::keyed);
+    tx.prefetch([&report_id, &success_id].into_iter().chain(&order_id).cloned())?;
+    let order = order_id.map(|id| tx.find::<TicketOrderRecord>(&id)).transpose()?.flatten();
+    let order_and_performance = match order {
         Some(order) => Some((order.clone(), PerformanceRecord::load(tx, &order.performance)?)),
         None => None,
     };
-    let report = input.to_record(tx, sold.as_ref())?;
+    let report = input.to_record(tx, order_and_performance.as_ref())?;
 
-    if let Some(first) = first? {
-        if substance(&first) == substance(&report) {
+    if let Some(first) = tx.find::<TicketPayment>(&report_id)? {
+        if comparison_key(&first) == comparison_key(&report) {
             return Ok(first.into_reply(true));
         }
-        let id = derived(first.id, &substance(&report));
+        let id = derived(first.id, &comparison_key(&report));
         return Ok(match tx.find::<TicketPayment>(&payment_id(id))? {
             Some(parked) => parked.into_reply(true),
-            None => TicketPayment { id, ..report }.raise(tx, TicketPaymentReason::Contradiction),
+            None => TicketPayment { id, ..report }
+                .flag_for_staff(tx, TicketPaymentReason::Contradiction),
         });
     }
-    let Some((mut order, performance)) = sold else {
-        return Ok(report.raise(tx, TicketPaymentReason::UnknownOrder));
+    let Some((mut order, performance)) = order_and_performance else {
+        return Ok(report.flag_for_staff(tx, TicketPaymentReason::UnknownOrder));
     };
     if succeeded {
         return sell(tx, &performance, order, report);
     }
-    if order.status == TicketOrderStatus::Paid || success?.is_some() {
-        return Ok(report.raise(tx, TicketPaymentReason::FailureAfterSuccess));
+    if order.status == TicketOrderStatus::Paid || tx.find::<TicketPayment>(&success_id)?.is_some() {
+        return Ok(report.flag_for_staff(tx, TicketPaymentReason::FailureAfterSuccess));
     }
     // The buyer may try another card, and a provider may report a success for this very payment.
     if order.live() {
@@ -159,24 +162,26 @@ fn sell(
     mut report: TicketPayment,
 ) -> Outcome<TicketPayment> {
     let (seats, paid) = (order.seats(), order.status == TicketOrderStatus::Paid);
-    let buyer = BuyerRecord::load(tx, &order.performance, &order.buyer);
-    // A seat whose ticket was cancelled has a link already, which must be read to be rewritten.
-    tx.each(&seats, |tx, seat| tx.find::<IndexEntry>(&sale_of(&performance.id, *seat)))?;
-    let mut buyer = buyer?;
+    let sales = seats.iter().map(|seat| seat_sale_id(&performance.id, *seat));
+    tx.prefetch(sales.chain([buyer_id(&order.performance, &order.buyer)]))?;
+    // A seat whose ticket was cancelled already has an index entry, and a record must be read
+    // before it is overwritten.
+    tx.each(&seats, |tx, seat| tx.find::<IndexEntry>(&seat_sale_id(&performance.id, *seat)))?;
+    let mut buyer = BuyerRecord::load(tx, &order.performance, &order.buyer)?;
     report.late = !paid && !order.live();
     let exact = report.amount == Some(order.total)
         && report.currency.as_ref() == Some(&performance.currency);
     let obstacle = match (paid, exact, report.late) {
         (true, _, _) => Some(TicketPaymentReason::SecondPayment),
         (false, false, _) => Some(TicketPaymentReason::WrongAmount),
-        (false, true, true) => too_late(tx, performance, &buyer, &seats)?,
+        (false, true, true) => late_payment_obstacle(tx, performance, &buyer, &seats)?,
         (false, true, false) => None,
     };
     if let Some(reason) = obstacle {
-        return Ok(report.raise(tx, reason));
+        return Ok(report.flag_for_staff(tx, reason));
     }
 
-    if let Some([provider, revenue]) = moving(performance, order.total) {
+    if let Some([provider, revenue]) = accounts_to_post(performance, order.total) {
         let id = derived(report.id, "transaction");
         match tx.attempt(|tx| tx.post_reported(id, [provider, revenue], order.total, "ticket_sale"))
         {
@@ -188,14 +193,17 @@ fn sell(
                     )
                 ) =>
             {
-                return Ok(report.raise(tx, TicketPaymentReason::NotPostable));
+                return Ok(report.flag_for_staff(tx, TicketPaymentReason::NotPostable));
             }
             posted => report.transaction = Some(posted?.id),
         }
     }
-    Section::mark(tx, &performance.id, &seats, SeatStatus::Sold)?;
+    SeatSection::set_statuses(tx, &performance.id, &seats, SeatStatus::Sold)?;
     for seat in &seats {
-        tx.put(IndexEntry::new(format_args!("{}", sale_of(&performance.id, *seat)), order.id()));
+        tx.put(IndexEntry::new(
+            format_args!("{}", seat_sale_id(&performance.id, *seat)),
+            order.id(),
+        ));
     }
     buyer.order = buyer.order.filter(|unpaid| *unpaid != order.id);
     buyer.bought += seats.len() as i64;
@@ -206,16 +214,17 @@ fn sell(
     Ok(TicketPayment { status: TicketPaymentStatus::Accepted, ..report }.store(tx))
 }
 
-/// The accounts, if the performance has any and there is something to post.
-pub(super) fn moving(
+/// The provider's account and the revenue account. `None` if the performance has no accounts or the
+/// amount is zero, since nothing is posted then.
+pub(super) fn accounts_to_post(
     performance: &PerformanceRecord,
     amount: Money,
 ) -> Option<&[crate::ledger::AccountId; 2]> {
     performance.accounts.as_ref().filter(|_| !amount.is_zero())
 }
 
-/// Why an order that has ended cannot have its seats after all.
-fn too_late(
+/// Why a late payment cannot buy the seats of an order that has ended, or `None` if it can.
+fn late_payment_obstacle(
     tx: &mut Tx,
     performance: &PerformanceRecord,
     buyer: &BuyerRecord,
@@ -225,7 +234,7 @@ fn too_late(
     let unpaid = buyer.order.map(|id| TicketOrderRecord::load(tx, id, None)).transpose()?;
     let wanted = seats.len() + unpaid.map_or(0, |order| order.tickets.len());
     let most = performance.settings.max_tickets_per_buyer;
-    let statuses = Section::statuses(tx, &performance.id, seats)?;
+    let statuses = SeatSection::statuses(tx, &performance.id, seats)?;
     Ok(if performance.closed_at.is_some() {
         Some(TicketPaymentReason::PerformanceClosed)
     } else if statuses.iter().any(|status| *status != SeatStatus::Free) {
@@ -236,9 +245,9 @@ fn too_late(
 }
 
 request! {
-    /// Cancels one ticket of a paid order: frees its seat, posts its price back, and records a
-    /// refund as due. Asking again changes nothing. Like any transfer, it cannot overdraw a
-    /// revenue account that was opened without `allow_negative`.
+    /// Cancels one ticket of a paid order: frees its seat, transfers its price back to the
+    /// provider's account, and records a refund as due. Repeating the call changes nothing. Like
+    /// any transfer, it cannot overdraw a revenue account that was opened without `allow_negative`.
     pub struct CancelTicket {
         /// The order.
         order: TicketOrderId,
@@ -255,18 +264,20 @@ pub(crate) fn cancel_ticket(tx: &mut Tx, input: &CancelTicket) -> Outcome<Ticket
     let ticket = ticket.ok_or_else(|| TicketingError::SeatNotFound { seat: input.seat.clone() })?;
     let payment = order.payment.ok_or(TicketingError::TicketOrderNotPaid { id: order.id })?;
     if ticket.refund.is_some() {
-        return TicketOrder::of(tx, order, true);
+        return TicketOrder::from_record(tx, order, true);
     }
-    let (payment, buyer) = (
-        tx.get::<TicketPayment>(&payment_id(payment)),
-        BuyerRecord::load(tx, &order.performance, &order.buyer),
-    );
-    let (performance, payment, buyer) =
-        (PerformanceRecord::load(tx, &order.performance)?, payment?, buyer?);
+    tx.prefetch([
+        performance_id(&order.performance),
+        payment_id(payment),
+        buyer_id(&order.performance, &order.buyer),
+    ])?;
+    let performance = PerformanceRecord::load(tx, &order.performance)?;
+    let payment = tx.get::<TicketPayment>(&payment_id(payment))?;
+    let buyer = BuyerRecord::load(tx, &order.performance, &order.buyer)?;
 
     let id: TicketPaymentId = derived(payment.id, &format!("refund {}", ticket.index));
     let mut transaction = None;
-    if let Some([provider, revenue]) = moving(&performance, ticket.price) {
+    if let Some([provider, revenue]) = accounts_to_post(&performance, ticket.price) {
         // Unlike a payment, a refund has not happened yet, so the ledger's guards apply.
         let [payer, payee] = tx.accounts([revenue, provider])?;
         payer.check_active()?;
@@ -276,13 +287,13 @@ pub(crate) fn cancel_ticket(tx: &mut Tx, input: &CancelTicket) -> Outcome<Ticket
         transaction =
             Some(tx.post_reported(id, [revenue, provider], ticket.price, "ticket_refund")?.id);
     }
-    Section::mark(tx, &performance.id, &[ticket.index], SeatStatus::Free)?;
+    SeatSection::set_statuses(tx, &performance.id, &[ticket.index], SeatStatus::Free)?;
     ticket.refund = Some(id);
     let (amount, created_at) = (Some(ticket.price), tx.now());
     tx.emit(TicketingEvent::TicketCancelled, order.id);
     TicketPayment { id, amount, transaction, created_at, late: false, ..payment }
-        .raise(tx, TicketPaymentReason::TicketCancelled);
+        .flag_for_staff(tx, TicketPaymentReason::TicketCancelled);
     tx.put(BuyerRecord { bought: buyer.bought - 1, ..buyer });
     tx.put(order.clone());
-    TicketOrder::of(tx, order, false)
+    TicketOrder::from_record(tx, order, false)
 }

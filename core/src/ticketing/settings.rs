@@ -1,67 +1,73 @@
-//! A performance's settings and prices, and the two requests that can give them.
+//! A performance's settings and prices, and the two requests that set them.
 
 use std::collections::BTreeSet;
 
 use serde::Deserialize;
 
-use super::{MAX_TOGETHER, PerformanceId, SeatMap, VenueId};
+use super::{MAX_PARTY_SIZE, PerformanceId, SeatMap, VenueId};
 use crate::ledger::{AccountId, CurrencyCode};
 use crate::wire::{Invalid, invalid, reply, request, settings};
 use crate::{Amount, Key, Label, Money, Time};
 
-const WEEK: i64 = 604_800;
-const CROWD: i64 = 1_000_000_000;
+const WEEK_SECONDS: i64 = 604_800;
+const MAX_COUNT: i64 = 1_000_000_000;
 /// In minor units. It keeps the total of any order within 128 bits.
-const HIGHEST_PRICE: i128 = 10_i128.pow(36);
-pub(super) const USUAL_PRICE_TYPE: &str = "adult";
+const MAX_PRICE: i128 = 10_i128.pow(36);
+pub(super) const DEFAULT_PRICE_TYPE: &str = "adult";
 
 settings! {
     /// How a performance is sold.
     pub struct PerformanceSettings(()) {
         switches {
-            /// Whether an admission counts only once the host's verdict is `pass`. Off at first.
+            /// Whether an admission takes effect only once the host's verdict is `pass`. Off by
+            /// default.
             require_verdict = false;
         }
         numbers {
-            /// How long saved options wait for the buyer to join. 900 at first.
-            options_seconds = 900 in 1..=WEEK;
-            /// How many buyers are admitted each second, evenly spaced. 100 at first.
+            /// How long saved options stay valid for joining the queue. 900 by default.
+            options_seconds = 900 in 1..=WEEK_SECONDS;
+            /// How many buyers are admitted each second, evenly spaced. 100 by default.
             admit_per_second = 100 in 1..=1_000_000;
-            /// A turn that no call notices for longer than this is put off until one does, with all the
-            /// turns behind it. Keep it above the time between polls. 6,000 at first.
-            outage_ms = 6000 in 1..=WEEK * 1000;
-            /// The most buyers who are admitted at one time. 0, which is no cap, at first.
-            max_inside = 0 in 0..=CROWD;
-            /// How long an admission lasts. 900 at first.
-            admission_seconds = 900 in 1..=WEEK;
-            /// Ranks up to this are near the front. 1,000 at first.
-            near_rank = 1000 in 0..=CROWD;
-            /// Ranks past this are far back. 10,000 at first.
-            far_rank = 10_000 in 0..=CROWD;
-            /// The time between polls near the front. 1,500 at first.
+            /// If an admission is overdue by more than this before any call reaches the book, the
+            /// gap counts as an outage, and the whole queue is postponed until that call. Keep it
+            /// above the time between polls. 6,000 by default.
+            outage_ms = 6000 in 1..=WEEK_SECONDS * 1000;
+            /// The most buyers who may be admitted at one time. The default, 0, means no limit.
+            max_inside = 0 in 0..=MAX_COUNT;
+            /// How long an admission lasts. 900 by default.
+            admission_seconds = 900 in 1..=WEEK_SECONDS;
+            /// Buyers up to this rank are near the front, and poll every `near_poll_ms`. 1,000 by
+            /// default.
+            near_rank = 1000 in 0..=MAX_COUNT;
+            /// Buyers past this rank are far back, and poll every `far_poll_ms`. 10,000 by default.
+            far_rank = 10_000 in 0..=MAX_COUNT;
+            /// The time between polls near the front of the queue. 1,500 by default.
             near_poll_ms = 1500 in 1..=3_600_000;
-            /// The time between polls in the middle, and of a hold or an order. 3,000 at first.
+            /// The time between polls in the middle of the queue, and between polls of a hold or an
+            /// order. 3,000 by default.
             poll_ms = 3000 in 1..=3_600_000;
-            /// The time between polls far back. 5,000 at first.
+            /// The time between polls far back in the queue. 5,000 by default.
             far_poll_ms = 5000 in 1..=3_600_000;
-            /// The most blocks in a recommendation. 10 at first.
+            /// The most blocks in a recommendation. 10 by default.
             max_blocks = 10 in 1..=1000;
-            /// The most seats in one hold or order, up to 32. 8 at first.
-            max_seats = 8 in 1..=MAX_TOGETHER;
-            /// How long a hold lasts. 300 at first.
-            hold_seconds = 300 in 1..=WEEK;
-            /// How much longer than the first hold its replacements can last. 300 at first.
-            renewal_seconds = 300 in 0..=WEEK;
-            /// The time to pay for an order. 600 at first.
-            payment_seconds = 600 in 1..=WEEK;
-            /// The most tickets of one buyer, over all orders. 0, which is no limit, at first.
-            max_tickets_per_buyer = 0 in 0..=CROWD;
+            /// The most seats in one hold or order, up to 32. 8 by default.
+            max_seats = 8 in 1..=MAX_PARTY_SIZE;
+            /// How long a hold lasts. 300 by default.
+            hold_seconds = 300 in 1..=WEEK_SECONDS;
+            /// How long after the first hold's deadline the holds that replace it may last. 300 by
+            /// default.
+            renewal_seconds = 300 in 0..=WEEK_SECONDS;
+            /// The time to pay for an order. 600 by default.
+            payment_seconds = 600 in 1..=WEEK_SECONDS;
+            /// The most tickets that one buyer may have, over all orders. The default, 0, means no
+            /// limit.
+            max_tickets_per_buyer = 0 in 0..=MAX_COUNT;
         }
         others {}
     }
 
-    /// Puts a venue's seats on sale. Adding it again in the same way gives it as it stands
-    /// now.
+    /// Puts a venue's seats on sale. Repeating the same request returns the performance in its
+    /// current state.
     pub struct AddPerformance {
         /// Any name that no other performance has.
         id: PerformanceId,
@@ -72,19 +78,19 @@ settings! {
         /// At least one price for each category of the venue.
         prices: Vec<SetTicketPrice>,
     } optional {
-        /// When the first buyer is admitted. At once unless given.
+        /// When admissions begin. Immediately unless given.
         opens_at: Time,
-        /// Shuffles those who join before `opens_at`. Keep it secret until then.
+        /// The seed for shuffling the buyers who join before `opens_at`. Keep it secret until then.
         shuffle_seed: Key,
-        /// The account that sales are paid from: what the payment provider owes. It needs
-        /// `revenue_account`.
+        /// The account that sales are paid from, which tracks what the payment provider owes. It
+        /// must be given together with `revenue_account`.
         provider_account: AccountId,
         /// The account that sales are paid to. Without it no money is posted.
         revenue_account: AccountId,
     }
 
-    /// Changes what is given. Deadlines that are set and orders that are placed stay as
-    /// they are.
+    /// Changes the settings and prices that are given. Existing deadlines and orders are not
+    /// affected.
     pub struct ConfigurePerformance {
         /// The performance.
         id: PerformanceId,
@@ -120,7 +126,8 @@ reply! {
     }
 }
 
-/// The prices in a currency with `scale` decimals, if they cover the map and none is repeated.
+/// Converts the prices to a currency with `scale` decimals. It refuses a repeated price, and a
+/// category of the map that has none.
 pub(super) fn price_list(
     given: &[SetTicketPrice],
     map: &SeatMap,
@@ -130,9 +137,9 @@ pub(super) fn price_list(
     let mut prices = Vec::new();
     for (index, SetTicketPrice { category, amount, price_type }) in given.iter().enumerate() {
         let field = format!("prices[{index}]");
-        let price_type = price_type.clone().unwrap_or_else(|| USUAL_PRICE_TYPE.into());
+        let price_type = price_type.clone().unwrap_or_else(|| DEFAULT_PRICE_TYPE.into());
         let amount = amount.in_scale(scale).map_err(|e| invalid("amount", e).within(&field))?;
-        if !(0..=HIGHEST_PRICE).contains(&amount.minor()) {
+        if !(0..=MAX_PRICE).contains(&amount.minor()) {
             return Err(invalid("amount", "must be 0 to 10^36 minor units").within(field));
         }
         if !seen.insert((category, price_type.clone())) {

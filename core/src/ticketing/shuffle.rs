@@ -14,7 +14,7 @@ pub(super) fn key(seed: &str) -> [u32; 2] {
     [u32::from_le_bytes([d[0], d[1], d[2], d[3]]), u32::from_le_bytes([d[4], d[5], d[6], d[7]])]
 }
 
-/// Where `item` lands among `count`, both from 0.
+/// The position of `item` after `count` items are shuffled. Items and positions count from 0.
 pub(super) fn forward(key: [u32; 2], count: i64, item: i64) -> i64 {
     (0..ROUNDS).fold(item, |at, round| swap_or_not(key, count, at, round))
 }

@@ -14,9 +14,9 @@ text! {
     VenueId, |text| check_name(text, 255)
 }
 
-/// It is large, and never changes.
+/// A stored venue. It is large and never changes, so copies of the record share one map.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct VenueRecord {
+pub(super) struct VenueRecord {
     id: VenueId,
     pub map: Arc<SeatMap>,
     at: Time,
@@ -50,7 +50,7 @@ reply! {
         pub first: i64,
         /// How many seats it has.
         pub seats: i64,
-        /// What buyers' preferences are matched against.
+        /// Its tags, which buyers' preferences are matched against.
         pub tags: Vec<Label>,
     }
 }
@@ -88,7 +88,8 @@ impl Venue {
 replayable!(Venue.id, |tx, id| Self::read(tx, &id.into(), true));
 
 request! {
-    /// Adds a venue, which never changes afterwards. Adding it again in the same way gives it back.
+    /// Adds a venue, which never changes afterwards. Repeating the same request returns the
+    /// existing venue.
     pub struct AddVenue {
         /// Any name that no other venue has.
         id: VenueId,
@@ -125,7 +126,7 @@ pub(crate) fn venue(tx: &mut Tx, input: &GetVenue) -> Outcome<Venue> {
 
 request! {
     /// A venue's seats: block by block, front to back, then by column. Availability and the SVG
-    /// know a seat by its index in this order.
+    /// identify a seat by its index in this order.
     pub struct GetVenuePlan {
         /// The venue.
         id: VenueId,

@@ -1,4 +1,4 @@
-//! A plan made ready for searching: its seats in one order, so that a set of them is a row of bits.
+//! A plan indexed for searching. Its seats have one fixed order, so a set of seats is a bitset.
 
 mod ranking;
 mod rules;
@@ -12,28 +12,28 @@ use std::ops::Range;
 
 pub use ranking::{BlockPreference, BlockScore, BlockTags, RankedBlock, Wishes};
 pub use rules::{BestSeats, FindBestSeats, RankBlocks, best_seats, rank_blocks};
-pub(crate) use search::MAX_TOGETHER;
-use search::Search;
+pub(crate) use search::MAX_PARTY_SIZE;
+use search::SeatSearch;
 pub use search::{Party, Seating};
 pub use set::SeatSet;
 pub(crate) use svg::SeatStatus;
 pub use svg::{RenderPlan, render_plan};
 
-use super::{MAX_BLOCKS, PlanSeat, SeatMark, SeatName, SeatPlan, TicketingError, fault};
+use super::{MAX_BLOCKS, PlanSeat, SeatMark, SeatName, SeatPlan, TicketingError, invalid_plan};
 use crate::wire::Field;
 use crate::{Error, Label};
 
 /// A plan that has been checked and indexed once, for any number of searches.
 ///
-/// It knows a seat by its index in [`SeatMap::seats`].
+/// It identifies a seat by its index in [`SeatMap::seats`].
 #[derive(Debug)]
 pub struct SeatMap {
     seats: Vec<PlanSeat>,
     pub(super) blocks: Vec<Block>,
     blocks_by_name: BTreeMap<Label, usize>,
     seats_by_name: Vec<usize>,
-    /// The seats whose neighbour is the next seat.
-    joined: SeatSet,
+    /// The seats that sit directly beside the seat with the next index.
+    adjacent_to_next: SeatSet,
     wheelchair: SeatSet,
 }
 
@@ -42,12 +42,13 @@ pub(super) struct Block {
     pub name: Label,
     pub seats: Range<usize>,
     pub tags: Vec<Label>,
-    /// The sum of its first and last columns.
+    /// The sum of its lowest and highest columns. That is twice its centre, and always an integer.
     double_centre: i64,
 }
 
-/// A seat that cannot be in its plan, by its place in the plan's list.
-pub(super) struct Clash {
+/// A seat that makes its plan invalid, and the earlier seat that it conflicts with, if any. Both
+/// are indexes in the plan's list.
+pub(super) struct SeatConflict {
     pub seat: usize,
     pub earlier: Option<usize>,
     pub problem: String,
@@ -57,11 +58,11 @@ fn name_of(seat: &PlanSeat) -> (&Label, &Label, &Label) {
     (&seat.block, &seat.row, &seat.number)
 }
 
-/// The seats' places in the list: block by block, front to back, then by column.
-pub(super) fn arrange(seats: &[PlanSeat]) -> Result<Vec<usize>, Clash> {
+/// The seats' indexes in the plan's list, sorted block by block, front to back, then by column.
+pub(super) fn seat_order(seats: &[PlanSeat]) -> Result<Vec<usize>, SeatConflict> {
     let (mut blocks, mut names, mut cells) = (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
     for (index, seat) in seats.iter().enumerate() {
-        let clash = |earlier, problem| Clash {
+        let conflict = |earlier, problem| SeatConflict {
             seat: index,
             earlier,
             problem: format!("{} {problem}", seat.name()),
@@ -69,13 +70,13 @@ pub(super) fn arrange(seats: &[PlanSeat]) -> Result<Vec<usize>, Clash> {
         let next = blocks.len();
         let block = *blocks.entry(&seat.block).or_insert(next);
         if block == MAX_BLOCKS {
-            return Err(clash(None, "is past the limit of 1000 blocks"));
+            return Err(conflict(None, "is past the limit of 1000 blocks"));
         }
         if let Some(earlier) = names.insert((block, &seat.row, &seat.number), index) {
-            return Err(clash(Some(earlier), "is repeated"));
+            return Err(conflict(Some(earlier), "is repeated"));
         }
         if let Some(earlier) = cells.insert((block, seat.depth, seat.column), index) {
-            return Err(clash(Some(earlier), "has the same position as another"));
+            return Err(conflict(Some(earlier), "has the same position as another"));
         }
     }
     Ok(cells.into_values().collect())
@@ -85,7 +86,8 @@ impl SeatMap {
     /// Checks and indexes a plan.
     pub fn new(plan: &SeatPlan) -> Result<Self, Error> {
         plan.check().map_err(|invalid| invalid.within("plan"))?;
-        let order = arrange(&plan.seats).map_err(|clash| fault(None, clash.problem))?;
+        let order =
+            seat_order(&plan.seats).map_err(|conflict| invalid_plan(None, conflict.problem))?;
         let seats: Vec<_> = order.into_iter().map(|index| plan.seats[index].clone()).collect();
 
         let mut blocks = Vec::<Block>::new();
@@ -101,13 +103,13 @@ impl SeatMap {
         }
         let mut seats_by_name: Vec<_> = (0..seats.len()).collect();
         seats_by_name.sort_unstable_by_key(|index| name_of(&seats[*index]));
-        let joined = seats.windows(2).map(|pair| {
+        let adjacent_to_next = seats.windows(2).map(|pair| {
             let (a, b) = (&pair[0], &pair[1]);
             (&a.block, &a.row, a.depth, a.column + 1) == (&b.block, &b.row, b.depth, b.column)
         });
         Ok(Self {
             blocks_by_name: blocks.iter().map(|block| block.name.clone()).zip(0..).collect(),
-            joined: joined.collect(),
+            adjacent_to_next: adjacent_to_next.collect(),
             wheelchair: seats
                 .iter()
                 .map(|seat| seat.marks.contains(&SeatMark::Wheelchair))
@@ -143,7 +145,10 @@ impl SeatMap {
         Ok(free)
     }
 
-    pub(super) fn at<'a>(&'a self, indexes: &'a [usize]) -> impl Iterator<Item = &'a PlanSeat> {
+    pub(super) fn seats_at<'a>(
+        &'a self,
+        indexes: &'a [usize],
+    ) -> impl Iterator<Item = &'a PlanSeat> {
         indexes.iter().filter_map(|index| self.seats.get(*index))
     }
 

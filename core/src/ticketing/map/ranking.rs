@@ -3,13 +3,14 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::{Party, Search, SeatMap, SeatSet};
+use super::{Party, SeatMap, SeatSearch, SeatSet};
 use crate::wire::{bounded, invalid, reply, request};
 use crate::{Error, Label};
 
 const MAX_TAGS: usize = 32;
-/// With the limits on tags and lists, it keeps a score exact in JavaScript.
-const HEAVIEST: i64 = 1_000_000_000;
+/// Together with the limits on tags and on the length of lists, this keeps every score an exact
+/// integer in JavaScript.
+const MAX_WEIGHT: i64 = 1_000_000_000;
 
 request! {
     /// What a block is like, in words of the caller's choice, such as `home_side` or `shade`.
@@ -48,8 +49,8 @@ reply! {
         pub block: Label,
         /// 1 for the best.
         pub rank: i64,
-        /// In how many positions the party fits in one row. They may overlap. 0 means that it must
-        /// split.
+        /// How many positions there are in which the party fits in one row. They may overlap. 0
+        /// means that the party must be split over two rows.
         pub runs: i64,
         /// Its score.
         pub score: i64,
@@ -60,11 +61,11 @@ reply! {
 #[derive(Debug, Clone, Copy, Default)]
 #[non_exhaustive]
 pub struct Wishes<'a> {
-    /// If there are any, only these blocks are considered.
+    /// Limits the ranking to these blocks, unless the list is empty.
     pub preferred: &'a [Label],
-    /// A block scores the sum of the weights of its tags.
+    /// Weights for tags. A block's score is the sum of the weights of its tags.
     pub preferences: &'a [BlockPreference],
-    /// The caller's own scores, which win over `preferences`.
+    /// The caller's own scores for blocks, which override `preferences`.
     pub scores: &'a [BlockScore],
 }
 
@@ -84,8 +85,8 @@ impl SeatMap {
         Ok(self)
     }
 
-    /// The `most` best blocks that can seat the party: by score, then by most runs, then in the
-    /// plan's order.
+    /// The best blocks that can seat the party, up to `most` of them: by score, then by most runs,
+    /// then in the plan's order.
     pub fn rank_blocks(
         &self,
         free: &SeatSet,
@@ -95,13 +96,13 @@ impl SeatMap {
     ) -> Result<Vec<RankedBlock>, Error> {
         let mut weights = BTreeMap::<_, i64>::new();
         for BlockPreference { tag, weight } in wishes.preferences {
-            let weight = bounded("weight", *weight, -HEAVIEST..=HEAVIEST)
+            let weight = bounded("weight", *weight, -MAX_WEIGHT..=MAX_WEIGHT)
                 .map_err(|e| e.within("preferences"))?;
             *weights.entry(tag).or_default() += weight;
         }
-        let mut given = vec![None; self.blocks.len()];
+        let mut given_scores = vec![None; self.blocks.len()];
         for BlockScore { block, score } in wishes.scores {
-            given[self.block_index(block)?] = Some(*score);
+            given_scores[self.block_index(block)?] = Some(*score);
         }
         let mut wanted = vec![wishes.preferred.is_empty(); self.blocks.len()];
         for block in wishes.preferred {
@@ -110,11 +111,15 @@ impl SeatMap {
 
         let mut found = Vec::with_capacity(self.blocks.len());
         for (index, block) in self.blocks.iter().enumerate().filter(|(index, _)| wanted[*index]) {
-            let search = Search { map: self, block, free, party };
+            let search = SeatSearch { map: self, block, free, party };
             let runs = search.count_runs();
             if runs > 0 || search.can_split() {
-                let weighed = || block.tags.iter().filter_map(|tag| weights.get(tag)).sum();
-                found.push((Reverse(given[index].unwrap_or_else(weighed)), Reverse(runs), index));
+                let tag_score = || block.tags.iter().filter_map(|tag| weights.get(tag)).sum();
+                found.push((
+                    Reverse(given_scores[index].unwrap_or_else(tag_score)),
+                    Reverse(runs),
+                    index,
+                ));
             }
         }
         found.sort_unstable();

@@ -8,9 +8,11 @@ use crate::{Error, Label};
 request! {
     /// The best seats together in a block, if it has any.
     ///
-    /// One row always wins over two. Then the row nearest the front wins, then the fewest single
-    /// seats left stranded, then the nearest to the block's centre, then the lowest column. Two
-    /// rows must be neighbours and share a column; after the row, the most shared columns win.
+    /// Seats in one row always beat seats in two. Among those, it prefers the row nearest the
+    /// front, then the fewest single seats left stranded, then the seats nearest the block's
+    /// centre, then the lowest column. A party is split only over adjacent rows, and its two parts
+    /// must share a column. Among splits it prefers the front too, and next the most shared
+    /// columns.
     pub struct FindBestSeats {
         /// The venue's seats.
         plan: SeatPlan,
@@ -21,9 +23,10 @@ request! {
     } optional {
         /// The seats that are not free.
         taken: SeatNames,
-        /// Whether two rows will do, one behind the other. Off unless given.
+        /// Whether the party may be split over two rows, one behind the other. Off unless given.
         allow_split: bool,
-        /// Whether the party gets at least one wheelchair seat, or none. Off unless given.
+        /// If on, the party gets at least one wheelchair seat. If off, it gets none. Off unless
+        /// given.
         wheelchair: bool,
     }
 }
@@ -44,7 +47,10 @@ fn party(count: i64, allow_split: Option<bool>, wheelchair: Option<bool>) -> Res
         .wheelchair(wheelchair == Some(true)))
 }
 
-fn indexed(plan: &SeatPlan, taken: Option<SeatNames>) -> Result<(SeatMap, SeatSet), Error> {
+fn map_and_free_seats(
+    plan: &SeatPlan,
+    taken: Option<SeatNames>,
+) -> Result<(SeatMap, SeatSet), Error> {
     let map = SeatMap::new(plan)?;
     let free = map.vacancy(&taken.unwrap_or_default().0)?;
     Ok((map, free))
@@ -54,7 +60,7 @@ fn indexed(plan: &SeatPlan, taken: Option<SeatNames>) -> Result<(SeatMap, SeatSe
 pub fn best_seats(input: FindBestSeats) -> Result<Option<BestSeats>, Error> {
     input.check()?;
     let party = party(input.count, input.allow_split, input.wheelchair)?;
-    let (map, free) = indexed(&input.plan, input.taken)?;
+    let (map, free) = map_and_free_seats(&input.plan, input.taken)?;
     Ok(map.best_seats(&free, &input.block, party)?.map(|found| BestSeats {
         seats: found.seats().map(|seat| map.seats[seat].clone()).collect(),
         split: found.is_split(),
@@ -72,17 +78,18 @@ request! {
     } optional {
         /// The seats that are not free.
         taken: SeatNames,
-        /// Whether two rows will do, one behind the other. Off unless given.
+        /// Whether the party may be split over two rows, one behind the other. Off unless given.
         allow_split: bool,
-        /// Whether the party gets at least one wheelchair seat, or none. Off unless given.
+        /// If on, the party gets at least one wheelchair seat. If off, it gets none. Off unless
+        /// given.
         wheelchair: bool,
         /// The tags of the blocks.
         tags: Vec<BlockTags>,
-        /// If there are any, only these blocks are considered.
+        /// Limits the ranking to these blocks, unless the list is empty.
         preferred: Vec<Label>,
-        /// A block scores the sum of the weights of its tags.
+        /// Weights for tags. A block's score is the sum of the weights of its tags.
         preferences: Vec<BlockPreference>,
-        /// The caller's own scores, which win over `preferences`.
+        /// The caller's own scores for blocks, which override `preferences`.
         scores: Vec<BlockScore>,
         /// The most blocks to give, up to 1,000. 10 unless given.
         limit: i64,
@@ -98,7 +105,7 @@ pub fn rank_blocks(input: RankBlocks) -> Result<Vec<RankedBlock>, Error> {
         input.limit.unwrap_or(PerformanceSettings::initial(()).max_blocks),
         1..=1000,
     )?;
-    let (map, free) = indexed(&input.plan, input.taken)?;
+    let (map, free) = map_and_free_seats(&input.plan, input.taken)?;
     let wishes = Wishes {
         preferred: &input.preferred.unwrap_or_default(),
         preferences: &input.preferences.unwrap_or_default(),

@@ -1,4 +1,4 @@
-//! Sets of seats, as bits.
+//! Sets of seats, as bitsets.
 
 /// Some of a map's seats, by index. Collect one from a `bool` for each seat.
 #[derive(Debug, Clone, Default)]
@@ -14,7 +14,7 @@ impl SeatSet {
         self.word(seat / 64) >> (seat % 64) & 1 == 1
     }
 
-    /// Puts a seat in or takes it out. One past the end of the map is ignored.
+    /// Adds or removes a seat. An index beyond the end of the map is ignored.
     pub fn set(&mut self, seat: usize, member: bool) {
         if let Some(word) = self.0.get_mut(seat / 64) {
             *word = *word & !(1 << (seat % 64)) | u64::from(member) << (seat % 64);

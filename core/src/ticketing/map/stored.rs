@@ -1,4 +1,4 @@
-//! A map as its venue stores it: what neighbours have in common is written once.
+//! The stored form of a map. Fields that consecutive seats have in common are written once.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -7,13 +7,14 @@ use crate::Label;
 use crate::ticketing::{PlanSeat, SeatMark, SeatName, SeatPlan};
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
-    stretches: Vec<Stretch>,
+struct StoredMap {
+    stretches: Vec<SeatGroup>,
     tags: Vec<(Label, Vec<Label>)>,
 }
 
-/// Block, row, category, depth and marks, then each seat's number, column, x and y.
-type Stretch = ((Label, Label, Label, i64, Vec<SeatMark>), Vec<(Label, i64, i64, i64)>);
+/// Consecutive seats: the block, row, category, depth and marks that they share, then each seat's
+/// number, column, x and y.
+type SeatGroup = ((Label, Label, Label, i64, Vec<SeatMark>), Vec<(Label, i64, i64, i64)>);
 
 impl Serialize for SeatMap {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -24,13 +25,13 @@ impl Serialize for SeatMap {
         let stretches = self.seats.chunk_by(|a, b| common(a) == common(b));
         let stretches = stretches.map(|seats| (common(&seats[0]), seats.iter().map(own).collect()));
         let tags = self.blocks.iter().map(|block| (block.name.clone(), block.tags.clone()));
-        Stored { stretches: stretches.collect(), tags: tags.collect() }.serialize(serializer)
+        StoredMap { stretches: stretches.collect(), tags: tags.collect() }.serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for SeatMap {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let Stored { stretches, tags } = Stored::deserialize(deserializer)?;
+        let StoredMap { stretches, tags } = StoredMap::deserialize(deserializer)?;
         let mut seats = Vec::new();
         for ((block, row, category, depth, marks), own) in stretches {
             seats.extend(own.into_iter().map(|(number, column, x, y)| {

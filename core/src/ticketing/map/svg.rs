@@ -1,14 +1,14 @@
-//! Drawing a map.
+//! Draws a seat map as SVG.
 
 use std::fmt::{self, Display, Write};
 use std::ops::Range;
 
 use super::{Block, SeatMap};
-use crate::ticketing::{PITCH, PlanSeat, SeatMark, SeatNames, SeatPlan, TicketingError};
+use crate::ticketing::{PlanSeat, SEAT_PITCH, SeatMark, SeatNames, SeatPlan, TicketingError};
 use crate::wire::{Field, request};
 use crate::{Error, Label};
 
-/// Whether a seat can be had.
+/// The availability of a seat in one performance.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum SeatStatus {
     Free,
@@ -20,7 +20,7 @@ pub(crate) enum SeatStatus {
 }
 
 impl SeatStatus {
-    pub(crate) fn word(self) -> &'static str {
+    pub(crate) fn as_str(self) -> &'static str {
         match self {
             Self::Free => "free",
             Self::Held => "held",
@@ -29,7 +29,8 @@ impl SeatStatus {
         }
     }
 
-    /// An attribute, which any rule of a page's style sheet overrides.
+    /// The seat's colour. It is set as an attribute, so that any rule of a page's style sheet
+    /// overrides it.
     fn fill(self) -> &'static str {
         match self {
             Self::Free => "#1a9e77",
@@ -40,16 +41,16 @@ impl SeatStatus {
     }
 }
 
-/// Text that stays text, in an element or in an attribute.
+/// Displays text with XML escaping, for use in an element or an attribute.
 struct Escaped<'a>(&'a str);
 
 impl Display for Escaped<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.0.chars().try_for_each(|letter| match letter {
-            '<' | '>' | '&' | '"' | '\'' => write!(f, "&#{};", u32::from(letter)),
+        self.0.chars().try_for_each(|c| match c {
+            '<' | '>' | '&' | '"' | '\'' => write!(f, "&#{};", u32::from(c)),
             // XML has no way to write these.
             '\u{fffe}' | '\u{ffff}' => f.write_char(char::REPLACEMENT_CHARACTER),
-            _ => f.write_char(letter),
+            _ => f.write_char(c),
         })
     }
 }
@@ -61,9 +62,9 @@ struct Drawing<'a> {
 }
 
 impl Drawing<'_> {
-    fn extent(&self, blocks: &[Block], place: fn(&PlanSeat) -> i64) -> Range<i64> {
+    fn extent(&self, blocks: &[Block], coordinate: fn(&PlanSeat) -> i64) -> Range<i64> {
         let places =
-            || blocks.iter().flat_map(|block| &self.map.seats[block.seats.clone()]).map(place);
+            || blocks.iter().flat_map(|block| &self.map.seats[block.seats.clone()]).map(coordinate);
         places().min().unwrap_or(0)..places().max().unwrap_or(0)
     }
 
@@ -84,7 +85,7 @@ impl Drawing<'_> {
             (class, note, outline) =
                 (class + " " + word, note + ", " + &word.replace('-', " "), stroke);
         }
-        let (word, fill) = (status.word(), status.fill());
+        let (word, fill) = (status.as_str(), status.fill());
         write!(f, r#"<circle class="seat {word}{class}" data-seat="{index}" "#)?;
         write!(f, r#"cx="{x}" cy="{y}" r="38" fill="{fill}"{outline}>"#)?;
         let [row, number, category] = [row, number, category].map(|text| Escaped(text));
@@ -95,8 +96,8 @@ impl Drawing<'_> {
 impl Display for Drawing<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let (xs, ys) = (self.extent(self.blocks, |s| s.x), self.extent(self.blocks, |s| s.y));
-        let (left, top) = (xs.start - PITCH, ys.start - 2 * PITCH);
-        let (width, height) = (xs.end + PITCH - left, ys.end + PITCH - top);
+        let (left, top) = (xs.start - SEAT_PITCH, ys.start - 2 * SEAT_PITCH);
+        let (width, height) = (xs.end + SEAT_PITCH - left, ys.end + SEAT_PITCH - top);
         f.write_str(r#"<svg xmlns="http://www.w3.org/2000/svg" font-family="sans-serif" "#)?;
         writeln!(
             f,
@@ -105,7 +106,7 @@ impl Display for Drawing<'_> {
         for block in self.blocks {
             let (own, name) = (std::slice::from_ref(block), Escaped(&block.name));
             let (xs, ys) = (self.extent(own, |s| s.x), self.extent(own, |s| s.y));
-            let (x, y) = ((xs.start + xs.end) / 2, ys.start - PITCH * 3 / 4);
+            let (x, y) = ((xs.start + xs.end) / 2, ys.start - SEAT_PITCH * 3 / 4);
             write!(f, r#"<g class="block" data-block="{name}">"#)?;
             writeln!(f, r#"<text x="{x}" y="{y}" fill="currentColor">{name}</text>"#)?;
             block.seats.clone().try_for_each(|seat| self.seat(f, seat))?;

@@ -1,5 +1,5 @@
-//! From points on a drawing to columns and depths. Rows may be curved, rotated or listed in any
-//! order.
+//! Infers columns and depths from seats' coordinates on a drawing. Rows may be curved, rotated or
+//! listed in any order. A step is the distance from one seat of a row to the next.
 //!
 //! It uses only the operations that IEEE 754 defines exactly, so every platform agrees.
 
@@ -8,16 +8,16 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::{FURTHEST, PITCH, PlanSeat};
+use super::{MAX_COORDINATE, PlanSeat, SEAT_PITCH};
 
-/// In usual steps: a longer step is an aisle.
-const AISLE: f64 = 1.4;
-/// How much wider than its block's a row's usual step can be.
-const ROOMY: f64 = 1.25;
-/// In usual steps: rows that are closer are side by side.
-const LEVEL: f64 = 0.3;
-/// In usual gaps between rows: a wider gap is a gangway.
-const GANGWAY: f64 = 1.75;
+/// A step longer than this many times its row's median step is an aisle.
+const AISLE_RATIO: f64 = 1.4;
+/// A row's median step is capped at this many times its block's.
+const MAX_ROW_STEP_RATIO: f64 = 1.25;
+/// Rows whose distances from the front differ by at most this many median steps are side by side.
+const SAME_DEPTH_RATIO: f64 = 0.3;
+/// A gap between rows that is wider than this many times the median gap is a gangway.
+const GANGWAY_RATIO: f64 = 1.75;
 
 #[derive(Clone, Copy, Default, Deserialize)]
 pub(super) struct Point {
@@ -30,11 +30,11 @@ impl Point {
         Self { x: self.x + other.x, y: self.y + other.y }
     }
 
-    pub(super) fn is_sound(self) -> bool {
-        self.x.abs() <= FURTHEST as f64 && self.y.abs() <= FURTHEST as f64
+    pub(super) fn is_in_range(self) -> bool {
+        self.x.abs() <= MAX_COORDINATE as f64 && self.y.abs() <= MAX_COORDINATE as f64
     }
 
-    fn to(self, other: Self) -> Self {
+    fn vector_to(self, other: Self) -> Self {
         Self { x: other.x - self.x, y: other.y - self.y }
     }
 
@@ -43,43 +43,44 @@ impl Point {
     }
 
     fn distance(self, other: Self) -> f64 {
-        self.to(other).dot(self.to(other)).sqrt()
+        self.vector_to(other).dot(self.vector_to(other)).sqrt()
     }
 }
 
-/// The lower median.
-fn usual(lengths: impl Iterator<Item = f64>) -> Option<f64> {
+/// The lower median of the positive lengths.
+fn median(lengths: impl Iterator<Item = f64>) -> Option<f64> {
     let mut lengths: Vec<_> = lengths.filter(|length| *length > 0.0).collect();
     lengths.sort_by(f64::total_cmp);
     lengths.get(lengths.len().saturating_sub(1) / 2).copied()
 }
 
-/// Too large a number stays too large for a plan, but cannot overflow a sum.
-fn whole(number: f64) -> i64 {
-    (number.round() as i64).clamp(-2 * FURTHEST, 2 * FURTHEST)
+/// Rounds to an integer. The clamp keeps sums from overflowing, and is wide enough that a value
+/// which is out of range still fails the plan's check.
+fn round_clamped(number: f64) -> i64 {
+    (number.round() as i64).clamp(-2 * MAX_COORDINATE, 2 * MAX_COORDINATE)
 }
 
-/// The seats of a row, by their places in the plan's list, each with its point.
-struct Row(Vec<(usize, Point)>);
+/// The seats of a row: each one's index in the plan's list, and its point.
+struct DrawnRow(Vec<(usize, Point)>);
 
-impl Row {
+impl DrawnRow {
     fn steps(&self) -> impl Iterator<Item = f64> {
         self.0.windows(2).map(|pair| pair[0].1.distance(pair[1].1))
     }
 
     fn chord(&self) -> Point {
-        self.0[0].1.to(self.0[self.0.len() - 1].1)
+        self.0[0].1.vector_to(self.0[self.0.len() - 1].1)
     }
 
-    /// Orders the seats from one end to the other. The listed order stays if it is the shorter
-    /// walk, as it is round a horseshoe.
-    fn straighten(&mut self) {
+    /// Sorts the seats from one end of the row to the other. The listed order is kept unless
+    /// sorting gives a shorter path through the seats, which it does not in a horseshoe.
+    fn sort_end_to_end(&mut self) {
         let furthest = |from: Point| {
             let points = self.0.iter().map(|(_, point)| *point);
             points.max_by(|a, b| from.distance(*a).total_cmp(&from.distance(*b))).unwrap_or(from)
         };
         let end = furthest(self.0[0].1);
-        let along = furthest(end).to(end);
+        let along = furthest(end).vector_to(end);
         let mut sorted = Self(self.0.clone());
         sorted.0.sort_by(|a, b| a.1.dot(along).total_cmp(&b.1.dot(along)));
         if sorted.steps().sum::<f64>() < self.steps().sum() {
@@ -88,27 +89,28 @@ impl Row {
     }
 }
 
-/// Gives each seat the position of its point.
-pub(super) fn place(seats: &mut [PlanSeat], points: &[Point]) {
-    let mut blocks = BTreeMap::<_, BTreeMap<_, Row>>::new();
+/// Sets each seat's `x`, `y`, column and depth from its point.
+pub(super) fn assign_positions(seats: &mut [PlanSeat], points: &[Point]) {
+    let mut blocks = BTreeMap::<_, BTreeMap<_, DrawnRow>>::new();
     for (index, (seat, point)) in seats.iter().zip(points).enumerate() {
         let rows = blocks.entry(seat.block.clone()).or_default();
-        rows.entry(seat.row.clone()).or_insert(Row(Vec::new())).0.push((index, *point));
+        rows.entry(seat.row.clone()).or_insert(DrawnRow(Vec::new())).0.push((index, *point));
     }
-    blocks.values_mut().flat_map(BTreeMap::values_mut).for_each(Row::straighten);
+    blocks.values_mut().flat_map(BTreeMap::values_mut).for_each(DrawnRow::sort_end_to_end);
 
     let step =
-        usual(blocks.values().flat_map(BTreeMap::values).flat_map(Row::steps)).unwrap_or(1.0);
+        median(blocks.values().flat_map(BTreeMap::values).flat_map(DrawnRow::steps)).unwrap_or(1.0);
     for (seat, point) in seats.iter_mut().zip(points) {
-        [seat.x, seat.y] = [point.x, point.y].map(|place| whole(place / step * PITCH as f64));
+        [seat.x, seat.y] = [point.x, point.y]
+            .map(|coordinate| round_clamped(coordinate / step * SEAT_PITCH as f64));
     }
     for rows in blocks.into_values() {
-        place_block(seats, rows.into_values().collect(), step);
+        position_block(seats, rows.into_values().collect(), step);
     }
 }
 
-fn place_block(seats: &mut [PlanSeat], mut rows: Vec<Row>, plan_step: f64) {
-    let step = usual(rows.iter().flat_map(Row::steps)).unwrap_or(plan_step);
+fn position_block(seats: &mut [PlanSeat], mut rows: Vec<DrawnRow>, plan_step: f64) {
+    let step = median(rows.iter().flat_map(DrawnRow::steps)).unwrap_or(plan_step);
     let Some(longest) = rows.iter().max_by_key(|row| row.0.len()) else {
         return;
     };
@@ -119,19 +121,20 @@ fn place_block(seats: &mut [PlanSeat], mut rows: Vec<Row>, plan_step: f64) {
         false => Point { x: chord.x / length, y: chord.y / length },
     };
     let (back, sideways) =
-        (Point { x: -across.y, y: across.x }, |point| centre.to(point).dot(across));
+        (Point { x: -across.y, y: across.x }, |point| centre.vector_to(point).dot(across));
 
-    // Columns are counted outwards from the seat nearest the centre line, so curved rows align there.
+    // Columns are counted outwards from the seat nearest the centre line, so that curved rows align
+    // there.
     let mut levels = Vec::new();
     for row in &mut rows {
         if row.chord().dot(across) < 0.0 {
             row.0.reverse();
         }
-        let own_step = usual(row.steps()).map_or(step, |own| own.min(step * ROOMY));
+        let own_step = median(row.steps()).map_or(step, |own| own.min(step * MAX_ROW_STEP_RATIO));
         let mut columns = vec![0];
         for length in row.steps() {
-            let skipped = if length > own_step * AISLE {
-                whole(length / step).max(2)
+            let skipped = if length > own_step * AISLE_RATIO {
+                round_clamped(length / step).max(2)
             } else {
                 i64::from(length > 0.0)
             };
@@ -140,43 +143,43 @@ fn place_block(seats: &mut [PlanSeat], mut rows: Vec<Row>, plan_step: f64) {
         let off_centre = |at: &usize| sideways(row.0[*at].1).abs();
         let middle =
             (0..row.0.len()).min_by(|a, b| off_centre(a).total_cmp(&off_centre(b))).unwrap_or(0);
-        let shift = whole(sideways(row.0[middle].1) / step) - columns[middle];
+        let shift = round_clamped(sideways(row.0[middle].1) / step) - columns[middle];
         for ((seat, _), column) in row.0.iter().zip(columns) {
             seats[*seat].column = column + shift;
         }
         levels.push((row.0[middle].1.dot(back), &*row));
     }
-    let leftmost = rows_of(&levels).map(|seat| seats[seat].column).min().unwrap_or(0);
-    rows_of(&levels).for_each(|seat| seats[seat].column += 1 - leftmost);
-    number_depths(seats, levels, step);
+    let leftmost = seats_of(&levels).map(|seat| seats[seat].column).min().unwrap_or(0);
+    seats_of(&levels).for_each(|seat| seats[seat].column += 1 - leftmost);
+    assign_depths(seats, levels, step);
 }
 
-fn rows_of<'a>(levels: &'a [(f64, &Row)]) -> impl Iterator<Item = usize> + 'a {
+fn seats_of<'a>(levels: &'a [(f64, &DrawnRow)]) -> impl Iterator<Item = usize> + 'a {
     levels.iter().flat_map(|(_, row)| &row.0).map(|(seat, _)| *seat)
 }
 
-/// A drawing does not say where the stage is. The front is the end from which the rows' names
-/// mostly rise, and failing that, the top.
-fn number_depths(seats: &mut [PlanSeat], mut levels: Vec<(f64, &Row)>, step: f64) {
+/// Numbers the rows' depths from the front. A drawing does not say where the stage is, so the front
+/// is taken to be the end from which the rows' names mostly ascend, or else the top.
+fn assign_depths(seats: &mut [PlanSeat], mut levels: Vec<(f64, &DrawnRow)>, step: f64) {
     levels.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let name = |row: &Row| &*seats[row.0[0].0].row;
+    let name = |row: &DrawnRow| &*seats[row.0[0].0].row;
     let votes =
         levels.windows(2).map(|pair| compare_names(name(pair[0].1), name(pair[1].1)) as i64);
     if votes.sum::<i64>() > 0 {
         levels.reverse();
     }
     let gaps = levels.windows(2).map(|pair| (pair[1].0 - pair[0].0).abs());
-    let usual_gap = usual(gaps.filter(|gap| *gap > step * LEVEL)).unwrap_or(step);
+    let median_gap = median(gaps.filter(|gap| *gap > step * SAME_DEPTH_RATIO)).unwrap_or(step);
 
     let (mut depth, mut previous) = (0, None::<f64>);
     let mut occupied = std::collections::BTreeSet::new();
     for (level, row) in levels {
         let columns: Vec<_> = row.0.iter().map(|(seat, _)| seats[*seat].column).collect();
         let gap = previous.replace(level).map(|previous| (level - previous).abs());
-        let beside = gap.is_some_and(|gap| gap <= step * LEVEL)
+        let beside = gap.is_some_and(|gap| gap <= step * SAME_DEPTH_RATIO)
             && !columns.iter().any(|c| occupied.contains(c));
         if !beside {
-            depth += 1 + i64::from(gap.is_some_and(|gap| gap > usual_gap * GANGWAY));
+            depth += 1 + i64::from(gap.is_some_and(|gap| gap > median_gap * GANGWAY_RATIO));
             occupied.clear();
         }
         occupied.extend(columns);

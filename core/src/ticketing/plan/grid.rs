@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::{MAX_SEATS, PITCH, PlanSeat, SeatMark, SeatName, SeatPlan};
+use super::{MAX_SEATS, PlanSeat, SEAT_PITCH, SeatMark, SeatName, SeatPlan};
 use crate::ticketing::{SeatMap, TicketingError};
 use crate::wire::{Field, bounded, invalid, request};
 use crate::{Error, Label};
 
-pub(super) const USUAL_CATEGORY: &str = "standard";
+pub(super) const DEFAULT_CATEGORY: &str = "standard";
 
 request! {
     /// A rectangle of seats. Rows count from 1 at the front, and seats from 1 at the left.
@@ -62,16 +62,16 @@ pub fn grid_plan(input: GridPlan) -> Result<SeatPlan, Error> {
     for block in &input.blocks {
         let (rows, width) = (block.rows, block.seats_per_row);
         let aisles = block.aisles_after.as_deref().unwrap_or_default();
-        let category = block.category.clone().unwrap_or_else(|| USUAL_CATEGORY.into());
+        let category = block.category.clone().unwrap_or_else(|| DEFAULT_CATEGORY.into());
         for (row, number) in (1..=rows).flat_map(|row| (1..=width).map(move |seat| (row, seat))) {
             let column = number + aisles.iter().filter(|after| **after < number).count() as i64;
             let name = SeatName::new(&block.block, row.to_string(), number.to_string());
             seats.push(PlanSeat::new(name, &category, row, column));
         }
     }
-    tile(&mut seats);
+    tile_blocks(&mut seats);
 
-    // The map finds seats by name, and refuses a block that is given twice.
+    // A map is built because it finds seats by name, and refuses a block that is given twice.
     let map = SeatMap::new(&SeatPlan::new(seats))?;
     let named = |names: &Option<Vec<SeatName>>| -> Result<Vec<usize>, TicketingError> {
         let mut seats = map.indexes(names.as_deref().unwrap_or_default())?;
@@ -92,16 +92,18 @@ pub fn grid_plan(input: GridPlan) -> Result<SeatPlan, Error> {
     Ok(SeatPlan::new(seats.collect()))
 }
 
-/// Moves blocks that are all drawn from the same corner into a square of equal tiles.
-pub(super) fn tile(seats: &mut [PlanSeat]) {
+/// Spreads blocks that are all drawn from the same origin over a roughly square grid of equal
+/// tiles, so that they do not overlap.
+pub(super) fn tile_blocks(seats: &mut [PlanSeat]) {
     let mut tiles = BTreeMap::new();
     for seat in seats.iter() {
         let next = tiles.len() as i64;
         tiles.entry(seat.block.clone()).or_insert(next);
     }
-    let step = |place: fn(&PlanSeat) -> i64| {
-        let (least, most) = (seats.iter().map(place).min(), seats.iter().map(place).max());
-        most.unwrap_or(0) - least.unwrap_or(0) + 4 * PITCH
+    let step = |coordinate: fn(&PlanSeat) -> i64| {
+        let (least, most) =
+            (seats.iter().map(coordinate).min(), seats.iter().map(coordinate).max());
+        most.unwrap_or(0) - least.unwrap_or(0) + 4 * SEAT_PITCH
     };
     let (width, height) = (step(|seat| seat.x), step(|seat| seat.y));
     let across = (tiles.len() as i64).isqrt().max(1);

@@ -1,4 +1,4 @@
-//! Seating plans, and the three ways to get one.
+//! Seating plans, which are read from pretix JSON or CSV, or generated as a grid.
 
 mod geometry;
 mod grid;
@@ -7,8 +7,8 @@ mod spreadsheet;
 
 use std::fmt;
 
+use grid::{DEFAULT_CATEGORY, tile_blocks};
 pub use grid::{GridBlock, GridPlan, grid_plan};
-use grid::{USUAL_CATEGORY, tile};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -22,21 +22,21 @@ use crate::{Error, Label};
 pub(super) const MAX_SEATS: usize = 200_000;
 pub(super) const MAX_BLOCKS: usize = 1000;
 /// No column, depth or coordinate lies further from zero.
-const FURTHEST: i64 = 1_000_000_000;
+const MAX_COORDINATE: i64 = 1_000_000_000;
 /// The usual step from a seat to its neighbour, in `x` and `y`.
-pub(super) const PITCH: i64 = 100;
+pub(super) const SEAT_PITCH: i64 = 100;
 
 string_enum! {
-    /// What is special about a seat.
+    /// A special attribute of a seat.
     pub enum SeatMark {
-        /// A place for a wheelchair. It goes only to those who ask.
+        /// A place for a wheelchair. It is sold only to buyers who ask for one.
         Wheelchair,
         /// Not all of the stage can be seen.
         RestrictedView,
     }
 }
 
-/// What a seat is known by. All three parts are text, compared byte for byte.
+/// Identifies a seat. All three parts are text, compared byte for byte.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "manifest", derive(schemars::JsonSchema))]
 pub struct SeatName {
@@ -60,7 +60,8 @@ impl SeatName {
     }
 }
 
-// Further fields are let through, so that a seat of a plan, a hold or an order can stand for its name.
+// Unknown fields are ignored, so that a seat from a plan, a hold or an order can be passed as its
+// name.
 field_with_serde!(SeatName, check = SeatName::check_parts);
 
 impl fmt::Display for SeatName {
@@ -91,7 +92,7 @@ reply! {
         pub x: i64,
         /// Where it is drawn, from the top.
         pub y: i64,
-        /// What is special about it.
+        /// Its special attributes.
         pub marks: Vec<SeatMark>,
     }
 }
@@ -100,11 +101,11 @@ impl PlanSeat {
     /// A seat without marks, drawn where its depth and column put it.
     pub fn new(name: SeatName, category: impl Into<Label>, depth: i64, column: i64) -> Self {
         let (SeatName { block, row, number }, category) = (name, category.into());
-        let (x, y) = (column.saturating_mul(PITCH), depth.saturating_mul(PITCH));
+        let (x, y) = (column.saturating_mul(SEAT_PITCH), depth.saturating_mul(SEAT_PITCH));
         Self { block, row, number, category, column, depth, x, y, marks: Vec::new() }
     }
 
-    /// What it is known by.
+    /// Its block, row and number.
     pub fn name(&self) -> SeatName {
         SeatName::new(&self.block, &self.row, &self.number)
     }
@@ -113,9 +114,9 @@ impl PlanSeat {
         self.name().check_parts()?;
         self.category.check().map_err(|e| e.within("category"))?;
         Invalid::unless(self.marks.len() <= 2, "must have at most 2 marks")?;
-        let near = |place: &i64| (-FURTHEST..=FURTHEST).contains(place);
-        let places = [self.column, self.depth, self.x, self.y];
-        Invalid::unless(places.iter().all(near), "must lie within 10^9 of zero")
+        let in_range = |coordinate: &i64| (-MAX_COORDINATE..=MAX_COORDINATE).contains(coordinate);
+        let coordinates = [self.column, self.depth, self.x, self.y];
+        Invalid::unless(coordinates.iter().all(in_range), "must lie within 10^9 of zero")
     }
 }
 
@@ -124,9 +125,9 @@ reply! {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
     pub struct SeatPlan {
-        /// The seats. Blocks count in the order of their first seats.
+        /// The seats. Blocks are ordered by where their first seats appear in this list.
         pub seats: Vec<PlanSeat>,
-        /// What the reader of the file had to assume or leave out.
+        /// What the parser had to assume or leave out.
         #[serde(default)]
         pub warnings: Vec<String>,
     }
@@ -218,22 +219,25 @@ request! {
 pub fn parse_plan(input: ParsePlan) -> Result<SeatPlan, Error> {
     input.check()?;
     let text = input.text.0.trim_start_matches('\u{feff}');
-    // A decoder leaves the first for bytes that are not UTF-8. UTF-16 is full of the second.
+    // A decoder puts U+FFFD in place of bytes that are not UTF-8, and UTF-16 text is full of NULs.
     if let Some(offset) = text.find(['\u{fffd}', '\0']) {
         let problem = "the file is not UTF-8 text; save it as that (in Excel, \"CSV UTF-8\")";
-        return Err(fault_at(text, offset, problem));
+        return Err(invalid_plan_at(text, offset, problem));
     }
     let json = text.trim_start().starts_with('{');
-    let Draft { mut plan, offsets } =
+    let ParsedPlan { mut plan, offsets } =
         if json { pretix::read(text) } else { spreadsheet::read(text) }?;
 
     if plan.seats.is_empty() {
-        return Err(fault(None, "the plan has no seats"));
+        return Err(invalid_plan(None, "the plan has no seats"));
     }
-    if let Err(clash) = super::map::arrange(&plan.seats) {
+    if let Err(conflict) = super::map::seat_order(&plan.seats) {
         let line = |seat: usize| line_at(text, offsets[seat]);
-        let earlier = clash.earlier.map(|seat| format!(" (see line {})", line(seat)));
-        return Err(fault(Some(line(clash.seat)), clash.problem + &earlier.unwrap_or_default()));
+        let earlier = conflict.earlier.map(|seat| format!(" (see line {})", line(seat)));
+        return Err(invalid_plan(
+            Some(line(conflict.seat)),
+            conflict.problem + &earlier.unwrap_or_default(),
+        ));
     }
     for category in input.wheelchair_categories.iter().flatten() {
         if plan.seats.iter().all(|seat| seat.category != *category) {
@@ -249,24 +253,24 @@ pub fn parse_plan(input: ParsePlan) -> Result<SeatPlan, Error> {
     Ok(plan)
 }
 
-/// A plan as it is being read, with the byte of the file at which each seat starts.
-struct Draft {
+/// A plan that is being parsed, with the byte offset in the file at which each seat starts.
+struct ParsedPlan {
     plan: SeatPlan,
     offsets: Vec<usize>,
 }
 
-impl Draft {
+impl ParsedPlan {
     fn new() -> Self {
         Self { plan: SeatPlan::new(Vec::new()), offsets: Vec::new() }
     }
 
     fn push(&mut self, text: &str, offset: usize, seat: PlanSeat) -> Result<(), Error> {
         if self.offsets.len() == MAX_SEATS {
-            return Err(fault_at(text, offset, "a plan has at most 200000 seats"));
+            return Err(invalid_plan_at(text, offset, "a plan has at most 200000 seats"));
         }
         seat.check().map_err(|e| {
             let problem = Error::from(e.within("seat"));
-            fault_at(text, offset, problem)
+            invalid_plan_at(text, offset, problem)
         })?;
         self.plan.seats.push(seat);
         self.offsets.push(offset);
@@ -274,16 +278,16 @@ impl Draft {
     }
 }
 
-/// A line ends in LF, CR LF or CR.
+/// The number, counting from 1, of the line at a byte offset. A line ends in LF, CR LF or CR.
 fn line_at(text: &str, offset: usize) -> i64 {
     let before = text.get(..offset).unwrap_or(text);
     (1 + before.matches(['\r', '\n']).count() - before.matches("\r\n").count()) as i64
 }
 
-pub(super) fn fault(line: Option<i64>, problem: impl fmt::Display) -> Error {
+pub(super) fn invalid_plan(line: Option<i64>, problem: impl fmt::Display) -> Error {
     TicketingError::InvalidPlan { line, problem: problem.to_string() }.into()
 }
 
-fn fault_at(text: &str, offset: usize, problem: impl fmt::Display) -> Error {
-    fault(Some(line_at(text, offset)), problem)
+fn invalid_plan_at(text: &str, offset: usize, problem: impl fmt::Display) -> Error {
+    invalid_plan(Some(line_at(text, offset)), problem)
 }

@@ -1,15 +1,19 @@
-//! Plans in CSV, as spreadsheets save it: one seat a line, under a header that need not come first.
+//! Reads plans from CSV as spreadsheets save it: one seat on each line, below a header that may
+//! follow some lines of title.
 
 use std::collections::BTreeMap;
 
 use csv::{ReaderBuilder, StringRecord};
 
-use super::geometry::{Point, place};
-use super::{Draft, PlanSeat, SeatMark, SeatName, USUAL_CATEGORY, fault, fault_at, tile};
+use super::geometry::{Point, assign_positions};
+use super::{
+    DEFAULT_CATEGORY, ParsedPlan, PlanSeat, SeatMark, SeatName, invalid_plan, invalid_plan_at,
+    tile_blocks,
+};
 use crate::Error;
 
 /// How many lines of title may stand above the header.
-const MAX_TITLE: usize = 100;
+const MAX_TITLE_LINES: usize = 100;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Heading {
@@ -27,7 +31,7 @@ enum Heading {
 const REQUIRED: [Heading; 3] = [Heading::Block, Heading::Row, Heading::Seat];
 
 impl Heading {
-    fn of(cell: &str) -> Option<Self> {
+    fn parse(cell: &str) -> Option<Self> {
         let letters: String = cell.chars().filter(|letter| letter.is_alphanumeric()).collect();
         Some(match &*letters.to_ascii_lowercase() {
             "block" | "section" | "zone" => Self::Block,
@@ -49,7 +53,8 @@ impl Heading {
 fn lines(text: &str, delimiter: u8) -> impl Iterator<Item = (usize, StringRecord)> {
     let mut builder = ReaderBuilder::new();
     builder.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
-    // Flexible records from valid text in memory leave the reader nothing to fail on.
+    // The reader cannot fail, because the text is valid, is in memory, and may have lines of any
+    // length.
     let records = builder.from_reader(text.as_bytes()).into_records().flatten();
     records.filter(|cells| cells.iter().any(|cell| !cell.is_empty())).map(|cells| {
         // The reader's position is the end of the record before.
@@ -60,24 +65,24 @@ fn lines(text: &str, delimiter: u8) -> impl Iterator<Item = (usize, StringRecord
 }
 
 /// The names of the required headings that a line does not have.
-fn lacking(cells: &StringRecord) -> impl Iterator<Item = &'static str> {
+fn missing_headings(cells: &StringRecord) -> impl Iterator<Item = &'static str> {
     let names = ["Block", "Row", "Seat"].into_iter().zip(REQUIRED);
     names
-        .filter(|(_, heading)| cells.iter().all(|cell| Heading::of(cell) != Some(*heading)))
+        .filter(|(_, heading)| cells.iter().all(|cell| Heading::parse(cell) != Some(*heading)))
         .map(|(name, _)| name)
 }
 
 struct Header {
     names: StringRecord,
-    places: BTreeMap<Heading, usize>,
+    indexes: BTreeMap<Heading, usize>,
 }
 
 impl Header {
     fn new(names: StringRecord) -> Result<Self, String> {
-        let mut places = BTreeMap::new();
-        for (place, name) in names.iter().enumerate() {
+        let mut indexes = BTreeMap::new();
+        for (index, name) in names.iter().enumerate() {
             if let Some(earlier) =
-                Heading::of(name).and_then(|heading| places.insert(heading, place))
+                Heading::parse(name).and_then(|heading| indexes.insert(heading, index))
             {
                 let earlier = &names[earlier];
                 return Err(format!(
@@ -85,14 +90,15 @@ impl Header {
                 ));
             }
         }
-        Ok(Self { names, places })
+        Ok(Self { names, indexes })
     }
 
     fn has(&self, heading: Heading) -> bool {
-        self.places.contains_key(&heading)
+        self.indexes.contains_key(&heading)
     }
 
-    /// A cell as `parse` reads it, if the file has its heading. `kind` says what it must be.
+    /// Parses the cell under `heading`, or gives `None` if the file has no such heading. `kind`
+    /// describes a valid value, for the error message.
     fn cell<'a, T>(
         &self,
         cells: &'a StringRecord,
@@ -100,8 +106,8 @@ impl Header {
         kind: &str,
         parse: fn(&'a str) -> Option<T>,
     ) -> Result<Option<T>, String> {
-        let read = self.places.get(&heading).map(|place| {
-            let (name, cell) = (&self.names[*place], cells.get(*place).unwrap_or_default());
+        let read = self.indexes.get(&heading).map(|index| {
+            let (name, cell) = (&self.names[*index], cells.get(*index).unwrap_or_default());
             parse(cell).ok_or_else(|| format!("{name} must be {kind}, not \"{cell:.64}\""))
         });
         read.transpose()
@@ -114,7 +120,7 @@ impl Header {
                 "it has more cells than the header; quote a cell that has the separator".into()
             );
         }
-        if lacking(cells).count() == 0 {
+        if missing_headings(cells).count() == 0 {
             return Err("it is a second header; a file holds one table".into());
         }
         let text = |heading| {
@@ -127,16 +133,17 @@ impl Header {
         };
         let decimal = |heading| {
             let kind = "a number such as 12.5, within 10^9 of zero";
-            // Between commas, a quoted "1,234" could as well be thousands.
-            let sound: fn(&str) -> Option<f64> =
+            // A decimal comma is refused in a comma-separated file, where a quoted "1,234" could
+            // also mean 1234.
+            let parse: fn(&str) -> Option<f64> =
                 if decimal_comma { |cell| coordinate(&cell.replace(',', ".")) } else { coordinate };
-            self.cell(cells, heading, kind, sound).map(Option::unwrap_or_default)
+            self.cell(cells, heading, kind, parse).map(Option::unwrap_or_default)
         };
         let [block, row, number] =
             REQUIRED.map(|heading| text(heading).map(Option::unwrap_or_default));
         let mut seat = PlanSeat::new(
             SeatName::new(block?, row?, number?),
-            text(Heading::Category)?.unwrap_or(USUAL_CATEGORY),
+            text(Heading::Category)?.unwrap_or(DEFAULT_CATEGORY),
             whole(Heading::Depth)?.unwrap_or(0),
             whole(Heading::Column)?.unwrap_or(0),
         );
@@ -150,7 +157,7 @@ impl Header {
 }
 
 fn coordinate(cell: &str) -> Option<f64> {
-    cell.parse().ok().filter(|x| Point { x: *x, y: 0.0 }.is_sound())
+    cell.parse().ok().filter(|x| Point { x: *x, y: 0.0 }.is_in_range())
 }
 
 fn yes_or_no(cell: &str) -> Option<bool> {
@@ -161,73 +168,82 @@ fn yes_or_no(cell: &str) -> Option<bool> {
     }
 }
 
-pub(super) fn read(text: &str) -> Result<Draft, Error> {
-    // The separator is the one under which a line has the most headings that are required.
-    let tried = b",;\t".iter().flat_map(|delimiter| {
-        let lines = lines(text, *delimiter).take(MAX_TITLE + 1);
-        lines.map(move |(offset, cells)| (lacking(&cells).count(), offset, *delimiter, cells))
+pub(super) fn read(text: &str) -> Result<ParsedPlan, Error> {
+    // Choose the delimiter and the header line that match the most required headings.
+    let candidates = b",;\t".iter().flat_map(|delimiter| {
+        let lines = lines(text, *delimiter).take(MAX_TITLE_LINES + 1);
+        lines.map(move |(offset, cells)| {
+            (missing_headings(&cells).count(), offset, *delimiter, cells)
+        })
     });
-    let best = tried.min_by_key(|(missing, offset, ..)| (*missing, *offset));
+    let best = candidates.min_by_key(|(missing, offset, ..)| (*missing, *offset));
     let (missing, start, delimiter, names) =
-        best.ok_or_else(|| fault(None, "the file is empty"))?;
+        best.ok_or_else(|| invalid_plan(None, "the file is empty"))?;
     if missing > 0 {
-        let missing = lacking(&names).collect::<Vec<_>>().join(", ");
+        let missing = missing_headings(&names).collect::<Vec<_>>().join(", ");
         let problem = format_args!(
             "the CSV header lacks {missing}: headings go between commas, semicolons or tabs"
         );
-        return Err(fault_at(text, start, problem));
+        return Err(invalid_plan_at(text, start, problem));
     }
-    let header = Header::new(names).map_err(|problem| fault_at(text, start, problem))?;
-    let drawn = header.has(Heading::X) || header.has(Heading::Y);
-    let counted = header.has(Heading::Column) || header.has(Heading::Depth);
-    if drawn && (counted || !header.has(Heading::X) || !header.has(Heading::Y)) {
-        return Err(fault_at(text, start, "give positions either by Column, or by both X and Y"));
+    let header = Header::new(names).map_err(|problem| invalid_plan_at(text, start, problem))?;
+    let has_points = header.has(Heading::X) || header.has(Heading::Y);
+    let has_grid = header.has(Heading::Column) || header.has(Heading::Depth);
+    if has_points && (has_grid || !header.has(Heading::X) || !header.has(Heading::Y)) {
+        return Err(invalid_plan_at(
+            text,
+            start,
+            "give positions either by Column, or by both X and Y",
+        ));
     }
 
-    let (mut draft, mut points) = (Draft::new(), Vec::new());
-    let (mut first_tall, mut last_tall) = (None, None);
+    let (mut parsed, mut points) = (ParsedPlan::new(), Vec::new());
+    let (mut first_multiline, mut last_multiline) = (None, None);
     for (offset, cells) in lines(text, delimiter).skip_while(|(offset, _)| *offset <= start) {
-        last_tall = cells.iter().any(|cell| cell.contains(['\r', '\n'])).then_some(offset);
-        first_tall = first_tall.or(last_tall);
+        last_multiline = cells.iter().any(|cell| cell.contains(['\r', '\n'])).then_some(offset);
+        first_multiline = first_multiline.or(last_multiline);
         let (seat, point) = header
             .seat(&cells, delimiter != b',')
-            .map_err(|problem| fault_at(text, offset, problem))?;
-        draft.push(text, offset, seat)?;
+            .map_err(|problem| invalid_plan_at(text, offset, problem))?;
+        parsed.push(text, offset, seat)?;
         points.push(point);
     }
-    // The reader takes all that follows an unclosed quote for one cell.
-    if let Some(offset) = last_tall.filter(|offset| text[*offset..].matches('"').count() % 2 == 1) {
-        return Err(fault_at(text, offset, "a quote is opened and never closed"));
+    // The reader treats everything after an unclosed quote as one cell.
+    if let Some(offset) =
+        last_multiline.filter(|offset| text[*offset..].matches('"').count() % 2 == 1)
+    {
+        return Err(invalid_plan_at(text, offset, "a quote is opened and never closed"));
     }
-    draft.plan.warnings.extend(first_tall.map(|offset| {
+    parsed.plan.warnings.extend(first_multiline.map(|offset| {
         let line = super::line_at(text, offset);
         format!("line {line}: a quoted cell spans lines, and no seat is read from inside it")
     }));
-    let unread = header.names.iter().filter(|name| !name.is_empty() && Heading::of(name).is_none());
-    draft
+    let unread =
+        header.names.iter().filter(|name| !name.is_empty() && Heading::parse(name).is_none());
+    parsed
         .plan
         .warnings
         .extend(unread.take(100).map(|name| format!("the column \"{name:.64}\" is not read")));
-    draft.plan.warnings.extend(lone_seats(&draft.plan.seats));
-    draft.plan.warnings.extend(case_slip(&draft.plan.seats));
-    if drawn {
-        place(&mut draft.plan.seats, &points);
-        return Ok(draft);
+    parsed.plan.warnings.extend(single_seat_warnings(&parsed.plan.seats));
+    parsed.plan.warnings.extend(case_mismatch_warning(&parsed.plan.seats));
+    if has_points {
+        assign_positions(&mut parsed.plan.seats, &points);
+        return Ok(parsed);
     }
     if !header.has(Heading::Column) {
         let warning = "there is no Column, so each row's seats are neighbours in the order listed, with no aisle";
-        draft.plan.warnings.push(warning.into());
+        parsed.plan.warnings.push(warning.into());
     }
-    count_off(&mut draft.plan.seats, &header);
+    infer_positions(&mut parsed.plan.seats, &header);
     if !header.has(Heading::Depth) {
-        draft.plan.warnings.extend(rows_out_of_order(&draft.plan.seats));
+        parsed.plan.warnings.extend(row_order_warning(&parsed.plan.seats));
     }
-    tile(&mut draft.plan.seats);
-    Ok(draft)
+    tile_blocks(&mut parsed.plan.seats);
+    Ok(parsed)
 }
 
-/// Takes the order of the lines for the depths and columns that the file does not give.
-fn count_off(seats: &mut [PlanSeat], header: &Header) {
+/// Infers the depths and columns that the file does not give from the order of its lines.
+fn infer_positions(seats: &mut [PlanSeat], header: &Header) {
     let mut blocks = BTreeMap::<_, BTreeMap<_, (i64, i64)>>::new();
     for seat in seats {
         let rows = blocks.entry(seat.block.clone()).or_default();
@@ -241,8 +257,8 @@ fn count_off(seats: &mut [PlanSeat], header: &Header) {
     }
 }
 
-/// A slip in one cell, such as `stalls` for `Stalls`, makes a block of one seat.
-fn lone_seats(seats: &[PlanSeat]) -> Vec<String> {
+/// Warns of each block with a single seat, which a typo such as `stalls` for `Stalls` would make.
+fn single_seat_warnings(seats: &[PlanSeat]) -> Vec<String> {
     let mut sizes = BTreeMap::<_, i64>::new();
     for seat in seats {
         *sizes.entry(seat.block.clone()).or_default() += 1;
@@ -251,8 +267,8 @@ fn lone_seats(seats: &[PlanSeat]) -> Vec<String> {
     lone.map(|(block, _)| format!("block \"{block}\" has only one seat: is it misspelt?")).collect()
 }
 
-/// `a` for `A` makes another row, and `stalls` for `Stalls` another block.
-fn case_slip(seats: &[PlanSeat]) -> Option<String> {
+/// Warns of the first two rows or blocks whose names differ only in case, such as `a` and `A`.
+fn case_mismatch_warning(seats: &[PlanSeat]) -> Option<String> {
     let mut spellings = BTreeMap::new();
     seats.iter().find_map(|PlanSeat { block, row, .. }| {
         let names = [format!("block \"{block}\""), format!("row \"{row}\" of block \"{block}\"")];
@@ -264,11 +280,12 @@ fn case_slip(seats: &[PlanSeat]) -> Option<String> {
     })
 }
 
-/// Sorting by text lists row 10 between rows 1 and 2, and a drawing may list row C before A.
-fn rows_out_of_order(seats: &[PlanSeat]) -> Option<String> {
+/// Warns of the first row that is listed behind a row with a higher name. Sorting as text lists row
+/// 10 between rows 1 and 2, and a drawing may list row C before A.
+fn row_order_warning(seats: &[PlanSeat]) -> Option<String> {
     let mut deepest = BTreeMap::<_, (i64, i64)>::new();
-    let stray = seats.iter().find(|seat| {
-        // In base 36 both numbers and letters count up as rows do.
+    let misplaced = seats.iter().find(|seat| {
+        // Base 36 orders both numbered and lettered rows correctly.
         let Ok(row) = i64::from_str_radix(&seat.row, 36) else {
             return false;
         };
@@ -277,7 +294,7 @@ fn rows_out_of_order(seats: &[PlanSeat]) -> Option<String> {
         *last = (*last).max((seat.depth, row));
         falls
     })?;
-    let (row, block) = (&stray.row, &stray.block);
+    let (row, block) = (&misplaced.row, &misplaced.block);
     Some(format!(
         "row {row} of block \"{block}\" is listed behind a higher one: add a Depth column if it is not"
     ))

@@ -1,16 +1,18 @@
-//! Choosing seats and holding them, in one step.
+//! Recommending blocks, and choosing and holding seats in one step.
 
-use super::seating::Section;
+use super::section::SeatSection;
 use super::{
     BlockPreference, BlockScore, BuyerId, BuyerRecord, Party, PerformanceId, PerformanceRecord,
-    PlanSeat, RankedBlock, SalesChannel, SeatHold, SeatHoldRecord, SeatHoldStatus, SeatMap,
-    SeatMark, SeatName, SeatStatus, Stage, TicketingError, TicketingEvent, Wishes, check_count,
+    PlanSeat, QueueStage, RankedBlock, SalesChannel, SeatHold, SeatHoldRecord, SeatHoldStatus,
+    SeatMap, SeatMark, SeatName, SeatStatus, TicketingError, TicketingEvent, Wishes,
+    check_seat_count,
 };
 use crate::Label;
 use crate::kernel::{KeyedCall, Outcome, Tx};
 use crate::wire::{invalid, request};
 
-/// A `request!` from a buyer who looks for seats, with the [`Party`] that it describes.
+/// Declares a request from a buyer who is looking for seats, and its method `party`. That builds
+/// the [`Party`] from the request's fields and the buyer's options.
 macro_rules! request_for_party {
     ($(#[doc = $doc:literal])* pub struct $name:ident { $($optional:tt)* }) => {
         request! {
@@ -22,13 +24,13 @@ macro_rules! request_for_party {
                 buyer: BuyerId,
             } optional {
                 $($optional)*
-                /// How many seats, in place of the buyer's options.
+                /// How many seats. It overrides the buyer's options.
                 count: i64,
-                /// Whether two rows will do, in place of the buyer's options.
+                /// Whether the party may be split over two rows. It overrides the buyer's options.
                 allow_split: bool,
-                /// Whether a wheelchair seat is needed, in place of the buyer's options.
+                /// Whether a wheelchair seat is needed. It overrides the buyer's options.
                 wheelchair: bool,
-                /// `online` unless given. Staff give `box_office` in every call, to need no
+                /// `online` unless given. Staff pass `box_office` in every call, which needs no
                 /// admission.
                 channel: SalesChannel,
             }
@@ -46,7 +48,7 @@ macro_rules! request_for_party {
                 let count = named.map(|named| named as i64).or(self.count);
                 let count = count.or(options.map(|options| options.count));
                 let count = count.ok_or_else(|| invalid("count", "is required at the box office"))?;
-                check_count(count, performance)?;
+                check_seat_count(count, performance)?;
                 Ok(Party::new(count)?
                     .allow_split(self.allow_split.unwrap_or(options.is_some_and(|o| o.allow_split)))
                     .wheelchair(self.wheelchair.unwrap_or(options.is_some_and(|o| o.wheelchair))))
@@ -59,42 +61,42 @@ request_for_party! {
     /// The best blocks that can seat the buyer's party now: by score, then by most free runs, then
     /// in the plan's order. The seats of the buyer's own hold count as free.
     pub struct RecommendBlocks {
-        /// If there are any, only these blocks are considered.
+        /// Limits the ranking to these blocks, unless the list is empty.
         preferred: Vec<Label>,
-        /// A block scores the sum of the weights of its tags.
+        /// Weights for tags. A block's score is the sum of the weights of its tags.
         preferences: Vec<BlockPreference>,
-        /// The caller's own scores, which win over `preferences`.
+        /// The caller's own scores for blocks, which override `preferences`.
         scores: Vec<BlockScore>,
     }
 }
 
 pub(crate) fn recommend_blocks(tx: &mut Tx, input: &RecommendBlocks) -> Outcome<Vec<RankedBlock>> {
     let (performance, buyer) =
-        BuyerRecord::admitted(tx, &input.performance, &input.buyer, input.channel)?;
+        BuyerRecord::load_admitted(tx, &input.performance, &input.buyer, input.channel)?;
     let party = input.party(&performance, &buyer, None)?;
-    let mut vacancy = Section::vacancy(tx, &performance, 0..performance.seats)?;
-    for seat in SeatHoldRecord::open(tx, &buyer)?.iter().flat_map(|hold| &hold.seats) {
-        vacancy.set(*seat, true);
+    let mut free = SeatSection::free_seats(tx, &performance, 0..performance.seats)?;
+    for seat in SeatHoldRecord::load_open(tx, &buyer)?.iter().flat_map(|hold| &hold.seats) {
+        free.set(*seat, true);
     }
     for seat in buyer.barred(tx.now(), input.channel) {
-        vacancy.set(seat, false);
+        free.set(seat, false);
     }
     let wishes = Wishes {
         preferred: input.preferred.as_deref().unwrap_or_default(),
         preferences: input.preferences.as_deref().unwrap_or_default(),
         scores: input.scores.as_deref().unwrap_or_default(),
     };
-    let most = performance.settings.max_blocks as usize;
-    Ok(performance.map(tx)?.rank_blocks(&vacancy, party, wishes, most)?)
+    let max_blocks = performance.settings.max_blocks as usize;
+    Ok(performance.map(tx)?.rank_blocks(&free, party, wishes, max_blocks)?)
 }
 
 request_for_party! {
-    /// Holds the best seats of a block, or the seats that are named: all of them or none. If that
-    /// succeeds it replaces the buyer's earlier hold, whose seats it may take again.
+    /// Holds the best seats of a block, or the named seats: all of them or none. On success it
+    /// replaces the buyer's earlier hold, and may reuse that hold's seats.
     pub struct HoldSeats {
-        /// The block to find seats in, with recommendation on.
+        /// The block to find seats in, if the buyer's `recommend` option is on.
         block: Label,
-        /// The seats, with recommendation off.
+        /// The seats to hold, if the buyer's `recommend` option is off.
         seats: Vec<SeatName>,
     }
 }
@@ -115,34 +117,36 @@ pub(crate) fn hold_seats(tx: &mut Tx, input: &HoldSeats, keyed: &KeyedCall) -> O
         return Err(invalid("count", "must be the number of seats that are named").into());
     }
     let (performance, mut buyer) =
-        BuyerRecord::admitted(tx, &input.performance, &input.buyer, input.channel)?;
+        BuyerRecord::load_admitted(tx, &input.performance, &input.buyer, input.channel)?;
     let party = input.party(&performance, &buyer, input.seats.as_ref().map(Vec::len))?;
-    buyer.check_limit(party.count(), &performance)?;
+    buyer.check_ticket_limit(party.count(), &performance)?;
     let barred = buyer.barred(tx.now(), input.channel);
     let (map, settings) = (performance.map(tx)?, &performance.settings);
 
-    // A refusal below undoes this, so the earlier hold goes only if the new one stands.
-    let earlier = SeatHoldRecord::open(tx, &buyer)?;
-    let whole_time = tx.now().plus_seconds(settings.hold_seconds);
-    let mut renewable_until = whole_time.plus_seconds(settings.renewal_seconds);
+    // A refusal below undoes this, so the earlier hold ends only if the new one succeeds.
+    let earlier = SeatHoldRecord::load_open(tx, &buyer)?;
+    let full_expiry = tx.now().plus_seconds(settings.hold_seconds);
+    let mut renewable_until = full_expiry.plus_seconds(settings.renewal_seconds);
     if let Some(earlier) = earlier {
         renewable_until = earlier.renewable_until;
         earlier.end(tx, &mut buyer, SeatHoldStatus::Replaced)?;
     }
     let (seats, split) = match &input.block {
-        Some(block) => best(tx, &performance, &map, block, party, &barred)?,
-        None => (free_and_allowed(tx, &performance, &map, named, party, &barred)?, false),
+        Some(block) => best_in_block(tx, &performance, &map, block, party, &barred)?,
+        None => (check_named_seats(tx, &performance, &map, named, party, &barred)?, false),
     };
 
     let channel = input.channel.unwrap_or(SalesChannel::Online);
-    let mut expires_at = whole_time.min(renewable_until);
-    if let (SalesChannel::Online, Some(Stage::Admitted { until, .. })) = (channel, buyer.stage()) {
-        renewable_until = buyer.kept.limit(tx.now(), &seats, renewable_until);
+    let mut expires_at = full_expiry.min(renewable_until);
+    if let (SalesChannel::Online, Some(QueueStage::Admitted { until, .. })) =
+        (channel, buyer.stage())
+    {
+        renewable_until = buyer.recent_seats.hold_limit(tx.now(), &seats, renewable_until);
         expires_at = expires_at.min(until).min(renewable_until);
-        let forget = expires_at.plus_seconds(settings.hold_seconds);
-        buyer.kept.remember(tx.now(), &seats, renewable_until, forget);
+        let forget_at = expires_at.plus_seconds(settings.hold_seconds);
+        buyer.recent_seats.remember(tx.now(), &seats, renewable_until, forget_at);
     }
-    Section::mark(tx, &performance.id, &seats, SeatStatus::Held)?;
+    SeatSection::set_statuses(tx, &performance.id, &seats, SeatStatus::Held)?;
     let hold = SeatHoldRecord {
         id: keyed.id.into(),
         key: keyed.key.clone(),
@@ -160,10 +164,11 @@ pub(crate) fn hold_seats(tx: &mut Tx, input: &HoldSeats, keyed: &KeyedCall) -> O
     tx.put(BuyerRecord { hold: Some(hold.id), ..buyer });
     tx.put(hold.clone());
     tx.emit(TicketingEvent::SeatsHeld, hold.id);
-    SeatHold::of(tx, hold, false)
+    SeatHold::from_record(tx, hold, false)
 }
 
-fn best(
+/// The indexes of the best free seats of a block, and whether they are split over two rows.
+fn best_in_block(
     tx: &mut Tx,
     performance: &PerformanceRecord,
     map: &SeatMap,
@@ -171,14 +176,15 @@ fn best(
     party: Party,
     barred: &[usize],
 ) -> Outcome<(Vec<usize>, bool)> {
-    let mut vacancy = Section::vacancy(tx, performance, map.block(block)?.seats.clone())?;
-    barred.iter().for_each(|seat| vacancy.set(*seat, false));
+    let mut free = SeatSection::free_seats(tx, performance, map.block(block)?.seats.clone())?;
+    barred.iter().for_each(|seat| free.set(*seat, false));
     let none = || TicketingError::NoSeatsTogether { block: block.clone(), count: party.count() };
-    let found = map.best_seats(&vacancy, block, party)?.ok_or_else(none)?;
+    let found = map.best_seats(&free, block, party)?.ok_or_else(none)?;
     Ok((found.seats().collect(), found.is_split()))
 }
 
-fn free_and_allowed(
+/// The indexes of the named seats, if all are free and this buyer may take them.
+fn check_named_seats(
     tx: &mut Tx,
     performance: &PerformanceRecord,
     map: &SeatMap,
@@ -188,14 +194,14 @@ fn free_and_allowed(
 ) -> Outcome<Vec<usize>> {
     let seats = map.indexes(named)?;
     let reserved = |seat: &&PlanSeat| seat.marks.contains(&SeatMark::Wheelchair);
-    if let Some(seat) = map.at(&seats).find(reserved).filter(|_| !party.needs_wheelchair()) {
+    if let Some(seat) = map.seats_at(&seats).find(reserved).filter(|_| !party.needs_wheelchair()) {
         return Err(TicketingError::WheelchairSeat { seat: seat.name() }.into());
     }
-    Section::check(tx, &performance.id, named, &seats, &[SeatStatus::Free])?;
-    let again = named.iter().zip(&seats).filter(|(_, seat)| barred.contains(seat));
-    let again: Vec<_> = again.map(|(name, _)| name.clone()).collect();
-    if !again.is_empty() {
-        return Err(TicketingError::SeatsTaken { seats: again }.into());
+    SeatSection::check_statuses(tx, &performance.id, named, &seats, &[SeatStatus::Free])?;
+    let taken = named.iter().zip(&seats).filter(|(_, seat)| barred.contains(seat));
+    let taken: Vec<_> = taken.map(|(name, _)| name.clone()).collect();
+    if !taken.is_empty() {
+        return Err(TicketingError::SeatsTaken { seats: taken }.into());
     }
     Ok(seats)
 }

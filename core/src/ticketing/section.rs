@@ -13,23 +13,24 @@ use super::{
 use crate::kernel::{END, Findings, Outcome, Record, RecordId, Tx};
 use crate::value::serde_as_text;
 
-const WORDS: usize = 8;
-const SEATS: usize = WORDS * 64;
-/// By their two bits.
+const WORDS_PER_PLANE: usize = 8;
+const SEATS_PER_SECTION: usize = WORDS_PER_PLANE * 64;
+/// The statuses, indexed by their two-bit code.
 const STATUSES: [SeatStatus; 4] =
     [SeatStatus::Free, SeatStatus::Held, SeatStatus::Sold, SeatStatus::Blocked];
 
-/// One bit of each seat. It is stored as text, since not every JSON reader keeps 64 bits.
+/// One of the two status bits, for every seat of a section. It is stored as text, because not every
+/// JSON reader keeps 64-bit integers exact.
 #[derive(Clone, Copy, Default)]
-struct Plane([u64; WORDS]);
+struct BitPlane([u64; WORDS_PER_PLANE]);
 
-impl Display for Plane {
+impl Display for BitPlane {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&self.0.map(|word| format!("{word:x}")).join("."))
     }
 }
 
-impl std::str::FromStr for Plane {
+impl std::str::FromStr for BitPlane {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
@@ -42,41 +43,46 @@ impl std::str::FromStr for Plane {
     }
 }
 
-serde_as_text!(Plane);
+serde_as_text!(BitPlane);
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Section {
+pub(super) struct SeatSection {
     pub performance: PerformanceId,
     number: usize,
     length: u16,
-    /// Past the book's position before the last change, and not past the one after it.
+    /// Greater than the book's position before the section's last change, and no greater than its
+    /// position after that change.
     pub version: i64,
-    planes: [Plane; 2],
+    planes: [BitPlane; 2],
 }
 
 fn section_id(performance: &str, number: usize) -> RecordId {
     RecordId::new(format_args!("seats/{performance}{END}{number:04}"))
 }
 
-/// The link from a seat to the last order that bought it.
-pub(super) fn sale_of(performance: &str, seat: usize) -> RecordId {
+/// The id of the index entry that points from a seat to the last order that bought it.
+pub(super) fn seat_sale_id(performance: &str, seat: usize) -> RecordId {
     RecordId::new(format_args!("seat_sale/{performance}{END}{seat:06}"))
 }
 
-/// Where the open holds and unpaid orders that have a seat are listed, for the audit.
-pub(super) fn holders_of(performance: &str, seat: usize) -> String {
+/// The listing prefix of the open holds and unpaid orders that have this seat. The audit reads it.
+pub(super) fn seat_holders_prefix(performance: &str, seat: usize) -> String {
     format!("ticket/held/{performance}{END}{seat}/")
 }
 
-pub(super) fn holding(
+/// The listing keys of a hold or an order, one for each of its seats.
+pub(super) fn seat_holder_listings(
     performance: &str,
     seats: impl IntoIterator<Item = usize>,
     holder: impl Display,
 ) -> Vec<String> {
-    seats.into_iter().map(|seat| format!("{}{holder}", holders_of(performance, seat))).collect()
+    seats
+        .into_iter()
+        .map(|seat| format!("{}{holder}", seat_holders_prefix(performance, seat)))
+        .collect()
 }
 
-impl Record for Section {
+impl Record for SeatSection {
     const KIND: &'static str = "seat_section";
 
     fn id(&self) -> RecordId {
@@ -88,13 +94,14 @@ impl Record for Section {
     }
 }
 
-impl Section {
+impl SeatSection {
     pub(super) fn add_all(tx: &mut Tx, performance: &PerformanceRecord) {
-        for number in 0..performance.seats.div_ceil(SEATS) {
+        for number in 0..performance.seats.div_ceil(SEATS_PER_SECTION) {
             tx.put(Self {
                 performance: performance.id.clone(),
                 number,
-                length: (performance.seats - number * SEATS).min(SEATS) as u16,
+                length: (performance.seats - number * SEATS_PER_SECTION).min(SEATS_PER_SECTION)
+                    as u16,
                 version: tx.position() + 1,
                 planes: Default::default(),
             });
@@ -102,18 +109,19 @@ impl Section {
     }
 
     pub(super) fn seats(&self) -> Range<usize> {
-        self.number * SEATS..self.number * SEATS + usize::from(self.length)
+        self.number * SEATS_PER_SECTION..self.number * SEATS_PER_SECTION + usize::from(self.length)
     }
 
     pub(super) fn status(&self, seat: usize) -> SeatStatus {
-        let bit = |plane: &Plane| (plane.0[seat % SEATS / 64] >> (seat % 64) & 1) as usize;
+        let bit =
+            |plane: &BitPlane| (plane.0[seat % SEATS_PER_SECTION / 64] >> (seat % 64) & 1) as usize;
         STATUSES[bit(&self.planes[0]) | bit(&self.planes[1]) << 1]
     }
 
     fn set(&mut self, seat: usize, status: SeatStatus) {
         let code = STATUSES.iter().position(|known| *known == status).unwrap_or(0) as u64;
         for (plane, bit) in self.planes.iter_mut().zip([code & 1, code >> 1]) {
-            let word = &mut plane.0[seat % SEATS / 64];
+            let word = &mut plane.0[seat % SEATS_PER_SECTION / 64];
             *word = *word & !(1 << (seat % 64)) | bit << (seat % 64);
         }
     }
@@ -122,31 +130,50 @@ impl Section {
         self.seats().filter(|seat| self.status(*seat) == status).count() as i64
     }
 
-    pub(super) fn covering(
+    /// The ids of the sections that overlap a range of seats.
+    pub(super) fn ids_of_range(
+        performance: &str,
+        seats: Range<usize>,
+    ) -> impl Iterator<Item = RecordId> {
+        let numbers = seats.start / SEATS_PER_SECTION..seats.end.div_ceil(SEATS_PER_SECTION);
+        numbers.map(move |number| section_id(performance, number))
+    }
+
+    /// The id of the section that contains a seat.
+    pub(super) fn id_of_seat(performance: &str, seat: usize) -> RecordId {
+        section_id(performance, seat / SEATS_PER_SECTION)
+    }
+
+    pub(super) fn load_range(
         tx: &mut Tx,
         performance: &str,
         seats: Range<usize>,
     ) -> Outcome<Vec<Self>> {
-        let numbers = seats.start / SEATS..seats.end.div_ceil(SEATS);
-        tx.each(numbers, |tx, number| tx.get(&section_id(performance, number)))
+        tx.each(Self::ids_of_range(performance, seats), |tx, id| tx.get(&id))
     }
 
-    fn with(tx: &mut Tx, performance: &str, seats: &[usize]) -> Outcome<BTreeMap<usize, Self>> {
+    /// The sections that contain these seats, by section number.
+    fn load_containing(
+        tx: &mut Tx,
+        performance: &str,
+        seats: &[usize],
+    ) -> Outcome<BTreeMap<usize, Self>> {
         let numbers: std::collections::BTreeSet<_> =
-            seats.iter().map(|seat| seat / SEATS).collect();
+            seats.iter().map(|seat| seat / SEATS_PER_SECTION).collect();
         let found =
             tx.each(numbers, |tx, number| Ok((number, tx.get(&section_id(performance, number))?)));
         Ok(found?.into_iter().collect())
     }
 
-    /// The free seats. It is right for `seats`, and may lack others.
-    pub(super) fn vacancy(
+    /// The set of free seats. It is exact within the range `seats`, and may omit free seats outside
+    /// it.
+    pub(super) fn free_seats(
         tx: &mut Tx,
         performance: &PerformanceRecord,
         seats: Range<usize>,
     ) -> Outcome<SeatSet> {
-        let mut words = vec![0; seats.start / SEATS * WORDS];
-        for Self { planes: [low, high], .. } in Self::covering(tx, &performance.id, seats)? {
+        let mut words = vec![0; seats.start / SEATS_PER_SECTION * WORDS_PER_PLANE];
+        for Self { planes: [low, high], .. } in Self::load_range(tx, &performance.id, seats)? {
             words.extend(low.0.iter().zip(high.0).map(|(low, high)| !(low | high)));
         }
         Ok(SeatSet::from_words(words))
@@ -157,12 +184,13 @@ impl Section {
         performance: &str,
         seats: &[usize],
     ) -> Outcome<Vec<SeatStatus>> {
-        let sections = Self::with(tx, performance, seats)?;
-        Ok(seats.iter().map(|seat| sections[&(seat / SEATS)].status(*seat)).collect())
+        let sections = Self::load_containing(tx, performance, seats)?;
+        Ok(seats.iter().map(|seat| sections[&(seat / SEATS_PER_SECTION)].status(*seat)).collect())
     }
 
-    /// Refuses, by their `names`, the seats whose status is not among `allowed`.
-    pub(super) fn check(
+    /// Refuses with `seats_taken` if any seat's status is not in `allowed`. `names` has the name of
+    /// each of `seats`, for the error.
+    pub(super) fn check_statuses(
         tx: &mut Tx,
         performance: &str,
         names: &[SeatName],
@@ -176,14 +204,14 @@ impl Section {
     }
 
     /// The only way a seat's status changes.
-    pub(super) fn mark(
+    pub(super) fn set_statuses(
         tx: &mut Tx,
         performance: &str,
         seats: &[usize],
         status: SeatStatus,
     ) -> Outcome<()> {
-        for (number, mut section) in Self::with(tx, performance, seats)? {
-            for seat in seats.iter().filter(|seat| *seat / SEATS == number) {
+        for (number, mut section) in Self::load_containing(tx, performance, seats)? {
+            for seat in seats.iter().filter(|seat| *seat / SEATS_PER_SECTION == number) {
                 section.set(*seat, status);
             }
             tx.put(Self { version: tx.position() + 1, ..section });
