@@ -13,7 +13,7 @@ use super::{
 use crate::kernel::{Findings, IndexEntry, Outcome, Record, RecordId, Stop, Tx};
 use crate::{Money, Total};
 
-/// A record that is unreadable is as good as missing here. The book's own audit names it.
+/// Treats an unreadable record as missing. The book's own audit reports that it is unreadable.
 fn readable<R: Record>(tx: &mut Tx, id: &RecordId) -> Outcome<Option<R>> {
     match tx.find(id) {
         Err(Stop::Refused(_)) => Ok(None),
@@ -170,6 +170,7 @@ pub(super) fn transaction(
     Ok(())
 }
 
+/// Whether `refunded` is the sum of the linked refunds, and no more than the original moved.
 fn refunds_agree(tx: &mut Tx, original: &TransactionRecord) -> Outcome<bool> {
     if original.refunded.is_empty() {
         return Ok(true);
@@ -190,6 +191,7 @@ fn refunds_agree(tx: &mut Tx, original: &TransactionRecord) -> Outcome<bool> {
     }))
 }
 
+/// Whether the hold or the transaction that `record` came from agrees with it.
 fn origin_agrees(tx: &mut Tx, record: &TransactionRecord) -> Outcome<bool> {
     Ok(match &record.origin {
         Origin::Caller | Origin::Forced | Origin::Reported => true,

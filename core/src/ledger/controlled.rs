@@ -1,4 +1,5 @@
-//! What a controller can do with its holds and accounts, and callers cannot.
+//! Operations that only a controller may use. A controller is the machine, such as matching or the
+//! treasury, that owns a hold or an account.
 
 use super::note::Note;
 use super::{
@@ -8,8 +9,8 @@ use super::{
 use crate::Money;
 use crate::kernel::{END, Outcome, RecordId, Tx};
 
-/// The place in the listings that a live record must have while it [keeps](Tx::keep_open) an
-/// account open. The account's audit counts them.
+/// The listing key that a live record must have while it [keeps an account open](Tx::keep_open).
+/// The account's audit counts these keys.
 pub(crate) fn keeping_open(account: &AccountId, keeper: impl Into<uuid::Uuid>) -> String {
     format!("{}{}", open_on(account), keeper.into())
 }
@@ -18,8 +19,9 @@ fn controllers_of(account: &str) -> String {
     format!("controlled/{account}{END}")
 }
 
-/// The place in the listings by which a live record makes an account refuse callers. The record
-/// must also keep the account open. The ledger gives the controller's name no meaning.
+/// The listing key by which a live record marks an account as controlled, so that the ledger's own
+/// operations refuse it. The record must also keep the account open. The controller's name is
+/// opaque to the ledger.
 pub(crate) fn controlling(account: &AccountId, controller: &str) -> String {
     controllers_of(account) + controller
 }
@@ -27,7 +29,7 @@ pub(crate) fn controlling(account: &AccountId, controller: &str) -> String {
 impl Tx<'_> {
     /// Refuses an account that only its controller may change.
     pub(crate) fn check_uncontrolled(&self, account: &AccountRecord) -> Result<(), LedgerError> {
-        // A controlled account is kept open, so most accounts cost no look-up.
+        // A controlled account is always kept open, so one with nothing open needs no look-up.
         let listed = (account.open > 0).then(|| self.listed(&controllers_of(&account.id), None, 1));
         listed.into_iter().flatten().next().map_or(Ok(()), |(controller, _)| {
             let (account, controller) = (account.id.clone(), controller.to_string());
@@ -35,20 +37,21 @@ impl Tx<'_> {
         })
     }
 
-    /// Refuses an account on which a caller can start nothing new.
+    /// Refuses an account that is controlled, frozen or closed.
     pub(crate) fn check_usable(&self, account: &AccountRecord) -> Result<(), LedgerError> {
         self.check_uncontrolled(account)?;
         account.check_active()
     }
 
-    /// Refuses a hold that names a controlled account. It can still be released.
+    /// Refuses a hold that names a controlled account. Releasing a hold skips this check.
     pub(super) fn check_hold_accounts(&mut self, hold: &HoldRecord) -> Outcome<()> {
         let accounts = self.each(hold.accounts(), |tx, id| tx.account(id))?;
         Ok(accounts.iter().try_for_each(|account| self.check_uncontrolled(account))?)
     }
 
     /// Pays a part of a controlled hold to `destination`, and keeps the rest held. Either account
-    /// may be frozen, since this ends a promise. No caller can refund the transaction.
+    /// may be frozen, because the funds were already committed. No caller can refund the
+    /// transaction.
     pub(crate) fn capture_controlled(
         &mut self,
         hold: HoldId,
@@ -83,12 +86,12 @@ impl Tx<'_> {
         self.change_hold(&hold, new, LedgerEvent::HoldPartlyReleased).map(drop)
     }
 
-    /// Starts or stops keeping an account from closing, for a capture that may name it later.
+    /// Adds or removes one reason why an account cannot be closed, such as a later capture to it.
     pub(crate) fn keep_open(&mut self, account: &AccountId, keep: bool) -> Outcome<()> {
         self.count_open(account, if keep { 1 } else { -1 })
     }
 
-    /// Has a controller's record redacted along with an account.
+    /// Links a controller's record to an account, so that redacting the account redacts it too.
     pub(crate) fn redact_with(&mut self, account: &AccountId, record: RecordId) -> Outcome<()> {
         self.link_text(account, &Note { reason: Some("".into()), ..Note::default() }, record)
     }

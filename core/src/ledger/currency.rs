@@ -1,4 +1,4 @@
-//! Currencies, and turning a caller's amount into one's minor units.
+//! Currencies, and converting a caller's amount to a currency's minor units.
 
 use serde::{Deserialize, Serialize};
 
@@ -64,12 +64,12 @@ pub(crate) fn read_scale(field: &str, decimals: i64) -> Result<u8, Invalid> {
     bounded(field, decimals, 0..=MAX_DECIMALS.into()).map(|scale| scale as u8)
 }
 
-/// Checked before any account is looked at, so that a malformed amount never uses up a key.
+/// Call this before reading any account, so that a malformed amount never uses up a key.
 pub(crate) fn check_positive(amount: Amount) -> Result<(), Invalid> {
     if amount.signum() > 0 { Ok(()) } else { Err(invalid("amount", "must be more than zero")) }
 }
 
-/// The request's `amount` in the same currency as `like`.
+/// Converts the request's `amount` to the scale of `like`, which is in the same currency.
 pub(crate) fn in_currency(amount: Amount, like: Money) -> Result<Money, Invalid> {
     amount.in_scale(like.scale()).map_err(|error| invalid("amount", error))
 }
@@ -88,14 +88,16 @@ pub(crate) fn add_currency(tx: &mut Tx, input: &AddCurrency) -> Outcome<Currency
     let scale = read_scale("scale", input.scale)?;
     let currency = CurrencyRecord { code: input.code.clone(), scale };
     let new = tx.define(("currency", &input.code), input, currency.clone())?;
-    // A book may have such a code from an earlier release, and its host adds it again at each start.
+    // Only a new code is checked. An earlier release accepted such codes, and a host adds its
+    // currencies again at each start.
     if new && has_space_at_an_end(&input.code) {
         return Err(invalid("code", "must not be blank, or begin or end with a space").into());
     }
     Ok(Currency::of(currency, !new))
 }
 
-/// Pasted text also brings zero-width spaces and byte order marks, which are not white space.
+/// Also counts zero-width spaces and byte order marks, which come with pasted text and are not
+/// white space in Unicode.
 fn has_space_at_an_end(code: &str) -> bool {
     let is_space =
         |letter: char| letter.is_whitespace() || matches!(letter, '\u{200b}' | '\u{feff}');
@@ -105,9 +107,9 @@ fn has_space_at_an_end(code: &str) -> bool {
 request! {
     /// The book's currencies, by code.
     pub struct ListCurrencies {} optional {
-        /// The `next` of the page before.
+        /// The `next` of the previous page.
         after: Cursor,
-        /// The most to give, up to 1,000. 100 unless given.
+        /// The page size, up to 1,000. 100 unless given.
         limit: i64,
     }
 }

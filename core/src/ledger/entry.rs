@@ -8,22 +8,22 @@ use crate::{Money, Time};
 pub(super) const ENTRIES: &str = "e/";
 
 reply! {
-    /// One account's share of a transaction. It never changes.
+    /// The change that a transaction made to one account. An entry never changes.
     pub struct Entry {
         /// The account.
         pub account: AccountId,
-        /// Its place among the account's entries, from 1.
+        /// Its position among the account's entries, counting from 1.
         pub number: i64,
         /// The account's currency.
         pub currency: CurrencyCode,
-        /// What the account gained, or if negative, lost.
+        /// The change to the balance: positive for a credit, negative for a debit.
         pub amount: Money,
         /// The account's balance after it.
         pub balance: Money,
     }
 }
 
-/// An entry where its account's statement finds it.
+/// A copy of a transaction's entry, stored by account and number so that a statement can find it.
 #[derive(Clone)]
 pub(crate) struct EntryRecord {
     pub account: AccountId,
@@ -34,7 +34,8 @@ pub(crate) struct EntryRecord {
     pub at: Time,
 }
 
-/// A letter for the count of digits, `a` for one, lets the numbers sort without padding.
+/// The number follows a letter that encodes its length (`a` for one digit), so that ids sort in
+/// numeric order without padding.
 pub(super) fn entry_id(account: &str, number: i64) -> RecordId {
     let digits = char::from(b'a' + number.checked_ilog10().unwrap_or(0) as u8);
     RecordId::new(format_args!("{ENTRIES}{account}{END}{digits}{number}"))
@@ -58,8 +59,9 @@ impl Tx<'_> {
         self.get(&entry_id(account, number))
     }
 
-    /// Moves the balances, and gives an entry for each leg. The caller has run the guards, its legs
-    /// sum to zero, and it must store the entries with [`Tx::record_transaction`].
+    /// Updates the balances, and returns an entry for each leg. The caller must have run the guards
+    /// and checked that the legs sum to zero, and must store the entries with
+    /// [`Tx::record_transaction`].
     pub(super) fn make_entries<'a>(
         &mut self,
         legs: impl IntoIterator<Item = (&'a AccountId, Money)>,
@@ -69,7 +71,7 @@ impl Tx<'_> {
             account.balance = account.sum(account.balance, amount)?;
             account.entries += 1;
             let AccountRecord { entries: number, balance, .. } = account;
-            // The account's own copy of its id, so that all its entries share one.
+            // Cloning the account's own id lets all its entries share one allocation.
             let (id, currency) = (account.id.clone(), account.currency.clone());
             tx.put_account(account)?;
             Ok(Entry { account: id, number, currency, amount, balance })

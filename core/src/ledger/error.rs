@@ -1,11 +1,11 @@
-//! Why the ledger refuses.
+//! The ledger's errors.
 
 use super::{AccountId, CurrencyCode, HoldId, TransactionId};
 use crate::wire::errors;
 use crate::{BookName, Key, Money, Time};
 
 errors! {
-    /// A refusal by the ledger. Under a key it is remembered: trying again needs a new key.
+    /// A refusal by the ledger. It is stored under the call's key, so a new try needs a new key.
     pub enum LedgerError {
         /// The currency has not been added to the book.
         404 "currency_not_found" CurrencyNotFound { currency: CurrencyCode }
@@ -25,10 +25,11 @@ errors! {
         /// An account cannot be closed while a hold or a pending transaction names it.
         409 "account_in_use" AccountInUse { account: AccountId, open: i64 }
             => ("account \"{account}\" is named by {open} open holds or pending transactions"),
-        /// The account belongs to a machine, such as a treasury, and only that can change it.
+        /// The account belongs to a machine, such as a treasury, and only that machine can change
+        /// it.
         409 "account_controlled" AccountControlled { account: AccountId, controller: String }
             => ("account \"{account}\" is controlled by {controller}"),
-        /// The two accounts keep different currencies. An exchange is a `post` with four legs.
+        /// The two accounts have different currencies. To exchange, use a `post` with four legs.
         422 "currency_mismatch" CurrencyMismatch { account: AccountId, currency: CurrencyCode, expected: CurrencyCode }
             => ("account \"{account}\" keeps {currency}, not {expected}"),
         /// The amount is more than the account has available.
@@ -40,7 +41,8 @@ errors! {
         /// The book has no such transaction.
         404 "transaction_not_found" TransactionNotFound { id: TransactionId }
             => ("there is no transaction {id}"),
-        /// No transaction was made under the key. It is unused, was refused, or made something else.
+        /// No transaction has this key. The key is unused, or its call was refused or made
+        /// something else.
         404 "transaction_key_not_found" TransactionKeyNotFound { key: Key }
             => ("the key \"{key}\" has made no transaction"),
         /// Only a caller's own internal transaction can be refunded, and a refund cannot be.
@@ -52,7 +54,8 @@ errors! {
         /// The book has no such hold.
         404 "hold_not_found" HoldNotFound { id: HoldId }
             => ("there is no hold {id}"),
-        /// The hold belongs to a machine or to a payment between banks, and only that can end it.
+        /// The hold belongs to a machine or to a payment between banks, and only its controller can
+        /// end it.
         409 "hold_controlled" HoldControlled { id: HoldId, controller: String }
             => ("hold {id} is controlled by {controller}"),
         /// The hold has been captured.
@@ -82,8 +85,9 @@ errors! {
         /// The message is addressed to another book.
         422 "message_misaddressed" MessageMisaddressed { recipient: BookName, book: BookName }
             => ("the message is for \"{recipient}\", but this book is \"{book}\""),
-        /// The message contradicts this book's record of the payment. No loss, delay or repeat
-        /// causes that: the message was altered, or one of the books lost commits.
+        /// The message contradicts this book's record of the payment. A lost, late or repeated
+        /// message cannot cause this: either the message was altered, or one of the books lost
+        /// commits.
         409 "message_unexpected" MessageUnexpected { id: TransactionId, problem: String }
             => ("the message about payment {id} does not fit: {problem}"),
     }

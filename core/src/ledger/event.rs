@@ -1,4 +1,4 @@
-//! What the ledger reports.
+//! The ledger's events.
 
 use crate::kernel::events;
 
@@ -21,7 +21,7 @@ events! {
         TransactionSettled = "transaction.settled",
         /// A payment to or from a peer ended without moving money.
         TransactionReversed = "transaction.reversed",
-        /// A peer has paid what this book could not post, so it waits for an operator.
+        /// A peer made a payment that this book could not post, so it waits for an operator.
         TransactionParked = "transaction.parked",
         /// A hold was placed.
         HoldPlaced = "hold.placed",

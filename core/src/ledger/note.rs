@@ -1,4 +1,4 @@
-//! The caller's own description of a transaction or a hold.
+//! The details that a caller attaches to a transaction or a hold.
 
 use serde::{Deserialize, Serialize};
 
@@ -26,7 +26,8 @@ pub(crate) struct Note {
 }
 
 impl Note {
-    /// The note without what could be about a person, if it has any of that.
+    /// The note without its metadata, actor and reason, which may be personal data. `None` if it
+    /// has none of them.
     pub(super) fn redacted(&self) -> Option<Self> {
         let redacted =
             Self { metadata: Metadata::default(), actor: None, reason: None, ..self.clone() };
@@ -34,23 +35,23 @@ impl Note {
     }
 }
 
-/// A `request!` that also takes the fields of a [`Note`]. It declares `reason` itself, since that
-/// can be required.
+/// Declares a `request!` that also has the fields of a [`Note`]. Each request declares `reason`
+/// itself, because some require it.
 macro_rules! request_with_note {
     ($(#[doc = $doc:literal])* pub struct $name:ident $required:tt optional { $($optional:tt)* }) => {
         $crate::wire::request! {
             $(#[doc = $doc])*
             pub struct $name $required optional {
                 $($optional)*
-                /// The caller's own word for what this is, such as `fee` or `payout`.
+                /// The caller's own category for it, such as `fee` or `payout`.
                 kind: $crate::Label,
-                /// When it counts for the business. Balances follow the book's own time.
+                /// Its business date. Balances follow the book's own time, not this one.
                 effective_at: $crate::Time,
                 /// The caller's own notes.
                 metadata: $crate::Metadata,
                 /// Who asked for it.
                 actor: $crate::Label,
-                /// For tracing. It is no key, and a retry may bring another.
+                /// An id for tracing. It plays no part in idempotency, so a retry may use another.
                 correlation_id: $crate::CorrelationId,
             }
         }

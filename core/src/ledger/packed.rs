@@ -1,8 +1,10 @@
-//! How the three kinds of record that every transfer writes are stored: as lists, without what
-//! their ids say, and with times in milliseconds. Objects would take a third more disk.
+//! The compact stored form of accounts, transactions and entries, which every transfer writes. Each
+//! is a JSON list, leaves out what its record id already says, and has its time in milliseconds.
+//! JSON objects would take a third more disk.
 //!
-//! The places in these lists never change. A new field goes into the object at the end of an
-//! account or a transaction. An entry has none, so it can gain a field only with a new format.
+//! The positions in these lists never change. A new field goes into the object at the end of an
+//! account or a transaction. An entry has no such object, so it can gain a field only with a new
+//! format.
 
 use std::collections::BTreeMap;
 

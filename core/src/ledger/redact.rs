@@ -1,4 +1,4 @@
-//! Removing an owner's metadata and free text, for good.
+//! Permanently removing an owner's metadata and free text.
 
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +11,7 @@ use crate::wire::{reply, request};
 /// How many records one commit looks at.
 const STEP: usize = 300;
 
-/// How many of an account's entries and text links have been redacted.
+/// How many of an account's entries and redaction links have been processed.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct RedactedUpTo {
     account: AccountId,
@@ -36,7 +36,8 @@ fn text_link_id(account: &str, number: i64) -> RecordId {
 }
 
 impl Tx<'_> {
-    /// Lets a redaction find the text of a record that may never get an entry.
+    /// Links `target` to the account if its note has personal text. A redaction finds most records
+    /// through the account's entries, and needs this link for one that may never have an entry.
     pub(super) fn link_text(
         &mut self,
         account: &AccountId,
@@ -55,9 +56,9 @@ impl Tx<'_> {
 
 request! {
     /// Removes the metadata of an owner's accounts, and the metadata, actor and reason of every
-    /// hold and transaction that names one, from the records and from the log. Amounts, ids, keys
-    /// and replays stay as they were. A long history takes several commits, and a call that was cut
-    /// short goes on where it stopped.
+    /// hold and transaction that names one of them, from the records and from the log. Amounts,
+    /// ids, keys and replays stay as they were. A long history takes several commits. If a call is
+    /// interrupted, the next one resumes where it stopped.
     pub struct Redact {
         /// The owner.
         owner: Label,
@@ -74,7 +75,7 @@ reply! {
     }
 }
 
-/// Where to find a record that may hold text.
+/// How a redaction gets from an account to a record that may have personal text.
 enum Lead {
     Profile,
     Entry(i64),
@@ -100,7 +101,8 @@ pub(crate) fn redact(tx: &mut Tx, input: &Redact) -> Outcome<Redacted> {
     }
 }
 
-/// An account's next records to redact, as many as `budget` has left. They now count as done.
+/// Returns an account's next records to redact, at most `budget` of them. It subtracts them from
+/// `budget` and records them as done.
 fn take_next(tx: &mut Tx, id: &AccountId, budget: &mut usize) -> Outcome<Vec<RecordId>> {
     let (account, done) = (tx.account(id), tx.find::<RedactedUpTo>(&progress_id(id)));
     let (account, done) = (account?, done?);

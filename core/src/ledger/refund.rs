@@ -1,4 +1,4 @@
-//! Giving back a transaction, whole or in parts, and never more than it moved.
+//! Refunding a transaction, in full or in parts, and never for more than it moved.
 
 use std::collections::BTreeMap;
 
@@ -12,21 +12,23 @@ use crate::wire::invalid;
 use crate::{Amount, Money, Text};
 
 request_with_note! {
-    /// Gives back a caller's own internal transaction in a new, linked one: all that is left of
-    /// it, unless a part is named. The usual checks on status and funds apply.
+    /// Refunds a caller's own internal transaction with a new, linked one. It refunds all that is
+    /// left, unless `amount` or `legs` names a part. The usual checks on status and funds apply.
     pub struct Refund {
         /// The transaction to refund.
         id: TransactionId,
     } optional {
-        /// The part to give back, for an original with two legs.
+        /// The amount to refund, if the original has two legs.
         amount: Amount,
-        /// The parts to give back, for an original with more. Each has the opposite sign.
+        /// The amounts to refund, if the original has more than two legs. Each has the opposite
+        /// sign to the original's.
         legs: Vec<Leg>,
         /// Why, in free text.
         reason: Text,
     }
 }
 
+/// The id prefix of the index entries that link a transaction to its refunds.
 pub(super) fn refunds_of(original: TransactionId) -> String {
     format!("refund/{original}/")
 }
@@ -83,8 +85,8 @@ pub(crate) fn refund(tx: &mut Tx, input: &Refund, keyed: &KeyedCall) -> Outcome<
     tx.post_transaction(record, legs)
 }
 
-/// The legs that refund all that is left, payers first. If nothing is left they are the whole
-/// original's, which the guard then refuses.
+/// The legs that refund all that is left, debits first. If nothing is left, it returns the legs of
+/// a full refund, which the caller's guard then refuses.
 fn everything<'a>(
     original: &'a TransactionRecord,
     remaining: &BTreeMap<&'a AccountId, Money>,

@@ -8,13 +8,13 @@ use crate::wire::{reply, request};
 use crate::{BookName, Label, Metadata, Money, Page, Text, Time};
 
 reply! {
-    /// One entry of an account, with what its transaction says about it.
+    /// One entry of an account, with the details of its transaction.
     pub struct StatementLine {
-        /// Its place among the account's entries, from 1.
+        /// Its position among the account's entries, counting from 1.
         pub number: i64,
         /// When the money moved.
         pub at: Time,
-        /// What the account gained, or if negative, lost.
+        /// The change to the balance: positive for a credit, negative for a debit.
         pub amount: Money,
         /// The account's balance after it.
         pub balance: Money,
@@ -26,11 +26,11 @@ reply! {
         pub counterparty: Option<AccountId>,
         /// The other bank.
         pub peer: Option<BookName>,
-        /// The caller's own word for the transaction.
+        /// The caller's own category for the transaction.
         pub kind: Option<Label>,
         /// Why the transaction was made.
         pub reason: Option<Text>,
-        /// When the transaction counts for the business.
+        /// The transaction's business date.
         pub effective_at: Time,
         /// The transaction's metadata. A capture has its hold's.
         pub metadata: Metadata,
@@ -47,11 +47,11 @@ request! {
         since: Time,
         /// Only entries before this time.
         until: Time,
-        /// Turns the order round.
+        /// Lists the newest entries first.
         newest_first: bool,
-        /// The `next` of the page before.
+        /// The `next` of the previous page.
         after: i64,
-        /// The most to give, up to 1,000. 100 unless given.
+        /// The page size, up to 1,000. 100 unless given.
         limit: i64,
     }
 }
@@ -100,7 +100,8 @@ fn line(entry: &EntryRecord, transaction: Transaction) -> StatementLine {
     }
 }
 
-/// How many of an account's entries are `early`. Their times never fall, so it can bisect.
+/// Counts the entries whose time is `early`, by binary search. An account's entries are in time
+/// order.
 fn count_entries(
     tx: &mut Tx,
     account: &str,
@@ -120,8 +121,8 @@ fn count_entries(
 }
 
 request! {
-    /// An account's balance once everything up to and including a time had been posted. This goes
-    /// by the book's own time, not by `effective_at`.
+    /// An account's balance after every entry up to and including a time. It uses the book's own
+    /// time, not `effective_at`.
     pub struct GetBalanceAt {
         /// The account.
         id: AccountId,

@@ -1,4 +1,4 @@
-//! Moving money at once: between two accounts, over many legs, or by an operator's force.
+//! Moving money immediately: a transfer, a post with many legs, or an operator's forced transfer.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,8 @@ use crate::kernel::{KeyedCall, Outcome, Tx};
 use crate::wire::{Invalid, invalid, request};
 use crate::{Amount, Money, Text, Total};
 
-/// The guards on a caller's movement between two accounts, whatever their status and funds.
+/// Checks a caller's transfer, and returns its two accounts and the amount in their scale. It
+/// refuses a controlled account, but does not check status or funds.
 pub(crate) fn between(
     tx: &mut Tx,
     accounts: [&AccountId; 2],
@@ -22,7 +23,7 @@ pub(crate) fn between(
     Ok((accounts, amount))
 }
 
-/// The same for a controller, which may name its own accounts.
+/// The same checks for a controller, which may name controlled accounts.
 fn between_any(
     tx: &mut Tx,
     [source, destination]: [&AccountId; 2],
@@ -91,7 +92,8 @@ pub(crate) fn force(tx: &mut Tx, input: &Force, keyed: &KeyedCall) -> Outcome<Tr
 }
 
 impl Tx<'_> {
-    /// Posts, as [`Force`] does, money that a machine was told has moved. No caller can refund it.
+    /// Posts money that a machine was told has moved outside the book. Like [`Force`], it ignores
+    /// status and funds. No caller can refund it.
     pub(crate) fn post_reported(
         &mut self,
         id: super::TransactionId,
@@ -103,7 +105,7 @@ impl Tx<'_> {
         self.post_as_controller(id, accounts, amount, kind)
     }
 
-    /// Posts reported money for the machine that controls either account.
+    /// Like [`Tx::post_reported`], but for the machine that controls either account.
     pub(crate) fn post_as_controller(
         &mut self,
         id: super::TransactionId,
@@ -118,6 +120,7 @@ impl Tx<'_> {
     }
 }
 
+/// Posts whatever the accounts' status and funds. A closed account is reopened as frozen.
 fn post_regardless(
     tx: &mut Tx,
     record: TransactionRecord,
@@ -137,11 +140,11 @@ fn post_regardless(
 }
 
 request! {
-    /// One account's share of a transaction with many.
+    /// The change that a transaction with many legs makes to one account.
     pub struct Leg {
         /// The account.
         account: AccountId,
-        /// What it gains, or if negative, loses.
+        /// The change to its balance: positive for a credit, negative for a debit.
         amount: Amount,
     }
 }
@@ -167,7 +170,8 @@ pub(crate) fn post(tx: &mut Tx, input: &Post, keyed: &KeyedCall) -> Outcome<Tran
     tx.post_transaction(record, legs)
 }
 
-/// The legs in their accounts' currencies, if they are well formed and sum to zero.
+/// Checks that the legs are well formed and sum to zero in each currency, and converts each amount
+/// to its account's scale.
 pub(super) fn balanced<'a>(tx: &mut Tx, legs: &'a [Leg]) -> Outcome<Vec<(&'a AccountId, Money)>> {
     let in_leg = |index: usize, invalid: Invalid| invalid.within(format_args!("legs[{index}]"));
     if legs.len() < 2 {
@@ -200,7 +204,7 @@ pub(super) fn balanced<'a>(tx: &mut Tx, legs: &'a [Leg]) -> Outcome<Vec<(&'a Acc
     }
 }
 
-/// The guards of a transfer, for many legs: every account usable, and every payer funded.
+/// Checks that every account is usable, and that every debited account has the funds.
 pub(super) fn check_legs_allowed(tx: &mut Tx, legs: &[(&AccountId, Money)]) -> Outcome<()> {
     let accounts = tx.each(legs, |tx, (id, _)| tx.account(id))?;
     accounts.iter().try_for_each(|account| tx.check_usable(account))?;
@@ -213,7 +217,7 @@ pub(super) fn check_legs_allowed(tx: &mut Tx, legs: &[(&AccountId, Money)]) -> O
     Ok(())
 }
 
-/// What some legs come to, for each account.
+/// The sum of the legs for each account.
 pub(crate) fn net<'a>(
     legs: impl IntoIterator<Item = (&'a AccountId, Money)>,
 ) -> Result<BTreeMap<&'a AccountId, Money>, LedgerError> {

@@ -10,7 +10,7 @@ use crate::{Cursor, Money, Total};
 const PAGE: usize = 1000;
 
 request! {
-    /// Adds up every account, by currency, from one snapshot of the book.
+    /// Adds up every account's balance, by currency, from one snapshot of the book.
     pub struct GetTrialBalance {}
 }
 
@@ -29,7 +29,7 @@ reply! {
     pub struct TrialBalanceLine {
         /// The currency.
         pub currency: CurrencyCode,
-        /// How many accounts keep it.
+        /// How many accounts are in this currency.
         pub accounts: i64,
         /// The sum of the balances below zero, as a positive amount.
         pub debits: Total,

@@ -1,4 +1,4 @@
-//! The steps of one attempt. The book and `decide_attempt` both run them.
+//! The steps of one attempt to fill an order. The book and `decide_attempt` both run them.
 
 use super::rate::within;
 use super::{LpStanding, MatchAttempt, MatchAttemptOutcome, TakenLeg};
@@ -6,24 +6,24 @@ use crate::ledger::{AccountId, CurrencyCode};
 use crate::value::ArithmeticError;
 use crate::{Label, Money, Time};
 
-/// What an offer has to give.
+/// The part of an offer that matching needs to know: what it has available, and to whom.
 #[derive(Clone)]
 pub(super) struct Supply {
     pub id: Label,
     pub seller: Label,
-    /// Where its escrow is held.
+    /// The account that holds its escrow.
     pub account: Option<AccountId>,
-    /// That of its escrow.
+    /// The currency of its escrow.
     pub currency: Option<CurrencyCode>,
     pub available: Money,
     pub min_leg: Money,
 }
 
-/// What an order still looks for.
+/// The part of an order that is still unfilled.
 pub(super) struct Demand {
     pub buyer: Label,
     pub account: Option<AccountId>,
-    /// That of the buyer's account.
+    /// The currency of the buyer's account.
     pub currency: Option<CurrencyCode>,
     pub remainder: Money,
     /// How many peer legs it has.
@@ -74,13 +74,15 @@ impl Attempt {
         self.wait_until.is_some_and(|end| self.now < end)
     }
 
-    /// Past the wait, a request to the LP has fixed the remainder, so the peer legs stay as they are.
+    /// Whether the attempt may change the peer legs. After the wait, a request to the LP fixes the
+    /// remainder, so they stay as they are.
     fn looks_at_peers(&self) -> bool {
         self.waiting() || self.lp_request.is_none()
     }
 
-    /// The legs that the order can take once the `older` ones have had what they can use. They
-    /// only ever leave less, so it reads no more of them when nothing is left for it.
+    /// The legs that the order can take after the `older` orders have taken what they can use. Each
+    /// older order can only reduce the supply, so this stops reading them once nothing is left for
+    /// this order.
     pub(super) fn share<E: From<ArithmeticError>>(
         &self,
         mut offers: Vec<Supply>,
@@ -104,14 +106,14 @@ impl Attempt {
         take.iter().map(|leg| leg.amount).try_fold(self.demand.remainder, Money::checked_sub)
     }
 
-    /// Whether younger offers could add to `take`.
+    /// Whether newer offers could add legs to `take`.
     pub(super) fn has_room_after(&self, take: &[TakenLeg]) -> Result<bool, ArithmeticError> {
         Ok(self.looks_at_peers()
             && !self.remainder_after(take)?.is_zero()
             && self.demand.legs + (take.len() as i64) < self.max_legs)
     }
 
-    /// The rest of the attempt, given its [`Attempt::share`].
+    /// Decides the attempt's outcome, given the legs from [`AttemptContext::allocate`].
     pub(super) fn decide(&self, take: Vec<TakenLeg>) -> Result<MatchAttempt, ArithmeticError> {
         use MatchAttemptOutcome::{AskLp, Cancel, Matched, Retry, Wait};
         let (zero, remainder) = (Money::zero(self.amount.scale()), self.remainder_after(&take)?);

@@ -1,7 +1,7 @@
 //! Matching's invariants, each checked from one record and those it points to.
 //!
-//! No unit of an offer is in two legs, because an offer's counts are the sums of its legs, and
-//! they fit within its amount.
+//! No unit of an offer is in two legs, because an offer's `reserved` and `sold` are the sums of its
+//! legs, and together they fit within its amount.
 
 use super::stock::OfferRecord;
 use super::{
@@ -120,6 +120,7 @@ fn share(leg: &LegRecord) -> Option<Money> {
     }
 }
 
+/// Loads the leg that each listing key or index entry stands for.
 fn legs_at(tx: &mut Tx, places: Vec<(Cursor, RecordId)>) -> Outcome<Vec<LegRecord>> {
     tx.each(places, |tx, (place, id)| {
         let order: OrderRecord = tx.get(&id)?;

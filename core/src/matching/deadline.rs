@@ -1,6 +1,6 @@
 //! Everything that happens in matching because time has passed.
 //!
-//! The end of a wait is not among them: it changes only what the next attempt may do.
+//! The end of a wait is not a deadline: it changes only what the next attempt may do.
 
 use super::{
     LinkRecord, LinkState, MatchCancelReason, MatchLegStatus, MatchingEvent, OrderRecord,
@@ -13,7 +13,7 @@ use crate::kernel::{Outcome, Tx};
 pub(super) enum Deadline<'a> {
     /// An unused link expires.
     Link(&'a LinkRecord),
-    /// A worker has not finished, so the order returns to `pending`.
+    /// A worker's claim runs out before it finishes, so the order returns to `pending`.
     Claim(&'a OrderRecord),
     /// The order is still not matched at `expires_at`, and is cancelled.
     Match(&'a OrderRecord, MatchCancelReason),
@@ -49,7 +49,8 @@ impl OrderRecord {
 }
 
 impl Deadline<'_> {
-    /// It only lets things go, which no frozen account or lack of funds can refuse.
+    /// Applies the deadline. It only ever releases things, so a frozen account or a lack of funds
+    /// cannot make it fail.
     pub(super) fn pass(self, tx: &mut Tx) -> Outcome<()> {
         match self {
             Self::Link(link) => {

@@ -1,10 +1,10 @@
-//! Why matching refuses.
+//! Matching's errors.
 
 use super::{LpRequestId, MarketId, MatchClaimId, MatchLinkId, MatchOfferId, MatchOrderId};
 use crate::wire::errors;
 
 errors! {
-    /// A refusal by matching. Under a key it is remembered: trying again needs a new key.
+    /// A refusal by matching. It is stored under the call's key, so a new try needs a new key.
     pub enum MatchingError {
         /// The market has not been added to the book.
         404 "market_not_found" MarketNotFound { market: MarketId }
@@ -12,10 +12,10 @@ errors! {
         /// The market has no such link.
         404 "match_link_not_found" MatchLinkNotFound { id: MatchLinkId }
             => ("there is no link {id} in this market"),
-        /// The link's time is up.
+        /// The link has expired.
         409 "match_link_expired" MatchLinkExpired { id: MatchLinkId }
             => ("link {id} has expired"),
-        /// The link has already made an order.
+        /// The link has already been used for an order.
         409 "match_link_used" MatchLinkUsed { id: MatchLinkId }
             => ("link {id} has been used"),
         /// The book has no such offer.
@@ -30,7 +30,7 @@ errors! {
         /// An order cannot be cancelled once one of its legs has been marked paid.
         409 "match_order_paid" MatchOrderPaid { id: MatchOrderId }
             => ("order {id} cannot be cancelled, because a leg has been marked paid"),
-        /// The claim does not hold the order: it ran out, or the order ended meanwhile.
+        /// The order is no longer under this claim: the claim expired, or the order ended.
         409 "match_claim_lost" MatchClaimLost { id: MatchOrderId, claim: MatchClaimId }
             => ("claim {claim} does not hold order {id}"),
         /// The book has no such request to the LP.
@@ -54,8 +54,9 @@ errors! {
         /// The leg has been confirmed or released.
         409 "leg_ended" LegEnded { id: MatchOrderId, leg: i64 }
             => ("leg {leg} of order {id} has ended"),
-        /// The leg was freed before its payment was reported, and its offer or its LP reservation
-        /// can no longer fill it. Make the buyer whole in another way, and release the leg.
+        /// The leg was released before its payment was reported, and its offer or its LP
+        /// reservation can no longer fill it. Compensate the buyer in another way, and release the
+        /// leg.
         409 "leg_not_covered" LegNotCovered { id: MatchOrderId, leg: i64 }
             => ("what leg {leg} of order {id} had reserved is gone, so it can only be released"),
     }

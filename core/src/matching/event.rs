@@ -1,4 +1,4 @@
-//! What matching reports.
+//! Matching's events.
 
 use crate::kernel::events;
 
@@ -12,7 +12,7 @@ events! {
         MarketConfigured = "market.configured",
         /// A link was made.
         LinkCreated = "match_link.created",
-        /// A link's time ran out before it was used.
+        /// A link expired before it was used.
         LinkExpired = "match_link.expired",
         /// An offer was placed.
         OfferPlaced = "match_offer.placed",
@@ -20,7 +20,7 @@ events! {
         OfferWithdrawn = "match_offer.withdrawn",
         /// An order was placed.
         OrderPlaced = "match_order.placed",
-        /// An order's legs came to equal it, so the buyer can pay.
+        /// An order's legs now cover its whole amount, so the buyer can pay.
         OrderMatched = "match_order.matched",
         /// Every leg of an order is confirmed.
         OrderCompleted = "match_order.completed",
@@ -38,7 +38,7 @@ events! {
         LegInReview = "match_leg.in_review",
         /// A seller or an operator confirmed a leg.
         LegConfirmed = "match_leg.confirmed",
-        /// A leg was given back, or ended without being confirmed.
+        /// A leg was returned to its offer, or ended without being confirmed.
         LegReleased = "match_leg.released",
         /// There is a new request to send to the LP.
         LpRequestMade = "lp_request.made",

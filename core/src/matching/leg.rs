@@ -25,7 +25,7 @@ string_enum! {
 }
 
 string_enum! {
-    /// How far a leg has come.
+    /// The status of a leg.
     pub enum MatchLegStatus {
         /// Its order is not matched yet, so it must not be paid.
         Reserved,
@@ -39,7 +39,7 @@ string_enum! {
         InReview,
         /// The payment arrived, and any escrow has gone to the buyer.
         Confirmed,
-        /// It ended without that, and what it reserved is free.
+        /// It ended without being confirmed, and what it reserved has been freed.
         Released,
     }
 }
@@ -47,7 +47,7 @@ string_enum! {
 string_enum! {
     /// Why a leg went to an operator.
     pub enum LegReviewCause {
-        /// Its payment was reported late. It has kept what it reserved, or has taken that again.
+        /// Its payment was reported late. It still has what it reserved, or has reserved it again.
         PaidLate,
         /// Its payment was reported after it was released, and it reserves nothing.
         PaidAfterRelease,
@@ -57,22 +57,23 @@ string_enum! {
 }
 
 reply! {
-    /// A leg's time with an operator.
+    /// An operator's review of a leg.
     #[derive(Deserialize)]
     pub struct LegReview {
-        /// Why it went there.
+        /// Why it went to review.
         pub cause: LegReviewCause,
         /// What the party that disputed it said.
         pub complaint: Option<Text>,
-        /// When it went there.
+        /// When it went to review.
         pub created_at: Time,
-        /// Who settled it.
+        /// Who resolved it.
         pub actor: Option<Label>,
-        /// Why they settled it as they did.
+        /// The reason that they gave for their verdict.
         pub reason: Option<Text>,
     }
 }
 
+/// Who fills a leg. A peer leg's `share` is its share of the offer's escrow, if there is any.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) enum Source {
@@ -106,7 +107,7 @@ impl LegRecord {
         }
     }
 
-    /// Whether it has its part of an offer, or its reservation at the LP.
+    /// Whether it currently reserves a part of an offer, or an amount at the LP.
     pub(super) fn reserves(&self) -> bool {
         let cause = self.review.as_ref().map(|review| review.cause);
         self.is_open() && cause != Some(LegReviewCause::PaidAfterRelease)
@@ -129,7 +130,8 @@ impl LegRecord {
         Ok(())
     }
 
-    /// Reserves anew what a peer leg had before it was released. False if that is gone.
+    /// Reserves again what a peer leg had before it was released. Returns false if the offer no
+    /// longer has that much available, or if it is not a peer leg.
     pub(super) fn take_again(&self, tx: &mut Tx) -> Outcome<bool> {
         let Source::Peer { offer, .. } = self.source else { return Ok(false) };
         let mut offer = OfferRecord::load(tx, offer)?;
@@ -141,7 +143,7 @@ impl LegRecord {
         Ok(covered)
     }
 
-    /// Its places in the listings. Each ends with its number, by which a list finds it again.
+    /// Its listing keys. They point to its order, so each ends with the leg's number.
     pub(super) fn listings(&self, order: &OrderRecord) -> Vec<String> {
         let list = |sort, party| listing(sort, &order.market, party);
         let mut lists = Vec::new();
@@ -164,12 +166,12 @@ impl LegRecord {
     }
 }
 
-/// Where the legs that reserve a part of an offer are listed.
+/// The listing prefix of the legs that reserve a part of an offer.
 pub(super) fn reserving(offer: MatchOfferId) -> String {
     format!("match/reserving/{offer}/")
 }
 
-/// The number of the leg that has this place in a list.
+/// The leg number at the end of a listing key.
 pub(super) fn number_at(place: &str) -> i64 {
     place.rsplit('/').next().and_then(|number| number.parse().ok()).unwrap_or(0)
 }
@@ -186,11 +188,12 @@ reply! {
     pub struct MatchLeg {
         /// Its order.
         pub order: MatchOrderId,
-        /// Names it within the order, from 1. The number of a leg that was given back is not reused.
+        /// Its number within the order, counting from 1. The number of a leg that was returned to
+        /// its offer is not reused.
         pub number: i64,
         /// Who fills it.
         pub kind: MatchLegKind,
-        /// How far it has come.
+        /// Its status.
         pub status: MatchLegStatus,
         /// What the buyer pays, in the market's currency.
         pub amount: Money,
@@ -210,7 +213,7 @@ reply! {
         pub transaction: Option<TransactionId>,
         /// Why it went to an operator, and what they said.
         pub review: Option<LegReview>,
-        /// When it lapses, if it is unpaid then. It is the order's.
+        /// When it lapses if it is still unpaid. This is the order's `expires_at`.
         pub expires_at: Time,
         /// When the buyer marked it paid.
         pub paid_at: Option<Time>,
@@ -259,16 +262,16 @@ fn page(tx: &mut Tx, list: &str, after: Option<&Cursor>, limit: Limit) -> Outcom
 }
 
 request! {
-    /// The legs that are neither confirmed nor released, by the age of their orders.
+    /// The legs that are neither confirmed nor released, oldest order first.
     pub struct ListOpenMatchLegs {
         /// The market.
         market: MarketId,
     } optional {
         /// Only this seller's.
         seller: Label,
-        /// The `next` of the page before.
+        /// The `next` of the previous page.
         after: Cursor,
-        /// The most to give, up to 1,000. 100 unless given.
+        /// The page size, up to 1,000. 100 unless given.
         limit: i64,
     }
 }
@@ -280,15 +283,14 @@ pub(crate) fn open_legs(tx: &mut Tx, input: &ListOpenMatchLegs) -> Outcome<Page<
 }
 
 request! {
-    /// The operator's queue: the legs that were paid late or are disputed, by the age of their
-    /// orders.
+    /// The operator's queue: the legs that were paid late or are disputed, oldest order first.
     pub struct ListLegsInReview {
         /// The market.
         market: MarketId,
     } optional {
-        /// The `next` of the page before.
+        /// The `next` of the previous page.
         after: Cursor,
-        /// The most to give, up to 1,000. 100 unless given.
+        /// The page size, up to 1,000. 100 unless given.
         limit: i64,
     }
 }

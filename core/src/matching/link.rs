@@ -24,13 +24,13 @@ string_enum! {
 }
 
 string_enum! {
-    /// Whether a link can make an order.
+    /// Whether a link can still be used to place an order.
     pub enum MatchLinkStatus {
-        /// It can.
+        /// It can be used.
         Open,
-        /// It has made one, and plays no further part.
+        /// An order was placed through it. It has no further effect.
         Used,
-        /// Its time ran out first.
+        /// It expired before it was used.
         Expired,
     }
 }
@@ -86,7 +86,7 @@ impl LinkRecord {
     }
 }
 
-/// Uses a link up, and gives the wait that it asks for.
+/// Marks a link as used by `order`, and returns the wait that the link asks for.
 pub(super) fn use_link(
     tx: &mut Tx,
     id: MatchLinkId,
@@ -110,7 +110,7 @@ pub(super) fn use_link(
 reply! {
     /// A link as it stands now.
     pub struct MatchLink {
-        /// Its id. Whoever knows the book's name and the key can compute it.
+        /// Its id. Anyone who knows the book's name and the key can compute it.
         pub id: MatchLinkId,
         /// The key of the command that made it.
         pub key: Key,
@@ -118,11 +118,11 @@ reply! {
         pub market: MarketId,
         /// What it is for.
         pub kind: MatchLinkKind,
-        /// Whether it can make an order.
+        /// Whether it can still be used to place an order.
         pub status: MatchLinkStatus,
         /// The wait that it asks for, as it was given.
         pub wait_seconds: Option<i64>,
-        /// The order that it made.
+        /// The order that was placed through it.
         pub order: Option<MatchOrderId>,
         /// When it can no longer be used.
         pub expires_at: Time,
@@ -167,7 +167,8 @@ request! {
     } optional {
         /// What it is for. `payment` unless given.
         kind: MatchLinkKind,
-        /// How long the order waits for peers. It wins over the order's own value, even when it is 0.
+        /// How long the order waits for peers. It overrides the order's own value, even when it is
+        /// 0.
         wait_seconds: i64,
     }
 }

@@ -18,9 +18,9 @@ id! {
 }
 
 string_enum! {
-    /// How far a request to the LP has come.
+    /// The status of a request to the LP.
     pub enum LpRequestStatus {
-        /// Send it, again if need be, until the LP answers.
+        /// The LP has not answered. Keep sending the request until it does.
         Unanswered,
         /// The LP accepted, and the order has its leg.
         Accepted,
@@ -30,7 +30,7 @@ string_enum! {
         Abandoned,
         /// The LP has a reservation that no leg needs. Ask it to cancel, until it confirms.
         CancelDue,
-        /// The LP has confirmed that.
+        /// The LP has confirmed the cancellation.
         Cancelled,
     }
 }
@@ -76,8 +76,8 @@ impl LpRecord {
         tx.find(&RecordId::keyed(id))?.ok_or_else(|| MatchingError::LpRequestNotFound { id }.into())
     }
 
-    /// Makes a request for the order's remainder. An order asks again only after a failure, so the
-    /// count of those tells its requests apart.
+    /// Creates a request for the order's remainder. Its id is derived from the order's count of
+    /// failures, which is unique because an order asks again only after a failure.
     pub(super) fn ask(tx: &mut Tx, order: &OrderRecord) -> Outcome<LpRequestId> {
         let id = derived(order.id, &format!("lp {}", order.failures));
         tx.emit(MatchingEvent::LpRequestMade, id);
@@ -121,7 +121,7 @@ reply! {
         pub order: MatchOrderId,
         /// The order's market.
         pub market: MarketId,
-        /// How far it has come, and so what to send.
+        /// Its status, which tells the host what to send.
         pub status: LpRequestStatus,
         /// The market's currency.
         pub currency: CurrencyCode,
@@ -133,7 +133,8 @@ reply! {
         pub expires_at: Time,
         /// When it was made.
         pub created_at: Time,
-        /// Whether the call changed nothing, because an earlier one had settled the matter.
+        /// Whether the call changed nothing, because an earlier call had already decided the
+        /// status.
         pub replayed: bool,
     }
 }
@@ -158,8 +159,9 @@ impl LpRequest {
 replayable!(LpRequest.id, |tx, id| Ok(Self::of(tx.get_keyed(id)?, true)));
 
 request! {
-    /// Reports the LP's answer. An acceptance that no order can use any more is not refused: the
-    /// request becomes `cancel_due`. A repeat changes nothing, nor does a refusal after an acceptance.
+    /// Reports the LP's answer. If the order can no longer use an acceptance, the call still
+    /// succeeds and the request becomes `cancel_due`. Repeating an answer changes nothing, and
+    /// neither does a refusal after an acceptance.
     pub struct AnswerLp {
         /// The request.
         id: LpRequestId,
@@ -232,15 +234,15 @@ pub(crate) fn lp_request(tx: &mut Tx, input: &GetLpRequest) -> Outcome<LpRequest
 }
 
 request! {
-    /// What is due to be sent to the LP, oldest first: requests that are `unanswered` or
-    /// `cancel_due`. Each stays listed until its answer is reported, with the worker on or off.
+    /// The requests to send to the LP, oldest first: those that are `unanswered` or `cancel_due`.
+    /// Each stays listed until its answer is reported, whether the worker is on or off.
     pub struct ListLpRequests {
         /// The market.
         market: MarketId,
     } optional {
-        /// The `next` of the page before.
+        /// The `next` of the previous page.
         after: Cursor,
-        /// The most to give, up to 1,000. 100 unless given.
+        /// The page size, up to 1,000. 100 unless given.
         limit: i64,
     }
 }

@@ -9,8 +9,9 @@ use crate::ledger::CurrencyCode;
 use crate::wire::{check_name, reply, request, settings, text};
 use crate::{Amount, Money, Time};
 
-/// Thirty days.
+/// The upper bound of every setting in seconds: thirty days.
 pub(super) const MAX_SECONDS: i64 = 2_592_000;
+/// The upper bound of every count of legs or failures.
 pub(super) const LARGEST_COUNT: i64 = 100;
 
 text! {
@@ -22,45 +23,47 @@ settings! {
     /// How a market works.
     pub struct MarketSettings(u8) {
         switches {
-            /// Whether a worker makes later attempts. Without one, waits are ignored. Off at first.
+            /// Whether a worker makes later attempts. Without one, waits are ignored. Off by
+            /// default.
             worker_enabled = false;
-            /// Whether the LP is asked for what peers cannot fill. Off at first.
+            /// Whether the LP is asked for what peers cannot fill. Off by default.
             lp_enabled = false;
-            /// Whether the partner fills what the LP does not, unless an order says. Off at first.
+            /// Whether the partner fills what the LP does not. An order's `allow_partner` overrides
+            /// it. Off by default.
             partner_enabled = false;
         }
         numbers {
-            /// A longer wait is cut to this. 600 at first.
+            /// The longest wait. A longer one is cut to this. 600 by default.
             max_wait_seconds = MAX_WAIT_SECONDS in 0..=MAX_SECONDS;
-            /// How long a payment link is valid. 3,600 at first.
+            /// How long a payment link is valid. 3,600 by default.
             link_valid_seconds = 3600 in 1..=MAX_SECONDS;
-            /// How long a deposit link is valid. 1,800 at first.
+            /// How long a deposit link is valid. 1,800 by default.
             deposit_link_valid_seconds = 1800 in 1..=MAX_SECONDS;
-            /// The time to pay, which starts when the wait ends. 1,800 at first.
+            /// The time to pay, which starts when the wait ends. 1,800 by default.
             payment_seconds = 1800 in 1..=MAX_SECONDS;
-            /// How long a lapsed leg keeps its escrow. 600 at first.
+            /// How long a lapsed leg keeps its escrow. 600 by default.
             grace_seconds = 600 in 0..=MAX_SECONDS;
-            /// The time from one attempt to the next. 5 at first.
+            /// The time from one attempt to the next. 5 by default.
             attempt_interval_seconds = 5 in 1..=MAX_SECONDS;
-            /// How long a worker's claim lasts. 300 at first.
+            /// How long a worker's claim lasts. 300 by default.
             claim_seconds = 300 in 1..=MAX_SECONDS;
-            /// The most peer legs of one order. 3 at first.
+            /// The maximum number of peer legs in one order. 3 by default.
             max_legs = MAX_LEGS in 1..=LARGEST_COUNT;
-            /// An order that waited is cancelled at this many failed attempts. 5 at first.
+            /// An order that waited is cancelled after this many failed attempts. 5 by default.
             max_failures = MAX_FAILURES in 1..=LARGEST_COUNT;
         }
         others {
-            /// An order is lowered to its peer legs if no more than this fraction of it remains. 0,
-            /// which is off, at first.
+            /// If no more than this fraction of an order is unfilled, its amount is lowered to the
+            /// sum of its peer legs. The default, 0, turns this off.
             dust_rate: Amount => Money = Money::zero, by |given: &Amount, _| dust_rate(*given);
-            /// A remainder of at most this is too small for the LP, which is then asked for the whole
-            /// order. 0, which is off, at first.
+            /// A remainder of at most this is too small for the LP, which is then asked for the
+            /// whole order. The default, 0, turns this off.
             dust_floor: Amount => Money = Money::zero,
                 by |given: &Amount, scale| at_least_zero("dust_floor", *given, scale);
         }
     }
 
-    /// Adds a market. Adding it again in the same way gives it as it stands now.
+    /// Adds a market. Repeating the same request returns the market as it stands now.
     pub struct AddMarket {
         /// Any name that no other market has.
         id: MarketId,
@@ -89,7 +92,8 @@ pub(super) fn market_id(id: &str) -> RecordId {
     RecordId::new(format_args!("market/{id}"))
 }
 
-/// Where a market's open work of one sort is listed: one party's, or with none, all.
+/// The prefix of one of a market's lists of open work, such as `orders`: the items of one party, or
+/// all of them for `None`.
 pub(super) fn listing(sort: &str, market: &MarketId, party: Option<&str>) -> String {
     format!("match/{sort}/{market}{END}{}{END}", party.unwrap_or(""))
 }

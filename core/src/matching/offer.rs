@@ -16,11 +16,11 @@ id! {
 }
 
 string_enum! {
-    /// Whether an offer can give more legs.
+    /// Whether new legs can be taken from an offer.
     pub enum MatchOfferStatus {
-        /// Legs can take what is `available`, and what open legs give back.
+        /// New legs can take what is `available`, including what released legs return to it.
         Open,
-        /// It gives no new leg. Those that it has given go on.
+        /// No new leg can be taken from it. Its existing legs continue.
         Withdrawn,
         /// All of it is in confirmed legs.
         Sold,
@@ -37,13 +37,14 @@ reply! {
         pub key: Key,
         /// Its market.
         pub market: MarketId,
-        /// Whose it is.
+        /// The seller.
         pub seller: Label,
-        /// Whether it can give more legs.
+        /// Whether new legs can be taken from it.
         pub status: MatchOfferStatus,
-        /// What it offered at first, in the market's currency.
+        /// The amount originally offered, in the market's currency.
         pub amount: Money,
-        /// Its smallest leg. With escrow it is at least what buys one minor unit.
+        /// The smallest leg that can be taken from it. With escrow, this is at least the price of
+        /// one minor unit of the escrow's currency.
         pub min_leg: Money,
         /// What a new leg can take.
         pub available: Money,
@@ -59,7 +60,7 @@ reply! {
         pub escrow_currency: Option<CurrencyCode>,
         /// The controlled hold on that account.
         pub hold: Option<HoldId>,
-        /// The price of one unit of the escrow's currency, in the market's.
+        /// The price of one unit of the escrow's currency, in the market's currency.
         pub rate: Option<Money>,
         /// When it was placed.
         pub created_at: Time,
@@ -107,17 +108,17 @@ request! {
     pub struct PlaceOffer {
         /// The market.
         market: MarketId,
-        /// Whose it is. An order of the same name never takes from it.
+        /// The seller. An order whose `buyer` is the same never takes from this offer.
         seller: Label,
         /// More than zero, in the market's currency.
         amount: Amount,
     } optional {
-        /// The smallest leg that it gives, at most `amount`.
+        /// The smallest leg that can be taken from it, at most `amount`.
         min_leg: Amount,
-        /// The seller's ledger account, on which a hold then backs the offer.
+        /// The seller's ledger account. A hold on this account then backs the offer.
         escrow_account: AccountId,
-        /// The price of one unit of that account's currency, in the market's. It is given only when
-        /// the two differ. The escrow, and each leg's share of it, is rounded down.
+        /// The price of one unit of that account's currency, in the market's currency. Give it only
+        /// when the two differ. The escrow, and each leg's share of it, is rounded down.
         rate: Amount,
     }
 }
@@ -161,7 +162,8 @@ pub(crate) fn place_offer(
     MatchOffer::of(offer, false)
 }
 
-/// Holds what `amount` buys. Also gives the least leg whose share is more than zero.
+/// Places a hold for `amount` converted to the escrow's currency. Also returns the smallest leg
+/// whose share of the escrow is more than zero.
 fn place_escrow(
     tx: &mut Tx,
     market: &MarketRecord,
@@ -204,8 +206,8 @@ fn place_escrow(
 }
 
 request! {
-    /// Takes back what no leg has taken, with its escrow. Open legs go on, and what they give back
-    /// later goes to the seller too. Asking again changes nothing.
+    /// Withdraws what no leg has taken, and frees its escrow. Open legs continue, and whatever they
+    /// release later also goes back to the seller. Asking again changes nothing.
     pub struct WithdrawOffer {
         /// The offer.
         id: MatchOfferId,
@@ -243,9 +245,9 @@ request! {
     } optional {
         /// Only this seller's.
         seller: Label,
-        /// The `next` of the page before.
+        /// The `next` of the previous page.
         after: Cursor,
-        /// The most to give, up to 1,000. 100 unless given.
+        /// The page size, up to 1,000. 100 unless given.
         limit: i64,
     }
 }

@@ -1,4 +1,4 @@
-//! An order as it is stored, and the changes that every part of its life shares.
+//! Orders as they are stored, and the transitions that several operations share.
 
 use serde::{Deserialize, Serialize};
 
@@ -19,15 +19,15 @@ id! {
 }
 
 string_enum! {
-    /// How far an order has come.
+    /// The status of an order.
     pub enum MatchOrderStatus {
-        /// It waits for its next attempt. Only an order that was given a wait is ever here.
+        /// It waits for its next attempt. Only an order that was given a wait can have this status.
         Pending,
         /// A worker has claimed it.
         Matching,
         /// A request to the LP reserves its remainder, and has no answer yet.
         AwaitingLp,
-        /// Its legs equal it, and some are still open.
+        /// Its legs cover its whole amount, and some are still open.
         Matched,
         /// Every leg is confirmed.
         Completed,
@@ -41,13 +41,13 @@ string_enum! {
 string_enum! {
     /// Why an order was cancelled.
     pub enum MatchCancelReason {
-        /// The buyer asked.
+        /// The buyer cancelled it.
         Buyer,
         /// Its last attempt failed.
         MatchFailed,
         /// The LP had not answered by `expires_at`.
         LpSilent,
-        /// No worker had ended its matching by `expires_at`.
+        /// No worker had finished matching it by `expires_at`.
         Expired,
         /// It was matched, and every leg was released.
         Unpaid,
@@ -57,17 +57,21 @@ string_enum! {
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) enum OrderState {
+    /// It waits for the attempt that is `due`.
     Pending {
         due: Time,
     },
+    /// A worker claimed it at `at`, and has it until `until`.
     Claimed {
         claim: MatchClaimId,
         at: Time,
         until: Time,
     },
+    /// The LP has not answered the request for its remainder.
     AwaitingLp(LpRequestId),
+    /// Its legs cover its amount, and are being paid.
     Matched,
-    /// `reason` counts only while no leg is confirmed.
+    /// It was completed or cancelled. `reason` applies only while no leg is confirmed.
     Ended {
         at: Time,
         reason: MatchCancelReason,
@@ -83,7 +87,7 @@ pub(super) struct OrderRecord {
     pub buyer: Label,
     pub account: Option<AccountId>,
     pub account_currency: Option<CurrencyCode>,
-    /// Whether the ledger counts this order among what keeps `account` from closing.
+    /// Whether the ledger counts this order among the records that keep `account` from closing.
     pub keeps_account: bool,
     pub link: Option<MatchLinkId>,
     pub allow_partner: Option<bool>,
@@ -92,10 +96,10 @@ pub(super) struct OrderRecord {
     pub amount: Money,
     pub state: OrderState,
     pub legs: Vec<LegRecord>,
-    /// How many legs it has ever had.
+    /// The number of its latest leg. Numbers are not reused, so this can exceed `legs.len()`.
     pub numbered: i64,
     pub failures: i64,
-    /// The claim whose attempt was the last, so that finishing it again is a replay.
+    /// The claim that ran the latest attempt, so that finishing it again is a replay.
     pub finished: Option<MatchClaimId>,
     pub wait_reason: WaitReason,
     pub wait_until: Option<Time>,
@@ -103,7 +107,7 @@ pub(super) struct OrderRecord {
     pub grace_until: Time,
     pub matched_at: Option<Time>,
     pub version: i64,
-    /// Its place in the book's order, which tells the older of two made in one millisecond.
+    /// The book's position when it was placed, which ranks orders placed in the same millisecond.
     pub position: i64,
     pub at: Time,
 }
@@ -198,7 +202,7 @@ impl OrderRecord {
         self.legs.iter().map(|leg| leg.amount).try_fold(self.amount, Money::checked_sub)
     }
 
-    /// Until it is matched, all its legs are peer legs.
+    /// What it still needs. Only for an unmatched order, whose legs are all peer legs.
     pub(super) fn demand(&self) -> Result<Demand, ArithmeticError> {
         Ok(Demand {
             buyer: self.buyer.clone(),
@@ -239,7 +243,7 @@ impl OrderRecord {
         tx.each(legs, |tx, leg| leg.release(tx, self.id)).map(drop)
     }
 
-    /// Frees every leg, and gives up on an unanswered request.
+    /// Ends the order: releases every open leg, and abandons any unanswered request to the LP.
     pub(super) fn cancel(&mut self, tx: &mut Tx, reason: MatchCancelReason) -> Outcome<()> {
         if let OrderState::AwaitingLp(request) = self.state {
             LpRecord::load(tx, request)?.abandon(tx);
@@ -258,6 +262,7 @@ impl OrderRecord {
         }
     }
 
+    /// Emits the event for the order's final status. It does nothing if the order has not ended.
     pub(super) fn report_end(&self, tx: &mut Tx) {
         use MatchOrderStatus as Status;
         let event = match self.status() {

@@ -1,4 +1,4 @@
-//! What a buyer does with an order: placing, reading and cancelling it.
+//! Orders: placing, cancelling and reading them.
 
 use super::rate::at_least_zero;
 use super::{
@@ -20,13 +20,13 @@ reply! {
         pub key: Key,
         /// Its market.
         pub market: MarketId,
-        /// Whose it is.
+        /// The buyer.
         pub buyer: Label,
         /// The buyer's ledger account, which escrow is paid to.
         pub account: Option<AccountId>,
         /// The link that it came through.
         pub link: Option<MatchLinkId>,
-        /// How far it has come.
+        /// Its status.
         pub status: MatchOrderStatus,
         /// Why it was cancelled.
         pub cancel_reason: Option<MatchCancelReason>,
@@ -34,7 +34,7 @@ reply! {
         pub currency: CurrencyCode,
         /// What the buyer asked for.
         pub requested: Money,
-        /// What it is for: `requested`, unless the dust rate lowered it.
+        /// The amount to fill. It equals `requested`, unless the dust rate lowered it.
         pub amount: Money,
         /// `amount` less its legs.
         pub remainder: Money,
@@ -44,11 +44,11 @@ reply! {
         pub lp_request: Option<LpRequestId>,
         /// How many attempts have failed. Those made while it waited are not counted.
         pub failures: i64,
-        /// Whether it still looks for peers and `now` is before `wait_until`.
+        /// Whether it is still looking for peers and `now` is before `wait_until`.
         pub waiting: bool,
         /// What decided its wait.
         pub wait_reason: WaitReason,
-        /// Says so, if a wait was asked for and ignored.
+        /// A warning, if a wait was asked for and ignored.
         pub warning: Option<String>,
         /// The end of its wait, if it was given one.
         pub wait_until: Option<Time>,
@@ -62,7 +62,7 @@ reply! {
         pub matched_at: Option<Time>,
         /// When it was completed or cancelled.
         pub ended_at: Option<Time>,
-        /// Rises with each change, so that an older reply can be told from a newer.
+        /// Increases with each change, so that a client can tell an older reply from a newer one.
         pub version: i64,
         /// The book's time when it gave this reply.
         pub now: Time,
@@ -112,7 +112,7 @@ impl MatchOrder {
         })
     }
 
-    /// Stores a changed order, and gives it as the reply.
+    /// Stores a changed order, and returns it as the reply.
     pub(super) fn saved(tx: &mut Tx, order: OrderRecord) -> Outcome<Self> {
         let order = order.save(tx)?;
         Self::of(tx, order, false)
@@ -125,22 +125,22 @@ replayable!(MatchOrder.id, |tx, id| {
 });
 
 request! {
-    /// Places an order and runs its first attempt. One that cannot be filled is no error: it comes
-    /// back `cancelled`.
+    /// Places an order and runs its first attempt. An order that cannot be filled is not an error:
+    /// it comes back `cancelled`.
     pub struct PlaceMatchOrder {
         /// The market.
         market: MarketId,
-        /// Whose it is.
+        /// The buyer.
         buyer: Label,
         /// More than zero, in the market's currency.
         amount: Amount,
     } optional {
         /// The buyer's ledger account. The order takes from an offer with escrow only if this
-        /// account keeps the escrow's currency.
+        /// account is in the escrow's currency.
         account: AccountId,
         /// A link of this market, which the order uses up.
         link: MatchLinkId,
-        /// How long to wait for peers, unless the link says.
+        /// How long to wait for peers. The link's value, if it has one, overrides this.
         wait_seconds: i64,
         /// Whether the partner may fill it, in place of the market's `partner_enabled`.
         allow_partner: bool,
@@ -242,9 +242,9 @@ request! {
     } optional {
         /// Only this buyer's.
         buyer: Label,
-        /// The `next` of the page before.
+        /// The `next` of the previous page.
         after: Cursor,
-        /// The most to give, up to 1,000. 100 unless given.
+        /// The page size, up to 1,000. 100 unless given.
         limit: i64,
     }
 }

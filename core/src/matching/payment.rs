@@ -9,12 +9,12 @@ use crate::kernel::{IndexEntry, KeyedCall, Outcome, Record, Tx};
 use crate::wire::{derived, invalid, request, string_enum};
 use crate::{Label, Text};
 
-/// Where the confirmed legs of an offer are linked.
+/// The id prefix of the index entries that link an offer to its confirmed legs.
 pub(super) fn sales_of(offer: MatchOfferId) -> String {
     format!("match_sale/{offer}/")
 }
 
-/// An order that has been matched, and the index of one of its legs.
+/// Loads an order that has been matched, and finds the index of one of its legs.
 fn matched_leg(tx: &mut Tx, id: MatchOrderId, leg: i64) -> Outcome<(OrderRecord, usize)> {
     let order = OrderRecord::load(tx, id)?;
     if order.matched_at.is_none() {
@@ -97,9 +97,10 @@ impl OrderRecord {
 }
 
 request! {
-    /// The buyer says that a leg is paid, which stops its expiry. After `expires_at`, or after the
-    /// order was cancelled, the leg goes to an operator. So does a leg that an operator has
-    /// released: the key tells such a new report from a late retry of the first.
+    /// Records the buyer's report that a leg is paid, which stops it from expiring. After
+    /// `expires_at`, or after the order was cancelled, the leg goes to an operator. So does a leg
+    /// that an operator has released. The key distinguishes such a new report from a late retry of
+    /// the first.
     pub struct MarkLegPaid {
         /// The order, which must have been matched.
         id: MatchOrderId,
@@ -120,7 +121,8 @@ pub(crate) fn mark_paid(tx: &mut Tx, input: &MarkLegPaid, _: &KeyedCall) -> Outc
             tx.emit(MatchingEvent::LegPaid, order.id);
         }
         Lapsed => order.send_to_review(tx, index, PaidLate, None),
-        // Only once, or a buyer could keep a seller's escrow from them by reporting again and again.
+        // Only a first report reserves the offer again. Otherwise a buyer could keep a seller's
+        // escrow locked by reporting again and again.
         Released if leg.paid_at.is_none() && leg.take_again(tx)? => {
             order.send_to_review(tx, index, PaidLate, None);
         }
@@ -131,8 +133,9 @@ pub(crate) fn mark_paid(tx: &mut Tx, input: &MarkLegPaid, _: &KeyedCall) -> Outc
 }
 
 request! {
-    /// The seller, or the host for an LP or partner leg, says that a paid leg's money has arrived.
-    /// Its share of the escrow goes to the buyer's account. Asking again changes nothing.
+    /// Confirms that a paid leg's money has arrived. The seller calls it, or the host for an LP or
+    /// partner leg. The leg's share of the escrow goes to the buyer's account. Asking again changes
+    /// nothing.
     pub struct ConfirmLeg {
         /// The order.
         id: MatchOrderId,
@@ -176,25 +179,25 @@ pub(crate) fn dispute_leg(tx: &mut Tx, input: &DisputeLeg, _: &KeyedCall) -> Out
 }
 
 string_enum! {
-    /// Which way an operator settles a leg.
+    /// An operator's verdict on a leg in review.
     pub enum LegVerdict {
-        /// For the buyer: as if the seller had confirmed it.
+        /// In the buyer's favour: the leg is confirmed, as if by the seller.
         Confirm,
-        /// For the seller: what it reserved is freed.
+        /// In the seller's favour: what the leg reserved is freed.
         Release,
     }
 }
 
 request! {
-    /// An operator ends a leg that is in review, for good.
+    /// Ends a leg that is in review with an operator's final verdict.
     pub struct ResolveLeg {
         /// The order.
         id: MatchOrderId,
         /// The leg's number.
         leg: i64,
-        /// Which way.
+        /// Whether to confirm or release the leg.
         verdict: LegVerdict,
-        /// Why.
+        /// The reason for the verdict.
         reason: Text,
     } optional {
         /// Who decided.

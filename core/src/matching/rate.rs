@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 use crate::wire::{Invalid, invalid};
 use crate::{Amount, Money};
 
-/// An amount with just the decimals that it needs.
+/// Converts an amount at the smallest scale that holds it exactly.
 pub(super) fn exact(field: &str, amount: Amount) -> Result<Money, Invalid> {
     amount.to_string().parse().map_err(|error| invalid(field, error))
 }
 
-/// An amount that is not below zero, in a currency with `scale` decimals.
+/// Converts an amount to `scale` decimals, and refuses a negative one.
 pub(super) fn at_least_zero(field: &str, amount: Amount, scale: u8) -> Result<Money, Invalid> {
     if amount.signum() < 0 {
         return Err(invalid(field, "must not be below zero"));
@@ -23,7 +23,7 @@ fn ten_to(power: u8) -> I256 {
     I256::new(10).pow(power.into())
 }
 
-/// A fraction of an amount, from 0 up to but not including 1.
+/// Reads a dust rate, which is a fraction from 0 up to but not including 1.
 pub(super) fn dust_rate(given: Amount) -> Result<Money, Invalid> {
     let rate = exact("dust_rate", given)?;
     if rate.is_negative() || I256::new(rate.minor()) >= ten_to(rate.scale()) {
@@ -32,13 +32,14 @@ pub(super) fn dust_rate(given: Amount) -> Result<Money, Invalid> {
     Ok(rate)
 }
 
-/// Whether `part <= whole × rate`, with no rounding. Each side is below 2^127 × 10^24.
+/// Whether `part <= whole × rate`, with no rounding. Each side is below 2^127 × 10^24, so it fits
+/// in 256 bits.
 pub(super) fn within(part: Money, whole: Money, rate: Money) -> bool {
     I256::new(part.minor()) * ten_to(rate.scale())
         <= I256::new(whole.minor()) * I256::new(rate.minor())
 }
 
-/// The price of one unit of an escrow's currency, in the market's. It is more than zero.
+/// The price of one unit of an escrow's currency, in the market's currency. It is more than zero.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Rate(Money);
 
@@ -54,23 +55,25 @@ impl Rate {
         self.0
     }
 
-    /// The fraction that turns the market's minor units into the escrow's. It is reduced by their
-    /// common power of ten, so a product with it overflows only if the quotient passes 128 bits.
+    /// The numerator and denominator that convert the market's minor units to the escrow's. Their
+    /// common power of ten is cancelled, so multiplying by the numerator overflows only if the
+    /// final quotient would exceed 128 bits.
     fn fraction(self, market_scale: u8, escrow_scale: u8) -> (I256, I256) {
         let finer = self.0.scale() + escrow_scale;
         let common = finer.min(market_scale);
         (ten_to(finer - common), I256::new(self.0.minor()) * ten_to(market_scale - common))
     }
 
-    /// What `amount` buys, rounded down to `scale` decimals. So the shares of an offer's legs never
-    /// add up to more than its escrow. `None` past 128 bits.
+    /// Converts `amount` to the escrow's currency, rounding down to `scale` decimals, so that the
+    /// shares of an offer's legs never add up to more than its escrow. `None` if it exceeds 128
+    /// bits.
     pub(super) fn buys(self, amount: Money, scale: u8) -> Option<Money> {
         let (over, under) = self.fraction(amount.scale(), scale);
         let minor = I256::new(amount.minor()).checked_mul(over)?.checked_div(under)?;
         Some(Money::zero(scale).with_minor(minor.try_into().ok()?))
     }
 
-    /// The least amount that buys anything. `None` past 128 bits.
+    /// The smallest amount that converts to more than zero. `None` if it exceeds 128 bits.
     pub(super) fn least(self, market_scale: u8, escrow_scale: u8) -> Option<Money> {
         let (over, under) = self.fraction(market_scale, escrow_scale);
         let minor = (under + over - I256::ONE) / over;

@@ -18,7 +18,7 @@ request! {
     pub struct DecideAttempt {
         /// The order's amount.
         amount: Amount,
-        /// Whose order it is.
+        /// The order's buyer.
         buyer: Label,
         /// The time of the attempt.
         now: Time,
@@ -31,7 +31,7 @@ request! {
         account_currency: CurrencyCode,
         /// The open offers, oldest first.
         offers: Vec<AttemptOffer>,
-        /// The older orders that still look for peers, oldest first. They are served first.
+        /// The older orders that are still looking for peers, oldest first. They are served first.
         older: Vec<OlderOrder>,
         /// Where the order stands with the LP, if it has a request or a reservation there.
         lp_request: LpStanding,
@@ -41,11 +41,12 @@ request! {
         lp_enabled: bool,
         /// Whether a partner leg is allowed. Off unless given.
         partner_enabled: bool,
-        /// The most peer legs of one order. 3 unless given.
+        /// The maximum number of peer legs in one order. 3 unless given.
         max_legs: i64,
-        /// An order that waited is cancelled at this many failures. 5 unless given.
+        /// An order that waited is cancelled after this many failures. 5 unless given.
         max_failures: i64,
-        /// The order is lowered to its peer legs if no more than this fraction of it remains.
+        /// If no more than this fraction of the order is unfilled, its amount is lowered to the sum
+        /// of its peer legs.
         dust_rate: Amount,
         /// A remainder of at most this is too small for the LP.
         dust_floor: Amount,
@@ -57,14 +58,15 @@ request! {
     pub struct AttemptOffer {
         /// Your id for it.
         id: Label,
-        /// Whose it is.
+        /// The seller.
         seller: Label,
         /// What no leg has taken.
         available: Amount,
     } optional {
         /// Its smallest leg.
         min_leg: Amount,
-        /// The currency of its escrow. Only a buyer with an account in that can take from it.
+        /// The currency of its escrow. Only a buyer whose account is in that currency can take from
+        /// it.
         escrow_currency: CurrencyCode,
     }
 }
@@ -72,7 +74,7 @@ request! {
 request! {
     /// An order that is served before the one being attempted.
     pub struct OlderOrder {
-        /// Whose it is.
+        /// The buyer.
         buyer: Label,
         /// What its legs do not cover.
         remainder: Amount,
@@ -89,7 +91,7 @@ string_enum! {
     pub enum LpStanding {
         /// A request reserves the remainder: it is unanswered, or left over from before a wait.
         Reserved,
-        /// The LP has just refused, and the attempt goes on from there.
+        /// The LP has just refused, and the attempt continues with the step after asking it.
         Refused,
     }
 }
@@ -101,7 +103,7 @@ string_enum! {
         Matched,
         /// The order is waiting. It goes back to `pending`, and the attempt is not counted.
         Wait,
-        /// Commit a request to the LP for the `remainder`, or if there is one, send it again.
+        /// Commit a request to the LP for the `remainder`. If there already is one, send it again.
         AskLp,
         /// The attempt failed. The order goes back to `pending`.
         Retry,
@@ -111,7 +113,8 @@ string_enum! {
 }
 
 reply! {
-    /// What an attempt does. Its amounts have as many decimals as the finest that it was given.
+    /// The decision of one attempt. Its amounts have as many decimals as the most precise amount in
+    /// the request.
     pub struct MatchAttempt {
         /// How it ends.
         pub outcome: MatchAttemptOutcome,
@@ -125,9 +128,10 @@ reply! {
         pub partner_leg: Option<Money>,
         /// What no leg covers afterwards.
         pub remainder: Money,
-        /// Whether to cancel the LP's reservation. Forget it then, so that this happens once.
+        /// Whether to cancel the LP's reservation. If so, stop passing it as `lp_request`, so that
+        /// it is cancelled only once.
         pub cancel_lp: bool,
-        /// How many of the order's attempts have failed, with this one.
+        /// How many of the order's attempts have failed, including this one.
         pub failures: i64,
     }
 }
@@ -152,7 +156,7 @@ pub fn decide_attempt(input: DecideAttempt) -> Result<MatchAttempt, Error> {
     let amounts = amounts.chain(older.iter().map(|order| order.remainder));
     let amounts = amounts.chain(offers.iter().map(|offer| offer.available));
     let amounts = amounts.chain(offers.iter().filter_map(|offer| offer.min_leg));
-    // One that is too precise is refused below, under its own name.
+    // An amount with too many decimals is skipped here. It is refused below, with its field's name.
     let scale =
         amounts.filter_map(|amount| Some(exact("", amount).ok()?.scale())).max().unwrap_or(0);
     let money = |field: &str, amount: Option<Amount>| {

@@ -1,5 +1,5 @@
-//! What an offer has left, and its escrow. Every unit of an offer is available, reserved by one
-//! leg, sold or withdrawn.
+//! Offers as they are stored, with their escrow. Every unit of an offer is available, reserved by
+//! one leg, sold or withdrawn.
 
 use serde::{Deserialize, Serialize};
 
@@ -24,7 +24,7 @@ pub(super) struct OfferRecord {
     pub sold: Money,
     pub withdrawn: bool,
     pub escrow: Option<Escrow>,
-    /// Its place in the book's order, which tells the older of two made in one millisecond.
+    /// The book's position when it was placed, which ranks offers placed in the same millisecond.
     pub position: i64,
     pub at: Time,
 }
@@ -36,7 +36,7 @@ pub(super) struct Escrow {
     pub account: AccountId,
     pub currency: CurrencyCode,
     pub rate: Rate,
-    /// The shares of the legs that reserve a part of the offer.
+    /// The sum of the shares of the legs that reserve a part of the offer.
     pub reserved: Money,
 }
 
@@ -83,7 +83,8 @@ impl OfferRecord {
         if self.withdrawn { Ok(Money::zero(self.amount.scale())) } else { self.untaken() }
     }
 
-    /// `None` while the escrow's account is frozen, since a leg would be something new.
+    /// What it has for new legs. `None` while the escrow's account is frozen or otherwise unusable,
+    /// because such an account can start nothing new.
     pub(super) fn supply(self, tx: &mut Tx) -> Outcome<Option<Supply>> {
         if let Some(escrow) = &self.escrow
             && let account = tx.account(&escrow.account)?
@@ -101,7 +102,7 @@ impl OfferRecord {
         }))
     }
 
-    /// The share of the escrow that a leg of `amount` has.
+    /// The share of the escrow for a leg of `amount`. `None` if the offer has no escrow.
     pub(super) fn share(&self, amount: Money) -> Result<Option<Money>, StorageError> {
         let share = self.escrow.as_ref().map(|escrow| {
             let share = escrow.rate.buys(amount, escrow.reserved.scale());
@@ -110,7 +111,7 @@ impl OfferRecord {
         share.transpose()
     }
 
-    /// Sets a leg's part aside, out of what is available.
+    /// Reserves `amount` of what is available for a leg, with its share of the escrow.
     pub(super) fn reserve(&mut self, amount: Money) -> Outcome<()> {
         self.reserved = self.reserved.checked_add(amount)?;
         if let (Some(share), Some(escrow)) = (self.share(amount)?, &mut self.escrow) {
@@ -147,8 +148,8 @@ impl OfferRecord {
         Ok(true)
     }
 
-    /// Stores the offer. Once no new leg can come, the escrow keeps only the shares of open legs,
-    /// and the rest, with what rounding left, goes back to the seller.
+    /// Stores the offer. Once no new leg can be taken, the escrow keeps only the shares of open
+    /// legs. The rest goes back to the seller, including what rounding left over.
     pub(super) fn save(self, tx: &mut Tx) -> Outcome<()> {
         if let Some(escrow) = &self.escrow
             && (self.withdrawn || !self.live())

@@ -9,13 +9,13 @@ pub(super) const MAX_WAIT_SECONDS: i64 = 600;
 request! {
     /// How long an order waits for peers. No value, zero or a negative one means no wait.
     pub struct ResolveWait {} optional {
-        /// What the link asks for. It wins over the request, even when it is 0.
+        /// The wait that the link asks for. It overrides the request's, even when it is 0.
         link_seconds: i64,
-        /// What the request asks for.
+        /// The wait that the request asks for.
         request_seconds: i64,
         /// A longer wait is cut to this. 600 unless given.
         max_seconds: i64,
-        /// Whether a worker makes later attempts. Unless it does, the wait is ignored.
+        /// Whether a worker makes later attempts. If not, the wait is ignored.
         worker_enabled: bool,
     }
 }
@@ -45,11 +45,11 @@ impl WaitReason {
 reply! {
     /// An order's wait.
     pub struct ResolvedWait {
-        /// How long it is. There is no value for no wait.
+        /// Its length. It is absent if the order does not wait.
         pub seconds: Option<i64>,
         /// What decided it.
         pub reason: WaitReason,
-        /// Says so, if a wait was asked for and ignored.
+        /// A warning, if a wait was asked for and ignored.
         pub warning: Option<String>,
     }
 }

@@ -1,4 +1,4 @@
-//! Attempts in the book: the claims that share orders among workers, and applying a decision.
+//! Running attempts in the book, and the claims that divide orders among workers.
 
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +18,8 @@ id! {
     MatchClaimId
 }
 
-/// Not while the buyer's account is frozen, since a leg would be something new.
+/// False while the buyer's account is frozen or otherwise unusable, because such an account can
+/// start nothing new.
 fn may_take_legs(tx: &mut Tx, order: &OrderRecord) -> Outcome<bool> {
     let account = order.account.as_ref().map(|account| tx.account(account)).transpose()?;
     Ok(account.is_none_or(|account| tx.check_usable(&account).is_ok()))
@@ -77,8 +78,8 @@ pub(super) fn run_attempt(
     Ok(())
 }
 
-/// The order's share of the offers. Legs are taken oldest first, so younger offers cannot change
-/// what the older ones give, and it reads only as many as it needs.
+/// The legs that the order can take from the market's offers. Legs are taken from the oldest offers
+/// first, so newer offers cannot change them, and this reads only as many offers as it needs.
 fn share(tx: &mut Tx, order: &OrderRecord, attempt: &Attempt) -> Outcome<Vec<TakenLeg>> {
     let (supply, mut count) = (listing("supply", &order.market, None), 16);
     loop {
@@ -93,7 +94,7 @@ fn share(tx: &mut Tx, order: &OrderRecord, attempt: &Attempt) -> Outcome<Vec<Tak
     }
 }
 
-/// The older orders that still look for peers, oldest first.
+/// The demand of the older orders that are still looking for peers, oldest first.
 fn older_than(tx: &mut Tx, order: &OrderRecord) -> impl Iterator<Item = Outcome<Demand>> {
     let (demand, mut after) = (listing("demand", &order.market, None), None);
     std::iter::from_fn(move || {
@@ -125,8 +126,8 @@ fn soonest(tx: &mut Tx, market: &MarketId, limit: usize) -> Outcome<Vec<(Time, O
 }
 
 request! {
-    /// When a pending order is next due for an attempt, if there is one. A claim is stored even
-    /// when it is empty, so a worker asks this first.
+    /// When the next pending order is due for an attempt, if there is one. A claim is stored even
+    /// when it has no orders, so a worker should check this before it claims.
     pub struct NextMatchAttemptAt {
         /// The market.
         market: MarketId,
@@ -157,7 +158,7 @@ impl Record for ClaimRecord {
 reply! {
     /// The orders that a worker has claimed.
     pub struct MatchClaim {
-        /// Its id, which finishing each order needs.
+        /// Its id, which `finish_attempt` needs for each order.
         pub id: MatchClaimId,
         /// The orders, oldest first.
         pub orders: Vec<MatchOrderId>,
@@ -182,7 +183,7 @@ request! {
         /// The market.
         market: MarketId,
     } optional {
-        /// The most to claim, up to 1,000. 100 unless given.
+        /// The maximum number of orders to claim, up to 1,000. 100 unless given.
         limit: i64,
     }
 }
@@ -210,8 +211,8 @@ pub(crate) fn claim_orders(
 }
 
 request! {
-    /// Runs the attempt on a claimed order, and lets go of it. Asking again gives the same order,
-    /// until a later claim has been finished.
+    /// Runs the attempt on a claimed order, and ends the claim on it. Asking again gives the same
+    /// order, until a later claim has been finished.
     pub struct FinishAttempt {
         /// The order.
         id: MatchOrderId,

@@ -7,16 +7,16 @@ use crate::wire::request;
 use crate::{Label, Metadata, Money};
 
 request! {
-    /// Opens an empty account. Opening it again in the same way gives it as it stands now.
+    /// Opens an empty account. Repeating the same request returns the account as it stands now.
     pub struct OpenAccount {
         /// Any name that no other account has.
         id: AccountId,
         /// A currency that has been added.
         currency: CurrencyCode,
     } optional {
-        /// Whose it is. Accounts can be listed and redacted by owner.
+        /// Its owner. Accounts can be listed and redacted by owner.
         owner: Label,
-        /// Lets it go below zero, as the account through which money enters the book must.
+        /// Lets it go below zero. The account through which money enters the book needs this.
         allow_negative: bool,
         /// The caller's own notes.
         metadata: Metadata,
@@ -88,8 +88,8 @@ pub(crate) fn unfreeze_account(
 }
 
 request! {
-    /// Closes an account that has a zero balance and nothing open. Its history stays, and so does
-    /// its id.
+    /// Closes an account that has a zero balance, no open hold and no pending payment. Its history
+    /// is kept, and its id stays taken.
     pub struct CloseAccount {
         /// The account.
         id: AccountId,
@@ -103,7 +103,8 @@ pub(crate) fn close_account(tx: &mut Tx, input: &CloseAccount, _: &KeyedCall) ->
 fn change_status(tx: &mut Tx, id: &AccountId, status: AccountStatus) -> Outcome<Account> {
     use AccountStatus::{Active, Closed, Frozen};
     let account = tx.account(id)?;
-    // An account that was frozen before it had a controller must not stay so for good.
+    // A controlled account can still be unfrozen. Otherwise one that was frozen before it got its
+    // controller would stay frozen forever.
     if status != Active {
         tx.check_uncontrolled(&account)?;
     }

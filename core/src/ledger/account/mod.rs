@@ -29,7 +29,7 @@ string_enum! {
         /// In use.
         #[default]
         Active,
-        /// It starts nothing new, in or out, but its holds and pending payments can still end.
+        /// Nothing new can start, in or out, but its holds and pending payments can still end.
         Frozen,
         /// Empty, with nothing open.
         Closed,
@@ -48,11 +48,13 @@ pub(crate) struct AccountRecord {
     pub held: Money,
     /// The number of its last entry.
     pub entries: i64,
-    /// How many open holds and pending incoming payments name it.
+    /// How many records keep it from closing: open holds, pending incoming payments, and those
+    /// counted by [`Tx::keep_open`].
     pub open: i64,
-    /// The number of its last link to text that no entry leads to.
+    /// How many records with personal text are linked to this account. Holds and reversed payments
+    /// have no entries, so `redact` finds them by these links.
     pub noted: i64,
-    /// Whether a forced transfer has left it with less than nothing available.
+    /// Whether a forced transfer has left its available balance below zero.
     pub overdrawn: bool,
 }
 
@@ -76,11 +78,12 @@ pub(super) fn profile_id(id: &str) -> RecordId {
     RecordId::new(format_args!("profile/{id}"))
 }
 
+/// The id prefix of the index entries for an owner's accounts.
 pub(super) fn owned_by(owner: &str) -> String {
     format!("owner/{owner}{END}")
 }
 
-/// Where the open holds and pending incoming payments that name an account are listed.
+/// The listing prefix of the records that keep an account from closing.
 pub(super) fn open_on(account: &str) -> String {
     format!("open/{account}{END}")
 }
@@ -114,7 +117,7 @@ impl Record for Profile {
 }
 
 impl AccountRecord {
-    /// [`Tx::put_account`] keeps this within range.
+    /// The balance less what is held. [`Tx::put_account`] ensures that this does not overflow.
     pub(crate) fn available(&self) -> Result<Money, LedgerError> {
         self.sum(self.balance, -self.held)
     }
@@ -143,7 +146,7 @@ impl AccountRecord {
         Err(LedgerError::InsufficientFunds { account: self.id.clone(), available, needed })
     }
 
-    /// Adds two of this account's amounts.
+    /// Adds two amounts, and reports an overflow as this account's `balance_overflow`.
     pub(super) fn sum(&self, one: Money, other: Money) -> Result<Money, LedgerError> {
         one.checked_add(other)
             .map_err(|_| LedgerError::BalanceOverflow { account: self.id.clone() })
@@ -156,12 +159,13 @@ impl Tx<'_> {
         self.find(&account_id(id))?.ok_or_else(unknown)
     }
 
-    /// Two accounts, with one load for both.
+    /// Loads two accounts with one query.
     pub(crate) fn accounts(&mut self, ids: [&AccountId; 2]) -> Outcome<[AccountRecord; 2]> {
         let [first, second] = ids.map(|id| self.account(id));
         Ok([first?, second?])
     }
 
+    /// Stores an account, and clears `overdrawn` once its available balance is no longer negative.
     pub(super) fn put_account(&mut self, mut account: AccountRecord) -> Result<(), LedgerError> {
         let available = account.available()?;
         account.overdrawn &= available.is_negative();
@@ -169,7 +173,7 @@ impl Tx<'_> {
         Ok(())
     }
 
-    /// Counts one open thing more or fewer on an account, which keeps it from closing.
+    /// Changes the count of records that keep an account from closing.
     pub(super) fn count_open(&mut self, id: &AccountId, change: i64) -> Outcome<()> {
         let account = self.account(id)?;
         self.put(AccountRecord { open: account.open + change, ..account });

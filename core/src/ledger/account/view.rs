@@ -11,7 +11,7 @@ reply! {
     pub struct Account {
         /// The id that it was opened with.
         pub id: AccountId,
-        /// Whose it is.
+        /// Its owner.
         pub owner: Option<Label>,
         /// The currency of all its amounts.
         pub currency: CurrencyCode,
@@ -73,9 +73,9 @@ request! {
     pub struct ListAccounts {} optional {
         /// Only this owner's.
         owner: Label,
-        /// The `next` of the page before.
+        /// The `next` of the previous page.
         after: Cursor,
-        /// The most to give, up to 1,000. 100 unless given.
+        /// The page size, up to 1,000. 100 unless given.
         limit: i64,
     }
 }

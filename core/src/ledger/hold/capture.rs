@@ -1,5 +1,5 @@
-//! Turning a hold into a transaction. The hold's promise stands, so neither a freeze nor a lack of
-//! funds since then can stop it.
+//! Capturing a hold, which turns it into a transaction. The funds were committed when the hold was
+//! placed, so a later freeze or lack of funds does not stop a capture.
 
 use crate::kernel::{KeyedCall, Outcome, RecordId, StorageError, Tx};
 use crate::ledger::{
@@ -20,7 +20,8 @@ string_enum! {
 }
 
 impl Tx<'_> {
-    /// Pays `amount` of an open hold to its destination, and gives the entries for its transaction.
+    /// Pays `amount` of an open hold to its destination, and returns the entries for its
+    /// transaction.
     pub(crate) fn capture_hold(
         &mut self,
         hold: &HoldRecord,

@@ -1,4 +1,4 @@
-//! Placing a hold, moving its deadline, and letting it go.
+//! Placing, extending and releasing a hold.
 
 use super::{Hold, HoldId, HoldRecord, HoldState, ReleaseReason, Reservation};
 use crate::kernel::{KeyedCall, Outcome, Tx};
@@ -7,7 +7,7 @@ use crate::ledger::{AccountId, LedgerError, LedgerEvent, between};
 use crate::wire::{Invalid, invalid, request};
 use crate::{Amount, Duration, Text, Time};
 
-/// The deadline that a request names, by its length or its end.
+/// The deadline that a request gives, either as a `ttl` or as `expires_at`.
 pub(crate) fn deadline(
     tx: &Tx,
     ttl: Option<Duration>,
@@ -32,8 +32,8 @@ pub(crate) fn check_future(tx: &Tx, expires_at: Time) -> Result<(), LedgerError>
 }
 
 request_with_note! {
-    /// Reserves an amount for a destination. It writes no entry: it lowers what is available until
-    /// it is captured or released. Its captures carry its kind, notes and reason.
+    /// Reserves an amount for a destination. It writes no entry, but lowers the source's available
+    /// balance until it is captured or released. Its captures carry its kind, notes and reason.
     pub struct PlaceHold {
         /// The account whose funds to reserve.
         source: AccountId,

@@ -31,7 +31,7 @@ string_enum! {
         Open,
         /// A capture ended it.
         Captured,
-        /// It was let go. Parts of it may have been captured before.
+        /// It was cancelled or it expired. Parts of it may have been captured before that.
         Released,
     }
 }
@@ -39,9 +39,9 @@ string_enum! {
 string_enum! {
     /// Why a hold was released.
     pub enum ReleaseReason {
-        /// A caller, or the hold's controller, asked.
+        /// A caller or the hold's controller released it.
         Cancelled,
-        /// Its deadline came.
+        /// It reached its deadline.
         Expired,
     }
 }
@@ -72,7 +72,7 @@ pub(crate) struct HoldRecord {
     pub state: HoldState,
     #[serde(default, skip_serializing_if = "is_default")]
     pub expires_at: Option<Time>,
-    /// Who alone may end it. The ledger gives the text no meaning.
+    /// The only party that may end it, if callers may not. The text is opaque to the ledger.
     #[serde(default, skip_serializing_if = "is_default")]
     pub controller: Option<String>,
     pub at: Time,
@@ -80,7 +80,7 @@ pub(crate) struct HoldRecord {
     pub note: Note,
 }
 
-/// Where open holds are listed: those of one source, or with no account, all.
+/// The listing prefix of one source account's open holds, or of all open holds for `None`.
 fn holds_of(account: Option<&AccountId>) -> String {
     format!("holds/{}{END}", account.map_or("", |account| account))
 }
@@ -167,7 +167,7 @@ impl Tx<'_> {
         self.find(&RecordId::keyed(id))?.ok_or_else(|| LedgerError::HoldNotFound { id }.into())
     }
 
-    /// A hold that callers may end.
+    /// Loads a hold, and refuses it if it has a controller.
     pub(super) fn uncontrolled_hold(&mut self, id: HoldId) -> Outcome<HoldRecord> {
         let hold = self.hold(id)?;
         match hold.controller {
@@ -233,7 +233,7 @@ impl Tx<'_> {
         self.change_hold(&hold, HoldRecord { state, ..hold.clone() }, event)
     }
 
-    /// Stores the next version of an open hold, and keeps its accounts in step.
+    /// Stores the next version of an open hold, and updates its accounts to match.
     pub(super) fn change_hold(
         &mut self,
         old: &HoldRecord,
@@ -246,7 +246,8 @@ impl Tx<'_> {
         }
         let mut source = self.account(&new.source)?;
         source.held = source.held.checked_sub(old.remaining()?)?.checked_add(new.remaining()?)?;
-        // Not `put_account`: a capture has yet to take the same amount off the balance.
+        // `put_account` would clear `overdrawn` too early: a capture has lowered `held`, but has
+        // not yet taken the same amount off the balance.
         source.overdrawn &= new.captured != old.captured || source.available()?.is_negative();
         self.put(source);
         self.emit(event, new.id);

@@ -21,7 +21,7 @@ reply! {
         pub destination: Option<AccountId>,
         /// The currency of its amounts.
         pub currency: CurrencyCode,
-        /// What it reserved at first.
+        /// The amount that it originally reserved.
         pub amount: Money,
         /// How much has been captured.
         pub captured: Money,
@@ -31,11 +31,11 @@ reply! {
         pub expires_at: Option<Time>,
         /// Why it was released.
         pub release_reason: Option<ReleaseReason>,
-        /// What alone can end it, if callers cannot.
+        /// The machine or payment that controls it. Callers cannot end a controlled hold.
         pub controller: Option<String>,
-        /// The caller's own word for what it is.
+        /// The caller's own category for it.
         pub kind: Option<Label>,
-        /// When its captures count for the business, if the caller said.
+        /// The business date of its captures, if the caller gave one.
         pub effective_at: Option<Time>,
         /// The caller's own notes.
         pub metadata: Metadata,
@@ -49,7 +49,7 @@ reply! {
         pub created_at: Time,
         /// When it stopped being open.
         pub ended_at: Option<Time>,
-        /// Whether it was already as this call asked.
+        /// Whether an earlier call had already done what this one asked.
         pub replayed: bool,
     }
 }
@@ -106,9 +106,9 @@ request! {
     pub struct ListOpenHolds {} optional {
         /// Only those that reserve this account's funds.
         account: AccountId,
-        /// The `next` of the page before.
+        /// The `next` of the previous page.
         after: Cursor,
-        /// The most to give, up to 1,000. 100 unless given.
+        /// The page size, up to 1,000. 100 unless given.
         limit: i64,
     }
 }

@@ -1,4 +1,4 @@
-//! What banks tell each other, and taking a message in.
+//! The messages between banks: listing those to send, and receiving one.
 
 use serde::Deserialize;
 
@@ -14,24 +14,24 @@ use crate::{Amount, BookName, CorrelationId, Cursor, Money, Page};
 string_enum! {
     /// What a message between banks says.
     pub enum MessageType {
-        /// From the payer: will you take this?
+        /// The payer proposes a payment.
         Offer,
-        /// From the payee: yes, and I will wait for your decision.
+        /// The payee accepts the offer, and waits for the payer's decision.
         Accept,
-        /// From the payee: no.
+        /// The payee refuses the offer.
         Refuse,
-        /// From the payer: it is paid.
+        /// The payer has decided that the payment is made.
         Settle,
-        /// From the payer: it is off.
+        /// The payer has decided that the payment is reversed.
         Cancel,
-        /// From the payee: I have heard your decision.
+        /// The payee has received the payer's decision.
         Acknowledge,
     }
 }
 
 reply! {
-    /// A message between two banks. Carry it unchanged, by any means, to the `receive` of its
-    /// `recipient`. It may be lost, repeated or late. A book believes what it is given, so the
+    /// A message between two banks. Deliver it unchanged, by any means, to the `receive` of its
+    /// `recipient`. It may be lost, repeated or late. A book does not authenticate messages, so the
     /// host must make sure that it really comes from its `sender`.
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
@@ -77,8 +77,8 @@ impl Message {
         check_positive(self.amount.into())
     }
 
-    /// What this book has to say about a payment as it stands: the payer's last word, or the
-    /// payee's answer to an offer. `None` once the payer has been heard.
+    /// The message for a payment's current stage: the payer's offer or decision, or the payee's
+    /// answer to the offer. `None` once the payer's decision has been acknowledged.
     pub(super) fn about(tx: &Tx, record: &TransactionRecord) -> Option<Self> {
         let payment = record.payment()?;
         let (r#type, id) = match (&payment.side, payment.stage) {
@@ -109,7 +109,7 @@ impl Message {
         LedgerError::MessageUnexpected { id: self.payment, problem: problem.into() }
     }
 
-    /// The payment in `record`, if it is the one that this message describes.
+    /// Returns the payment in `record`, and refuses the message if its terms differ.
     pub(super) fn check_terms<'a>(
         &self,
         record: &'a TransactionRecord,
@@ -131,15 +131,15 @@ impl Message {
 }
 
 request! {
-    /// What this bank is waiting to have answered, oldest first: an offer for each pending payment
-    /// to a peer, and each decision that has not been acknowledged. Keep sending them until they
-    /// are gone from this list.
+    /// The messages that still need an answer, oldest first: an offer for each pending payment to a
+    /// peer, and each decision that has not been acknowledged. Keep sending them until they are
+    /// gone from this list.
     pub struct ListMessages {} optional {
         /// Only those for this bank.
         peer: BookName,
-        /// The `next` of the page before.
+        /// The `next` of the previous page.
         after: Cursor,
-        /// The most to give, up to 1,000. 100 unless given.
+        /// The page size, up to 1,000. 100 unless given.
         limit: i64,
     }
 }
@@ -155,7 +155,7 @@ pub(crate) fn messages(tx: &mut Tx, input: &ListMessages) -> Outcome<Page<Messag
 }
 
 request! {
-    /// Takes in a message from another bank. It needs no key: a repeated or late message changes
+    /// Processes a message from another bank. It needs no key: a repeated or late message changes
     /// nothing, and is answered again.
     pub struct Receive {
         /// The message, as the other book gave it.
@@ -164,11 +164,11 @@ request! {
 }
 
 reply! {
-    /// What came of a message.
+    /// The result of receiving a message.
     pub struct Received {
         /// This book's transaction for the payment, as it stands now.
         pub transaction: Transaction,
-        /// The answer, to be carried back. It may be lost like any other message.
+        /// The answer to deliver to the sender. It may be lost like any other message.
         pub reply: Option<Message>,
     }
 }
@@ -197,7 +197,8 @@ pub(crate) fn receive(tx: &mut Tx, Receive { message }: &Receive) -> Outcome<Rec
     Ok(Received { transaction: Transaction::of(&record, tx.changes() == changes), reply })
 }
 
-/// Recalled as a step of an atomic batch, it has no reply. The peer will ask again.
+/// When an atomic batch is replayed, this step has no `reply`. The peer will send its message
+/// again.
 impl Replayable for Received {
     fn subject(&self) -> String {
         self.transaction.subject()

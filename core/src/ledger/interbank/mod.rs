@@ -9,9 +9,9 @@
 //!                            <- acknowledge --
 //! ```
 //!
-//! The payer alone decides, once, and only the payer has a deadline. It repeats its last message
-//! until it hears back, and the payee only ever answers. So any message may be lost, repeated or
-//! late, and a timeout cannot leave one bank paid and the other refunded.
+//! Only the payer decides, it decides once, and only it has a deadline. It repeats its last message
+//! until it gets an answer, and the payee only ever answers. So any message may be lost, repeated
+//! or late, and a timeout cannot leave one bank paid and the other refunded.
 
 mod message;
 mod parked;

@@ -1,4 +1,4 @@
-//! The paid bank: it answers an offer, then waits for the payer's decision for as long as it takes.
+//! The payee's side: it answers an offer, then waits for the payer's decision with no deadline.
 
 use super::peer::is_for_settlement;
 use super::{Message, Payment, ReversalReason, Side, Stage, settlement_account};
@@ -10,7 +10,8 @@ use crate::ledger::{
 };
 use crate::{Amount, Money};
 
-/// This book's id for the payment, and its record if it has heard of it.
+/// This book's id for the message's payment, and its record if there is one. It refuses a message
+/// whose terms differ from that record's.
 fn heard_of(tx: &mut Tx, message: &Message) -> Outcome<(TransactionId, Option<TransactionRecord>)> {
     let id = tx.id_for(&format!("\0{}\0{}", message.sender, message.payment));
     let record = tx.find(&RecordId::keyed(id))?;
@@ -27,7 +28,7 @@ fn consider(tx: &mut Tx, message: &Message) -> Outcome<Result<(AccountId, Money)
     let Some(settlement) = settlement.filter(|account| tx.check_usable(account).is_ok()) else {
         return Ok(Err(ReversalReason::PeerNotFound));
     };
-    // A payment into a third bank's settlement account would be mirrored by nothing at that bank.
+    // A payment into a third bank's settlement account would have no matching entry at that bank.
     let destination = match destination {
         Some(account)
             if tx.check_uncontrolled(&account).is_ok() && !is_for_settlement(tx, &account)? =>
@@ -56,7 +57,9 @@ fn consider(tx: &mut Tx, message: &Message) -> Outcome<Result<(AccountId, Money)
     })
 }
 
-/// Records a payment on first hearing of it. A refusal is kept too, so that it is final.
+/// Records a payment that this book has not seen before. `verdict` is the settlement account and
+/// amount of an accepted payment, or else the stage to record. A refusal is stored too, so that it
+/// is final.
 fn first_heard(
     tx: &mut Tx,
     id: TransactionId,
@@ -87,8 +90,8 @@ fn first_heard(
     Ok(())
 }
 
-/// Since the payment was accepted, a balance can have come too near its limit, or a machine can have
-/// taken control of an account.
+/// Posts an accepted payment, or parks it if it can no longer be posted: a balance would now
+/// overflow, or a machine has taken control of one of the accounts.
 fn post_or_park(tx: &mut Tx, legs: [(&AccountId, Money); 2]) -> Outcome<(Stage, Vec<Entry>)> {
     let accounts = tx.accounts(legs.map(|(id, _)| id))?;
     if accounts.iter().any(|account| tx.check_uncontrolled(account).is_err()) {
@@ -102,7 +105,7 @@ fn post_or_park(tx: &mut Tx, legs: [(&AccountId, Money); 2]) -> Outcome<(Stage, 
     }
 }
 
-/// Carries out the payer's decision on a payment that this book has heard of.
+/// Applies the payer's decision to a payment that this book has recorded.
 fn follow(
     tx: &mut Tx,
     message: &Message,
@@ -140,8 +143,8 @@ pub(super) fn offered(tx: &mut Tx, message: &Message) -> Outcome<TransactionId> 
     Ok(id)
 }
 
-/// A book that was restored from a backup can have lost its acceptance. The payer has paid all the
-/// same, so the money is credited. Where that cannot be, it is parked for an operator.
+/// A book that was restored from a backup may have lost its record of accepting the payment. The
+/// payer has still paid, so the money is credited, or parked for an operator if it cannot be.
 pub(super) fn settled(tx: &mut Tx, message: &Message) -> Outcome<TransactionId> {
     let (id, record) = heard_of(tx, message)?;
     if record.is_none() {
@@ -153,7 +156,7 @@ pub(super) fn settled(tx: &mut Tx, message: &Message) -> Outcome<TransactionId> 
     Ok(id)
 }
 
-/// A cancellation that overtakes its offer is recorded, so that the offer is refused when it comes.
+/// A cancellation that arrives before its offer is recorded, so that the offer is then refused.
 pub(super) fn cancelled(
     tx: &mut Tx,
     message: &Message,

@@ -1,4 +1,4 @@
-//! The paying bank: it holds the funds, and decides once.
+//! The payer's side: it holds the funds, and decides once whether to settle or reverse.
 
 use super::{Message, Payment, ReversalReason, Side, Stage, hold_of, settlement_account};
 use crate::kernel::{KeyedCall, Outcome, Record, RecordId, Tx};
@@ -14,8 +14,9 @@ use crate::{Amount, BookName, Duration, Text, Time};
 const DEFAULT_TTL: Duration = Duration::from_millis(5 * 60_000);
 
 request_with_note! {
-    /// Starts a payment to an account at another bank: a pending `out` transaction, with its
-    /// amount held. Carry `messages` to the peer to end it. The same key shows how it stands.
+    /// Starts a payment to an account at another bank: a pending `out` transaction, with its amount
+    /// held. To complete it, deliver `messages` to the peer. Repeating the call with the same key
+    /// returns the payment as it stands now.
     pub struct SendToPeer {
         /// The account that pays, in this book.
         source: AccountId,
@@ -77,7 +78,7 @@ pub(crate) fn send(tx: &mut Tx, input: &SendToPeer, keyed: &KeyedCall) -> Outcom
     Ok(tx.record_transaction(record))
 }
 
-/// The one decision on a pending payment.
+/// Settles or reverses a pending payment, and captures or releases its hold to match.
 fn decide(tx: &mut Tx, record: &TransactionRecord, payment: &Payment, stage: Stage) -> Outcome<()> {
     let hold = tx.hold(hold_of(record.id))?;
     let mut entries = Vec::new();
@@ -99,6 +100,7 @@ pub(crate) fn expire(tx: &mut Tx, record: &TransactionRecord) -> Outcome<()> {
     record.payment().map_or(Ok(()), |payment| decide(tx, record, payment, expired))
 }
 
+/// Loads the outgoing payment that a payee's message is about.
 fn sent(tx: &mut Tx, message: &Message) -> Outcome<TransactionRecord> {
     let record = tx.find::<TransactionRecord>(&RecordId::keyed(message.payment))?;
     let record = record.filter(|record| record.r#type() == TransactionType::Out);

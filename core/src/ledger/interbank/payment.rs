@@ -15,7 +15,7 @@ string_enum! {
     pub enum ReversalReason {
         /// The paying bank's deadline came before an acceptance.
         Expired,
-        /// The paid bank has no settlement account in use for the payer and the currency.
+        /// The paid bank has no usable settlement account for the payer and the currency.
         PeerNotFound,
         /// The paid bank has no such account.
         AccountNotFound,
@@ -23,7 +23,7 @@ string_enum! {
         AccountFrozen,
         /// The account to be paid is closed.
         AccountClosed,
-        /// The account to be paid keeps another currency.
+        /// The account to be paid has another currency.
         CurrencyMismatch,
         /// The amount has too many decimals for the paid bank, or is too large for it.
         AmountUnfit,
@@ -45,20 +45,23 @@ pub(crate) struct Payment {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub(crate) enum Side {
-    /// `acknowledged` once the payee has heard the decision.
+    /// This book pays. `acknowledged` is set once the payee has received the decision.
     Out { expires_at: Time, acknowledged: bool },
-    /// `payment` is the payer's id for it. One that was refused or parked at once has no
-    /// settlement account.
+    /// This book is paid, and `payment` is the payer's id for the payment. There is no `settlement`
+    /// account if the payment was refused or parked on arrival.
     In { payment: TransactionId, settlement: Option<AccountId> },
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) enum Stage {
+    /// Offered, and this book knows of no decision yet.
     Pending,
+    /// The money has moved in this book.
     Settled,
+    /// It ended without moving money.
     Reversed(ReversalReason),
-    /// Only at the paid bank.
+    /// The payer has paid, but this book could not post it. Only a payee has this stage.
     Parked,
 }
 
@@ -80,7 +83,8 @@ impl Stage {
     }
 }
 
-/// Where payments with a message to send are listed: those to one peer, or with none, all.
+/// The listing prefix of the payments that have a message to send to one peer, or to any peer for
+/// `None`.
 pub(super) fn unanswered(peer: Option<&BookName>) -> String {
     format!("unanswered/{}{END}", peer.map_or("", |peer| peer))
 }

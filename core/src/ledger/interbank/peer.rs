@@ -36,8 +36,8 @@ pub(super) fn settlement_account(
     Ok(tx.find::<Peer>(&peer_id(peer, currency))?.map(|peer| peer.account))
 }
 
-/// Whether an account stands for any peer. Each that does may go negative, so a customer's account
-/// costs no look-up.
+/// Whether an account is any peer's settlement account. Every settlement account may go negative,
+/// so an account that may not needs no look-up.
 pub(super) fn is_for_settlement(tx: &mut Tx, account: &AccountRecord) -> Outcome<bool> {
     if !account.allow_negative {
         return Ok(false);
@@ -47,8 +47,8 @@ pub(super) fn is_for_settlement(tx: &mut Tx, account: &AccountRecord) -> Outcome
 }
 
 request! {
-    /// Opens the account that stands for another bank in one currency. Its balance is what this
-    /// bank owes that one, and may be negative. Opening it again in the same way changes nothing.
+    /// Opens the settlement account for another bank in one currency. Its balance is what this bank
+    /// owes the other, and may be negative. Repeating the same request changes nothing.
     pub struct OpenSettlementAccount {
         /// Any name that no other account has.
         id: AccountId,

@@ -13,7 +13,7 @@ use crate::wire::{Field, Invalid, field_with_serde, invalid, reply, request};
 use crate::{BookName, Error, Money, Total};
 
 reply! {
-    /// Where one bank stands with its peers, at one moment.
+    /// One bank's settlement balances and open payments, at one moment.
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
     pub struct BankPosition {
@@ -21,7 +21,7 @@ reply! {
         pub bank: BookName,
         /// Its settlement accounts.
         pub balances: Vec<PeerBalance>,
-        /// The payments that it has not finished with.
+        /// Its payments that are pending, parked or not yet acknowledged.
         pub open: Vec<OpenPayment>,
     }
 }
@@ -49,7 +49,7 @@ reply! {
         pub peer: BookName,
         /// The currency.
         pub currency: CurrencyCode,
-        /// What this bank owes the other, or if negative, is owed.
+        /// What this bank owes the other. It is negative if the other bank owes this one.
         pub balance: Money,
     }
 }
@@ -63,7 +63,7 @@ reply! {
         pub payment: TransactionId,
         /// Whether this bank pays or is paid.
         pub r#type: TransactionType,
-        /// How it stands in this book.
+        /// Its status in this book.
         pub status: TransactionStatus,
         /// The other bank.
         pub peer: BookName,
@@ -109,9 +109,9 @@ pub(crate) fn position(tx: &mut Tx, _: &GetPosition) -> Outcome<BankPosition> {
 }
 
 request! {
-    /// Compares banks' books: each two settlement accounts must cancel out, but for the money in
-    /// flight between them. Take the positions while no message is being received, or a payment
-    /// that moves between two of the reads shows as a difference.
+    /// Compares banks' books. The settlement accounts that two banks keep for each other must
+    /// cancel out, except for the money in flight between them. Take the positions while no message
+    /// is being received: a payment that advances between two of the reads shows as a difference.
     pub struct Reconcile {
         /// The `position` of each bank. A peer that is left out is not checked.
         positions: Vec<BankPosition>,
@@ -119,13 +119,13 @@ request! {
 }
 
 reply! {
-    /// How some banks' books agree.
+    /// The result of comparing banks' books.
     pub struct Reconciliation {
         /// Whether every pair has a difference of zero.
         pub ok: bool,
-        /// How many payments some bank has not finished with.
+        /// How many payments are still open at one bank or more.
         pub open: i64,
-        /// Each two banks that share a currency.
+        /// One item for each pair of banks and each currency that they share.
         pub pairs: Vec<BankPair>,
     }
 }
@@ -143,9 +143,9 @@ reply! {
         pub balance: Total,
         /// What `peer` says that it owes `bank`.
         pub peer_balance: Total,
-        /// What either has paid and the other has yet to credit.
+        /// What either bank has paid and the other has not yet credited.
         pub in_flight: Total,
-        /// The two balances less `in_flight`: what nothing explains.
+        /// The sum of the two balances, less `in_flight`. Anything but zero is unexplained.
         pub difference: Total,
     }
 }
@@ -202,6 +202,7 @@ pub fn reconcile(input: impl Into<Reconcile>) -> Result<Reconciliation, Error> {
 struct Pairs<'a>(BTreeMap<(&'a BookName, &'a BookName, &'a CurrencyCode), BankPair>);
 
 impl<'a> Pairs<'a> {
+    /// The totals for two banks and a currency. They start at zero, in the scale of `like`.
     fn of(
         &mut self,
         one: &'a BookName,

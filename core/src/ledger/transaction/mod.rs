@@ -1,4 +1,4 @@
-//! Transactions as they are kept.
+//! Transactions as they are stored, and posting one.
 
 mod view;
 
@@ -21,6 +21,7 @@ use crate::kernel::{AnyRecord, END, Findings, IndexEntry, Indexed, Outcome, Reco
 use crate::wire::{id, string_enum};
 use crate::{Key, Money, Time};
 
+/// The listing prefix of the payments between banks that are pending or parked.
 pub(super) const PENDING: &str = "pending/";
 
 id! {
@@ -41,7 +42,7 @@ string_enum! {
 }
 
 string_enum! {
-    /// How far a transaction has come.
+    /// The status of a transaction.
     pub enum TransactionStatus {
         /// A payment between banks that this book has not yet ended. It has no entries.
         Pending,
@@ -51,7 +52,7 @@ string_enum! {
         Settled,
         /// A payment between banks that ended without entries.
         Reversed,
-        /// A peer has paid it, and this book could not post it. It waits for `resolve_parked`.
+        /// A payment from a peer that this book could not post. It waits for `resolve_parked`.
         Parked,
     }
 }
@@ -64,7 +65,7 @@ pub(crate) struct TransactionRecord {
     pub at: Time,
     pub origin: Origin,
     pub entries: Vec<Entry>,
-    /// When a payment between banks moved its money. Any other transaction does so `at` once.
+    /// When a payment between banks moved its money. Any other transaction moves it at `at`.
     pub settled_at: Option<Time>,
     pub note: Note,
     /// The sum of its refunds' entries, for each account.
@@ -171,6 +172,7 @@ impl Record for TransactionRecord {
     }
 }
 
+/// The id prefix of the index entries for the transactions with one correlation id.
 fn correlated_by(correlation_id: &str) -> String {
     format!("trace/{correlation_id}{END}")
 }
@@ -181,8 +183,8 @@ impl Tx<'_> {
             .ok_or_else(|| LedgerError::TransactionNotFound { id }.into())
     }
 
-    /// Stores a transaction that is new or has a new status, with its entries, and reports that
-    /// status.
+    /// Stores a transaction that is new or has a new status, with its entries, and emits the event
+    /// for that status.
     pub(super) fn record_transaction(&mut self, mut record: TransactionRecord) -> Transaction {
         record.settled_at = (record.status() == TransactionStatus::Settled).then_some(self.now());
         record.entry_records().for_each(|entry| self.put(entry));

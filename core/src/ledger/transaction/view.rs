@@ -14,15 +14,17 @@ reply! {
     pub struct Transaction {
         /// Its id.
         pub id: TransactionId,
-        /// The key of the command that made it. A plain capture and a payment from a peer have none.
+        /// The key of the command that made it. A transaction made by `capture`, or by a payment
+        /// from a peer, has none.
         pub key: Option<Key>,
         /// Whether it involves another bank.
         pub r#type: TransactionType,
-        /// How far it has come.
+        /// Its status.
         pub status: TransactionStatus,
-        /// The account that pays, which for `in` is the peer's. A post of over two legs has none.
+        /// The account that pays. For `in` it is in the peer's book. A post with more than two legs
+        /// has none.
         pub source: Option<AccountId>,
-        /// The account that is paid, which for `out` is the peer's.
+        /// The account that is paid. For `out` it is in the peer's book.
         pub destination: Option<AccountId>,
         /// What goes from `source` to `destination`.
         pub amount: Option<Money>,
@@ -44,9 +46,9 @@ reply! {
         pub expires_at: Option<Time>,
         /// Why it was reversed.
         pub reversal_reason: Option<ReversalReason>,
-        /// The caller's own word for what it is.
+        /// The caller's own category for it.
         pub kind: Option<Label>,
-        /// When it counts for the business: `created_at`, unless the caller said otherwise.
+        /// Its business date, which is `created_at` unless the caller gave another.
         pub effective_at: Time,
         /// The caller's own notes.
         pub metadata: Metadata,
@@ -142,7 +144,7 @@ request! {
 
 pub(crate) fn transaction_by_key(tx: &mut Tx, input: &GetTransactionByKey) -> Outcome<Transaction> {
     let id: TransactionId = tx.id_for(&input.key);
-    // "Not found" would tell the caller that nothing was paid.
+    // A batch may have made transactions, so "not found" would wrongly say that nothing was paid.
     if tx.ran_atomic(id)? {
         let problem = "ran an atomic batch: send that batch again to see what it made";
         return Err(invalid("key", problem).into());
@@ -157,9 +159,9 @@ request! {
         /// The correlation id.
         correlation_id: CorrelationId,
     } optional {
-        /// The `next` of the page before.
+        /// The `next` of the previous page.
         after: Cursor,
-        /// The most to give, up to 1,000. 100 unless given.
+        /// The page size, up to 1,000. 100 unless given.
         limit: i64,
     }
 }
@@ -177,9 +179,9 @@ pub(crate) fn correlated_transactions(
 request! {
     /// The payments to and from peers that are pending or parked, oldest first.
     pub struct ListPendingTransactions {} optional {
-        /// The `next` of the page before.
+        /// The `next` of the previous page.
         after: Cursor,
-        /// The most to give, up to 1,000. 100 unless given.
+        /// The page size, up to 1,000. 100 unless given.
         limit: i64,
     }
 }
