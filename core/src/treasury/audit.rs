@@ -2,24 +2,28 @@
 
 use std::fmt::Display;
 
-use super::{
-    DepositRecord, DepositStatus, JobRecord, OutgoingRecord, PocketRecord, ScanRecord,
-    TreasuryJobKind, TreasuryJobStatus, TreasuryPosting, TreasuryPostingKind, TreasuryRecord,
-    split,
-};
-use crate::intents::{IntentRecord, IntentStatus};
+use super::deposit::{AddressBalanceRecord, DepositRecord, address_balance_id};
+use super::job::{JobRecord, OutgoingRecord, TreasuryJobKind, listed_jobs};
+use super::posting::{TreasuryPosting, TreasuryPostingKind};
+use super::scan::{ScanRecord, block_id};
+use super::setup::TreasuryRecord;
+use crate::intents::{DepositStatus, IntentRecord, IntentStatus, TreasuryJobStatus};
 use crate::kernel::{Findings, Outcome, Record, RecordId, Tx};
 use crate::ledger::{TransactionId, TransactionRecord};
 use crate::wire::derived;
 
-fn note(findings: &mut Findings, (kind, id): (&str, &dyn Display), checks: &[(bool, &str)]) {
+fn report_failed(
+    findings: &mut Findings,
+    (kind, id): (&str, &dyn Display),
+    checks: &[(bool, &str)],
+) {
     for (_, problem) in checks.iter().filter(|(holds, _)| !holds) {
         findings.add(kind, id, problem);
     }
 }
 
 /// The minor units that a ledger transaction moved, or zero if there is none.
-fn moved(tx: &mut Tx, id: TransactionId) -> Outcome<i128> {
+fn amount_moved(tx: &mut Tx, id: TransactionId) -> Outcome<i128> {
     let transaction = tx.find::<TransactionRecord>(&RecordId::keyed(id))?;
     let entries = transaction.iter().flat_map(|transaction| &transaction.entries);
     Ok(entries.map(|entry| entry.amount.minor()).max().unwrap_or_default())
@@ -34,7 +38,7 @@ pub(super) fn posting(
     let entries = transaction.iter().flat_map(|transaction| &transaction.entries);
     let legs = [(&posting.source, -posting.amount), (&posting.destination, posting.amount)];
     let same = entries.map(|entry| (&entry.account, entry.amount)).eq(legs);
-    note(
+    report_failed(
         findings,
         ("treasury_posting", &posting.transaction),
         &[(same, "it differs from its ledger transaction")],
@@ -49,7 +53,7 @@ pub(super) fn scan(tx: &mut Tx, scan: &ScanRecord, findings: &mut Findings) -> O
         (sound, "it lacks its final or its last block"),
         (scan.poll.due.is_some(), "it is never due"),
     ];
-    note(findings, (ScanRecord::KIND, &scan.network), &checks);
+    report_failed(findings, (ScanRecord::KIND, &scan.network), &checks);
     Ok(())
 }
 
@@ -58,11 +62,14 @@ pub(super) fn deposit(
     deposit: &DepositRecord,
     findings: &mut Findings,
 ) -> Outcome<()> {
-    let (scan, seen) = (ScanRecord::of(tx, &deposit.network)?, &deposit.sighting);
-    let astray = scan.contradicts(tx, seen.block, &seen.block_hash);
+    let (scan, seen) = (ScanRecord::load(tx, &deposit.network)?, &deposit.transfer);
     let kinds = ["deposit", "parked_deposit", "dismissed_deposit"];
-    let found = tx.each(kinds, |tx, kind| moved(tx, derived(deposit.id, kind)))?;
-    let (astray, amount) = (astray?, deposit.posted.map_or(0, |amount| amount.minor()));
+    let postings: [TransactionId; 3] = kinds.map(|kind| derived(deposit.id, kind));
+    let block = block_id(&deposit.network, seen.block);
+    tx.prefetch(postings.map(RecordId::keyed).into_iter().chain([block]))?;
+    let found = tx.each(postings, amount_moved)?;
+    let replaced = scan.contradicts(tx, seen.block, &seen.block_hash)?;
+    let amount = deposit.posted.map_or(0, |amount| amount.minor());
     let posted = match deposit.status {
         DepositStatus::Detected | DepositStatus::Orphaned => found == [0; 3] && amount == 0,
         DepositStatus::Confirmed => {
@@ -72,7 +79,7 @@ pub(super) fn deposit(
         DepositStatus::Dismissed => found == [0, amount, amount],
     };
     let waits =
-        deposit.status != DepositStatus::Detected || (!astray && seen.block > scan.final_block);
+        deposit.status != DepositStatus::Detected || (!replaced && seen.block > scan.final_block);
     let checks = [
         (posted, "its postings do not fit its status"),
         (
@@ -81,26 +88,35 @@ pub(super) fn deposit(
         ),
         (waits, "it is detected, but its block is final or was replaced"),
     ];
-    note(findings, (DepositRecord::KIND, &deposit.id), &checks);
+    report_failed(findings, (DepositRecord::KIND, &deposit.id), &checks);
     Ok(())
 }
 
-pub(super) fn pocket(tx: &mut Tx, pocket: &PocketRecord, findings: &mut Findings) -> Outcome<()> {
-    let sweep = pocket.sweep.map(|sweep| JobRecord::load(tx, sweep)).transpose()?;
+pub(super) fn address_balance(
+    tx: &mut Tx,
+    address_balance: &AddressBalanceRecord,
+    findings: &mut Findings,
+) -> Outcome<()> {
+    let sweep = address_balance.sweep.map(|sweep| JobRecord::load(tx, sweep)).transpose()?;
     let own = sweep.is_none_or(|sweep| {
-        sweep.kind == TreasuryJobKind::Collection && sweep.account.as_ref() == Some(&pocket.account)
+        sweep.kind == TreasuryJobKind::Collection
+            && sweep.account.as_ref() == Some(&address_balance.account)
     });
-    note(findings, (PocketRecord::KIND, &pocket.account), &[(own, "its sweep is not its own")]);
+    report_failed(
+        findings,
+        (AddressBalanceRecord::KIND, &address_balance.account),
+        &[(own, "its sweep is not its own")],
+    );
     Ok(())
 }
 
 pub(super) fn outgoing(tx: &mut Tx, sum: &OutgoingRecord, findings: &mut Findings) -> Outcome<()> {
     let open =
-        tx.each(["turn", "nonce"], |tx, list| split::listed(tx, (list, &sum.network), usize::MAX))?;
+        tx.each(["turn", "nonce"], |tx, list| listed_jobs(tx, (list, &sum.network), usize::MAX))?;
     let mut amounts =
         open.iter().flatten().filter(|job| job.token == sum.token).map(|job| job.amount.minor());
     let same = amounts.try_fold(0, i128::checked_add) == Some(sum.amount.minor());
-    note(
+    report_failed(
         findings,
         (OutgoingRecord::KIND, &sum.id().as_str()),
         &[(same, "it is not the sum of the open splits")],
@@ -113,12 +129,23 @@ pub(super) fn job(tx: &mut Tx, job: &JobRecord, findings: &mut Findings) -> Outc
     let token = treasury.token(&job.token)?;
     let sweeping =
         job.account.as_ref().filter(|_| job.kind == TreasuryJobKind::Collection && job.live());
-    let pocket = sweeping.map(|account| PocketRecord::load(tx, (account, token))).transpose();
-    let hold = job.hold.map(|hold| tx.hold(hold)).transpose();
     let kinds = [job.kind.to_string(), TreasuryPostingKind::Fee.to_string()];
-    let found = tx.each(kinds, |tx, kind| moved(tx, derived(job.id, &kind)));
+    let postings: [TransactionId; 2] = kinds.map(|kind| derived(job.id, &kind));
+    let ids = job
+        .intents
+        .iter()
+        .copied()
+        .map(RecordId::keyed)
+        .chain(job.hold.map(RecordId::keyed))
+        .chain(sweeping.map(|account| address_balance_id(&token.currency, account)))
+        .chain(postings.map(RecordId::keyed));
+    tx.prefetch(ids)?;
     let mut earlier = tx.each(&job.intents, |tx, id| Ok(IntentRecord::load(tx, *id)?.status()))?;
-    let (last, hold, pocket, found) = (earlier.pop(), hold?, pocket?, found?);
+    let last = earlier.pop();
+    let hold = job.hold.map(|hold| tx.hold(hold)).transpose()?;
+    let address_balance =
+        sweeping.map(|account| AddressBalanceRecord::load(tx, (account, token))).transpose()?;
+    let found = tx.each(postings, amount_moved)?;
 
     let unpaid = |status: &IntentStatus| !status.is_open() && *status != IntentStatus::Confirmed;
     // A deployment is judged by its address's code, and is harmless to repeat.
@@ -136,7 +163,7 @@ pub(super) fn job(tx: &mut Tx, job: &JobRecord, findings: &mut Findings) -> Outc
     let whole = |counts: bool| if counts { job.amount.minor() } else { 0 };
     let (held, posted) =
         (whole(job.status.is_open()), whole(job.status == TreasuryJobStatus::Confirmed));
-    let holds = hold.map_or(job.funds(token).is_none(), |hold| {
+    let holds = hold.map_or(job.hold_accounts(token).is_none(), |hold| {
         (hold.remaining().map(|left| left.minor()), hold.captured.minor()) == (Ok(held), posted)
     });
     let checks = [
@@ -147,8 +174,11 @@ pub(super) fn job(tx: &mut Tx, job: &JobRecord, findings: &mut Findings) -> Outc
             found.into_iter().try_fold(0, i128::checked_add) == Some(posted),
             "its postings do not fit its status",
         ),
-        (pocket.is_none_or(|pocket| pocket.sweep == Some(job.id)), "another sweep runs beside it"),
+        (
+            address_balance.is_none_or(|address_balance| address_balance.sweep == Some(job.id)),
+            "another sweep runs beside it",
+        ),
     ];
-    note(findings, (JobRecord::KIND, &job.id), &checks);
+    report_failed(findings, (JobRecord::KIND, &job.id), &checks);
     Ok(())
 }

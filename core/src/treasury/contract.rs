@@ -28,11 +28,11 @@ request! {
 
 /// Runs [`Create2Address`].
 pub fn create2_address(input: Create2Address) -> Result<String, Error> {
-    let deployer = address("deployer", &input.deployer)?;
-    let salt = hash("salt", &input.salt)?;
+    let deployer = parse_address("deployer", &input.deployer)?;
+    let salt = parse_hash("salt", &input.salt)?;
     let code = match (&input.init_code, &input.init_code_hash) {
         (Some(code), None) => to_hex(keccak(code.bytes().map_err(|e| e.within("init_code"))?)),
-        (None, Some(given)) => hash("init_code_hash", given)?,
+        (None, Some(given)) => parse_hash("init_code_hash", given)?,
         _ => return Err(invalid("init_code", "or its hash must be given, and not both").into()),
     };
     Ok(checksummed(&create2(&deployer, &salt, &code)))
@@ -44,12 +44,12 @@ pub(super) fn create2(deployer: &str, salt: &str, code_hash: &str) -> String {
 }
 
 /// The address that a caller gave in `field`.
-pub(super) fn address(field: &str, given: &ChainText) -> Result<String, Invalid> {
+pub(super) fn parse_address(field: &str, given: &ChainText) -> Result<String, Invalid> {
     given.address(ChainFamily::Evm).map_err(|e| e.within(field))
 }
 
 /// The 32 bytes that a caller gave in `field`.
-pub(super) fn hash(field: &str, given: &ChainText) -> Result<String, Invalid> {
+pub(super) fn parse_hash(field: &str, given: &ChainText) -> Result<String, Invalid> {
     let bytes = given.bytes().ok().filter(|bytes| bytes.len() == 32);
     bytes.map(to_hex).ok_or_else(|| invalid(field, "must be 0x and 64 hexadecimal digits"))
 }
@@ -61,21 +61,21 @@ pub(super) fn call_data(signature: &str, arguments: &[&str]) -> String {
 }
 
 /// An amount's base units, as an argument.
-pub(super) fn units(amount: Money) -> String {
+pub(super) fn encode_amount(amount: Money) -> String {
     format!("{:#x}", amount.minor())
 }
 
-pub(super) fn view(contract: &str, data: String, block: Value) -> Rpc {
+pub(super) fn eth_call(contract: &str, data: String, block: Value) -> Rpc {
     ("eth_call", json!([{ "to": contract, "data": data }, block]))
 }
 
 /// Names a block so that a node which lacks it must give an error (EIP-1898).
-pub(super) fn pinned(block_hash: &str) -> Value {
+pub(super) fn block_by_hash(block_hash: &str) -> Value {
     json!({ "blockHash": block_hash })
 }
 
 /// What a view returned. An address without code returns `0x`, which is no zero.
-pub(super) fn word(returned: &Value, what: &str) -> Read<U256> {
+pub(super) fn decode_word(returned: &Value, what: &str) -> Read<U256> {
     let bytes = returned.as_str().and_then(unhex).and_then(|bytes| bytes.try_into().ok());
     bytes.map(U256::from_be_bytes).ok_or_else(|| format!("the call returned no {what}"))
 }

@@ -12,101 +12,64 @@
 //! Money comes in only through the scan, whose blocks are tied by parent hashes to a final one. It
 //! goes out only through `follow`, in the step that ends an intent.
 
-mod account;
 mod audit;
-mod block;
-mod collection;
 mod contract;
 mod deposit;
-mod finality;
-mod flight;
 mod job;
-mod job_control;
-mod job_view;
-mod line;
-mod logs;
-mod notice;
-mod order;
-mod outcome;
-mod outgoing;
-mod overview;
-mod parking;
-mod pause;
 mod posting;
 mod reads;
 mod reconcile;
-mod report;
-mod reversal;
 mod scan;
-mod sending;
 mod setup;
-mod split;
-mod start;
-mod token;
 
-use account::DepositAccountRecord;
-pub use account::{
-    CreateDepositAccount, DeleteDepositAccount, DepositAccount, DepositBalance, GetDepositAccount,
-};
-pub(crate) use account::{create_deposit_account, delete_deposit_account, deposit_account};
-use block::BlockRecord;
-use collection::PocketRecord;
-pub use collection::{CollectDeposits, DeployDepositAddress};
-use collection::{NOTHING, is_deployed};
-pub(crate) use collection::{collect_deposits, deploy_address};
 pub use contract::{Create2Address, create2_address};
-use deposit::DepositRecord;
-use deposit::{Sighting, deposits_of};
-pub(crate) use finality::confirmation;
-pub use finality::{ChainConfirmation, ChainConfirmationStatus, GetChainConfirmation};
-use job::JobRecord;
-pub use job::TreasuryJobKind;
-use job::{MAX_INTENTS, job_link, jobs_of};
-pub use job_control::{CancelTreasuryJob, ResolveTreasuryJob, RetryTreasuryJob};
-pub(crate) use job_control::{cancel_job, resolve_job, retry_job};
-pub use job_view::{GetTreasuryJob, ListOpenTreasuryJobs, TreasuryJob};
-pub(crate) use job_view::{job, open_jobs};
-use notice::NoticeRecord;
-pub use notice::{DepositNotice, DepositNoticeStatus, GetDepositNotice, NoticeDeposit};
-pub(crate) use notice::{deposit_notice, notice_deposit};
-pub use order::{CollectSettlement, MerchantId, PayMerchant, SettleMerchant, WithdrawOnChain};
-pub(crate) use order::{collect_settlement, pay_merchant, settle_merchant, withdraw};
-use outgoing::OutgoingRecord;
-pub use overview::{GetTreasury, ListTreasuries, Treasury};
-pub(crate) use overview::{treasuries, treasury};
-pub use parking::{Deposit, GetDeposit, ListOpenDeposits, ResolveDeposit};
-pub(crate) use parking::{deposit, open_deposits, resolve_deposit};
-pub use pause::{PauseTreasury, ResumeTreasury};
-pub(crate) use pause::{pause_treasury, resume_treasury};
+use deposit::{AddressBalanceRecord, DepositAccountRecord, DepositRecord, NoticeRecord};
+pub use deposit::{
+    CollectDeposits, CreateDepositAccount, DeleteDepositAccount, DeployDepositAddress, Deposit,
+    DepositAccount, DepositBalance, DepositNotice, DepositNoticeStatus, GetDeposit,
+    GetDepositAccount, GetDepositNotice, ListOpenDeposits, NoticeDeposit, ResolveDeposit,
+};
+pub(crate) use deposit::{
+    collect_deposits, create_deposit_account, delete_deposit_account, deploy_address, deposit,
+    deposit_account, deposit_notice, notice_deposit, open_deposits, resolve_deposit,
+};
+pub use job::{
+    CancelTreasuryJob, CollectSettlement, GetTreasuryJob, ListOpenTreasuryJobs, MerchantId,
+    PayMerchant, ResolveTreasuryJob, RetryTreasuryJob, SettleMerchant, TreasuryJob,
+    TreasuryJobKind, WithdrawOnChain,
+};
+use job::{JobRecord, OutgoingRecord};
+pub(crate) use job::{
+    cancel_job, collect_settlement, job, open_jobs, pay_merchant, resolve_job, retry_job,
+    settle_merchant, withdraw,
+};
 use posting::PostingRecord;
-pub use posting::{AdjustTreasury, ListTreasuryPostings, TreasuryPosting, TreasuryPostingKind};
-use posting::{Journal, check_block, check_reason, from_block};
-pub(crate) use posting::{adjust_treasury, postings};
-use reads::{Answers, Halt, Heard, Pace, Poll, Reader};
+pub use posting::{
+    AdjustTreasury, ListTreasuryPostings, ReverseTreasuryEntry, TreasuryPosting,
+    TreasuryPostingKind,
+};
+pub(crate) use posting::{adjust_treasury, postings, reverse_treasury_entry};
 pub use reads::{
     ChainCall, ChainRead, ChainReadOutcome, ChainReadScope, DueReads, GetDueReads, ReportChainRead,
 };
 pub(crate) use reads::{due_reads, report_read};
 use reconcile::ReportRecord;
-pub use report::{
+pub use reconcile::{
     GetTreasuryReport, ReconcileTreasury, TreasuryReport, TreasuryReportLine, TreasuryReportStatus,
 };
-pub(crate) use report::{reconcile_treasury, treasury_report};
-pub use reversal::ReverseTreasuryEntry;
-pub(crate) use reversal::reverse_treasury_entry;
-use scan::ScanRecord;
-pub use setup::AddTreasury;
+pub(crate) use reconcile::{reconcile_treasury, treasury_report};
+pub(crate) use scan::confirmation;
+use scan::{BlockRecord, ScanRecord};
+pub use scan::{ChainConfirmation, ChainConfirmationStatus, GetChainConfirmation};
 use setup::TreasuryRecord;
-pub(crate) use setup::add_treasury;
-use setup::{ZERO_SALT, anchor, salt_of};
-pub use token::{AddTreasuryToken, CoinPlace, ConfigureTreasuryToken, TokenSymbol, TreasuryToken};
-pub(crate) use token::{add_token, configure_token};
-use token::{controlled_accounts, find_account};
-
-use crate::intents::{
-    DepositAccountId, DepositId, DepositStatus, ParkReason, TreasuryJobId, TreasuryJobStatus,
-    TreasuryReportId, TreasuryStatus,
+pub use setup::{
+    AddTreasury, AddTreasuryToken, CoinPlace, ConfigureTreasuryToken, GetTreasury, ListTreasuries,
+    PauseTreasury, ResumeTreasury, TokenSymbol, Treasury, TreasuryToken,
 };
+pub(crate) use setup::{
+    add_token, add_treasury, configure_token, pause_treasury, resume_treasury, treasuries, treasury,
+};
+
 use crate::kernel::{Kind, Module};
 
 /// Its errors and events are registered with those of intents.
@@ -118,12 +81,12 @@ pub(crate) const MODULE: Module = Module {
         Kind::of::<DepositAccountRecord>(),
         Kind::of::<NoticeRecord>(),
         Kind::of::<DepositRecord>(),
-        Kind::of::<PocketRecord>(),
+        Kind::of::<AddressBalanceRecord>(),
         Kind::of::<JobRecord>(),
         Kind::of::<OutgoingRecord>(),
         Kind::of::<PostingRecord>(),
         Kind::of::<ReportRecord>(),
     ],
-    hook: outcome::follow_intents,
+    hook: job::follow_intents,
     ..Module::EMPTY
 };

@@ -5,16 +5,21 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use uuid::Uuid;
 
-use super::{JobRecord, NoticeRecord, ReportRecord, ScanRecord, TreasuryRecord, TreasuryStatus};
+use super::deposit::NoticeRecord;
+use super::job::JobRecord;
+use super::reconcile::ReportRecord;
+use super::scan::ScanRecord;
+use super::setup::TreasuryRecord;
 use crate::Time;
-use crate::intents::ChainReadId;
 use crate::intents::course::Rpc;
 use crate::intents::json::{self, Answer, Read};
-use crate::intents::{ChainError, ChainNetworkId, ChainSettings, NetworkRecord, NodeJson};
+use crate::intents::{
+    ChainError, ChainNetworkId, ChainReadId, ChainSettings, NetworkRecord, NodeJson, TreasuryStatus,
+};
 use crate::kernel::{END, Outcome, RecordId, Stop, Tx, replayable};
 use crate::wire::{invalid, reply, request, string_enum};
 
-const MAX_READS: usize = 32;
+const MAX_DUE_READS: usize = 32;
 
 string_enum! {
     /// Which of a treasury's reads a process does.
@@ -26,13 +31,13 @@ string_enum! {
     }
 }
 
-fn reads_of(network: &str, scope: ChainReadScope) -> String {
+fn read_listing(network: &str, scope: ChainReadScope) -> String {
     format!("reads/{network}{END}{}/", scope as u8)
 }
 
 /// When a record next reads from a node.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct Poll {
+pub(super) struct PollState {
     /// An answer to any other number is discarded.
     number: i64,
     pub due: Option<Time>,
@@ -41,16 +46,16 @@ pub(super) struct Poll {
     pub problem: Option<String>,
 }
 
-pub(super) enum Pace {
+pub(super) enum NextRead {
     Now,
     /// After a wait that doubles each time.
-    Later,
+    Backoff,
     /// After this many milliseconds, within the network's shortest and longest wait.
     After(i64),
-    Idle,
+    Never,
 }
 
-impl Poll {
+impl PollState {
     pub(super) fn due_at(now: Time) -> Self {
         Self { due: Some(now), ..Self::default() }
     }
@@ -60,15 +65,15 @@ impl Poll {
         *self = Self { number: self.number.saturating_add(1), due, waits: 0, problem: None };
     }
 
-    fn go(&mut self, network: &NetworkRecord, now: Time, pace: Pace) {
+    fn schedule(&mut self, network: &NetworkRecord, now: Time, next: NextRead) {
         let ChainSettings { poll_ms, max_poll_ms, .. } = network.settings;
-        let (wait, waits) = match pace {
-            Pace::Now => (Some(0), 0),
-            Pace::Later => {
+        let (wait, waits) = match next {
+            NextRead::Now => (Some(0), 0),
+            NextRead::Backoff => {
                 (Some(network.settings.backoff_ms(self.waits)), self.waits.saturating_add(1))
             }
-            Pace::After(millis) => (Some(millis.max(poll_ms).min(max_poll_ms)), 0),
-            Pace::Idle => (None, 0),
+            NextRead::After(millis) => (Some(millis.max(poll_ms).min(max_poll_ms)), 0),
+            NextRead::Never => (None, 0),
         };
         self.reset(wait.map(|wait| now.plus_millis(wait)));
         self.waits = waits;
@@ -80,30 +85,31 @@ impl Poll {
         scope: ChainReadScope,
         id: impl Into<Uuid>,
     ) -> Option<String> {
-        self.due.map(|due| format!("{}{}{}", reads_of(network, scope), due.sortable(), id.into()))
+        self.due
+            .map(|due| format!("{}{}{}", read_listing(network, scope), due.sortable(), id.into()))
     }
 }
 
 /// Why answers led nowhere.
-pub(super) enum Halt {
-    Book(Stop),
+pub(super) enum ReadError {
+    Stop(Stop),
     /// They could not be used. Nothing has been changed.
     Node(String),
 }
 
-impl From<Stop> for Halt {
+impl From<Stop> for ReadError {
     fn from(stop: Stop) -> Self {
-        Self::Book(stop)
+        Self::Stop(stop)
     }
 }
 
-impl From<String> for Halt {
+impl From<String> for ReadError {
     fn from(detail: String) -> Self {
         Self::Node(detail)
     }
 }
 
-pub(super) type Heard = Result<Pace, Halt>;
+pub(super) type ReadResult = Result<NextRead, ReadError>;
 
 /// The answers to a read's calls, in their order.
 pub(super) struct Answers<'a>(pub Vec<Answer<'a>>);
@@ -119,15 +125,20 @@ impl<'a> Answers<'a> {
 }
 
 /// A record that learns from a node.
-pub(super) trait Reader {
+pub(super) trait ChainReader {
     fn network(&self) -> &ChainNetworkId;
-    fn poll(&mut self) -> &mut Poll;
+    fn poll(&mut self) -> &mut PollState;
     fn calls(&self, tx: &mut Tx, treasury: &TreasuryRecord) -> Outcome<Vec<Rpc>>;
-    fn hear(&mut self, tx: &mut Tx, treasury: &TreasuryRecord, answers: &Answers) -> Heard;
+    fn on_answers(
+        &mut self,
+        tx: &mut Tx,
+        treasury: &TreasuryRecord,
+        answers: &Answers,
+    ) -> ReadResult;
 
     /// The answers could not be used.
-    fn fail(&mut self, _tx: &mut Tx, _detail: &str) -> Pace {
-        Pace::Later
+    fn on_failure(&mut self, _tx: &mut Tx, _detail: &str) -> NextRead {
+        NextRead::Backoff
     }
 
     fn runs_while(&self, status: TreasuryStatus) -> bool {
@@ -137,8 +148,8 @@ pub(super) trait Reader {
     fn store(&self, tx: &mut Tx) -> Outcome<()>;
 }
 
-fn reader(tx: &mut Tx, id: &RecordId) -> Outcome<Option<Box<dyn Reader>>> {
-    fn boxed(reader: impl Reader + 'static) -> Box<dyn Reader> {
+fn find_reader(tx: &mut Tx, id: &RecordId) -> Outcome<Option<Box<dyn ChainReader>>> {
+    fn boxed(reader: impl ChainReader + 'static) -> Box<dyn ChainReader> {
         Box::new(reader)
     }
     let scan = tx.find::<ScanRecord>(id)?.map(boxed);
@@ -196,11 +207,11 @@ pub(crate) fn due_reads(tx: &mut Tx, input: &GetDueReads) -> Outcome<DueReads> {
     let (mut due, mut later) = (Vec::new(), Vec::new());
     for scope in scopes.filter(|scope| input.scope.is_none_or(|only| only == *scope)) {
         // What waits for an active treasury must not crowd out the scan that starts it.
-        let most =
-            if treasury.status == TreasuryStatus::Active { MAX_READS + 1 } else { usize::MAX };
-        let mut room = MAX_READS;
-        for (_, id) in tx.listed(&reads_of(&input.network, scope), None, most) {
-            let reader = reader(tx, &id)?.filter(|reader| reader.runs_while(treasury.status));
+        let limit =
+            if treasury.status == TreasuryStatus::Active { MAX_DUE_READS + 1 } else { usize::MAX };
+        let mut room = MAX_DUE_READS;
+        for (_, id) in tx.listed(&read_listing(&input.network, scope), None, limit) {
+            let reader = find_reader(tx, &id)?.filter(|reader| reader.runs_while(treasury.status));
             let Some(mut reader) = reader else { continue };
             if room == 0 || reader.poll().due > Some(tx.now()) {
                 later.extend(reader.poll().due);
@@ -252,7 +263,7 @@ replayable!(ChainReadOutcome.id, |_, id| {
     Ok(Self { id: id.parse::<Uuid>().unwrap_or_default().into(), problem: None, replayed: true })
 });
 
-fn opened((index, reply): (usize, &NodeJson)) -> Outcome<Answer<'_>> {
+fn parse_answer((index, reply): (usize, &NodeJson)) -> Outcome<Answer<'_>> {
     match (reply.0.get("result"), &reply.0["error"]) {
         (Some(result), Value::Null) => Ok(Ok(result)),
         (None, Value::Null) => {
@@ -267,30 +278,30 @@ pub(crate) fn report_read(tx: &mut Tx, input: &ReportChainRead) -> Outcome<Chain
     if input.answers.is_some() == input.error.is_some() {
         return Err(invalid("answers", "or error must be given, and not both").into());
     }
-    let answers = input.answers.iter().flatten().enumerate().map(opened);
+    let answers = input.answers.iter().flatten().enumerate().map(parse_answer);
     let (id, answers) = (input.id, Answers(answers.collect::<Outcome<_>>()?));
     let mut reader =
-        reader(tx, &RecordId::keyed(id))?.ok_or(ChainError::ChainReadNotFound { id })?;
+        find_reader(tx, &RecordId::keyed(id))?.ok_or(ChainError::ChainReadNotFound { id })?;
     let treasury = TreasuryRecord::load(tx, reader.network())?;
     let awaited = reader.poll().number == input.number && reader.poll().due.is_some();
     if !awaited || !reader.runs_while(treasury.status) {
         return Ok(ChainReadOutcome { id, problem: None, replayed: true });
     }
 
-    let heard = match &input.error {
-        Some(error) => Err(Halt::Node(json::message(&error.0))),
-        None => reader.hear(tx, &treasury, &answers),
+    let result = match &input.error {
+        Some(error) => Err(ReadError::Node(json::message(&error.0))),
+        None => reader.on_answers(tx, &treasury, &answers),
     };
-    let (pace, problem) = match heard {
-        Ok(pace) => (pace, None),
-        Err(Halt::Book(stop)) => return Err(stop),
-        Err(Halt::Node(detail)) => {
+    let (next, problem) = match result {
+        Ok(next) => (next, None),
+        Err(ReadError::Stop(stop)) => return Err(stop),
+        Err(ReadError::Node(detail)) => {
             let detail = json::detail(&detail);
-            (reader.fail(tx, &detail), Some(detail))
+            (reader.on_failure(tx, &detail), Some(detail))
         }
     };
     let network = NetworkRecord::load(tx, &treasury.network)?;
-    reader.poll().go(&network, tx.now(), pace);
+    reader.poll().schedule(&network, tx.now(), next);
     reader.poll().problem.clone_from(&problem);
     reader.store(tx)?;
     Ok(ChainReadOutcome { id, problem, replayed: false })

@@ -42,27 +42,27 @@ impl Bloom {
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Header {
+pub(in crate::treasury) struct BlockHeader {
     pub height: i64,
     pub hash: String,
     pub parent: String,
     pub seconds: i64,
     #[serde(default)]
-    pub bloom: Bloom,
+    pub(super) bloom: Bloom,
     #[serde(default)]
     pub has_transactions: bool,
 }
 
-impl Header {
-    pub(super) fn call(tag: &str) -> Rpc {
+impl BlockHeader {
+    pub fn call_by_tag(tag: &str) -> Rpc {
         ("eth_getBlockByNumber", json!([tag, false]))
     }
 
-    pub(super) fn call_at(height: i64) -> Rpc {
-        Self::call(&format!("{height:#x}"))
+    pub fn call_by_height(height: i64) -> Rpc {
+        Self::call_by_tag(&format!("{height:#x}"))
     }
 
-    pub(super) fn read(block: &Value) -> Read<Self> {
+    pub fn read(block: &Value) -> Read<Self> {
         Ok(Self {
             height: number(&block["number"], "block")?,
             hash: read_hash(&block["hash"])?,
@@ -73,7 +73,7 @@ impl Header {
         })
     }
 
-    pub(super) fn read_at(block: &Value, height: i64) -> Read<Self> {
+    pub fn read_at(block: &Value, height: i64) -> Read<Self> {
         let header = Some(Self::read(block)?).filter(|header| header.height == height);
         header.ok_or_else(|| "the node gave another block than was asked for".into())
     }
@@ -102,7 +102,7 @@ pub(crate) struct BlockRecord {
     pub(super) transfers: usize,
 }
 
-fn block_id(network: &str, height: i64) -> RecordId {
+pub(in crate::treasury) fn block_id(network: &str, height: i64) -> RecordId {
     RecordId::new(format_args!("block/{network}{END}{height:012}"))
 }
 
@@ -116,7 +116,7 @@ impl Record for BlockRecord {
 
 impl ScanRecord {
     /// The hash of the block that was scanned at `height`.
-    pub(super) fn hash_at(&self, tx: &mut Tx, height: i64) -> Outcome<Option<String>> {
+    pub(in crate::treasury) fn hash_at(&self, tx: &mut Tx, height: i64) -> Outcome<Option<String>> {
         if self.start.is_none_or(|start| !(start..=self.position).contains(&height)) {
             return Ok(None);
         }
@@ -124,7 +124,12 @@ impl ScanRecord {
     }
 
     /// Whether another block was scanned at `height`.
-    pub(super) fn contradicts(&self, tx: &mut Tx, height: i64, hash: &str) -> Outcome<bool> {
+    pub(in crate::treasury) fn contradicts(
+        &self,
+        tx: &mut Tx,
+        height: i64,
+        hash: &str,
+    ) -> Outcome<bool> {
         Ok(self.hash_at(tx, height)?.is_some_and(|ours| ours != hash))
     }
 
@@ -133,10 +138,10 @@ impl ScanRecord {
         tx.each(self.final_block + 1..=last, |tx, height| tx.get(&block_id(&self.network, height)))
     }
 
-    pub(super) fn keep(
+    pub(super) fn store_block(
         &self,
         tx: &mut Tx,
-        header: &Header,
+        header: &BlockHeader,
         source: LogSource,
         transfers: usize,
     ) -> Outcome<()> {
@@ -152,7 +157,7 @@ impl ScanRecord {
     }
 
     /// How many blocks hold a transaction of this one, as far as the nodes have shown.
-    pub(super) fn confirmations(&self, block: i64) -> i64 {
+    pub(in crate::treasury) fn confirmations(&self, block: i64) -> i64 {
         (self.head - block).max(0) + 1
     }
 }

@@ -1,14 +1,14 @@
 //! What callers ask a treasury to send: withdrawals, payments and settlement.
 
-use super::contract::address;
-use super::{
-    DepositAccountId, DepositAccountRecord, JobRecord, TreasuryJob, TreasuryJobKind,
-    TreasuryRecord, TreasuryToken,
-};
+use super::view::TreasuryJob;
+use super::{JobRecord, TreasuryJobKind};
 use crate::Amount;
-use crate::intents::{ChainError, ChainNetworkId, ChainText};
+use crate::intents::{ChainError, ChainNetworkId, ChainText, DepositAccountId};
 use crate::kernel::{KeyedCall, Outcome, Tx};
 use crate::ledger::check_positive;
+use crate::treasury::contract::parse_address;
+use crate::treasury::deposit::DepositAccountRecord;
+use crate::treasury::setup::{TreasuryRecord, TreasuryToken};
 use crate::wire::{Invalid, bounded, check_name, invalid, request, text};
 
 text! {
@@ -16,8 +16,8 @@ text! {
     MerchantId, |text| check_name(text, 100)
 }
 
-fn payee(field: &str, given: &ChainText) -> Result<String, Invalid> {
-    let payee = address(field, given)?;
+fn parse_payee(field: &str, given: &ChainText) -> Result<String, Invalid> {
+    let payee = parse_address(field, given)?;
     if payee.bytes().skip(2).all(|digit| digit == b'0') {
         return Err(invalid(field, "must not be the zero address"));
     }
@@ -34,7 +34,7 @@ fn check_gas(gas_limit: Option<i64>) -> Result<(), Invalid> {
 impl TreasuryRecord {
     /// Coins sent to these would leave the ledger and never come back into it. A token sent to a
     /// deposit address does come back, as that account's deposit.
-    fn check_outside(&self, tx: &mut Tx, token: &TreasuryToken, address: &str) -> Outcome<()> {
+    fn check_external(&self, tx: &mut Tx, token: &TreasuryToken, address: &str) -> Outcome<()> {
         let contract = [&self.factory, &self.splitter].iter().any(|ours| *ours == address);
         let unseen = token.address.is_none() && self.account_at(tx, address)?.is_some();
         if contract
@@ -47,10 +47,10 @@ impl TreasuryRecord {
         Ok(())
     }
 
-    fn begin(&self, tx: &mut Tx, job: JobRecord) -> Outcome<TreasuryJob> {
+    fn begin_payout(&self, tx: &mut Tx, job: JobRecord) -> Outcome<TreasuryJob> {
         let token = self.token(&job.token)?;
         if let Some(account) = &job.account {
-            DepositAccountRecord::on(tx, self, account)?.check_in_use()?;
+            DepositAccountRecord::load_on(tx, self, account)?.check_not_deleted()?;
             token.open(tx, &token.customer(account), Some(account))?;
         }
         if let Some(merchant) = &job.merchant {
@@ -83,14 +83,14 @@ pub(crate) fn withdraw(
     keyed: &KeyedCall,
 ) -> Outcome<TreasuryJob> {
     check_positive(input.amount)?;
-    let destination = payee("destination", &input.destination)?;
-    let treasury = TreasuryRecord::active(tx, &input.network)?;
+    let destination = parse_payee("destination", &input.destination)?;
+    let treasury = TreasuryRecord::load_active(tx, &input.network)?;
     let token = treasury.token(input.token.as_str())?;
     let coins = (token, token.money(input.amount)?);
-    treasury.check_outside(tx, token, &destination)?;
+    treasury.check_external(tx, token, &destination)?;
 
     let job = JobRecord::new(keyed, (TreasuryJobKind::Withdrawal, &treasury), coins, &destination);
-    treasury.begin(tx, JobRecord { account: Some(input.account.clone()), ..job })
+    treasury.begin_payout(tx, JobRecord { account: Some(input.account.clone()), ..job })
 }
 
 request! {
@@ -116,14 +116,14 @@ pub(crate) fn pay_merchant(
     keyed: &KeyedCall,
 ) -> Outcome<TreasuryJob> {
     check_positive(input.amount)?;
-    let treasury = TreasuryRecord::active(tx, &input.network)?;
+    let treasury = TreasuryRecord::load_active(tx, &input.network)?;
     let token = treasury.erc20(&input.token)?;
     let coins = (token, token.money(input.amount)?);
 
     let job =
         JobRecord::new(keyed, (TreasuryJobKind::Payment, &treasury), coins, &treasury.settlement);
     let (account, merchant) = (Some(input.account.clone()), Some(input.merchant.clone()));
-    treasury.begin(tx, JobRecord { account, merchant, ..job })
+    treasury.begin_payout(tx, JobRecord { account, merchant, ..job })
 }
 
 request! {
@@ -157,22 +157,22 @@ pub(crate) fn settle_merchant(
 ) -> Outcome<TreasuryJob> {
     check_positive(input.amount)?;
     check_gas(input.gas_limit)?;
-    let destination = payee("destination", &input.destination)?;
-    let fee_to = input.fee_destination.as_ref().map(|given| payee("fee_destination", given));
+    let destination = parse_payee("destination", &input.destination)?;
+    let fee_to = input.fee_destination.as_ref().map(|given| parse_payee("fee_destination", given));
     let (fee_to, bps) = (fee_to.transpose()?, input.fee_bps.unwrap_or_default());
     bounded("fee_bps", bps, 0..=9_999)?;
-    let treasury = TreasuryRecord::active(tx, &input.network)?;
+    let treasury = TreasuryRecord::load_active(tx, &input.network)?;
     let token = treasury.erc20(&input.token)?;
     let coins = (token, token.money(input.amount)?);
-    treasury.check_outside(tx, token, &destination)?;
+    treasury.check_external(tx, token, &destination)?;
     let fee_to = fee_to.unwrap_or_else(|| treasury.hot_wallet.clone());
     if fee_to != treasury.hot_wallet {
-        treasury.check_outside(tx, token, &fee_to)?;
+        treasury.check_external(tx, token, &fee_to)?;
     }
 
     let job = JobRecord::new(keyed, (TreasuryJobKind::Settlement, &treasury), coins, &destination);
     let (merchant, fee) = (Some(input.merchant.clone()), Some((bps, fee_to)));
-    treasury.begin(tx, JobRecord { merchant, fee, gas_limit: input.gas_limit, ..job })
+    treasury.begin_payout(tx, JobRecord { merchant, fee, gas_limit: input.gas_limit, ..job })
 }
 
 request! {
@@ -198,11 +198,11 @@ pub(crate) fn collect_settlement(
 ) -> Outcome<TreasuryJob> {
     check_positive(input.amount)?;
     check_gas(input.gas_limit)?;
-    let treasury = TreasuryRecord::active(tx, &input.network)?;
+    let treasury = TreasuryRecord::load_active(tx, &input.network)?;
     let token = treasury.erc20(&input.token)?;
     let coins = (token, token.money(input.amount)?);
 
     let kind = (TreasuryJobKind::SettlementCollection, &treasury);
     let job = JobRecord::new(keyed, kind, coins, &treasury.hot_wallet);
-    treasury.begin(tx, JobRecord { gas_limit: input.gas_limit, ..job })
+    treasury.begin_payout(tx, JobRecord { gas_limit: input.gas_limit, ..job })
 }

@@ -1,30 +1,48 @@
 //! Deposits: from a sighting in a block to a credit, once.
 
+mod account;
+mod notice;
+mod sweep;
+mod view;
+
+pub(super) use account::DepositAccountRecord;
+pub use account::{
+    CreateDepositAccount, DeleteDepositAccount, DepositAccount, DepositBalance, GetDepositAccount,
+};
+pub(crate) use account::{create_deposit_account, delete_deposit_account, deposit_account};
+pub(super) use notice::NoticeRecord;
+pub use notice::{DepositNotice, DepositNoticeStatus, GetDepositNotice, NoticeDeposit};
+pub(crate) use notice::{deposit_notice, notice_deposit};
+pub(super) use sweep::{AddressBalanceRecord, NOTHING_TO_SWEEP, address_balance_id};
+pub use sweep::{CollectDeposits, DeployDepositAddress};
+pub(crate) use sweep::{collect_deposits, deploy_address};
+pub use view::{Deposit, GetDeposit, ListOpenDeposits, ResolveDeposit};
+pub(crate) use view::{deposit, open_deposits, resolve_deposit};
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::block::Header;
-use super::{
-    CoinPlace, DepositAccountId, Journal, PocketRecord, ScanRecord, TreasuryPostingKind,
-    TreasuryRecord, TreasuryToken, audit,
-};
-use crate::intents::DepositId;
-use crate::intents::DepositStatus;
-use crate::intents::ParkReason;
 use crate::intents::evm::{read_hash, transfers};
 use crate::intents::json::{Read, number};
-use crate::intents::{ChainEvent, ChainNetworkId, ChainQuantity};
+use crate::intents::{
+    ChainEvent, ChainNetworkId, ChainQuantity, DepositAccountId, DepositId, DepositStatus,
+    ParkReason,
+};
 use crate::kernel::{END, Findings, Indexed, Outcome, Record, RecordId, Stop, Tx};
 use crate::ledger::AccountId;
+use crate::treasury::audit;
+use crate::treasury::posting::{PostingContext, TreasuryPostingKind};
+use crate::treasury::scan::{BlockHeader, ScanRecord};
+use crate::treasury::setup::{CoinPlace, TreasuryRecord, TreasuryToken};
 use crate::wire::derived;
 use crate::{Money, Text};
 
 /// A token transfer in a block.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Sighting {
+pub(super) struct ObservedTransfer {
     pub transaction: String,
     pub token: String,
     pub address: String,
@@ -37,10 +55,10 @@ pub(super) struct Sighting {
     pub block_hash: String,
 }
 
-impl Sighting {
+impl ObservedTransfer {
     /// The transfers in one block's logs that move something.
-    pub(super) fn all(logs: &[Value], block: i64, block_hash: &str) -> Read<Vec<Self>> {
-        let (mut sightings, mut indexes, mut counts) =
+    pub(super) fn from_logs(logs: &[Value], block: i64, block_hash: &str) -> Read<Vec<Self>> {
+        let (mut observed, mut indexes, mut counts) =
             (Vec::new(), BTreeSet::new(), BTreeMap::new());
         for transfer in transfers(logs) {
             let log = &logs[transfer.position as usize];
@@ -56,7 +74,7 @@ impl Sighting {
             let (position, source, units) = (*count, transfer.source, transfer.amount);
             *count += 1;
             let block_hash = block_hash.into();
-            sightings.push(Self {
+            observed.push(Self {
                 transaction,
                 token,
                 address,
@@ -67,7 +85,7 @@ impl Sighting {
                 block_hash,
             });
         }
-        Ok(sightings)
+        Ok(observed)
     }
 
     pub(super) fn id(&self, tx: &Tx, network: &str) -> DepositId {
@@ -76,13 +94,15 @@ impl Sighting {
     }
 
     /// The scan found it. It counts if it pays a deposit address, or a notice has told of it.
-    pub(super) fn scanned(self, tx: &mut Tx, treasury: &TreasuryRecord) -> Outcome<()> {
-        let old = tx.find::<DepositRecord>(&RecordId::keyed(self.id(tx, &treasury.network)));
-        let (account, old) = (treasury.account_at(tx, &self.address)?, old?);
-        match old.as_ref().map(|old| (old.status, old.sighting == self)) {
+    pub(super) fn on_scanned(self, tx: &mut Tx, treasury: &TreasuryRecord) -> Outcome<()> {
+        let id = self.id(tx, &treasury.network);
+        tx.prefetch([RecordId::keyed(id), treasury.address_link_id(&self.address)])?;
+        let account = treasury.account_at(tx, &self.address)?;
+        let old = tx.find::<DepositRecord>(&RecordId::keyed(id))?;
+        match old.as_ref().map(|old| (old.status, old.transfer == self)) {
             None if account.is_none() => return Ok(()),
             Some((DepositStatus::Detected, false)) => {
-                tx.emit(ChainEvent::DepositOrphaned, self.id(tx, &treasury.network));
+                tx.emit(ChainEvent::DepositOrphaned, id);
             }
             None | Some((DepositStatus::Orphaned, _)) => {}
             Some((DepositStatus::Detected, true)) => return Ok(()),
@@ -102,7 +122,7 @@ impl Sighting {
             id: self.id(tx, &treasury.network),
             network: treasury.network.clone(),
             account: treasury.account_at(tx, &self.address)?.map(|account| account.id),
-            sighting: self,
+            transfer: self,
             status: DepositStatus::Detected,
             parked: None,
             posted: None,
@@ -118,7 +138,8 @@ impl Sighting {
 pub(crate) struct DepositRecord {
     pub(super) id: DepositId,
     pub(super) network: ChainNetworkId,
-    pub(super) sighting: Sighting,
+    #[serde(rename = "sighting")]
+    pub(super) transfer: ObservedTransfer,
     pub(super) status: DepositStatus,
     /// Whose address it paid, and once it is confirmed, who was credited.
     pub(super) account: Option<DepositAccountId>,
@@ -128,7 +149,7 @@ pub(crate) struct DepositRecord {
     pub(super) resolution: Option<Text>,
 }
 
-pub(super) fn deposits_of(network: &str, status: DepositStatus) -> String {
+pub(super) fn deposit_listing(network: &str, status: DepositStatus) -> String {
     format!("deposits/{network}{END}{}/", status as u8)
 }
 
@@ -144,7 +165,7 @@ impl Record for DepositRecord {
     }
 
     fn indexed(&self) -> Indexed {
-        let (list, block) = (deposits_of(&self.network, self.status), self.sighting.block);
+        let (list, block) = (deposit_listing(&self.network, self.status), self.transfer.block);
         Indexed { deadline: None, listings: vec![format!("{list}{block:016}{}", self.id)] }
     }
 
@@ -165,19 +186,19 @@ impl DepositRecord {
         status: DepositStatus,
         last: i64,
     ) -> Outcome<Vec<Self>> {
-        let mut listed = tx.listed(&deposits_of(network, status), None, usize::MAX);
+        let mut listed = tx.listed(&deposit_listing(network, status), None, usize::MAX);
         let past = format!("{:016}", last + 1);
         listed.retain(|(place, _)| **place < *past);
         tx.each(listed, |tx, (_, id)| tx.get(&id))
     }
 
     /// Orphans what was seen at this header's height in another block.
-    pub(super) fn orphan_at(tx: &mut Tx, network: &str, header: &Header) -> Outcome<()> {
+    pub(super) fn orphan_replaced(tx: &mut Tx, network: &str, header: &BlockHeader) -> Outcome<()> {
         let list =
-            format!("{}{:016}", deposits_of(network, DepositStatus::Detected), header.height);
+            format!("{}{:016}", deposit_listing(network, DepositStatus::Detected), header.height);
         for (_, id) in tx.listed(&list, None, usize::MAX) {
             let deposit: Self = tx.get(&id)?;
-            if deposit.sighting.block_hash != header.hash {
+            if deposit.transfer.block_hash != header.hash {
                 tx.emit(ChainEvent::DepositOrphaned, deposit.id);
                 tx.put(Self { status: DepositStatus::Orphaned, ..deposit });
             }
@@ -197,29 +218,29 @@ impl DepositRecord {
     }
 
     fn settle(mut self, tx: &mut Tx, treasury: &TreasuryRecord, scan: &ScanRecord) -> Outcome<()> {
-        let account = treasury.account_at(tx, &self.sighting.address)?;
+        let account = treasury.account_at(tx, &self.transfer.address)?;
         self.account = account.as_ref().map(|account| account.id.clone());
-        let Some(token) = treasury.token_at(&self.sighting.token) else {
+        let Some(token) = treasury.token_at(&self.transfer.token) else {
             return self.park(tx, ParkReason::UnknownToken);
         };
         let Some(account) = account else { return self.park(tx, ParkReason::UnknownAddress) };
-        if Some(self.sighting.block) <= scan.start {
+        if Some(self.transfer.block) <= scan.start {
             return self.park(tx, ParkReason::BeforeStart);
         }
-        let Some(amount) = self.room(tx, token)? else {
+        let Some(amount) = self.amount_if_fits(tx, token)? else {
             return self.park(tx, ParkReason::TooLarge);
         };
 
         let (place, customer) =
             (token.place(CoinPlace::DepositAddresses), token.customer(&account.id));
         let credited = tx.attempt(|tx| {
-            account.check_in_use()?;
+            account.check_not_deleted()?;
             token.open(tx, &customer, Some(&account.id))?.check_active()?;
             self.post(tx, token, (TreasuryPostingKind::Deposit, amount), [place.clone(), customer])
         });
         self.posted = Some(amount);
         match credited {
-            Ok(()) => self.end(tx, treasury, DepositStatus::Confirmed),
+            Ok(()) => self.finish(tx, treasury, DepositStatus::Confirmed),
             Err(Stop::Refused(_)) => {
                 let accounts = [place, token.account("parked")];
                 self.post(tx, token, (TreasuryPostingKind::ParkedDeposit, amount), accounts)?;
@@ -230,8 +251,12 @@ impl DepositRecord {
         }
     }
 
-    pub(super) fn room(&self, tx: &mut Tx, token: &TreasuryToken) -> Outcome<Option<Money>> {
-        token.room_for(tx, self.sighting.units.whole().unwrap_or(ethnum::U256::MAX))
+    pub(super) fn amount_if_fits(
+        &self,
+        tx: &mut Tx,
+        token: &TreasuryToken,
+    ) -> Outcome<Option<Money>> {
+        token.amount_if_fits(tx, self.transfer.units.whole().unwrap_or(ethnum::U256::MAX))
     }
 
     pub(super) fn post(
@@ -241,9 +266,10 @@ impl DepositRecord {
         (kind, amount): (TreasuryPostingKind, Money),
         accounts: [AccountId; 2],
     ) -> Outcome<()> {
-        let journal = Journal { token, subject: self.id.to_string(), block: self.sighting.block };
+        let context =
+            PostingContext { token, subject: self.id.to_string(), block: self.transfer.block };
         let id = derived(self.id, &kind.to_string());
-        journal.post(tx, (id, kind), accounts, (amount, None)).map(drop)
+        context.post(tx, (id, kind), accounts, (amount, None)).map(drop)
     }
 
     fn park(self, tx: &mut Tx, reason: ParkReason) -> Outcome<()> {
@@ -253,7 +279,7 @@ impl DepositRecord {
     }
 
     /// Confirms or dismisses it. Only now may its coins be swept, so parked money stays apart.
-    pub(super) fn end(
+    pub(super) fn finish(
         self,
         tx: &mut Tx,
         treasury: &TreasuryRecord,
@@ -264,10 +290,10 @@ impl DepositRecord {
             if confirmed { ChainEvent::DepositConfirmed } else { ChainEvent::DepositDismissed },
             self.id,
         );
-        let holder = treasury.account_at(tx, &self.sighting.address)?;
-        let coins = treasury.token_at(&self.sighting.token).zip(self.posted);
+        let holder = treasury.account_at(tx, &self.transfer.address)?;
+        let coins = treasury.token_at(&self.transfer.token).zip(self.posted);
         if let Some((holder, (token, amount))) = holder.zip(coins) {
-            PocketRecord::change(tx, treasury, (&holder.id, token), amount)?;
+            AddressBalanceRecord::add(tx, treasury, (&holder.id, token), amount)?;
         }
         tx.put(Self { status, ..self });
         Ok(())

@@ -2,22 +2,25 @@
 
 use serde_json::Value;
 
-use super::block::Header;
-use super::scan::Stage;
-use super::{Answers, DepositRecord, DepositStatus, ScanRecord, TreasuryRecord, deposits_of};
+use super::block::BlockHeader;
+use super::{ScanRecord, ScanStage};
 use crate::intents::course::Rpc;
 use crate::intents::evm::read_hash;
 use crate::intents::json::{Answer, Read, message, number, result};
-use crate::intents::{ChainNetworkId, NetworkRecord, NodeJson};
+use crate::intents::{ChainNetworkId, DepositStatus, NetworkRecord, NodeJson};
 use crate::kernel::{Outcome, Tx};
+use crate::treasury::deposit::{DepositRecord, deposit_listing};
+use crate::treasury::reads::Answers;
+use crate::treasury::setup::TreasuryRecord;
 use crate::wire::{invalid, reply, request, string_enum};
 
 /// A step settles no block past the one with this many deposits, so that its commit can be stored.
-const MANY_DEPOSITS: usize = 500;
+const TARGET_DEPOSITS_PER_COMMIT: usize = 500;
 
 pub(super) fn head_calls(network: &NetworkRecord) -> Vec<Rpc> {
-    let finalized = network.settings.confirmations.is_none().then(|| Header::call("finalized"));
-    [Header::call("latest")].into_iter().chain(finalized).collect()
+    let finalized =
+        network.settings.confirmations.is_none().then(|| BlockHeader::call_by_tag("finalized"));
+    [BlockHeader::call_by_tag("latest")].into_iter().chain(finalized).collect()
 }
 
 /// Whether a node says that it has no such tag. So does one that is still syncing.
@@ -36,7 +39,7 @@ pub(super) fn finalized_header(
     network: &NetworkRecord,
     answers: &Answers,
     index: usize,
-) -> Read<Option<Header>> {
+) -> Read<Option<BlockHeader>> {
     if network.settings.confirmations.is_some() {
         return Ok(None);
     }
@@ -45,24 +48,29 @@ pub(super) fn finalized_header(
                        give the network's confirmations with configure_network";
         return Err(problem.into());
     }
-    Header::read(answers.result(index)?).map(Some)
+    BlockHeader::read(answers.result(index)?).map(Some)
 }
 
 /// How many confirmations a block needs, its own included.
-pub(super) fn depth(network: &NetworkRecord, head: &Header, finalized: Option<&Header>) -> i64 {
+pub(super) fn depth(
+    network: &NetworkRecord,
+    head: &BlockHeader,
+    finalized: Option<&BlockHeader>,
+) -> i64 {
     let gap = finalized.map_or(0, |finalized| (head.height - finalized.height).max(0));
     network.settings.confirmations.unwrap_or(gap + 1)
 }
 
 impl ScanRecord {
     /// Keeps an earlier header that it has yet to reach, or it could chase later ones for ever.
-    pub(super) fn aim_at(&mut self, finalized: Option<Header>) {
-        let earlier = |old: &Header| finalized.as_ref().is_some_and(|new| old.height < new.height);
+    pub(super) fn set_target(&mut self, finalized: Option<BlockHeader>) {
+        let earlier =
+            |old: &BlockHeader| finalized.as_ref().is_some_and(|new| old.height < new.height);
         self.target = self.target.take().filter(earlier).or(finalized);
     }
 
     /// The height at which the finalized header is not the scan's, if it is not.
-    pub(super) fn check_target(&mut self, tx: &mut Tx) -> Outcome<Option<i64>> {
+    pub(super) fn target_conflict(&mut self, tx: &mut Tx) -> Outcome<Option<i64>> {
         if let Some(target) = &self.target
             && self.contradicts(tx, target.height, &target.hash)?
         {
@@ -85,7 +93,7 @@ impl ScanRecord {
     pub(super) fn begin_reread(&mut self, tx: &mut Tx) -> Outcome<bool> {
         let last = self.final_on_chain(tx)?.min(self.final_block + self.stride);
         if last > self.final_block {
-            self.stage = Stage::Reread { last };
+            self.stage = ScanStage::Reread { last };
         }
         Ok(last > self.final_block)
     }
@@ -99,10 +107,13 @@ impl ScanRecord {
     ) -> Outcome<()> {
         // The network's depth may have been raised since the read went out.
         let reached = last.min(self.final_on_chain(tx)?);
-        let detected = deposits_of(&self.network, DepositStatus::Detected);
-        let last = tx.listed(&detected, None, MANY_DEPOSITS).into_iter().nth(MANY_DEPOSITS - 1);
+        let detected = deposit_listing(&self.network, DepositStatus::Detected);
+        let last = tx
+            .listed(&detected, None, TARGET_DEPOSITS_PER_COMMIT)
+            .into_iter()
+            .nth(TARGET_DEPOSITS_PER_COMMIT - 1);
         let last = last.map(|(_, id)| tx.get::<DepositRecord>(&id)).transpose()?;
-        let reached = last.map_or(reached, |last| reached.min(last.sighting.block));
+        let reached = last.map_or(reached, |last| reached.min(last.transfer.block));
         self.final_block = self.final_block.max(reached);
         DepositRecord::settle_final(tx, treasury, self)
     }
@@ -148,7 +159,7 @@ request! {
 }
 
 /// The height and hash of a receipt's block, if it is in one.
-pub(super) fn block_of(receipt: &Value) -> Read<Option<(i64, String)>> {
+pub(in crate::treasury) fn block_of(receipt: &Value) -> Read<Option<(i64, String)>> {
     if receipt["blockHash"].is_null() {
         return Ok(None);
     }
@@ -164,7 +175,7 @@ pub(crate) fn confirmation(
     let (receipt, block) =
         read.map_err(|why| invalid("receipt", format_args!("is no receipt: {why:.300}")))?;
     TreasuryRecord::load(tx, &input.network)?;
-    let scan = ScanRecord::of(tx, &input.network)?;
+    let scan = ScanRecord::load(tx, &input.network)?;
     let depth = scan.start.map(|_| scan.depth);
     match block {
         Some((block, hash)) if !scan.contradicts(tx, block, &hash)? => {

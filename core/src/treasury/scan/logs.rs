@@ -9,23 +9,25 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::block::{BlockRecord, Bloom, Header, LogSource};
-use super::scan::Stage;
-use super::{Answers, DepositRecord, Heard, Pace, ScanRecord, Sighting, TreasuryRecord};
+use super::block::{BlockHeader, BlockRecord, Bloom, LogSource};
+use super::{ScanRecord, ScanStage};
 use crate::intents::course::Rpc;
 use crate::intents::evm::{TRANSFER, read_hash};
 use crate::intents::json::{Read, is, list};
 use crate::kernel::{Outcome, Tx};
+use crate::treasury::deposit::{DepositRecord, ObservedTransfer};
+use crate::treasury::reads::{Answers, NextRead, ReadResult};
+use crate::treasury::setup::TreasuryRecord;
 
 /// Anyone can fill a block with more logs than an answer can hold. After this many errors, only the
 /// known tokens' logs are asked for, or the receipts are done without.
-const MAX_FAILURES: u32 = 6;
-const RECEIPTS_AT_ONCE: usize = 25;
+const FAILURES_BEFORE_FALLBACK: u32 = 6;
+const MAX_RECEIPTS_PER_READ: usize = 25;
 
 /// A block whose transfers are being read from its receipts.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct ReceiptScan {
-    header: Header,
+    header: BlockHeader,
     /// The hashes of the transactions whose receipts have yet to be read.
     unread: Vec<String>,
     /// How many transfers of known tokens the others had.
@@ -35,7 +37,7 @@ pub(super) struct ReceiptScan {
 impl ReceiptScan {
     pub(super) fn calls(&self) -> Vec<Rpc> {
         let receipt = |hash| ("eth_getTransactionReceipt", json!([hash]));
-        self.unread.iter().take(RECEIPTS_AT_ONCE).map(receipt).collect()
+        self.unread.iter().take(MAX_RECEIPTS_PER_READ).map(receipt).collect()
     }
 }
 
@@ -43,7 +45,7 @@ impl ReceiptScan {
 struct BlockLogs {
     /// How many logs it has, of any kind.
     count: usize,
-    sightings: Vec<Sighting>,
+    observed: Vec<ObservedTransfer>,
 }
 
 impl BlockLogs {
@@ -52,18 +54,18 @@ impl BlockLogs {
         if !logs.iter().all(|log| is(&log["blockHash"], hash) && log["removed"] != true) {
             return Err("the logs are of another block, or were removed".into());
         }
-        Ok(Self { count: logs.len(), sightings: Sighting::all(logs, height, hash)? })
+        Ok(Self { count: logs.len(), observed: ObservedTransfer::from_logs(logs, height, hash)? })
     }
 }
 
 /// What was read up to the first failure, unless nothing was.
-fn until_failure<T>(mut reads: impl Iterator<Item = Read<T>>) -> Read<Vec<T>> {
+fn take_until_error<T>(mut reads: impl Iterator<Item = Read<T>>) -> Read<Vec<T>> {
     let first = reads.next().transpose()?;
     Ok(first.into_iter().chain(reads.map_while(Result::ok)).collect())
 }
 
-fn source_after(failures: u32) -> LogSource {
-    if failures < MAX_FAILURES { LogSource::AllTokens } else { LogSource::KnownTokens }
+fn log_source_after(failures: u32) -> LogSource {
+    if failures < FAILURES_BEFORE_FALLBACK { LogSource::AllTokens } else { LogSource::KnownTokens }
 }
 
 impl TreasuryRecord {
@@ -75,29 +77,29 @@ impl TreasuryRecord {
         ("eth_getLogs", json!([filter]))
     }
 
-    fn count_known(&self, sightings: &[Sighting]) -> usize {
-        sightings.iter().filter(|seen| self.token_at(&seen.token).is_some()).count()
+    fn count_known(&self, observed: &[ObservedTransfer]) -> usize {
+        observed.iter().filter(|seen| self.token_at(&seen.token).is_some()).count()
     }
 
-    fn detect_all(&self, tx: &mut Tx, sightings: Vec<Sighting>) -> Outcome<()> {
-        tx.each(sightings, |tx, sighting| sighting.scanned(tx, self)).map(drop)
+    fn detect_all(&self, tx: &mut Tx, observed: Vec<ObservedTransfer>) -> Outcome<()> {
+        tx.each(observed, |tx, transfer| transfer.on_scanned(tx, self)).map(drop)
     }
 }
 
 impl ScanRecord {
-    pub(super) fn logs_call(&self, treasury: &TreasuryRecord, header: &Header) -> Rpc {
-        treasury.logs_call(&header.hash, source_after(self.log_failures))
+    pub(super) fn logs_call(&self, treasury: &TreasuryRecord, header: &BlockHeader) -> Rpc {
+        treasury.logs_call(&header.hash, log_source_after(self.log_failures))
     }
 
     /// Whether an empty list of this block's logs needs more proof.
-    fn doubts_empty(&self, header: &Header) -> bool {
+    fn must_verify_empty(&self, header: &BlockHeader) -> bool {
         let may_have_transfers = match header.bloom {
             Bloom::WithTransfer => true,
             Bloom::WithoutTransfer => false,
             Bloom::Zero => header.has_transactions && !self.chain_has_blooms,
             Bloom::Absent => header.has_transactions,
         };
-        may_have_transfers && self.receipt_failures < MAX_FAILURES
+        may_have_transfers && self.receipt_failures < FAILURES_BEFORE_FALLBACK
     }
 
     /// Moves the scan past these blocks.
@@ -105,17 +107,17 @@ impl ScanRecord {
         &mut self,
         tx: &mut Tx,
         treasury: &TreasuryRecord,
-        blocks: Vec<(&Header, BlockLogs)>,
+        blocks: Vec<(&BlockHeader, BlockLogs)>,
     ) -> Outcome<()> {
-        let source = source_after(self.log_failures);
+        let source = log_source_after(self.log_failures);
         self.position += blocks.len() as i64;
         if !blocks.is_empty() {
             (self.log_failures, self.receipt_failures) = (0, 0);
         }
-        tx.each(blocks, |tx, (header, BlockLogs { sightings, .. })| {
-            DepositRecord::orphan_at(tx, &self.network, header)?;
-            let kept = self.keep(tx, header, source, treasury.count_known(&sightings));
-            treasury.detect_all(tx, sightings).and(kept)
+        tx.each(blocks, |tx, (header, BlockLogs { observed, .. })| {
+            DepositRecord::orphan_replaced(tx, &self.network, header)?;
+            let stored = self.store_block(tx, header, source, treasury.count_known(&observed));
+            treasury.detect_all(tx, observed).and(stored)
         })
         .map(drop)
     }
@@ -124,31 +126,33 @@ impl ScanRecord {
         &mut self,
         tx: &mut Tx,
         treasury: &TreasuryRecord,
-        headers: &[Header],
+        headers: &[BlockHeader],
         answers: &Answers,
-    ) -> Heard {
-        let mut blocks = until_failure(headers.iter().enumerate().map(|(index, header)| {
+    ) -> ReadResult {
+        let mut blocks = take_until_error(headers.iter().enumerate().map(|(index, header)| {
             Ok((header, BlockLogs::read(answers.result(index)?, header.height, &header.hash)?))
         }))?;
-        let doubted =
-            blocks.iter().position(|(header, logs)| logs.count == 0 && self.doubts_empty(header));
-        blocks.truncate(doubted.unwrap_or(blocks.len()));
+        let unverified = blocks
+            .iter()
+            .position(|(header, logs)| logs.count == 0 && self.must_verify_empty(header));
+        blocks.truncate(unverified.unwrap_or(blocks.len()));
 
         self.adapt_stride(blocks.iter().map(|(_, logs)| logs.count).sum());
         self.advance(tx, treasury, blocks)?;
-        let Some(index) = doubted else { return self.next_stage(tx, treasury) };
-        (self.stage, self.stride) = (Stage::Doubted(headers[index].clone()), index as i64 + 1);
-        Ok(Pace::Now)
+        let Some(index) = unverified else { return self.next_stage(tx, treasury) };
+        (self.stage, self.stride) =
+            (ScanStage::VerifyEmpty(headers[index].clone()), index as i64 + 1);
+        Ok(NextRead::Now)
     }
 
     /// The answers are the block's logs once more, and its header for the list of transactions.
-    pub(super) fn on_doubted(
+    pub(super) fn on_verify_empty(
         &mut self,
         tx: &mut Tx,
         treasury: &TreasuryRecord,
-        header: Header,
+        header: BlockHeader,
         answers: &Answers,
-    ) -> Heard {
+    ) -> ReadResult {
         let logs = BlockLogs::read(answers.result(0)?, header.height, &header.hash)?;
         if logs.count > 0 || !header.has_transactions {
             self.advance(tx, treasury, vec![(&header, logs)])?;
@@ -161,8 +165,8 @@ impl ScanRecord {
         }
         let hashes = transactions.iter().map(|it| read_hash(it.get("hash").unwrap_or(it)));
         let unread = hashes.collect::<Read<_>>()?;
-        self.stage = Stage::Receipts(ReceiptScan { header, unread, transfers: 0 });
-        Ok(Pace::Now)
+        self.stage = ScanStage::Receipts(ReceiptScan { header, unread, transfers: 0 });
+        Ok(NextRead::Now)
     }
 
     pub(super) fn on_receipts(
@@ -171,31 +175,31 @@ impl ScanRecord {
         treasury: &TreasuryRecord,
         mut scan: ReceiptScan,
         answers: &Answers,
-    ) -> Heard {
-        let Header { height, hash, .. } = &scan.header;
+    ) -> ReadResult {
+        let BlockHeader { height, hash, .. } = &scan.header;
         // Only an error can mean that a receipt is too large. A node that lacks one is waited for.
         if answers.result(0).is_ok() {
             self.receipt_failures = 0;
         }
-        let asked = scan.unread.iter().take(RECEIPTS_AT_ONCE).enumerate();
-        let receipts = until_failure(asked.map(|(index, transaction)| {
+        let asked = scan.unread.iter().take(MAX_RECEIPTS_PER_READ).enumerate();
+        let receipts = take_until_error(asked.map(|(index, transaction)| {
             let receipt = answers.result(index)?;
             if !is(&receipt["transactionHash"], transaction) || !is(&receipt["blockHash"], hash) {
                 return Err(format!("the node lacks the logs and receipts of block {height}"));
             }
-            Sighting::all(list(&receipt["logs"], "logs")?, *height, hash)
+            ObservedTransfer::from_logs(list(&receipt["logs"], "logs")?, *height, hash)
         }))?;
 
         scan.unread.drain(..receipts.len());
-        let sightings = receipts.concat();
-        scan.transfers += treasury.count_known(&sightings);
-        treasury.detect_all(tx, sightings)?;
+        let observed = receipts.concat();
+        scan.transfers += treasury.count_known(&observed);
+        treasury.detect_all(tx, observed)?;
         if !scan.unread.is_empty() {
-            self.stage = Stage::Receipts(scan);
-            return Ok(Pace::Now);
+            self.stage = ScanStage::Receipts(scan);
+            return Ok(NextRead::Now);
         }
-        DepositRecord::orphan_at(tx, &self.network, &scan.header)?;
-        self.keep(tx, &scan.header, LogSource::Receipts, scan.transfers)?;
+        DepositRecord::orphan_replaced(tx, &self.network, &scan.header)?;
+        self.store_block(tx, &scan.header, LogSource::Receipts, scan.transfers)?;
         (self.position, self.log_failures) = (self.position + 1, 0);
         self.next_stage(tx, treasury)
     }
@@ -203,7 +207,7 @@ impl ScanRecord {
     pub(super) fn reread_call(&self, treasury: &TreasuryRecord, block: &BlockRecord) -> Rpc {
         let source = match block.source {
             LogSource::KnownTokens => LogSource::KnownTokens,
-            LogSource::AllTokens | LogSource::Receipts => source_after(self.reread_failures),
+            LogSource::AllTokens | LogSource::Receipts => log_source_after(self.reread_failures),
         };
         treasury.logs_call(&block.hash, source)
     }
@@ -214,16 +218,16 @@ impl ScanRecord {
         treasury: &TreasuryRecord,
         last: i64,
         answers: &Answers,
-    ) -> Heard {
+    ) -> ReadResult {
         let blocks = self.blocks_after_final(tx, last)?;
-        let reads = until_failure(blocks.iter().enumerate().map(|(index, block)| {
+        let reads = take_until_error(blocks.iter().enumerate().map(|(index, block)| {
             let mut logs = BlockLogs::read(answers.result(index)?, block.height, &block.hash)?;
             // A partial list would give a transaction's later transfers the ids of its earlier ones.
-            if treasury.count_known(&logs.sightings) < block.transfers {
+            if treasury.count_known(&logs.observed) < block.transfers {
                 if block.source != LogSource::Receipts {
                     return Err(format!("the node left out logs of block {}", block.height));
                 }
-                logs.sightings.clear();
+                logs.observed.clear();
             }
             Ok(logs)
         }))?;
@@ -231,7 +235,7 @@ impl ScanRecord {
         self.reread_failures = 0;
         self.adapt_stride(reads.iter().map(|logs| logs.count).sum());
         let last = self.final_block + reads.len() as i64;
-        treasury.detect_all(tx, reads.into_iter().flat_map(|logs| logs.sightings).collect())?;
+        treasury.detect_all(tx, reads.into_iter().flat_map(|logs| logs.observed).collect())?;
         self.finalize(tx, treasury, last)?;
         self.next_stage(tx, treasury)
     }

@@ -4,43 +4,54 @@
 //! hash, a block counts only as the child of the last one, and none is final until a final header
 //! has the hash that the scan stored. After a reorg the scan goes back to its final block.
 
+mod block;
+mod finality;
+mod logs;
+mod startup;
+
+use block::Bloom;
+pub(super) use block::{BlockHeader, BlockRecord, block_id};
+pub(super) use finality::block_of;
+pub(crate) use finality::confirmation;
+pub use finality::{ChainConfirmation, ChainConfirmationStatus, GetChainConfirmation};
+use logs::ReceiptScan;
+
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::block::{Bloom, Header};
-use super::finality::{self, head_calls};
-use super::logs::ReceiptScan;
-use super::{
-    Answers, ChainReadScope, Heard, Pace, Poll, Reader, TreasuryRecord, TreasuryStatus, audit,
-    start,
-};
 use crate::Time;
 use crate::intents::course::Rpc;
-use crate::intents::{ChainEvent, ChainNetworkId, NetworkRecord};
+use crate::intents::{ChainEvent, ChainNetworkId, NetworkRecord, TreasuryStatus};
 use crate::kernel::{Findings, Indexed, Outcome, Record, RecordId, Tx};
+use crate::treasury::audit;
+use crate::treasury::reads::{
+    Answers, ChainReadScope, ChainReader, NextRead, PollState, ReadResult,
+};
+use crate::treasury::setup::TreasuryRecord;
 
-const MAX_BLOCKS: i64 = 64;
+const MAX_BLOCKS_PER_READ: i64 = 64;
 /// About 2 MiB of JSON. Rounds stop growing at this.
-const MANY_LOGS: usize = 3000;
+const TARGET_LOGS_PER_READ: usize = 3000;
 /// One node on a dead fork must not pause the network, so the final block has to be contradicted
 /// this often in a row.
-const MAX_STRIKES: u32 = 3;
+const MAX_FINALITY_CONFLICTS: u32 = 3;
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) enum Stage {
+enum ScanStage {
     /// Checks the chain id and the factory, and learns how finality is told.
     Check,
     /// Reads an older header for the block time, and the one that the scan goes on from.
     Measure {
-        head: Header,
+        head: BlockHeader,
         anchor: i64,
     },
     Head,
     Headers,
-    Logs(Vec<Header>),
+    Logs(Vec<BlockHeader>),
     /// A node gave no logs for the next block, and its header does not bear that out.
-    Doubted(Header),
+    #[serde(rename = "doubted")]
+    VerifyEmpty(BlockHeader),
     Receipts(ReceiptScan),
     /// Reads the logs of the blocks up to `last` again, which then become final.
     Reread {
@@ -53,8 +64,8 @@ pub(super) enum Stage {
 pub(crate) struct ScanRecord {
     id: Uuid,
     pub(super) network: ChainNetworkId,
-    pub(super) stage: Stage,
-    pub(super) poll: Poll,
+    stage: ScanStage,
+    pub(super) poll: PollState,
     /// Where a caller wants it to go on from, until it has started there.
     pub(super) anchor: Option<i64>,
     /// The block before the first that it ever scanned.
@@ -63,7 +74,7 @@ pub(crate) struct ScanRecord {
     pub(super) position: i64,
     pub(super) final_block: i64,
     /// A finalized header that is not its final block yet.
-    pub(super) target: Option<Header>,
+    pub(super) target: Option<BlockHeader>,
     pub(super) depth: i64,
     pub(super) block_time_ms: Option<i64>,
     /// How many blocks a round takes.
@@ -110,8 +121,8 @@ impl ScanRecord {
         Self {
             id: scan_id(tx, network),
             network: network.clone(),
-            stage: Stage::Check,
-            poll: Poll::due_at(tx.now()),
+            stage: ScanStage::Check,
+            poll: PollState::due_at(tx.now()),
             anchor,
             start: None,
             head: 0,
@@ -129,93 +140,93 @@ impl ScanRecord {
         }
     }
 
-    pub(super) fn of(tx: &mut Tx, network: &str) -> Outcome<Self> {
+    pub(super) fn load(tx: &mut Tx, network: &str) -> Outcome<Self> {
         tx.get(&RecordId::keyed(scan_id(tx, network)))
     }
 
     pub(super) fn restart(&mut self, now: Time, anchor: Option<i64>) {
-        (self.stage, self.anchor) = (Stage::Check, anchor.or(self.anchor));
+        (self.stage, self.anchor) = (ScanStage::Check, anchor.or(self.anchor));
         (self.target, self.strikes) = (None, 0);
         self.poll.reset(Some(now));
     }
 
     /// A node has another block than the scan at `height`.
-    pub(super) fn conflict(
+    pub(super) fn on_conflict(
         &mut self,
         tx: &mut Tx,
         treasury: &TreasuryRecord,
         height: i64,
-    ) -> Heard {
-        (self.stage, self.target) = (Stage::Head, None);
+    ) -> ReadResult {
+        (self.stage, self.target) = (ScanStage::Head, None);
         if height > self.final_block {
             self.position = self.final_block;
-            return Ok(Pace::After(0));
+            return Ok(NextRead::After(0));
         }
         self.strikes += 1;
-        if self.strikes >= MAX_STRIKES {
+        if self.strikes >= MAX_FINALITY_CONFLICTS {
             let reason = format!("a reorg went past finality: block {height} has been replaced");
             treasury.clone().pause(tx, &reason)?;
         }
-        Ok(Pace::Later)
+        Ok(NextRead::Backoff)
     }
 
-    fn heights(&self) -> std::ops::RangeInclusive<i64> {
+    fn next_heights(&self) -> std::ops::RangeInclusive<i64> {
         self.position + 1..=self.head.min(self.position + self.stride)
     }
 
-    fn hear_head(&mut self, tx: &mut Tx, treasury: &TreasuryRecord, answers: &Answers) -> Heard {
+    fn on_head(&mut self, tx: &mut Tx, treasury: &TreasuryRecord, answers: &Answers) -> ReadResult {
         let network = NetworkRecord::load(tx, &self.network)?;
-        let head = Header::read(answers.result(0)?)?;
+        let head = BlockHeader::read(answers.result(0)?)?;
         let finalized = finality::finalized_header(&network, answers, 1)?;
         self.depth = finality::depth(&network, &head, finalized.as_ref());
-        self.aim_at(finalized);
+        self.set_target(finalized);
         self.head = head.height.max(self.position);
 
         // A lower head is an older view, whatever its hash.
         if head.height == self.position && self.contradicts(tx, head.height, &head.hash)? {
-            return self.conflict(tx, treasury, head.height);
+            return self.on_conflict(tx, treasury, head.height);
         }
-        if let Some(height) = self.check_target(tx)? {
-            return self.conflict(tx, treasury, height);
+        if let Some(height) = self.target_conflict(tx)? {
+            return self.on_conflict(tx, treasury, height);
         }
         // New blocks come first, since they show a reorg. One that cannot be read must not keep
         // those before it from becoming final.
         let stuck = self.log_failures > 0 || self.receipt_failures > 0;
         if stuck && self.reread_failures == 0 && self.begin_reread(tx)? {
-            return Ok(Pace::Now);
+            return Ok(NextRead::Now);
         }
         match head.height - self.position {
             ..0 => {}
             0 => self.strikes = 0,
             1 => return self.extend(tx, treasury, vec![head]),
             2.. => {
-                self.stage = Stage::Headers;
-                return Ok(Pace::Now);
+                self.stage = ScanStage::Headers;
+                return Ok(NextRead::Now);
             }
         }
         self.next_stage(tx, treasury)
     }
 
     /// Goes on to the blocks that can become final, then to new ones, or else rests.
-    pub(super) fn next_stage(&mut self, tx: &mut Tx, treasury: &TreasuryRecord) -> Heard {
-        if let Some(height) = self.check_target(tx)? {
-            return self.conflict(tx, treasury, height);
+    pub(super) fn next_stage(&mut self, tx: &mut Tx, treasury: &TreasuryRecord) -> ReadResult {
+        if let Some(height) = self.target_conflict(tx)? {
+            return self.on_conflict(tx, treasury, height);
         }
         if self.begin_reread(tx)? {
-            return Ok(Pace::Now);
+            return Ok(NextRead::Now);
         }
         if self.position < self.head {
-            self.stage = Stage::Headers;
-            return Ok(Pace::Now);
+            self.stage = ScanStage::Headers;
+            return Ok(NextRead::Now);
         }
-        self.stage = Stage::Head;
-        Ok(Pace::After(self.block_time_ms.unwrap_or_default() / 2))
+        self.stage = ScanStage::Head;
+        Ok(NextRead::After(self.block_time_ms.unwrap_or_default() / 2))
     }
 
     /// Sizes the next round by how many logs this one had.
     pub(super) fn adapt_stride(&mut self, logs: usize) {
-        let stride = if logs < MANY_LOGS { self.stride * 2 } else { self.stride / 2 };
-        self.stride = stride.clamp(1, MAX_BLOCKS);
+        let stride = if logs < TARGET_LOGS_PER_READ { self.stride * 2 } else { self.stride / 2 };
+        self.stride = stride.clamp(1, MAX_BLOCKS_PER_READ);
     }
 
     /// Takes as many of the next headers as follow from the last block.
@@ -223,89 +234,105 @@ impl ScanRecord {
         &mut self,
         tx: &mut Tx,
         treasury: &TreasuryRecord,
-        mut headers: Vec<Header>,
-    ) -> Heard {
+        mut headers: Vec<BlockHeader>,
+    ) -> ReadResult {
         let mut last = self.hash_at(tx, self.position)?.unwrap_or_default();
-        let follows =
-            |header: &&Header| std::mem::replace(&mut last, header.hash.clone()) == header.parent;
+        let follows = |header: &&BlockHeader| {
+            std::mem::replace(&mut last, header.hash.clone()) == header.parent
+        };
         headers.truncate(headers.iter().take_while(follows).count());
         if headers.is_empty() {
-            return self.conflict(tx, treasury, self.position);
+            return self.on_conflict(tx, treasury, self.position);
         }
         self.chain_has_blooms |=
             headers.iter().any(|header| !matches!(header.bloom, Bloom::Absent | Bloom::Zero));
-        (self.stage, self.strikes) = (Stage::Logs(headers), 0);
-        Ok(Pace::Now)
+        (self.stage, self.strikes) = (ScanStage::Logs(headers), 0);
+        Ok(NextRead::Now)
     }
 
-    fn hear_headers(&mut self, tx: &mut Tx, treasury: &TreasuryRecord, answers: &Answers) -> Heard {
-        let read = |(index, height)| Header::read_at(answers.result(index)?, height);
+    fn on_headers(
+        &mut self,
+        tx: &mut Tx,
+        treasury: &TreasuryRecord,
+        answers: &Answers,
+    ) -> ReadResult {
+        let read = |(index, height)| BlockHeader::read_at(answers.result(index)?, height);
         read((0, self.position + 1))?;
-        let headers = self.heights().enumerate().map_while(|asked| read(asked).ok()).collect();
+        let headers = self.next_heights().enumerate().map_while(|asked| read(asked).ok()).collect();
         self.extend(tx, treasury, headers)
     }
 }
 
-impl Reader for ScanRecord {
+impl ChainReader for ScanRecord {
     fn network(&self) -> &ChainNetworkId {
         &self.network
     }
 
-    fn poll(&mut self) -> &mut Poll {
+    fn poll(&mut self) -> &mut PollState {
         &mut self.poll
     }
 
     fn calls(&self, tx: &mut Tx, treasury: &TreasuryRecord) -> Outcome<Vec<Rpc>> {
-        let logs = |header: &Header| self.logs_call(treasury, header);
+        let logs = |header: &BlockHeader| self.logs_call(treasury, header);
         Ok(match &self.stage {
-            Stage::Check => start::check_calls(treasury),
-            Stage::Measure { head, anchor } => start::measure_calls(head, *anchor),
-            Stage::Head => head_calls(&NetworkRecord::load(tx, &self.network)?),
-            Stage::Headers => self.heights().map(Header::call_at).collect(),
-            Stage::Logs(headers) => headers.iter().map(logs).collect(),
-            Stage::Doubted(header) => vec![logs(header), Header::call_at(header.height)],
-            Stage::Receipts(scan) => scan.calls(),
-            Stage::Reread { last } => {
+            ScanStage::Check => startup::check_calls(treasury),
+            ScanStage::Measure { head, anchor } => startup::measure_calls(head, *anchor),
+            ScanStage::Head => finality::head_calls(&NetworkRecord::load(tx, &self.network)?),
+            ScanStage::Headers => self.next_heights().map(BlockHeader::call_by_height).collect(),
+            ScanStage::Logs(headers) => headers.iter().map(logs).collect(),
+            ScanStage::VerifyEmpty(header) => {
+                vec![logs(header), BlockHeader::call_by_height(header.height)]
+            }
+            ScanStage::Receipts(scan) => scan.calls(),
+            ScanStage::Reread { last } => {
                 let blocks = self.blocks_after_final(tx, *last)?;
                 blocks.iter().map(|block| self.reread_call(treasury, block)).collect()
             }
         })
     }
 
-    fn hear(&mut self, tx: &mut Tx, treasury: &TreasuryRecord, answers: &Answers) -> Heard {
+    fn on_answers(
+        &mut self,
+        tx: &mut Tx,
+        treasury: &TreasuryRecord,
+        answers: &Answers,
+    ) -> ReadResult {
         match self.stage.clone() {
-            Stage::Check => self.hear_check(tx, treasury, answers),
-            Stage::Measure { head, anchor } => {
-                self.hear_measure(tx, treasury, (&head, anchor), answers)
+            ScanStage::Check => self.on_check(tx, treasury, answers),
+            ScanStage::Measure { head, anchor } => {
+                self.on_measure(tx, treasury, (&head, anchor), answers)
             }
-            Stage::Head => self.hear_head(tx, treasury, answers),
-            Stage::Headers => self.hear_headers(tx, treasury, answers),
-            Stage::Logs(headers) => self.on_logs(tx, treasury, &headers, answers),
-            Stage::Doubted(header) => self.on_doubted(tx, treasury, header, answers),
-            Stage::Receipts(scan) => self.on_receipts(tx, treasury, scan, answers),
-            Stage::Reread { last } => self.on_reread(tx, treasury, last, answers),
+            ScanStage::Head => self.on_head(tx, treasury, answers),
+            ScanStage::Headers => self.on_headers(tx, treasury, answers),
+            ScanStage::Logs(headers) => self.on_logs(tx, treasury, &headers, answers),
+            ScanStage::VerifyEmpty(header) => self.on_verify_empty(tx, treasury, header, answers),
+            ScanStage::Receipts(scan) => self.on_receipts(tx, treasury, scan, answers),
+            ScanStage::Reread { last } => self.on_reread(tx, treasury, last, answers),
         }
     }
 
-    fn fail(&mut self, tx: &mut Tx, _: &str) -> Pace {
-        if matches!(self.stage, Stage::Check) && self.poll.problem.is_none() {
+    fn on_failure(&mut self, tx: &mut Tx, _: &str) -> NextRead {
+        if matches!(self.stage, ScanStage::Check) && self.poll.problem.is_none() {
             tx.emit(ChainEvent::TreasuryWarning, &self.network);
         }
         let count = |failures: &mut u32| *failures = failures.saturating_add(1);
         match self.stage {
-            Stage::Logs(_) | Stage::Doubted(_) => count(&mut self.log_failures),
-            Stage::Receipts(_) => count(&mut self.receipt_failures),
-            Stage::Reread { .. } => count(&mut self.reread_failures),
-            Stage::Check | Stage::Measure { .. } | Stage::Head | Stage::Headers => {}
+            ScanStage::Logs(_) | ScanStage::VerifyEmpty(_) => count(&mut self.log_failures),
+            ScanStage::Receipts(_) => count(&mut self.receipt_failures),
+            ScanStage::Reread { .. } => count(&mut self.reread_failures),
+            ScanStage::Check | ScanStage::Measure { .. } | ScanStage::Head | ScanStage::Headers => {
+            }
         }
         (self.stage, self.stride) = match self.stage {
-            Stage::Check | Stage::Measure { .. } => (Stage::Check, self.stride),
-            Stage::Head | Stage::Doubted(_) | Stage::Receipts(_) => (Stage::Head, self.stride),
-            Stage::Headers | Stage::Logs(_) | Stage::Reread { .. } => {
-                (Stage::Head, (self.stride / 4).max(1))
+            ScanStage::Check | ScanStage::Measure { .. } => (ScanStage::Check, self.stride),
+            ScanStage::Head | ScanStage::VerifyEmpty(_) | ScanStage::Receipts(_) => {
+                (ScanStage::Head, self.stride)
+            }
+            ScanStage::Headers | ScanStage::Logs(_) | ScanStage::Reread { .. } => {
+                (ScanStage::Head, (self.stride / 4).max(1))
             }
         };
-        Pace::Later
+        NextRead::Backoff
     }
 
     fn runs_while(&self, status: TreasuryStatus) -> bool {

@@ -2,48 +2,50 @@
 
 use serde_json::json;
 
-use super::block::{Header, LogSource};
-use super::contract::{call_data, view, word};
-use super::scan::Stage;
-use super::{Answers, Heard, Pace, ScanRecord, TreasuryRecord, ZERO_SALT, finality};
+use super::block::{BlockHeader, LogSource};
+use super::{ScanRecord, ScanStage, finality};
 use crate::intents::NetworkRecord;
 use crate::intents::course::Rpc;
 use crate::intents::json::number;
 use crate::kernel::Tx;
+use crate::treasury::contract::{call_data, decode_word, eth_call};
+use crate::treasury::reads::{Answers, NextRead, ReadResult};
+use crate::treasury::setup::{TreasuryRecord, ZERO_SALT};
 
 pub(super) fn check_calls(treasury: &TreasuryRecord) -> Vec<Rpc> {
     let probe = call_data("addressOf(bytes32)", &[ZERO_SALT]);
     vec![
         ("eth_chainId", json!([])),
-        Header::call("latest"),
-        Header::call("finalized"),
-        view(&treasury.factory, probe, "latest".into()),
+        BlockHeader::call_by_tag("latest"),
+        BlockHeader::call_by_tag("finalized"),
+        eth_call(&treasury.factory, probe, "latest".into()),
     ]
 }
 
 /// The older of the two blocks whose times are compared.
-fn older(head: &Header) -> i64 {
+fn sample_height(head: &BlockHeader) -> i64 {
     (head.height - if head.height >= 100 { 100 } else { 1 }).max(0)
 }
 
-pub(super) fn measure_calls(head: &Header, anchor: i64) -> Vec<Rpc> {
-    vec![Header::call_at(older(head)), Header::call_at(anchor)]
+pub(super) fn measure_calls(head: &BlockHeader, anchor: i64) -> Vec<Rpc> {
+    vec![BlockHeader::call_by_height(sample_height(head)), BlockHeader::call_by_height(anchor)]
 }
 
 impl ScanRecord {
-    pub(super) fn hear_check(
+    pub(super) fn on_check(
         &mut self,
         tx: &mut Tx,
         treasury: &TreasuryRecord,
         answers: &Answers,
-    ) -> Heard {
+    ) -> ReadResult {
         let network = NetworkRecord::load(tx, &self.network)?;
         let chain_id = number(answers.result(0)?, "chain id")?;
         if Some(chain_id) != network.chain_id {
             return Err(format!("the node is on chain {chain_id}").into());
         }
-        let head = Header::read(answers.result(1)?)?;
-        let probe = format!("{:#042x}", word(answers.result(3)?, "address from the factory")?);
+        let head = BlockHeader::read(answers.result(1)?)?;
+        let probe =
+            format!("{:#042x}", decode_word(answers.result(3)?, "address from the factory")?);
         if probe != treasury.probe {
             let problem = "the factory gives other addresses than the init code hash does";
             return Err(problem.to_owned().into());
@@ -59,19 +61,19 @@ impl ScanRecord {
             None => self.anchor.map_or(last_final, |asked| asked.min(last_final)),
         };
         self.target = finalized.filter(|finalized| finalized.height == anchor);
-        self.stage = Stage::Measure { head, anchor };
-        Ok(Pace::Now)
+        self.stage = ScanStage::Measure { head, anchor };
+        Ok(NextRead::Now)
     }
 
-    pub(super) fn hear_measure(
+    pub(super) fn on_measure(
         &mut self,
         tx: &mut Tx,
         treasury: &TreasuryRecord,
-        (head, anchor): (&Header, i64),
+        (head, anchor): (&BlockHeader, i64),
         answers: &Answers,
-    ) -> Heard {
-        let older = Header::read_at(answers.result(0)?, older(head))?;
-        let first = Header::read_at(answers.result(1)?, anchor)?;
+    ) -> ReadResult {
+        let older = BlockHeader::read_at(answers.result(0)?, sample_height(head))?;
+        let first = BlockHeader::read_at(answers.result(1)?, anchor)?;
         if self.target.take().is_some_and(|finalized| finalized.hash != first.hash) {
             return Err(format!("the nodes disagree on the final block {anchor}").into());
         }
@@ -83,17 +85,17 @@ impl ScanRecord {
             && self.contradicts(tx, anchor, &first.hash)?
         {
             let anchor = (anchor - (self.final_block - anchor) - 1).max(start);
-            self.stage = Stage::Measure { head: head.clone(), anchor };
-            return Ok(Pace::Now);
+            self.stage = ScanStage::Measure { head: head.clone(), anchor };
+            return Ok(NextRead::Now);
         }
         // Only an operator's word replaces a block that was final.
         if self.anchor.take().is_some() || self.start.is_none() {
-            self.keep(tx, &first, LogSource::AllTokens, 0)?;
+            self.store_block(tx, &first, LogSource::AllTokens, 0)?;
             self.start = Some(self.start.map_or(anchor, |start| start.min(anchor)));
         }
         (self.position, self.final_block, self.head) = (anchor, anchor, head.height.max(anchor));
-        self.stage = Stage::Head;
+        self.stage = ScanStage::Head;
         treasury.clone().activate(tx)?;
-        Ok(Pace::Now)
+        Ok(NextRead::Now)
     }
 }

@@ -3,21 +3,21 @@
 use ethnum::{I256, U256};
 use serde::{Deserialize, Serialize};
 
-use super::{CoinPlace, TreasuryToken};
 use crate::intents::json::Read;
+use crate::treasury::setup::{CoinPlace, TreasuryToken};
 use crate::value::serde_as_text;
 
 /// Base units, summed over many addresses.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Sum(pub I256);
+pub(super) struct WideSum(pub I256);
 
-impl std::fmt::Display for Sum {
+impl std::fmt::Display for WideSum {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         self.0.fmt(f)
     }
 }
 
-impl std::str::FromStr for Sum {
+impl std::str::FromStr for WideSum {
     type Err = std::num::ParseIntError;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
@@ -25,7 +25,7 @@ impl std::str::FromStr for Sum {
     }
 }
 
-serde_as_text!(Sum);
+serde_as_text!(WideSum);
 
 /// Base units that can be summed without overflow.
 pub(super) fn summable(units: U256) -> Read<I256> {
@@ -36,11 +36,11 @@ pub(super) fn summable(units: U256) -> Read<I256> {
 /// One token at one place.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Line {
+pub(super) struct LineTotals {
     pub token: TreasuryToken,
     pub place: CoinPlace,
     pub addresses: i64,
-    pub on_chain: Sum,
-    pub ledger: Sum,
-    pub in_flight: Sum,
+    pub on_chain: WideSum,
+    pub ledger: WideSum,
+    pub in_flight: WideSum,
 }

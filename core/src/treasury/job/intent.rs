@@ -1,28 +1,29 @@
 //! The intent that does a job.
 
-use super::contract::{call_data, units};
-use super::{JobRecord, TreasuryJobKind, TreasuryJobStatus, TreasuryRecord, job_link, salt_of};
+use super::{JobRecord, TreasuryJobKind, job_link_id};
 use crate::Money;
-use crate::intents::{ChainAmount, ExpectedMovement, SubmitIntent, submit};
+use crate::intents::{ChainAmount, ExpectedMovement, SubmitIntent, TreasuryJobStatus, submit};
 use crate::kernel::{IndexEntry, KeyedCall, Outcome, Record, Tx};
+use crate::treasury::contract::{call_data, encode_amount};
+use crate::treasury::setup::{TreasuryRecord, salt_of};
 use crate::wire::derived;
 
 impl JobRecord {
     /// Makes its next intent.
-    pub(super) fn send(&mut self, tx: &mut Tx, treasury: &TreasuryRecord) -> Outcome<()> {
+    pub(super) fn submit_intent(&mut self, tx: &mut Tx, treasury: &TreasuryRecord) -> Outcome<()> {
         let mut intent = SubmitIntent::new(&self.network, &treasury.hot_wallet);
         intent.gas_limit = self.gas_limit;
-        let intent = self.call(treasury, intent)?;
+        let intent = self.with_call(treasury, intent)?;
         let id = derived(self.id, &format!("intent {}", self.intents.len()));
         let id = submit(tx, &intent, &KeyedCall { key: self.key.clone(), id })?.id;
-        tx.put(IndexEntry::new(format_args!("{}", job_link(id)), self.id()));
+        tx.put(IndexEntry::new(format_args!("{}", job_link_id(id)), self.id()));
         self.intents.push(id);
         (self.status, self.block) = (TreasuryJobStatus::Sending, None);
         Ok(())
     }
 
     /// The call that does the job, and the movements that must come of it.
-    fn call(&self, treasury: &TreasuryRecord, intent: SubmitIntent) -> Outcome<SubmitIntent> {
+    fn with_call(&self, treasury: &TreasuryRecord, intent: SubmitIntent) -> Outcome<SubmitIntent> {
         let (to, token) = (&*self.destination, treasury.token(&self.token)?.address.as_deref());
         let base = |amount: Money| ChainAmount::from(amount.minor().unsigned_abs());
         let moves = |source: &str, destination: &str, amount: Money| {
@@ -38,13 +39,14 @@ impl JobRecord {
                 (intent.to(&treasury.factory).data(data), [None, None])
             }
             TreasuryJobKind::Collection => {
-                let arguments = [&*salt_of(account), contract, &units(self.amount)];
+                let arguments = [&*salt_of(account), contract, &encode_amount(self.amount)];
                 let data = call_data("sweep(bytes32,address,uint256)", &arguments);
                 let movement = moves(&treasury.address_of(account), to, self.amount);
                 (intent.to(&treasury.factory).data(data), [movement, None])
             }
             TreasuryJobKind::Withdrawal | TreasuryJobKind::Payment => {
-                let data = call_data("transfer(address,uint256)", &[to, &units(self.amount)]);
+                let data =
+                    call_data("transfer(address,uint256)", &[to, &encode_amount(self.amount)]);
                 let intent = match token {
                     Some(token) => intent.to(token).data(data),
                     None => intent.to(to).value(base(self.amount)),
@@ -52,16 +54,24 @@ impl JobRecord {
                 (intent, [moves(&treasury.hot_wallet, to, self.amount), None])
             }
             TreasuryJobKind::Settlement | TreasuryJobKind::SettlementCollection => {
-                let (payer, (part, fee)) = (&*treasury.settlement, self.parts()?);
+                let (payer, (net, fee)) = (&*treasury.settlement, self.net_and_fee()?);
                 let fee_to = self.fee.as_ref().map_or(to, |fee| &fee.1);
                 let nonce = format!("{:#x}", self.split_nonce.unwrap_or_default());
                 let data = call_data(
                     "split(address,address,address,uint256,address,uint256,uint256)",
-                    &[contract, payer, to, &units(part), fee_to, &units(fee), &nonce],
+                    &[
+                        contract,
+                        payer,
+                        to,
+                        &encode_amount(net),
+                        fee_to,
+                        &encode_amount(fee),
+                        &nonce,
+                    ],
                 );
                 (
                     intent.to(&treasury.splitter).data(data),
-                    [moves(payer, to, part), moves(payer, fee_to, fee)],
+                    [moves(payer, to, net), moves(payer, fee_to, fee)],
                 )
             }
         };

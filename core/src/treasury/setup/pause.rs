@@ -1,26 +1,32 @@
 //! Pausing a treasury, and starting it again.
 
-use super::{ScanRecord, Treasury, TreasuryRecord, TreasuryStatus, anchor};
+use super::view::Treasury;
+use super::{TreasuryRecord, block_before};
 use crate::Text;
 use crate::intents::{
-    ChainEvent, ChainNetworkId, PauseChainWallet, ResumeChainWallet, json, pause_wallet,
-    resume_wallet,
+    ChainEvent, ChainNetworkId, PauseChainWallet, ResumeChainWallet, TreasuryStatus, json,
+    pause_wallet, resume_wallet,
 };
 use crate::kernel::{KeyedCall, Outcome, Tx};
+use crate::treasury::scan::ScanRecord;
 use crate::wire::request;
 
 impl TreasuryRecord {
     /// A claim for an operation of the intents that the treasury runs by itself.
-    fn claim(&self) -> KeyedCall {
+    fn internal_call(&self) -> KeyedCall {
         KeyedCall { key: (*self.network).into(), id: uuid::Uuid::nil() }
     }
 
-    pub(super) fn pause(mut self, tx: &mut Tx, reason: &str) -> Outcome<()> {
+    pub(in crate::treasury) fn pause(mut self, tx: &mut Tx, reason: &str) -> Outcome<()> {
         if self.status == TreasuryStatus::Paused {
             return Ok(());
         }
         self.paused_wallet |= !self.wallet(tx)?.paused;
-        pause_wallet(tx, &PauseChainWallet::new(&self.network, &self.hot_wallet), &self.claim())?;
+        pause_wallet(
+            tx,
+            &PauseChainWallet::new(&self.network, &self.hot_wallet),
+            &self.internal_call(),
+        )?;
         (self.status, self.pause_reason) = (TreasuryStatus::Paused, Some(json::detail(reason)));
         tx.emit(ChainEvent::TreasuryPaused, &self.network);
         tx.put(self);
@@ -28,16 +34,16 @@ impl TreasuryRecord {
     }
 
     /// Resumes the hot wallet, if it was the treasury that paused it.
-    pub(super) fn free_wallet(&mut self, tx: &mut Tx) -> Outcome<()> {
+    pub(super) fn resume_hot_wallet(&mut self, tx: &mut Tx) -> Outcome<()> {
         if std::mem::take(&mut self.paused_wallet) {
             let wallet = ResumeChainWallet::new(&self.network, &self.hot_wallet);
-            resume_wallet(tx, &wallet, &self.claim())?;
+            resume_wallet(tx, &wallet, &self.internal_call())?;
         }
         Ok(())
     }
 
-    pub(super) fn activate(mut self, tx: &mut Tx) -> Outcome<()> {
-        self.free_wallet(tx)?;
+    pub(in crate::treasury) fn activate(mut self, tx: &mut Tx) -> Outcome<()> {
+        self.resume_hot_wallet(tx)?;
         self.status = TreasuryStatus::Active;
         tx.emit(ChainEvent::TreasuryStarted, &self.network);
         tx.put(self);
@@ -81,10 +87,10 @@ pub(crate) fn resume_treasury(
     input: &ResumeTreasury,
     _: &KeyedCall,
 ) -> Outcome<Treasury> {
-    let anchor = anchor("from_block", input.from_block)?;
+    let anchor = block_before("from_block", input.from_block)?;
     let mut treasury = TreasuryRecord::load(tx, &input.network)?;
     if treasury.status == TreasuryStatus::Paused {
-        let mut scan = ScanRecord::of(tx, &input.network)?;
+        let mut scan = ScanRecord::load(tx, &input.network)?;
         scan.restart(tx.now(), anchor);
         (treasury.status, treasury.pause_reason) = (TreasuryStatus::Starting, None);
         tx.emit(ChainEvent::TreasuryResumed, &input.network);

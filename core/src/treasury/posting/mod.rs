@@ -1,15 +1,19 @@
 //! Postings: ledger transactions that know their block, so that a past block has a balance.
 
+mod reversal;
+
+pub use reversal::ReverseTreasuryEntry;
+pub(crate) use reversal::reverse_treasury_entry;
+
 use ethnum::U256;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    CoinPlace, DepositAccountId, DepositAccountRecord, PocketRecord, TreasuryRecord, TreasuryToken,
-    audit,
-};
-use crate::intents::{ChainEvent, ChainNetworkId, ChainText};
+use crate::intents::{ChainEvent, ChainNetworkId, ChainText, DepositAccountId};
 use crate::kernel::{END, Findings, KeyedCall, Limit, Outcome, Record, RecordId, Tx};
 use crate::ledger::{AccountId, CurrencyCode, HoldId, Transaction, TransactionId, in_currency};
+use crate::treasury::audit;
+use crate::treasury::deposit::{AddressBalanceRecord, DepositAccountRecord};
+use crate::treasury::setup::{CoinPlace, TreasuryRecord, TreasuryToken};
 use crate::wire::{invalid, reply, request, string_enum};
 use crate::{Amount, Cursor, Money, Page, Text};
 
@@ -88,18 +92,18 @@ impl Record for PostingRecord {
 }
 
 /// Where a token's postings go on with those of `block`.
-pub(super) fn from_block(block: i64) -> Cursor {
+pub(super) fn block_cursor(block: i64) -> Cursor {
     format!("{block:016}").into()
 }
 
 /// Where the postings of one thing that happened in one block are made.
-pub(super) struct Journal<'a> {
+pub(super) struct PostingContext<'a> {
     pub token: &'a TreasuryToken,
     pub subject: String,
     pub block: i64,
 }
 
-impl Journal<'_> {
+impl PostingContext<'_> {
     /// Posts whatever the accounts' status and funds, out of `hold` if there is one.
     pub(super) fn post(
         &self,
@@ -132,7 +136,7 @@ impl Journal<'_> {
 impl TreasuryToken {
     /// These base units, if the places can take them and stay below 2^126 in all. The slack means
     /// that no later posting, which could not be refused, overflows a balance.
-    pub(super) fn room_for(&self, tx: &mut Tx, units: U256) -> Outcome<Option<Money>> {
+    pub(super) fn amount_if_fits(&self, tx: &mut Tx, units: U256) -> Outcome<Option<Money>> {
         let places = tx.each(CoinPlace::ALL, |tx, place| tx.account(&self.place(place)))?;
         let sizes = places.iter().map(|place| U256::from(place.balance.minor().unsigned_abs()));
         let fits = sizes.fold(units, U256::saturating_add) < U256::ONE << 126;
@@ -198,7 +202,7 @@ pub(crate) fn adjust_treasury(
     let treasury = TreasuryRecord::load(tx, &input.network)?;
     let token = treasury.token(input.token.as_str())?;
     let change = in_currency(input.amount, token.zero())?;
-    let amount = token.room_for(tx, change.minor().unsigned_abs().into())?;
+    let amount = token.amount_if_fits(tx, change.minor().unsigned_abs().into())?;
     let problem = || invalid("amount", "must not be zero, and must fit the ledger");
     let amount = amount.filter(|amount| !amount.is_zero()).ok_or_else(problem)?;
 
@@ -206,8 +210,8 @@ pub(crate) fn adjust_treasury(
     if change.is_negative() {
         accounts.reverse();
     }
-    let journal = Journal { token, subject: input.reason.to_string(), block: input.block };
-    let posted = journal.post(
+    let context = PostingContext { token, subject: input.reason.to_string(), block: input.block };
+    let posted = context.post(
         tx,
         (keyed.id.into(), TreasuryPostingKind::Adjustment),
         accounts,
@@ -215,8 +219,8 @@ pub(crate) fn adjust_treasury(
     )?;
     tx.emit(ChainEvent::TreasuryAdjusted, &input.network);
     if let Some(account) = &input.account {
-        DepositAccountRecord::on(tx, &treasury, account)?;
-        PocketRecord::change(tx, &treasury, (account, token), change)?;
+        DepositAccountRecord::load_on(tx, &treasury, account)?;
+        AddressBalanceRecord::add(tx, &treasury, (account, token), change)?;
     }
     Ok(posted)
 }
@@ -245,7 +249,7 @@ pub(crate) fn postings(
     let limit = Limit::new(input.limit)?;
     check_block("from_block", input.from_block)?;
     let treasury = TreasuryRecord::load(tx, &input.network)?;
-    let after = input.after.clone().or(input.from_block.map(from_block));
+    let after = input.after.clone().or(input.from_block.map(block_cursor));
     let found =
         treasury.token(input.token.as_str())?.postings(tx, after.as_ref(), limit.probe())?;
     limit.page(tx, found, |_, record| Ok(record.posting))

@@ -5,41 +5,50 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    DepositAccountId, DepositAccountRecord, JobRecord, TreasuryJob, TreasuryJobId, TreasuryJobKind,
-    TreasuryJobStatus, TreasuryRecord, TreasuryToken, audit,
-};
+use super::account::DepositAccountRecord;
 use crate::Money;
-use crate::intents::{ChainError, ChainNetworkId, ChainText};
+use crate::intents::{
+    ChainError, ChainNetworkId, ChainText, DepositAccountId, TreasuryJobId, TreasuryJobStatus,
+};
 use crate::kernel::{END, Findings, KeyedCall, Outcome, Record, RecordId, Tx};
 use crate::ledger::CurrencyCode;
+use crate::treasury::audit;
+use crate::treasury::job::{JobRecord, TreasuryJob, TreasuryJobKind};
+use crate::treasury::setup::{TreasuryRecord, TreasuryToken};
 use crate::wire::request;
 
 /// One token at one deposit address.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct PocketRecord {
+pub(crate) struct AddressBalanceRecord {
     currency: CurrencyCode,
-    pub(super) account: DepositAccountId,
+    pub(in crate::treasury) account: DepositAccountId,
     /// Below zero if an operator found that a sweep took more. Later deposits make that up.
-    pub(super) uncollected: Money,
+    pub(in crate::treasury) uncollected: Money,
     /// The latest. No other begins while it is open or flagged.
-    pub(super) sweep: Option<TreasuryJobId>,
+    pub(in crate::treasury) sweep: Option<TreasuryJobId>,
     sweeps: i64,
 }
 
-impl Record for PocketRecord {
+pub(in crate::treasury) fn address_balance_id(
+    currency: &CurrencyCode,
+    account: &DepositAccountId,
+) -> RecordId {
+    RecordId::new(format_args!("pocket/{currency}{END}{account}"))
+}
+
+impl Record for AddressBalanceRecord {
     const KIND: &'static str = "deposit_pocket";
 
     fn id(&self) -> RecordId {
-        RecordId::new(format_args!("pocket/{}{END}{}", self.currency, self.account))
+        address_balance_id(&self.currency, &self.account)
     }
 
     fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {
-        audit::pocket(tx, self, findings)
+        audit::address_balance(tx, self, findings)
     }
 }
 
-pub(super) type Pocket<'a> = (&'a DepositAccountId, &'a TreasuryToken);
+pub(super) type AccountAndToken<'a> = (&'a DepositAccountId, &'a TreasuryToken);
 
 fn deployment_id(tx: &Tx, network: &str, account: &str) -> TreasuryJobId {
     tx.id_for(&format!("\0deployment {network}{END}{account}"))
@@ -50,22 +59,27 @@ pub(super) fn is_deployed(tx: &mut Tx, network: &str, account: &str) -> Outcome<
     Ok(job.is_some_and(|job| job.status == TreasuryJobStatus::Confirmed))
 }
 
-impl PocketRecord {
-    pub(super) fn load(tx: &mut Tx, (account, token): Pocket) -> Outcome<Self> {
+impl AddressBalanceRecord {
+    pub(in crate::treasury) fn load(
+        tx: &mut Tx,
+        (account, token): AccountAndToken,
+    ) -> Outcome<Self> {
         let (currency, account) = (token.currency.clone(), account.clone());
         let empty = Self { currency, account, uncollected: token.zero(), sweep: None, sweeps: 0 };
         Ok(tx.find(&empty.id())?.unwrap_or(empty))
     }
 
     /// Why it cannot be swept now, if it cannot.
-    fn obstacle(&self, tx: &mut Tx, network: &str) -> Outcome<Option<&'static str>> {
-        let deployed = is_deployed(tx, network, &self.account);
+    fn sweep_blocker(&self, tx: &mut Tx, network: &str) -> Outcome<Option<&'static str>> {
+        let deployment = deployment_id(tx, network, &self.account);
+        tx.prefetch([deployment].into_iter().chain(self.sweep).map(RecordId::keyed))?;
         let sweep = self.sweep.map(|sweep| JobRecord::load(tx, sweep)).transpose()?;
+        let deployed = is_deployed(tx, network, &self.account)?;
         Ok(match sweep {
-            _ if !deployed? => Some("the address is not deployed"),
+            _ if !deployed => Some("the address is not deployed"),
             Some(sweep) if sweep.flagged => Some("its last sweep failed: retry or cancel that"),
             Some(sweep) if sweep.live() => Some("a sweep is on its way"),
-            _ => (self.uncollected.minor() <= 0).then_some(NOTHING),
+            _ => (self.uncollected.minor() <= 0).then_some(NOTHING_TO_SWEEP),
         })
     }
 
@@ -84,39 +98,44 @@ impl PocketRecord {
     }
 
     /// Counts coins in or out, and begins a sweep if one is due.
-    pub(super) fn change(
+    pub(in crate::treasury) fn add(
         tx: &mut Tx,
         treasury: &TreasuryRecord,
-        (account, token): Pocket,
+        (account, token): AccountAndToken,
         by: Money,
     ) -> Outcome<()> {
-        let mut pocket = Self::load(tx, (account, token))?;
+        let mut address_balance = Self::load(tx, (account, token))?;
         if !by.is_zero() {
-            pocket.uncollected = pocket.uncollected.checked_add(by)?;
-            tx.put(pocket.clone());
+            address_balance.uncollected = address_balance.uncollected.checked_add(by)?;
+            tx.put(address_balance.clone());
         }
-        let enough = pocket.uncollected.minor() >= token.min_collection.minor();
-        if enough && token.address.is_some() && pocket.obstacle(tx, &treasury.network)?.is_none() {
-            let key = format!("collection {} {account} {}", token.currency, pocket.sweeps + 1);
-            let id = tx.id_for(&format!("\0{}{END}{}", pocket.id(), pocket.sweeps));
-            pocket.sweep(tx, (treasury, token), &KeyedCall { key: key.into(), id })?;
+        let enough = address_balance.uncollected.minor() >= token.min_collection.minor();
+        if enough
+            && token.address.is_some()
+            && address_balance.sweep_blocker(tx, &treasury.network)?.is_none()
+        {
+            let key =
+                format!("collection {} {account} {}", token.currency, address_balance.sweeps + 1);
+            let id =
+                tx.id_for(&format!("\0{}{END}{}", address_balance.id(), address_balance.sweeps));
+            address_balance.sweep(tx, (treasury, token), &KeyedCall { key: key.into(), id })?;
         }
         Ok(())
     }
 
-    pub(super) fn sweep_all(
+    pub(in crate::treasury) fn start_due_sweeps(
         tx: &mut Tx,
         treasury: &TreasuryRecord,
         account: &DepositAccountId,
     ) -> Outcome<()> {
         let sweep = |tx: &mut Tx, token| {
-            Self::change(tx, treasury, (account, token), TreasuryToken::zero(token))
+            Self::add(tx, treasury, (account, token), TreasuryToken::zero(token))
         };
         tx.each(&treasury.tokens, sweep).map(drop)
     }
 }
 
-pub(super) const NOTHING: &str = "the address has no final deposit left";
+pub(in crate::treasury) const NOTHING_TO_SWEEP: &str = "the address has no final deposit left";
 
 request! {
     /// Deploys an account's deposit address on a network, which lets it be swept. Asking again
@@ -135,13 +154,13 @@ pub(crate) fn deploy_address(tx: &mut Tx, input: &DeployDepositAddress) -> Outco
     if tx.find::<JobRecord>(&RecordId::keyed(id))?.is_some() {
         return TreasuryJob::read(tx, id, true);
     }
-    let treasury = TreasuryRecord::active(tx, network)?;
-    let address = DepositAccountRecord::on(tx, &treasury, account)?.address;
+    let treasury = TreasuryRecord::load_active(tx, network)?;
+    let address = DepositAccountRecord::load_on(tx, &treasury, account)?.address;
 
-    let claim = KeyedCall { key: format!("deployment {network} {account}").into(), id: id.into() };
+    let keyed = KeyedCall { key: format!("deployment {network} {account}").into(), id: id.into() };
     let coin = treasury.coin()?;
     let mut job = JobRecord::new(
-        &claim,
+        &keyed,
         (TreasuryJobKind::Deployment, &treasury),
         (coin, coin.zero()),
         &address,
@@ -168,13 +187,13 @@ pub(crate) fn collect_deposits(
     input: &CollectDeposits,
     keyed: &KeyedCall,
 ) -> Outcome<TreasuryJob> {
-    let treasury = TreasuryRecord::active(tx, &input.network)?;
+    let treasury = TreasuryRecord::load_active(tx, &input.network)?;
     let token = treasury.erc20(&input.token)?;
-    DepositAccountRecord::on(tx, &treasury, &input.account)?;
-    let pocket = PocketRecord::load(tx, (&input.account, token))?;
-    if let Some(reason) = pocket.obstacle(tx, &input.network)? {
+    DepositAccountRecord::load_on(tx, &treasury, &input.account)?;
+    let address_balance = AddressBalanceRecord::load(tx, (&input.account, token))?;
+    if let Some(reason) = address_balance.sweep_blocker(tx, &input.network)? {
         return Err(ChainError::NotCollectable { reason: reason.into() }.into());
     }
-    let job = pocket.sweep(tx, (&treasury, token), keyed)?;
+    let job = address_balance.sweep(tx, (&treasury, token), keyed)?;
     TreasuryJob::read(tx, job.id, false)
 }

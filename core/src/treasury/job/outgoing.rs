@@ -2,16 +2,18 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{CoinPlace, JobRecord, TokenSymbol, TreasuryToken, audit};
+use super::JobRecord;
 use crate::Money;
 use crate::intents::{ChainError, ChainNetworkId};
 use crate::kernel::{END, Findings, Outcome, Record, RecordId, Tx};
+use crate::treasury::audit;
+use crate::treasury::setup::{CoinPlace, TokenSymbol, TreasuryToken};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct OutgoingRecord {
-    pub(super) network: ChainNetworkId,
-    pub(super) token: TokenSymbol,
-    pub(super) amount: Money,
+    pub(in crate::treasury) network: ChainNetworkId,
+    pub(in crate::treasury) token: TokenSymbol,
+    pub(in crate::treasury) amount: Money,
 }
 
 impl Record for OutgoingRecord {
@@ -34,7 +36,11 @@ impl JobRecord {
     }
 
     /// A split that the settlement address cannot pay would hold up every later one.
-    pub(super) fn check_coins(&self, tx: &mut Tx, token: &TreasuryToken) -> Outcome<()> {
+    pub(super) fn check_settlement_balance(
+        &self,
+        tx: &mut Tx,
+        token: &TreasuryToken,
+    ) -> Outcome<()> {
         let (place, outgoing) =
             (tx.account(&token.place(CoinPlace::Settlement)), self.outgoing(tx));
         let available = (-place?.balance).checked_sub(outgoing?.amount)?;
@@ -46,7 +52,7 @@ impl JobRecord {
 
     /// Stores it, with the sum that it is part of.
     pub(super) fn put(&self, tx: &mut Tx) -> Outcome<()> {
-        if self.splits() {
+        if self.is_split() {
             let takes = |job: &Self| job.status.is_open().then_some(job.amount);
             let (old, new) = (tx.find(&self.id())?.as_ref().and_then(takes), takes(self));
             if old != new {

@@ -2,17 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::contract::address;
-use super::{
-    CoinPlace, PocketRecord, TokenSymbol, TreasuryRecord, TreasuryStatus, find_account,
-    is_deployed, salt_of,
-};
+use super::sweep::{AddressBalanceRecord, is_deployed};
 use crate::Money;
-use crate::intents::DepositAccountId;
 use crate::intents::encoding::checksummed;
-use crate::intents::{ChainError, ChainEvent, ChainNetworkId, ChainText};
+use crate::intents::{
+    ChainError, ChainEvent, ChainNetworkId, ChainText, DepositAccountId, TreasuryStatus,
+};
 use crate::kernel::{IndexEntry, Outcome, Record, RecordId, Tx, replayable};
 use crate::ledger::AccountId;
+use crate::treasury::contract::parse_address;
+use crate::treasury::setup::{CoinPlace, TokenSymbol, TreasuryRecord, find_account, salt_of};
 use crate::wire::{reply, request};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -22,7 +21,7 @@ pub(crate) struct DepositAccountRecord {
     pub(super) deleted: bool,
 }
 
-fn account_id(id: &str) -> RecordId {
+fn deposit_account_id(id: &str) -> RecordId {
     RecordId::new(format_args!("deposit_account/{id}"))
 }
 
@@ -30,27 +29,36 @@ impl Record for DepositAccountRecord {
     const KIND: &'static str = "deposit_account";
 
     fn id(&self) -> RecordId {
-        account_id(&self.id)
+        deposit_account_id(&self.id)
     }
 }
 
 impl TreasuryRecord {
     /// Where the addresses that this network's factory can deploy are listed.
-    pub(super) fn addresses(&self) -> String {
+    pub(in crate::treasury) fn address_index_prefix(&self) -> String {
         format!("deposit_address/{}/", self.probe)
     }
 
-    pub(super) fn account_at(
+    /// The id of the index entry that leads from a deposit address to its account.
+    pub(super) fn address_link_id(&self, address: &str) -> RecordId {
+        (self.address_index_prefix() + address).into()
+    }
+
+    pub(in crate::treasury) fn account_at(
         &self,
         tx: &mut Tx,
         address: &str,
     ) -> Outcome<Option<DepositAccountRecord>> {
-        let link = tx.find::<IndexEntry>(&(self.addresses() + address).into())?;
+        let link = tx.find::<IndexEntry>(&self.address_link_id(address))?;
         link.map(|link| tx.get(&link.target)).transpose()
     }
 
     /// The place that an address belongs to, if it is one of the treasury's.
-    pub(super) fn place_at(&self, tx: &mut Tx, address: &str) -> Outcome<Option<CoinPlace>> {
+    pub(in crate::treasury) fn place_at(
+        &self,
+        tx: &mut Tx,
+        address: &str,
+    ) -> Outcome<Option<CoinPlace>> {
         let place = self.account_at(tx, address)?.map(|_| CoinPlace::DepositAddresses);
         Ok(place.or(self.wallet_at(address)))
     }
@@ -64,11 +72,11 @@ impl TreasuryRecord {
 impl DepositAccountRecord {
     fn load(tx: &mut Tx, id: &DepositAccountId) -> Outcome<Self> {
         let unknown = || ChainError::DepositAccountNotFound { account: id.clone() }.into();
-        tx.find(&account_id(id))?.ok_or_else(unknown)
+        tx.find(&deposit_account_id(id))?.ok_or_else(unknown)
     }
 
     /// An account whose address this network's factory can deploy.
-    pub(super) fn on(
+    pub(in crate::treasury) fn load_on(
         tx: &mut Tx,
         treasury: &TreasuryRecord,
         id: &DepositAccountId,
@@ -80,7 +88,7 @@ impl DepositAccountRecord {
         Ok(account)
     }
 
-    pub(super) fn check_in_use(&self) -> Result<(), ChainError> {
+    pub(in crate::treasury) fn check_not_deleted(&self) -> Result<(), ChainError> {
         if self.deleted {
             return Err(ChainError::DepositAccountDeleted { account: self.id.clone() });
         }
@@ -138,7 +146,7 @@ impl DepositAccount {
             treasuries.iter().flat_map(|it| it.tokens.iter().map(move |token| (it, token)));
         let balances = tx.each(tokens, |tx, (treasury, token)| {
             let ledger_account = token.customer(&id);
-            let pocket = PocketRecord::load(tx, (&id, token));
+            let address_balance = AddressBalanceRecord::load(tx, (&id, token));
             let owed = find_account(tx, &ledger_account)?;
             Ok(DepositBalance {
                 network: treasury.network.clone(),
@@ -146,7 +154,7 @@ impl DepositAccount {
                 ledger_account,
                 balance: owed.as_ref().map_or(token.zero(), |owed| owed.balance),
                 available: owed.map_or(Ok(token.zero()), |owed| owed.available())?,
-                uncollected: pocket?.uncollected,
+                uncollected: address_balance?.uncollected,
             })
         })?;
         let deployed_on = deployed?.into_iter().flatten().collect();
@@ -156,7 +164,7 @@ impl DepositAccount {
 }
 
 replayable!(DepositAccount.id, |tx, id| {
-    let account = tx.get(&account_id(id))?;
+    let account = tx.get(&deposit_account_id(id))?;
     Self::of(tx, account, true)
 });
 
@@ -177,10 +185,11 @@ pub(crate) fn create_deposit_account(
     input: &CreateDepositAccount,
 ) -> Outcome<DepositAccount> {
     let id = &input.id;
-    let expected = input.address.as_ref().map(|given| address("address", given)).transpose()?;
-    let old = tx.find::<DepositAccountRecord>(&account_id(id))?;
+    let expected =
+        input.address.as_ref().map(|given| parse_address("address", given)).transpose()?;
+    let old = tx.find::<DepositAccountRecord>(&deposit_account_id(id))?;
     if let Some(old) = old.clone().filter(|old| expected.iter().all(|it| *it == old.address)) {
-        old.check_in_use()?;
+        old.check_not_deleted()?;
         return DepositAccount::of(tx, old, true);
     }
     let mut active = TreasuryRecord::all(tx)?;
@@ -199,7 +208,10 @@ pub(crate) fn create_deposit_account(
     let tokens = active.iter().flat_map(|treasury| &treasury.tokens);
     tx.each(tokens, |tx, token| token.open(tx, &token.customer(id), Some(id)))?;
     let account = DepositAccountRecord { id: id.clone(), address, deleted: false };
-    tx.put(IndexEntry::new(format_args!("{}{}", first.addresses(), account.address), account.id()));
+    tx.put(IndexEntry::new(
+        format_args!("{}{}", first.address_index_prefix(), account.address),
+        account.id(),
+    ));
     tx.put(account.clone());
     tx.emit(ChainEvent::DepositAccountCreated, id);
     DepositAccount::of(tx, account, false)

@@ -3,20 +3,22 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::contract::{address, hash};
-use super::finality::block_of;
-use super::{
-    Answers, ChainReadScope, DepositId, DepositRecord, DepositStatus, Heard, Pace, Poll, Reader,
-    ScanRecord, Sighting, TreasuryRecord,
-};
-use crate::intents::DepositNoticeId;
+use super::{DepositRecord, ObservedTransfer};
 use crate::intents::course::Rpc;
 use crate::intents::json::{is, list};
-use crate::intents::{ChainError, ChainNetworkId, ChainText};
+use crate::intents::{
+    ChainError, ChainNetworkId, ChainText, DepositId, DepositNoticeId, DepositStatus,
+};
 use crate::kernel::{END, Indexed, Outcome, Record, RecordId, Tx, replayable};
+use crate::treasury::contract::{parse_address, parse_hash};
+use crate::treasury::reads::{
+    Answers, ChainReadScope, ChainReader, NextRead, PollState, ReadResult,
+};
+use crate::treasury::scan::{ScanRecord, block_of};
+use crate::treasury::setup::TreasuryRecord;
 use crate::wire::{reply, request, string_enum};
 
-const MAX_PENDING: usize = 1000;
+const MAX_PENDING_NOTICES: usize = 1000;
 const MAX_MISSES: u32 = 20;
 
 string_enum! {
@@ -38,12 +40,12 @@ pub(crate) struct NoticeRecord {
     transaction: String,
     address: String,
     status: DepositNoticeStatus,
-    poll: Poll,
+    poll: PollState,
     misses: u32,
     deposits: Vec<DepositId>,
 }
 
-fn notices_of(network: &str) -> String {
+fn notice_listing(network: &str) -> String {
     format!("notices/{network}{END}")
 }
 
@@ -59,51 +61,55 @@ impl Record for NoticeRecord {
     }
 
     fn indexed(&self) -> Indexed {
-        let mut listings = vec![format!("{}{}", notices_of(&self.network), self.id)];
+        let mut listings = vec![format!("{}{}", notice_listing(&self.network), self.id)];
         listings.extend(self.poll.listing(&self.network, ChainReadScope::Watch, self.id));
         Indexed { deadline: None, listings }
     }
 }
 
 impl NoticeRecord {
-    fn miss(&mut self) -> Pace {
+    fn on_miss(&mut self) -> NextRead {
         self.misses += 1;
         if self.misses < MAX_MISSES {
-            return Pace::Later;
+            return NextRead::Backoff;
         }
         self.status = DepositNoticeStatus::NotFound;
-        Pace::Idle
+        NextRead::Never
     }
 
     /// The deposit that a transfer is, unless it is our own coins on their way elsewhere.
-    fn take(
+    fn record_transfer(
         &self,
         tx: &mut Tx,
         treasury: &TreasuryRecord,
-        seen: Sighting,
+        seen: ObservedTransfer,
     ) -> Outcome<Option<DepositId>> {
         let id = seen.id(tx, &self.network);
-        let old = tx.find::<DepositRecord>(&RecordId::keyed(id));
-        let (payer, payee) =
-            (treasury.account_at(tx, &seen.source), treasury.account_at(tx, &seen.address));
-        let ours = payer?.is_some() || treasury.wallet_at(&seen.source).is_some();
-        if payee?.is_none() && (ours || seen.address != self.address) {
+        tx.prefetch([
+            RecordId::keyed(id),
+            treasury.address_link_id(&seen.source),
+            treasury.address_link_id(&seen.address),
+        ])?;
+        let ours = treasury.place_at(tx, &seen.source)?.is_some();
+        let payee = treasury.account_at(tx, &seen.address)?;
+        if payee.is_none() && (ours || seen.address != self.address) {
             return Ok(None);
         }
         // A receipt may be from a fork, so only the scan moves a deposit that is in a block.
-        if old?.is_none_or(|old| old.status == DepositStatus::Orphaned) {
+        let old = tx.find::<DepositRecord>(&RecordId::keyed(id))?;
+        if old.is_none_or(|old| old.status == DepositStatus::Orphaned) {
             seen.detect(tx, treasury)?;
         }
         Ok(Some(id))
     }
 }
 
-impl Reader for NoticeRecord {
+impl ChainReader for NoticeRecord {
     fn network(&self) -> &ChainNetworkId {
         &self.network
     }
 
-    fn poll(&mut self) -> &mut Poll {
+    fn poll(&mut self) -> &mut PollState {
         &mut self.poll
     }
 
@@ -111,27 +117,32 @@ impl Reader for NoticeRecord {
         Ok(vec![("eth_getTransactionReceipt", json!([self.transaction]))])
     }
 
-    fn hear(&mut self, tx: &mut Tx, treasury: &TreasuryRecord, answers: &Answers) -> Heard {
-        let (receipt, scan) = (answers.result(0)?, ScanRecord::of(tx, &self.network)?);
-        let Some((block, hash)) = block_of(receipt)? else { return Ok(self.miss()) };
+    fn on_answers(
+        &mut self,
+        tx: &mut Tx,
+        treasury: &TreasuryRecord,
+        answers: &Answers,
+    ) -> ReadResult {
+        let (receipt, scan) = (answers.result(0)?, ScanRecord::load(tx, &self.network)?);
+        let Some((block, hash)) = block_of(receipt)? else { return Ok(self.on_miss()) };
         if !is(&receipt["transactionHash"], &self.transaction) {
             return Err("the receipt is of another transaction".to_owned().into());
         }
         if scan.contradicts(tx, block, &hash)? {
-            return Ok(self.miss());
+            return Ok(self.on_miss());
         }
-        let sightings = Sighting::all(list(&receipt["logs"], "logs")?, block, &hash)?;
-        let deposits = tx.each(sightings, |tx, seen| self.take(tx, treasury, seen))?;
+        let observed = ObservedTransfer::from_logs(list(&receipt["logs"], "logs")?, block, &hash)?;
+        let deposits = tx.each(observed, |tx, seen| self.record_transfer(tx, treasury, seen))?;
         DepositRecord::settle_final(tx, treasury, &scan)?;
         (self.status, self.deposits) =
             (DepositNoticeStatus::Read, deposits.into_iter().flatten().collect());
-        Ok(Pace::Idle)
+        Ok(NextRead::Never)
     }
 
     /// Some nodes answer an unknown hash with an error. An outage is no miss, and stops the scan too.
-    fn fail(&mut self, tx: &mut Tx, _: &str) -> Pace {
-        let up = ScanRecord::of(tx, &self.network).is_ok_and(|scan| scan.poll.problem.is_none());
-        if up { self.miss() } else { Pace::Later }
+    fn on_failure(&mut self, tx: &mut Tx, _: &str) -> NextRead {
+        let up = ScanRecord::load(tx, &self.network).is_ok_and(|scan| scan.poll.problem.is_none());
+        if up { self.on_miss() } else { NextRead::Backoff }
     }
 
     fn store(&self, tx: &mut Tx) -> Outcome<()> {
@@ -176,7 +187,8 @@ request! {
 }
 
 pub(crate) fn notice_deposit(tx: &mut Tx, input: &NoticeDeposit) -> Outcome<DepositNotice> {
-    let (transaction, address) = (hash("hash", &input.hash)?, address("address", &input.address)?);
+    let (transaction, address) =
+        (parse_hash("hash", &input.hash)?, parse_address("address", &input.address)?);
     let network = TreasuryRecord::load(tx, &input.network)?.network;
     let id = tx.id_for(&format!("\0notice {transaction} {address} {network}"));
     let mut poll = match tx.find::<NoticeRecord>(&RecordId::keyed(id))? {
@@ -185,8 +197,9 @@ pub(crate) fn notice_deposit(tx: &mut Tx, input: &NoticeDeposit) -> Outcome<Depo
         }
         old => old.map(|old| old.poll).unwrap_or_default(),
     };
-    if tx.listed(&notices_of(&network), None, MAX_PENDING).len() == MAX_PENDING {
-        return Err(ChainError::TooManyNotices { limit: MAX_PENDING as i64 }.into());
+    if tx.listed(&notice_listing(&network), None, MAX_PENDING_NOTICES).len() == MAX_PENDING_NOTICES
+    {
+        return Err(ChainError::TooManyNotices { limit: MAX_PENDING_NOTICES as i64 }.into());
     }
 
     poll.reset(Some(tx.now()));

@@ -3,25 +3,30 @@
 use ethnum::I256;
 use serde_json::{Value, json};
 
-use super::finality::block_of;
-use super::line::{Sum, summable};
-use super::{
-    Answers, CoinPlace, DepositRecord, DepositStatus, Halt, JobRecord, ParkReason, ReportRecord,
-    ScanRecord, TokenSymbol, TreasuryJobKind, TreasuryRecord,
-};
+use super::ReportRecord;
+use super::totals::{WideSum, summable};
 use crate::intents::course::Rpc;
 use crate::intents::evm::{execution, transfers};
 use crate::intents::json::is;
-use crate::intents::{IntentRecord, IntentStatus, intents_of};
+use crate::intents::{DepositStatus, IntentRecord, IntentStatus, ParkReason, intents_of};
 use crate::kernel::{Outcome, Tx};
+use crate::treasury::deposit::DepositRecord;
+use crate::treasury::job::{JobRecord, TreasuryJobKind};
+use crate::treasury::reads::{Answers, ReadError};
+use crate::treasury::scan::{ScanRecord, block_of};
+use crate::treasury::setup::{CoinPlace, TokenSymbol, TreasuryRecord};
 
 /// The most answers that a report can carry.
-const MAX_RECEIPTS: usize = 1000;
+const MAX_IN_FLIGHT_RECEIPTS: usize = 1000;
 
-type Change = (TokenSymbol, CoinPlace, I256);
+type BalanceChange = (TokenSymbol, CoinPlace, I256);
 
 /// The hot wallet's open intents whose nonces the block has used.
-fn landed(tx: &mut Tx, treasury: &TreasuryRecord, nonces: i64) -> Outcome<Vec<IntentRecord>> {
+fn mined_intents(
+    tx: &mut Tx,
+    treasury: &TreasuryRecord,
+    nonces: i64,
+) -> Outcome<Vec<IntentRecord>> {
     let open = intents_of("open", &treasury.network, Some(&treasury.hot_wallet));
     let mut open: Vec<IntentRecord> =
         tx.each(tx.listed(&open, None, usize::MAX), |tx, (_, id)| tx.get(&id))?;
@@ -37,44 +42,46 @@ fn hashes(intent: &IntentRecord) -> impl Iterator<Item = &str> {
 }
 
 pub(super) fn calls(tx: &mut Tx, treasury: &TreasuryRecord, nonces: i64) -> Outcome<Vec<Rpc>> {
-    let landed = landed(tx, treasury, nonces)?;
+    let mined = mined_intents(tx, treasury, nonces)?;
     let receipt = |hash| ("eth_getTransactionReceipt", json!([hash]));
-    Ok(landed.iter().flat_map(hashes).take(MAX_RECEIPTS).map(receipt).collect())
+    Ok(mined.iter().flat_map(hashes).take(MAX_IN_FLIGHT_RECEIPTS).map(receipt).collect())
 }
 
 /// Sets each line's `in_flight`, or nothing if a receipt is missing.
-pub(super) fn count(
+pub(super) fn add_to_report(
     report: &mut ReportRecord,
     tx: &mut Tx,
     treasury: &TreasuryRecord,
     nonces: i64,
     answers: &Answers,
-) -> Result<(), Halt> {
-    let landed = landed(tx, treasury, nonces)?;
-    let jobs = tx.each(&landed, |tx, intent| JobRecord::of_intent(tx, intent.id))?;
-    let scan = ScanRecord::of(tx, &treasury.network)?;
+) -> Result<(), ReadError> {
+    let mined = mined_intents(tx, treasury, nonces)?;
+    let jobs = tx.each(&mined, |tx, intent| JobRecord::of_intent(tx, intent.id))?;
+    let scan = ScanRecord::load(tx, &treasury.network)?;
     // On another fork, the same transaction may have done something else.
     let receipts = tx.each(answers.0.iter().flatten(), |tx, receipt| {
         let Ok(Some((block, hash))) = block_of(receipt) else { return Ok(None) };
         Ok((block <= report.height() && !scan.contradicts(tx, block, &hash)?).then_some(*receipt))
     })?;
     let (receipts, mut changes) = (Vec::from_iter(receipts.into_iter().flatten()), Vec::new());
-    for (intent, job) in landed.iter().zip(jobs) {
+    for (intent, job) in mined.iter().zip(jobs) {
         let ours =
             |receipt: &&Value| hashes(intent).any(|hash| is(&receipt["transactionHash"], hash));
         match receipts.iter().copied().find(ours) {
-            Some(receipt) => sent(treasury, (intent, job), receipt, &mut changes)?,
+            Some(receipt) => {
+                add_transaction_changes(treasury, (intent, job), receipt, &mut changes)?
+            }
             // A stranger used its nonce, and what that moved is unexplained.
             None if intent.status() == IntentStatus::NeedsReview
                 && intent.progress.attempt.landing.is_none() => {}
             None => return Err(format!("no receipt shows what intent {} did", intent.id).into()),
         }
     }
-    changes.extend(received(tx, treasury, report.height())?);
+    changes.extend(unposted_deposits(tx, treasury, report.height())?);
 
     for (token, place, change) in changes {
         if let Some(line) = report.line(&token, place) {
-            line.in_flight = Sum(line.in_flight.0.saturating_add(change));
+            line.in_flight = WideSum(line.in_flight.0.saturating_add(change));
         }
     }
     Ok(())
@@ -82,14 +89,18 @@ pub(super) fn count(
 
 /// The deposits up to `block` that wait for finality, or that were parked outside the ledger and can
 /// be credited by now.
-fn received(tx: &mut Tx, treasury: &TreasuryRecord, block: i64) -> Result<Vec<Change>, Halt> {
+fn unposted_deposits(
+    tx: &mut Tx,
+    treasury: &TreasuryRecord,
+    block: i64,
+) -> Result<Vec<BalanceChange>, ReadError> {
     let mut open = DepositRecord::up_to(tx, &treasury.network, DepositStatus::Parked, block)?;
     open.retain(|it| {
         matches!(it.parked, Some(ParkReason::UnknownToken | ParkReason::UnknownAddress))
     });
     open.extend(DepositRecord::up_to(tx, &treasury.network, DepositStatus::Detected, block)?);
-    let known = open.iter().filter_map(|DepositRecord { sighting, .. }| {
-        Some((treasury.token_at(&sighting.token)?, sighting))
+    let known = open.iter().filter_map(|DepositRecord { transfer, .. }| {
+        Some((treasury.token_at(&transfer.token)?, transfer))
     });
     let placed = tx.each(known, |tx, (token, seen)| {
         Ok(treasury.place_at(tx, &seen.address)?.map(|place| (token, place, seen)))
@@ -101,12 +112,12 @@ fn received(tx: &mut Tx, treasury: &TreasuryRecord, block: i64) -> Result<Vec<Ch
 }
 
 /// What one of our transactions did to the places. An intent that is no job's will post only its gas.
-fn sent(
+fn add_transaction_changes(
     treasury: &TreasuryRecord,
     (intent, job): (&IntentRecord, Option<JobRecord>),
     receipt: &Value,
-    changes: &mut Vec<Change>,
-) -> Result<(), Halt> {
+    changes: &mut Vec<BalanceChange>,
+) -> Result<(), ReadError> {
     let hash = receipt["transactionHash"].as_str().unwrap_or_default();
     let (done, coin) = (execution(receipt, hash)?, &treasury.coin()?.symbol);
     // An intent in review has posted its gas.

@@ -2,14 +2,15 @@
 
 use serde::Deserialize;
 
-use super::contract::address;
-use super::{Treasury, TreasuryRecord};
+use super::TreasuryRecord;
+use super::view::Treasury;
 use crate::intents::{ChainError, ChainEvent, ChainNetworkId, ChainText};
 use crate::kernel::{BookError, KeyedCall, Outcome, Stop, StorageError, Tx};
 use crate::ledger::{
     AccountId, AccountRecord, AddCurrency, CurrencyCode, OpenAccount, add_currency, check_positive,
     in_currency, open_account, read_scale,
 };
+use crate::treasury::contract::parse_address;
 use crate::wire::{Invalid, invalid, reply, request, string_enum, text};
 use crate::{Amount, Money};
 
@@ -37,7 +38,8 @@ string_enum! {
 }
 
 impl CoinPlace {
-    pub(super) const ALL: [Self; 3] = [Self::DepositAddresses, Self::HotWallet, Self::Settlement];
+    pub(in crate::treasury) const ALL: [Self; 3] =
+        [Self::DepositAddresses, Self::HotWallet, Self::Settlement];
 }
 
 reply! {
@@ -64,7 +66,9 @@ pub(super) fn system_accounts(token: &TreasuryToken) -> impl Iterator<Item = Acc
 }
 
 /// Those of them that follow the chain or the parked deposits, so that only the treasury may post.
-pub(super) fn controlled_accounts(token: &TreasuryToken) -> impl Iterator<Item = AccountId> {
+pub(in crate::treasury) fn controlled_accounts(
+    token: &TreasuryToken,
+) -> impl Iterator<Item = AccountId> {
     CoinPlace::ALL.map(|place| token.place(place)).into_iter().chain([token.account("parked")])
 }
 
@@ -84,29 +88,29 @@ impl TreasuryToken {
         })
     }
 
-    pub(super) fn zero(&self) -> Money {
+    pub(in crate::treasury) fn zero(&self) -> Money {
         Money::zero(self.decimals)
     }
 
     /// A caller's amount, which must be more than zero.
-    pub(super) fn money(&self, amount: Amount) -> Result<Money, Invalid> {
+    pub(in crate::treasury) fn money(&self, amount: Amount) -> Result<Money, Invalid> {
         check_positive(amount)?;
         in_currency(amount, self.zero())
     }
 
-    fn minimum(&self, least: Amount) -> Result<Money, Invalid> {
-        if least.signum() < 0 {
+    fn minimum(&self, amount: Amount) -> Result<Money, Invalid> {
+        if amount.signum() < 0 {
             return Err(invalid("min_collection", "must not be below zero"));
         }
-        least.in_scale(self.decimals).map_err(|error| invalid("min_collection", error))
+        amount.in_scale(self.decimals).map_err(|error| invalid("min_collection", error))
     }
 
-    pub(super) fn account(&self, name: &str) -> AccountId {
+    pub(in crate::treasury) fn account(&self, name: &str) -> AccountId {
         format!("{}/{name}", self.currency).into()
     }
 
     /// Its balance is minus the coins that are there, as for any account through which money enters.
-    pub(super) fn place(&self, place: CoinPlace) -> AccountId {
+    pub(in crate::treasury) fn place(&self, place: CoinPlace) -> AccountId {
         self.account(match place {
             CoinPlace::DepositAddresses => "deposit_addresses",
             CoinPlace::HotWallet => "hot_wallet",
@@ -114,16 +118,16 @@ impl TreasuryToken {
         })
     }
 
-    pub(super) fn customer(&self, id: &str) -> AccountId {
+    pub(in crate::treasury) fn customer(&self, id: &str) -> AccountId {
         self.account(&format!("customer/{id}"))
     }
 
-    pub(super) fn merchant(&self, id: &str) -> AccountId {
+    pub(in crate::treasury) fn merchant(&self, id: &str) -> AccountId {
         self.account(&format!("merchant/{id}"))
     }
 
     /// An account of this token, which is opened unless the host has done so.
-    pub(super) fn open(
+    pub(in crate::treasury) fn open(
         &self,
         tx: &mut Tx,
         id: &AccountId,
@@ -139,7 +143,7 @@ impl TreasuryToken {
         Ok(account)
     }
 
-    pub(super) fn open_books(&self, tx: &mut Tx) -> Outcome<()> {
+    pub(super) fn open_ledger_accounts(&self, tx: &mut Tx) -> Outcome<()> {
         add_currency(tx, &AddCurrency::new(&self.currency, self.decimals))?;
         let opened = tx.each(system_accounts(self), |tx, id| {
             self.open(tx, &id, None)?.check_active()?;
@@ -149,7 +153,10 @@ impl TreasuryToken {
     }
 }
 
-pub(super) fn find_account(tx: &mut Tx, id: &AccountId) -> Outcome<Option<AccountRecord>> {
+pub(in crate::treasury) fn find_account(
+    tx: &mut Tx,
+    id: &AccountId,
+) -> Outcome<Option<AccountRecord>> {
     match tx.account(id) {
         Err(Stop::Refused(error)) if error.code() == "account_not_found" => Ok(None),
         found => found.map(Some),
@@ -157,18 +164,18 @@ pub(super) fn find_account(tx: &mut Tx, id: &AccountId) -> Outcome<Option<Accoun
 }
 
 impl TreasuryRecord {
-    pub(super) fn coin(&self) -> Outcome<&TreasuryToken> {
+    pub(in crate::treasury) fn coin(&self) -> Outcome<&TreasuryToken> {
         self.tokens
             .first()
             .ok_or_else(|| StorageError::damaged(&self.network, "it has no coin").into())
     }
 
-    pub(super) fn token_at(&self, contract: &str) -> Option<&TreasuryToken> {
+    pub(in crate::treasury) fn token_at(&self, contract: &str) -> Option<&TreasuryToken> {
         self.tokens.iter().find(|token| token.address.as_deref() == Some(contract))
     }
 
     /// The token with this symbol or contract.
-    pub(super) fn token(&self, name: &str) -> Result<&TreasuryToken, ChainError> {
+    pub(in crate::treasury) fn token(&self, name: &str) -> Result<&TreasuryToken, ChainError> {
         let named = self.tokens.iter().find(|token| *token.symbol == *name);
         named.or_else(|| self.token_at(&name.to_ascii_lowercase())).ok_or_else(|| {
             let (network, token) = (self.network.clone(), format!("{name:.42}"));
@@ -177,7 +184,7 @@ impl TreasuryRecord {
     }
 
     /// The same, where the native coin will not do.
-    pub(super) fn erc20(&self, name: &ChainText) -> Outcome<&TreasuryToken> {
+    pub(in crate::treasury) fn erc20(&self, name: &ChainText) -> Outcome<&TreasuryToken> {
         let token = self.token(name.as_str())?;
         if token.address.is_none() {
             return Err(invalid("token", "must be a token, not the native coin").into());
@@ -186,7 +193,7 @@ impl TreasuryRecord {
     }
 
     /// The hot wallet or the settlement address, if `address` is either.
-    pub(super) fn wallet_at(&self, address: &str) -> Option<CoinPlace> {
+    pub(in crate::treasury) fn wallet_at(&self, address: &str) -> Option<CoinPlace> {
         let hot = (address == self.hot_wallet).then_some(CoinPlace::HotWallet);
         hot.or((address == self.settlement).then_some(CoinPlace::Settlement))
     }
@@ -213,7 +220,7 @@ request! {
 pub(crate) fn add_token(tx: &mut Tx, input: &AddTreasuryToken) -> Outcome<Treasury> {
     let mut token =
         TreasuryToken::new(&input.network, &input.symbol, ("decimals", input.decimals))?;
-    token.address = Some(address("address", &input.address)?);
+    token.address = Some(parse_address("address", &input.address)?);
     token.min_collection = input.min_collection.map_or(Ok(token.zero()), |it| token.minimum(it))?;
     let mut treasury = TreasuryRecord::load(tx, &input.network)?;
 
@@ -234,7 +241,7 @@ pub(crate) fn add_token(tx: &mut Tx, input: &AddTreasuryToken) -> Outcome<Treasu
     if treasury.tokens.len() > MAX_TOKENS {
         return Err(invalid("network", "already has 50 tokens").into());
     }
-    token.open_books(tx)?;
+    token.open_ledger_accounts(tx)?;
     treasury.tokens.push(token);
     tx.put(treasury);
     tx.emit(ChainEvent::TokenAdded, &input.network);

@@ -1,12 +1,15 @@
 //! Jobs as callers read them.
 
-use super::{
-    DepositAccountId, JobRecord, MerchantId, ScanRecord, TokenSymbol, TreasuryJobId,
-    TreasuryJobKind, TreasuryJobStatus, TreasuryRecord, jobs_of,
+use super::payout::MerchantId;
+use super::{JobRecord, TreasuryJobKind, job_listing};
+use crate::intents::{
+    ChainNetworkId, DepositAccountId, Intent, IntentId, IntentRecord, TreasuryJobId,
+    TreasuryJobStatus,
 };
-use crate::intents::{ChainNetworkId, Intent, IntentId, IntentRecord};
 use crate::kernel::{Limit, Outcome, Tx, replayable};
 use crate::ledger::HoldId;
+use crate::treasury::scan::ScanRecord;
+use crate::treasury::setup::{TokenSymbol, TreasuryRecord};
 use crate::wire::{reply, request};
 use crate::{Cursor, Key, Money, Page, Time};
 
@@ -61,23 +64,27 @@ reply! {
 }
 
 impl TreasuryJob {
-    pub(super) fn read(tx: &mut Tx, id: TreasuryJobId, replayed: bool) -> Outcome<Self> {
+    pub(in crate::treasury) fn read(
+        tx: &mut Tx,
+        id: TreasuryJobId,
+        replayed: bool,
+    ) -> Outcome<Self> {
         let job = JobRecord::load(tx, id)?;
         Self::of(tx, job, replayed)
     }
 
     fn of(tx: &mut Tx, job: JobRecord, replayed: bool) -> Outcome<Self> {
-        let scan = ScanRecord::of(tx, &job.network)?;
+        let scan = ScanRecord::load(tx, &job.network)?;
         let last = job.intents.last().map(|last| IntentRecord::load(tx, *last)).transpose()?;
         let last = last.map(|last| Intent::of(last, false));
         let attempt = last.as_ref().and_then(|last| last.attempts.last());
         let block = job.block.or(attempt.and_then(|attempt| attempt.block));
         let (nonce, moves) =
             (attempt.and_then(|it| it.nonce), job.kind != TreasuryJobKind::Deployment);
-        let (hash, trouble) = last.map_or((None, None), |last| (last.hash, last.detail));
+        let (hash, intent_detail) = last.map_or((None, None), |last| (last.hash, last.detail));
         Ok(Self {
             id: job.id,
-            fee: job.fee.is_some().then_some(job.parts()?.1),
+            fee: job.fee.is_some().then_some(job.net_and_fee()?.1),
             key: job.key,
             kind: job.kind,
             network: job.network,
@@ -94,7 +101,7 @@ impl TreasuryJob {
             split_nonce: job.split_nonce,
             block,
             confirmations: block.map_or(0, |block| scan.confirmations(block)),
-            detail: job.detail.or(trouble).or(job.poll.problem),
+            detail: job.detail.or(intent_detail).or(job.poll.problem),
             hold: job.hold,
             created_at: job.at,
             replayed,
@@ -135,7 +142,8 @@ request! {
 pub(crate) fn open_jobs(tx: &mut Tx, input: &ListOpenTreasuryJobs) -> Outcome<Page<TreasuryJob>> {
     let limit = Limit::new(input.limit)?;
     TreasuryRecord::load(tx, &input.network)?;
-    let listed = tx.listed(&jobs_of("open", &input.network), input.after.as_ref(), limit.probe());
+    let listed =
+        tx.listed(&job_listing("open", &input.network), input.after.as_ref(), limit.probe());
     limit.page(tx, listed, |tx, id| {
         let job = tx.get(&id)?;
         TreasuryJob::of(tx, job, false)

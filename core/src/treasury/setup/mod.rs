@@ -1,21 +1,32 @@
 //! A network's treasury: its addresses and contracts, and whether it is at work.
 
+mod pause;
+mod token;
+mod view;
+
+pub use pause::{PauseTreasury, ResumeTreasury};
+pub(crate) use pause::{pause_treasury, resume_treasury};
+use token::system_accounts;
+pub use token::{AddTreasuryToken, CoinPlace, ConfigureTreasuryToken, TokenSymbol, TreasuryToken};
+pub(crate) use token::{add_token, configure_token};
+pub(super) use token::{controlled_accounts, find_account};
+pub use view::{GetTreasury, ListTreasuries, Treasury};
+pub(crate) use view::{treasuries, treasury};
+
 use serde::{Deserialize, Serialize};
 
-use super::contract::{address, create2, hash};
-use super::token::{TreasuryToken, controlled_accounts, system_accounts};
-use super::{ScanRecord, TokenSymbol, Treasury};
-use crate::intents::TreasuryStatus;
 use crate::intents::encoding::{keccak, to_hex};
 use crate::intents::{
     AddChainWallet, ChainError, ChainEvent, ChainFamily, ChainNetworkId, ChainText, NetworkRecord,
-    WalletRecord, add_wallet,
+    TreasuryStatus, WalletRecord, add_wallet,
 };
 use crate::kernel::{BookError, END, Indexed, Outcome, Record, RecordId, Stop, Tx};
 use crate::ledger::{controlling, keeping_open};
+use crate::treasury::contract::{create2, parse_address, parse_hash};
+use crate::treasury::scan::ScanRecord;
 use crate::wire::{invalid, request};
 
-pub(super) const TREASURIES: &str = "treasuries/";
+const TREASURIES: &str = "treasuries/";
 pub(super) const ZERO_SALT: &str =
     "0x0000000000000000000000000000000000000000000000000000000000000000";
 
@@ -81,7 +92,7 @@ impl TreasuryRecord {
         Self::find(tx, network)?.ok_or_else(unknown)
     }
 
-    pub(super) fn active(tx: &mut Tx, network: &ChainNetworkId) -> Outcome<Self> {
+    pub(super) fn load_active(tx: &mut Tx, network: &ChainNetworkId) -> Outcome<Self> {
         let treasury = Self::load(tx, network)?;
         match treasury.status {
             TreasuryStatus::Active => Ok(treasury),
@@ -153,7 +164,7 @@ request! {
 }
 
 /// The block before the first to scan.
-pub(super) fn anchor(field: &str, first: Option<i64>) -> Result<Option<i64>, Stop> {
+pub(super) fn block_before(field: &str, first: Option<i64>) -> Result<Option<i64>, Stop> {
     match first {
         Some(..1) => Err(invalid(field, "must be at least 1").into()),
         first => Ok(first.map(|first| first - 1)),
@@ -161,20 +172,20 @@ pub(super) fn anchor(field: &str, first: Option<i64>) -> Result<Option<i64>, Sto
 }
 
 pub(crate) fn add_treasury(tx: &mut Tx, input: &AddTreasury) -> Outcome<Treasury> {
-    let factory = address("factory", &input.factory)?;
-    let init_code_hash = hash("init_code_hash", &input.init_code_hash)?;
+    let factory = parse_address("factory", &input.factory)?;
+    let init_code_hash = parse_hash("init_code_hash", &input.init_code_hash)?;
     let coin =
         TreasuryToken::new(&input.network, &input.coin, ("coin_decimals", input.coin_decimals))?;
-    let anchor = anchor("start_block", input.start_block)?;
+    let anchor = block_before("start_block", input.start_block)?;
     let mut treasury = TreasuryRecord {
         network: input.network.clone(),
         status: TreasuryStatus::Starting,
-        hot_wallet: address("hot_wallet", &input.hot_wallet)?,
-        settlement: address("settlement", &input.settlement)?,
+        hot_wallet: parse_address("hot_wallet", &input.hot_wallet)?,
+        settlement: parse_address("settlement", &input.settlement)?,
         probe: create2(&factory, ZERO_SALT, &init_code_hash),
         factory,
         init_code_hash,
-        splitter: address("splitter", &input.splitter)?,
+        splitter: parse_address("splitter", &input.splitter)?,
         tokens: vec![coin.clone()],
         start_block: input.start_block,
         split_nonce: 0,
@@ -192,19 +203,19 @@ pub(crate) fn add_treasury(tx: &mut Tx, input: &AddTreasury) -> Outcome<Treasury
 
     let mut scan = ScanRecord::new(tx, &input.network, anchor);
     match TreasuryRecord::find(tx, &input.network)? {
-        None => coin.open_books(tx)?,
+        None => coin.open_ledger_accounts(tx)?,
         Some(mut old) => {
             let (fields, kind) = (old.differences(&treasury), "treasury".into());
             if fields.is_empty() {
                 return Treasury::read(tx, &input.network, true);
             }
-            scan = ScanRecord::of(tx, &input.network)?;
+            scan = ScanRecord::load(tx, &input.network)?;
             let unused = scan.start.is_none() && old.status == TreasuryStatus::Starting;
             if !unused || old.tokens.first() != Some(&coin) {
                 let id = input.network.to_string();
                 return Err(BookError::AlreadyExists { kind, id, fields }.into());
             }
-            old.free_wallet(tx)?;
+            old.resume_hot_wallet(tx)?;
             scan.anchor = None;
             scan.restart(tx.now(), anchor);
             (treasury.tokens, treasury.warning) = (old.tokens, old.warning);

@@ -1,9 +1,10 @@
 //! Treasuries as callers read them.
 
-use super::setup::TREASURIES;
-use super::{ScanRecord, TreasuryRecord, TreasuryStatus, TreasuryToken};
-use crate::intents::{ChainNetworkId, NetworkRecord};
+use super::token::TreasuryToken;
+use super::{TREASURIES, TreasuryRecord};
+use crate::intents::{ChainNetworkId, NetworkRecord, TreasuryStatus};
 use crate::kernel::{Limit, Outcome, Tx, replayable};
+use crate::treasury::scan::ScanRecord;
 use crate::wire::{reply, request};
 use crate::{Cursor, Page};
 
@@ -54,9 +55,9 @@ reply! {
 impl Treasury {
     pub(super) fn read(tx: &mut Tx, network: &ChainNetworkId, replayed: bool) -> Outcome<Self> {
         let treasury = TreasuryRecord::load(tx, network)?;
-        let scan = ScanRecord::of(tx, network)?;
-        let assumed = NetworkRecord::load(tx, network)?.settings.confirmations == Some(1);
-        let begun = |height: i64| scan.start.map(|_| height);
+        let scan = ScanRecord::load(tx, network)?;
+        let depth_is_one = NetworkRecord::load(tx, network)?.settings.confirmations == Some(1);
+        let once_started = |height: i64| scan.start.map(|_| height);
         Ok(Self {
             network: treasury.network,
             status: treasury.status,
@@ -67,12 +68,12 @@ impl Treasury {
             splitter: treasury.splitter,
             tokens: treasury.tokens,
             block_time_ms: scan.block_time_ms,
-            depth: begun(scan.depth),
-            warning: treasury.warning.filter(|_| assumed),
+            depth: once_started(scan.depth),
+            warning: treasury.warning.filter(|_| depth_is_one),
             pause_reason: treasury.pause_reason,
-            head: begun(scan.head),
-            scanned_block: begun(scan.position),
-            final_block: begun(scan.final_block),
+            head: once_started(scan.head),
+            scanned_block: once_started(scan.position),
+            final_block: once_started(scan.final_block),
             problem: scan.poll.problem,
             split_nonce: treasury.split_nonce,
             replayed,

@@ -1,21 +1,39 @@
 //! Jobs: what a treasury sends. Each try is an intent of its own, and the job holds the funds
 //! across them.
 
+mod control;
+mod intent;
+mod outcome;
+mod outgoing;
+mod payout;
+mod split;
+mod view;
+
+pub use control::{CancelTreasuryJob, ResolveTreasuryJob, RetryTreasuryJob};
+pub(crate) use control::{cancel_job, resolve_job, retry_job};
+pub(super) use outcome::follow_intents;
+pub(super) use outgoing::OutgoingRecord;
+pub use payout::{CollectSettlement, MerchantId, PayMerchant, SettleMerchant, WithdrawOnChain};
+pub(crate) use payout::{collect_settlement, pay_merchant, settle_merchant, withdraw};
+pub(super) use split::listed_jobs;
+pub use view::{GetTreasuryJob, ListOpenTreasuryJobs, TreasuryJob};
+pub(crate) use view::{job, open_jobs};
+
 use serde::{Deserialize, Serialize};
 
-use super::{
-    ChainReadScope, CoinPlace, DepositAccountId, MerchantId, Poll, TokenSymbol, TreasuryRecord,
-    TreasuryToken, audit, split,
+use crate::intents::{
+    CONTROLLER, ChainError, ChainEvent, ChainNetworkId, DepositAccountId, IntentId, TreasuryJobId,
+    TreasuryJobStatus,
 };
-use crate::intents::TreasuryJobId;
-use crate::intents::TreasuryJobStatus;
-use crate::intents::{CONTROLLER, ChainError, ChainEvent, ChainNetworkId, IntentId};
 use crate::kernel::{END, Findings, IndexEntry, Indexed, KeyedCall, Outcome, Record, RecordId, Tx};
 use crate::ledger::{AccountId, HoldId, Reservation};
+use crate::treasury::audit;
+use crate::treasury::reads::{ChainReadScope, PollState};
+use crate::treasury::setup::{CoinPlace, TokenSymbol, TreasuryRecord, TreasuryToken};
 use crate::wire::{derived, string_enum};
 use crate::{Key, Money, Time};
 
-pub(super) const MAX_INTENTS: usize = 20;
+pub(super) const MAX_INTENTS_PER_JOB: usize = 20;
 
 string_enum! {
     /// What a job does.
@@ -71,17 +89,17 @@ pub(crate) struct JobRecord {
     /// The final block of its last intent.
     pub(super) block: Option<i64>,
     pub(super) detail: Option<String>,
-    pub(super) poll: Poll,
+    pub(super) poll: PollState,
     pub(super) position: i64,
     pub(super) at: Time,
 }
 
-pub(super) fn jobs_of(list: &str, network: &str) -> String {
+pub(super) fn job_listing(list: &str, network: &str) -> String {
     format!("jobs/{list}/{network}{END}")
 }
 
 /// Where an intent's job is found.
-pub(super) fn job_link(intent: IntentId) -> RecordId {
+pub(super) fn job_link_id(intent: IntentId) -> RecordId {
     RecordId::new(format_args!("job_of/{intent}"))
 }
 
@@ -98,8 +116,8 @@ impl Record for JobRecord {
 
     fn indexed(&self) -> Indexed {
         let split = if self.split_nonce.is_some() { "nonce" } else { "turn" };
-        let lists = ["open"].into_iter().chain(self.splits().then_some(split));
-        let place = |list| format!("{}{:016}", jobs_of(list, &self.network), self.position);
+        let lists = ["open"].into_iter().chain(self.is_split().then_some(split));
+        let place = |list| format!("{}{:016}", job_listing(list, &self.network), self.position);
         let read = self.poll.listing(&self.network, ChainReadScope::Watch, self.id);
         Indexed { deadline: None, listings: lists.map(place).chain(read).collect() }
     }
@@ -137,7 +155,7 @@ impl JobRecord {
             flagged: false,
             block: None,
             detail: None,
-            poll: Poll::default(),
+            poll: PollState::default(),
             position: 0,
             at: Time::default(),
         }
@@ -148,15 +166,15 @@ impl JobRecord {
     }
 
     pub(super) fn of_intent(tx: &mut Tx, intent: IntentId) -> Outcome<Option<Self>> {
-        tx.find::<IndexEntry>(&job_link(intent))?.map(|link| tx.get(&link.target)).transpose()
+        tx.find::<IndexEntry>(&job_link_id(intent))?.map(|link| tx.get(&link.target)).transpose()
     }
 
-    pub(super) fn splits(&self) -> bool {
+    pub(super) fn is_split(&self) -> bool {
         matches!(self.kind, TreasuryJobKind::Settlement | TreasuryJobKind::SettlementCollection)
     }
 
     /// The merchant's part and the fee. The fee is rounded down, so the two add up exactly.
-    pub(super) fn parts(&self) -> Outcome<(Money, Money)> {
+    pub(super) fn net_and_fee(&self) -> Outcome<(Money, Money)> {
         let (whole, bps) =
             (self.amount.minor(), self.fee.as_ref().map_or(0, |fee| i128::from(fee.0)));
         let fee = self.amount.with_minor(whole / 10_000 * bps + whole % 10_000 * bps / 10_000);
@@ -164,7 +182,7 @@ impl JobRecord {
     }
 
     /// Whose funds it holds, and the account that they go to.
-    pub(super) fn funds(&self, token: &TreasuryToken) -> Option<[AccountId; 2]> {
+    pub(super) fn hold_accounts(&self, token: &TreasuryToken) -> Option<[AccountId; 2]> {
         let customer = self.account.as_ref().map(|account| token.customer(account));
         let merchant = self.merchant.as_ref().map(|merchant| token.merchant(merchant));
         match self.kind {
@@ -189,7 +207,7 @@ impl JobRecord {
             (self.round + 1, TreasuryJobStatus::Waiting, true);
         (self.flagged, self.split_nonce, self.block, self.detail) = (false, None, None, None);
         let token = treasury.token(&self.token)?;
-        if let Some([source, destination]) = self.funds(token) {
+        if let Some([source, destination]) = self.hold_accounts(token) {
             let mut hold = Reservation {
                 id: derived(self.id, &format!("hold {}", self.round)),
                 key: &self.key,
@@ -203,11 +221,11 @@ impl JobRecord {
             hold.note.kind = Some(self.kind.to_string().into());
             self.hold = Some(tx.place_hold_as_controller(hold)?.id);
         }
-        if self.splits() {
-            self.check_coins(tx, token)?;
+        if self.is_split() {
+            self.check_settlement_balance(tx, token)?;
             self.poll.reset(None);
         } else {
-            self.send(tx, treasury)?;
+            self.submit_intent(tx, treasury)?;
         }
         self.save(tx)?;
         Ok(self)
@@ -215,6 +233,6 @@ impl JobRecord {
 
     pub(super) fn save(&self, tx: &mut Tx) -> Outcome<()> {
         self.put(tx)?;
-        if self.splits() { split::wake_next(tx, self) } else { Ok(()) }
+        if self.is_split() { split::wake_next_split(tx, self) } else { Ok(()) }
     }
 }

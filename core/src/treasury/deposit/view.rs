@@ -1,11 +1,15 @@
 //! Deposits as callers read them, and what an operator does with a parked one.
 
-use super::{
-    DepositAccountId, DepositAccountRecord, DepositId, DepositRecord, DepositStatus, ParkReason,
-    ScanRecord, TokenSymbol, TreasuryPostingKind, TreasuryRecord, check_reason, deposits_of,
+use super::account::DepositAccountRecord;
+use super::{DepositRecord, deposit_listing};
+use crate::intents::{
+    ChainError, ChainNetworkId, ChainQuantity, DepositAccountId, DepositId, DepositStatus,
+    ParkReason,
 };
-use crate::intents::{ChainError, ChainNetworkId, ChainQuantity};
 use crate::kernel::{KeyedCall, Limit, Outcome, Record, RecordId, Tx, replayable};
+use crate::treasury::posting::{TreasuryPostingKind, check_reason};
+use crate::treasury::scan::ScanRecord;
+use crate::treasury::setup::{TokenSymbol, TreasuryRecord};
 use crate::wire::{invalid, reply, request};
 use crate::{Cursor, Money, Page, Text};
 
@@ -54,8 +58,8 @@ reply! {
 impl Deposit {
     fn of(tx: &mut Tx, deposit: DepositRecord, replayed: bool) -> Outcome<Self> {
         let treasury = TreasuryRecord::load(tx, &deposit.network)?;
-        let scan = ScanRecord::of(tx, &deposit.network)?;
-        let (seen, orphaned) = (deposit.sighting, deposit.status == DepositStatus::Orphaned);
+        let scan = ScanRecord::load(tx, &deposit.network)?;
+        let (seen, orphaned) = (deposit.transfer, deposit.status == DepositStatus::Orphaned);
         let token = treasury.token_at(&seen.token);
         let minor = seen.units.whole().and_then(|units| i128::try_from(units).ok());
         Ok(Self {
@@ -124,7 +128,7 @@ pub(crate) fn open_deposits(tx: &mut Tx, input: &ListOpenDeposits) -> Outcome<Pa
         return Err(invalid("status", "must be detected or parked").into());
     }
     TreasuryRecord::load(tx, &input.network)?;
-    let list = deposits_of(&input.network, input.status);
+    let list = deposit_listing(&input.network, input.status);
     let listed = tx.listed(&list, input.after.as_ref(), limit.probe());
     limit.page(tx, listed, |tx, id| {
         let deposit = tx.get(&id)?;
@@ -157,7 +161,7 @@ pub(crate) fn resolve_deposit(
         return Err(ChainError::DepositNotParked { standing: deposit.status }.into());
     }
     let treasury = TreasuryRecord::load(tx, &deposit.network)?;
-    let token = treasury.token_at(&deposit.sighting.token);
+    let token = treasury.token_at(&deposit.transfer.token);
     deposit.resolution = Some(input.reason.clone());
 
     let Some(account) = &input.account else {
@@ -165,7 +169,7 @@ pub(crate) fn resolve_deposit(
             let accounts = [token.account("parked"), token.account("equity")];
             deposit.post(tx, token, (TreasuryPostingKind::DismissedDeposit, amount), accounts)?;
         }
-        deposit.end(tx, &treasury, DepositStatus::Dismissed)?;
+        deposit.finish(tx, &treasury, DepositStatus::Dismissed)?;
         return self::deposit(tx, &input.id.into());
     };
     let refusal = |reason| ChainError::DepositNotCreditable { reason };
@@ -173,18 +177,18 @@ pub(crate) fn resolve_deposit(
     let (source, amount) = match deposit.posted {
         Some(amount) => (token.account("parked"), amount),
         None => {
-            let place = treasury.place_at(tx, &deposit.sighting.address)?;
+            let place = treasury.place_at(tx, &deposit.transfer.address)?;
             let place = token.place(place.ok_or(refusal(ParkReason::UnknownAddress))?);
-            (place, deposit.room(tx, token)?.ok_or(refusal(ParkReason::TooLarge))?)
+            (place, deposit.amount_if_fits(tx, token)?.ok_or(refusal(ParkReason::TooLarge))?)
         }
     };
-    DepositAccountRecord::on(tx, &treasury, account)?.check_in_use()?;
+    DepositAccountRecord::load_on(tx, &treasury, account)?.check_not_deleted()?;
     let customer = token.customer(account);
     token.open(tx, &customer, Some(account))?.check_active()?;
 
     deposit.post(tx, token, (TreasuryPostingKind::Deposit, amount), [source, customer.clone()])?;
     tx.redact_with(&customer, deposit.id())?;
     (deposit.account, deposit.posted) = (Some(account.clone()), Some(amount));
-    deposit.end(tx, &treasury, DepositStatus::Confirmed)?;
+    deposit.finish(tx, &treasury, DepositStatus::Confirmed)?;
     self::deposit(tx, &input.id.into())
 }

@@ -1,10 +1,11 @@
 //! Taking a caller's entry back out of an account that only the treasury may change.
 
-use super::{Journal, TreasuryPostingKind, TreasuryRecord, check_reason, controlled_accounts};
+use super::{PostingContext, TreasuryPostingKind, check_reason};
 use crate::Text;
 use crate::intents::{ChainEvent, ChainNetworkId};
 use crate::kernel::{Outcome, RecordId, Tx};
 use crate::ledger::{AccountId, Origin, Transaction, TransactionId, TransactionRecord, net};
+use crate::treasury::setup::{TreasuryRecord, controlled_accounts};
 use crate::wire::{derived, invalid, request};
 
 request! {
@@ -59,9 +60,9 @@ pub(crate) fn reverse_treasury_entry(
         accounts.reverse();
     }
     // The original has no block, so a report counts it at every block. So must its reversal be.
-    let journal = Journal { token, subject: input.reason.to_string(), block: 0 };
+    let context = PostingContext { token, subject: input.reason.to_string(), block: 0 };
     let posted =
-        journal.post(tx, (id, TreasuryPostingKind::Adjustment), accounts, (gain.abs(), None))?;
+        context.post(tx, (id, TreasuryPostingKind::Adjustment), accounts, (gain.abs(), None))?;
     tx.emit(ChainEvent::TreasuryAdjusted, &input.network);
     Ok(posted)
 }

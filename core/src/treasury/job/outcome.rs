@@ -2,19 +2,21 @@
 
 use std::any::Any;
 
-use super::{
-    CoinPlace, JobRecord, Journal, PocketRecord, ScanRecord, TreasuryJobKind, TreasuryJobStatus,
-    TreasuryPostingKind as Kind, TreasuryRecord,
-};
+use super::{JobRecord, TreasuryJobKind};
 use crate::intents::progress::Aim;
 use crate::intents::{
     ChainError, ChainEvent, IntentChanged, IntentRecord, IntentStatus, ReviewReason,
+    TreasuryJobStatus,
 };
 use crate::kernel::{Outcome, Tx};
+use crate::treasury::deposit::AddressBalanceRecord;
+use crate::treasury::posting::{PostingContext, TreasuryPostingKind};
+use crate::treasury::scan::ScanRecord;
+use crate::treasury::setup::{CoinPlace, TreasuryRecord};
 use crate::wire::derived;
 
 /// The treasury's hook in the registry.
-pub(super) fn follow_intents(tx: &mut Tx, change: &dyn Any) -> Outcome<()> {
+pub(in crate::treasury) fn follow_intents(tx: &mut Tx, change: &dyn Any) -> Outcome<()> {
     match change.downcast_ref() {
         Some(IntentChanged { intent, before }) => follow(tx, intent, *before),
         None => Ok(()),
@@ -32,9 +34,9 @@ fn follow(tx: &mut Tx, intent: &IntentRecord, before: IntentStatus) -> Outcome<(
         post_gas(tx, &treasury, intent)?;
     }
     // Whoever used the nonce may have the key, so resuming the treasury must not resume the wallet.
-    let stranger =
+    let nonce_unexplained =
         matches!(intent.progress.attempt.review, Some((ReviewReason::NonceUnexplained, _)));
-    if stranger && before.is_active() && std::mem::take(&mut treasury.paused_wallet) {
+    if nonce_unexplained && before.is_active() && std::mem::take(&mut treasury.paused_wallet) {
         tx.put(treasury.clone());
     }
     let Some(mut job) = job? else { return Ok(()) };
@@ -55,12 +57,13 @@ fn post_gas(tx: &mut Tx, treasury: &TreasuryRecord, intent: &IntentRecord) -> Ou
     let Some((landing, coin)) = landing.zip(treasury.tokens.first()) else { return Ok(()) };
     let fee = landing.fee.as_ref().and_then(|fee| fee.whole()).filter(|fee| *fee > 0);
     let Some(fee) = fee else { return Ok(()) };
-    let Some(fee) = coin.room_for(tx, fee)? else { return Ok(()) };
+    let Some(fee) = coin.amount_if_fits(tx, fee)? else { return Ok(()) };
 
-    let journal = Journal { token: coin, subject: intent.id.to_string(), block: landing.block };
+    let context =
+        PostingContext { token: coin, subject: intent.id.to_string(), block: landing.block };
     let id = derived(intent.id, &format!("gas {}", attempt.number));
     let accounts = [coin.account("gas"), coin.place(CoinPlace::HotWallet)];
-    journal.post(tx, (id, Kind::Gas), accounts, (fee, None)).map(drop)
+    context.post(tx, (id, TreasuryPostingKind::Gas), accounts, (fee, None)).map(drop)
 }
 
 impl JobRecord {
@@ -76,7 +79,8 @@ impl JobRecord {
             return Ok(());
         }
         self.block = self.block.or(attempt.landing.as_ref().map(|landing| landing.block));
-        let may_conflict = self.splits() && self.spare_try && intent.progress.aim == Aim::Pay;
+        let may_be_nonce_conflict =
+            self.is_split() && self.spare_try && intent.progress.aim == Aim::Pay;
         match (status, self.kind) {
             (IntentStatus::Queued | IntentStatus::Pending | IntentStatus::Included, _) => {}
             (IntentStatus::NeedsReview, _) => {
@@ -85,13 +89,13 @@ impl JobRecord {
             }
             // Whoever deployed it, only the address's code counts.
             (IntentStatus::Confirmed | IntentStatus::Reverted, TreasuryJobKind::Deployment) => {
-                self.wait(tx)
+                self.wait_for_read(tx)
             }
             (IntentStatus::Confirmed, _) => {
-                let block = self.block.unwrap_or(ScanRecord::of(tx, &self.network)?.final_block);
+                let block = self.block.unwrap_or(ScanRecord::load(tx, &self.network)?.final_block);
                 self.confirm(tx, treasury, block)?;
             }
-            (IntentStatus::Reverted, _) if may_conflict => self.wait(tx),
+            (IntentStatus::Reverted, _) if may_be_nonce_conflict => self.wait_for_read(tx),
             (IntentStatus::Reverted, _) => self.fail_with(tx, "its transaction reverted")?,
             (IntentStatus::Unpaid, _) => {
                 self.fail_with(tx, "an operator found that it did not pay")?
@@ -104,7 +108,7 @@ impl JobRecord {
         Ok(())
     }
 
-    fn wait(&mut self, tx: &Tx) {
+    fn wait_for_read(&mut self, tx: &Tx) {
         self.status = TreasuryJobStatus::Waiting;
         self.poll.reset(Some(tx.now()));
     }
@@ -129,29 +133,35 @@ impl JobRecord {
     ) -> Outcome<()> {
         let token = treasury.token(&self.token)?;
         let [deposits, hot, settlement] = CoinPlace::ALL.map(|place| token.place(place));
-        let (part, fee) = self.parts()?;
-        let postings = match (self.kind, self.funds(token)) {
+        let (net, fee) = self.net_and_fee()?;
+        let postings = match (self.kind, self.hold_accounts(token)) {
             (TreasuryJobKind::Collection, _) => {
-                vec![(Kind::Collection, [hot, deposits], part, None)]
+                vec![(TreasuryPostingKind::Collection, [hot, deposits], net, None)]
             }
-            (TreasuryJobKind::Withdrawal, Some(funds)) => {
-                vec![(Kind::Withdrawal, funds, part, self.hold)]
+            (TreasuryJobKind::Withdrawal, Some(accounts)) => {
+                vec![(TreasuryPostingKind::Withdrawal, accounts, net, self.hold)]
             }
-            (TreasuryJobKind::Payment, Some(funds)) => vec![
-                (Kind::Payment, funds, part, self.hold),
-                (Kind::PaymentCoins, [settlement, hot], part, None),
+            (TreasuryJobKind::Payment, Some(accounts)) => vec![
+                (TreasuryPostingKind::Payment, accounts, net, self.hold),
+                (TreasuryPostingKind::PaymentCoins, [settlement, hot], net, None),
             ],
-            (TreasuryJobKind::Settlement, Some(funds)) => {
-                let kept = self.fee.as_ref().is_some_and(|fee| fee.1 == treasury.hot_wallet);
-                let (merchant, fees) = (funds[0].clone(), token.account("fees"));
+            (TreasuryJobKind::Settlement, Some(accounts)) => {
+                let fee_to_hot_wallet =
+                    self.fee.as_ref().is_some_and(|fee| fee.1 == treasury.hot_wallet);
+                let (merchant, fees) = (accounts[0].clone(), token.account("fees"));
                 vec![
-                    (Kind::Settlement, funds, part, self.hold),
-                    (Kind::Fee, [merchant, fees.clone()], fee, self.hold),
-                    (Kind::FeeCoins, [if kept { hot } else { fees }, settlement], fee, None),
+                    (TreasuryPostingKind::Settlement, accounts, net, self.hold),
+                    (TreasuryPostingKind::Fee, [merchant, fees.clone()], fee, self.hold),
+                    (
+                        TreasuryPostingKind::FeeCoins,
+                        [if fee_to_hot_wallet { hot } else { fees }, settlement],
+                        fee,
+                        None,
+                    ),
                 ]
             }
             (TreasuryJobKind::SettlementCollection, _) => {
-                vec![(Kind::SettlementCollection, [hot, settlement], part, None)]
+                vec![(TreasuryPostingKind::SettlementCollection, [hot, settlement], net, None)]
             }
             (
                 TreasuryJobKind::Deployment
@@ -165,10 +175,10 @@ impl JobRecord {
         if let Some(hold) = self.hold {
             tx.release_down_to(hold, self.amount)?;
         }
-        let journal = Journal { token, subject: self.id.to_string(), block };
+        let context = PostingContext { token, subject: self.id.to_string(), block };
         for (kind, accounts, amount, hold) in postings.into_iter().filter(|it| !it.2.is_zero()) {
             let id = derived(self.id, &kind.to_string());
-            journal.post(tx, (id, kind), accounts, (amount, hold))?;
+            context.post(tx, (id, kind), accounts, (amount, hold))?;
         }
         (self.status, self.block, self.detail) = (TreasuryJobStatus::Confirmed, Some(block), None);
         tx.emit(ChainEvent::JobConfirmed, self.id);
@@ -179,10 +189,10 @@ impl JobRecord {
         }
         match (self.kind, &self.account) {
             (TreasuryJobKind::Deployment, Some(account)) => {
-                PocketRecord::sweep_all(tx, treasury, account)
+                AddressBalanceRecord::start_due_sweeps(tx, treasury, account)
             }
             (TreasuryJobKind::Collection, Some(account)) => {
-                PocketRecord::change(tx, treasury, (account, token), -self.amount)
+                AddressBalanceRecord::add(tx, treasury, (account, token), -self.amount)
             }
             _ => Ok(()),
         }

@@ -1,16 +1,16 @@
 //! Asking for a reconciliation, and reading its report.
 
-use super::line::{Line, Sum};
-use super::reconcile::Stage;
-use super::{CoinPlace, Poll, ReportRecord, TokenSymbol, TreasuryRecord};
-use crate::intents::TreasuryReportId;
-use crate::intents::{ChainError, ChainNetworkId, ChainText};
+use super::totals::{LineTotals, WideSum};
+use super::{ReportRecord, ReportStage};
+use crate::intents::{ChainError, ChainNetworkId, ChainText, TreasuryReportId};
 use crate::kernel::{KeyedCall, Outcome, RecordId, Tx, replayable};
+use crate::treasury::reads::PollState;
+use crate::treasury::setup::{CoinPlace, TokenSymbol, TreasuryRecord};
 use crate::wire::{invalid, reply, request, string_enum};
 use crate::{Key, Time, Total};
 
 /// The end of the year 9999, past which no language has a date.
-const LAST_SECOND: i64 = 253_402_300_799;
+const MAX_TIMESTAMP_SECONDS: i64 = 253_402_300_799;
 
 string_enum! {
     /// How far a reconciliation has come.
@@ -77,8 +77,8 @@ reply! {
 }
 
 impl TreasuryReportLine {
-    fn of(Line { token, place, addresses, on_chain, ledger, in_flight }: Line) -> Self {
-        let unexplained = Sum(on_chain.0.saturating_sub(ledger.0).saturating_sub(in_flight.0));
+    fn of(LineTotals { token, place, addresses, on_chain, ledger, in_flight }: LineTotals) -> Self {
+        let unexplained = WideSum(on_chain.0.saturating_sub(ledger.0).saturating_sub(in_flight.0));
         let [on_chain, ledger, in_flight, unexplained] =
             [on_chain, ledger, in_flight, unexplained].map(|sum| Total::new(sum.0, token.decimals));
         Self { token: token.symbol, place, addresses, on_chain, ledger, in_flight, unexplained }
@@ -100,7 +100,7 @@ impl TreasuryReport {
             block: block.as_ref().map(|block| block.height),
             block_time: block
                 .as_ref()
-                .map(|it| Time::from_millis(it.seconds.min(LAST_SECOND) * 1000)),
+                .map(|it| Time::from_millis(it.seconds.min(MAX_TIMESTAMP_SECONDS) * 1000)),
             block_hash: block.map(|block| block.hash),
             is_final: report.is_final,
             ok: done && lines.iter().all(|line| line.unexplained.is_zero()),
@@ -139,9 +139,9 @@ pub(crate) fn reconcile_treasury(
         Some(_) => named.contains(token),
         None => token.address.is_some(),
     });
-    let zero = Sum::default();
+    let zero = WideSum::default();
     let lines = Vec::from_iter(tokens.flat_map(|token| {
-        CoinPlace::ALL.map(|place| Line {
+        CoinPlace::ALL.map(|place| LineTotals {
             token: token.clone(),
             place,
             addresses: 0,
@@ -160,8 +160,8 @@ pub(crate) fn reconcile_treasury(
         network: input.network.clone(),
         at: input.at,
         status: TreasuryReportStatus::Running,
-        stage: Stage::Latest,
-        poll: Poll::due_at(tx.now()),
+        stage: ReportStage::Latest,
+        poll: PollState::due_at(tx.now()),
         failures: 0,
         block: None,
         later_block: None,

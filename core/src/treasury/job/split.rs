@@ -5,33 +5,35 @@
 
 use serde_json::json;
 
-use super::contract::{call_data, pinned, view, word};
-use super::{
-    Answers, Heard, JobRecord, MAX_INTENTS, Pace, Poll, Reader, ScanRecord, TreasuryJobKind,
-    TreasuryJobStatus, TreasuryRecord, jobs_of,
-};
+use super::{JobRecord, MAX_INTENTS_PER_JOB, TreasuryJobKind, job_listing};
 use crate::intents::course::Rpc;
 use crate::intents::encoding::unhex;
 use crate::intents::{
     CancelIntent, ChainEvent, ChainNetworkId, IntentId, IntentProblem, IntentRecord, IntentStatus,
-    cancel_intent,
+    TreasuryJobStatus, cancel_intent,
 };
 use crate::kernel::{KeyedCall, Outcome, Tx};
+use crate::treasury::contract::{block_by_hash, call_data, decode_word, eth_call};
+use crate::treasury::reads::{Answers, ChainReader, NextRead, PollState, ReadResult};
+use crate::treasury::scan::ScanRecord;
+use crate::treasury::setup::TreasuryRecord;
 
 /// After this many failed gas estimates in a row, a split gives its nonce up to one that waits.
-const MAX_ESTIMATES: u32 = 8;
+const MAX_FAILED_ESTIMATES: u32 = 8;
 
-pub(super) fn listed(
+pub(in crate::treasury) fn listed_jobs(
     tx: &mut Tx,
     (list, network): (&str, &str),
     limit: usize,
 ) -> Outcome<Vec<JobRecord>> {
-    tx.each(tx.listed(&jobs_of(list, network), None, limit), |tx, (_, id)| tx.get(&id))
+    tx.each(tx.listed(&job_listing(list, network), None, limit), |tx, (_, id)| tx.get(&id))
 }
 
 /// Only the first split in line reads. A change to any other may have made it its turn.
-pub(super) fn wake_next(tx: &mut Tx, changed: &JobRecord) -> Outcome<()> {
-    let Some(mut first) = listed(tx, ("turn", &changed.network), 1)?.pop() else { return Ok(()) };
+pub(super) fn wake_next_split(tx: &mut Tx, changed: &JobRecord) -> Outcome<()> {
+    let Some(mut first) = listed_jobs(tx, ("turn", &changed.network), 1)?.pop() else {
+        return Ok(());
+    };
     if first.poll.due.is_none_or(|due| due > tx.now() && first.id != changed.id) {
         first.poll.due = Some(tx.now());
         tx.put(first);
@@ -41,40 +43,45 @@ pub(super) fn wake_next(tx: &mut Tx, changed: &JobRecord) -> Outcome<()> {
 
 impl JobRecord {
     /// Whether the splits before this one have used their nonces, and none names `nonce`.
-    fn is_free(&self, tx: &mut Tx, nonce: i64) -> Outcome<bool> {
-        let others = listed(tx, ("nonce", &self.network), usize::MAX)?.into_iter();
+    fn can_take_nonce(&self, tx: &mut Tx, nonce: i64) -> Outcome<bool> {
+        let others = listed_jobs(tx, ("nonce", &self.network), usize::MAX)?.into_iter();
         let mut taken = others.filter(|other| other.id != self.id).filter_map(|it| it.split_nonce);
         let later = |other: i64| self.split_nonce.is_some_and(|own| other > own);
         Ok(taken.all(|other| other < nonce || (other > nonce && later(other))))
     }
 
     /// Ends an intent that has sent nothing. If that is its last, the job fails with it.
-    fn withdraw(&mut self, tx: &mut Tx, intent: IntentId) -> Outcome<()> {
+    fn cancel_unsent(&mut self, tx: &mut Tx, intent: IntentId) -> Outcome<()> {
         self.put(tx)?;
-        let claim = KeyedCall { key: self.key.clone(), id: intent.into() };
-        cancel_intent(tx, &CancelIntent::new(intent), &claim)?;
+        let keyed = KeyedCall { key: self.key.clone(), id: intent.into() };
+        cancel_intent(tx, &CancelIntent::new(intent), &keyed)?;
         *self = Self::load(tx, self.id)?;
         Ok(())
     }
 
-    fn hear_nonce(&mut self, tx: &mut Tx, treasury: &TreasuryRecord, nonce: i64) -> Outcome<Pace> {
-        let (free, same) = (self.is_free(tx, nonce)?, self.split_nonce == Some(nonce));
+    fn on_split_nonce(
+        &mut self,
+        tx: &mut Tx,
+        treasury: &TreasuryRecord,
+        nonce: i64,
+    ) -> Outcome<NextRead> {
+        let (free, same) = (self.can_take_nonce(tx, nonce)?, self.split_nonce == Some(nonce));
         match (self.status, self.split_nonce, self.intents.last().copied()) {
             (TreasuryJobStatus::Waiting, None, _) if free => {
                 self.split_nonce = Some(nonce);
-                self.send(tx, treasury)?;
+                self.submit_intent(tx, treasury)?;
             }
             // Its revert is final. It was no conflict if the nonce is still the one it named.
             (TreasuryJobStatus::Waiting, Some(_), _)
-                if same || self.intents.len() >= MAX_INTENTS =>
+                if same || self.intents.len() >= MAX_INTENTS_PER_JOB =>
             {
                 self.fail_with(tx, "its transaction reverted")?;
-                return Ok(Pace::Idle);
+                return Ok(NextRead::Never);
             }
             (TreasuryJobStatus::Waiting, Some(_), _) => {
                 (self.split_nonce, self.spare_try) = (None, false);
                 tx.emit(ChainEvent::JobRetried, self.id);
-                return Ok(Pace::Now);
+                return Ok(NextRead::Now);
             }
             (TreasuryJobStatus::Sending, _, Some(last)) => {
                 let intent = IntentRecord::load(tx, last)?;
@@ -82,70 +89,75 @@ impl JobRecord {
                 let Some((IntentProblem::EstimateFailed, detail)) =
                     intent.progress.problem.filter(|_| queued)
                 else {
-                    return Ok(Pace::Later);
+                    return Ok(NextRead::Backoff);
                 };
                 // A call with a wrong nonce gets no gas estimate, so it would never be sent and revert.
-                if !same && self.intents.len() < MAX_INTENTS {
+                if !same && self.intents.len() < MAX_INTENTS_PER_JOB {
                     if free {
                         self.split_nonce = Some(nonce);
-                        self.send(tx, treasury)?;
-                        self.withdraw(tx, last)?;
+                        self.submit_intent(tx, treasury)?;
+                        self.cancel_unsent(tx, last)?;
                     }
-                } else if intent.progress.waits >= MAX_ESTIMATES
-                    && !listed(tx, ("turn", &self.network), 1)?.is_empty()
+                } else if intent.progress.waits >= MAX_FAILED_ESTIMATES
+                    && !listed_jobs(tx, ("turn", &self.network), 1)?.is_empty()
                 {
-                    self.withdraw(tx, last)?;
+                    self.cancel_unsent(tx, last)?;
                     self.detail = Some(detail);
-                    return Ok(Pace::Idle);
+                    return Ok(NextRead::Never);
                 }
             }
             _ => {}
         }
-        Ok(Pace::Later)
+        Ok(NextRead::Backoff)
     }
 }
 
-impl Reader for JobRecord {
+impl ChainReader for JobRecord {
     fn network(&self) -> &ChainNetworkId {
         &self.network
     }
 
-    fn poll(&mut self) -> &mut Poll {
+    fn poll(&mut self) -> &mut PollState {
         &mut self.poll
     }
 
     fn calls(&self, tx: &mut Tx, treasury: &TreasuryRecord) -> Outcome<Vec<Rpc>> {
         if self.kind != TreasuryJobKind::Deployment {
             let data = call_data("nonces(address)", &[&treasury.settlement]);
-            return Ok(vec![view(&treasury.splitter, data, "latest".into())]);
+            return Ok(vec![eth_call(&treasury.splitter, data, "latest".into())]);
         }
-        let scan = ScanRecord::of(tx, &self.network)?;
+        let scan = ScanRecord::load(tx, &self.network)?;
         let hash =
             scan.hash_at(tx, scan.final_block)?.filter(|_| self.block <= Some(scan.final_block));
-        let code = |hash: String| ("eth_getCode", json!([self.destination, pinned(&hash)]));
+        let code = |hash: String| ("eth_getCode", json!([self.destination, block_by_hash(&hash)]));
         Ok(Vec::from_iter(hash.map(code)))
     }
 
-    fn hear(&mut self, tx: &mut Tx, treasury: &TreasuryRecord, answers: &Answers) -> Heard {
+    fn on_answers(
+        &mut self,
+        tx: &mut Tx,
+        treasury: &TreasuryRecord,
+        answers: &Answers,
+    ) -> ReadResult {
         if self.kind != TreasuryJobKind::Deployment {
-            let nonce = word(answers.result(0)?, "nonce from the splitter")?;
+            let nonce = decode_word(answers.result(0)?, "nonce from the splitter")?;
             if nonce >= 1 << 53 {
                 return Err("the splitter's nonce is too large".to_owned().into());
             }
-            return Ok(self.hear_nonce(tx, treasury, nonce.as_i64())?);
+            return Ok(self.on_split_nonce(tx, treasury, nonce.as_i64())?);
         }
         // There is no call until the scan has come as far as the deployment.
         if answers.0.is_empty() {
-            return Ok(Pace::Later);
+            return Ok(NextRead::Backoff);
         }
         let code = answers.result(0)?.as_str().and_then(unhex);
         if code.ok_or_else(|| "the answer has no code".to_owned())?.is_empty() {
             self.fail_with(tx, "the address has no code after its transaction")?;
         } else {
-            let block = self.block.unwrap_or(ScanRecord::of(tx, &self.network)?.final_block);
+            let block = self.block.unwrap_or(ScanRecord::load(tx, &self.network)?.final_block);
             self.confirm(tx, treasury, block)?;
         }
-        Ok(Pace::Idle)
+        Ok(NextRead::Never)
     }
 
     fn store(&self, tx: &mut Tx) -> Outcome<()> {

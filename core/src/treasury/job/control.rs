@@ -1,18 +1,19 @@
 //! What an operator can do to a job.
 
-use super::{
-    DepositAccountRecord, JobRecord, MAX_INTENTS, NOTHING, PocketRecord, TreasuryJob,
-    TreasuryJobId, TreasuryJobKind, TreasuryJobStatus, TreasuryRecord, check_block, check_reason,
-};
+use super::view::TreasuryJob;
+use super::{JobRecord, MAX_INTENTS_PER_JOB, TreasuryJobKind};
 use crate::intents::{
-    CancelIntent, ChainError, IntentRecord, IntentStatus, ResolveIntent, cancel_intent,
-    resolve_intent,
+    CancelIntent, ChainError, IntentRecord, IntentStatus, ResolveIntent, TreasuryJobId,
+    TreasuryJobStatus, cancel_intent, resolve_intent,
 };
 use crate::kernel::{KeyedCall, Outcome, RecordId, Stop, Tx};
+use crate::treasury::deposit::{AddressBalanceRecord, DepositAccountRecord, NOTHING_TO_SWEEP};
+use crate::treasury::posting::{check_block, check_reason};
+use crate::treasury::setup::TreasuryRecord;
 use crate::wire::{invalid, request};
 use crate::{Amount, Text};
 
-fn wrong_state(job: &JobRecord) -> Stop {
+fn wrong_status(job: &JobRecord) -> Stop {
     ChainError::WrongJobStatus { standing: job.status }.into()
 }
 
@@ -33,13 +34,13 @@ pub(crate) fn retry_job(
     let mut job = JobRecord::load(tx, input.id)?;
     let dismissed = job.kind == TreasuryJobKind::Collection && !job.flagged;
     if job.status != TreasuryJobStatus::Failed || dismissed {
-        return Err(wrong_state(&job));
+        return Err(wrong_status(&job));
     }
-    let treasury = TreasuryRecord::active(tx, &job.network)?;
+    let treasury = TreasuryRecord::load_active(tx, &job.network)?;
     // An address has only this job to deploy it, and its coins are stranded until that is done.
     let deploys = job.kind == TreasuryJobKind::Deployment;
-    if !deploys && job.intents.len() >= MAX_INTENTS {
-        return Err(ChainError::IntentExhausted { limit: MAX_INTENTS as i64 }.into());
+    if !deploys && job.intents.len() >= MAX_INTENTS_PER_JOB {
+        return Err(ChainError::IntentExhausted { limit: MAX_INTENTS_PER_JOB as i64 }.into());
     }
     // An operator's word is no proof, and only a sweep or a deployment is harmless to repeat.
     let last = job.intents.last().map(|last| IntentRecord::load(tx, *last)).transpose()?;
@@ -52,13 +53,13 @@ pub(crate) fn retry_job(
     match (job.kind, &job.account) {
         (TreasuryJobKind::Collection, Some(account)) => {
             job.amount =
-                PocketRecord::load(tx, (account, treasury.token(&job.token)?))?.uncollected;
+                AddressBalanceRecord::load(tx, (account, treasury.token(&job.token)?))?.uncollected;
             if job.amount.minor() <= 0 {
-                return Err(ChainError::NotCollectable { reason: NOTHING.into() }.into());
+                return Err(ChainError::NotCollectable { reason: NOTHING_TO_SWEEP.into() }.into());
             }
         }
         (TreasuryJobKind::Withdrawal | TreasuryJobKind::Payment, Some(account)) => {
-            DepositAccountRecord::on(tx, &treasury, account)?.check_in_use()?;
+            DepositAccountRecord::load_on(tx, &treasury, account)?.check_not_deleted()?;
         }
         _ => {}
     }
@@ -93,7 +94,7 @@ pub(crate) fn cancel_job(
         (TreasuryJobStatus::Failed, _) if job.flagged => {
             JobRecord { flagged: false, ..job }.put(tx)?
         }
-        _ => return Err(wrong_state(&job)),
+        _ => return Err(wrong_status(&job)),
     }
     TreasuryJob::read(tx, input.id, false)
 }
@@ -124,7 +125,7 @@ pub(crate) fn resolve_job(
     check_block("block", input.block)?;
     let mut job = JobRecord::load(tx, input.id)?;
     let (TreasuryJobStatus::NeedsReview, Some(&last)) = (job.status, job.intents.last()) else {
-        return Err(wrong_state(&job));
+        return Err(wrong_status(&job));
     };
     if let Some(amount) = input.amount {
         let treasury = TreasuryRecord::load(tx, &job.network)?;
@@ -132,7 +133,7 @@ pub(crate) fn resolve_job(
         let amount = token.money(amount)?;
         let fits = amount.minor() <= job.amount.minor()
             || (job.hold.is_none()
-                && token.room_for(tx, amount.minor().unsigned_abs().into())?.is_some());
+                && token.amount_if_fits(tx, amount.minor().unsigned_abs().into())?.is_some());
         if !input.paid || !fits || job.kind == TreasuryJobKind::Deployment {
             return Err(
                 invalid("amount", "must be for a job that paid, and within what it holds").into()

@@ -1,29 +1,39 @@
 //! Reconciliation: find the block for a time, read the balances there, and wind the ledger back to it.
 
+mod in_flight;
+mod report;
+mod totals;
+
+pub use report::{
+    GetTreasuryReport, ReconcileTreasury, TreasuryReport, TreasuryReportLine, TreasuryReportStatus,
+};
+pub(crate) use report::{reconcile_treasury, treasury_report};
+use totals::{LineTotals, WideSum, summable};
+
 use ethnum::I256;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::block::Header;
-use super::contract::{call_data, pinned, view, word};
-use super::line::{Line, Sum, summable};
-use super::{
-    Answers, ChainReadScope, CoinPlace, Heard, Pace, Poll, Reader, ScanRecord, TokenSymbol,
-    TreasuryRecord, TreasuryReportId, TreasuryReportStatus, TreasuryStatus, flight, from_block,
-};
 use crate::intents::course::Rpc;
 use crate::intents::json::{Read, number, wide};
-use crate::intents::{ChainEvent, ChainNetworkId};
+use crate::intents::{ChainEvent, ChainNetworkId, TreasuryReportId, TreasuryStatus};
 use crate::kernel::{Indexed, Outcome, Record, RecordId, Tx};
+use crate::treasury::contract::{block_by_hash, call_data, decode_word, eth_call};
+use crate::treasury::posting::block_cursor;
+use crate::treasury::reads::{
+    Answers, ChainReadScope, ChainReader, NextRead, PollState, ReadResult,
+};
+use crate::treasury::scan::{BlockHeader, ScanRecord};
+use crate::treasury::setup::{CoinPlace, TokenSymbol, TreasuryRecord};
 use crate::{Cursor, Key, Time};
 
-const ADDRESSES_AT_ONCE: usize = 100;
-const POSTINGS_AT_ONCE: usize = 1000;
-const MAX_FAILURES: u32 = 8;
+const MAX_ADDRESSES_PER_READ: usize = 100;
+const MAX_POSTINGS_PER_STEP: usize = 1000;
+const MAX_FAILED_READS: u32 = 8;
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) enum Stage {
+enum ReportStage {
     Latest,
     /// The report's block is at or before its time, and the one at `later` is after it.
     Search {
@@ -35,7 +45,8 @@ pub(super) enum Stage {
     },
     /// How many of the hot wallet's nonces the block has used.
     Count,
-    Flight {
+    #[serde(rename = "flight")]
+    InFlight {
         nonces: i64,
     },
     /// Takes off the postings of later blocks that the ledger had at `position`.
@@ -49,22 +60,22 @@ pub(super) enum Stage {
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct ReportRecord {
-    pub(super) id: TreasuryReportId,
-    pub(super) key: Key,
-    pub(super) network: ChainNetworkId,
-    pub(super) at: Option<Time>,
-    pub(super) status: TreasuryReportStatus,
-    pub(super) stage: Stage,
-    pub(super) poll: Poll,
+    id: TreasuryReportId,
+    key: Key,
+    network: ChainNetworkId,
+    at: Option<Time>,
+    status: TreasuryReportStatus,
+    stage: ReportStage,
+    poll: PollState,
     /// How many reads have failed in a row.
-    pub(super) failures: u32,
-    pub(super) block: Option<Header>,
+    failures: u32,
+    block: Option<BlockHeader>,
     /// The first block known to be after its time. A node on a fork may have given it.
     #[serde(default)]
-    pub(super) later_block: Option<Header>,
-    pub(super) is_final: bool,
-    pub(super) lines: Vec<Line>,
-    pub(super) detail: Option<String>,
+    later_block: Option<BlockHeader>,
+    is_final: bool,
+    lines: Vec<LineTotals>,
+    detail: Option<String>,
 }
 
 impl Record for ReportRecord {
@@ -85,7 +96,7 @@ impl Record for ReportRecord {
 }
 
 impl ReportRecord {
-    pub(super) fn height(&self) -> i64 {
+    fn height(&self) -> i64 {
         self.block.as_ref().map_or(-1, |block| block.height)
     }
 
@@ -93,17 +104,21 @@ impl ReportRecord {
         self.block.as_ref().map_or("", |block| &block.hash)
     }
 
-    pub(super) fn line(&mut self, token: &TokenSymbol, place: CoinPlace) -> Option<&mut Line> {
+    fn line(
+        &mut self,
+        token: &TokenSymbol,
+        place: CoinPlace,
+    ) -> Option<&mut LineTotals> {
         self.lines.iter_mut().find(|line| line.token.symbol == *token && line.place == place)
     }
 
-    fn give_up(&mut self, tx: &mut Tx, detail: &str) -> Pace {
+    fn give_up(&mut self, tx: &mut Tx, detail: &str) -> NextRead {
         (self.status, self.detail) = (TreasuryReportStatus::Failed, Some(detail.into()));
         tx.emit(ChainEvent::ReportFailed, self.id);
-        Pace::Idle
+        NextRead::Never
     }
 
-    fn probe(&self, later: i64) -> i64 {
+    fn midpoint(&self, later: i64) -> i64 {
         self.height().midpoint(later)
     }
 
@@ -112,9 +127,9 @@ impl ReportRecord {
         &mut self,
         tx: &mut Tx,
         treasury: &TreasuryRecord,
-        header: Header,
+        header: BlockHeader,
         mut later: i64,
-    ) -> Heard {
+    ) -> ReadResult {
         if self.at.is_none_or(|at| header.seconds <= at.millis().div_euclid(1000)) {
             self.block = Some(header);
         } else {
@@ -122,18 +137,18 @@ impl ReportRecord {
             self.later_block = Some(header);
         }
         match later - self.height() {
-            2.. => self.stage = Stage::Search { later },
+            2.. => self.stage = ReportStage::Search { later },
             _ if self.block.is_none() => {
                 return Ok(self.give_up(tx, "the time is before the first block"));
             }
             _ => {
                 self.lines
                     .iter_mut()
-                    .for_each(|line| (line.addresses, line.on_chain) = (0, Sum::default()));
+                    .for_each(|line| (line.addresses, line.on_chain) = (0, WideSum::default()));
                 self.next_balances(tx, treasury, 0, None)?;
             }
         }
-        Ok(Pace::Now)
+        Ok(NextRead::Now)
     }
 
     /// Goes on to the first addresses of `line` past `after`, or of a later line.
@@ -146,33 +161,36 @@ impl ReportRecord {
     ) -> Outcome<()> {
         let addresses = match self.lines.get(line).map(|line| line.place) {
             Some(CoinPlace::DepositAddresses) => {
-                let names =
-                    tx.range_names(&treasury.addresses(), after.as_ref(), ADDRESSES_AT_ONCE)?;
+                let names = tx.range_names(
+                    &treasury.address_index_prefix(),
+                    after.as_ref(),
+                    MAX_ADDRESSES_PER_READ,
+                )?;
                 names.iter().map(Cursor::to_string).collect()
             }
             Some(_) if after.is_some() => Vec::new(),
             Some(CoinPlace::HotWallet) => vec![treasury.hot_wallet.clone()],
             Some(CoinPlace::Settlement) => vec![treasury.settlement.clone()],
             None => {
-                self.stage = Stage::Count;
+                self.stage = ReportStage::Count;
                 return Ok(());
             }
         };
         if addresses.is_empty() {
             return self.next_balances(tx, treasury, line + 1, None);
         }
-        self.stage = Stage::Balances { line, addresses };
+        self.stage = ReportStage::Balances { line, addresses };
         Ok(())
     }
 
     fn add_balances(&mut self, line: usize, count: usize, answers: &Answers) -> Read<()> {
         let Some(line) = self.lines.get_mut(line) else { return Ok(()) };
-        let read = if line.token.address.is_some() { word } else { wide };
+        let read = if line.token.address.is_some() { decode_word } else { wide };
         let mut sum = line.on_chain.0;
         for index in 0..count {
             sum = sum.saturating_add(summable(read(answers.result(index)?, "balance")?)?);
         }
-        (line.on_chain, line.addresses) = (Sum(sum), line.addresses + count as i64);
+        (line.on_chain, line.addresses) = (WideSum(sum), line.addresses + count as i64);
         Ok(())
     }
 
@@ -183,21 +201,21 @@ impl ReportRecord {
         treasury: &TreasuryRecord,
         nonces: i64,
         answers: &Answers,
-    ) -> Heard {
-        let scan = ScanRecord::of(tx, &self.network)?;
+    ) -> ReadResult {
+        let scan = ScanRecord::load(tx, &self.network)?;
         // A paused scan will never check the later block, and its report must still end.
         let later = self.later_block.as_ref().filter(|_| treasury.status != TreasuryStatus::Paused);
         if scan.position < later.map_or(self.height(), |later| later.height) {
             return Ok(match treasury.status {
                 TreasuryStatus::Paused => self.give_up(tx, "the scan is paused before the block"),
-                TreasuryStatus::Starting | TreasuryStatus::Active => Pace::Later,
+                TreasuryStatus::Starting | TreasuryStatus::Active => NextRead::Backoff,
             });
         }
-        flight::count(self, tx, treasury, nonces, answers)?;
+        in_flight::add_to_report(self, tx, treasury, nonces, answers)?;
         let accounts =
             tx.each(&self.lines, |tx, line| tx.account(&line.token.place(line.place)))?;
         for (line, account) in self.lines.iter_mut().zip(accounts) {
-            line.ledger = Sum(-I256::from(account.balance.minor()));
+            line.ledger = WideSum(-I256::from(account.balance.minor()));
         }
         self.is_final = self.height() <= scan.final_block;
         Ok(self.unwind(tx, 0, None, tx.position())?)
@@ -210,14 +228,14 @@ impl ReportRecord {
         line: usize,
         after: Option<Cursor>,
         position: i64,
-    ) -> Outcome<Pace> {
+    ) -> Outcome<NextRead> {
         let Some(token) = self.lines.get(line).map(|line| line.token.clone()) else {
             self.status = TreasuryReportStatus::Done;
             tx.emit(ChainEvent::ReportDone, self.id);
-            return Ok(Pace::Idle);
+            return Ok(NextRead::Never);
         };
-        let after = after.unwrap_or_else(|| from_block(self.height() + 1));
-        let mut later = token.postings(tx, Some(&after), POSTINGS_AT_ONCE)?;
+        let after = after.unwrap_or_else(|| block_cursor(self.height() + 1));
+        let mut later = token.postings(tx, Some(&after), MAX_POSTINGS_PER_STEP)?;
         for line in self.lines.iter_mut().skip(line).take(CoinPlace::ALL.len()) {
             let account = token.place(line.place);
             for (_, record) in later.iter().filter(|(_, record)| record.position <= position) {
@@ -226,26 +244,27 @@ impl ReportRecord {
                 line.ledger.0 += I256::from(record.posting.amount.minor()) * I256::from(sign);
             }
         }
-        if later.len() < POSTINGS_AT_ONCE {
+        if later.len() < MAX_POSTINGS_PER_STEP {
             return self.unwind(tx, line + CoinPlace::ALL.len(), None, position);
         }
-        self.stage = Stage::Unwind { line, after: later.pop().map(|(cursor, _)| cursor), position };
-        Ok(Pace::Now)
+        self.stage =
+            ReportStage::Unwind { line, after: later.pop().map(|(cursor, _)| cursor), position };
+        Ok(NextRead::Now)
     }
 
-    fn step(&mut self, tx: &mut Tx, treasury: &TreasuryRecord, answers: &Answers) -> Heard {
-        let compared = matches!(self.stage, Stage::Unwind { .. });
-        let scan = ScanRecord::of(tx, &self.network)?;
+    fn step(&mut self, tx: &mut Tx, treasury: &TreasuryRecord, answers: &Answers) -> ReadResult {
+        let compared = matches!(self.stage, ReportStage::Unwind { .. });
+        let scan = ScanRecord::load(tx, &self.network)?;
         let forked = tx.each(self.block.iter().chain(&self.later_block), |tx, header| {
             scan.contradicts(tx, header.height, &header.hash)
         })?;
         if !compared && forked.contains(&true) {
-            (self.stage, self.block, self.later_block) = (Stage::Latest, None, None);
-            return Ok(Pace::Later);
+            (self.stage, self.block, self.later_block) = (ReportStage::Latest, None, None);
+            return Ok(NextRead::Backoff);
         }
         match self.stage.clone() {
-            Stage::Latest => {
-                let head = Header::read(answers.result(0)?)?;
+            ReportStage::Latest => {
+                let head = BlockHeader::read(answers.result(0)?)?;
                 let later = head.height + 1;
                 let early = self.at.is_some_and(|at| head.seconds <= at.millis().div_euclid(1000));
                 if head.height < if early { scan.position } else { scan.final_block } {
@@ -253,65 +272,76 @@ impl ReportRecord {
                 }
                 self.search(tx, treasury, head, later)
             }
-            Stage::Search { later } => {
-                let header = Header::read_at(answers.result(0)?, self.probe(later))?;
+            ReportStage::Search { later } => {
+                let header = BlockHeader::read_at(answers.result(0)?, self.midpoint(later))?;
                 self.search(tx, treasury, header, later)
             }
-            Stage::Balances { line, mut addresses } => {
+            ReportStage::Balances { line, mut addresses } => {
                 self.add_balances(line, addresses.len(), answers)?;
                 self.next_balances(tx, treasury, line, addresses.pop().map(Into::into))?;
-                Ok(Pace::Now)
+                Ok(NextRead::Now)
             }
-            Stage::Count => {
+            ReportStage::Count => {
                 let nonces = number(answers.result(0)?, "transaction count")?;
-                self.stage = Stage::Flight { nonces };
-                Ok(Pace::Now)
+                self.stage = ReportStage::InFlight { nonces };
+                Ok(NextRead::Now)
             }
-            Stage::Flight { nonces } => self.compare(tx, treasury, nonces, answers),
-            Stage::Unwind { line, after, position } => Ok(self.unwind(tx, line, after, position)?),
+            ReportStage::InFlight { nonces } => self.compare(tx, treasury, nonces, answers),
+            ReportStage::Unwind { line, after, position } => {
+                Ok(self.unwind(tx, line, after, position)?)
+            }
         }
     }
 }
 
-impl Reader for ReportRecord {
+impl ChainReader for ReportRecord {
     fn network(&self) -> &ChainNetworkId {
         &self.network
     }
 
-    fn poll(&mut self) -> &mut Poll {
+    fn poll(&mut self) -> &mut PollState {
         &mut self.poll
     }
 
     fn calls(&self, tx: &mut Tx, treasury: &TreasuryRecord) -> Outcome<Vec<Rpc>> {
-        let block = pinned(self.hash());
+        let block = block_by_hash(self.hash());
         Ok(match &self.stage {
-            Stage::Latest => vec![Header::call("latest")],
-            Stage::Search { later } => vec![Header::call_at(self.probe(*later))],
-            Stage::Balances { line, addresses } => {
+            ReportStage::Latest => vec![BlockHeader::call_by_tag("latest")],
+            ReportStage::Search { later } => {
+                vec![BlockHeader::call_by_height(self.midpoint(*later))]
+            }
+            ReportStage::Balances { line, addresses } => {
                 let token = self.lines.get(*line).and_then(|line| line.token.address.as_ref());
                 let balance = |address: &String| match token {
                     Some(token) => {
-                        view(token, call_data("balanceOf(address)", &[address]), block.clone())
+                        eth_call(token, call_data("balanceOf(address)", &[address]), block.clone())
                     }
                     None => ("eth_getBalance", json!([address, block])),
                 };
                 addresses.iter().map(balance).collect()
             }
-            Stage::Count => vec![("eth_getTransactionCount", json!([treasury.hot_wallet, block]))],
-            Stage::Flight { nonces } => flight::calls(tx, treasury, *nonces)?,
-            Stage::Unwind { .. } => Vec::new(),
+            ReportStage::Count => {
+                vec![("eth_getTransactionCount", json!([treasury.hot_wallet, block]))]
+            }
+            ReportStage::InFlight { nonces } => in_flight::calls(tx, treasury, *nonces)?,
+            ReportStage::Unwind { .. } => Vec::new(),
         })
     }
 
-    fn hear(&mut self, tx: &mut Tx, treasury: &TreasuryRecord, answers: &Answers) -> Heard {
-        let pace = self.step(tx, treasury, answers)?;
+    fn on_answers(
+        &mut self,
+        tx: &mut Tx,
+        treasury: &TreasuryRecord,
+        answers: &Answers,
+    ) -> ReadResult {
+        let next = self.step(tx, treasury, answers)?;
         self.failures = 0;
-        Ok(pace)
+        Ok(next)
     }
 
-    fn fail(&mut self, tx: &mut Tx, detail: &str) -> Pace {
+    fn on_failure(&mut self, tx: &mut Tx, detail: &str) -> NextRead {
         self.failures += 1;
-        if self.failures < MAX_FAILURES { Pace::Later } else { self.give_up(tx, detail) }
+        if self.failures < MAX_FAILED_READS { NextRead::Backoff } else { self.give_up(tx, detail) }
     }
 
     fn runs_while(&self, _: TreasuryStatus) -> bool {
