@@ -1,4 +1,4 @@
-//! A treasury's invariants, each checked from one record and the few that it points to.
+//! The treasury's invariants. Each is checked from one record and the few that it points to.
 
 use std::fmt::Display;
 
@@ -12,6 +12,7 @@ use crate::kernel::{Findings, Outcome, Record, RecordId, Tx};
 use crate::ledger::{TransactionId, TransactionRecord};
 use crate::wire::derived;
 
+/// Adds a finding for each check that is false.
 fn report_failed(
     findings: &mut Findings,
     (kind, id): (&str, &dyn Display),

@@ -1,4 +1,4 @@
-//! What the treasury assumes of its contracts: their addresses, and the data of each call.
+//! The treasury's contracts: `CREATE2` addresses, and ABI encoding of calls and their results.
 
 use ethnum::U256;
 use serde_json::{Value, json};
@@ -11,17 +11,17 @@ use crate::wire::{Invalid, invalid, request};
 use crate::{Error, Money};
 
 request! {
-    /// The checksummed address that `CREATE2` gives (EIP-1014). It takes one of `init_code` and
-    /// `init_code_hash`.
+    /// Computes the checksummed address that `CREATE2` deploys to (EIP-1014). Give either
+    /// `init_code` or `init_code_hash`.
     pub struct Create2Address {
         /// The contract that deploys.
         deployer: ChainText,
-        /// 32 bytes.
+        /// The salt: 32 bytes.
         salt: ChainText,
     } optional {
         /// The creation code, with its constructor's arguments.
         init_code: ChainText,
-        /// Its keccak-256 hash.
+        /// The keccak-256 hash of the creation code.
         init_code_hash: ChainText,
     }
 }
@@ -54,13 +54,13 @@ pub(super) fn parse_hash(field: &str, given: &ChainText) -> Result<String, Inval
     bytes.map(to_hex).ok_or_else(|| invalid(field, "must be 0x and 64 hexadecimal digits"))
 }
 
-/// The data of a call whose arguments, all `0x` text, take one word each.
+/// ABI-encodes a call. Each argument is `0x` text that fits in one word.
 pub(super) fn call_data(signature: &str, arguments: &[&str]) -> String {
     let words = arguments.iter().map(|argument| padded(argument));
     to_hex(&keccak(signature)[..4]) + &words.collect::<String>()
 }
 
-/// An amount's base units, as an argument.
+/// An amount in base units, as an argument for [`call_data`].
 pub(super) fn encode_amount(amount: Money) -> String {
     format!("{:#x}", amount.minor())
 }
@@ -69,12 +69,13 @@ pub(super) fn eth_call(contract: &str, data: String, block: Value) -> Rpc {
     ("eth_call", json!([{ "to": contract, "data": data }, block]))
 }
 
-/// Names a block so that a node which lacks it must give an error (EIP-1898).
+/// A block parameter by hash (EIP-1898). A node that lacks the block must answer with an error.
 pub(super) fn block_by_hash(block_hash: &str) -> Value {
     json!({ "blockHash": block_hash })
 }
 
-/// What a view returned. An address without code returns `0x`, which is no zero.
+/// Decodes the one word that an `eth_call` returned. An address without code returns `0x`, which
+/// must not be taken for zero.
 pub(super) fn decode_word(returned: &Value, what: &str) -> Read<U256> {
     let bytes = returned.as_str().and_then(unhex).and_then(|bytes| bytes.try_into().ok());
     bytes.map(U256::from_be_bytes).ok_or_else(|| format!("the call returned no {what}"))

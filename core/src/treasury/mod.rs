@@ -1,16 +1,41 @@
-//! Stablecoin operations on an EVM network, on top of intents and the ledger.
+//! Stablecoin deposits, withdrawals and settlement on an EVM network, built on intents and the
+//! ledger. Users reach it through `book.chain`.
+//!
+//! A network has at most one treasury. Its coins are in three *places*: the customers' deposit
+//! addresses, the hot wallet and the settlement address. The ledger has an account for each token
+//! at each place, and accounts for what customers and merchants are owed.
+//!
+//! ```text
+//!  deposit                      sweep               payment                       settlement
+//! --------> deposit addresses --------> hot wallet --------> settlement address ------------>
+//!                                           | withdrawal
+//!                                           v
+//! ```
 //!
 //! Its operations, in the order they are needed:
 //!
 //! 1. **Set up**: [`AddTreasury`], [`AddTreasuryToken`], [`CreateDepositAccount`].
-//! 2. **Read the chain**: [`GetDueReads`], then [`ReportChainRead`]. That scans for deposits, checks
-//!    each [`NoticeDeposit`], and serves the jobs and reports below.
+//! 2. **Read the chain**: [`GetDueReads`], then [`ReportChainRead`], in a loop. That scans for
+//!    deposits, checks each [`NoticeDeposit`], and serves the jobs and reports below.
 //! 3. **Send**: [`DeployDepositAddress`], [`WithdrawOnChain`], [`PayMerchant`], [`SettleMerchant`],
-//!    [`CollectSettlement`]. Each is a job, whose intents the hot wallet's loop works.
+//!    [`CollectSettlement`]. Each makes a job, whose intents the hot wallet's loop sends.
 //! 4. **Check**: [`ReconcileTreasury`].
 //!
-//! Money comes in only through the scan, whose blocks are tied by parent hashes to a final one. It
-//! goes out only through `follow`, in the step that ends an intent.
+//! | Module | Holds |
+//! |---|---|
+//! | `setup` | The treasury's own record, its tokens and their ledger accounts, and pausing |
+//! | `reads` | The host's loop for JSON-RPC reads, which drives scans, notices, jobs and reports |
+//! | `scan` | Following the chain: headers, logs, reorgs and finality |
+//! | `deposit` | Deposit accounts, crediting or parking a deposit, notices, and sweeps |
+//! | `job` | Everything that is sent, from the hold on its funds to its intent's outcome |
+//! | `posting` | The treasury's ledger transactions, each with its block, and manual adjustments |
+//! | `reconcile` | Comparing the balances on the chain with the ledger, at one block |
+//! | `contract` | `CREATE2` addresses and ABI encoding |
+//! | `audit` | The invariants that the book's audit checks |
+//!
+//! Apart from an operator's adjustments, money enters the ledger only from a block that the scan
+//! has tied by parent hashes to a final one (`deposit/mod.rs`). It leaves only in the step that
+//! ends an intent (`job/outcome.rs`).
 
 mod audit;
 mod contract;
@@ -72,7 +97,7 @@ pub(crate) use setup::{
 
 use crate::kernel::{Kind, Module};
 
-/// Its errors and events are registered with those of intents.
+/// The treasury's errors and events are registered by the module of intents.
 pub(crate) const MODULE: Module = Module {
     kinds: &[
         Kind::of::<TreasuryRecord>(),

@@ -1,5 +1,8 @@
-//! The host's loop for reads. They change nothing on a chain, so they need no lease: whichever
-//! answer comes first counts, and the rest are discarded.
+//! How the treasury reads the chain. The host asks which JSON-RPC calls are due, makes them, and
+//! reports the answers.
+//!
+//! Reads change nothing on a chain, so they need no lease. The first answer to a read counts, and
+//! later ones are discarded.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -35,22 +38,24 @@ fn read_listing(network: &str, scope: ChainReadScope) -> String {
     format!("reads/{network}{END}{}/", scope as u8)
 }
 
-/// When a record next reads from a node.
+/// When a record next reads from a node, and which answer it is waiting for.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct PollState {
-    /// An answer to any other number is discarded.
+    /// The number of the current read. An answer to any other number is discarded.
     number: i64,
     pub due: Option<Time>,
-    /// How many waits there have been since the last progress.
+    /// How many times it has backed off since it last made progress.
     waits: u32,
+    /// Why the last read failed.
     pub problem: Option<String>,
 }
 
+/// When a reader wants its next read.
 pub(super) enum NextRead {
     Now,
     /// After a wait that doubles each time.
     Backoff,
-    /// After this many milliseconds, within the network's shortest and longest wait.
+    /// After this many milliseconds, clamped to the network's `poll_ms` and `max_poll_ms`.
     After(i64),
     Never,
 }
@@ -60,7 +65,7 @@ impl PollState {
         Self { due: Some(now), ..Self::default() }
     }
 
-    /// Moves on, so that the answer to a read that is out is discarded.
+    /// Sets when the next read is due. The answer to any read in progress will be discarded.
     pub(super) fn reset(&mut self, due: Option<Time>) {
         *self = Self { number: self.number.saturating_add(1), due, waits: 0, problem: None };
     }
@@ -90,10 +95,11 @@ impl PollState {
     }
 }
 
-/// Why answers led nowhere.
+/// Why a reader could not apply the answers to its read.
 pub(super) enum ReadError {
+    /// The operation itself stopped, for example to have a record loaded.
     Stop(Stop),
-    /// They could not be used. Nothing has been changed.
+    /// The node failed, or its answers were unusable. Nothing has been changed.
     Node(String),
 }
 
@@ -124,11 +130,13 @@ impl<'a> Answers<'a> {
     }
 }
 
-/// A record that learns from a node.
+/// A record that advances by reading from a node: a scan, a notice, a job or a report.
 pub(super) trait ChainReader {
     fn network(&self) -> &ChainNetworkId;
     fn poll(&mut self) -> &mut PollState;
+    /// The JSON-RPC calls of its current read.
     fn calls(&self, tx: &mut Tx, treasury: &TreasuryRecord) -> Outcome<Vec<Rpc>>;
+    /// Applies the answers to those calls.
     fn on_answers(
         &mut self,
         tx: &mut Tx,
@@ -136,11 +144,12 @@ pub(super) trait ChainReader {
         answers: &Answers,
     ) -> ReadResult;
 
-    /// The answers could not be used.
+    /// Called when the read failed, or its answers were unusable.
     fn on_failure(&mut self, _tx: &mut Tx, _detail: &str) -> NextRead {
         NextRead::Backoff
     }
 
+    /// Whether it reads while the treasury has this status.
     fn runs_while(&self, status: TreasuryStatus) -> bool {
         status == TreasuryStatus::Active
     }
@@ -171,21 +180,21 @@ reply! {
 reply! {
     /// Calls to make in any order, and to report together.
     pub struct ChainRead {
-        /// What they are for.
+        /// The id of the scan, notice, job or report that needs these calls.
         pub id: ChainReadId,
-        /// Which of its reads this is. The report names it.
+        /// The read's sequence number. Pass it back with the answers.
         pub number: i64,
-        /// The calls. A read with none is reported all the same.
+        /// The calls. A read that has no calls must still be reported.
         pub calls: Vec<ChainCall>,
     }
 }
 
 reply! {
-    /// What a treasury wants read from its network's node.
+    /// The reads that a treasury needs from its network's node.
     pub struct DueReads {
         /// Up to 32 reads that are due now, in each scope.
         pub reads: Vec<ChainRead>,
-        /// When the first of the others is due.
+        /// When the earliest read that is not in `reads` is due.
         pub next_at: Option<Time>,
     }
 }
@@ -196,7 +205,7 @@ request! {
         /// The network.
         network: ChainNetworkId,
     } optional {
-        /// Only these. Both scopes unless given.
+        /// Only the reads of this scope. Both scopes unless given.
         scope: ChainReadScope,
     }
 }
@@ -206,7 +215,7 @@ pub(crate) fn due_reads(tx: &mut Tx, input: &GetDueReads) -> Outcome<DueReads> {
     let scopes = [ChainReadScope::Watch, ChainReadScope::Reconciliation].into_iter();
     let (mut due, mut later) = (Vec::new(), Vec::new());
     for scope in scopes.filter(|scope| input.scope.is_none_or(|only| only == *scope)) {
-        // What waits for an active treasury must not crowd out the scan that starts it.
+        // Readers that need an active treasury must not crowd out the scan, which activates it.
         let limit =
             if treasury.status == TreasuryStatus::Active { MAX_DUE_READS + 1 } else { usize::MAX };
         let mut room = MAX_DUE_READS;
@@ -232,8 +241,8 @@ pub(crate) fn due_reads(tx: &mut Tx, input: &GetDueReads) -> Outcome<DueReads> {
 }
 
 request! {
-    /// Says what came of a read. An answer that is no longer awaited changes nothing, and comes
-    /// back as `replayed`.
+    /// Reports the answers to a read, or its failure. A report that is no longer awaited changes
+    /// nothing, and comes back as `replayed`.
     pub struct ReportChainRead {
         /// The read's `id`.
         id: ChainReadId,
@@ -248,13 +257,13 @@ request! {
 }
 
 reply! {
-    /// What the book made of a read's answers.
+    /// The result of reporting a read.
     pub struct ChainReadOutcome {
-        /// What the read was for.
+        /// The read's `id`.
         pub id: ChainReadId,
-        /// Why they could not be used. The read is then due again later.
+        /// Why the answers could not be used. The read is then due again later.
         pub problem: Option<String>,
-        /// Whether they were no longer awaited.
+        /// Whether the answers were no longer awaited, and so were ignored.
         pub replayed: bool,
     }
 }

@@ -1,4 +1,4 @@
-//! Deposit accounts: a customer, with one address on every network.
+//! Deposit accounts. Each is a customer, who has the same deposit address on every network.
 
 use serde::{Deserialize, Serialize};
 
@@ -34,7 +34,7 @@ impl Record for DepositAccountRecord {
 }
 
 impl TreasuryRecord {
-    /// Where the addresses that this network's factory can deploy are listed.
+    /// The id prefix of the index of deposit addresses that this network's factory can deploy.
     pub(in crate::treasury) fn address_index_prefix(&self) -> String {
         format!("deposit_address/{}/", self.probe)
     }
@@ -75,7 +75,7 @@ impl DepositAccountRecord {
         tx.find(&deposit_account_id(id))?.ok_or_else(unknown)
     }
 
-    /// An account whose address this network's factory can deploy.
+    /// Loads an account, and refuses it unless this network's factory can deploy its address.
     pub(in crate::treasury) fn load_on(
         tx: &mut Tx,
         treasury: &TreasuryRecord,
@@ -101,7 +101,7 @@ reply! {
     pub struct DepositAccount {
         /// Its name.
         pub id: DepositAccountId,
-        /// Its checksummed address, the same on every network that it has `balances` on.
+        /// Its checksummed address, which is the same on every network in `balances`.
         pub address: String,
         /// Its `CREATE2` salt: keccak-256 of its name.
         pub salt: String,
@@ -123,13 +123,14 @@ reply! {
         pub network: ChainNetworkId,
         /// The token.
         pub token: TokenSymbol,
-        /// Its ledger account. For a token added later, that is opened at its first use.
+        /// Its ledger account. For a token that was added after the deposit account, it is opened
+        /// on first use.
         pub ledger_account: AccountId,
         /// The ledger account's balance.
         pub balance: Money,
-        /// The same, less what is held.
+        /// That balance, less what is held.
         pub available: Money,
-        /// What final deposits have left at the address, and no final sweep has taken.
+        /// The final deposits at the address that no final sweep has taken yet.
         pub uncollected: Money,
     }
 }
@@ -139,6 +140,8 @@ impl DepositAccount {
         let DepositAccountRecord { id, address, deleted } = account;
         let mut treasuries = TreasuryRecord::all(tx)?;
         treasuries.retain(|treasury| treasury.address_of(&id) == address);
+        // The `?` on `deployed` and `address_balance` is delayed so that they load in one query
+        // with the ledger accounts.
         let deployed = tx.each(&treasuries, |tx, treasury| {
             Ok(is_deployed(tx, &treasury.network, &id)?.then(|| treasury.network.clone()))
         });
@@ -169,10 +172,10 @@ replayable!(DepositAccount.id, |tx, id| {
 });
 
 request! {
-    /// Gives a customer a deposit address and ledger accounts. The address must come out the same on
-    /// every active network. Asking again changes nothing.
+    /// Gives a customer a deposit address and ledger accounts. Every active network must derive the
+    /// same address. Asking again changes nothing.
     pub struct CreateDepositAccount {
-        /// Its name, from which the address follows.
+        /// Its name, from which the address is derived.
         id: DepositAccountId,
     } optional {
         /// The address that the caller expects.
@@ -218,8 +221,8 @@ pub(crate) fn create_deposit_account(
 }
 
 request! {
-    /// Ends a deposit account for good. Nothing happens on any chain, its ledger accounts keep their
-    /// balances, and money that still arrives is parked.
+    /// Deletes a deposit account permanently. Nothing happens on any chain, its ledger accounts
+    /// keep their balances, and money that still arrives is parked.
     pub struct DeleteDepositAccount {
         /// The account.
         id: DepositAccountId,

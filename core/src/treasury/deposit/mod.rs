@@ -1,4 +1,5 @@
-//! Deposits: from a sighting in a block to a credit, once.
+//! Deposits. A transfer is detected in a block, and is credited exactly once when that block is
+//! final. If it cannot be credited it is parked, and if a reorg replaces its block it is orphaned.
 
 mod account;
 mod notice;
@@ -39,15 +40,16 @@ use crate::treasury::setup::{CoinPlace, TreasuryRecord, TreasuryToken};
 use crate::wire::derived;
 use crate::{Money, Text};
 
-/// A token transfer in a block.
+/// An ERC-20 transfer, as a log in one block shows it.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct ObservedTransfer {
     pub transaction: String,
     pub token: String,
+    /// The address that was paid.
     pub address: String,
-    /// Its place among the transaction's transfers of this token to this address. Unlike `logIndex`,
-    /// it is the same in any block, in a receipt and in a filtered list of logs.
+    /// Its index among the transaction's transfers of this token to this address. Unlike
+    /// `logIndex`, this is the same in any block, in a receipt and in a filtered list of logs.
     pub position: i64,
     pub source: String,
     pub units: ChainQuantity,
@@ -56,7 +58,7 @@ pub(super) struct ObservedTransfer {
 }
 
 impl ObservedTransfer {
-    /// The transfers in one block's logs that move something.
+    /// The transfers in one block's logs, without self-transfers and those of zero.
     pub(super) fn from_logs(logs: &[Value], block: i64, block_hash: &str) -> Read<Vec<Self>> {
         let (mut observed, mut indexes, mut counts) =
             (Vec::new(), BTreeSet::new(), BTreeMap::new());
@@ -93,7 +95,8 @@ impl ObservedTransfer {
         tx.id_for(&format!("\0deposit {transaction} {token} {address} {position} {network}"))
     }
 
-    /// The scan found it. It counts if it pays a deposit address, or a notice has told of it.
+    /// Handles a transfer that the scan found. It is a deposit if it pays a deposit address, or if
+    /// a notice has already recorded it.
     pub(super) fn on_scanned(self, tx: &mut Tx, treasury: &TreasuryRecord) -> Outcome<()> {
         let id = self.id(tx, &treasury.network);
         tx.prefetch([RecordId::keyed(id), treasury.address_link_id(&self.address)])?;
@@ -116,7 +119,8 @@ impl ObservedTransfer {
         self.detect(tx, treasury)
     }
 
-    /// The caller has seen that it is new, or not final.
+    /// Stores it as a detected deposit. The caller must have checked that it is new, or not final
+    /// yet.
     pub(super) fn detect(self, tx: &mut Tx, treasury: &TreasuryRecord) -> Outcome<()> {
         let deposit = DepositRecord {
             id: self.id(tx, &treasury.network),
@@ -141,10 +145,10 @@ pub(crate) struct DepositRecord {
     #[serde(rename = "sighting")]
     pub(super) transfer: ObservedTransfer,
     pub(super) status: DepositStatus,
-    /// Whose address it paid, and once it is confirmed, who was credited.
+    /// The account whose address was paid. Once it is confirmed, the account that was credited.
     pub(super) account: Option<DepositAccountId>,
     pub(super) parked: Option<ParkReason>,
-    /// What has entered the ledger for it.
+    /// The amount that has been posted to the ledger for it.
     pub(super) posted: Option<Money>,
     pub(super) resolution: Option<Text>,
 }
@@ -192,7 +196,7 @@ impl DepositRecord {
         tx.each(listed, |tx, (_, id)| tx.get(&id))
     }
 
-    /// Orphans what was seen at this header's height in another block.
+    /// Orphans the deposits that were detected in a different block at this header's height.
     pub(super) fn orphan_replaced(tx: &mut Tx, network: &str, header: &BlockHeader) -> Outcome<()> {
         let list =
             format!("{}{:016}", deposit_listing(network, DepositStatus::Detected), header.height);
@@ -206,8 +210,9 @@ impl DepositRecord {
         Ok(())
     }
 
-    /// Credits or parks every detected deposit in a final block. Each is in the block that was
-    /// scanned at its height: the scan orphans any other, and a notice cannot add one.
+    /// Credits or parks every detected deposit whose block is final. Each is sure to be in the
+    /// block that was scanned at its height: the scan orphans deposits in any other block, and a
+    /// notice cannot add one there.
     pub(super) fn settle_final(
         tx: &mut Tx,
         treasury: &TreasuryRecord,
@@ -278,7 +283,8 @@ impl DepositRecord {
         Ok(())
     }
 
-    /// Confirms or dismisses it. Only now may its coins be swept, so parked money stays apart.
+    /// Confirms or dismisses it. Its coins become sweepable only now, so parked money is never
+    /// swept.
     pub(super) fn finish(
         self,
         tx: &mut Tx,

@@ -1,4 +1,5 @@
-//! Notices: someone says that a transaction paid an address. Only its receipt is believed.
+//! Notices. A notice is a caller's claim that a transaction paid an address. The treasury trusts
+//! only the transaction's receipt.
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -22,13 +23,14 @@ const MAX_PENDING_NOTICES: usize = 1000;
 const MAX_MISSES: u32 = 20;
 
 string_enum! {
-    /// What came of a notice.
+    /// The status of a notice.
     pub enum DepositNoticeStatus {
         /// Its receipt has not been seen yet.
         Pending,
         /// Its receipt was read.
         Read,
-        /// The nodes showed no receipt in 20 tries. The same notice starts them again.
+        /// The nodes showed no receipt in 20 tries. Sending the same notice again restarts the
+        /// tries.
         NotFound,
     }
 }
@@ -41,6 +43,7 @@ pub(crate) struct NoticeRecord {
     address: String,
     status: DepositNoticeStatus,
     poll: PollState,
+    /// How many reads have found no usable receipt.
     misses: u32,
     deposits: Vec<DepositId>,
 }
@@ -77,7 +80,8 @@ impl NoticeRecord {
         NextRead::Never
     }
 
-    /// The deposit that a transfer is, unless it is our own coins on their way elsewhere.
+    /// Records a transfer in the receipt as a deposit, and gives its id. A transfer counts if it
+    /// pays a deposit address, or if it pays the notice's address from outside the treasury.
     fn record_transfer(
         &self,
         tx: &mut Tx,
@@ -95,7 +99,7 @@ impl NoticeRecord {
         if payee.is_none() && (ours || seen.address != self.address) {
             return Ok(None);
         }
-        // A receipt may be from a fork, so only the scan moves a deposit that is in a block.
+        // The receipt may be from a fork, so only the scan may move a deposit to another block.
         let old = tx.find::<DepositRecord>(&RecordId::keyed(id))?;
         if old.is_none_or(|old| old.status == DepositStatus::Orphaned) {
             seen.detect(tx, treasury)?;
@@ -139,7 +143,8 @@ impl ChainReader for NoticeRecord {
         Ok(NextRead::Never)
     }
 
-    /// Some nodes answer an unknown hash with an error. An outage is no miss, and stops the scan too.
+    /// Some nodes answer an unknown hash with an error, so a failure counts as a miss. If the scan
+    /// is failing too, it is an outage and does not count.
     fn on_failure(&mut self, tx: &mut Tx, _: &str) -> NextRead {
         let up = ScanRecord::load(tx, &self.network).is_ok_and(|scan| scan.poll.problem.is_none());
         if up { self.on_miss() } else { NextRead::Backoff }
@@ -154,9 +159,9 @@ impl ChainReader for NoticeRecord {
 reply! {
     /// A notice as it stands now.
     pub struct DepositNotice {
-        /// Its id, which its reads carry.
+        /// Its id, which is also the `id` of its reads.
         pub id: DepositNoticeId,
-        /// What came of it.
+        /// Whether its receipt has been read.
         pub status: DepositNoticeStatus,
         /// The deposits that its receipt showed.
         pub deposits: Vec<DepositId>,
@@ -174,14 +179,15 @@ impl DepositNotice {
 replayable!(DepositNotice.id, |tx, id| Ok(Self::of(tx.get_keyed(id)?, true)));
 
 request! {
-    /// Has a transaction's receipt read for deposits. It is a hint: the scan finds every deposit to
-    /// a known address without it.
+    /// Asks the treasury to look for deposits in a transaction's receipt. This is only a hint: the
+    /// scan finds every deposit to a known address without it.
     pub struct NoticeDeposit {
         /// The network.
         network: ChainNetworkId,
         /// The transaction's hash.
         hash: ChainText,
-        /// The address that it is said to have paid. If that is unknown, what it got is parked.
+        /// The address that the transaction is said to have paid. If that address is unknown, the
+        /// deposit is parked.
         address: ChainText,
     }
 }

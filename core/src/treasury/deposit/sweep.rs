@@ -1,7 +1,8 @@
-//! Deploying deposit addresses, and sweeping them.
+//! Deploying deposit addresses, and sweeping them into the hot wallet. The public API calls a sweep
+//! a collection.
 //!
-//! A sweep names its amount, which is what final deposits have left. So it never takes coins that a
-//! reorg could take back, or that are parked.
+//! A sweep moves an explicit amount: the final deposits that have not been swept yet. So it never
+//! takes coins that are parked, or that a reorg could take back.
 
 use serde::{Deserialize, Serialize};
 
@@ -17,15 +18,17 @@ use crate::treasury::job::{JobRecord, TreasuryJob, TreasuryJobKind};
 use crate::treasury::setup::{TreasuryRecord, TreasuryToken};
 use crate::wire::request;
 
-/// One token at one deposit address.
+/// The sweepable balance of one token at one deposit address.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct AddressBalanceRecord {
     currency: CurrencyCode,
     pub(in crate::treasury) account: DepositAccountId,
-    /// Below zero if an operator found that a sweep took more. Later deposits make that up.
+    /// Negative if an operator found that a sweep took more than this. Later deposits make up the
+    /// difference.
     pub(in crate::treasury) uncollected: Money,
-    /// The latest. No other begins while it is open or flagged.
+    /// The latest sweep. No other begins while that job is open or flagged.
     pub(in crate::treasury) sweep: Option<TreasuryJobId>,
+    /// How many sweeps have begun. The id of an automatic sweep is derived from this.
     sweeps: i64,
 }
 
@@ -97,7 +100,7 @@ impl AddressBalanceRecord {
         job.begin(tx, treasury)
     }
 
-    /// Counts coins in or out, and begins a sweep if one is due.
+    /// Adds `by`, which may be negative, to the balance, and begins a sweep if one is due.
     pub(in crate::treasury) fn add(
         tx: &mut Tx,
         treasury: &TreasuryRecord,
@@ -123,6 +126,7 @@ impl AddressBalanceRecord {
         Ok(())
     }
 
+    /// Begins a sweep of each token for which one is due at this account's address.
     pub(in crate::treasury) fn start_due_sweeps(
         tx: &mut Tx,
         treasury: &TreasuryRecord,

@@ -24,7 +24,7 @@ reply! {
         pub status: DepositStatus,
         /// The hash of its transaction on the chain.
         pub hash: String,
-        /// Its place among that transaction's transfers of this token to this address, from 0.
+        /// Its index, from 0, among that transaction's transfers of this token to this address.
         pub position: i64,
         /// The token's contract.
         pub token_address: String,
@@ -34,7 +34,8 @@ reply! {
         pub source: String,
         /// The address that was paid.
         pub address: String,
-        /// Whose that is, and once it is confirmed, who was credited.
+        /// The account that owns that address. Once the deposit is confirmed, the account that was
+        /// credited.
         pub account: Option<DepositAccountId>,
         /// The amount in base units.
         pub units: ChainQuantity,
@@ -42,9 +43,9 @@ reply! {
         pub amount: Option<Money>,
         /// The block in which it was last seen.
         pub block: i64,
-        /// The hash of that.
+        /// The hash of that block.
         pub block_hash: String,
-        /// How many blocks hold it, its own included. 0 while it is orphaned.
+        /// How many confirmations it has, counting its own block. 0 while it is orphaned.
         pub confirmations: i64,
         /// Why it was parked.
         pub park_reason: Option<ParkReason>,

@@ -18,8 +18,8 @@ fn wrong_status(job: &JobRecord) -> Stop {
 }
 
 request! {
-    /// Begins a failed job again, with a fresh hold and a new intent. A sweep takes what the address
-    /// has by now.
+    /// Retries a failed job, with a new hold and a new intent. A sweep takes the address's current
+    /// uncollected balance.
     pub struct RetryTreasuryJob {
         /// The job.
         id: TreasuryJobId,
@@ -37,12 +37,14 @@ pub(crate) fn retry_job(
         return Err(wrong_status(&job));
     }
     let treasury = TreasuryRecord::load_active(tx, &job.network)?;
-    // An address has only this job to deploy it, and its coins are stranded until that is done.
+    // A deployment has no limit on tries. No other job can deploy its address, and the coins there
+    // are stranded until it succeeds.
     let deploys = job.kind == TreasuryJobKind::Deployment;
     if !deploys && job.intents.len() >= MAX_INTENTS_PER_JOB {
         return Err(ChainError::IntentExhausted { limit: MAX_INTENTS_PER_JOB as i64 }.into());
     }
-    // An operator's word is no proof, and only a sweep or a deployment is harmless to repeat.
+    // An operator's finding that an intent did not pay is not proof. Only a sweep or a deployment
+    // is harmless to repeat if it did.
     let last = job.intents.last().map(|last| IntentRecord::load(tx, *last)).transpose()?;
     if job.kind != TreasuryJobKind::Collection
         && !deploys
@@ -68,8 +70,9 @@ pub(crate) fn retry_job(
 }
 
 request! {
-    /// Cancels a job. Once its transaction is out, that may still win. A failed sweep or deployment
-    /// is taken off the list of open jobs, and the next deposit starts a new sweep.
+    /// Cancels a job. A transaction that has already been broadcast may still be mined. Cancelling
+    /// a failed sweep or deployment takes it off the list of open jobs, and the next deposit starts
+    /// a new sweep.
     pub struct CancelTreasuryJob {
         /// The job.
         id: TreasuryJobId,
@@ -100,7 +103,7 @@ pub(crate) fn cancel_job(
 }
 
 request! {
-    /// Ends the review of a job's intent on an operator's word, and posts or releases its funds.
+    /// Resolves a job that needs review, as an operator decides, and posts or releases its funds.
     pub struct ResolveTreasuryJob {
         /// The job.
         id: TreasuryJobId,
@@ -111,7 +114,8 @@ request! {
     } optional {
         /// What moved, if that was not the job's amount. It cannot be more than the job holds.
         amount: Amount,
-        /// The block in which it moved. Without it, the intent's, or else the last final one.
+        /// The block in which the coins moved. Without it, the intent's block, or else the last
+        /// final block.
         block: i64,
     }
 }

@@ -1,4 +1,4 @@
-//! The intent that does a job.
+//! Building and submitting the intent that carries out a job.
 
 use super::{JobRecord, TreasuryJobKind, job_link_id};
 use crate::Money;
@@ -9,7 +9,7 @@ use crate::treasury::setup::{TreasuryRecord, salt_of};
 use crate::wire::derived;
 
 impl JobRecord {
-    /// Makes its next intent.
+    /// Submits the job's next intent.
     pub(super) fn submit_intent(&mut self, tx: &mut Tx, treasury: &TreasuryRecord) -> Outcome<()> {
         let mut intent = SubmitIntent::new(&self.network, &treasury.hot_wallet);
         intent.gas_limit = self.gas_limit;
@@ -22,7 +22,7 @@ impl JobRecord {
         Ok(())
     }
 
-    /// The call that does the job, and the movements that must come of it.
+    /// Adds the job's call to `intent`, with the movements that the call is expected to cause.
     fn with_call(&self, treasury: &TreasuryRecord, intent: SubmitIntent) -> Outcome<SubmitIntent> {
         let (to, token) = (&*self.destination, treasury.token(&self.token)?.address.as_deref());
         let base = |amount: Money| ChainAmount::from(amount.minor().unsigned_abs());

@@ -1,5 +1,8 @@
-//! Jobs: what a treasury sends. Each try is an intent of its own, and the job holds the funds
-//! across them.
+//! Jobs: everything that a treasury sends. Each try is a separate intent, and the job holds the
+//! ledger funds across all of them.
+//!
+//! A *split* is a job that pays from the settlement address through the splitter contract. Splits
+//! queue for that contract's nonce, as `split.rs` describes.
 
 mod control;
 mod intent;
@@ -69,7 +72,7 @@ pub(crate) struct JobRecord {
     pub(super) status: TreasuryJobStatus,
     pub(super) account: Option<DepositAccountId>,
     pub(super) merchant: Option<MerchantId>,
-    /// For a deployment the native coin, with an amount of zero.
+    /// A deployment has the native coin here, and an amount of zero.
     pub(super) token: TokenSymbol,
     pub(super) amount: Money,
     pub(super) destination: String,
@@ -77,28 +80,32 @@ pub(crate) struct JobRecord {
     pub(super) fee: Option<(i64, String)>,
     pub(super) gas_limit: Option<i64>,
     pub(super) intents: Vec<IntentId>,
-    /// The splitter's nonce that its last intent names.
+    /// The splitter's nonce that was passed in its last intent.
     pub(super) split_nonce: Option<i64>,
-    /// Whether a conflict over that nonce still earns it a retry.
+    /// Whether it still has its one automatic retry after a conflict over that nonce.
     pub(super) spare_try: bool,
-    /// How often it was begun: once, and at each retry by an operator.
+    /// How many times it has begun: once when it was made, and once for each retry by an operator.
     pub(super) round: i64,
     pub(super) hold: Option<HoldId>,
-    /// Whether it is listed as open even though it has failed.
+    /// Whether it stays among the open jobs although it has failed. A failed sweep or deployment
+    /// does, until an operator retries or cancels it.
     pub(super) flagged: bool,
     /// The final block of its last intent.
     pub(super) block: Option<i64>,
     pub(super) detail: Option<String>,
     pub(super) poll: PollState,
+    /// The book's position when it was made, which orders the listings.
     pub(super) position: i64,
     pub(super) at: Time,
 }
 
+/// The prefix of a listing of jobs. `list` is `open` for all open jobs, `turn` for the splits that
+/// wait for a nonce, or `nonce` for the splits that have one.
 pub(super) fn job_listing(list: &str, network: &str) -> String {
     format!("jobs/{list}/{network}{END}")
 }
 
-/// Where an intent's job is found.
+/// The id of the index entry that leads from an intent to its job.
 pub(super) fn job_link_id(intent: IntentId) -> RecordId {
     RecordId::new(format_args!("job_of/{intent}"))
 }
@@ -173,7 +180,7 @@ impl JobRecord {
         matches!(self.kind, TreasuryJobKind::Settlement | TreasuryJobKind::SettlementCollection)
     }
 
-    /// The merchant's part and the fee. The fee is rounded down, so the two add up exactly.
+    /// The amount after the fee, and the fee. The fee is rounded down, and the two add up exactly.
     pub(super) fn net_and_fee(&self) -> Outcome<(Money, Money)> {
         let (whole, bps) =
             (self.amount.minor(), self.fee.as_ref().map_or(0, |fee| i128::from(fee.0)));
@@ -181,7 +188,7 @@ impl JobRecord {
         Ok((self.amount.checked_sub(fee)?, fee))
     }
 
-    /// Whose funds it holds, and the account that they go to.
+    /// The source and destination accounts of its hold, if this kind of job has one.
     pub(super) fn hold_accounts(&self, token: &TreasuryToken) -> Option<[AccountId; 2]> {
         let customer = self.account.as_ref().map(|account| token.customer(account));
         let merchant = self.merchant.as_ref().map(|merchant| token.merchant(merchant));
@@ -195,7 +202,8 @@ impl JobRecord {
         }
     }
 
-    /// Starts a new or a failed job: holds its funds, and sends it or puts it in line.
+    /// Starts a new job or restarts a failed one. It holds the funds, and then submits an intent
+    /// or, for a split, queues for the splitter's nonce.
     pub(super) fn begin(mut self, tx: &mut Tx, treasury: &TreasuryRecord) -> Outcome<Self> {
         if self.round == 0 {
             tx.emit(ChainEvent::JobCreated, self.id);
@@ -231,6 +239,7 @@ impl JobRecord {
         Ok(self)
     }
 
+    /// Stores it. For a split, it also wakes the first one in the queue.
     pub(super) fn save(&self, tx: &mut Tx) -> Outcome<()> {
         self.put(tx)?;
         if self.is_split() { split::wake_next_split(tx, self) } else { Ok(()) }

@@ -1,4 +1,4 @@
-//! What the end of an intent means for its job and the ledger.
+//! Applying an intent's outcome to its job and to the ledger.
 
 use std::any::Any;
 
@@ -29,11 +29,13 @@ fn follow(tx: &mut Tx, intent: &IntentRecord, before: IntentStatus) -> Outcome<(
     else {
         return Ok(());
     };
+    // The `?` is delayed so that the job's link loads in one query with what `post_gas` needs.
     let job = JobRecord::of_intent(tx, intent.id);
     if before.is_active() && !intent.status().is_active() {
         post_gas(tx, &treasury, intent)?;
     }
-    // Whoever used the nonce may have the key, so resuming the treasury must not resume the wallet.
+    // Whoever used the nonce may have the private key, so resuming the treasury must not resume the
+    // wallet.
     let nonce_unexplained =
         matches!(intent.progress.attempt.review, Some((ReviewReason::NonceUnexplained, _)));
     if nonce_unexplained && before.is_active() && std::mem::take(&mut treasury.paused_wallet) {
@@ -50,7 +52,8 @@ fn follow(tx: &mut Tx, intent: &IntentRecord, before: IntentStatus) -> Outcome<(
     Ok(())
 }
 
-/// Every final transaction of the hot wallet costs gas: a revert, a cancellation and a filled gap too.
+/// Posts the gas of a final transaction of the hot wallet. A revert, a cancellation and a
+/// transaction that fills a nonce gap all cost gas too.
 fn post_gas(tx: &mut Tx, treasury: &TreasuryRecord, intent: &IntentRecord) -> Outcome<()> {
     let attempt = &intent.progress.attempt;
     let landing = attempt.landing.as_ref();
@@ -87,7 +90,7 @@ impl JobRecord {
                 self.status = TreasuryJobStatus::NeedsReview;
                 tx.emit(ChainEvent::JobNeedsReview, self.id);
             }
-            // Whoever deployed it, only the address's code counts.
+            // Someone else may have deployed the address, so only its code decides the job.
             (IntentStatus::Confirmed | IntentStatus::Reverted, TreasuryJobKind::Deployment) => {
                 self.wait_for_read(tx)
             }
@@ -124,7 +127,7 @@ impl JobRecord {
         Ok(())
     }
 
-    /// Its coins moved in `block`, for good. Nothing here can be refused.
+    /// Posts a job whose coins moved in `block`, which is final. Nothing here can be refused.
     pub(super) fn confirm(
         &mut self,
         tx: &mut Tx,

@@ -1,4 +1,4 @@
-//! What the open splits will take from the settlement address, kept as a sum for each token.
+//! A running total, for each token, of what the open splits will take from the settlement address.
 
 use serde::{Deserialize, Serialize};
 
@@ -35,12 +35,13 @@ impl JobRecord {
         Ok(tx.find(&none.id())?.unwrap_or(none))
     }
 
-    /// A split that the settlement address cannot pay would hold up every later one.
+    /// Refuses a split that the settlement address cannot pay, which would block every later one.
     pub(super) fn check_settlement_balance(
         &self,
         tx: &mut Tx,
         token: &TreasuryToken,
     ) -> Outcome<()> {
+        // The `?` is delayed so that the ledger account and the total load in one query.
         let (place, outgoing) =
             (tx.account(&token.place(CoinPlace::Settlement)), self.outgoing(tx));
         let available = (-place?.balance).checked_sub(outgoing?.amount)?;
@@ -50,7 +51,7 @@ impl JobRecord {
         Ok(())
     }
 
-    /// Stores it, with the sum that it is part of.
+    /// Stores the job. For a split, it also updates the running total.
     pub(super) fn put(&self, tx: &mut Tx) -> Outcome<()> {
         if self.is_split() {
             let takes = |job: &Self| job.status.is_open().then_some(job.amount);

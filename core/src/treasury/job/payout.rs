@@ -1,4 +1,4 @@
-//! What callers ask a treasury to send: withdrawals, payments and settlement.
+//! Payouts, the jobs that callers ask for: withdrawals, payments to merchants and settlement.
 
 use super::view::TreasuryJob;
 use super::{JobRecord, TreasuryJobKind};
@@ -32,8 +32,9 @@ fn check_gas(gas_limit: Option<i64>) -> Result<(), Invalid> {
 }
 
 impl TreasuryRecord {
-    /// Coins sent to these would leave the ledger and never come back into it. A token sent to a
-    /// deposit address does come back, as that account's deposit.
+    /// Refuses the treasury's own addresses and contracts as a destination, since coins sent there
+    /// would leave the ledger and never come back into it. An ERC-20 token may go to a deposit
+    /// address, because it comes back as that account's deposit.
     fn check_external(&self, tx: &mut Tx, token: &TreasuryToken, address: &str) -> Outcome<()> {
         let contract = [&self.factory, &self.splitter].iter().any(|ours| *ours == address);
         let unseen = token.address.is_none() && self.account_at(tx, address)?.is_some();
@@ -62,7 +63,8 @@ impl TreasuryRecord {
 }
 
 request! {
-    /// Holds a customer's funds, sends them from the hot wallet, and captures them once that is final.
+    /// Holds a customer's funds, sends the coins from the hot wallet, and captures the hold once
+    /// the transaction is final.
     pub struct WithdrawOnChain {
         /// The network.
         network: ChainNetworkId,
@@ -136,7 +138,7 @@ request! {
         merchant: MerchantId,
         /// The token's symbol or contract.
         token: ChainText,
-        /// Both parts together: more than zero, in the token's decimals.
+        /// The merchant's part plus the fee: more than zero, in the token's decimals.
         amount: Amount,
         /// The merchant's address.
         destination: ChainText,
@@ -145,7 +147,7 @@ request! {
         fee_bps: i64,
         /// The address that gets the fee. The hot wallet unless given.
         fee_destination: ChainText,
-        /// The gas limit. Without it, the node's estimate and half as much again.
+        /// The gas limit. Without it, 1.5 times the node's estimate.
         gas_limit: i64,
     }
 }
@@ -186,7 +188,7 @@ request! {
         /// More than zero, in the token's decimals.
         amount: Amount,
     } optional {
-        /// The gas limit. Without it, the node's estimate and half as much again.
+        /// The gas limit. Without it, 1.5 times the node's estimate.
         gas_limit: i64,
     }
 }

@@ -1,7 +1,8 @@
-//! What a job reads: the splitter's nonce for the settlement address, or a deployed address's code.
+//! The chain reads of a job. A split reads the splitter's nonce for the settlement address, and a
+//! deployment reads the code at its address.
 //!
-//! The splitter's nonce is not the hot wallet's. Splits take it one after another: a job gets its
-//! turn once a node shows the nonces of all open splits as used.
+//! The splitter's nonce is separate from the hot wallet's. Splits take it one at a time: the first
+//! in the queue gets its turn once a node shows that the nonces of all open splits have been used.
 
 use serde_json::json;
 
@@ -18,7 +19,7 @@ use crate::treasury::reads::{Answers, ChainReader, NextRead, PollState, ReadResu
 use crate::treasury::scan::ScanRecord;
 use crate::treasury::setup::TreasuryRecord;
 
-/// After this many failed gas estimates in a row, a split gives its nonce up to one that waits.
+/// After this many failed gas estimates in a row, a split gives up its nonce if another is waiting.
 const MAX_FAILED_ESTIMATES: u32 = 8;
 
 pub(in crate::treasury) fn listed_jobs(
@@ -29,7 +30,8 @@ pub(in crate::treasury) fn listed_jobs(
     tx.each(tx.listed(&job_listing(list, network), None, limit), |tx, (_, id)| tx.get(&id))
 }
 
-/// Only the first split in line reads. A change to any other may have made it its turn.
+/// Makes the first split in the queue due to read, since a change to another split may have freed
+/// the nonce. The splits behind it do not read.
 pub(super) fn wake_next_split(tx: &mut Tx, changed: &JobRecord) -> Outcome<()> {
     let Some(mut first) = listed_jobs(tx, ("turn", &changed.network), 1)?.pop() else {
         return Ok(());
@@ -42,7 +44,7 @@ pub(super) fn wake_next_split(tx: &mut Tx, changed: &JobRecord) -> Outcome<()> {
 }
 
 impl JobRecord {
-    /// Whether the splits before this one have used their nonces, and none names `nonce`.
+    /// Whether the splits before this one have used their nonces, and no other split has `nonce`.
     fn can_take_nonce(&self, tx: &mut Tx, nonce: i64) -> Outcome<bool> {
         let others = listed_jobs(tx, ("nonce", &self.network), usize::MAX)?.into_iter();
         let mut taken = others.filter(|other| other.id != self.id).filter_map(|it| it.split_nonce);
@@ -50,7 +52,8 @@ impl JobRecord {
         Ok(taken.all(|other| other < nonce || (other > nonce && later(other))))
     }
 
-    /// Ends an intent that has sent nothing. If that is its last, the job fails with it.
+    /// Cancels an intent that has sent nothing. If it is the job's last intent, the job fails with
+    /// it.
     fn cancel_unsent(&mut self, tx: &mut Tx, intent: IntentId) -> Outcome<()> {
         self.put(tx)?;
         let keyed = KeyedCall { key: self.key.clone(), id: intent.into() };
@@ -71,7 +74,8 @@ impl JobRecord {
                 self.split_nonce = Some(nonce);
                 self.submit_intent(tx, treasury)?;
             }
-            // Its revert is final. It was no conflict if the nonce is still the one it named.
+            // Its transaction reverted, and that is final. If the splitter's nonce is still the one
+            // that it passed, the cause was not a nonce conflict.
             (TreasuryJobStatus::Waiting, Some(_), _)
                 if same || self.intents.len() >= MAX_INTENTS_PER_JOB =>
             {
@@ -91,7 +95,8 @@ impl JobRecord {
                 else {
                     return Ok(NextRead::Backoff);
                 };
-                // A call with a wrong nonce gets no gas estimate, so it would never be sent and revert.
+                // With a stale nonce the gas estimate fails, so the call would never be sent, and
+                // no revert would trigger a retry. Replace the intent instead.
                 if !same && self.intents.len() < MAX_INTENTS_PER_JOB {
                     if free {
                         self.split_nonce = Some(nonce);
@@ -146,7 +151,7 @@ impl ChainReader for JobRecord {
             }
             return Ok(self.on_split_nonce(tx, treasury, nonce.as_i64())?);
         }
-        // There is no call until the scan has come as far as the deployment.
+        // The read has no call until the scan has finalized the deployment's block.
         if answers.0.is_empty() {
             return Ok(NextRead::Backoff);
         }

@@ -14,7 +14,7 @@ use crate::wire::{reply, request};
 use crate::{Cursor, Key, Money, Page, Time};
 
 reply! {
-    /// Something that a treasury sends, as it stands now.
+    /// A job as it stands now. A job is anything that a treasury sends.
     pub struct TreasuryJob {
         /// Its id.
         pub id: TreasuryJobId,
@@ -40,17 +40,17 @@ reply! {
         pub destination: String,
         /// The address that gets a settlement's fee.
         pub fee_destination: Option<String>,
-        /// Its intents, oldest first. Only the last can be alive.
+        /// Its intents, oldest first. Only the last can still be open.
         pub intents: Vec<IntentId>,
         /// The last intent's transaction hash.
         pub hash: Option<String>,
         /// The hot wallet's nonce in that transaction.
         pub nonce: Option<i64>,
-        /// The splitter's nonce in it.
+        /// The splitter's nonce in that transaction.
         pub split_nonce: Option<i64>,
-        /// The block that holds it. It is provisional while the job is `sending`.
+        /// The block that includes that transaction. It is provisional while the job is `sending`.
         pub block: Option<i64>,
-        /// How many blocks hold it, its own included.
+        /// How many confirmations it has, counting its own block.
         pub confirmations: i64,
         /// Why it failed, needs review or is held up.
         pub detail: Option<String>,

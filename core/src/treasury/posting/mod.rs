@@ -1,4 +1,5 @@
-//! Postings: ledger transactions that know their block, so that a past block has a balance.
+//! Postings: the treasury's ledger transactions. Each is stored with the block in which its coins
+//! moved, so that a balance can be worked out for any past block.
 
 mod reversal;
 
@@ -57,7 +58,8 @@ reply! {
         pub transaction: TransactionId,
         /// What it is for.
         pub kind: TreasuryPostingKind,
-        /// The id of its deposit or job, for gas of its intent, and for an adjustment the reason.
+        /// The id of its deposit or job. For gas it is the intent's id, and for an adjustment the
+        /// reason.
         pub subject: String,
         /// The ledger account that lost the amount.
         pub source: AccountId,
@@ -91,12 +93,12 @@ impl Record for PostingRecord {
     }
 }
 
-/// Where a token's postings go on with those of `block`.
+/// The cursor at which a token's postings for `block` begin.
 pub(super) fn block_cursor(block: i64) -> Cursor {
     format!("{block:016}").into()
 }
 
-/// Where the postings of one thing that happened in one block are made.
+/// What the postings for one deposit, job, gas payment or adjustment have in common.
 pub(super) struct PostingContext<'a> {
     pub token: &'a TreasuryToken,
     pub subject: String,
@@ -104,7 +106,8 @@ pub(super) struct PostingContext<'a> {
 }
 
 impl PostingContext<'_> {
-    /// Posts whatever the accounts' status and funds, out of `hold` if there is one.
+    /// Posts the amount, regardless of the accounts' status and funds. It is captured from `hold`
+    /// if there is one.
     pub(super) fn post(
         &self,
         tx: &mut Tx,
@@ -134,8 +137,8 @@ impl PostingContext<'_> {
 }
 
 impl TreasuryToken {
-    /// These base units, if the places can take them and stay below 2^126 in all. The slack means
-    /// that no later posting, which could not be refused, overflows a balance.
+    /// `units` as money, if adding them keeps the total of all places below 2^126. Later postings
+    /// cannot be refused, and this headroom keeps them from overflowing a balance.
     pub(super) fn amount_if_fits(&self, tx: &mut Tx, units: U256) -> Outcome<Option<Money>> {
         let places = tx.each(CoinPlace::ALL, |tx, place| tx.account(&self.place(place)))?;
         let sizes = places.iter().map(|place| U256::from(place.balance.minor().unsigned_abs()));
@@ -168,8 +171,8 @@ pub(super) fn check_reason(reason: &Text) -> Outcome<()> {
 }
 
 request! {
-    /// Books coins that came or went outside the book, such as the hot wallet's money for gas,
-    /// against the token's `equity` account.
+    /// Records coins that came or went outside the book, such as a top-up of the hot wallet for
+    /// gas. The other side of the posting is the token's `equity` account.
     pub struct AdjustTreasury {
         /// The network.
         network: ChainNetworkId,
@@ -184,7 +187,8 @@ request! {
         /// Why, in free text that is never redacted.
         reason: Text,
     } optional {
-        /// For deposit addresses, whose it was. Its next sweep takes that much more or less.
+        /// The deposit account whose address gained or lost the coins, if the place is
+        /// `deposit_addresses`. Its next sweep takes that much more or less.
         account: DepositAccountId,
     }
 }

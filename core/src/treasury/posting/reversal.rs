@@ -1,4 +1,4 @@
-//! Taking a caller's entry back out of an account that only the treasury may change.
+//! Reversing a caller's entry in an account that only the treasury may change.
 
 use super::{PostingContext, TreasuryPostingKind, check_reason};
 use crate::Text;
@@ -9,9 +9,9 @@ use crate::treasury::setup::{TreasuryRecord, controlled_accounts};
 use crate::wire::{derived, invalid, request};
 
 request! {
-    /// Reverses, against `equity`, what a transaction that is not the treasury's own did to one of
-    /// its places or to `parked`. The other accounts of that transaction stay as they are. Asking
-    /// again gives the same reversal.
+    /// Reverses the entry that a transaction made in one of the treasury's places or in `parked`,
+    /// against `equity`. The transaction must not be the treasury's own, and its other accounts
+    /// stay as they are. Asking again gives the same reversal.
     pub struct ReverseTreasuryEntry {
         /// The network.
         network: ChainNetworkId,
@@ -24,8 +24,8 @@ request! {
     }
 }
 
-/// Whether a treasury made it. A caller can give any kind, but not these origins, and the other
-/// machines have no kind in common with a treasury.
+/// Whether a treasury made this transaction. A caller can set any kind but cannot set these
+/// origins, and no other machine uses the treasury's kinds.
 fn is_posting(transaction: &TransactionRecord) -> bool {
     let kind = transaction.note.kind.as_ref().map(|kind| kind.to_string().into());
     matches!(transaction.origin, Origin::Reported | Origin::Controlled(_))
@@ -59,7 +59,8 @@ pub(crate) fn reverse_treasury_entry(
     if gain.is_negative() {
         accounts.reverse();
     }
-    // The original has no block, so a report counts it at every block. So must its reversal be.
+    // The original has no block, so reports count it at every block. Posting the reversal at block
+    // 0 makes them count that at every block too.
     let context = PostingContext { token, subject: input.reason.to_string(), block: 0 };
     let posted =
         context.post(tx, (id, TreasuryPostingKind::Adjustment), accounts, (gain.abs(), None))?;

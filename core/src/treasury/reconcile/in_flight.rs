@@ -1,4 +1,5 @@
-//! What is in flight at a block: coins that had moved by then, and that the ledger has yet to post.
+//! The amounts in flight at a block: coins that had moved by then, but that the ledger has not
+//! posted yet.
 
 use ethnum::I256;
 use serde_json::{Value, json};
@@ -16,12 +17,13 @@ use crate::treasury::reads::{Answers, ReadError};
 use crate::treasury::scan::{ScanRecord, block_of};
 use crate::treasury::setup::{CoinPlace, TokenSymbol, TreasuryRecord};
 
-/// The most answers that a report can carry.
+/// The most answers that one `ReportChainRead` can carry.
 const MAX_IN_FLIGHT_RECEIPTS: usize = 1000;
 
 type BalanceChange = (TokenSymbol, CoinPlace, I256);
 
-/// The hot wallet's open intents whose nonces the block has used.
+/// The hot wallet's open intents whose nonces were used as of the block, which are those below
+/// `nonces`.
 fn mined_intents(
     tx: &mut Tx,
     treasury: &TreasuryRecord,
@@ -47,7 +49,7 @@ pub(super) fn calls(tx: &mut Tx, treasury: &TreasuryRecord, nonces: i64) -> Outc
     Ok(mined.iter().flat_map(hashes).take(MAX_IN_FLIGHT_RECEIPTS).map(receipt).collect())
 }
 
-/// Sets each line's `in_flight`, or nothing if a receipt is missing.
+/// Sets each line's `in_flight`. If a receipt is missing, it fails and changes nothing.
 pub(super) fn add_to_report(
     report: &mut ReportRecord,
     tx: &mut Tx,
@@ -71,7 +73,7 @@ pub(super) fn add_to_report(
             Some(receipt) => {
                 add_transaction_changes(treasury, (intent, job), receipt, &mut changes)?
             }
-            // A stranger used its nonce, and what that moved is unexplained.
+            // An unknown transaction used its nonce. Whatever that moved stays unexplained.
             None if intent.status() == IntentStatus::NeedsReview
                 && intent.progress.attempt.landing.is_none() => {}
             None => return Err(format!("no receipt shows what intent {} did", intent.id).into()),
@@ -87,8 +89,8 @@ pub(super) fn add_to_report(
     Ok(())
 }
 
-/// The deposits up to `block` that wait for finality, or that were parked outside the ledger and can
-/// be credited by now.
+/// The deposits up to `block` that are not in the ledger yet: those that wait for finality, and
+/// those that were parked without a posting but could now be credited.
 fn unposted_deposits(
     tx: &mut Tx,
     treasury: &TreasuryRecord,
@@ -111,7 +113,8 @@ fn unposted_deposits(
     changes.collect()
 }
 
-/// What one of our transactions did to the places. An intent that is no job's will post only its gas.
+/// Adds what one of the hot wallet's transactions did to each place. An intent without a job will
+/// post only its gas, so nothing else is counted for it.
 fn add_transaction_changes(
     treasury: &TreasuryRecord,
     (intent, job): (&IntentRecord, Option<JobRecord>),
@@ -120,7 +123,7 @@ fn add_transaction_changes(
 ) -> Result<(), ReadError> {
     let hash = receipt["transactionHash"].as_str().unwrap_or_default();
     let (done, coin) = (execution(receipt, hash)?, &treasury.coin()?.symbol);
-    // An intent in review has posted its gas.
+    // An intent in review has already posted its gas.
     if intent.status().is_active() {
         changes.push((
             coin.clone(),
@@ -137,7 +140,7 @@ fn add_transaction_changes(
     if job.token == *coin && paid && done.succeeded == Some(true) {
         changes.push((coin.clone(), CoinPlace::HotWallet, -I256::from(job.amount.minor())));
     }
-    // What reaches a deposit address is counted as its deposit.
+    // Coins that reach a deposit address are already counted as a deposit.
     let swept = job
         .account
         .filter(|_| job.kind == TreasuryJobKind::Collection)

@@ -1,4 +1,5 @@
-//! Reconciliation: find the block for a time, read the balances there, and wind the ledger back to it.
+//! Reconciliation: find the block for a time, read the balances at that block, and compare them
+//! with the ledger as of that block.
 
 mod in_flight;
 mod report;
@@ -31,30 +32,25 @@ const MAX_ADDRESSES_PER_READ: usize = 100;
 const MAX_POSTINGS_PER_STEP: usize = 1000;
 const MAX_FAILED_READS: u32 = 8;
 
+/// The steps of a reconciliation, in order.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 enum ReportStage {
+    /// Reads the latest header.
     Latest,
-    /// The report's block is at or before its time, and the one at `later` is after it.
-    Search {
-        later: i64,
-    },
-    Balances {
-        line: usize,
-        addresses: Vec<String>,
-    },
-    /// How many of the hot wallet's nonces the block has used.
+    /// Binary search for the last block at or before the report's time. The report's `block` is the
+    /// lower bound, and the block at height `later` is known to be after that time.
+    Search { later: i64 },
+    /// Reads the balances of these addresses, for the line at index `line`.
+    Balances { line: usize, addresses: Vec<String> },
+    /// Reads how many nonces the hot wallet had used as of the block.
     Count,
+    /// Reads the receipts of the open intents with those nonces, and takes the ledger's balances.
     #[serde(rename = "flight")]
-    InFlight {
-        nonces: i64,
-    },
-    /// Takes off the postings of later blocks that the ledger had at `position`.
-    Unwind {
-        line: usize,
-        after: Option<Cursor>,
-        position: i64,
-    },
+    InFlight { nonces: i64 },
+    /// Subtracts the postings of later blocks from the ledger's balances, which were taken at the
+    /// book's `position`.
+    Unwind { line: usize, after: Option<Cursor>, position: i64 },
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -70,7 +66,7 @@ pub(crate) struct ReportRecord {
     /// How many reads have failed in a row.
     failures: u32,
     block: Option<BlockHeader>,
-    /// The first block known to be after its time. A node on a fork may have given it.
+    /// The first block known to be after the report's time. It may have come from a node on a fork.
     #[serde(default)]
     later_block: Option<BlockHeader>,
     is_final: bool,
@@ -104,11 +100,7 @@ impl ReportRecord {
         self.block.as_ref().map_or("", |block| &block.hash)
     }
 
-    fn line(
-        &mut self,
-        token: &TokenSymbol,
-        place: CoinPlace,
-    ) -> Option<&mut LineTotals> {
+    fn line(&mut self, token: &TokenSymbol, place: CoinPlace) -> Option<&mut LineTotals> {
         self.lines.iter_mut().find(|line| line.token.symbol == *token && line.place == place)
     }
 
@@ -151,7 +143,8 @@ impl ReportRecord {
         Ok(NextRead::Now)
     }
 
-    /// Goes on to the first addresses of `line` past `after`, or of a later line.
+    /// Moves to the next batch of addresses: those of `line` past `after`, or else the first of a
+    /// later line.
     fn next_balances(
         &mut self,
         tx: &mut Tx,
@@ -194,7 +187,8 @@ impl ReportRecord {
         Ok(())
     }
 
-    /// Compares at one moment of the book: its balances, and what it has seen but not posted.
+    /// Takes the ledger's balances and the amounts in flight in one step, so that both describe the
+    /// same state of the book.
     fn compare(
         &mut self,
         tx: &mut Tx,
@@ -221,7 +215,8 @@ impl ReportRecord {
         Ok(self.unwind(tx, 0, None, tx.position())?)
     }
 
-    /// `line` is the first of a token's lines.
+    /// Subtracts the postings of later blocks, one token and one page at a time. `line` is the
+    /// index of the token's first line.
     fn unwind(
         &mut self,
         tx: &mut Tx,

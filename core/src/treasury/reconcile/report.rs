@@ -15,11 +15,12 @@ const MAX_TIMESTAMP_SECONDS: i64 = 253_402_300_799;
 string_enum! {
     /// How far a reconciliation has come.
     pub enum TreasuryReportStatus {
-        /// It has reads to do.
+        /// It is still reading from the chain.
         Running,
         /// Every balance was read and compared.
         Done,
-        /// It could not be made. It has no lines, since a failed read is never a zero.
+        /// It could not be completed. It has no lines, because a failed read is never counted as a
+        /// zero balance.
         Failed,
     }
 }
@@ -33,11 +34,12 @@ reply! {
         pub place: CoinPlace,
         /// How many addresses were read.
         pub addresses: i64,
-        /// What the chain says they had.
+        /// Their total balance on the chain.
         pub on_chain: Total,
-        /// What the ledger's postings up to the block say.
+        /// The balance according to the ledger's postings up to the block.
         pub ledger: Total,
-        /// What deposits and jobs had moved by then that is not final yet, or waits for an operator.
+        /// What deposits and jobs had moved by that block, but is not posted because it is not
+        /// final yet or waits for an operator.
         pub in_flight: Total,
         /// `on_chain`, less `ledger` and `in_flight`.
         pub unexplained: Total,
@@ -57,17 +59,17 @@ reply! {
         pub status: TreasuryReportStatus,
         /// The time that was asked for.
         pub at: Option<Time>,
-        /// Once it is done, the last block at or before that.
+        /// Once it is done, the last block at or before that time.
         pub block: Option<i64>,
         /// The hash of that block.
         pub block_hash: Option<String>,
-        /// Its timestamp.
+        /// The timestamp of that block.
         pub block_time: Option<Time>,
-        /// Whether it was final when the report was made.
+        /// Whether that block was final when the report was made.
         pub is_final: bool,
         /// Whether it is done, and nothing is unexplained.
         pub ok: bool,
-        /// Why it failed, or its last read did.
+        /// Why the report failed, or why its last read failed.
         pub detail: Option<String>,
         /// Once it is done, three lines for each token.
         pub lines: Vec<TreasuryReportLine>,
@@ -114,13 +116,14 @@ impl TreasuryReport {
 replayable!(TreasuryReport.id, |tx, id| Ok(Self::of(tx.get_keyed(id)?, true)));
 
 request! {
-    /// Begins to compare a treasury's balances on the chain with the ledger, at one block. Its reads
-    /// are in the scope `reconciliation`, and it waits until the scan has reached that block.
+    /// Begins to compare a treasury's balances on the chain with the ledger, at one block. Its
+    /// reads are in the scope `reconciliation`, and it waits until the scan has reached that block.
     pub struct ReconcileTreasury {
         /// The network.
         network: ChainNetworkId,
     } optional {
-        /// A time in any zone. The last block at or before it is read. The latest unless given.
+        /// A time in any zone. The report is for the last block at or before it, or without it for
+        /// the latest block.
         at: Time,
         /// Symbols or contracts. Every token but the native coin unless given.
         tokens: Vec<ChainText>,

@@ -1,4 +1,4 @@
-//! The sums of a reconciliation, in 256 bits.
+//! The running totals of a reconciliation, in 256 bits.
 
 use ethnum::{I256, U256};
 use serde::{Deserialize, Serialize};
@@ -27,13 +27,13 @@ impl std::str::FromStr for WideSum {
 
 serde_as_text!(WideSum);
 
-/// Base units that can be summed without overflow.
+/// `units` as a signed number, if it is small enough that sums of such numbers cannot overflow.
 pub(super) fn summable(units: U256) -> Read<I256> {
     let small = units.leading_zeros() >= 32;
     small.then(|| units.as_i256()).ok_or_else(|| "an amount is 2^224 or more".into())
 }
 
-/// One token at one place.
+/// The totals for one token at one place, which become one line of the report.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct LineTotals {

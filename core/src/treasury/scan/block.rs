@@ -1,4 +1,4 @@
-//! Headers, and the hash that the scan keeps for each height.
+//! Block headers, and the record that the scan stores for each height.
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -11,7 +11,7 @@ use crate::intents::evm::read_hash;
 use crate::intents::json::{Read, number};
 use crate::kernel::{END, Outcome, Record, RecordId, Tx};
 
-/// The bytes of a logs bloom, and the bit in each, that the `Transfer` topic sets.
+/// The bits that the `Transfer` topic sets in a logs bloom, each as a byte index and a mask.
 const TRANSFER_BITS: [(usize, u8); 3] = [(75, 0x08), (123, 0x10), (195, 0x02)];
 
 /// What a header's logs bloom says about `Transfer` logs.
@@ -46,6 +46,7 @@ pub(in crate::treasury) struct BlockHeader {
     pub height: i64,
     pub hash: String,
     pub parent: String,
+    /// Its timestamp, in Unix seconds.
     pub seconds: i64,
     #[serde(default)]
     pub(super) bloom: Bloom,
@@ -89,7 +90,8 @@ pub(super) enum LogSource {
     Receipts,
 }
 
-/// The scan's block at one height. Above its position, this is left over from before a reorg.
+/// The block that was scanned at one height. A record above the scan's position is left over from
+/// before a reorg.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct BlockRecord {
     network: ChainNetworkId,
@@ -97,7 +99,8 @@ pub(crate) struct BlockRecord {
     pub(super) hash: String,
     #[serde(default)]
     pub(super) source: LogSource,
-    /// The most transfers of known tokens that a read has shown. An answer with fewer is partial.
+    /// The highest number of known tokens' transfers that any read of it has shown. An answer with
+    /// fewer is incomplete.
     #[serde(default)]
     pub(super) transfers: usize,
 }
@@ -123,7 +126,7 @@ impl ScanRecord {
         Ok(tx.find::<BlockRecord>(&block_id(&self.network, height))?.map(|block| block.hash))
     }
 
-    /// Whether another block was scanned at `height`.
+    /// Whether the block that was scanned at `height` has a different hash.
     pub(in crate::treasury) fn contradicts(
         &self,
         tx: &mut Tx,
@@ -156,7 +159,8 @@ impl ScanRecord {
         Ok(())
     }
 
-    /// How many blocks hold a transaction of this one, as far as the nodes have shown.
+    /// How many confirmations a transaction in `block` has, by the newest head that a node has
+    /// shown.
     pub(in crate::treasury) fn confirmations(&self, block: i64) -> i64 {
         (self.head - block).max(0) + 1
     }

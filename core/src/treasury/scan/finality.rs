@@ -1,4 +1,4 @@
-//! When a scanned block is final.
+//! Deciding when a scanned block is final, by the `finalized` tag or by a count of confirmations.
 
 use serde_json::Value;
 
@@ -14,7 +14,8 @@ use crate::treasury::reads::Answers;
 use crate::treasury::setup::TreasuryRecord;
 use crate::wire::{invalid, reply, request, string_enum};
 
-/// A step settles no block past the one with this many deposits, so that its commit can be stored.
+/// One step finalizes blocks only up to the one in which this many deposits are reached, so that
+/// its commit stays small enough to store.
 const TARGET_DEPOSITS_PER_COMMIT: usize = 500;
 
 pub(super) fn head_calls(network: &NetworkRecord) -> Vec<Rpc> {
@@ -23,7 +24,7 @@ pub(super) fn head_calls(network: &NetworkRecord) -> Vec<Rpc> {
     [BlockHeader::call_by_tag("latest")].into_iter().chain(finalized).collect()
 }
 
-/// Whether a node says that it has no such tag. So does one that is still syncing.
+/// Whether the node says that it has no `finalized` tag. A node that is still syncing says so too.
 fn lacks_tag(answer: Answer) -> bool {
     let says = |error: &Value| {
         let message = message(error).to_ascii_lowercase();
@@ -34,7 +35,7 @@ fn lacks_tag(answer: Answer) -> bool {
     answer.map_or_else(says, Value::is_null)
 }
 
-/// The header in the answer at `index`, unless the network counts confirmations.
+/// The finalized header in the answer at `index`, or `None` if the network counts confirmations.
 pub(super) fn finalized_header(
     network: &NetworkRecord,
     answers: &Answers,
@@ -62,14 +63,16 @@ pub(super) fn depth(
 }
 
 impl ScanRecord {
-    /// Keeps an earlier header that it has yet to reach, or it could chase later ones for ever.
+    /// Sets the finalized header to work towards. An earlier target that has not been reached is
+    /// kept, or the scan could chase newer ones for ever.
     pub(super) fn set_target(&mut self, finalized: Option<BlockHeader>) {
         let earlier =
             |old: &BlockHeader| finalized.as_ref().is_some_and(|new| old.height < new.height);
         self.target = self.target.take().filter(earlier).or(finalized);
     }
 
-    /// The height at which the finalized header is not the scan's, if it is not.
+    /// The target's height, if the scan has a different block there. Otherwise it clears a target
+    /// that has been reached.
     pub(super) fn target_conflict(&mut self, tx: &mut Tx) -> Outcome<Option<i64>> {
         if let Some(target) = &self.target
             && self.contradicts(tx, target.height, &target.hash)?
@@ -80,7 +83,7 @@ impl ScanRecord {
         Ok(None)
     }
 
-    /// The last scanned block that the chain has made final. The target must have been checked.
+    /// The last scanned block that the chain has finalized. Call [`Self::target_conflict`] first.
     fn final_on_chain(&self, tx: &mut Tx) -> Outcome<i64> {
         let target = self.target.as_ref().map(|target| target.height);
         Ok(match NetworkRecord::load(tx, &self.network)?.settings.confirmations {
@@ -89,7 +92,8 @@ impl ScanRecord {
         })
     }
 
-    /// Whether any blocks wait only for their second read, which is then the next stage.
+    /// Moves to `Reread` if any blocks need only their second read to become final, and says
+    /// whether it did.
     pub(super) fn begin_reread(&mut self, tx: &mut Tx) -> Outcome<bool> {
         let last = self.final_on_chain(tx)?.min(self.final_block + self.stride);
         if last > self.final_block {
@@ -98,7 +102,7 @@ impl ScanRecord {
         Ok(last > self.final_block)
     }
 
-    /// Settles the deposits in the blocks up to `last`, which have been read again.
+    /// Makes the blocks up to `last` final after their second read, and settles their deposits.
     pub(super) fn finalize(
         &mut self,
         tx: &mut Tx,
@@ -120,7 +124,7 @@ impl ScanRecord {
 }
 
 string_enum! {
-    /// How far a transaction has come.
+    /// Whether a transaction is in a block, and whether that block is final.
     pub enum ChainConfirmationStatus {
         /// It has no receipt, or one from a block that is not on the scanned chain.
         Unknown,
@@ -132,15 +136,15 @@ string_enum! {
 }
 
 reply! {
-    /// How far any transaction has come, by the blocks that the scan has seen.
+    /// A transaction's confirmation status, according to the blocks that the scan has seen.
     pub struct ChainConfirmation {
-        /// Whether it is in a block, and that is final.
+        /// Whether it is in a block, and whether that block is final.
         pub status: ChainConfirmationStatus,
         /// Whether its receipt has status 1.
         pub succeeded: Option<bool>,
         /// Its block.
         pub block: Option<i64>,
-        /// How many blocks hold it, its own included.
+        /// How many confirmations it has, counting its own block.
         pub confirmations: i64,
         /// How many it needs. With a `finalized` tag this is an estimate.
         pub depth: Option<i64>,
@@ -148,7 +152,7 @@ reply! {
 }
 
 request! {
-    /// Judges the receipt of any transaction by a treasury's scan. It stores nothing.
+    /// Checks the receipt of any transaction against a treasury's scan. It stores nothing.
     pub struct GetChainConfirmation {
         /// The network.
         network: ChainNetworkId,

@@ -1,10 +1,10 @@
 //! Reading a block's transfers from nodes that may leave some out.
 //!
-//! Some nodes answer `eth_getLogs` with an empty list for a block that they do not have. That
-//! another call found the block proves nothing, since it may have reached another node. So an empty
-//! list counts only if the header agrees with it, and otherwise the block's receipts decide: each of
-//! those names its block. A partial list cannot be told from a whole one, so every block is read
-//! again before it is final.
+//! Some nodes answer `eth_getLogs` with an empty list for a block that they do not have. It proves
+//! nothing that another call found the block, since that call may have reached another node. So an
+//! empty list is accepted only if the header agrees with it. Otherwise the transfers are read from
+//! the receipts, each of which names its block. A partial list looks like a complete one, so every
+//! block is read a second time before it becomes final.
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -19,8 +19,9 @@ use crate::treasury::deposit::{DepositRecord, ObservedTransfer};
 use crate::treasury::reads::{Answers, NextRead, ReadResult};
 use crate::treasury::setup::TreasuryRecord;
 
-/// Anyone can fill a block with more logs than an answer can hold. After this many errors, only the
-/// known tokens' logs are asked for, or the receipts are done without.
+/// Anyone can fill a block with more logs than an answer can hold. After this many failed reads of
+/// logs, the scan asks only for the known tokens' logs. After this many failed reads of receipts,
+/// it accepts an empty list of logs without them.
 const FAILURES_BEFORE_FALLBACK: u32 = 6;
 const MAX_RECEIPTS_PER_READ: usize = 25;
 
@@ -30,7 +31,7 @@ pub(super) struct ReceiptScan {
     header: BlockHeader,
     /// The hashes of the transactions whose receipts have yet to be read.
     unread: Vec<String>,
-    /// How many transfers of known tokens the others had.
+    /// How many transfers of known tokens were in the receipts read so far.
     transfers: usize,
 }
 
@@ -58,7 +59,7 @@ impl BlockLogs {
     }
 }
 
-/// What was read up to the first failure, unless nothing was.
+/// The values before the first error, or that error if there are none.
 fn take_until_error<T>(mut reads: impl Iterator<Item = Read<T>>) -> Read<Vec<T>> {
     let first = reads.next().transpose()?;
     Ok(first.into_iter().chain(reads.map_while(Result::ok)).collect())
@@ -91,7 +92,7 @@ impl ScanRecord {
         treasury.logs_call(&header.hash, log_source_after(self.log_failures))
     }
 
-    /// Whether an empty list of this block's logs needs more proof.
+    /// Whether an empty list of logs for this block must be verified before it is accepted.
     fn must_verify_empty(&self, header: &BlockHeader) -> bool {
         let may_have_transfers = match header.bloom {
             Bloom::WithTransfer => true,
@@ -116,6 +117,7 @@ impl ScanRecord {
         }
         tx.each(blocks, |tx, (header, BlockLogs { observed, .. })| {
             DepositRecord::orphan_replaced(tx, &self.network, header)?;
+            // The `?` is delayed so that the block and its deposits load in one query.
             let stored = self.store_block(tx, header, source, treasury.count_known(&observed));
             treasury.detect_all(tx, observed).and(stored)
         })
@@ -145,7 +147,7 @@ impl ScanRecord {
         Ok(NextRead::Now)
     }
 
-    /// The answers are the block's logs once more, and its header for the list of transactions.
+    /// The answers are the block's logs, read again, and the block with its list of transactions.
     pub(super) fn on_verify_empty(
         &mut self,
         tx: &mut Tx,
@@ -177,7 +179,8 @@ impl ScanRecord {
         answers: &Answers,
     ) -> ReadResult {
         let BlockHeader { height, hash, .. } = &scan.header;
-        // Only an error can mean that a receipt is too large. A node that lacks one is waited for.
+        // Only an error can mean that a receipt is too large, so only errors count towards the
+        // fallback. If the node merely lacks the receipt, the scan keeps waiting.
         if answers.result(0).is_ok() {
             self.receipt_failures = 0;
         }
@@ -222,7 +225,8 @@ impl ScanRecord {
         let blocks = self.blocks_after_final(tx, last)?;
         let reads = take_until_error(blocks.iter().enumerate().map(|(index, block)| {
             let mut logs = BlockLogs::read(answers.result(index)?, block.height, &block.hash)?;
-            // A partial list would give a transaction's later transfers the ids of its earlier ones.
+            // A partial list would give a transaction's later transfers the ids of its earlier
+            // ones.
             if treasury.count_known(&logs.observed) < block.transfers {
                 if block.source != LogSource::Receipts {
                     return Err(format!("the node left out logs of block {}", block.height));

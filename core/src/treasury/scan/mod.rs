@@ -1,8 +1,9 @@
-//! The scan: one chain of blocks, tied by parent hashes, whose every transfer has been looked at.
+//! The scan, which follows the chain block by block and looks at every token transfer.
 //!
-//! Each call may reach another node, which may lag or sit on a fork. So logs are asked for by block
-//! hash, a block counts only as the child of the last one, and none is final until a final header
-//! has the hash that the scan stored. After a reorg the scan goes back to its final block.
+//! Each call may reach a different node, which may lag or be on a fork. So logs are requested by
+//! block hash, and a block is accepted only if its parent is the last block scanned. No block is
+//! final until a final header has the hash that the scan stored. After a reorg, the scan rewinds to
+//! its final block.
 
 mod block;
 mod finality;
@@ -30,33 +31,36 @@ use crate::treasury::reads::{
 use crate::treasury::setup::TreasuryRecord;
 
 const MAX_BLOCKS_PER_READ: i64 = 64;
-/// About 2 MiB of JSON. Rounds stop growing at this.
+/// About 2 MiB of JSON. After a read with this many logs, the scan takes fewer blocks at a time.
 const TARGET_LOGS_PER_READ: usize = 3000;
-/// One node on a dead fork must not pause the network, so the final block has to be contradicted
-/// this often in a row.
+/// The treasury pauses once its final block has been contradicted this many times in a row. A
+/// single node on a dead fork must not pause it.
 const MAX_FINALITY_CONFLICTS: u32 = 3;
 
+/// What the scan reads next. `Check` and `Measure` run at startup. After that it cycles through
+/// `Head`, `Headers`, `Logs` and `Reread`, and skips those that have nothing to do.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 enum ScanStage {
-    /// Checks the chain id and the factory, and learns how finality is told.
+    /// Checks the chain id and the factory, and finds how many confirmations make a block final.
     Check,
-    /// Reads an older header for the block time, and the one that the scan goes on from.
-    Measure {
-        head: BlockHeader,
-        anchor: i64,
-    },
+    /// Reads an older header to measure the block time, and the header at `anchor`, after which the
+    /// scan continues.
+    Measure { head: BlockHeader, anchor: i64 },
+    /// Reads the latest header, and the finalized one unless the network counts confirmations.
     Head,
+    /// Reads the headers that follow the last scanned block.
     Headers,
+    /// Reads the `Transfer` logs of these blocks.
     Logs(Vec<BlockHeader>),
-    /// A node gave no logs for the next block, and its header does not bear that out.
+    /// A node gave no logs for the next block, but its header suggests that it has some. Reads the
+    /// logs again, with the block's list of transactions.
     #[serde(rename = "doubted")]
     VerifyEmpty(BlockHeader),
+    /// Reads that block's transfers from its receipts, because the logs were empty again.
     Receipts(ReceiptScan),
-    /// Reads the logs of the blocks up to `last` again, which then become final.
-    Reread {
-        last: i64,
-    },
+    /// Reads the logs of the blocks up to `last` a second time. Those blocks then become final.
+    Reread { last: i64 },
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -66,19 +70,25 @@ pub(crate) struct ScanRecord {
     pub(super) network: ChainNetworkId,
     stage: ScanStage,
     pub(super) poll: PollState,
-    /// Where a caller wants it to go on from, until it has started there.
+    /// The block after which a caller asked the scan to continue. Startup clears it.
     pub(super) anchor: Option<i64>,
-    /// The block before the first that it ever scanned.
+    /// The block before the first one that was ever scanned. It is `None` until the first startup
+    /// ends.
     pub(super) start: Option<i64>,
+    /// The newest block that a node has shown.
     pub(super) head: i64,
+    /// The last block that was scanned.
     pub(super) position: i64,
+    /// The last block that was scanned and is final.
     pub(super) final_block: i64,
-    /// A finalized header that is not its final block yet.
+    /// A header that the chain has finalized, and that `final_block` has not reached yet.
     pub(super) target: Option<BlockHeader>,
+    /// How many confirmations a block needs, its own included.
     pub(super) depth: i64,
     pub(super) block_time_ms: Option<i64>,
-    /// How many blocks a round takes.
+    /// The batch size: how many blocks one read covers.
     pub(super) stride: i64,
+    /// How many times in a row a node has contradicted a final block.
     strikes: u32,
     pub(super) log_failures: u32,
     #[serde(default)]
@@ -150,7 +160,8 @@ impl ScanRecord {
         self.poll.reset(Some(now));
     }
 
-    /// A node has another block than the scan at `height`.
+    /// Handles a node whose block at `height` differs from the scanned one. Above the final block
+    /// that is a reorg, and the scan rewinds. Otherwise it counts towards pausing the treasury.
     pub(super) fn on_conflict(
         &mut self,
         tx: &mut Tx,
@@ -182,15 +193,15 @@ impl ScanRecord {
         self.set_target(finalized);
         self.head = head.height.max(self.position);
 
-        // A lower head is an older view, whatever its hash.
+        // A head below the scan's position comes from a lagging node, so its hash is not compared.
         if head.height == self.position && self.contradicts(tx, head.height, &head.hash)? {
             return self.on_conflict(tx, treasury, head.height);
         }
         if let Some(height) = self.target_conflict(tx)? {
             return self.on_conflict(tx, treasury, height);
         }
-        // New blocks come first, since they show a reorg. One that cannot be read must not keep
-        // those before it from becoming final.
+        // New blocks normally come first, since they reveal a reorg. But a block that cannot be
+        // read must not keep earlier blocks from becoming final.
         let stuck = self.log_failures > 0 || self.receipt_failures > 0;
         if stuck && self.reread_failures == 0 && self.begin_reread(tx)? {
             return Ok(NextRead::Now);
@@ -207,7 +218,8 @@ impl ScanRecord {
         self.next_stage(tx, treasury)
     }
 
-    /// Goes on to the blocks that can become final, then to new ones, or else rests.
+    /// Picks the next stage: finalize blocks if it can, else scan new ones, else wait for a new
+    /// head.
     pub(super) fn next_stage(&mut self, tx: &mut Tx, treasury: &TreasuryRecord) -> ReadResult {
         if let Some(height) = self.target_conflict(tx)? {
             return self.on_conflict(tx, treasury, height);
@@ -223,13 +235,14 @@ impl ScanRecord {
         Ok(NextRead::After(self.block_time_ms.unwrap_or_default() / 2))
     }
 
-    /// Sizes the next round by how many logs this one had.
+    /// Doubles or halves the batch size, according to how many logs the last read had.
     pub(super) fn adapt_stride(&mut self, logs: usize) {
         let stride = if logs < TARGET_LOGS_PER_READ { self.stride * 2 } else { self.stride / 2 };
         self.stride = stride.clamp(1, MAX_BLOCKS_PER_READ);
     }
 
-    /// Takes as many of the next headers as follow from the last block.
+    /// Accepts the leading headers that chain onto the last scanned block, and goes on to their
+    /// logs.
     fn extend(
         &mut self,
         tx: &mut Tx,

@@ -1,4 +1,5 @@
-//! Starting a treasury: checking what it was told against the chain, and measuring the blocks.
+//! The scan's startup: it checks the treasury's settings against the chain, measures the block
+//! time, and picks the block to continue from.
 
 use serde_json::json;
 
@@ -22,7 +23,7 @@ pub(super) fn check_calls(treasury: &TreasuryRecord) -> Vec<Rpc> {
     ]
 }
 
-/// The older of the two blocks whose times are compared.
+/// The height of the block whose time is compared with the head's to measure the block time.
 fn sample_height(head: &BlockHeader) -> i64 {
     (head.height - if head.height >= 100 { 100 } else { 1 }).max(0)
 }
@@ -80,7 +81,8 @@ impl ScanRecord {
         let millis = (head.seconds - older.seconds).max(0).saturating_mul(1000).min(1 << 52);
         self.block_time_ms = millis.checked_div(head.height - older.height);
 
-        // Going on from a block after the fork would skip the new chain's blocks before it.
+        // If the anchor is past the fork, continuing from it would skip the new chain's earlier
+        // blocks. So step back, twice as far each time.
         if let Some(start) = self.start.filter(|start| self.anchor.is_some() && *start < anchor)
             && self.contradicts(tx, anchor, &first.hash)?
         {
@@ -88,7 +90,7 @@ impl ScanRecord {
             self.stage = ScanStage::Measure { head: head.clone(), anchor };
             return Ok(NextRead::Now);
         }
-        // Only an operator's word replaces a block that was final.
+        // A block that was final is replaced only when an operator asked for a rescan.
         if self.anchor.take().is_some() || self.start.is_none() {
             self.store_block(tx, &first, LogSource::AllTokens, 0)?;
             self.start = Some(self.start.map_or(anchor, |start| start.min(anchor)));

@@ -1,4 +1,4 @@
-//! A network's treasury: its addresses and contracts, and whether it is at work.
+//! A network's treasury: its addresses, contracts, tokens and status.
 
 mod pause;
 mod token;
@@ -39,17 +39,18 @@ pub(crate) struct TreasuryRecord {
     pub(super) settlement: String,
     pub(super) factory: String,
     pub(super) init_code_hash: String,
-    /// The address for a zero salt. Networks that agree on it agree on every address.
+    /// The deposit address for a zero salt. Networks that agree on it agree on every deposit
+    /// address.
     pub(super) probe: String,
     pub(super) splitter: String,
     pub(super) start_block: Option<i64>,
     /// The native coin comes first.
     pub(super) tokens: Vec<TreasuryToken>,
-    /// Final splits have used the splitter's nonces below this.
+    /// The splitter's next nonce. Final splits have used all the lower ones.
     pub(super) split_nonce: i64,
     pub(super) warning: Option<String>,
     pub(super) pause_reason: Option<String>,
-    /// Whether it was the treasury's pause that paused the hot wallet.
+    /// Whether the hot wallet was paused by pausing the treasury, and so is resumed with it.
     pub(super) paused_wallet: bool,
 }
 
@@ -106,11 +107,12 @@ impl TreasuryRecord {
         tx.each(tx.listed(TREASURIES, None, usize::MAX), |tx, (_, id)| tx.get(&id))
     }
 
+    /// The deposit address of `account`, from this network's factory.
     pub(super) fn address_of(&self, account: &str) -> String {
         create2(&self.factory, &salt_of(account), &self.init_code_hash)
     }
 
-    /// The fields of [`AddTreasury`] in which another differs.
+    /// The names of the fields of [`AddTreasury`] in which `other` differs.
     fn differences(&self, other: &Self) -> Vec<String> {
         let [coin, other_coin] = [self, other].map(|treasury| treasury.tokens.first());
         let compared = [
@@ -137,9 +139,9 @@ pub(super) fn salt_of(account: &str) -> String {
 }
 
 request! {
-    /// Sets an `evm` network up for deposits, withdrawals, payments and settlement, and adds its hot
-    /// wallet. Asking again with the same request changes nothing. Until it has passed its checks,
-    /// another request can correct anything but the coin.
+    /// Sets up an `evm` network for deposits, withdrawals, payments and settlement, and adds its
+    /// hot wallet. Repeating the same request changes nothing. Until the treasury has passed its
+    /// startup checks, another request can correct anything but the coin.
     pub struct AddTreasury {
         /// The network.
         network: ChainNetworkId,
@@ -158,12 +160,14 @@ request! {
         /// The native coin's decimals.
         coin_decimals: i64,
     } optional {
-        /// The first block to scan. Without it, or if it is later, the one after the final block.
+        /// The first block to scan. If it is left out or is not final yet, the scan starts right
+        /// after the latest final block.
         start_block: i64,
     }
 }
 
-/// The block before the first to scan.
+/// Checks the first block that a caller wants scanned, and gives the one before it: the scan's
+/// anchor.
 pub(super) fn block_before(field: &str, first: Option<i64>) -> Result<Option<i64>, Stop> {
     match first {
         Some(..1) => Err(invalid(field, "must be at least 1").into()),

@@ -12,7 +12,7 @@ use crate::treasury::scan::ScanRecord;
 use crate::wire::request;
 
 impl TreasuryRecord {
-    /// A claim for an operation of the intents that the treasury runs by itself.
+    /// Stands in for a caller's key when the treasury itself pauses or resumes the hot wallet.
     fn internal_call(&self) -> KeyedCall {
         KeyedCall { key: (*self.network).into(), id: uuid::Uuid::nil() }
     }
@@ -52,7 +52,8 @@ impl TreasuryRecord {
 }
 
 request! {
-    /// Stops a network's scan and pauses its hot wallet. What has been sent goes on to its end.
+    /// Stops a network's scan and pauses its hot wallet. Transactions that were already sent are
+    /// still followed to their end.
     pub struct PauseTreasury {
         /// The network.
         network: ChainNetworkId,
@@ -71,7 +72,7 @@ pub(crate) fn pause_treasury(
 }
 
 request! {
-    /// Starts a paused treasury again, with the checks of its first start.
+    /// Resumes a paused treasury, which repeats its startup checks.
     pub struct ResumeTreasury {
         /// The network.
         network: ChainNetworkId,

@@ -1,4 +1,5 @@
-//! Tokens. Each is a ledger currency of its own, with accounts for what is owed and where the coins are.
+//! Tokens. Each has its own ledger currency, with accounts for what is owed and for where the coins
+//! are.
 
 use serde::Deserialize;
 
@@ -54,7 +55,7 @@ reply! {
         pub decimals: u8,
         /// Its ledger currency: the symbol, `@` and the network.
         pub currency: CurrencyCode,
-        /// The least that is swept from a deposit address unasked.
+        /// The smallest balance that is swept from a deposit address automatically.
         pub min_collection: Money,
     }
 }
@@ -65,7 +66,8 @@ pub(super) fn system_accounts(token: &TreasuryToken) -> impl Iterator<Item = Acc
     CoinPlace::ALL.map(|place| token.place(place)).into_iter().chain(others)
 }
 
-/// Those of them that follow the chain or the parked deposits, so that only the treasury may post.
+/// The system accounts that only the treasury may post to, because they mirror the chain or the
+/// parked deposits.
 pub(in crate::treasury) fn controlled_accounts(
     token: &TreasuryToken,
 ) -> impl Iterator<Item = AccountId> {
@@ -109,7 +111,8 @@ impl TreasuryToken {
         format!("{}/{name}", self.currency).into()
     }
 
-    /// Its balance is minus the coins that are there, as for any account through which money enters.
+    /// The ledger account of a place. Its balance is the negative of the coins there, as for any
+    /// account through which money enters the ledger.
     pub(in crate::treasury) fn place(&self, place: CoinPlace) -> AccountId {
         self.account(match place {
             CoinPlace::DepositAddresses => "deposit_addresses",
@@ -126,7 +129,8 @@ impl TreasuryToken {
         self.account(&format!("merchant/{id}"))
     }
 
-    /// An account of this token, which is opened unless the host has done so.
+    /// Opens an account in this token's currency, unless it already exists. The host may have
+    /// opened it.
     pub(in crate::treasury) fn open(
         &self,
         tx: &mut Tx,
@@ -164,6 +168,7 @@ pub(in crate::treasury) fn find_account(
 }
 
 impl TreasuryRecord {
+    /// The network's native coin.
     pub(in crate::treasury) fn coin(&self) -> Outcome<&TreasuryToken> {
         self.tokens
             .first()
@@ -183,7 +188,7 @@ impl TreasuryRecord {
         })
     }
 
-    /// The same, where the native coin will not do.
+    /// Like [`Self::token`], but refuses the native coin.
     pub(in crate::treasury) fn erc20(&self, name: &ChainText) -> Outcome<&TreasuryToken> {
         let token = self.token(name.as_str())?;
         if token.address.is_none() {
@@ -212,7 +217,8 @@ request! {
         /// How many decimals it has, 0 to 24. They are never read from the chain, and never change.
         decimals: i64,
     } optional {
-        /// The least that is swept from a deposit address unasked. Any amount unless given.
+        /// The smallest balance that is swept from a deposit address automatically. Without it, any
+        /// amount is swept.
         min_collection: Amount,
     }
 }
@@ -249,13 +255,14 @@ pub(crate) fn add_token(tx: &mut Tx, input: &AddTreasuryToken) -> Outcome<Treasu
 }
 
 request! {
-    /// Changes a token's minimum. An address is judged by it at its next deposit or sweep.
+    /// Changes a token's `min_collection`. It applies to each address from that address's next
+    /// deposit or sweep.
     pub struct ConfigureTreasuryToken {
         /// The network.
         network: ChainNetworkId,
         /// The token's symbol or contract.
         token: ChainText,
-        /// The least that is swept from a deposit address unasked.
+        /// The smallest balance that is swept from a deposit address automatically.
         min_collection: Amount,
     }
 }

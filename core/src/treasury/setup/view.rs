@@ -13,7 +13,7 @@ reply! {
     pub struct Treasury {
         /// Its network.
         pub network: ChainNetworkId,
-        /// Whether it is at work.
+        /// Whether it is starting, active or paused.
         pub status: TreasuryStatus,
         /// The wallet that sends every transaction, and that sweeps go to.
         pub hot_wallet: String,
@@ -27,13 +27,14 @@ reply! {
         pub splitter: String,
         /// The native coin, then the tokens in the order they were added.
         pub tokens: Vec<TreasuryToken>,
-        /// The mean time between the last 100 blocks at its start, or on a younger chain the last two.
+        /// The mean block time, measured at startup over the last 100 blocks. On a shorter chain,
+        /// it is the time between the last two.
         pub block_time_ms: Option<i64>,
         /// How many confirmations a block needs, its own included. With a `finalized` tag it is an
         /// estimate, and the tag decides.
         pub depth: Option<i64>,
-        /// Set while its network has the depth of 1 that the first release assumed for a node without
-        /// the `finalized` tag. `configure_network` corrects that.
+        /// Set while the network still has a depth of 1, which the first release assumed for a node
+        /// without the `finalized` tag. `configure_network` corrects the depth.
         pub warning: Option<String>,
         /// Why it is paused.
         pub pause_reason: Option<String>,
