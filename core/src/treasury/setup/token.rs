@@ -1,15 +1,17 @@
-//! Tokens. Each is a ledger currency of its own, with accounts for what is owed and where the coins are.
+//! Tokens. Each has its own ledger currency, with accounts for what is owed and for where the coins
+//! are.
 
 use serde::Deserialize;
 
-use super::contract::address;
-use super::{Treasury, TreasuryRecord};
+use super::TreasuryRecord;
+use super::view::Treasury;
 use crate::intents::{ChainError, ChainEvent, ChainNetworkId, ChainText};
 use crate::kernel::{BookError, KeyedCall, Outcome, Stop, StorageError, Tx};
 use crate::ledger::{
     AccountId, AccountRecord, AddCurrency, CurrencyCode, OpenAccount, add_currency, check_positive,
     in_currency, open_account, read_scale,
 };
+use crate::treasury::contract::parse_address;
 use crate::wire::{Invalid, invalid, reply, request, string_enum, text};
 use crate::{Amount, Money};
 
@@ -37,7 +39,8 @@ string_enum! {
 }
 
 impl CoinPlace {
-    pub(super) const ALL: [Self; 3] = [Self::DepositAddresses, Self::HotWallet, Self::Settlement];
+    pub(in crate::treasury) const ALL: [Self; 3] =
+        [Self::DepositAddresses, Self::HotWallet, Self::Settlement];
 }
 
 reply! {
@@ -52,7 +55,7 @@ reply! {
         pub decimals: u8,
         /// Its ledger currency: the symbol, `@` and the network.
         pub currency: CurrencyCode,
-        /// The least that is swept from a deposit address unasked.
+        /// The smallest balance that is swept from a deposit address automatically.
         pub min_collection: Money,
     }
 }
@@ -63,8 +66,11 @@ pub(super) fn system_accounts(token: &TreasuryToken) -> impl Iterator<Item = Acc
     CoinPlace::ALL.map(|place| token.place(place)).into_iter().chain(others)
 }
 
-/// Those of them that follow the chain or the parked deposits, so that only the treasury may post.
-pub(super) fn controlled_accounts(token: &TreasuryToken) -> impl Iterator<Item = AccountId> {
+/// The system accounts that only the treasury may post to, because they mirror the chain or the
+/// parked deposits.
+pub(in crate::treasury) fn controlled_accounts(
+    token: &TreasuryToken,
+) -> impl Iterator<Item = AccountId> {
     CoinPlace::ALL.map(|place| token.place(place)).into_iter().chain([token.account("parked")])
 }
 
@@ -84,29 +90,30 @@ impl TreasuryToken {
         })
     }
 
-    pub(super) fn zero(&self) -> Money {
+    pub(in crate::treasury) fn zero(&self) -> Money {
         Money::zero(self.decimals)
     }
 
     /// A caller's amount, which must be more than zero.
-    pub(super) fn money(&self, amount: Amount) -> Result<Money, Invalid> {
+    pub(in crate::treasury) fn money(&self, amount: Amount) -> Result<Money, Invalid> {
         check_positive(amount)?;
         in_currency(amount, self.zero())
     }
 
-    fn minimum(&self, least: Amount) -> Result<Money, Invalid> {
-        if least.signum() < 0 {
+    fn minimum(&self, amount: Amount) -> Result<Money, Invalid> {
+        if amount.signum() < 0 {
             return Err(invalid("min_collection", "must not be below zero"));
         }
-        least.in_scale(self.decimals).map_err(|error| invalid("min_collection", error))
+        amount.in_scale(self.decimals).map_err(|error| invalid("min_collection", error))
     }
 
-    pub(super) fn account(&self, name: &str) -> AccountId {
+    pub(in crate::treasury) fn account(&self, name: &str) -> AccountId {
         format!("{}/{name}", self.currency).into()
     }
 
-    /// Its balance is minus the coins that are there, as for any account through which money enters.
-    pub(super) fn place(&self, place: CoinPlace) -> AccountId {
+    /// The ledger account of a place. Its balance is the negative of the coins there, as for any
+    /// account through which money enters the ledger.
+    pub(in crate::treasury) fn place(&self, place: CoinPlace) -> AccountId {
         self.account(match place {
             CoinPlace::DepositAddresses => "deposit_addresses",
             CoinPlace::HotWallet => "hot_wallet",
@@ -114,16 +121,17 @@ impl TreasuryToken {
         })
     }
 
-    pub(super) fn customer(&self, id: &str) -> AccountId {
+    pub(in crate::treasury) fn customer(&self, id: &str) -> AccountId {
         self.account(&format!("customer/{id}"))
     }
 
-    pub(super) fn merchant(&self, id: &str) -> AccountId {
+    pub(in crate::treasury) fn merchant(&self, id: &str) -> AccountId {
         self.account(&format!("merchant/{id}"))
     }
 
-    /// An account of this token, which is opened unless the host has done so.
-    pub(super) fn open(
+    /// Opens an account in this token's currency, unless it already exists. The host may have
+    /// opened it.
+    pub(in crate::treasury) fn open(
         &self,
         tx: &mut Tx,
         id: &AccountId,
@@ -139,7 +147,7 @@ impl TreasuryToken {
         Ok(account)
     }
 
-    pub(super) fn open_books(&self, tx: &mut Tx) -> Outcome<()> {
+    pub(super) fn open_ledger_accounts(&self, tx: &mut Tx) -> Outcome<()> {
         add_currency(tx, &AddCurrency::new(&self.currency, self.decimals))?;
         let opened = tx.each(system_accounts(self), |tx, id| {
             self.open(tx, &id, None)?.check_active()?;
@@ -149,7 +157,10 @@ impl TreasuryToken {
     }
 }
 
-pub(super) fn find_account(tx: &mut Tx, id: &AccountId) -> Outcome<Option<AccountRecord>> {
+pub(in crate::treasury) fn find_account(
+    tx: &mut Tx,
+    id: &AccountId,
+) -> Outcome<Option<AccountRecord>> {
     match tx.account(id) {
         Err(Stop::Refused(error)) if error.code() == "account_not_found" => Ok(None),
         found => found.map(Some),
@@ -157,18 +168,19 @@ pub(super) fn find_account(tx: &mut Tx, id: &AccountId) -> Outcome<Option<Accoun
 }
 
 impl TreasuryRecord {
-    pub(super) fn coin(&self) -> Outcome<&TreasuryToken> {
+    /// The network's native coin.
+    pub(in crate::treasury) fn coin(&self) -> Outcome<&TreasuryToken> {
         self.tokens
             .first()
             .ok_or_else(|| StorageError::damaged(&self.network, "it has no coin").into())
     }
 
-    pub(super) fn token_at(&self, contract: &str) -> Option<&TreasuryToken> {
+    pub(in crate::treasury) fn token_at(&self, contract: &str) -> Option<&TreasuryToken> {
         self.tokens.iter().find(|token| token.address.as_deref() == Some(contract))
     }
 
     /// The token with this symbol or contract.
-    pub(super) fn token(&self, name: &str) -> Result<&TreasuryToken, ChainError> {
+    pub(in crate::treasury) fn token(&self, name: &str) -> Result<&TreasuryToken, ChainError> {
         let named = self.tokens.iter().find(|token| *token.symbol == *name);
         named.or_else(|| self.token_at(&name.to_ascii_lowercase())).ok_or_else(|| {
             let (network, token) = (self.network.clone(), format!("{name:.42}"));
@@ -176,8 +188,8 @@ impl TreasuryRecord {
         })
     }
 
-    /// The same, where the native coin will not do.
-    pub(super) fn erc20(&self, name: &ChainText) -> Outcome<&TreasuryToken> {
+    /// Like [`Self::token`], but refuses the native coin.
+    pub(in crate::treasury) fn erc20(&self, name: &ChainText) -> Outcome<&TreasuryToken> {
         let token = self.token(name.as_str())?;
         if token.address.is_none() {
             return Err(invalid("token", "must be a token, not the native coin").into());
@@ -186,7 +198,7 @@ impl TreasuryRecord {
     }
 
     /// The hot wallet or the settlement address, if `address` is either.
-    pub(super) fn wallet_at(&self, address: &str) -> Option<CoinPlace> {
+    pub(in crate::treasury) fn wallet_at(&self, address: &str) -> Option<CoinPlace> {
         let hot = (address == self.hot_wallet).then_some(CoinPlace::HotWallet);
         hot.or((address == self.settlement).then_some(CoinPlace::Settlement))
     }
@@ -205,7 +217,8 @@ request! {
         /// How many decimals it has, 0 to 24. They are never read from the chain, and never change.
         decimals: i64,
     } optional {
-        /// The least that is swept from a deposit address unasked. Any amount unless given.
+        /// The smallest balance that is swept from a deposit address automatically. Without it, any
+        /// amount is swept.
         min_collection: Amount,
     }
 }
@@ -213,7 +226,7 @@ request! {
 pub(crate) fn add_token(tx: &mut Tx, input: &AddTreasuryToken) -> Outcome<Treasury> {
     let mut token =
         TreasuryToken::new(&input.network, &input.symbol, ("decimals", input.decimals))?;
-    token.address = Some(address("address", &input.address)?);
+    token.address = Some(parse_address("address", &input.address)?);
     token.min_collection = input.min_collection.map_or(Ok(token.zero()), |it| token.minimum(it))?;
     let mut treasury = TreasuryRecord::load(tx, &input.network)?;
 
@@ -234,7 +247,7 @@ pub(crate) fn add_token(tx: &mut Tx, input: &AddTreasuryToken) -> Outcome<Treasu
     if treasury.tokens.len() > MAX_TOKENS {
         return Err(invalid("network", "already has 50 tokens").into());
     }
-    token.open_books(tx)?;
+    token.open_ledger_accounts(tx)?;
     treasury.tokens.push(token);
     tx.put(treasury);
     tx.emit(ChainEvent::TokenAdded, &input.network);
@@ -242,13 +255,14 @@ pub(crate) fn add_token(tx: &mut Tx, input: &AddTreasuryToken) -> Outcome<Treasu
 }
 
 request! {
-    /// Changes a token's minimum. An address is judged by it at its next deposit or sweep.
+    /// Changes a token's `min_collection`. It applies to each address from that address's next
+    /// deposit or sweep.
     pub struct ConfigureTreasuryToken {
         /// The network.
         network: ChainNetworkId,
         /// The token's symbol or contract.
         token: ChainText,
-        /// The least that is swept from a deposit address unasked.
+        /// The smallest balance that is swept from a deposit address automatically.
         min_collection: Amount,
     }
 }

@@ -1,25 +1,26 @@
 //! Asking for a reconciliation, and reading its report.
 
-use super::line::{Line, Sum};
-use super::reconcile::Stage;
-use super::{CoinPlace, Poll, ReportRecord, TokenSymbol, TreasuryRecord};
-use crate::intents::TreasuryReportId;
-use crate::intents::{ChainError, ChainNetworkId, ChainText};
+use super::totals::{LineTotals, WideSum};
+use super::{ReportRecord, ReportStage};
+use crate::intents::{ChainError, ChainNetworkId, ChainText, TreasuryReportId};
 use crate::kernel::{KeyedCall, Outcome, RecordId, Tx, replayable};
+use crate::treasury::reads::PollState;
+use crate::treasury::setup::{CoinPlace, TokenSymbol, TreasuryRecord};
 use crate::wire::{invalid, reply, request, string_enum};
 use crate::{Key, Time, Total};
 
 /// The end of the year 9999, past which no language has a date.
-const LAST_SECOND: i64 = 253_402_300_799;
+const MAX_TIMESTAMP_SECONDS: i64 = 253_402_300_799;
 
 string_enum! {
     /// How far a reconciliation has come.
     pub enum TreasuryReportStatus {
-        /// It has reads to do.
+        /// It is still reading from the chain.
         Running,
         /// Every balance was read and compared.
         Done,
-        /// It could not be made. It has no lines, since a failed read is never a zero.
+        /// It could not be completed. It has no lines, because a failed read is never counted as a
+        /// zero balance.
         Failed,
     }
 }
@@ -33,11 +34,12 @@ reply! {
         pub place: CoinPlace,
         /// How many addresses were read.
         pub addresses: i64,
-        /// What the chain says they had.
+        /// Their total balance on the chain.
         pub on_chain: Total,
-        /// What the ledger's postings up to the block say.
+        /// The balance according to the ledger's postings up to the block.
         pub ledger: Total,
-        /// What deposits and jobs had moved by then that is not final yet, or waits for an operator.
+        /// What deposits and jobs had moved by that block, but is not posted because it is not
+        /// final yet or waits for an operator.
         pub in_flight: Total,
         /// `on_chain`, less `ledger` and `in_flight`.
         pub unexplained: Total,
@@ -57,17 +59,17 @@ reply! {
         pub status: TreasuryReportStatus,
         /// The time that was asked for.
         pub at: Option<Time>,
-        /// Once it is done, the last block at or before that.
+        /// Once it is done, the last block at or before that time.
         pub block: Option<i64>,
         /// The hash of that block.
         pub block_hash: Option<String>,
-        /// Its timestamp.
+        /// The timestamp of that block.
         pub block_time: Option<Time>,
-        /// Whether it was final when the report was made.
+        /// Whether that block was final when the report was made.
         pub is_final: bool,
         /// Whether it is done, and nothing is unexplained.
         pub ok: bool,
-        /// Why it failed, or its last read did.
+        /// Why the report failed, or why its last read failed.
         pub detail: Option<String>,
         /// Once it is done, three lines for each token.
         pub lines: Vec<TreasuryReportLine>,
@@ -77,8 +79,8 @@ reply! {
 }
 
 impl TreasuryReportLine {
-    fn of(Line { token, place, addresses, on_chain, ledger, in_flight }: Line) -> Self {
-        let unexplained = Sum(on_chain.0.saturating_sub(ledger.0).saturating_sub(in_flight.0));
+    fn of(LineTotals { token, place, addresses, on_chain, ledger, in_flight }: LineTotals) -> Self {
+        let unexplained = WideSum(on_chain.0.saturating_sub(ledger.0).saturating_sub(in_flight.0));
         let [on_chain, ledger, in_flight, unexplained] =
             [on_chain, ledger, in_flight, unexplained].map(|sum| Total::new(sum.0, token.decimals));
         Self { token: token.symbol, place, addresses, on_chain, ledger, in_flight, unexplained }
@@ -100,7 +102,7 @@ impl TreasuryReport {
             block: block.as_ref().map(|block| block.height),
             block_time: block
                 .as_ref()
-                .map(|it| Time::from_millis(it.seconds.min(LAST_SECOND) * 1000)),
+                .map(|it| Time::from_millis(it.seconds.min(MAX_TIMESTAMP_SECONDS) * 1000)),
             block_hash: block.map(|block| block.hash),
             is_final: report.is_final,
             ok: done && lines.iter().all(|line| line.unexplained.is_zero()),
@@ -114,13 +116,14 @@ impl TreasuryReport {
 replayable!(TreasuryReport.id, |tx, id| Ok(Self::of(tx.get_keyed(id)?, true)));
 
 request! {
-    /// Begins to compare a treasury's balances on the chain with the ledger, at one block. Its reads
-    /// are in the scope `reconciliation`, and it waits until the scan has reached that block.
+    /// Begins to compare a treasury's balances on the chain with the ledger, at one block. Its
+    /// reads are in the scope `reconciliation`, and it waits until the scan has reached that block.
     pub struct ReconcileTreasury {
         /// The network.
         network: ChainNetworkId,
     } optional {
-        /// A time in any zone. The last block at or before it is read. The latest unless given.
+        /// A time in any zone. The report is for the last block at or before it, or without it for
+        /// the latest block.
         at: Time,
         /// Symbols or contracts. Every token but the native coin unless given.
         tokens: Vec<ChainText>,
@@ -139,9 +142,9 @@ pub(crate) fn reconcile_treasury(
         Some(_) => named.contains(token),
         None => token.address.is_some(),
     });
-    let zero = Sum::default();
+    let zero = WideSum::default();
     let lines = Vec::from_iter(tokens.flat_map(|token| {
-        CoinPlace::ALL.map(|place| Line {
+        CoinPlace::ALL.map(|place| LineTotals {
             token: token.clone(),
             place,
             addresses: 0,
@@ -160,8 +163,8 @@ pub(crate) fn reconcile_treasury(
         network: input.network.clone(),
         at: input.at,
         status: TreasuryReportStatus::Running,
-        stage: Stage::Latest,
-        poll: Poll::due_at(tx.now()),
+        stage: ReportStage::Latest,
+        poll: PollState::due_at(tx.now()),
         failures: 0,
         block: None,
         later_block: None,

@@ -1,9 +1,10 @@
 //! Treasuries as callers read them.
 
-use super::setup::TREASURIES;
-use super::{ScanRecord, TreasuryRecord, TreasuryStatus, TreasuryToken};
-use crate::intents::{ChainNetworkId, NetworkRecord};
+use super::token::TreasuryToken;
+use super::{TREASURIES, TreasuryRecord};
+use crate::intents::{ChainNetworkId, NetworkRecord, TreasuryStatus};
 use crate::kernel::{Limit, Outcome, Tx, replayable};
+use crate::treasury::scan::ScanRecord;
 use crate::wire::{reply, request};
 use crate::{Cursor, Page};
 
@@ -12,7 +13,7 @@ reply! {
     pub struct Treasury {
         /// Its network.
         pub network: ChainNetworkId,
-        /// Whether it is at work.
+        /// Whether it is starting, active or paused.
         pub status: TreasuryStatus,
         /// The wallet that sends every transaction, and that sweeps go to.
         pub hot_wallet: String,
@@ -26,13 +27,14 @@ reply! {
         pub splitter: String,
         /// The native coin, then the tokens in the order they were added.
         pub tokens: Vec<TreasuryToken>,
-        /// The mean time between the last 100 blocks at its start, or on a younger chain the last two.
+        /// The mean block time, measured at startup over the last 100 blocks. On a shorter chain,
+        /// it is the time between the last two.
         pub block_time_ms: Option<i64>,
         /// How many confirmations a block needs, its own included. With a `finalized` tag it is an
         /// estimate, and the tag decides.
         pub depth: Option<i64>,
-        /// Set while its network has the depth of 1 that the first release assumed for a node without
-        /// the `finalized` tag. `configure_network` corrects that.
+        /// Set while the network still has a depth of 1, which the first release assumed for a node
+        /// without the `finalized` tag. `configure_network` corrects the depth.
         pub warning: Option<String>,
         /// Why it is paused.
         pub pause_reason: Option<String>,
@@ -54,9 +56,9 @@ reply! {
 impl Treasury {
     pub(super) fn read(tx: &mut Tx, network: &ChainNetworkId, replayed: bool) -> Outcome<Self> {
         let treasury = TreasuryRecord::load(tx, network)?;
-        let scan = ScanRecord::of(tx, network)?;
-        let assumed = NetworkRecord::load(tx, network)?.settings.confirmations == Some(1);
-        let begun = |height: i64| scan.start.map(|_| height);
+        let scan = ScanRecord::load(tx, network)?;
+        let depth_is_one = NetworkRecord::load(tx, network)?.settings.confirmations == Some(1);
+        let once_started = |height: i64| scan.start.map(|_| height);
         Ok(Self {
             network: treasury.network,
             status: treasury.status,
@@ -67,12 +69,12 @@ impl Treasury {
             splitter: treasury.splitter,
             tokens: treasury.tokens,
             block_time_ms: scan.block_time_ms,
-            depth: begun(scan.depth),
-            warning: treasury.warning.filter(|_| assumed),
+            depth: once_started(scan.depth),
+            warning: treasury.warning.filter(|_| depth_is_one),
             pause_reason: treasury.pause_reason,
-            head: begun(scan.head),
-            scanned_block: begun(scan.position),
-            final_block: begun(scan.final_block),
+            head: once_started(scan.head),
+            scanned_block: once_started(scan.position),
+            final_block: once_started(scan.final_block),
             problem: scan.poll.problem,
             split_nonce: treasury.split_nonce,
             replayed,

@@ -1,24 +1,25 @@
 //! What an operator can do to a job.
 
-use super::{
-    DepositAccountRecord, JobRecord, MAX_INTENTS, NOTHING, PocketRecord, TreasuryJob,
-    TreasuryJobId, TreasuryJobKind, TreasuryJobStatus, TreasuryRecord, check_block, check_reason,
-};
+use super::view::TreasuryJob;
+use super::{JobRecord, MAX_INTENTS_PER_JOB, TreasuryJobKind};
 use crate::intents::{
-    CancelIntent, ChainError, IntentRecord, IntentStatus, ResolveIntent, cancel_intent,
-    resolve_intent,
+    CancelIntent, ChainError, IntentRecord, IntentStatus, ResolveIntent, TreasuryJobId,
+    TreasuryJobStatus, cancel_intent, resolve_intent,
 };
 use crate::kernel::{KeyedCall, Outcome, RecordId, Stop, Tx};
+use crate::treasury::deposit::{AddressBalanceRecord, DepositAccountRecord, NOTHING_TO_SWEEP};
+use crate::treasury::posting::{check_block, check_reason};
+use crate::treasury::setup::TreasuryRecord;
 use crate::wire::{invalid, request};
 use crate::{Amount, Text};
 
-fn wrong_state(job: &JobRecord) -> Stop {
+fn wrong_status(job: &JobRecord) -> Stop {
     ChainError::WrongJobStatus { standing: job.status }.into()
 }
 
 request! {
-    /// Begins a failed job again, with a fresh hold and a new intent. A sweep takes what the address
-    /// has by now.
+    /// Retries a failed job, with a new hold and a new intent. A sweep takes the address's current
+    /// uncollected balance.
     pub struct RetryTreasuryJob {
         /// The job.
         id: TreasuryJobId,
@@ -33,15 +34,17 @@ pub(crate) fn retry_job(
     let mut job = JobRecord::load(tx, input.id)?;
     let dismissed = job.kind == TreasuryJobKind::Collection && !job.flagged;
     if job.status != TreasuryJobStatus::Failed || dismissed {
-        return Err(wrong_state(&job));
+        return Err(wrong_status(&job));
     }
-    let treasury = TreasuryRecord::active(tx, &job.network)?;
-    // An address has only this job to deploy it, and its coins are stranded until that is done.
+    let treasury = TreasuryRecord::load_active(tx, &job.network)?;
+    // A deployment has no limit on tries. No other job can deploy its address, and the coins there
+    // are stranded until it succeeds.
     let deploys = job.kind == TreasuryJobKind::Deployment;
-    if !deploys && job.intents.len() >= MAX_INTENTS {
-        return Err(ChainError::IntentExhausted { limit: MAX_INTENTS as i64 }.into());
+    if !deploys && job.intents.len() >= MAX_INTENTS_PER_JOB {
+        return Err(ChainError::IntentExhausted { limit: MAX_INTENTS_PER_JOB as i64 }.into());
     }
-    // An operator's word is no proof, and only a sweep or a deployment is harmless to repeat.
+    // An operator's finding that an intent did not pay is not proof. Only a sweep or a deployment
+    // is harmless to repeat if it did.
     let last = job.intents.last().map(|last| IntentRecord::load(tx, *last)).transpose()?;
     if job.kind != TreasuryJobKind::Collection
         && !deploys
@@ -52,13 +55,13 @@ pub(crate) fn retry_job(
     match (job.kind, &job.account) {
         (TreasuryJobKind::Collection, Some(account)) => {
             job.amount =
-                PocketRecord::load(tx, (account, treasury.token(&job.token)?))?.uncollected;
+                AddressBalanceRecord::load(tx, (account, treasury.token(&job.token)?))?.uncollected;
             if job.amount.minor() <= 0 {
-                return Err(ChainError::NotCollectable { reason: NOTHING.into() }.into());
+                return Err(ChainError::NotCollectable { reason: NOTHING_TO_SWEEP.into() }.into());
             }
         }
         (TreasuryJobKind::Withdrawal | TreasuryJobKind::Payment, Some(account)) => {
-            DepositAccountRecord::on(tx, &treasury, account)?.check_in_use()?;
+            DepositAccountRecord::load_on(tx, &treasury, account)?.check_not_deleted()?;
         }
         _ => {}
     }
@@ -67,8 +70,9 @@ pub(crate) fn retry_job(
 }
 
 request! {
-    /// Cancels a job. Once its transaction is out, that may still win. A failed sweep or deployment
-    /// is taken off the list of open jobs, and the next deposit starts a new sweep.
+    /// Cancels a job. A transaction that has already been broadcast may still be mined. Cancelling
+    /// a failed sweep or deployment takes it off the list of open jobs, and the next deposit starts
+    /// a new sweep.
     pub struct CancelTreasuryJob {
         /// The job.
         id: TreasuryJobId,
@@ -93,13 +97,13 @@ pub(crate) fn cancel_job(
         (TreasuryJobStatus::Failed, _) if job.flagged => {
             JobRecord { flagged: false, ..job }.put(tx)?
         }
-        _ => return Err(wrong_state(&job)),
+        _ => return Err(wrong_status(&job)),
     }
     TreasuryJob::read(tx, input.id, false)
 }
 
 request! {
-    /// Ends the review of a job's intent on an operator's word, and posts or releases its funds.
+    /// Resolves a job that needs review, as an operator decides, and posts or releases its funds.
     pub struct ResolveTreasuryJob {
         /// The job.
         id: TreasuryJobId,
@@ -110,7 +114,8 @@ request! {
     } optional {
         /// What moved, if that was not the job's amount. It cannot be more than the job holds.
         amount: Amount,
-        /// The block in which it moved. Without it, the intent's, or else the last final one.
+        /// The block in which the coins moved. Without it, the intent's block, or else the last
+        /// final block.
         block: i64,
     }
 }
@@ -124,7 +129,7 @@ pub(crate) fn resolve_job(
     check_block("block", input.block)?;
     let mut job = JobRecord::load(tx, input.id)?;
     let (TreasuryJobStatus::NeedsReview, Some(&last)) = (job.status, job.intents.last()) else {
-        return Err(wrong_state(&job));
+        return Err(wrong_status(&job));
     };
     if let Some(amount) = input.amount {
         let treasury = TreasuryRecord::load(tx, &job.network)?;
@@ -132,7 +137,7 @@ pub(crate) fn resolve_job(
         let amount = token.money(amount)?;
         let fits = amount.minor() <= job.amount.minor()
             || (job.hold.is_none()
-                && token.room_for(tx, amount.minor().unsigned_abs().into())?.is_some());
+                && token.amount_if_fits(tx, amount.minor().unsigned_abs().into())?.is_some());
         if !input.paid || !fits || job.kind == TreasuryJobKind::Deployment {
             return Err(
                 invalid("amount", "must be for a job that paid, and within what it holds").into()

@@ -1,15 +1,20 @@
-//! Postings: ledger transactions that know their block, so that a past block has a balance.
+//! Postings: the treasury's ledger transactions. Each is stored with the block in which its coins
+//! moved, so that a balance can be worked out for any past block.
+
+mod reversal;
+
+pub use reversal::ReverseTreasuryEntry;
+pub(crate) use reversal::reverse_treasury_entry;
 
 use ethnum::U256;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    CoinPlace, DepositAccountId, DepositAccountRecord, PocketRecord, TreasuryRecord, TreasuryToken,
-    audit,
-};
-use crate::intents::{ChainEvent, ChainNetworkId, ChainText};
+use crate::intents::{ChainEvent, ChainNetworkId, ChainText, DepositAccountId};
 use crate::kernel::{END, Findings, KeyedCall, Limit, Outcome, Record, RecordId, Tx};
 use crate::ledger::{AccountId, CurrencyCode, HoldId, Transaction, TransactionId, in_currency};
+use crate::treasury::audit;
+use crate::treasury::deposit::{AddressBalanceRecord, DepositAccountRecord};
+use crate::treasury::setup::{CoinPlace, TreasuryRecord, TreasuryToken};
 use crate::wire::{invalid, reply, request, string_enum};
 use crate::{Amount, Cursor, Money, Page, Text};
 
@@ -53,7 +58,8 @@ reply! {
         pub transaction: TransactionId,
         /// What it is for.
         pub kind: TreasuryPostingKind,
-        /// The id of its deposit or job, for gas of its intent, and for an adjustment the reason.
+        /// The id of its deposit or job. For gas it is the intent's id, and for an adjustment the
+        /// reason.
         pub subject: String,
         /// The ledger account that lost the amount.
         pub source: AccountId,
@@ -87,20 +93,21 @@ impl Record for PostingRecord {
     }
 }
 
-/// Where a token's postings go on with those of `block`.
-pub(super) fn from_block(block: i64) -> Cursor {
+/// The cursor at which a token's postings for `block` begin.
+pub(super) fn block_cursor(block: i64) -> Cursor {
     format!("{block:016}").into()
 }
 
-/// Where the postings of one thing that happened in one block are made.
-pub(super) struct Journal<'a> {
+/// What the postings for one deposit, job, gas payment or adjustment have in common.
+pub(super) struct PostingContext<'a> {
     pub token: &'a TreasuryToken,
     pub subject: String,
     pub block: i64,
 }
 
-impl Journal<'_> {
-    /// Posts whatever the accounts' status and funds, out of `hold` if there is one.
+impl PostingContext<'_> {
+    /// Posts the amount, regardless of the accounts' status and funds. It is captured from `hold`
+    /// if there is one.
     pub(super) fn post(
         &self,
         tx: &mut Tx,
@@ -130,9 +137,9 @@ impl Journal<'_> {
 }
 
 impl TreasuryToken {
-    /// These base units, if the places can take them and stay below 2^126 in all. The slack means
-    /// that no later posting, which could not be refused, overflows a balance.
-    pub(super) fn room_for(&self, tx: &mut Tx, units: U256) -> Outcome<Option<Money>> {
+    /// `units` as money, if adding them keeps the total of all places below 2^126. Later postings
+    /// cannot be refused, and this headroom keeps them from overflowing a balance.
+    pub(super) fn amount_if_fits(&self, tx: &mut Tx, units: U256) -> Outcome<Option<Money>> {
         let places = tx.each(CoinPlace::ALL, |tx, place| tx.account(&self.place(place)))?;
         let sizes = places.iter().map(|place| U256::from(place.balance.minor().unsigned_abs()));
         let fits = sizes.fold(units, U256::saturating_add) < U256::ONE << 126;
@@ -164,8 +171,8 @@ pub(super) fn check_reason(reason: &Text) -> Outcome<()> {
 }
 
 request! {
-    /// Books coins that came or went outside the book, such as the hot wallet's money for gas,
-    /// against the token's `equity` account.
+    /// Records coins that came or went outside the book, such as a top-up of the hot wallet for
+    /// gas. The other side of the posting is the token's `equity` account.
     pub struct AdjustTreasury {
         /// The network.
         network: ChainNetworkId,
@@ -180,7 +187,8 @@ request! {
         /// Why, in free text that is never redacted.
         reason: Text,
     } optional {
-        /// For deposit addresses, whose it was. Its next sweep takes that much more or less.
+        /// The deposit account whose address gained or lost the coins, if the place is
+        /// `deposit_addresses`. Its next sweep takes that much more or less.
         account: DepositAccountId,
     }
 }
@@ -198,7 +206,7 @@ pub(crate) fn adjust_treasury(
     let treasury = TreasuryRecord::load(tx, &input.network)?;
     let token = treasury.token(input.token.as_str())?;
     let change = in_currency(input.amount, token.zero())?;
-    let amount = token.room_for(tx, change.minor().unsigned_abs().into())?;
+    let amount = token.amount_if_fits(tx, change.minor().unsigned_abs().into())?;
     let problem = || invalid("amount", "must not be zero, and must fit the ledger");
     let amount = amount.filter(|amount| !amount.is_zero()).ok_or_else(problem)?;
 
@@ -206,8 +214,8 @@ pub(crate) fn adjust_treasury(
     if change.is_negative() {
         accounts.reverse();
     }
-    let journal = Journal { token, subject: input.reason.to_string(), block: input.block };
-    let posted = journal.post(
+    let context = PostingContext { token, subject: input.reason.to_string(), block: input.block };
+    let posted = context.post(
         tx,
         (keyed.id.into(), TreasuryPostingKind::Adjustment),
         accounts,
@@ -215,8 +223,8 @@ pub(crate) fn adjust_treasury(
     )?;
     tx.emit(ChainEvent::TreasuryAdjusted, &input.network);
     if let Some(account) = &input.account {
-        DepositAccountRecord::on(tx, &treasury, account)?;
-        PocketRecord::change(tx, &treasury, (account, token), change)?;
+        DepositAccountRecord::load_on(tx, &treasury, account)?;
+        AddressBalanceRecord::add(tx, &treasury, (account, token), change)?;
     }
     Ok(posted)
 }
@@ -245,7 +253,7 @@ pub(crate) fn postings(
     let limit = Limit::new(input.limit)?;
     check_block("from_block", input.from_block)?;
     let treasury = TreasuryRecord::load(tx, &input.network)?;
-    let after = input.after.clone().or(input.from_block.map(from_block));
+    let after = input.after.clone().or(input.from_block.map(block_cursor));
     let found =
         treasury.token(input.token.as_str())?.postings(tx, after.as_ref(), limit.probe())?;
     limit.page(tx, found, |_, record| Ok(record.posting))

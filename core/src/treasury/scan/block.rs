@@ -1,4 +1,4 @@
-//! Headers, and the hash that the scan keeps for each height.
+//! Block headers, and the record that the scan stores for each height.
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -11,7 +11,7 @@ use crate::intents::evm::read_hash;
 use crate::intents::json::{Read, number};
 use crate::kernel::{END, Outcome, Record, RecordId, Tx};
 
-/// The bytes of a logs bloom, and the bit in each, that the `Transfer` topic sets.
+/// The bits that the `Transfer` topic sets in a logs bloom, each as a byte index and a mask.
 const TRANSFER_BITS: [(usize, u8); 3] = [(75, 0x08), (123, 0x10), (195, 0x02)];
 
 /// What a header's logs bloom says about `Transfer` logs.
@@ -42,27 +42,28 @@ impl Bloom {
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Header {
+pub(in crate::treasury) struct BlockHeader {
     pub height: i64,
     pub hash: String,
     pub parent: String,
+    /// Its timestamp, in Unix seconds.
     pub seconds: i64,
     #[serde(default)]
-    pub bloom: Bloom,
+    pub(super) bloom: Bloom,
     #[serde(default)]
     pub has_transactions: bool,
 }
 
-impl Header {
-    pub(super) fn call(tag: &str) -> Rpc {
+impl BlockHeader {
+    pub fn call_by_tag(tag: &str) -> Rpc {
         ("eth_getBlockByNumber", json!([tag, false]))
     }
 
-    pub(super) fn call_at(height: i64) -> Rpc {
-        Self::call(&format!("{height:#x}"))
+    pub fn call_by_height(height: i64) -> Rpc {
+        Self::call_by_tag(&format!("{height:#x}"))
     }
 
-    pub(super) fn read(block: &Value) -> Read<Self> {
+    pub fn read(block: &Value) -> Read<Self> {
         Ok(Self {
             height: number(&block["number"], "block")?,
             hash: read_hash(&block["hash"])?,
@@ -73,7 +74,7 @@ impl Header {
         })
     }
 
-    pub(super) fn read_at(block: &Value, height: i64) -> Read<Self> {
+    pub fn read_at(block: &Value, height: i64) -> Read<Self> {
         let header = Some(Self::read(block)?).filter(|header| header.height == height);
         header.ok_or_else(|| "the node gave another block than was asked for".into())
     }
@@ -89,7 +90,8 @@ pub(super) enum LogSource {
     Receipts,
 }
 
-/// The scan's block at one height. Above its position, this is left over from before a reorg.
+/// The block that was scanned at one height. A record above the scan's position is left over from
+/// before a reorg.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct BlockRecord {
     network: ChainNetworkId,
@@ -97,12 +99,13 @@ pub(crate) struct BlockRecord {
     pub(super) hash: String,
     #[serde(default)]
     pub(super) source: LogSource,
-    /// The most transfers of known tokens that a read has shown. An answer with fewer is partial.
+    /// The highest number of known tokens' transfers that any read of it has shown. An answer with
+    /// fewer is incomplete.
     #[serde(default)]
     pub(super) transfers: usize,
 }
 
-fn block_id(network: &str, height: i64) -> RecordId {
+pub(in crate::treasury) fn block_id(network: &str, height: i64) -> RecordId {
     RecordId::new(format_args!("block/{network}{END}{height:012}"))
 }
 
@@ -116,15 +119,20 @@ impl Record for BlockRecord {
 
 impl ScanRecord {
     /// The hash of the block that was scanned at `height`.
-    pub(super) fn hash_at(&self, tx: &mut Tx, height: i64) -> Outcome<Option<String>> {
+    pub(in crate::treasury) fn hash_at(&self, tx: &mut Tx, height: i64) -> Outcome<Option<String>> {
         if self.start.is_none_or(|start| !(start..=self.position).contains(&height)) {
             return Ok(None);
         }
         Ok(tx.find::<BlockRecord>(&block_id(&self.network, height))?.map(|block| block.hash))
     }
 
-    /// Whether another block was scanned at `height`.
-    pub(super) fn contradicts(&self, tx: &mut Tx, height: i64, hash: &str) -> Outcome<bool> {
+    /// Whether the block that was scanned at `height` has a different hash.
+    pub(in crate::treasury) fn contradicts(
+        &self,
+        tx: &mut Tx,
+        height: i64,
+        hash: &str,
+    ) -> Outcome<bool> {
         Ok(self.hash_at(tx, height)?.is_some_and(|ours| ours != hash))
     }
 
@@ -133,10 +141,10 @@ impl ScanRecord {
         tx.each(self.final_block + 1..=last, |tx, height| tx.get(&block_id(&self.network, height)))
     }
 
-    pub(super) fn keep(
+    pub(super) fn store_block(
         &self,
         tx: &mut Tx,
-        header: &Header,
+        header: &BlockHeader,
         source: LogSource,
         transfers: usize,
     ) -> Outcome<()> {
@@ -151,8 +159,9 @@ impl ScanRecord {
         Ok(())
     }
 
-    /// How many blocks hold a transaction of this one, as far as the nodes have shown.
-    pub(super) fn confirmations(&self, block: i64) -> i64 {
+    /// How many confirmations a transaction in `block` has, by the newest head that a node has
+    /// shown.
+    pub(in crate::treasury) fn confirmations(&self, block: i64) -> i64 {
         (self.head - block).max(0) + 1
     }
 }

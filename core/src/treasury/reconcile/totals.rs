@@ -1,23 +1,23 @@
-//! The sums of a reconciliation, in 256 bits.
+//! The running totals of a reconciliation, in 256 bits.
 
 use ethnum::{I256, U256};
 use serde::{Deserialize, Serialize};
 
-use super::{CoinPlace, TreasuryToken};
 use crate::intents::json::Read;
+use crate::treasury::setup::{CoinPlace, TreasuryToken};
 use crate::value::serde_as_text;
 
 /// Base units, summed over many addresses.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Sum(pub I256);
+pub(super) struct WideSum(pub I256);
 
-impl std::fmt::Display for Sum {
+impl std::fmt::Display for WideSum {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         self.0.fmt(f)
     }
 }
 
-impl std::str::FromStr for Sum {
+impl std::str::FromStr for WideSum {
     type Err = std::num::ParseIntError;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
@@ -25,22 +25,22 @@ impl std::str::FromStr for Sum {
     }
 }
 
-serde_as_text!(Sum);
+serde_as_text!(WideSum);
 
-/// Base units that can be summed without overflow.
+/// `units` as a signed number, if it is small enough that sums of such numbers cannot overflow.
 pub(super) fn summable(units: U256) -> Read<I256> {
     let small = units.leading_zeros() >= 32;
     small.then(|| units.as_i256()).ok_or_else(|| "an amount is 2^224 or more".into())
 }
 
-/// One token at one place.
+/// The totals for one token at one place, which become one line of the report.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Line {
+pub(super) struct LineTotals {
     pub token: TreasuryToken,
     pub place: CoinPlace,
     pub addresses: i64,
-    pub on_chain: Sum,
-    pub ledger: Sum,
-    pub in_flight: Sum,
+    pub on_chain: WideSum,
+    pub ledger: WideSum,
+    pub in_flight: WideSum,
 }

@@ -1,21 +1,32 @@
-//! A network's treasury: its addresses and contracts, and whether it is at work.
+//! A network's treasury: its addresses, contracts, tokens and status.
+
+mod pause;
+mod token;
+mod view;
+
+pub use pause::{PauseTreasury, ResumeTreasury};
+pub(crate) use pause::{pause_treasury, resume_treasury};
+use token::system_accounts;
+pub use token::{AddTreasuryToken, CoinPlace, ConfigureTreasuryToken, TokenSymbol, TreasuryToken};
+pub(crate) use token::{add_token, configure_token};
+pub(super) use token::{controlled_accounts, find_account};
+pub use view::{GetTreasury, ListTreasuries, Treasury};
+pub(crate) use view::{treasuries, treasury};
 
 use serde::{Deserialize, Serialize};
 
-use super::contract::{address, create2, hash};
-use super::token::{TreasuryToken, controlled_accounts, system_accounts};
-use super::{ScanRecord, TokenSymbol, Treasury};
-use crate::intents::TreasuryStatus;
 use crate::intents::encoding::{keccak, to_hex};
 use crate::intents::{
     AddChainWallet, ChainError, ChainEvent, ChainFamily, ChainNetworkId, ChainText, NetworkRecord,
-    WalletRecord, add_wallet,
+    TreasuryStatus, WalletRecord, add_wallet,
 };
 use crate::kernel::{BookError, END, Indexed, Outcome, Record, RecordId, Stop, Tx};
 use crate::ledger::{controlling, keeping_open};
+use crate::treasury::contract::{create2, parse_address, parse_hash};
+use crate::treasury::scan::ScanRecord;
 use crate::wire::{invalid, request};
 
-pub(super) const TREASURIES: &str = "treasuries/";
+const TREASURIES: &str = "treasuries/";
 pub(super) const ZERO_SALT: &str =
     "0x0000000000000000000000000000000000000000000000000000000000000000";
 
@@ -28,17 +39,18 @@ pub(crate) struct TreasuryRecord {
     pub(super) settlement: String,
     pub(super) factory: String,
     pub(super) init_code_hash: String,
-    /// The address for a zero salt. Networks that agree on it agree on every address.
+    /// The deposit address for a zero salt. Networks that agree on it agree on every deposit
+    /// address.
     pub(super) probe: String,
     pub(super) splitter: String,
     pub(super) start_block: Option<i64>,
     /// The native coin comes first.
     pub(super) tokens: Vec<TreasuryToken>,
-    /// Final splits have used the splitter's nonces below this.
+    /// The splitter's next nonce. Final splits have used all the lower ones.
     pub(super) split_nonce: i64,
     pub(super) warning: Option<String>,
     pub(super) pause_reason: Option<String>,
-    /// Whether it was the treasury's pause that paused the hot wallet.
+    /// Whether the hot wallet was paused by pausing the treasury, and so is resumed with it.
     pub(super) paused_wallet: bool,
 }
 
@@ -81,7 +93,7 @@ impl TreasuryRecord {
         Self::find(tx, network)?.ok_or_else(unknown)
     }
 
-    pub(super) fn active(tx: &mut Tx, network: &ChainNetworkId) -> Outcome<Self> {
+    pub(super) fn load_active(tx: &mut Tx, network: &ChainNetworkId) -> Outcome<Self> {
         let treasury = Self::load(tx, network)?;
         match treasury.status {
             TreasuryStatus::Active => Ok(treasury),
@@ -95,11 +107,12 @@ impl TreasuryRecord {
         tx.each(tx.listed(TREASURIES, None, usize::MAX), |tx, (_, id)| tx.get(&id))
     }
 
+    /// The deposit address of `account`, from this network's factory.
     pub(super) fn address_of(&self, account: &str) -> String {
         create2(&self.factory, &salt_of(account), &self.init_code_hash)
     }
 
-    /// The fields of [`AddTreasury`] in which another differs.
+    /// The names of the fields of [`AddTreasury`] in which `other` differs.
     fn differences(&self, other: &Self) -> Vec<String> {
         let [coin, other_coin] = [self, other].map(|treasury| treasury.tokens.first());
         let compared = [
@@ -126,9 +139,9 @@ pub(super) fn salt_of(account: &str) -> String {
 }
 
 request! {
-    /// Sets an `evm` network up for deposits, withdrawals, payments and settlement, and adds its hot
-    /// wallet. Asking again with the same request changes nothing. Until it has passed its checks,
-    /// another request can correct anything but the coin.
+    /// Sets up an `evm` network for deposits, withdrawals, payments and settlement, and adds its
+    /// hot wallet. Repeating the same request changes nothing. Until the treasury has passed its
+    /// startup checks, another request can correct anything but the coin.
     pub struct AddTreasury {
         /// The network.
         network: ChainNetworkId,
@@ -147,13 +160,15 @@ request! {
         /// The native coin's decimals.
         coin_decimals: i64,
     } optional {
-        /// The first block to scan. Without it, or if it is later, the one after the final block.
+        /// The first block to scan. If it is left out or is not final yet, the scan starts right
+        /// after the latest final block.
         start_block: i64,
     }
 }
 
-/// The block before the first to scan.
-pub(super) fn anchor(field: &str, first: Option<i64>) -> Result<Option<i64>, Stop> {
+/// Checks the first block that a caller wants scanned, and gives the one before it: the scan's
+/// anchor.
+pub(super) fn block_before(field: &str, first: Option<i64>) -> Result<Option<i64>, Stop> {
     match first {
         Some(..1) => Err(invalid(field, "must be at least 1").into()),
         first => Ok(first.map(|first| first - 1)),
@@ -161,20 +176,20 @@ pub(super) fn anchor(field: &str, first: Option<i64>) -> Result<Option<i64>, Sto
 }
 
 pub(crate) fn add_treasury(tx: &mut Tx, input: &AddTreasury) -> Outcome<Treasury> {
-    let factory = address("factory", &input.factory)?;
-    let init_code_hash = hash("init_code_hash", &input.init_code_hash)?;
+    let factory = parse_address("factory", &input.factory)?;
+    let init_code_hash = parse_hash("init_code_hash", &input.init_code_hash)?;
     let coin =
         TreasuryToken::new(&input.network, &input.coin, ("coin_decimals", input.coin_decimals))?;
-    let anchor = anchor("start_block", input.start_block)?;
+    let anchor = block_before("start_block", input.start_block)?;
     let mut treasury = TreasuryRecord {
         network: input.network.clone(),
         status: TreasuryStatus::Starting,
-        hot_wallet: address("hot_wallet", &input.hot_wallet)?,
-        settlement: address("settlement", &input.settlement)?,
+        hot_wallet: parse_address("hot_wallet", &input.hot_wallet)?,
+        settlement: parse_address("settlement", &input.settlement)?,
         probe: create2(&factory, ZERO_SALT, &init_code_hash),
         factory,
         init_code_hash,
-        splitter: address("splitter", &input.splitter)?,
+        splitter: parse_address("splitter", &input.splitter)?,
         tokens: vec![coin.clone()],
         start_block: input.start_block,
         split_nonce: 0,
@@ -192,19 +207,19 @@ pub(crate) fn add_treasury(tx: &mut Tx, input: &AddTreasury) -> Outcome<Treasury
 
     let mut scan = ScanRecord::new(tx, &input.network, anchor);
     match TreasuryRecord::find(tx, &input.network)? {
-        None => coin.open_books(tx)?,
+        None => coin.open_ledger_accounts(tx)?,
         Some(mut old) => {
             let (fields, kind) = (old.differences(&treasury), "treasury".into());
             if fields.is_empty() {
                 return Treasury::read(tx, &input.network, true);
             }
-            scan = ScanRecord::of(tx, &input.network)?;
+            scan = ScanRecord::load(tx, &input.network)?;
             let unused = scan.start.is_none() && old.status == TreasuryStatus::Starting;
             if !unused || old.tokens.first() != Some(&coin) {
                 let id = input.network.to_string();
                 return Err(BookError::AlreadyExists { kind, id, fields }.into());
             }
-            old.free_wallet(tx)?;
+            old.resume_hot_wallet(tx)?;
             scan.anchor = None;
             scan.restart(tx.now(), anchor);
             (treasury.tokens, treasury.warning) = (old.tokens, old.warning);
