@@ -1,10 +1,11 @@
 """A connection that is cut around a commit."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from bank import assert_sound, balance, bank, transfer
-from hosts import refused
+from hosts import ok, refused
 from proxy import Proxy
 
 COMMIT = rb"COMMIT(?!TED)"
@@ -12,6 +13,8 @@ COMMIT = rb"COMMIT(?!TED)"
 ONE_STATEMENT = b"the key that is cut"
 PAYMENT = transfer(ONE_STATEMENT.decode(), 10)
 COMMITS = [("postgresql", ONE_STATEMENT), ("postgresql", COMMIT), ("mysql", COMMIT)]
+# The server disconnects a writer that keeps the lock and says nothing for this long.
+SILENCE_SECONDS = 10
 
 
 @pytest.fixture(params=COMMITS, ids=["postgresql-one-statement", "postgresql", "mysql"])
@@ -75,12 +78,18 @@ def test_a_silent_writer_loses_the_lock(hosts, empty):
         direct = bank(host.open(database.url))
         with Proxy(database) as proxy:
             book = host.open(proxy.url, lockTimeoutMs=100)
-            direct.call(*transfer("first"))
-            proxy.cut(COMMIT, "time")
+            for attempt in range(1, 6):
+                direct.call(*transfer(f"first {attempt}"))
+                proxy.cut(COMMIT, "time")
+                payment, start = transfer(f"cut {attempt}", 10), time.monotonic()
+                [result] = book.results([payment])
+                # After a stall this long the lock is rightly free again, so the test starts over.
+                if "error" in result or time.monotonic() - start < SILENCE_SECONDS:
+                    break
             with refused("outcome_unknown", "stayed locked"):
-                book.call(*PAYMENT)
-            assert not direct.call(*PAYMENT)["replayed"]
-            assert balance(book) == 11
+                ok(result)
+            assert not direct.call(*payment)["replayed"]
+            assert balance(book) == 11 * attempt
 
     with ThreadPoolExecutor() as threads:
         list(threads.map(check, hosts.values(), [empty("postgresql"), empty("mysql")]))

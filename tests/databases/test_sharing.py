@@ -2,12 +2,13 @@
 
 import random
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta, timezone
 
 import pytest
 from bank import START, account, assert_sound, balance, bank, held, hold, transfer
-from hosts import Host, Refused, ok, refused
+from hosts import PATIENCE_SECONDS, Host, Refused, ok, refused
 from servers import find_program
 
 
@@ -122,26 +123,43 @@ def test_a_pooler_that_loses_prepared_statements_does_no_harm(hosts, database, p
 
 @pytest.mark.on("sqlite")
 def test_no_writer_starves(host, hosts, database):
-    book = bank(host.open(database.url, lockTimeoutMs=10_000))
+    """A writer starves if one call times out ten times, a second each, while the others commit.
+
+    A stall of this writer is one timeout, however long it lasts. While a stalled writer keeps the
+    lock nobody commits, so those timeouts do not count.
+    """
+    book = bank(host.open(database.url, lockTimeoutMs=1000))
     started, done = threading.Barrier(3), threading.Event()
+    sent = {name: 0 for name in hosts if name != host.language}
 
     def hog(name):
-        book, sent = hosts[name].open(database.url), 0
+        book = hosts[name].open(database.url)
         started.wait()
         while not done.is_set():
-            calls = [transfer(f"{name}{sent + number}", destination="b") for number in range(100)]
-            sent += len([ok(result) for result in book.results(calls)])
-        return sent
+            keys = range(sent[name], sent[name] + 100)
+            calls = [transfer(f"{name}{number}", destination="b") for number in keys]
+            sent[name] += len([ok(result) for result in book.results(calls)])
+
+    def write(key):
+        overtaken, give_up = 0, time.monotonic() + PATIENCE_SECONDS
+        while overtaken < 10 and time.monotonic() < give_up:
+            before = sum(sent.values())
+            [result] = book.results([transfer(key)])
+            if result.get("error", {}).get("code") != "lock_timeout":
+                return ok(result)
+            overtaken += sum(sent.values()) > before
+        pytest.fail(f"{key} never got the lock, and was overtaken {overtaken} times")
 
     with ThreadPoolExecutor() as threads:
-        hogs = threads.map(hog, [name for name in hosts if name != host.language])
+        hogs = threads.map(hog, sent)
         try:
-            started.wait(60)
+            started.wait(PATIENCE_SECONDS)
             for number in range(30):
-                book.call(*transfer(f"k{number}"))
+                write(f"k{number}")
         finally:
             done.set()
-        assert sum(hogs) == balance(book, "b")
+        list(hogs)
+    assert balance(book, "b") == sum(sent.values())
     assert balance(book) == 30
 
 

@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from contextlib import closing
-from datetime import timedelta
+from datetime import datetime, timedelta, timezone
 from types import SimpleNamespace
 
 import pytest
@@ -11,6 +11,8 @@ import pytest
 import holdbook
 
 MOMENT = timedelta(milliseconds=1)
+# The book's time stands still, so a step that failed never falls due again.
+NOW = datetime(2030, 1, 1, tzinfo=timezone.utc)
 WALLET = "0x" + "11" * 20
 SIGNER = SimpleNamespace(address=WALLET, sign_transaction=None)
 
@@ -22,7 +24,8 @@ def runner(book, **changes):
 
 @pytest.fixture
 def book(tmp_path):
-    with holdbook.open(f"sqlite:///{tmp_path}/book.db", lock_timeout=MOMENT) as book:
+    url = f"sqlite:///{tmp_path}/book.db"
+    with holdbook.open(url, lock_timeout=MOMENT, clock=lambda: NOW) as book:
         book.chain.add_network(id="local", family="evm", chain_id=1, max_fee=10**9)
         book.chain.add_wallet(network="local", address=WALLET)
         book.chain.transfer(key="pay", network="local", wallet=WALLET, destination=WALLET, amount=1)

@@ -11,9 +11,14 @@ import { startBroker } from "./rig.js";
 const broker = await startBroker();
 after(() => broker.stop());
 
-async function consume(group: string, topic: string) {
+/** No stall outlasts this session. The mock cannot keep one of an hour. */
+const LONG_SESSION_MS = 1_800_000;
+/** The mock makes a consumer that joins again wait for nearly a whole session. */
+const SHORT_SESSION_MS = 6000;
+
+async function consume(group: string, topic: string, sessionTimeoutMs = LONG_SESSION_MS) {
   const [taken, warnings]: [string[], string[]] = [[], []];
-  const options = { brokers: [broker.address], group, sessionTimeoutMs: 6000 };
+  const options = { brokers: [broker.address], group, sessionTimeoutMs };
   const bus = new KafkaBus(options, (_, error) => warnings.push(describe(error)));
   const stopping = new AbortController();
   const ended = bus.consume(
@@ -33,20 +38,24 @@ async function consume(group: string, topic: string) {
 
 test("a batch that cannot be decompressed is not skipped, and health says so", async () => {
   const topic = "adapter.withdraw.request";
-  const { taken, warnings, health } = await consume("codecs", topic);
+  const { taken, warnings, health } = await consume("codecs", topic, SHORT_SESSION_MS);
   const value = "x".repeat(1000);
   await broker.compressed("gzip", topic, value);
-  await until("the gzip batch", () => taken[0] === value);
+  // A stall can end the session at any point. Until its offset is committed, a message may repeat.
+  await until("the commit", async () => (await broker.committed("codecs", topic)) === 1, 200);
+  assert.deepEqual(new Set(taken.splice(0)), new Set([value]));
 
   await broker.compressed("snappy", topic, value);
-  await until("the warning", () => warnings[0]);
-  assert.match(warnings[0] ?? "", /Snappy.*no request is read.*gzip/);
-  // Joining the group again must not look like a recovery.
+  const tries = () => warnings.filter((warning) => warning.includes("Snappy"));
+  assert.match(await until("the warning", () => tries()[0]), /Snappy.*no request is read.*gzip/);
+  // Joining the group again must not look like a recovery. Health names the latest failure, which
+  // can also be the loss of a session.
   await until("the second try", async () => {
-    assert.match(await health(), /Snappy/);
-    return warnings[1];
+    const report = await health();
+    assert.equal(report, warnings.at(-1));
+    return tries().length >= 2 && report.includes("Snappy");
   });
-  assert.deepEqual([taken.length, await broker.committed("codecs", topic)], [1, 1]);
+  assert.deepEqual([taken, await broker.committed("codecs", topic)], [[], 1]);
 });
 
 test("a topic that the broker refuses is named by health until it takes messages", async () => {

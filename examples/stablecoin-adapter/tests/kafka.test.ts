@@ -13,7 +13,13 @@ const GROUP = "stablecoin-adapter";
 
 const broker = await startBroker();
 const { client } = broker;
-const settings = { KAFKA_BROKERS: broker.address, KAFKA_SESSION_TIMEOUT_MS: "6000" };
+const settings = {
+  KAFKA_BROKERS: broker.address,
+  // A killed adapter keeps its partitions this long. A session lost in a stall only repeats requests.
+  KAFKA_SESSION_TIMEOUT_MS: "6000",
+  // A check must be down for the reason that the test gave it, and never for a stall.
+  HEALTH_CHECK_TIMEOUT_MS: "120000",
+};
 const stage = await setStage(settings, client);
 const { chain, book } = stage;
 after(() => Promise.all([stage.close(), broker.stop()]));

@@ -29,6 +29,7 @@ struct Processes {
     up: AtomicUsize,
     requests: AtomicUsize,
     failures: AtomicUsize,
+    in_flight_to_last: AtomicUsize,
 }
 
 pub struct Reply {
@@ -48,6 +49,11 @@ impl Client {
     /// Sends no more to the last process, whose port another program may take once it is gone.
     pub fn drop_last(&self) {
         self.processes.up.fetch_sub(1, SeqCst);
+    }
+
+    /// Whether any request awaits an answer from the last process.
+    pub fn awaits_last(&self) -> bool {
+        self.processes.in_flight_to_last.load(SeqCst) > 0
     }
 
     /// How many requests were sent, and how many of them failed.
@@ -73,7 +79,7 @@ impl Client {
     }
 
     async fn attempt(&self, path: &str, header: (&str, &str), body: Option<&str>) -> Result<Reply> {
-        let Processes { addresses, up, requests, .. } = &*self.processes;
+        let Processes { addresses, up, requests, in_flight_to_last, .. } = &*self.processes;
         let address = addresses[requests.fetch_add(1, SeqCst) % up.load(SeqCst)];
         let request = Request::builder()
             .method(if body.is_some() { Method::POST } else { Method::GET })
@@ -81,7 +87,11 @@ impl Client {
             .header(CONTENT_TYPE, "application/json")
             .header(header.0, header.1)
             .body(Body::from(body.unwrap_or_default().to_owned()))?;
-        let (head, body) = self.http.request(request).await?.into_parts();
+        let to_last = usize::from(addresses.last() == Some(&address));
+        in_flight_to_last.fetch_add(to_last, SeqCst);
+        let response = self.http.request(request).await;
+        in_flight_to_last.fetch_sub(to_last, SeqCst);
+        let (head, body) = response?.into_parts();
         let json: Value = serde_json::from_slice(&to_bytes(Body::new(body), 1 << 20).await?)?;
         ensure!(!head.status.is_server_error(), "{json}");
         let cookie = head.headers.get(SET_COOKIE).and_then(|line| line.to_str().ok());

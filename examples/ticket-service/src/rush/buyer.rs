@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use fastrand::Rng;
-use holdbook::Time;
+use holdbook::ticketing::TicketOrderId;
+use holdbook::{Money, Time};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::{Semaphore, SetOnce};
@@ -32,7 +33,7 @@ pub struct Crowd {
     last_hold: AtomicU64,
     pub seats_held: AtomicUsize,
     pub joined: AtomicU32,
-    /// Set once admissions run at their full rate.
+    /// Set once the cap on admissions is lifted.
     pub doors: SetOnce<()>,
 }
 
@@ -82,37 +83,61 @@ struct Place {
     next_poll_ms: Option<i64>,
 }
 
-pub async fn visit(crowd: Arc<Crowd>, random: Rng) -> Result<Visit> {
+/// A new place in the queue, and when it was asked for and given by the rush's own clock.
+struct Joined {
+    sent: u64,
+    answered: u64,
+    place: Place,
+}
+
+pub async fn visit(crowd: Arc<Crowd>, mut random: Rng) -> Result<Visit> {
+    let count = [1, 1, 2, 2, 2, 2, 3, 4, 4, 5, 6, 8][random.usize(..12)];
+    let (split, wheelchair) = (random.bool(), random.u8(..100) == 0);
+    let options =
+        json!({ "key": "options", "count": count, "allowSplit": split, "wheelchair": wheelchair });
     let mut buyer = Buyer { crowd: crowd.clone(), random, cookies: Vec::new() };
-    let (doors_were_open, (join_sent, join_answered, mut place)) = {
+    let (doors_were_open, mut joined) = {
         let _turn = crowd.entrance.acquire().await?;
-        (crowd.doors.initialized(), buyer.enter().await?)
+        (crowd.doors.initialized(), buyer.join(options).await?)
     };
-    crowd.joined.fetch_add(1, SeqCst);
     if !doors_were_open {
         crowd.doors.wait().await;
-        // It may have been made at the trickle's rate, even if it arrived after the doors opened.
-        place.estimated_at = None;
+        // It may have been made under the cap, even if it arrived after the doors opened.
+        joined.place.estimated_at = None;
     }
-    while let ("waiting", Some(poll)) = (place.status.as_str(), place.next_poll_ms) {
-        // Polling less often than a page does leaves one machine enough to run the service too.
-        let half_way = place.estimated_at.map_or(0, |at| (at.millis() - place.now.millis()) / 2);
-        tokio::time::sleep(Duration::from_millis(poll.max(half_way).unsigned_abs())).await;
-        let _turn = crowd.queue.acquire().await?;
-        place = Place::deserialize(buyer.ask("/api/queue", None).await?)?;
-    }
-    let admitted_at = place.admitted_at.with_context(|| format!("a buyer is {}", place.status))?;
+    let visit = buyer.wait_for_admission(joined).await?;
 
     let (outcome, order) = {
         let _turn = crowd.shop.acquire().await?;
         buyer.shop().await?
     };
     let purchase = match order {
-        Some(order) => Some(buyer.pay(order).await?),
+        Some(order) => Some(buyer.pay(&order).await?),
         None => None,
     };
-    let (admitted_at, outcome) = (admitted_at.millis(), outcome.to_owned());
-    Ok(Visit { buyer: place.buyer, join_sent, join_answered, admitted_at, outcome, purchase })
+    Ok(Visit { outcome: outcome.into(), purchase, ..visit })
+}
+
+/// Plays two buyers ahead of the crowd. The first one's order expires, the second buys the same
+/// seats, and only then does the first payment arrive. Each step waits for the one before, so every
+/// rush has a sale, a repeated webhook and a refund to check, whatever the crowd's timing is.
+pub async fn lose_seats_to_next(crowd: &Arc<Crowd>, seeds: &mut Rng) -> Result<[Visit; 2]> {
+    let mut arrive = || Buyer { crowd: crowd.clone(), random: seeds.fork(), cookies: Vec::new() };
+    let (mut first, mut second) = (arrive(), arrive());
+
+    let (mut lost, unpaid) = first.order_best_pair().await?;
+    let path = format!("/api/orders/{}", TicketOrderId::deserialize(&unpaid["id"])?);
+    while first.ask(&path, None).await?["status"] == "payment_pending" {
+        tokio::time::sleep(Duration::from_millis(100)).await;
+    }
+    // Even if this order expires too, its payment finds the seats free and buys them.
+    let (mut won, order) = second.order_best_pair().await?;
+    let twice = Delivery { late: false, twice: true };
+    won.purchase = Some(second.check_out(&order, Some(twice)).await?);
+
+    let at_once = Delivery { late: false, twice: false };
+    lost.purchase = Some(Purchase { late: true, ..first.check_out(&unpaid, Some(at_once)).await? });
+    Ok([lost, won])
 }
 
 impl Buyer {
@@ -139,15 +164,46 @@ impl Buyer {
         }
     }
 
-    async fn enter(&mut self) -> Result<(u64, u64, Place)> {
+    async fn join(&mut self, options: Value) -> Result<Joined> {
         self.ask("/api/session", Some(json!({}))).await?;
-        let count = [1, 1, 2, 2, 2, 2, 3, 4, 4, 5, 6, 8][self.random.usize(..12)];
-        let (split, wheelchair) = (self.random.bool(), self.random.u8(..100) == 0);
-        let options = json!({ "key": "options", "count": count, "allowSplit": split, "wheelchair": wheelchair });
         self.ask("/api/options", Some(options)).await?;
         let sent = self.crowd.micros();
         let place = self.ask("/api/queue", Some(json!({}))).await?;
-        Ok((sent, self.crowd.micros(), Place::deserialize(place)?))
+        self.crowd.joined.fetch_add(1, SeqCst);
+        Ok(Joined { sent, answered: self.crowd.micros(), place: Place::deserialize(place)? })
+    }
+
+    /// The visit so far, which has no outcome yet.
+    async fn wait_for_admission(&mut self, joined: Joined) -> Result<Visit> {
+        let (crowd, mut place) = (self.crowd.clone(), joined.place);
+        while let ("waiting", Some(poll)) = (place.status.as_str(), place.next_poll_ms) {
+            // Polling less often than a page does leaves one machine enough to run the service too.
+            let half_way =
+                place.estimated_at.map_or(0, |at| (at.millis() - place.now.millis()) / 2);
+            tokio::time::sleep(Duration::from_millis(poll.max(half_way).unsigned_abs())).await;
+            let _turn = crowd.queue.acquire().await?;
+            place = Place::deserialize(self.ask("/api/queue", None).await?)?;
+        }
+        let admitted = place.admitted_at.with_context(|| format!("a buyer is {}", place.status))?;
+        Ok(Visit {
+            buyer: place.buyer,
+            join_sent: joined.sent,
+            join_answered: joined.answered,
+            admitted_at: admitted.millis(),
+            outcome: String::new(),
+            purchase: None,
+        })
+    }
+
+    /// Joins the queue and orders the two best seats of the first block.
+    async fn order_best_pair(&mut self) -> Result<(Visit, Value)> {
+        let joined = self.join(json!({ "key": "options", "count": 2 })).await?;
+        let visit = self.wait_for_admission(joined).await?;
+        let block = stadium::blocks().next().context("the stadium has no blocks")?.name;
+        let hold = self.ask("/api/holds", Some(json!({ "key": "hold", "block": block }))).await?;
+        let seats = hold["seats"].as_array().context("a hold has no seats")?;
+        let order = self.order(&hold["id"], seats).await?.context("a hold ended early")?;
+        Ok((Visit { outcome: "ordered".into(), ..visit }, order))
     }
 
     /// How far the buyer came, and the order if there is one.
@@ -197,31 +253,38 @@ impl Buyer {
 
     /// One in twenty never pays, and one in twenty pays with a second card after the first is
     /// declined.
-    async fn pay(&mut self, order: Value) -> Result<Purchase> {
-        let id = Deserialize::deserialize(&order["id"])?;
-        let total = Deserialize::deserialize(&order["total"])?;
+    async fn pay(&mut self, order: &Value) -> Result<Purchase> {
         let (luck, delivery) = (self.random.u8(..20), Delivery::pick(&mut self.random));
-        let charge = (luck > 0).then(|| Charge::accepted(id, total));
-        let crowd = self.crowd.clone();
         if luck == 1 {
+            let (id, total) = id_and_total(order)?;
             let at_once = Delivery { late: false, ..delivery };
-            crowd.provider.report(&Charge::declined(id, total, 0), at_once).await?;
+            self.crowd.provider.report(&Charge::declined(id, total, 0), at_once).await?;
         }
-        if let Some(charge) = &charge {
-            crowd.provider.report(charge, delivery).await?;
+        self.check_out(order, (luck > 0).then_some(delivery)).await
+    }
+
+    /// Has the order charged, unless there is no `delivery`, and reads what became of it.
+    async fn check_out(&mut self, order: &Value, delivery: Option<Delivery>) -> Result<Purchase> {
+        let (id, total) = id_and_total(order)?;
+        if let Some(delivery) = delivery {
+            self.crowd.provider.report(&Charge::accepted(id, total), delivery).await?;
         }
         // In no lane: behind a long queue's polls, every payment would look overdue.
         let order = self.ask(&format!("/api/orders/{id}"), None).await?;
         Ok(Purchase {
             order: id.to_string(),
-            charged: charge.as_ref().map_or(0, |c| c.amount.minor() as i64),
-            late: charge.is_some() && delivery.late,
+            charged: delivery.map_or(0, |_| total.minor() as i64),
+            late: delivery.is_some_and(|delivery| delivery.late),
             overdue: Time::deserialize(&order["now"])? >= Time::deserialize(&order["expiresAt"])?,
-            twice: charge.is_some() && delivery.twice,
+            twice: delivery.is_some_and(|delivery| delivery.twice),
             tickets: match order["status"] == "paid" {
                 true => Deserialize::deserialize(&order["tickets"])?,
                 false => Vec::new(),
             },
         })
     }
+}
+
+fn id_and_total(order: &Value) -> Result<(TicketOrderId, Money)> {
+    Ok((Deserialize::deserialize(&order["id"])?, Deserialize::deserialize(&order["total"])?))
 }

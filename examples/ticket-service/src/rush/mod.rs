@@ -18,13 +18,18 @@ use holdbook::ticketing::ConfigurePerformance;
 use tokio::task::JoinSet;
 
 use self::buyer::Crowd;
-use self::evidence::Evidence;
+use self::evidence::{Evidence, Visit};
 use self::process::Process;
 use crate::client::Client;
 use crate::provider::Provider;
 use crate::secrets::{Secrets, random_text};
 use crate::service::open_book;
 use crate::stadium::{BLOCKS, PERFORMANCE, ROWS, SEATS_PER_ROW};
+
+/// The frozen process is killed once this many checks in a row have found requests stuck on it.
+/// Checks are counted and not timed, so that a stall of the rush itself counts as only one.
+const FREEZE_CHECKS: u32 = 20;
+const FREEZE_CHECK_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Plays an on-sale against two new processes, kills one midway, and checks the outcome.
 #[derive(FromArgs)]
@@ -96,10 +101,10 @@ impl Rush {
             ("--book", name.clone()),
             ("--secrets", folder.path().display().to_string()),
             ("--blocks", self.blocks.to_string()),
-            // A trickle until half the crowd has joined, so that even a slow machine has a long queue.
-            ("--admit-per-second", "1".into()),
-            ("--hold-seconds", self.deadline_seconds.to_string()),
-            ("--payment-seconds", self.deadline_seconds.to_string()),
+            // These two last until the doors open. The cap makes a long queue on any machine, and
+            // the short time to pay is for `buyer::lose_seats_to_next`.
+            ("--max-inside", "2".into()),
+            ("--payment-seconds", "1".into()),
         ];
         let (survivor, victim) =
             tokio::try_join!(Process::start(&options), Process::start(&options))?;
@@ -110,10 +115,15 @@ impl Rush {
         let crowd = Arc::new(Crowd::new(client.clone(), provider));
 
         let (start, mut seeds) = (Instant::now(), fastrand::Rng::with_seed(self.seed));
-        let mut buyers: JoinSet<_> =
-            (0..self.buyers).map(|_| buyer::visit(crowd.clone(), seeds.fork())).collect();
+        let mut visits = Vec::new();
+        if self.buyers > 2 {
+            visits.extend(buyer::lose_seats_to_next(&crowd, &mut seeds).await?);
+        }
+        let mut buyers: JoinSet<_> = (visits.len()..self.buyers as usize)
+            .map(|_| buyer::visit(crowd.clone(), seeds.fork()))
+            .collect();
         let seats = self.blocks * (ROWS * SEATS_PER_ROW) as usize;
-        let (mut visits, mut victim) = (Vec::new(), Some(victim));
+        let mut victim = Some(victim);
         let mut tick = tokio::time::interval(Duration::from_millis(10));
         let mut reported = Instant::now();
         while !buyers.is_empty() {
@@ -130,9 +140,8 @@ impl Rush {
             }
             // Midway through the seats, not the queue: most of a large crowd finds nothing left.
             if let Some(victim) = victim.take_if(|_| held >= seats / 2 || done >= buyers.len()) {
-                // Requests pile up on it, so that even in a small rush the kill cuts some off.
                 victim.freeze()?;
-                tokio::time::sleep(Duration::from_secs(2)).await;
+                until_requests_are_stuck(&client, &mut buyers, &mut visits).await?;
                 client.drop_last();
                 victim.kill()?;
                 println!("{seconds:4} s  killed one process, with {held} seats held so far");
@@ -158,13 +167,33 @@ impl Rush {
     }
 
     async fn open_doors(&self, database: &str, name: &str) -> Result<()> {
-        // An admission must not run out while its buyer waits for a lane.
         let settings = ConfigurePerformance::new(PERFORMANCE)
             .admit_per_second(self.admit_per_second)
-            .admission_seconds(self.timeout_seconds);
+            .max_inside(0)
+            .hold_seconds(self.deadline_seconds)
+            .payment_seconds(self.deadline_seconds)
+            // An admission must outlast the rush, however long its buyer waits for a lane.
+            .admission_seconds(i64::from(self.timeout_seconds) + 900);
         let book = open_book(database, name).await?;
         book.ticketing().configure_performance("doors", settings).await?;
         book.close().await;
         Ok(())
     }
+}
+
+/// Lets requests pile up on the frozen process, so that even in a small rush the kill cuts some off.
+async fn until_requests_are_stuck(
+    client: &Client,
+    buyers: &mut JoinSet<Result<Visit>>,
+    visits: &mut Vec<Visit>,
+) -> Result<()> {
+    let mut checks = 0;
+    while checks < FREEZE_CHECKS && !buyers.is_empty() {
+        tokio::time::sleep(FREEZE_CHECK_INTERVAL).await;
+        checks = if client.awaits_last() { checks + 1 } else { 0 };
+        while let Some(visit) = buyers.try_join_next() {
+            visits.push(visit??);
+        }
+    }
+    Ok(())
 }
