@@ -7,14 +7,14 @@ use std::collections::BTreeMap;
 
 use super::{
     AccountId, AccountRecord, AccountStatus, CurrencyRecord, EntryRecord, HoldRecord, HoldState,
-    Origin, Profile, TransactionRecord, TransactionStatus, account_id, currency_id, entry_id,
-    open_on, profile_id, refunds_of,
+    Origin, ProfileRecord, TransactionRecord, TransactionStatus, account_id, currency_id, entry_id,
+    open_items_prefix, profile_id, refunds_prefix,
 };
 use crate::kernel::{Findings, IndexEntry, Outcome, Record, RecordId, Stop, Tx};
 use crate::{Money, Total};
 
 /// Treats an unreadable record as missing. The book's own audit reports that it is unreadable.
-fn readable<R: Record>(tx: &mut Tx, id: &RecordId) -> Outcome<Option<R>> {
+fn find_readable<R: Record>(tx: &mut Tx, id: &RecordId) -> Outcome<Option<R>> {
     match tx.find(id) {
         Err(Stop::Refused(_)) => Ok(None),
         found => found,
@@ -26,7 +26,7 @@ pub(super) fn account_exists(
     id: &AccountId,
     findings: &mut Findings,
 ) -> Outcome<Option<AccountRecord>> {
-    let account = readable(tx, &account_id(id))?;
+    let account = find_readable(tx, &account_id(id))?;
     if account.is_none() {
         findings.add("account", id, "it is missing or unreadable");
     }
@@ -42,13 +42,14 @@ pub(super) fn account(
     let mut report = |problem: String| findings.add("account", id, problem);
     let zero = Money::zero(balance.scale());
 
-    let profile = readable::<Profile>(tx, &profile_id(id));
-    let currency = readable::<CurrencyRecord>(tx, &currency_id(&account.currency));
-    let last = readable::<EntryRecord>(tx, &entry_id(id, *entries))?;
-    if profile?.is_none() {
+    tx.prefetch([profile_id(id), currency_id(&account.currency), entry_id(id, *entries)])?;
+    let profile = find_readable::<ProfileRecord>(tx, &profile_id(id))?;
+    let currency = find_readable::<CurrencyRecord>(tx, &currency_id(&account.currency))?;
+    let last = find_readable::<EntryRecord>(tx, &entry_id(id, *entries))?;
+    if profile.is_none() {
         report("its profile is missing".into());
     }
-    if currency?.is_none_or(|currency| currency.scale != balance.scale()) {
+    if currency.is_none_or(|currency| currency.scale != balance.scale()) {
         report(format!("the book has no currency {} of its scale", account.currency));
     }
     match last.map(|entry| entry.balance).or((*entries == 0).then_some(zero)) {
@@ -59,7 +60,7 @@ pub(super) fn account(
         Some(_) => {}
     }
 
-    let open = tx.listed(&open_on(id), None, usize::MAX);
+    let open = tx.listed(&open_items_prefix(id), None, usize::MAX);
     let mut reserved = Total::from(zero);
     for (_, open) in &open {
         if let Some(hold) = tx.find::<HoldRecord>(open)?.filter(|hold| hold.source == *id) {
@@ -88,10 +89,12 @@ pub(super) fn account(
 
 pub(super) fn entry(tx: &mut Tx, entry: &EntryRecord, findings: &mut Findings) -> Outcome<()> {
     let EntryRecord { account: id, number, amount, balance, .. } = entry;
-    let previous = readable::<EntryRecord>(tx, &entry_id(id, number.saturating_sub(1)));
-    let transaction = readable::<TransactionRecord>(tx, &RecordId::keyed(entry.transaction));
-    let account = readable::<AccountRecord>(tx, &account_id(id))?;
-    let (previous, transaction) = (previous?, transaction?);
+    let previous_id = entry_id(id, number.saturating_sub(1));
+    let transaction_id = RecordId::keyed(entry.transaction);
+    tx.prefetch([previous_id.clone(), transaction_id.clone(), account_id(id)])?;
+    let previous = find_readable::<EntryRecord>(tx, &previous_id)?;
+    let transaction = find_readable::<TransactionRecord>(tx, &transaction_id)?;
+    let account = find_readable::<AccountRecord>(tx, &account_id(id))?;
     let mut report = |problem: String| findings.add("account", id, problem);
 
     if account.as_ref().is_some_and(|account| account.entries < *number) {
@@ -112,13 +115,13 @@ pub(super) fn entry(tx: &mut Tx, entry: &EntryRecord, findings: &mut Findings) -
         }
         Some(_) => {}
     }
-    let mut shares = transaction.iter().flat_map(|transaction| &transaction.entries);
-    match shares.find(|share| (&share.account, share.number) == (id, *number)) {
+    let mut posted_entries = transaction.iter().flat_map(|transaction| &transaction.entries);
+    match posted_entries.find(|posted| (&posted.account, posted.number) == (id, *number)) {
         None => {
             report(format!("its entry {number} is not part of transaction {}", entry.transaction))
         }
-        Some(share) if account.is_some_and(|account| account.currency != share.currency) => {
-            report(format!("its entry {number} is in {}", share.currency))
+        Some(posted) if account.is_some_and(|account| account.currency != posted.currency) => {
+            report(format!("its entry {number} is in {}", posted.currency))
         }
         Some(_) => {}
     }
@@ -131,14 +134,14 @@ pub(super) fn transaction(
     findings: &mut Findings,
 ) -> Outcome<()> {
     let mut sums = BTreeMap::<_, Total>::new();
-    tx.each(&record.entries, |tx, share| {
-        *sums.entry(&share.currency).or_default() += share.amount;
-        let entry = readable::<EntryRecord>(tx, &entry_id(&share.account, share.number))?;
+    tx.each(&record.entries, |tx, posted| {
+        *sums.entry(&posted.currency).or_default() += posted.amount;
+        let entry = find_readable::<EntryRecord>(tx, &entry_id(&posted.account, posted.number))?;
         let stored = entry.map(|entry| (entry.transaction, entry.amount, entry.balance));
-        if stored.is_some_and(|stored| stored != (record.id, share.amount, share.balance)) {
+        if stored.is_some_and(|stored| stored != (record.id, posted.amount, posted.balance)) {
             let problem =
-                format_args!("its entry {} differs from transaction {}", share.number, record.id);
-            findings.add("account", &share.account, problem);
+                format_args!("its entry {} differs from transaction {}", posted.number, record.id);
+            findings.add("account", &posted.account, problem);
         }
         Ok(())
     })?;
@@ -153,7 +156,7 @@ pub(super) fn transaction(
     if moved != (record.entries.len() >= 2) || record.entries.len() == 1 {
         report(format!("its status does not fit its {} entries", record.entries.len()));
     }
-    if let (Some(payment), Some((_, credit))) = (record.payment(), record.sides())
+    if let (Some(payment), Some((_, credit))) = (record.payment(), record.debit_and_credit())
         && payment.amount != credit.amount
     {
         report(format!("it is a payment of {}, but moved {}", payment.amount, credit.amount));
@@ -175,7 +178,7 @@ fn refunds_agree(tx: &mut Tx, original: &TransactionRecord) -> Outcome<bool> {
     if original.refunded.is_empty() {
         return Ok(true);
     }
-    let links = tx.range::<IndexEntry>(&refunds_of(original.id), None, i32::MAX as usize)?;
+    let links = tx.range::<IndexEntry>(&refunds_prefix(original.id), None, i32::MAX as usize)?;
     let refunds = tx.each(links, |tx, (_, link)| tx.get::<TransactionRecord>(&link.target))?;
     let mut sums = BTreeMap::<_, (Total, Total)>::new();
     for entry in refunds.iter().flat_map(|refund| &refund.entries) {
@@ -198,7 +201,7 @@ fn origin_agrees(tx: &mut Tx, record: &TransactionRecord) -> Outcome<bool> {
         Origin::Refund(original) => !tx.transaction(*original)?.refunded.is_empty(),
         Origin::Capture(hold) | Origin::Controlled(hold) => {
             let hold = tx.hold(*hold)?;
-            record.sides().is_some_and(|(debit, credit)| {
+            record.debit_and_credit().is_some_and(|(debit, credit)| {
                 debit.account == hold.source && credit.amount.minor() <= hold.captured.minor()
             })
         }

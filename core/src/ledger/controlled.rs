@@ -4,7 +4,8 @@
 use super::note::Note;
 use super::{
     AccountId, AccountRecord, AccountStatus, HoldId, HoldRecord, LedgerError, LedgerEvent, Origin,
-    ReleaseReason, Rest, Transaction, TransactionId, TransactionRecord, open_on,
+    ReleaseReason, Rest, Transaction, TransactionId, TransactionRecord, account_id,
+    open_items_prefix,
 };
 use crate::Money;
 use crate::kernel::{END, Outcome, RecordId, Tx};
@@ -12,10 +13,10 @@ use crate::kernel::{END, Outcome, RecordId, Tx};
 /// The listing key that a live record must have while it [keeps an account open](Tx::keep_open).
 /// The account's audit counts these keys.
 pub(crate) fn keeping_open(account: &AccountId, keeper: impl Into<uuid::Uuid>) -> String {
-    format!("{}{}", open_on(account), keeper.into())
+    format!("{}{}", open_items_prefix(account), keeper.into())
 }
 
-fn controllers_of(account: &str) -> String {
+fn controllers_prefix(account: &str) -> String {
     format!("controlled/{account}{END}")
 }
 
@@ -23,14 +24,15 @@ fn controllers_of(account: &str) -> String {
 /// operations refuse it. The record must also keep the account open. The controller's name is
 /// opaque to the ledger.
 pub(crate) fn controlling(account: &AccountId, controller: &str) -> String {
-    controllers_of(account) + controller
+    controllers_prefix(account) + controller
 }
 
 impl Tx<'_> {
     /// Refuses an account that only its controller may change.
     pub(crate) fn check_uncontrolled(&self, account: &AccountRecord) -> Result<(), LedgerError> {
         // A controlled account is always kept open, so one with nothing open needs no look-up.
-        let listed = (account.open > 0).then(|| self.listed(&controllers_of(&account.id), None, 1));
+        let listed =
+            (account.open > 0).then(|| self.listed(&controllers_prefix(&account.id), None, 1));
         listed.into_iter().flatten().next().map_or(Ok(()), |(controller, _)| {
             let (account, controller) = (account.id.clone(), controller.to_string());
             Err(LedgerError::AccountControlled { account, controller })
@@ -59,8 +61,9 @@ impl Tx<'_> {
         destination: &AccountId,
         id: TransactionId,
     ) -> Outcome<Transaction> {
-        let (hold, account) = (self.hold(hold), self.account(destination));
-        let (hold, account) = (hold?, account?);
+        self.prefetch([RecordId::keyed(hold), account_id(destination)])?;
+        let hold = self.hold(hold)?;
+        let account = self.account(destination)?;
         account.check_currency(&hold.currency)?;
         if account.status == AccountStatus::Closed {
             return Err(LedgerError::AccountClosed { account: account.id }.into());
@@ -88,11 +91,15 @@ impl Tx<'_> {
 
     /// Adds or removes one reason why an account cannot be closed, such as a later capture to it.
     pub(crate) fn keep_open(&mut self, account: &AccountId, keep: bool) -> Outcome<()> {
-        self.count_open(account, if keep { 1 } else { -1 })
+        self.adjust_open_count(account, if keep { 1 } else { -1 })
     }
 
     /// Links a controller's record to an account, so that redacting the account redacts it too.
     pub(crate) fn redact_with(&mut self, account: &AccountId, record: RecordId) -> Outcome<()> {
-        self.link_text(account, &Note { reason: Some("".into()), ..Note::default() }, record)
+        self.link_for_redaction(
+            account,
+            &Note { reason: Some("".into()), ..Note::default() },
+            record,
+        )
     }
 }

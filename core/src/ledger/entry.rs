@@ -62,13 +62,13 @@ impl Tx<'_> {
     /// Updates the balances, and returns an entry for each leg. The caller must have run the guards
     /// and checked that the legs sum to zero, and must store the entries with
     /// [`Tx::record_transaction`].
-    pub(super) fn make_entries<'a>(
+    pub(super) fn apply_legs<'a>(
         &mut self,
         legs: impl IntoIterator<Item = (&'a AccountId, Money)>,
     ) -> Outcome<Vec<Entry>> {
         self.each(legs, |tx, (id, amount)| {
             let mut account = tx.account(id)?;
-            account.balance = account.sum(account.balance, amount)?;
+            account.balance = account.checked_sum(account.balance, amount)?;
             account.entries += 1;
             let AccountRecord { entries: number, balance, .. } = account;
             // Cloning the account's own id lets all its entries share one allocation.

@@ -32,47 +32,45 @@ mod transfer;
 mod trial_balance;
 mod views;
 
-use account::{ACCOUNTS, account_id, open_on, owned_by, profile_id};
+use account::{ACCOUNTS, ProfileRecord, account_id, open_items_prefix, owner_prefix, profile_id};
 pub use account::{
     Account, AccountId, AccountStatus, CloseAccount, FreezeAccount, GetAccount, ListAccounts,
     OpenAccount, UnfreezeAccount,
 };
 pub(crate) use account::{
-    AccountRecord, Profile, account, accounts, close_account, freeze_account, open_account,
-    unfreeze_account,
+    AccountRecord, account, accounts, close_account, freeze_account, open_account, unfreeze_account,
 };
 pub(crate) use controlled::{controlling, keeping_open};
-use currency::currency_id;
 pub use currency::{AddCurrency, Currency, CurrencyCode, ListCurrencies};
-pub(crate) use currency::{
-    CurrencyRecord, add_currency, check_positive, currencies, in_currency, read_scale,
-};
+use currency::{CurrencyRecord, currency_id};
+pub(crate) use currency::{add_currency, check_positive, currencies, in_currency, read_scale};
 pub use entry::Entry;
-pub(crate) use entry::EntryRecord;
-use entry::{ENTRIES, entry_id};
+use entry::{ENTRIES, EntryRecord, entry_id};
 pub use error::LedgerError;
 pub use event::LedgerEvent;
 pub use hold::{
     Capture, CapturePart, ExtendHold, GetHold, Hold, HoldId, HoldStatus, ListOpenHolds, PlaceHold,
     Release, ReleaseReason, Rest,
 };
+use hold::{HoldRecord, HoldState, check_future, deadline_after, requested_deadline};
 pub(crate) use hold::{
-    HoldRecord, HoldState, Reservation, capture, capture_part, check_future, deadline, end_of,
-    extend_hold, get_hold, hold, open_holds, release,
+    Reservation, capture, capture_part, extend_hold, get_hold, hold, open_holds, release,
 };
 pub use interbank::{
     BankPair, BankPosition, GetPosition, ListMessages, Message, MessageType, OpenPayment,
     OpenSettlementAccount, PeerBalance, Receive, Received, Reconcile, Reconciliation,
     ResolveParked, ReversalReason, SendToPeer, reconcile, relay,
 };
+use interbank::{InterbankPayment, PeerRecord};
 pub(crate) use interbank::{
-    Payment, Peer, messages, open_settlement_account, position, receive, resolve_parked, send,
+    messages, open_settlement_account, position, receive, resolve_parked, send,
 };
+use redact::RedactionProgress;
+pub(crate) use redact::redact;
 pub use redact::{Redact, Redacted};
-pub(crate) use redact::{RedactedUpTo, redact};
 pub use refund::Refund;
 pub(crate) use refund::refund;
-use refund::refunds_of;
+use refund::refunds_prefix;
 pub use statement::{GetBalanceAt, GetStatement, StatementLine};
 pub(crate) use statement::{balance_at, statement};
 use transaction::PENDING;
@@ -85,8 +83,8 @@ pub(crate) use transaction::{
     transaction_by_key,
 };
 pub use transfer::{Force, Leg, Post, Transfer};
-use transfer::{balanced, check_legs_allowed};
 pub(crate) use transfer::{between, force, net, post, transfer};
+use transfer::{check_legs_allowed, read_balanced_legs};
 pub(crate) use trial_balance::trial_balance;
 pub use trial_balance::{GetTrialBalance, TrialBalance, TrialBalanceLine};
 pub(crate) use views::views as sql_views;
@@ -101,12 +99,12 @@ pub(crate) const MODULE: Module = Module {
     kinds: &[
         Kind::of::<CurrencyRecord>(),
         Kind::of::<AccountRecord>(),
-        Kind::of::<Profile>(),
+        Kind::of::<ProfileRecord>(),
         Kind::of::<EntryRecord>(),
         Kind::of::<TransactionRecord>(),
         Kind::of::<HoldRecord>(),
-        Kind::of::<Peer>(),
-        Kind::of::<RedactedUpTo>(),
+        Kind::of::<PeerRecord>(),
+        Kind::of::<RedactionProgress>(),
     ],
     record_ids: &[account_id],
     events: LedgerEvent::ALL,

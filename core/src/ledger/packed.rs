@@ -21,7 +21,7 @@ use crate::kernel::{Body, END, KEYED, Registry};
 use crate::wire::{Field, from_json, to_json};
 use crate::{Key, Money, Time};
 
-fn misplaced() -> Error {
+fn wrong_id_error() -> Error {
     Error::custom("it has the id of another kind")
 }
 
@@ -32,7 +32,7 @@ fn time(millis: i64) -> Result<Time> {
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct RestOfAccount {
+struct AccountTail {
     #[serde(skip_serializing_if = "is_default")]
     status: AccountStatus,
     #[serde(skip_serializing_if = "is_default")]
@@ -47,15 +47,15 @@ struct RestOfAccount {
 
 impl Body for AccountRecord {
     fn write(&self) -> String {
-        let Self { status, allow_negative, open, noted, overdrawn, .. } = *self;
-        let rest = RestOfAccount { status, allow_negative, open, noted, overdrawn };
-        to_json(&(&self.currency, self.balance, self.held, self.entries, rest))
+        let Self { status, allow_negative, open, redaction_links: noted, overdrawn, .. } = *self;
+        let tail = AccountTail { status, allow_negative, open, noted, overdrawn };
+        to_json(&(&self.currency, self.balance, self.held, self.entries, tail))
     }
 
     fn read(_: &Registry, id: &str, body: &str) -> Result<Self> {
-        let id = id.strip_prefix(ACCOUNTS).ok_or_else(misplaced)?.into();
-        let (currency, balance, held, entries, rest) = from_json(body)?;
-        let RestOfAccount { status, allow_negative, open, noted, overdrawn } = rest;
+        let id = id.strip_prefix(ACCOUNTS).ok_or_else(wrong_id_error)?.into();
+        let (currency, balance, held, entries, tail) = from_json(body)?;
+        let AccountTail { status, allow_negative, open, noted, overdrawn } = tail;
         Ok(Self {
             id,
             currency,
@@ -65,7 +65,7 @@ impl Body for AccountRecord {
             held,
             entries,
             open,
-            noted,
+            redaction_links: noted,
             overdrawn,
         })
     }
@@ -77,7 +77,7 @@ impl Body for AccountRecord {
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct RestOfTransaction {
+struct TransactionTail {
     #[serde(skip_serializing_if = "is_default")]
     key: Option<Key>,
     #[serde(skip_serializing_if = "is_default")]
@@ -98,18 +98,19 @@ impl Body for TransactionRecord {
         let entries = entries.into_iter().map(|entry| {
             (entry.account, entry.number, entry.currency, entry.amount, entry.balance)
         });
-        let rest = RestOfTransaction { key, origin, settled_at, note, refunded };
-        to_json(&(at.millis(), Vec::<PackedEntry>::from_iter(entries), rest))
+        let tail = TransactionTail { key, origin, settled_at, note, refunded };
+        to_json(&(at.millis(), Vec::<PackedEntry>::from_iter(entries), tail))
     }
 
     fn read(_: &Registry, id: &str, body: &str) -> Result<Self> {
-        let id = id.strip_prefix(KEYED).and_then(|id| id.parse().ok()).ok_or_else(misplaced)?;
-        let (at, entries, rest): (_, Vec<PackedEntry>, _) = from_json(body)?;
+        let id =
+            id.strip_prefix(KEYED).and_then(|id| id.parse().ok()).ok_or_else(wrong_id_error)?;
+        let (at, entries, tail): (_, Vec<PackedEntry>, _) = from_json(body)?;
         let entries = entries.into_iter().map(|(account, number, currency, amount, balance)| {
             Entry { account, number, currency, amount, balance }
         });
         let (at, entries) = (time(at)?, entries.collect());
-        let RestOfTransaction { key, origin, settled_at, note, refunded } = rest;
+        let TransactionTail { key, origin, settled_at, note, refunded } = tail;
         Ok(Self { id, key, at, origin, entries, settled_at, note, refunded })
     }
 
@@ -124,11 +125,11 @@ impl Body for EntryRecord {
     }
 
     fn read(_: &Registry, id: &str, body: &str) -> Result<Self> {
-        let place = id.strip_prefix(ENTRIES).and_then(|id| {
+        let parts = id.strip_prefix(ENTRIES).and_then(|id| {
             let (account, number) = id.split_once(END)?;
             Some((account.into(), number.get(1..)?.parse().ok()?))
         });
-        let (account, number) = place.ok_or_else(misplaced)?;
+        let (account, number) = parts.ok_or_else(wrong_id_error)?;
         let (transaction, amount, balance, at) = from_json(body)?;
         Ok(Self { account, number, transaction, amount, balance, at: time(at)? })
     }

@@ -3,23 +3,24 @@
 use serde::{Deserialize, Serialize};
 
 use super::note::Note;
-use super::{AccountId, AccountRecord, owned_by, profile_id};
+use super::{AccountId, AccountRecord, account_id, owner_prefix, profile_id};
 use crate::Label;
 use crate::kernel::{END, IndexEntry, Outcome, Record, RecordId, Stop, Tx};
 use crate::wire::{reply, request};
 
 /// How many records one commit looks at.
-const STEP: usize = 300;
+const RECORDS_PER_COMMIT: usize = 300;
 
 /// How many of an account's entries and redaction links have been processed.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct RedactedUpTo {
+pub(crate) struct RedactionProgress {
     account: AccountId,
     entries: i64,
-    noted: i64,
+    #[serde(rename = "noted")]
+    redaction_links: i64,
 }
 
-impl Record for RedactedUpTo {
+impl Record for RedactionProgress {
     const KIND: &'static str = "redacted";
 
     fn id(&self) -> RecordId {
@@ -31,14 +32,14 @@ fn progress_id(account: &str) -> RecordId {
     RecordId::new(format_args!("redacted/{account}"))
 }
 
-fn text_link_id(account: &str, number: i64) -> RecordId {
+fn redaction_link_id(account: &str, number: i64) -> RecordId {
     RecordId::new(format_args!("noted/{account}{END}{number:012}"))
 }
 
 impl Tx<'_> {
     /// Links `target` to the account if its note has personal text. A redaction finds most records
     /// through the account's entries, and needs this link for one that may never have an entry.
-    pub(super) fn link_text(
+    pub(super) fn link_for_redaction(
         &mut self,
         account: &AccountId,
         note: &Note,
@@ -46,9 +47,12 @@ impl Tx<'_> {
     ) -> Outcome<()> {
         if note.redacted().is_some() {
             let account = self.account(account)?;
-            let noted = account.noted + 1;
-            self.put(IndexEntry::new(format_args!("{}", text_link_id(&account.id, noted)), target));
-            self.put(AccountRecord { noted, ..account });
+            let redaction_links = account.redaction_links + 1;
+            self.put(IndexEntry::new(
+                format_args!("{}", redaction_link_id(&account.id, redaction_links)),
+                target,
+            ));
+            self.put(AccountRecord { redaction_links, ..account });
         }
         Ok(())
     }
@@ -76,25 +80,25 @@ reply! {
 }
 
 /// How a redaction gets from an account to a record that may have personal text.
-enum Lead {
+enum RedactionPath {
     Profile,
     Entry(i64),
-    Text(i64),
+    Link(i64),
 }
 
 pub(crate) fn redact(tx: &mut Tx, input: &Redact) -> Outcome<Redacted> {
-    let (prefix, mut after, mut accounts) = (owned_by(&input.owner), None, 0);
-    let mut budget = STEP;
+    let (prefix, mut after, mut accounts) = (owner_prefix(&input.owner), None, 0);
+    let mut budget = RECORDS_PER_COMMIT;
     loop {
-        let ids = tx.range_names(&prefix, after.as_ref(), STEP)?;
+        let ids = tx.range_names(&prefix, after.as_ref(), RECORDS_PER_COMMIT)?;
         let targets =
-            tx.each(&ids, |tx, id| take_next(tx, &AccountId::from(&**id), &mut budget))?;
+            tx.each(&ids, |tx, id| take_next_targets(tx, &AccountId::from(&**id), &mut budget))?;
         tx.redact(targets.into_iter().flatten())?;
         if budget == 0 {
             return Err(Stop::Unfinished);
         }
         accounts += ids.len() as i64;
-        if ids.len() < STEP {
+        if ids.len() < RECORDS_PER_COMMIT {
             return Ok(Redacted { owner: input.owner.clone(), accounts });
         }
         after = ids.last().cloned();
@@ -103,29 +107,31 @@ pub(crate) fn redact(tx: &mut Tx, input: &Redact) -> Outcome<Redacted> {
 
 /// Returns an account's next records to redact, at most `budget` of them. It subtracts them from
 /// `budget` and records them as done.
-fn take_next(tx: &mut Tx, id: &AccountId, budget: &mut usize) -> Outcome<Vec<RecordId>> {
-    let (account, done) = (tx.account(id), tx.find::<RedactedUpTo>(&progress_id(id)));
-    let (account, done) = (account?, done?);
-    let profile = done.is_none().then_some(Lead::Profile);
-    let mut done = done.unwrap_or(RedactedUpTo { account: account.id, entries: 0, noted: 0 });
-    let entries = (done.entries + 1..=account.entries).map(Lead::Entry);
-    let texts = (done.noted + 1..=account.noted).map(Lead::Text);
-    let leads: Vec<_> = profile.into_iter().chain(entries).chain(texts).take(*budget).collect();
-    if leads.is_empty() {
+fn take_next_targets(tx: &mut Tx, id: &AccountId, budget: &mut usize) -> Outcome<Vec<RecordId>> {
+    tx.prefetch([account_id(id), progress_id(id)])?;
+    let account = tx.account(id)?;
+    let done = tx.find::<RedactionProgress>(&progress_id(id))?;
+    let profile = done.is_none().then_some(RedactionPath::Profile);
+    let mut done =
+        done.unwrap_or(RedactionProgress { account: account.id, entries: 0, redaction_links: 0 });
+    let entries = (done.entries + 1..=account.entries).map(RedactionPath::Entry);
+    let links = (done.redaction_links + 1..=account.redaction_links).map(RedactionPath::Link);
+    let paths: Vec<_> = profile.into_iter().chain(entries).chain(links).take(*budget).collect();
+    if paths.is_empty() {
         return Ok(Vec::new());
     }
 
-    *budget -= leads.len();
-    let targets = tx.each(leads, |tx, lead| {
-        Ok(match lead {
-            Lead::Profile => profile_id(id),
-            Lead::Entry(number) => {
+    *budget -= paths.len();
+    let targets = tx.each(paths, |tx, path| {
+        Ok(match path {
+            RedactionPath::Profile => profile_id(id),
+            RedactionPath::Entry(number) => {
                 done.entries = number;
                 RecordId::keyed(tx.entry(id, number)?.transaction)
             }
-            Lead::Text(number) => {
-                done.noted = number;
-                tx.get::<IndexEntry>(&text_link_id(id, number))?.target
+            RedactionPath::Link(number) => {
+                done.redaction_links = number;
+                tx.get::<IndexEntry>(&redaction_link_id(id, number))?.target
             }
         })
     })?;

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::note::request_with_note;
 use super::{
-    AccountId, LedgerError, Leg, Origin, Transaction, TransactionId, TransactionRecord, balanced,
-    check_legs_allowed, check_positive, in_currency, net,
+    AccountId, LedgerError, Leg, Origin, Transaction, TransactionId, TransactionRecord,
+    check_legs_allowed, check_positive, in_currency, net, read_balanced_legs,
 };
 use crate::kernel::{IndexEntry, KeyedCall, Outcome, RecordId, Tx};
 use crate::wire::invalid;
@@ -29,7 +29,7 @@ request_with_note! {
 }
 
 /// The id prefix of the index entries that link a transaction to its refunds.
-pub(super) fn refunds_of(original: TransactionId) -> String {
+pub(super) fn refunds_prefix(original: TransactionId) -> String {
     format!("refund/{original}/")
 }
 
@@ -39,7 +39,7 @@ pub(crate) fn refund(tx: &mut Tx, input: &Refund, keyed: &KeyedCall) -> Outcome<
     if input.amount.is_some() && input.legs.is_some() {
         return Err(invalid("legs", "cannot be given together with an amount").into());
     }
-    let named_legs = input.legs.as_ref().map(|legs| balanced(tx, legs)).transpose()?;
+    let named_legs = input.legs.as_ref().map(|legs| read_balanced_legs(tx, legs)).transpose()?;
     let original = tx.transaction(id)?;
     match original.origin {
         Origin::Caller | Origin::Forced | Origin::Capture(_) => {}
@@ -48,10 +48,11 @@ pub(crate) fn refund(tx: &mut Tx, input: &Refund, keyed: &KeyedCall) -> Outcome<
         }
     }
 
-    let given = original.refunded.iter().map(|(account, amount)| (account, *amount));
+    let already_refunded = original.refunded.iter().map(|(account, amount)| (account, *amount));
     let moved = original.entries.iter().map(|entry| (&entry.account, entry.amount));
-    let remaining = net(given.clone().chain(moved).map(|(account, amount)| (account, -amount)))?;
-    let legs = match (named_legs, input.amount, original.sides()) {
+    let remaining =
+        net(already_refunded.clone().chain(moved).map(|(account, amount)| (account, -amount)))?;
+    let legs = match (named_legs, input.amount, original.debit_and_credit()) {
         (Some(legs), _, _) => legs,
         (None, Some(amount), Some((debit, credit))) => {
             let amount = in_currency(amount, credit.amount)?;
@@ -61,7 +62,7 @@ pub(crate) fn refund(tx: &mut Tx, input: &Refund, keyed: &KeyedCall) -> Outcome<
             let problem = "cannot refund an original with over two legs: name legs";
             return Err(invalid("amount", problem).into());
         }
-        (None, None, _) => everything(&original, &remaining),
+        (None, None, _) => remaining_legs(&original, &remaining),
     };
     for (account, asked) in net(legs.iter().copied())? {
         let left = remaining.get(account).filter(|left| left.is_negative() == asked.is_negative());
@@ -73,11 +74,11 @@ pub(crate) fn refund(tx: &mut Tx, input: &Refund, keyed: &KeyedCall) -> Outcome<
     }
     check_legs_allowed(tx, &legs)?;
 
-    let refunded = net(given.chain(legs.iter().copied()))?.into_iter();
+    let refunded = net(already_refunded.chain(legs.iter().copied()))?.into_iter();
     let refunded = refunded.map(|(account, amount)| (account.clone(), amount)).collect();
     tx.put(TransactionRecord { refunded, ..original.clone() });
     tx.put(IndexEntry::new(
-        format_args!("{}{}", refunds_of(id), keyed.id),
+        format_args!("{}{}", refunds_prefix(id), keyed.id),
         RecordId::keyed(keyed.id),
     ));
     let record =
@@ -87,7 +88,7 @@ pub(crate) fn refund(tx: &mut Tx, input: &Refund, keyed: &KeyedCall) -> Outcome<
 
 /// The legs that refund all that is left, debits first. If nothing is left, it returns the legs of
 /// a full refund, which the caller's guard then refuses.
-fn everything<'a>(
+fn remaining_legs<'a>(
     original: &'a TransactionRecord,
     remaining: &BTreeMap<&'a AccountId, Money>,
 ) -> Vec<(&'a AccountId, Money)> {

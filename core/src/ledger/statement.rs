@@ -60,6 +60,7 @@ pub(crate) fn statement(tx: &mut Tx, input: &GetStatement) -> Outcome<Page<State
     let limit = Limit::new(input.limit)?;
     let entries = tx.account(&input.id)?.entries;
     let mut before = |time: Time| count_entries(tx, &input.id, entries, |at| at < time);
+    // Both searches run before either `?`, so that each query loads the next entry for both.
     let (skipped, last) =
         (input.since.map_or(Ok(0), &mut before), input.until.map_or(Ok(entries), before));
     let (first, last) = (skipped? + 1, last?);

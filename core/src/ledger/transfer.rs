@@ -18,13 +18,13 @@ pub(crate) fn between(
     accounts: [&AccountId; 2],
     amount: Amount,
 ) -> Outcome<([AccountRecord; 2], Money)> {
-    let (accounts, amount) = between_any(tx, accounts, amount)?;
+    let (accounts, amount) = check_transfer_as_controller(tx, accounts, amount)?;
     accounts.iter().try_for_each(|account| tx.check_uncontrolled(account))?;
     Ok((accounts, amount))
 }
 
 /// The same checks for a controller, which may name controlled accounts.
-fn between_any(
+fn check_transfer_as_controller(
     tx: &mut Tx,
     [source, destination]: [&AccountId; 2],
     amount: Amount,
@@ -88,7 +88,7 @@ pub(crate) fn force(tx: &mut Tx, input: &Force, keyed: &KeyedCall) -> Outcome<Tr
     let record =
         TransactionRecord::new(tx, keyed.id, Some(&keyed.key), Origin::Forced, input.note());
     let (accounts, amount) = between(tx, [&input.source, &input.destination], input.amount)?;
-    post_regardless(tx, record, accounts, amount)
+    post_forced(tx, record, accounts, amount)
 }
 
 impl Tx<'_> {
@@ -113,15 +113,15 @@ impl Tx<'_> {
         amount: Money,
         kind: &str,
     ) -> Outcome<Transaction> {
-        let (accounts, amount) = between_any(self, accounts, amount.into())?;
+        let (accounts, amount) = check_transfer_as_controller(self, accounts, amount.into())?;
         let note = super::note::Note { kind: Some(kind.into()), ..Default::default() };
         let record = TransactionRecord::new(self, id, None, Origin::Reported, note);
-        post_regardless(self, record, accounts, amount)
+        post_forced(self, record, accounts, amount)
     }
 }
 
 /// Posts whatever the accounts' status and funds. A closed account is reopened as frozen.
-fn post_regardless(
+fn post_forced(
     tx: &mut Tx,
     record: TransactionRecord,
     [mut source, destination]: [AccountRecord; 2],
@@ -162,7 +162,7 @@ request_with_note! {
 }
 
 pub(crate) fn post(tx: &mut Tx, input: &Post, keyed: &KeyedCall) -> Outcome<Transaction> {
-    let legs = balanced(tx, &input.legs)?;
+    let legs = read_balanced_legs(tx, &input.legs)?;
     check_legs_allowed(tx, &legs)?;
 
     let record =
@@ -172,7 +172,10 @@ pub(crate) fn post(tx: &mut Tx, input: &Post, keyed: &KeyedCall) -> Outcome<Tran
 
 /// Checks that the legs are well formed and sum to zero in each currency, and converts each amount
 /// to its account's scale.
-pub(super) fn balanced<'a>(tx: &mut Tx, legs: &'a [Leg]) -> Outcome<Vec<(&'a AccountId, Money)>> {
+pub(super) fn read_balanced_legs<'a>(
+    tx: &mut Tx,
+    legs: &'a [Leg],
+) -> Outcome<Vec<(&'a AccountId, Money)>> {
     let in_leg = |index: usize, invalid: Invalid| invalid.within(format_args!("legs[{index}]"));
     if legs.len() < 2 {
         return Err(invalid("legs", "must have at least two items").into());
@@ -208,9 +211,9 @@ pub(super) fn balanced<'a>(tx: &mut Tx, legs: &'a [Leg]) -> Outcome<Vec<(&'a Acc
 pub(super) fn check_legs_allowed(tx: &mut Tx, legs: &[(&AccountId, Money)]) -> Outcome<()> {
     let accounts = tx.each(legs, |tx, (id, _)| tx.account(id))?;
     accounts.iter().try_for_each(|account| tx.check_usable(account))?;
-    let net = net(legs.iter().copied())?;
+    let sums = net(legs.iter().copied())?;
     for account in &accounts {
-        if let Some(loss) = net.get(&account.id).filter(|net| net.is_negative()) {
+        if let Some(loss) = sums.get(&account.id).filter(|sum| sum.is_negative()) {
             account.check_funds(-*loss)?;
         }
     }
@@ -221,11 +224,11 @@ pub(super) fn check_legs_allowed(tx: &mut Tx, legs: &[(&AccountId, Money)]) -> O
 pub(crate) fn net<'a>(
     legs: impl IntoIterator<Item = (&'a AccountId, Money)>,
 ) -> Result<BTreeMap<&'a AccountId, Money>, LedgerError> {
-    let mut net = BTreeMap::new();
+    let mut sums = BTreeMap::new();
     for (account, amount) in legs {
-        let sum = net.entry(account).or_insert(Money::zero(amount.scale()));
+        let sum = sums.entry(account).or_insert(Money::zero(amount.scale()));
         let overflow = |_| LedgerError::BalanceOverflow { account: account.clone() };
         *sum = sum.checked_add(amount).map_err(overflow)?;
     }
-    Ok(net)
+    Ok(sums)
 }

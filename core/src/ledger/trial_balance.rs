@@ -7,7 +7,7 @@ use crate::kernel::Scan;
 use crate::wire::{reply, request};
 use crate::{Cursor, Money, Total};
 
-const PAGE: usize = 1000;
+const PAGE_SIZE: usize = 1000;
 
 request! {
     /// Adds up every account's balance, by currency, from one snapshot of the book.
@@ -43,8 +43,8 @@ reply! {
 pub(crate) fn trial_balance(_: &GetTrialBalance) -> Scan<TrialBalance> {
     let (mut lines, mut after) = (BTreeMap::new(), None::<Cursor>);
     Box::new(move |tx| {
-        let accounts = tx.range::<AccountRecord>(ACCOUNTS, after.as_ref(), PAGE)?;
-        let finished = accounts.len() < PAGE;
+        let accounts = tx.range::<AccountRecord>(ACCOUNTS, after.as_ref(), PAGE_SIZE)?;
+        let finished = accounts.len() < PAGE_SIZE;
         for (cursor, AccountRecord { currency, balance, held, .. }) in accounts {
             let zero = Money::zero(balance.scale()).into();
             let empty = TrialBalanceLine {

@@ -1,12 +1,12 @@
 //! The steps of one attempt to fill an order. The book and `decide_attempt` both run them.
 
-use super::rate::within;
+use super::rate::is_within_fraction;
 use super::{LpStanding, MatchAttempt, MatchAttemptOutcome, TakenLeg};
 use crate::ledger::{AccountId, CurrencyCode};
 use crate::value::ArithmeticError;
 use crate::{Label, Money, Time};
 
-/// The part of an offer that matching needs to know: what it has available, and to whom.
+/// What an offer has available for new legs.
 #[derive(Clone)]
 pub(super) struct Supply {
     pub id: Label,
@@ -32,7 +32,11 @@ pub(super) struct Demand {
 
 impl Demand {
     /// Takes legs out of `offers`, oldest first.
-    fn take(&self, offers: &mut [Supply], max_legs: i64) -> Result<Vec<TakenLeg>, ArithmeticError> {
+    fn take_legs(
+        &self,
+        offers: &mut [Supply],
+        max_legs: i64,
+    ) -> Result<Vec<TakenLeg>, ArithmeticError> {
         let (mut remainder, mut taken) = (self.remainder, Vec::new());
         for offer in offers {
             if remainder.is_zero() || self.legs + taken.len() as i64 >= max_legs {
@@ -54,7 +58,7 @@ impl Demand {
 }
 
 /// An order at the moment of an attempt, with its market's settings.
-pub(super) struct Attempt {
+pub(super) struct AttemptContext {
     pub amount: Money,
     pub demand: Demand,
     pub now: Time,
@@ -69,34 +73,34 @@ pub(super) struct Attempt {
     pub dust_floor: Money,
 }
 
-impl Attempt {
+impl AttemptContext {
     fn waiting(&self) -> bool {
         self.wait_until.is_some_and(|end| self.now < end)
     }
 
     /// Whether the attempt may change the peer legs. After the wait, a request to the LP fixes the
     /// remainder, so they stay as they are.
-    fn looks_at_peers(&self) -> bool {
+    fn may_change_peer_legs(&self) -> bool {
         self.waiting() || self.lp_request.is_none()
     }
 
     /// The legs that the order can take after the `older` orders have taken what they can use. Each
     /// older order can only reduce the supply, so this stops reading them once nothing is left for
     /// this order.
-    pub(super) fn share<E: From<ArithmeticError>>(
+    pub(super) fn allocate<E: From<ArithmeticError>>(
         &self,
         mut offers: Vec<Supply>,
         mut older: impl Iterator<Item = Result<Demand, E>>,
     ) -> Result<Vec<TakenLeg>, E> {
-        if !self.looks_at_peers() {
+        if !self.may_change_peer_legs() {
             return Ok(Vec::new());
         }
-        let mut take = self.demand.take(&mut offers.clone(), self.max_legs)?;
+        let mut take = self.demand.take_legs(&mut offers.clone(), self.max_legs)?;
         while !take.is_empty()
             && let Some(order) = older.next()
         {
-            if !order?.take(&mut offers, self.max_legs)?.is_empty() {
-                take = self.demand.take(&mut offers.clone(), self.max_legs)?;
+            if !order?.take_legs(&mut offers, self.max_legs)?.is_empty() {
+                take = self.demand.take_legs(&mut offers.clone(), self.max_legs)?;
             }
         }
         Ok(take)
@@ -108,7 +112,7 @@ impl Attempt {
 
     /// Whether newer offers could add legs to `take`.
     pub(super) fn has_room_after(&self, take: &[TakenLeg]) -> Result<bool, ArithmeticError> {
-        Ok(self.looks_at_peers()
+        Ok(self.may_change_peer_legs()
             && !self.remainder_after(take)?.is_zero()
             && self.demand.legs + (take.len() as i64) < self.max_legs)
     }
@@ -136,8 +140,10 @@ impl Attempt {
             ..plan
         };
 
-        let may_round = has_legs && self.looks_at_peers();
-        if remainder.is_zero() || (may_round && within(remainder, self.amount, self.dust_rate)) {
+        let may_round = has_legs && self.may_change_peer_legs();
+        if remainder.is_zero()
+            || (may_round && is_within_fraction(remainder, self.amount, self.dust_rate))
+        {
             let amount = self.amount.checked_sub(remainder)?;
             return Ok(MatchAttempt { amount, remainder: zero, cancel_lp: reserved, ..plan });
         }

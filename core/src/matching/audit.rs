@@ -3,10 +3,10 @@
 //! No unit of an offer is in two legs, because an offer's `reserved` and `sold` are the sums of its
 //! legs, and together they fit within its amount.
 
-use super::stock::OfferRecord;
 use super::{
-    CONTROLLER, LegRecord, LinkRecord, LinkState, LpRecord, LpRequestStatus, MatchLegStatus,
-    OrderRecord, OrderState, Source, number_at, reserving, sales_of,
+    CONTROLLER, LegRecord, LegSource, LinkRecord, LinkState, LpRequestRecord, LpRequestStatus,
+    MatchLegStatus, OfferRecord, OrderRecord, OrderState, leg_number_in, reserving_legs_prefix,
+    sales_prefix,
 };
 use crate::kernel::{Findings, IndexEntry, Outcome, Record, RecordId, Tx};
 use crate::ledger::TransactionRecord;
@@ -44,7 +44,7 @@ pub(super) fn order(tx: &mut Tx, order: &OrderRecord, findings: &mut Findings) -
             !matched && order.wait_until.is_some()
         }
         OrderState::AwaitingLp(request) => {
-            let request = LpRecord::load(tx, request)?;
+            let request = LpRequestRecord::load(tx, request)?;
             !matched && request.status == LpRequestStatus::Unanswered && request.amount == remainder
         }
         OrderState::Matched => matched && has(LegRecord::reserves),
@@ -83,24 +83,24 @@ fn leg(tx: &mut Tx, order: &OrderRecord, leg: &LegRecord, findings: &mut Finding
     };
     let past_the_wait = order.wait_until.is_none_or(|end| end <= leg.at);
     let source_agrees = match &leg.source {
-        Source::Partner => past_the_wait,
-        Source::Lp(request) => {
-            let request = LpRecord::load(tx, *request)?;
+        LegSource::Partner => past_the_wait,
+        LegSource::Lp(request) => {
+            let request = LpRequestRecord::load(tx, *request)?;
             let needed = leg.reserves() || leg.status == Confirmed;
             let accepted = request.status == LpRequestStatus::Accepted;
             past_the_wait && request.amount == leg.amount && needed == accepted
         }
-        Source::Peer { offer, seller, share } => {
+        LegSource::Peer { offer, seller, share } => {
             let offer = OfferRecord::load(tx, *offer)?;
-            let sale = format_args!("{}{}/{}", sales_of(offer.id), order.id, leg.number);
+            let sale = format_args!("{}{}/{}", sales_prefix(offer.id), order.id, leg.number);
             let sold = tx.find::<IndexEntry>(&RecordId::new(sale))?.is_some();
             (*seller == offer.seller && *seller != order.buyer)
                 && leg.amount.minor() >= offer.min_leg.minor()
-                && *share == offer.share(leg.amount)?
+                && *share == offer.escrow_share(leg.amount)?
                 && sold == (leg.status == Confirmed)
         }
     };
-    let owed = order.account.as_ref().zip(share(leg)).filter(|_| leg.status == Confirmed);
+    let owed = order.account.as_ref().zip(escrow_share(leg)).filter(|_| leg.status == Confirmed);
     let capture = leg.transaction.map(|id| tx.get::<TransactionRecord>(&RecordId::keyed(id)));
     let credit = capture.transpose()?.and_then(|capture| capture.entries.last().cloned());
     let delivered = owed == credit.as_ref().map(|credit| (&credit.account, credit.amount));
@@ -113,25 +113,25 @@ fn leg(tx: &mut Tx, order: &OrderRecord, leg: &LegRecord, findings: &mut Finding
     Ok(())
 }
 
-fn share(leg: &LegRecord) -> Option<Money> {
+fn escrow_share(leg: &LegRecord) -> Option<Money> {
     match leg.source {
-        Source::Peer { share, .. } => share,
-        Source::Lp(_) | Source::Partner => None,
+        LegSource::Peer { share, .. } => share,
+        LegSource::Lp(_) | LegSource::Partner => None,
     }
 }
 
 /// Loads the leg that each listing key or index entry stands for.
-fn legs_at(tx: &mut Tx, places: Vec<(Cursor, RecordId)>) -> Outcome<Vec<LegRecord>> {
-    tx.each(places, |tx, (place, id)| {
+fn load_legs(tx: &mut Tx, keys: Vec<(Cursor, RecordId)>) -> Outcome<Vec<LegRecord>> {
+    tx.each(keys, |tx, (key, id)| {
         let order: OrderRecord = tx.get(&id)?;
-        Ok(order.legs[order.leg_index(number_at(&place))?].clone())
+        Ok(order.legs[order.leg_index(leg_number_in(&key))?].clone())
     })
 }
 
 pub(super) fn offer(tx: &mut Tx, offer: &OfferRecord, findings: &mut Findings) -> Outcome<()> {
-    let sales = tx.range::<IndexEntry>(&sales_of(offer.id), None, i32::MAX as usize)?;
-    let sold = legs_at(tx, sales.into_iter().map(|(place, link)| (place, link.target)).collect())?;
-    let open = legs_at(tx, tx.listed(&reserving(offer.id), None, usize::MAX))?;
+    let sales = tx.range::<IndexEntry>(&sales_prefix(offer.id), None, i32::MAX as usize)?;
+    let sold = load_legs(tx, sales.into_iter().map(|(key, link)| (key, link.target)).collect())?;
+    let open = load_legs(tx, tx.listed(&reserving_legs_prefix(offer.id), None, usize::MAX))?;
     let amounts = |legs: &[LegRecord]| legs.iter().map(|leg| leg.amount).collect::<Vec<_>>();
     let checks = [
         (!offer.untaken()?.is_negative(), "its legs exceed it"),
@@ -143,7 +143,7 @@ pub(super) fn offer(tx: &mut Tx, offer: &OfferRecord, findings: &mut Findings) -
     let Some(escrow) = &offer.escrow else { return Ok(()) };
     let hold = tx.hold(escrow.hold)?;
     let spare = hold.remaining()?.checked_sub(escrow.reserved)?.minor();
-    let covered = match offer.share(offer.available()?)? {
+    let covered = match offer.escrow_share(offer.available()?)? {
         Some(needed) if offer.live() && !offer.withdrawn => spare >= needed.minor(),
         _ => spare == 0,
     };
@@ -151,11 +151,11 @@ pub(super) fn offer(tx: &mut Tx, offer: &OfferRecord, findings: &mut Findings) -
     let checks = [
         (ours && covered, "its escrow is not what its open legs and its available part need"),
         (
-            sum_to(open.iter().filter_map(share), escrow.reserved),
+            sum_to(open.iter().filter_map(escrow_share), escrow.reserved),
             "the escrow that it has reserved is not the shares of its open legs",
         ),
         (
-            sum_to(sold.iter().filter_map(share), hold.captured),
+            sum_to(sold.iter().filter_map(escrow_share), hold.captured),
             "the escrow that was captured is not the shares of its confirmed legs",
         ),
     ];
@@ -163,11 +163,15 @@ pub(super) fn offer(tx: &mut Tx, offer: &OfferRecord, findings: &mut Findings) -
     Ok(())
 }
 
-pub(super) fn lp_request(tx: &mut Tx, request: &LpRecord, findings: &mut Findings) -> Outcome<()> {
+pub(super) fn lp_request(
+    tx: &mut Tx,
+    request: &LpRequestRecord,
+    findings: &mut Findings,
+) -> Outcome<()> {
     let order = OrderRecord::load(tx, request.order)?;
     let awaited = order.state == OrderState::AwaitingLp(request.id);
     let in_leg =
-        order.legs.iter().any(|leg| matches!(leg.source, Source::Lp(id) if id == request.id));
+        order.legs.iter().any(|leg| matches!(leg.source, LegSource::Lp(id) if id == request.id));
     let agrees = match request.status {
         LpRequestStatus::Unanswered => awaited,
         LpRequestStatus::Accepted => in_leg,
@@ -175,6 +179,10 @@ pub(super) fn lp_request(tx: &mut Tx, request: &LpRecord, findings: &mut Finding
         LpRequestStatus::Abandoned => order.has_ended() && !in_leg,
         LpRequestStatus::CancelDue | LpRequestStatus::Cancelled => !awaited,
     };
-    report::<LpRecord>(request.id, &[(agrees, "its order does not agree with it")], findings);
+    report::<LpRequestRecord>(
+        request.id,
+        &[(agrees, "its order does not agree with it")],
+        findings,
+    );
     Ok(())
 }

@@ -10,7 +10,7 @@ use crate::Time;
 use crate::kernel::{Outcome, Tx};
 
 /// A deadline, with the record that has it.
-pub(super) enum Deadline<'a> {
+pub(super) enum MatchingDeadline<'a> {
     /// An unused link expires.
     Link(&'a LinkRecord),
     /// A worker's claim runs out before it finishes, so the order returns to `pending`.
@@ -25,33 +25,33 @@ pub(super) enum Deadline<'a> {
 
 impl OrderRecord {
     /// When the order is next due, and for what.
-    pub(super) fn deadline(&self) -> Option<(Time, Deadline<'_>)> {
+    pub(super) fn deadline(&self) -> Option<(Time, MatchingDeadline<'_>)> {
         let has = |status| self.legs.iter().any(|leg| leg.status == status);
         Some(match self.state {
             OrderState::Claimed { until, .. } if until < self.expires_at => {
-                (until, Deadline::Claim(self))
+                (until, MatchingDeadline::Claim(self))
             }
             OrderState::Pending { .. } | OrderState::Claimed { .. } => {
-                (self.expires_at, Deadline::Match(self, MatchCancelReason::Expired))
+                (self.expires_at, MatchingDeadline::Match(self, MatchCancelReason::Expired))
             }
             OrderState::AwaitingLp(_) => {
-                (self.expires_at, Deadline::Match(self, MatchCancelReason::LpSilent))
+                (self.expires_at, MatchingDeadline::Match(self, MatchCancelReason::LpSilent))
             }
             OrderState::Matched if has(MatchLegStatus::Unpaid) => {
-                (self.expires_at, Deadline::Payment(self))
+                (self.expires_at, MatchingDeadline::Payment(self))
             }
             OrderState::Matched if has(MatchLegStatus::Lapsed) => {
-                (self.grace_until, Deadline::Grace(self))
+                (self.grace_until, MatchingDeadline::Grace(self))
             }
             OrderState::Matched | OrderState::Ended { .. } => return None,
         })
     }
 }
 
-impl Deadline<'_> {
+impl MatchingDeadline<'_> {
     /// Applies the deadline. It only ever releases things, so a frozen account or a lack of funds
     /// cannot make it fail.
-    pub(super) fn pass(self, tx: &mut Tx) -> Outcome<()> {
+    pub(super) fn apply(self, tx: &mut Tx) -> Outcome<()> {
         match self {
             Self::Link(link) => {
                 let mut link = link.clone();

@@ -2,10 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::stock::OfferRecord;
 use super::{
-    LpRecord, LpRequestId, MarketId, MarketRecord, MatchOfferId, MatchOrderId, MatchingError,
-    MatchingEvent, OrderRecord, listing,
+    LpRequestId, LpRequestRecord, MarketId, MarketRecord, MatchOfferId, MatchOrderId,
+    MatchingError, MatchingEvent, OfferRecord, OrderRecord, listing_prefix,
 };
 use crate::kernel::{Limit, Outcome, Tx};
 use crate::ledger::{CurrencyCode, TransactionId};
@@ -76,7 +75,7 @@ reply! {
 /// Who fills a leg. A peer leg's `share` is its share of the offer's escrow, if there is any.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) enum Source {
+pub(super) enum LegSource {
     Peer { offer: MatchOfferId, seller: Label, share: Option<Money> },
     Lp(LpRequestId),
     Partner,
@@ -86,7 +85,7 @@ pub(super) enum Source {
 #[serde(rename_all = "camelCase")]
 pub(super) struct LegRecord {
     pub number: i64,
-    pub source: Source,
+    pub source: LegSource,
     pub amount: Money,
     pub status: MatchLegStatus,
     pub at: Time,
@@ -117,13 +116,15 @@ impl LegRecord {
         tx.emit(MatchingEvent::LegReleased, order);
         if self.reserves() {
             match self.source {
-                Source::Peer { offer, .. } => {
+                LegSource::Peer { offer, .. } => {
                     let mut offer = OfferRecord::load(tx, offer)?;
                     offer.unreserve(self.amount)?;
                     offer.save(tx)?;
                 }
-                Source::Lp(request) => drop(LpRecord::load(tx, request)?.ask_to_cancel(tx)),
-                Source::Partner => {}
+                LegSource::Lp(request) => {
+                    drop(LpRequestRecord::load(tx, request)?.mark_cancel_due(tx))
+                }
+                LegSource::Partner => {}
             }
         }
         self.status = MatchLegStatus::Released;
@@ -132,8 +133,8 @@ impl LegRecord {
 
     /// Reserves again what a peer leg had before it was released. Returns false if the offer no
     /// longer has that much available, or if it is not a peer leg.
-    pub(super) fn take_again(&self, tx: &mut Tx) -> Outcome<bool> {
-        let Source::Peer { offer, .. } = self.source else { return Ok(false) };
+    pub(super) fn reserve_again(&self, tx: &mut Tx) -> Outcome<bool> {
+        let LegSource::Peer { offer, .. } = self.source else { return Ok(false) };
         let mut offer = OfferRecord::load(tx, offer)?;
         let covered = offer.available()?.minor() >= self.amount.minor();
         if covered {
@@ -145,35 +146,35 @@ impl LegRecord {
 
     /// Its listing keys. They point to its order, so each ends with the leg's number.
     pub(super) fn listings(&self, order: &OrderRecord) -> Vec<String> {
-        let list = |sort, party| listing(sort, &order.market, party);
+        let list = |name, party| listing_prefix(name, &order.market, party);
         let mut lists = Vec::new();
         if self.is_open() {
             lists.push(list("legs", None));
-            if let Source::Peer { seller, .. } = &self.source {
+            if let LegSource::Peer { seller, .. } = &self.source {
                 lists.push(list("legs", Some(seller)));
             }
         }
         if self.status == MatchLegStatus::InReview {
             lists.push(list("review", None));
         }
-        if let Source::Peer { offer, .. } = self.source
+        if let LegSource::Peer { offer, .. } = self.source
             && self.reserves()
         {
-            lists.push(reserving(offer));
+            lists.push(reserving_legs_prefix(offer));
         }
-        let place = format!("{:016}/{:06}", order.position, self.number);
-        lists.into_iter().map(|list| list + &place).collect()
+        let sort_key = format!("{:016}/{:06}", order.position, self.number);
+        lists.into_iter().map(|list| list + &sort_key).collect()
     }
 }
 
 /// The listing prefix of the legs that reserve a part of an offer.
-pub(super) fn reserving(offer: MatchOfferId) -> String {
+pub(super) fn reserving_legs_prefix(offer: MatchOfferId) -> String {
     format!("match/reserving/{offer}/")
 }
 
 /// The leg number at the end of a listing key.
-pub(super) fn number_at(place: &str) -> i64 {
-    place.rsplit('/').next().and_then(|number| number.parse().ok()).unwrap_or(0)
+pub(super) fn leg_number_in(key: &str) -> i64 {
+    key.rsplit('/').next().and_then(|number| number.parse().ok()).unwrap_or(0)
 }
 
 impl OrderRecord {
@@ -225,11 +226,11 @@ reply! {
 impl MatchLeg {
     pub(super) fn of(order: &OrderRecord, leg: &LegRecord) -> Self {
         let (kind, seller, offer, escrow, lp_request) = match &leg.source {
-            Source::Peer { offer, seller, share } => {
+            LegSource::Peer { offer, seller, share } => {
                 (MatchLegKind::Peer, Some(seller.clone()), Some(*offer), *share, None)
             }
-            Source::Lp(request) => (MatchLegKind::Lp, None, None, None, Some(*request)),
-            Source::Partner => (MatchLegKind::Partner, None, None, None, None),
+            LegSource::Lp(request) => (MatchLegKind::Lp, None, None, None, Some(*request)),
+            LegSource::Partner => (MatchLegKind::Partner, None, None, None, None),
         };
         Self {
             order: order.id,
@@ -254,7 +255,7 @@ impl MatchLeg {
 
 fn page(tx: &mut Tx, list: &str, after: Option<&Cursor>, limit: Limit) -> Outcome<Page<MatchLeg>> {
     let listed = tx.listed(list, after, limit.probe()).into_iter();
-    let found = listed.map(|(place, id)| (place.clone(), (id, number_at(&place)))).collect();
+    let found = listed.map(|(key, id)| (key.clone(), (id, leg_number_in(&key)))).collect();
     limit.page(tx, found, |tx, (id, number)| {
         let order: OrderRecord = tx.get(&id)?;
         Ok(MatchLeg::of(&order, &order.legs[order.leg_index(number)?]))
@@ -279,7 +280,12 @@ request! {
 pub(crate) fn open_legs(tx: &mut Tx, input: &ListOpenMatchLegs) -> Outcome<Page<MatchLeg>> {
     let limit = Limit::new(input.limit)?;
     let market = MarketRecord::load(tx, &input.market)?;
-    page(tx, &listing("legs", &market.id, input.seller.as_deref()), input.after.as_ref(), limit)
+    page(
+        tx,
+        &listing_prefix("legs", &market.id, input.seller.as_deref()),
+        input.after.as_ref(),
+        limit,
+    )
 }
 
 request! {
@@ -298,5 +304,5 @@ request! {
 pub(crate) fn legs_in_review(tx: &mut Tx, input: &ListLegsInReview) -> Outcome<Page<MatchLeg>> {
     let limit = Limit::new(input.limit)?;
     let market = MarketRecord::load(tx, &input.market)?;
-    page(tx, &listing("review", &market.id, None), input.after.as_ref(), limit)
+    page(tx, &listing_prefix("review", &market.id, None), input.after.as_ref(), limit)
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::deadline::Deadline;
+use super::deadline::MatchingDeadline;
 use super::{MarketId, MarketRecord, MatchOrderId, MatchingError, MatchingEvent, audit};
 use crate::kernel::{Findings, Indexed, KeyedCall, Outcome, Record, RecordId, Tx, replayable};
 use crate::wire::{id, reply, request, string_enum};
@@ -72,7 +72,7 @@ impl Record for LinkRecord {
     }
 
     fn expire(&self, tx: &mut Tx) -> Outcome<()> {
-        Deadline::Link(self).pass(tx)
+        MatchingDeadline::Link(self).apply(tx)
     }
 
     fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {

@@ -4,8 +4,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    LpStanding, MarketId, MarketRecord, MatchOrderId, MatchingError, MatchingEvent, OrderRecord,
-    Source, audit, listing, run_attempt,
+    LegSource, LpStanding, MarketId, MarketRecord, MatchOrderId, MatchingError, MatchingEvent,
+    OrderRecord, audit, listing_prefix, run_attempt,
 };
 use crate::kernel::{Findings, Indexed, Limit, Outcome, Record, RecordId, Tx, replayable};
 use crate::ledger::CurrencyCode;
@@ -37,7 +37,7 @@ string_enum! {
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct LpRecord {
+pub(super) struct LpRequestRecord {
     pub id: LpRequestId,
     pub order: MatchOrderId,
     market: MarketId,
@@ -50,7 +50,7 @@ pub(super) struct LpRecord {
     at: Time,
 }
 
-impl Record for LpRecord {
+impl Record for LpRequestRecord {
     const KIND: &'static str = "lp_request";
 
     fn id(&self) -> RecordId {
@@ -62,8 +62,8 @@ impl Record for LpRecord {
     }
 
     fn indexed(&self) -> Indexed {
-        let place = format!("{}{:016}", listing("lp", &self.market, None), self.position);
-        Indexed { deadline: None, listings: vec![place] }
+        let listing = format!("{}{:016}", listing_prefix("lp", &self.market, None), self.position);
+        Indexed { deadline: None, listings: vec![listing] }
     }
 
     fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {
@@ -71,14 +71,14 @@ impl Record for LpRecord {
     }
 }
 
-impl LpRecord {
+impl LpRequestRecord {
     pub(super) fn load(tx: &mut Tx, id: LpRequestId) -> Outcome<Self> {
         tx.find(&RecordId::keyed(id))?.ok_or_else(|| MatchingError::LpRequestNotFound { id }.into())
     }
 
     /// Creates a request for the order's remainder. Its id is derived from the order's count of
     /// failures, which is unique because an order asks again only after a failure.
-    pub(super) fn ask(tx: &mut Tx, order: &OrderRecord) -> Outcome<LpRequestId> {
+    pub(super) fn create(tx: &mut Tx, order: &OrderRecord) -> Outcome<LpRequestId> {
         let id = derived(order.id, &format!("lp {}", order.failures));
         tx.emit(MatchingEvent::LpRequestMade, id);
         tx.put(Self {
@@ -96,19 +96,19 @@ impl LpRecord {
         Ok(id)
     }
 
-    fn set(self, tx: &mut Tx, status: LpRequestStatus) -> Self {
+    fn set_status(self, tx: &mut Tx, status: LpRequestStatus) -> Self {
         let request = Self { status, ..self };
         tx.put(request.clone());
         request
     }
 
     pub(super) fn abandon(self, tx: &mut Tx) {
-        self.set(tx, LpRequestStatus::Abandoned);
+        self.set_status(tx, LpRequestStatus::Abandoned);
     }
 
-    pub(super) fn ask_to_cancel(self, tx: &mut Tx) -> Self {
+    pub(super) fn mark_cancel_due(self, tx: &mut Tx) -> Self {
         tx.emit(MatchingEvent::LpCancelDue, self.id);
-        self.set(tx, LpRequestStatus::CancelDue)
+        self.set_status(tx, LpRequestStatus::CancelDue)
     }
 }
 
@@ -140,7 +140,7 @@ reply! {
 }
 
 impl LpRequest {
-    fn of(request: LpRecord, replayed: bool) -> Self {
+    fn of(request: LpRequestRecord, replayed: bool) -> Self {
         Self {
             id: request.id,
             order: request.order,
@@ -175,26 +175,26 @@ request! {
 
 pub(crate) fn answer_lp(tx: &mut Tx, input: &AnswerLp) -> Outcome<LpRequest> {
     use LpRequestStatus::{Abandoned, Accepted, CancelDue, Cancelled, Refused, Unanswered};
-    let before = LpRecord::load(tx, input.id)?;
-    let request = LpRecord { reference: input.reference.clone(), ..before.clone() };
+    let before = LpRequestRecord::load(tx, input.id)?;
+    let request = LpRequestRecord { reference: input.reference.clone(), ..before.clone() };
     let request = match (request.status, input.accepted) {
         (Accepted | CancelDue | Cancelled, _) | (Refused, false) => {
             return Ok(LpRequest::of(before, true));
         }
-        (Abandoned | Refused, true) => request.ask_to_cancel(tx),
-        (Abandoned, false) => request.set(tx, Refused),
+        (Abandoned | Refused, true) => request.mark_cancel_due(tx),
+        (Abandoned, false) => request.set_status(tx, Refused),
         (Unanswered, true) => {
             let mut order = OrderRecord::load(tx, request.order)?;
-            order.add_leg(tx, Source::Lp(request.id), request.amount);
-            order.become_matched(tx);
+            order.add_leg(tx, LegSource::Lp(request.id), request.amount);
+            order.mark_matched(tx);
             order.save(tx)?;
-            request.set(tx, Accepted)
+            request.set_status(tx, Accepted)
         }
         (Unanswered, false) => {
             let (mut order, now) = (OrderRecord::load(tx, request.order)?, tx.now());
             run_attempt(tx, &mut order, Some(LpStanding::Refused), now)?;
             order.save(tx)?;
-            request.set(tx, Refused)
+            request.set_status(tx, Refused)
         }
     };
     Ok(LpRequest::of(request, false))
@@ -211,9 +211,9 @@ request! {
 
 pub(crate) fn confirm_lp_cancel(tx: &mut Tx, input: &ConfirmLpCancel) -> Outcome<LpRequest> {
     use LpRequestStatus::{Abandoned, Accepted, CancelDue, Cancelled, Refused, Unanswered};
-    let request = LpRecord::load(tx, input.id)?;
+    let request = LpRequestRecord::load(tx, input.id)?;
     match request.status {
-        CancelDue => Ok(LpRequest::of(request.set(tx, Cancelled), false)),
+        CancelDue => Ok(LpRequest::of(request.set_status(tx, Cancelled), false)),
         Cancelled => Ok(LpRequest::of(request, true)),
         Unanswered | Accepted | Refused | Abandoned => {
             Err(MatchingError::LpCancelNotDue { id: request.id }.into())
@@ -230,7 +230,7 @@ request! {
 }
 
 pub(crate) fn lp_request(tx: &mut Tx, input: &GetLpRequest) -> Outcome<LpRequest> {
-    Ok(LpRequest::of(LpRecord::load(tx, input.id)?, false))
+    Ok(LpRequest::of(LpRequestRecord::load(tx, input.id)?, false))
 }
 
 request! {
@@ -250,6 +250,7 @@ request! {
 pub(crate) fn lp_requests(tx: &mut Tx, input: &ListLpRequests) -> Outcome<Page<LpRequest>> {
     let limit = Limit::new(input.limit)?;
     let market = MarketRecord::load(tx, &input.market)?;
-    let listed = tx.listed(&listing("lp", &market.id, None), input.after.as_ref(), limit.probe());
+    let listed =
+        tx.listed(&listing_prefix("lp", &market.id, None), input.after.as_ref(), limit.probe());
     limit.page(tx, listed, |tx, id| Ok(LpRequest::of(tx.get(&id)?, false)))
 }

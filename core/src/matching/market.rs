@@ -2,8 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::rate::{at_least_zero, dust_rate};
-use super::{MAX_FAILURES, MAX_LEGS, MAX_WAIT_SECONDS, MatchingError, MatchingEvent};
+use super::rate::{dust_rate, non_negative};
+use super::{
+    DEFAULT_MAX_FAILURES, DEFAULT_MAX_LEGS, DEFAULT_MAX_WAIT_SECONDS, MatchingError, MatchingEvent,
+};
 use crate::kernel::{END, KeyedCall, Outcome, Record, RecordId, Tx, replayable};
 use crate::ledger::CurrencyCode;
 use crate::wire::{check_name, reply, request, settings, text};
@@ -12,7 +14,7 @@ use crate::{Amount, Money, Time};
 /// The upper bound of every setting in seconds: thirty days.
 pub(super) const MAX_SECONDS: i64 = 2_592_000;
 /// The upper bound of every count of legs or failures.
-pub(super) const LARGEST_COUNT: i64 = 100;
+pub(super) const MAX_COUNT: i64 = 100;
 
 text! {
     /// Names a market: 1 to 255 bytes of the caller's choice.
@@ -34,7 +36,7 @@ settings! {
         }
         numbers {
             /// The longest wait. A longer one is cut to this. 600 by default.
-            max_wait_seconds = MAX_WAIT_SECONDS in 0..=MAX_SECONDS;
+            max_wait_seconds = DEFAULT_MAX_WAIT_SECONDS in 0..=MAX_SECONDS;
             /// How long a payment link is valid. 3,600 by default.
             link_valid_seconds = 3600 in 1..=MAX_SECONDS;
             /// How long a deposit link is valid. 1,800 by default.
@@ -48,9 +50,9 @@ settings! {
             /// How long a worker's claim lasts. 300 by default.
             claim_seconds = 300 in 1..=MAX_SECONDS;
             /// The maximum number of peer legs in one order. 3 by default.
-            max_legs = MAX_LEGS in 1..=LARGEST_COUNT;
+            max_legs = DEFAULT_MAX_LEGS in 1..=MAX_COUNT;
             /// An order that waited is cancelled after this many failed attempts. 5 by default.
-            max_failures = MAX_FAILURES in 1..=LARGEST_COUNT;
+            max_failures = DEFAULT_MAX_FAILURES in 1..=MAX_COUNT;
         }
         others {
             /// If no more than this fraction of an order is unfilled, its amount is lowered to the
@@ -59,7 +61,7 @@ settings! {
             /// A remainder of at most this is too small for the LP, which is then asked for the
             /// whole order. The default, 0, turns this off.
             dust_floor: Amount => Money = Money::zero,
-                by |given: &Amount, scale| at_least_zero("dust_floor", *given, scale);
+                by |given: &Amount, scale| non_negative("dust_floor", *given, scale);
         }
     }
 
@@ -80,7 +82,7 @@ settings! {
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct MarketRecord {
+pub(super) struct MarketRecord {
     pub id: MarketId,
     pub currency: CurrencyCode,
     pub scale: u8,
@@ -94,8 +96,8 @@ pub(super) fn market_id(id: &str) -> RecordId {
 
 /// The prefix of one of a market's lists of open work, such as `orders`: the items of one party, or
 /// all of them for `None`.
-pub(super) fn listing(sort: &str, market: &MarketId, party: Option<&str>) -> String {
-    format!("match/{sort}/{market}{END}{}{END}", party.unwrap_or(""))
+pub(super) fn listing_prefix(list: &str, market: &MarketId, party: Option<&str>) -> String {
+    format!("match/{list}/{market}{END}{}{END}", party.unwrap_or(""))
 }
 
 impl Record for MarketRecord {

@@ -25,17 +25,15 @@ mod lp;
 mod market;
 mod offer;
 mod order;
-mod ordering;
 mod payment;
 mod rate;
 mod rule;
-mod stock;
 mod wait;
 mod worker;
 
 pub use error::MatchingError;
 pub use event::MatchingEvent;
-use leg::{LegRecord, Source, number_at, reserving};
+use leg::{LegRecord, LegSource, leg_number_in, reserving_legs_prefix};
 pub use leg::{
     LegReview, LegReviewCause, ListLegsInReview, ListOpenMatchLegs, MatchLeg, MatchLegKind,
     MatchLegStatus,
@@ -46,36 +44,36 @@ pub use link::{
 };
 use link::{LinkRecord, LinkState, use_link};
 pub(crate) use link::{create_link, link};
-use lp::LpRecord;
+use lp::LpRequestRecord;
 pub use lp::{
     AnswerLp, ConfirmLpCancel, GetLpRequest, ListLpRequests, LpRequest, LpRequestId,
     LpRequestStatus,
 };
 pub(crate) use lp::{answer_lp, confirm_lp_cancel, lp_request, lp_requests};
 pub use market::{AddMarket, ConfigureMarket, GetMarket, Market, MarketId, MarketSettings};
-use market::{LARGEST_COUNT, MAX_SECONDS, listing, market_id};
-pub(crate) use market::{MarketRecord, add_market, configure_market, market};
-use offer::CONTROLLER;
+use market::{MAX_COUNT, MAX_SECONDS, MarketRecord, listing_prefix, market_id};
+pub(crate) use market::{add_market, configure_market, market};
+use offer::{CONTROLLER, OfferRecord};
 pub use offer::{
     GetMatchOffer, ListOpenMatchOffers, MatchOffer, MatchOfferId, MatchOfferStatus, PlaceOffer,
     WithdrawOffer,
 };
 pub(crate) use offer::{offer, open_offers, place_offer, withdraw_offer};
-pub use order::{MatchCancelReason, MatchOrderId, MatchOrderStatus};
-use order::{OrderRecord, OrderState};
-pub use ordering::{
-    CancelMatchOrder, GetMatchOrder, ListOpenMatchOrders, MatchOrder, PlaceMatchOrder,
+pub use order::{
+    CancelMatchOrder, GetMatchOrder, ListOpenMatchOrders, MatchCancelReason, MatchOrder,
+    MatchOrderId, MatchOrderStatus, PlaceMatchOrder,
 };
-pub(crate) use ordering::{cancel_order, open_orders, order, place_order};
-use payment::sales_of;
+use order::{OrderRecord, OrderState};
+pub(crate) use order::{cancel_order, open_orders, order, place_order};
+use payment::sales_prefix;
 pub use payment::{ConfirmLeg, DisputeLeg, LegVerdict, MarkLegPaid, ResolveLeg};
 pub(crate) use payment::{confirm_leg, dispute_leg, mark_paid, resolve_leg};
 pub use rule::{
     AttemptOffer, DecideAttempt, LpStanding, MatchAttempt, MatchAttemptOutcome, OlderOrder,
     TakenLeg, decide_attempt,
 };
-use rule::{MAX_FAILURES, MAX_LEGS};
-use wait::MAX_WAIT_SECONDS;
+use rule::{DEFAULT_MAX_FAILURES, DEFAULT_MAX_LEGS};
+use wait::DEFAULT_MAX_WAIT_SECONDS;
 pub use wait::{ResolveWait, ResolvedWait, WaitReason, resolve_wait};
 pub use worker::{ClaimMatchOrders, FinishAttempt, MatchClaim, MatchClaimId, NextMatchAttemptAt};
 use worker::{ClaimRecord, run_attempt};
@@ -91,10 +89,10 @@ pub(crate) const MODULE: Module = Module {
     kinds: &[
         Kind::of::<MarketRecord>(),
         Kind::of::<LinkRecord>(),
-        Kind::of::<stock::OfferRecord>(),
+        Kind::of::<OfferRecord>(),
         Kind::of::<OrderRecord>(),
         Kind::of::<ClaimRecord>(),
-        Kind::of::<LpRecord>(),
+        Kind::of::<LpRequestRecord>(),
     ],
     record_ids: &[market_id],
     events: MatchingEvent::ALL,

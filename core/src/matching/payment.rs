@@ -1,16 +1,15 @@
 //! After the match: paying a leg, confirming it, and what goes to an operator.
 
-use super::stock::OfferRecord;
 use super::{
-    LegReview, LegReviewCause, MatchLegStatus, MatchOfferId, MatchOrder, MatchOrderId,
-    MatchingError, MatchingEvent, OrderRecord, Source,
+    LegReview, LegReviewCause, LegSource, MatchLegStatus, MatchOfferId, MatchOrder, MatchOrderId,
+    MatchingError, MatchingEvent, OfferRecord, OrderRecord,
 };
 use crate::kernel::{IndexEntry, KeyedCall, Outcome, Record, Tx};
 use crate::wire::{derived, invalid, request, string_enum};
 use crate::{Label, Text};
 
 /// The id prefix of the index entries that link an offer to its confirmed legs.
-pub(super) fn sales_of(offer: MatchOfferId) -> String {
+pub(super) fn sales_prefix(offer: MatchOfferId) -> String {
     format!("match_sale/{offer}/")
 }
 
@@ -59,10 +58,10 @@ impl OrderRecord {
     }
 
     /// Lets a redaction of either party's account find the text on a leg.
-    fn link_text(&self, tx: &mut Tx, index: usize) -> Outcome<()> {
+    fn link_for_redaction(&self, tx: &mut Tx, index: usize) -> Outcome<()> {
         let escrow = match self.legs[index].source {
-            Source::Peer { offer, .. } => OfferRecord::load(tx, offer)?.escrow,
-            Source::Lp(_) | Source::Partner => None,
+            LegSource::Peer { offer, .. } => OfferRecord::load(tx, offer)?.escrow,
+            LegSource::Lp(_) | LegSource::Partner => None,
         };
         let accounts = self.account.iter().chain(escrow.as_ref().map(|escrow| &escrow.account));
         tx.each(accounts, |tx, account| tx.redact_with(account, Record::id(self))).map(drop)
@@ -72,18 +71,18 @@ impl OrderRecord {
     /// had been released must first take its part of the offer again.
     fn confirm(&mut self, tx: &mut Tx, index: usize) -> Outcome<()> {
         let (record, leg) = (Record::id(self), &mut self.legs[index]);
-        if !(leg.reserves() || matches!(leg.source, Source::Partner) || leg.take_again(tx)?) {
+        if !(leg.reserves() || matches!(leg.source, LegSource::Partner) || leg.reserve_again(tx)?) {
             return Err(MatchingError::LegNotCovered { id: self.id, leg: leg.number }.into());
         }
         match leg.source {
-            Source::Lp(_) | Source::Partner => {}
-            Source::Peer { offer, .. } => {
+            LegSource::Lp(_) | LegSource::Partner => {}
+            LegSource::Peer { offer, .. } => {
                 let mut offer = OfferRecord::load(tx, offer)?;
 
                 let transaction = derived(self.id, &format!("leg {}", leg.number));
                 let captured = offer.sell(tx, leg.amount, self.account.as_ref(), transaction)?;
                 leg.transaction = captured.then_some(transaction);
-                let sales = sales_of(offer.id);
+                let sales = sales_prefix(offer.id);
                 tx.put(IndexEntry::new(format_args!("{sales}{}/{}", self.id, leg.number), record));
                 offer.save(tx)?;
             }
@@ -91,7 +90,7 @@ impl OrderRecord {
         leg.status = MatchLegStatus::Confirmed;
         tx.emit(MatchingEvent::LegConfirmed, self.id);
         // An order that had already ended now counts as completed, in whole or in part.
-        self.report_end(tx);
+        self.emit_end_event(tx);
         Ok(())
     }
 }
@@ -123,7 +122,7 @@ pub(crate) fn mark_paid(tx: &mut Tx, input: &MarkLegPaid, _: &KeyedCall) -> Outc
         Lapsed => order.send_to_review(tx, index, PaidLate, None),
         // Only a first report reserves the offer again. Otherwise a buyer could keep a seller's
         // escrow locked by reporting again and again.
-        Released if leg.paid_at.is_none() && leg.take_again(tx)? => {
+        Released if leg.paid_at.is_none() && leg.reserve_again(tx)? => {
             order.send_to_review(tx, index, PaidLate, None);
         }
         Released => order.send_to_review(tx, index, PaidAfterRelease, None),
@@ -174,7 +173,7 @@ pub(crate) fn dispute_leg(tx: &mut Tx, input: &DisputeLeg, _: &KeyedCall) -> Out
     order.check_paid(index)?;
 
     order.send_to_review(tx, index, LegReviewCause::Disputed, Some(input.reason.clone()));
-    order.link_text(tx, index)?;
+    order.link_for_redaction(tx, index)?;
     MatchOrder::saved(tx, order)
 }
 
@@ -219,7 +218,7 @@ pub(crate) fn resolve_leg(tx: &mut Tx, input: &ResolveLeg, _: &KeyedCall) -> Out
         LegVerdict::Confirm => order.confirm(tx, index)?,
         LegVerdict::Release => leg.release(tx, order.id)?,
     }
-    order.link_text(tx, index)?;
+    order.link_for_redaction(tx, index)?;
     order.end_if_settled(tx);
     MatchOrder::saved(tx, order)
 }

@@ -2,15 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use super::LARGEST_COUNT;
-use super::attempt::{Attempt, Demand, Supply};
-use super::rate::{at_least_zero, dust_rate, exact};
+use super::MAX_COUNT;
+use super::attempt::{AttemptContext, Demand, Supply};
+use super::rate::{dust_rate, exact_money, non_negative};
 use crate::ledger::{CurrencyCode, check_positive};
 use crate::wire::{Field, Invalid, bounded, invalid, reply, request, string_enum};
 use crate::{Amount, Error, Label, Money, Time};
 
-pub(super) const MAX_LEGS: i64 = 3;
-pub(super) const MAX_FAILURES: i64 = 5;
+pub(super) const DEFAULT_MAX_LEGS: i64 = 3;
+pub(super) const DEFAULT_MAX_FAILURES: i64 = 5;
 
 request! {
     /// Decides one attempt to fill an order. It stores nothing: apply the decision to your own
@@ -158,9 +158,9 @@ pub fn decide_attempt(input: DecideAttempt) -> Result<MatchAttempt, Error> {
     let amounts = amounts.chain(offers.iter().filter_map(|offer| offer.min_leg));
     // An amount with too many decimals is skipped here. It is refused below, with its field's name.
     let scale =
-        amounts.filter_map(|amount| Some(exact("", amount).ok()?.scale())).max().unwrap_or(0);
+        amounts.filter_map(|amount| Some(exact_money("", amount).ok()?.scale())).max().unwrap_or(0);
     let money = |field: &str, amount: Option<Amount>| {
-        at_least_zero(field, amount.unwrap_or(0.into()), scale)
+        non_negative(field, amount.unwrap_or(0.into()), scale)
     };
 
     let amount = money("amount", Some(input.amount))?;
@@ -190,17 +190,17 @@ pub fn decide_attempt(input: DecideAttempt) -> Result<MatchAttempt, Error> {
     let older = read_each("older", older, |order| {
         Ok(Demand {
             remainder: money("remainder", Some(order.remainder))?,
-            legs: bounded("leg_count", order.leg_count.unwrap_or(0), 0..=LARGEST_COUNT)?,
+            legs: bounded("leg_count", order.leg_count.unwrap_or(0), 0..=MAX_COUNT)?,
             buyer: order.buyer,
             account: None,
             currency: order.account_currency,
         })
     })?;
-    let count = |field, given: Option<i64>, default, least| {
-        bounded(field, given.unwrap_or(default), least..=LARGEST_COUNT)
+    let count = |field, given: Option<i64>, default, min| {
+        bounded(field, given.unwrap_or(default), min..=MAX_COUNT)
     };
     let (buyer, currency) = (input.buyer, input.account_currency);
-    let attempt = Attempt {
+    let attempt = AttemptContext {
         amount,
         demand: Demand { buyer, account: None, currency, remainder, legs: legs.len() as i64 },
         now: input.now,
@@ -209,12 +209,12 @@ pub fn decide_attempt(input: DecideAttempt) -> Result<MatchAttempt, Error> {
         failures: count("failures", input.failures, 0, 0)?,
         lp_enabled: input.lp_enabled.unwrap_or(false),
         partner_enabled: input.partner_enabled.unwrap_or(false),
-        max_legs: count("max_legs", input.max_legs, MAX_LEGS, 1)?,
-        max_failures: count("max_failures", input.max_failures, MAX_FAILURES, 1)?,
+        max_legs: count("max_legs", input.max_legs, DEFAULT_MAX_LEGS, 1)?,
+        max_failures: count("max_failures", input.max_failures, DEFAULT_MAX_FAILURES, 1)?,
         dust_rate: dust_rate(input.dust_rate.unwrap_or(0.into()))?,
         dust_floor: money("dust_floor", input.dust_floor)?,
     };
-    let take = attempt.share(offers, older.into_iter().map(Ok::<_, Error>))?;
+    let take = attempt.allocate(offers, older.into_iter().map(Ok::<_, Error>))?;
     Ok(attempt.decide(take)?)
 }
 

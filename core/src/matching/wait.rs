@@ -4,7 +4,7 @@ use super::MAX_SECONDS;
 use crate::Error;
 use crate::wire::{Field, bounded, reply, request, string_enum};
 
-pub(super) const MAX_WAIT_SECONDS: i64 = 600;
+pub(super) const DEFAULT_MAX_WAIT_SECONDS: i64 = 600;
 
 request! {
     /// How long an order waits for peers. No value, zero or a negative one means no wait.
@@ -57,8 +57,8 @@ reply! {
 /// Runs [`ResolveWait`].
 pub fn resolve_wait(input: ResolveWait) -> Result<ResolvedWait, Error> {
     input.check()?;
-    let most = input.max_seconds.unwrap_or(MAX_WAIT_SECONDS);
-    bounded("max_seconds", most, 0..=MAX_SECONDS)?;
+    let max_seconds = input.max_seconds.unwrap_or(DEFAULT_MAX_WAIT_SECONDS);
+    bounded("max_seconds", max_seconds, 0..=MAX_SECONDS)?;
     let (asked, source) = match (input.link_seconds, input.request_seconds) {
         (Some(seconds), _) => (seconds, WaitReason::Link),
         (None, Some(seconds)) => (seconds, WaitReason::Request),
@@ -66,8 +66,8 @@ pub fn resolve_wait(input: ResolveWait) -> Result<ResolvedWait, Error> {
     };
     let (seconds, reason) = if asked > 0 && input.worker_enabled != Some(true) {
         (0, WaitReason::WorkerOff)
-    } else if asked > most {
-        (most, WaitReason::Capped)
+    } else if asked > max_seconds {
+        (max_seconds, WaitReason::Capped)
     } else {
         (asked, source)
     };

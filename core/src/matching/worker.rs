@@ -2,12 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::attempt::{Attempt, Demand};
-use super::stock::OfferRecord;
+use super::attempt::{AttemptContext, Demand};
 use super::{
-    LegRecord, LpRecord, LpStanding, MarketId, MarketRecord, MatchAttemptOutcome,
-    MatchCancelReason, MatchOrder, MatchOrderId, MatchingError, OrderRecord, OrderState, Source,
-    TakenLeg, listing,
+    LegRecord, LegSource, LpRequestRecord, LpStanding, MarketId, MarketRecord, MatchAttemptOutcome,
+    MatchCancelReason, MatchOrder, MatchOrderId, MatchingError, OfferRecord, OrderRecord,
+    OrderState, TakenLeg, listing_prefix,
 };
 use crate::kernel::{KeyedCall, Limit, Outcome, Record, RecordId, Tx, replayable};
 use crate::wire::{id, reply, request};
@@ -34,7 +33,7 @@ pub(super) fn run_attempt(
 ) -> Outcome<()> {
     let settings = MarketRecord::load(tx, &order.market)?.settings;
     let active = may_take_legs(tx, order)?;
-    let attempt = Attempt {
+    let attempt = AttemptContext {
         amount: order.amount,
         demand: order.demand()?,
         now: tx.now(),
@@ -48,7 +47,11 @@ pub(super) fn run_attempt(
         dust_rate: settings.dust_rate,
         dust_floor: settings.dust_floor,
     };
-    let decision = attempt.decide(if active { share(tx, order, &attempt)? } else { Vec::new() })?;
+    let decision = attempt.decide(if active {
+        allocate_from_offers(tx, order, &attempt)?
+    } else {
+        Vec::new()
+    })?;
 
     (order.amount, order.failures) = (decision.amount, decision.failures);
     order.state =
@@ -59,19 +62,19 @@ pub(super) fn run_attempt(
     }
     for TakenLeg { offer, amount } in decision.take {
         let mut offer: OfferRecord = tx.get_keyed(&offer)?;
-        let (seller, share) = (offer.seller.clone(), offer.share(amount)?);
-        order.add_leg(tx, Source::Peer { offer: offer.id, seller, share }, amount);
+        let (seller, share) = (offer.seller.clone(), offer.escrow_share(amount)?);
+        order.add_leg(tx, LegSource::Peer { offer: offer.id, seller, share }, amount);
         offer.reserve(amount)?;
         offer.save(tx)?;
     }
     if let Some(amount) = decision.partner_leg {
-        order.add_leg(tx, Source::Partner, amount);
+        order.add_leg(tx, LegSource::Partner, amount);
     }
     match decision.outcome {
         MatchAttemptOutcome::Wait | MatchAttemptOutcome::Retry => {}
-        MatchAttemptOutcome::Matched => order.become_matched(tx),
+        MatchAttemptOutcome::Matched => order.mark_matched(tx),
         MatchAttemptOutcome::AskLp => {
-            order.state = OrderState::AwaitingLp(LpRecord::ask(tx, order)?)
+            order.state = OrderState::AwaitingLp(LpRequestRecord::create(tx, order)?)
         }
         MatchAttemptOutcome::Cancel => order.cancel(tx, MatchCancelReason::MatchFailed)?,
     }
@@ -80,13 +83,18 @@ pub(super) fn run_attempt(
 
 /// The legs that the order can take from the market's offers. Legs are taken from the oldest offers
 /// first, so newer offers cannot change them, and this reads only as many offers as it needs.
-fn share(tx: &mut Tx, order: &OrderRecord, attempt: &Attempt) -> Outcome<Vec<TakenLeg>> {
-    let (supply, mut count) = (listing("supply", &order.market, None), 16);
+fn allocate_from_offers(
+    tx: &mut Tx,
+    order: &OrderRecord,
+    attempt: &AttemptContext,
+) -> Outcome<Vec<TakenLeg>> {
+    let (supply, mut count) = (listing_prefix("supply", &order.market, None), 16);
     loop {
         let listed = tx.listed(&supply, None, count);
         let all = listed.len() < count;
         let offers = tx.each(listed, |tx, (_, id)| tx.get::<OfferRecord>(&id)?.supply(tx))?;
-        let take = attempt.share(offers.into_iter().flatten().collect(), older_than(tx, order))?;
+        let take =
+            attempt.allocate(offers.into_iter().flatten().collect(), older_demand(tx, order))?;
         if all || !attempt.has_room_after(&take)? {
             return Ok(take);
         }
@@ -95,11 +103,11 @@ fn share(tx: &mut Tx, order: &OrderRecord, attempt: &Attempt) -> Outcome<Vec<Tak
 }
 
 /// The demand of the older orders that are still looking for peers, oldest first.
-fn older_than(tx: &mut Tx, order: &OrderRecord) -> impl Iterator<Item = Outcome<Demand>> {
-    let (demand, mut after) = (listing("demand", &order.market, None), None);
+fn older_demand(tx: &mut Tx, order: &OrderRecord) -> impl Iterator<Item = Outcome<Demand>> {
+    let (demand, mut after) = (listing_prefix("demand", &order.market, None), None);
     std::iter::from_fn(move || {
-        let (place, id) = tx.listed(&demand, after.as_ref(), 1).pop()?;
-        after = Some(place);
+        let (cursor, id) = tx.listed(&demand, after.as_ref(), 1).pop()?;
+        after = Some(cursor);
         let older = tx.get::<OrderRecord>(&id).and_then(|other| {
             let mut demand = other.demand()?;
             if !may_take_legs(tx, &other)? {
@@ -112,8 +120,12 @@ fn older_than(tx: &mut Tx, order: &OrderRecord) -> impl Iterator<Item = Outcome<
 }
 
 /// The first `limit` pending orders, each with when it is due, soonest first.
-fn soonest(tx: &mut Tx, market: &MarketId, limit: usize) -> Outcome<Vec<(Time, OrderRecord)>> {
-    let listed = tx.listed(&listing("due", market, None), None, limit);
+fn next_due_orders(
+    tx: &mut Tx,
+    market: &MarketId,
+    limit: usize,
+) -> Outcome<Vec<(Time, OrderRecord)>> {
+    let listed = tx.listed(&listing_prefix("due", market, None), None, limit);
     let orders = tx.each(listed, |tx, (_, id)| tx.get::<OrderRecord>(&id))?;
     let due = |order: OrderRecord| match order.state {
         OrderState::Pending { due } => Some((due, order)),
@@ -136,7 +148,7 @@ request! {
 
 pub(crate) fn next_attempt_at(tx: &mut Tx, input: &NextMatchAttemptAt) -> Outcome<Option<Time>> {
     let market = MarketRecord::load(tx, &input.market)?;
-    Ok(soonest(tx, &market.id, 1)?.pop().map(|(due, _)| due))
+    Ok(next_due_orders(tx, &market.id, 1)?.pop().map(|(due, _)| due))
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -193,12 +205,12 @@ pub(crate) fn claim_orders(
     input: &ClaimMatchOrders,
     keyed: &KeyedCall,
 ) -> Outcome<MatchClaim> {
-    let most = Limit::new(input.limit)?.probe() - 1;
+    let limit = Limit::new(input.limit)?.probe() - 1;
     let market = MarketRecord::load(tx, &input.market)?;
     let (id, at) = (keyed.id.into(), tx.now());
     let until = at.plus_seconds(market.settings.claim_seconds);
 
-    let mut due = soonest(tx, &market.id, most)?;
+    let mut due = next_due_orders(tx, &market.id, limit)?;
     due.retain(|(due, _)| *due <= at);
     due.sort_by_key(|(_, order)| order.position);
     let orders = tx.each(due, |tx, (_, order)| {
@@ -223,7 +235,7 @@ request! {
 
 pub(crate) fn finish_attempt(tx: &mut Tx, input: &FinishAttempt) -> Outcome<MatchOrder> {
     let mut order = OrderRecord::load(tx, input.id)?;
-    if order.finished == Some(input.claim) {
+    if order.finished_claim == Some(input.claim) {
         return MatchOrder::of(tx, order, true);
     }
     let lost = MatchingError::MatchClaimLost { id: order.id, claim: input.claim };
@@ -232,7 +244,7 @@ pub(crate) fn finish_attempt(tx: &mut Tx, input: &FinishAttempt) -> Outcome<Matc
         return Err(lost.into());
     }
 
-    order.finished = Some(claim);
+    order.finished_claim = Some(claim);
     run_attempt(tx, &mut order, None, at)?;
     MatchOrder::saved(tx, order)
 }

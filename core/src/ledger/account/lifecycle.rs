@@ -1,6 +1,8 @@
 //! Opening, freezing and closing an account.
 
-use super::{Account, AccountId, AccountRecord, AccountStatus, Profile, account_id, owned_by};
+use super::{
+    Account, AccountId, AccountRecord, AccountStatus, ProfileRecord, account_id, owner_prefix,
+};
 use crate::kernel::{IndexEntry, KeyedCall, Outcome, Tx};
 use crate::ledger::{CurrencyCode, LedgerError, LedgerEvent};
 use crate::wire::request;
@@ -30,8 +32,12 @@ pub(crate) fn open_account(tx: &mut Tx, input: &OpenAccount) -> Outcome<Account>
     let metadata = input.metadata.clone().unwrap_or_default();
 
     let definition = input.clone().allow_negative(allow_negative).metadata(metadata.clone());
-    let profile =
-        Profile { account: id.clone(), owner: input.owner.clone(), metadata, created_at: tx.now() };
+    let profile = ProfileRecord {
+        account: id.clone(),
+        owner: input.owner.clone(),
+        metadata,
+        created_at: tx.now(),
+    };
     if !tx.define(("account", id), &definition, profile)? {
         return Account::read(tx, id, true);
     }
@@ -44,11 +50,11 @@ pub(crate) fn open_account(tx: &mut Tx, input: &OpenAccount) -> Outcome<Account>
         held: zero,
         entries: 0,
         open: 0,
-        noted: 0,
+        redaction_links: 0,
         overdrawn: false,
     });
     if let Some(owner) = &input.owner {
-        tx.put(IndexEntry::new(format_args!("{}{id}", owned_by(owner)), account_id(id)));
+        tx.put(IndexEntry::new(format_args!("{}{id}", owner_prefix(owner)), account_id(id)));
     }
     tx.emit(LedgerEvent::AccountOpened, id);
     Account::read(tx, id, false)

@@ -53,7 +53,8 @@ pub(crate) struct AccountRecord {
     pub open: i64,
     /// How many records with personal text are linked to this account. Holds and reversed payments
     /// have no entries, so `redact` finds them by these links.
-    pub noted: i64,
+    #[serde(rename = "noted")]
+    pub redaction_links: i64,
     /// Whether a forced transfer has left its available balance below zero.
     pub overdrawn: bool,
 }
@@ -61,7 +62,7 @@ pub(crate) struct AccountRecord {
 /// The part of an account that transfers neither read nor copy into the log.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Profile {
+pub(crate) struct ProfileRecord {
     account: AccountId,
     #[serde(default, skip_serializing_if = "is_default")]
     owner: Option<Label>,
@@ -79,12 +80,12 @@ pub(super) fn profile_id(id: &str) -> RecordId {
 }
 
 /// The id prefix of the index entries for an owner's accounts.
-pub(super) fn owned_by(owner: &str) -> String {
+pub(super) fn owner_prefix(owner: &str) -> String {
     format!("owner/{owner}{END}")
 }
 
 /// The listing prefix of the records that keep an account from closing.
-pub(super) fn open_on(account: &str) -> String {
+pub(super) fn open_items_prefix(account: &str) -> String {
     format!("open/{account}{END}")
 }
 
@@ -100,7 +101,7 @@ impl Record for AccountRecord {
     }
 }
 
-impl Record for Profile {
+impl Record for ProfileRecord {
     const KIND: &'static str = "profile";
 
     fn id(&self) -> RecordId {
@@ -119,7 +120,7 @@ impl Record for Profile {
 impl AccountRecord {
     /// The balance less what is held. [`Tx::put_account`] ensures that this does not overflow.
     pub(crate) fn available(&self) -> Result<Money, LedgerError> {
-        self.sum(self.balance, -self.held)
+        self.checked_sum(self.balance, -self.held)
     }
 
     pub(crate) fn check_active(&self) -> Result<(), LedgerError> {
@@ -147,7 +148,7 @@ impl AccountRecord {
     }
 
     /// Adds two amounts, and reports an overflow as this account's `balance_overflow`.
-    pub(super) fn sum(&self, one: Money, other: Money) -> Result<Money, LedgerError> {
+    pub(super) fn checked_sum(&self, one: Money, other: Money) -> Result<Money, LedgerError> {
         one.checked_add(other)
             .map_err(|_| LedgerError::BalanceOverflow { account: self.id.clone() })
     }
@@ -161,8 +162,9 @@ impl Tx<'_> {
 
     /// Loads two accounts with one query.
     pub(crate) fn accounts(&mut self, ids: [&AccountId; 2]) -> Outcome<[AccountRecord; 2]> {
-        let [first, second] = ids.map(|id| self.account(id));
-        Ok([first?, second?])
+        self.prefetch(ids.map(|id| account_id(id)))?;
+        let [first, second] = ids;
+        Ok([self.account(first)?, self.account(second)?])
     }
 
     /// Stores an account, and clears `overdrawn` once its available balance is no longer negative.
@@ -174,7 +176,7 @@ impl Tx<'_> {
     }
 
     /// Changes the count of records that keep an account from closing.
-    pub(super) fn count_open(&mut self, id: &AccountId, change: i64) -> Outcome<()> {
+    pub(super) fn adjust_open_count(&mut self, id: &AccountId, change: i64) -> Outcome<()> {
         let account = self.account(id)?;
         self.put(AccountRecord { open: account.open + change, ..account });
         Ok(())

@@ -1,6 +1,8 @@
 //! Accounts as callers see them.
 
-use super::{ACCOUNTS, AccountId, AccountStatus, Profile, owned_by, profile_id};
+use super::{
+    ACCOUNTS, AccountId, AccountStatus, ProfileRecord, account_id, owner_prefix, profile_id,
+};
 use crate::kernel::{Limit, Outcome, Tx, replayable};
 use crate::ledger::CurrencyCode;
 use crate::wire::{reply, request};
@@ -36,8 +38,9 @@ reply! {
 
 impl Account {
     pub(super) fn read(tx: &mut Tx, id: &AccountId, replayed: bool) -> Outcome<Self> {
-        let (account, profile) = (tx.account(id), tx.get::<Profile>(&profile_id(id)));
-        let (account, profile) = (account?, profile?);
+        tx.prefetch([account_id(id), profile_id(id)])?;
+        let account = tx.account(id)?;
+        let profile: ProfileRecord = tx.get(&profile_id(id))?;
         Ok(Self {
             available: account.available()?,
             id: account.id,
@@ -82,7 +85,8 @@ request! {
 
 pub(crate) fn accounts(tx: &mut Tx, input: &ListAccounts) -> Outcome<Page<Account>> {
     let limit = Limit::new(input.limit)?;
-    let prefix = input.owner.as_ref().map_or_else(|| ACCOUNTS.to_owned(), |owner| owned_by(owner));
+    let prefix =
+        input.owner.as_ref().map_or_else(|| ACCOUNTS.to_owned(), |owner| owner_prefix(owner));
     let ids = tx.range_names(&prefix, input.after.as_ref(), limit.probe())?;
     let found = ids.into_iter().map(|id| (id.clone(), AccountId::from(&*id))).collect();
     limit.page(tx, found, |tx, id| Account::read(tx, &id, false))

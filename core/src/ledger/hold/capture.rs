@@ -22,7 +22,7 @@ string_enum! {
 impl Tx<'_> {
     /// Pays `amount` of an open hold to its destination, and returns the entries for its
     /// transaction.
-    pub(crate) fn capture_hold(
+    pub(in crate::ledger) fn capture_hold(
         &mut self,
         hold: &HoldRecord,
         amount: Money,
@@ -32,11 +32,11 @@ impl Tx<'_> {
         let destination = hold.destination.as_ref();
         let destination =
             destination.ok_or_else(|| StorageError::damaged(hold.id, "it has no destination"))?;
-        self.make_entries([(&hold.source, -amount), (destination, amount)])
+        self.apply_legs([(&hold.source, -amount), (destination, amount)])
     }
 
     /// Counts `amount` of an open hold as captured. The caller writes its entries.
-    pub(crate) fn take_from_hold(
+    pub(in crate::ledger) fn take_from_hold(
         &mut self,
         hold: &HoldRecord,
         amount: Money,
@@ -69,7 +69,7 @@ fn post_capture(
     tx.check_hold_accounts(hold)?;
     let entries = tx.capture_hold(hold, amount, rest)?;
     let record = TransactionRecord::new(tx, id, key, Origin::Capture(hold.id), hold.note.clone());
-    tx.trace(&record);
+    tx.index_by_correlation_id(&record);
     Ok(tx.record_transaction(TransactionRecord { entries, ..record }))
 }
 

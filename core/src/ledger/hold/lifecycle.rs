@@ -8,19 +8,19 @@ use crate::wire::{Invalid, invalid, request};
 use crate::{Amount, Duration, Text, Time};
 
 /// The deadline that a request gives, either as a `ttl` or as `expires_at`.
-pub(crate) fn deadline(
+pub(crate) fn requested_deadline(
     tx: &Tx,
     ttl: Option<Duration>,
     expires_at: Option<Time>,
 ) -> Result<Option<Time>, Invalid> {
     match (ttl, expires_at) {
         (Some(_), Some(_)) => Err(invalid("expires_at", "cannot be given together with a ttl")),
-        (Some(ttl), None) => end_of(tx, ttl).map(Some),
+        (Some(ttl), None) => deadline_after(tx, ttl).map(Some),
         (None, expires_at) => Ok(expires_at),
     }
 }
 
-pub(crate) fn end_of(tx: &Tx, ttl: Duration) -> Result<Time, Invalid> {
+pub(crate) fn deadline_after(tx: &Tx, ttl: Duration) -> Result<Time, Invalid> {
     tx.now()
         .checked_add(ttl)
         .ok_or_else(|| invalid("ttl", "its end must lie in the years 1 to 9999"))
@@ -52,7 +52,7 @@ request_with_note! {
 }
 
 pub(crate) fn hold(tx: &mut Tx, input: &PlaceHold, keyed: &KeyedCall) -> Outcome<Hold> {
-    let expires_at = deadline(tx, input.ttl, input.expires_at)?;
+    let expires_at = requested_deadline(tx, input.ttl, input.expires_at)?;
     let (_, amount) = between(tx, [&input.source, &input.destination], input.amount)?;
     expires_at.map(|expires_at| check_future(tx, expires_at)).transpose()?;
 

@@ -7,13 +7,15 @@ mod view;
 pub use capture::{Capture, CapturePart, Rest};
 pub(crate) use capture::{capture, capture_part};
 pub use lifecycle::{ExtendHold, PlaceHold, Release};
-pub(crate) use lifecycle::{check_future, deadline, end_of, extend_hold, hold, release};
+pub(crate) use lifecycle::{
+    check_future, deadline_after, extend_hold, hold, release, requested_deadline,
+};
 use serde::{Deserialize, Serialize};
 pub use view::{GetHold, Hold, ListOpenHolds};
 pub(crate) use view::{get_hold, open_holds};
 
 use super::note::{Note, is_default};
-use super::{AccountId, CurrencyCode, LedgerError, LedgerEvent, audit, open_on};
+use super::{AccountId, CurrencyCode, LedgerError, LedgerEvent, audit, open_items_prefix};
 use crate::kernel::{END, Findings, Indexed, Outcome, Record, RecordId, Tx};
 use crate::value::ArithmeticError;
 use crate::wire::{id, string_enum};
@@ -81,7 +83,7 @@ pub(crate) struct HoldRecord {
 }
 
 /// The listing prefix of one source account's open holds, or of all open holds for `None`.
-fn holds_of(account: Option<&AccountId>) -> String {
+fn open_holds_prefix(account: Option<&AccountId>) -> String {
     format!("holds/{}{END}", account.map_or("", |account| account))
 }
 
@@ -97,10 +99,13 @@ impl Record for HoldRecord {
     }
 
     fn indexed(&self) -> Indexed {
-        let place = format!("{}{}", self.at.sortable(), self.id);
-        let lists = [holds_of(None), holds_of(Some(&self.source))].into_iter();
-        let lists = lists.chain(self.accounts().map(|account| open_on(account)));
-        Indexed { deadline: self.expires_at, listings: lists.map(|list| list + &place).collect() }
+        let sort_key = format!("{}{}", self.at.sortable(), self.id);
+        let lists = [open_holds_prefix(None), open_holds_prefix(Some(&self.source))].into_iter();
+        let lists = lists.chain(self.accounts().map(|account| open_items_prefix(account)));
+        Indexed {
+            deadline: self.expires_at,
+            listings: lists.map(|list| list + &sort_key).collect(),
+        }
     }
 
     fn expire(&self, tx: &mut Tx) -> Outcome<()> {
@@ -208,11 +213,11 @@ impl Tx<'_> {
             at: self.now(),
             note: new.note,
         };
-        source.held = source.sum(source.held, new.amount)?;
+        source.held = source.checked_sum(source.held, new.amount)?;
         self.put_account(source)?;
         for account in hold.accounts() {
-            self.count_open(account, 1)?;
-            self.link_text(account, &hold.note, hold.id())?;
+            self.adjust_open_count(account, 1)?;
+            self.link_for_redaction(account, &hold.note, hold.id())?;
         }
         self.emit(LedgerEvent::HoldPlaced, hold.id);
         self.put(hold.clone());
@@ -242,7 +247,7 @@ impl Tx<'_> {
     ) -> Outcome<HoldRecord> {
         old.check_open()?;
         if !new.live() {
-            self.each(new.accounts(), |tx, account| tx.count_open(account, -1))?;
+            self.each(new.accounts(), |tx, account| tx.adjust_open_count(account, -1))?;
         }
         let mut source = self.account(&new.source)?;
         source.held = source.held.checked_sub(old.remaining()?)?.checked_add(new.remaining()?)?;

@@ -1,6 +1,6 @@
 //! Holds as callers see them.
 
-use super::{HoldId, HoldRecord, HoldState, HoldStatus, ReleaseReason, holds_of};
+use super::{HoldId, HoldRecord, HoldState, HoldStatus, ReleaseReason, open_holds_prefix};
 use crate::kernel::{Limit, Outcome, Tx, replayable};
 use crate::ledger::{AccountId, CurrencyCode};
 use crate::wire::{reply, request};
@@ -116,6 +116,7 @@ request! {
 pub(crate) fn open_holds(tx: &mut Tx, input: &ListOpenHolds) -> Outcome<Page<Hold>> {
     let limit = Limit::new(input.limit)?;
     input.account.as_ref().map(|account| tx.account(account)).transpose()?;
-    let listed = tx.listed(&holds_of(input.account.as_ref()), input.after.as_ref(), limit.probe());
+    let listed =
+        tx.listed(&open_holds_prefix(input.account.as_ref()), input.after.as_ref(), limit.probe());
     limit.page(tx, listed, |tx, id| Hold::of(tx.get(&id)?, false))
 }

@@ -2,7 +2,9 @@
 
 use serde::Deserialize;
 
-use super::{Payment, ReversalReason, Side, Stage, payee, payer, unanswered};
+use super::{
+    InterbankPayment, PaymentSide, PaymentStage, ReversalReason, outbox_prefix, payee, payer,
+};
 use crate::kernel::{Limit, Outcome, Replayable, StorageError, Tx};
 use crate::ledger::{
     AccountId, CurrencyCode, LedgerError, Transaction, TransactionId, TransactionRecord,
@@ -79,17 +81,18 @@ impl Message {
 
     /// The message for a payment's current stage: the payer's offer or decision, or the payee's
     /// answer to the offer. `None` once the payer's decision has been acknowledged.
-    pub(super) fn about(tx: &Tx, record: &TransactionRecord) -> Option<Self> {
+    pub(super) fn for_payment(tx: &Tx, record: &TransactionRecord) -> Option<Self> {
+        use PaymentStage::{Parked, Pending, Reversed, Settled};
         let payment = record.payment()?;
         let (r#type, id) = match (&payment.side, payment.stage) {
-            (Side::Out { acknowledged: true, .. }, _) => return None,
-            (Side::Out { .. }, Stage::Pending) => (MessageType::Offer, record.id),
-            (Side::Out { .. }, Stage::Settled | Stage::Parked) => (MessageType::Settle, record.id),
-            (Side::Out { .. }, Stage::Reversed(_)) => (MessageType::Cancel, record.id),
-            (Side::In { payment, .. }, Stage::Pending | Stage::Settled | Stage::Parked) => {
+            (PaymentSide::Out { acknowledged: true, .. }, _) => return None,
+            (PaymentSide::Out { .. }, Pending) => (MessageType::Offer, record.id),
+            (PaymentSide::Out { .. }, Settled | Parked) => (MessageType::Settle, record.id),
+            (PaymentSide::Out { .. }, Reversed(_)) => (MessageType::Cancel, record.id),
+            (PaymentSide::In { payment, .. }, Pending | Settled | Parked) => {
                 (MessageType::Accept, *payment)
             }
-            (Side::In { payment, .. }, Stage::Reversed(_)) => (MessageType::Refuse, *payment),
+            (PaymentSide::In { payment, .. }, Reversed(_)) => (MessageType::Refuse, *payment),
         };
         Some(Self {
             r#type,
@@ -113,8 +116,8 @@ impl Message {
     pub(super) fn check_terms<'a>(
         &self,
         record: &'a TransactionRecord,
-    ) -> Result<&'a Payment, LedgerError> {
-        let same = |payment: &&Payment| {
+    ) -> Result<&'a InterbankPayment, LedgerError> {
+        let same = |payment: &&InterbankPayment| {
             (&payment.peer, &payment.source, &payment.destination, &payment.currency)
                 == (&self.sender, &self.source, &self.destination, &self.currency)
                 && Amount::from(payment.amount) == Amount::from(self.amount)
@@ -146,10 +149,11 @@ request! {
 
 pub(crate) fn messages(tx: &mut Tx, input: &ListMessages) -> Outcome<Page<Message>> {
     let limit = Limit::new(input.limit)?;
-    let listed = tx.listed(&unanswered(input.peer.as_ref()), input.after.as_ref(), limit.probe());
+    let listed =
+        tx.listed(&outbox_prefix(input.peer.as_ref()), input.after.as_ref(), limit.probe());
     limit.page(tx, listed, |tx, id| {
         let record = tx.get(&id)?;
-        Ok(Message::about(tx, &record)
+        Ok(Message::for_payment(tx, &record)
             .ok_or_else(|| StorageError::damaged(id, "it is not a payment"))?)
     })
 }
@@ -180,17 +184,17 @@ pub(crate) fn receive(tx: &mut Tx, Receive { message }: &Receive) -> Outcome<Rec
     }
     let changes = tx.changes();
     let id = match message.r#type {
-        MessageType::Offer => payee::offered(tx, message)?,
-        MessageType::Settle => payee::settled(tx, message)?,
-        MessageType::Cancel => payee::cancelled(tx, message, message.required_reason()?)?,
-        MessageType::Accept => payer::answered(tx, message, Stage::Settled)?,
+        MessageType::Offer => payee::on_offer(tx, message)?,
+        MessageType::Settle => payee::on_settle(tx, message)?,
+        MessageType::Cancel => payee::on_cancel(tx, message, message.required_reason()?)?,
+        MessageType::Accept => payer::on_answer(tx, message, PaymentStage::Settled)?,
         MessageType::Refuse => {
-            payer::answered(tx, message, Stage::Reversed(message.required_reason()?))?
+            payer::on_answer(tx, message, PaymentStage::Reversed(message.required_reason()?))?
         }
-        MessageType::Acknowledge => payer::acknowledged(tx, message)?,
+        MessageType::Acknowledge => payer::on_acknowledge(tx, message)?,
     };
     let record = tx.transaction(id)?;
-    let mut reply = Message::about(tx, &record);
+    let mut reply = Message::for_payment(tx, &record);
     if let (MessageType::Settle | MessageType::Cancel, Some(reply)) = (message.r#type, &mut reply) {
         (reply.r#type, reply.reason) = (MessageType::Acknowledge, None);
     }

@@ -29,11 +29,11 @@ pub(crate) use parked::resolve_parked;
 pub use payer::SendToPeer;
 pub(crate) use payer::{expire, send};
 pub use payment::ReversalReason;
-pub(crate) use payment::{Payment, Side, Stage};
-use payment::{hold_of, unanswered};
+pub(crate) use payment::{InterbankPayment, PaymentSide, PaymentStage};
+use payment::{outbox_prefix, payment_hold_id};
 pub use peer::OpenSettlementAccount;
 use peer::{PEERS, settlement_account};
-pub(crate) use peer::{Peer, open_settlement_account};
+pub(crate) use peer::{PeerRecord, open_settlement_account};
 pub(crate) use reconcile::position;
 pub use reconcile::{
     BankPair, BankPosition, GetPosition, OpenPayment, PeerBalance, Reconcile, Reconciliation,

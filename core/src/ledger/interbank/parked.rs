@@ -1,7 +1,7 @@
 //! An operator's way to end a payment that a peer has made and this book could not post.
 
-use super::peer::is_for_settlement;
-use super::{Payment, Stage, settlement_account};
+use super::peer::is_settlement_account;
+use super::{InterbankPayment, PaymentStage, settlement_account};
 use crate::kernel::{KeyedCall, Outcome, Tx};
 use crate::ledger::{
     AccountId, AccountStatus, LedgerError, Origin, Transaction, TransactionId, TransactionRecord,
@@ -27,7 +27,7 @@ pub(crate) fn resolve_parked(
     _: &KeyedCall,
 ) -> Outcome<Transaction> {
     let record = tx.transaction(input.id)?;
-    let parked = record.payment().filter(|payment| payment.stage == Stage::Parked);
+    let parked = record.payment().filter(|payment| payment.stage == PaymentStage::Parked);
     let payment = parked.ok_or(LedgerError::PaymentNotParked { id: input.id })?;
     let Some(settlement) = settlement_account(tx, &payment.peer, &payment.currency)? else {
         let (peer, currency) = (payment.peer.clone(), payment.currency.clone());
@@ -35,14 +35,14 @@ pub(crate) fn resolve_parked(
     };
     let destination = input.destination.as_ref().unwrap_or(&payment.destination);
     let (accounts, amount) = between(tx, [&settlement, destination], payment.amount.into())?;
-    if is_for_settlement(tx, &accounts[1])? {
+    if is_settlement_account(tx, &accounts[1])? {
         return Err(invalid("destination", "must not be a settlement account").into());
     }
     if let Some(closed) = accounts.iter().find(|account| account.status == AccountStatus::Closed) {
         return Err(LedgerError::AccountClosed { account: closed.id.clone() }.into());
     }
-    let entries = tx.make_entries([(&settlement, -amount), (destination, amount)])?;
-    let payment = Payment { stage: Stage::Settled, amount, ..payment.clone() };
+    let entries = tx.apply_legs([(&settlement, -amount), (destination, amount)])?;
+    let payment = InterbankPayment { stage: PaymentStage::Settled, amount, ..payment.clone() };
     let origin = Origin::Payment(Box::new(payment));
     Ok(tx.record_transaction(TransactionRecord { origin, entries, ..record }))
 }

@@ -1,7 +1,9 @@
 //! The payee's side: it answers an offer, then waits for the payer's decision with no deadline.
 
-use super::peer::is_for_settlement;
-use super::{Message, Payment, ReversalReason, Side, Stage, settlement_account};
+use super::peer::{is_settlement_account, peer_id};
+use super::{
+    InterbankPayment, Message, PaymentSide, PaymentStage, ReversalReason, settlement_account,
+};
 use crate::kernel::{Outcome, RecordId, Stop, Tx};
 use crate::ledger::note::Note;
 use crate::ledger::{
@@ -12,7 +14,10 @@ use crate::{Amount, Money};
 
 /// This book's id for the message's payment, and its record if there is one. It refuses a message
 /// whose terms differ from that record's.
-fn heard_of(tx: &mut Tx, message: &Message) -> Outcome<(TransactionId, Option<TransactionRecord>)> {
+fn find_payment(
+    tx: &mut Tx,
+    message: &Message,
+) -> Outcome<(TransactionId, Option<TransactionRecord>)> {
     let id = tx.id_for(&format!("\0{}\0{}", message.sender, message.payment));
     let record = tx.find(&RecordId::keyed(id))?;
     record.as_ref().map(|record| message.check_terms(record)).transpose()?;
@@ -20,10 +25,14 @@ fn heard_of(tx: &mut Tx, message: &Message) -> Outcome<(TransactionId, Option<Tr
 }
 
 /// The settlement account and the amount in this book's scale, or why the offer is refused.
-fn consider(tx: &mut Tx, message: &Message) -> Outcome<Result<(AccountId, Money), ReversalReason>> {
-    let settlement = settlement_account(tx, &message.sender, &message.currency);
+fn evaluate_offer(
+    tx: &mut Tx,
+    message: &Message,
+) -> Outcome<Result<(AccountId, Money), ReversalReason>> {
+    tx.prefetch([peer_id(&message.sender, &message.currency), account_id(&message.destination)])?;
     let destination = tx.find::<AccountRecord>(&account_id(&message.destination))?;
-    let settlement = settlement?.map(|id| tx.account(&id)).transpose()?;
+    let settlement = settlement_account(tx, &message.sender, &message.currency)?;
+    let settlement = settlement.map(|id| tx.account(&id)).transpose()?;
 
     let Some(settlement) = settlement.filter(|account| tx.check_usable(account).is_ok()) else {
         return Ok(Err(ReversalReason::PeerNotFound));
@@ -31,15 +40,18 @@ fn consider(tx: &mut Tx, message: &Message) -> Outcome<Result<(AccountId, Money)
     // A payment into a third bank's settlement account would have no matching entry at that bank.
     let destination = match destination {
         Some(account)
-            if tx.check_uncontrolled(&account).is_ok() && !is_for_settlement(tx, &account)? =>
+            if tx.check_uncontrolled(&account).is_ok() && !is_settlement_account(tx, &account)? =>
         {
             account
         }
         Some(_) | None => return Ok(Err(ReversalReason::AccountNotFound)),
     };
     let fits = |amount: &Money| {
-        destination.sum(destination.balance, *amount).is_ok()
-            && settlement.available().and_then(|left| settlement.sum(left, -*amount)).is_ok()
+        destination.checked_sum(destination.balance, *amount).is_ok()
+            && settlement
+                .available()
+                .and_then(|left| settlement.checked_sum(left, -*amount))
+                .is_ok()
     };
     Ok(match destination.status {
         AccountStatus::Frozen => Err(ReversalReason::AccountFrozen),
@@ -60,22 +72,22 @@ fn consider(tx: &mut Tx, message: &Message) -> Outcome<Result<(AccountId, Money)
 /// Records a payment that this book has not seen before. `verdict` is the settlement account and
 /// amount of an accepted payment, or else the stage to record. A refusal is stored too, so that it
 /// is final.
-fn first_heard(
+fn record_new_payment(
     tx: &mut Tx,
     id: TransactionId,
     message: &Message,
-    verdict: Result<(AccountId, Money), Stage>,
+    verdict: Result<(AccountId, Money), PaymentStage>,
 ) -> Outcome<()> {
     let (stage, settlement, amount) = match verdict {
         Ok((settlement, amount)) => {
-            tx.count_open(&settlement, 1)?;
-            tx.count_open(&message.destination, 1)?;
-            (Stage::Pending, Some(settlement), amount)
+            tx.adjust_open_count(&settlement, 1)?;
+            tx.adjust_open_count(&message.destination, 1)?;
+            (PaymentStage::Pending, Some(settlement), amount)
         }
         Err(stage) => (stage, None, message.amount),
     };
-    let origin = Origin::Payment(Box::new(Payment {
-        side: Side::In { payment: message.payment, settlement },
+    let origin = Origin::Payment(Box::new(InterbankPayment {
+        side: PaymentSide::In { payment: message.payment, settlement },
         stage,
         peer: message.sender.clone(),
         source: message.source.clone(),
@@ -85,87 +97,92 @@ fn first_heard(
     }));
     let note = Note { correlation_id: message.trace.clone(), ..Note::default() };
     let record = TransactionRecord::new(tx, id, None, origin, note);
-    tx.trace(&record);
+    tx.index_by_correlation_id(&record);
     tx.record_transaction(record);
     Ok(())
 }
 
 /// Posts an accepted payment, or parks it if it can no longer be posted: a balance would now
 /// overflow, or a machine has taken control of one of the accounts.
-fn post_or_park(tx: &mut Tx, legs: [(&AccountId, Money); 2]) -> Outcome<(Stage, Vec<Entry>)> {
+fn post_or_park(
+    tx: &mut Tx,
+    legs: [(&AccountId, Money); 2],
+) -> Outcome<(PaymentStage, Vec<Entry>)> {
     let accounts = tx.accounts(legs.map(|(id, _)| id))?;
     if accounts.iter().any(|account| tx.check_uncontrolled(account).is_err()) {
-        return Ok((Stage::Parked, Vec::new()));
+        return Ok((PaymentStage::Parked, Vec::new()));
     }
-    match tx.attempt(|tx| tx.make_entries(legs)) {
+    match tx.attempt(|tx| tx.apply_legs(legs)) {
         Err(Stop::Refused(error)) if error.code() == "balance_overflow" => {
-            Ok((Stage::Parked, Vec::new()))
+            Ok((PaymentStage::Parked, Vec::new()))
         }
-        entries => Ok((Stage::Settled, entries?)),
+        entries => Ok((PaymentStage::Settled, entries?)),
     }
 }
 
 /// Applies the payer's decision to a payment that this book has recorded.
-fn follow(
+fn apply_decision(
     tx: &mut Tx,
     message: &Message,
     record: TransactionRecord,
-    decision: Stage,
+    decision: PaymentStage,
 ) -> Outcome<()> {
+    use PaymentStage::{Parked, Pending, Reversed, Settled};
     let payment = message.check_terms(&record)?;
     let (decision, entries) = match (&payment.side, payment.stage, decision) {
-        (Side::In { settlement: Some(settlement), .. }, Stage::Pending, _) => {
-            tx.each([settlement, &payment.destination], |tx, account| tx.count_open(account, -1))?;
+        (PaymentSide::In { settlement: Some(settlement), .. }, Pending, _) => {
+            tx.each([settlement, &payment.destination], |tx, account| {
+                tx.adjust_open_count(account, -1)
+            })?;
             let legs = [(settlement, -payment.amount), (&payment.destination, payment.amount)];
             match decision {
-                Stage::Settled => post_or_park(tx, legs)?,
-                Stage::Pending | Stage::Reversed(_) | Stage::Parked => (decision, Vec::new()),
+                Settled => post_or_park(tx, legs)?,
+                Pending | Reversed(_) | Parked => (decision, Vec::new()),
             }
         }
-        (_, Stage::Reversed(_), Stage::Settled) => (Stage::Parked, Vec::new()),
-        (_, Stage::Settled | Stage::Parked, Stage::Settled)
-        | (_, Stage::Reversed(_), Stage::Reversed(_)) => return Ok(()),
-        (_, Stage::Pending | Stage::Settled | Stage::Reversed(_) | Stage::Parked, _) => {
+        (_, Reversed(_), Settled) => (Parked, Vec::new()),
+        (_, Settled | Parked, Settled) | (_, Reversed(_), Reversed(_)) => return Ok(()),
+        (_, Pending | Settled | Reversed(_) | Parked, _) => {
             return Err(message.unexpected("this book has ended it the other way").into());
         }
     };
-    let origin = Origin::Payment(Box::new(Payment { stage: decision, ..payment.clone() }));
+    let origin = Origin::Payment(Box::new(InterbankPayment { stage: decision, ..payment.clone() }));
     tx.record_transaction(TransactionRecord { origin, entries, ..record });
     Ok(())
 }
 
-pub(super) fn offered(tx: &mut Tx, message: &Message) -> Outcome<TransactionId> {
-    let (id, record) = heard_of(tx, message)?;
+pub(super) fn on_offer(tx: &mut Tx, message: &Message) -> Outcome<TransactionId> {
+    let (id, record) = find_payment(tx, message)?;
     if record.is_none() {
-        let verdict = consider(tx, message)?;
-        first_heard(tx, id, message, verdict.map_err(Stage::Reversed))?;
+        let verdict = evaluate_offer(tx, message)?;
+        record_new_payment(tx, id, message, verdict.map_err(PaymentStage::Reversed))?;
     }
     Ok(id)
 }
 
 /// A book that was restored from a backup may have lost its record of accepting the payment. The
 /// payer has still paid, so the money is credited, or parked for an operator if it cannot be.
-pub(super) fn settled(tx: &mut Tx, message: &Message) -> Outcome<TransactionId> {
-    let (id, record) = heard_of(tx, message)?;
+pub(super) fn on_settle(tx: &mut Tx, message: &Message) -> Outcome<TransactionId> {
+    let (id, record) = find_payment(tx, message)?;
     if record.is_none() {
-        let terms = consider(tx, message)?;
-        first_heard(tx, id, message, terms.map_err(|_| Stage::Parked))?;
+        let terms = evaluate_offer(tx, message)?;
+        record_new_payment(tx, id, message, terms.map_err(|_| PaymentStage::Parked))?;
     }
     let record = tx.transaction(id)?;
-    follow(tx, message, record, Stage::Settled)?;
+    apply_decision(tx, message, record, PaymentStage::Settled)?;
     Ok(id)
 }
 
 /// A cancellation that arrives before its offer is recorded, so that the offer is then refused.
-pub(super) fn cancelled(
+pub(super) fn on_cancel(
     tx: &mut Tx,
     message: &Message,
     reason: ReversalReason,
 ) -> Outcome<TransactionId> {
-    let (id, record) = heard_of(tx, message)?;
+    let (id, record) = find_payment(tx, message)?;
     match record {
-        Some(record) => follow(tx, message, record, Stage::Reversed(reason))?,
-        None => first_heard(tx, id, message, Err(Stage::Reversed(reason)))?,
+        Some(record) => apply_decision(tx, message, record, PaymentStage::Reversed(reason))?,
+        None => record_new_payment(tx, id, message, Err(PaymentStage::Reversed(reason)))?,
     }
     Ok(id)
 }

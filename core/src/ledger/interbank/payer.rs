@@ -1,12 +1,15 @@
 //! The payer's side: it holds the funds, and decides once whether to settle or reverse.
 
-use super::{Message, Payment, ReversalReason, Side, Stage, hold_of, settlement_account};
+use super::{
+    InterbankPayment, Message, PaymentSide, PaymentStage, ReversalReason, payment_hold_id,
+    settlement_account,
+};
 use crate::kernel::{KeyedCall, Outcome, Record, RecordId, Tx};
 use crate::ledger::note::{Note, request_with_note};
 use crate::ledger::{
     AccountId, LedgerError, Origin, ReleaseReason, Reservation, Rest, Transaction, TransactionId,
-    TransactionRecord, TransactionType, check_future, check_positive, deadline, end_of,
-    in_currency,
+    TransactionRecord, TransactionType, check_future, check_positive, deadline_after, in_currency,
+    requested_deadline,
 };
 use crate::wire::invalid;
 use crate::{Amount, BookName, Duration, Text, Time};
@@ -37,9 +40,9 @@ request_with_note! {
 }
 
 pub(crate) fn send(tx: &mut Tx, input: &SendToPeer, keyed: &KeyedCall) -> Outcome<Transaction> {
-    let expires_at = match deadline(tx, input.ttl, input.expires_at)? {
+    let expires_at = match requested_deadline(tx, input.ttl, input.expires_at)? {
         Some(expires_at) => expires_at,
-        None => end_of(tx, DEFAULT_TTL)?,
+        None => deadline_after(tx, DEFAULT_TTL)?,
     };
     check_positive(input.amount)?;
     let source = tx.account(&input.source)?;
@@ -54,7 +57,7 @@ pub(crate) fn send(tx: &mut Tx, input: &SendToPeer, keyed: &KeyedCall) -> Outcom
     check_future(tx, expires_at)?;
 
     tx.place_hold(Reservation {
-        id: hold_of(keyed.id.into()),
+        id: payment_hold_id(keyed.id.into()),
         key: &keyed.key,
         source: &source.id,
         destination: Some(&settlement),
@@ -63,9 +66,9 @@ pub(crate) fn send(tx: &mut Tx, input: &SendToPeer, keyed: &KeyedCall) -> Outcom
         controller: Some(&format!("payment {}", keyed.id)),
         note: Note::default(),
     })?;
-    let origin = Origin::Payment(Box::new(Payment {
-        side: Side::Out { expires_at, acknowledged: false },
-        stage: Stage::Pending,
+    let origin = Origin::Payment(Box::new(InterbankPayment {
+        side: PaymentSide::Out { expires_at, acknowledged: false },
+        stage: PaymentStage::Pending,
         peer: input.peer.clone(),
         source: source.id,
         destination: input.destination.clone(),
@@ -73,60 +76,69 @@ pub(crate) fn send(tx: &mut Tx, input: &SendToPeer, keyed: &KeyedCall) -> Outcom
         amount,
     }));
     let record = TransactionRecord::new(tx, keyed.id, Some(&keyed.key), origin, input.note());
-    tx.link_text(&input.source, &record.note, record.id())?;
-    tx.trace(&record);
+    tx.link_for_redaction(&input.source, &record.note, record.id())?;
+    tx.index_by_correlation_id(&record);
     Ok(tx.record_transaction(record))
 }
 
 /// Settles or reverses a pending payment, and captures or releases its hold to match.
-fn decide(tx: &mut Tx, record: &TransactionRecord, payment: &Payment, stage: Stage) -> Outcome<()> {
-    let hold = tx.hold(hold_of(record.id))?;
+fn decide(
+    tx: &mut Tx,
+    record: &TransactionRecord,
+    payment: &InterbankPayment,
+    stage: PaymentStage,
+) -> Outcome<()> {
+    let hold = tx.hold(payment_hold_id(record.id))?;
     let mut entries = Vec::new();
     match stage {
-        Stage::Pending | Stage::Parked => return Ok(()),
-        Stage::Settled => entries = tx.capture_hold(&hold, hold.amount, Rest::Release)?,
-        Stage::Reversed(ReversalReason::Expired) => {
+        PaymentStage::Pending | PaymentStage::Parked => return Ok(()),
+        PaymentStage::Settled => entries = tx.capture_hold(&hold, hold.amount, Rest::Release)?,
+        PaymentStage::Reversed(ReversalReason::Expired) => {
             drop(tx.release_hold(hold, ReleaseReason::Expired)?)
         }
-        Stage::Reversed(_) => drop(tx.release_hold(hold, ReleaseReason::Cancelled)?),
+        PaymentStage::Reversed(_) => drop(tx.release_hold(hold, ReleaseReason::Cancelled)?),
     }
-    let origin = Origin::Payment(Box::new(Payment { stage, ..payment.clone() }));
+    let origin = Origin::Payment(Box::new(InterbankPayment { stage, ..payment.clone() }));
     tx.record_transaction(TransactionRecord { origin, entries, ..record.clone() });
     Ok(())
 }
 
 pub(crate) fn expire(tx: &mut Tx, record: &TransactionRecord) -> Outcome<()> {
-    let expired = Stage::Reversed(ReversalReason::Expired);
+    let expired = PaymentStage::Reversed(ReversalReason::Expired);
     record.payment().map_or(Ok(()), |payment| decide(tx, record, payment, expired))
 }
 
 /// Loads the outgoing payment that a payee's message is about.
-fn sent(tx: &mut Tx, message: &Message) -> Outcome<TransactionRecord> {
+fn outgoing_payment(tx: &mut Tx, message: &Message) -> Outcome<TransactionRecord> {
     let record = tx.find::<TransactionRecord>(&RecordId::keyed(message.payment))?;
     let record = record.filter(|record| record.r#type() == TransactionType::Out);
     Ok(record.ok_or_else(|| message.unexpected("this book never offered it"))?)
 }
 
 /// The payee has accepted or refused. That decides the payment, unless it is decided already.
-pub(super) fn answered(tx: &mut Tx, message: &Message, stage: Stage) -> Outcome<TransactionId> {
-    let record = sent(tx, message)?;
+pub(super) fn on_answer(
+    tx: &mut Tx,
+    message: &Message,
+    stage: PaymentStage,
+) -> Outcome<TransactionId> {
+    let record = outgoing_payment(tx, message)?;
     let payment = message.check_terms(&record)?;
     match payment.stage {
-        Stage::Pending => decide(tx, &record, payment, stage)?,
-        Stage::Settled | Stage::Reversed(_) | Stage::Parked => {}
+        PaymentStage::Pending => decide(tx, &record, payment, stage)?,
+        PaymentStage::Settled | PaymentStage::Reversed(_) | PaymentStage::Parked => {}
     }
     Ok(record.id)
 }
 
-pub(super) fn acknowledged(tx: &mut Tx, message: &Message) -> Outcome<TransactionId> {
-    let record = sent(tx, message)?;
+pub(super) fn on_acknowledge(tx: &mut Tx, message: &Message) -> Outcome<TransactionId> {
+    let record = outgoing_payment(tx, message)?;
     let payment = message.check_terms(&record)?;
-    if payment.stage == Stage::Pending {
+    if payment.stage == PaymentStage::Pending {
         return Err(message.unexpected("this book has not decided it").into());
     }
-    if let Side::Out { expires_at, acknowledged: false } = payment.side {
-        let side = Side::Out { expires_at, acknowledged: true };
-        let origin = Origin::Payment(Box::new(Payment { side, ..payment.clone() }));
+    if let PaymentSide::Out { expires_at, acknowledged: false } = payment.side {
+        let side = PaymentSide::Out { expires_at, acknowledged: true };
+        let origin = Origin::Payment(Box::new(InterbankPayment { side, ..payment.clone() }));
         tx.put(TransactionRecord { origin, ..record.clone() });
     }
     Ok(record.id)

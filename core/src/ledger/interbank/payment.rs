@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::kernel::{END, Indexed};
 use crate::ledger::{
     AccountId, CurrencyCode, HoldId, PENDING, TransactionId, TransactionStatus, TransactionType,
-    open_on,
+    open_items_prefix,
 };
 use crate::wire::{derived, string_enum};
 use crate::{BookName, Money, Time};
@@ -32,9 +32,9 @@ string_enum! {
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Payment {
-    pub side: Side,
-    pub stage: Stage,
+pub(crate) struct InterbankPayment {
+    pub side: PaymentSide,
+    pub stage: PaymentStage,
     pub peer: BookName,
     pub source: AccountId,
     pub destination: AccountId,
@@ -44,7 +44,7 @@ pub(crate) struct Payment {
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
-pub(crate) enum Side {
+pub(crate) enum PaymentSide {
     /// This book pays. `acknowledged` is set once the payee has received the decision.
     Out { expires_at: Time, acknowledged: bool },
     /// This book is paid, and `payment` is the payer's id for the payment. There is no `settlement`
@@ -54,7 +54,7 @@ pub(crate) enum Side {
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) enum Stage {
+pub(crate) enum PaymentStage {
     /// Offered, and this book knows of no decision yet.
     Pending,
     /// The money has moved in this book.
@@ -65,7 +65,7 @@ pub(crate) enum Stage {
     Parked,
 }
 
-impl Stage {
+impl PaymentStage {
     pub(crate) fn status(self) -> TransactionStatus {
         match self {
             Self::Pending => TransactionStatus::Pending,
@@ -85,54 +85,58 @@ impl Stage {
 
 /// The listing prefix of the payments that have a message to send to one peer, or to any peer for
 /// `None`.
-pub(super) fn unanswered(peer: Option<&BookName>) -> String {
+pub(super) fn outbox_prefix(peer: Option<&BookName>) -> String {
     format!("unanswered/{}{END}", peer.map_or("", |peer| peer))
 }
 
-pub(super) fn hold_of(payment: TransactionId) -> HoldId {
+pub(super) fn payment_hold_id(payment: TransactionId) -> HoldId {
     derived(payment, "hold")
 }
 
-impl Payment {
+impl InterbankPayment {
     pub(crate) fn r#type(&self) -> TransactionType {
         match self.side {
-            Side::Out { .. } => TransactionType::Out,
-            Side::In { .. } => TransactionType::In,
+            PaymentSide::Out { .. } => TransactionType::Out,
+            PaymentSide::In { .. } => TransactionType::In,
         }
     }
 
     pub(crate) fn is_open(&self) -> bool {
         match self.side {
-            Side::Out { acknowledged, .. } => !acknowledged,
-            Side::In { .. } => matches!(self.stage, Stage::Pending | Stage::Parked),
+            PaymentSide::Out { acknowledged, .. } => !acknowledged,
+            PaymentSide::In { .. } => {
+                matches!(self.stage, PaymentStage::Pending | PaymentStage::Parked)
+            }
         }
     }
 
     pub(crate) fn expires_at(&self) -> Option<Time> {
         match self.side {
-            Side::Out { expires_at, .. } => Some(expires_at),
-            Side::In { .. } => None,
+            PaymentSide::Out { expires_at, .. } => Some(expires_at),
+            PaymentSide::In { .. } => None,
         }
     }
 
     /// The hold that backs it, given the id of its transaction.
     pub(crate) fn hold(&self, id: TransactionId) -> Option<HoldId> {
-        (self.r#type() == TransactionType::Out).then(|| hold_of(id))
+        (self.r#type() == TransactionType::Out).then(|| payment_hold_id(id))
     }
 
-    pub(crate) fn indexed(&self, place: &str) -> Indexed {
-        let pending = self.stage == Stage::Pending;
+    pub(crate) fn indexed(&self, sort_key: &str) -> Indexed {
+        let pending = self.stage == PaymentStage::Pending;
         let mut lists = match &self.side {
-            Side::Out { .. } => vec![unanswered(None), unanswered(Some(&self.peer))],
-            Side::In { .. } if self.stage == Stage::Parked => vec![PENDING.to_owned()],
-            Side::In { settlement, .. } => settlement
+            PaymentSide::Out { .. } => vec![outbox_prefix(None), outbox_prefix(Some(&self.peer))],
+            PaymentSide::In { .. } if self.stage == PaymentStage::Parked => {
+                vec![PENDING.to_owned()]
+            }
+            PaymentSide::In { settlement, .. } => settlement
                 .iter()
                 .chain([&self.destination])
-                .map(|account| open_on(account))
+                .map(|account| open_items_prefix(account))
                 .collect(),
         };
         lists.extend(pending.then(|| PENDING.to_owned()));
-        let listings = lists.into_iter().map(|list| list + place).collect();
+        let listings = lists.into_iter().map(|list| list + sort_key).collect();
         Indexed { deadline: self.expires_at().filter(|_| pending), listings }
     }
 }

@@ -10,13 +10,13 @@ use crate::wire::{invalid, request};
 pub(super) const PEERS: &str = "peer/";
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Peer {
+pub(crate) struct PeerRecord {
     pub name: BookName,
     pub currency: CurrencyCode,
     pub account: AccountId,
 }
 
-impl Record for Peer {
+impl Record for PeerRecord {
     const KIND: &'static str = "peer";
 
     fn id(&self) -> RecordId {
@@ -24,7 +24,7 @@ impl Record for Peer {
     }
 }
 
-fn peer_id(name: &str, currency: &str) -> RecordId {
+pub(super) fn peer_id(name: &str, currency: &str) -> RecordId {
     RecordId::new(format_args!("{PEERS}{name}{END}{currency}"))
 }
 
@@ -33,16 +33,16 @@ pub(super) fn settlement_account(
     peer: &str,
     currency: &str,
 ) -> Outcome<Option<AccountId>> {
-    Ok(tx.find::<Peer>(&peer_id(peer, currency))?.map(|peer| peer.account))
+    Ok(tx.find::<PeerRecord>(&peer_id(peer, currency))?.map(|peer| peer.account))
 }
 
 /// Whether an account is any peer's settlement account. Every settlement account may go negative,
 /// so an account that may not needs no look-up.
-pub(super) fn is_for_settlement(tx: &mut Tx, account: &AccountRecord) -> Outcome<bool> {
+pub(super) fn is_settlement_account(tx: &mut Tx, account: &AccountRecord) -> Outcome<bool> {
     if !account.allow_negative {
         return Ok(false);
     }
-    let peers = tx.range::<Peer>(PEERS, None, i32::MAX as usize)?;
+    let peers = tx.range::<PeerRecord>(PEERS, None, i32::MAX as usize)?;
     Ok(peers.iter().any(|(_, peer)| peer.account == account.id))
 }
 
@@ -67,7 +67,7 @@ pub(crate) fn open_settlement_account(
     if peer == tx.origin() {
         return Err(invalid("peer", "must be another book, with another name than this one").into());
     }
-    let record = Peer { name: peer.clone(), currency: currency.clone(), account: id.clone() };
+    let record = PeerRecord { name: peer.clone(), currency: currency.clone(), account: id.clone() };
     let new_peer = tx.define(("a settlement account for peer", peer), input, record)?;
     let account = open_account(tx, &OpenAccount::new(id, currency).allow_negative(true))?;
     if new_peer && account.replayed {

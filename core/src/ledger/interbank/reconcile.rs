@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
-use super::{PEERS, Peer, Side, Stage, unanswered};
+use super::{PEERS, PaymentSide, PeerRecord, outbox_prefix};
 use crate::kernel::{Outcome, Tx};
 use crate::ledger::{
     CurrencyCode, PENDING, TransactionId, TransactionRecord, TransactionStatus, TransactionType,
@@ -80,7 +80,7 @@ request! {
 }
 
 pub(crate) fn position(tx: &mut Tx, _: &GetPosition) -> Outcome<BankPosition> {
-    let peers = tx.range::<Peer>(PEERS, None, i32::MAX as usize)?;
+    let peers = tx.range::<PeerRecord>(PEERS, None, i32::MAX as usize)?;
     let balances = tx.each(peers, |tx, (_, peer)| {
         Ok(PeerBalance {
             balance: tx.account(&peer.account)?.balance,
@@ -88,18 +88,18 @@ pub(crate) fn position(tx: &mut Tx, _: &GetPosition) -> Outcome<BankPosition> {
             currency: peer.currency,
         })
     })?;
-    let listed = [PENDING, &unanswered(None)].map(|list| tx.listed(list, None, usize::MAX));
+    let listed = [PENDING, &outbox_prefix(None)].map(|list| tx.listed(list, None, usize::MAX));
     let listed: BTreeSet<_> = listed.into_iter().flatten().collect();
     let records = tx.each(listed, |tx, (_, id)| tx.get::<TransactionRecord>(&id))?;
     let open = records.iter().filter_map(|record| {
         let payment = record.payment()?;
         Some(OpenPayment {
             payment: match payment.side {
-                Side::Out { .. } => record.id,
-                Side::In { payment, .. } => payment,
+                PaymentSide::Out { .. } => record.id,
+                PaymentSide::In { payment, .. } => payment,
             },
             r#type: payment.r#type(),
-            status: Stage::status(payment.stage),
+            status: payment.stage.status(),
             peer: payment.peer.clone(),
             currency: payment.currency.clone(),
             amount: payment.amount,
@@ -160,13 +160,13 @@ pub fn reconcile(input: impl Into<Reconcile>) -> Result<Reconciliation, Error> {
         return Err(invalid("positions", "must not have one bank twice").into());
     }
 
-    let mut pairs = Pairs::default();
+    let mut pairs = BankPairs::default();
     let (mut open, mut waiting) = (BTreeSet::new(), BTreeSet::new());
     for (bank, position) in &banks {
         for PeerBalance { peer, currency, balance } in
-            position.balances.iter().filter(|held| banks.contains_key(&held.peer))
+            position.balances.iter().filter(|it| banks.contains_key(&it.peer))
         {
-            let pair = pairs.of(bank, peer, currency, *balance);
+            let pair = pairs.entry(bank, peer, currency, *balance);
             *if *bank < peer { &mut pair.balance } else { &mut pair.peer_balance } += *balance;
             pair.difference += *balance;
         }
@@ -185,7 +185,7 @@ pub fn reconcile(input: impl Into<Reconcile>) -> Result<Reconciliation, Error> {
             | TransactionStatus::Reversed => false,
         });
         for open in in_flight {
-            let pair = pairs.of(bank, &open.peer, &open.currency, open.amount);
+            let pair = pairs.entry(bank, &open.peer, &open.currency, open.amount);
             pair.in_flight += open.amount;
             pair.difference += -open.amount;
         }
@@ -199,11 +199,11 @@ pub fn reconcile(input: impl Into<Reconcile>) -> Result<Reconciliation, Error> {
 }
 
 #[derive(Default)]
-struct Pairs<'a>(BTreeMap<(&'a BookName, &'a BookName, &'a CurrencyCode), BankPair>);
+struct BankPairs<'a>(BTreeMap<(&'a BookName, &'a BookName, &'a CurrencyCode), BankPair>);
 
-impl<'a> Pairs<'a> {
+impl<'a> BankPairs<'a> {
     /// The totals for two banks and a currency. They start at zero, in the scale of `like`.
-    fn of(
+    fn entry(
         &mut self,
         one: &'a BookName,
         other: &'a BookName,

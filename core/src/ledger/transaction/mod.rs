@@ -14,7 +14,7 @@ pub(crate) use view::{
     correlated_transactions, pending_transactions, transaction, transaction_by_key,
 };
 
-use super::interbank::{self, Payment};
+use super::interbank::{self, InterbankPayment};
 use super::note::Note;
 use super::{AccountId, Entry, EntryRecord, HoldId, LedgerError, LedgerEvent, audit};
 use crate::kernel::{AnyRecord, END, Findings, IndexEntry, Indexed, Outcome, Record, RecordId, Tx};
@@ -85,7 +85,7 @@ pub(crate) enum Origin {
     /// Money that a machine was told had moved outside the book.
     Reported,
     Refund(TransactionId),
-    Payment(Box<Payment>),
+    Payment(Box<InterbankPayment>),
 }
 
 impl TransactionRecord {
@@ -101,7 +101,7 @@ impl TransactionRecord {
         Self { id, key, at, origin, entries, settled_at: None, note, refunded }
     }
 
-    pub(super) fn payment(&self) -> Option<&Payment> {
+    pub(super) fn payment(&self) -> Option<&InterbankPayment> {
         match &self.origin {
             Origin::Payment(payment) => Some(payment),
             Origin::Caller | Origin::Forced | Origin::Refund(_) => None,
@@ -114,7 +114,7 @@ impl TransactionRecord {
     }
 
     pub(super) fn r#type(&self) -> TransactionType {
-        self.payment().map_or(TransactionType::Internal, Payment::r#type)
+        self.payment().map_or(TransactionType::Internal, InterbankPayment::r#type)
     }
 
     fn entry_records(&self) -> impl Iterator<Item = EntryRecord> {
@@ -129,7 +129,7 @@ impl TransactionRecord {
     }
 
     /// The debit and the credit, if it has just those two entries.
-    pub(super) fn sides(&self) -> Option<(&Entry, &Entry)> {
+    pub(super) fn debit_and_credit(&self) -> Option<(&Entry, &Entry)> {
         match &self.entries[..] {
             [debit, credit] | [credit, debit] if debit.amount.is_negative() => {
                 Some((debit, credit))
@@ -151,12 +151,12 @@ impl Record for TransactionRecord {
     }
 
     fn live(&self) -> bool {
-        self.payment().is_some_and(Payment::is_open)
+        self.payment().is_some_and(InterbankPayment::is_open)
     }
 
     fn indexed(&self) -> Indexed {
-        let place = format!("{}{}", self.at.sortable(), self.id);
-        self.payment().map(|payment| payment.indexed(&place)).unwrap_or_default()
+        let sort_key = format!("{}{}", self.at.sortable(), self.id);
+        self.payment().map(|payment| payment.indexed(&sort_key)).unwrap_or_default()
     }
 
     fn expire(&self, tx: &mut Tx) -> Outcome<()> {
@@ -173,7 +173,7 @@ impl Record for TransactionRecord {
 }
 
 /// The id prefix of the index entries for the transactions with one correlation id.
-fn correlated_by(correlation_id: &str) -> String {
+fn correlation_prefix(correlation_id: &str) -> String {
     format!("trace/{correlation_id}{END}")
 }
 
@@ -202,10 +202,13 @@ impl Tx<'_> {
     }
 
     /// Lets a new transaction be found by its correlation id.
-    pub(super) fn trace(&mut self, record: &TransactionRecord) {
-        if let Some(trace) = record.note.correlation_id.as_ref().map(|id| correlated_by(id)) {
-            let place = self.position();
-            self.put(IndexEntry::new(format_args!("{trace}{place:016}{}", record.id), record.id()));
+    pub(super) fn index_by_correlation_id(&mut self, record: &TransactionRecord) {
+        if let Some(prefix) = record.note.correlation_id.as_ref().map(|id| correlation_prefix(id)) {
+            let position = self.position();
+            self.put(IndexEntry::new(
+                format_args!("{prefix}{position:016}{}", record.id),
+                record.id(),
+            ));
         }
     }
 
@@ -215,8 +218,8 @@ impl Tx<'_> {
         record: TransactionRecord,
         legs: impl IntoIterator<Item = (&'a AccountId, Money)>,
     ) -> Outcome<Transaction> {
-        let entries = self.make_entries(legs)?;
-        self.trace(&record);
+        let entries = self.apply_legs(legs)?;
+        self.index_by_correlation_id(&record);
         Ok(self.record_transaction(TransactionRecord { entries, ..record }))
     }
 }

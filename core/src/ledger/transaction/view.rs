@@ -2,10 +2,12 @@
 
 use super::{
     Origin, PENDING, TransactionId, TransactionRecord, TransactionStatus, TransactionType,
-    correlated_by,
+    correlation_prefix,
 };
 use crate::kernel::{IndexEntry, Limit, Outcome, RecordId, Tx, replayable};
-use crate::ledger::{AccountId, CurrencyCode, Entry, HoldId, LedgerError, Payment, ReversalReason};
+use crate::ledger::{
+    AccountId, CurrencyCode, Entry, HoldId, InterbankPayment, LedgerError, ReversalReason,
+};
 use crate::wire::{invalid, reply, request};
 use crate::{BookName, CorrelationId, Cursor, Key, Label, Metadata, Money, Page, Text, Time};
 
@@ -72,7 +74,7 @@ impl Transaction {
             Some(payment) => {
                 Some((&payment.source, &payment.destination, payment.amount, &payment.currency))
             }
-            None => record.sides().map(|(debit, credit)| {
+            None => record.debit_and_credit().map(|(debit, credit)| {
                 (&debit.account, &credit.account, credit.amount, &credit.currency)
             }),
         };
@@ -101,7 +103,7 @@ impl Transaction {
             refund_of,
             forced: record.origin == Origin::Forced,
             peer: payment.map(|payment| payment.peer.clone()),
-            expires_at: payment.and_then(Payment::expires_at),
+            expires_at: payment.and_then(InterbankPayment::expires_at),
             reversal_reason: payment.and_then(|payment| payment.stage.reversal_reason()),
             kind: note.kind,
             effective_at: note.effective_at.unwrap_or(record.at),
@@ -172,7 +174,7 @@ pub(crate) fn correlated_transactions(
 ) -> Outcome<Page<Transaction>> {
     let limit = Limit::new(input.limit)?;
     let links =
-        tx.range(&correlated_by(&input.correlation_id), input.after.as_ref(), limit.probe())?;
+        tx.range(&correlation_prefix(&input.correlation_id), input.after.as_ref(), limit.probe())?;
     limit.page(tx, links, |tx, link: IndexEntry| Transaction::read(tx, &link.target))
 }
 

@@ -3,17 +3,17 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::attempt::Supply;
-use super::rate::Rate;
-use super::{MarketId, MatchOfferId, MatchingError, audit, listing};
 use crate::kernel::{Findings, Indexed, Outcome, Record, RecordId, StorageError, Tx};
 use crate::ledger::{AccountId, CurrencyCode, HoldId, TransactionId};
+use crate::matching::attempt::Supply;
+use crate::matching::rate::Rate;
+use crate::matching::{MarketId, MatchOfferId, MatchingError, audit, listing_prefix};
 use crate::value::ArithmeticError;
 use crate::{Key, Label, Money, Time};
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct OfferRecord {
+pub(in crate::matching) struct OfferRecord {
     pub id: MatchOfferId,
     pub key: Key,
     pub market: MarketId,
@@ -31,7 +31,7 @@ pub(super) struct OfferRecord {
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Escrow {
+pub(in crate::matching) struct Escrow {
     pub hold: HoldId,
     pub account: AccountId,
     pub currency: CurrencyCode,
@@ -53,11 +53,11 @@ impl Record for OfferRecord {
 
     fn indexed(&self) -> Indexed {
         let mut lists = vec![
-            listing("offers", &self.market, None),
-            listing("offers", &self.market, Some(&self.seller)),
+            listing_prefix("offers", &self.market, None),
+            listing_prefix("offers", &self.market, Some(&self.seller)),
         ];
         if self.available().is_ok_and(|available| available.minor() >= self.min_leg.minor()) {
-            lists.push(listing("supply", &self.market, None));
+            lists.push(listing_prefix("supply", &self.market, None));
         }
         let listings = lists.into_iter().map(|list| format!("{list}{:016}", self.position));
         Indexed { deadline: None, listings: listings.collect() }
@@ -69,23 +69,23 @@ impl Record for OfferRecord {
 }
 
 impl OfferRecord {
-    pub(super) fn load(tx: &mut Tx, id: MatchOfferId) -> Outcome<Self> {
+    pub(in crate::matching) fn load(tx: &mut Tx, id: MatchOfferId) -> Outcome<Self> {
         let unknown = || MatchingError::MatchOfferNotFound { id }.into();
         tx.find(&RecordId::keyed(id))?.ok_or_else(unknown)
     }
 
     /// What no leg has taken, whether or not the seller has withdrawn it.
-    pub(super) fn untaken(&self) -> Result<Money, ArithmeticError> {
+    pub(in crate::matching) fn untaken(&self) -> Result<Money, ArithmeticError> {
         self.amount.checked_sub(self.sold)?.checked_sub(self.reserved)
     }
 
-    pub(super) fn available(&self) -> Result<Money, ArithmeticError> {
+    pub(in crate::matching) fn available(&self) -> Result<Money, ArithmeticError> {
         if self.withdrawn { Ok(Money::zero(self.amount.scale())) } else { self.untaken() }
     }
 
     /// What it has for new legs. `None` while the escrow's account is frozen or otherwise unusable,
     /// because such an account can start nothing new.
-    pub(super) fn supply(self, tx: &mut Tx) -> Outcome<Option<Supply>> {
+    pub(in crate::matching) fn supply(self, tx: &mut Tx) -> Outcome<Option<Supply>> {
         if let Some(escrow) = &self.escrow
             && let account = tx.account(&escrow.account)?
             && tx.check_usable(&account).is_err()
@@ -103,26 +103,29 @@ impl OfferRecord {
     }
 
     /// The share of the escrow for a leg of `amount`. `None` if the offer has no escrow.
-    pub(super) fn share(&self, amount: Money) -> Result<Option<Money>, StorageError> {
+    pub(in crate::matching) fn escrow_share(
+        &self,
+        amount: Money,
+    ) -> Result<Option<Money>, StorageError> {
         let share = self.escrow.as_ref().map(|escrow| {
-            let share = escrow.rate.buys(amount, escrow.reserved.scale());
+            let share = escrow.rate.convert(amount, escrow.reserved.scale());
             share.ok_or_else(|| StorageError::damaged(self.id, "its rate does not fit its escrow"))
         });
         share.transpose()
     }
 
     /// Reserves `amount` of what is available for a leg, with its share of the escrow.
-    pub(super) fn reserve(&mut self, amount: Money) -> Outcome<()> {
+    pub(in crate::matching) fn reserve(&mut self, amount: Money) -> Outcome<()> {
         self.reserved = self.reserved.checked_add(amount)?;
-        if let (Some(share), Some(escrow)) = (self.share(amount)?, &mut self.escrow) {
+        if let (Some(share), Some(escrow)) = (self.escrow_share(amount)?, &mut self.escrow) {
             escrow.reserved = escrow.reserved.checked_add(share)?;
         }
         Ok(())
     }
 
-    pub(super) fn unreserve(&mut self, amount: Money) -> Outcome<()> {
+    pub(in crate::matching) fn unreserve(&mut self, amount: Money) -> Outcome<()> {
         self.reserved = self.reserved.checked_sub(amount)?;
-        if let (Some(share), Some(escrow)) = (self.share(amount)?, &mut self.escrow) {
+        if let (Some(share), Some(escrow)) = (self.escrow_share(amount)?, &mut self.escrow) {
             escrow.reserved = escrow.reserved.checked_sub(share)?;
         }
         Ok(())
@@ -130,7 +133,7 @@ impl OfferRecord {
 
     /// Sells a part that was reserved, and pays its share of the escrow to the buyer. Returns
     /// whether there is escrow, and so a transaction.
-    pub(super) fn sell(
+    pub(in crate::matching) fn sell(
         &mut self,
         tx: &mut Tx,
         amount: Money,
@@ -139,7 +142,7 @@ impl OfferRecord {
     ) -> Outcome<bool> {
         self.unreserve(amount)?;
         self.sold = self.sold.checked_add(amount)?;
-        let Some((escrow, share)) = self.escrow.as_ref().zip(self.share(amount)?) else {
+        let Some((escrow, share)) = self.escrow.as_ref().zip(self.escrow_share(amount)?) else {
             return Ok(false);
         };
         let buyer =
@@ -150,7 +153,7 @@ impl OfferRecord {
 
     /// Stores the offer. Once no new leg can be taken, the escrow keeps only the shares of open
     /// legs. The rest goes back to the seller, including what rounding left over.
-    pub(super) fn save(self, tx: &mut Tx) -> Outcome<()> {
+    pub(in crate::matching) fn save(self, tx: &mut Tx) -> Outcome<()> {
         if let Some(escrow) = &self.escrow
             && (self.withdrawn || !self.live())
         {

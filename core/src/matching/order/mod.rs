@@ -1,13 +1,17 @@
 //! Orders: placing, cancelling and reading them.
 
-use super::rate::at_least_zero;
-use super::{
-    LpRequestId, MarketId, MarketRecord, MatchCancelReason, MatchLeg, MatchLinkId, MatchOrderId,
-    MatchOrderStatus, MatchingError, MatchingEvent, OrderRecord, OrderState, ResolveWait,
-    WaitReason, listing, resolve_wait, run_attempt, use_link,
-};
+mod record;
+
+pub use record::{MatchCancelReason, MatchOrderId, MatchOrderStatus};
+pub(super) use record::{OrderRecord, OrderState};
+
 use crate::kernel::{KeyedCall, Limit, Outcome, Tx, replayable};
 use crate::ledger::{AccountId, CurrencyCode, check_positive};
+use crate::matching::rate::non_negative;
+use crate::matching::{
+    LpRequestId, MarketId, MarketRecord, MatchLeg, MatchLinkId, MatchingError, MatchingEvent,
+    ResolveWait, WaitReason, listing_prefix, resolve_wait, run_attempt, use_link,
+};
 use crate::wire::{reply, request};
 use crate::{Amount, Cursor, Key, Label, Money, Page, Time};
 
@@ -155,7 +159,7 @@ pub(crate) fn place_order(
     check_positive(input.amount)?;
     let (id, now) = (keyed.id.into(), tx.now());
     let market = MarketRecord::load(tx, &input.market)?;
-    let amount = at_least_zero("amount", input.amount, market.scale)?;
+    let amount = non_negative("amount", input.amount, market.scale)?;
     let account = input.account.as_ref().map(|account| tx.account(account)).transpose()?;
     account.as_ref().map(|account| tx.check_usable(account)).transpose()?;
     let link = input.link.map(|link| use_link(tx, link, &market.id, id)).transpose()?;
@@ -184,9 +188,9 @@ pub(crate) fn place_order(
         amount,
         state: OrderState::Pending { due: now },
         legs: Vec::new(),
-        numbered: 0,
+        last_leg_number: 0,
         failures: 0,
-        finished: None,
+        finished_claim: None,
         wait_reason: wait.reason,
         wait_until,
         expires_at,
@@ -252,7 +256,7 @@ request! {
 pub(crate) fn open_orders(tx: &mut Tx, input: &ListOpenMatchOrders) -> Outcome<Page<MatchOrder>> {
     let limit = Limit::new(input.limit)?;
     let market = MarketRecord::load(tx, &input.market)?;
-    let list = listing("orders", &market.id, input.buyer.as_deref());
+    let list = listing_prefix("orders", &market.id, input.buyer.as_deref());
     let listed = tx.listed(&list, input.after.as_ref(), limit.probe());
     limit.page(tx, listed, |tx, id| tx.get(&id).and_then(|order| MatchOrder::of(tx, order, false)))
 }

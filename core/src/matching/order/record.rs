@@ -2,13 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::attempt::Demand;
-use super::{
-    LegRecord, LegReview, LpRecord, LpRequestId, MarketId, MatchClaimId, MatchLegStatus,
-    MatchLinkId, MatchingError, MatchingEvent, Source, WaitReason, audit, listing,
-};
 use crate::kernel::{Findings, Indexed, Outcome, Record, RecordId, Tx};
 use crate::ledger::{AccountId, CurrencyCode, keeping_open};
+use crate::matching::attempt::Demand;
+use crate::matching::{
+    LegRecord, LegReview, LegSource, LpRequestId, LpRequestRecord, MarketId, MatchClaimId,
+    MatchLegStatus, MatchLinkId, MatchingError, MatchingEvent, WaitReason, audit, listing_prefix,
+};
 use crate::value::ArithmeticError;
 use crate::wire::{id, string_enum};
 use crate::{Key, Label, Money, Time};
@@ -56,31 +56,22 @@ string_enum! {
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) enum OrderState {
+pub(in crate::matching) enum OrderState {
     /// It waits for the attempt that is `due`.
-    Pending {
-        due: Time,
-    },
+    Pending { due: Time },
     /// A worker claimed it at `at`, and has it until `until`.
-    Claimed {
-        claim: MatchClaimId,
-        at: Time,
-        until: Time,
-    },
+    Claimed { claim: MatchClaimId, at: Time, until: Time },
     /// The LP has not answered the request for its remainder.
     AwaitingLp(LpRequestId),
     /// Its legs cover its amount, and are being paid.
     Matched,
     /// It was completed or cancelled. `reason` applies only while no leg is confirmed.
-    Ended {
-        at: Time,
-        reason: MatchCancelReason,
-    },
+    Ended { at: Time, reason: MatchCancelReason },
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct OrderRecord {
+pub(in crate::matching) struct OrderRecord {
     pub id: MatchOrderId,
     pub key: Key,
     pub market: MarketId,
@@ -97,10 +88,12 @@ pub(super) struct OrderRecord {
     pub state: OrderState,
     pub legs: Vec<LegRecord>,
     /// The number of its latest leg. Numbers are not reused, so this can exceed `legs.len()`.
-    pub numbered: i64,
+    #[serde(rename = "numbered")]
+    pub last_leg_number: i64,
     pub failures: i64,
     /// The claim that ran the latest attempt, so that finishing it again is a replay.
-    pub finished: Option<MatchClaimId>,
+    #[serde(rename = "finished")]
+    pub finished_claim: Option<MatchClaimId>,
     pub wait_reason: WaitReason,
     pub wait_until: Option<Time>,
     pub expires_at: Time,
@@ -124,7 +117,7 @@ impl Record for OrderRecord {
     }
 
     fn indexed(&self) -> Indexed {
-        let list = |sort, party| listing(sort, &self.market, party);
+        let list = |name, party| listing_prefix(name, &self.market, party);
         let mut lists = vec![list("orders", None), list("orders", Some(&self.buyer))];
         match self.state {
             OrderState::Pending { due } => {
@@ -142,7 +135,7 @@ impl Record for OrderRecord {
     }
 
     fn expire(&self, tx: &mut Tx) -> Outcome<()> {
-        self.deadline().map_or(Ok(()), |(_, deadline)| deadline.pass(tx))
+        self.deadline().map_or(Ok(()), |(_, deadline)| deadline.apply(tx))
     }
 
     fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {
@@ -160,13 +153,13 @@ impl Record for OrderRecord {
 }
 
 impl OrderRecord {
-    pub(super) fn load(tx: &mut Tx, id: MatchOrderId) -> Outcome<Self> {
+    pub(in crate::matching) fn load(tx: &mut Tx, id: MatchOrderId) -> Outcome<Self> {
         let unknown = || MatchingError::MatchOrderNotFound { id }.into();
         tx.find(&RecordId::keyed(id))?.ok_or_else(unknown)
     }
 
     /// Stores the next version. The buyer's account stays open while escrow may yet be paid to it.
-    pub(super) fn save(mut self, tx: &mut Tx) -> Outcome<Self> {
+    pub(in crate::matching) fn save(mut self, tx: &mut Tx) -> Outcome<Self> {
         let keeps_account = self.account.is_some() && !self.has_ended();
         if let Some(account) = &self.account
             && keeps_account != self.keeps_account
@@ -179,11 +172,11 @@ impl OrderRecord {
         Ok(self)
     }
 
-    pub(super) fn has_ended(&self) -> bool {
+    pub(in crate::matching) fn has_ended(&self) -> bool {
         matches!(self.state, OrderState::Ended { .. })
     }
 
-    pub(super) fn status(&self) -> MatchOrderStatus {
+    pub(in crate::matching) fn status(&self) -> MatchOrderStatus {
         let confirmed = self.legs.iter().filter(|leg| leg.status == MatchLegStatus::Confirmed);
         match (self.state, confirmed.count()) {
             (OrderState::Pending { .. }, _) => MatchOrderStatus::Pending,
@@ -198,12 +191,12 @@ impl OrderRecord {
         }
     }
 
-    pub(super) fn remainder(&self) -> Result<Money, ArithmeticError> {
+    pub(in crate::matching) fn remainder(&self) -> Result<Money, ArithmeticError> {
         self.legs.iter().map(|leg| leg.amount).try_fold(self.amount, Money::checked_sub)
     }
 
     /// What it still needs. Only for an unmatched order, whose legs are all peer legs.
-    pub(super) fn demand(&self) -> Result<Demand, ArithmeticError> {
+    pub(in crate::matching) fn demand(&self) -> Result<Demand, ArithmeticError> {
         Ok(Demand {
             buyer: self.buyer.clone(),
             account: self.account.clone(),
@@ -213,10 +206,10 @@ impl OrderRecord {
         })
     }
 
-    pub(super) fn add_leg(&mut self, tx: &mut Tx, source: Source, amount: Money) {
-        self.numbered += 1;
+    pub(in crate::matching) fn add_leg(&mut self, tx: &mut Tx, source: LegSource, amount: Money) {
+        self.last_leg_number += 1;
         self.legs.push(LegRecord {
-            number: self.numbered,
+            number: self.last_leg_number,
             source,
             amount,
             status: MatchLegStatus::Reserved,
@@ -228,13 +221,13 @@ impl OrderRecord {
         tx.emit(MatchingEvent::LegTaken, self.id);
     }
 
-    pub(super) fn become_matched(&mut self, tx: &mut Tx) {
+    pub(in crate::matching) fn mark_matched(&mut self, tx: &mut Tx) {
         (self.state, self.matched_at) = (OrderState::Matched, Some(tx.now()));
         self.legs.iter_mut().for_each(|leg| leg.status = MatchLegStatus::Unpaid);
         tx.emit(MatchingEvent::OrderMatched, self.id);
     }
 
-    pub(super) fn release_legs(
+    pub(in crate::matching) fn release_legs(
         &mut self,
         tx: &mut Tx,
         which: fn(&LegRecord) -> bool,
@@ -244,26 +237,30 @@ impl OrderRecord {
     }
 
     /// Ends the order: releases every open leg, and abandons any unanswered request to the LP.
-    pub(super) fn cancel(&mut self, tx: &mut Tx, reason: MatchCancelReason) -> Outcome<()> {
+    pub(in crate::matching) fn cancel(
+        &mut self,
+        tx: &mut Tx,
+        reason: MatchCancelReason,
+    ) -> Outcome<()> {
         if let OrderState::AwaitingLp(request) = self.state {
-            LpRecord::load(tx, request)?.abandon(tx);
+            LpRequestRecord::load(tx, request)?.abandon(tx);
         }
         self.release_legs(tx, LegRecord::is_open)?;
         self.state = OrderState::Ended { at: tx.now(), reason };
-        self.report_end(tx);
+        self.emit_end_event(tx);
         Ok(())
     }
 
     /// Ends a matched order whose last open leg has ended.
-    pub(super) fn end_if_settled(&mut self, tx: &mut Tx) {
+    pub(in crate::matching) fn end_if_settled(&mut self, tx: &mut Tx) {
         if self.state == OrderState::Matched && !self.legs.iter().any(LegRecord::reserves) {
             self.state = OrderState::Ended { at: tx.now(), reason: MatchCancelReason::Unpaid };
-            self.report_end(tx);
+            self.emit_end_event(tx);
         }
     }
 
     /// Emits the event for the order's final status. It does nothing if the order has not ended.
-    pub(super) fn report_end(&self, tx: &mut Tx) {
+    pub(in crate::matching) fn emit_end_event(&self, tx: &mut Tx) {
         use MatchOrderStatus as Status;
         let event = match self.status() {
             Status::Pending | Status::Matching | Status::AwaitingLp | Status::Matched => return,

@@ -1,10 +1,14 @@
 //! Offers: placing, withdrawing and reading them.
 
-use super::rate::{Rate, at_least_zero};
-use super::stock::{Escrow, OfferRecord};
-use super::{MarketId, MarketRecord, MatchingEvent, listing};
+mod record;
+
+use record::Escrow;
+pub(super) use record::OfferRecord;
+
 use crate::kernel::{KeyedCall, Limit, Outcome, Tx, replayable};
 use crate::ledger::{AccountId, CurrencyCode, HoldId, Reservation, check_positive};
+use crate::matching::rate::{Rate, non_negative};
+use crate::matching::{MarketId, MarketRecord, MatchingEvent, listing_prefix};
 use crate::wire::{derived, id, invalid, reply, request, string_enum};
 use crate::{Amount, Cursor, Key, Label, Money, Page, Time};
 
@@ -134,15 +138,15 @@ pub(crate) fn place_offer(
         return Err(invalid("rate", "needs an escrow account").into());
     }
     let market = MarketRecord::load(tx, &input.market)?;
-    let amount = at_least_zero("amount", input.amount, market.scale)?;
-    let min_leg = at_least_zero("min_leg", input.min_leg.unwrap_or(0.into()), market.scale)?;
+    let amount = non_negative("amount", input.amount, market.scale)?;
+    let min_leg = non_negative("min_leg", input.min_leg.unwrap_or(0.into()), market.scale)?;
     if min_leg.minor() > amount.minor() {
         return Err(invalid("min_leg", "must be at most the amount").into());
     }
 
     let backing = input.escrow_account.as_ref();
     let backing = backing.map(|account| place_escrow(tx, &market, account, (amount, rate), keyed));
-    let (escrow, least) = backing.transpose()?.unzip();
+    let (escrow, smallest_leg) = backing.transpose()?.unzip();
     tx.emit(MatchingEvent::OfferPlaced, keyed.id);
     let offer = OfferRecord {
         id: keyed.id.into(),
@@ -150,7 +154,7 @@ pub(crate) fn place_offer(
         market: market.id,
         seller: input.seller.clone(),
         amount,
-        min_leg: min_leg.with_minor(min_leg.minor().max(least.map_or(1, Money::minor))),
+        min_leg: min_leg.with_minor(min_leg.minor().max(smallest_leg.map_or(1, Money::minor))),
         reserved: Money::zero(market.scale),
         sold: Money::zero(market.scale),
         withdrawn: false,
@@ -185,11 +189,12 @@ fn place_escrow(
         }
     };
     let scale = account.balance.scale();
-    let held = rate.buys(amount, scale);
+    let held = rate.convert(amount, scale);
     let held =
         held.ok_or_else(|| invalid("amount", "needs over 128 bits of escrow at this rate"))?;
-    let least = rate.least(market.scale, scale).filter(|_| !held.is_zero());
-    let least = least.ok_or_else(|| invalid("amount", "buys nothing at this rate"))?;
+    let smallest_leg = rate.min_convertible(market.scale, scale).filter(|_| !held.is_zero());
+    let smallest_leg =
+        smallest_leg.ok_or_else(|| invalid("amount", "buys nothing at this rate"))?;
 
     let hold = tx.place_hold(Reservation {
         id: derived(keyed.id, "escrow"),
@@ -202,7 +207,7 @@ fn place_escrow(
         note: Default::default(),
     })?;
     let (currency, reserved) = (account.currency, Money::zero(scale));
-    Ok((Escrow { hold: hold.id, account: account.id, currency, rate, reserved }, least))
+    Ok((Escrow { hold: hold.id, account: account.id, currency, rate, reserved }, smallest_leg))
 }
 
 request! {
@@ -255,7 +260,7 @@ request! {
 pub(crate) fn open_offers(tx: &mut Tx, input: &ListOpenMatchOffers) -> Outcome<Page<MatchOffer>> {
     let limit = Limit::new(input.limit)?;
     let market = MarketRecord::load(tx, &input.market)?;
-    let list = listing("offers", &market.id, input.seller.as_deref());
+    let list = listing_prefix("offers", &market.id, input.seller.as_deref());
     let listed = tx.listed(&list, input.after.as_ref(), limit.probe());
     limit.page(tx, listed, |tx, id| MatchOffer::of(tx.get(&id)?, false))
 }
