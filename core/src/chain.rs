@@ -1,12 +1,12 @@
 //! Pays on a blockchain exactly once. It holds no keys and calls no node: it says what to do next,
-//! and the host reports what it saw.
+//! and the host reports what it saw. Each payment is an *intent*.
 //!
 //! Its operations, in the order they are needed:
 //!
 //! 1. **Set up**: [`AddChainNetwork`], then [`AddChainWallet`].
-//! 2. **Wish**: [`SendOnChain`] or [`SubmitIntent`], perhaps holding ledger funds.
-//! 3. **Work**: when [`NextChainStepAt`] has come, [`ClaimChainSteps`]. Do each, and
-//!    [`ReportChainStep`].
+//! 2. **Submit**: [`SendOnChain`] or [`SubmitIntent`]. Either can hold ledger funds.
+//! 3. **Run**: at the time that [`NextChainStepAt`] gives, call [`ClaimChainSteps`]. Carry out each
+//!    step, and pass its outcome to [`ReportChainStep`].
 //! 4. **Intervene**: [`ListStuckIntents`], then [`SpeedUpIntent`], [`CancelIntent`],
 //!    [`RetryIntent`], [`ResolveIntent`], [`PauseChainWallet`], [`ResumeChainWallet`] or
 //!    [`LowerChainNonce`].
@@ -17,7 +17,8 @@
 //! Nothing here has a deadline, because the passing of time proves nothing about a payment. A lease
 //! that runs out only makes a step due again.
 //!
-//! [`next_step`] is the rule that the book follows, for callers who keep their own tables.
+//! [`next_step`] is the same state machine as a pure function, for callers who keep their own
+//! tables.
 
 pub use crate::intents::{
     AddChainNetwork, AddChainWallet, CancelIntent, ChainAmount, ChainClaim, ChainDecision,

@@ -19,7 +19,12 @@ BELOW = {
     "ledger/": ["kernel/"],
     "matching/": ["ledger/"],
     "ticketing/": ["ledger/"],
-    "intents/": ["ledger/"],
+    "intents/model/": ["ledger/"],
+    "intents/machine/": ["intents/model/"],
+    "intents/families/": ["intents/machine/"],
+    "intents/dispatch.rs": ["intents/families/"],
+    "intents/record.rs": ["intents/dispatch.rs"],
+    "intents/": ["intents/record.rs"],
     "treasury/": ["intents/"],
     "chain.rs": ["treasury/"],
     "countdown/": ["matching/", "ticketing/"],
@@ -64,7 +69,12 @@ def test_no_import_points_upward():
         ("value/time.rs", "use crate::wire::{self};", "wire/mod.rs"),
         ("ledger/hold/mod.rs", "use crate::driver::Driver;", "engine/driver/mod.rs"),
         ("matching/mod.rs", "use super::ticketing::{venue::{Venue}};", "ticketing/venue.rs"),
-        ("intents/intent.rs", "use crate::chain::Treasury;", "treasury/overview.rs"),
+        ("intents/record.rs", "use crate::chain::Treasury;", "treasury/overview.rs"),
+        (
+            "intents/machine/state.rs",
+            "use crate::intents::families::evm::Evm;",
+            "intents/families/evm/mod.rs",
+        ),
     ],
 )
 def test_an_import_that_points_upward_or_sideways_is_found(tmp_path, file, line, used):

@@ -3,79 +3,65 @@
 //!
 //! Nothing here has a deadline, because the passing of time proves nothing about a payment. A lease
 //! that runs out only makes a step due again.
+//!
+//! Each layer imports only from those listed before it:
+//!
+//! 1. `model`: values, errors, events and stored data.
+//! 2. `machine`: the transitions that all families share.
+//! 3. `families`: the queries and checks of EVM, Solana and XRPL.
+//! 4. `dispatch`: hands out steps and applies reports, by calling the network's family.
+//! 5. `record`: stores a transition, and holds, captures or releases the ledger funds with it.
+//! 6. The other files: the operations.
 
-mod audit;
-mod control;
-pub(crate) mod course;
-pub(crate) mod encoding;
-mod error;
-mod event;
-pub(crate) mod evm;
-mod fee_cause;
-mod intent;
-pub(crate) mod json;
+mod decision;
+mod dispatch;
+mod families;
+mod machine;
+mod model;
 mod network;
-mod nonce;
 mod operator;
-mod plan;
-pub(crate) mod progress;
-mod quantity;
-mod rule;
-mod sanitize;
-mod solana;
+mod record;
 mod step;
-mod treasury_terms;
+mod submit;
 mod view;
 mod wallet;
-mod xrpl;
 
-pub use encoding::ChainText;
-pub use error::ChainError;
-pub use event::ChainEvent;
-pub use evm::{
+pub use decision::{ChainDecision, DecideChainStep, IntentAction, next_step};
+pub use dispatch::{ChainStep, ChainStepKind};
+pub use families::evm::{
     ClassifySendError, HashEvmTransaction, ReadTokenTransfers, SendError, SendErrorKind,
     TokenTransfer, classify_send_error, evm_transaction_hash, token_transfers,
 };
-pub use intent::IntentId;
-pub(crate) use intent::{CONTROLLER, IntentChanged, IntentRecord, intents_of};
-pub(crate) use intent::{submit, transfer};
-pub use json::NodeJson;
-pub(crate) use network::NetworkRecord;
-use network::network_id;
-pub use network::{
-    AddChainNetwork, ChainFamily, ChainNetwork, ChainNetworkId, ChainSettings,
-    ConfigureChainNetwork, EntryPointVersion, GetChainNetwork,
+pub(crate) use families::evm::{TRANSFER_TOPIC, read_execution, read_transfer_logs};
+pub use families::xrpl::{ReadXrplDelivered, XrplDelivered, xrpl_delivered};
+pub use model::{
+    AddChainNetwork, ChainAmount, ChainError, ChainEvent, ChainFamily, ChainMovement,
+    ChainNetworkId, ChainQuantity, ChainReadId, ChainSettings, ChainText, ConfigureChainNetwork,
+    DepositAccountId, DepositId, DepositNoticeId, DepositStatus, EntryPointVersion, IntentId,
+    IntentProblem, IntentStatus, NodeJson, ParkReason, ReviewReason, SanitizeError, TreasuryJobId,
+    TreasuryJobStatus, TreasuryReportId, TreasuryStatus, sanitize_error,
 };
+pub(crate) use model::{
+    NetworkRecord, Purpose, RpcCall, WalletRecord, checksummed, json, keccak, padded, to_hex, unhex,
+};
+pub use network::{ChainNetwork, GetChainNetwork};
 pub(crate) use network::{add_network, configure_network, network};
 pub use operator::{CancelIntent, ResolveIntent, RetryIntent, SpeedUpIntent};
 pub(crate) use operator::{cancel_intent, resolve_intent, retry_intent, speed_up_intent};
-pub use plan::{ChainMovement, ExpectedMovement, IntentFunds, SendOnChain, SubmitIntent};
-pub use progress::{IntentProblem, IntentStatus, ReviewReason};
-pub use quantity::{ChainAmount, ChainQuantity};
-pub use rule::{ChainDecision, DecideChainStep, IntentAction, next_step};
-pub use sanitize::{SanitizeError, sanitize_error};
-pub use step::{
-    ChainClaim, ChainStep, ChainStepKind, ClaimChainSteps, NextChainStepAt, ReportChainStep,
-};
-use step::{SignatureRecord, StepsRecord};
+pub(crate) use record::{CONTROLLER, IntentChanged, IntentRecord, intent_listing};
+pub use step::{ChainClaim, ClaimChainSteps, NextChainStepAt, ReportChainStep};
 pub(crate) use step::{claim_steps, next_step_at, report_step};
-pub use treasury_terms::{
-    ChainReadId, DepositAccountId, DepositId, DepositNoticeId, DepositStatus, ParkReason,
-    TreasuryJobId, TreasuryJobStatus, TreasuryReportId, TreasuryStatus,
-};
-use view::named_list;
+pub use submit::{ExpectedMovement, IntentFunds, SendOnChain, SubmitIntent};
+pub(crate) use submit::{submit, transfer};
 pub use view::{
     GetIntent, Intent, IntentAttempt, IntentCandidate, ListOpenIntents, ListStuckIntents,
 };
 pub(crate) use view::{intent, open_intents, stuck_intents};
-use wallet::NoncesRecord;
-pub(crate) use wallet::WalletRecord;
 pub use wallet::{
     AddChainWallet, ChainWallet, GetChainWallet, LowerChainNonce, PauseChainWallet,
     ResumeChainWallet,
 };
 pub(crate) use wallet::{add_wallet, lower_nonce, pause_wallet, resume_wallet, wallet};
-pub use xrpl::{ReadXrplDelivered, XrplDelivered, xrpl_delivered};
 
 use crate::kernel::{EventName, Kind, Module, read_refusal};
 
@@ -83,12 +69,12 @@ pub(crate) const MODULE: Module = Module {
     kinds: &[
         Kind::of::<NetworkRecord>(),
         Kind::of::<WalletRecord>(),
-        Kind::of::<NoncesRecord>(),
+        Kind::of::<wallet::NonceSeriesRecord>(),
         Kind::of::<IntentRecord>(),
-        Kind::of::<StepsRecord>(),
-        Kind::of::<SignatureRecord>(),
+        Kind::of::<step::ClaimRecord>(),
+        Kind::of::<step::SignatureRecord>(),
     ],
-    record_ids: &[network_id],
+    record_ids: &[model::network_id],
     events: ChainEvent::ALL,
     read_refusal: read_refusal::<ChainError>,
     ..Module::EMPTY

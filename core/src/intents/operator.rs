@@ -1,7 +1,9 @@
-//! What an operator can do to an intent.
+//! The operations by which an operator intervenes in an intent.
 
-use super::course::Course;
-use super::{ChainAmount, ChainError, Intent, IntentId, IntentRecord};
+use super::machine::IntentMachine;
+use super::model::{ChainAmount, ChainError, IntentId};
+use super::record::IntentRecord;
+use super::view::Intent;
 use crate::kernel::{KeyedCall, Outcome, Record, Tx};
 use crate::ledger::{check_positive, in_currency};
 use crate::wire::{invalid, request};
@@ -10,11 +12,11 @@ use crate::{Amount, Text};
 fn intervene(
     tx: &mut Tx,
     (id, max_fee): (IntentId, Option<&ChainAmount>),
-    rule: fn(&mut Course, Option<i64>) -> Result<(), ChainError>,
+    rule: fn(&mut IntentMachine, Option<i64>) -> Result<(), ChainError>,
 ) -> Outcome<Intent> {
-    let intent = IntentRecord::load(tx, id)?.steer(tx, |_, course| {
-        let max_fee = course.network.fee_cap(max_fee)?;
-        Ok(rule(course, max_fee)?)
+    let intent = IntentRecord::load(tx, id)?.transition(tx, |_, machine| {
+        let max_fee = machine.network.fee_cap(max_fee)?;
+        Ok(rule(machine, max_fee)?)
     })?;
     Ok(Intent::of(intent, false))
 }
@@ -35,12 +37,13 @@ pub(crate) fn speed_up_intent(
     input: &SpeedUpIntent,
     _: &KeyedCall,
 ) -> Outcome<Intent> {
-    intervene(tx, (input.id, input.max_fee.as_ref()), Course::speed_up)
+    intervene(tx, (input.id, input.max_fee.as_ref()), IntentMachine::speed_up)
 }
 
 request! {
     /// Withdraws an intent that has sent nothing. Otherwise it races the payment with a transaction
-    /// that does nothing, or on Solana waits for the expiry, and the payment may still win.
+    /// that does nothing, or on Solana waits for the blockhash to expire. In both cases the payment
+    /// may still land.
     pub struct CancelIntent {
         /// The intent.
         id: IntentId,
@@ -51,7 +54,7 @@ request! {
 }
 
 pub(crate) fn cancel_intent(tx: &mut Tx, input: &CancelIntent, _: &KeyedCall) -> Outcome<Intent> {
-    intervene(tx, (input.id, input.max_fee.as_ref()), Course::cancel)
+    intervene(tx, (input.id, input.max_fee.as_ref()), IntentMachine::cancel)
 }
 
 request! {
@@ -67,11 +70,11 @@ request! {
 }
 
 pub(crate) fn retry_intent(tx: &mut Tx, input: &RetryIntent, _: &KeyedCall) -> Outcome<Intent> {
-    intervene(tx, (input.id, input.max_fee.as_ref()), Course::retry)
+    intervene(tx, (input.id, input.max_fee.as_ref()), IntentMachine::retry)
 }
 
 request! {
-    /// Ends a review on an operator's word. A paused wallet stays paused.
+    /// Ends a review with an operator's decision. A paused wallet stays paused.
     pub struct ResolveIntent {
         /// The intent.
         id: IntentId,
@@ -100,7 +103,7 @@ pub(crate) fn resolve_intent(tx: &mut Tx, input: &ResolveIntent, _: &KeyedCall) 
         }
     }
     let reason = Some(input.reason.clone());
-    let intent = intent.steer(tx, |_, course| Ok(course.resolve(input.paid, reason)?))?;
+    let intent = intent.transition(tx, |_, machine| Ok(machine.resolve(input.paid, reason)?))?;
     if let Some(funds) = &intent.funds {
         tx.redact_with(&funds.source, intent.id())?;
     }

@@ -1,97 +1,55 @@
 //! The host's loop: ask when something is due, claim it, do it, and report.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use uuid::Uuid;
 
-use super::course::{Course, Report};
-use super::sanitize::sanitize;
-use super::{
-    ChainFamily, ChainNetworkId, ChainText, Intent, IntentId, IntentRecord, NodeJson, named_list,
-};
-use crate::kernel::{END, KeyedCall, Limit, Outcome, Record, RecordId, Replayable, Tx};
-use crate::wire::{Invalid, invalid, reply, request, string_enum, to_json};
+use super::dispatch::{ChainStep, StepReport};
+use super::machine::IntentMachine;
+use super::model::{ChainFamily, ChainNetworkId, ChainText, IntentId, NodeJson, sanitize};
+use super::record::IntentRecord;
+use super::view::{Intent, requested_listing};
+use crate::kernel::{END, KeyedCall, Limit, Outcome, Record, RecordId, Tx, replayable};
+use crate::wire::{reply, request, to_json};
 use crate::{Text, Time};
 
-/// A claim's intents are stored in one row, which must fit twice in MySQL's packet of 16 MiB.
+/// A claim's intents are stored in one row, which must fit twice into MySQL's packet of 16 MiB.
 const MAX_CLAIMED_BYTES: usize = 4 << 20;
 
-string_enum! {
-    /// What a step is for. A host need not care: a step has either a `method` or something `unsigned`.
-    pub enum ChainStepKind {
-        /// Reads from a node, and changes nothing.
-        LookUp,
-        /// Signs an attempt's first candidate.
-        Sign,
-        /// Sends a candidate for the first time.
-        Broadcast,
-        /// Sends the same bytes again.
-        Rebroadcast,
-        /// Signs the same payment for the same slot, at a higher fee.
-        Replace,
-        /// Signs a transaction that does nothing but use the slot.
-        Cancel,
-    }
-}
-
-reply! {
-    /// One thing for the host to do: a JSON-RPC call, or a signature.
-    pub struct ChainStep {
-        /// The intent's id, or the `id` that `next_step` was given.
-        pub id: String,
-        /// Which of the intent's steps this is. The report names it.
-        pub number: i64,
-        /// What it is for.
-        pub kind: ChainStepKind,
-        /// The network whose node to call.
-        pub network: ChainNetworkId,
-        /// The wallet whose key signs.
-        pub wallet: String,
-        /// The JSON-RPC method to call, or none if this is a request to sign.
-        pub method: Option<String>,
-        /// The list of params for `method`.
-        pub params: NodeJson,
-        /// What to sign, if there is no `method`. On EVM it has the form that `eth_signTransaction`
-        /// takes. Report the signed bytes, and never send them yourself.
-        pub unsigned: NodeJson,
-    }
-}
-
 /// The first `limit` intents that have a step, soonest first.
-fn soonest(
+fn due_soonest(
     tx: &mut Tx,
     (network, wallet): (&ChainNetworkId, Option<&ChainText>),
     limit: usize,
 ) -> Outcome<Vec<IntentRecord>> {
-    let list = named_list(tx, "due", network, wallet)?;
+    let list = requested_listing(tx, "due", network, wallet)?;
     let listed = tx.listed(&list, None, limit);
     tx.each(listed, |tx, (_, id)| tx.get(&id))
 }
 
 request! {
-    /// When a step is next due, if any intent has one. A claim is stored even when it is empty, so
-    /// a host asks this first.
+    /// When the next step is due, if any intent has one. Ask this before claiming, because a claim
+    /// is stored even when it is empty.
     pub struct NextChainStepAt {
         /// The network.
         network: ChainNetworkId,
     } optional {
-        /// Only this wallet's.
+        /// Limits it to this wallet's intents.
         wallet: ChainText,
     }
 }
 
 pub(crate) fn next_step_at(tx: &mut Tx, input: &NextChainStepAt) -> Outcome<Option<Time>> {
-    let first = soonest(tx, (&input.network, input.wallet.as_ref()), 1)?.pop();
+    let first = due_soonest(tx, (&input.network, input.wallet.as_ref()), 1)?.pop();
     Ok(first.and_then(|intent| intent.progress.due))
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct StepsRecord {
+pub(super) struct ClaimRecord {
     id: Uuid,
     steps: Vec<(IntentId, i64)>,
 }
 
-impl Record for StepsRecord {
+impl Record for ClaimRecord {
     const KIND: &'static str = "chain_claim";
 
     fn id(&self) -> RecordId {
@@ -111,20 +69,14 @@ reply! {
     }
 }
 
-impl Replayable for ChainClaim {
-    fn subject(&self) -> String {
-        self.id.clone()
-    }
-
-    fn replay(tx: &mut Tx, id: &str) -> Outcome<Self> {
-        let claimed = tx.get_keyed::<StepsRecord>(id)?.steps;
-        let steps = tx.each(claimed, |tx, (intent, number)| {
-            let course = IntentRecord::load(tx, intent)?.course(tx)?;
-            Ok(course.step().filter(|_| course.awaits(number)))
-        })?;
-        Ok(Self { id: id.into(), steps: steps.into_iter().flatten().collect(), replayed: true })
-    }
-}
+replayable!(ChainClaim.id, |tx, id| {
+    let claimed = tx.get_keyed::<ClaimRecord>(id)?.steps;
+    let steps = tx.each(claimed, |tx, (intent, number)| {
+        let machine = IntentRecord::load(tx, intent)?.machine(tx)?;
+        Ok(machine.current_step().filter(|_| machine.awaits(number)))
+    })?;
+    Ok(Self { id: id.into(), steps: steps.into_iter().flatten().collect(), replayed: true })
+});
 
 request! {
     /// Leases the steps that are due. One that is not reported within the network's `lease_ms` is
@@ -133,9 +85,10 @@ request! {
         /// The network.
         network: ChainNetworkId,
     } optional {
-        /// Only this wallet's.
+        /// Limits it to this wallet's intents.
         wallet: ChainText,
-        /// The most to claim, up to 1,000. 100 unless given. Of very large intents, fewer come.
+        /// The maximum number of steps, up to 1,000. 100 unless given. Fewer are returned if the
+        /// intents are very large.
         limit: i64,
     }
 }
@@ -145,8 +98,8 @@ pub(crate) fn claim_steps(
     input: &ClaimChainSteps,
     keyed: &KeyedCall,
 ) -> Outcome<ChainClaim> {
-    let most = Limit::new(input.limit)?.probe() - 1;
-    let mut due = soonest(tx, (&input.network, input.wallet.as_ref()), most)?;
+    let limit = Limit::new(input.limit)?.probe() - 1;
+    let mut due = due_soonest(tx, (&input.network, input.wallet.as_ref()), limit)?;
     let mut bytes = 0;
     due.retain(|intent| {
         intent.progress.due <= Some(tx.now()) && {
@@ -155,22 +108,22 @@ pub(crate) fn claim_steps(
         }
     });
     due.sort_by_key(|intent| intent.position);
-    let taken = tx.each(due, |tx, intent| {
+    let leased = tx.each(due, |tx, intent| {
         let mut step = None;
-        let intent = intent.steer(tx, |_, course| {
-            step = course.take();
+        let intent = intent.transition(tx, |_, machine| {
+            step = machine.lease_step();
             Ok(())
         })?;
         Ok(step.map(|step| ((intent.id, step.number), step)))
     })?;
-    let (numbers, steps) = taken.into_iter().flatten().unzip();
-    tx.put(StepsRecord { id: keyed.id, steps: numbers });
+    let (numbers, steps) = leased.into_iter().flatten().unzip();
+    tx.put(ClaimRecord { id: keyed.id, steps: numbers });
     Ok(ChainClaim { id: keyed.id.to_string(), steps, replayed: false })
 }
 
 request! {
-    /// Says what came of a step. With no `result`, `error` or `refusal`, the result was null. An
-    /// answer that is no longer awaited changes nothing, and comes back as `replayed`.
+    /// Reports the outcome of a step. With no `result`, `error` or `refusal`, the result was null.
+    /// A report that is no longer awaited changes nothing, and comes back as `replayed`.
     pub struct ReportChainStep {
         /// The intent.
         id: IntentId,
@@ -187,35 +140,20 @@ request! {
     }
 }
 
-impl<'a> Report<'a> {
-    pub(super) fn new(
-        result: Option<&'a NodeJson>,
-        error: Option<&'a NodeJson>,
-        refusal: Option<&'a str>,
-    ) -> Result<Self, Invalid> {
-        match (result, error, refusal) {
-            (None, None, None) => Ok(Self::Answer(Ok(&Value::Null))),
-            (Some(result), None, None) => Ok(Self::Answer(result.opened())),
-            (None, Some(error), None) => Ok(Self::Answer(error.opened().and_then(Err))),
-            (None, None, Some(reason)) => Ok(Self::Refusal(reason)),
-            _ => Err(invalid("result", "only one of result, error and refusal can be given")),
-        }
-    }
-}
-
 pub(crate) fn report_step(tx: &mut Tx, input: &ReportChainStep) -> Outcome<Intent> {
     let refusal = input.refusal.as_deref().map(sanitize);
-    let report = Report::new(input.result.as_ref(), input.error.as_ref(), refusal.as_deref())?;
+    let report = StepReport::new(input.result.as_ref(), input.error.as_ref(), refusal.as_deref())?;
     let intent = IntentRecord::load(tx, input.id)?;
-    let before = intent.course(tx)?;
+    let before = intent.machine(tx)?;
     if !before.awaits(input.number) {
         return Ok(Intent::of(intent, true));
     }
-    let intent = intent.steer(tx, |tx, course| {
-        course.hear(&report);
-        if !SignatureRecord::take(tx, input.id, &before, course)? {
-            *course = before;
-            course.hear(&Report::Answer(Err(&"it gave another intent's signature".into())));
+    let intent = intent.transition(tx, |tx, machine| {
+        machine.on_report(&report);
+        if !SignatureRecord::reserve(tx, input.id, &before, machine)? {
+            *machine = before;
+            machine
+                .on_report(&StepReport::Answer(Err(&"it gave another intent's signature".into())));
         }
         Ok(())
     })?;
@@ -240,8 +178,14 @@ impl Record for SignatureRecord {
 }
 
 impl SignatureRecord {
-    /// Keeps for `intent` any signature that it has gained. False if that was already kept.
-    fn take(tx: &mut Tx, intent: IntentId, before: &Course, after: &Course) -> Outcome<bool> {
+    /// Reserves for `intent` the Solana signature that it has just gained, if any. Returns false if
+    /// that signature is already reserved.
+    fn reserve(
+        tx: &mut Tx,
+        intent: IntentId,
+        before: &IntentMachine,
+        after: &IntentMachine,
+    ) -> Outcome<bool> {
         let signature = after.attempt().hash(0).to_owned();
         let gained = before.attempt().candidates.is_empty() && !signature.is_empty();
         if after.network.family != ChainFamily::Solana || !gained {

@@ -1,17 +1,17 @@
 //! Intents as callers read them.
 
-use super::progress::{Aim, Attempt, Candidate};
-use super::{
-    ChainMovement, ChainNetworkId, ChainQuantity, ChainText, IntentId, IntentProblem, IntentRecord,
-    IntentStatus, NetworkRecord, NodeJson, ReviewReason, WalletRecord, intents_of,
+use super::model::{
+    Candidate, ChainAttempt, ChainMovement, ChainNetworkId, ChainQuantity, ChainText, IntentId,
+    IntentProblem, IntentStatus, NetworkRecord, NodeJson, Purpose, ReviewReason, WalletRecord,
 };
+use super::record::{IntentRecord, intent_listing};
 use crate::kernel::{Limit, Outcome, Tx, replayable};
 use crate::ledger::{HoldId, TransactionId};
 use crate::wire::{reply, request};
 use crate::{Cursor, Key, Page, Text, Time};
 
 reply! {
-    /// One wish to pay, and its whole story.
+    /// A payment or a call that is to happen on a chain exactly once, with all of its attempts.
     pub struct Intent {
         /// Its id.
         pub id: IntentId,
@@ -35,13 +35,13 @@ reply! {
         pub movements: Vec<ChainMovement>,
         /// The hash of the last attempt's candidate that landed, or else of its newest.
         pub hash: Option<String>,
-        /// Its attempts, oldest first. Only the last can be alive.
+        /// Its attempts, oldest first. Only the last can still land.
         pub attempts: Vec<IntentAttempt>,
-        /// What holds it up.
+        /// What delays it.
         pub problem: Option<IntentProblem>,
         /// Why it went to an operator.
         pub review_reason: Option<ReviewReason>,
-        /// The particulars of the problem or the review.
+        /// Details of the problem or the review.
         pub detail: Option<String>,
         /// The operator's reason for ending the review.
         pub resolution: Option<Text>,
@@ -65,7 +65,8 @@ reply! {
 }
 
 reply! {
-    /// One try at an intent, in one slot. At most one of its candidates can land.
+    /// One attempt at an intent, with one nonce or on Solana one blockhash. At most one of its
+    /// candidates can land.
     pub struct IntentAttempt {
         /// Counts from 1.
         pub number: i64,
@@ -79,7 +80,7 @@ reply! {
         pub candidates: Vec<IntentCandidate>,
         /// The hash of the candidate that landed. It is provisional while the status is `included`.
         pub landed: Option<String>,
-        /// The block, slot or ledger that holds that.
+        /// The block, slot or ledger that contains that candidate.
         pub block: Option<i64>,
         /// The hash of that block, on EVM and ERC-4337.
         pub block_hash: Option<String>,
@@ -99,7 +100,7 @@ reply! {
         pub hash: String,
         /// The bytes, once they have been handed out. An intent keeps the newest 256 KiB of them.
         pub raw: Option<String>,
-        /// Whether it does nothing but use the slot.
+        /// Whether it is a cancellation, which does nothing but use up the nonce.
         pub cancels: bool,
         /// The most that it pays for a unit of gas, or its XRPL fee. 0 on Solana.
         pub max_fee: ChainQuantity,
@@ -116,7 +117,7 @@ impl IntentCandidate {
     fn of(Candidate { signed, cancels, at, sent_at }: Candidate) -> Self {
         Self {
             hash: signed.hash,
-            // Showing them would be handing them out, and a withdrawal would no longer be safe.
+            // Showing unsent bytes would hand them out, and withdrawing would no longer be safe.
             raw: sent_at.map(|_| signed.raw).filter(|raw| !raw.is_empty()),
             cancels,
             max_fee: signed.fees.max.into(),
@@ -128,7 +129,7 @@ impl IntentCandidate {
 }
 
 impl IntentAttempt {
-    pub(super) fn of(attempt: Attempt) -> Self {
+    pub(super) fn of(attempt: ChainAttempt) -> Self {
         let landing = attempt.landing.as_ref();
         Self {
             number: attempt.number,
@@ -148,7 +149,8 @@ impl IntentAttempt {
 
 impl Intent {
     pub(crate) fn of(intent: IntentRecord, replayed: bool) -> Self {
-        let (status, capture, payload) = (intent.status(), intent.capture(), intent.plan.payload());
+        let (status, capture, payload) =
+            (intent.status(), intent.capture_id(), intent.plan.payload());
         let (progress, call) = (intent.progress, intent.plan.call);
         let last = &progress.attempt;
         let shown = last.landing.as_ref().map_or(last.newest(), |landing| landing.candidate);
@@ -170,7 +172,7 @@ impl Intent {
             review_reason,
             detail: review_detail.or(problem_detail),
             resolution: last.resolution.clone(),
-            cancelling: progress.aim != Aim::Pay,
+            cancelling: progress.purpose != Purpose::Pay,
             max_fee: progress.max_fee.map(Into::into),
             hold: intent.funds.as_ref().map(|funds| funds.hold),
             transaction: intent
@@ -210,7 +212,7 @@ macro_rules! listing {
                 /// The network.
                 network: ChainNetworkId,
             } optional {
-                /// Only this wallet's.
+                /// Limits it to this wallet's intents.
                 wallet: ChainText,
                 /// The `next` of the page before.
                 after: Cursor,
@@ -221,7 +223,7 @@ macro_rules! listing {
 
         pub(crate) fn $function(tx: &mut Tx, input: &$Request) -> Outcome<Page<Intent>> {
             let limit = Limit::new(input.limit)?;
-            let list = named_list(tx, $list, &input.network, input.wallet.as_ref())?;
+            let list = requested_listing(tx, $list, &input.network, input.wallet.as_ref())?;
             let listed = tx.listed(&list, input.after.as_ref(), limit.probe());
             limit.page(tx, listed, |tx, id| Ok(Intent::of(tx.get(&id)?, false)))
         }
@@ -238,8 +240,8 @@ listing! {
     stuck_intents(ListStuckIntents) in "stuck"
 }
 
-/// One of the lists of a network or a wallet that a caller names.
-pub(super) fn named_list(
+/// The key prefix of a listing, for the network and any wallet that a caller gave.
+pub(super) fn requested_listing(
     tx: &mut Tx,
     list: &str,
     network: &ChainNetworkId,
@@ -248,5 +250,5 @@ pub(super) fn named_list(
     let network = NetworkRecord::load(tx, network)?;
     let wallet = wallet.map(|wallet| WalletRecord::named(tx, &network, ("wallet", wallet)));
     let wallet = wallet.transpose()?.map(|wallet| wallet.address);
-    Ok(intents_of(list, &network.id, wallet.as_deref()))
+    Ok(intent_listing(list, &network.id, wallet.as_deref()))
 }

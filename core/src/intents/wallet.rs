@@ -1,49 +1,23 @@
-//! Wallets, whose nonces the book hands out.
+//! The operations that add, read, pause and resume a wallet, and lower its next nonce.
 
 use serde::{Deserialize, Serialize};
 
-use super::{
+use super::model::{
     ChainAmount, ChainError, ChainEvent, ChainFamily, ChainNetworkId, ChainQuantity, ChainText,
-    IntentRecord, NetworkRecord, intents_of,
+    NetworkRecord, WalletRecord, wallet_id,
 };
-use crate::kernel::{END, KeyedCall, Outcome, Record, RecordId, Replayable, Tx};
+use super::record::{IntentRecord, intent_listing};
+use crate::kernel::{KeyedCall, Outcome, Record, RecordId, Replayable, Tx};
 use crate::wire::{Invalid, invalid, reply, request};
 
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct WalletRecord {
-    pub network: ChainNetworkId,
-    pub address: String,
-    pub nonce_key: ChainQuantity,
-    /// Unknown until a caller or a node has said.
-    pub next_nonce: Option<i64>,
-    /// The first nonce handed out since the last lowering. Zero once the chain has taken one.
-    pub lowest: Option<i64>,
-    /// Runs of nonces, each without its end, that were handed out before a lowering. Nearest last.
-    pub ahead: Vec<(i64, i64)>,
-    pub paused: bool,
-}
-
-pub(super) fn wallet_id(network: &str, address: &str) -> RecordId {
-    RecordId::new(format_args!("wallet/{network}{END}{address}"))
-}
-
-impl Record for WalletRecord {
-    const KIND: &'static str = "chain_wallet";
-
-    fn id(&self) -> RecordId {
-        wallet_id(&self.network, &self.address)
-    }
-}
-
-/// Which network hands out one series of a chain's nonces.
+/// Reserves one series of nonces for one network, since two networks may be the same chain.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct NoncesRecord {
+pub(super) struct NonceSeriesRecord {
     series: String,
     network: ChainNetworkId,
 }
 
-impl Record for NoncesRecord {
+impl Record for NonceSeriesRecord {
     const KIND: &'static str = "chain_nonces";
 
     fn id(&self) -> RecordId {
@@ -51,8 +25,8 @@ impl Record for NoncesRecord {
     }
 }
 
-impl NoncesRecord {
-    fn take(tx: &mut Tx, network: &NetworkRecord, wallet: &WalletRecord) -> Outcome<()> {
+impl NonceSeriesRecord {
+    fn reserve(tx: &mut Tx, network: &NetworkRecord, wallet: &WalletRecord) -> Outcome<()> {
         let entry_point = network.entry_point.as_ref().map_or("", |(address, _)| address.as_str());
         let chain = network.chain_id.unwrap_or_default();
         let series = format!("{chain}/{entry_point}/{}/{}", wallet.address, wallet.nonce_key);
@@ -90,41 +64,6 @@ impl WalletRecord {
             ahead: Vec::new(),
             paused: false,
         })
-    }
-
-    /// The wallet that a caller names in `field`.
-    pub(crate) fn named(
-        tx: &mut Tx,
-        network: &NetworkRecord,
-        (field, address): (&str, &ChainText),
-    ) -> Outcome<Self> {
-        let wallet = address.address(network.family).map_err(|e| e.within(field))?;
-        let found = tx.find(&wallet_id(&network.id, &wallet))?;
-        found.ok_or_else(|| {
-            ChainError::WalletNotFound { network: network.id.clone(), wallet }.into()
-        })
-    }
-
-    pub(super) fn of(tx: &mut Tx, intent: &IntentRecord) -> Outcome<Self> {
-        tx.get(&wallet_id(&intent.network, &intent.wallet))
-    }
-
-    fn name(&self) -> String {
-        format!("{}/{}", self.network, self.address)
-    }
-
-    /// Stores the wallet, if it has changed.
-    pub(super) fn save(&self, tx: &mut Tx) -> Outcome<()> {
-        let old: Self = tx.get(&self.id())?;
-        match (old.paused, self.paused) {
-            (false, true) => tx.emit(ChainEvent::WalletPaused, self.name()),
-            (true, false) => tx.emit(ChainEvent::WalletResumed, self.name()),
-            (true, true) | (false, false) => {}
-        }
-        if old != *self {
-            tx.put(self.clone());
-        }
-        Ok(())
     }
 }
 
@@ -185,7 +124,7 @@ pub(crate) fn add_wallet(tx: &mut Tx, input: &AddChainWallet) -> Outcome<ChainWa
     let wallet = WalletRecord::new(&network, input)?;
     let new = tx.define(("wallet", &wallet.name()), input, wallet.clone())?;
     if new && network.family != ChainFamily::Solana {
-        NoncesRecord::take(tx, &network, &wallet)?;
+        NonceSeriesRecord::reserve(tx, &network, &wallet)?;
     }
     if new {
         tx.emit(ChainEvent::WalletAdded, wallet.name());
@@ -213,8 +152,8 @@ pub(crate) fn wallet(tx: &mut Tx, input: &GetChainWallet) -> Outcome<ChainWallet
 }
 
 request! {
-    /// Holds back every attempt of a wallet that has sent nothing yet. Those that have go on, and
-    /// so do the intents that fill gaps.
+    /// Holds back each of a wallet's attempts that has sent nothing yet. Attempts that have sent
+    /// bytes continue, and so do the intents that fill gaps.
     pub struct PauseChainWallet {
         /// Its network.
         network: ChainNetworkId,
@@ -250,10 +189,10 @@ pub(crate) fn resume_wallet(
 ) -> Outcome<ChainWallet> {
     let wallet = WalletRecord { paused: false, ..load(tx, &input.network, &input.address)? };
     wallet.save(tx)?;
-    let parked = intents_of("parked", &wallet.network, Some(&wallet.address));
+    let parked = intent_listing("parked", &wallet.network, Some(&wallet.address));
     tx.each(tx.listed(&parked, None, usize::MAX), |tx, (_, id)| {
-        tx.get::<IntentRecord>(&id)?.steer(tx, |_, course| {
-            course.wake();
+        tx.get::<IntentRecord>(&id)?.transition(tx, |_, machine| {
+            machine.wake();
             Ok(())
         })
     })?;

@@ -1,0 +1,131 @@
+//! Replace-by-fee: when to sign a new candidate, and at what price.
+//!
+//! The book raises a fee by itself only if the fee is why the attempt has not landed.
+
+use super::state::{IntentMachine, NextStage};
+use crate::Time;
+use crate::intents::model::{ChainFamily, Fees, IntentProblem, IntentStage, PoolStatus};
+
+pub(super) const MAX_CANDIDATES: usize = 32;
+/// The book stops replacing by itself here, which leaves the remaining candidates to an operator.
+const MAX_AUTOMATIC_CANDIDATES: usize = 24;
+
+impl IntentMachine {
+    pub(crate) fn fee_cap(&self) -> i64 {
+        self.progress.max_fee.unwrap_or(self.network.max_fee())
+    }
+
+    /// The lowest fees at which every mempool accepts a replacement for the newest candidate, which
+    /// has the highest fees so far.
+    pub(super) fn fee_floor(&self) -> Fees {
+        let percent = if self.network.family == ChainFamily::Xrpl { 25 } else { 10 };
+        let raised = |old: i64| old.saturating_add((old.saturating_mul(percent) / 100) + 1);
+        let newest = self.attempt().candidates.last().map(|candidate| candidate.signed.fees);
+        newest.map_or(Fees::default(), |old| Fees { max: raised(old.max), tip: raised(old.tip) })
+    }
+
+    /// Asks for a signature at `offer`, kept between the floor and the cap, or rebroadcasts if a
+    /// replacement would not help. `market` is the current price of inclusion.
+    pub(crate) fn sign_or_rebroadcast(&mut self, market: Fees, offer: Fees) -> NextStage {
+        if !self.should_sign(market) {
+            return self
+                .rebroadcast(IntentProblem::Overdue, "nothing shows that its fee is too low");
+        }
+        let (floor, cap) = (self.fee_floor(), self.fee_cap());
+        if floor.max > cap {
+            return NextStage::Now(IntentStage::Send);
+        }
+        let max = offer.max.max(floor.max).min(cap);
+        NextStage::Now(IntentStage::Sign(Fees { max, tip: offer.tip.max(floor.tip).min(max) }))
+    }
+
+    fn is_overdue_since(&self, then: Time) -> bool {
+        self.now.millis().saturating_sub(then.millis()) >= self.network.settings.replace_after_ms
+    }
+
+    /// No candidate was found, and one may still land. Goes to the stage `reprice`, which learns
+    /// whether a higher fee would help, if the family has one and a replacement is due and allowed.
+    /// Otherwise rebroadcasts.
+    pub(crate) fn replace_or_rebroadcast(&mut self, reprice: Option<IntentStage>) -> NextStage {
+        let (overdue, replace_now) =
+            (self.is_overdue_since(self.attempt().priced_at), self.progress.replace_now);
+        let limit = if replace_now { MAX_CANDIDATES } else { MAX_AUTOMATIC_CANDIDATES };
+        let room =
+            self.fee_floor().max <= self.fee_cap() && self.attempt().candidates.len() < limit;
+        let reprice = reprice.filter(|_| !self.replacement_cannot_help());
+        match reprice {
+            Some(reprice) if (overdue || replace_now) && room => NextStage::Now(reprice),
+            Some(_) if overdue => {
+                self.rebroadcast(IntentProblem::FeeCapReached, "it cannot be replaced any more")
+            }
+            _ => self.rebroadcast(IntentProblem::Overdue, "no node shows it"),
+        }
+    }
+
+    /// Sends the same bytes again. Sets `problem` if they are overdue, unless a more specific
+    /// problem is already set.
+    fn rebroadcast(&mut self, problem: IntentProblem, detail: &str) -> NextStage {
+        let first_sent = self.attempt().candidates.first().and_then(|first| first.sent_at);
+        let late = first_sent.is_some_and(|sent| self.is_overdue_since(sent));
+        // Being overdue tells an operator more than an earlier failed call does.
+        let known = self.progress.problem.as_ref().map(|(known, _)| *known);
+        if late && matches!(known, None | Some(IntentProblem::NodeFailed | IntentProblem::Overdue))
+        {
+            self.set_problem(problem, detail);
+        }
+        NextStage::Now(IntentStage::Send)
+    }
+
+    /// A rebroadcast does not restart the time for which a candidate has competed.
+    pub(crate) fn set_pool_status(&mut self, status: PoolStatus) {
+        let known = &mut self.progress.attempt.pool_status;
+        if !matches!(
+            (*known, status),
+            (Some(PoolStatus::Competing { .. }), PoolStatus::Competing { .. })
+        ) {
+            *known = Some(status);
+        }
+    }
+
+    /// Only a height above every earlier one shows growth, since nodes lag by different amounts.
+    pub(crate) fn see_final_height(&mut self, height: i64) {
+        let attempt = &mut self.progress.attempt;
+        if let Some(PoolStatus::Competing { passed_over, .. }) = &mut attempt.pool_status {
+            *passed_over |= attempt.final_height.is_some_and(|highest| height > highest);
+        }
+        attempt.final_height = attempt.final_height.max(Some(height));
+    }
+
+    /// Whether an operator waits for a replacement or a cancellation to be signed.
+    fn replacement_requested(&self) -> bool {
+        let attempt = self.attempt();
+        self.progress.replace_now || (self.cancelling() && !attempt.cancels(attempt.newest()))
+    }
+
+    /// Whether a replacement is pointless at any market price.
+    fn replacement_cannot_help(&self) -> bool {
+        matches!(self.attempt().pool_status, Some(PoolStatus::NotFee))
+            && !self.replacement_requested()
+    }
+
+    /// Whether to sign a candidate, given the current `market` fees.
+    fn should_sign(&self, market: Fees) -> bool {
+        let Some(newest) = self.attempt().candidates.last() else { return true };
+        let offered = newest.signed.fees;
+        let outbid = market.max > offered.max || market.tip > offered.tip;
+        self.replacement_requested()
+            || match self.attempt().pool_status {
+                Some(PoolStatus::NotFee) => false,
+                Some(PoolStatus::Underpriced) => true,
+                // A node's quote can be too low, so a candidate that blocks have long passed over
+                // is replaced too, unless it already tips twice the quote.
+                Some(PoolStatus::Competing { since, passed_over }) => {
+                    outbid
+                        || (passed_over
+                            && self.is_overdue_since(since)
+                            && offered.tip < 2 * market.tip)
+                }
+                None => outbid,
+            }
+    }
+}

@@ -1,0 +1,172 @@
+//! One attempt of an intent: its signed candidates, and what the nodes have shown of them.
+
+use serde::{Deserialize, Serialize};
+
+use super::plan::ChainMovement;
+use super::quantity::ChainQuantity;
+use super::status::{IntentStatus, ReviewReason};
+use crate::{Text, Time};
+
+/// The fee cap and the tip for a unit of gas. On XRPL, `max` is the whole fee and there is no tip.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Fees {
+    pub max: i64,
+    pub tip: i64,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct ChainAttempt {
+    pub number: i64,
+    pub status: IntentStatus,
+    pub nonce: Option<i64>,
+    pub window: Option<ValidityWindow>,
+    pub gas: Option<i64>,
+    pub candidates: Vec<Candidate>,
+    /// When it began to wait at its current fee.
+    pub priced_at: Time,
+    /// Unknown until a node has answered a broadcast of the newest candidate.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pool_status: Option<PoolStatus>,
+    /// The highest final EVM block that was seen while it had no receipt.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub final_height: Option<i64>,
+    /// The Solana block to search next. No later block holds the transaction, and none can.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_slot: Option<i64>,
+    pub landing: Option<Landing>,
+    /// Whether a Solana node has shown it as confirmed or finalized. A later null status then
+    /// cannot expire it.
+    #[serde(rename = "vouched")]
+    pub seen_confirmed: bool,
+    /// How many rounds of look-ups have failed to show its outcome after it could no longer land.
+    #[serde(rename = "doubts")]
+    pub inconclusive_rounds: u32,
+    pub review: Option<(ReviewReason, String)>,
+    pub resolution: Option<Text>,
+    pub at: Time,
+    pub ended_at: Option<Time>,
+}
+
+/// The range of blocks in which a Solana or XRPL transaction can land.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct ValidityWindow {
+    /// A slot or a ledger from before it was signed.
+    pub first: i64,
+    /// Its `lastValidBlockHeight` or `LastLedgerSequence`.
+    pub last: i64,
+    pub blockhash: Option<String>,
+    pub at: Time,
+}
+
+/// A signed transaction. An attempt's candidates share a nonce, so at most one of them can land.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Candidate {
+    pub signed: Signed,
+    pub cancels: bool,
+    pub at: Time,
+    pub sent_at: Option<Time>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Signed {
+    pub hash: String,
+    /// Emptied when newer candidates need the room.
+    pub raw: String,
+    pub fees: Fees,
+}
+
+/// A candidate in a block. It is provisional while its attempt is active.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Landing {
+    pub candidate: usize,
+    pub block: i64,
+    pub block_hash: Option<String>,
+    pub fee: Option<ChainQuantity>,
+}
+
+/// The outcome that a landing gives its attempt, once it is final.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Verdict {
+    Paid,
+    Reverted,
+    Cancelled,
+    Review(ReviewReason, String),
+}
+
+impl Verdict {
+    /// Asks for a review, because `moved` arrived in place of the movement's amount.
+    pub(crate) fn mismatch(movement: &ChainMovement, moved: impl ToString) -> Self {
+        let (moved, to) = (moved.to_string(), &movement.destination);
+        let reason =
+            if moved == "0" { ReviewReason::MovementMissing } else { ReviewReason::AmountDiffers };
+        let token = movement.token.as_deref().unwrap_or("the native coin");
+        Self::Review(reason, format!("{to} got {moved} of {token}, not {}", movement.amount))
+    }
+}
+
+impl ChainAttempt {
+    pub(crate) fn new(number: i64, nonce: Option<i64>, now: Time) -> Self {
+        Self {
+            number,
+            status: IntentStatus::Queued,
+            nonce,
+            window: None,
+            gas: None,
+            candidates: Vec::new(),
+            priced_at: now,
+            pool_status: None,
+            final_height: None,
+            next_slot: None,
+            landing: None,
+            seen_confirmed: false,
+            inconclusive_rounds: 0,
+            review: None,
+            resolution: None,
+            at: now,
+            ended_at: None,
+        }
+    }
+
+    pub(crate) fn hash(&self, candidate: usize) -> &str {
+        self.candidates.get(candidate).map_or("", |candidate| &candidate.signed.hash)
+    }
+
+    pub(crate) fn cancels(&self, candidate: usize) -> bool {
+        self.candidates.get(candidate).is_some_and(|candidate| candidate.cancels)
+    }
+
+    pub(crate) fn newest(&self) -> usize {
+        self.candidates.len().saturating_sub(1)
+    }
+
+    /// The `first` and `last` of its validity window, or zeros if it has none.
+    pub(crate) fn window_bounds(&self) -> (i64, i64) {
+        self.window.as_ref().map_or((0, 0), |window| (window.first, window.last))
+    }
+}
+
+/// The newest candidate's standing in the mempools, according to the last answer that showed it.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub(crate) enum PoolStatus {
+    /// A higher fee would not help, as when the wallet cannot pay or an earlier nonce is unused.
+    NotFee,
+    /// A node refused it for its fee.
+    Underpriced,
+    /// It competes for a place in a block.
+    Competing {
+        since: Time,
+        /// Whether the chain has grown since then.
+        passed_over: bool,
+    },
+}
+
+impl PoolStatus {
+    pub(crate) fn competing(since: Time) -> Self {
+        Self::Competing { since, passed_over: false }
+    }
+}

@@ -1,0 +1,45 @@
+//! The values and stored data of intents. Nothing here decides what an intent does next.
+
+mod attempt;
+mod encoding;
+mod error;
+mod event;
+mod family;
+mod id;
+pub(crate) mod json;
+mod network;
+mod plan;
+mod progress;
+mod quantity;
+mod query;
+mod sanitize;
+mod status;
+mod treasury_terms;
+mod wallet;
+
+pub(crate) use attempt::{
+    Candidate, ChainAttempt, Fees, Landing, PoolStatus, Signed, ValidityWindow, Verdict,
+};
+pub use encoding::ChainText;
+pub(crate) use encoding::{checksummed, hex_quantity, keccak, padded, to_hex, unhex};
+pub use error::ChainError;
+pub use event::ChainEvent;
+pub use family::{ChainFamily, EntryPointVersion};
+pub use id::{ChainNetworkId, IntentId};
+pub use json::NodeJson;
+pub(crate) use json::{Parsed, RpcCall, RpcResult};
+pub use network::{AddChainNetwork, ChainSettings, ConfigureChainNetwork};
+pub(crate) use network::{NetworkRecord, network_id};
+pub use plan::ChainMovement;
+pub(crate) use plan::{EvmCall, IntentPlan};
+pub(crate) use progress::{IntentProgress, IntentStage, MAX_RAW_BYTES, Purpose};
+pub use quantity::{ChainAmount, ChainQuantity};
+pub(crate) use query::{BlockPastExpiry, EvmQuery, SolanaQuery, XrplQuery};
+pub(crate) use sanitize::sanitize;
+pub use sanitize::{SanitizeError, sanitize_error};
+pub use status::{IntentProblem, IntentStatus, ReviewReason};
+pub use treasury_terms::{
+    ChainReadId, DepositAccountId, DepositId, DepositNoticeId, DepositStatus, ParkReason,
+    TreasuryJobId, TreasuryJobStatus, TreasuryReportId, TreasuryStatus,
+};
+pub(crate) use wallet::{WalletRecord, wallet_id};
