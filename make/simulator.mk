@@ -48,6 +48,6 @@ MUTANT_TESTS ?= scenarios chain ledger
 mutants:
 	cargo test -p holdbook-tests $(addprefix --test=,$(MUTANT_TESTS))
 	cargo mutants -p holdbook --test-package holdbook-tests --output target --timeout 300 \
-		--baseline skip --shard $(SHARD) --sharding round-robin -E 'Default::default|Outcome::|Read::' \
-		-f core/src/book/keys.rs -f 'core/src/ledger/**/*.rs' -f 'core/src/chain/**/*.rs' \
-		-e 'core/src/chain/treasury/*' -e views.rs $(addprefix --cargo-arg=--test=,$(MUTANT_TESTS))
+		--baseline skip --shard $(SHARD) --sharding round-robin -E 'Default::default|Outcome::|Parsed::' \
+		-f core/src/kernel/keys.rs -f 'core/src/ledger/**/*.rs' -f 'core/src/intents/**/*.rs' \
+		-e views.rs $(addprefix --cargo-arg=--test=,$(MUTANT_TESTS))

@@ -69,7 +69,7 @@ def test_no_import_points_upward():
         ("value/time.rs", "use crate::wire::{self};", "wire/mod.rs"),
         ("ledger/hold/mod.rs", "use crate::driver::Driver;", "engine/driver/mod.rs"),
         ("matching/mod.rs", "use super::ticketing::{venue::{Venue}};", "ticketing/venue.rs"),
-        ("intents/record.rs", "use crate::chain::Treasury;", "treasury/overview.rs"),
+        ("intents/record.rs", "use crate::chain::Treasury;", "treasury/setup/view.rs"),
         (
             "intents/machine/state.rs",
             "use crate::intents::families::evm::Evm;",

@@ -42,9 +42,9 @@ BUGS = [
     ),
     Bug(
         "let the paid bank time a payment out",
-        "Stage::Settled => post_or_park(",
-        "Stage::Settled if {on} && tx.now().millis() - record.at.millis() > 60_000 =>"
-        " (Stage::Reversed(ReversalReason::Expired), Vec::new()), Stage::Settled => post_or_park(",
+        "Settled => post_or_park(",
+        "Settled if {on} && tx.now().millis() - record.at.millis() > 60_000 =>"
+        " (Reversed(ReversalReason::Expired), Vec::new()), Settled => post_or_park(",
     ),
     Bug(
         "give a late payer an offer that has been sold since",
@@ -55,13 +55,13 @@ BUGS = [
     Bug(
         "forget an LP's acceptance that comes too late",
         "(Abandoned | Refused, true) =>",
-        "(Abandoned, true) if {on} => request.set(tx, Refused), (Abandoned | Refused, true) =>",
+        "(Abandoned, true) if {on} => request.set_status(tx, Refused), (Abandoned | Refused, true) =>",
     ),
     Bug(
         "free the seats of a hold that was ordered",
-        "tx.put(hold.ordered(order.id));",
-        "if {on} { Section::mark(tx, &hold.performance, &hold.seats, SeatStatus::Free)?; }"
-        " tx.put(hold.ordered(order.id));",
+        "tx.put(hold.into_ordered(order.id));",
+        "if {on} { SeatSection::set_statuses(tx, &hold.performance, &hold.seats, SeatStatus::Free)?; }"
+        " tx.put(hold.into_ordered(order.id));",
     ),
     Bug(
         "release an intent's funds on a timeout",

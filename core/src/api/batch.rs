@@ -3,12 +3,13 @@
 use serde::Serialize;
 use uuid::Uuid;
 
-use super::handler::{Entry, unknown_operation};
+use super::handler::{OperationEntry, unknown_operation};
 use super::{Command, Reply};
 use crate::kernel::{
-    AtomicRecord, BookError, Call, Completed, Error, KeyedCall, Outcome, Stop, Tx, replayable,
+    AtomicRecord, BookError, Completed, Error, KeyedCall, OperationCall, Outcome, Stop, Tx,
+    replayable,
 };
-use crate::wire::{derived, inline_schema, invalid, request};
+use crate::wire::{derive_id, inline_schema, invalid, request};
 
 request! {
     /// Runs commands in order, in one commit. Each has its own key and its own result, and a
@@ -55,9 +56,10 @@ pub(crate) fn batch(tx: &mut Tx, input: &Batch) -> Outcome<BatchResults> {
 }
 
 request! {
-    /// Runs commands in order, all or none, under one key. If one is refused, that refusal is the
-    /// batch's, and its `step` says which it was. A command that would end what has already ended
-    /// is refused with `already_ended`, so the commands that go with it cannot run a second time.
+    /// Runs commands in order, all or none, under one key. If a command is refused, the batch fails
+    /// with that error, and `step` is the command's index. A command that would end something that
+    /// has already ended is refused with `already_ended`, so that the rest of the batch cannot run
+    /// twice.
     pub struct Atomic {
         /// 1 to 1,000 commands that change something, without keys of their own.
         commands: Vec<Command>,
@@ -81,7 +83,9 @@ inline_schema!(AtomicResults, { "type": "object" });
 replayable!(AtomicResults.id, |tx, id| {
     let AtomicRecord { id, steps } = tx.get_keyed(id)?;
     let results = tx.each(&steps, |tx, (operation, subject)| {
-        (Entry::named(operation).ok_or_else(|| unknown_operation(subject))?.replay)(tx, subject)
+        (OperationEntry::named(operation).ok_or_else(|| unknown_operation(subject))?.replay)(
+            tx, subject,
+        )
     })?;
     Ok(Self { id, results, replayed: true })
 });
@@ -95,8 +99,9 @@ pub(crate) fn atomic(tx: &mut Tx, input: &Atomic, keyed: &KeyedCall) -> Outcome<
         check_step(call).map_err(|error| error.at_step(Some(step)))?;
     }
     let outcomes = tx.each(calls().enumerate(), |tx, (step, call)| {
-        let keyed = KeyedCall { key: keyed.key.clone(), id: derived(keyed.id, &step.to_string()) };
-        match tx.attempt(|tx| run_step(tx, call, &keyed)) {
+        let keyed =
+            KeyedCall { key: keyed.key.clone(), id: derive_id(keyed.id, &step.to_string()) };
+        match tx.with_savepoint(|tx| run_step(tx, call, &keyed)) {
             // The later steps still run: if one is malformed, the key must not be used up.
             Err(Stop::Refused(error)) if error.uses_up_key() => Ok(Err(error.at_step(Some(step)))),
             Err(Stop::Refused(error)) => Err(error.at_step(Some(step)).into()),
@@ -113,12 +118,18 @@ pub(crate) fn atomic(tx: &mut Tx, input: &Atomic, keyed: &KeyedCall) -> Outcome<
     Ok(AtomicResults { id: keyed.id, results, replayed: false })
 }
 
-/// Alone, a repeated ending changes nothing and succeeds. Here its success would let the other steps
-/// run again, so a step must change something unless its operation is known to end nothing.
-fn run_step(tx: &mut Tx, call: &Call<Reply>, keyed: &KeyedCall) -> Outcome<Completed<Reply>> {
+/// Outside a batch, repeating an operation such as `release` succeeds and changes nothing. In an
+/// atomic batch that would let the other steps run twice, so a step that changes nothing is refused
+/// unless it is marked `may_change_nothing`.
+fn run_step(
+    tx: &mut Tx,
+    call: &OperationCall<Reply>,
+    keyed: &KeyedCall,
+) -> Outcome<Completed<Reply>> {
     let (changes, name) = (tx.changes(), call.operation.name());
     let completed = call.operation.run(tx, Some(keyed))?;
-    if tx.changes() == changes && !Entry::named(name).is_some_and(|entry| entry.may_change_nothing)
+    if tx.changes() == changes
+        && !OperationEntry::named(name).is_some_and(|entry| entry.may_change_nothing)
     {
         return Err(
             BookError::AlreadyEnded { operation: name.into(), id: completed.subject }.into()
@@ -127,7 +138,7 @@ fn run_step(tx: &mut Tx, call: &Call<Reply>, keyed: &KeyedCall) -> Outcome<Compl
     Ok(completed)
 }
 
-fn check_step(call: &Call<Reply>) -> Result<(), Error> {
+fn check_step(call: &OperationCall<Reply>) -> Result<(), Error> {
     call.operation.fields()?.check_each()?;
     if call.key.is_some() {
         return Err(invalid("key", "must be left out: an atomic batch has one key for all").into());

@@ -33,7 +33,8 @@ impl Book {
         self.0.origin()
     }
 
-    /// The book's operations at the time `now`. An earlier time than before counts as no change.
+    /// The book's operations at the time `now`. The book's clock never goes back: an earlier `now`
+    /// is treated as the latest time seen.
     pub fn at(&mut self, now: impl Into<Time>) -> At<'_> {
         At { book: self, now: now.into() }
     }

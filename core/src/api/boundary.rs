@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 
 use super::batch::WireResult;
 use super::command::parse_input;
-use super::handler::Rule;
+use super::handler::RuleEntry;
 use super::{Book, Command, Reply};
 use crate::engine::driver::{
     Dialect, Driver, Failure, Import, ImportStep, Options, Placeholders, Rows, Script, ServerUrl,
@@ -31,7 +31,7 @@ use crate::wire::{BookName, camel_case, invalid, to_json};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-struct GivenOptions {
+struct WireOptions {
     name: Option<BookName>,
     field_case: FieldCase,
     dialect: Option<Dialect>,
@@ -43,7 +43,7 @@ struct GivenOptions {
     cache: Option<usize>,
 }
 
-impl GivenOptions {
+impl WireOptions {
     fn read(json: &str) -> Result<Self, String> {
         serde_json::from_str(json).map_err(|error| to_json(&Error::from(invalid("options", error))))
     }
@@ -73,7 +73,7 @@ enum FieldCase {
 }
 
 impl FieldCase {
-    fn spell(self, error: &mut Error) {
+    fn rename_fields(self, error: &mut Error) {
         let camel = |name: &mut String| *name = camel_case(name).collect();
         let Some(mut cause) = error.downcast().filter(|_| self == Self::Camel).cloned() else {
             return;
@@ -95,23 +95,23 @@ impl FieldCase {
                     .0
                     .iter_mut()
                     .filter_map(|item| item.as_mut().err())
-                    .for_each(|error| self.spell(error));
+                    .for_each(|error| self.rename_fields(error));
             }
             Ok(_) => {}
-            Err(error) => self.spell(error),
+            Err(error) => self.rename_fields(error),
         }
         result.into()
     }
 
     /// Runs `work`, and gives its error or its panic as JSON.
-    fn guard<T>(self, work: impl FnOnce() -> Result<T, Error>) -> Result<T, String> {
+    fn catch_as_json<T>(self, work: impl FnOnce() -> Result<T, Error>) -> Result<T, String> {
         let outcome = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
             let text = panic.downcast_ref::<String>().map(String::as_str);
             let detail = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic").into();
             Err(BookError::Internal { detail }.into())
         });
         outcome.map_err(|mut error| {
-            self.spell(&mut error);
+            self.rename_fields(&mut error);
             to_json(&error)
         })
     }
@@ -124,8 +124,8 @@ fn result_json(result: Result<String, String>) -> String {
 /// Runs a pure rule such as `ledger.reconcile`, and gives its result.
 pub fn rule(name: &str, input: &str, snake_case: bool) -> String {
     let case = if snake_case { FieldCase::Snake } else { FieldCase::Camel };
-    result_json(case.guard(|| {
-        let rule = Rule::named(name);
+    result_json(case.catch_as_json(|| {
+        let rule = RuleEntry::named(name);
         let json = parse_input(input, rule.is_some_and(|rule| rule.large))?;
         (rule.ok_or_else(|| invalid("rule", format_args!("{name:.64} does not exist")))?.run)(json)
     }))
@@ -133,20 +133,20 @@ pub fn rule(name: &str, input: &str, snake_case: bool) -> String {
 
 /// The statements that make the tables, as a list. `options` needs a `dialect`.
 pub fn schema(options: &str) -> Result<String, String> {
-    let given = GivenOptions::read(options)?;
-    given.field_case.guard(|| Ok(to_json(&given.durable()?.dialect.schema())))
+    let given = WireOptions::read(options)?;
+    given.field_case.catch_as_json(|| Ok(to_json(&given.durable()?.dialect.schema())))
 }
 
 /// The statements to run on each new connection, as a list.
 pub fn connection_setup(options: &str) -> Result<String, String> {
-    let given = GivenOptions::read(options)?;
-    given.field_case.guard(|| Ok(to_json(&given.durable()?.connection_setup())))
+    let given = WireOptions::read(options)?;
+    given.field_case.catch_as_json(|| Ok(to_json(&given.durable()?.connection_setup())))
 }
 
 /// A [`ServerUrl`], as `{"url", "tls": null | {"mode", "ca", "systemCa", "cert", "key"}}`.
 pub fn server_url(url: &str, field: &str, driver_parameters: &[String]) -> Result<String, String> {
     let parameters: Vec<_> = driver_parameters.iter().map(String::as_str).collect();
-    FieldCase::Snake.guard(|| Ok(to_json(&ServerUrl::parse(url, field, &parameters)?)))
+    FieldCase::Snake.catch_as_json(|| Ok(to_json(&ServerUrl::parse(url, field, &parameters)?)))
 }
 
 /// A book in memory.
@@ -158,20 +158,20 @@ pub struct MemoryHandle {
 impl MemoryHandle {
     /// An empty book.
     pub fn new(options: &str) -> Result<Self, String> {
-        let given = GivenOptions::read(options)?;
+        let given = WireOptions::read(options)?;
         let case = given.field_case;
-        case.guard(|| Ok(Self { book: Book::new(given.name())?, case }))
+        case.catch_as_json(|| Ok(Self { book: Book::new(given.name())?, case }))
     }
 
     /// The book in the text of an export.
     pub fn import(options: &str, export: &str) -> Result<Self, String> {
-        let case = GivenOptions::read(options)?.field_case;
-        case.guard(|| Ok(Self { book: Book::import(export.lines())?, case }))
+        let case = WireOptions::read(options)?.field_case;
+        case.catch_as_json(|| Ok(Self { book: Book::import(export.lines())?, case }))
     }
 
     /// Runs an operation such as `ledger.transfer`, and gives its result.
     pub fn call(&mut self, operation: &str, input: &str, now: i64) -> String {
-        let called = self.case.guard(|| {
+        let called = self.case.catch_as_json(|| {
             let command = Command::from_json(operation, input)?;
             Ok(to_json(&self.case.result(self.book.execute(Time::from_millis(now), &command))))
         });
@@ -190,13 +190,13 @@ enum WireStep {
 fn read_outcome(json: &str) -> Result<Vec<Rows>, Failure> {
     #[derive(Deserialize)]
     #[serde(rename_all = "lowercase")]
-    enum Outcome {
+    enum ScriptResult {
         Rows(Vec<Rows>),
         Failure(Failure),
     }
     match serde_json::from_str(json) {
-        Ok(Outcome::Rows(rows)) => Ok(rows),
-        Ok(Outcome::Failure(failure)) => Err(failure),
+        Ok(ScriptResult::Rows(rows)) => Ok(rows),
+        Ok(ScriptResult::Failure(failure)) => Err(failure),
         Err(error) => {
             Err(Failure { code: String::new(), message: format!("unreadable rows: {error}") })
         }
@@ -214,9 +214,9 @@ pub struct DriverHandle {
 impl DriverHandle {
     /// A driver that has not yet touched the database.
     pub fn new(options: &str) -> Result<Self, String> {
-        let given = GivenOptions::read(options)?;
+        let given = WireOptions::read(options)?;
         let case = given.field_case;
-        case.guard(|| {
+        case.catch_as_json(|| {
             Ok(Self { driver: Driver::new(given.durable()?)?, case, malformed: Vec::new() })
         })
     }
@@ -227,7 +227,7 @@ impl DriverHandle {
         calls: &[(impl AsRef<str>, impl AsRef<str>)],
         now: i64,
     ) -> Result<String, String> {
-        self.case.guard(|| {
+        self.case.catch_as_json(|| {
             let read = calls
                 .iter()
                 .map(|(operation, input)| Command::from_json(operation.as_ref(), input.as_ref()));
@@ -241,7 +241,7 @@ impl DriverHandle {
 
     /// Takes the outcome of the last script, and gives the next step.
     pub fn resume(&mut self, outcome: &str, now: i64) -> Result<String, String> {
-        self.case.guard(|| {
+        self.case.catch_as_json(|| {
             let step = self.driver.resume(read_outcome(outcome), Time::from_millis(now));
             Ok(self.write(step))
         })
@@ -271,19 +271,19 @@ pub struct ImportHandle {
 impl ImportHandle {
     /// An import as the book that `options` names.
     pub fn new(options: &str) -> Result<Self, String> {
-        let given = GivenOptions::read(options)?;
+        let given = WireOptions::read(options)?;
         let case = given.field_case;
-        case.guard(|| Ok(Self { import: Import::new(given.durable()?)?, case }))
+        case.catch_as_json(|| Ok(Self { import: Import::new(given.durable()?)?, case }))
     }
 
     /// Takes the export's next lines, or none at its end, and gives the next step.
     pub fn read(&mut self, lines: &[impl AsRef<str>]) -> Result<String, String> {
-        self.case.guard(|| self.import.read(lines).map(import_step))
+        self.case.catch_as_json(|| self.import.read(lines).map(import_step))
     }
 
     /// Takes the outcome of the last script, and gives the next step.
     pub fn resume(&mut self, outcome: &str) -> Result<String, String> {
-        self.case.guard(|| self.import.resume(read_outcome(outcome)).map(import_step))
+        self.case.catch_as_json(|| self.import.resume(read_outcome(outcome)).map(import_step))
     }
 }
 

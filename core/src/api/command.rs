@@ -5,8 +5,10 @@ use std::sync::Arc;
 use serde_json::value::RawValue;
 
 use super::Reply;
-use super::handler::Entry;
-use crate::kernel::{Call, Completed, Error, KeyedCall, Mode, Operation, Outcome, Scan, Tx};
+use super::handler::OperationEntry;
+use crate::kernel::{
+    Completed, Error, KeyedCall, Mode, Operation, OperationCall, Outcome, Scan, Tx,
+};
 use crate::wire::{Digest, Field, Fields, Invalid, Key, Object, inline_schema, invalid};
 
 /// The longest JSON input of one call, and of one that takes a whole document.
@@ -15,17 +17,17 @@ const MAX_LARGE_INPUT_MIB: usize = 64;
 
 /// Any request, ready for a batch or a driver: `Command::from(request).key("k")`.
 #[derive(Debug, Clone)]
-pub struct Command(pub(crate) Call<Reply>);
+pub struct Command(pub(crate) OperationCall<Reply>);
 
 impl Command {
     pub(super) fn new(operation: Arc<dyn Operation<Reply>>) -> Self {
-        Self(Call { key: None, operation })
+        Self(OperationCall { key: None, operation })
     }
 
     /// Gives the command its key. The commands of an atomic batch take none.
     #[must_use]
     pub fn key(self, key: impl Into<Key>) -> Self {
-        Self(Call { key: Some(key.into()), ..self.0 })
+        Self(OperationCall { key: Some(key.into()), ..self.0 })
     }
 
     /// Reads a call such as `ledger.transfer` from its JSON input, which holds the key too.
@@ -41,10 +43,10 @@ impl Command {
         self.0.operation.mode() == Mode::Scan
     }
 
-    fn read_input(entry: &Entry, json: &RawValue) -> Result<Self, Invalid> {
+    fn read_input(entry: &OperationEntry, json: &RawValue) -> Result<Self, Invalid> {
         Object::read(json, |object| {
             let key = if entry.mode.takes_key() { object.optional("key")? } else { None };
-            Ok(Self(Call { key, operation: (entry.read)(object)? }))
+            Ok(Self(OperationCall { key, operation: (entry.read)(object)? }))
         })
     }
 
@@ -56,8 +58,8 @@ impl Command {
     }
 }
 
-fn find(operation: &str) -> Result<&'static Entry, Invalid> {
-    Entry::named(operation)
+fn find(operation: &str) -> Result<&'static OperationEntry, Invalid> {
+    OperationEntry::named(operation)
         .ok_or_else(|| invalid("operation", format_args!("{operation:.64} does not exist")))
 }
 
@@ -84,8 +86,8 @@ impl Field for Command {
     fn read(json: &RawValue) -> Result<Self, Invalid> {
         Object::read(json, |object| {
             let (operation, input) = (object.optional::<String>("operation")?, object.raw("input"));
-            let operation = object.present("operation", operation)?;
-            let read = Self::read_batch_item(&operation, object.present("input", input)?);
+            let operation = object.require("operation", operation)?;
+            let read = Self::read_batch_item(&operation, object.require("input", input)?);
             Ok(read.unwrap_or_else(|invalid| Self::new(Arc::new(Malformed(invalid.into())))))
         })
     }

@@ -26,7 +26,7 @@ request! {
     pub struct ListEvents {} optional {
         /// Only events past this position.
         after: i64,
-        /// The most events to give, up to 1,000. 500 unless given.
+        /// The page size, up to 1,000. 500 unless given.
         limit: i64,
     }
 }
@@ -48,7 +48,7 @@ request! {
         /// The consumer's name. A new name starts at the book's first event.
         consumer: Label,
     } optional {
-        /// The most events to give, up to 1,000. 500 unless given.
+        /// The page size, up to 1,000. 500 unless given.
         limit: i64,
     }
 }

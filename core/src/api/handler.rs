@@ -64,8 +64,9 @@ impl<Input, Output> Handler<Input, Output> {
         Self::new(Mode::Scan, Function::Scan(function))
     }
 
-    /// Marks an operation that only makes sure that something exists or is set, and ends nothing.
-    /// Any other refuses an atomic batch in which it changes nothing.
+    /// Lets the operation succeed in an atomic batch without changing anything. It is only for one
+    /// that ensures that something exists or is set, and ends nothing. Any other then fails the
+    /// batch with `already_ended`.
     pub(super) const fn may_change_nothing(self) -> Self {
         Self { may_change_nothing: true, ..self }
     }
@@ -137,7 +138,7 @@ pub(super) fn unknown_operation(subject: &str) -> StorageError {
 }
 
 /// A line of the table, for a caller that has only the operation's name.
-pub(super) struct Entry {
+pub(super) struct OperationEntry {
     pub name: &'static str,
     pub mode: Mode,
     /// Whether its request requires a whole document.
@@ -148,7 +149,7 @@ pub(super) struct Entry {
     pub replay: fn(&mut Tx, &str) -> Outcome<Reply>,
 }
 
-impl Entry {
+impl OperationEntry {
     pub(super) const fn of<Input: InTable>() -> Self {
         Self {
             name: Input::NAME,
@@ -166,7 +167,7 @@ impl Entry {
 }
 
 /// A pure rule's line of the table.
-pub(super) struct Rule {
+pub(super) struct RuleEntry {
     pub name: &'static str,
     /// Whether its request requires a whole document.
     pub large: bool,
@@ -174,7 +175,7 @@ pub(super) struct Rule {
     pub run: fn(&serde_json::value::RawValue) -> Result<String, Error>,
 }
 
-impl Rule {
+impl RuleEntry {
     pub(super) fn named(name: &str) -> Option<&'static Self> {
         super::operations::RULES.iter().find(|rule| rule.name == name)
     }

@@ -20,7 +20,7 @@ macro_rules! machines {
             /// A refusal that any operation can give.
             #[error(transparent)]
             Book(#[from] $crate::BookError),
-            /// The storage failed. This is no verdict on the request.
+            /// The storage failed. This does not mean that the request was refused.
             #[error(transparent)]
             Storage(#[from] $crate::StorageError),
             $(

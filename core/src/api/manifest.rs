@@ -4,7 +4,7 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 
-use super::handler::Entry;
+use super::handler::OperationEntry;
 use super::operations;
 
 /// The whole API as JSON: `operations` and `rules` with their inputs and outputs, `errors`, and
@@ -46,7 +46,10 @@ impl Manifest {
         json!({ "name": name, "input": input, "output": self.schemas.subschema_for::<Output>() })
     }
 
-    pub(super) fn operation<Input: JsonSchema, Output: JsonSchema>(&mut self, entry: &Entry) {
+    pub(super) fn operation<Input: JsonSchema, Output: JsonSchema>(
+        &mut self,
+        entry: &OperationEntry,
+    ) {
         let mut operation = self.function::<Input, Output>(entry.name);
         operation["mode"] = json!(entry.mode);
         self.operations.push(operation);

@@ -2,7 +2,7 @@
 //! method, the bindings a JSON call, and the manifest an entry. Its first word is the operation's
 //! mode, which is a constructor of [`Handler`]. A word after its comma is a method of that.
 
-use super::handler::{Entry, Handler, InTable, Rule};
+use super::handler::{Handler, InTable, OperationEntry, RuleEntry};
 use super::machines::machines;
 use super::table::operations;
 use super::{

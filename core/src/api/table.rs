@@ -78,9 +78,9 @@ macro_rules! operations {
             }
         )*
 
-        pub(super) static RULES: &[Rule] = &[$($(
+        pub(super) static RULES: &[RuleEntry] = &[$($(
             #[cfg($cfg)]
-            Rule {
+            RuleEntry {
                 name: concat!(stringify!($machine), ".", stringify!($rule)),
                 large: <$RuleInput>::LARGE,
                 run: |json| {
@@ -142,11 +142,11 @@ macro_rules! operations {
             }
         )*
 
-        pub(super) static OPERATIONS: &[Entry] = &[$(#[cfg($cfg)] Entry::of::<$Input>(),)*];
+        pub(super) static OPERATIONS: &[OperationEntry] = &[$(#[cfg($cfg)] OperationEntry::of::<$Input>(),)*];
 
         #[cfg(feature = "manifest")]
         pub(super) fn describe_operations(manifest: &mut $crate::api::manifest::Manifest) {
-            $(#[cfg($cfg)] manifest.operation::<$Input, $Output>(&Entry::of::<$Input>());)*
+            $(#[cfg($cfg)] manifest.operation::<$Input, $Output>(&OperationEntry::of::<$Input>());)*
         }
     };
 }

@@ -3,7 +3,7 @@
 use super::group::{Group, MAX_CHANGES};
 use crate::kernel::export::ExportReader;
 use crate::kernel::memory::Memory;
-use crate::kernel::{Call, Error, Mode, Registry};
+use crate::kernel::{Error, Mode, OperationCall, Registry};
 use crate::value::Time;
 use crate::wire::{BookName, Field};
 
@@ -12,7 +12,7 @@ pub(crate) struct InMemory(Memory);
 impl InMemory {
     pub(crate) fn new(registry: &'static Registry, name: BookName) -> Result<Self, Error> {
         name.check().map_err(|invalid| invalid.within("name"))?;
-        Ok(Self(Memory::whole(registry, name)))
+        Ok(Self(Memory::in_memory(registry, name)))
     }
 
     pub(crate) fn import(
@@ -23,7 +23,7 @@ impl InMemory {
         for line in lines {
             commits.extend(reader.read(line.as_ref())?);
         }
-        let mut memory = Memory::whole(registry, reader.finish()?.clone());
+        let mut memory = Memory::in_memory(registry, reader.finish()?.clone());
         commits.into_iter().for_each(|commit| memory.apply(commit));
         Ok(Self(memory))
     }
@@ -36,7 +36,7 @@ impl InMemory {
     pub(crate) fn execute<Reply: 'static>(
         &mut self,
         now: Time,
-        call: &Call<Reply>,
+        call: &OperationCall<Reply>,
     ) -> Result<Reply, Error> {
         now.check().map_err(|invalid| invalid.within("now"))?;
         let memory = &mut self.0;
@@ -44,7 +44,8 @@ impl InMemory {
         // A scan compares records with the log, so what is due must be committed before it.
         let mut settling = call.operation.mode() == Mode::Scan;
         loop {
-            // Nothing ever has to be loaded, so a group without an answer was only full.
+            // Nothing needs loading here, so no answer means that the commit filled up first, or
+            // that only deadlines ran. It is committed, and the call goes round again.
             let mut group = Group::decide(memory, (!settling).then_some(call), now, MAX_CHANGES);
             settling &= memory.has_draft();
             memory.commit();

@@ -63,16 +63,16 @@ pub use wallet::{
 };
 pub(crate) use wallet::{add_wallet, lower_nonce, pause_wallet, resume_wallet, wallet};
 
-use crate::kernel::{EventName, Kind, Module, read_refusal};
+use crate::kernel::{EventName, Module, RecordKind, read_refusal};
 
 pub(crate) const MODULE: Module = Module {
     kinds: &[
-        Kind::of::<NetworkRecord>(),
-        Kind::of::<WalletRecord>(),
-        Kind::of::<wallet::NonceSeriesRecord>(),
-        Kind::of::<IntentRecord>(),
-        Kind::of::<step::ClaimRecord>(),
-        Kind::of::<step::SignatureRecord>(),
+        RecordKind::of::<NetworkRecord>(),
+        RecordKind::of::<WalletRecord>(),
+        RecordKind::of::<wallet::NonceSeriesRecord>(),
+        RecordKind::of::<IntentRecord>(),
+        RecordKind::of::<step::ClaimRecord>(),
+        RecordKind::of::<step::SignatureRecord>(),
     ],
     record_ids: &[model::network_id],
     events: ChainEvent::ALL,

@@ -5,7 +5,7 @@ use super::model::{ChainAmount, ChainError, IntentId};
 use super::record::IntentRecord;
 use super::view::Intent;
 use crate::kernel::{KeyedCall, Outcome, Record, Tx};
-use crate::ledger::{check_positive, in_currency};
+use crate::ledger::{check_positive, in_scale_of};
 use crate::wire::{invalid, request};
 use crate::{Amount, Text};
 
@@ -97,7 +97,7 @@ pub(crate) fn resolve_intent(tx: &mut Tx, input: &ResolveIntent, _: &KeyedCall) 
         check_positive(amount)?;
         let problem = || invalid("amount", "must be a part of the funds of an intent that paid");
         let funds = intent.funds.as_mut().filter(|_| input.paid).ok_or_else(problem)?;
-        funds.payable = in_currency(amount, funds.amount)?;
+        funds.payable = in_scale_of(amount, funds.amount)?;
         if funds.payable.minor() > funds.amount.minor() {
             return Err(problem().into());
         }
@@ -105,7 +105,7 @@ pub(crate) fn resolve_intent(tx: &mut Tx, input: &ResolveIntent, _: &KeyedCall) 
     let reason = Some(input.reason.clone());
     let intent = intent.transition(tx, |_, machine| Ok(machine.resolve(input.paid, reason)?))?;
     if let Some(funds) = &intent.funds {
-        tx.redact_with(&funds.source, intent.id())?;
+        tx.link_to_account_for_redaction(&funds.source, intent.id())?;
     }
     Ok(Intent::of(intent, false))
 }

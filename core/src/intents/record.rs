@@ -9,8 +9,8 @@ use super::model::{
     IntentStatus, NetworkRecord, WalletRecord, network_id, wallet_id,
 };
 use crate::kernel::{END, Findings, Indexed, Outcome, Record, RecordId, Tx};
-use crate::ledger::{AccountId, HoldId, Reservation, TransactionId, TransactionRecord};
-use crate::wire::derived;
+use crate::ledger::{AccountId, HoldId, NewHold, TransactionId, TransactionRecord};
+use crate::wire::derive_id;
 use crate::{Key, Money, Time};
 
 pub(crate) const CONTROLLER: &str = "chain";
@@ -105,7 +105,7 @@ impl IntentRecord {
 
     /// The ledger transaction that confirming makes.
     pub(super) fn capture_id(&self) -> TransactionId {
-        derived(self.id, "capture")
+        derive_id(self.id, "capture")
     }
 
     pub(super) fn machine(&self, tx: &mut Tx) -> Outcome<IntentMachine> {
@@ -140,7 +140,7 @@ impl IntentRecord {
         if let Some(nonce) = machine.gap {
             let max_fee = self.progress.max_fee.filter(|cap| *cap > machine.network.max_fee());
             let filler = Self {
-                id: derived(self.id, &format!("gap {}", self.progress.attempt.number)),
+                id: derive_id(self.id, &format!("gap {}", self.progress.attempt.number)),
                 plan: IntentPlan::default(),
                 progress: IntentProgress::new(max_fee, Some(nonce), tx.now()),
                 funds: None,
@@ -166,7 +166,7 @@ impl IntentRecord {
     fn hold_funds(&mut self, tx: &mut Tx) -> Outcome<()> {
         let Some(funds) = &mut self.funds else { return Ok(()) };
         funds.hold = hold_id(self.id, self.progress.attempt.number);
-        let hold = tx.place_hold(Reservation {
+        let hold = tx.place_hold(NewHold {
             id: funds.hold,
             key: &self.key,
             source: &funds.source,
@@ -191,7 +191,7 @@ impl IntentRecord {
 }
 
 pub(super) fn hold_id(intent: IntentId, attempt: i64) -> HoldId {
-    derived(intent, &format!("hold {attempt}"))
+    derive_id(intent, &format!("hold {attempt}"))
 }
 
 fn status_matches_evidence(attempt: &ChainAttempt) -> bool {

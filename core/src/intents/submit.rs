@@ -11,7 +11,7 @@ use super::record::{HeldFunds, IntentRecord, hold_id};
 use super::view::Intent;
 use crate::Amount;
 use crate::kernel::{KeyedCall, Outcome, Tx};
-use crate::ledger::{AccountId, between};
+use crate::ledger::{AccountId, check_transfer};
 use crate::wire::{Invalid, invalid, request};
 
 const MAX_MOVEMENTS: usize = 50;
@@ -220,7 +220,7 @@ impl IntentPlan {
             && call.to.as_ref() == Some(&movement.destination)
             && call.value == movement.amount;
         let problem = format!("can name native coin only as a transaction's own value: {NO_TRACE}");
-        Invalid::unless(direct, &problem).map_err(|e| e.within("movements"))
+        Invalid::ensure(direct, &problem).map_err(|e| e.within("movements"))
     }
 }
 
@@ -255,7 +255,7 @@ impl EvmCall {
 
 impl HeldFunds {
     fn new(tx: &mut Tx, intent: IntentId, given: &IntentFunds) -> Outcome<Self> {
-        let (_, amount) = between(tx, [&given.source, &given.destination], given.amount)?;
+        let (_, amount) = check_transfer(tx, [&given.source, &given.destination], given.amount)?;
         let (source, destination) = (given.source.clone(), given.destination.clone());
         Ok(Self { source, destination, amount, hold: hold_id(intent, 1), payable: amount })
     }

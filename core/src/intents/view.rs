@@ -214,9 +214,9 @@ macro_rules! listing {
             } optional {
                 /// Limits it to this wallet's intents.
                 wallet: ChainText,
-                /// The `next` of the page before.
+                /// The `next` of the previous page.
                 after: Cursor,
-                /// The most to give, up to 1,000. 100 unless given.
+                /// The page size, up to 1,000. 100 unless given.
                 limit: i64,
             }
         }

@@ -4,17 +4,17 @@ use super::{Outcome, Tx};
 use crate::wire::{BookName, reply, request};
 
 request! {
-    /// Who the book is, and how far it has come.
+    /// The book's original name and its current position.
     pub struct GetAbout {}
 }
 
 reply! {
-    /// A book's identity and extent.
+    /// A book's original name and its current position.
     pub struct About {
         /// The name that it was first given. Its ids come from that, and other books know it by
         /// that, even after an import under another name.
         pub origin: BookName,
-        /// The last position in its order. No event is later.
+        /// The latest position in the book's log. No event has a higher one.
         pub position: i64,
     }
 }

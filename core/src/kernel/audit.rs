@@ -5,9 +5,9 @@
 
 use std::fmt::Display;
 
+use super::backing::LogRange;
 use super::log::LogRow;
 use super::rows::Row;
-use super::source::LogRange;
 use super::{Damaged, Outcome, Scan, Stop, StorageError, Tx};
 use crate::wire::{reply, request};
 
@@ -59,7 +59,11 @@ impl Findings {
     }
 
     /// Makes a finding of a check that met a damaged record.
-    fn or_note<T: Default>(&mut self, id: impl Display, outcome: Outcome<T>) -> Outcome<T> {
+    fn catch_as_finding<T: Default>(
+        &mut self,
+        id: impl Display,
+        outcome: Outcome<T>,
+    ) -> Outcome<T> {
         match outcome {
             Err(Stop::Refused(error)) => {
                 self.add("record", id, error);
@@ -97,7 +101,7 @@ impl Auditor {
                 let rows = tx.rows("", after, PAGE)?;
                 tx.each(&rows, |tx, (id, row)| {
                     let checked = row.record.on_audit(tx, &mut found);
-                    found.or_note(id, checked)
+                    found.catch_as_finding(id, checked)
                 })?;
                 self.records += rows.len() as i64;
                 match rows.last() {
@@ -109,8 +113,8 @@ impl Auditor {
                 let rows = tx.log(LogRange { after, length: PAGE as i64, events_only: false })?;
                 let Some(last) = rows.last() else { return Ok(Some(self.report(tx, after))) };
                 let latest = tx.each(rows.iter(), |tx, row| {
-                    let compared = compare(tx, row, &mut found);
-                    found.or_note(format_args!("log {}", row.seq), compared)
+                    let compared = compare_with_log(tx, row, &mut found);
+                    found.catch_as_finding(format_args!("log {}", row.seq), compared)
                 })?;
                 self.logged += latest.iter().sum::<i64>();
                 AuditStage::Log { after: last.seq }
@@ -135,9 +139,9 @@ impl Auditor {
     }
 }
 
-/// Checks the records that a commit wrote, and those that they imply. Returns for how many it is
-/// the latest.
-fn compare(tx: &mut Tx, commit: &LogRow, findings: &mut Findings) -> Outcome<i64> {
+/// Checks the records that a commit wrote, and those that they imply. Returns how many records have
+/// their latest version in this commit.
+fn compare_with_log(tx: &mut Tx, commit: &LogRow, findings: &mut Findings) -> Outcome<i64> {
     commit.logged_events(tx.memory.registry)?;
     let changes: Result<_, StorageError> = commit.changes();
     let latest = tx.each(changes?, |tx, change| {

@@ -35,8 +35,8 @@ errors! {
 }
 
 errors! {
-    /// A fault of the storage. It is no verdict on the request, and the same key is safe to send
-    /// again.
+    /// The storage failed. This does not mean that the request was refused, and it is safe to retry
+    /// with the same key.
     pub enum StorageError {
         /// The database failed or could not be reached. The command took no effect.
         503 "storage_failed" StorageFailed { detail: String }
@@ -47,7 +47,7 @@ errors! {
         /// Another writer kept the book's lock for too long. The command took no effect.
         503 "lock_timeout" LockTimeout { waited_ms: u32 }
             => ("another writer kept the book locked for {waited_ms} ms, and nothing was changed"),
-        /// The database lacks Holdbook's tables, and the book was opened without leave to make them.
+        /// The database lacks Holdbook's tables, and the book was opened with `create` off.
         500 "schema_missing" SchemaMissing {}
             => ("the database lacks Holdbook's tables"),
         /// The database has no book of this name, and it was opened read-only.

@@ -51,8 +51,8 @@ impl Error {
         (&*self.0.cause as &dyn Any).downcast_ref()
     }
 
-    /// The cause as `convert` gives it, kept so that it can be lent out. The public enum of all
-    /// causes names every machine, so the kernel cannot hold one by its type.
+    /// Converts the cause once and caches it, so that a reference can be returned. It is
+    /// type-erased because the kernel cannot name `Cause`, which lists every machine.
     pub(crate) fn cause_as<T: Any + Send + Sync>(&self, convert: fn(&Self) -> T) -> Option<&T> {
         self.0.converted.get_or_init(|| Arc::new(convert(self))).downcast_ref()
     }
@@ -103,8 +103,8 @@ impl From<Invalid> for Error {
     }
 }
 
-/// Where a caller's amount can overflow, a guard gives its own refusal. Any other sum is of parts of
-/// a whole that fits, so it fails only when a stored amount is damaged.
+/// Guards refuse any amount of a caller's that could overflow. Every other sum adds up parts of a
+/// total that is known to fit, so an overflow here means that a stored amount is damaged.
 impl From<ArithmeticError> for Error {
     fn from(error: ArithmeticError) -> Self {
         StorageError::damaged("amount", error).into()

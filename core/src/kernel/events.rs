@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::backing::LogRange;
 use super::log::LoggedEvent;
-use super::source::LogRange;
 use super::{Outcome, Record, RecordId, Replayable, Tx, replayable};
 use crate::value::Time;
 use crate::wire::{Label, invalid, reply, request};
@@ -56,8 +56,8 @@ impl Tx<'_> {
         self.memory.emit(|position| LoggedEvent { position, name, id, at });
     }
 
-    /// The events past the position `first`, each with its time: at least `count` if there are as
-    /// many.
+    /// The events after the position `first`, each with its time. It gives at least `count` if that
+    /// many exist, and may give more.
     pub(crate) fn events_after(
         &mut self,
         first: i64,

@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+use super::backing::LogRange;
 use super::log::{Commit, LogRow};
-use super::source::LogRange;
 use super::{BookError, Damaged, Error, FORMAT, Outcome, Registry, StorageError, Tx};
 use crate::value::Time;
 use crate::wire::{BookName, Cursor, Field, invalid, reply, request, to_json};
 
 #[derive(Serialize, Deserialize)]
-struct Header {
+struct ExportHeader {
     /// The format.
     holdbook: i64,
     origin: BookName,
@@ -22,7 +22,7 @@ struct Header {
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Line<'a> {
+struct ExportLine<'a> {
     /// The commit before, which shows whether a line is missing.
     after: i64,
     seq: i64,
@@ -65,7 +65,7 @@ pub(crate) fn export_page(tx: &mut Tx, input: &GetExportPage) -> Outcome<ExportP
             .ok_or_else(foreign)?,
         None => {
             let header =
-                Header { holdbook: FORMAT, origin: tx.origin().clone(), seq: tx.memory.seq };
+                ExportHeader { holdbook: FORMAT, origin: tx.origin().clone(), seq: tx.memory.seq };
             text = to_json(&header) + "\n";
             (0, header.seq)
         }
@@ -81,7 +81,8 @@ pub(crate) fn export_page(tx: &mut Tx, input: &GetExportPage) -> Outcome<ExportP
         let named = to_json(&row.changes()?);
         let [records, events] = [&named, &row.events]
             .map(|json| serde_json::from_str(json).map_err(|error| row.damaged(error)));
-        let line = Line { after, seq: row.seq, at: row.at, records: records?, events: events? };
+        let line =
+            ExportLine { after, seq: row.seq, at: row.at, records: records?, events: events? };
         text.extend([&to_json(&line), "\n"]);
         after = row.seq;
     }
@@ -92,7 +93,7 @@ pub(crate) fn export_page(tx: &mut Tx, input: &GetExportPage) -> Outcome<ExportP
 /// Checks an export as its lines go by.
 pub(crate) struct ExportReader {
     registry: &'static Registry,
-    header: Option<Header>,
+    header: Option<ExportHeader>,
     line: u64,
     pub seq: i64,
     pub at: Time,
@@ -116,7 +117,7 @@ impl ExportReader {
     /// The line's commit. The header and empty lines have none.
     pub(crate) fn read(&mut self, text: &str) -> Result<Option<Commit>, Error> {
         self.line += 1;
-        // Editors on Windows put a byte order savepoint in front of a file.
+        // Editors on Windows put a byte order mark in front of a file.
         let text = text.trim_start_matches('\u{feff}').trim();
         match self.origin().cloned() {
             _ if text.is_empty() => Ok(None),
@@ -126,7 +127,7 @@ impl ExportReader {
     }
 
     fn read_header(&mut self, text: &str) -> Result<(), Error> {
-        let header = serde_json::from_str::<Header>(text).ok();
+        let header = serde_json::from_str::<ExportHeader>(text).ok();
         let header = header.filter(|header| header.origin.check().is_ok());
         let header =
             header.ok_or_else(|| self.invalid("it is not the header of a Holdbook export"))?;
@@ -136,7 +137,7 @@ impl ExportReader {
     }
 
     fn read_commit(&mut self, text: &str, origin: &str) -> Result<Commit, Error> {
-        let Line { after, seq, at, records, events } =
+        let ExportLine { after, seq, at, records, events } =
             serde_json::from_str(text).map_err(|error| self.invalid(error))?;
         at.check().map_err(|_| self.invalid("its time is past the year 9999"))?;
         if after != self.seq || seq <= after || seq.check().is_err() || at < self.at {

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::backing::LogRange;
 use super::log::Change;
-use super::source::LogRange;
 use super::tx::cast;
 use super::{AnyRecord, Damaged, Limit, Outcome, Page, RecordId, StorageError, Tx};
 use crate::value::Time;
@@ -12,12 +12,12 @@ use crate::wire::{Key, invalid, reply, request};
 request! {
     /// The stored versions of whatever has this id or key, newest first, for an operator to read.
     pub struct GetHistory {
-        /// An id that the book gave, the id of an account or the like, or a key.
+        /// An id that the book generated, an id that you chose (such as an account's), or a key.
         id: Key,
     } optional {
-        /// The `next` of the page before.
+        /// The `next` of the previous page.
         after: i64,
-        /// The most versions to give, up to 1,000. 100 unless given.
+        /// The page size, up to 1,000. 100 unless given.
         limit: i64,
     }
 }
@@ -75,7 +75,8 @@ fn version(tx: &mut Tx, id: &RecordId, position: i64) -> Outcome<Option<(Version
     }))
 }
 
-/// 0 if there is no version before. A chain only ever leads back, so even a damaged one ends.
+/// The commit of the previous version, or 0. A link that does not point backwards counts as 0, so
+/// that a damaged chain cannot loop.
 fn previous(change: &Change, seq: i64) -> i64 {
     if change.previous < seq { change.previous } else { 0 }
 }

@@ -17,7 +17,7 @@ pub(super) struct KeyRecord {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Stored<Cause> {
+struct StoredKeyRecord<Cause> {
     id: Uuid,
     answer: StoredOutcome<Cause>,
 }
@@ -42,11 +42,11 @@ impl Body for KeyRecord {
                 step: error.step(),
             },
         };
-        to_json(&Stored { id: self.id, answer })
+        to_json(&StoredKeyRecord { id: self.id, answer })
     }
 
     fn read(registry: &Registry, _: &str, body: &str) -> serde_json::Result<Self> {
-        let Stored::<StoredCause> { id, answer } = from_json(body)?;
+        let StoredKeyRecord::<StoredCause> { id, answer } = from_json(body)?;
         let unknown = || serde_json::Error::custom("its refusal is of no known kind");
         let outcome = match answer {
             StoredOutcome::Changed(subject) => Ok(subject),

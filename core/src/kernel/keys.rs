@@ -18,8 +18,8 @@ pub(crate) struct KeyedCall {
     pub id: Uuid,
 }
 
-/// The output of a write. A key stores only its subject, and a replay rebuilds the output from the
-/// records as they stand then.
+/// The output of a write. Its *subject* is the id of the record that the write made or changed.
+/// Only that is stored under the key, and a replay rebuilds the output from the current records.
 pub(crate) trait Replayable: Sized {
     /// The id of what was made or changed.
     fn subject(&self) -> String;
@@ -69,7 +69,7 @@ pub(super) fn run_idempotent<Reply>(
         };
     }
 
-    let outcome = tx.attempt(|tx| operation.run(tx, Some(&keyed)));
+    let outcome = tx.with_savepoint(|tx| operation.run(tx, Some(&keyed)));
     let remember = |outcome| Arc::new(KeyRecord { id: keyed.id, outcome });
     let record = match (&outcome, tx.memory.rows.get(&id)) {
         (Ok(_), Some(made)) => Some(made.record.clone()),

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use uuid::Uuid;
 
+use super::backing::{Backing, LoadedSet, PendingLoads};
 use super::log::{Commit, LogRow, LoggedEvent};
-use super::rows::{Row, Rows};
-use super::source::{Loads, Source, Wanted};
+use super::rows::{Row, RowCache};
 use super::{RecordId, Registry, StorageError};
 use crate::value::Time;
 use crate::wire::BookName;
@@ -19,14 +19,14 @@ pub(crate) struct Memory {
     /// The name that the book was first given. An import under another name keeps it.
     pub origin: BookName,
     pub namespace: Uuid,
-    /// The last commit.
+    /// The position and the time of the last commit.
     pub seq: i64,
     pub at: Time,
     /// The latest time any call has seen, committed or not.
     pub now: Time,
     pub read_only: bool,
-    pub rows: Rows,
-    pub source: Source,
+    pub rows: RowCache,
+    pub backing: Backing,
     draft: Draft,
 }
 
@@ -49,20 +49,25 @@ pub(crate) struct Savepoint {
 }
 
 impl Memory {
-    pub(crate) fn whole(registry: &'static Registry, origin: BookName) -> Self {
-        Self::new(registry, origin, Source::Whole(Vec::new()))
+    pub(crate) fn in_memory(registry: &'static Registry, origin: BookName) -> Self {
+        Self::new(registry, origin, Backing::InMemory(Vec::new()))
     }
 
-    pub(crate) fn partial(
+    pub(crate) fn cache_of(
         registry: &'static Registry,
         origin: BookName,
         seq: i64,
         at: Time,
     ) -> Self {
-        Self { seq, at, now: at, ..Self::new(registry, origin, Source::Partial(Loads::default())) }
+        Self {
+            seq,
+            at,
+            now: at,
+            ..Self::new(registry, origin, Backing::Database(LoadedSet::default()))
+        }
     }
 
-    fn new(registry: &'static Registry, origin: BookName, source: Source) -> Self {
+    fn new(registry: &'static Registry, origin: BookName, backing: Backing) -> Self {
         Self {
             registry,
             namespace: Uuid::new_v5(&HOLDBOOK, origin.as_bytes()),
@@ -71,8 +76,8 @@ impl Memory {
             at: Time::default(),
             now: Time::default(),
             read_only: false,
-            rows: Rows::default(),
-            source,
+            rows: RowCache::default(),
+            backing,
             draft: Draft::default(),
         }
     }
@@ -135,11 +140,11 @@ impl Memory {
     }
 
     /// The draft as a commit. `None` if nothing has changed.
-    pub(crate) fn drafted(&self) -> Option<Commit> {
+    pub(crate) fn draft_as_commit(&self) -> Option<Commit> {
         if self.draft.positions == 0 {
             return None;
         }
-        let rows = self.rows.drafted().filter(|row| !row.record.is_implied()).cloned();
+        let rows = self.rows.dirty_rows().filter(|row| !row.record.is_implied()).cloned();
         let events = self.draft.events.iter().map(|event| LoggedEvent {
             at: event.at.filter(|at| *at != self.now),
             ..event.clone()
@@ -159,13 +164,13 @@ impl Memory {
 
     /// Makes the draft final. For a durable book, only once the database has it.
     pub(crate) fn commit(&mut self) {
-        let Some(commit) = self.drafted() else { return };
+        let Some(commit) = self.draft_as_commit() else { return };
         let redactions = self.redactions();
         self.draft.events.clear();
         self.draft.redactions.clear();
         (self.seq, self.at, self.draft.positions) = (commit.seq, commit.at, 0);
         self.rows.commit(commit.seq);
-        if let Source::Whole(log) = &mut self.source {
+        if let Backing::InMemory(log) = &mut self.backing {
             for (seq, ids) in redactions {
                 if let Ok(index) = log.binary_search_by_key(&seq, |earlier| earlier.seq) {
                     log[index].redact(&ids);
@@ -182,13 +187,14 @@ impl Memory {
             self.rows.load(row.record.record_id(), Row { seq, ..row });
         }
         (self.seq, self.at, self.now) = (commit.seq, commit.at, self.now.max(commit.at));
-        if let Source::Whole(log) = &mut self.source {
+        if let Backing::InMemory(log) = &mut self.backing {
             log.push(commit);
         }
     }
 
-    /// Takes in another process's commit. A finished record that is not in memory stays unread,
-    /// unless a look-up may have found it absent.
+    /// Applies another process's commit. Finished records that are not cached are skipped, unless
+    /// anything has been looked up since the last eviction, because a cached absence could then go
+    /// stale.
     pub(crate) fn catch_up(&mut self, row: &LogRow) -> Result<(), StorageError> {
         let all = self.loads().is_none_or(|loads| loads.ids.len() + loads.id_ranges.len() > 0);
         let changes = row.changes()?.into_iter();
@@ -198,14 +204,14 @@ impl Memory {
         Ok(())
     }
 
-    pub(crate) fn loads(&mut self) -> Option<&mut Loads> {
-        match &mut self.source {
-            Source::Whole(_) => None,
-            Source::Partial(loads) => Some(loads),
+    pub(crate) fn loads(&mut self) -> Option<&mut LoadedSet> {
+        match &mut self.backing {
+            Backing::InMemory(_) => None,
+            Backing::Database(loads) => Some(loads),
         }
     }
 
-    pub(crate) fn take_wanted(&mut self) -> Wanted {
+    pub(crate) fn take_wanted(&mut self) -> PendingLoads {
         self.loads().map(|loads| std::mem::take(&mut loads.wanted)).unwrap_or_default()
     }
 
@@ -213,7 +219,7 @@ impl Memory {
     /// draft.
     pub(crate) fn evict(&mut self, cache: usize) {
         if let Some(loads) = self.loads() {
-            *loads = Loads::default();
+            *loads = LoadedSet::default();
             self.rows.evict(cache);
         }
     }

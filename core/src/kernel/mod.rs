@@ -5,6 +5,7 @@
 
 mod about;
 mod audit;
+pub(crate) mod backing;
 mod causes;
 pub(crate) mod deadlines;
 mod error;
@@ -22,7 +23,6 @@ mod page;
 mod record;
 mod registry;
 pub(crate) mod rows;
-pub(crate) mod source;
 mod tx;
 
 pub(crate) use about::about;
@@ -45,11 +45,13 @@ pub(crate) use key_record::AtomicRecord;
 pub use keys::IdFor;
 pub(crate) use keys::{KeyedCall, Replayable, id_for, replayable};
 pub use operation::arm_test_panic;
-pub(crate) use operation::{Call, Completed, Mode, Operation, key_required};
+pub(crate) use operation::{Completed, Mode, Operation, OperationCall, key_required};
 pub(crate) use page::Limit;
 pub use page::Page;
-pub(crate) use record::{AnyRecord, Body, Damaged, END, Indexed, KEYED, Record, RecordId};
-pub(crate) use registry::{Kind, Module, Registry, read_refusal};
+pub(crate) use record::{
+    AnyRecord, Body, Damaged, END, Indexed, KEYED_ID_PREFIX, Record, RecordId,
+};
+pub(crate) use registry::{Module, RecordKind, Registry, read_refusal};
 pub(crate) use tx::{Outcome, Scan, Stop, Tx};
 
 /// The version of the stored format that this build reads and writes.
@@ -58,10 +60,10 @@ pub(crate) const FORMAT: i64 = 1;
 /// The kernel's own part of the registry.
 pub(crate) const MODULE: Module = Module {
     kinds: &[
-        Kind::of::<key_record::KeyRecord>(),
-        Kind::of::<AtomicRecord>(),
-        Kind::of::<events::ConsumerRecord>(),
-        Kind::of::<IndexEntry>(),
+        RecordKind::of::<key_record::KeyRecord>(),
+        RecordKind::of::<AtomicRecord>(),
+        RecordKind::of::<events::ConsumerRecord>(),
+        RecordKind::of::<IndexEntry>(),
     ],
     read_refusal: read_refusal::<BookError>,
     ..Module::EMPTY

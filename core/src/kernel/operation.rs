@@ -23,7 +23,7 @@ pub(crate) enum Mode {
     /// Reads the whole book, page by page, from one snapshot.
     Scan,
     /// A change that may need several commits. It keeps its progress in records, and stops with
-    /// `Stop::Unfinished` until it is done.
+    /// `Stop::CommitFull` until it is done.
     Long,
     /// A batch of independent commands.
     Batch,
@@ -75,12 +75,12 @@ pub(crate) struct Completed<Reply> {
 
 /// An operation, and the key that its caller gave.
 #[derive(Debug, Clone)]
-pub(crate) struct Call<Reply> {
+pub(crate) struct OperationCall<Reply> {
     pub key: Option<Key>,
     pub operation: Arc<dyn Operation<Reply>>,
 }
 
-impl<Reply> Call<Reply> {
+impl<Reply> OperationCall<Reply> {
     /// Checks and runs the call. A refusal leaves nothing in the draft but the record of its key.
     pub(crate) fn execute(&self, tx: &mut Tx) -> Outcome<Reply> {
         let Self { key, operation } = self;
@@ -94,7 +94,7 @@ impl<Reply> Call<Reply> {
                 key.check().map_err(|invalid| invalid.within("key"))?;
                 run_idempotent(tx, key, &**operation)
             }
-            (None, false) => tx.attempt(|tx| Ok(operation.run(tx, None)?.reply)),
+            (None, false) => tx.with_savepoint(|tx| Ok(operation.run(tx, None)?.reply)),
             (None, true) => Err(key_required().into()),
             (Some(_), false) => Err(BookError::UnknownField { field: "key".into() }.into()),
         };

@@ -16,7 +16,7 @@ use crate::wire::{from_json, to_json};
 pub(crate) const END: char = '\u{1f}';
 
 /// Starts the id of whatever a key makes.
-pub(crate) const KEYED: &str = "k/";
+pub(crate) const KEYED_ID_PREFIX: &str = "k/";
 
 /// A record's place in the book: a short prefix for its kind, a slash, and parts that sort in the
 /// order they are read. So a list is a range of ids.
@@ -39,7 +39,10 @@ impl RecordId {
     /// The id of the record that a key makes, whatever its kind. One row then serves both a look-up
     /// of the record and a retry of the key.
     pub(crate) fn keyed(id: impl Into<Uuid>) -> Self {
-        Self::joined(&[KEYED, id.into().hyphenated().encode_lower(&mut Uuid::encode_buffer())])
+        Self::joined(&[
+            KEYED_ID_PREFIX,
+            id.into().hyphenated().encode_lower(&mut Uuid::encode_buffer()),
+        ])
     }
 
     pub(crate) fn as_str(&self) -> &str {
@@ -70,7 +73,7 @@ impl fmt::Display for RecordId {
 #[derive(Default)]
 pub(crate) struct Indexed {
     pub deadline: Option<Time>,
-    /// The record's sort keys in the listings of open work. No other record may have the same.
+    /// Its keys in the sorted index of live records, which `Tx::listed` reads. Each must be unique.
     pub listings: Vec<String>,
 }
 
@@ -109,7 +112,8 @@ pub(crate) trait Record: Body + Clone + Send + Sync + 'static {
         Vec::new()
     }
 
-    /// Whether this is open work, which stays in memory.
+    /// Whether the record is open work, such as an open hold. Live records always stay in memory,
+    /// and only they have deadlines and listings.
     fn live(&self) -> bool {
         false
     }

@@ -12,7 +12,7 @@ pub(crate) struct Registry(pub &'static [Module]);
 /// What one machine, or the kernel itself, adds to a book.
 pub(crate) struct Module {
     /// The kinds of record that it stores.
-    pub kinds: &'static [Kind],
+    pub kinds: &'static [RecordKind],
     /// For each kind whose records callers name, the function from a name to the record's id.
     /// `history` finds records by these.
     pub record_ids: &'static [fn(&str) -> RecordId],
@@ -42,12 +42,12 @@ pub(crate) fn read_refusal<Cause: ErrorCause>(stored: &StoredCause) -> Option<Er
 type Decoded = serde_json::Result<Arc<dyn AnyRecord>>;
 
 /// A kind of record, and how to read one from its id and its body.
-pub(crate) struct Kind {
+pub(crate) struct RecordKind {
     pub name: &'static str,
     decode: fn(&Registry, &str, &str) -> Decoded,
 }
 
-impl Kind {
+impl RecordKind {
     pub(crate) const fn of<R: Record>() -> Self {
         Self {
             name: R::KIND,
@@ -57,7 +57,7 @@ impl Kind {
 }
 
 impl Registry {
-    pub(super) fn kind(&self, name: &str) -> Option<&'static Kind> {
+    pub(super) fn kind(&self, name: &str) -> Option<&'static RecordKind> {
         self.0.iter().flat_map(|module| module.kinds).find(|kind| kind.name == name)
     }
 

@@ -31,32 +31,32 @@ struct Slot {
     row: Row,
     /// The tick of the last use, for eviction.
     used: Cell<u64>,
-    drafted: bool,
+    dirty: bool,
 }
 
 /// A place among the slots, and what it held before a change.
 type BeforeImage = (usize, Option<Slot>);
 
-pub(crate) type Deadline = (Time, RecordId);
+pub(crate) type DeadlineKey = (Time, RecordId);
 
 #[derive(Default)]
-pub(crate) struct Rows {
+pub(crate) struct RowCache {
     /// In insertion order, so nothing depends on the hash. No row is loaded or evicted while there
     /// is a draft, so the indexes of the draft's rows are stable, and those that it added come last.
     slots: IndexMap<RecordId, Slot, foldhash::fast::FixedState>,
     before_images: Vec<BeforeImage>,
-    sorted: Sorted,
+    sorted: LazySortedIds,
     indexes: Indexes,
     ticks: Cell<u64>,
 }
 
-/// The ids in order. Most are never read as a range, and sorting them would cost more than all
-/// the rest of a transfer. So an id is sorted in only when a range with its first letter is read.
+/// A sorted index of ids, built lazily. Sorting on every insert would cost more than the rest of a
+/// transfer, so an id is added only when a range with the same first letter is read.
 #[derive(Default)]
-struct Sorted {
+struct LazySortedIds {
     ids: BTreeSet<RecordId>,
     /// For each letter, how many slots have been looked through.
-    seen: [usize; LETTERS],
+    scanned: [usize; LETTERS],
 }
 
 const LETTERS: usize = 32;
@@ -67,7 +67,7 @@ fn letter(id: &str) -> Option<usize> {
 
 #[derive(Default)]
 struct Indexes {
-    deadlines: BTreeSet<Deadline>,
+    deadlines: BTreeSet<DeadlineKey>,
     listings: BTreeMap<String, RecordId>,
     live: usize,
 }
@@ -87,7 +87,7 @@ impl Indexes {
     }
 }
 
-impl Rows {
+impl RowCache {
     fn tick(&self) -> u64 {
         self.ticks.replace(self.ticks.get() + 1)
     }
@@ -105,7 +105,7 @@ impl Rows {
 
     /// Takes in a committed row. There must be no draft.
     pub(crate) fn load(&mut self, id: RecordId, row: Row) {
-        let slot = Slot { row, used: self.tick().into(), drafted: false };
+        let slot = Slot { row, used: self.tick().into(), dirty: false };
         let (place, old) = self.slots.insert_full(id, slot);
         if let Some((id, new)) = self.slots.get_index(place) {
             self.indexes.update(id, old.as_ref(), Some(new));
@@ -119,7 +119,7 @@ impl Rows {
         fingerprint: Option<RequestFingerprint>,
     ) {
         let (id, used) = (record.record_id(), self.tick().into());
-        let mut slot = Slot { row: Row { record, fingerprint, seq: 0 }, used, drafted: true };
+        let mut slot = Slot { row: Row { record, fingerprint, seq: 0 }, used, dirty: true };
         let (place, old) = match self.slots.entry(id) {
             Entry::Vacant(entry) => (entry.insert_entry(slot).index(), None),
             Entry::Occupied(mut entry) => {
@@ -143,13 +143,13 @@ impl Rows {
     }
 
     pub(crate) fn is_drafted(&self, id: &RecordId) -> bool {
-        self.slots.get(id).is_some_and(|slot| slot.drafted)
+        self.slots.get(id).is_some_and(|slot| slot.dirty)
     }
 
     /// Each row of the draft once, in the order they were first changed.
-    pub(crate) fn drafted(&self) -> impl Iterator<Item = &Row> {
+    pub(crate) fn dirty_rows(&self) -> impl Iterator<Item = &Row> {
         let changes = self.before_images.iter();
-        let first = changes.filter(|(_, old)| old.as_ref().is_none_or(|old| !old.drafted));
+        let first = changes.filter(|(_, old)| old.as_ref().is_none_or(|old| !old.dirty));
         first.map(|(place, _)| &self.slots[*place].row)
     }
 
@@ -157,7 +157,7 @@ impl Rows {
     pub(crate) fn commit(&mut self, seq: i64) {
         for (place, _) in self.before_images.drain(..) {
             let slot = &mut self.slots[place];
-            slot.drafted = false;
+            slot.dirty = false;
             if slot.row.record.is_implied() {
                 // It is seldom read soon, and must not crowd out what is.
                 slot.used.set(0);
@@ -170,20 +170,20 @@ impl Rows {
     /// Takes back all but the first `changes`.
     pub(crate) fn undo(&mut self, changes: usize) {
         while self.changes() > changes {
-            self.take_back(Indexes::update);
+            self.undo_last(Indexes::update);
         }
     }
 
     /// Undoes a draft that a panic left, and rebuilds the indexes, which may be half updated.
     pub(crate) fn restore(&mut self) {
         while self.changes() > 0 {
-            self.take_back(|_, _, _, _| {});
+            self.undo_last(|_, _, _, _| {});
         }
         self.indexes = Indexes::default();
         self.slots.iter().for_each(|(id, slot)| self.indexes.update(id, None, Some(slot)));
     }
 
-    fn take_back(&mut self, index: fn(&mut Indexes, &RecordId, Option<&Slot>, Option<&Slot>)) {
+    fn undo_last(&mut self, index: fn(&mut Indexes, &RecordId, Option<&Slot>, Option<&Slot>)) {
         match self.before_images.pop() {
             Some((place, Some(old))) => {
                 if let Some((id, slot)) = self.slots.get_index_mut(place) {
@@ -193,8 +193,8 @@ impl Rows {
             }
             Some((place, None)) => {
                 let Some((id, undone)) = self.slots.pop() else { return };
-                for seen in self.sorted.seen.iter_mut().filter(|seen| **seen > place) {
-                    *seen = place;
+                for scanned in self.sorted.scanned.iter_mut().filter(|scanned| **scanned > place) {
+                    *scanned = place;
                     self.sorted.ids.remove(&id);
                 }
                 index(&mut self.indexes, &id, Some(&undone), None);
@@ -210,14 +210,14 @@ impl Rows {
         after: &str,
     ) -> impl Iterator<Item = (&'a RecordId, &'a Row)> {
         let letters = letter(prefix).map_or(0..LETTERS, |letter| letter..letter + 1);
-        let Sorted { ids, seen } = &mut self.sorted;
-        let unseen = seen[letters.clone()].iter().copied().min().unwrap_or(0);
-        for id in self.slots[unseen..].keys() {
+        let LazySortedIds { ids, scanned } = &mut self.sorted;
+        let unscanned = scanned[letters.clone()].iter().copied().min().unwrap_or(0);
+        for id in self.slots[unscanned..].keys() {
             if letters.contains(&letter(id.as_str()).unwrap_or(0)) {
                 ids.insert(id.clone());
             }
         }
-        seen[letters].fill(self.slots.len());
+        scanned[letters].fill(self.slots.len());
 
         let (slots, later) = (&self.slots, ids.range::<str, _>((Excluded(after), Unbounded)));
         let ids = later.take_while(move |id| id.as_str().starts_with(prefix));
@@ -228,7 +228,7 @@ impl Rows {
         self.indexes.listings.range::<str, _>((Excluded(place), Unbounded))
     }
 
-    pub(crate) fn deadline_after(&self, after: Option<&Deadline>) -> Option<&Deadline> {
+    pub(crate) fn deadline_after(&self, after: Option<&DeadlineKey>) -> Option<&DeadlineKey> {
         self.indexes.deadlines.range((after.map_or(Unbounded, Excluded), Unbounded)).next()
     }
 
@@ -247,6 +247,6 @@ impl Rows {
         let evicted = uses.len() - capacity / 2;
         let newest_evicted = *uses.select_nth_unstable(evicted - 1).1;
         self.slots.retain(|_, slot| slot.used.get() > newest_evicted || slot.row.record.is_live());
-        self.sorted = Sorted::default();
+        self.sorted = LazySortedIds::default();
     }
 }

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use super::backing::{Backing, IdRange, LogRange};
 use super::log::LogRow;
 use super::memory::Memory;
 use super::rows::Row;
-use super::source::{IdRange, LogRange, Source};
 use super::{AnyRecord, Damaged, Error, Record, RecordId, RequestFingerprint, StorageError};
 use crate::value::Time;
 use crate::wire::{BookName, Cursor};
@@ -14,9 +14,9 @@ use crate::wire::{BookName, Cursor};
 pub(crate) enum Stop {
     Refused(Error),
     /// It needs something that is not in memory. The driver loads that and runs it again.
-    Unloaded,
+    NeedsLoad,
     /// A long operation has filled one commit. Its changes are kept, and it is run again.
-    Unfinished,
+    CommitFull,
 }
 
 impl<T: Into<Error>> From<T> for Stop {
@@ -28,7 +28,7 @@ impl<T: Into<Error>> From<T> for Stop {
 pub(crate) type Outcome<T> = Result<T, Stop>;
 
 /// A read of the whole book. Each call takes one page, and the last gives the result. A call that
-/// stops with [`Stop::Unloaded`] is made again, so it must not have kept anything.
+/// stops with [`Stop::NeedsLoad`] is repeated, so it must not have changed the scan's state.
 pub(crate) type Scan<T> = Box<dyn FnMut(&mut Tx) -> Outcome<Option<T>> + Send>;
 
 /// Reads and writes records, at one moment. Whatever an operation wrote is undone if it stops.
@@ -78,7 +78,7 @@ impl<'book> Tx<'book> {
         match self.memory.loads() {
             Some(loads) if !loads.ids.contains(id) && !loads.wanted.assumed_absent.contains(id) => {
                 loads.wanted.ids.insert(id.clone());
-                Err(Stop::Unloaded)
+                Err(Stop::NeedsLoad)
             }
             _ => Ok(None),
         }
@@ -135,10 +135,13 @@ impl<'book> Tx<'book> {
     }
 
     /// Runs `step` and undoes it if it stops.
-    pub(crate) fn attempt<T>(&mut self, step: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+    pub(crate) fn with_savepoint<T>(
+        &mut self,
+        step: impl FnOnce(&mut Self) -> Outcome<T>,
+    ) -> Outcome<T> {
         let savepoint = self.memory.savepoint();
         let outcome = step(self);
-        if let Err(Stop::Refused(_) | Stop::Unloaded) = outcome {
+        if let Err(Stop::Refused(_) | Stop::NeedsLoad) = outcome {
             self.memory.undo(savepoint);
         }
         outcome
@@ -154,13 +157,13 @@ impl<'book> Tx<'book> {
         let items = items.into_iter();
         let mut outputs = Some(Vec::with_capacity(items.size_hint().0));
         for item in items {
-            match (self.attempt(|tx| step(tx, item)), &mut outputs) {
+            match (self.with_savepoint(|tx| step(tx, item)), &mut outputs) {
                 (Ok(output), Some(outputs)) => outputs.push(output),
-                (Err(Stop::Unloaded), _) | (_, None) => outputs = None,
+                (Err(Stop::NeedsLoad), _) | (_, None) => outputs = None,
                 (Err(stop), Some(_)) => return Err(stop),
             }
         }
-        outputs.ok_or(Stop::Unloaded)
+        outputs.ok_or(Stop::NeedsLoad)
     }
 
     /// The first `limit` rows past `prefix + after` whose ids start with `prefix`.
@@ -170,12 +173,13 @@ impl<'book> Tx<'book> {
         after: &str,
         limit: usize,
     ) -> Outcome<Vec<(RecordId, Row)>> {
-        let range = IdRange { after: [prefix, after].concat(), before: past(prefix), limit };
+        let range =
+            IdRange { after: [prefix, after].concat(), before: prefix_upper_bound(prefix), limit };
         if let Some(loads) = self.memory.loads()
             && !loads.id_ranges.contains(&range)
         {
             loads.wanted.id_ranges.insert(range);
-            return Err(Stop::Unloaded);
+            return Err(Stop::NeedsLoad);
         }
         let rows = self.memory.rows.range(prefix, &range.after).take(limit);
         Ok(rows.map(|(id, row)| (id.clone(), row.clone())).collect())
@@ -223,11 +227,11 @@ impl<'book> Tx<'book> {
 
     /// Committed rows of the log. The draft is not among them.
     pub(super) fn log(&mut self, range: LogRange) -> Outcome<Arc<[LogRow]>> {
-        match &mut self.memory.source {
-            Source::Whole(log) => Ok(range.cut_from(log).into()),
-            Source::Partial(loads) => loads.log_ranges.get(&range).cloned().ok_or_else(|| {
+        match &mut self.memory.backing {
+            Backing::InMemory(log) => Ok(range.cut_from(log).into()),
+            Backing::Database(loads) => loads.log_ranges.get(&range).cloned().ok_or_else(|| {
                 loads.wanted.log_ranges.insert(range);
-                Stop::Unloaded
+                Stop::NeedsLoad
             }),
         }
     }
@@ -249,9 +253,9 @@ pub(super) fn cast<R: Record>(record: &dyn AnyRecord) -> Outcome<Option<R>> {
     }
 }
 
-/// The first text past all that start with `prefix`, which ends in ASCII. Every id starts with a
-/// letter, so `~` is past them all.
-fn past(prefix: &str) -> String {
+/// The exclusive upper bound of the ids that start with `prefix`, which must end in ASCII. For an
+/// empty prefix it is `~`, since every id starts with a letter.
+fn prefix_upper_bound(prefix: &str) -> String {
     let mut past = prefix.to_owned();
     let last = past.pop().map_or('~', |last| char::from(last as u8 + 1));
     past.push(last);

@@ -7,8 +7,8 @@ use std::collections::BTreeMap;
 
 use super::{
     AccountId, AccountRecord, AccountStatus, CurrencyRecord, EntryRecord, HoldRecord, HoldState,
-    Origin, ProfileRecord, TransactionRecord, TransactionStatus, account_id, currency_id, entry_id,
-    open_items_prefix, profile_id, refunds_prefix,
+    ProfileRecord, TransactionOrigin, TransactionRecord, TransactionStatus, account_id,
+    currency_id, entry_id, open_items_prefix, profile_id, refunds_prefix,
 };
 use crate::kernel::{Findings, IndexEntry, Outcome, Record, RecordId, Stop, Tx};
 use crate::{Money, Total};
@@ -197,15 +197,15 @@ fn refunds_agree(tx: &mut Tx, original: &TransactionRecord) -> Outcome<bool> {
 /// Whether the hold or the transaction that `record` came from agrees with it.
 fn origin_agrees(tx: &mut Tx, record: &TransactionRecord) -> Outcome<bool> {
     Ok(match &record.origin {
-        Origin::Caller | Origin::Forced | Origin::Reported => true,
-        Origin::Refund(original) => !tx.transaction(*original)?.refunded.is_empty(),
-        Origin::Capture(hold) | Origin::Controlled(hold) => {
+        TransactionOrigin::Caller | TransactionOrigin::Forced | TransactionOrigin::Reported => true,
+        TransactionOrigin::Refund(original) => !tx.transaction(*original)?.refunded.is_empty(),
+        TransactionOrigin::Capture(hold) | TransactionOrigin::Controlled(hold) => {
             let hold = tx.hold(*hold)?;
             record.debit_and_credit().is_some_and(|(debit, credit)| {
                 debit.account == hold.source && credit.amount.minor() <= hold.captured.minor()
             })
         }
-        Origin::Payment(payment) => match payment.hold(record.id) {
+        TransactionOrigin::Payment(payment) => match payment.hold(record.id) {
             None => true,
             Some(hold) => matches!(
                 (record.status(), tx.hold(hold)?.state),

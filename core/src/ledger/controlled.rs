@@ -3,16 +3,16 @@
 
 use super::note::Note;
 use super::{
-    AccountId, AccountRecord, AccountStatus, HoldId, HoldRecord, LedgerError, LedgerEvent, Origin,
-    ReleaseReason, Rest, Transaction, TransactionId, TransactionRecord, account_id,
-    open_items_prefix,
+    AccountId, AccountRecord, AccountStatus, HoldId, HoldRecord, LedgerError, LedgerEvent,
+    ReleaseReason, Rest, Transaction, TransactionId, TransactionOrigin, TransactionRecord,
+    account_id, open_items_prefix,
 };
 use crate::Money;
 use crate::kernel::{END, Outcome, RecordId, Tx};
 
 /// The listing key that a live record must have while it [keeps an account open](Tx::keep_open).
 /// The account's audit counts these keys.
-pub(crate) fn keeping_open(account: &AccountId, keeper: impl Into<uuid::Uuid>) -> String {
+pub(crate) fn keep_open_listing(account: &AccountId, keeper: impl Into<uuid::Uuid>) -> String {
     format!("{}{}", open_items_prefix(account), keeper.into())
 }
 
@@ -23,7 +23,7 @@ fn controllers_prefix(account: &str) -> String {
 /// The listing key by which a live record marks an account as controlled, so that the ledger's own
 /// operations refuse it. The record must also keep the account open. The controller's name is
 /// opaque to the ledger.
-pub(crate) fn controlling(account: &AccountId, controller: &str) -> String {
+pub(crate) fn controller_listing(account: &AccountId, controller: &str) -> String {
     controllers_prefix(account) + controller
 }
 
@@ -70,7 +70,7 @@ impl Tx<'_> {
         }
 
         self.take_from_hold(&hold, amount, Rest::Keep)?;
-        let origin = Origin::Controlled(hold.id);
+        let origin = TransactionOrigin::Controlled(hold.id);
         let record = TransactionRecord::new(self, id, None, origin, hold.note.clone());
         self.post_transaction(record, [(&hold.source, -amount), (destination, amount)])
     }
@@ -95,7 +95,11 @@ impl Tx<'_> {
     }
 
     /// Links a controller's record to an account, so that redacting the account redacts it too.
-    pub(crate) fn redact_with(&mut self, account: &AccountId, record: RecordId) -> Outcome<()> {
+    pub(crate) fn link_to_account_for_redaction(
+        &mut self,
+        account: &AccountId,
+        record: RecordId,
+    ) -> Outcome<()> {
         self.link_for_redaction(
             account,
             &Note { reason: Some("".into()), ..Note::default() },

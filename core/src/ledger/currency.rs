@@ -70,7 +70,7 @@ pub(crate) fn check_positive(amount: Amount) -> Result<(), Invalid> {
 }
 
 /// Converts the request's `amount` to the scale of `like`, which is in the same currency.
-pub(crate) fn in_currency(amount: Amount, like: Money) -> Result<Money, Invalid> {
+pub(crate) fn in_scale_of(amount: Amount, like: Money) -> Result<Money, Invalid> {
     amount.in_scale(like.scale()).map_err(|error| invalid("amount", error))
 }
 

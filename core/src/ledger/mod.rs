@@ -40,10 +40,10 @@ pub use account::{
 pub(crate) use account::{
     AccountRecord, account, accounts, close_account, freeze_account, open_account, unfreeze_account,
 };
-pub(crate) use controlled::{controlling, keeping_open};
+pub(crate) use controlled::{controller_listing, keep_open_listing};
 pub use currency::{AddCurrency, Currency, CurrencyCode, ListCurrencies};
 use currency::{CurrencyRecord, currency_id};
-pub(crate) use currency::{add_currency, check_positive, currencies, in_currency, read_scale};
+pub(crate) use currency::{add_currency, check_positive, currencies, in_scale_of, read_scale};
 pub use entry::Entry;
 use entry::{ENTRIES, EntryRecord, entry_id};
 pub use error::LedgerError;
@@ -54,7 +54,7 @@ pub use hold::{
 };
 use hold::{HoldRecord, HoldState, check_future, deadline_after, requested_deadline};
 pub(crate) use hold::{
-    Reservation, capture, capture_part, extend_hold, get_hold, hold, open_holds, release,
+    NewHold, capture, capture_part, extend_hold, get_hold, hold, open_holds, release,
 };
 pub use interbank::{
     BankPair, BankPosition, GetPosition, ListMessages, Message, MessageType, OpenPayment,
@@ -79,17 +79,17 @@ pub use transaction::{
     Transaction, TransactionId, TransactionStatus, TransactionType,
 };
 pub(crate) use transaction::{
-    Origin, TransactionRecord, correlated_transactions, pending_transactions, transaction,
-    transaction_by_key,
+    TransactionOrigin, TransactionRecord, correlated_transactions, pending_transactions,
+    transaction, transaction_by_key,
 };
 pub use transfer::{Force, Leg, Post, Transfer};
-pub(crate) use transfer::{between, force, net, post, transfer};
 use transfer::{check_legs_allowed, read_balanced_legs};
+pub(crate) use transfer::{check_transfer, force, net, post, transfer};
 pub(crate) use trial_balance::trial_balance;
 pub use trial_balance::{GetTrialBalance, TrialBalance, TrialBalanceLine};
 pub(crate) use views::views as sql_views;
 
-use crate::kernel::{EventName, Kind, Module, read_refusal};
+use crate::kernel::{EventName, Module, RecordKind, read_refusal};
 
 /// The typed methods of this module's operations, from [`Operations::ledger`](crate::Operations::ledger).
 #[derive(Debug, Clone, Copy)]
@@ -97,14 +97,14 @@ pub struct Ledger<B>(pub(crate) B);
 
 pub(crate) const MODULE: Module = Module {
     kinds: &[
-        Kind::of::<CurrencyRecord>(),
-        Kind::of::<AccountRecord>(),
-        Kind::of::<ProfileRecord>(),
-        Kind::of::<EntryRecord>(),
-        Kind::of::<TransactionRecord>(),
-        Kind::of::<HoldRecord>(),
-        Kind::of::<PeerRecord>(),
-        Kind::of::<RedactionProgress>(),
+        RecordKind::of::<CurrencyRecord>(),
+        RecordKind::of::<AccountRecord>(),
+        RecordKind::of::<ProfileRecord>(),
+        RecordKind::of::<EntryRecord>(),
+        RecordKind::of::<TransactionRecord>(),
+        RecordKind::of::<HoldRecord>(),
+        RecordKind::of::<PeerRecord>(),
+        RecordKind::of::<RedactionProgress>(),
     ],
     record_ids: &[account_id],
     events: LedgerEvent::ALL,

@@ -15,9 +15,9 @@ use serde_json::{Error, Result};
 use super::note::{Note, is_default};
 use super::{
     ACCOUNTS, AccountId, AccountRecord, AccountStatus, CurrencyCode, ENTRIES, Entry, EntryRecord,
-    Origin, TransactionRecord,
+    TransactionOrigin, TransactionRecord,
 };
-use crate::kernel::{Body, END, KEYED, Registry};
+use crate::kernel::{Body, END, KEYED_ID_PREFIX, Registry};
 use crate::wire::{Field, from_json, to_json};
 use crate::{Key, Money, Time};
 
@@ -81,7 +81,7 @@ struct TransactionTail {
     #[serde(skip_serializing_if = "is_default")]
     key: Option<Key>,
     #[serde(skip_serializing_if = "is_default")]
-    origin: Origin,
+    origin: TransactionOrigin,
     #[serde(skip_serializing_if = "is_default")]
     settled_at: Option<Time>,
     #[serde(skip_serializing_if = "is_default")]
@@ -103,8 +103,10 @@ impl Body for TransactionRecord {
     }
 
     fn read(_: &Registry, id: &str, body: &str) -> Result<Self> {
-        let id =
-            id.strip_prefix(KEYED).and_then(|id| id.parse().ok()).ok_or_else(wrong_id_error)?;
+        let id = id
+            .strip_prefix(KEYED_ID_PREFIX)
+            .and_then(|id| id.parse().ok())
+            .ok_or_else(wrong_id_error)?;
         let (at, entries, tail): (_, Vec<PackedEntry>, _) = from_json(body)?;
         let entries = entries.into_iter().map(|(account, number, currency, amount, balance)| {
             Entry { account, number, currency, amount, balance }

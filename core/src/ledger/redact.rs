@@ -95,7 +95,7 @@ pub(crate) fn redact(tx: &mut Tx, input: &Redact) -> Outcome<Redacted> {
             tx.each(&ids, |tx, id| take_next_targets(tx, &AccountId::from(&**id), &mut budget))?;
         tx.redact(targets.into_iter().flatten())?;
         if budget == 0 {
-            return Err(Stop::Unfinished);
+            return Err(Stop::CommitFull);
         }
         accounts += ids.len() as i64;
         if ids.len() < RECORDS_PER_COMMIT {

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::note::request_with_note;
 use super::{
-    AccountId, LedgerError, Leg, Origin, Transaction, TransactionId, TransactionRecord,
-    check_legs_allowed, check_positive, in_currency, net, read_balanced_legs,
+    AccountId, LedgerError, Leg, Transaction, TransactionId, TransactionOrigin, TransactionRecord,
+    check_legs_allowed, check_positive, in_scale_of, net, read_balanced_legs,
 };
 use crate::kernel::{IndexEntry, KeyedCall, Outcome, RecordId, Tx};
 use crate::wire::invalid;
@@ -42,8 +42,11 @@ pub(crate) fn refund(tx: &mut Tx, input: &Refund, keyed: &KeyedCall) -> Outcome<
     let named_legs = input.legs.as_ref().map(|legs| read_balanced_legs(tx, legs)).transpose()?;
     let original = tx.transaction(id)?;
     match original.origin {
-        Origin::Caller | Origin::Forced | Origin::Capture(_) => {}
-        Origin::Refund(_) | Origin::Payment(_) | Origin::Controlled(_) | Origin::Reported => {
+        TransactionOrigin::Caller | TransactionOrigin::Forced | TransactionOrigin::Capture(_) => {}
+        TransactionOrigin::Refund(_)
+        | TransactionOrigin::Payment(_)
+        | TransactionOrigin::Controlled(_)
+        | TransactionOrigin::Reported => {
             return Err(LedgerError::NotRefundable { id }.into());
         }
     }
@@ -55,7 +58,7 @@ pub(crate) fn refund(tx: &mut Tx, input: &Refund, keyed: &KeyedCall) -> Outcome<
     let legs = match (named_legs, input.amount, original.debit_and_credit()) {
         (Some(legs), _, _) => legs,
         (None, Some(amount), Some((debit, credit))) => {
-            let amount = in_currency(amount, credit.amount)?;
+            let amount = in_scale_of(amount, credit.amount)?;
             vec![(&credit.account, -amount), (&debit.account, amount)]
         }
         (None, Some(_), None) => {
@@ -81,8 +84,13 @@ pub(crate) fn refund(tx: &mut Tx, input: &Refund, keyed: &KeyedCall) -> Outcome<
         format_args!("{}{}", refunds_prefix(id), keyed.id),
         RecordId::keyed(keyed.id),
     ));
-    let record =
-        TransactionRecord::new(tx, keyed.id, Some(&keyed.key), Origin::Refund(id), input.note());
+    let record = TransactionRecord::new(
+        tx,
+        keyed.id,
+        Some(&keyed.key),
+        TransactionOrigin::Refund(id),
+        input.note(),
+    );
     tx.post_transaction(record, legs)
 }
 

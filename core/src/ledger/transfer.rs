@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::note::request_with_note;
 use super::{
-    AccountId, AccountRecord, AccountStatus, LedgerError, LedgerEvent, Origin, Transaction,
-    TransactionRecord, check_positive, in_currency,
+    AccountId, AccountRecord, AccountStatus, LedgerError, LedgerEvent, Transaction,
+    TransactionOrigin, TransactionRecord, check_positive, in_scale_of,
 };
 use crate::kernel::{KeyedCall, Outcome, Tx};
 use crate::wire::{Invalid, invalid, request};
@@ -13,7 +13,7 @@ use crate::{Amount, Money, Text, Total};
 
 /// Checks a caller's transfer, and returns its two accounts and the amount in their scale. It
 /// refuses a controlled account, but does not check status or funds.
-pub(crate) fn between(
+pub(crate) fn check_transfer(
     tx: &mut Tx,
     accounts: [&AccountId; 2],
     amount: Amount,
@@ -34,7 +34,7 @@ fn check_transfer_as_controller(
         return Err(invalid("destination", "must differ from the source").into());
     }
     let [source, destination] = tx.accounts([source, destination])?;
-    let amount = in_currency(amount, source.balance)?;
+    let amount = in_scale_of(amount, source.balance)?;
     destination.check_currency(&source.currency)?;
     Ok(([source, destination], amount))
 }
@@ -56,13 +56,18 @@ request_with_note! {
 
 pub(crate) fn transfer(tx: &mut Tx, input: &Transfer, keyed: &KeyedCall) -> Outcome<Transaction> {
     let ([source, destination], amount) =
-        between(tx, [&input.source, &input.destination], input.amount)?;
+        check_transfer(tx, [&input.source, &input.destination], input.amount)?;
     source.check_active()?;
     destination.check_active()?;
     source.check_funds(amount)?;
 
-    let record =
-        TransactionRecord::new(tx, keyed.id, Some(&keyed.key), Origin::Caller, input.note());
+    let record = TransactionRecord::new(
+        tx,
+        keyed.id,
+        Some(&keyed.key),
+        TransactionOrigin::Caller,
+        input.note(),
+    );
     tx.post_transaction(record, [(&source.id, -amount), (&destination.id, amount)])
 }
 
@@ -85,9 +90,14 @@ pub(crate) fn force(tx: &mut Tx, input: &Force, keyed: &KeyedCall) -> Outcome<Tr
     if input.reason.trim().is_empty() {
         return Err(invalid("reason", "must not be empty").into());
     }
-    let record =
-        TransactionRecord::new(tx, keyed.id, Some(&keyed.key), Origin::Forced, input.note());
-    let (accounts, amount) = between(tx, [&input.source, &input.destination], input.amount)?;
+    let record = TransactionRecord::new(
+        tx,
+        keyed.id,
+        Some(&keyed.key),
+        TransactionOrigin::Forced,
+        input.note(),
+    );
+    let (accounts, amount) = check_transfer(tx, [&input.source, &input.destination], input.amount)?;
     post_forced(tx, record, accounts, amount)
 }
 
@@ -101,7 +111,7 @@ impl Tx<'_> {
         amount: Money,
         kind: &str,
     ) -> Outcome<Transaction> {
-        between(self, accounts, amount.into())?;
+        check_transfer(self, accounts, amount.into())?;
         self.post_as_controller(id, accounts, amount, kind)
     }
 
@@ -115,7 +125,7 @@ impl Tx<'_> {
     ) -> Outcome<Transaction> {
         let (accounts, amount) = check_transfer_as_controller(self, accounts, amount.into())?;
         let note = super::note::Note { kind: Some(kind.into()), ..Default::default() };
-        let record = TransactionRecord::new(self, id, None, Origin::Reported, note);
+        let record = TransactionRecord::new(self, id, None, TransactionOrigin::Reported, note);
         post_forced(self, record, accounts, amount)
     }
 }
@@ -165,8 +175,13 @@ pub(crate) fn post(tx: &mut Tx, input: &Post, keyed: &KeyedCall) -> Outcome<Tran
     let legs = read_balanced_legs(tx, &input.legs)?;
     check_legs_allowed(tx, &legs)?;
 
-    let record =
-        TransactionRecord::new(tx, keyed.id, Some(&keyed.key), Origin::Caller, input.note());
+    let record = TransactionRecord::new(
+        tx,
+        keyed.id,
+        Some(&keyed.key),
+        TransactionOrigin::Caller,
+        input.note(),
+    );
     tx.post_transaction(record, legs)
 }
 
@@ -194,7 +209,7 @@ pub(super) fn read_balanced_legs<'a>(
     let legs = tx.each(legs.iter().enumerate(), |tx, (index, leg)| {
         let account = tx.account(&leg.account)?;
         let amount =
-            in_currency(leg.amount, account.balance).map_err(|invalid| in_leg(index, invalid))?;
+            in_scale_of(leg.amount, account.balance).map_err(|invalid| in_leg(index, invalid))?;
         *sums.entry(account.currency).or_default() += amount;
         Ok((&leg.account, amount))
     })?;

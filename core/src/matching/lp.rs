@@ -9,7 +9,7 @@ use super::{
 };
 use crate::kernel::{Findings, Indexed, Limit, Outcome, Record, RecordId, Tx, replayable};
 use crate::ledger::CurrencyCode;
-use crate::wire::{derived, id, reply, request, string_enum};
+use crate::wire::{derive_id, id, reply, request, string_enum};
 use crate::{Cursor, Label, Money, Page, Time};
 
 id! {
@@ -79,7 +79,7 @@ impl LpRequestRecord {
     /// Creates a request for the order's remainder. Its id is derived from the order's count of
     /// failures, which is unique because an order asks again only after a failure.
     pub(super) fn create(tx: &mut Tx, order: &OrderRecord) -> Outcome<LpRequestId> {
-        let id = derived(order.id, &format!("lp {}", order.failures));
+        let id = derive_id(order.id, &format!("lp {}", order.failures));
         tx.emit(MatchingEvent::LpRequestMade, id);
         tx.put(Self {
             id,

@@ -79,7 +79,7 @@ pub use worker::{ClaimMatchOrders, FinishAttempt, MatchClaim, MatchClaimId, Next
 use worker::{ClaimRecord, run_attempt};
 pub(crate) use worker::{claim_orders, finish_attempt, next_attempt_at};
 
-use crate::kernel::{EventName, Kind, Module, read_refusal};
+use crate::kernel::{EventName, Module, RecordKind, read_refusal};
 
 /// The typed methods of this module's operations, from [`Operations::matching`](crate::Operations::matching).
 #[derive(Debug, Clone, Copy)]
@@ -87,12 +87,12 @@ pub struct Matching<B>(pub(crate) B);
 
 pub(crate) const MODULE: Module = Module {
     kinds: &[
-        Kind::of::<MarketRecord>(),
-        Kind::of::<LinkRecord>(),
-        Kind::of::<OfferRecord>(),
-        Kind::of::<OrderRecord>(),
-        Kind::of::<ClaimRecord>(),
-        Kind::of::<LpRequestRecord>(),
+        RecordKind::of::<MarketRecord>(),
+        RecordKind::of::<LinkRecord>(),
+        RecordKind::of::<OfferRecord>(),
+        RecordKind::of::<OrderRecord>(),
+        RecordKind::of::<ClaimRecord>(),
+        RecordKind::of::<LpRequestRecord>(),
     ],
     record_ids: &[market_id],
     events: MatchingEvent::ALL,

@@ -5,7 +5,7 @@ use super::{
     MatchingError, MatchingEvent, OfferRecord, OrderRecord,
 };
 use crate::kernel::{IndexEntry, KeyedCall, Outcome, Record, Tx};
-use crate::wire::{derived, invalid, request, string_enum};
+use crate::wire::{derive_id, invalid, request, string_enum};
 use crate::{Label, Text};
 
 /// The id prefix of the index entries that link an offer to its confirmed legs.
@@ -64,7 +64,8 @@ impl OrderRecord {
             LegSource::Lp(_) | LegSource::Partner => None,
         };
         let accounts = self.account.iter().chain(escrow.as_ref().map(|escrow| &escrow.account));
-        tx.each(accounts, |tx, account| tx.redact_with(account, Record::id(self))).map(drop)
+        tx.each(accounts, |tx, account| tx.link_to_account_for_redaction(account, Record::id(self)))
+            .map(drop)
     }
 
     /// Confirms a leg, and in the same step pays its share of the escrow to the buyer. A leg that
@@ -79,7 +80,7 @@ impl OrderRecord {
             LegSource::Peer { offer, .. } => {
                 let mut offer = OfferRecord::load(tx, offer)?;
 
-                let transaction = derived(self.id, &format!("leg {}", leg.number));
+                let transaction = derive_id(self.id, &format!("leg {}", leg.number));
                 let captured = offer.sell(tx, leg.amount, self.account.as_ref(), transaction)?;
                 leg.transaction = captured.then_some(transaction);
                 let sales = sales_prefix(offer.id);

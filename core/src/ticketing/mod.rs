@@ -100,7 +100,7 @@ use venue::VenueRecord;
 pub use venue::{AddVenue, GetVenue, GetVenuePlan, Venue, VenueBlock, VenueId};
 pub(crate) use venue::{add_venue, venue, venue_plan};
 
-use crate::kernel::{EventName, Kind, Module, read_refusal};
+use crate::kernel::{EventName, Module, RecordKind, read_refusal};
 
 /// The typed methods of this module's operations, from [`Operations::ticketing`](crate::Operations::ticketing).
 #[derive(Debug, Clone, Copy)]
@@ -108,14 +108,14 @@ pub struct Ticketing<B>(pub(crate) B);
 
 pub(crate) const MODULE: Module = Module {
     kinds: &[
-        Kind::of::<VenueRecord>(),
-        Kind::of::<PerformanceRecord>(),
-        Kind::of::<section::SeatSection>(),
-        Kind::of::<waiting_room::WaitingRoom>(),
-        Kind::of::<BuyerRecord>(),
-        Kind::of::<SeatHoldRecord>(),
-        Kind::of::<TicketOrderRecord>(),
-        Kind::of::<TicketPayment>(),
+        RecordKind::of::<VenueRecord>(),
+        RecordKind::of::<PerformanceRecord>(),
+        RecordKind::of::<section::SeatSection>(),
+        RecordKind::of::<waiting_room::WaitingRoom>(),
+        RecordKind::of::<BuyerRecord>(),
+        RecordKind::of::<SeatHoldRecord>(),
+        RecordKind::of::<TicketOrderRecord>(),
+        RecordKind::of::<TicketPayment>(),
     ],
     record_ids: &[performance_id],
     events: TicketingEvent::ALL,

@@ -32,7 +32,7 @@ request! {
         /// Lists only this buyer's orders. If `performance` is given too, a page can be short and
         /// still have a `next`.
         buyer: BuyerId,
-        /// The `next` of the page before.
+        /// The `next` of the previous page.
         after: Cursor,
         /// The page size, up to 1,000. 100 unless given.
         limit: i64,

@@ -183,7 +183,7 @@ pub(crate) fn payment(tx: &mut Tx, input: &GetTicketPayment) -> Outcome<TicketPa
 request! {
     /// The refunds that are due and the reports that are parked, oldest first.
     pub struct ListOpenTicketPayments {} optional {
-        /// The `next` of the page before.
+        /// The `next` of the previous page.
         after: Cursor,
         /// The page size, up to 1,000. 100 unless given.
         limit: i64,

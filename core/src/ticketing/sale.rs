@@ -11,7 +11,7 @@ use super::{
 };
 use crate::kernel::{IndexEntry, Outcome, Record, RecordId, Stop, Tx};
 use crate::ledger::{CurrencyCode, LedgerError};
-use crate::wire::{derived, invalid, request, text};
+use crate::wire::{derive_id, invalid, request, text};
 use crate::{Amount, Label, Money};
 
 text! {
@@ -130,7 +130,7 @@ pub(crate) fn record_payment(tx: &mut Tx, input: &RecordTicketPayment) -> Outcom
         if comparison_key(&first) == comparison_key(&report) {
             return Ok(first.into_reply(true));
         }
-        let id = derived(first.id, &comparison_key(&report));
+        let id = derive_id(first.id, &comparison_key(&report));
         return Ok(match tx.find::<TicketPayment>(&payment_id(id))? {
             Some(parked) => parked.into_reply(true),
             None => TicketPayment { id, ..report }
@@ -182,9 +182,10 @@ fn sell(
     }
 
     if let Some([provider, revenue]) = accounts_to_post(performance, order.total) {
-        let id = derived(report.id, "transaction");
-        match tx.attempt(|tx| tx.post_reported(id, [provider, revenue], order.total, "ticket_sale"))
-        {
+        let id = derive_id(report.id, "transaction");
+        match tx.with_savepoint(|tx| {
+            tx.post_reported(id, [provider, revenue], order.total, "ticket_sale")
+        }) {
             Err(Stop::Refused(error))
                 if matches!(
                     error.downcast(),
@@ -275,7 +276,7 @@ pub(crate) fn cancel_ticket(tx: &mut Tx, input: &CancelTicket) -> Outcome<Ticket
     let payment = tx.get::<TicketPayment>(&payment_id(payment))?;
     let buyer = BuyerRecord::load(tx, &order.performance, &order.buyer)?;
 
-    let id: TicketPaymentId = derived(payment.id, &format!("refund {}", ticket.index));
+    let id: TicketPaymentId = derive_id(payment.id, &format!("refund {}", ticket.index));
     let mut transaction = None;
     if let Some([provider, revenue]) = accounts_to_post(&performance, ticket.price) {
         // Unlike a payment, a refund has not happened yet, so the ledger's guards apply.
@@ -283,7 +284,7 @@ pub(crate) fn cancel_ticket(tx: &mut Tx, input: &CancelTicket) -> Outcome<Ticket
         payer.check_active()?;
         payee.check_active()?;
         payer.check_funds(ticket.price)?;
-        let id = derived(id, "transaction");
+        let id = derive_id(id, "transaction");
         transaction =
             Some(tx.post_reported(id, [revenue, provider], ticket.price, "ticket_refund")?.id);
     }

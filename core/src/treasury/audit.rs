@@ -10,7 +10,7 @@ use super::setup::TreasuryRecord;
 use crate::intents::{DepositStatus, IntentRecord, IntentStatus, TreasuryJobStatus};
 use crate::kernel::{Findings, Outcome, Record, RecordId, Tx};
 use crate::ledger::{TransactionId, TransactionRecord};
-use crate::wire::derived;
+use crate::wire::derive_id;
 
 /// Adds a finding for each check that is false.
 fn report_failed(
@@ -65,7 +65,7 @@ pub(super) fn deposit(
 ) -> Outcome<()> {
     let (scan, seen) = (ScanRecord::load(tx, &deposit.network)?, &deposit.transfer);
     let kinds = ["deposit", "parked_deposit", "dismissed_deposit"];
-    let postings: [TransactionId; 3] = kinds.map(|kind| derived(deposit.id, kind));
+    let postings: [TransactionId; 3] = kinds.map(|kind| derive_id(deposit.id, kind));
     let block = block_id(&deposit.network, seen.block);
     tx.prefetch(postings.map(RecordId::keyed).into_iter().chain([block]))?;
     let found = tx.each(postings, amount_moved)?;
@@ -131,7 +131,7 @@ pub(super) fn job(tx: &mut Tx, job: &JobRecord, findings: &mut Findings) -> Outc
     let sweeping =
         job.account.as_ref().filter(|_| job.kind == TreasuryJobKind::Collection && job.live());
     let kinds = [job.kind.to_string(), TreasuryPostingKind::Fee.to_string()];
-    let postings: [TransactionId; 2] = kinds.map(|kind| derived(job.id, &kind));
+    let postings: [TransactionId; 2] = kinds.map(|kind| derive_id(job.id, &kind));
     let ids = job
         .intents
         .iter()

@@ -3,10 +3,10 @@
 use ethnum::U256;
 use serde_json::{Value, json};
 
-use crate::intents::course::Rpc;
-use crate::intents::encoding::{checksummed, keccak, padded, to_hex, unhex};
-use crate::intents::json::Read;
+use crate::intents::RpcCall;
+use crate::intents::json::Parsed;
 use crate::intents::{ChainFamily, ChainText};
+use crate::intents::{checksummed, keccak, padded, to_hex, unhex};
 use crate::wire::{Invalid, invalid, request};
 use crate::{Error, Money};
 
@@ -65,7 +65,7 @@ pub(super) fn encode_amount(amount: Money) -> String {
     format!("{:#x}", amount.minor())
 }
 
-pub(super) fn eth_call(contract: &str, data: String, block: Value) -> Rpc {
+pub(super) fn eth_call(contract: &str, data: String, block: Value) -> RpcCall {
     ("eth_call", json!([{ "to": contract, "data": data }, block]))
 }
 
@@ -76,7 +76,7 @@ pub(super) fn block_by_hash(block_hash: &str) -> Value {
 
 /// Decodes the one word that an `eth_call` returned. An address without code returns `0x`, which
 /// must not be taken for zero.
-pub(super) fn decode_word(returned: &Value, what: &str) -> Read<U256> {
+pub(super) fn decode_word(returned: &Value, what: &str) -> Parsed<U256> {
     let bytes = returned.as_str().and_then(unhex).and_then(|bytes| bytes.try_into().ok());
     bytes.map(U256::from_be_bytes).ok_or_else(|| format!("the call returned no {what}"))
 }

@@ -95,22 +95,22 @@ pub(crate) use setup::{
     add_token, add_treasury, configure_token, pause_treasury, resume_treasury, treasuries, treasury,
 };
 
-use crate::kernel::{Kind, Module};
+use crate::kernel::{Module, RecordKind};
 
 /// The treasury's errors and events are registered by the module of intents.
 pub(crate) const MODULE: Module = Module {
     kinds: &[
-        Kind::of::<TreasuryRecord>(),
-        Kind::of::<ScanRecord>(),
-        Kind::of::<BlockRecord>(),
-        Kind::of::<DepositAccountRecord>(),
-        Kind::of::<NoticeRecord>(),
-        Kind::of::<DepositRecord>(),
-        Kind::of::<AddressBalanceRecord>(),
-        Kind::of::<JobRecord>(),
-        Kind::of::<OutgoingRecord>(),
-        Kind::of::<PostingRecord>(),
-        Kind::of::<ReportRecord>(),
+        RecordKind::of::<TreasuryRecord>(),
+        RecordKind::of::<ScanRecord>(),
+        RecordKind::of::<BlockRecord>(),
+        RecordKind::of::<DepositAccountRecord>(),
+        RecordKind::of::<NoticeRecord>(),
+        RecordKind::of::<DepositRecord>(),
+        RecordKind::of::<AddressBalanceRecord>(),
+        RecordKind::of::<JobRecord>(),
+        RecordKind::of::<OutgoingRecord>(),
+        RecordKind::of::<PostingRecord>(),
+        RecordKind::of::<ReportRecord>(),
     ],
     hook: job::follow_intents,
     ..Module::EMPTY

@@ -14,8 +14,8 @@ use super::reconcile::ReportRecord;
 use super::scan::ScanRecord;
 use super::setup::TreasuryRecord;
 use crate::Time;
-use crate::intents::course::Rpc;
-use crate::intents::json::{self, Answer, Read};
+use crate::intents::RpcCall;
+use crate::intents::json::{self, Parsed, RpcResult};
 use crate::intents::{
     ChainError, ChainNetworkId, ChainReadId, ChainSettings, NetworkRecord, NodeJson, TreasuryStatus,
 };
@@ -118,14 +118,14 @@ impl From<String> for ReadError {
 pub(super) type ReadResult = Result<NextRead, ReadError>;
 
 /// The answers to a read's calls, in their order.
-pub(super) struct Answers<'a>(pub Vec<Answer<'a>>);
+pub(super) struct Answers<'a>(pub Vec<RpcResult<'a>>);
 
 impl<'a> Answers<'a> {
-    pub(super) fn answer(&self, index: usize) -> Read<Answer<'a>> {
+    pub(super) fn answer(&self, index: usize) -> Parsed<RpcResult<'a>> {
         self.0.get(index).copied().ok_or_else(|| "an answer is missing".into())
     }
 
-    pub(super) fn result(&self, index: usize) -> Read<&'a Value> {
+    pub(super) fn result(&self, index: usize) -> Parsed<&'a Value> {
         json::result(self.answer(index)?)
     }
 }
@@ -135,7 +135,7 @@ pub(super) trait ChainReader {
     fn network(&self) -> &ChainNetworkId;
     fn poll(&mut self) -> &mut PollState;
     /// The JSON-RPC calls of its current read.
-    fn calls(&self, tx: &mut Tx, treasury: &TreasuryRecord) -> Outcome<Vec<Rpc>>;
+    fn calls(&self, tx: &mut Tx, treasury: &TreasuryRecord) -> Outcome<Vec<RpcCall>>;
     /// Applies the answers to those calls.
     fn on_answers(
         &mut self,
@@ -232,8 +232,10 @@ pub(crate) fn due_reads(tx: &mut Tx, input: &GetDueReads) -> Outcome<DueReads> {
     }
     let reads = tx.each(due, |tx, (id, mut reader)| {
         let calls = reader.calls(tx, &treasury)?.into_iter();
-        let call =
-            |(method, params): Rpc| ChainCall { method: method.into(), params: NodeJson(params) };
+        let call = |(method, params): RpcCall| ChainCall {
+            method: method.into(),
+            params: NodeJson(params),
+        };
         let id = id.as_str().trim_start_matches("k/").parse::<Uuid>().unwrap_or_default().into();
         Ok(ChainRead { id, number: reader.poll().number, calls: calls.map(call).collect() })
     })?;
@@ -272,7 +274,7 @@ replayable!(ChainReadOutcome.id, |_, id| {
     Ok(Self { id: id.parse::<Uuid>().unwrap_or_default().into(), problem: None, replayed: true })
 });
 
-fn parse_answer((index, reply): (usize, &NodeJson)) -> Outcome<Answer<'_>> {
+fn parse_answer((index, reply): (usize, &NodeJson)) -> Outcome<RpcResult<'_>> {
     match (reply.0.get("result"), &reply.0["error"]) {
         (Some(result), Value::Null) => Ok(Ok(result)),
         (None, Value::Null) => {

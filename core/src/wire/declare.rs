@@ -50,7 +50,7 @@ macro_rules! request {
                     $(let $required = object.optional(stringify!($required))?;)*
                     $($(let $optional = object.optional(stringify!($optional))?;)*)?
                     Ok(Self {
-                        $($required: object.present(stringify!($required), $required)?,)*
+                        $($required: object.require(stringify!($required), $required)?,)*
                         $($($optional,)*)?
                     })
                 }

@@ -107,7 +107,7 @@ pub(crate) fn read_with_serde<T: DeserializeOwned>(json: &RawValue) -> Result<T,
 
 impl Field for String {
     fn read(json: &RawValue) -> Result<Self, Invalid> {
-        Invalid::unless(json.get().starts_with('"'), "must be a string")?;
+        Invalid::ensure(json.get().starts_with('"'), "must be a string")?;
         serde_json::from_str(json.get())
             .map_err(|_| Invalid::new("must be valid Unicode, without a lone surrogate"))
     }
@@ -134,7 +134,7 @@ impl Field for i64 {
     }
 
     fn check(&self) -> Result<(), Invalid> {
-        Invalid::unless(self.unsigned_abs() < 1 << 53, "must be within ±2^53")
+        Invalid::ensure(self.unsigned_abs() < 1 << 53, "must be within ±2^53")
     }
 
     fn digest(&self, digest: &mut Digest) {

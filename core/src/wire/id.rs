@@ -53,6 +53,6 @@ macro_rules! id {
 pub(crate) use id;
 
 /// The id of a further record of the command that made `first`.
-pub(crate) fn derived<Id: From<uuid::Uuid>>(first: impl Into<uuid::Uuid>, role: &str) -> Id {
+pub(crate) fn derive_id<Id: From<uuid::Uuid>>(first: impl Into<uuid::Uuid>, role: &str) -> Id {
     uuid::Uuid::new_v5(&first.into(), role.as_bytes()).into()
 }

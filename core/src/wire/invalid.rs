@@ -23,7 +23,7 @@ impl Invalid {
         Self(Box::new(Fault { path: format!("{name:.64}"), problem: None }))
     }
 
-    pub(crate) fn unless(valid: bool, problem: &str) -> Result<(), Self> {
+    pub(crate) fn ensure(valid: bool, problem: &str) -> Result<(), Self> {
         if valid { Ok(()) } else { Err(Self::new(problem)) }
     }
 

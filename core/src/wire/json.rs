@@ -18,7 +18,7 @@ pub(crate) fn from_json<T: DeserializeOwned>(json: &str) -> Result<T> {
 }
 
 pub(crate) fn from_raw<T: DeserializeOwned>(json: &RawValue) -> Result<T> {
-    T::deserialize(Piece(json))
+    T::deserialize(RawJson(json))
 }
 
 #[inline(never)]
@@ -28,11 +28,11 @@ fn piece(json: &str) -> Result<&RawValue> {
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(transparent)]
-struct Piece<'a>(#[serde(borrow)] &'a RawValue);
+struct RawJson<'a>(#[serde(borrow)] &'a RawValue);
 
-type Members<'a> = MapDeserializer<'a, std::vec::IntoIter<(Piece<'a>, Piece<'a>)>, Error>;
+type Members<'a> = MapDeserializer<'a, std::vec::IntoIter<(RawJson<'a>, RawJson<'a>)>, Error>;
 
-impl<'a> Piece<'a> {
+impl<'a> RawJson<'a> {
     #[inline(never)]
     fn text(self) -> Result<Cow<'a, str>> {
         #[derive(Deserialize)]
@@ -50,7 +50,7 @@ impl<'a> Piece<'a> {
         struct Pairs;
 
         impl<'a> Visitor<'a> for Pairs {
-            type Value = Vec<(Piece<'a>, Piece<'a>)>;
+            type Value = Vec<(RawJson<'a>, RawJson<'a>)>;
 
             fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
                 f.write_str("an object")
@@ -68,7 +68,7 @@ impl<'a> Piece<'a> {
     }
 }
 
-impl<'a> IntoDeserializer<'a, Error> for Piece<'a> {
+impl<'a> IntoDeserializer<'a, Error> for RawJson<'a> {
     type Deserializer = Self;
 
     fn into_deserializer(self) -> Self {
@@ -85,7 +85,7 @@ macro_rules! integers {
     )*};
 }
 
-impl<'a> Deserializer<'a> for Piece<'a> {
+impl<'a> Deserializer<'a> for RawJson<'a> {
     type Error = Error;
 
     fn deserialize_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {

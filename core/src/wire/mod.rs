@@ -20,7 +20,7 @@ pub(crate) use declare::{
 pub(crate) use digest::{Digest, FieldDigest};
 pub(crate) use errors::{ErrorCause, StoredCause, errors};
 pub(crate) use field::{AnyField, Field, Fields, MAX_ITEMS, Request, read_with_serde};
-pub(crate) use id::{derived, id};
+pub(crate) use id::{derive_id, id};
 pub(crate) use invalid::{Invalid, bounded, invalid};
 pub(crate) use json::{from_json, to_json};
 pub(crate) use object::{Object, camel_case, members};

@@ -37,18 +37,18 @@ pub(crate) fn members(json: &RawValue) -> Result<Vec<Member<'_>>, Invalid> {
                 }
                 members.push((name, value));
             }
-            let few = Invalid::unless(count <= MAX_ITEMS, "has too many names");
+            let few = Invalid::ensure(count <= MAX_ITEMS, "has too many names");
             Ok(few.and(repeated.map_or(Ok(members), Err)))
         }
     }
 
-    Invalid::unless(json.get().starts_with('{'), "must be an object")?;
+    Invalid::ensure(json.get().starts_with('{'), "must be an object")?;
     serde::Deserializer::deserialize_map(json, Members)
         .map_err(|_| Invalid::new("has a name that is not valid Unicode"))?
 }
 
 pub(super) fn check_length(length: usize) -> Result<(), Invalid> {
-    Invalid::unless(length <= MAX_ITEMS, "must have at most 1000 items")
+    Invalid::ensure(length <= MAX_ITEMS, "must have at most 1000 items")
 }
 
 /// The items of a list, unparsed. Those past the limit take no memory.
@@ -112,7 +112,7 @@ impl<'a> Object<'a> {
 
     /// Requires a field, once all have been taken. If it is missing and a member is left over, the
     /// error names that member, which is likely a misspelling.
-    pub(crate) fn present<T>(&self, name: &str, value: Option<T>) -> Result<T, Invalid> {
+    pub(crate) fn require<T>(&self, name: &str, value: Option<T>) -> Result<T, Invalid> {
         value.ok_or_else(|| self.unknown().unwrap_or_else(|| invalid(name, "is required")))
     }
 }

@@ -15,12 +15,12 @@ pub(crate) fn check_text(text: &str, least: usize, most: usize) -> Result<(), In
         let problem = format!("must be {least} to {most} bytes long, not {}", text.len());
         return Err(Invalid::new(problem));
     }
-    Invalid::unless(!text.contains('\0'), "must not contain a NUL character")
+    Invalid::ensure(!text.contains('\0'), "must not contain a NUL character")
 }
 
 pub(crate) fn check_name(text: &str, most: usize) -> Result<(), Invalid> {
     check_text(text, 1, most)?;
-    Invalid::unless(!text.contains(char::is_control), "must not contain a control character")
+    Invalid::ensure(!text.contains(char::is_control), "must not contain a control character")
 }
 
 /// Declares a string newtype. Making one checks nothing: the request that carries it is checked
@@ -86,7 +86,7 @@ macro_rules! text {
 pub(crate) use text;
 
 text! {
-    /// Names one attempt at a command: 1 to 255 bytes, unique in the book, compared byte for byte.
+    /// An idempotency key: 1 to 255 bytes, unique in the book, compared byte for byte.
     Key, |text| check_text(text, 1, 255)
 }
 
@@ -111,7 +111,7 @@ text! {
 }
 
 text! {
-    /// Where a list goes on: the `next` of the page before.
+    /// A pagination cursor: the `next` of the previous page.
     Cursor, |text| check_text(text, 0, 1024)
 }
 
@@ -159,8 +159,8 @@ impl Field for Metadata {
 
     fn check(&self) -> Result<(), Invalid> {
         let bytes: usize = self.iter().map(|(name, value)| name.len() + value.len()).sum();
-        Invalid::unless(self.len() <= Self::MAX_NAMES, "must have at most 50 names")?;
-        Invalid::unless(bytes <= Self::MAX_BYTES, "must be at most 4096 bytes in all")?;
+        Invalid::ensure(self.len() <= Self::MAX_NAMES, "must have at most 50 names")?;
+        Invalid::ensure(bytes <= Self::MAX_BYTES, "must be at most 4096 bytes in all")?;
         let mut texts = self.iter().flat_map(|(name, value)| [name, value]);
         texts.try_for_each(|text| check_text(text, 0, Self::MAX_BYTES))
     }

@@ -56,7 +56,7 @@ impl Field for Duration {
     }
 
     fn check(&self) -> Result<(), Invalid> {
-        Invalid::unless(self.millis() > 0, "must be at least a millisecond")
+        Invalid::ensure(self.millis() > 0, "must be at least a millisecond")
     }
 
     fn digest(&self, digest: &mut Digest) {

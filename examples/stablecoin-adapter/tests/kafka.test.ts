@@ -15,7 +15,7 @@ const broker = await startBroker();
 const { client } = broker;
 const settings = {
   KAFKA_BROKERS: broker.address,
-  // A killed adapter keeps its partitions this long. A session lost in a stall only repeats requests.
+  // A killed adapter keeps its partitions this long. Losing a session only repeats requests.
   KAFKA_SESSION_TIMEOUT_MS: "6000",
   // A check must be down for the reason that the test gave it, and never for a stall.
   HEALTH_CHECK_TIMEOUT_MS: "120000",

@@ -1,6 +1,6 @@
 """What a book lacks of all that the core can store.
 
-Kinds come from the core's `KINDS` lists. The variants of each stored enum come from the core's own
+Kinds come from the core's registry. The variants of each stored enum come from the core's own
 reader: given nonsense in some place of a record, it says which variants it expected there.
 """
 
@@ -27,7 +27,9 @@ def declared_kinds():
 
 def fields_left_out_when_empty():
     """The fields that only the source shows, since no record has them as null."""
-    names = re.findall(r"skip_serializing_if.*\n(?:\s*///.*\n)*\s*(?:pub\S* )?(\w+):", SOURCE)
+    pattern = r"#\[serde\((.*skip_serializing_if.*)\n(?:\s*///.*\n)*\s*(?:pub\S* )?(\w+):"
+    fields = re.findall(pattern, SOURCE)
+    names = [next(iter(re.findall(r'rename = "(\w+)"', serde)), name) for serde, name in fields]
     return {re.sub("_(.)", lambda letter: letter[1].upper(), name) for name in names}
 
 

@@ -11,8 +11,6 @@ import { EvmRunner, open } from "holdbook";
 const network = "local";
 const wallet = `0x${"11".repeat(20)}`;
 const signer = { address: wallet, signTransaction() {} };
-/** The book's time stands still, so a step that failed never falls due again. */
-const clock = () => new Date("2030-01-01T00:00:00Z");
 let book;
 let folder;
 
@@ -20,7 +18,7 @@ const runner = (changes) => new EvmRunner(book, { network, rpc() {}, signer, ...
 
 beforeEach(async () => {
   folder = mkdtempSync(join(tmpdir(), "holdbook-"));
-  book = await open(`sqlite:///${folder}/book.db`, { lockTimeout: 1, clock });
+  book = await open(`sqlite:///${folder}/book.db`, { lockTimeout: 1 });
   await book.chain.addNetwork({ id: network, family: "evm", chainId: 1, maxFee: 9 });
   await book.chain.addWallet({ network, address: wallet });
   await book.chain.transfer({ key: "pay", network, wallet, destination: wallet, amount: 1 });

@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from contextlib import closing
-from datetime import datetime, timedelta, timezone
+from datetime import timedelta
 from types import SimpleNamespace
 
 import pytest
@@ -11,8 +11,6 @@ import pytest
 import holdbook
 
 MOMENT = timedelta(milliseconds=1)
-# The book's time stands still, so a step that failed never falls due again.
-NOW = datetime(2030, 1, 1, tzinfo=timezone.utc)
 WALLET = "0x" + "11" * 20
 SIGNER = SimpleNamespace(address=WALLET, sign_transaction=None)
 
@@ -24,8 +22,7 @@ def runner(book, **changes):
 
 @pytest.fixture
 def book(tmp_path):
-    url = f"sqlite:///{tmp_path}/book.db"
-    with holdbook.open(url, lock_timeout=MOMENT, clock=lambda: NOW) as book:
+    with holdbook.open(f"sqlite:///{tmp_path}/book.db", lock_timeout=MOMENT) as book:
         book.chain.add_network(id="local", family="evm", chain_id=1, max_fee=10**9)
         book.chain.add_wallet(network="local", address=WALLET)
         book.chain.transfer(key="pay", network="local", wallet=WALLET, destination=WALLET, amount=1)

@@ -3,9 +3,9 @@
 use super::step::{Dialect, Failure};
 use super::{Answer, Awaited, Driver, Holding, Step};
 use crate::kernel::StorageError;
+use crate::kernel::backing::{LogRange, PendingLoads};
 use crate::kernel::log::LogRow;
 use crate::kernel::memory::Savepoint;
-use crate::kernel::source::{LogRange, Wanted};
 use crate::{Cause, Error};
 
 /// How many times one call carries on after the database failed.
@@ -30,9 +30,9 @@ struct Doubt {
 
 impl Trouble {
     /// The part of the log that would end the doubt, if there is one.
-    pub(super) fn evidence(&self) -> Option<Wanted> {
+    pub(super) fn evidence(&self) -> Option<PendingLoads> {
         let log_ranges = [LogRange::of_commit(self.doubt.as_ref()?.row.seq)].into();
-        Some(Wanted { log_ranges, ..Wanted::default() })
+        Some(PendingLoads { log_ranges, ..PendingLoads::default() })
     }
 
     fn unless_it_is_too_much(&self, failure: Failure) -> Result<(), Error> {

@@ -6,11 +6,11 @@ use std::collections::BTreeSet;
 use super::sql::{Query, Sql, params};
 use super::step::{Cells, Dialect, Options, Rows, Statement};
 use crate::api::REGISTRY;
+use crate::kernel::backing::{IdRange, LogRange, PendingLoads};
 use crate::kernel::export::{check_format, check_kind};
 use crate::kernel::log::LogRow;
 use crate::kernel::memory::Memory;
 use crate::kernel::rows::Row;
-use crate::kernel::source::{IdRange, LogRange, Wanted};
 use crate::kernel::{Damaged, RecordId, RequestFingerprint, StorageError};
 use crate::wire::to_json;
 use crate::{Error, Time};
@@ -65,7 +65,7 @@ struct Head {
 
 impl Fetch {
     /// What does not fit is asked for again by the commands that lack it.
-    pub(super) fn new(since: Option<i64>, wanted: Wanted) -> Self {
+    pub(super) fn new(since: Option<i64>, wanted: PendingLoads) -> Self {
         Self {
             since,
             ids: wanted.ids.union(&wanted.assumed_absent).take(MAX_IDS).cloned().collect(),
@@ -107,7 +107,7 @@ impl Fetch {
         let mut fetched =
             Fetched { database_now: head.database_now, caught_up: false, news: news.len() };
 
-        let fresh = || Memory::partial(&REGISTRY, head.origin.as_str().into(), head.seq, head.at);
+        let fresh = || Memory::cache_of(&REGISTRY, head.origin.as_str().into(), head.seq, head.at);
         let mut memory = remembered.unwrap_or_else(fresh);
         // After a restore or a failover, the news may follow another commit than memory's last.
         if *memory.origin != *head.origin || (!news.is_empty() && anchor != (memory.seq, memory.at))

@@ -38,9 +38,9 @@ pub use tls::{Tls, TlsMode};
 pub use url::ServerUrl;
 
 use super::group::{Group, MAX_CHANGES};
+use crate::kernel::backing::PendingLoads;
 use crate::kernel::log::LogRow;
 use crate::kernel::memory::{Memory, Savepoint};
-use crate::kernel::source::Wanted;
 use crate::kernel::{Mode, Scan, StorageError};
 use crate::{Command, Error, Reply, Time};
 use clock::Clock;
@@ -197,7 +197,7 @@ impl Driver {
         self.run.moment = self.run.moment.or(self.clock.now(self.now)?);
         match (self.run.holding, self.run.fresh) {
             (holding @ (Holding::Lock | Holding::Snapshot), false) => {
-                self.fetch(holding, Wanted::default())
+                self.fetch(holding, PendingLoads::default())
             }
             (Holding::Snapshot, true) => self.scan_page(),
             (Holding::Lock, true) | (Holding::Nothing, _) => self.decide(),
@@ -209,7 +209,7 @@ impl Driver {
     fn decide(&mut self) -> Result<Option<Step>, Error> {
         let (holding, full) = (self.run.holding, self.run.full.unwrap_or(MAX_CHANGES));
         let (Some(memory), Some(now)) = (&mut self.memory, self.run.moment) else {
-            return self.fetch(holding, Wanted::default());
+            return self.fetch(holding, PendingLoads::default());
         };
         let commands = self.run.waiting.iter().take_while(|command| !command.is_scan());
         let Group { answers, unloaded } =
@@ -218,7 +218,7 @@ impl Driver {
         let locked = holding == Holding::Lock;
         let guessable = !locked && self.sql.can_guess() && memory.redactions().is_empty();
         let may_guess = guessable && !self.contended;
-        match memory.drafted() {
+        match memory.draft_as_commit() {
             _ if unloaded => self.fetch(holding, wanted),
             Some(commit) if may_guess || (locked && wanted.assumed_absent.is_empty()) => {
                 let changes = commit.changes();
@@ -254,7 +254,7 @@ impl Driver {
                 self.run.scan =
                     self.run.waiting.front().and_then(|command| command.0.operation.scan());
                 self.memory = None;
-                self.fetch(Holding::Snapshot, Wanted::default())
+                self.fetch(Holding::Snapshot, PendingLoads::default())
             }
         }
     }
@@ -265,7 +265,7 @@ impl Driver {
     }
 
     /// Undoes the draft and asks for news and for what is `wanted`, first taking what `hold` says.
-    fn fetch(&mut self, hold: Holding, wanted: Wanted) -> Result<Option<Step>, Error> {
+    fn fetch(&mut self, hold: Holding, wanted: PendingLoads) -> Result<Option<Step>, Error> {
         let book = self.stored.as_ref().ok_or(StorageError::BookClosed {})?.id;
         let mut statements = match (self.run.holding, hold) {
             (Holding::Nothing, Holding::Lock) => self.sql.lock(book),

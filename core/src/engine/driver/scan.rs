@@ -14,7 +14,7 @@ impl Driver {
                 memory.evict(self.sql.options.cache);
                 return Ok(None);
             }
-            Err(Stop::Unloaded | Stop::Unfinished) => {
+            Err(Stop::NeedsLoad | Stop::CommitFull) => {
                 let wanted = memory.take_wanted();
                 return self.fetch(Holding::Snapshot, wanted);
             }

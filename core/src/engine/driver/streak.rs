@@ -6,7 +6,7 @@
 //! own. A process that rests between its calls never naps.
 
 use super::{Driver, Holding, Step};
-use crate::kernel::source::Wanted;
+use crate::kernel::backing::PendingLoads;
 use crate::{Error, Time};
 
 /// A longer gap between two calls is a rest. The book would stand idle for more than a streak saves.
@@ -89,13 +89,13 @@ impl Streak {
 
 impl Driver {
     /// For a writer that another has displaced.
-    pub(super) fn nap_or_lock(&mut self, wanted: Wanted) -> Result<Option<Step>, Error> {
+    pub(super) fn nap_or_lock(&mut self, wanted: PendingLoads) -> Result<Option<Step>, Error> {
         let patient = self.sql.options.lock_timeout_ms >= LEAST_TIMEOUT_MS;
         let Some(nap_ms) = patient.then(|| self.streak.nap_ms(self.now)).flatten() else {
             return self.fetch(Holding::Lock, wanted);
         };
         // Catching up is cheapest when nothing has been looked up.
-        let mut step = self.fetch(Holding::Nothing, Wanted::default())?;
+        let mut step = self.fetch(Holding::Nothing, PendingLoads::default())?;
         if let Some(Step::Run(script)) = &mut step {
             (script.delay_ms, self.run.moment) = (nap_ms, None);
         }

@@ -6,9 +6,9 @@ use super::fetch::Stored;
 use super::sql::{Query, Sql, params};
 use super::step::{Dialect, Param, Statement};
 use crate::Time;
+use crate::kernel::backing::LogRange;
 use crate::kernel::log::{Change, LogRow};
 use crate::kernel::memory::Memory;
-use crate::kernel::source::LogRange;
 use crate::kernel::{FORMAT, RecordId, RequestFingerprint, StorageError};
 
 /// Few enough that a driver's cache can hold a prepared statement for every count.
@@ -48,7 +48,7 @@ impl Sql {
         let (mut new, mut others): (Vec<_>, Vec<_>) = logged
             .into_iter()
             .partition(|change| change.previous == 0 && change.fingerprint.is_some());
-        new.extend(memory.rows.drafted().filter(|row| row.record.is_implied()).map(Change::of));
+        new.extend(memory.rows.dirty_rows().filter(|row| row.record.is_implied()).map(Change::of));
         // In the order of the index, so that rows which share a page are written together.
         for changes in [&mut new, &mut others] {
             changes.sort_unstable_by(|one, other| one.id.cmp(&other.id));

@@ -34,19 +34,19 @@ impl ChainText {
     pub(crate) fn address(&self, family: ChainFamily) -> Result<String, Invalid> {
         let text = &self.0;
         // Decoding base58 takes quadratic time.
-        Invalid::unless(text.len() <= 44, "is too long for an address")?;
+        Invalid::ensure(text.len() <= 44, "is too long for an address")?;
         match family {
             ChainFamily::Evm | ChainFamily::Erc4337 => {
                 let sized = unhex(text).is_some_and(|bytes| bytes.len() == 20);
-                Invalid::unless(sized, "must be 0x and 40 hexadecimal digits")?;
+                Invalid::ensure(sized, "must be 0x and 40 hexadecimal digits")?;
                 let has = |case: fn(&u8) -> bool| text.as_bytes()[2..].iter().any(case);
                 let mixed = has(u8::is_ascii_lowercase) && has(u8::is_ascii_uppercase);
                 let valid = !mixed || checksummed(&self.normalized()) == *text;
-                Invalid::unless(valid, "has a wrong checksum in its capitals")?;
+                Invalid::ensure(valid, "has a wrong checksum in its capitals")?;
             }
             ChainFamily::Solana => {
                 let sized = bs58::decode(text).into_vec().is_ok_and(|bytes| bytes.len() == 32);
-                Invalid::unless(sized, "must be 32 bytes in base58")?;
+                Invalid::ensure(sized, "must be 32 bytes in base58")?;
             }
             ChainFamily::Xrpl => {
                 let bytes = bs58::decode(text).with_alphabet(bs58::Alphabet::RIPPLE).into_vec();
@@ -55,7 +55,7 @@ impl ChainText {
                         && bytes[0] == 0
                         && Sha256::digest(Sha256::digest(&bytes[..21]))[..4] == bytes[21..]
                 });
-                Invalid::unless(valid, "must be a classic XRPL address, with its checksum")?;
+                Invalid::ensure(valid, "must be a classic XRPL address, with its checksum")?;
             }
         }
         Ok(self.normalized())
@@ -68,7 +68,7 @@ impl Field for ChainText {
     }
 
     fn check(&self) -> Result<(), Invalid> {
-        Invalid::unless(self.0.len() <= 4 << 20, "must be at most 4 MiB long")
+        Invalid::ensure(self.0.len() <= 4 << 20, "must be at most 4 MiB long")
     }
 
     fn digest(&self, digest: &mut Digest) {

@@ -46,7 +46,7 @@ impl NodeJson {
 
 impl Field for NodeJson {
     fn read(json: &RawValue) -> Result<Self, Invalid> {
-        Invalid::unless(json.get().len() <= MAX_BYTES, "must be at most 6 MiB of JSON")?;
+        Invalid::ensure(json.get().len() <= MAX_BYTES, "must be at most 6 MiB of JSON")?;
         crate::wire::read_with_serde::<Value>(json).map(Self::from)
     }
 

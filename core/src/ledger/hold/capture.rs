@@ -3,10 +3,10 @@
 
 use crate::kernel::{KeyedCall, Outcome, RecordId, StorageError, Tx};
 use crate::ledger::{
-    Entry, HoldId, HoldRecord, HoldState, LedgerError, LedgerEvent, Origin, Transaction,
-    TransactionId, TransactionRecord, check_positive, in_currency,
+    Entry, HoldId, HoldRecord, HoldState, LedgerError, LedgerEvent, Transaction, TransactionId,
+    TransactionOrigin, TransactionRecord, check_positive, in_scale_of,
 };
-use crate::wire::{derived, request, string_enum};
+use crate::wire::{derive_id, request, string_enum};
 use crate::{Amount, Key, Money};
 
 string_enum! {
@@ -68,7 +68,8 @@ fn post_capture(
     hold.check_open()?;
     tx.check_hold_accounts(hold)?;
     let entries = tx.capture_hold(hold, amount, rest)?;
-    let record = TransactionRecord::new(tx, id, key, Origin::Capture(hold.id), hold.note.clone());
+    let record =
+        TransactionRecord::new(tx, id, key, TransactionOrigin::Capture(hold.id), hold.note.clone());
     tx.index_by_correlation_id(&record);
     Ok(tx.record_transaction(TransactionRecord { entries, ..record }))
 }
@@ -84,7 +85,7 @@ request! {
 
 pub(crate) fn capture(tx: &mut Tx, input: &Capture) -> Outcome<Transaction> {
     let hold = tx.uncontrolled_hold(input.id)?;
-    let id = derived(hold.id, "capture");
+    let id = derive_id(hold.id, "capture");
     if let HoldState::Captured { .. } = hold.state
         && let Some(first) = tx.find(&RecordId::keyed(id))?
     {
@@ -112,6 +113,6 @@ pub(crate) fn capture_part(
 ) -> Outcome<Transaction> {
     check_positive(input.amount)?;
     let hold = tx.uncontrolled_hold(input.id)?;
-    let amount = in_currency(input.amount, hold.amount)?;
+    let amount = in_scale_of(input.amount, hold.amount)?;
     post_capture(tx, &hold, (amount, input.rest), (keyed.id.into(), Some(&keyed.key)))
 }

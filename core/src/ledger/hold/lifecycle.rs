@@ -1,9 +1,9 @@
 //! Placing, extending and releasing a hold.
 
-use super::{Hold, HoldId, HoldRecord, HoldState, ReleaseReason, Reservation};
+use super::{Hold, HoldId, HoldRecord, HoldState, NewHold, ReleaseReason};
 use crate::kernel::{KeyedCall, Outcome, Tx};
 use crate::ledger::note::request_with_note;
-use crate::ledger::{AccountId, LedgerError, LedgerEvent, between};
+use crate::ledger::{AccountId, LedgerError, LedgerEvent, check_transfer};
 use crate::wire::{Invalid, invalid, request};
 use crate::{Amount, Duration, Text, Time};
 
@@ -53,10 +53,10 @@ request_with_note! {
 
 pub(crate) fn hold(tx: &mut Tx, input: &PlaceHold, keyed: &KeyedCall) -> Outcome<Hold> {
     let expires_at = requested_deadline(tx, input.ttl, input.expires_at)?;
-    let (_, amount) = between(tx, [&input.source, &input.destination], input.amount)?;
+    let (_, amount) = check_transfer(tx, [&input.source, &input.destination], input.amount)?;
     expires_at.map(|expires_at| check_future(tx, expires_at)).transpose()?;
 
-    let hold = tx.place_hold(Reservation {
+    let hold = tx.place_hold(NewHold {
         id: keyed.id.into(),
         key: &keyed.key,
         source: &input.source,

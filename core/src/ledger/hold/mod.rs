@@ -155,7 +155,7 @@ impl HoldRecord {
 }
 
 /// What a new hold reserves, and for whom.
-pub(crate) struct Reservation<'a> {
+pub(crate) struct NewHold<'a> {
     pub id: HoldId,
     pub key: &'a Key,
     pub source: &'a AccountId,
@@ -181,7 +181,7 @@ impl Tx<'_> {
         }
     }
 
-    pub(crate) fn place_hold(&mut self, new: Reservation) -> Outcome<HoldRecord> {
+    pub(crate) fn place_hold(&mut self, new: NewHold) -> Outcome<HoldRecord> {
         for id in std::iter::once(new.source).chain(new.destination) {
             let account = self.account(id)?;
             self.check_uncontrolled(&account)?;
@@ -190,7 +190,7 @@ impl Tx<'_> {
     }
 
     /// Places a hold for the machine that controls either account.
-    pub(crate) fn place_hold_as_controller(&mut self, new: Reservation) -> Outcome<HoldRecord> {
+    pub(crate) fn place_hold_as_controller(&mut self, new: NewHold) -> Outcome<HoldRecord> {
         let mut source = self.account(new.source)?;
         source.check_active()?;
         if let Some(destination) = new.destination {

@@ -4,8 +4,8 @@ use super::peer::is_settlement_account;
 use super::{InterbankPayment, PaymentStage, settlement_account};
 use crate::kernel::{KeyedCall, Outcome, Tx};
 use crate::ledger::{
-    AccountId, AccountStatus, LedgerError, Origin, Transaction, TransactionId, TransactionRecord,
-    between,
+    AccountId, AccountStatus, LedgerError, Transaction, TransactionId, TransactionOrigin,
+    TransactionRecord, check_transfer,
 };
 use crate::wire::{invalid, request};
 
@@ -34,7 +34,7 @@ pub(crate) fn resolve_parked(
         return Err(LedgerError::PeerNotFound { peer, currency }.into());
     };
     let destination = input.destination.as_ref().unwrap_or(&payment.destination);
-    let (accounts, amount) = between(tx, [&settlement, destination], payment.amount.into())?;
+    let (accounts, amount) = check_transfer(tx, [&settlement, destination], payment.amount.into())?;
     if is_settlement_account(tx, &accounts[1])? {
         return Err(invalid("destination", "must not be a settlement account").into());
     }
@@ -43,6 +43,6 @@ pub(crate) fn resolve_parked(
     }
     let entries = tx.apply_legs([(&settlement, -amount), (destination, amount)])?;
     let payment = InterbankPayment { stage: PaymentStage::Settled, amount, ..payment.clone() };
-    let origin = Origin::Payment(Box::new(payment));
+    let origin = TransactionOrigin::Payment(Box::new(payment));
     Ok(tx.record_transaction(TransactionRecord { origin, entries, ..record }))
 }

@@ -7,8 +7,8 @@ use super::{
 use crate::kernel::{Outcome, RecordId, Stop, Tx};
 use crate::ledger::note::Note;
 use crate::ledger::{
-    AccountId, AccountRecord, AccountStatus, Entry, Origin, TransactionId, TransactionRecord,
-    account_id,
+    AccountId, AccountRecord, AccountStatus, Entry, TransactionId, TransactionOrigin,
+    TransactionRecord, account_id,
 };
 use crate::{Amount, Money};
 
@@ -86,7 +86,7 @@ fn record_new_payment(
         }
         Err(stage) => (stage, None, message.amount),
     };
-    let origin = Origin::Payment(Box::new(InterbankPayment {
+    let origin = TransactionOrigin::Payment(Box::new(InterbankPayment {
         side: PaymentSide::In { payment: message.payment, settlement },
         stage,
         peer: message.sender.clone(),
@@ -112,7 +112,7 @@ fn post_or_park(
     if accounts.iter().any(|account| tx.check_uncontrolled(account).is_err()) {
         return Ok((PaymentStage::Parked, Vec::new()));
     }
-    match tx.attempt(|tx| tx.apply_legs(legs)) {
+    match tx.with_savepoint(|tx| tx.apply_legs(legs)) {
         Err(Stop::Refused(error)) if error.code() == "balance_overflow" => {
             Ok((PaymentStage::Parked, Vec::new()))
         }
@@ -146,7 +146,10 @@ fn apply_decision(
             return Err(message.unexpected("this book has ended it the other way").into());
         }
     };
-    let origin = Origin::Payment(Box::new(InterbankPayment { stage: decision, ..payment.clone() }));
+    let origin = TransactionOrigin::Payment(Box::new(InterbankPayment {
+        stage: decision,
+        ..payment.clone()
+    }));
     tx.record_transaction(TransactionRecord { origin, entries, ..record });
     Ok(())
 }

@@ -7,9 +7,9 @@ use super::{
 use crate::kernel::{KeyedCall, Outcome, Record, RecordId, Tx};
 use crate::ledger::note::{Note, request_with_note};
 use crate::ledger::{
-    AccountId, LedgerError, Origin, ReleaseReason, Reservation, Rest, Transaction, TransactionId,
-    TransactionRecord, TransactionType, check_future, check_positive, deadline_after, in_currency,
-    requested_deadline,
+    AccountId, LedgerError, NewHold, ReleaseReason, Rest, Transaction, TransactionId,
+    TransactionOrigin, TransactionRecord, TransactionType, check_future, check_positive,
+    deadline_after, in_scale_of, requested_deadline,
 };
 use crate::wire::invalid;
 use crate::{Amount, BookName, Duration, Text, Time};
@@ -46,7 +46,7 @@ pub(crate) fn send(tx: &mut Tx, input: &SendToPeer, keyed: &KeyedCall) -> Outcom
     };
     check_positive(input.amount)?;
     let source = tx.account(&input.source)?;
-    let amount = in_currency(input.amount, source.balance)?;
+    let amount = in_scale_of(input.amount, source.balance)?;
     let Some(settlement) = settlement_account(tx, &input.peer, &source.currency)? else {
         let (peer, currency) = (input.peer.clone(), source.currency);
         return Err(LedgerError::PeerNotFound { peer, currency }.into());
@@ -56,7 +56,7 @@ pub(crate) fn send(tx: &mut Tx, input: &SendToPeer, keyed: &KeyedCall) -> Outcom
     }
     check_future(tx, expires_at)?;
 
-    tx.place_hold(Reservation {
+    tx.place_hold(NewHold {
         id: payment_hold_id(keyed.id.into()),
         key: &keyed.key,
         source: &source.id,
@@ -66,7 +66,7 @@ pub(crate) fn send(tx: &mut Tx, input: &SendToPeer, keyed: &KeyedCall) -> Outcom
         controller: Some(&format!("payment {}", keyed.id)),
         note: Note::default(),
     })?;
-    let origin = Origin::Payment(Box::new(InterbankPayment {
+    let origin = TransactionOrigin::Payment(Box::new(InterbankPayment {
         side: PaymentSide::Out { expires_at, acknowledged: false },
         stage: PaymentStage::Pending,
         peer: input.peer.clone(),
@@ -98,7 +98,8 @@ fn decide(
         }
         PaymentStage::Reversed(_) => drop(tx.release_hold(hold, ReleaseReason::Cancelled)?),
     }
-    let origin = Origin::Payment(Box::new(InterbankPayment { stage, ..payment.clone() }));
+    let origin =
+        TransactionOrigin::Payment(Box::new(InterbankPayment { stage, ..payment.clone() }));
     tx.record_transaction(TransactionRecord { origin, entries, ..record.clone() });
     Ok(())
 }
@@ -138,7 +139,8 @@ pub(super) fn on_acknowledge(tx: &mut Tx, message: &Message) -> Outcome<Transact
     }
     if let PaymentSide::Out { expires_at, acknowledged: false } = payment.side {
         let side = PaymentSide::Out { expires_at, acknowledged: true };
-        let origin = Origin::Payment(Box::new(InterbankPayment { side, ..payment.clone() }));
+        let origin =
+            TransactionOrigin::Payment(Box::new(InterbankPayment { side, ..payment.clone() }));
         tx.put(TransactionRecord { origin, ..record.clone() });
     }
     Ok(record.id)

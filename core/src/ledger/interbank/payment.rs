@@ -7,7 +7,7 @@ use crate::ledger::{
     AccountId, CurrencyCode, HoldId, PENDING, TransactionId, TransactionStatus, TransactionType,
     open_items_prefix,
 };
-use crate::wire::{derived, string_enum};
+use crate::wire::{derive_id, string_enum};
 use crate::{BookName, Money, Time};
 
 string_enum! {
@@ -90,7 +90,7 @@ pub(super) fn outbox_prefix(peer: Option<&BookName>) -> String {
 }
 
 pub(super) fn payment_hold_id(payment: TransactionId) -> HoldId {
-    derived(payment, "hold")
+    derive_id(payment, "hold")
 }
 
 impl InterbankPayment {

@@ -63,7 +63,7 @@ pub(crate) struct TransactionRecord {
     pub id: TransactionId,
     pub key: Option<Key>,
     pub at: Time,
-    pub origin: Origin,
+    pub origin: TransactionOrigin,
     pub entries: Vec<Entry>,
     /// When a payment between banks moved its money. Any other transaction moves it at `at`.
     pub settled_at: Option<Time>,
@@ -75,7 +75,7 @@ pub(crate) struct TransactionRecord {
 /// What made a transaction.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) enum Origin {
+pub(crate) enum TransactionOrigin {
     #[default]
     Caller,
     Forced,
@@ -93,7 +93,7 @@ impl TransactionRecord {
         tx: &Tx,
         id: impl Into<TransactionId>,
         key: Option<&Key>,
-        origin: Origin,
+        origin: TransactionOrigin,
         note: Note,
     ) -> Self {
         let (id, key, at) = (id.into(), key.cloned(), tx.now());
@@ -103,9 +103,13 @@ impl TransactionRecord {
 
     pub(super) fn payment(&self) -> Option<&InterbankPayment> {
         match &self.origin {
-            Origin::Payment(payment) => Some(payment),
-            Origin::Caller | Origin::Forced | Origin::Refund(_) => None,
-            Origin::Capture(_) | Origin::Controlled(_) | Origin::Reported => None,
+            TransactionOrigin::Payment(payment) => Some(payment),
+            TransactionOrigin::Caller
+            | TransactionOrigin::Forced
+            | TransactionOrigin::Refund(_) => None,
+            TransactionOrigin::Capture(_)
+            | TransactionOrigin::Controlled(_)
+            | TransactionOrigin::Reported => None,
         }
     }
 

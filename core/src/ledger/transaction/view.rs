@@ -1,8 +1,8 @@
 //! Transactions as callers see them, and looking them up.
 
 use super::{
-    Origin, PENDING, TransactionId, TransactionRecord, TransactionStatus, TransactionType,
-    correlation_prefix,
+    PENDING, TransactionId, TransactionOrigin, TransactionRecord, TransactionStatus,
+    TransactionType, correlation_prefix,
 };
 use crate::kernel::{IndexEntry, Limit, Outcome, RecordId, Tx, replayable};
 use crate::ledger::{
@@ -82,10 +82,14 @@ impl Transaction {
             record.refunded.get(source).copied().unwrap_or(Money::zero(amount.scale()))
         });
         let (hold, refund_of) = match &record.origin {
-            Origin::Caller | Origin::Forced | Origin::Reported => (None, None),
-            Origin::Capture(hold) | Origin::Controlled(hold) => (Some(*hold), None),
-            Origin::Refund(original) => (None, Some(*original)),
-            Origin::Payment(payment) => (payment.hold(record.id), None),
+            TransactionOrigin::Caller | TransactionOrigin::Forced | TransactionOrigin::Reported => {
+                (None, None)
+            }
+            TransactionOrigin::Capture(hold) | TransactionOrigin::Controlled(hold) => {
+                (Some(*hold), None)
+            }
+            TransactionOrigin::Refund(original) => (None, Some(*original)),
+            TransactionOrigin::Payment(payment) => (payment.hold(record.id), None),
         };
         let note = record.note.clone();
         Self {
@@ -101,7 +105,7 @@ impl Transaction {
             entries: record.entries.clone(),
             hold,
             refund_of,
-            forced: record.origin == Origin::Forced,
+            forced: record.origin == TransactionOrigin::Forced,
             peer: payment.map(|payment| payment.peer.clone()),
             expires_at: payment.and_then(InterbankPayment::expires_at),
             reversal_reason: payment.and_then(|payment| payment.stage.reversal_reason()),

@@ -6,10 +6,10 @@ use record::Escrow;
 pub(super) use record::OfferRecord;
 
 use crate::kernel::{KeyedCall, Limit, Outcome, Tx, replayable};
-use crate::ledger::{AccountId, CurrencyCode, HoldId, Reservation, check_positive};
+use crate::ledger::{AccountId, CurrencyCode, HoldId, NewHold, check_positive};
 use crate::matching::rate::{Rate, non_negative};
 use crate::matching::{MarketId, MarketRecord, MatchingEvent, listing_prefix};
-use crate::wire::{derived, id, invalid, reply, request, string_enum};
+use crate::wire::{derive_id, id, invalid, reply, request, string_enum};
 use crate::{Amount, Cursor, Key, Label, Money, Page, Time};
 
 pub(super) const CONTROLLER: &str = "matching";
@@ -196,8 +196,8 @@ fn place_escrow(
     let smallest_leg =
         smallest_leg.ok_or_else(|| invalid("amount", "buys nothing at this rate"))?;
 
-    let hold = tx.place_hold(Reservation {
-        id: derived(keyed.id, "escrow"),
+    let hold = tx.place_hold(NewHold {
+        id: derive_id(keyed.id, "escrow"),
         key: &keyed.key,
         source: &account.id,
         destination: None,

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::kernel::{Findings, Indexed, Outcome, Record, RecordId, Tx};
-use crate::ledger::{AccountId, CurrencyCode, keeping_open};
+use crate::ledger::{AccountId, CurrencyCode, keep_open_listing};
 use crate::matching::attempt::Demand;
 use crate::matching::{
     LegRecord, LegReview, LegSource, LpRequestId, LpRequestRecord, MarketId, MatchClaimId,
@@ -128,7 +128,7 @@ impl Record for OrderRecord {
         }
         let own = lists.into_iter().map(|list| format!("{list}{:016}", self.position));
         let account = self.account.iter().filter(|_| self.keeps_account);
-        let account = account.map(|account| keeping_open(account, self.id));
+        let account = account.map(|account| keep_open_listing(account, self.id));
         let legs = self.legs.iter().flat_map(|leg| leg.listings(self));
         let listings = own.chain(account).chain(legs).collect();
         Indexed { deadline: self.deadline().map(|(time, _)| time), listings }

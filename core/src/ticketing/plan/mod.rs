@@ -113,10 +113,10 @@ impl PlanSeat {
     fn check(&self) -> Result<(), Invalid> {
         self.name().check_parts()?;
         self.category.check().map_err(|e| e.within("category"))?;
-        Invalid::unless(self.marks.len() <= 2, "must have at most 2 marks")?;
+        Invalid::ensure(self.marks.len() <= 2, "must have at most 2 marks")?;
         let in_range = |coordinate: &i64| (-MAX_COORDINATE..=MAX_COORDINATE).contains(coordinate);
         let coordinates = [self.column, self.depth, self.x, self.y];
-        Invalid::unless(coordinates.iter().all(in_range), "must lie within 10^9 of zero")
+        Invalid::ensure(coordinates.iter().all(in_range), "must lie within 10^9 of zero")
     }
 }
 
@@ -141,7 +141,7 @@ impl SeatPlan {
 }
 
 fn check_each<T>(seats: &[T], check: impl Fn(&T) -> Result<(), Invalid>) -> Result<(), Invalid> {
-    Invalid::unless(seats.len() <= MAX_SEATS, "must have at most 200000 seats")?;
+    Invalid::ensure(seats.len() <= MAX_SEATS, "must have at most 200000 seats")?;
     let mut seats = seats.iter().enumerate();
     seats.try_for_each(|(index, seat)| check(seat).map_err(|e| e.within(format_args!("[{index}]"))))
 }

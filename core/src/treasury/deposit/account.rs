@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::sweep::{AddressBalanceRecord, is_deployed};
 use crate::Money;
-use crate::intents::encoding::checksummed;
+use crate::intents::checksummed;
 use crate::intents::{
     ChainError, ChainEvent, ChainNetworkId, ChainText, DepositAccountId, TreasuryStatus,
 };

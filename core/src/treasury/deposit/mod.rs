@@ -25,19 +25,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::intents::evm::{read_hash, transfers};
-use crate::intents::json::{Read, number};
+use crate::intents::json::{Parsed, number};
 use crate::intents::{
     ChainEvent, ChainNetworkId, ChainQuantity, DepositAccountId, DepositId, DepositStatus,
     ParkReason,
 };
+use crate::intents::{json::read_hash, read_transfer_logs};
 use crate::kernel::{END, Findings, Indexed, Outcome, Record, RecordId, Stop, Tx};
 use crate::ledger::AccountId;
 use crate::treasury::audit;
 use crate::treasury::posting::{PostingContext, TreasuryPostingKind};
 use crate::treasury::scan::{BlockHeader, ScanRecord};
 use crate::treasury::setup::{CoinPlace, TreasuryRecord, TreasuryToken};
-use crate::wire::derived;
+use crate::wire::derive_id;
 use crate::{Money, Text};
 
 /// An ERC-20 transfer, as a log in one block shows it.
@@ -59,10 +59,10 @@ pub(super) struct ObservedTransfer {
 
 impl ObservedTransfer {
     /// The transfers in one block's logs, without self-transfers and those of zero.
-    pub(super) fn from_logs(logs: &[Value], block: i64, block_hash: &str) -> Read<Vec<Self>> {
+    pub(super) fn from_logs(logs: &[Value], block: i64, block_hash: &str) -> Parsed<Vec<Self>> {
         let (mut observed, mut indexes, mut counts) =
             (Vec::new(), BTreeSet::new(), BTreeMap::new());
-        for transfer in transfers(logs) {
+        for transfer in read_transfer_logs(logs) {
             let log = &logs[transfer.position as usize];
             let transaction = read_hash(&log["transactionHash"])?;
             // A log that a node repeats must not become a second deposit.
@@ -238,7 +238,7 @@ impl DepositRecord {
 
         let (place, customer) =
             (token.place(CoinPlace::DepositAddresses), token.customer(&account.id));
-        let credited = tx.attempt(|tx| {
+        let credited = tx.with_savepoint(|tx| {
             account.check_not_deleted()?;
             token.open(tx, &customer, Some(&account.id))?.check_active()?;
             self.post(tx, token, (TreasuryPostingKind::Deposit, amount), [place.clone(), customer])
@@ -273,7 +273,7 @@ impl DepositRecord {
     ) -> Outcome<()> {
         let context =
             PostingContext { token, subject: self.id.to_string(), block: self.transfer.block };
-        let id = derived(self.id, &kind.to_string());
+        let id = derive_id(self.id, &kind.to_string());
         context.post(tx, (id, kind), accounts, (amount, None)).map(drop)
     }
 

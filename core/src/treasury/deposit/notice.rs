@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{DepositRecord, ObservedTransfer};
-use crate::intents::course::Rpc;
-use crate::intents::json::{is, list};
+use crate::intents::RpcCall;
+use crate::intents::json::{hex_eq, list};
 use crate::intents::{
     ChainError, ChainNetworkId, ChainText, DepositId, DepositNoticeId, DepositStatus,
 };
@@ -117,7 +117,7 @@ impl ChainReader for NoticeRecord {
         &mut self.poll
     }
 
-    fn calls(&self, _: &mut Tx, _: &TreasuryRecord) -> Outcome<Vec<Rpc>> {
+    fn calls(&self, _: &mut Tx, _: &TreasuryRecord) -> Outcome<Vec<RpcCall>> {
         Ok(vec![("eth_getTransactionReceipt", json!([self.transaction]))])
     }
 
@@ -129,7 +129,7 @@ impl ChainReader for NoticeRecord {
     ) -> ReadResult {
         let (receipt, scan) = (answers.result(0)?, ScanRecord::load(tx, &self.network)?);
         let Some((block, hash)) = block_of(receipt)? else { return Ok(self.on_miss()) };
-        if !is(&receipt["transactionHash"], &self.transaction) {
+        if !hex_eq(&receipt["transactionHash"], &self.transaction) {
             return Err("the receipt is of another transaction".to_owned().into());
         }
         if scan.contradicts(tx, block, &hash)? {

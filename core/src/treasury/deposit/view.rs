@@ -116,9 +116,9 @@ request! {
         /// `detected` or `parked`.
         status: DepositStatus,
     } optional {
-        /// The `next` of the page before.
+        /// The `next` of the previous page.
         after: Cursor,
-        /// The most to give, up to 1,000. 100 unless given.
+        /// The page size, up to 1,000. 100 unless given.
         limit: i64,
     }
 }
@@ -188,7 +188,7 @@ pub(crate) fn resolve_deposit(
     token.open(tx, &customer, Some(account))?.check_active()?;
 
     deposit.post(tx, token, (TreasuryPostingKind::Deposit, amount), [source, customer.clone()])?;
-    tx.redact_with(&customer, deposit.id())?;
+    tx.link_to_account_for_redaction(&customer, deposit.id())?;
     (deposit.account, deposit.posted) = (Some(account.clone()), Some(amount));
     deposit.finish(tx, &treasury, DepositStatus::Confirmed)?;
     self::deposit(tx, &input.id.into())

@@ -149,7 +149,7 @@ pub(crate) fn resolve_job(
     job.block = input.block.or(job.block);
     if let Some(hold) = job.hold {
         let payer = tx.hold(hold)?.source;
-        tx.redact_with(&payer, RecordId::keyed(last))?;
+        tx.link_to_account_for_redaction(&payer, RecordId::keyed(last))?;
     }
     job.put(tx)?;
     resolve_intent(tx, &ResolveIntent::new(last, input.paid, &input.reason), keyed)?;

@@ -6,7 +6,7 @@ use crate::intents::{ChainAmount, ExpectedMovement, SubmitIntent, TreasuryJobSta
 use crate::kernel::{IndexEntry, KeyedCall, Outcome, Record, Tx};
 use crate::treasury::contract::{call_data, encode_amount};
 use crate::treasury::setup::{TreasuryRecord, salt_of};
-use crate::wire::derived;
+use crate::wire::derive_id;
 
 impl JobRecord {
     /// Submits the job's next intent.
@@ -14,7 +14,7 @@ impl JobRecord {
         let mut intent = SubmitIntent::new(&self.network, &treasury.hot_wallet);
         intent.gas_limit = self.gas_limit;
         let intent = self.with_call(treasury, intent)?;
-        let id = derived(self.id, &format!("intent {}", self.intents.len()));
+        let id = derive_id(self.id, &format!("intent {}", self.intents.len()));
         let id = submit(tx, &intent, &KeyedCall { key: self.key.clone(), id })?.id;
         tx.put(IndexEntry::new(format_args!("{}", job_link_id(id)), self.id()));
         self.intents.push(id);

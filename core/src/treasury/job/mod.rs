@@ -29,11 +29,11 @@ use crate::intents::{
     TreasuryJobStatus,
 };
 use crate::kernel::{END, Findings, IndexEntry, Indexed, KeyedCall, Outcome, Record, RecordId, Tx};
-use crate::ledger::{AccountId, HoldId, Reservation};
+use crate::ledger::{AccountId, HoldId, NewHold};
 use crate::treasury::audit;
 use crate::treasury::reads::{ChainReadScope, PollState};
 use crate::treasury::setup::{CoinPlace, TokenSymbol, TreasuryRecord, TreasuryToken};
-use crate::wire::{derived, string_enum};
+use crate::wire::{derive_id, string_enum};
 use crate::{Key, Money, Time};
 
 pub(super) const MAX_INTENTS_PER_JOB: usize = 20;
@@ -216,8 +216,8 @@ impl JobRecord {
         (self.flagged, self.split_nonce, self.block, self.detail) = (false, None, None, None);
         let token = treasury.token(&self.token)?;
         if let Some([source, destination]) = self.hold_accounts(token) {
-            let mut hold = Reservation {
-                id: derived(self.id, &format!("hold {}", self.round)),
+            let mut hold = NewHold {
+                id: derive_id(self.id, &format!("hold {}", self.round)),
                 key: &self.key,
                 source: &source,
                 destination: Some(&destination),

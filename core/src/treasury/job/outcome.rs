@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use super::{JobRecord, TreasuryJobKind};
-use crate::intents::progress::Aim;
+use crate::intents::Purpose;
 use crate::intents::{
     ChainError, ChainEvent, IntentChanged, IntentRecord, IntentStatus, ReviewReason,
     TreasuryJobStatus,
@@ -13,7 +13,7 @@ use crate::treasury::deposit::AddressBalanceRecord;
 use crate::treasury::posting::{PostingContext, TreasuryPostingKind};
 use crate::treasury::scan::ScanRecord;
 use crate::treasury::setup::{CoinPlace, TreasuryRecord};
-use crate::wire::derived;
+use crate::wire::derive_id;
 
 /// The treasury's hook in the registry.
 pub(in crate::treasury) fn follow_intents(tx: &mut Tx, change: &dyn Any) -> Outcome<()> {
@@ -64,7 +64,7 @@ fn post_gas(tx: &mut Tx, treasury: &TreasuryRecord, intent: &IntentRecord) -> Ou
 
     let context =
         PostingContext { token: coin, subject: intent.id.to_string(), block: landing.block };
-    let id = derived(intent.id, &format!("gas {}", attempt.number));
+    let id = derive_id(intent.id, &format!("gas {}", attempt.number));
     let accounts = [coin.account("gas"), coin.place(CoinPlace::HotWallet)];
     context.post(tx, (id, TreasuryPostingKind::Gas), accounts, (fee, None)).map(drop)
 }
@@ -83,7 +83,7 @@ impl JobRecord {
         }
         self.block = self.block.or(attempt.landing.as_ref().map(|landing| landing.block));
         let may_be_nonce_conflict =
-            self.is_split() && self.spare_try && intent.progress.aim == Aim::Pay;
+            self.is_split() && self.spare_try && intent.progress.purpose == Purpose::Pay;
         match (status, self.kind) {
             (IntentStatus::Queued | IntentStatus::Pending | IntentStatus::Included, _) => {}
             (IntentStatus::NeedsReview, _) => {
@@ -180,7 +180,7 @@ impl JobRecord {
         }
         let context = PostingContext { token, subject: self.id.to_string(), block };
         for (kind, accounts, amount, hold) in postings.into_iter().filter(|it| !it.2.is_zero()) {
-            let id = derived(self.id, &kind.to_string());
+            let id = derive_id(self.id, &kind.to_string());
             context.post(tx, (id, kind), accounts, (amount, hold))?;
         }
         (self.status, self.block, self.detail) = (TreasuryJobStatus::Confirmed, Some(block), None);

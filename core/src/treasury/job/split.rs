@@ -7,8 +7,8 @@
 use serde_json::json;
 
 use super::{JobRecord, MAX_INTENTS_PER_JOB, TreasuryJobKind, job_listing};
-use crate::intents::course::Rpc;
-use crate::intents::encoding::unhex;
+use crate::intents::RpcCall;
+use crate::intents::unhex;
 use crate::intents::{
     CancelIntent, ChainEvent, ChainNetworkId, IntentId, IntentProblem, IntentRecord, IntentStatus,
     TreasuryJobStatus, cancel_intent,
@@ -126,7 +126,7 @@ impl ChainReader for JobRecord {
         &mut self.poll
     }
 
-    fn calls(&self, tx: &mut Tx, treasury: &TreasuryRecord) -> Outcome<Vec<Rpc>> {
+    fn calls(&self, tx: &mut Tx, treasury: &TreasuryRecord) -> Outcome<Vec<RpcCall>> {
         if self.kind != TreasuryJobKind::Deployment {
             let data = call_data("nonces(address)", &[&treasury.settlement]);
             return Ok(vec![eth_call(&treasury.splitter, data, "latest".into())]);

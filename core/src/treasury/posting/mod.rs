@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::intents::{ChainEvent, ChainNetworkId, ChainText, DepositAccountId};
 use crate::kernel::{END, Findings, KeyedCall, Limit, Outcome, Record, RecordId, Tx};
-use crate::ledger::{AccountId, CurrencyCode, HoldId, Transaction, TransactionId, in_currency};
+use crate::ledger::{AccountId, CurrencyCode, HoldId, Transaction, TransactionId, in_scale_of};
 use crate::treasury::audit;
 use crate::treasury::deposit::{AddressBalanceRecord, DepositAccountRecord};
 use crate::treasury::setup::{CoinPlace, TreasuryRecord, TreasuryToken};
@@ -205,7 +205,7 @@ pub(crate) fn adjust_treasury(
     }
     let treasury = TreasuryRecord::load(tx, &input.network)?;
     let token = treasury.token(input.token.as_str())?;
-    let change = in_currency(input.amount, token.zero())?;
+    let change = in_scale_of(input.amount, token.zero())?;
     let amount = token.amount_if_fits(tx, change.minor().unsigned_abs().into())?;
     let problem = || invalid("amount", "must not be zero, and must fit the ledger");
     let amount = amount.filter(|amount| !amount.is_zero()).ok_or_else(problem)?;
@@ -239,9 +239,9 @@ request! {
     } optional {
         /// The first block to give.
         from_block: i64,
-        /// The `next` of the page before.
+        /// The `next` of the previous page.
         after: Cursor,
-        /// The most to give, up to 1,000. 100 unless given.
+        /// The page size, up to 1,000. 100 unless given.
         limit: i64,
     }
 }

@@ -4,9 +4,11 @@ use super::{PostingContext, TreasuryPostingKind, check_reason};
 use crate::Text;
 use crate::intents::{ChainEvent, ChainNetworkId};
 use crate::kernel::{Outcome, RecordId, Tx};
-use crate::ledger::{AccountId, Origin, Transaction, TransactionId, TransactionRecord, net};
+use crate::ledger::{
+    AccountId, Transaction, TransactionId, TransactionOrigin, TransactionRecord, net,
+};
 use crate::treasury::setup::{TreasuryRecord, controlled_accounts};
-use crate::wire::{derived, invalid, request};
+use crate::wire::{derive_id, invalid, request};
 
 request! {
     /// Reverses the entry that a transaction made in one of the treasury's places or in `parked`,
@@ -28,7 +30,7 @@ request! {
 /// origins, and no other machine uses the treasury's kinds.
 fn is_posting(transaction: &TransactionRecord) -> bool {
     let kind = transaction.note.kind.as_ref().map(|kind| kind.to_string().into());
-    matches!(transaction.origin, Origin::Reported | Origin::Controlled(_))
+    matches!(transaction.origin, TransactionOrigin::Reported | TransactionOrigin::Controlled(_))
         && kind.is_some_and(|kind| serde_json::from_value::<TreasuryPostingKind>(kind).is_ok())
 }
 
@@ -43,7 +45,7 @@ pub(crate) fn reverse_treasury_entry(
         treasury.tokens.iter().find(|token| controlled_accounts(token).any(|id| id == *account));
     let token =
         token.ok_or_else(|| invalid("account", "must be one that the treasury controls"))?;
-    let id = derived(input.transaction, &format!("reversal {account}"));
+    let id = derive_id(input.transaction, &format!("reversal {account}"));
     if let Some(first) = tx.find(&RecordId::keyed(id))? {
         return Ok(Transaction::of(&first, true));
     }

@@ -6,10 +6,10 @@ use serde_json::{Value, json};
 
 use super::ReportRecord;
 use super::totals::{WideSum, summable};
-use crate::intents::course::Rpc;
-use crate::intents::evm::{execution, transfers};
-use crate::intents::json::is;
-use crate::intents::{DepositStatus, IntentRecord, IntentStatus, ParkReason, intents_of};
+use crate::intents::RpcCall;
+use crate::intents::json::hex_eq;
+use crate::intents::{DepositStatus, IntentRecord, IntentStatus, ParkReason, intent_listing};
+use crate::intents::{read_execution, read_transfer_logs};
 use crate::kernel::{Outcome, Tx};
 use crate::treasury::deposit::DepositRecord;
 use crate::treasury::job::{JobRecord, TreasuryJobKind};
@@ -29,7 +29,7 @@ fn mined_intents(
     treasury: &TreasuryRecord,
     nonces: i64,
 ) -> Outcome<Vec<IntentRecord>> {
-    let open = intents_of("open", &treasury.network, Some(&treasury.hot_wallet));
+    let open = intent_listing("open", &treasury.network, Some(&treasury.hot_wallet));
     let mut open: Vec<IntentRecord> =
         tx.each(tx.listed(&open, None, usize::MAX), |tx, (_, id)| tx.get(&id))?;
     open.retain(|intent| {
@@ -43,7 +43,7 @@ fn hashes(intent: &IntentRecord) -> impl Iterator<Item = &str> {
     intent.progress.attempt.candidates.iter().map(|candidate| &*candidate.signed.hash)
 }
 
-pub(super) fn calls(tx: &mut Tx, treasury: &TreasuryRecord, nonces: i64) -> Outcome<Vec<Rpc>> {
+pub(super) fn calls(tx: &mut Tx, treasury: &TreasuryRecord, nonces: i64) -> Outcome<Vec<RpcCall>> {
     let mined = mined_intents(tx, treasury, nonces)?;
     let receipt = |hash| ("eth_getTransactionReceipt", json!([hash]));
     Ok(mined.iter().flat_map(hashes).take(MAX_IN_FLIGHT_RECEIPTS).map(receipt).collect())
@@ -68,7 +68,7 @@ pub(super) fn add_to_report(
     let (receipts, mut changes) = (Vec::from_iter(receipts.into_iter().flatten()), Vec::new());
     for (intent, job) in mined.iter().zip(jobs) {
         let ours =
-            |receipt: &&Value| hashes(intent).any(|hash| is(&receipt["transactionHash"], hash));
+            |receipt: &&Value| hashes(intent).any(|hash| hex_eq(&receipt["transactionHash"], hash));
         match receipts.iter().copied().find(ours) {
             Some(receipt) => {
                 add_transaction_changes(treasury, (intent, job), receipt, &mut changes)?
@@ -122,7 +122,7 @@ fn add_transaction_changes(
     changes: &mut Vec<BalanceChange>,
 ) -> Result<(), ReadError> {
     let hash = receipt["transactionHash"].as_str().unwrap_or_default();
-    let (done, coin) = (execution(receipt, hash)?, &treasury.coin()?.symbol);
+    let (done, coin) = (read_execution(receipt, hash)?, &treasury.coin()?.symbol);
     // An intent in review has already posted its gas.
     if intent.status().is_active() {
         changes.push((
@@ -145,7 +145,7 @@ fn add_transaction_changes(
         .account
         .filter(|_| job.kind == TreasuryJobKind::Collection)
         .map(|it| treasury.address_of(&it));
-    for transfer in transfers(done.logs) {
+    for transfer in read_transfer_logs(done.logs) {
         let Some(token) = treasury.token_at(&transfer.token).filter(|it| it.symbol == job.token)
         else {
             continue;

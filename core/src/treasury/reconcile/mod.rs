@@ -15,8 +15,8 @@ use ethnum::I256;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::intents::course::Rpc;
-use crate::intents::json::{Read, number, wide};
+use crate::intents::RpcCall;
+use crate::intents::json::{Parsed, number, uint256};
 use crate::intents::{ChainEvent, ChainNetworkId, TreasuryReportId, TreasuryStatus};
 use crate::kernel::{Indexed, Outcome, Record, RecordId, Tx};
 use crate::treasury::contract::{block_by_hash, call_data, decode_word, eth_call};
@@ -176,9 +176,9 @@ impl ReportRecord {
         Ok(())
     }
 
-    fn add_balances(&mut self, line: usize, count: usize, answers: &Answers) -> Read<()> {
+    fn add_balances(&mut self, line: usize, count: usize, answers: &Answers) -> Parsed<()> {
         let Some(line) = self.lines.get_mut(line) else { return Ok(()) };
-        let read = if line.token.address.is_some() { decode_word } else { wide };
+        let read = if line.token.address.is_some() { decode_word } else { uint256 };
         let mut sum = line.on_chain.0;
         for index in 0..count {
             sum = sum.saturating_add(summable(read(answers.result(index)?, "balance")?)?);
@@ -298,7 +298,7 @@ impl ChainReader for ReportRecord {
         &mut self.poll
     }
 
-    fn calls(&self, tx: &mut Tx, treasury: &TreasuryRecord) -> Outcome<Vec<Rpc>> {
+    fn calls(&self, tx: &mut Tx, treasury: &TreasuryRecord) -> Outcome<Vec<RpcCall>> {
         let block = block_by_hash(self.hash());
         Ok(match &self.stage {
             ReportStage::Latest => vec![BlockHeader::call_by_tag("latest")],

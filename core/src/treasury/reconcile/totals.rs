@@ -3,7 +3,7 @@
 use ethnum::{I256, U256};
 use serde::{Deserialize, Serialize};
 
-use crate::intents::json::Read;
+use crate::intents::json::Parsed;
 use crate::treasury::setup::{CoinPlace, TreasuryToken};
 use crate::value::serde_as_text;
 
@@ -28,7 +28,7 @@ impl std::str::FromStr for WideSum {
 serde_as_text!(WideSum);
 
 /// `units` as a signed number, if it is small enough that sums of such numbers cannot overflow.
-pub(super) fn summable(units: U256) -> Read<I256> {
+pub(super) fn summable(units: U256) -> Parsed<I256> {
     let small = units.leading_zeros() >= 32;
     small.then(|| units.as_i256()).ok_or_else(|| "an amount is 2^224 or more".into())
 }

@@ -5,10 +5,10 @@ use serde_json::{Value, json};
 
 use super::ScanRecord;
 use crate::intents::ChainNetworkId;
-use crate::intents::course::Rpc;
-use crate::intents::encoding::unhex;
-use crate::intents::evm::read_hash;
-use crate::intents::json::{Read, number};
+use crate::intents::RpcCall;
+use crate::intents::json::read_hash;
+use crate::intents::json::{Parsed, number};
+use crate::intents::unhex;
 use crate::kernel::{END, Outcome, Record, RecordId, Tx};
 
 /// The bits that the `Transfer` topic sets in a logs bloom, each as a byte index and a mask.
@@ -55,15 +55,15 @@ pub(in crate::treasury) struct BlockHeader {
 }
 
 impl BlockHeader {
-    pub fn call_by_tag(tag: &str) -> Rpc {
+    pub fn call_by_tag(tag: &str) -> RpcCall {
         ("eth_getBlockByNumber", json!([tag, false]))
     }
 
-    pub fn call_by_height(height: i64) -> Rpc {
+    pub fn call_by_height(height: i64) -> RpcCall {
         Self::call_by_tag(&format!("{height:#x}"))
     }
 
-    pub fn read(block: &Value) -> Read<Self> {
+    pub fn read(block: &Value) -> Parsed<Self> {
         Ok(Self {
             height: number(&block["number"], "block")?,
             hash: read_hash(&block["hash"])?,
@@ -74,7 +74,7 @@ impl BlockHeader {
         })
     }
 
-    pub fn read_at(block: &Value, height: i64) -> Read<Self> {
+    pub fn read_at(block: &Value, height: i64) -> Parsed<Self> {
         let header = Some(Self::read(block)?).filter(|header| header.height == height);
         header.ok_or_else(|| "the node gave another block than was asked for".into())
     }

@@ -4,9 +4,9 @@ use serde_json::Value;
 
 use super::block::BlockHeader;
 use super::{ScanRecord, ScanStage};
-use crate::intents::course::Rpc;
-use crate::intents::evm::read_hash;
-use crate::intents::json::{Answer, Read, message, number, result};
+use crate::intents::RpcCall;
+use crate::intents::json::read_hash;
+use crate::intents::json::{Parsed, RpcResult, message, number, result};
 use crate::intents::{ChainNetworkId, DepositStatus, NetworkRecord, NodeJson};
 use crate::kernel::{Outcome, Tx};
 use crate::treasury::deposit::{DepositRecord, deposit_listing};
@@ -18,14 +18,14 @@ use crate::wire::{invalid, reply, request, string_enum};
 /// its commit stays small enough to store.
 const TARGET_DEPOSITS_PER_COMMIT: usize = 500;
 
-pub(super) fn head_calls(network: &NetworkRecord) -> Vec<Rpc> {
+pub(super) fn head_calls(network: &NetworkRecord) -> Vec<RpcCall> {
     let finalized =
         network.settings.confirmations.is_none().then(|| BlockHeader::call_by_tag("finalized"));
     [BlockHeader::call_by_tag("latest")].into_iter().chain(finalized).collect()
 }
 
 /// Whether the node says that it has no `finalized` tag. A node that is still syncing says so too.
-fn lacks_tag(answer: Answer) -> bool {
+fn lacks_tag(answer: RpcResult) -> bool {
     let says = |error: &Value| {
         let message = message(error).to_ascii_lowercase();
         let words = ["finalized block not found", "invalid block tag", "without 0x prefix"];
@@ -40,7 +40,7 @@ pub(super) fn finalized_header(
     network: &NetworkRecord,
     answers: &Answers,
     index: usize,
-) -> Read<Option<BlockHeader>> {
+) -> Parsed<Option<BlockHeader>> {
     if network.settings.confirmations.is_some() {
         return Ok(None);
     }
@@ -163,7 +163,7 @@ request! {
 }
 
 /// The height and hash of a receipt's block, if it is in one.
-pub(in crate::treasury) fn block_of(receipt: &Value) -> Read<Option<(i64, String)>> {
+pub(in crate::treasury) fn block_of(receipt: &Value) -> Parsed<Option<(i64, String)>> {
     if receipt["blockHash"].is_null() {
         return Ok(None);
     }
@@ -175,7 +175,8 @@ pub(crate) fn confirmation(
     input: &GetChainConfirmation,
 ) -> Outcome<ChainConfirmation> {
     let given = input.receipt.clone().unwrap_or_default();
-    let read = result(given.opened()).and_then(|receipt| Ok((receipt, block_of(receipt)?)));
+    let read =
+        result(given.without_envelope()).and_then(|receipt| Ok((receipt, block_of(receipt)?)));
     let (receipt, block) =
         read.map_err(|why| invalid("receipt", format_args!("is no receipt: {why:.300}")))?;
     TreasuryRecord::load(tx, &input.network)?;

@@ -11,9 +11,9 @@ use serde_json::{Value, json};
 
 use super::block::{BlockHeader, BlockRecord, Bloom, LogSource};
 use super::{ScanRecord, ScanStage};
-use crate::intents::course::Rpc;
-use crate::intents::evm::{TRANSFER, read_hash};
-use crate::intents::json::{Read, is, list};
+use crate::intents::RpcCall;
+use crate::intents::json::{Parsed, hex_eq, list};
+use crate::intents::{TRANSFER_TOPIC, json::read_hash};
 use crate::kernel::{Outcome, Tx};
 use crate::treasury::deposit::{DepositRecord, ObservedTransfer};
 use crate::treasury::reads::{Answers, NextRead, ReadResult};
@@ -36,7 +36,7 @@ pub(super) struct ReceiptScan {
 }
 
 impl ReceiptScan {
-    pub(super) fn calls(&self) -> Vec<Rpc> {
+    pub(super) fn calls(&self) -> Vec<RpcCall> {
         let receipt = |hash| ("eth_getTransactionReceipt", json!([hash]));
         self.unread.iter().take(MAX_RECEIPTS_PER_READ).map(receipt).collect()
     }
@@ -50,9 +50,9 @@ struct BlockLogs {
 }
 
 impl BlockLogs {
-    fn read(logs: &Value, height: i64, hash: &str) -> Read<Self> {
+    fn read(logs: &Value, height: i64, hash: &str) -> Parsed<Self> {
         let logs = list(logs, "logs")?;
-        if !logs.iter().all(|log| is(&log["blockHash"], hash) && log["removed"] != true) {
+        if !logs.iter().all(|log| hex_eq(&log["blockHash"], hash) && log["removed"] != true) {
             return Err("the logs are of another block, or were removed".into());
         }
         Ok(Self { count: logs.len(), observed: ObservedTransfer::from_logs(logs, height, hash)? })
@@ -60,7 +60,7 @@ impl BlockLogs {
 }
 
 /// The values before the first error, or that error if there are none.
-fn take_until_error<T>(mut reads: impl Iterator<Item = Read<T>>) -> Read<Vec<T>> {
+fn take_until_error<T>(mut reads: impl Iterator<Item = Parsed<T>>) -> Parsed<Vec<T>> {
     let first = reads.next().transpose()?;
     Ok(first.into_iter().chain(reads.map_while(Result::ok)).collect())
 }
@@ -70,8 +70,8 @@ fn log_source_after(failures: u32) -> LogSource {
 }
 
 impl TreasuryRecord {
-    fn logs_call(&self, block_hash: &str, source: LogSource) -> Rpc {
-        let mut filter = json!({ "blockHash": block_hash, "topics": [TRANSFER] });
+    fn logs_call(&self, block_hash: &str, source: LogSource) -> RpcCall {
+        let mut filter = json!({ "blockHash": block_hash, "topics": [TRANSFER_TOPIC] });
         if source == LogSource::KnownTokens {
             filter["address"] = self.tokens.iter().filter_map(|it| it.address.clone()).collect();
         }
@@ -88,7 +88,7 @@ impl TreasuryRecord {
 }
 
 impl ScanRecord {
-    pub(super) fn logs_call(&self, treasury: &TreasuryRecord, header: &BlockHeader) -> Rpc {
+    pub(super) fn logs_call(&self, treasury: &TreasuryRecord, header: &BlockHeader) -> RpcCall {
         treasury.logs_call(&header.hash, log_source_after(self.log_failures))
     }
 
@@ -162,11 +162,11 @@ impl ScanRecord {
         }
         let block = answers.result(1)?;
         let transactions = list(&block["transactions"], "transactions")?;
-        if !is(&block["hash"], &header.hash) || transactions.is_empty() {
+        if !hex_eq(&block["hash"], &header.hash) || transactions.is_empty() {
             return Err("the node gave another block than was asked for".to_owned().into());
         }
         let hashes = transactions.iter().map(|it| read_hash(it.get("hash").unwrap_or(it)));
-        let unread = hashes.collect::<Read<_>>()?;
+        let unread = hashes.collect::<Parsed<_>>()?;
         self.stage = ScanStage::Receipts(ReceiptScan { header, unread, transfers: 0 });
         Ok(NextRead::Now)
     }
@@ -187,7 +187,9 @@ impl ScanRecord {
         let asked = scan.unread.iter().take(MAX_RECEIPTS_PER_READ).enumerate();
         let receipts = take_until_error(asked.map(|(index, transaction)| {
             let receipt = answers.result(index)?;
-            if !is(&receipt["transactionHash"], transaction) || !is(&receipt["blockHash"], hash) {
+            if !hex_eq(&receipt["transactionHash"], transaction)
+                || !hex_eq(&receipt["blockHash"], hash)
+            {
                 return Err(format!("the node lacks the logs and receipts of block {height}"));
             }
             ObservedTransfer::from_logs(list(&receipt["logs"], "logs")?, *height, hash)
@@ -207,7 +209,7 @@ impl ScanRecord {
         self.next_stage(tx, treasury)
     }
 
-    pub(super) fn reread_call(&self, treasury: &TreasuryRecord, block: &BlockRecord) -> Rpc {
+    pub(super) fn reread_call(&self, treasury: &TreasuryRecord, block: &BlockRecord) -> RpcCall {
         let source = match block.source {
             LogSource::KnownTokens => LogSource::KnownTokens,
             LogSource::AllTokens | LogSource::Receipts => log_source_after(self.reread_failures),

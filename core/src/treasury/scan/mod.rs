@@ -21,7 +21,7 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use crate::Time;
-use crate::intents::course::Rpc;
+use crate::intents::RpcCall;
 use crate::intents::{ChainEvent, ChainNetworkId, NetworkRecord, TreasuryStatus};
 use crate::kernel::{Findings, Indexed, Outcome, Record, RecordId, Tx};
 use crate::treasury::audit;
@@ -285,7 +285,7 @@ impl ChainReader for ScanRecord {
         &mut self.poll
     }
 
-    fn calls(&self, tx: &mut Tx, treasury: &TreasuryRecord) -> Outcome<Vec<Rpc>> {
+    fn calls(&self, tx: &mut Tx, treasury: &TreasuryRecord) -> Outcome<Vec<RpcCall>> {
         let logs = |header: &BlockHeader| self.logs_call(treasury, header);
         Ok(match &self.stage {
             ScanStage::Check => startup::check_calls(treasury),

@@ -6,14 +6,14 @@ use serde_json::json;
 use super::block::{BlockHeader, LogSource};
 use super::{ScanRecord, ScanStage, finality};
 use crate::intents::NetworkRecord;
-use crate::intents::course::Rpc;
+use crate::intents::RpcCall;
 use crate::intents::json::number;
 use crate::kernel::Tx;
 use crate::treasury::contract::{call_data, decode_word, eth_call};
 use crate::treasury::reads::{Answers, NextRead, ReadResult};
 use crate::treasury::setup::{TreasuryRecord, ZERO_SALT};
 
-pub(super) fn check_calls(treasury: &TreasuryRecord) -> Vec<Rpc> {
+pub(super) fn check_calls(treasury: &TreasuryRecord) -> Vec<RpcCall> {
     let probe = call_data("addressOf(bytes32)", &[ZERO_SALT]);
     vec![
         ("eth_chainId", json!([])),
@@ -28,7 +28,7 @@ fn sample_height(head: &BlockHeader) -> i64 {
     (head.height - if head.height >= 100 { 100 } else { 1 }).max(0)
 }
 
-pub(super) fn measure_calls(head: &BlockHeader, anchor: i64) -> Vec<Rpc> {
+pub(super) fn measure_calls(head: &BlockHeader, anchor: i64) -> Vec<RpcCall> {
     vec![BlockHeader::call_by_height(sample_height(head)), BlockHeader::call_by_height(anchor)]
 }
 

@@ -15,13 +15,13 @@ pub(crate) use view::{treasuries, treasury};
 
 use serde::{Deserialize, Serialize};
 
-use crate::intents::encoding::{keccak, to_hex};
 use crate::intents::{
     AddChainWallet, ChainError, ChainEvent, ChainFamily, ChainNetworkId, ChainText, NetworkRecord,
     TreasuryStatus, WalletRecord, add_wallet,
 };
+use crate::intents::{keccak, to_hex};
 use crate::kernel::{BookError, END, Indexed, Outcome, Record, RecordId, Stop, Tx};
-use crate::ledger::{controlling, keeping_open};
+use crate::ledger::{controller_listing, keep_open_listing};
 use crate::treasury::contract::{create2, parse_address, parse_hash};
 use crate::treasury::scan::ScanRecord;
 use crate::wire::{invalid, request};
@@ -71,10 +71,10 @@ impl Record for TreasuryRecord {
 
     fn indexed(&self) -> Indexed {
         let accounts = self.tokens.iter().flat_map(system_accounts);
-        let kept = accounts.map(|account| keeping_open(&account, uuid::Uuid::nil()));
+        let kept = accounts.map(|account| keep_open_listing(&account, uuid::Uuid::nil()));
         let controller = format!("treasury {}", self.network);
         let controlled = self.tokens.iter().flat_map(controlled_accounts);
-        let controlled = controlled.map(|account| controlling(&account, &controller));
+        let controlled = controlled.map(|account| controller_listing(&account, &controller));
         let listings =
             kept.chain(controlled).chain([format!("{TREASURIES}{}{END}/", self.network)]).collect();
         Indexed { deadline: None, listings }

@@ -9,7 +9,7 @@ use crate::intents::{ChainError, ChainEvent, ChainNetworkId, ChainText};
 use crate::kernel::{BookError, KeyedCall, Outcome, Stop, StorageError, Tx};
 use crate::ledger::{
     AccountId, AccountRecord, AddCurrency, CurrencyCode, OpenAccount, add_currency, check_positive,
-    in_currency, open_account, read_scale,
+    in_scale_of, open_account, read_scale,
 };
 use crate::treasury::contract::parse_address;
 use crate::wire::{Invalid, invalid, reply, request, string_enum, text};
@@ -22,7 +22,7 @@ text! {
     TokenSymbol, |text| {
         let plain = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-_".contains(&byte));
         let problem = "must be 1 to 20 letters, digits, dots, hyphens or underscores";
-        Invalid::unless(plain && (1..=20).contains(&text.len()), problem)
+        Invalid::ensure(plain && (1..=20).contains(&text.len()), problem)
     }
 }
 
@@ -97,7 +97,7 @@ impl TreasuryToken {
     /// A caller's amount, which must be more than zero.
     pub(in crate::treasury) fn money(&self, amount: Amount) -> Result<Money, Invalid> {
         check_positive(amount)?;
-        in_currency(amount, self.zero())
+        in_scale_of(amount, self.zero())
     }
 
     fn minimum(&self, amount: Amount) -> Result<Money, Invalid> {

@@ -99,9 +99,9 @@ pub(crate) fn treasury(tx: &mut Tx, input: &GetTreasury) -> Outcome<Treasury> {
 request! {
     /// The book's treasuries, by network.
     pub struct ListTreasuries {} optional {
-        /// The `next` of the page before.
+        /// The `next` of the previous page.
         after: Cursor,
-        /// The most to give, up to 1,000. 100 unless given.
+        /// The page size, up to 1,000. 100 unless given.
         limit: i64,
     }
 }

@@ -181,7 +181,7 @@ impl Rush {
     }
 }
 
-/// Lets requests pile up on the frozen process, so that even in a small rush the kill cuts some off.
+/// Lets requests pile up on the frozen process, so that even a small rush has some cut off.
 async fn until_requests_are_stuck(
     client: &Client,
     buyers: &mut JoinSet<Result<Visit>>,

@@ -32,7 +32,7 @@ pub(crate) fn check_token(text: &str) -> Result<String, Invalid> {
     let (code, issuer) = text.split_once('.').unwrap_or_default();
     let standard = code.len() == 3 && code != "XRP" && code.bytes().all(|b| b.is_ascii_graphic());
     let long = code.len() == 40 && code.bytes().all(|b| matches!(b, b'0'..=b'9' | b'A'..=b'F'));
-    Invalid::unless(standard || long, "must be a currency code, a dot and the issuer's address")?;
+    Invalid::ensure(standard || long, "must be a currency code, a dot and the issuer's address")?;
     ChainText::from(issuer).address(ChainFamily::Xrpl).map(|_| text.into())
 }
 

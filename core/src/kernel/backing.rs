@@ -6,10 +6,10 @@ use std::sync::Arc;
 use super::RecordId;
 use super::log::{Commit, LogRow};
 
-pub(crate) enum Source {
+pub(crate) enum Backing {
     /// Every record is in memory, and so is the log.
-    Whole(Vec<Commit>),
-    Partial(Loads),
+    InMemory(Vec<Commit>),
+    Database(LoadedSet),
 }
 
 /// The first `limit` records whose ids lie strictly between two others.
@@ -50,7 +50,7 @@ impl LogRange {
 
 /// What commands asked for and memory could not answer.
 #[derive(Default)]
-pub(crate) struct Wanted {
+pub(crate) struct PendingLoads {
     pub ids: BTreeSet<RecordId>,
     /// The ids of keys, which are assumed to be new until the database has been asked.
     pub assumed_absent: BTreeSet<RecordId>,
@@ -58,12 +58,13 @@ pub(crate) struct Wanted {
     pub log_ranges: BTreeSet<LogRange>,
 }
 
-/// What has been looked up for the commands at hand. It stays true while nothing is evicted,
-/// because catching up then brings every changed record into memory and none is ever deleted.
+/// What has been fetched for the current commands, including ids that were found absent. It stays
+/// valid until the next eviction, because catching up loads every changed record and none is ever
+/// deleted.
 #[derive(Default)]
-pub(crate) struct Loads {
+pub(crate) struct LoadedSet {
     pub ids: BTreeSet<RecordId>,
     pub id_ranges: BTreeSet<IdRange>,
     pub log_ranges: BTreeMap<LogRange, Arc<[LogRow]>>,
-    pub wanted: Wanted,
+    pub wanted: PendingLoads,
 }
