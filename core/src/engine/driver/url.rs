@@ -2,13 +2,15 @@
 //!
 //! No problem that is reported here repeats any part of the URL but a parameter's name.
 
-use std::fmt::Write;
-
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde::Serialize;
 
 use super::tls::{Tls, TlsRequest};
 use crate::Error;
 use crate::wire::invalid;
+
+/// Every character but the unreserved ones of RFC 3986.
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 /// A PostgreSQL or MySQL URL, taken apart for a store. It has no `Debug`, for its password.
 #[derive(Clone, Serialize)]
@@ -67,7 +69,7 @@ fn split_login(rest: &str) -> Result<(String, &str), &'static str> {
     let Some((user, password)) = login.split_once(':') else {
         return Ok((format!("{}@", escape(login)), after));
     };
-    // A wrong guess would take part of a password for the host, which errors show.
+    // Splitting in the wrong place would take part of a password for the host, which errors show.
     let past_digits = password.trim_start_matches(|c: char| c.is_ascii_digit());
     let is_port_and_query = past_digits.len() < password.len()
         && past_digits.starts_with(['/', '?'])
@@ -78,37 +80,21 @@ fn split_login(rest: &str) -> Result<(String, &str), &'static str> {
     Ok((format!("{}:{}@", escape(user), escape(password)), after))
 }
 
-/// The byte that `bytes` starts with an escape for.
-fn escaped_byte(bytes: &[u8]) -> Option<u8> {
-    let [b'%', high, low, ..] = *bytes else { return None };
-    let digit = |byte: u8| char::from(byte).to_digit(16);
-    u8::try_from(digit(high)? * 16 + digit(low)?).ok()
-}
-
-/// Percent-encodes what is not yet.
+/// Percent-encodes `text`, and leaves the escapes that it already has as they are.
 fn escape(text: &str) -> String {
-    let mut escaped = String::new();
-    for (at, byte) in text.bytes().enumerate() {
-        let is_plain = byte.is_ascii_alphanumeric() || b"-._~".contains(&byte);
-        if is_plain || escaped_byte(&text.as_bytes()[at..]).is_some() {
-            escaped.push(byte.into());
-        } else {
-            // Writing to a string cannot fail.
-            let _ = write!(escaped, "%{byte:02X}");
-        }
+    let mut pieces = text.split('%');
+    let mut escaped = utf8_percent_encode(pieces.next().unwrap_or_default(), ESCAPED).to_string();
+    for piece in pieces {
+        let is_escape = piece.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;
+        escaped.push_str(if is_escape { "%" } else { "%25" });
+        escaped.extend(utf8_percent_encode(piece, ESCAPED));
     }
     escaped
 }
 
-/// A parameter's name or value as text.
+/// Decodes a parameter's name or value as a form does, where `+` is a space.
 fn decode(text: &str) -> String {
-    let (mut rest, mut bytes) = (text.as_bytes(), Vec::new());
-    while let Some(&first) = rest.first() {
-        let escaped = escaped_byte(rest);
-        bytes.push(escaped.unwrap_or(if first == b'+' { b' ' } else { first }));
-        rest = &rest[if escaped.is_some() { 3 } else { 1 }..];
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
+    percent_decode_str(&text.replace('+', " ")).decode_utf8_lossy().into_owned()
 }
 
 #[cfg(test)]
@@ -137,6 +123,17 @@ mod tests {
         for given in ["me:p@ss/word@host/db", "me:p@ss?word@host", "host:1/db?password=p@ss"] {
             let problem = ServerUrl::read(&format!("mysql://{given}"), &[]).err();
             assert!(problem.is_some_and(|problem| problem.contains("%40")), "{given}");
+        }
+    }
+
+    #[test]
+    fn only_a_whole_escape_is_kept_or_decoded() {
+        for (text, escaped, decoded) in [
+            ("a-._~+ %2b%2B", "a-._~%2B%20%2b%2B", "a-._~  ++"),
+            ("%%41%4%", "%25%41%254%25", "%A%4%"),
+            ("%4é%zz%FF", "%254%C3%A9%25zz%FF", "%4é%zz\u{FFFD}"),
+        ] {
+            assert_eq!((&*escape(text), &*decode(text)), (escaped, decoded));
         }
     }
 
