@@ -25,19 +25,19 @@ pub use crate::intents::{
     ChainQuantity, ChainReadId, ChainSettings, ChainStep, ChainStepKind, ChainText, ChainWallet,
     ClaimChainSteps, ClassifySendError, ConfigureChainNetwork, DecideChainStep, DepositAccountId,
     DepositId, DepositNoticeId, DepositStatus, EntryPointVersion, ExpectedMovement,
-    GetChainNetwork, GetChainWallet, GetIntent, HashEvmTransaction, Intent, IntentAction,
-    IntentAttempt, IntentCandidate, IntentFunds, IntentId, IntentProblem, IntentStatus,
-    ListOpenIntents, ListStuckIntents, LowerChainNonce, NextChainStepAt, NodeJson, ParkReason,
-    PauseChainWallet, ReadTokenTransfers, ReadXrplDelivered, ReportChainStep, ResolveIntent,
-    ResumeChainWallet, RetryIntent, ReviewReason, SanitizeError, SendError, SendErrorKind,
-    SendOnChain, SpeedUpIntent, SubmitIntent, TokenTransfer, TreasuryJobId, TreasuryJobStatus,
-    TreasuryReportId, TreasuryStatus, XrplDelivered, classify_send_error, evm_transaction_hash,
-    next_step, sanitize_error, token_transfers, xrpl_delivered,
+    GetChainNetwork, GetChainWallet, GetIntent, GetRunnerSleep, HashEvmTransaction, Intent,
+    IntentAction, IntentAttempt, IntentCandidate, IntentFunds, IntentId, IntentProblem,
+    IntentStatus, ListOpenIntents, ListStuckIntents, LowerChainNonce, NextChainStepAt, NodeJson,
+    ParkReason, PauseChainWallet, ReadTokenTransfers, ReadXrplDelivered, ReportChainStep,
+    ResolveIntent, ResumeChainWallet, RetryIntent, ReviewReason, SanitizeError, SendError,
+    SendErrorKind, SendOnChain, SpeedUpIntent, SubmitIntent, TokenTransfer, TreasuryJobId,
+    TreasuryJobStatus, TreasuryReportId, TreasuryStatus, XrplDelivered, classify_send_error,
+    evm_transaction_hash, next_step, sanitize_error, token_transfers, xrpl_delivered,
 };
 pub(crate) use crate::intents::{
     add_network, add_wallet, cancel_intent, claim_steps, configure_network, intent, lower_nonce,
     network, next_step_at, open_intents, pause_wallet, report_step, resolve_intent, resume_wallet,
-    retry_intent, speed_up_intent, stuck_intents, submit, transfer, wallet,
+    retry_intent, runner_sleep_ms, speed_up_intent, stuck_intents, submit, transfer, wallet,
 };
 pub use crate::treasury::{
     AddTreasury, AddTreasuryToken, AdjustTreasury, CancelTreasuryJob, ChainCall, ChainConfirmation,

@@ -54,7 +54,7 @@ pub use api::boundary;
 pub use api::manifest;
 pub use api::{
     At, Atomic, AtomicResults, Batch, BatchResults, Book, Cause, Command, Event, EventType,
-    ListEvents, ListUnacknowledged, Operations, Reply,
+    ListEvents, ListUnacknowledged, NextWork, Operations, Reply, WorkerRound,
 };
 pub use engine::driver;
 pub use kernel::{

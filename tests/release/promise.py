@@ -16,7 +16,10 @@ def breaks(released: Json, current: Json) -> list[str]:
     for section, key in [("operations", "name"), ("rules", "name"), ("errors", "code")]:
         entries = {entry[key]: entry for entry in current[section]}
         for entry in released[section]:
-            found += _compare(entry[key], entry, entries.get(entry[key]), is_input=False)
+            now = entries.get(entry[key])
+            # An entry may say more about itself than it did at the release.
+            now = now and {member: now[member] for member in now.keys() & entry.keys()}
+            found += _compare(entry[key], entry, now, is_input=False)
     for name, schema in released["$defs"].items():
         found += _compare(name, schema, current["$defs"].get(name), name in inputs)
     return found

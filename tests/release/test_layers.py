@@ -27,7 +27,7 @@ BELOW = {
     "lib.rs": ["api/", "countdown/"],
 }
 # The SQL is not in layers yet. These may import anything, but the rules hold for importing them.
-EXEMPT = ("engine/driver/", "ledger/views.rs", "ledger/interbank/relay.rs")
+EXEMPT = ("engine/driver/", "ledger/views.rs")
 MACHINES = ["ledger", "matching", "ticketing", "intents", "treasury"]
 
 

@@ -5,15 +5,20 @@
 //! error `internal`.
 //!
 //! Options are `{"name", "fieldCase": "camel" | "snake"}`, where `fieldCase` says how errors spell
-//! the names of fields. A durable book adds `dialect` and any of `placeholders`, `create`,
-//! `readOnly`, `databaseClock`, `lockTimeoutMs` and `cache`, as in [`Options`].
+//! the names of fields. A book in a database adds `dialect` and any of `placeholders`,
+//! `create`, `readOnly`, `databaseClock`, `lockTimeoutMs` and `cache`, as in [`Options`].
 //!
 //! A step is `{"run": {"statements": [{"sql", "params"}], "delayMs"}}`, `{"read": true}`, or
 //! `{"done": [result, …]}`. The outcome of a script is `{"rows": [rows of each statement]}` or
 //! `{"failure": {"code", "message"}}`.
 
+#[cfg(feature = "ledger")]
+mod relay;
+
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+#[cfg(feature = "ledger")]
+pub use relay::RelayHandle;
 use serde::{Deserialize, Serialize};
 
 use super::batch::WireResult;
@@ -31,7 +36,7 @@ use crate::wire::{BookName, camel_case, invalid, to_json};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-struct GivenOptions {
+struct WireOptions {
     name: Option<BookName>,
     field_case: FieldCase,
     dialect: Option<Dialect>,
@@ -43,7 +48,7 @@ struct GivenOptions {
     cache: Option<usize>,
 }
 
-impl GivenOptions {
+impl WireOptions {
     fn read(json: &str) -> Result<Self, String> {
         serde_json::from_str(json).map_err(|error| to_json(&Error::from(invalid("options", error))))
     }
@@ -52,7 +57,7 @@ impl GivenOptions {
         self.name.clone().unwrap_or_else(|| "main".into())
     }
 
-    fn durable(&self) -> Result<Options, Error> {
+    fn for_driver(&self) -> Result<Options, Error> {
         let dialect = self.dialect.ok_or_else(|| invalid("dialect", "is required"))?;
         let mut options = Options::new(self.name(), dialect);
         options.placeholders = self.placeholders.unwrap_or(options.placeholders);
@@ -73,6 +78,11 @@ enum FieldCase {
 }
 
 impl FieldCase {
+    fn new(snake_case: bool) -> Self {
+        if snake_case { Self::Snake } else { Self::Camel }
+    }
+
+    /// Rewrites the names of the fields that an error mentions.
     fn spell(self, error: &mut Error) {
         let camel = |name: &mut String| *name = camel_case(name).collect();
         let Some(mut cause) = error.downcast().filter(|_| self == Self::Camel).cloned() else {
@@ -123,8 +133,7 @@ fn result_json(result: Result<String, String>) -> String {
 
 /// Runs a pure rule such as `ledger.reconcile`, and gives its result.
 pub fn rule(name: &str, input: &str, snake_case: bool) -> String {
-    let case = if snake_case { FieldCase::Snake } else { FieldCase::Camel };
-    result_json(case.guard(|| {
+    result_json(FieldCase::new(snake_case).guard(|| {
         let rule = Rule::named(name);
         let json = parse_input(input, rule.is_some_and(|rule| rule.large))?;
         (rule.ok_or_else(|| invalid("rule", format_args!("{name:.64} does not exist")))?.run)(json)
@@ -133,14 +142,14 @@ pub fn rule(name: &str, input: &str, snake_case: bool) -> String {
 
 /// The statements that make the tables, as a list. `options` needs a `dialect`.
 pub fn schema(options: &str) -> Result<String, String> {
-    let given = GivenOptions::read(options)?;
-    given.field_case.guard(|| Ok(to_json(&given.durable()?.dialect.schema())))
+    let given = WireOptions::read(options)?;
+    given.field_case.guard(|| Ok(to_json(&given.for_driver()?.dialect.schema())))
 }
 
 /// The statements to run on each new connection, as a list.
 pub fn connection_setup(options: &str) -> Result<String, String> {
-    let given = GivenOptions::read(options)?;
-    given.field_case.guard(|| Ok(to_json(&given.durable()?.connection_setup())))
+    let given = WireOptions::read(options)?;
+    given.field_case.guard(|| Ok(to_json(&given.for_driver()?.connection_setup())))
 }
 
 /// A [`ServerUrl`], as `{"url", "tls": null | {"mode", "ca", "systemCa", "cert", "key"}}`.
@@ -158,14 +167,14 @@ pub struct MemoryHandle {
 impl MemoryHandle {
     /// An empty book.
     pub fn new(options: &str) -> Result<Self, String> {
-        let given = GivenOptions::read(options)?;
+        let given = WireOptions::read(options)?;
         let case = given.field_case;
         case.guard(|| Ok(Self { book: Book::new(given.name())?, case }))
     }
 
     /// The book in the text of an export.
     pub fn import(options: &str, export: &str) -> Result<Self, String> {
-        let case = GivenOptions::read(options)?.field_case;
+        let case = WireOptions::read(options)?.field_case;
         case.guard(|| Ok(Self { book: Book::import(export.lines())?, case }))
     }
 
@@ -214,10 +223,10 @@ pub struct DriverHandle {
 impl DriverHandle {
     /// A driver that has not yet touched the database.
     pub fn new(options: &str) -> Result<Self, String> {
-        let given = GivenOptions::read(options)?;
+        let given = WireOptions::read(options)?;
         let case = given.field_case;
         case.guard(|| {
-            Ok(Self { driver: Driver::new(given.durable()?)?, case, malformed: Vec::new() })
+            Ok(Self { driver: Driver::new(given.for_driver()?)?, case, malformed: Vec::new() })
         })
     }
 
@@ -271,9 +280,9 @@ pub struct ImportHandle {
 impl ImportHandle {
     /// An import as the book that `options` names.
     pub fn new(options: &str) -> Result<Self, String> {
-        let given = GivenOptions::read(options)?;
+        let given = WireOptions::read(options)?;
         let case = given.field_case;
-        case.guard(|| Ok(Self { import: Import::new(given.durable()?)?, case }))
+        case.guard(|| Ok(Self { import: Import::new(given.for_driver()?)?, case }))
     }
 
     /// Takes the export's next lines, or none at its end, and gives the next step.

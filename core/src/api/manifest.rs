@@ -6,10 +6,21 @@ use serde_json::{Map, Value, json};
 
 use super::handler::Entry;
 use super::operations;
+use crate::kernel::Mode;
 
 /// The whole API as JSON: `operations` and `rules` with their inputs and outputs, `errors`, and
 /// the JSON Schemas they refer to under `$defs`. An object's `x-order` lists its fields as declared,
 /// where that is known.
+///
+/// Each operation and rule has `positional`, the fields that a caller may give without their names.
+/// An operation also has its `mode`, and these flags, so that no generator has to know the modes:
+///
+/// | Flag | The operation |
+/// |---|---|
+/// | `keyed` | Takes a `key` beside the fields of its input |
+/// | `batchable` | Can be a command of a batch |
+/// | `scan` | Reads the whole book, so a store gives it a driver and a connection of its own |
+/// | `handwritten` | Has a reply whose type depends on its commands, so no method is generated |
 pub fn manifest() -> Value {
     let mut manifest = Manifest {
         schemas: SchemaSettings::draft2020_12().for_serialize().into_generator(),
@@ -42,13 +53,18 @@ pub(super) struct Manifest {
 
 impl Manifest {
     fn function<Input: JsonSchema, Output: JsonSchema>(&mut self, name: &str) -> Value {
-        let input = Input::json_schema(&mut self.schemas);
-        json!({ "name": name, "input": input, "output": self.schemas.subschema_for::<Output>() })
+        let input = Input::json_schema(&mut self.schemas).to_value();
+        let output = self.schemas.subschema_for::<Output>();
+        json!({ "name": name, "positional": positional(&input), "input": input, "output": output })
     }
 
     pub(super) fn operation<Input: JsonSchema, Output: JsonSchema>(&mut self, entry: &Entry) {
         let mut operation = self.function::<Input, Output>(entry.name);
         operation["mode"] = json!(entry.mode);
+        operation["keyed"] = entry.mode.takes_key().into();
+        operation["batchable"] = entry.mode.is_batchable().into();
+        operation["scan"] = (entry.mode == Mode::Scan).into();
+        operation["handwritten"] = matches!(entry.mode, Mode::Batch | Mode::Atomic).into();
         self.operations.push(operation);
     }
 
@@ -70,6 +86,14 @@ impl Manifest {
                 "fields": fields,
             }));
         }
+    }
+}
+
+/// The first required field is positional if it is the only one, or if it is `id`.
+fn positional(input: &Value) -> &[Value] {
+    match input["required"].as_array().map(Vec::as_slice) {
+        Some([first, rest @ ..]) if rest.is_empty() || first == "id" => std::slice::from_ref(first),
+        _ => &[],
     }
 }
 

@@ -10,7 +10,10 @@ mod machines;
 #[cfg(feature = "manifest")]
 mod manifest;
 mod operations;
+#[cfg(feature = "ledger")]
+mod relay;
 mod table;
+mod worker;
 
 pub use batch::{Atomic, AtomicResults, Batch, BatchResults};
 pub use book::{At, Book};
@@ -20,3 +23,4 @@ pub use events::{Event, ListEvents, ListUnacknowledged};
 pub use manifest::manifest;
 pub(crate) use operations::REGISTRY;
 pub use operations::{Cause, EventType, Operations, Reply};
+pub use worker::{NextWork, WorkerRound};

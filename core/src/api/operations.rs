@@ -7,6 +7,7 @@ use super::machines::machines;
 use super::table::operations;
 use super::{
     Atomic, AtomicResults, Batch, BatchResults, Command, Event, ListEvents, ListUnacknowledged,
+    NextWork, WorkerRound,
 };
 #[cfg(feature = "chain")]
 use crate::chain::*;
@@ -27,6 +28,7 @@ use crate::wire::Field;
 mod book {
     pub(super) use crate::api::batch::{atomic, batch};
     pub(super) use crate::api::events::{events, unacknowledged};
+    pub(super) use crate::api::worker::next_work;
     pub(super) use crate::kernel::{
         about, acknowledge, advance, audit, export_page, history, id_for, next_deadline,
     };
@@ -54,6 +56,7 @@ operations! {
         read events(ListEvents) -> Page<Event, i64>;
         read unacknowledged(ListUnacknowledged) -> Vec<Event>;
         write acknowledge(Acknowledge) -> Consumer, may_change_nothing;
+        read next_work(NextWork) -> WorkerRound;
         read history(GetHistory) -> Page<Version, i64>;
         scan audit(Audit) -> AuditReport;
         read export_page(GetExportPage) -> ExportPage;
@@ -204,6 +207,7 @@ operations! {
         read stuck_intents(ListStuckIntents) -> Page<Intent>;
 
         read next_step_at(NextChainStepAt) -> Option<Time>;
+        read runner_sleep_ms(GetRunnerSleep) -> i64;
         keyed claim_steps(ClaimChainSteps) -> ChainClaim;
         write report_step(ReportChainStep) -> Intent;
 

@@ -21,6 +21,7 @@ mod plan;
 pub(crate) mod progress;
 mod quantity;
 mod rule;
+mod runner;
 mod sanitize;
 mod solana;
 mod step;
@@ -53,6 +54,8 @@ pub use plan::{ChainMovement, ExpectedMovement, IntentFunds, SendOnChain, Submit
 pub use progress::{IntentProblem, IntentStatus, ReviewReason};
 pub use quantity::{ChainAmount, ChainQuantity};
 pub use rule::{ChainDecision, DecideChainStep, IntentAction, next_step};
+pub use runner::GetRunnerSleep;
+pub(crate) use runner::runner_sleep_ms;
 pub use sanitize::{SanitizeError, sanitize_error};
 pub use step::{
     ChainClaim, ChainStep, ChainStepKind, ClaimChainSteps, NextChainStepAt, ReportChainStep,

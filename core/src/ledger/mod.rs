@@ -60,6 +60,7 @@ pub(crate) use hold::{
     HoldRecord, HoldState, Reservation, capture, capture_part, check_future, deadline, end_of,
     extend_hold, get_hold, hold, open_holds, release,
 };
+pub use interbank::RelayBook;
 pub use interbank::{
     BankPair, BankPosition, GetPosition, ListMessages, Message, MessageType, OpenPayment,
     OpenSettlementAccount, PeerBalance, Receive, Received, Reconcile, Reconciliation,
@@ -68,6 +69,8 @@ pub use interbank::{
 pub(crate) use interbank::{
     Payment, Peer, messages, open_settlement_account, position, receive, resolve_parked, send,
 };
+#[doc(hidden)] // For the stores alone, and not part of the promised API.
+pub use interbank::{Relay, RelayAnswer, RelayCall, RelayStep};
 pub use redact::{Redact, Redacted};
 pub(crate) use redact::{RedactedUpTo, redact};
 pub use refund::Refund;

@@ -40,6 +40,8 @@ def questions(s, export):
     yield from ((operation, {}) for operation in plain.split())
     yield from (("events", {"after": after, "limit": 500}) for after in event_pages(s))
     yield "unacknowledged", {"consumer": "mailer", "limit": 3}
+    yield "next_work", {"poll": "PT5S"}
+    yield "chain.runner_sleep_ms", {"network": "base", "poll": "PT1S"}
     yield "history", {"id": "bob"}
     yield "id_for", {"key": "월급 1"}
     yield "ledger.transaction_by_key", {"key": "월급 1"}

@@ -39,4 +39,4 @@ pub use reconcile::{
     BankPair, BankPosition, GetPosition, OpenPayment, PeerBalance, Reconcile, Reconciliation,
     reconcile,
 };
-pub use relay::relay;
+pub use relay::{Relay, RelayAnswer, RelayBook, RelayCall, RelayStep, relay};
