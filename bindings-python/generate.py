@@ -30,8 +30,6 @@ from typing import Any
 from holdbook._calls import Caller, Command, Operation, command, run_rule
 from holdbook._error import HoldbookError, StorageError
 """
-# Their results are typed by their commands, so `Book` has them by hand.
-HANDWRITTEN_MODES = ("batch", "atomic")
 # What a machine's module offers beside its rules.
 HANDWRITTEN = {"ledger": {"relay": "holdbook._relay"}, "ticketing": {"read_plan": "holdbook._plan"}}
 
@@ -92,7 +90,7 @@ def constant(entry: Schema) -> str:
 
 def declaration(entry: Schema) -> str:
     output = annotation(entry["output"])
-    scan = ", scan=True" if entry.get("mode") == "scan" else ""
+    scan = ", scan=True" if entry.get("scan") else ""
     return f'{constant(entry)}: Operation[{output}] = Operation("{entry["name"]}", {output}{scan})'
 
 
@@ -101,8 +99,8 @@ def function(entry: Schema, run: str, *, method: bool, returns: str = "{}") -> s
     schema = entry["input"]
     fields, required = dict(schema["properties"]), list(schema["required"])
     names = list(schema["x-order"])
-    positional = required[:1] if required[:1] == ["id"] or len(required) == 1 else []
-    if entry.get("mode") == "keyed":
+    positional = entry["positional"]
+    if entry.get("keyed"):
         about = "Names this attempt. The same key again gives the first call's answer."
         if run == "command":
             about += " Leave it out in an atomic batch."
@@ -148,7 +146,7 @@ def methods(operations: list[Schema], machines: list[str]) -> list[str]:
 
 def commands(operations: list[Schema], machines: list[str]) -> list[str]:
     def functions(machine: str) -> list[str]:
-        entries = [e for e in of_machine(operations, machine) if e["mode"] not in ("scan", "long")]
+        entries = [e for e in of_machine(operations, machine) if e["batchable"]]
         return [
             function(e, "command", method=bool(machine), returns="Command[{}]") for e in entries
         ]
@@ -218,7 +216,7 @@ def exports(names: dict[str, str], others: list[str]) -> list[str]:
 
 
 def modules(manifest: Schema) -> dict[str, str]:
-    operations = [e for e in manifest["operations"] if e["mode"] not in HANDWRITTEN_MODES]
+    operations = [e for e in manifest["operations"] if not e["handwritten"]]
     rules = manifest["rules"]
     machines = sorted({entry["name"].rpartition(".")[0] for entry in operations + rules} - {""})
     values = dict.fromkeys(manifest["$defs"], "holdbook._generated.values")

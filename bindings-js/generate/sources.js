@@ -3,9 +3,6 @@
 import { declare, typeOf } from "./declarations.js";
 import { Shapes } from "./shapes.js";
 
-/** Their types depend on their commands, so book.ts writes them out. */
-const HANDWRITTEN = ["batch", "atomic"];
-const OUTSIDE_BATCHES = ["scan", "long"];
 const KEY = {
   type: "string",
   description:
@@ -21,7 +18,7 @@ const lines = (items, line) => items.map(line).join("\n");
 /** The text of each file, unformatted, by its name. */
 export async function sources(manifest) {
   const describe = (entry) => describeFunction(entry, manifest.$defs);
-  const operations = manifest.operations.filter(({ mode }) => !HANDWRITTEN.includes(mode));
+  const operations = manifest.operations.filter(({ handwritten }) => !handwritten);
   const api = {
     ...manifest,
     operations: operations.map(describe),
@@ -35,25 +32,25 @@ export async function sources(manifest) {
   };
 }
 
-function describeFunction({ name, mode, input, output }, definitions) {
+function describeFunction(entry, definitions) {
+  const { name, keyed, positional, input } = entry;
   const [method, machine = ""] = name.split(".").reverse().map(camelCase);
-  const keyed = mode === "keyed";
   const required = [...(keyed ? ["key"] : []), ...input.required];
   const fields = input["x-order"].map((field) => [field, input.properties[field]]);
   const properties = Object.fromEntries([...(keyed ? [["key", KEY]] : []), ...fields]);
+  // A method takes one argument, so a positional field serves only if nothing else is required.
+  const isEnough = positional.length === 1 && required.length === 1;
   return {
-    name,
-    mode,
+    ...entry,
     machine,
     method,
     input: { ...input, properties, required },
-    output,
     inputType: `${pascalCase(name)}Input`,
-    bare: required.length === 1 && !keyed ? bare(required[0], input, definitions) : undefined,
+    bare: isEnough ? bare(positional[0], input, definitions) : undefined,
   };
 }
 
-/** How the one required field is told from a whole input, unless it cannot be. */
+/** How to tell the positional field from a whole input. Undefined if they could look alike. */
 function bare(field, input, definitions) {
   const { $ref, ...inline } = input.properties[field];
   const schema = $ref ? definitions[$ref.split("/").pop()] : inline;
@@ -107,9 +104,9 @@ function methodsSource({ operations }) {
   const method = (operation) =>
     `${comment(operation.input.description)}\n${signature(operation)}: Promise<${reply(operation)}>;`;
   const command = (operation) => {
-    const { mode, method, inputType, input, name } = operation;
-    const keyed = `${method}(input: KeyOptional<values.${inputType}>)`;
-    const head = mode === "keyed" ? keyed : signature(operation);
+    const { keyed, method, inputType, input, name } = operation;
+    const keyOptional = `${method}(input: KeyOptional<values.${inputType}>)`;
+    const head = keyed ? keyOptional : signature(operation);
     return `${comment(input.description)}\n${head}: Command<"${name}">;`;
   };
   const interfaces = (functions, suffix, member) => {
@@ -125,7 +122,7 @@ function methodsSource({ operations }) {
 
       ${lines(machines, ([machine, own]) => `export interface ${type(machine)} {\n${lines(own, member)}\n}\n`)}`;
   };
-  const batchable = operations.filter(({ mode }) => !OUTSIDE_BATCHES.includes(mode));
+  const batchable = operations.filter((operation) => operation.batchable);
   return `import type { Command, KeyOptional } from "../command.js";
     import type * as values from "./values.js";
 
@@ -157,12 +154,12 @@ function tableSource({ $defs, operations, rules, errors }) {
   const shapes = new Shapes($defs);
   const map = (name, type, entries) =>
     `export const ${name} = new Map<string, ${type}>(${JSON.stringify(entries)});\n`;
-  const row = ({ name, machine, method, mode, bare, input, output }) => [
+  const row = ({ name, machine, method, scan, bare, input, output }) => [
     name,
     {
       machine,
       method,
-      mode,
+      scan: scan || undefined,
       bare,
       input: shapes.of(input, true),
       output: shapes.of(output, false),

@@ -7,7 +7,7 @@ import type { ExportPage } from "./generated/values.js";
 import { fromWire, isObject, stringify, toWire } from "./wire.js";
 
 /** Where a book's calls go: to memory, or to a database. */
-export interface Engine {
+export interface Backend {
   call(operation: string, input: string): WireResult | Promise<WireResult>;
   /** Waits for the calls that were made before. */
   close(): void | Promise<void>;
@@ -48,16 +48,16 @@ export interface Book extends BookMethods, AsyncDisposable {
   close(): Promise<void>;
 }
 
-export function bookOn(engine: Engine): Book {
+export function bookOn(backend: Backend): Book {
   let closing: Promise<void> | undefined;
 
   async function call(operation: string, input: unknown = {}): Promise<unknown> {
     if (closing) throw hostError({ code: "book_closed" }, 500, "the book is closed");
-    return unwrap(await engine.call(String(operation), stringify(input)));
+    return unwrap(await backend.call(String(operation), stringify(input)));
   }
 
   function close(): Promise<void> {
-    closing ??= Promise.resolve(engine.close());
+    closing ??= Promise.resolve(backend.close());
     return closing;
   }
 

@@ -32,7 +32,7 @@ export function methodsOf<Methods>(
   return methods as Methods;
 }
 
-/** Ignoring the rest of `capture(id, { amount })` would move the wrong amount. */
+/** Refuses a second argument: ignoring it in `capture(id, { amount })` would move too much. */
 export function onlyInput(signature: Signature, [input, second, third]: unknown[]): unknown {
   // `ids.map(ledger.account)` also passes an index and the list.
   if (second !== undefined && !Array.isArray(third)) {

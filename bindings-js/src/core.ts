@@ -9,9 +9,15 @@ export interface MemoryHandle {
   close(): void;
 }
 
+export interface RelayHandle {
+  step(): string;
+  resume(result: string): void;
+}
+
 export interface Core {
   rule(name: string, input: string): string;
   Memory: new (options: string, exported?: string) => MemoryHandle;
+  Relay: new (books: number) => RelayHandle;
 }
 
 /** Set once, by the package's entry point. */

@@ -63,8 +63,8 @@ export function unwrap(result: WireResult): unknown {
   return result.ok;
 }
 
-/** Calls the core, which throws the JSON of an error as a message. */
-export function throughCore<Result>(call: () => Result): Result {
+/** Calls the native module, and turns the JSON error that it throws into a `HoldbookError`. */
+export function withCoreErrors<Result>(call: () => Result): Result {
   try {
     return call();
   } catch (thrown) {

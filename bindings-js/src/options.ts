@@ -19,7 +19,7 @@ const KINDS = {
 
 type OptionKinds = Record<string, keyof typeof KINDS>;
 
-/** An option that is misspelt, null or NaN must not pass for one that was left out. */
+/** An option that is misspelt, null or NaN must not be treated as left out. */
 export function checkOptions(options: BookOptions, more: OptionKinds = {}): void {
   if (!isObject(options)) throw invalidInput("options", "must be an object");
   const kinds: OptionKinds = { name: "a string", clock: "a function", ...more };
@@ -33,8 +33,8 @@ export function checkOptions(options: BookOptions, more: OptionKinds = {}): void
 }
 
 /**
- * An unset variable must not pass for a book in memory, which is lost at exit. `given` is a call's
- * arguments from the database on.
+ * An unset variable must not silently open a book in memory, which is lost at exit. `given` is a
+ * call's arguments from the database on.
  */
 export function checkDatabaseIsSet(given: readonly unknown[]): void {
   if (given.length > 0 && given[0] === undefined) {

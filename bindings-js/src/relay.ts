@@ -1,6 +1,13 @@
 import type { Book } from "./book.js";
+import { core } from "./core.js";
+import { HoldbookError, type WireError, withCoreErrors } from "./error.js";
 import type { Message } from "./generated/values.js";
-import { each } from "./pages.js";
+import { stringify } from "./wire.js";
+
+type RelayStep =
+  | { call: { book: number; operation: string; input: unknown } }
+  | { carry: Message[] }
+  | { done: { ok: number } | { error: WireError | number } };
 
 /** Stands for the network on one hop. It may drop or repeat messages, or give ones it kept. */
 export type Carry = (messages: Message[]) => Iterable<Message> | Promise<Iterable<Message>>;
@@ -11,32 +18,28 @@ export type Carry = (messages: Message[]) => Iterable<Message> | Promise<Iterabl
  * message, the others are still served and the first error is thrown at the end.
  */
 export async function relay(books: Iterable<Book>, carry: Carry = (all) => all): Promise<number> {
-  const recipients = new Map<string, Book>();
-  const errors: unknown[] = [];
-  let messages: Message[] = [];
-  for (const book of books) {
-    try {
-      recipients.set((await book.about()).origin, book);
-      for await (const message of each(book.ledger.messages)) messages.push(message);
-    } catch (error) {
-      errors.push(error);
-    }
-  }
-  let delivered = 0;
-  do {
-    const deliveries = [...(await carry(messages))].flatMap(
-      (message) => recipients.get(message.recipient)?.ledger.receive({ message }) ?? [],
-    );
-    messages = [];
-    for (const delivery of await Promise.allSettled(deliveries)) {
-      if (delivery.status === "rejected") {
-        errors.push(delivery.reason);
-      } else {
-        delivered += 1;
-        if (delivery.value.reply) messages.push(delivery.value.reply);
+  const listed = [...books];
+  const machine = new core.Relay(listed.length);
+  // The core knows each of these by its index, so that it is thrown again as it is.
+  const thrown: unknown[] = [];
+  for (;;) {
+    const step: RelayStep = JSON.parse(machine.step());
+    let result: unknown;
+    if ("call" in step) {
+      const { book, operation, input } = step.call;
+      try {
+        result = { ok: await (listed[book] as Book).call(operation, input) };
+      } catch (error) {
+        result = { error: thrown.push(error) - 1 };
       }
+    } else if ("carry" in step) {
+      result = { ok: [...(await carry(step.carry))] };
+    } else if ("error" in step.done) {
+      const { error } = step.done;
+      throw typeof error === "number" ? thrown[error] : new HoldbookError(error);
+    } else {
+      return step.done.ok;
     }
-  } while (messages.length > 0);
-  if (errors.length > 0) throw errors[0];
-  return delivered;
+    withCoreErrors(() => machine.resume(stringify(result)));
+  }
 }

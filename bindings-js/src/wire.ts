@@ -24,7 +24,8 @@ type Formats = Record<Format, (value: unknown) => unknown>;
 export interface Signature {
   machine: string;
   method: string;
-  mode?: string;
+  /** Whether it reads the whole book, and so needs a driver of its own. */
+  scan?: boolean;
   /** The field that may be given in place of the whole input, and whether it is an object. */
   bare?: { field: string; object: boolean };
   input?: Shape;
@@ -105,7 +106,7 @@ export function wholeInput({ bare }: Signature, input: unknown = {}): unknown {
 /** No field takes this number, not even one of free-form JSON, which would take null. */
 const REFUSED = "1e999";
 
-/** Holds its place in `JSON.stringify`. No valid text equals it, as it has a lone surrogate. */
+/** Stands in for `REFUSED` during `JSON.stringify`. Its lone surrogate keeps it unlike any text. */
 const INEXACT = "\udeadinexact";
 
 /** Left to itself, JSON would round an unsafe integer, empty a Map and leave out a function. */
@@ -128,7 +129,7 @@ function markInexact(this: Record<string, unknown>, name: string, value: unknown
   }
 }
 
-/** Whether JSON carries it exactly as it is. The depth ends a cycle. */
+/** Whether JSON carries it exactly as it is. `depth` stops the search at a cycle. */
 function isPlain(value: unknown, depth: number): boolean {
   if (typeof value === "string" || typeof value === "boolean" || value === null) return true;
   if (typeof value === "number") return Math.abs(value) <= Number.MAX_SAFE_INTEGER;

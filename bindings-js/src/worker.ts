@@ -4,7 +4,7 @@ import type { Event } from "./generated/values.js";
 import { isObject } from "./wire.js";
 
 /** The longest delay that a timer can hold. */
-const LONGEST_POLL = 2 ** 31 - 1;
+const MAX_POLL_MS = 2 ** 31 - 1;
 
 /** How a worker runs. Without `consumer` and `handle` it only wakes for deadlines. */
 export interface WorkerOptions {
@@ -36,14 +36,14 @@ export class Worker implements AsyncDisposable {
     if ((consumer === undefined) !== (handle === undefined)) {
       throw invalidInput("consumer", "must be given together with handle");
     }
-    if (!(poll >= 1 && poll <= LONGEST_POLL)) {
-      throw invalidInput("poll", `must be 1 to ${LONGEST_POLL} milliseconds`);
+    if (!(poll >= 1 && poll <= MAX_POLL_MS)) {
+      throw invalidInput("poll", `must be 1 to ${MAX_POLL_MS} milliseconds`);
     }
     checkCallback("handle", handle);
     checkCallback("onError", onError);
     this.#book = book;
     this.#options = options;
-    this.#poll = poll;
+    this.#poll = Number(poll);
   }
 
   /** Begins work in the background, unless it has begun. */
@@ -51,12 +51,12 @@ export class Worker implements AsyncDisposable {
     if (!this.#run || this.#run.stopping.signal.aborted) {
       const stopping = new AbortController();
       const before = this.#run?.ended ?? Promise.resolve();
-      this.#run = { stopping, ended: before.then(() => this.#work(stopping.signal)) };
+      this.#run = { stopping, ended: before.then(() => this.#loop(stopping.signal)) };
     }
     return this;
   }
 
-  /** Waits until the page at hand is handled and acknowledged, so `handle` must not await it. */
+  /** Waits until the current page is handled and acknowledged, so `handle` must not await it. */
   async stop(): Promise<void> {
     this.#run?.stopping.abort();
     await this.#run?.ended;
@@ -67,22 +67,29 @@ export class Worker implements AsyncDisposable {
     return this.stop();
   }
 
-  async #work(stopped: AbortSignal): Promise<void> {
+  async #loop(stopped: AbortSignal): Promise<void> {
     while (!stopped.aborted) {
-      let wait = this.#poll;
+      let sleepMs = this.#poll;
       try {
-        // Read before the events, so that what expires in between is seen to be due.
-        const deadline = await this.#book.nextDeadline();
-        if (await this.#deliver().catch((error) => void this.#report(error))) {
-          wait = 0;
-        } else if (deadline) {
-          wait = Math.min(wait, deadline.getTime() - (await this.#book.advance()).getTime());
-        }
+        sleepMs = await this.#work();
       } catch (error) {
         void this.#report(error);
       }
-      await sleep(Math.max(wait, 0), stopped);
+      await sleep(sleepMs, stopped);
     }
+  }
+
+  /** Delivers at most one page. Gives the milliseconds to sleep. */
+  async #work(): Promise<number> {
+    const poll = this.#poll;
+    let work = await this.#book.nextWork({ poll, consumer: this.#options.consumer });
+    try {
+      await this.#deliverPage(work.events);
+    } catch (error) {
+      void this.#report(error);
+      work = await this.#book.nextWork({ poll });
+    }
+    return work.sleepMs;
   }
 
   /** Never rejects. Nothing awaits it, so that `onError` can await `stop`. */
@@ -95,16 +102,12 @@ export class Worker implements AsyncDisposable {
     }
   }
 
-  /** Whether there were events. */
-  async #deliver(): Promise<boolean> {
+  async #deliverPage(events: Event[]): Promise<void> {
     const { consumer, handle } = this.#options;
-    if (consumer === undefined || !handle) return false;
-    const events = await this.#book.unacknowledged({ consumer });
     const position = events.at(-1)?.position;
-    if (position === undefined) return false;
+    if (consumer === undefined || !handle || position === undefined) return;
     await finish("handle", handle(events));
     await this.#book.acknowledge({ consumer, position });
-    return true;
   }
 }
 
@@ -119,7 +122,7 @@ function checkCallback(field: string, callback: unknown): void {
 /** Waits for what a callback returned, and refuses work that nothing would run. */
 async function finish(field: string, returned: unknown): Promise<void> {
   const result = await returned;
-  // All of them, so that no part of a page is still running when the page comes again.
+  // Waits for every part, so that none is still running when the page comes again.
   for (const part of await Promise.allSettled(Array.isArray(result) ? result : [result])) {
     if (part.status === "rejected") throw part.reason;
     const value = Object(part.value);

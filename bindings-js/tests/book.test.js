@@ -115,6 +115,19 @@ for (const name of PACKAGES) {
       assert.equal(await balance(books[1], "b"), "1.00");
     });
 
+    test("relay serves the others when a message is mangled or refused", async () => {
+      for (const [changes, field] of [
+        [{ type: "nonsense" }, "message"],
+        [{ type: "cancel" }, "message.reason"],
+      ]) {
+        const books = await twoBanks();
+        const carry = (all) => [{ ...all[0], ...changes }, ...all];
+        const error = await ledger.relay(books, carry).catch((error) => error);
+        assert.deepEqual([error instanceof HoldbookError, error.field], [true, field]);
+        for (const book of books) assert.equal(await balance(book, "b"), "1.00");
+      }
+    });
+
     test("a field that is itself an object may be given alone", async () => {
       const [seoul, busan] = await twoBanks();
       const [message] = (await seoul.ledger.messages()).items;

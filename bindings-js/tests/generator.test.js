@@ -39,9 +39,14 @@ function extendedManifest() {
       pair: { type: "array", prefixItems: [{ type: "string" }, time] },
     }),
   });
-  const echo = (name, type) => ({ name, input: object({ value: ref(type) }), output: ref(type) });
+  const echo = (name, type) => ({
+    name,
+    positional: ["value"],
+    input: object({ value: ref(type) }),
+    output: ref(type),
+  });
   manifest.rules.push(echo("made_up.echo_plan", "Plan"), echo("made_up.echo_diary", "Diary"));
-  manifest.operations.push({ ...echo("made_up.plan", "Plan"), mode: "keyed" });
+  manifest.operations.push({ ...echo("made_up.plan", "Plan"), keyed: true, batchable: true });
   return manifest;
 }
 

@@ -19,6 +19,19 @@ test("a worker wakes for a deadline, and stops in the middle of a sleep", limit,
   await book.close();
 });
 
+test("a worker wakes for a deadline after its handler has failed", limit, async () => {
+  // The book's clock stands still, so the deadline stays a millisecond away however slow this is.
+  const book = await bank(open(null, { clock: () => new Date(0) }));
+  await book.ledger.hold(pay("k", { ttl: 1 }));
+  const [errors, twice] = [[], signal()];
+  const handle = () => assert.fail("the queue is down");
+  const onError = (error) => errors.push(error.message) === 2 && twice.resolve();
+  const worker = new Worker(book, { consumer: "mail", handle, poll: DAY, onError }).start();
+  await twice;
+  await worker.stop();
+  assert.deepEqual(errors, ["the queue is down", "the queue is down"]);
+});
+
 test("events come again after a failure, and stopping waits for the handler", limit, async () => {
   const book = await bank(open());
   const [pages, errors, handling, finish] = [[], [], signal(), signal()];

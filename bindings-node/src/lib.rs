@@ -1,7 +1,7 @@
 //! The core's boundary, for Node. Everything crosses as JSON text, and an error is thrown with its
 //! JSON as the message.
 
-use holdbook::boundary::{self, DriverHandle, ImportHandle, MemoryHandle};
+use holdbook::boundary::{self, DriverHandle, ImportHandle, MemoryHandle, RelayHandle};
 use napi::{Error, Result};
 use napi_derive::napi;
 
@@ -9,7 +9,7 @@ fn thrown<T>(result: std::result::Result<T, String>) -> Result<T> {
     result.map_err(Error::from_reason)
 }
 
-/// The collector cannot see how much a handle holds, so `close` drops it early.
+/// The garbage collector cannot see how much memory a handle holds, so `close` drops it early.
 fn unclosed<T>(handle: &mut Option<T>) -> Result<&mut T> {
     handle.as_mut().ok_or_else(|| Error::from_reason("the handle is closed"))
 }
@@ -30,6 +30,12 @@ pub fn connection_setup(options: String) -> Result<String> {
 #[napi]
 pub fn server_url(url: String, driver_parameters: Vec<String>) -> Result<String> {
     thrown(boundary::server_url(&url, "database", &driver_parameters))
+}
+
+/// Makes the key `panic for tests` panic. The package does not export this.
+#[napi]
+pub fn arm_test_panic() {
+    boundary::arm_test_panic();
 }
 
 /// A book in memory.
@@ -113,6 +119,31 @@ impl Import {
     /// Takes the outcome of the last script.
     #[napi]
     pub fn resume(&mut self, outcome: String) -> Result<String> {
+        thrown(self.0.resume(&outcome))
+    }
+}
+
+/// One run of a relay between banks.
+#[napi]
+pub struct Relay(RelayHandle);
+
+#[napi]
+impl Relay {
+    /// A relay among this many books.
+    #[napi(constructor)]
+    pub fn new(books: u32) -> Self {
+        Self(RelayHandle::new(books as usize, false))
+    }
+
+    /// What to do next.
+    #[napi]
+    pub fn step(&self) -> String {
+        self.0.step()
+    }
+
+    /// Takes the outcome of that step.
+    #[napi]
+    pub fn resume(&mut self, outcome: String) -> Result<()> {
         thrown(self.0.resume(&outcome))
     }
 }

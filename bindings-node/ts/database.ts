@@ -1,35 +1,37 @@
-// From a URL or the application's pool to a store. No error here repeats a URL, for its password.
+// From a URL or the application's pool to a connector. No error here quotes the URL, which may
+// hold a password.
 
 import { resolve } from "node:path";
 import type { Pool as MysqlPromisePool } from "mysql2/promise";
 import type pg from "pg";
 import { invalidInput } from "../../bindings-js/src/error.js";
-import { mysqlStore, mysqlStoreAt } from "./mysql.js";
-import { postgresqlStore, postgresqlStoreAt } from "./postgresql.js";
-import { type Access, sqliteStore } from "./sqlite.js";
-import type { Store } from "./store.js";
+import { mysqlConnector, mysqlConnectorAt } from "./mysql.js";
+import { postgresqlConnector, postgresqlConnectorAt } from "./postgresql.js";
+import type { Connector } from "./session.js";
+import { type Access, sqliteConnector } from "./sqlite.js";
 
-export function storeFor(database: unknown, access: Access): Store {
+export function connectorFor(database: unknown, access: Access): Connector {
   if (typeof database === "string" || database instanceof URL) {
-    return storeAt(String(database), access);
+    return connectorAt(String(database), access);
   }
   const pool = Object(database);
-  if ("totalCount" in pool) return postgresqlStore(pool as pg.Pool, access.prepare);
-  if ("getConnection" in pool) return mysqlStore((pool.promise?.() ?? pool) as MysqlPromisePool);
+  if ("totalCount" in pool) return postgresqlConnector(pool as pg.Pool, access.prepare);
+  if ("getConnection" in pool)
+    return mysqlConnector((pool.promise?.() ?? pool) as MysqlPromisePool);
   throw invalidInput("database", "must be a URL, a pool of pg or a pool of mysql2");
 }
 
-function storeAt(url: string, access: Access): Store {
+function connectorAt(url: string, access: Access): Connector {
   const [, scheme, rest = ""] = /^(\w+)(?:\+\w+)?:\/\/(.*)$/s.exec(url) ?? [];
   switch (scheme) {
     case "sqlite":
-      return sqliteStore(sqlitePath(rest), access);
+      return sqliteConnector(sqlitePath(rest), access);
     case "postgresql":
     case "postgres":
-      return postgresqlStoreAt(rest, access.prepare);
+      return postgresqlConnectorAt(rest, access.prepare);
     case "mysql":
     case "mariadb":
-      return mysqlStoreAt(rest);
+      return mysqlConnectorAt(rest);
     default:
       throw invalidInput("database", "must begin with sqlite:///, postgresql:// or mysql://");
   }

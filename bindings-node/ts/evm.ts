@@ -7,7 +7,7 @@ import { chain } from "../../bindings-js/src/index.js";
 
 type Hex = `0x${string}`;
 
-const LONGEST_POLL = 60_000;
+const MAX_POLL_MS = 60_000;
 const UNAVAILABLE = 503;
 const MAX_ERROR_LENGTH = 100_000;
 
@@ -85,8 +85,8 @@ export class EvmRunner {
     if (!(Number.isInteger(concurrency) && concurrency >= 1 && concurrency <= 1000)) {
       throw invalidInput("concurrency", "must be 1 to 1000");
     }
-    if (!(poll >= 1 && poll <= LONGEST_POLL)) {
-      throw invalidInput("poll", `must be 1 to ${LONGEST_POLL} milliseconds`);
+    if (!(poll >= 1 && poll <= MAX_POLL_MS)) {
+      throw invalidInput("poll", `must be 1 to ${MAX_POLL_MS} milliseconds`);
     }
     this.#book = book;
     this.#options = { network, rpc, signer, concurrency, poll, onError };
@@ -99,14 +99,14 @@ export class EvmRunner {
    */
   async run(stop?: AbortSignal): Promise<void> {
     while (!stop?.aborted) {
-      let pause = this.#options.poll;
+      let sleepMs = this.#options.poll;
       try {
-        pause = (await this.work()) ? 0 : await this.#untilDue();
+        sleepMs = (await this.work()) ? 0 : await this.#untilDue();
       } catch (error) {
         if (!(error instanceof HoldbookError && error.status === UNAVAILABLE)) throw error;
-        this.#notify(error);
+        this.#report(error);
       }
-      await new Promise((wake) => setTimeout(wake, pause));
+      await new Promise((wake) => setTimeout(wake, sleepMs));
     }
   }
 
@@ -125,10 +125,8 @@ export class EvmRunner {
     return steps.length;
   }
 
-  async #untilDue(): Promise<number> {
-    const due = await this.#book.chain.nextStepAt(this.#scope);
-    const wait = due ? due.getTime() - (await this.#book.advance()).getTime() : Infinity;
-    return Math.max(0, Math.min(this.#options.poll, wait));
+  #untilDue(): Promise<number> {
+    return this.#book.chain.runnerSleepMs({ ...this.#scope, poll: Number(this.#options.poll) });
   }
 
   async #do(step: ChainStep): Promise<void> {
@@ -150,21 +148,21 @@ export class EvmRunner {
     } catch (error) {
       if (error instanceof SignerRefusal) return { refusal: error.message };
       const { code, details, message } = Object(error);
-      // An error with a JSON-RPC code is the node's answer. viem has its words in `details`.
+      // An error with a JSON-RPC code is the node's answer. viem puts its text in `details`.
       if (method && typeof code === "number") return { error: String(details ?? message) };
-      this.#notify(error);
+      this.#report(error);
       return { error: describe(error) };
     }
   }
 
   /** A handler that throws or rejects must not stop the payments. */
-  #notify(error: unknown): void {
+  #report(error: unknown): void {
     const { onError } = this.#options;
     new Promise((done) => done(onError(error))).catch(log);
   }
 }
 
-/** The name and the start of the text, as the book can read it. `fetch` says why in `cause`. */
+/** The error as text that the book accepts. `fetch` puts the reason for a failure in `cause`. */
 function describe(error: unknown): string {
   const { name = "Error", message, cause } = Object(error);
   const words = [name, typeof error === "string" ? error : message, cause?.code];

@@ -6,9 +6,9 @@ import { rename, rm } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
 import { fileURLToPath } from "node:url";
 import { type Book, exportPieces } from "../../bindings-js/src/book.js";
-import { hostError, invalidInput, throughCore } from "../../bindings-js/src/error.js";
+import { hostError, invalidInput, withCoreErrors } from "../../bindings-js/src/error.js";
 import { addon } from "./addon.js";
-import { Session, type Step, type Store } from "./store.js";
+import { type Connector, Session, type Step } from "./session.js";
 
 type Chunk = string | Uint8Array;
 
@@ -18,9 +18,9 @@ export type ExportSource = string | URL | AsyncIterable<Chunk> | Iterable<Chunk>
 /** The path of a file, or a writable stream. */
 export type ExportDestination = string | URL | NodeJS.WritableStream;
 
-const LINES_AT_ONCE = 500;
+const LINES_PER_READ = 500;
 
-/** An error about the file would show a URL's password. */
+/** Refuses a URL, whose password an error about the file would show. */
 function checkPath(field: string, path: unknown): void {
   if (typeof path === "string" && /^[\w+]{2,}:\/\//.test(path)) {
     throw invalidInput(field, "must be a path, not a URL");
@@ -46,7 +46,7 @@ export async function exportTo(book: Book, destination: ExportDestination): Prom
   }
 }
 
-/** The lines of an export, some at a time and never none. Only a line feed ends a line. */
+/** The lines of an export, in lists that are never empty. Only a line feed ends a line. */
 export async function* linesOf(source: ExportSource): AsyncGenerator<string[]> {
   if (typeof source === "string" && /^\uFEFF?\{"holdbook"/.test(source)) {
     throw invalidInput("source", "must be a path: give an export's text in a list, as [text]");
@@ -69,35 +69,45 @@ export async function* linesOf(source: ExportSource): AsyncGenerator<string[]> {
     lines[0] = rest + lines[0];
     rest = lines.pop() ?? "";
     count += lines.length;
-    for (let at = 0; at < lines.length; at += LINES_AT_ONCE) {
-      yield lines.slice(at, at + LINES_AT_ONCE);
+    for (let at = 0; at < lines.length; at += LINES_PER_READ) {
+      yield lines.slice(at, at + LINES_PER_READ);
     }
   }
   rest += decode();
   if (rest) yield [rest];
 }
 
-/** An import waits for SQLite's lock by blocking the thread, which another import may need. */
+/** SQLite imports run in turn: one that waited for the lock would block the one that holds it. */
 let lastSqliteImport: Promise<void> = Promise.resolve();
 
-export function importInto(store: Store, settings: string, source: ExportSource): Promise<void> {
-  if (store.dialect !== "sqlite") return runImport(store, settings, source);
-  const imported = lastSqliteImport.then(() => runImport(store, settings, source));
+export function importInto(
+  connector: Connector,
+  driverOptions: string,
+  source: ExportSource,
+): Promise<void> {
+  if (connector.dialect !== "sqlite") return runImport(connector, driverOptions, source);
+  const imported = lastSqliteImport.then(() => runImport(connector, driverOptions, source));
   lastSqliteImport = imported.catch(() => {});
   return imported;
 }
 
-async function runImport(store: Store, settings: string, source: ExportSource): Promise<void> {
+async function runImport(
+  connector: Connector,
+  driverOptions: string,
+  source: ExportSource,
+): Promise<void> {
   const lines = linesOf(source);
-  const handle = throughCore(() => new addon.Import(settings));
-  const session = new Session(store, settings);
+  const handle = withCoreErrors(() => new addon.Import(driverOptions));
+  const session = new Session(connector, driverOptions);
   try {
     let step: Step = { read: true };
     while (!("done" in step)) {
       const given: string | string[] =
         "run" in step ? await session.run(step.run) : ((await lines.next()).value ?? []);
       step = JSON.parse(
-        throughCore(() => (typeof given === "string" ? handle.resume(given) : handle.read(given))),
+        withCoreErrors(() =>
+          typeof given === "string" ? handle.resume(given) : handle.read(given),
+        ),
       );
     }
   } finally {

@@ -1,7 +1,7 @@
-import { type Book as AnyBook, bookOn, type Engine } from "../../bindings-js/src/book.js";
+import { type Book as AnyBook, type Backend, bookOn } from "../../bindings-js/src/book.js";
 import { useCore } from "../../bindings-js/src/core.js";
 import { invalidInput } from "../../bindings-js/src/error.js";
-import { memoryEngine } from "../../bindings-js/src/memory.js";
+import { memoryBackend } from "../../bindings-js/src/memory.js";
 import {
   type BookOptions,
   checkDatabaseIsSet,
@@ -10,8 +10,7 @@ import {
 } from "../../bindings-js/src/options.js";
 import { stringify } from "../../bindings-js/src/wire.js";
 import { addon } from "./addon.js";
-import { storeFor } from "./database.js";
-import { durableEngine } from "./durable.js";
+import { connectorFor } from "./database.js";
 import {
   type ExportDestination,
   type ExportSource,
@@ -19,7 +18,8 @@ import {
   importInto,
   linesOf,
 } from "./export.js";
-import type { Store } from "./store.js";
+import type { Connector } from "./session.js";
+import { storeBackend } from "./store.js";
 
 export * from "../../bindings-js/src/index.js";
 export {
@@ -77,14 +77,16 @@ type Where = [] | [database: Database | null, options?: OpenOptions | undefined]
  */
 export async function open(...given: Where): Promise<Book> {
   const [database, options] = checked(given);
-  if (database === null) return nodeBook(memoryEngine(options));
-  const store = storeFor(database, options);
+  if (database === null) return nodeBook(memoryBackend(options));
+  const connector = connectorFor(database, options);
   try {
-    const book = nodeBook(durableEngine(store, settings(store, options), () => now(options)));
+    const book = nodeBook(
+      storeBackend(connector, driverOptions(connector, options), () => now(options)),
+    );
     await book.advance();
     return book;
   } catch (error) {
-    await store.close();
+    await connector.close();
     throw error;
   }
 }
@@ -95,13 +97,13 @@ export async function importBook(source: ExportSource, ...given: Where): Promise
   if (database === null) {
     let text = "";
     for await (const lines of linesOf(source)) text += `${lines.join("\n")}\n`;
-    return nodeBook(memoryEngine(options, text));
+    return nodeBook(memoryBackend(options, text));
   }
-  const store = storeFor(database, options);
+  const connector = connectorFor(database, options);
   try {
-    await importInto(store, settings(store, options), source);
+    await importInto(connector, driverOptions(connector, options), source);
   } finally {
-    await store.close();
+    await connector.close();
   }
   return open(database, options);
 }
@@ -126,13 +128,13 @@ function checked(given: Where): [Database | null, OpenOptions] {
   return [database, options];
 }
 
-function settings({ dialect }: Store, options: OpenOptions): string {
-  const { lockTimeout: lockTimeoutMs, clock, prepare: _forTheStore, ...same } = options;
+function driverOptions({ dialect }: Connector, options: OpenOptions): string {
+  const { lockTimeout: lockTimeoutMs, clock, prepare: _forTheConnector, ...same } = options;
   return stringify({ ...same, fieldCase: "camel", dialect, databaseClock: !clock, lockTimeoutMs });
 }
 
-function nodeBook(engine: Engine): Book {
-  const book = bookOn(engine);
+function nodeBook(backend: Backend): Book {
+  const book = bookOn(backend);
   const exportBook = (destination?: ExportDestination) =>
     destination === undefined ? book.export() : exportTo(book, destination);
   return { ...book, export: exportBook as Book["export"] };

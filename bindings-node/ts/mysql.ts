@@ -1,11 +1,14 @@
 import { connect, type Socket } from "node:net";
 import type mysql from "mysql2";
 import type { Pool, PoolConnection } from "mysql2/promise";
-import { loadDriver, type Statement, type Store } from "./store.js";
+import { type Connector, loadDriver, type Statement } from "./session.js";
 import { readServerUrl, readTlsFiles, type Tls } from "./url.js";
 
-/** A server allows about 16,000 prepared statements in all, and mysql2 keeps that many for each. */
-const MOST_PREPARED = 64;
+/**
+ * A server allows about 16,000 prepared statements in all, and mysql2 would keep that many
+ * on each connection.
+ */
+const MAX_PREPARED = 64;
 
 const prepared = new WeakMap<object, Set<string>>();
 
@@ -17,7 +20,7 @@ function query(sql: string) {
 }
 
 async function run(connection: PoolConnection, { sql, params }: Statement): Promise<unknown[][]> {
-  if (params.length > 0) makeRoom(connection, sql);
+  if (params.length > 0) trackPrepared(connection, sql);
   // A JavaScript number would be bound as a float.
   const [rows] = await (params.length > 0
     ? connection.execute(query(sql), params.map(String))
@@ -27,19 +30,19 @@ async function run(connection: PoolConnection, { sql, params }: Statement): Prom
 }
 
 /** Notes that `sql` is prepared, and closes the statement that has been unused the longest. */
-function makeRoom(connection: PoolConnection, sql: string): void {
+function trackPrepared(connection: PoolConnection, sql: string): void {
   const kept = prepared.get(connection.connection) ?? new Set();
   prepared.set(connection.connection, kept);
   kept.delete(sql);
   kept.add(sql);
   const [oldest] = kept;
-  if (kept.size > MOST_PREPARED && oldest) {
+  if (kept.size > MAX_PREPARED && oldest) {
     kept.delete(oldest);
     connection.connection.unprepare(query(oldest) as never);
   }
 }
 
-export function mysqlStore(pool: Pool): Store {
+export function mysqlConnector(pool: Pool): Connector {
   return {
     dialect: "mysql",
     async connect() {
@@ -80,12 +83,12 @@ function tlsOptions(tls: Tls | null): mysql.PoolOptions {
   };
 }
 
-export function mysqlStoreAt(address: string): Store {
+export function mysqlConnectorAt(address: string): Connector {
   const { url, tls } = readServerUrl(`mysql://${address}`);
   const uri = url.replace(/([?&])unix_socket=/, "$1socketPath=");
   const pool = loadDriver<typeof mysql>("mysql2")
     .createPool({ uri, ...tlsOptions(tls) })
     .promise();
   // Ending reports a connection that was already lost, which is closed all the same.
-  return { ...mysqlStore(pool), close: () => pool.end().catch(() => {}) };
+  return { ...mysqlConnector(pool), close: () => pool.end().catch(() => {}) };
 }

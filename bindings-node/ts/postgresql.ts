@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type pg from "pg";
-import { loadDriver, type Statement, type Store } from "./store.js";
+import { type Connector, loadDriver, type Statement } from "./session.js";
 import { readServerUrl, readTlsFiles, type Tls } from "./url.js";
 
 /** Cells stay text, whatever parsers the application has set. */
@@ -9,13 +9,13 @@ const types = { getTypeParser: () => (text: string) => text };
 /** pg emits a lost connection's error, which ends the process if nothing listens. */
 function ignore(): void {}
 
-const MOST_PREPARED = 100;
+const MAX_PREPARED = 100;
 
-export function postgresqlStore(pool: pg.Pool, prepare = true): Store {
+export function postgresqlConnector(pool: pg.Pool, prepare = true): Connector {
   const names = new Map<string, string>();
-  /** A name follows from the text alone, since other books may share the pool. */
+  /** A statement's name is a hash of its text, since other books may share the pool. */
   function named({ sql: text, params }: Statement): { name?: string; text: string } {
-    if (prepare && params.length > 0 && !names.has(text) && names.size < MOST_PREPARED) {
+    if (prepare && params.length > 0 && !names.has(text) && names.size < MAX_PREPARED) {
       names.set(text, `holdbook_${createHash("sha256").update(text).digest("base64url")}`);
     }
     const name = names.get(text);
@@ -66,7 +66,7 @@ function sslOptions(tls: Tls, likeLibpq: boolean): pg.PoolConfig["ssl"] {
   };
 }
 
-export function postgresqlStoreAt(address: string, prepare?: boolean): Store {
+export function postgresqlConnectorAt(address: string, prepare?: boolean): Connector {
   const { url, tls } = readServerUrl(`postgresql://${address}`, ["sslnegotiation"]);
   // pg lets the URL override `ssl`, and takes this parameter alone for `ssl=true`.
   const negotiation = /(?<=[?&])sslnegotiation=(\w*)&?/;
@@ -77,5 +77,5 @@ export function postgresqlStoreAt(address: string, prepare?: boolean): Store {
     connectionTimeoutMillis: 10_000,
     keepAlive: true,
   });
-  return { ...postgresqlStore(pool, prepare), close: () => pool.end() };
+  return { ...postgresqlConnector(pool, prepare), close: () => pool.end() };
 }

@@ -1,7 +1,7 @@
 import type Database from "better-sqlite3";
-import { type Connection, loadDriver, type Statement, type Store } from "./store.js";
+import { type Connection, type Connector, loadDriver, type Statement } from "./session.js";
 
-const MOST_PREPARED = 256;
+const MAX_PREPARED = 256;
 
 export interface Access {
   create?: boolean | undefined;
@@ -9,7 +9,7 @@ export interface Access {
   prepare?: boolean | undefined;
 }
 
-export function sqliteStore(path: string, { create, readOnly }: Access): Store {
+export function sqliteConnector(path: string, { create, readOnly }: Access): Connector {
   const Sqlite = loadDriver<typeof Database>("better-sqlite3", "better-sqlite3@12");
   const opened = new Set<Database.Database>();
   const idle: Connection[] = [];
@@ -24,7 +24,7 @@ export function sqliteStore(path: string, { create, readOnly }: Access): Store {
     const connection: Connection = {
       identity: database,
       run({ sql, params }: Statement) {
-        if (prepared.size > MOST_PREPARED) prepared.clear();
+        if (prepared.size > MAX_PREPARED) prepared.clear();
         const statement = prepared.get(sql) ?? database.prepare(sql);
         prepared.set(sql, statement);
         // A JavaScript number would be bound as a float.

@@ -1,98 +1,95 @@
-// What a kind of database provides, and how the core's scripts are run on it.
+// A book in a database. The core's driver decides everything, and this runs what it asks for.
 
-import { setTimeout as sleep } from "node:timers/promises";
-import { throughCore, type WireResult } from "../../bindings-js/src/error.js";
-import { addon } from "./addon.js";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Backend } from "../../bindings-js/src/book.js";
+import { type WireResult, withCoreErrors } from "../../bindings-js/src/error.js";
+import { OPERATIONS } from "../../bindings-js/src/generated/table.js";
+import { addon, type DriverHandle } from "./addon.js";
+import { type Connector, Session, type Step } from "./session.js";
 
-export interface Statement {
-  sql: string;
-  params: (string | number)[];
+/** The most calls in one run of the driver, which bounds how long it blocks the event loop. */
+const MAX_CALLS = 1000;
+
+interface PendingCall {
+  call: [operation: string, input: string];
+  resolve(result: WireResult): void;
+  reject(error: unknown): void;
 }
 
-export interface Script {
-  statements: Statement[];
-  delayMs: number;
-}
+/** A driver and the calls that wait for it. Concurrent calls share one commit. */
+class Dispatcher {
+  readonly #driver: DriverHandle;
+  readonly #session: Session;
+  readonly #now: () => number;
+  readonly #forScans: boolean;
+  readonly #waiting: PendingCall[] = [];
+  #draining: Promise<void> | undefined;
 
-export type Step = { run: Script } | { read: true } | { done: WireResult[] };
-
-export interface Connection {
-  /** The same object whenever the pool gives out the same connection. */
-  readonly identity: object;
-  /** The statement's rows, whose cells are text, integers or null. */
-  run(statement: Statement): unknown[][] | Promise<unknown[][]>;
-  /** Gives it back, with no transaction open. */
-  release(): void;
-  /** Gives it up after a failure, ending any transaction. */
-  abandon(): void;
-}
-
-export interface Store {
-  readonly dialect: "sqlite" | "postgresql" | "mysql";
-  connect(): Connection | Promise<Connection>;
-  /** Closes what the store itself opened. */
-  close(): void | Promise<void>;
-}
-
-/** Loads a database driver, which is an optional peer dependency. */
-export function loadDriver<Driver>(name: string, install = name): Driver {
-  try {
-    require.resolve(name);
-  } catch (cause) {
-    const message = `This database needs the package ${name}. Run: npm install ${install}`;
-    throw new Error(message, { cause });
-  }
-  return require(name);
-}
-
-const setUp = new WeakSet<object>();
-
-/** Runs scripts on one connection, from the first of a run to its end. */
-export class Session {
-  readonly #store: Store;
-  readonly #setup: string[];
-  #connection: Connection | undefined;
-
-  constructor(store: Store, settings: string) {
-    this.#store = store;
-    this.#setup = JSON.parse(throughCore(() => addon.connectionSetup(settings)));
+  constructor(connector: Connector, driverOptions: string, now: () => number, forScans: boolean) {
+    this.#driver = withCoreErrors(() => new addon.Driver(driverOptions));
+    this.#session = new Session(connector, driverOptions);
+    this.#now = now;
+    this.#forScans = forScans;
   }
 
-  /** The script's outcome, for the core. It never throws. */
-  async run({ statements, delayMs }: Script): Promise<string> {
-    if (delayMs > 0) await sleep(delayMs);
-    try {
-      this.#connection ??= await this.#store.connect();
-      const connection = this.#connection;
-      if (!setUp.has(connection.identity)) {
-        for (const sql of this.#setup) await connection.run({ sql, params: [] });
-        setUp.add(connection.identity);
+  call(operation: string, input: string): Promise<WireResult> {
+    return new Promise((resolve, reject) => {
+      this.#waiting.push({ call: [operation, input], resolve, reject });
+      this.#draining ??= this.#drain();
+    });
+  }
+
+  async close(): Promise<void> {
+    await this.#draining;
+    this.#driver.close();
+  }
+
+  async #drain(): Promise<void> {
+    while (this.#waiting.length > 0) {
+      await nextTurn();
+      const taken = this.#waiting.splice(0, MAX_CALLS);
+      try {
+        const results = await this.#run(taken.map(({ call }) => call));
+        this.#session.end("release");
+        for (const [index, result] of results.entries()) taken[index]?.resolve(result);
+      } catch (error) {
+        this.#session.end("abandon");
+        for (const { reject } of taken) reject(error);
       }
-      const rows = [];
-      for (const statement of statements) rows.push(await connection.run(statement));
-      return JSON.stringify({ rows });
-    } catch (error) {
-      this.end("abandon");
-      return JSON.stringify({ failure: this.#describe(error as DriverError) });
     }
+    this.#draining = undefined;
   }
 
-  end(how: "release" | "abandon"): void {
-    const connection = this.#connection;
-    this.#connection = undefined;
-    connection?.[how]();
-  }
-
-  #describe({ code, errno, message }: DriverError): { code: string; message: string } {
-    // A refused connection to a name with several addresses has a code but no message.
-    return {
-      code: String((this.#store.dialect === "mysql" ? errno : code) ?? ""),
-      message: message || String(code),
+  async #run(calls: PendingCall["call"][]): Promise<WireResult[]> {
+    const ask = (next: (now: number) => string): Exclude<Step, { read: true }> => {
+      const now = this.#now();
+      return JSON.parse(withCoreErrors(() => next(now)));
     };
+    let step = ask((now) => this.#driver.start(calls, now));
+    while ("run" in step) {
+      // SQLite is synchronous, so a long scan has to yield to the event loop by itself.
+      if (this.#forScans) await nextTurn();
+      const outcome = await this.#session.run(step.run);
+      step = ask((now) => this.#driver.resume(outcome, now));
+    }
+    return step.done;
   }
 }
 
-interface DriverError extends Error {
-  code?: string;
-  errno?: number;
+/** The backend of a book in a database. */
+export function storeBackend(
+  connector: Connector,
+  driverOptions: string,
+  now: () => number,
+): Backend {
+  const calls = new Dispatcher(connector, driverOptions, now, false);
+  const scans = new Dispatcher(connector, driverOptions, now, true);
+  return {
+    call: (operation, input) =>
+      (OPERATIONS.get(operation)?.scan ? scans : calls).call(operation, input),
+    async close() {
+      await Promise.all([calls.close(), scans.close()]);
+      await connector.close();
+    },
+  };
 }

@@ -1,10 +1,10 @@
-// A server's URL, as the core reads it. No error here repeats a URL, for its password.
+// A server's URL, as the core reads it. No error here quotes the URL, which may hold a password.
 
 import { readFileSync } from "node:fs";
-import { invalidInput, throughCore } from "../../bindings-js/src/error.js";
+import { invalidInput, withCoreErrors } from "../../bindings-js/src/error.js";
 import { addon } from "./addon.js";
 
-/** What a URL asks of TLS. The others are the paths of files. */
+/** What a URL asks of TLS. `ca`, `cert` and `key` are the paths of files. */
 export interface Tls {
   mode: "disable" | "prefer" | "no-verify" | "require" | "verify-ca" | "verify-full";
   ca: string | null;
@@ -20,7 +20,7 @@ export function readServerUrl(
   given: string,
   driverParameters: string[] = [],
 ): { url: string; tls: Tls | null } {
-  const read = JSON.parse(throughCore(() => addon.serverUrl(given, driverParameters)));
+  const read = JSON.parse(withCoreErrors(() => addon.serverUrl(given, driverParameters)));
   // The host may be left out, for a socket.
   if (!URL.canParse(read.url.replace("@/", "@host/"))) {
     throw invalidInput("database", "is not a valid URL");

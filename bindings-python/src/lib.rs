@@ -4,7 +4,7 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use holdbook::boundary::{self, DriverHandle, ImportHandle, MemoryHandle};
+use holdbook::boundary::{self, DriverHandle, ImportHandle, MemoryHandle, RelayHandle};
 use pyo3::prelude::*;
 
 pyo3::create_exception!(_native, CoreError, pyo3::exceptions::PyException, "An error, as JSON.");
@@ -75,6 +75,25 @@ impl Import {
     }
 }
 
+#[pyclass(frozen)]
+struct Relay(Mutex<RelayHandle>);
+
+#[pymethods]
+impl Relay {
+    #[new]
+    fn new(books: usize) -> Self {
+        Self(RelayHandle::new(books, true).into())
+    }
+
+    fn step(&self) -> String {
+        locked(&self.0).step()
+    }
+
+    fn resume(&self, outcome: &str) -> PyResult<()> {
+        raised(locked(&self.0).resume(outcome))
+    }
+}
+
 #[pyfunction]
 fn rule(name: &str, input: &str) -> String {
     boundary::rule(name, input, true)
@@ -95,8 +114,16 @@ fn server_url(url: &str, driver_parameters: Vec<String>) -> PyResult<String> {
     raised(boundary::server_url(url, "url", &driver_parameters))
 }
 
+#[pyfunction]
+fn arm_test_panic() {
+    boundary::arm_test_panic();
+}
+
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{CoreError, Driver, Import, Memory, connection_setup, rule, schema, server_url};
+    use super::{
+        CoreError, Driver, Import, Memory, Relay, arm_test_panic, connection_setup, rule, schema,
+        server_url,
+    };
 }

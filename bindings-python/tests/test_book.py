@@ -11,6 +11,7 @@ from functools import partial
 from queue import Queue
 
 import pytest
+from msgspec.structs import replace
 
 import holdbook
 from holdbook import commands
@@ -114,6 +115,29 @@ def test_the_relay_ends_payments_once_the_network_lets_it(fund, clock):
     assert holdbook.ledger.relay([seoul, busan]) == 0
 
 
+def test_the_relay_serves_the_rest_and_raises_the_first_error(fund, clock):
+    seoul, busan = (fund(holdbook.open(name=name, clock=clock)) for name in ("seoul", "busan"))
+    seoul.ledger.open_settlement_account(id="busan", peer="busan", currency="KRW")
+    busan.ledger.open_settlement_account(id="seoul", peer="seoul", currency="KRW")
+    (closed := holdbook.open()).close()
+
+    def adding(**changes):
+        return lambda messages: [replace(messages[0], **changes), *messages]
+
+    for books, carry, error, payments in [
+        ([closed, seoul, busan], adding(type="nonsense"), "is closed", 501),
+        ([seoul, busan], adding(type="nonsense"), "^message: unknown variant", 1),
+        ([seoul, busan], adding(type="cancel"), "^message.reason: ", 1),
+    ]:
+        before = busan.ledger.account("b").balance
+        for _ in range(payments):
+            key = str(uuid.uuid4())
+            seoul.ledger.send(key=key, source="a", peer="busan", destination="b", amount=1)
+        with pytest.raises(holdbook.HoldbookError, match=error):
+            holdbook.ledger.relay(books, carry)
+        assert busan.ledger.account("b").balance == before + payments
+
+
 def test_the_worker_wakes_for_a_deadline_and_repeats_a_failed_page(durable):
     pages, errors, failing = Queue(), [], threading.Event()
     failing.set()
@@ -168,14 +192,19 @@ def test_the_worker_refuses_a_callback_that_would_never_run(book, callback):
     ],
 )
 def test_the_worker_acknowledges_nothing_that_was_returned_undone(book, handle):
-    with pytest.raises(holdbook.InvalidInput, match=r"^handle: "):
-        holdbook.Worker(book, "mail", handle)._work()
+    errors = []
+    holdbook.Worker(book, "mail", handle, on_error=errors.append)._work()
+    assert [(error.code, error.field) for error in errors] == [("invalid_input", "handle")]
     assert book.unacknowledged("mail") == book.events().items
 
 
 def test_the_worker_waits_for_a_future_and_takes_a_cursor_as_done(book):
-    with ThreadPoolExecutor() as pool, pytest.raises(ZeroDivisionError):
-        holdbook.Worker(book, "mail", lambda _: pool.submit(divmod, 1, 0))._work()
+    errors = []
+    with ThreadPoolExecutor() as pool:
+        holdbook.Worker(
+            book, "mail", lambda _: pool.submit(divmod, 1, 0), on_error=errors.append
+        )._work()
+    assert [type(error) for error in errors] == [ZeroDivisionError]
     assert book.unacknowledged("mail") == book.events().items
 
     with closing(sqlite3.connect(":memory:")) as own:
@@ -237,6 +266,19 @@ def test_the_worker_sleeps_only_until_the_next_deadline(book):
     assert worker._work() == timedelta(seconds=5)
     book.ledger.hold(key="h", source="a", destination="b", amount=1, ttl=timedelta(seconds=2))
     assert worker._work() == timedelta(seconds=2)
+
+
+def test_the_worker_sleeps_only_until_the_next_deadline_after_an_error(book, clock):
+    def handle(events):
+        clock.skip(seconds=1)
+        raise RuntimeError("the broker is down")
+
+    errors = []
+    worker = holdbook.Worker(book, "mail", handle, on_error=errors.append)
+    assert worker._work() == timedelta(seconds=5)
+    book.ledger.hold(key="h", source="a", destination="b", amount=1, ttl=timedelta(seconds=3))
+    assert worker._work() == timedelta(seconds=2)
+    assert len(errors) == 2
 
 
 def test_the_worker_takes_a_poll_from_a_millisecond_to_weeks(book):

@@ -12,7 +12,7 @@ import pytest
 import sqlalchemy
 
 import holdbook
-import holdbook._database
+import holdbook._connector
 
 THREADS = 32
 
@@ -73,16 +73,16 @@ def test_of_racing_endings_one_wins(shared):
 
 def test_waiting_threads_share_a_commit(fund, sqlite_url):
     book = fund(holdbook.open(sqlite_url))
-    queue = book._keeper._queue()
+    dispatcher = book._backend._dispatcher()
     with engine_for(sqlite_url).connect() as rival, ThreadPoolExecutor(THREADS) as pool:
         count = "SELECT count(*) FROM holdbook_log"
         before = rival.exec_driver_sql(count).scalar()
         rival.exec_driver_sql("BEGIN IMMEDIATE")
         replies = [pool.submit(pay, book, "first")]
-        while not queue.busy:
+        while not dispatcher.busy:
             time.sleep(0.001)
         replies += [pool.submit(pay, book, str(index)) for index in range(THREADS - 1)]
-        while len(queue.waiting) < THREADS - 1:
+        while len(dispatcher.waiting) < THREADS - 1:
             time.sleep(0.001)
         rival.rollback()
         assert not any(reply.result().replayed for reply in replies)
@@ -91,18 +91,18 @@ def test_waiting_threads_share_a_commit(fund, sqlite_url):
 
 def test_a_call_that_gave_up_waiting_is_not_run_by_a_later_one(fund, sqlite_url):
     book = fund(holdbook.open(sqlite_url))
-    queue = book._keeper._queue()
+    dispatcher = book._backend._dispatcher()
 
     def interrupt():
-        while not queue.waiting:
+        while not dispatcher.waiting:
             time.sleep(0.001)
-        with queue.lock:
+        with dispatcher.lock:
             signal.pthread_kill(threading.main_thread().ident, signal.SIGUSR1)
 
     with engine_for(sqlite_url).connect() as rival, ThreadPoolExecutor(2) as pool:
         rival.exec_driver_sql("BEGIN IMMEDIATE")
         pool.submit(pay, book, "first")
-        while not queue.busy:
+        while not dispatcher.busy:
             time.sleep(0.001)
         usual = signal.signal(signal.SIGUSR1, signal.default_int_handler)
         pool.submit(interrupt)
@@ -115,12 +115,12 @@ def test_a_call_that_gave_up_waiting_is_not_run_by_a_later_one(fund, sqlite_url)
 
 def test_a_fork_waits_only_for_the_calls_under_way(fund, sqlite_url):
     book = fund(holdbook.open(sqlite_url))
-    database = book._keeper.database
+    connector = book._backend.connector
     child = multiprocessing.get_context("fork").Process(target=int)
     with ThreadPoolExecutor(2) as pool:
-        with database.session():
+        with connector.session():
             forked = pool.submit(child.start)
-            while database not in holdbook._database._paused:
+            while connector not in holdbook._connector._paused:
                 time.sleep(0.001)
             later = pool.submit(pay, book, "later")
             with pytest.raises(futures.TimeoutError):
@@ -132,7 +132,9 @@ def test_a_fork_waits_only_for_the_calls_under_way(fund, sqlite_url):
 
 def test_a_locked_file_is_known_without_its_error_name():
     """Python 3.10 gives SQLite's errors no code."""
-    assert holdbook._database._code(sqlite3.OperationalError("database is locked")) == "SQLITE_BUSY"
+    assert (
+        holdbook._connector._code(sqlite3.OperationalError("database is locked")) == "SQLITE_BUSY"
+    )
 
 
 def pay_forty(book, fresh):
@@ -244,7 +246,7 @@ def test_no_two_connections_prepare_statements_of_one_name(url, name):
     def names(book):
         for _ in range(10):
             book.audit()
-        sessions = book._keeper.database._idle
+        sessions = book._backend.connector._idle
         query = "SELECT name, statement FROM pg_prepared_statements"
         prepared = dict(sessions[-1]._cursor.execute(query).fetchall())
         assert all("$1" in statement for statement in prepared.values())

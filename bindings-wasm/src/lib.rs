@@ -6,7 +6,7 @@
 
 use std::cell::{Cell, UnsafeCell};
 
-use holdbook::boundary::{self, MemoryHandle};
+use holdbook::boundary::{self, MemoryHandle, RelayHandle};
 use wasm_bindgen::prelude::wasm_bindgen;
 
 thread_local! {
@@ -40,6 +40,35 @@ pub fn rule(name: &str, input: &str) -> String {
     boundary::rule(name, input, false)
 }
 
+/// Makes the key `panic for tests` panic. Only tests call this, on the module's raw exports.
+#[wasm_bindgen(js_name = armTestPanic)]
+pub fn arm_test_panic() {
+    boundary::arm_test_panic();
+}
+
+/// One run of a relay between banks.
+#[wasm_bindgen]
+pub struct Relay(RelayHandle);
+
+#[wasm_bindgen]
+impl Relay {
+    /// A relay among this many books.
+    #[wasm_bindgen(constructor)]
+    pub fn new(books: usize) -> Self {
+        Self(RelayHandle::new(books, false))
+    }
+
+    /// What to do next.
+    pub fn step(&self) -> String {
+        self.0.step()
+    }
+
+    /// Takes the outcome of that step.
+    pub fn resume(&mut self, outcome: &str) -> Result<(), String> {
+        self.0.resume(outcome)
+    }
+}
+
 /// A book in memory.
 ///
 /// A `RefCell`, or the one that wasm-bindgen puts around `&mut self`, would stay borrowed for good
@@ -65,7 +94,7 @@ impl Memory {
             .ok_or_else(|| "the handle is closed".into())
     }
 
-    /// Drops the book sooner than the collector would.
+    /// Drops the book sooner than the garbage collector would.
     pub fn close(&self) {
         self.with(|handle| *handle = None);
     }

@@ -7,6 +7,11 @@ declare module "wasm-glue" {
   export function lastPanic(): string | undefined;
   export function hasChain(): boolean;
   export function rule(name: string, input: string): string;
+  export class Relay {
+    constructor(books: number);
+    step(): string;
+    resume(result: string): void;
+  }
   export class Memory {
     constructor(options: string, exported?: string);
     call(operation: string, input: string, now: number): string;

@@ -2,7 +2,7 @@ import * as glue from "wasm-glue";
 import { type Book, bookOn } from "../../bindings-js/src/book.js";
 import { useCore } from "../../bindings-js/src/core.js";
 import { invalidInput } from "../../bindings-js/src/error.js";
-import { memoryEngine } from "../../bindings-js/src/memory.js";
+import { memoryBackend } from "../../bindings-js/src/memory.js";
 import {
   type BookOptions,
   checkDatabaseIsSet,
@@ -40,13 +40,28 @@ useCore({
       guard(() => this.#handle.close());
     }
   },
+  Relay: class {
+    readonly #handle: glue.Relay;
+
+    constructor(books: number) {
+      this.#handle = guard(() => new glue.Relay(books));
+    }
+
+    step(): string {
+      return guard(() => this.#handle.step());
+    }
+
+    resume(result: string): void {
+      guard(() => this.#handle.resume(result));
+    }
+  },
 });
 
 type Where = [] | [database: null, options?: BookOptions | undefined];
 
 /** Opens an empty book in memory. The first argument is the Node package's database. */
 export async function open(...given: Where): Promise<Book> {
-  return bookOn(memoryEngine(checked(given)));
+  return bookOn(memoryBackend(checked(given)));
 }
 
 /** Opens the book in an export, given as its whole text or as a list of its pieces. */
@@ -54,7 +69,7 @@ export async function importBook(
   exported: string | readonly string[],
   ...given: Where
 ): Promise<Book> {
-  return bookOn(memoryEngine(checked(given), [exported].flat().join("")));
+  return bookOn(memoryBackend(checked(given), [exported].flat().join("")));
 }
 
 function checked(given: Where): BookOptions {

@@ -15,10 +15,11 @@ use holdbook::{BookError, Error};
 /// From a URL, a store keeps one connection of its own. From a server's pool it borrows one for
 /// each call. From a SQLite pool it takes only the options, since it changes a connection's settings.
 #[derive(Clone)]
-pub struct Database(Result<Source, Error>);
+pub struct Database(Result<Connector, Error>);
 
+/// How to connect to a database.
 #[derive(Clone)]
-pub(crate) enum Source {
+pub(crate) enum Connector {
     #[cfg(feature = "sqlite")]
     Sqlite(Box<sqlx::sqlite::SqliteConnectOptions>),
     #[cfg(feature = "postgres")]
@@ -44,24 +45,25 @@ impl<Db: sqlx::Database> Clone for Server<Db> {
 }
 
 impl Database {
-    pub(crate) fn source(self) -> Result<Source, Error> {
+    pub(crate) fn connector(self) -> Result<Connector, Error> {
         self.0
     }
 }
 
-/// The URL itself is never part of the problem, as it may hold a password.
+/// The error never quotes the URL, which may hold a password.
 fn invalid_url(problem: impl ToString) -> Error {
     BookError::InvalidInput { field: "url".into(), problem: problem.to_string() }.into()
 }
 
-impl Source {
+impl Connector {
     fn parse(url: &str) -> Result<Self, Error> {
         let (scheme, rest) = url.split_once("://").unwrap_or_default();
         match scheme.split_once('+').map_or(scheme, |(kind, _driver)| kind) {
             #[cfg(feature = "sqlite")]
             "sqlite" => match rest.strip_prefix('/') {
                 Some(path) if !["", ":memory:"].contains(&path) && !path.contains('?') => {
-                    // SQLite would take a relative `file:` for a URI, which can name its memory.
+                    // SQLite would take a relative `file:` for a URI, which can name an in-memory
+                    // database.
                     let path = std::path::absolute(path).map_err(invalid_url)?;
                     let options = sqlx::sqlite::SqliteConnectOptions::new().filename(path);
                     Ok(Self::Sqlite(options.into()))
@@ -137,7 +139,7 @@ fn mysql_options(rest: &str) -> Result<sqlx::mysql::MySqlConnectOptions, Error> 
 
 impl From<&str> for Database {
     fn from(url: &str) -> Self {
-        Self(Source::parse(url))
+        Self(Connector::parse(url))
     }
 }
 
@@ -162,20 +164,20 @@ impl From<sqlx::SqlitePool> for Database {
         if ["", ":memory:"].contains(&&*name) || name.starts_with("file:sqlx-in-memory") {
             return Self(Err(invalid_url("must name a file, as in sqlite:///bank.db")));
         }
-        Self(Ok(Source::Sqlite(options.into())))
+        Self(Ok(Connector::Sqlite(options.into())))
     }
 }
 
 #[cfg(feature = "postgres")]
 impl From<sqlx::PgPool> for Database {
     fn from(pool: sqlx::PgPool) -> Self {
-        Self(Ok(Source::Postgresql(Server::Pool(pool))))
+        Self(Ok(Connector::Postgresql(Server::Pool(pool))))
     }
 }
 
 #[cfg(feature = "mysql")]
 impl From<sqlx::MySqlPool> for Database {
     fn from(pool: sqlx::MySqlPool) -> Self {
-        Self(Ok(Source::Mysql(Server::Pool(pool))))
+        Self(Ok(Connector::Mysql(Server::Pool(pool))))
     }
 }

@@ -7,7 +7,7 @@ use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncWrite, AsyncWriteExt};
 use crate::session::Session;
 use crate::{Database, OpenOptions, Store};
 
-const LINES_AT_ONCE: usize = 500;
+const LINES_PER_READ: usize = 500;
 
 /// Why an export or an import stopped.
 #[derive(Debug, thiserror::Error)]
@@ -42,10 +42,10 @@ impl OpenOptions {
         from: impl AsyncBufRead + Unpin,
     ) -> Result<Store, CopyError> {
         let database = database.into();
-        let source = database.clone().source()?;
-        let options = self.for_driver(source.dialect());
+        let connector = database.clone().connector()?;
+        let options = self.for_driver(connector.dialect());
         let mut import = Import::new(options.clone())?;
-        let mut session = Session::new(source, options, self.prepare);
+        let mut session = Session::new(connector, options, self.prepare);
         let copied = copy(&mut import, &mut session, from).await;
         session.close().await;
         copied?;
@@ -63,7 +63,7 @@ async fn copy(
         step = match step {
             ImportStep::Read => {
                 let mut piece = Vec::new();
-                while piece.len() < LINES_AT_ONCE
+                while piece.len() < LINES_PER_READ
                     && let Some(line) = lines.next_line().await?
                 {
                     piece.push(line);

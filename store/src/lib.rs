@@ -32,11 +32,12 @@
 compile_error!("holdbook-store needs one of its features: sqlite, postgres or mysql");
 
 mod database;
+mod dispatcher;
 mod export;
-#[cfg(any(feature = "postgres", feature = "mysql"))]
-mod lease;
 mod options;
-mod runner;
+mod relay;
+#[cfg(any(feature = "postgres", feature = "mysql"))]
+mod server_connection;
 mod session;
 mod store;
 mod worker;
@@ -44,5 +45,6 @@ mod worker;
 pub use database::Database;
 pub use export::CopyError;
 pub use options::OpenOptions;
+pub use relay::relay;
 pub use store::Store;
 pub use worker::Worker;

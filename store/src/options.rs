@@ -11,7 +11,7 @@ use holdbook::{BookName, Time};
 #[derive(Clone)]
 #[must_use]
 pub struct OpenOptions {
-    /// Its dialect means nothing until the database is known.
+    /// The dialect in here is a placeholder. `for_driver` sets the real one.
     driver: Options,
     clock: Option<Arc<dyn Fn() -> Time + Send + Sync>>,
     pub(crate) prepare: bool,
@@ -70,7 +70,7 @@ impl OpenOptions {
 
     pub(crate) fn now(&self) -> Time {
         let Some(clock) = &self.clock else {
-            // The driver takes only differences from this, and the time itself from the database.
+            // The driver uses this only to measure intervals. It takes the time from the database.
             let passed = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
             return Time::from_millis(passed.as_millis().try_into().unwrap_or_default());
         };

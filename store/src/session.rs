@@ -11,14 +11,14 @@ use sqlx::{
     TypeInfo, ValueRef,
 };
 
-use crate::database::Source;
+use crate::database::Connector;
 #[cfg(any(feature = "postgres", feature = "mysql"))]
-use crate::lease::Lease;
+use crate::server_connection::ServerConnection;
 
-/// Connects when there is something to run. Dropping it closes its connection, so a transaction
-/// that was cut short never goes back to a pool.
+/// Connects when it first has a script to run. Dropping it closes its connection, so an
+/// interrupted transaction never goes back to a pool.
 pub(crate) struct Session {
-    source: Source,
+    connector: Connector,
     options: Options,
     prepare: bool,
     connection: Option<Connection>,
@@ -28,14 +28,14 @@ enum Connection {
     #[cfg(feature = "sqlite")]
     Sqlite(sqlx::SqliteConnection),
     #[cfg(feature = "postgres")]
-    Postgresql { lease: Lease<sqlx::Postgres>, in_transaction: bool },
+    Postgresql { server: ServerConnection<sqlx::Postgres>, in_transaction: bool },
     #[cfg(feature = "mysql")]
-    Mysql(Lease<sqlx::MySql>),
+    Mysql(ServerConnection<sqlx::MySql>),
 }
 
 impl Session {
-    pub(crate) fn new(source: Source, options: Options, prepare: bool) -> Self {
-        Self { source, options, prepare, connection: None }
+    pub(crate) fn new(connector: Connector, options: Options, prepare: bool) -> Self {
+        Self { connector, options, prepare, connection: None }
     }
 
     /// After a failure, no transaction is open.
@@ -53,48 +53,49 @@ impl Session {
         outcome.map_err(failure)
     }
 
-    /// Between runs: gives a borrowed connection back to its pool.
-    #[allow(clippy::bind_instead_of_map, reason = "only so with SQLite alone")]
-    pub(crate) fn rest(&mut self) {
+    /// Gives a borrowed connection back to its pool at the end of a run.
+    #[allow(clippy::bind_instead_of_map, reason = "it applies only when SQLite is the one feature")]
+    pub(crate) fn release(&mut self) {
         self.connection = self.connection.take().and_then(|connection| match connection {
             #[cfg(feature = "sqlite")]
             Connection::Sqlite(_) => Some(connection),
             #[cfg(feature = "postgres")]
-            Connection::Postgresql { lease, in_transaction } => {
-                lease.rest().map(|lease| Connection::Postgresql { lease, in_transaction })
+            Connection::Postgresql { server, in_transaction } => {
+                server.release().map(|server| Connection::Postgresql { server, in_transaction })
             }
             #[cfg(feature = "mysql")]
-            Connection::Mysql(lease) => lease.rest().map(Connection::Mysql),
+            Connection::Mysql(server) => server.release().map(Connection::Mysql),
         });
     }
 
-    /// Whatever was to be committed has been, so a failure to say goodbye is of no interest.
+    /// Whatever was to be committed has been, so an error in closing does not matter.
     pub(crate) async fn close(self) {
         let _ = match self.connection {
             None => Ok(()),
             #[cfg(feature = "sqlite")]
             Some(Connection::Sqlite(connection)) => connection.close().await,
             #[cfg(feature = "postgres")]
-            Some(Connection::Postgresql { lease, .. }) => lease.close().await,
+            Some(Connection::Postgresql { server, .. }) => server.close().await,
             #[cfg(feature = "mysql")]
-            Some(Connection::Mysql(lease)) => lease.close().await,
+            Some(Connection::Mysql(server)) => server.close().await,
         };
     }
 
     async fn connect(&self) -> sqlx::Result<Connection> {
-        let mut connection = match &self.source {
+        let mut connection = match &self.connector {
             #[cfg(feature = "sqlite")]
-            Source::Sqlite(file) => {
+            Connector::Sqlite(file) => {
                 let create = self.options.create && !self.options.read_only;
                 let file = file.clone().create_if_missing(create);
                 Connection::Sqlite(sqlx::SqliteConnection::connect_with(&file).await?)
             }
             #[cfg(feature = "postgres")]
-            Source::Postgresql(server) => {
-                Connection::Postgresql { lease: Lease::new(server).await?, in_transaction: false }
-            }
+            Connector::Postgresql(server) => Connection::Postgresql {
+                server: ServerConnection::new(server).await?,
+                in_transaction: false,
+            },
             #[cfg(feature = "mysql")]
-            Source::Mysql(server) => Connection::Mysql(Lease::new(server).await?),
+            Connector::Mysql(server) => Connection::Mysql(ServerConnection::new(server).await?),
         };
         for sql in self.options.connection_setup() {
             connection.query(sql, Vec::new(), false).await?;
@@ -105,8 +106,8 @@ impl Session {
 
 impl Connection {
     async fn run(&mut self, statements: Vec<Statement>, prepare: bool) -> sqlx::Result<Vec<Rows>> {
-        // sqlx runs SQLite on another thread, and the way there and back takes longer than a
-        // statement. Longer scripts have too many shapes to keep each one prepared.
+        // sqlx runs SQLite on another thread, and the round trip takes longer than a statement, so
+        // a short script goes as one query. Longer ones vary too much to keep each one prepared.
         #[cfg(feature = "sqlite")]
         if matches!(self, Self::Sqlite(_)) && statements.len() <= 5 {
             let (sql, params): (Vec<_>, Vec<_>) =
@@ -134,8 +135,8 @@ impl Connection {
                 query::<sqlx::Sqlite>(connection, sql, params, prepare).await
             }
             #[cfg(feature = "postgres")]
-            Self::Postgresql { lease, in_transaction } => {
-                let connection = lease.connection()?;
+            Self::Postgresql { server, in_transaction } => {
+                let connection = server.connection()?;
                 if prepare || params.is_empty() || *in_transaction {
                     *in_transaction |= sql.starts_with("BEGIN");
                     *in_transaction &= sql != "COMMIT" && sql != "ROLLBACK";
@@ -148,13 +149,13 @@ impl Connection {
                 connection.execute("COMMIT").await.map(|_| rows)
             }
             #[cfg(feature = "mysql")]
-            Self::Mysql(lease) => {
-                query::<sqlx::MySql>(lease.connection()?, sql, params, prepare).await
+            Self::Mysql(server) => {
+                query::<sqlx::MySql>(server.connection()?, sql, params, prepare).await
             }
         }
     }
 
-    /// The connection, if it can go on after a failure.
+    /// Rolls back after a failure, and gives the connection if it can be used again.
     async fn recover(self) -> Option<Self> {
         #[cfg(feature = "sqlite")]
         #[allow(irrefutable_let_patterns)]
@@ -167,7 +168,7 @@ impl Connection {
     }
 }
 
-/// The rows of each statement in `sql`. The first that fails is the last to run.
+/// The rows of each statement in `sql`. It stops at the first statement that fails.
 async fn query<Db>(
     connection: &mut Db::Connection,
     sql: String,

@@ -7,8 +7,8 @@ use holdbook::{Advance, BookName, Command, Error, Operations, Reply, StorageErro
 use tokio::sync::{Mutex, mpsc, oneshot};
 use tokio::task::JoinHandle;
 
-use crate::database::Source;
-use crate::runner::{Job, QUEUE, Runner};
+use crate::database::Connector;
+use crate::dispatcher::{Dispatcher, MAX_CALLS, QueueItem};
 use crate::{Database, OpenOptions};
 
 /// A book in a database. Clones share one cache and one connection, and calls that are waiting at
@@ -22,20 +22,20 @@ use crate::{Database, OpenOptions};
 pub struct Store(Arc<Shared>);
 
 struct Shared {
-    source: Source,
+    connector: Connector,
     options: OpenOptions,
-    jobs: mpsc::Sender<Job>,
+    queue: mpsc::Sender<QueueItem>,
     task: Mutex<Option<JoinHandle<()>>>,
 }
 
 impl OpenOptions {
     /// Opens the book, and adds it to the database if it is not there.
     pub async fn open(self, database: impl Into<Database>) -> Result<Store, Error> {
-        let source = database.into().source()?;
-        let (jobs, queue) = mpsc::channel(QUEUE);
-        let task = tokio::spawn(Runner::new(source.clone(), self.clone()).serve(queue));
+        let connector = database.into().connector()?;
+        let (queue, receiver) = mpsc::channel(MAX_CALLS);
+        let task = tokio::spawn(Dispatcher::new(connector.clone(), self.clone()).serve(receiver));
         let store =
-            Store(Arc::new(Shared { source, options: self, jobs, task: Some(task).into() }));
+            Store(Arc::new(Shared { connector, options: self, queue, task: Some(task).into() }));
         store.advance(Advance::new()).await?;
         Ok(store)
     }
@@ -52,16 +52,16 @@ impl Store {
 
     /// Runs a command of any type. Whatever it changed is committed before it answers.
     pub async fn execute(&self, command: Command) -> Result<Reply, Error> {
-        let Shared { source, options, jobs, .. } = &*self.0;
+        let Shared { connector, options, queue, .. } = &*self.0;
         let closed = || Error::from(StorageError::BookClosed {});
-        if command.is_scan() && !jobs.is_closed() {
-            let mut runner = Runner::new(source.clone(), options.clone().create(false));
-            let answer = runner.run(vec![command]).await.pop();
-            runner.close().await;
+        if command.is_scan() && !queue.is_closed() {
+            let mut dispatcher = Dispatcher::new(connector.clone(), options.clone().create(false));
+            let answer = dispatcher.run(vec![command]).await.pop();
+            dispatcher.close().await;
             return answer.ok_or_else(closed)?;
         }
         let (caller, answer) = oneshot::channel();
-        jobs.send(Job::Call(command, caller)).await.map_err(|_| closed())?;
+        queue.send(QueueItem::Call(command, caller)).await.map_err(|_| closed())?;
         answer.await.map_err(|_| StorageError::OutcomeUnknown {
             detail: "the runtime that opened the book has shut down".into(),
         })?
@@ -70,8 +70,8 @@ impl Store {
     /// Answers the calls that are waiting, then closes the connection. Later calls, on any clone,
     /// get `book_closed`.
     pub async fn close(&self) {
-        // Either fails only if the task has ended already.
-        let _ = self.0.jobs.send(Job::Close).await;
+        // Sending and joining fail only if the task has already ended.
+        let _ = self.0.queue.send(QueueItem::Close).await;
         let mut task = self.0.task.lock().await;
         if let Some(task) = task.take() {
             let _ = task.await;
@@ -94,7 +94,7 @@ impl Operations for &Store {
 
 impl std::fmt::Debug for Store {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let options = self.0.options.for_driver(self.0.source.dialect());
+        let options = self.0.options.for_driver(self.0.connector.dialect());
         f.debug_tuple("Store").field(&options).finish()
     }
 }

@@ -5,18 +5,18 @@ use std::pin::{Pin, pin};
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use holdbook::{Acknowledge, Event, Label, Operations};
+use holdbook::{Acknowledge, Error, Event, Label, NextWork, Operations, WorkerRound};
 
 use crate::Store;
 
-const LONGEST_POLL: Duration = Duration::from_millis(i32::MAX as u64);
+const MAX_POLL: Duration = Duration::from_millis(i32::MAX as u64);
 
-type Fault = Box<dyn std::error::Error + Send + Sync>;
-type Handling = Pin<Box<dyn Future<Output = Result<(), Fault>> + Send>>;
-type Handler = Box<dyn FnMut(Vec<Event>) -> Handling + Send>;
+type BoxError = Box<dyn std::error::Error + Send + Sync>;
+type HandlerFuture = Pin<Box<dyn Future<Output = Result<(), BoxError>> + Send>>;
+type Handler = Box<dyn FnMut(Vec<Event>) -> HandlerFuture + Send>;
 
 /// Settles deadlines on time, so that their events go out, and hands events to a consumer. A book
-/// is right without one.
+/// stays correct without one.
 ///
 /// ```no_run
 /// # async fn serve(book: holdbook_store::Store, shutdown: impl Future<Output = ()> + Send + 'static) {
@@ -32,7 +32,7 @@ pub struct Worker {
     book: Store,
     consumer: Option<(Label, Handler)>,
     poll: Duration,
-    on_error: Box<dyn FnMut(Fault) + Send>,
+    on_error: Box<dyn FnMut(BoxError) + Send>,
 }
 
 impl Worker {
@@ -43,28 +43,28 @@ impl Worker {
     }
 
     /// Gives `handle` each page of events that `consumer` has not acknowledged, and acknowledges it
-    /// when that succeeds. So a page can come twice, and none is lost.
+    /// when that succeeds. So a page can come twice, and none is lost. After an error the page
+    /// comes again at the next deadline, or after `poll` if that is sooner.
     pub fn deliver<F>(
         mut self,
         consumer: impl Into<Label>,
         mut handle: impl FnMut(Vec<Event>) -> F + Send + 'static,
     ) -> Self
     where
-        F: Future<Output = Result<(), Fault>> + Send + 'static,
+        F: Future<Output = Result<(), BoxError>> + Send + 'static,
     {
         self.consumer = Some((consumer.into(), Box::new(move |events| Box::pin(handle(events)))));
         self
     }
 
-    /// The longest sleep, which is also the pause after an error. 5 seconds unless set, and kept
-    /// between a millisecond and 24 days.
+    /// The longest sleep. 5 seconds unless set, and kept between a millisecond and 24 days.
     pub fn poll(self, poll: Duration) -> Self {
-        Self { poll: poll.clamp(Duration::from_millis(1), LONGEST_POLL), ..self }
+        Self { poll: poll.clamp(Duration::from_millis(1), MAX_POLL), ..self }
     }
 
     /// Takes the errors of the book and of the handler, which otherwise go to standard error.
     /// A handler's panic counts as an error, and the worker outlives a panic in here too.
-    pub fn on_error(self, on_error: impl FnMut(Fault) + Send + 'static) -> Self {
+    pub fn on_error(self, on_error: impl FnMut(BoxError) + Send + 'static) -> Self {
         Self { on_error: Box::new(on_error), ..self }
     }
 
@@ -72,11 +72,8 @@ impl Worker {
     pub async fn run_until(mut self, stop: impl Future) {
         let mut stop = pin!(stop);
         loop {
-            let worked = AssertUnwindSafe(self.work()).catch_unwind().await;
-            let worked = worked.unwrap_or_else(|_| Err("the handler panicked".into()));
-            let sleep = worked.unwrap_or_else(|error| {
-                // The panic hook has reported it.
-                let _ = catch_unwind(AssertUnwindSafe(|| (self.on_error)(error)));
+            let sleep = self.work().await.unwrap_or_else(|error| {
+                self.report(error.into());
                 self.poll
             });
             tokio::select! {
@@ -88,18 +85,30 @@ impl Worker {
     }
 
     /// Delivers at most one page. Returns how long to sleep.
-    async fn work(&mut self) -> Result<Duration, Fault> {
-        // Asked first, so that what falls due from here on is in this page or ends the sleep.
-        let (now, deadline) = tokio::try_join!(self.book.advance(()), self.book.next_deadline(()))?;
-        if let Some((consumer, handle)) = &mut self.consumer {
-            let events = self.book.unacknowledged(&*consumer).await?;
-            if let Some(position) = events.last().map(|event| event.position) {
-                handle(events).await?;
-                self.book.acknowledge(Acknowledge::new(&*consumer, position)).await?;
-                return Ok(Duration::ZERO);
-            }
+    async fn work(&mut self) -> Result<Duration, Error> {
+        let mut request = NextWork::new(self.poll);
+        request.consumer = self.consumer.as_ref().map(|(consumer, _)| consumer.clone());
+        let WorkerRound { events, mut sleep_ms, .. } = self.book.next_work(request).await?;
+        let delivered = AssertUnwindSafe(self.deliver_page(events)).catch_unwind().await;
+        if let Err(error) = delivered.unwrap_or_else(|_| Err("the handler panicked".into())) {
+            self.report(error);
+            sleep_ms = self.book.next_work(self.poll).await?.sleep_ms;
         }
-        let left = deadline.map(|deadline| deadline.millis().abs_diff(now.millis()));
-        Ok(left.map_or(self.poll, |left| self.poll.min(Duration::from_millis(left))))
+        Ok(Duration::from_millis(sleep_ms.unsigned_abs()))
+    }
+
+    async fn deliver_page(&mut self, events: Vec<Event>) -> Result<(), BoxError> {
+        if let Some((consumer, handle)) = &mut self.consumer
+            && let Some(position) = events.last().map(|event| event.position)
+        {
+            handle(events).await?;
+            self.book.acknowledge(Acknowledge::new(&*consumer, position)).await?;
+        }
+        Ok(())
+    }
+
+    fn report(&mut self, error: BoxError) {
+        // If `on_error` panics, the panic hook reports that.
+        let _ = catch_unwind(AssertUnwindSafe(|| (self.on_error)(error)));
     }
 }

@@ -4,9 +4,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::Duration;
 
-use holdbook::ledger::{AddCurrency, OpenAccount, PlaceHold, Transfer};
+use holdbook::ledger::{
+    AddCurrency, OpenAccount, OpenSettlementAccount, PlaceHold, SendToPeer, Transfer,
+};
 use holdbook::{Error, Operations, Time};
-use holdbook_store::{Database, OpenOptions, Store, Worker};
+use holdbook_store::{Database, OpenOptions, Store, Worker, relay};
 use sqlx::pool::PoolOptions;
 use sqlx::{MySql, Postgres, Sqlite};
 use tempfile::TempDir;
@@ -165,13 +167,13 @@ async fn a_panic_fails_one_call_and_not_the_store() -> Test {
     let url = format!("sqlite:///{}/book.db", folder.path().display());
     let rival = OpenOptions::new("main").clock(|| Time::from_millis(0)).open(url).await?;
 
-    // Alone, a store commits on a guess, and its second reading comes after that.
+    // Alone, a store commits optimistically, and reads the clock a second time after that.
     countdown.store(1, Ordering::SeqCst);
     let failed = book.ledger().transfer("done", one_won()).await;
     assert_eq!(failed.map_err(|error| error.code()).err(), Some("internal"));
     assert!(book.ledger().transfer("done", one_won()).await?.replayed);
 
-    // After a rival's commit the guess fails, and the third reading is taken with the lock held.
+    // After a rival's commit there is a conflict, and the third reading is taken under the lock.
     rival.ledger().transfer("rival", one_won()).await?;
     countdown.store(2, Ordering::SeqCst);
     let failed = book.ledger().transfer("undone", one_won()).await;
@@ -258,6 +260,50 @@ async fn a_worker_wakes_for_a_deadline() -> Test {
         while events.recv().await.is_some_and(|event| Some(event.at) != hold.expires_at) {}
     };
     Ok(tokio::time::timeout(Duration::from_secs(60), worker.run_until(expiry)).await?)
+}
+
+/// The book's clock stands still, so the deadline stays a millisecond away however slow the test is.
+#[tokio::test]
+async fn a_worker_wakes_for_a_deadline_after_an_error() -> Test {
+    let options = OpenOptions::new("main").clock(|| Time::from_millis(0));
+    let (book, _folder) = bank_in_a_file(options).await?;
+    book.ledger().hold("h", PlaceHold::new("cash", "a", 1).ttl(Duration::from_millis(1))).await?;
+    let (errors, mut reported) = mpsc::unbounded_channel();
+    let worker = Worker::new(book)
+        .poll(Duration::from_secs(86_400))
+        .on_error(move |_| errors.send(()).unwrap())
+        .deliver("mailer", |_| async { Err("no mail today".into()) });
+
+    let twice = async { (reported.recv().await, reported.recv().await) };
+    Ok(tokio::time::timeout(Duration::from_secs(60), worker.run_until(twice)).await?)
+}
+
+#[tokio::test]
+async fn the_relay_pays_between_stores_though_one_is_closed() -> Test {
+    let options = |name: &str| OpenOptions::new(name).clock(|| Time::from_millis(0));
+    let (seoul, _folder) = bank_in_a_file(options("seoul")).await?;
+    let (busan, _folder) = bank_in_a_file(options("busan")).await?;
+    let (closed, _folder) = bank_in_a_file(options("daegu")).await?;
+    closed.close().await;
+    for (book, peer) in [(&seoul, "busan"), (&busan, "seoul")] {
+        let request = OpenSettlementAccount::new(peer, peer, "KRW");
+        book.ledger().open_settlement_account(request).await?;
+    }
+    let send =
+        |key: u32| seoul.ledger().send(key.to_string(), SendToPeer::new("cash", "busan", "a", 1));
+
+    // More than one page and one batch hold.
+    for sent in (0..501).map(send).collect::<JoinSet<_>>().join_all().await {
+        sent?;
+    }
+    assert_eq!(relay(&[&seoul, &busan]).await?, 501 * 4);
+
+    send(501).await?;
+    let books = [closed, seoul, busan.clone()];
+    let failed = tokio::spawn(async move { relay(&books.each_ref()).await }).await?;
+    assert_eq!(failed.map_err(|error| error.code()), Err("book_closed"));
+    assert_eq!(balance(&busan).await?, "502");
+    Ok(())
 }
 
 #[tokio::test]

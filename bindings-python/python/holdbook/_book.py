@@ -54,7 +54,7 @@ _BATCH: Operation[list[msgspec.Raw]] = Operation("batch", list[msgspec.Raw])
 _ATOMIC: Operation[AtomicResults[Any]] = Operation("atomic", AtomicResults[Any])
 
 
-class Keeper(Protocol):
+class Backend(Protocol):
     """Where a book lives: in memory, or in a database."""
 
     def call(self, operation: str, input: str, scan: bool) -> str | msgspec.Raw: ...
@@ -62,7 +62,7 @@ class Keeper(Protocol):
     def close(self) -> None: ...
 
 
-class _InMemory:
+class _MemoryBackend:
     def __init__(self, options: Fields, now: Callable[[], int], export: str | None = None) -> None:
         self._now = now
         with core_errors():
@@ -81,18 +81,18 @@ class Book(Operations):
     Get one from `holdbook.open`. Its machines are attributes, such as `book.ledger`.
     """
 
-    def __init__(self, keeper: Keeper) -> None:
-        self._keeper: Keeper | None = keeper
+    def __init__(self, backend: Backend) -> None:
+        self._backend: Backend | None = backend
         super().__init__(self._run)
 
     def _run(self, operation: Operation[Reply], fields: Fields) -> Reply:
         return self._send(operation, given(fields))
 
     def _send(self, operation: Operation[Reply], fields: Fields) -> Reply:
-        keeper = self._keeper
-        if keeper is None:
+        backend = self._backend
+        if backend is None:
             raise BookClosed("the book is closed")
-        return operation.reply(keeper.call(operation.name, encode(fields), operation.scan))
+        return operation.reply(backend.call(operation.name, encode(fields), operation.scan))
 
     def call(self, operation: str, input: Mapping[str, object] | None = None) -> Any:
         """Runs an operation such as "ledger.transfer" on plain JSON values, with camelCase names.
@@ -108,7 +108,7 @@ class Book(Operations):
         A refusal stops none of the others: it is returned in the command's place, not raised.
         """
         commands = list(commands)
-        results = self._run(_BATCH, {"commands": _listed(commands)})
+        results = self._run(_BATCH, {"commands": _batch_items(commands)})
         return [each._operation.outcome(raw) for each, raw in zip(commands, results, strict=True)]
 
     def atomic(self, commands: Iterable[Command[Reply]], *, key: str) -> AtomicResults[Reply]:
@@ -117,7 +117,7 @@ class Book(Operations):
         If one is refused, that refusal is raised, and its `step` says which it was.
         """
         commands = list(commands)
-        made = self._run(_ATOMIC, {"key": key, "commands": _listed(commands)})
+        made = self._run(_ATOMIC, {"key": key, "commands": _batch_items(commands)})
         pairs = zip(commands, made.results, strict=True)
         results = [msgspec.convert(reply, each._operation.reply_type) for each, reply in pairs]
         return AtomicResults(made.id, results, made.replayed)
@@ -141,9 +141,9 @@ class Book(Operations):
 
     def close(self) -> None:
         """Lets go of the database, once the calls under way have ended. Later calls are refused."""
-        keeper, self._keeper = self._keeper, None
-        if keeper is not None:
-            keeper.close()
+        backend, self._backend = self._backend, None
+        if backend is not None:
+            backend.close()
 
     def __enter__(self) -> "Book":
         return self
@@ -152,7 +152,7 @@ class Book(Operations):
         self.close()
 
 
-def _listed(commands: list[Command[Any]]) -> list[Fields]:
+def _batch_items(commands: list[Command[Any]]) -> list[Fields]:
     for index, each in enumerate(commands):
         if not isinstance(each, Command):
             raise invalid(f"commands[{index}]", "must be made by holdbook.commands")
@@ -160,7 +160,7 @@ def _listed(commands: list[Command[Any]]) -> list[Fields]:
 
 
 def _check_path(file: str | os.PathLike[str]) -> None:
-    """An error about the file would show a URL's password. `Path` makes one slash of two."""
+    """Refuses a URL, whose password a file error would show. `Path` turns `//` into `/`."""
     if re.match(r"[\w+]{2,}:/", os.fspath(file)):
         raise invalid("file", "must be a path, not a URL")
 
@@ -198,7 +198,7 @@ def _in_milliseconds(clock: Clock | None) -> Callable[[], int]:
 
 
 def _check_database(url: object, **database_options: object) -> None:
-    """A setting that was never set must not pass for a book in memory, which is lost at exit."""
+    """An unset URL must not silently open a book in memory, which is lost at exit."""
     if url is None:
         raise invalid("url", "is None. For a book in memory, leave it out")
     for option, value in database_options.items():
@@ -206,7 +206,7 @@ def _check_database(url: object, **database_options: object) -> None:
             raise invalid(option, "needs a database")
 
 
-def _set(options: Fields) -> Fields:
+def _without_unset(options: Fields) -> Fields:
     return {option: value for option, value in options.items() if value is not UNSET}
 
 
@@ -248,12 +248,12 @@ def open(
     )
     options: Fields = {"name": name, "fieldCase": "snake"}
     if url is UNSET:
-        return Book(_InMemory(options, _in_milliseconds(clock)))
+        return Book(_MemoryBackend(options, _in_milliseconds(clock)))
     if not isinstance(lock_timeout, timedelta | UnsetType):
         raise invalid("lock_timeout", "must be a timedelta")
 
     # SQLAlchemy is slow to import, and a book in memory does without it.
-    from holdbook._database import Database
+    from holdbook._connector import Connector
     from holdbook._store import Store
 
     options |= {
@@ -263,8 +263,8 @@ def open(
         "lockTimeoutMs": UNSET if lock_timeout is UNSET else lock_timeout // _MILLISECOND,
         "cache": cache,
     }
-    database = Database(url, _set(options), prepare is UNSET or prepare)
-    book = Book(Store(database, _in_milliseconds(clock)))
+    connector = Connector(url, _without_unset(options), prepare is UNSET or prepare)
+    book = Book(Store(connector, _in_milliseconds(clock)))
     try:
         book.advance()
     except BaseException:
@@ -303,7 +303,7 @@ def import_book(
     ) as lines:
         if url is UNSET:
             text = "\n".join(line.rstrip("\n") for line in lines)
-            return Book(_InMemory(options, _in_milliseconds(clock), text))
+            return Book(_MemoryBackend(options, _in_milliseconds(clock), text))
 
         from holdbook._store import import_lines
 

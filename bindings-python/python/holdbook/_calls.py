@@ -45,7 +45,7 @@ class Caller(Protocol):
 
 
 def given(fields: Fields) -> Fields:
-    """Leaves out None. Bytes would pass as their base64, so they go as null, which is refused."""
+    """Drops each None. Bytes become null, which is refused, since their base64 would pass."""
     names = fields.get("metadata")
     if names and isinstance(names, Mapping) and not all(isinstance(name, str) for name in names):
         raise invalid("metadata", "must have strings as its names")

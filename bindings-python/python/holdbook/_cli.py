@@ -14,7 +14,7 @@ from typing import NoReturn, cast
 
 import holdbook
 from holdbook import _native
-from holdbook._database import Database, Script, Statement
+from holdbook._connector import Connector, Script, Statement
 from holdbook._output import print_csv, print_json_list, print_table, printable, progress
 from holdbook._store import Store
 from holdbook._url import parse_url
@@ -25,8 +25,8 @@ FINDINGS, FAILED = 1, 2
 PAGE = 1000
 
 
-class Refusal(Exception):
-    """Something to tell the user, in a line."""
+class CommandError(Exception):
+    """An error that is shown to the user as one line."""
 
 
 class StoredBook(Value, frozen=True, rename="camel"):
@@ -37,13 +37,13 @@ class StoredBook(Value, frozen=True, rename="camel"):
 
 
 def stored_books(url: str) -> list[StoredBook]:
-    database = Database(url, {"fieldCase": "snake", "readOnly": True})
+    connector = Connector(url, {"fieldCase": "snake", "readOnly": True})
     query = Statement("SELECT name, format, seq, time FROM holdbook_books ORDER BY name")
-    with database.session() as session:
+    with connector.session() as session:
         outcome = session.run(Script([query]))
-    database.close()
+    connector.close()
     if "failure" in outcome:
-        raise Refusal(f"cannot list the books: {outcome['failure']['message']}")
+        raise CommandError(f"cannot list the books: {outcome['failure']['message']}")
     return [
         StoredBook(
             name=name if isinstance(name, str) else name.decode(),
@@ -55,11 +55,13 @@ def stored_books(url: str) -> list[StoredBook]:
     ]
 
 
-def opened(arguments: Arguments) -> holdbook.Book:
+def open_book(arguments: Arguments) -> holdbook.Book:
     names = [arguments.book] if arguments.book else [b.name for b in stored_books(arguments.url)]
     if len(names) != 1:
         some = ", ".join(names[:10])
-        raise Refusal(f"name a book with --book: {some}" if names else "the database has no books")
+        raise CommandError(
+            f"name a book with --book: {some}" if names else "the database has no books"
+        )
     return holdbook.open(arguments.url, name=names[0], read_only=True, prepare=False)
 
 
@@ -84,9 +86,9 @@ def schema(arguments: Arguments) -> None:
 
 def audit(arguments: Arguments) -> int:
     """Check every invariant of a book. Exits with 1 if anything is off."""
-    with opened(arguments) as book:
-        store = cast(Store, book._keeper)
-        with progress(lambda: f"auditing: {store.database.rows_read:,} rows read"):
+    with open_book(arguments) as book:
+        store = cast(Store, book._backend)
+        with progress(lambda: f"auditing: {store.connector.rows_read:,} rows read"):
             report = book.audit()
     if arguments.json:
         print(json.dumps(holdbook.to_wire(report)))
@@ -100,36 +102,38 @@ def audit(arguments: Arguments) -> int:
 
 def balances(arguments: Arguments) -> None:
     """List accounts with their balances."""
-    with opened(arguments) as book:
+    with open_book(arguments) as book:
         accounts = holdbook.each(book.ledger.accounts, owner=arguments.owner, limit=PAGE)
-        show_list(arguments, started(accounts), "id owner status currency balance held available")
+        show_list(
+            arguments, prefetched(accounts), "id owner status currency balance held available"
+        )
 
 
 def statement(arguments: Arguments) -> None:
     """List an account's entries, oldest first."""
-    with opened(arguments) as book:
+    with open_book(arguments) as book:
         times = {"since": arguments.since, "until": arguments.until}
         lines = holdbook.each(book.ledger.statement, arguments.account, limit=PAGE, **times)
         columns = "number at amount balance counterparty peer kind reason transaction"
-        show_list(arguments, started(lines), columns)
+        show_list(arguments, prefetched(lines), columns)
 
 
 def show(arguments: Arguments) -> None:
     """Show whatever has an id or a key, with its history, newest first."""
-    with opened(arguments) as book:
+    with open_book(arguments) as book:
         if not book.history(arguments.id, limit=1).items:
-            raise Refusal(f"nothing has the id or key {arguments.id!r}")
+            raise CommandError(f"nothing has the id or key {arguments.id!r}")
         show_list(arguments, holdbook.each(book.history, arguments.id), "position at kind stored")
 
 
 def events(arguments: Arguments) -> None:
     """List events, oldest first."""
-    with opened(arguments) as book:
+    with open_book(arguments) as book:
         listed = holdbook.each(book.events, after=arguments.after, limit=PAGE)
-        show_list(arguments, started(listed), "position at type id")
+        show_list(arguments, prefetched(listed), "position at type id")
 
 
-def started(items: Iterator[object]) -> Iterator[object]:
+def prefetched(items: Iterator[object]) -> Iterator[object]:
     """Fetches the first page now, so that a refusal comes before any output."""
     return chain(list(islice(items, 1)), items)
 
@@ -137,14 +141,14 @@ def started(items: Iterator[object]) -> Iterator[object]:
 def export(arguments: Arguments) -> None:
     """Write a whole book to a new file, or to standard output."""
     percents = [0]
-    with opened(arguments) as book, progress(lambda: f"exporting: {percents[-1]}%"):
+    with open_book(arguments) as book, progress(lambda: f"exporting: {percents[-1]}%"):
         file = sys.stdout if arguments.file == "-" else arguments.file
         book.export(file, progress=percents.append)
 
 
 def import_(arguments: Arguments) -> None:
     """Make a new book from an export, whole or not at all."""
-    # With the two swapped, the error about the file would show the URL's password.
+    # If the URL and the file were swapped, the error about the file would show the password.
     parse_url(arguments.url)
     count = 0
 
@@ -164,7 +168,7 @@ def import_(arguments: Arguments) -> None:
 
 
 def without_passwords(message: str) -> str:
-    """A URL in the wrong place is quoted back as a command, a file, an id or a book."""
+    """Hides a URL that was given in place of another argument, since errors quote those."""
     for argument in sorted(sys.argv[1:], key=len, reverse=True):
         if url := re.search(r"[\w+]+://.*(@|password=).*", argument, re.DOTALL):
             for quoted in (url[0], repr(url[0])[1:-1], json.dumps(url[0])[1:-1]):
@@ -224,7 +228,7 @@ def main() -> int:
         # The reader has seen enough. Python would otherwise fail again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return FAILED
-    except (holdbook.HoldbookError, Refusal, OSError, UnicodeDecodeError) as error:
+    except (holdbook.HoldbookError, CommandError, OSError, UnicodeDecodeError) as error:
         print(f"holdbook: {printable(without_passwords(str(error)))}", file=sys.stderr)
         return FAILED
     return status

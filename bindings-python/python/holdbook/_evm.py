@@ -15,7 +15,8 @@ from holdbook._generated.errors import InvalidInput
 from holdbook._generated.values import ChainStep
 from holdbook.chain import sanitize_error
 
-_LONGEST_POLL = timedelta(minutes=1)
+_MILLISECOND = timedelta(milliseconds=1)
+_MAX_POLL = timedelta(minutes=1)
 _MAX_ERROR_LENGTH = 100_000
 
 
@@ -35,7 +36,7 @@ class SignerRefusal(Exception):
 
 
 def _describe(error: Exception) -> str:
-    """The class and the start of the text, as the book can read it."""
+    """The error's class and message, cut to a length and an encoding that the book accepts."""
     return f"{type(error).__name__}: {error}"[:_MAX_ERROR_LENGTH].encode(errors="replace").decode()
 
 
@@ -76,7 +77,7 @@ class EvmRunner:
             raise invalid("signer", "must have an address and sign_transaction")
         if type(concurrency) is not int or not 1 <= concurrency <= 1000:
             raise invalid("concurrency", "must be 1 to 1000")
-        if not isinstance(poll, timedelta) or not timedelta(0) < poll <= _LONGEST_POLL:
+        if not isinstance(poll, timedelta) or not timedelta(0) < poll <= _MAX_POLL:
             raise invalid("poll", "must be a timedelta of up to a minute")
         self._book, self._network, self._rpc, self._signer = book, network, rpc, signer
         self._concurrency, self._poll, self._on_error = concurrency, poll, on_error or _log
@@ -87,13 +88,13 @@ class EvmRunner:
         stop = stop or threading.Event()
         while not stop.is_set():
             try:
-                pause = timedelta(0) if self.work() else self._until_due()
+                sleep = timedelta(0) if self.work() else self._until_due()
             except StorageError as error:
                 if error.status != HTTPStatus.SERVICE_UNAVAILABLE:
                     raise
-                self._notify(error)
-                pause = self._poll
-            stop.wait(pause.total_seconds())
+                self._report(error)
+                sleep = self._poll
+            stop.wait(sleep.total_seconds())
 
     def work(self) -> int:
         """Does up to `concurrency` steps that are due now, and gives how many."""
@@ -113,10 +114,9 @@ class EvmRunner:
         return len(steps)
 
     def _until_due(self) -> timedelta:
-        due = self._book.chain.next_step_at(network=self._network, wallet=self._signer.address)
-        if due is None:
-            return self._poll
-        return max(timedelta(0), min(self._poll, due - self._book.advance()))
+        poll, wallet = max(self._poll, _MILLISECOND), self._signer.address
+        sleep_ms = self._book.chain.runner_sleep_ms(network=self._network, wallet=wallet, poll=poll)
+        return sleep_ms * _MILLISECOND
 
     def _do(self, step: ChainStep) -> None:
         outcome = self._outcome(step)
@@ -135,10 +135,10 @@ class EvmRunner:
         except SignerRefusal as refusal:
             return {"refusal": str(refusal)}
         except Exception as error:
-            self._notify(error)
+            self._report(error)
             return {"error": _describe(error)}
 
-    def _notify(self, error: Exception) -> None:
+    def _report(self, error: Exception) -> None:
         """A handler that fails must not stop the payments."""
         try:
             self._on_error(error)

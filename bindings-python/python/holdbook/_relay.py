@@ -1,13 +1,27 @@
 """Carrying messages between banks whose books live in one process."""
 
 from collections.abc import Callable, Iterable
+from typing import Any
 
-from holdbook import commands
-from holdbook._book import Book, each
-from holdbook._error import HoldbookError
+import msgspec
+
+from holdbook import _native
+from holdbook._book import Book
+from holdbook._error import HoldbookError, core_errors, from_wire
 from holdbook._generated.values import Message
+from holdbook._wire import encode
 
-_BATCH = 500
+
+class _BookCall(msgspec.Struct):
+    book: int
+    operation: str
+    input: dict[str, Any]
+
+
+class _RelayStep(msgspec.Struct):
+    call: _BookCall | None = None
+    carry: list[Message] = []
+    done: dict[str, Any] | None = None
 
 
 def relay(
@@ -24,34 +38,21 @@ def relay(
         carry: Stands for the network on each hop: it is given the messages and returns those that
             arrive. For tests, it may drop them, repeat them, or return ones that it kept before.
     """
-    by_origin: dict[str, Book] = {}
-    messages: list[Message] = []
-    errors: list[HoldbookError] = []
-    for book in books:
-        try:
-            by_origin[book.about().origin] = book
-            messages += each(book.ledger.messages, limit=_BATCH)
-        except HoldbookError as error:
-            errors.append(error)
-
-    delivered = 0
-    while arrived := list(carry(messages) if carry else messages):
-        messages = []
-        for origin, book in by_origin.items():
-            inbox = [commands.ledger.receive(m) for m in arrived if m.recipient == origin]
-            for start in range(0, len(inbox), _BATCH):
-                try:
-                    results = book.batch(inbox[start : start + _BATCH])
-                except HoldbookError as error:
-                    results = [error]
-                for result in results:
-                    if isinstance(result, HoldbookError):
-                        errors.append(result)
-                    else:
-                        delivered += 1
-                        messages += [result.reply] if result.reply else []
-        if not messages:
-            break
-    if errors:
-        raise errors[0]
-    return delivered
+    books = list(books)
+    machine = _native.Relay(len(books))
+    # The core knows each of these by its index, so that it keeps its traceback.
+    raised: list[HoldbookError] = []
+    while (step := msgspec.json.decode(machine.step(), type=_RelayStep)).done is None:
+        if call := step.call:
+            try:
+                result = {"ok": books[call.book].call(call.operation, call.input)}
+            except HoldbookError as error:
+                result = {"error": len(raised)}
+                raised.append(error)
+        else:
+            result = {"ok": list(carry(step.carry) if carry else step.carry)}
+        with core_errors():
+            machine.resume(encode(result))
+    if (first := step.done.get("error")) is not None:
+        raise raised[first] if isinstance(first, int) else from_wire(first)
+    return int(step.done["ok"])

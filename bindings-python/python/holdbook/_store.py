@@ -1,4 +1,4 @@
-"""A book in a database: the core's driver, and threads sharing its commits."""
+"""A book in a database: the core's driver, and group commit across threads."""
 
 import os
 import threading
@@ -11,7 +11,7 @@ from sqlalchemy import URL, Engine
 
 from holdbook import _native
 from holdbook._calls import Fields
-from holdbook._database import Database, Script
+from holdbook._connector import Connector, Script
 from holdbook._error import HoldbookError, core_errors
 from holdbook._generated.errors import OutcomeUnknown
 from holdbook._wire import encode
@@ -26,28 +26,28 @@ class _Step(msgspec.Struct):
 _step = msgspec.json.Decoder(_Step).decode
 
 
-class _Call:
+class _PendingCall:
     __slots__ = ("request", "result", "wake")
 
     def __init__(self, request: tuple[str, str]) -> None:
         self.request = request
         self.result: str | msgspec.Raw | None = None
-        # One for each call, since waking a thread for nothing costs as much as a transfer.
+        # One signal for each call: waking a thread needlessly costs as much as a transfer.
         self.wake: SimpleQueue[None] = SimpleQueue()
 
 
-class _Queue:
-    """The calls of one process that wait for its driver."""
+class _Dispatcher:
+    """A driver, and the calls of one process that wait for it."""
 
     def __init__(self, options: str) -> None:
         with core_errors():
             self.driver = _native.Driver(options)
         self.lock = threading.Lock()
-        self.waiting: list[_Call] = []
+        self.waiting: list[_PendingCall] = []
         self.busy = False
 
-    def join(self, call: _Call) -> list[_Call]:
-        """Waits until another thread has run the call, or gives the calls that this one must."""
+    def join(self, call: _PendingCall) -> list[_PendingCall]:
+        """Waits until another thread has run the call, or returns the calls for this one to run."""
         try:
             with self.lock:
                 self.waiting.append(call)
@@ -59,14 +59,14 @@ class _Queue:
                 if call.result is None:
                     call.wake.get()
         except BaseException:
-            # Left here, it would move money whenever the next call comes, however late.
+            # A call left in the queue would move money whenever the next one came, however late.
             with self.lock:
                 self.waiting = [each for each in self.waiting if each is not call]
                 self._wake_first()
             raise
         return []
 
-    def answer(self, calls: list[_Call], results: Sequence[str | msgspec.Raw]) -> None:
+    def answer(self, calls: list[_PendingCall], results: Sequence[str | msgspec.Raw]) -> None:
         with self.lock:
             for call, result in zip(calls, results, strict=False):
                 call.result = result
@@ -81,44 +81,48 @@ class _Queue:
 
 
 class Store:
-    def __init__(self, database: Database, now: Callable[[], int]) -> None:
-        self.database = database
-        self._now = now
-        self._queues: dict[int, _Queue] = {}
+    """The backend of a book in a database."""
 
-    def _queue(self) -> _Queue:
-        """A child of a fork starts afresh: the threads that its parent's queue knows are gone."""
+    def __init__(self, connector: Connector, now: Callable[[], int]) -> None:
+        self.connector = connector
+        self._now = now
+        self._dispatchers: dict[int, _Dispatcher] = {}
+
+    def _dispatcher(self) -> _Dispatcher:
+        """A forked child gets a new one, since the threads that used its parent's are gone."""
         pid = os.getpid()
-        return self._queues.get(pid) or self._queues.setdefault(pid, _Queue(self.database.options))
+        return self._dispatchers.get(pid) or self._dispatchers.setdefault(
+            pid, _Dispatcher(self.connector.options)
+        )
 
     def call(self, operation: str, input: str, scan: bool) -> str | msgspec.Raw:
         """The first thread to find the driver free runs every call that is waiting."""
-        queue = _Queue(self.database.options) if scan else self._queue()
-        call = _Call((operation, input))
-        if calls := queue.join(call):
+        dispatcher = _Dispatcher(self.connector.options) if scan else self._dispatcher()
+        call = _PendingCall((operation, input))
+        if calls := dispatcher.join(call):
             results: Sequence[str | msgspec.Raw] = []
             try:
-                results = self._drive(queue.driver, [each.request for each in calls])
+                results = self._drive(dispatcher.driver, [each.request for each in calls])
             except BaseException as error:
-                results = [_cut_short(error)] * len(calls)
+                results = [_interrupted_result(error)] * len(calls)
                 raise
             finally:
-                queue.answer(calls, results)
+                dispatcher.answer(calls, results)
         assert call.result is not None
         return call.result
 
     def _drive(self, driver: _native.Driver, requests: list[tuple[str, str]]) -> list[msgspec.Raw]:
-        with core_errors(), self.database.session() as session:
+        with core_errors(), self.connector.session() as session:
             step = _step(driver.start(requests, self._now()))
             while step.run is not None:
                 step = _step(driver.resume(encode(session.run(step.run)), self._now()))
             return step.done
 
     def close(self) -> None:
-        self.database.close()
+        self.connector.close()
 
 
-def _cut_short(error: BaseException) -> str:
+def _interrupted_result(error: BaseException) -> str:
     """The result for the other threads' calls, when the thread that ran them raised."""
     if not isinstance(error, HoldbookError):
         detail = f"the thread that ran it raised {type(error).__name__}"
@@ -127,10 +131,10 @@ def _cut_short(error: BaseException) -> str:
 
 
 def import_lines(url: str | URL | Engine, options: Fields, lines: Iterable[str]) -> None:
-    database, lines = Database(url, options), iter(lines)
+    connector, lines = Connector(url, options), iter(lines)
     try:
-        with core_errors(), database.session() as session:
-            importer = _native.Import(database.options)
+        with core_errors(), connector.session() as session:
+            importer = _native.Import(connector.options)
             step = _Step(read=True)
             while step.read or step.run is not None:
                 if step.run is None:
@@ -138,4 +142,4 @@ def import_lines(url: str | URL | Engine, options: Fields, lines: Iterable[str])
                 else:
                     step = _step(importer.resume(encode(session.run(step.run))))
     finally:
-        database.close()
+        connector.close()

@@ -8,14 +8,14 @@ from typing import Any
 
 import msgspec
 
-_PAST_EVERY_LIMIT = 10**100
+_OVERSIZE_INTEGER = 10**100
 
 
 class Value(msgspec.Struct, frozen=True):
     """The base of every reply."""
 
 
-def _other(value: object) -> object:
+def _encode_hook(value: object) -> object:
     """What has no JSON form becomes null, which the core refuses by the name of its field."""
     if isinstance(value, Mapping):
         return dict(value)
@@ -24,7 +24,7 @@ def _other(value: object) -> object:
     return list(value) if isinstance(value, Sequence) else None
 
 
-_encode = msgspec.json.Encoder(enc_hook=_other).encode
+_encode = msgspec.json.Encoder(enc_hook=_encode_hook).encode
 
 
 def encode(value: object) -> str:
@@ -33,14 +33,14 @@ def encode(value: object) -> str:
     except ValueError:
         # A lone surrogate has no UTF-8, and Python will not print an integer of thousands of
         # digits. This way they reach the core, which names their field.
-        return json.dumps(_printable(msgspec.to_builtins(value, enc_hook=_other)))
+        return json.dumps(_printable(msgspec.to_builtins(value, enc_hook=_encode_hook)))
 
 
 def _printable(value: object) -> object:
-    """Integers far past every limit give way to one that is still past them."""
+    """Replaces each huge integer with one that Python can print and the core still refuses."""
     match value:
-        case int() if abs(value) > _PAST_EVERY_LIMIT:
-            return _PAST_EVERY_LIMIT
+        case int() if abs(value) > _OVERSIZE_INTEGER:
+            return _OVERSIZE_INTEGER
         case list() | tuple():
             return [_printable(item) for item in value]
         case dict():

@@ -12,7 +12,7 @@ from holdbook._error import invalid
 from holdbook._generated.values import Event
 
 _MILLISECOND = timedelta(milliseconds=1)
-_LONGEST_POLL_MS = 2**31 - 1
+_MAX_POLL_MS = 2**31 - 1
 
 
 def _log(error: BaseException) -> None:
@@ -50,8 +50,9 @@ def _finish(field: str, result: object) -> None:
 class Worker:
     """Wakes for a book's deadlines, and hands its events to `handle` at least once, in order.
 
-    A page is acknowledged when `handle` returns. If it raises, the same page comes again after
-    `poll`. Use the worker as a context manager, or call `start` and `stop`.
+    A page is acknowledged when `handle` returns. If it raises, the same page comes again at the
+    next deadline, or after `poll` if that is sooner. Use the worker as a context manager, or call
+    `start` and `stop`.
 
     Args:
         book: The book.
@@ -75,8 +76,8 @@ class Worker:
     ) -> None:
         if (consumer is None) != (handle is None):
             raise invalid("consumer", "must be given together with a handle")
-        if not isinstance(poll, timedelta) or not 1 <= poll / _MILLISECOND <= _LONGEST_POLL_MS:
-            raise invalid("poll", f"must be a timedelta of 1 to {_LONGEST_POLL_MS} milliseconds")
+        if not isinstance(poll, timedelta) or not 1 <= poll / _MILLISECOND <= _MAX_POLL_MS:
+            raise invalid("poll", f"must be a timedelta of 1 to {_MAX_POLL_MS} milliseconds")
         for field, callback in [("handle", handle), ("on_error", on_error)]:
             if callback is not None:
                 _check_callback(field, callback)
@@ -91,7 +92,7 @@ class Worker:
         return self
 
     def stop(self) -> None:
-        """Lets the page in hand be finished and acknowledged, then ends the thread."""
+        """Lets the current page be finished and acknowledged, then ends the thread."""
         self._stopping.set()
         if self._thread.is_alive() and self._thread is not threading.current_thread():
             self._thread.join()
@@ -104,27 +105,35 @@ class Worker:
 
     def _run(self) -> None:
         while not self._stopping.is_set():
-            pause = self._poll
+            sleep = self._poll
             try:
-                try:
-                    pause = self._work()
-                except Exception as error:
-                    _finish("on_error", self._on_error(error))
-            # Also `SystemExit` and asyncio's `CancelledError`, which would end only this thread.
+                sleep = self._work()
             except BaseException as error:
-                _log(error)
-            self._stopping.wait(pause.total_seconds())
+                self._report(error)
+            self._stopping.wait(sleep.total_seconds())
 
     def _work(self) -> timedelta:
-        """Does one page of work, and says how long to sleep."""
-        book = self._book
-        # Asked first: whatever falls due later is either in the events below, or woken for.
-        deadline = book.next_deadline()
-        if self._consumer is not None and self._handle is not None:
-            events = book.unacknowledged(self._consumer)
-            if events:
-                position = events[-1].position
-                _finish("handle", self._handle(events))
-                book.acknowledge(consumer=self._consumer, position=position)
-                return timedelta(0)
-        return self._poll if deadline is None else min(self._poll, deadline - book.advance())
+        """Delivers at most one page. Returns how long to sleep."""
+        work = self._book.next_work(self._poll, consumer=self._consumer)
+        try:
+            self._deliver_page(work.events)
+        except BaseException as error:
+            self._report(error)
+            work = self._book.next_work(self._poll)
+        return work.sleep_ms * _MILLISECOND
+
+    def _deliver_page(self, events: list[Event]) -> None:
+        if events and self._consumer is not None and self._handle is not None:
+            position = events[-1].position
+            _finish("handle", self._handle(events))
+            self._book.acknowledge(consumer=self._consumer, position=position)
+
+    def _report(self, error: BaseException) -> None:
+        """`SystemExit` and asyncio's `CancelledError` would end only this thread, so log them."""
+        try:
+            if isinstance(error, Exception):
+                _finish("on_error", self._on_error(error))
+            else:
+                _log(error)
+        except BaseException as failure:
+            _log(failure)

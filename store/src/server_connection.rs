@@ -9,12 +9,12 @@ use crate::database::Server;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
-pub(crate) enum Lease<Db: Database> {
+pub(crate) enum ServerConnection<Db: Database> {
     Own(Db::Connection),
     Borrowed(Borrowed<Db>),
 }
 
-/// Closed when dropped, where sqlx would give it back with its transaction still open.
+/// Dropping this closes the connection. sqlx would return it to the pool with its transaction open.
 pub(crate) struct Borrowed<Db: Database>(Option<PoolConnection<Db>>);
 
 impl<Db: Database> Drop for Borrowed<Db> {
@@ -23,7 +23,7 @@ impl<Db: Database> Drop for Borrowed<Db> {
     }
 }
 
-impl<Db: Database> Lease<Db> {
+impl<Db: Database> ServerConnection<Db> {
     pub(crate) async fn new(server: &Server<Db>) -> sqlx::Result<Self> {
         match server {
             Server::Own(options) => {
@@ -43,7 +43,7 @@ impl<Db: Database> Lease<Db> {
     }
 
     /// Gives a borrowed connection back, and keeps one of the store's own.
-    pub(crate) fn rest(mut self) -> Option<Self> {
+    pub(crate) fn release(mut self) -> Option<Self> {
         let Self::Borrowed(borrowed) = &mut self else { return Some(self) };
         drop(borrowed.0.take());
         None

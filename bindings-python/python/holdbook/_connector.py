@@ -20,8 +20,8 @@ from holdbook._error import core_errors, invalid
 from holdbook._url import KINDS, Tls, checked_url, parse_url, with_tls
 from holdbook._wire import encode
 
-# One for calls and one for scans.
-_MOST_IDLE = 2
+# One idle session is kept for ordinary calls, and one for scans.
+_MAX_IDLE = 2
 _PLACEHOLDERS = {"qmark": "question", "format": "percent", "pyformat": "percent"}
 
 
@@ -60,11 +60,11 @@ def _server_engine(url: URL, tls: Tls | None, prepare: bool) -> Engine:
     except sqlalchemy.exc.NoSuchModuleError:
         raise invalid("url", f"names an unknown driver, {url.drivername}") from None
     if psycopg:
-        sqlalchemy.event.listen(engine, "connect", _name_statements_apart)
+        sqlalchemy.event.listen(engine, "connect", _randomize_statement_names)
     return engine
 
 
-def _name_statements_apart(connection: Any, _: object) -> None:
+def _randomize_statement_names(connection: Any, _: object) -> None:
     """psycopg numbers each connection's statements from 0, and has no public way to change that.
     Behind a pooler that does not track them, one client could then run another's statement."""
     connection._prepared._prepared_idx = uuid4().int
@@ -76,8 +76,8 @@ def _engine(url: URL, **settings: Any) -> Engine:
     )
 
 
-class Database:
-    """The pool of one book. It adds what the database decides to the core's `options`."""
+class Connector:
+    """One book's connection pool. It adds the dialect and placeholder style to `options`."""
 
     def __init__(self, target: str | URL | Engine, options: Fields, prepare: bool = False) -> None:
         # An application's engine connects as the application has set it up.
@@ -85,9 +85,9 @@ class Database:
             (checked_url(target.url), None) if isinstance(target, Engine) else parse_url(target)
         )
         self.dialect, _ = KINDS[url.get_backend_name()]
-        self.shown = url.set(query={}).render_as_string(hide_password=True)
+        self.safe_url = url.set(query={}).render_as_string(hide_password=True)
         if self.dialect == "sqlite":
-            # Never the application's connections, whose settings the book's would replace.
+            # The book changes a connection's settings, so it never uses the application's own.
             self.engine = _sqlite_engine(url, options)
         elif isinstance(target, Engine):
             self.engine = target
@@ -101,18 +101,19 @@ class Database:
         self.options = encode(options | {"dialect": self.dialect, "placeholders": placeholders})
         with core_errors():
             self.setup = msgspec.json.decode(_native.connection_setup(self.options), type=list[str])
-        # BEGIN and COMMIT gain nothing by being prepared, and must never be mistaken.
+        # BEGIN and COMMIT gain nothing by being prepared, and a pooler must never run another
+        # prepared statement in their place.
         self.unprepared = {"prepare": False} if self.engine.driver == "psycopg" else {}
         self.rows_read = 0
         self._sessions = 0
         self._idle: list[Session] = []
         self._forking = False
         self._changed = threading.Condition()
-        with _databases_lock:
-            _databases.add(self)
+        with _connectors_lock:
+            _connectors.add(self)
 
     def session(self) -> "Session":
-        """For a `with` block."""
+        """Checks out a session, which must be used in a `with` block."""
         with self._changed:
             # Busy threads would otherwise keep a fork waiting for as long as they have work.
             while self._forking:
@@ -124,8 +125,8 @@ class Database:
         with self._changed:
             self._sessions -= 1
             self._changed.notify_all()
-            # This saves the way through the pool for each call.
-            if not self.borrowed and len(self._idle) < _MOST_IDLE:
+            # Keeping the session saves a checkout from SQLAlchemy's pool on each call.
+            if not self.borrowed and len(self._idle) < _MAX_IDLE:
                 self._idle.append(session)
             else:
                 session.release()
@@ -145,10 +146,10 @@ class Database:
 
 
 class Session:
-    """One connection, from a run's first script to its last. A failure replaces it."""
+    """One connection, from a run's first script to its last. After a failure it reconnects."""
 
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, connector: Connector) -> None:
+        self._connector = connector
         self._connection: Connection | None = None
         self._cursor: Any = None
 
@@ -160,15 +161,15 @@ class Session:
             if raised:
                 self.discard()
         finally:
-            self._database.end_session(self)
+            self._connector.end_session(self)
 
     def _connect(self) -> Any:
         if self._connection is None:
-            self._connection = self._database.engine.connect()
-            if self._database.borrowed:
+            self._connection = self._connector.engine.connect()
+            if self._connector.borrowed:
                 self._connection.execution_options(isolation_level="AUTOCOMMIT")
         cursor = self._connection.connection.cursor()
-        for statement in self._database.setup:
+        for statement in self._connector.setup:
             cursor.execute(statement)
         self._cursor = cursor
         return cursor
@@ -177,33 +178,33 @@ class Session:
         """The outcome of a script, as the core takes it."""
         if script.delay_ms:
             time.sleep(script.delay_ms / 1000)
-        database, results = self._database, []
+        connector, results = self._connector, []
         try:
             cursor = self._cursor or self._connect()
             for statement in script.statements:
                 if statement.params:
                     cursor.execute(statement.sql, statement.params)
                 else:
-                    cursor.execute(statement.sql, (), **database.unprepared)
+                    cursor.execute(statement.sql, (), **connector.unprepared)
                 results.append(cursor.fetchall() if cursor.description else [])
-                database.rows_read += len(results[-1])
+                connector.rows_read += len(results[-1])
         except Exception as error:
             cause = getattr(error, "orig", None) or error
             self._abandon_transaction(cause)
-            return {"failure": {"code": _code(cause), "message": f"{database.shown}: {cause}"}}
+            return {"failure": {"code": _code(cause), "message": f"{connector.safe_url}: {cause}"}}
         return {"rows": results}
 
     def _abandon_transaction(self, cause: Any) -> None:
-        if self._database.dialect == "sqlite" and self._connection is not None:
+        if self._connector.dialect == "sqlite" and self._connection is not None:
             with suppress(sqlite3.Error):
                 self._connection.connection.rollback()
                 return
-        engine, pooled = self._database.engine, self._connection and self._connection.connection
+        engine, pooled = self._connector.engine, self._connection and self._connection.connection
         lost = pooled and engine.dialect.is_disconnect(cause, pooled, None)
         self.discard()
         if lost:
             # After a server's restart the idle connections are as dead as this one.
-            self._database.drop_idle_connections()
+            self._connector.drop_idle_connections()
 
     def discard(self) -> None:
         if self._connection is not None:
@@ -230,34 +231,34 @@ def _code(error: BaseException) -> str:
 # No connection may cross a fork. A child can simply forget a server's, but SQLite keeps a table of
 # locks for the whole process, which a child would inherit without the locks. So those are closed
 # first, and nothing reopens them until the fork is over.
-_databases: weakref.WeakSet[Database] = weakref.WeakSet()
-_databases_lock = threading.Lock()
-_paused: list[Database] = []
+_connectors: weakref.WeakSet[Connector] = weakref.WeakSet()
+_connectors_lock = threading.Lock()
+_paused: list[Connector] = []
 
 
 def _before_fork() -> None:
-    _databases_lock.acquire()
-    for database in [each for each in _databases if each.dialect == "sqlite"]:
-        database._changed.acquire()
-        database._forking = True
-        _paused.append(database)
-        database.close()
+    _connectors_lock.acquire()
+    for connector in [each for each in _connectors if each.dialect == "sqlite"]:
+        connector._changed.acquire()
+        connector._forking = True
+        _paused.append(connector)
+        connector.close()
 
 
 def _after_fork_in_parent() -> None:
     while _paused:
-        database = _paused.pop()
-        database._forking = False
-        database._changed.notify_all()
-        database._changed.release()
-    _databases_lock.release()
+        connector = _paused.pop()
+        connector._forking = False
+        connector._changed.notify_all()
+        connector._changed.release()
+    _connectors_lock.release()
 
 
 def _after_fork_in_child() -> None:
     _after_fork_in_parent()
-    for database in _databases:
-        database.engine.dispose(close=False)
-        database._sessions, database._idle, database._changed = 0, [], threading.Condition()
+    for connector in _connectors:
+        connector.engine.dispose(close=False)
+        connector._sessions, connector._idle, connector._changed = 0, [], threading.Condition()
 
 
 if hasattr(os, "register_at_fork"):

@@ -1,4 +1,4 @@
-//! A driver joined to its connection, and the task that feeds it the callers' commands.
+//! The dispatcher: it hands the waiting calls to the core's driver, and runs the driver's scripts.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -7,57 +7,58 @@ use holdbook::{BookError, Command, Error, Reply};
 use tokio::sync::{mpsc, oneshot};
 
 use crate::OpenOptions;
-use crate::database::Source;
+use crate::database::Connector;
 use crate::session::Session;
 
-/// The most calls that wait in line, and the most that one run takes.
-pub(crate) const QUEUE: usize = 1024;
+/// The capacity of the queue, and the most calls that one run of the driver takes.
+pub(crate) const MAX_CALLS: usize = 1024;
 
 pub(crate) type Answer = Result<Reply, Error>;
 
-// Nearly every job is a call, so boxing one would save nothing.
+// Nearly every item is a call, so boxing one would save nothing.
 #[allow(clippy::large_enum_variant)]
-pub(crate) enum Job {
+pub(crate) enum QueueItem {
     Call(Command, oneshot::Sender<Answer>),
     Close,
 }
 
-pub(crate) struct Runner {
-    source: Source,
+pub(crate) struct Dispatcher {
+    connector: Connector,
     options: OpenOptions,
-    /// Absent during a run, so that a run that is cut short leaves nothing behind.
+    /// Taken out during a run, so that a run that panics or is cancelled drops both.
     idle: Option<(Driver, Session)>,
 }
 
-impl Runner {
-    pub(crate) fn new(source: Source, options: OpenOptions) -> Self {
-        Self { source, options, idle: None }
+impl Dispatcher {
+    pub(crate) fn new(connector: Connector, options: OpenOptions) -> Self {
+        Self { connector, options, idle: None }
     }
 
-    /// Serves calls until the store is closed or dropped. Those that came during a run share the next.
-    pub(crate) async fn serve(mut self, mut jobs: mpsc::Receiver<Job>) {
+    /// Serves calls until the store is closed or dropped. Calls that arrive during one run are
+    /// written together in the next (group commit).
+    pub(crate) async fn serve(mut self, mut queue: mpsc::Receiver<QueueItem>) {
         let mut waiting = Vec::new();
-        while jobs.recv_many(&mut waiting, QUEUE).await > 0 {
+        while queue.recv_many(&mut waiting, MAX_CALLS).await > 0 {
             let (mut commands, mut callers) = (Vec::new(), Vec::new());
-            for job in waiting.drain(..) {
-                match job {
-                    Job::Call(command, caller) => {
+            for item in waiting.drain(..) {
+                match item {
+                    QueueItem::Call(command, caller) => {
                         commands.push(command);
                         callers.push(caller);
                     }
-                    Job::Close => jobs.close(),
+                    QueueItem::Close => queue.close(),
                 }
             }
             let answers = self.run(commands).await;
             for (caller, answer) in callers.into_iter().zip(answers) {
-                // A caller that has gone can send its key again.
+                // A caller that has stopped waiting can get its answer by sending the key again.
                 let _ = caller.send(answer);
             }
         }
         self.close().await;
     }
 
-    /// An answer for each command.
+    /// Gives an answer for each command, in order.
     pub(crate) async fn run(&mut self, commands: Vec<Command>) -> Vec<Answer> {
         let count = commands.len();
         self.drive(commands).await.unwrap_or_else(|error| vec![Err(error); count])
@@ -67,9 +68,9 @@ impl Runner {
         let (mut driver, mut session) = match self.idle.take() {
             Some(idle) => idle,
             None => {
-                let options = self.options.for_driver(self.source.dialect());
+                let options = self.options.for_driver(self.connector.dialect());
                 let driver = Driver::new(options.clone())?;
-                (driver, Session::new(self.source.clone(), options, self.options.prepare))
+                (driver, Session::new(self.connector.clone(), options, self.options.prepare))
             }
         };
         let mut step = guard(|| driver.start(commands, self.options.now()))?;
@@ -80,7 +81,7 @@ impl Runner {
                     step = guard(|| driver.resume(outcome, self.options.now()))?;
                 }
                 Step::Done(answers) => {
-                    session.rest();
+                    session.release();
                     self.idle = Some((driver, session));
                     return Ok(answers);
                 }
