@@ -41,6 +41,14 @@ export interface BookMethods {
    */
   acknowledge(input: values.AcknowledgeInput): Promise<values.Consumer>;
   /**
+   * One round of a worker: the events to handle, and how long to sleep afterwards. Like every
+   * call, it first settles what is due.
+   *
+   * Handle the events, acknowledge the last one, sleep, and ask again. If handling them fails,
+   * ask without `consumer` and sleep for as long as that says, so that deadlines are still met.
+   */
+  nextWork(input: values.NextWorkInput | values.NextWorkInput["poll"]): Promise<values.WorkerRound>;
+  /**
    * The stored versions of whatever has this id or key, newest first, for an operator to read.
    */
   history(input: values.HistoryInput | values.HistoryInput["id"]): Promise<values.VersionPage>;
@@ -597,6 +605,11 @@ export interface ChainMethods {
     input: values.ChainNextStepAtInput | values.ChainNextStepAtInput["network"],
   ): Promise<Date | null>;
   /**
+   * The milliseconds until a step is due by the book's clock, or `poll` if that is shorter. A
+   * runner claims steps when this gives 0. Otherwise it sleeps for that long and asks again.
+   */
+  runnerSleepMs(input: values.ChainRunnerSleepMsInput): Promise<number>;
+  /**
    * Leases the steps that are due. One that is not reported within the network's `lease_ms` is
    * taken to be lost, and its intent is due again.
    */
@@ -837,6 +850,14 @@ export interface BookCommands {
    * before changes nothing.
    */
   acknowledge(input: values.AcknowledgeInput): Command<"acknowledge">;
+  /**
+   * One round of a worker: the events to handle, and how long to sleep afterwards. Like every
+   * call, it first settles what is due.
+   *
+   * Handle the events, acknowledge the last one, sleep, and ask again. If handling them fails,
+   * ask without `consumer` and sleep for as long as that says, so that deadlines are still met.
+   */
+  nextWork(input: values.NextWorkInput | values.NextWorkInput["poll"]): Command<"next_work">;
   /**
    * The stored versions of whatever has this id or key, newest first, for an operator to read.
    */
@@ -1404,6 +1425,11 @@ export interface ChainCommands {
     input: values.ChainNextStepAtInput | values.ChainNextStepAtInput["network"],
   ): Command<"chain.next_step_at">;
   /**
+   * The milliseconds until a step is due by the book's clock, or `poll` if that is shorter. A
+   * runner claims steps when this gives 0. Otherwise it sleeps for that long and asks again.
+   */
+  runnerSleepMs(input: values.ChainRunnerSleepMsInput): Command<"chain.runner_sleep_ms">;
+  /**
    * Leases the steps that are due. One that is not reported within the network's `lease_ms` is
    * taken to be lost, and its intent is due again.
    */
@@ -1640,6 +1666,7 @@ export interface Replies {
   events: values.EventPage;
   unacknowledged: values.Event[];
   acknowledge: values.Consumer;
+  next_work: values.WorkerRound;
   history: values.VersionPage;
   export_page: values.ExportPage;
   "ledger.add_currency": values.Currency;
@@ -1742,6 +1769,7 @@ export interface Replies {
   "chain.open_intents": values.IntentPage;
   "chain.stuck_intents": values.IntentPage;
   "chain.next_step_at": Date | null;
+  "chain.runner_sleep_ms": number;
   "chain.claim_steps": values.ChainClaim;
   "chain.report_step": values.Intent;
   "chain.speed_up_intent": values.Intent;

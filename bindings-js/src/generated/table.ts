@@ -3,19 +3,15 @@
 import type { Shape, Signature } from "../wire.js";
 
 export const OPERATIONS = new Map<string, Signature>([
-  ["about", { machine: "", method: "about", mode: "read" }],
-  ["advance", { machine: "", method: "advance", mode: "read", output: { format: "date-time" } }],
-  [
-    "next_deadline",
-    { machine: "", method: "nextDeadline", mode: "read", output: { format: "date-time" } },
-  ],
-  ["id_for", { machine: "", method: "idFor", mode: "read", bare: { field: "key", object: false } }],
+  ["about", { machine: "", method: "about" }],
+  ["advance", { machine: "", method: "advance", output: { format: "date-time" } }],
+  ["next_deadline", { machine: "", method: "nextDeadline", output: { format: "date-time" } }],
+  ["id_for", { machine: "", method: "idFor", bare: { field: "key", object: false } }],
   [
     "events",
     {
       machine: "",
       method: "events",
-      mode: "read",
       input: { optional: ["after", "limit"] },
       output: { named: "EventPage" },
     },
@@ -25,67 +21,65 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "",
       method: "unacknowledged",
-      mode: "read",
       bare: { field: "consumer", object: false },
       input: { optional: ["limit"] },
       output: { items: { named: "Event" } },
     },
   ],
-  ["acknowledge", { machine: "", method: "acknowledge", mode: "write" }],
+  ["acknowledge", { machine: "", method: "acknowledge" }],
+  [
+    "next_work",
+    {
+      machine: "",
+      method: "nextWork",
+      bare: { field: "poll", object: false },
+      input: { fields: { poll: { format: "duration" } }, optional: ["consumer"] },
+      output: { named: "WorkerRound" },
+    },
+  ],
   [
     "history",
     {
       machine: "",
       method: "history",
-      mode: "read",
       bare: { field: "id", object: false },
       input: { optional: ["after", "limit"] },
       output: { named: "VersionPage" },
     },
   ],
-  ["audit", { machine: "", method: "audit", mode: "scan" }],
-  [
-    "export_page",
-    { machine: "", method: "exportPage", mode: "read", input: { optional: ["after"] } },
-  ],
-  ["ledger.add_currency", { machine: "ledger", method: "addCurrency", mode: "write" }],
+  ["audit", { machine: "", method: "audit", scan: true }],
+  ["export_page", { machine: "", method: "exportPage", input: { optional: ["after"] } }],
+  ["ledger.add_currency", { machine: "ledger", method: "addCurrency" }],
   [
     "ledger.currencies",
-    {
-      machine: "ledger",
-      method: "currencies",
-      mode: "read",
-      input: { optional: ["after", "limit"] },
-    },
+    { machine: "ledger", method: "currencies", input: { optional: ["after", "limit"] } },
   ],
   [
     "ledger.open_account",
     {
       machine: "ledger",
       method: "openAccount",
-      mode: "write",
       input: { optional: ["owner", "allowNegative", "metadata"] },
       output: { named: "Account" },
     },
   ],
   [
     "ledger.freeze_account",
-    { machine: "ledger", method: "freezeAccount", mode: "keyed", output: { named: "Account" } },
+    { machine: "ledger", method: "freezeAccount", output: { named: "Account" } },
   ],
   [
     "ledger.unfreeze_account",
-    { machine: "ledger", method: "unfreezeAccount", mode: "keyed", output: { named: "Account" } },
+    { machine: "ledger", method: "unfreezeAccount", output: { named: "Account" } },
   ],
   [
     "ledger.close_account",
-    { machine: "ledger", method: "closeAccount", mode: "keyed", output: { named: "Account" } },
+    { machine: "ledger", method: "closeAccount", output: { named: "Account" } },
   ],
   [
     "ledger.account",
     {
       machine: "ledger",
       method: "account",
-      mode: "read",
       bare: { field: "id", object: false },
       output: { named: "Account" },
     },
@@ -95,7 +89,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ledger",
       method: "accounts",
-      mode: "read",
       input: { optional: ["owner", "after", "limit"] },
       output: { named: "AccountPage" },
     },
@@ -105,7 +98,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ledger",
       method: "statement",
-      mode: "read",
       bare: { field: "id", object: false },
       input: {
         fields: { since: { format: "date-time" }, until: { format: "date-time" } },
@@ -116,24 +108,18 @@ export const OPERATIONS = new Map<string, Signature>([
   ],
   [
     "ledger.balance_at",
-    {
-      machine: "ledger",
-      method: "balanceAt",
-      mode: "read",
-      input: { fields: { at: { format: "date-time" } } },
-    },
+    { machine: "ledger", method: "balanceAt", input: { fields: { at: { format: "date-time" } } } },
   ],
-  ["ledger.trial_balance", { machine: "ledger", method: "trialBalance", mode: "scan" }],
+  ["ledger.trial_balance", { machine: "ledger", method: "trialBalance", scan: true }],
   [
     "ledger.redact",
-    { machine: "ledger", method: "redact", mode: "long", bare: { field: "owner", object: false } },
+    { machine: "ledger", method: "redact", bare: { field: "owner", object: false } },
   ],
   [
     "ledger.transfer",
     {
       machine: "ledger",
       method: "transfer",
-      mode: "keyed",
       input: {
         fields: { amount: { format: "amount" }, effectiveAt: { format: "date-time" } },
         optional: ["reason", "kind", "effectiveAt", "metadata", "actor", "correlationId"],
@@ -146,7 +132,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ledger",
       method: "post",
-      mode: "keyed",
       input: {
         fields: { legs: { items: { named: "Leg given" } }, effectiveAt: { format: "date-time" } },
         optional: ["reason", "kind", "effectiveAt", "metadata", "actor", "correlationId"],
@@ -159,7 +144,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ledger",
       method: "refund",
-      mode: "keyed",
       input: {
         fields: {
           amount: { format: "amount" },
@@ -185,7 +169,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ledger",
       method: "force",
-      mode: "keyed",
       input: {
         fields: { amount: { format: "amount" }, effectiveAt: { format: "date-time" } },
         optional: ["kind", "effectiveAt", "metadata", "actor", "correlationId"],
@@ -198,7 +181,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ledger",
       method: "transaction",
-      mode: "read",
       bare: { field: "id", object: false },
       output: { named: "Transaction" },
     },
@@ -208,7 +190,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ledger",
       method: "transactionByKey",
-      mode: "read",
       bare: { field: "key", object: false },
       output: { named: "Transaction" },
     },
@@ -218,7 +199,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ledger",
       method: "correlatedTransactions",
-      mode: "read",
       bare: { field: "correlationId", object: false },
       input: { optional: ["after", "limit"] },
       output: { named: "TransactionPage" },
@@ -229,7 +209,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ledger",
       method: "pendingTransactions",
-      mode: "read",
       input: { optional: ["after", "limit"] },
       output: { named: "TransactionPage" },
     },
@@ -239,7 +218,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ledger",
       method: "hold",
-      mode: "keyed",
       input: {
         fields: {
           amount: { format: "amount" },
@@ -266,7 +244,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ledger",
       method: "capture",
-      mode: "write",
       bare: { field: "id", object: false },
       output: { named: "Transaction" },
     },
@@ -276,7 +253,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ledger",
       method: "capturePart",
-      mode: "keyed",
       input: { fields: { amount: { format: "amount" } } },
       output: { named: "Transaction" },
     },
@@ -286,7 +262,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ledger",
       method: "release",
-      mode: "write",
       bare: { field: "id", object: false },
       output: { named: "Hold" },
     },
@@ -296,7 +271,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ledger",
       method: "extendHold",
-      mode: "write",
       input: { fields: { expiresAt: { format: "date-time" } } },
       output: { named: "Hold" },
     },
@@ -306,7 +280,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ledger",
       method: "getHold",
-      mode: "read",
       bare: { field: "id", object: false },
       output: { named: "Hold" },
     },
@@ -316,26 +289,19 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ledger",
       method: "openHolds",
-      mode: "read",
       input: { optional: ["account", "after", "limit"] },
       output: { named: "HoldPage" },
     },
   ],
   [
     "ledger.open_settlement_account",
-    {
-      machine: "ledger",
-      method: "openSettlementAccount",
-      mode: "write",
-      output: { named: "Account" },
-    },
+    { machine: "ledger", method: "openSettlementAccount", output: { named: "Account" } },
   ],
   [
     "ledger.send",
     {
       machine: "ledger",
       method: "send",
-      mode: "keyed",
       input: {
         fields: {
           amount: { format: "amount" },
@@ -359,19 +325,13 @@ export const OPERATIONS = new Map<string, Signature>([
   ],
   [
     "ledger.messages",
-    {
-      machine: "ledger",
-      method: "messages",
-      mode: "read",
-      input: { optional: ["peer", "after", "limit"] },
-    },
+    { machine: "ledger", method: "messages", input: { optional: ["peer", "after", "limit"] } },
   ],
   [
     "ledger.receive",
     {
       machine: "ledger",
       method: "receive",
-      mode: "write",
       bare: { field: "message", object: true },
       output: { named: "Received" },
     },
@@ -381,18 +341,16 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ledger",
       method: "resolveParked",
-      mode: "keyed",
       input: { optional: ["destination"] },
       output: { named: "Transaction" },
     },
   ],
-  ["ledger.position", { machine: "ledger", method: "position", mode: "read" }],
+  ["ledger.position", { machine: "ledger", method: "position" }],
   [
     "matching.add_market",
     {
       machine: "matching",
       method: "addMarket",
-      mode: "write",
       input: {
         fields: { dustRate: { format: "amount" }, dustFloor: { format: "amount" } },
         optional: [
@@ -420,7 +378,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "matching",
       method: "configureMarket",
-      mode: "keyed",
       input: {
         fields: { dustRate: { format: "amount" }, dustFloor: { format: "amount" } },
         optional: [
@@ -448,7 +405,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "matching",
       method: "market",
-      mode: "read",
       bare: { field: "id", object: false },
       output: { named: "Market" },
     },
@@ -458,7 +414,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "matching",
       method: "createLink",
-      mode: "keyed",
       input: { optional: ["kind", "waitSeconds"] },
       output: { named: "MatchLink" },
     },
@@ -468,7 +423,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "matching",
       method: "link",
-      mode: "read",
       bare: { field: "id", object: false },
       output: { named: "MatchLink" },
     },
@@ -478,7 +432,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "matching",
       method: "placeOffer",
-      mode: "keyed",
       input: {
         fields: {
           amount: { format: "amount" },
@@ -495,7 +448,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "matching",
       method: "withdrawOffer",
-      mode: "write",
       bare: { field: "id", object: false },
       output: { named: "MatchOffer" },
     },
@@ -505,7 +457,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "matching",
       method: "offer",
-      mode: "read",
       bare: { field: "id", object: false },
       output: { named: "MatchOffer" },
     },
@@ -515,7 +466,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "matching",
       method: "openOffers",
-      mode: "read",
       bare: { field: "market", object: false },
       input: { optional: ["seller", "after", "limit"] },
       output: { named: "MatchOfferPage" },
@@ -526,7 +476,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "matching",
       method: "placeOrder",
-      mode: "keyed",
       input: {
         fields: { amount: { format: "amount" } },
         optional: ["account", "link", "waitSeconds", "allowPartner"],
@@ -539,7 +488,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "matching",
       method: "cancelOrder",
-      mode: "write",
       bare: { field: "id", object: false },
       output: { named: "MatchOrder" },
     },
@@ -549,7 +497,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "matching",
       method: "order",
-      mode: "read",
       bare: { field: "id", object: false },
       output: { named: "MatchOrder" },
     },
@@ -559,7 +506,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "matching",
       method: "openOrders",
-      mode: "read",
       bare: { field: "market", object: false },
       input: { optional: ["buyer", "after", "limit"] },
       output: { named: "MatchOrderPage" },
@@ -570,7 +516,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "matching",
       method: "nextAttemptAt",
-      mode: "read",
       bare: { field: "market", object: false },
       output: { format: "date-time" },
     },
@@ -580,26 +525,19 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "matching",
       method: "claimOrders",
-      mode: "keyed",
       input: { optional: ["limit"] },
       output: { named: "MatchClaim" },
     },
   ],
   [
     "matching.finish_attempt",
-    {
-      machine: "matching",
-      method: "finishAttempt",
-      mode: "write",
-      output: { named: "MatchOrder" },
-    },
+    { machine: "matching", method: "finishAttempt", output: { named: "MatchOrder" } },
   ],
   [
     "matching.lp_requests",
     {
       machine: "matching",
       method: "lpRequests",
-      mode: "read",
       bare: { field: "market", object: false },
       input: { optional: ["after", "limit"] },
       output: { named: "LpRequestPage" },
@@ -610,7 +548,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "matching",
       method: "lpRequest",
-      mode: "read",
       bare: { field: "id", object: false },
       output: { named: "LpRequest" },
     },
@@ -620,7 +557,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "matching",
       method: "answerLp",
-      mode: "write",
       input: { optional: ["reference"] },
       output: { named: "LpRequest" },
     },
@@ -630,29 +566,27 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "matching",
       method: "confirmLpCancel",
-      mode: "write",
       bare: { field: "id", object: false },
       output: { named: "LpRequest" },
     },
   ],
   [
     "matching.mark_paid",
-    { machine: "matching", method: "markPaid", mode: "keyed", output: { named: "MatchOrder" } },
+    { machine: "matching", method: "markPaid", output: { named: "MatchOrder" } },
   ],
   [
     "matching.confirm_leg",
-    { machine: "matching", method: "confirmLeg", mode: "write", output: { named: "MatchOrder" } },
+    { machine: "matching", method: "confirmLeg", output: { named: "MatchOrder" } },
   ],
   [
     "matching.dispute_leg",
-    { machine: "matching", method: "disputeLeg", mode: "keyed", output: { named: "MatchOrder" } },
+    { machine: "matching", method: "disputeLeg", output: { named: "MatchOrder" } },
   ],
   [
     "matching.resolve_leg",
     {
       machine: "matching",
       method: "resolveLeg",
-      mode: "keyed",
       input: { optional: ["actor"] },
       output: { named: "MatchOrder" },
     },
@@ -662,7 +596,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "matching",
       method: "openLegs",
-      mode: "read",
       bare: { field: "market", object: false },
       input: { optional: ["seller", "after", "limit"] },
       output: { named: "MatchLegPage" },
@@ -673,7 +606,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "matching",
       method: "legsInReview",
-      mode: "read",
       bare: { field: "market", object: false },
       input: { optional: ["after", "limit"] },
       output: { named: "MatchLegPage" },
@@ -684,7 +616,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ticketing",
       method: "addVenue",
-      mode: "write",
       input: { optional: ["tags"] },
       output: { named: "Venue" },
     },
@@ -694,26 +625,19 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ticketing",
       method: "venue",
-      mode: "read",
       bare: { field: "id", object: false },
       output: { named: "Venue" },
     },
   ],
   [
     "ticketing.venue_plan",
-    {
-      machine: "ticketing",
-      method: "venuePlan",
-      mode: "read",
-      bare: { field: "id", object: false },
-    },
+    { machine: "ticketing", method: "venuePlan", bare: { field: "id", object: false } },
   ],
   [
     "ticketing.add_performance",
     {
       machine: "ticketing",
       method: "addPerformance",
-      mode: "write",
       input: {
         fields: {
           prices: { items: { named: "SetTicketPrice given" } },
@@ -751,7 +675,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ticketing",
       method: "configurePerformance",
-      mode: "keyed",
       input: {
         fields: { prices: { items: { named: "SetTicketPrice given" } } },
         optional: [
@@ -783,7 +706,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ticketing",
       method: "closePerformance",
-      mode: "write",
       bare: { field: "id", object: false },
       output: { named: "Performance" },
     },
@@ -793,30 +715,23 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ticketing",
       method: "performance",
-      mode: "read",
       bare: { field: "id", object: false },
       output: { named: "Performance" },
     },
   ],
   [
     "ticketing.block_seats",
-    { machine: "ticketing", method: "blockSeats", mode: "keyed", output: { named: "Performance" } },
+    { machine: "ticketing", method: "blockSeats", output: { named: "Performance" } },
   ],
   [
     "ticketing.unblock_seats",
-    {
-      machine: "ticketing",
-      method: "unblockSeats",
-      mode: "keyed",
-      output: { named: "Performance" },
-    },
+    { machine: "ticketing", method: "unblockSeats", output: { named: "Performance" } },
   ],
   [
     "ticketing.availability",
     {
       machine: "ticketing",
       method: "availability",
-      mode: "read",
       bare: { field: "performance", object: false },
       input: { optional: ["since"] },
     },
@@ -826,7 +741,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ticketing",
       method: "seatMap",
-      mode: "read",
       bare: { field: "performance", object: false },
       input: { optional: ["block"] },
     },
@@ -836,43 +750,31 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ticketing",
       method: "saveOptions",
-      mode: "keyed",
       input: { optional: ["recommend", "allowSplit", "wheelchair"] },
       output: { named: "SavedBuyerOptions" },
     },
   ],
   [
     "ticketing.join_queue",
-    { machine: "ticketing", method: "joinQueue", mode: "write", output: { named: "QueuePlace" } },
+    { machine: "ticketing", method: "joinQueue", output: { named: "QueuePlace" } },
   ],
   [
     "ticketing.queue_place",
-    { machine: "ticketing", method: "queuePlace", mode: "read", output: { named: "QueuePlace" } },
+    { machine: "ticketing", method: "queuePlace", output: { named: "QueuePlace" } },
   ],
   [
     "ticketing.record_verdict",
-    {
-      machine: "ticketing",
-      method: "recordVerdict",
-      mode: "keyed",
-      output: { named: "QueuePlace" },
-    },
+    { machine: "ticketing", method: "recordVerdict", output: { named: "QueuePlace" } },
   ],
   [
     "ticketing.end_admission",
-    {
-      machine: "ticketing",
-      method: "endAdmission",
-      mode: "keyed",
-      output: { named: "QueuePlace" },
-    },
+    { machine: "ticketing", method: "endAdmission", output: { named: "QueuePlace" } },
   ],
   [
     "ticketing.recommend_blocks",
     {
       machine: "ticketing",
       method: "recommendBlocks",
-      mode: "read",
       input: {
         optional: [
           "preferred",
@@ -891,7 +793,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ticketing",
       method: "holdSeats",
-      mode: "keyed",
       input: { optional: ["block", "seats", "count", "allowSplit", "wheelchair", "channel"] },
       output: { named: "SeatHold" },
     },
@@ -901,21 +802,19 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ticketing",
       method: "releaseSeats",
-      mode: "write",
       input: { optional: ["channel"] },
       output: { named: "SeatHold" },
     },
   ],
   [
     "ticketing.seat_hold",
-    { machine: "ticketing", method: "seatHold", mode: "read", output: { named: "SeatHold" } },
+    { machine: "ticketing", method: "seatHold", output: { named: "SeatHold" } },
   ],
   [
     "ticketing.place_order",
     {
       machine: "ticketing",
       method: "placeOrder",
-      mode: "keyed",
       input: {
         fields: { expectedTotal: { format: "amount" } },
         optional: ["priceTypes", "expectedTotal", "channel"],
@@ -928,26 +827,19 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ticketing",
       method: "cancelOrder",
-      mode: "write",
       input: { optional: ["channel"] },
       output: { named: "TicketOrder" },
     },
   ],
   [
     "ticketing.cancel_ticket",
-    {
-      machine: "ticketing",
-      method: "cancelTicket",
-      mode: "write",
-      output: { named: "TicketOrder" },
-    },
+    { machine: "ticketing", method: "cancelTicket", output: { named: "TicketOrder" } },
   ],
   [
     "ticketing.order",
     {
       machine: "ticketing",
       method: "order",
-      mode: "read",
       bare: { field: "id", object: false },
       input: { optional: ["buyer"] },
       output: { named: "TicketOrder" },
@@ -958,7 +850,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ticketing",
       method: "orders",
-      mode: "read",
       input: { optional: ["performance", "buyer", "after", "limit"] },
       output: { named: "TicketOrderPage" },
     },
@@ -968,7 +859,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ticketing",
       method: "recordPayment",
-      mode: "write",
       input: { fields: { amount: { format: "amount" } }, optional: ["amount", "currency"] },
       output: { named: "TicketPayment" },
     },
@@ -978,7 +868,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ticketing",
       method: "resolvePayment",
-      mode: "write",
       bare: { field: "id", object: false },
       output: { named: "TicketPayment" },
     },
@@ -988,7 +877,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ticketing",
       method: "payment",
-      mode: "read",
       bare: { field: "id", object: false },
       output: { named: "TicketPayment" },
     },
@@ -998,7 +886,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ticketing",
       method: "openPayments",
-      mode: "read",
       input: { optional: ["after", "limit"] },
       output: { named: "TicketPaymentPage" },
     },
@@ -1008,7 +895,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "chain",
       method: "addNetwork",
-      mode: "write",
       input: {
         fields: { maxFee: { format: "amount" } },
         optional: [
@@ -1032,7 +918,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "chain",
       method: "configureNetwork",
-      mode: "keyed",
       input: {
         fields: { maxFee: { format: "amount" } },
         optional: [
@@ -1048,29 +933,24 @@ export const OPERATIONS = new Map<string, Signature>([
       },
     },
   ],
-  [
-    "chain.network",
-    { machine: "chain", method: "network", mode: "read", bare: { field: "id", object: false } },
-  ],
+  ["chain.network", { machine: "chain", method: "network", bare: { field: "id", object: false } }],
   [
     "chain.add_wallet",
     {
       machine: "chain",
       method: "addWallet",
-      mode: "write",
       input: { fields: { nonceKey: { format: "amount" } }, optional: ["nextNonce", "nonceKey"] },
     },
   ],
-  ["chain.pause_wallet", { machine: "chain", method: "pauseWallet", mode: "keyed" }],
-  ["chain.resume_wallet", { machine: "chain", method: "resumeWallet", mode: "keyed" }],
-  ["chain.lower_nonce", { machine: "chain", method: "lowerNonce", mode: "keyed" }],
-  ["chain.wallet", { machine: "chain", method: "wallet", mode: "read" }],
+  ["chain.pause_wallet", { machine: "chain", method: "pauseWallet" }],
+  ["chain.resume_wallet", { machine: "chain", method: "resumeWallet" }],
+  ["chain.lower_nonce", { machine: "chain", method: "lowerNonce" }],
+  ["chain.wallet", { machine: "chain", method: "wallet" }],
   [
     "chain.transfer",
     {
       machine: "chain",
       method: "transfer",
-      mode: "keyed",
       input: {
         fields: {
           amount: { format: "amount" },
@@ -1087,7 +967,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "chain",
       method: "submit",
-      mode: "keyed",
       input: {
         fields: {
           value: { format: "amount" },
@@ -1105,7 +984,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "chain",
       method: "intent",
-      mode: "read",
       bare: { field: "id", object: false },
       output: { named: "Intent" },
     },
@@ -1115,7 +993,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "chain",
       method: "openIntents",
-      mode: "read",
       bare: { field: "network", object: false },
       input: { optional: ["wallet", "after", "limit"] },
       output: { named: "IntentPage" },
@@ -1126,7 +1003,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "chain",
       method: "stuckIntents",
-      mode: "read",
       bare: { field: "network", object: false },
       input: { optional: ["wallet", "after", "limit"] },
       output: { named: "IntentPage" },
@@ -1137,27 +1013,28 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "chain",
       method: "nextStepAt",
-      mode: "read",
       bare: { field: "network", object: false },
       input: { optional: ["wallet"] },
       output: { format: "date-time" },
     },
   ],
   [
-    "chain.claim_steps",
+    "chain.runner_sleep_ms",
     {
       machine: "chain",
-      method: "claimSteps",
-      mode: "keyed",
-      input: { optional: ["wallet", "limit"] },
+      method: "runnerSleepMs",
+      input: { fields: { poll: { format: "duration" } }, optional: ["wallet"] },
     },
+  ],
+  [
+    "chain.claim_steps",
+    { machine: "chain", method: "claimSteps", input: { optional: ["wallet", "limit"] } },
   ],
   [
     "chain.report_step",
     {
       machine: "chain",
       method: "reportStep",
-      mode: "write",
       input: { optional: ["result", "error", "refusal"] },
       output: { named: "Intent" },
     },
@@ -1167,7 +1044,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "chain",
       method: "speedUpIntent",
-      mode: "keyed",
       input: { fields: { maxFee: { format: "amount" } }, optional: ["maxFee"] },
       output: { named: "Intent" },
     },
@@ -1177,7 +1053,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "chain",
       method: "cancelIntent",
-      mode: "keyed",
       input: { fields: { maxFee: { format: "amount" } }, optional: ["maxFee"] },
       output: { named: "Intent" },
     },
@@ -1187,7 +1062,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "chain",
       method: "retryIntent",
-      mode: "keyed",
       input: { fields: { maxFee: { format: "amount" } }, optional: ["maxFee"] },
       output: { named: "Intent" },
     },
@@ -1197,21 +1071,19 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "chain",
       method: "resolveIntent",
-      mode: "keyed",
       input: { fields: { amount: { format: "amount" } }, optional: ["amount"] },
       output: { named: "Intent" },
     },
   ],
   [
     "chain.add_treasury",
-    { machine: "chain", method: "addTreasury", mode: "write", input: { optional: ["startBlock"] } },
+    { machine: "chain", method: "addTreasury", input: { optional: ["startBlock"] } },
   ],
   [
     "chain.add_token",
     {
       machine: "chain",
       method: "addToken",
-      mode: "write",
       input: { fields: { minCollection: { format: "amount" } }, optional: ["minCollection"] },
     },
   ],
@@ -1220,72 +1092,44 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "chain",
       method: "configureToken",
-      mode: "keyed",
       input: { fields: { minCollection: { format: "amount" } } },
     },
   ],
-  ["chain.pause_treasury", { machine: "chain", method: "pauseTreasury", mode: "keyed" }],
+  ["chain.pause_treasury", { machine: "chain", method: "pauseTreasury" }],
   [
     "chain.resume_treasury",
-    {
-      machine: "chain",
-      method: "resumeTreasury",
-      mode: "keyed",
-      input: { optional: ["fromBlock"] },
-    },
+    { machine: "chain", method: "resumeTreasury", input: { optional: ["fromBlock"] } },
   ],
   [
     "chain.adjust_treasury",
     {
       machine: "chain",
       method: "adjustTreasury",
-      mode: "keyed",
       input: { fields: { amount: { format: "amount" } }, optional: ["account"] },
       output: { named: "Transaction" },
     },
   ],
   [
     "chain.reverse_treasury_entry",
-    {
-      machine: "chain",
-      method: "reverseTreasuryEntry",
-      mode: "write",
-      output: { named: "Transaction" },
-    },
+    { machine: "chain", method: "reverseTreasuryEntry", output: { named: "Transaction" } },
   ],
   [
     "chain.treasury",
-    {
-      machine: "chain",
-      method: "treasury",
-      mode: "read",
-      bare: { field: "network", object: false },
-    },
+    { machine: "chain", method: "treasury", bare: { field: "network", object: false } },
   ],
   [
     "chain.treasuries",
-    {
-      machine: "chain",
-      method: "treasuries",
-      mode: "read",
-      input: { optional: ["after", "limit"] },
-    },
+    { machine: "chain", method: "treasuries", input: { optional: ["after", "limit"] } },
   ],
   [
     "chain.postings",
-    {
-      machine: "chain",
-      method: "postings",
-      mode: "read",
-      input: { optional: ["fromBlock", "after", "limit"] },
-    },
+    { machine: "chain", method: "postings", input: { optional: ["fromBlock", "after", "limit"] } },
   ],
   [
     "chain.due_reads",
     {
       machine: "chain",
       method: "dueReads",
-      mode: "read",
       bare: { field: "network", object: false },
       input: { optional: ["scope"] },
       output: { named: "DueReads" },
@@ -1293,19 +1137,13 @@ export const OPERATIONS = new Map<string, Signature>([
   ],
   [
     "chain.report_read",
-    {
-      machine: "chain",
-      method: "reportRead",
-      mode: "write",
-      input: { optional: ["answers", "error"] },
-    },
+    { machine: "chain", method: "reportRead", input: { optional: ["answers", "error"] } },
   ],
   [
     "chain.confirmation",
     {
       machine: "chain",
       method: "confirmation",
-      mode: "read",
       bare: { field: "network", object: false },
       input: { optional: ["receipt"] },
     },
@@ -1315,75 +1153,45 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "chain",
       method: "createDepositAccount",
-      mode: "write",
       bare: { field: "id", object: false },
       input: { optional: ["address"] },
     },
   ],
   [
     "chain.delete_deposit_account",
-    {
-      machine: "chain",
-      method: "deleteDepositAccount",
-      mode: "write",
-      bare: { field: "id", object: false },
-    },
+    { machine: "chain", method: "deleteDepositAccount", bare: { field: "id", object: false } },
   ],
   [
     "chain.deposit_account",
-    {
-      machine: "chain",
-      method: "depositAccount",
-      mode: "read",
-      bare: { field: "id", object: false },
-    },
+    { machine: "chain", method: "depositAccount", bare: { field: "id", object: false } },
   ],
-  ["chain.notice_deposit", { machine: "chain", method: "noticeDeposit", mode: "write" }],
+  ["chain.notice_deposit", { machine: "chain", method: "noticeDeposit" }],
   [
     "chain.deposit_notice",
-    {
-      machine: "chain",
-      method: "depositNotice",
-      mode: "read",
-      bare: { field: "id", object: false },
-    },
+    { machine: "chain", method: "depositNotice", bare: { field: "id", object: false } },
   ],
   [
     "chain.resolve_deposit",
-    { machine: "chain", method: "resolveDeposit", mode: "keyed", input: { optional: ["account"] } },
+    { machine: "chain", method: "resolveDeposit", input: { optional: ["account"] } },
   ],
-  [
-    "chain.deposit",
-    { machine: "chain", method: "deposit", mode: "read", bare: { field: "id", object: false } },
-  ],
+  ["chain.deposit", { machine: "chain", method: "deposit", bare: { field: "id", object: false } }],
   [
     "chain.open_deposits",
-    {
-      machine: "chain",
-      method: "openDeposits",
-      mode: "read",
-      input: { optional: ["after", "limit"] },
-    },
+    { machine: "chain", method: "openDeposits", input: { optional: ["after", "limit"] } },
   ],
   [
     "chain.deploy_address",
-    { machine: "chain", method: "deployAddress", mode: "write", output: { named: "TreasuryJob" } },
+    { machine: "chain", method: "deployAddress", output: { named: "TreasuryJob" } },
   ],
   [
     "chain.collect_deposits",
-    {
-      machine: "chain",
-      method: "collectDeposits",
-      mode: "keyed",
-      output: { named: "TreasuryJob" },
-    },
+    { machine: "chain", method: "collectDeposits", output: { named: "TreasuryJob" } },
   ],
   [
     "chain.withdraw",
     {
       machine: "chain",
       method: "withdraw",
-      mode: "keyed",
       input: { fields: { amount: { format: "amount" } } },
       output: { named: "TreasuryJob" },
     },
@@ -1393,7 +1201,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "chain",
       method: "payMerchant",
-      mode: "keyed",
       input: { fields: { amount: { format: "amount" } } },
       output: { named: "TreasuryJob" },
     },
@@ -1403,7 +1210,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "chain",
       method: "settleMerchant",
-      mode: "keyed",
       input: {
         fields: { amount: { format: "amount" } },
         optional: ["feeBps", "feeDestination", "gasLimit"],
@@ -1416,25 +1222,17 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "chain",
       method: "collectSettlement",
-      mode: "keyed",
       input: { fields: { amount: { format: "amount" } }, optional: ["gasLimit"] },
       output: { named: "TreasuryJob" },
     },
   ],
-  [
-    "chain.retry_job",
-    { machine: "chain", method: "retryJob", mode: "keyed", output: { named: "TreasuryJob" } },
-  ],
-  [
-    "chain.cancel_job",
-    { machine: "chain", method: "cancelJob", mode: "keyed", output: { named: "TreasuryJob" } },
-  ],
+  ["chain.retry_job", { machine: "chain", method: "retryJob", output: { named: "TreasuryJob" } }],
+  ["chain.cancel_job", { machine: "chain", method: "cancelJob", output: { named: "TreasuryJob" } }],
   [
     "chain.resolve_job",
     {
       machine: "chain",
       method: "resolveJob",
-      mode: "keyed",
       input: { fields: { amount: { format: "amount" } }, optional: ["amount", "block"] },
       output: { named: "TreasuryJob" },
     },
@@ -1444,7 +1242,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "chain",
       method: "job",
-      mode: "read",
       bare: { field: "id", object: false },
       output: { named: "TreasuryJob" },
     },
@@ -1454,7 +1251,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "chain",
       method: "openJobs",
-      mode: "read",
       bare: { field: "network", object: false },
       input: { optional: ["after", "limit"] },
       output: { named: "TreasuryJobPage" },
@@ -1465,7 +1261,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "chain",
       method: "reconcileTreasury",
-      mode: "keyed",
       input: { fields: { at: { format: "date-time" } }, optional: ["at", "tokens"] },
       output: { named: "TreasuryReport" },
     },
@@ -1475,7 +1270,6 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "chain",
       method: "treasuryReport",
-      mode: "read",
       bare: { field: "id", object: false },
       output: { named: "TreasuryReport" },
     },
@@ -1661,6 +1455,7 @@ export const ERRORS = new Map<string, Shape>([
 export const SHAPES = new Map<string, Shape>([
   ["EventPage", { fields: { items: { items: { named: "Event" } } } }],
   ["Event", { fields: { at: { format: "date-time" } } }],
+  ["WorkerRound", { fields: { events: { items: { named: "Event" } } } }],
   ["VersionPage", { fields: { items: { items: { named: "Version" } } } }],
   ["Version", { fields: { at: { format: "date-time" } } }],
   ["Account", { fields: { createdAt: { format: "date-time" } } }],

@@ -4627,6 +4627,21 @@ export interface VersionPage {
 export type WaitReason = "not_asked" | "link" | "request" | "capped" | "worker_off";
 
 /**
+ * What a worker does next.
+ */
+export interface WorkerRound {
+  /**
+   * The oldest events that the consumer has not acknowledged, up to 500.
+   */
+  events: Event[];
+  /**
+   * The milliseconds to sleep. It is 0 if there are events, since more may follow.
+   * Otherwise it is the time until the next deadline, or `poll` if that is shorter.
+   */
+  sleepMs: number;
+}
+
+/**
  * What arrived.
  */
 export interface XrplDelivered {
@@ -4699,6 +4714,26 @@ export interface AcknowledgeInput {
    * The position of the last event that it has handled.
    */
   position: number;
+}
+
+/**
+ * One round of a worker: the events to handle, and how long to sleep afterwards. Like every
+ * call, it first settles what is due.
+ *
+ * Handle the events, acknowledge the last one, sleep, and ask again. If handling them fails,
+ * ask without `consumer` and sleep for as long as that says, so that deadlines are still met.
+ */
+export interface NextWorkInput {
+  /**
+   * The longest sleep.
+   *
+   * In milliseconds.
+   */
+  poll: number;
+  /**
+   * The consumer whose unacknowledged events to give. Without one, there are no events.
+   */
+  consumer?: string | null | undefined;
 }
 
 /**
@@ -7156,6 +7191,27 @@ export interface ChainNextStepAtInput {
   network: string;
   /**
    * Only this wallet's.
+   */
+  wallet?: string | null | undefined;
+}
+
+/**
+ * The milliseconds until a step is due by the book's clock, or `poll` if that is shorter. A
+ * runner claims steps when this gives 0. Otherwise it sleeps for that long and asks again.
+ */
+export interface ChainRunnerSleepMsInput {
+  /**
+   * The network.
+   */
+  network: string;
+  /**
+   * The longest sleep.
+   *
+   * In milliseconds.
+   */
+  poll: number;
+  /**
+   * Counts only this wallet's steps.
    */
   wallet?: string | null | undefined;
 }

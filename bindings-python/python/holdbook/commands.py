@@ -87,6 +87,7 @@ from holdbook._generated.values import (
     TreasuryReport,
     Venue,
     VersionPage,
+    WorkerRound,
 )
 
 
@@ -145,6 +146,22 @@ def acknowledge(*, consumer: str, position: int) -> Command[Consumer]:
         position: The position of the last event that it has handled.
     """
     return command(operations.ACKNOWLEDGE, {"consumer": consumer, "position": position})
+
+
+def next_work(poll: timedelta, *, consumer: str | None = None) -> Command[WorkerRound]:
+    """One round of a worker: the events to handle, and how long to sleep afterwards. Like
+    every call, it first settles what is due.
+
+    Handle the events, acknowledge the last one, sleep, and ask again. If handling them
+    fails, ask without `consumer` and sleep for as long as that says, so that deadlines
+    are still met.
+
+    Args:
+        poll: The longest sleep.
+        consumer: The consumer whose unacknowledged events to give. Without one, there are
+            no events.
+    """
+    return command(operations.NEXT_WORK, {"poll": poll, "consumer": consumer})
 
 
 def history(id: str, *, after: int | None = None, limit: int | None = None) -> Command[VersionPage]:
@@ -536,6 +553,22 @@ class ChainCommands:
             wallet: Only this wallet's.
         """
         return command(operations.CHAIN_NEXT_STEP_AT, {"network": network, "wallet": wallet})
+
+    def runner_sleep_ms(
+        self, *, network: str, poll: timedelta, wallet: str | None = None
+    ) -> Command[int]:
+        """The milliseconds until a step is due by the book's clock, or `poll` if that is
+        shorter. A runner claims steps when this gives 0. Otherwise it sleeps for that long
+        and asks again.
+
+        Args:
+            network: The network.
+            poll: The longest sleep.
+            wallet: Counts only this wallet's steps.
+        """
+        return command(
+            operations.CHAIN_RUNNER_SLEEP_MS, {"network": network, "poll": poll, "wallet": wallet}
+        )
 
     def claim_steps(
         self,

@@ -90,6 +90,7 @@ from holdbook._generated.values import (
     TrialBalance,
     Venue,
     VersionPage,
+    WorkerRound,
 )
 
 
@@ -451,6 +452,20 @@ class Chain:
             wallet: Only this wallet's.
         """
         return self._call(operations.CHAIN_NEXT_STEP_AT, {"network": network, "wallet": wallet})
+
+    def runner_sleep_ms(self, *, network: str, poll: timedelta, wallet: str | None = None) -> int:
+        """The milliseconds until a step is due by the book's clock, or `poll` if that is
+        shorter. A runner claims steps when this gives 0. Otherwise it sleeps for that long
+        and asks again.
+
+        Args:
+            network: The network.
+            poll: The longest sleep.
+            wallet: Counts only this wallet's steps.
+        """
+        return self._call(
+            operations.CHAIN_RUNNER_SLEEP_MS, {"network": network, "poll": poll, "wallet": wallet}
+        )
 
     def claim_steps(
         self, network: str, *, key: str, wallet: str | None = None, limit: int | None = None
@@ -3028,6 +3043,21 @@ class Operations:
             position: The position of the last event that it has handled.
         """
         return self._call(operations.ACKNOWLEDGE, {"consumer": consumer, "position": position})
+
+    def next_work(self, poll: timedelta, *, consumer: str | None = None) -> WorkerRound:
+        """One round of a worker: the events to handle, and how long to sleep afterwards. Like
+        every call, it first settles what is due.
+
+        Handle the events, acknowledge the last one, sleep, and ask again. If handling them
+        fails, ask without `consumer` and sleep for as long as that says, so that deadlines
+        are still met.
+
+        Args:
+            poll: The longest sleep.
+            consumer: The consumer whose unacknowledged events to give. Without one, there are
+                no events.
+        """
+        return self._call(operations.NEXT_WORK, {"poll": poll, "consumer": consumer})
 
     def history(
         self, id: str, *, after: int | None = None, limit: int | None = None

@@ -74,6 +74,7 @@ from holdbook._generated.values import (
     TrialBalance,
     Venue,
     VersionPage,
+    WorkerRound,
     XrplDelivered,
 )
 
@@ -90,6 +91,8 @@ EVENTS: Operation[EventPage] = Operation("events", EventPage)
 UNACKNOWLEDGED: Operation[list[Event]] = Operation("unacknowledged", list[Event])
 
 ACKNOWLEDGE: Operation[Consumer] = Operation("acknowledge", Consumer)
+
+NEXT_WORK: Operation[WorkerRound] = Operation("next_work", WorkerRound)
 
 HISTORY: Operation[VersionPage] = Operation("history", VersionPage)
 
@@ -336,6 +339,8 @@ CHAIN_OPEN_INTENTS: Operation[IntentPage] = Operation("chain.open_intents", Inte
 CHAIN_STUCK_INTENTS: Operation[IntentPage] = Operation("chain.stuck_intents", IntentPage)
 
 CHAIN_NEXT_STEP_AT: Operation[datetime | None] = Operation("chain.next_step_at", datetime | None)
+
+CHAIN_RUNNER_SLEEP_MS: Operation[int] = Operation("chain.runner_sleep_ms", int)
 
 CHAIN_CLAIM_STEPS: Operation[ChainClaim] = Operation("chain.claim_steps", ChainClaim)
 

@@ -285,6 +285,7 @@ from holdbook._generated.values import (
     Version,
     VersionPage,
     WaitReason,
+    WorkerRound,
     XrplDelivered,
 )
 
@@ -567,6 +568,7 @@ __all__ = [
     "WalletInUse",
     "WalletNotFound",
     "WheelchairSeat",
+    "WorkerRound",
     "WrongJobStatus",
     "WrongSeatChoice",
     "XrplDelivered",

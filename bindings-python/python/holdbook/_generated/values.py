@@ -5578,6 +5578,28 @@ class Venue(Value, frozen=True, kw_only=True):
     """
 
 
+class WorkerRound(Value, frozen=True, kw_only=True):
+    """
+    What a worker does next.
+
+    Attributes:
+        events: The oldest events that the consumer has not acknowledged, up to 500.
+        sleep_ms: The milliseconds to sleep. It is 0 if there are events, since more may
+            follow. Otherwise it is the time until the next deadline, or `poll` if that is
+            shorter.
+    """
+
+    events: list[Event]
+    """
+    The oldest events that the consumer has not acknowledged, up to 500.
+    """
+    sleep_ms: int = field(name="sleepMs")
+    """
+    The milliseconds to sleep. It is 0 if there are events, since more may follow.
+    Otherwise it is the time until the next deadline, or `poll` if that is shorter.
+    """
+
+
 class BankPosition(Value, frozen=True, kw_only=True):
     """
     Where one bank stands with its peers, at one moment.
