@@ -56,12 +56,15 @@ use hold::{HoldRecord, HoldState, check_future, deadline_after, requested_deadli
 pub(crate) use hold::{
     NewHold, capture, capture_part, extend_hold, get_hold, hold, open_holds, release,
 };
+pub use interbank::RelayBook;
 pub use interbank::{
     BankPair, BankPosition, GetPosition, ListMessages, Message, MessageType, OpenPayment,
     OpenSettlementAccount, PeerBalance, Receive, Received, Reconcile, Reconciliation,
     ResolveParked, ReversalReason, SendToPeer, reconcile, relay,
 };
 use interbank::{InterbankPayment, PeerRecord};
+#[doc(hidden)] // For the stores alone, and not part of the promised API.
+pub use interbank::{Relay, RelayAnswer, RelayCall, RelayStep};
 pub(crate) use interbank::{
     messages, open_settlement_account, position, receive, resolve_parked, send,
 };
