@@ -201,10 +201,10 @@ def test_the_worker_acknowledges_nothing_that_was_returned_undone(book, handle):
 def test_the_worker_waits_for_a_future_and_takes_a_cursor_as_done(book):
     errors = []
     with ThreadPoolExecutor() as pool:
-        holdbook.Worker(
-            book, "mail", lambda _: pool.submit(divmod, 1, 0), on_error=errors.append
-        )._work()
-    assert [type(error) for error in errors] == [ZeroDivisionError]
+        failing = pool.submit(divmod, 1, 0)
+        for result in [failing, [failing], {failing: "event"}, {"event": failing}]:
+            holdbook.Worker(book, "mail", lambda _, it=result: it, on_error=errors.append)._work()
+    assert [type(error) for error in errors] == [ZeroDivisionError] * 4
     assert book.unacknowledged("mail") == book.events().items
 
     with closing(sqlite3.connect(":memory:")) as own:

@@ -19,6 +19,7 @@ const MOST_MEMORY: (u64, u64) = (4, 1 << 20);
 /// that are as long as a bank's open work or a venue.
 const UNLIMITED: &[&str] = &[
     "chain.classify_send_error.message",
+    "chain.sanitize_error.message",
     "ledger.reconcile.positions[0].balances",
     "ledger.reconcile.positions[0].open",
     "ticketing.record_payment.order",

@@ -37,6 +37,8 @@ def _is_deferred(result: object) -> bool:
 
 def _finish(field: str, result: object) -> None:
     """Waits for the futures that a callback returned, and refuses work that nothing would run."""
+    if isinstance(result, dict):
+        result = [*result, *result.values()]
     parts = list(result) if isinstance(result, list | tuple | set) else [result]
     for coroutine in filter(inspect.iscoroutine, parts):
         coroutine.close()

@@ -127,7 +127,7 @@ fn run_step(
     keyed: &KeyedCall,
 ) -> Outcome<Completed<Reply>> {
     let (changes, name) = (tx.changes(), call.operation.name());
-    let completed = call.operation.run(tx, Some(keyed))?;
+    let completed = tx.atomically(|tx| call.operation.run(tx, Some(keyed)))?;
     if tx.changes() == changes
         && !OperationEntry::named(name).is_some_and(|entry| entry.may_change_nothing)
     {

@@ -1,10 +1,10 @@
 //! The operations by which an operator intervenes in an intent.
 
 use super::machine::IntentMachine;
-use super::model::{ChainAmount, ChainError, IntentId};
+use super::model::{ChainAmount, ChainError, IntentId, Purpose};
 use super::record::IntentRecord;
 use super::view::Intent;
-use crate::kernel::{KeyedCall, Outcome, Record, Tx};
+use crate::kernel::{BookError, KeyedCall, Outcome, Record, Tx};
 use crate::ledger::{check_positive, in_scale_of};
 use crate::wire::{invalid, request};
 use crate::{Amount, Text};
@@ -54,6 +54,11 @@ request! {
 }
 
 pub(crate) fn cancel_intent(tx: &mut Tx, input: &CancelIntent, _: &KeyedCall) -> Outcome<Intent> {
+    let intent = IntentRecord::load(tx, input.id)?;
+    if tx.in_atomic() && intent.status().is_active() && intent.progress.purpose != Purpose::Pay {
+        let (operation, id) = ("chain.cancel_intent".into(), input.id.to_string());
+        return Err(BookError::AlreadyEnded { operation, id }.into());
+    }
     intervene(tx, (input.id, input.max_fee.as_ref()), IntentMachine::cancel)
 }
 

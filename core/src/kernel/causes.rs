@@ -3,8 +3,7 @@
 use crate::wire::{Key, errors};
 
 errors! {
-    /// A refusal that any operation can give. Only `already_exists` and `already_ended` use up a
-    /// key.
+    /// A refusal that any operation can give. Only those with the status 409 use up a key.
     pub enum BookError {
         /// A field is missing, malformed or past its limit.
         400 "invalid_input" InvalidInput { field: String, problem: String }
@@ -22,6 +21,10 @@ errors! {
         /// reported: by an earlier call, by its deadline, or earlier in the batch.
         409 "already_ended" AlreadyEnded { operation: String, id: String }
             => ("{operation} has nothing left to do for {id:?}, so the whole batch is refused"),
+        /// A new report in an atomic batch would not settle what it names, as with a second payment
+        /// for an order. It has not been recorded, so send it again on its own.
+        409 "report_not_applied" ReportNotApplied { id: String }
+            => ("the report would not settle {id:?}, so the whole batch is refused: send the report on its own"),
         /// The book was opened read-only, and the operation would change it.
         405 "read_only" ReadOnly {}
             => ("the book was opened read-only"),

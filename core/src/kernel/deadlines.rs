@@ -16,7 +16,7 @@ pub(crate) fn expire_due(memory: &mut Memory, max_changes: usize) -> Outcome<()>
     {
         let start = memory.savepoint();
         let record = memory.rows.get(&due.1).map(|row| row.record.clone());
-        let mut tx = Tx { memory, now: due.0 };
+        let mut tx = Tx::at(due.0, memory);
         match record.map(|record| tx.with_savepoint(|tx| record.on_deadline(tx))) {
             Some(Ok(())) if memory.savepoint() != start => memory.end_step(start),
             // The later ones still run, so that one load serves them all.

@@ -79,10 +79,8 @@ impl Error {
     /// Whether a key remembers this error. It does if the book's state caused it, and not if the
     /// request was malformed or the storage failed.
     pub(crate) fn uses_up_key(&self) -> bool {
-        match self.downcast() {
-            Some(cause) => {
-                matches!(cause, BookError::AlreadyExists { .. } | BookError::AlreadyEnded { .. })
-            }
+        match self.downcast::<BookError>() {
+            Some(_) => self.status() == 409,
             None => self.downcast::<StorageError>().is_none(),
         }
     }

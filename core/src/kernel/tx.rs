@@ -6,7 +6,9 @@ use super::backing::{Backing, IdRange, LogRange};
 use super::log::LogRow;
 use super::memory::Memory;
 use super::rows::Row;
-use super::{AnyRecord, Damaged, Error, Record, RecordId, RequestFingerprint, StorageError};
+use super::{
+    AnyRecord, BookError, Damaged, Error, Record, RecordId, RequestFingerprint, StorageError,
+};
 use crate::value::Time;
 use crate::wire::{BookName, Cursor};
 
@@ -35,11 +37,16 @@ pub(crate) type Scan<T> = Box<dyn FnMut(&mut Tx) -> Outcome<Option<T>> + Send>;
 pub(crate) struct Tx<'book> {
     pub(super) memory: &'book mut Memory,
     pub(super) now: Time,
+    in_atomic: bool,
 }
 
 impl<'book> Tx<'book> {
     pub(crate) fn new(memory: &'book mut Memory) -> Self {
-        Self { now: memory.now, memory }
+        Self::at(memory.now, memory)
+    }
+
+    pub(super) fn at(now: Time, memory: &'book mut Memory) -> Self {
+        Self { memory, now, in_atomic: false }
     }
 
     pub(crate) fn now(&self) -> Time {
@@ -132,6 +139,29 @@ impl<'book> Tx<'book> {
         fingerprint: Option<RequestFingerprint>,
     ) {
         self.memory.rows.change(record, fingerprint);
+    }
+
+    /// Runs the commands of an atomic batch.
+    pub(crate) fn atomically<T>(&mut self, commands: impl FnOnce(&mut Self) -> T) -> T {
+        self.in_atomic = true;
+        let outcome = commands(self);
+        self.in_atomic = false;
+        outcome
+    }
+
+    /// Whether other commands take effect only if this one succeeds. An operation that would
+    /// succeed without doing what its name says must refuse then, or those could run twice.
+    pub(crate) fn in_atomic(&self) -> bool {
+        self.in_atomic
+    }
+
+    /// For a report that is about to be set aside, because it cannot settle what it names.
+    pub(crate) fn check_may_set_aside(&self, id: impl ToString) -> Result<(), BookError> {
+        if self.in_atomic {
+            Err(BookError::ReportNotApplied { id: id.to_string() })
+        } else {
+            Ok(())
+        }
     }
 
     /// Runs `step` and undoes it if it stops.

@@ -181,7 +181,10 @@ pub(crate) fn answer_lp(tx: &mut Tx, input: &AnswerLp) -> Outcome<LpRequest> {
         (Accepted | CancelDue | Cancelled, _) | (Refused, false) => {
             return Ok(LpRequest::of(before, true));
         }
-        (Abandoned | Refused, true) => request.mark_cancel_due(tx),
+        (Abandoned | Refused, true) => {
+            tx.check_may_set_aside(request.id)?;
+            request.mark_cancel_due(tx)
+        }
         (Abandoned, false) => request.set_status(tx, Refused),
         (Unanswered, true) => {
             let mut order = OrderRecord::load(tx, request.order)?;

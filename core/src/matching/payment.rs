@@ -128,6 +128,9 @@ pub(crate) fn mark_paid(tx: &mut Tx, input: &MarkLegPaid, _: &KeyedCall) -> Outc
         }
         Released => order.send_to_review(tx, index, PaidAfterRelease, None),
     }
+    if order.legs[index].status == InReview {
+        tx.check_may_set_aside(order.id)?;
+    }
     order.legs[index].paid_at = Some(tx.now());
     MatchOrder::saved(tx, order)
 }

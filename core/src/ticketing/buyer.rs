@@ -182,13 +182,27 @@ impl BuyerRecord {
         id: &BuyerId,
         channel: Option<SalesChannel>,
     ) -> Outcome<(PerformanceRecord, Self)> {
-        let (performance, buyer) = Self::load_with_performance(tx, performance, id)?;
+        let (performance, buyer) = Self::load_unblocked(tx, performance, id, channel)?;
         match buyer.status(&performance) {
             _ if channel == Some(SalesChannel::BoxOffice) => Ok((performance, buyer)),
             QueueStatus::Admitted => Ok((performance, buyer)),
-            QueueStatus::Blocked => Err(TicketingError::BuyerBlocked { buyer: buyer.id }.into()),
             place => Err(TicketingError::NotAdmitted { buyer: buyer.id, place }.into()),
         }
+    }
+
+    /// Refuses a blocked buyer, unless staff act for them.
+    pub(super) fn load_unblocked(
+        tx: &mut Tx,
+        performance: &PerformanceId,
+        id: &BuyerId,
+        channel: Option<SalesChannel>,
+    ) -> Outcome<(PerformanceRecord, Self)> {
+        let (performance, buyer) = Self::load_with_performance(tx, performance, id)?;
+        let by_staff = channel == Some(SalesChannel::BoxOffice);
+        if !by_staff && buyer.status(&performance) == QueueStatus::Blocked {
+            return Err(TicketingError::BuyerBlocked { buyer: buyer.id }.into());
+        }
+        Ok((performance, buyer))
     }
 
     pub(super) fn check_ticket_limit(

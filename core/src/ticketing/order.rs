@@ -330,10 +330,10 @@ request! {
     pub struct CancelTicketOrder {
         /// The order.
         id: TicketOrderId,
-        /// Its buyer, who must be admitted.
+        /// Its buyer. An order can outlast their admission, so they need none.
         buyer: BuyerId,
     } optional {
-        /// `online` unless given. Staff pass `box_office` in every call, which needs no admission.
+        /// `online` unless given. Only `box_office` can cancel the order of a blocked buyer.
         channel: SalesChannel,
     }
 }
@@ -345,7 +345,7 @@ pub(crate) fn cancel_order(tx: &mut Tx, input: &CancelTicketOrder) -> Outcome<Ti
         Paid => Err(TicketingError::TicketOrderPaid { id: found.id }.into()),
         Failed | Expired | Cancelled => TicketOrder::from_record(tx, found, true),
         PaymentPending => {
-            BuyerRecord::load_admitted(tx, &found.performance, &input.buyer, input.channel)?;
+            BuyerRecord::load_unblocked(tx, &found.performance, &input.buyer, input.channel)?;
             found.cancel(tx)?;
             order(tx, &input.id.into())
         }

@@ -111,6 +111,14 @@ fn comparison_key(report: &TicketPayment) -> String {
 }
 
 pub(crate) fn record_payment(tx: &mut Tx, input: &RecordTicketPayment) -> Outcome<TicketPayment> {
+    let payment = apply_report(tx, input)?;
+    if payment.reason.is_some() && !payment.replayed {
+        tx.check_may_set_aside(&input.order)?;
+    }
+    Ok(payment)
+}
+
+fn apply_report(tx: &mut Tx, input: &RecordTicketPayment) -> Outcome<TicketPayment> {
     let succeeded = input.result == TicketPaymentResult::Succeeded;
     if input.amount.map_or(succeeded, |amount| amount.signum() < 0) {
         return Err(invalid("amount", "must be zero or more, and a success must have it").into());

@@ -61,8 +61,8 @@ def open_file(file):
     return Desk(RECORDED["now"], holdbook.open, f"sqlite:///{file}")
 
 
-def import_export(text, url=None):
-    return Desk(RECORDED["now"], holdbook.import_book, text.splitlines(), url)
+def import_export(text, *url):
+    return Desk(RECORDED["now"], holdbook.import_book, text.splitlines(), *url)
 
 
 @pytest.fixture

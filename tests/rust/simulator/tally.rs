@@ -9,6 +9,7 @@ const OUT_OF_REACH: &[(&str, &str)] = &[
     ("errors internal", "it is a panic, which fails the run"),
     ("book_closed", "a store gives it after `close`, without asking the driver"),
     ("too_many_notices", "it takes 1,000 pending notices, which the stablecoin tests make"),
+    ("report_not_applied", "no client puts a report in an atomic batch, which the scenarios do"),
     ("TicketOrderStatus failed", "only an earlier release gave it"),
     ("ticket_order.failed", "only an earlier release gave it"),
 ];

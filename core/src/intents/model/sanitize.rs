@@ -6,11 +6,13 @@
 use super::encoding::ChainText;
 use super::family::ChainFamily;
 use crate::Error;
-use crate::wire::{Field, request};
+use crate::wire::{Field, invalid, request};
 
 const HIDDEN: &str = "…";
 /// A shorter part of a URL, such as `v3` or `eth`, is not a key, and may occur in a node's message.
 const MIN_SECRET_LENGTH: usize = 8;
+/// Each part of a URL is searched for in the whole message.
+const MAX_URL_BYTES: usize = 4096;
 /// From this length on, a mix of letters and digits is taken for a key wherever it stands.
 const MIN_RANDOM_LENGTH: usize = 20;
 
@@ -42,7 +44,8 @@ request! {
         /// The error's text, up to 4 MiB.
         message: ChainText,
     } optional {
-        /// The node's URL. Its parts of 8 characters or more are then hidden in any context.
+        /// The node's URL, up to 4,096 bytes. Its parts of 8 characters or more are then hidden in any
+        /// context.
         url: ChainText,
     }
 }
@@ -51,6 +54,9 @@ request! {
 pub fn sanitize_error(input: SanitizeError) -> Result<String, Error> {
     input.check()?;
     let url = input.url.as_ref().map_or("", ChainText::as_str);
+    if url.len() > MAX_URL_BYTES {
+        return Err(invalid("url", "must be at most 4096 bytes long").into());
+    }
     let parts = url.split(['/', ':', '@', '?', '&', '=', '#']);
     let parts = parts.flat_map(|part| [part.into(), percent_decoded(part)]);
     let secrets = parts.filter(|part| part.len() >= MIN_SECRET_LENGTH);
