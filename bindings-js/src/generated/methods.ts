@@ -9,7 +9,7 @@ export interface BookMethods {
   readonly ticketing: TicketingMethods;
   readonly chain: ChainMethods;
   /**
-   * Who the book is, and how far it has come.
+   * The book's original name and its current position.
    */
   about(): Promise<values.About>;
   /**
@@ -17,8 +17,8 @@ export interface BookMethods {
    */
   advance(): Promise<Date>;
   /**
-   * When something is next due, if anything has a deadline. A host with timers calls `advance`
-   * then, so that events go out on time. The book is right without that.
+   * The next deadline, if there is one. A host with timers can call `advance` then, so that
+   * events are emitted promptly. Correctness does not depend on it.
    */
   nextDeadline(): Promise<Date | null>;
   /**
@@ -74,7 +74,7 @@ export interface LedgerMethods {
    */
   currencies(input?: values.LedgerCurrenciesInput): Promise<values.CurrencyPage>;
   /**
-   * Opens an empty account. Opening it again in the same way gives it as it stands now.
+   * Opens an empty account. Repeating the same request returns the account as it stands now.
    */
   openAccount(input: values.LedgerOpenAccountInput): Promise<values.Account>;
   /**
@@ -87,8 +87,8 @@ export interface LedgerMethods {
    */
   unfreezeAccount(input: values.LedgerUnfreezeAccountInput): Promise<values.Account>;
   /**
-   * Closes an account that has a zero balance and nothing open. Its history stays, and so does
-   * its id.
+   * Closes an account that has a zero balance, no open hold and no pending payment. Its history
+   * is kept, and its id stays taken.
    */
   closeAccount(input: values.LedgerCloseAccountInput): Promise<values.Account>;
   /**
@@ -108,19 +108,19 @@ export interface LedgerMethods {
     input: values.LedgerStatementInput | values.LedgerStatementInput["id"],
   ): Promise<values.StatementLinePage>;
   /**
-   * An account's balance once everything up to and including a time had been posted. This goes
-   * by the book's own time, not by `effective_at`.
+   * An account's balance after every entry up to and including a time. It uses the book's own
+   * time, not `effective_at`.
    */
   balanceAt(input: values.LedgerBalanceAtInput): Promise<string>;
   /**
-   * Adds up every account, by currency, from one snapshot of the book.
+   * Adds up every account's balance, by currency, from one snapshot of the book.
    */
   trialBalance(): Promise<values.TrialBalance>;
   /**
    * Removes the metadata of an owner's accounts, and the metadata, actor and reason of every
-   * hold and transaction that names one, from the records and from the log. Amounts, ids, keys
-   * and replays stay as they were. A long history takes several commits, and a call that was cut
-   * short goes on where it stopped.
+   * hold and transaction that names one of them, from the records and from the log. Amounts,
+   * ids, keys and replays stay as they were. A long history takes several commits. If a call is
+   * interrupted, the next one resumes where it stopped.
    */
   redact(
     input: values.LedgerRedactInput | values.LedgerRedactInput["owner"],
@@ -134,8 +134,8 @@ export interface LedgerMethods {
    */
   post(input: values.LedgerPostInput): Promise<values.Transaction>;
   /**
-   * Gives back a caller's own internal transaction in a new, linked one: all that is left of
-   * it, unless a part is named. The usual checks on status and funds apply.
+   * Refunds a caller's own internal transaction with a new, linked one. It refunds all that is
+   * left, unless `amount` or `legs` names a part. The usual checks on status and funds apply.
    */
   refund(input: values.LedgerRefundInput): Promise<values.Transaction>;
   /**
@@ -171,8 +171,8 @@ export interface LedgerMethods {
     input?: values.LedgerPendingTransactionsInput,
   ): Promise<values.TransactionPage>;
   /**
-   * Reserves an amount for a destination. It writes no entry: it lowers what is available until
-   * it is captured or released. Its captures carry its kind, notes and reason.
+   * Reserves an amount for a destination. It writes no entry, but lowers the source's available
+   * balance until it is captured or released. Its captures carry its kind, notes and reason.
    */
   hold(input: values.LedgerHoldInput): Promise<values.Hold>;
   /**
@@ -203,23 +203,24 @@ export interface LedgerMethods {
    */
   openHolds(input?: values.LedgerOpenHoldsInput): Promise<values.HoldPage>;
   /**
-   * Opens the account that stands for another bank in one currency. Its balance is what this
-   * bank owes that one, and may be negative. Opening it again in the same way changes nothing.
+   * Opens the settlement account for another bank in one currency. Its balance is what this bank
+   * owes the other, and may be negative. Repeating the same request changes nothing.
    */
   openSettlementAccount(input: values.LedgerOpenSettlementAccountInput): Promise<values.Account>;
   /**
-   * Starts a payment to an account at another bank: a pending `out` transaction, with its
-   * amount held. Carry `messages` to the peer to end it. The same key shows how it stands.
+   * Starts a payment to an account at another bank: a pending `out` transaction, with its amount
+   * held. To complete it, deliver `messages` to the peer. Repeating the call with the same key
+   * returns the payment as it stands now.
    */
   send(input: values.LedgerSendInput): Promise<values.Transaction>;
   /**
-   * What this bank is waiting to have answered, oldest first: an offer for each pending payment
-   * to a peer, and each decision that has not been acknowledged. Keep sending them until they
-   * are gone from this list.
+   * The messages that still need an answer, oldest first: an offer for each pending payment to a
+   * peer, and each decision that has not been acknowledged. Keep sending them until they are
+   * gone from this list.
    */
   messages(input?: values.LedgerMessagesInput): Promise<values.MessagePage>;
   /**
-   * Takes in a message from another bank. It needs no key: a repeated or late message changes
+   * Processes a message from another bank. It needs no key: a repeated or late message changes
    * nothing, and is answered again.
    */
   receive(
@@ -238,7 +239,7 @@ export interface LedgerMethods {
 
 export interface MatchingMethods {
   /**
-   * Adds a market. Adding it again in the same way gives it as it stands now.
+   * Adds a market. Repeating the same request returns the market as it stands now.
    */
   addMarket(input: values.MatchingAddMarketInput): Promise<values.Market>;
   /**
@@ -264,8 +265,8 @@ export interface MatchingMethods {
    */
   placeOffer(input: values.MatchingPlaceOfferInput): Promise<values.MatchOffer>;
   /**
-   * Takes back what no leg has taken, with its escrow. Open legs go on, and what they give back
-   * later goes to the seller too. Asking again changes nothing.
+   * Withdraws what no leg has taken, and frees its escrow. Open legs continue, and whatever they
+   * release later also goes back to the seller. Asking again changes nothing.
    */
   withdrawOffer(
     input: values.MatchingWithdrawOfferInput | values.MatchingWithdrawOfferInput["id"],
@@ -283,8 +284,8 @@ export interface MatchingMethods {
     input: values.MatchingOpenOffersInput | values.MatchingOpenOffersInput["market"],
   ): Promise<values.MatchOfferPage>;
   /**
-   * Places an order and runs its first attempt. One that cannot be filled is no error: it comes
-   * back `cancelled`.
+   * Places an order and runs its first attempt. An order that cannot be filled is not an error:
+   * it comes back `cancelled`.
    */
   placeOrder(input: values.MatchingPlaceOrderInput): Promise<values.MatchOrder>;
   /**
@@ -307,8 +308,8 @@ export interface MatchingMethods {
     input: values.MatchingOpenOrdersInput | values.MatchingOpenOrdersInput["market"],
   ): Promise<values.MatchOrderPage>;
   /**
-   * When a pending order is next due for an attempt, if there is one. A claim is stored even
-   * when it is empty, so a worker asks this first.
+   * When the next pending order is due for an attempt, if there is one. A claim is stored even
+   * when it has no orders, so a worker should check this before it claims.
    */
   nextAttemptAt(
     input: values.MatchingNextAttemptAtInput | values.MatchingNextAttemptAtInput["market"],
@@ -318,13 +319,13 @@ export interface MatchingMethods {
    */
   claimOrders(input: values.MatchingClaimOrdersInput): Promise<values.MatchClaim>;
   /**
-   * Runs the attempt on a claimed order, and lets go of it. Asking again gives the same order,
-   * until a later claim has been finished.
+   * Runs the attempt on a claimed order, and ends the claim on it. Asking again gives the same
+   * order, until a later claim has been finished.
    */
   finishAttempt(input: values.MatchingFinishAttemptInput): Promise<values.MatchOrder>;
   /**
-   * What is due to be sent to the LP, oldest first: requests that are `unanswered` or
-   * `cancel_due`. Each stays listed until its answer is reported, with the worker on or off.
+   * The requests to send to the LP, oldest first: those that are `unanswered` or `cancel_due`.
+   * Each stays listed until its answer is reported, whether the worker is on or off.
    */
   lpRequests(
     input: values.MatchingLpRequestsInput | values.MatchingLpRequestsInput["market"],
@@ -336,8 +337,9 @@ export interface MatchingMethods {
     input: values.MatchingLpRequestInput | values.MatchingLpRequestInput["id"],
   ): Promise<values.LpRequest>;
   /**
-   * Reports the LP's answer. An acceptance that no order can use any more is not refused: the
-   * request becomes `cancel_due`. A repeat changes nothing, nor does a refusal after an acceptance.
+   * Reports the LP's answer. If the order can no longer use an acceptance, the call still
+   * succeeds and the request becomes `cancel_due`. Repeating an answer changes nothing, and
+   * neither does a refusal after an acceptance.
    */
   answerLp(input: values.MatchingAnswerLpInput): Promise<values.LpRequest>;
   /**
@@ -348,14 +350,16 @@ export interface MatchingMethods {
     input: values.MatchingConfirmLpCancelInput | values.MatchingConfirmLpCancelInput["id"],
   ): Promise<values.LpRequest>;
   /**
-   * The buyer says that a leg is paid, which stops its expiry. After `expires_at`, or after the
-   * order was cancelled, the leg goes to an operator. So does a leg that an operator has
-   * released: the key tells such a new report from a late retry of the first.
+   * Records the buyer's report that a leg is paid, which stops it from expiring. After
+   * `expires_at`, or after the order was cancelled, the leg goes to an operator. So does a leg
+   * that an operator has released. The key distinguishes such a new report from a late retry of
+   * the first.
    */
   markPaid(input: values.MatchingMarkPaidInput): Promise<values.MatchOrder>;
   /**
-   * The seller, or the host for an LP or partner leg, says that a paid leg's money has arrived.
-   * Its share of the escrow goes to the buyer's account. Asking again changes nothing.
+   * Confirms that a paid leg's money has arrived. The seller calls it, or the host for an LP or
+   * partner leg. The leg's share of the escrow goes to the buyer's account. Asking again changes
+   * nothing.
    */
   confirmLeg(input: values.MatchingConfirmLegInput): Promise<values.MatchOrder>;
   /**
@@ -363,18 +367,17 @@ export interface MatchingMethods {
    */
   disputeLeg(input: values.MatchingDisputeLegInput): Promise<values.MatchOrder>;
   /**
-   * An operator ends a leg that is in review, for good.
+   * Ends a leg that is in review with an operator's final verdict.
    */
   resolveLeg(input: values.MatchingResolveLegInput): Promise<values.MatchOrder>;
   /**
-   * The legs that are neither confirmed nor released, by the age of their orders.
+   * The legs that are neither confirmed nor released, oldest order first.
    */
   openLegs(
     input: values.MatchingOpenLegsInput | values.MatchingOpenLegsInput["market"],
   ): Promise<values.MatchLegPage>;
   /**
-   * The operator's queue: the legs that were paid late or are disputed, by the age of their
-   * orders.
+   * The operator's queue: the legs that were paid late or are disputed, oldest order first.
    */
   legsInReview(
     input: values.MatchingLegsInReviewInput | values.MatchingLegsInReviewInput["market"],
@@ -383,7 +386,8 @@ export interface MatchingMethods {
 
 export interface TicketingMethods {
   /**
-   * Adds a venue, which never changes afterwards. Adding it again in the same way gives it back.
+   * Adds a venue, which never changes afterwards. Repeating the same request returns the
+   * existing venue.
    */
   addVenue(input: values.TicketingAddVenueInput): Promise<values.Venue>;
   /**
@@ -394,26 +398,26 @@ export interface TicketingMethods {
   ): Promise<values.Venue>;
   /**
    * A venue's seats: block by block, front to back, then by column. Availability and the SVG
-   * know a seat by its index in this order.
+   * identify a seat by its index in this order.
    */
   venuePlan(
     input: values.TicketingVenuePlanInput | values.TicketingVenuePlanInput["id"],
   ): Promise<values.SeatPlan>;
   /**
-   * Puts a venue's seats on sale. Adding it again in the same way gives it as it stands
-   * now.
+   * Puts a venue's seats on sale. Repeating the same request returns the performance in its
+   * current state.
    */
   addPerformance(input: values.TicketingAddPerformanceInput): Promise<values.Performance>;
   /**
-   * Changes what is given. Deadlines that are set and orders that are placed stay as
-   * they are.
+   * Changes the settings and prices that are given. Existing deadlines and orders are not
+   * affected.
    */
   configurePerformance(
     input: values.TicketingConfigurePerformanceInput,
   ): Promise<values.Performance>;
   /**
-   * Ends the sale for good, and sends away everyone who waits or is admitted. Unpaid orders can
-   * be paid until their deadlines, and tickets can still be cancelled.
+   * Ends the sale permanently, and removes every buyer who is waiting or admitted. Unpaid orders
+   * can be paid until their deadlines, and tickets can still be cancelled.
    */
   closePerformance(
     input: values.TicketingClosePerformanceInput | values.TicketingClosePerformanceInput["id"],
@@ -445,21 +449,22 @@ export interface TicketingMethods {
     input: values.TicketingSeatMapInput | values.TicketingSeatMapInput["performance"],
   ): Promise<string>;
   /**
-   * Saves what a buyer is looking for. Joining the queue copies it, and so does joining again.
+   * Saves what a buyer is looking for. The options take effect when the buyer joins the queue,
+   * or joins again.
    */
   saveOptions(input: values.TicketingSaveOptionsInput): Promise<values.SavedBuyerOptions>;
   /**
-   * Puts a buyer with saved options at the back of the queue. One who waits or is admitted keeps
-   * that place, and takes up any options saved since.
+   * Puts a buyer with saved options at the back of the queue. A buyer who is already waiting or
+   * admitted keeps that place, and any options saved since then take effect.
    */
   joinQueue(input: values.TicketingJoinQueueInput): Promise<values.QueuePlace>;
   /**
-   * Where a buyer stands. This is the call to poll.
+   * A buyer's status and place in the queue. This is the call to poll.
    */
   queuePlace(input: values.TicketingQueuePlaceInput): Promise<values.QueuePlace>;
   /**
-   * Records the host's bot check of a buyer, before or after the buyer's turn. It stands until
-   * the next one.
+   * Records the host's bot check of a buyer, before or after the buyer's turn. The verdict
+   * applies until another is recorded.
    */
   recordVerdict(input: values.TicketingRecordVerdictInput): Promise<values.QueuePlace>;
   /**
@@ -473,12 +478,12 @@ export interface TicketingMethods {
    */
   recommendBlocks(input: values.TicketingRecommendBlocksInput): Promise<values.RankedBlock[]>;
   /**
-   * Holds the best seats of a block, or the seats that are named: all of them or none. If that
-   * succeeds it replaces the buyer's earlier hold, whose seats it may take again.
+   * Holds the best seats of a block, or the named seats: all of them or none. On success it
+   * replaces the buyer's earlier hold, and may reuse that hold's seats.
    */
   holdSeats(input: values.TicketingHoldSeatsInput): Promise<values.SeatHold>;
   /**
-   * Gives up a hold. One that has ended is given as it stands.
+   * Releases a hold. A hold that has already ended is returned unchanged.
    */
   releaseSeats(input: values.TicketingReleaseSeatsInput): Promise<values.SeatHold>;
   /**
@@ -486,19 +491,19 @@ export interface TicketingMethods {
    */
   seatHold(input: values.TicketingSeatHoldInput): Promise<values.SeatHold>;
   /**
-   * Turns a buyer's open hold into an order that awaits payment, at today's prices. It cancels
-   * the buyer's earlier unpaid order.
+   * Turns a buyer's open hold into an order that awaits payment, at the current prices. If the
+   * buyer has an earlier unpaid order, that one is cancelled.
    */
   placeOrder(input: values.TicketingPlaceOrderInput): Promise<values.TicketOrder>;
   /**
-   * Cancels an unpaid order and frees its seats. One that has ended unpaid is given as it
-   * stands.
+   * Cancels an unpaid order and frees its seats. An order that has already ended unpaid is
+   * returned unchanged.
    */
   cancelOrder(input: values.TicketingCancelOrderInput): Promise<values.TicketOrder>;
   /**
-   * Cancels one ticket of a paid order: frees its seat, posts its price back, and records a
-   * refund as due. Asking again changes nothing. Like any transfer, it cannot overdraw a
-   * revenue account that was opened without `allow_negative`.
+   * Cancels one ticket of a paid order: frees its seat, transfers its price back to the
+   * provider's account, and records a refund as due. Repeating the call changes nothing. Like
+   * any transfer, it cannot overdraw a revenue account that was opened without `allow_negative`.
    */
   cancelTicket(input: values.TicketingCancelTicketInput): Promise<values.TicketOrder>;
   /**
@@ -512,13 +517,14 @@ export interface TicketingMethods {
    */
   orders(input?: values.TicketingOrdersInput): Promise<values.TicketOrderPage>;
   /**
-   * Records what the payment provider reports, in any order and any number of times. It needs
-   * no admission, and no well-formed report is refused: read the reply's `status`.
+   * Records a report from the payment provider. Reports may arrive in any order and any number
+   * of times. The call needs no admission and never refuses a well-formed report, so check the
+   * reply's `status`.
    */
   recordPayment(input: values.TicketingRecordPaymentInput): Promise<values.TicketPayment>;
   /**
-   * Says that a refund has been made, which makes it `refunded`, or that a parked report has been
-   * dealt with, which makes it `resolved`. It moves no money.
+   * Marks a due refund as `refunded`, or a parked report as `resolved`. Call it once the refund
+   * has been made or the report has been dealt with. It moves no money.
    */
   resolvePayment(
     input: values.TicketingResolvePaymentInput | values.TicketingResolvePaymentInput["id"],
@@ -556,8 +562,8 @@ export interface ChainMethods {
    */
   addWallet(input: values.ChainAddWalletInput): Promise<values.ChainWallet>;
   /**
-   * Holds back every attempt of a wallet that has sent nothing yet. Those that have go on, and
-   * so do the intents that fill gaps.
+   * Holds back each of a wallet's attempts that has sent nothing yet. Attempts that have sent
+   * bytes continue, and so do the intents that fill gaps.
    */
   pauseWallet(input: values.ChainPauseWalletInput): Promise<values.ChainWallet>;
   /**
@@ -598,8 +604,8 @@ export interface ChainMethods {
     input: values.ChainStuckIntentsInput | values.ChainStuckIntentsInput["network"],
   ): Promise<values.IntentPage>;
   /**
-   * When a step is next due, if any intent has one. A claim is stored even when it is empty, so
-   * a host asks this first.
+   * When the next step is due, if any intent has one. Ask this before claiming, because a claim
+   * is stored even when it is empty.
    */
   nextStepAt(
     input: values.ChainNextStepAtInput | values.ChainNextStepAtInput["network"],
@@ -615,8 +621,8 @@ export interface ChainMethods {
    */
   claimSteps(input: values.ChainClaimStepsInput): Promise<values.ChainClaim>;
   /**
-   * Says what came of a step. With no `result`, `error` or `refusal`, the result was null. An
-   * answer that is no longer awaited changes nothing, and comes back as `replayed`.
+   * Reports the outcome of a step. With no `result`, `error` or `refusal`, the result was null.
+   * A report that is no longer awaited changes nothing, and comes back as `replayed`.
    */
   reportStep(input: values.ChainReportStepInput): Promise<values.Intent>;
   /**
@@ -625,7 +631,8 @@ export interface ChainMethods {
   speedUpIntent(input: values.ChainSpeedUpIntentInput): Promise<values.Intent>;
   /**
    * Withdraws an intent that has sent nothing. Otherwise it races the payment with a transaction
-   * that does nothing, or on Solana waits for the expiry, and the payment may still win.
+   * that does nothing, or on Solana waits for the blockhash to expire. In both cases the payment
+   * may still land.
    */
   cancelIntent(input: values.ChainCancelIntentInput): Promise<values.Intent>;
   /**
@@ -634,13 +641,13 @@ export interface ChainMethods {
    */
   retryIntent(input: values.ChainRetryIntentInput): Promise<values.Intent>;
   /**
-   * Ends a review on an operator's word. A paused wallet stays paused.
+   * Ends a review with an operator's decision. A paused wallet stays paused.
    */
   resolveIntent(input: values.ChainResolveIntentInput): Promise<values.Intent>;
   /**
-   * Sets an `evm` network up for deposits, withdrawals, payments and settlement, and adds its hot
-   * wallet. Asking again with the same request changes nothing. Until it has passed its checks,
-   * another request can correct anything but the coin.
+   * Sets up an `evm` network for deposits, withdrawals, payments and settlement, and adds its
+   * hot wallet. Repeating the same request changes nothing. Until the treasury has passed its
+   * startup checks, another request can correct anything but the coin.
    */
   addTreasury(input: values.ChainAddTreasuryInput): Promise<values.Treasury>;
   /**
@@ -649,26 +656,28 @@ export interface ChainMethods {
    */
   addToken(input: values.ChainAddTokenInput): Promise<values.Treasury>;
   /**
-   * Changes a token's minimum. An address is judged by it at its next deposit or sweep.
+   * Changes a token's `min_collection`. It applies to each address from that address's next
+   * deposit or sweep.
    */
   configureToken(input: values.ChainConfigureTokenInput): Promise<values.Treasury>;
   /**
-   * Stops a network's scan and pauses its hot wallet. What has been sent goes on to its end.
+   * Stops a network's scan and pauses its hot wallet. Transactions that were already sent are
+   * still followed to their end.
    */
   pauseTreasury(input: values.ChainPauseTreasuryInput): Promise<values.Treasury>;
   /**
-   * Starts a paused treasury again, with the checks of its first start.
+   * Resumes a paused treasury, which repeats its startup checks.
    */
   resumeTreasury(input: values.ChainResumeTreasuryInput): Promise<values.Treasury>;
   /**
-   * Books coins that came or went outside the book, such as the hot wallet's money for gas,
-   * against the token's `equity` account.
+   * Records coins that came or went outside the book, such as a top-up of the hot wallet for
+   * gas. The other side of the posting is the token's `equity` account.
    */
   adjustTreasury(input: values.ChainAdjustTreasuryInput): Promise<values.Transaction>;
   /**
-   * Reverses, against `equity`, what a transaction that is not the treasury's own did to one of
-   * its places or to `parked`. The other accounts of that transaction stay as they are. Asking
-   * again gives the same reversal.
+   * Reverses the entry that a transaction made in one of the treasury's places or in `parked`,
+   * against `equity`. The transaction must not be the treasury's own, and its other accounts
+   * stay as they are. Asking again gives the same reversal.
    */
   reverseTreasuryEntry(input: values.ChainReverseTreasuryEntryInput): Promise<values.Transaction>;
   /**
@@ -692,26 +701,26 @@ export interface ChainMethods {
     input: values.ChainDueReadsInput | values.ChainDueReadsInput["network"],
   ): Promise<values.DueReads>;
   /**
-   * Says what came of a read. An answer that is no longer awaited changes nothing, and comes
-   * back as `replayed`.
+   * Reports the answers to a read, or its failure. A report that is no longer awaited changes
+   * nothing, and comes back as `replayed`.
    */
   reportRead(input: values.ChainReportReadInput): Promise<values.ChainReadOutcome>;
   /**
-   * Judges the receipt of any transaction by a treasury's scan. It stores nothing.
+   * Checks the receipt of any transaction against a treasury's scan. It stores nothing.
    */
   confirmation(
     input: values.ChainConfirmationInput | values.ChainConfirmationInput["network"],
   ): Promise<values.ChainConfirmation>;
   /**
-   * Gives a customer a deposit address and ledger accounts. The address must come out the same on
-   * every active network. Asking again changes nothing.
+   * Gives a customer a deposit address and ledger accounts. Every active network must derive the
+   * same address. Asking again changes nothing.
    */
   createDepositAccount(
     input: values.ChainCreateDepositAccountInput | values.ChainCreateDepositAccountInput["id"],
   ): Promise<values.DepositAccount>;
   /**
-   * Ends a deposit account for good. Nothing happens on any chain, its ledger accounts keep their
-   * balances, and money that still arrives is parked.
+   * Deletes a deposit account permanently. Nothing happens on any chain, its ledger accounts
+   * keep their balances, and money that still arrives is parked.
    */
   deleteDepositAccount(
     input: values.ChainDeleteDepositAccountInput | values.ChainDeleteDepositAccountInput["id"],
@@ -723,8 +732,8 @@ export interface ChainMethods {
     input: values.ChainDepositAccountInput | values.ChainDepositAccountInput["id"],
   ): Promise<values.DepositAccount>;
   /**
-   * Has a transaction's receipt read for deposits. It is a hint: the scan finds every deposit to
-   * a known address without it.
+   * Asks the treasury to look for deposits in a transaction's receipt. This is only a hint: the
+   * scan finds every deposit to a known address without it.
    */
   noticeDeposit(input: values.ChainNoticeDepositInput): Promise<values.DepositNotice>;
   /**
@@ -758,7 +767,8 @@ export interface ChainMethods {
    */
   collectDeposits(input: values.ChainCollectDepositsInput): Promise<values.TreasuryJob>;
   /**
-   * Holds a customer's funds, sends them from the hot wallet, and captures them once that is final.
+   * Holds a customer's funds, sends the coins from the hot wallet, and captures the hold once
+   * the transaction is final.
    */
   withdraw(input: values.ChainWithdrawInput): Promise<values.TreasuryJob>;
   /**
@@ -777,17 +787,18 @@ export interface ChainMethods {
    */
   collectSettlement(input: values.ChainCollectSettlementInput): Promise<values.TreasuryJob>;
   /**
-   * Begins a failed job again, with a fresh hold and a new intent. A sweep takes what the address
-   * has by now.
+   * Retries a failed job, with a new hold and a new intent. A sweep takes the address's current
+   * uncollected balance.
    */
   retryJob(input: values.ChainRetryJobInput): Promise<values.TreasuryJob>;
   /**
-   * Cancels a job. Once its transaction is out, that may still win. A failed sweep or deployment
-   * is taken off the list of open jobs, and the next deposit starts a new sweep.
+   * Cancels a job. A transaction that has already been broadcast may still be mined. Cancelling
+   * a failed sweep or deployment takes it off the list of open jobs, and the next deposit starts
+   * a new sweep.
    */
   cancelJob(input: values.ChainCancelJobInput): Promise<values.TreasuryJob>;
   /**
-   * Ends the review of a job's intent on an operator's word, and posts or releases its funds.
+   * Resolves a job that needs review, as an operator decides, and posts or releases its funds.
    */
   resolveJob(input: values.ChainResolveJobInput): Promise<values.TreasuryJob>;
   /**
@@ -801,8 +812,8 @@ export interface ChainMethods {
     input: values.ChainOpenJobsInput | values.ChainOpenJobsInput["network"],
   ): Promise<values.TreasuryJobPage>;
   /**
-   * Begins to compare a treasury's balances on the chain with the ledger, at one block. Its reads
-   * are in the scope `reconciliation`, and it waits until the scan has reached that block.
+   * Begins to compare a treasury's balances on the chain with the ledger, at one block. Its
+   * reads are in the scope `reconciliation`, and it waits until the scan has reached that block.
    */
   reconcileTreasury(input: values.ChainReconcileTreasuryInput): Promise<values.TreasuryReport>;
   /**
@@ -819,7 +830,7 @@ export interface BookCommands {
   readonly ticketing: TicketingCommands;
   readonly chain: ChainCommands;
   /**
-   * Who the book is, and how far it has come.
+   * The book's original name and its current position.
    */
   about(): Command<"about">;
   /**
@@ -827,8 +838,8 @@ export interface BookCommands {
    */
   advance(): Command<"advance">;
   /**
-   * When something is next due, if anything has a deadline. A host with timers calls `advance`
-   * then, so that events go out on time. The book is right without that.
+   * The next deadline, if there is one. A host with timers can call `advance` then, so that
+   * events are emitted promptly. Correctness does not depend on it.
    */
   nextDeadline(): Command<"next_deadline">;
   /**
@@ -879,7 +890,7 @@ export interface LedgerCommands {
    */
   currencies(input?: values.LedgerCurrenciesInput): Command<"ledger.currencies">;
   /**
-   * Opens an empty account. Opening it again in the same way gives it as it stands now.
+   * Opens an empty account. Repeating the same request returns the account as it stands now.
    */
   openAccount(input: values.LedgerOpenAccountInput): Command<"ledger.open_account">;
   /**
@@ -896,8 +907,8 @@ export interface LedgerCommands {
     input: KeyOptional<values.LedgerUnfreezeAccountInput>,
   ): Command<"ledger.unfreeze_account">;
   /**
-   * Closes an account that has a zero balance and nothing open. Its history stays, and so does
-   * its id.
+   * Closes an account that has a zero balance, no open hold and no pending payment. Its history
+   * is kept, and its id stays taken.
    */
   closeAccount(input: KeyOptional<values.LedgerCloseAccountInput>): Command<"ledger.close_account">;
   /**
@@ -917,8 +928,8 @@ export interface LedgerCommands {
     input: values.LedgerStatementInput | values.LedgerStatementInput["id"],
   ): Command<"ledger.statement">;
   /**
-   * An account's balance once everything up to and including a time had been posted. This goes
-   * by the book's own time, not by `effective_at`.
+   * An account's balance after every entry up to and including a time. It uses the book's own
+   * time, not `effective_at`.
    */
   balanceAt(input: values.LedgerBalanceAtInput): Command<"ledger.balance_at">;
   /**
@@ -930,8 +941,8 @@ export interface LedgerCommands {
    */
   post(input: KeyOptional<values.LedgerPostInput>): Command<"ledger.post">;
   /**
-   * Gives back a caller's own internal transaction in a new, linked one: all that is left of
-   * it, unless a part is named. The usual checks on status and funds apply.
+   * Refunds a caller's own internal transaction with a new, linked one. It refunds all that is
+   * left, unless `amount` or `legs` names a part. The usual checks on status and funds apply.
    */
   refund(input: KeyOptional<values.LedgerRefundInput>): Command<"ledger.refund">;
   /**
@@ -967,8 +978,8 @@ export interface LedgerCommands {
     input?: values.LedgerPendingTransactionsInput,
   ): Command<"ledger.pending_transactions">;
   /**
-   * Reserves an amount for a destination. It writes no entry: it lowers what is available until
-   * it is captured or released. Its captures carry its kind, notes and reason.
+   * Reserves an amount for a destination. It writes no entry, but lowers the source's available
+   * balance until it is captured or released. Its captures carry its kind, notes and reason.
    */
   hold(input: KeyOptional<values.LedgerHoldInput>): Command<"ledger.hold">;
   /**
@@ -1003,25 +1014,26 @@ export interface LedgerCommands {
    */
   openHolds(input?: values.LedgerOpenHoldsInput): Command<"ledger.open_holds">;
   /**
-   * Opens the account that stands for another bank in one currency. Its balance is what this
-   * bank owes that one, and may be negative. Opening it again in the same way changes nothing.
+   * Opens the settlement account for another bank in one currency. Its balance is what this bank
+   * owes the other, and may be negative. Repeating the same request changes nothing.
    */
   openSettlementAccount(
     input: values.LedgerOpenSettlementAccountInput,
   ): Command<"ledger.open_settlement_account">;
   /**
-   * Starts a payment to an account at another bank: a pending `out` transaction, with its
-   * amount held. Carry `messages` to the peer to end it. The same key shows how it stands.
+   * Starts a payment to an account at another bank: a pending `out` transaction, with its amount
+   * held. To complete it, deliver `messages` to the peer. Repeating the call with the same key
+   * returns the payment as it stands now.
    */
   send(input: KeyOptional<values.LedgerSendInput>): Command<"ledger.send">;
   /**
-   * What this bank is waiting to have answered, oldest first: an offer for each pending payment
-   * to a peer, and each decision that has not been acknowledged. Keep sending them until they
-   * are gone from this list.
+   * The messages that still need an answer, oldest first: an offer for each pending payment to a
+   * peer, and each decision that has not been acknowledged. Keep sending them until they are
+   * gone from this list.
    */
   messages(input?: values.LedgerMessagesInput): Command<"ledger.messages">;
   /**
-   * Takes in a message from another bank. It needs no key: a repeated or late message changes
+   * Processes a message from another bank. It needs no key: a repeated or late message changes
    * nothing, and is answered again.
    */
   receive(
@@ -1042,7 +1054,7 @@ export interface LedgerCommands {
 
 export interface MatchingCommands {
   /**
-   * Adds a market. Adding it again in the same way gives it as it stands now.
+   * Adds a market. Repeating the same request returns the market as it stands now.
    */
   addMarket(input: values.MatchingAddMarketInput): Command<"matching.add_market">;
   /**
@@ -1070,8 +1082,8 @@ export interface MatchingCommands {
    */
   placeOffer(input: KeyOptional<values.MatchingPlaceOfferInput>): Command<"matching.place_offer">;
   /**
-   * Takes back what no leg has taken, with its escrow. Open legs go on, and what they give back
-   * later goes to the seller too. Asking again changes nothing.
+   * Withdraws what no leg has taken, and frees its escrow. Open legs continue, and whatever they
+   * release later also goes back to the seller. Asking again changes nothing.
    */
   withdrawOffer(
     input: values.MatchingWithdrawOfferInput | values.MatchingWithdrawOfferInput["id"],
@@ -1089,8 +1101,8 @@ export interface MatchingCommands {
     input: values.MatchingOpenOffersInput | values.MatchingOpenOffersInput["market"],
   ): Command<"matching.open_offers">;
   /**
-   * Places an order and runs its first attempt. One that cannot be filled is no error: it comes
-   * back `cancelled`.
+   * Places an order and runs its first attempt. An order that cannot be filled is not an error:
+   * it comes back `cancelled`.
    */
   placeOrder(input: KeyOptional<values.MatchingPlaceOrderInput>): Command<"matching.place_order">;
   /**
@@ -1113,8 +1125,8 @@ export interface MatchingCommands {
     input: values.MatchingOpenOrdersInput | values.MatchingOpenOrdersInput["market"],
   ): Command<"matching.open_orders">;
   /**
-   * When a pending order is next due for an attempt, if there is one. A claim is stored even
-   * when it is empty, so a worker asks this first.
+   * When the next pending order is due for an attempt, if there is one. A claim is stored even
+   * when it has no orders, so a worker should check this before it claims.
    */
   nextAttemptAt(
     input: values.MatchingNextAttemptAtInput | values.MatchingNextAttemptAtInput["market"],
@@ -1126,13 +1138,13 @@ export interface MatchingCommands {
     input: KeyOptional<values.MatchingClaimOrdersInput>,
   ): Command<"matching.claim_orders">;
   /**
-   * Runs the attempt on a claimed order, and lets go of it. Asking again gives the same order,
-   * until a later claim has been finished.
+   * Runs the attempt on a claimed order, and ends the claim on it. Asking again gives the same
+   * order, until a later claim has been finished.
    */
   finishAttempt(input: values.MatchingFinishAttemptInput): Command<"matching.finish_attempt">;
   /**
-   * What is due to be sent to the LP, oldest first: requests that are `unanswered` or
-   * `cancel_due`. Each stays listed until its answer is reported, with the worker on or off.
+   * The requests to send to the LP, oldest first: those that are `unanswered` or `cancel_due`.
+   * Each stays listed until its answer is reported, whether the worker is on or off.
    */
   lpRequests(
     input: values.MatchingLpRequestsInput | values.MatchingLpRequestsInput["market"],
@@ -1144,8 +1156,9 @@ export interface MatchingCommands {
     input: values.MatchingLpRequestInput | values.MatchingLpRequestInput["id"],
   ): Command<"matching.lp_request">;
   /**
-   * Reports the LP's answer. An acceptance that no order can use any more is not refused: the
-   * request becomes `cancel_due`. A repeat changes nothing, nor does a refusal after an acceptance.
+   * Reports the LP's answer. If the order can no longer use an acceptance, the call still
+   * succeeds and the request becomes `cancel_due`. Repeating an answer changes nothing, and
+   * neither does a refusal after an acceptance.
    */
   answerLp(input: values.MatchingAnswerLpInput): Command<"matching.answer_lp">;
   /**
@@ -1156,14 +1169,16 @@ export interface MatchingCommands {
     input: values.MatchingConfirmLpCancelInput | values.MatchingConfirmLpCancelInput["id"],
   ): Command<"matching.confirm_lp_cancel">;
   /**
-   * The buyer says that a leg is paid, which stops its expiry. After `expires_at`, or after the
-   * order was cancelled, the leg goes to an operator. So does a leg that an operator has
-   * released: the key tells such a new report from a late retry of the first.
+   * Records the buyer's report that a leg is paid, which stops it from expiring. After
+   * `expires_at`, or after the order was cancelled, the leg goes to an operator. So does a leg
+   * that an operator has released. The key distinguishes such a new report from a late retry of
+   * the first.
    */
   markPaid(input: KeyOptional<values.MatchingMarkPaidInput>): Command<"matching.mark_paid">;
   /**
-   * The seller, or the host for an LP or partner leg, says that a paid leg's money has arrived.
-   * Its share of the escrow goes to the buyer's account. Asking again changes nothing.
+   * Confirms that a paid leg's money has arrived. The seller calls it, or the host for an LP or
+   * partner leg. The leg's share of the escrow goes to the buyer's account. Asking again changes
+   * nothing.
    */
   confirmLeg(input: values.MatchingConfirmLegInput): Command<"matching.confirm_leg">;
   /**
@@ -1171,18 +1186,17 @@ export interface MatchingCommands {
    */
   disputeLeg(input: KeyOptional<values.MatchingDisputeLegInput>): Command<"matching.dispute_leg">;
   /**
-   * An operator ends a leg that is in review, for good.
+   * Ends a leg that is in review with an operator's final verdict.
    */
   resolveLeg(input: KeyOptional<values.MatchingResolveLegInput>): Command<"matching.resolve_leg">;
   /**
-   * The legs that are neither confirmed nor released, by the age of their orders.
+   * The legs that are neither confirmed nor released, oldest order first.
    */
   openLegs(
     input: values.MatchingOpenLegsInput | values.MatchingOpenLegsInput["market"],
   ): Command<"matching.open_legs">;
   /**
-   * The operator's queue: the legs that were paid late or are disputed, by the age of their
-   * orders.
+   * The operator's queue: the legs that were paid late or are disputed, oldest order first.
    */
   legsInReview(
     input: values.MatchingLegsInReviewInput | values.MatchingLegsInReviewInput["market"],
@@ -1191,7 +1205,8 @@ export interface MatchingCommands {
 
 export interface TicketingCommands {
   /**
-   * Adds a venue, which never changes afterwards. Adding it again in the same way gives it back.
+   * Adds a venue, which never changes afterwards. Repeating the same request returns the
+   * existing venue.
    */
   addVenue(input: values.TicketingAddVenueInput): Command<"ticketing.add_venue">;
   /**
@@ -1202,26 +1217,26 @@ export interface TicketingCommands {
   ): Command<"ticketing.venue">;
   /**
    * A venue's seats: block by block, front to back, then by column. Availability and the SVG
-   * know a seat by its index in this order.
+   * identify a seat by its index in this order.
    */
   venuePlan(
     input: values.TicketingVenuePlanInput | values.TicketingVenuePlanInput["id"],
   ): Command<"ticketing.venue_plan">;
   /**
-   * Puts a venue's seats on sale. Adding it again in the same way gives it as it stands
-   * now.
+   * Puts a venue's seats on sale. Repeating the same request returns the performance in its
+   * current state.
    */
   addPerformance(input: values.TicketingAddPerformanceInput): Command<"ticketing.add_performance">;
   /**
-   * Changes what is given. Deadlines that are set and orders that are placed stay as
-   * they are.
+   * Changes the settings and prices that are given. Existing deadlines and orders are not
+   * affected.
    */
   configurePerformance(
     input: KeyOptional<values.TicketingConfigurePerformanceInput>,
   ): Command<"ticketing.configure_performance">;
   /**
-   * Ends the sale for good, and sends away everyone who waits or is admitted. Unpaid orders can
-   * be paid until their deadlines, and tickets can still be cancelled.
+   * Ends the sale permanently, and removes every buyer who is waiting or admitted. Unpaid orders
+   * can be paid until their deadlines, and tickets can still be cancelled.
    */
   closePerformance(
     input: values.TicketingClosePerformanceInput | values.TicketingClosePerformanceInput["id"],
@@ -1255,23 +1270,24 @@ export interface TicketingCommands {
     input: values.TicketingSeatMapInput | values.TicketingSeatMapInput["performance"],
   ): Command<"ticketing.seat_map">;
   /**
-   * Saves what a buyer is looking for. Joining the queue copies it, and so does joining again.
+   * Saves what a buyer is looking for. The options take effect when the buyer joins the queue,
+   * or joins again.
    */
   saveOptions(
     input: KeyOptional<values.TicketingSaveOptionsInput>,
   ): Command<"ticketing.save_options">;
   /**
-   * Puts a buyer with saved options at the back of the queue. One who waits or is admitted keeps
-   * that place, and takes up any options saved since.
+   * Puts a buyer with saved options at the back of the queue. A buyer who is already waiting or
+   * admitted keeps that place, and any options saved since then take effect.
    */
   joinQueue(input: values.TicketingJoinQueueInput): Command<"ticketing.join_queue">;
   /**
-   * Where a buyer stands. This is the call to poll.
+   * A buyer's status and place in the queue. This is the call to poll.
    */
   queuePlace(input: values.TicketingQueuePlaceInput): Command<"ticketing.queue_place">;
   /**
-   * Records the host's bot check of a buyer, before or after the buyer's turn. It stands until
-   * the next one.
+   * Records the host's bot check of a buyer, before or after the buyer's turn. The verdict
+   * applies until another is recorded.
    */
   recordVerdict(
     input: KeyOptional<values.TicketingRecordVerdictInput>,
@@ -1291,12 +1307,12 @@ export interface TicketingCommands {
     input: values.TicketingRecommendBlocksInput,
   ): Command<"ticketing.recommend_blocks">;
   /**
-   * Holds the best seats of a block, or the seats that are named: all of them or none. If that
-   * succeeds it replaces the buyer's earlier hold, whose seats it may take again.
+   * Holds the best seats of a block, or the named seats: all of them or none. On success it
+   * replaces the buyer's earlier hold, and may reuse that hold's seats.
    */
   holdSeats(input: KeyOptional<values.TicketingHoldSeatsInput>): Command<"ticketing.hold_seats">;
   /**
-   * Gives up a hold. One that has ended is given as it stands.
+   * Releases a hold. A hold that has already ended is returned unchanged.
    */
   releaseSeats(input: values.TicketingReleaseSeatsInput): Command<"ticketing.release_seats">;
   /**
@@ -1304,19 +1320,19 @@ export interface TicketingCommands {
    */
   seatHold(input: values.TicketingSeatHoldInput): Command<"ticketing.seat_hold">;
   /**
-   * Turns a buyer's open hold into an order that awaits payment, at today's prices. It cancels
-   * the buyer's earlier unpaid order.
+   * Turns a buyer's open hold into an order that awaits payment, at the current prices. If the
+   * buyer has an earlier unpaid order, that one is cancelled.
    */
   placeOrder(input: KeyOptional<values.TicketingPlaceOrderInput>): Command<"ticketing.place_order">;
   /**
-   * Cancels an unpaid order and frees its seats. One that has ended unpaid is given as it
-   * stands.
+   * Cancels an unpaid order and frees its seats. An order that has already ended unpaid is
+   * returned unchanged.
    */
   cancelOrder(input: values.TicketingCancelOrderInput): Command<"ticketing.cancel_order">;
   /**
-   * Cancels one ticket of a paid order: frees its seat, posts its price back, and records a
-   * refund as due. Asking again changes nothing. Like any transfer, it cannot overdraw a
-   * revenue account that was opened without `allow_negative`.
+   * Cancels one ticket of a paid order: frees its seat, transfers its price back to the
+   * provider's account, and records a refund as due. Repeating the call changes nothing. Like
+   * any transfer, it cannot overdraw a revenue account that was opened without `allow_negative`.
    */
   cancelTicket(input: values.TicketingCancelTicketInput): Command<"ticketing.cancel_ticket">;
   /**
@@ -1330,13 +1346,14 @@ export interface TicketingCommands {
    */
   orders(input?: values.TicketingOrdersInput): Command<"ticketing.orders">;
   /**
-   * Records what the payment provider reports, in any order and any number of times. It needs
-   * no admission, and no well-formed report is refused: read the reply's `status`.
+   * Records a report from the payment provider. Reports may arrive in any order and any number
+   * of times. The call needs no admission and never refuses a well-formed report, so check the
+   * reply's `status`.
    */
   recordPayment(input: values.TicketingRecordPaymentInput): Command<"ticketing.record_payment">;
   /**
-   * Says that a refund has been made, which makes it `refunded`, or that a parked report has been
-   * dealt with, which makes it `resolved`. It moves no money.
+   * Marks a due refund as `refunded`, or a parked report as `resolved`. Call it once the refund
+   * has been made or the report has been dealt with. It moves no money.
    */
   resolvePayment(
     input: values.TicketingResolvePaymentInput | values.TicketingResolvePaymentInput["id"],
@@ -1376,8 +1393,8 @@ export interface ChainCommands {
    */
   addWallet(input: values.ChainAddWalletInput): Command<"chain.add_wallet">;
   /**
-   * Holds back every attempt of a wallet that has sent nothing yet. Those that have go on, and
-   * so do the intents that fill gaps.
+   * Holds back each of a wallet's attempts that has sent nothing yet. Attempts that have sent
+   * bytes continue, and so do the intents that fill gaps.
    */
   pauseWallet(input: KeyOptional<values.ChainPauseWalletInput>): Command<"chain.pause_wallet">;
   /**
@@ -1418,8 +1435,8 @@ export interface ChainCommands {
     input: values.ChainStuckIntentsInput | values.ChainStuckIntentsInput["network"],
   ): Command<"chain.stuck_intents">;
   /**
-   * When a step is next due, if any intent has one. A claim is stored even when it is empty, so
-   * a host asks this first.
+   * When the next step is due, if any intent has one. Ask this before claiming, because a claim
+   * is stored even when it is empty.
    */
   nextStepAt(
     input: values.ChainNextStepAtInput | values.ChainNextStepAtInput["network"],
@@ -1435,8 +1452,8 @@ export interface ChainCommands {
    */
   claimSteps(input: KeyOptional<values.ChainClaimStepsInput>): Command<"chain.claim_steps">;
   /**
-   * Says what came of a step. With no `result`, `error` or `refusal`, the result was null. An
-   * answer that is no longer awaited changes nothing, and comes back as `replayed`.
+   * Reports the outcome of a step. With no `result`, `error` or `refusal`, the result was null.
+   * A report that is no longer awaited changes nothing, and comes back as `replayed`.
    */
   reportStep(input: values.ChainReportStepInput): Command<"chain.report_step">;
   /**
@@ -1447,7 +1464,8 @@ export interface ChainCommands {
   ): Command<"chain.speed_up_intent">;
   /**
    * Withdraws an intent that has sent nothing. Otherwise it races the payment with a transaction
-   * that does nothing, or on Solana waits for the expiry, and the payment may still win.
+   * that does nothing, or on Solana waits for the blockhash to expire. In both cases the payment
+   * may still land.
    */
   cancelIntent(input: KeyOptional<values.ChainCancelIntentInput>): Command<"chain.cancel_intent">;
   /**
@@ -1456,15 +1474,15 @@ export interface ChainCommands {
    */
   retryIntent(input: KeyOptional<values.ChainRetryIntentInput>): Command<"chain.retry_intent">;
   /**
-   * Ends a review on an operator's word. A paused wallet stays paused.
+   * Ends a review with an operator's decision. A paused wallet stays paused.
    */
   resolveIntent(
     input: KeyOptional<values.ChainResolveIntentInput>,
   ): Command<"chain.resolve_intent">;
   /**
-   * Sets an `evm` network up for deposits, withdrawals, payments and settlement, and adds its hot
-   * wallet. Asking again with the same request changes nothing. Until it has passed its checks,
-   * another request can correct anything but the coin.
+   * Sets up an `evm` network for deposits, withdrawals, payments and settlement, and adds its
+   * hot wallet. Repeating the same request changes nothing. Until the treasury has passed its
+   * startup checks, another request can correct anything but the coin.
    */
   addTreasury(input: values.ChainAddTreasuryInput): Command<"chain.add_treasury">;
   /**
@@ -1473,34 +1491,36 @@ export interface ChainCommands {
    */
   addToken(input: values.ChainAddTokenInput): Command<"chain.add_token">;
   /**
-   * Changes a token's minimum. An address is judged by it at its next deposit or sweep.
+   * Changes a token's `min_collection`. It applies to each address from that address's next
+   * deposit or sweep.
    */
   configureToken(
     input: KeyOptional<values.ChainConfigureTokenInput>,
   ): Command<"chain.configure_token">;
   /**
-   * Stops a network's scan and pauses its hot wallet. What has been sent goes on to its end.
+   * Stops a network's scan and pauses its hot wallet. Transactions that were already sent are
+   * still followed to their end.
    */
   pauseTreasury(
     input: KeyOptional<values.ChainPauseTreasuryInput>,
   ): Command<"chain.pause_treasury">;
   /**
-   * Starts a paused treasury again, with the checks of its first start.
+   * Resumes a paused treasury, which repeats its startup checks.
    */
   resumeTreasury(
     input: KeyOptional<values.ChainResumeTreasuryInput>,
   ): Command<"chain.resume_treasury">;
   /**
-   * Books coins that came or went outside the book, such as the hot wallet's money for gas,
-   * against the token's `equity` account.
+   * Records coins that came or went outside the book, such as a top-up of the hot wallet for
+   * gas. The other side of the posting is the token's `equity` account.
    */
   adjustTreasury(
     input: KeyOptional<values.ChainAdjustTreasuryInput>,
   ): Command<"chain.adjust_treasury">;
   /**
-   * Reverses, against `equity`, what a transaction that is not the treasury's own did to one of
-   * its places or to `parked`. The other accounts of that transaction stay as they are. Asking
-   * again gives the same reversal.
+   * Reverses the entry that a transaction made in one of the treasury's places or in `parked`,
+   * against `equity`. The transaction must not be the treasury's own, and its other accounts
+   * stay as they are. Asking again gives the same reversal.
    */
   reverseTreasuryEntry(
     input: values.ChainReverseTreasuryEntryInput,
@@ -1526,26 +1546,26 @@ export interface ChainCommands {
     input: values.ChainDueReadsInput | values.ChainDueReadsInput["network"],
   ): Command<"chain.due_reads">;
   /**
-   * Says what came of a read. An answer that is no longer awaited changes nothing, and comes
-   * back as `replayed`.
+   * Reports the answers to a read, or its failure. A report that is no longer awaited changes
+   * nothing, and comes back as `replayed`.
    */
   reportRead(input: values.ChainReportReadInput): Command<"chain.report_read">;
   /**
-   * Judges the receipt of any transaction by a treasury's scan. It stores nothing.
+   * Checks the receipt of any transaction against a treasury's scan. It stores nothing.
    */
   confirmation(
     input: values.ChainConfirmationInput | values.ChainConfirmationInput["network"],
   ): Command<"chain.confirmation">;
   /**
-   * Gives a customer a deposit address and ledger accounts. The address must come out the same on
-   * every active network. Asking again changes nothing.
+   * Gives a customer a deposit address and ledger accounts. Every active network must derive the
+   * same address. Asking again changes nothing.
    */
   createDepositAccount(
     input: values.ChainCreateDepositAccountInput | values.ChainCreateDepositAccountInput["id"],
   ): Command<"chain.create_deposit_account">;
   /**
-   * Ends a deposit account for good. Nothing happens on any chain, its ledger accounts keep their
-   * balances, and money that still arrives is parked.
+   * Deletes a deposit account permanently. Nothing happens on any chain, its ledger accounts
+   * keep their balances, and money that still arrives is parked.
    */
   deleteDepositAccount(
     input: values.ChainDeleteDepositAccountInput | values.ChainDeleteDepositAccountInput["id"],
@@ -1557,8 +1577,8 @@ export interface ChainCommands {
     input: values.ChainDepositAccountInput | values.ChainDepositAccountInput["id"],
   ): Command<"chain.deposit_account">;
   /**
-   * Has a transaction's receipt read for deposits. It is a hint: the scan finds every deposit to
-   * a known address without it.
+   * Asks the treasury to look for deposits in a transaction's receipt. This is only a hint: the
+   * scan finds every deposit to a known address without it.
    */
   noticeDeposit(input: values.ChainNoticeDepositInput): Command<"chain.notice_deposit">;
   /**
@@ -1596,7 +1616,8 @@ export interface ChainCommands {
     input: KeyOptional<values.ChainCollectDepositsInput>,
   ): Command<"chain.collect_deposits">;
   /**
-   * Holds a customer's funds, sends them from the hot wallet, and captures them once that is final.
+   * Holds a customer's funds, sends the coins from the hot wallet, and captures the hold once
+   * the transaction is final.
    */
   withdraw(input: KeyOptional<values.ChainWithdrawInput>): Command<"chain.withdraw">;
   /**
@@ -1619,17 +1640,18 @@ export interface ChainCommands {
     input: KeyOptional<values.ChainCollectSettlementInput>,
   ): Command<"chain.collect_settlement">;
   /**
-   * Begins a failed job again, with a fresh hold and a new intent. A sweep takes what the address
-   * has by now.
+   * Retries a failed job, with a new hold and a new intent. A sweep takes the address's current
+   * uncollected balance.
    */
   retryJob(input: KeyOptional<values.ChainRetryJobInput>): Command<"chain.retry_job">;
   /**
-   * Cancels a job. Once its transaction is out, that may still win. A failed sweep or deployment
-   * is taken off the list of open jobs, and the next deposit starts a new sweep.
+   * Cancels a job. A transaction that has already been broadcast may still be mined. Cancelling
+   * a failed sweep or deployment takes it off the list of open jobs, and the next deposit starts
+   * a new sweep.
    */
   cancelJob(input: KeyOptional<values.ChainCancelJobInput>): Command<"chain.cancel_job">;
   /**
-   * Ends the review of a job's intent on an operator's word, and posts or releases its funds.
+   * Resolves a job that needs review, as an operator decides, and posts or releases its funds.
    */
   resolveJob(input: KeyOptional<values.ChainResolveJobInput>): Command<"chain.resolve_job">;
   /**
@@ -1643,8 +1665,8 @@ export interface ChainCommands {
     input: values.ChainOpenJobsInput | values.ChainOpenJobsInput["network"],
   ): Command<"chain.open_jobs">;
   /**
-   * Begins to compare a treasury's balances on the chain with the ledger, at one block. Its reads
-   * are in the scope `reconciliation`, and it waits until the scan has reached that block.
+   * Begins to compare a treasury's balances on the chain with the ledger, at one block. Its
+   * reads are in the scope `reconciliation`, and it waits until the scan has reached that block.
    */
   reconcileTreasury(
     input: KeyOptional<values.ChainReconcileTreasuryInput>,

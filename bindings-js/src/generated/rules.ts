@@ -6,9 +6,9 @@ import type * as values from "./values.js";
 /** Pure rules, which need no book. */
 export const ledger = {
   /**
-   * Compares banks' books: each two settlement accounts must cancel out, but for the money in
-   * flight between them. Take the positions while no message is being received, or a payment
-   * that moves between two of the reads shows as a difference.
+   * Compares banks' books. The settlement accounts that two banks keep for each other must
+   * cancel out, except for the money in flight between them. Take the positions while no message
+   * is being received: a payment that advances between two of the reads shows as a difference.
    */
   reconcile(
     input: values.LedgerReconcileInput | values.LedgerReconcileInput["positions"],
@@ -55,9 +55,11 @@ export const ticketing = {
   /**
    * The best seats together in a block, if it has any.
    *
-   * One row always wins over two. Then the row nearest the front wins, then the fewest single
-   * seats left stranded, then the nearest to the block's centre, then the lowest column. Two
-   * rows must be neighbours and share a column; after the row, the most shared columns win.
+   * Seats in one row always beat seats in two. Among those, it prefers the row nearest the
+   * front, then the fewest single seats left stranded, then the seats nearest the block's
+   * centre, then the lowest column. A party is split only over adjacent rows, and its two parts
+   * must share a column. Among splits it prefers the front too, and next the most shared
+   * columns.
    */
   bestSeats(input: values.TicketingBestSeatsInput): values.BestSeats | null {
     return runRule("ticketing.best_seats", input);
@@ -89,7 +91,7 @@ export const chain = {
     return runRule("chain.next_step", input);
   },
   /**
-   * Sorts the error that an EVM node gave for a broadcast.
+   * Classifies the error that an EVM node gave for a broadcast.
    */
   classifySendError(
     input: values.ChainClassifySendErrorInput | values.ChainClassifySendErrorInput["message"],
@@ -115,8 +117,8 @@ export const chain = {
     return runRule("chain.evm_transaction_hash", input);
   },
   /**
-   * The checksummed address that `CREATE2` gives (EIP-1014). It takes one of `init_code` and
-   * `init_code_hash`.
+   * Computes the checksummed address that `CREATE2` deploys to (EIP-1014). Give either
+   * `init_code` or `init_code_hash`.
    */
   create2Address(input: values.ChainCreate2AddressInput): string {
     return runRule("chain.create2_address", input);

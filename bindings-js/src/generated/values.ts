@@ -6,7 +6,7 @@ import type { BaseError } from "../error.js";
 export type Amount = string | bigint | number;
 
 /**
- * A book's identity and extent.
+ * A book's original name and its current position.
  */
 export interface About {
   /**
@@ -15,7 +15,7 @@ export interface About {
    */
   origin: string;
   /**
-   * The last position in its order. No event is later.
+   * The latest position in the book's log. No event has a higher one.
    */
   position: number;
 }
@@ -59,7 +59,7 @@ export interface Account {
     [k: string]: string;
   };
   /**
-   * Whose it is.
+   * Its owner.
    */
   owner: string | null;
   /**
@@ -90,7 +90,7 @@ export interface AccountPage {
  * Whether an account can be used.
  *
  * - `active`: In use.
- * - `frozen`: It starts nothing new, in or out, but its holds and pending payments can still end.
+ * - `frozen`: Nothing new can start, in or out, but its holds and pending payments can still end.
  * - `closed`: Empty, with nothing open.
  */
 export type AccountStatus = "active" | "frozen" | "closed";
@@ -125,11 +125,12 @@ export interface AddChainNetwork {
    */
   id: string;
   /**
-   * How long a host has for a step before another may claim it. 60,000 at first.
+   * How long a host has for a step before another may claim it. The default is 60,000.
    */
   leaseMs?: number | null | undefined;
   /**
-   * How many attempts an intent makes by itself when they expire, up to 20. 3 at first.
+   * How many attempts an intent makes automatically when they expire, up to 20. The
+   * default is 3.
    */
   maxAttempts?: number | null | undefined;
   /**
@@ -138,21 +139,21 @@ export interface AddChainNetwork {
    */
   maxFee?: Amount | null | undefined;
   /**
-   * The wait doubles up to this. 30,000 at first.
+   * The wait doubles up to this limit. The default is 30,000.
    */
   maxPollMs?: number | null | undefined;
   /**
-   * The first wait between look-ups. 2,000 at first.
+   * The first wait between look-ups. The default is 2,000.
    */
   pollMs?: number | null | undefined;
   /**
-   * How long a candidate may go unseen before it is replaced, if its fee is the cause.
-   * 180,000 at first.
+   * How long a candidate may stay out of a block before it is replaced, if its fee is
+   * the cause. The default is 180,000.
    */
   replaceAfterMs?: number | null | undefined;
   /**
-   * Has no effect: parent hashes are always followed from the final block. It stays
-   * because stored requests name it.
+   * Has no effect, because parent hashes are always followed from the final block. It is
+   * still accepted because stored requests contain it.
    */
   traceConfirmations?: boolean | null | undefined;
 }
@@ -166,7 +167,8 @@ export interface AttemptOffer {
    */
   available: Amount;
   /**
-   * The currency of its escrow. Only a buyer with an account in that can take from it.
+   * The currency of its escrow. Only a buyer whose account is in that currency can take from
+   * it.
    */
   escrowCurrency?: string | null | undefined;
   /**
@@ -178,7 +180,7 @@ export interface AttemptOffer {
    */
   minLeg?: Amount | null | undefined;
   /**
-   * Whose it is.
+   * The seller.
    */
   seller: string;
 }
@@ -218,11 +220,11 @@ export interface BankPair {
    */
   currency: string;
   /**
-   * The two balances less `in_flight`: what nothing explains.
+   * The sum of the two balances, less `in_flight`. Anything but zero is unexplained.
    */
   difference: string;
   /**
-   * What either has paid and the other has yet to credit.
+   * What either bank has paid and the other has not yet credited.
    */
   inFlight: string;
   /**
@@ -236,7 +238,7 @@ export interface BankPair {
 }
 
 /**
- * Where one bank stands with its peers, at one moment.
+ * One bank's settlement balances and open payments, at one moment.
  */
 export interface BankPosition {
   /**
@@ -248,7 +250,7 @@ export interface BankPosition {
    */
   bank: string;
   /**
-   * The payments that it has not finished with.
+   * Its payments that are pending, parked or not yet acknowledged.
    */
   open: OpenPayment[];
 }
@@ -310,10 +312,10 @@ export interface BlockTags {
 }
 
 /**
- * What the host's bot check makes of a buyer.
+ * The result of the host's bot check on a buyer.
  *
  * - `pass`: A person.
- * - `challenge`: In doubt. The admission does not count until a `pass`.
+ * - `challenge`: Undecided. The buyer's admission is suspended until a `pass`.
  * - `block`: A bot. It loses its admission and its hold, and is skipped in the queue.
  */
 export type BotVerdict = "pass" | "challenge" | "block";
@@ -323,7 +325,7 @@ export type BotVerdict = "pass" | "challenge" | "block";
  */
 export interface BuyerOptions {
   /**
-   * Whether two rows will do, one behind the other.
+   * Whether the party may be split over two rows, one behind the other.
    */
   allowSplit: boolean;
   /**
@@ -373,7 +375,7 @@ export interface ChainClaim {
 }
 
 /**
- * How far any transaction has come, by the blocks that the scan has seen.
+ * A transaction's confirmation status, according to the blocks that the scan has seen.
  */
 export interface ChainConfirmation {
   /**
@@ -381,7 +383,7 @@ export interface ChainConfirmation {
    */
   block: number | null;
   /**
-   * How many blocks hold it, its own included.
+   * How many confirmations it has, counting its own block.
    */
   confirmations: number;
   /**
@@ -389,7 +391,7 @@ export interface ChainConfirmation {
    */
   depth: number | null;
   /**
-   * Whether it is in a block, and that is final.
+   * Whether it is in a block, and whether that block is final.
    */
   status: ChainConfirmationStatus;
   /**
@@ -399,7 +401,7 @@ export interface ChainConfirmation {
 }
 
 /**
- * How far a transaction has come.
+ * Whether a transaction is in a block, and whether that block is final.
  *
  * - `unknown`: It has no receipt, or one from a block that is not on the scanned chain.
  * - `included`: It is in a block that is not known to be final.
@@ -408,7 +410,7 @@ export interface ChainConfirmation {
 export type ChainConfirmationStatus = "unknown" | "included" | "final";
 
 /**
- * What follows for an intent.
+ * An intent's new state, and what to do next.
  */
 export interface ChainDecision {
   /**
@@ -416,7 +418,7 @@ export interface ChainDecision {
    */
   attempt: IntentAttempt;
   /**
-   * The particulars of either.
+   * Details of the problem or the review.
    */
   detail: string | null;
   /**
@@ -424,7 +426,7 @@ export interface ChainDecision {
    */
   dueAt: Date | null;
   /**
-   * What happened.
+   * The events that this action caused.
    */
   events: ChainEvent[];
   /**
@@ -436,11 +438,11 @@ export interface ChainDecision {
    */
   nextNonce: number | null;
   /**
-   * Whether something else uses the wallet, so that it should start nothing new.
+   * Whether something else sends from the wallet. If so, start no new intent on it.
    */
   pauseWallet: boolean;
   /**
-   * What holds the intent up.
+   * What delays the intent.
    */
   problem: IntentProblem | null;
   /**
@@ -462,7 +464,7 @@ export interface ChainDecision {
 }
 
 /**
- * An event of the chain machine. Its `id` is that of what it names. For a treasury that is the network's, and for a wallet the network's id, a slash and the address.
+ * An event of the chain machine. Its `id` identifies its subject. A treasury is identified by its network's id, and a wallet by the network's id, a slash and the address.
  *
  * - `chain_network.added`: A network was added.
  * - `chain_network.configured`: A network's settings were changed.
@@ -477,9 +479,9 @@ export interface ChainDecision {
  * - `intent.receipt_lost`: That block was reorganised away, or the node that answered lags.
  * - `intent.stuck`: An intent that had no problem now has one.
  * - `intent.needs_review`: An intent went to an operator.
- * - `intent.confirmed`: An intent was paid, for good.
- * - `intent.reverted`: An attempt failed on the chain, for good.
- * - `intent.cancelled`: A cancellation took the attempt's slot, for good.
+ * - `intent.confirmed`: An intent's payment is final.
+ * - `intent.reverted`: An attempt failed in a final block.
+ * - `intent.cancelled`: A cancellation used up the attempt's nonce, in a final block.
  * - `intent.expired`: An intent's last attempt was proven unable to land.
  * - `intent.withdrawn`: An attempt ended before any of its bytes were handed out.
  * - `intent.unpaid`: An operator resolved a review as not paid.
@@ -502,7 +504,7 @@ export interface ChainDecision {
  * - `treasury_job.created`: A job was made.
  * - `treasury_job.retried`: An operator, or a conflict over the splitter's nonce, began a job again.
  * - `treasury_job.needs_review`: A job's intent went to an operator.
- * - `treasury_job.confirmed`: A job was done, for good, and posted.
+ * - `treasury_job.confirmed`: A job's transaction is final, and was posted to the ledger.
  * - `treasury_job.failed`: A job ended without moving anything.
  * - `treasury_report.done`: A reconciliation has its result.
  * - `treasury_report.failed`: A reconciliation could not be made.
@@ -596,7 +598,7 @@ export interface ChainNetwork {
    */
   entryPoint: string | null;
   /**
-   * The version of that.
+   * The version of that entry point.
    */
   entryPointVersion: EntryPointVersion | null;
   /**
@@ -622,33 +624,33 @@ export interface ChainNetwork {
  */
 export interface ChainRead {
   /**
-   * The calls. A read with none is reported all the same.
+   * The calls. A read that has no calls must still be reported.
    */
   calls: ChainCall[];
   /**
-   * What they are for.
+   * The id of the scan, notice, job or report that needs these calls.
    */
   id: string;
   /**
-   * Which of its reads this is. The report names it.
+   * The read's sequence number. Pass it back with the answers.
    */
   number: number;
 }
 
 /**
- * What the book made of a read's answers.
+ * The result of reporting a read.
  */
 export interface ChainReadOutcome {
   /**
-   * What the read was for.
+   * The read's `id`.
    */
   id: string;
   /**
-   * Why they could not be used. The read is then due again later.
+   * Why the answers could not be used. The read is then due again later.
    */
   problem: string | null;
   /**
-   * Whether they were no longer awaited.
+   * Whether the answers were no longer awaited, and so were ignored.
    */
   replayed: boolean;
 }
@@ -671,11 +673,12 @@ export interface ChainSettings {
    */
   confirmations: number | null;
   /**
-   * How long a host has for a step before another may claim it. 60,000 at first.
+   * How long a host has for a step before another may claim it. The default is 60,000.
    */
   leaseMs: number;
   /**
-   * How many attempts an intent makes by itself when they expire, up to 20. 3 at first.
+   * How many attempts an intent makes automatically when they expire, up to 20. The
+   * default is 3.
    */
   maxAttempts: number;
   /**
@@ -684,21 +687,21 @@ export interface ChainSettings {
    */
   maxFee: string | null;
   /**
-   * The wait doubles up to this. 30,000 at first.
+   * The wait doubles up to this limit. The default is 30,000.
    */
   maxPollMs: number;
   /**
-   * The first wait between look-ups. 2,000 at first.
+   * The first wait between look-ups. The default is 2,000.
    */
   pollMs: number;
   /**
-   * How long a candidate may go unseen before it is replaced, if its fee is the cause.
-   * 180,000 at first.
+   * How long a candidate may stay out of a block before it is replaced, if its fee is
+   * the cause. The default is 180,000.
    */
   replaceAfterMs: number;
   /**
-   * Has no effect: parent hashes are always followed from the final block. It stays
-   * because stored requests name it.
+   * Has no effect, because parent hashes are always followed from the final block. It is
+   * still accepted because stored requests contain it.
    */
   traceConfirmations: boolean;
 }
@@ -724,7 +727,7 @@ export interface ChainStep {
    */
   network: string;
   /**
-   * Which of the intent's steps this is. The report names it.
+   * The step's number within its intent. Pass it back in the report.
    */
   number: number;
   /**
@@ -743,14 +746,14 @@ export interface ChainStep {
 }
 
 /**
- * What a step is for. A host need not care: a step has either a `method` or something `unsigned`.
+ * What a step is for. A host can ignore it, since every step has either a `method` to call or an `unsigned` transaction to sign.
  *
  * - `look_up`: Reads from a node, and changes nothing.
  * - `sign`: Signs an attempt's first candidate.
  * - `broadcast`: Sends a candidate for the first time.
  * - `rebroadcast`: Sends the same bytes again.
- * - `replace`: Signs the same payment for the same slot, at a higher fee.
- * - `cancel`: Signs a transaction that does nothing but use the slot.
+ * - `replace`: Signs the same payment with the same nonce, at a higher fee.
+ * - `cancel`: Signs a transaction that does nothing but use up the nonce.
  */
 export type ChainStepKind = "look_up" | "sign" | "broadcast" | "rebroadcast" | "replace" | "cancel";
 
@@ -844,7 +847,8 @@ export interface CurrencyPage {
  */
 export interface Deposit {
   /**
-   * Whose that is, and once it is confirmed, who was credited.
+   * The account that owns that address. Once the deposit is confirmed, the account that was
+   * credited.
    */
   account: string | null;
   /**
@@ -860,11 +864,11 @@ export interface Deposit {
    */
   block: number;
   /**
-   * The hash of that.
+   * The hash of that block.
    */
   blockHash: string;
   /**
-   * How many blocks hold it, its own included. 0 while it is orphaned.
+   * How many confirmations it has, counting its own block. 0 while it is orphaned.
    */
   confirmations: number;
   /**
@@ -884,7 +888,7 @@ export interface Deposit {
    */
   parkReason: ParkReason | null;
   /**
-   * Its place among that transaction's transfers of this token to this address, from 0.
+   * Its index, from 0, among that transaction's transfers of this token to this address.
    */
   position: number;
   /**
@@ -922,7 +926,7 @@ export interface Deposit {
  */
 export interface DepositAccount {
   /**
-   * Its checksummed address, the same on every network that it has `balances` on.
+   * Its checksummed address, which is the same on every network in `balances`.
    */
   address: string;
   /**
@@ -956,7 +960,7 @@ export interface DepositAccount {
  */
 export interface DepositBalance {
   /**
-   * The same, less what is held.
+   * That balance, less what is held.
    */
   available: string;
   /**
@@ -964,7 +968,8 @@ export interface DepositBalance {
    */
   balance: string;
   /**
-   * Its ledger account. For a token added later, that is opened at its first use.
+   * Its ledger account. For a token that was added after the deposit account, it is opened
+   * on first use.
    */
   ledgerAccount: string;
   /**
@@ -976,7 +981,7 @@ export interface DepositBalance {
    */
   token: string;
   /**
-   * What final deposits have left at the address, and no final sweep has taken.
+   * The final deposits at the address that no final sweep has taken yet.
    */
   uncollected: string;
 }
@@ -990,7 +995,7 @@ export interface DepositNotice {
    */
   deposits: string[];
   /**
-   * Its id, which its reads carry.
+   * Its id, which is also the `id` of its reads.
    */
   id: string;
   /**
@@ -998,17 +1003,17 @@ export interface DepositNotice {
    */
   replayed: boolean;
   /**
-   * What came of it.
+   * Whether its receipt has been read.
    */
   status: DepositNoticeStatus;
 }
 
 /**
- * What came of a notice.
+ * The status of a notice.
  *
  * - `pending`: Its receipt has not been seen yet.
  * - `read`: Its receipt was read.
- * - `not_found`: The nodes showed no receipt in 20 tries. The same notice starts them again.
+ * - `not_found`: The nodes showed no receipt in 20 tries. Sending the same notice again restarts the tries.
  */
 export type DepositNoticeStatus = "pending" | "read" | "not_found";
 
@@ -1038,11 +1043,11 @@ export interface DepositPage {
 export type DepositStatus = "detected" | "orphaned" | "confirmed" | "parked" | "dismissed";
 
 /**
- * What a treasury wants read from its network's node.
+ * The reads that a treasury needs from its network's node.
  */
 export interface DueReads {
   /**
-   * When the first of the others is due.
+   * When the earliest read that is not in `reads` is due.
    */
   nextAt: Date | null;
   /**
@@ -1052,7 +1057,7 @@ export interface DueReads {
 }
 
 /**
- * One account's share of a transaction. It never changes.
+ * The change that a transaction made to one account. An entry never changes.
  */
 export interface Entry {
   /**
@@ -1060,7 +1065,7 @@ export interface Entry {
    */
   account: string;
   /**
-   * What the account gained, or if negative, lost.
+   * The change to the balance: positive for a credit, negative for a debit.
    */
   amount: string;
   /**
@@ -1072,7 +1077,7 @@ export interface Entry {
    */
   currency: string;
   /**
-   * Its place among the account's entries, from 1.
+   * Its position among the account's entries, counting from 1.
    */
   number: number;
 }
@@ -1133,7 +1138,7 @@ export interface EventPage {
  * - `transaction.pending`: A payment to or from a peer began.
  * - `transaction.settled`: A payment to or from a peer moved its money.
  * - `transaction.reversed`: A payment to or from a peer ended without moving money.
- * - `transaction.parked`: A peer has paid what this book could not post, so it waits for an operator.
+ * - `transaction.parked`: A peer made a payment that this book could not post, so it waits for an operator.
  * - `hold.placed`: A hold was placed.
  * - `hold.extended`: A hold's deadline moved later.
  * - `hold.partly_captured`: A part of a hold was captured, and the rest stays held.
@@ -1144,11 +1149,11 @@ export interface EventPage {
  * - `market.added`: A market was added.
  * - `market.configured`: A market's settings were changed.
  * - `match_link.created`: A link was made.
- * - `match_link.expired`: A link's time ran out before it was used.
+ * - `match_link.expired`: A link expired before it was used.
  * - `match_offer.placed`: An offer was placed.
  * - `match_offer.withdrawn`: An offer was withdrawn.
  * - `match_order.placed`: An order was placed.
- * - `match_order.matched`: An order's legs came to equal it, so the buyer can pay.
+ * - `match_order.matched`: An order's legs now cover its whole amount, so the buyer can pay.
  * - `match_order.completed`: Every leg of an order is confirmed.
  * - `match_order.partly_completed`: An order ended with only some of its legs confirmed.
  * - `match_order.cancelled`: An order ended with no leg confirmed.
@@ -1157,7 +1162,7 @@ export interface EventPage {
  * - `match_leg.lapsed`: A leg was still unpaid at its deadline.
  * - `match_leg.in_review`: A leg went to an operator.
  * - `match_leg.confirmed`: A seller or an operator confirmed a leg.
- * - `match_leg.released`: A leg was given back, or ended without being confirmed.
+ * - `match_leg.released`: A leg was returned to its offer, or ended without being confirmed.
  * - `lp_request.made`: There is a new request to send to the LP.
  * - `lp_request.cancel_due`: There is a reservation that the LP must be asked to cancel.
  * - `venue.added`: A venue was added.
@@ -1167,21 +1172,21 @@ export interface EventPage {
  * - `performance.seats_blocked`: Staff took seats off sale.
  * - `performance.seats_unblocked`: Staff put seats back on sale.
  * - `buyer.joined`: A buyer took a place in the queue.
- * - `buyer.admitted`: A buyer's turn came.
+ * - `buyer.admitted`: A buyer was admitted from the queue.
  * - `buyer.judged`: The host gave its verdict on a buyer.
  * - `buyer.left`: A buyer's admission or place in the queue ended.
  * - `seat_hold.placed`: Seats were held.
- * - `seat_hold.released`: A hold was given up or replaced.
+ * - `seat_hold.released`: A hold was released or replaced.
  * - `seat_hold.expired`: A hold reached its deadline.
- * - `ticket_order.placed`: An order took over a hold.
+ * - `ticket_order.placed`: An order was placed for the seats of a hold.
  * - `ticket_order.paid`: An order's seats were sold.
- * - `ticket_order.failed`: An earlier release ended an order at a failed payment.
+ * - `ticket_order.failed`: A failed payment ended an order. Only earlier releases of Holdbook emit this.
  * - `ticket_order.expired`: An order was not paid in time.
  * - `ticket_order.cancelled`: An unpaid order was cancelled.
  * - `ticket_order.ticket_cancelled`: Staff cancelled one ticket of an order.
  * - `ticket_payment.failed`: A payment failed. Its order stays as it was.
- * - `ticket_payment.refund_due`: Money must be given back.
- * - `ticket_payment.parked`: A report of the provider needs a look from staff.
+ * - `ticket_payment.refund_due`: A refund became due.
+ * - `ticket_payment.parked`: A report from the payment provider was parked for staff to review.
  * - `ticket_payment.resolved`: Staff dealt with a refund or a parked report.
  * - `chain_network.added`: A network was added.
  * - `chain_network.configured`: A network's settings were changed.
@@ -1196,9 +1201,9 @@ export interface EventPage {
  * - `intent.receipt_lost`: That block was reorganised away, or the node that answered lags.
  * - `intent.stuck`: An intent that had no problem now has one.
  * - `intent.needs_review`: An intent went to an operator.
- * - `intent.confirmed`: An intent was paid, for good.
- * - `intent.reverted`: An attempt failed on the chain, for good.
- * - `intent.cancelled`: A cancellation took the attempt's slot, for good.
+ * - `intent.confirmed`: An intent's payment is final.
+ * - `intent.reverted`: An attempt failed in a final block.
+ * - `intent.cancelled`: A cancellation used up the attempt's nonce, in a final block.
  * - `intent.expired`: An intent's last attempt was proven unable to land.
  * - `intent.withdrawn`: An attempt ended before any of its bytes were handed out.
  * - `intent.unpaid`: An operator resolved a review as not paid.
@@ -1221,7 +1226,7 @@ export interface EventPage {
  * - `treasury_job.created`: A job was made.
  * - `treasury_job.retried`: An operator, or a conflict over the splitter's nonce, began a job again.
  * - `treasury_job.needs_review`: A job's intent went to an operator.
- * - `treasury_job.confirmed`: A job was done, for good, and posted.
+ * - `treasury_job.confirmed`: A job's transaction is final, and was posted to the ledger.
  * - `treasury_job.failed`: A job ended without moving anything.
  * - `treasury_report.done`: A reconciliation has its result.
  * - `treasury_report.failed`: A reconciliation could not be made.
@@ -1421,7 +1426,7 @@ export interface Hold {
    */
   actor: string | null;
   /**
-   * What it reserved at first.
+   * The amount that it originally reserved.
    */
   amount: string;
   /**
@@ -1429,7 +1434,7 @@ export interface Hold {
    */
   captured: string;
   /**
-   * What alone can end it, if callers cannot.
+   * The machine or payment that controls it. Callers cannot end a controlled hold.
    */
   controller: string | null;
   /**
@@ -1449,7 +1454,7 @@ export interface Hold {
    */
   destination: string | null;
   /**
-   * When its captures count for the business, if the caller said.
+   * The business date of its captures, if the caller gave one.
    */
   effectiveAt: Date | null;
   /**
@@ -1469,7 +1474,7 @@ export interface Hold {
    */
   key: string;
   /**
-   * The caller's own word for what it is.
+   * The caller's own category for it.
    */
   kind: string | null;
   /**
@@ -1491,7 +1496,7 @@ export interface Hold {
    */
   remaining: string;
   /**
-   * Whether it was already as this call asked.
+   * Whether an earlier call had already done what this one asked.
    */
   replayed: boolean;
   /**
@@ -1523,16 +1528,16 @@ export interface HoldPage {
  *
  * - `open`: It reserves what is `remaining`.
  * - `captured`: A capture ended it.
- * - `released`: It was let go. Parts of it may have been captured before.
+ * - `released`: It was cancelled or it expired. Parts of it may have been captured before that.
  */
 export type HoldStatus = "open" | "captured" | "released";
 
 /**
- * One wish to pay, and its whole story.
+ * A payment or a call that is to happen on a chain exactly once, with all of its attempts.
  */
 export interface Intent {
   /**
-   * Its attempts, oldest first. Only the last can be alive.
+   * Its attempts, oldest first. Only the last can still land.
    */
   attempts: IntentAttempt[];
   /**
@@ -1548,7 +1553,7 @@ export interface Intent {
    */
   data: string | null;
   /**
-   * The particulars of the problem or the review.
+   * Details of the problem or the review.
    */
   detail: string | null;
   /**
@@ -1592,7 +1597,7 @@ export interface Intent {
    */
   payload: unknown;
   /**
-   * What holds it up.
+   * What delays it.
    */
   problem: IntentProblem | null;
   /**
@@ -1630,10 +1635,10 @@ export interface Intent {
 }
 
 /**
- * What happens to an intent.
+ * The action to apply to an intent.
  *
  * - `take`: Hands out its next step. If the last was never reported, that counts as lost.
- * - `report`: Hears the answer to step `number`.
+ * - `report`: Applies the answer to step `number`.
  * - `speed_up`: Asks for a replacement at a higher fee.
  * - `cancel`: Withdraws it, or asks for a cancellation.
  * - `retry`: Begins a new attempt, where that is safe.
@@ -1641,11 +1646,12 @@ export interface Intent {
 export type IntentAction = "take" | "report" | "speed_up" | "cancel" | "retry";
 
 /**
- * One try at an intent, in one slot. At most one of its candidates can land.
+ * One attempt at an intent, with one nonce or on Solana one blockhash. At most one of its
+ * candidates can land.
  */
 export interface IntentAttempt {
   /**
-   * The block, slot or ledger that holds that.
+   * The block, slot or ledger that contains that candidate.
    */
   block: number | null;
   /**
@@ -1695,7 +1701,7 @@ export interface IntentAttempt {
  */
 export interface IntentCandidate {
   /**
-   * Whether it does nothing but use the slot.
+   * Whether it is a cancellation, which does nothing but use up the nonce.
    */
   cancels: boolean;
   /**
@@ -1757,16 +1763,16 @@ export interface IntentPage {
 }
 
 /**
- * What holds an intent up. None of these says that it failed.
+ * What delays an intent. None of these means that the payment failed.
  *
  * - `node_failed`: A node gave an error, or an answer that could not be used.
  * - `estimate_failed`: The node could not estimate its gas, most often because the call would revert.
  * - `signer_failed`: The signer gave an error.
  * - `signer_refused`: The signer refused.
  * - `bad_signature`: The signer's bytes were not what was asked, and were thrown away.
- * - `declined`: The node did not take the bytes, for now.
- * - `invalid`: The node holds the bytes to be invalid. They still have the nonce, so cancel it.
- * - `overdue`: It has gone unseen for long.
+ * - `declined`: The node rejected the bytes for now. It may accept them later.
+ * - `invalid`: The node rejects the bytes as invalid. The intent still has its nonce, so cancel it.
+ * - `overdue`: No node has shown it in a block for a long time.
  * - `fee_cap_reached`: It is due for a replacement, which the fee cap or the limit on candidates does not allow.
  * - `wallet_paused`: Its wallet is paused.
  */
@@ -1786,12 +1792,12 @@ export type IntentProblem =
  * Where an attempt stands. An intent stands where its last attempt does.
  *
  * - `queued`: None of its bytes have been handed out.
- * - `pending`: Its bytes are out, and their fate is unknown. This can last.
+ * - `pending`: Its bytes have been handed out, and the outcome is unknown. That can last indefinitely.
  * - `included`: A node shows it in a block that is not final yet.
  * - `needs_review`: It waits for an operator, with its funds still held.
- * - `confirmed`: It paid, for good. Its funds were captured.
- * - `reverted`: It failed on the chain, for good, and paid only its fee.
- * - `cancelled`: Our own cancellation took its slot, for good.
+ * - `confirmed`: It paid, in a final block. Its funds were captured.
+ * - `reverted`: It failed in a final block, and paid only its fee.
+ * - `cancelled`: Its cancellation used up its nonce, in a final block.
  * - `expired`: It was proven that it did not land and no longer can.
  * - `withdrawn`: It ended before any of its bytes were handed out.
  * - `unpaid`: An operator resolved its review as not paid.
@@ -1819,7 +1825,7 @@ export type IntentStatus =
  * - `transaction.pending`: A payment to or from a peer began.
  * - `transaction.settled`: A payment to or from a peer moved its money.
  * - `transaction.reversed`: A payment to or from a peer ended without moving money.
- * - `transaction.parked`: A peer has paid what this book could not post, so it waits for an operator.
+ * - `transaction.parked`: A peer made a payment that this book could not post, so it waits for an operator.
  * - `hold.placed`: A hold was placed.
  * - `hold.extended`: A hold's deadline moved later.
  * - `hold.partly_captured`: A part of a hold was captured, and the rest stays held.
@@ -1847,7 +1853,7 @@ export type LedgerEvent =
   | "hold.expired";
 
 /**
- * One account's share of a transaction with many.
+ * The change that a transaction with many legs makes to one account.
  */
 export interface Leg {
   /**
@@ -1855,21 +1861,21 @@ export interface Leg {
    */
   account: string;
   /**
-   * What it gains, or if negative, loses.
+   * The change to its balance: positive for a credit, negative for a debit.
    */
   amount: Amount;
 }
 
 /**
- * A leg's time with an operator.
+ * An operator's review of a leg.
  */
 export interface LegReview {
   /**
-   * Who settled it.
+   * Who resolved it.
    */
   actor: string | null;
   /**
-   * Why it went there.
+   * Why it went to review.
    */
   cause: LegReviewCause;
   /**
@@ -1877,11 +1883,11 @@ export interface LegReview {
    */
   complaint: string | null;
   /**
-   * When it went there.
+   * When it went to review.
    */
   createdAt: Date;
   /**
-   * Why they settled it as they did.
+   * The reason that they gave for their verdict.
    */
   reason: string | null;
 }
@@ -1889,17 +1895,17 @@ export interface LegReview {
 /**
  * Why a leg went to an operator.
  *
- * - `paid_late`: Its payment was reported late. It has kept what it reserved, or has taken that again.
+ * - `paid_late`: Its payment was reported late. It still has what it reserved, or has reserved it again.
  * - `paid_after_release`: Its payment was reported after it was released, and it reserves nothing.
  * - `disputed`: The buyer or the seller disputed it.
  */
 export type LegReviewCause = "paid_late" | "paid_after_release" | "disputed";
 
 /**
- * Which way an operator settles a leg.
+ * An operator's verdict on a leg in review.
  *
- * - `confirm`: For the buyer: as if the seller had confirmed it.
- * - `release`: For the seller: what it reserved is freed.
+ * - `confirm`: In the buyer's favour: the leg is confirmed, as if by the seller.
+ * - `release`: In the seller's favour: what the leg reserved is freed.
  */
 export type LegVerdict = "confirm" | "release";
 
@@ -1940,11 +1946,12 @@ export interface LpRequest {
    */
   reference: string | null;
   /**
-   * Whether the call changed nothing, because an earlier one had settled the matter.
+   * Whether the call changed nothing, because an earlier call had already decided the
+   * status.
    */
   replayed: boolean;
   /**
-   * How far it has come, and so what to send.
+   * Its status, which tells the host what to send.
    */
   status: LpRequestStatus;
 }
@@ -1964,14 +1971,14 @@ export interface LpRequestPage {
 }
 
 /**
- * How far a request to the LP has come.
+ * The status of a request to the LP.
  *
- * - `unanswered`: Send it, again if need be, until the LP answers.
+ * - `unanswered`: The LP has not answered. Keep sending the request until it does.
  * - `accepted`: The LP accepted, and the order has its leg.
  * - `refused`: The LP refused.
  * - `abandoned`: The order ended before any answer came.
  * - `cancel_due`: The LP has a reservation that no leg needs. Ask it to cancel, until it confirms.
- * - `cancelled`: The LP has confirmed that.
+ * - `cancelled`: The LP has confirmed the cancellation.
  */
 export type LpRequestStatus =
   "unanswered" | "accepted" | "refused" | "abandoned" | "cancel_due" | "cancelled";
@@ -1980,7 +1987,7 @@ export type LpRequestStatus =
  * Where an order stands with the LP.
  *
  * - `reserved`: A request reserves the remainder: it is unanswered, or left over from before a wait.
- * - `refused`: The LP has just refused, and the attempt goes on from there.
+ * - `refused`: The LP has just refused, and the attempt continues with the step after asking it.
  */
 export type LpStanding = "reserved" | "refused";
 
@@ -2015,67 +2022,70 @@ export interface Market {
  */
 export interface MarketSettings {
   /**
-   * The time from one attempt to the next. 5 at first.
+   * The time from one attempt to the next. 5 by default.
    */
   attemptIntervalSeconds: number;
   /**
-   * How long a worker's claim lasts. 300 at first.
+   * How long a worker's claim lasts. 300 by default.
    */
   claimSeconds: number;
   /**
-   * How long a deposit link is valid. 1,800 at first.
+   * How long a deposit link is valid. 1,800 by default.
    */
   depositLinkValidSeconds: number;
   /**
-   * A remainder of at most this is too small for the LP, which is then asked for the whole
-   * order. 0, which is off, at first.
+   * A remainder of at most this is too small for the LP, which is then asked for the
+   * whole order. The default, 0, turns this off.
    */
   dustFloor: string;
   /**
-   * An order is lowered to its peer legs if no more than this fraction of it remains. 0,
-   * which is off, at first.
+   * If no more than this fraction of an order is unfilled, its amount is lowered to the
+   * sum of its peer legs. The default, 0, turns this off.
    */
   dustRate: string;
   /**
-   * How long a lapsed leg keeps its escrow. 600 at first.
+   * How long a lapsed leg keeps its escrow. 600 by default.
    */
   graceSeconds: number;
   /**
-   * How long a payment link is valid. 3,600 at first.
+   * How long a payment link is valid. 3,600 by default.
    */
   linkValidSeconds: number;
   /**
-   * Whether the LP is asked for what peers cannot fill. Off at first.
+   * Whether the LP is asked for what peers cannot fill. Off by default.
    */
   lpEnabled: boolean;
   /**
-   * An order that waited is cancelled at this many failed attempts. 5 at first.
+   * An order that waited is cancelled after this many failed attempts. 5 by default.
    */
   maxFailures: number;
   /**
-   * The most peer legs of one order. 3 at first.
+   * The maximum number of peer legs in one order. 3 by default.
    */
   maxLegs: number;
   /**
-   * A longer wait is cut to this. 600 at first.
+   * The longest wait. A longer one is cut to this. 600 by default.
    */
   maxWaitSeconds: number;
   /**
-   * Whether the partner fills what the LP does not, unless an order says. Off at first.
+   * Whether the partner fills what the LP does not. An order's `allow_partner` overrides
+   * it. Off by default.
    */
   partnerEnabled: boolean;
   /**
-   * The time to pay, which starts when the wait ends. 1,800 at first.
+   * The time to pay, which starts when the wait ends. 1,800 by default.
    */
   paymentSeconds: number;
   /**
-   * Whether a worker makes later attempts. Without one, waits are ignored. Off at first.
+   * Whether a worker makes later attempts. Without one, waits are ignored. Off by
+   * default.
    */
   workerEnabled: boolean;
 }
 
 /**
- * What an attempt does. Its amounts have as many decimals as the finest that it was given.
+ * The decision of one attempt. Its amounts have as many decimals as the most precise amount in
+ * the request.
  */
 export interface MatchAttempt {
   /**
@@ -2083,11 +2093,12 @@ export interface MatchAttempt {
    */
   amount: string;
   /**
-   * Whether to cancel the LP's reservation. Forget it then, so that this happens once.
+   * Whether to cancel the LP's reservation. If so, stop passing it as `lp_request`, so that
+   * it is cancelled only once.
    */
   cancelLp: boolean;
   /**
-   * How many of the order's attempts have failed, with this one.
+   * How many of the order's attempts have failed, including this one.
    */
   failures: number;
   /**
@@ -2117,7 +2128,7 @@ export interface MatchAttempt {
  *
  * - `matched`: The legs equal `amount`.
  * - `wait`: The order is waiting. It goes back to `pending`, and the attempt is not counted.
- * - `ask_lp`: Commit a request to the LP for the `remainder`, or if there is one, send it again.
+ * - `ask_lp`: Commit a request to the LP for the `remainder`. If there already is one, send it again.
  * - `retry`: The attempt failed. The order goes back to `pending`.
  * - `cancel`: The attempt failed, and the order is cancelled.
  */
@@ -2126,10 +2137,10 @@ export type MatchAttemptOutcome = "matched" | "wait" | "ask_lp" | "retry" | "can
 /**
  * Why an order was cancelled.
  *
- * - `buyer`: The buyer asked.
+ * - `buyer`: The buyer cancelled it.
  * - `match_failed`: Its last attempt failed.
  * - `lp_silent`: The LP had not answered by `expires_at`.
- * - `expired`: No worker had ended its matching by `expires_at`.
+ * - `expired`: No worker had finished matching it by `expires_at`.
  * - `unpaid`: It was matched, and every leg was released.
  */
 export type MatchCancelReason = "buyer" | "match_failed" | "lp_silent" | "expired" | "unpaid";
@@ -2143,7 +2154,7 @@ export interface MatchClaim {
    */
   expiresAt: Date;
   /**
-   * Its id, which finishing each order needs.
+   * Its id, which `finish_attempt` needs for each order.
    */
   id: string;
   /**
@@ -2181,7 +2192,7 @@ export interface MatchLeg {
    */
   escrowCurrency: string | null;
   /**
-   * When it lapses, if it is unpaid then. It is the order's.
+   * When it lapses if it is still unpaid. This is the order's `expires_at`.
    */
   expiresAt: Date;
   /**
@@ -2193,7 +2204,8 @@ export interface MatchLeg {
    */
   lpRequest: string | null;
   /**
-   * Names it within the order, from 1. The number of a leg that was given back is not reused.
+   * Its number within the order, counting from 1. The number of a leg that was returned to
+   * its offer is not reused.
    */
   number: number;
   /**
@@ -2217,7 +2229,7 @@ export interface MatchLeg {
    */
   seller: string | null;
   /**
-   * How far it has come.
+   * Its status.
    */
   status: MatchLegStatus;
   /**
@@ -2250,7 +2262,7 @@ export interface MatchLegPage {
 }
 
 /**
- * How far a leg has come.
+ * The status of a leg.
  *
  * - `reserved`: Its order is not matched yet, so it must not be paid.
  * - `unpaid`: The buyer has until `expires_at` to pay.
@@ -2258,7 +2270,7 @@ export interface MatchLegPage {
  * - `lapsed`: It was unpaid at `expires_at`. It keeps its escrow for the grace period.
  * - `in_review`: It waits for an operator.
  * - `confirmed`: The payment arrived, and any escrow has gone to the buyer.
- * - `released`: It ended without that, and what it reserved is free.
+ * - `released`: It ended without being confirmed, and what it reserved has been freed.
  */
 export type MatchLegStatus =
   "reserved" | "unpaid" | "paid" | "lapsed" | "in_review" | "confirmed" | "released";
@@ -2276,7 +2288,7 @@ export interface MatchLink {
    */
   expiresAt: Date;
   /**
-   * Its id. Whoever knows the book's name and the key can compute it.
+   * Its id. Anyone who knows the book's name and the key can compute it.
    */
   id: string;
   /**
@@ -2292,7 +2304,7 @@ export interface MatchLink {
    */
   market: string;
   /**
-   * The order that it made.
+   * The order that was placed through it.
    */
   order: string | null;
   /**
@@ -2300,7 +2312,7 @@ export interface MatchLink {
    */
   replayed: boolean;
   /**
-   * Whether it can make an order.
+   * Whether it can still be used to place an order.
    */
   status: MatchLinkStatus;
   /**
@@ -2318,11 +2330,11 @@ export interface MatchLink {
 export type MatchLinkKind = "payment" | "deposit";
 
 /**
- * Whether a link can make an order.
+ * Whether a link can still be used to place an order.
  *
- * - `open`: It can.
- * - `used`: It has made one, and plays no further part.
- * - `expired`: Its time ran out first.
+ * - `open`: It can be used.
+ * - `used`: An order was placed through it. It has no further effect.
+ * - `expired`: It expired before it was used.
  */
 export type MatchLinkStatus = "open" | "used" | "expired";
 
@@ -2332,7 +2344,7 @@ export type MatchLinkStatus = "open" | "used" | "expired";
  */
 export interface MatchOffer {
   /**
-   * What it offered at first, in the market's currency.
+   * The amount originally offered, in the market's currency.
    */
   amount: string;
   /**
@@ -2368,11 +2380,12 @@ export interface MatchOffer {
    */
   market: string;
   /**
-   * Its smallest leg. With escrow it is at least what buys one minor unit.
+   * The smallest leg that can be taken from it. With escrow, this is at least the price of
+   * one minor unit of the escrow's currency.
    */
   minLeg: string;
   /**
-   * The price of one unit of the escrow's currency, in the market's.
+   * The price of one unit of the escrow's currency, in the market's currency.
    */
   rate: string | null;
   /**
@@ -2384,7 +2397,7 @@ export interface MatchOffer {
    */
   reserved: string;
   /**
-   * Whose it is.
+   * The seller.
    */
   seller: string;
   /**
@@ -2392,7 +2405,7 @@ export interface MatchOffer {
    */
   sold: string;
   /**
-   * Whether it can give more legs.
+   * Whether new legs can be taken from it.
    */
   status: MatchOfferStatus;
   /**
@@ -2416,10 +2429,10 @@ export interface MatchOfferPage {
 }
 
 /**
- * Whether an offer can give more legs.
+ * Whether new legs can be taken from an offer.
  *
- * - `open`: Legs can take what is `available`, and what open legs give back.
- * - `withdrawn`: It gives no new leg. Those that it has given go on.
+ * - `open`: New legs can take what is `available`, including what released legs return to it.
+ * - `withdrawn`: No new leg can be taken from it. Its existing legs continue.
  * - `sold`: All of it is in confirmed legs.
  */
 export type MatchOfferStatus = "open" | "withdrawn" | "sold";
@@ -2433,11 +2446,11 @@ export interface MatchOrder {
    */
   account: string | null;
   /**
-   * What it is for: `requested`, unless the dust rate lowered it.
+   * The amount to fill. It equals `requested`, unless the dust rate lowered it.
    */
   amount: string;
   /**
-   * Whose it is.
+   * The buyer.
    */
   buyer: string;
   /**
@@ -2513,11 +2526,11 @@ export interface MatchOrder {
    */
   requested: string;
   /**
-   * How far it has come.
+   * Its status.
    */
   status: MatchOrderStatus;
   /**
-   * Rises with each change, so that an older reply can be told from a newer.
+   * Increases with each change, so that a client can tell an older reply from a newer one.
    */
   version: number;
   /**
@@ -2529,11 +2542,11 @@ export interface MatchOrder {
    */
   waitUntil: Date | null;
   /**
-   * Whether it still looks for peers and `now` is before `wait_until`.
+   * Whether it is still looking for peers and `now` is before `wait_until`.
    */
   waiting: boolean;
   /**
-   * Says so, if a wait was asked for and ignored.
+   * A warning, if a wait was asked for and ignored.
    */
   warning: string | null;
 }
@@ -2553,12 +2566,12 @@ export interface MatchOrderPage {
 }
 
 /**
- * How far an order has come.
+ * The status of an order.
  *
- * - `pending`: It waits for its next attempt. Only an order that was given a wait is ever here.
+ * - `pending`: It waits for its next attempt. Only an order that was given a wait can have this status.
  * - `matching`: A worker has claimed it.
  * - `awaiting_lp`: A request to the LP reserves its remainder, and has no answer yet.
- * - `matched`: Its legs equal it, and some are still open.
+ * - `matched`: Its legs cover its whole amount, and some are still open.
  * - `completed`: Every leg is confirmed.
  * - `partly_completed`: It has ended with only some of its legs confirmed.
  * - `cancelled`: It has ended with no leg confirmed.
@@ -2578,11 +2591,11 @@ export type MatchOrderStatus =
  * - `market.added`: A market was added.
  * - `market.configured`: A market's settings were changed.
  * - `match_link.created`: A link was made.
- * - `match_link.expired`: A link's time ran out before it was used.
+ * - `match_link.expired`: A link expired before it was used.
  * - `match_offer.placed`: An offer was placed.
  * - `match_offer.withdrawn`: An offer was withdrawn.
  * - `match_order.placed`: An order was placed.
- * - `match_order.matched`: An order's legs came to equal it, so the buyer can pay.
+ * - `match_order.matched`: An order's legs now cover its whole amount, so the buyer can pay.
  * - `match_order.completed`: Every leg of an order is confirmed.
  * - `match_order.partly_completed`: An order ended with only some of its legs confirmed.
  * - `match_order.cancelled`: An order ended with no leg confirmed.
@@ -2591,7 +2604,7 @@ export type MatchOrderStatus =
  * - `match_leg.lapsed`: A leg was still unpaid at its deadline.
  * - `match_leg.in_review`: A leg went to an operator.
  * - `match_leg.confirmed`: A seller or an operator confirmed a leg.
- * - `match_leg.released`: A leg was given back, or ended without being confirmed.
+ * - `match_leg.released`: A leg was returned to its offer, or ended without being confirmed.
  * - `lp_request.made`: There is a new request to send to the LP.
  * - `lp_request.cancel_due`: There is a reservation that the LP must be asked to cancel.
  */
@@ -2617,8 +2630,8 @@ export type MatchingEvent =
   | "lp_request.cancel_due";
 
 /**
- * A message between two banks. Carry it unchanged, by any means, to the `receive` of its
- * `recipient`. It may be lost, repeated or late. A book believes what it is given, so the
+ * A message between two banks. Deliver it unchanged, by any means, to the `receive` of its
+ * `recipient`. It may be lost, repeated or late. A book does not authenticate messages, so the
  * host must make sure that it really comes from its `sender`.
  */
 export interface Message {
@@ -2681,12 +2694,12 @@ export interface MessagePage {
 /**
  * What a message between banks says.
  *
- * - `offer`: From the payer: will you take this?
- * - `accept`: From the payee: yes, and I will wait for your decision.
- * - `refuse`: From the payee: no.
- * - `settle`: From the payer: it is paid.
- * - `cancel`: From the payer: it is off.
- * - `acknowledge`: From the payee: I have heard your decision.
+ * - `offer`: The payer proposes a payment.
+ * - `accept`: The payee accepts the offer, and waits for the payer's decision.
+ * - `refuse`: The payee refuses the offer.
+ * - `settle`: The payer has decided that the payment is made.
+ * - `cancel`: The payer has decided that the payment is reversed.
+ * - `acknowledge`: The payee has received the payer's decision.
  */
 export type MessageType = "offer" | "accept" | "refuse" | "settle" | "cancel" | "acknowledge";
 
@@ -2699,7 +2712,7 @@ export interface OlderOrder {
    */
   accountCurrency?: string | null | undefined;
   /**
-   * Whose it is.
+   * The buyer.
    */
   buyer: string;
   /**
@@ -2733,7 +2746,7 @@ export interface OpenPayment {
    */
   peer: string;
   /**
-   * How it stands in this book.
+   * Its status in this book.
    */
   status: TransactionStatus;
   /**
@@ -2765,7 +2778,7 @@ export type ParkReason =
  */
 export interface PeerBalance {
   /**
-   * What this bank owes the other, or if negative, is owed.
+   * What this bank owes the other. It is negative if the other bank owes this one.
    */
   balance: string;
   /**
@@ -2783,7 +2796,7 @@ export interface PeerBalance {
  */
 export interface Performance {
   /**
-   * How many staff have taken off sale.
+   * How many seats have been taken off sale by staff.
    */
   blocked: number;
   /**
@@ -2857,72 +2870,78 @@ export interface Performance {
  */
 export interface PerformanceSettings {
   /**
-   * How long an admission lasts. 900 at first.
+   * How long an admission lasts. 900 by default.
    */
   admissionSeconds: number;
   /**
-   * How many buyers are admitted each second, evenly spaced. 100 at first.
+   * How many buyers are admitted each second, evenly spaced. 100 by default.
    */
   admitPerSecond: number;
   /**
-   * The time between polls far back. 5,000 at first.
+   * The time between polls far back in the queue. 5,000 by default.
    */
   farPollMs: number;
   /**
-   * Ranks past this are far back. 10,000 at first.
+   * Buyers past this rank are far back, and poll every `far_poll_ms`. 10,000 by default.
    */
   farRank: number;
   /**
-   * How long a hold lasts. 300 at first.
+   * How long a hold lasts. 300 by default.
    */
   holdSeconds: number;
   /**
-   * The most blocks in a recommendation. 10 at first.
+   * The most blocks in a recommendation. 10 by default.
    */
   maxBlocks: number;
   /**
-   * The most buyers who are admitted at one time. 0, which is no cap, at first.
+   * The most buyers who may be admitted at one time. The default, 0, means no limit.
    */
   maxInside: number;
   /**
-   * The most seats in one hold or order, up to 32. 8 at first.
+   * The most seats in one hold or order, up to 32. 8 by default.
    */
   maxSeats: number;
   /**
-   * The most tickets of one buyer, over all orders. 0, which is no limit, at first.
+   * The most tickets that one buyer may have, over all orders. The default, 0, means no
+   * limit.
    */
   maxTicketsPerBuyer: number;
   /**
-   * The time between polls near the front. 1,500 at first.
+   * The time between polls near the front of the queue. 1,500 by default.
    */
   nearPollMs: number;
   /**
-   * Ranks up to this are near the front. 1,000 at first.
+   * Buyers up to this rank are near the front, and poll every `near_poll_ms`. 1,000 by
+   * default.
    */
   nearRank: number;
   /**
-   * How long saved options wait for the buyer to join. 900 at first.
+   * How long saved options stay valid for joining the queue. 900 by default.
    */
   optionsSeconds: number;
   /**
-   * A turn that no call notices for longer than this is put off until one does, with all the
-   * turns behind it. Keep it above the time between polls. 6,000 at first.
+   * If an admission is overdue by more than this before any call reaches the book, the
+   * gap counts as an outage, and the whole queue is postponed until that call. Keep it
+   * above the time between polls. 6,000 by default.
    */
   outageMs: number;
   /**
-   * The time to pay for an order. 600 at first.
+   * The time to pay for an order. 600 by default.
    */
   paymentSeconds: number;
   /**
-   * The time between polls in the middle, and of a hold or an order. 3,000 at first.
+   * The time between polls in the middle of the queue, and between polls of a hold or an
+   * order. 3,000 by default.
    */
   pollMs: number;
   /**
-   * How much longer than the first hold its replacements can last. 300 at first.
+   * How long after the first hold's deadline the holds that replace it may last. 300 by
+   * default.
    */
   renewalSeconds: number;
   /**
-   * Whether an admission counts only once the host's verdict is `pass`. Off at first.
+   * Whether an admission takes effect only once the host's verdict is `pass`. Off by
+   * default.
    */
   requireVerdict: boolean;
 }
@@ -2949,7 +2968,7 @@ export interface PlanSeat {
    */
   depth: number;
   /**
-   * What is special about it.
+   * Its special attributes.
    */
   marks: SeatMark[];
   /**
@@ -2983,7 +3002,7 @@ export interface QueuePlace {
    */
   buyer: string;
   /**
-   * While waiting: when the turn is likely to come.
+   * When a waiting buyer is likely to be admitted.
    */
   estimatedAt: Date | null;
   /**
@@ -3003,7 +3022,7 @@ export interface QueuePlace {
    */
   now: Date;
   /**
-   * When admissions begin, until they do.
+   * When admissions begin. None once they have begun.
    */
   opensAt: Date | null;
   /**
@@ -3019,7 +3038,8 @@ export interface QueuePlace {
    */
   performance: string;
   /**
-   * While waiting: 1 for the next to be admitted. A shuffled queue has none until it opens.
+   * The position of a waiting buyer, where 1 is the next to be admitted. In a shuffled queue
+   * there is no rank until it opens.
    */
   rank: number | null;
   /**
@@ -3027,7 +3047,7 @@ export interface QueuePlace {
    */
   replayed: boolean;
   /**
-   * Where the buyer stands.
+   * The buyer's status in the waiting room.
    */
   status: QueueStatus;
   /**
@@ -3039,13 +3059,13 @@ export interface QueuePlace {
    */
   verdict: BotVerdict | null;
   /**
-   * Never lower in a later reply.
+   * Tells newer replies from older ones: a later reply never has a lower version.
    */
   version: number;
 }
 
 /**
- * Where a buyer stands.
+ * A buyer's status in the waiting room.
  *
  * - `not_queued`: The buyer has never joined.
  * - `waiting`: In the queue.
@@ -3079,8 +3099,8 @@ export interface RankedBlock {
    */
   rank: number;
   /**
-   * In how many positions the party fits in one row. They may overlap. 0 means that it must
-   * split.
+   * How many positions there are in which the party fits in one row. They may overlap. 0
+   * means that the party must be split over two rows.
    */
   runs: number;
   /**
@@ -3090,11 +3110,11 @@ export interface RankedBlock {
 }
 
 /**
- * What came of a message.
+ * The result of receiving a message.
  */
 export interface Received {
   /**
-   * The answer, to be carried back. It may be lost like any other message.
+   * The answer to deliver to the sender. It may be lost like any other message.
    */
   reply: Message | null;
   /**
@@ -3104,7 +3124,7 @@ export interface Received {
 }
 
 /**
- * How some banks' books agree.
+ * The result of comparing banks' books.
  */
 export interface Reconciliation {
   /**
@@ -3112,11 +3132,11 @@ export interface Reconciliation {
    */
   ok: boolean;
   /**
-   * How many payments some bank has not finished with.
+   * How many payments are still open at one bank or more.
    */
   open: number;
   /**
-   * Each two banks that share a currency.
+   * One item for each pair of banks and each currency that they share.
    */
   pairs: BankPair[];
 }
@@ -3138,8 +3158,8 @@ export interface Redacted {
 /**
  * Why a hold was released.
  *
- * - `cancelled`: A caller, or the hold's controller, asked.
- * - `expired`: Its deadline came.
+ * - `cancelled`: A caller or the hold's controller released it.
+ * - `expired`: It reached its deadline.
  */
 export type ReleaseReason = "cancelled" | "expired";
 
@@ -3152,11 +3172,11 @@ export interface ResolvedWait {
    */
   reason: WaitReason;
   /**
-   * How long it is. There is no value for no wait.
+   * Its length. It is absent if the order does not wait.
    */
   seconds: number | null;
   /**
-   * Says so, if a wait was asked for and ignored.
+   * A warning, if a wait was asked for and ignored.
    */
   warning: string | null;
 }
@@ -3173,11 +3193,11 @@ export type Rest = "keep" | "release";
  * Why a payment between banks ended without moving money.
  *
  * - `expired`: The paying bank's deadline came before an acceptance.
- * - `peer_not_found`: The paid bank has no settlement account in use for the payer and the currency.
+ * - `peer_not_found`: The paid bank has no usable settlement account for the payer and the currency.
  * - `account_not_found`: The paid bank has no such account.
  * - `account_frozen`: The account to be paid is frozen.
  * - `account_closed`: The account to be paid is closed.
- * - `currency_mismatch`: The account to be paid keeps another currency.
+ * - `currency_mismatch`: The account to be paid has another currency.
  * - `amount_unfit`: The amount has too many decimals for the paid bank, or is too large for it.
  */
 export type ReversalReason =
@@ -3195,7 +3215,7 @@ export type ReversalReason =
  * - `movement_missing`: The transaction succeeded, but an expected movement is not there.
  * - `amount_differs`: The transaction succeeded, but moved another amount.
  * - `nonce_unexplained`: Something that the book did not send used the nonce. The wallet was paused.
- * - `evidence_missing`: The slot is spent, and the nodes cannot show how.
+ * - `evidence_missing`: The nodes cannot show whether it paid, although it can no longer land.
  */
 export type ReviewReason =
   "movement_missing" | "amount_differs" | "nonce_unexplained" | "evidence_missing";
@@ -3239,7 +3259,7 @@ export interface SavedBuyerOptions {
  */
 export interface SeatAvailability {
   /**
-   * Every seat, or with `since`, the stretches in which one has changed.
+   * All sections of seats, or with `since`, only those in which a seat has changed.
    */
   sections: SeatStatuses[];
   /**
@@ -3257,7 +3277,7 @@ export interface SeatHold {
    */
   buyer: string;
   /**
-   * How it was made.
+   * The sales channel through which it was made.
    */
   channel: SalesChannel;
   /**
@@ -3309,7 +3329,7 @@ export interface SeatHold {
    */
   status: SeatHoldStatus;
   /**
-   * Never lower in a later reply.
+   * Tells newer replies from older ones: a later reply never has a lower version.
    */
   version: number;
 }
@@ -3317,24 +3337,24 @@ export interface SeatHold {
 /**
  * Whether a hold still keeps its seats. Only `open` ever changes.
  *
- * - `open`: It does.
- * - `ordered`: An order has taken them over.
- * - `replaced`: The buyer has held others.
- * - `released`: It was given up, or the buyer's admission was ended.
+ * - `open`: The seats are held.
+ * - `ordered`: An order has taken over the seats.
+ * - `replaced`: A newer hold of the same buyer replaced it.
+ * - `released`: The buyer released it, or the buyer's admission was ended.
  * - `expired`: Its time ran out.
  */
 export type SeatHoldStatus = "open" | "ordered" | "replaced" | "released" | "expired";
 
 /**
- * What is special about a seat.
+ * A special attribute of a seat.
  *
- * - `wheelchair`: A place for a wheelchair. It goes only to those who ask.
+ * - `wheelchair`: A place for a wheelchair. It is sold only to buyers who ask for one.
  * - `restricted_view`: Not all of the stage can be seen.
  */
 export type SeatMark = "wheelchair" | "restricted_view";
 
 /**
- * What a seat is known by. All three parts are text, compared byte for byte.
+ * Identifies a seat. All three parts are text, compared byte for byte.
  */
 export interface SeatName {
   /**
@@ -3356,21 +3376,21 @@ export interface SeatName {
  */
 export interface SeatPlan {
   /**
-   * The seats. Blocks count in the order of their first seats.
+   * The seats. Blocks are ordered by where their first seats appear in this list.
    */
   seats: PlanSeat[];
   /**
-   * What the reader of the file had to assume or leave out.
+   * What the parser had to assume or leave out.
    */
   warnings: string[];
 }
 
 /**
- * The statuses of up to 512 seats that follow each other in `venue_plan`.
+ * The statuses of up to 512 consecutive seats of `venue_plan`.
  */
 export interface SeatStatuses {
   /**
-   * The index of the first.
+   * The index of the first seat.
    */
   first: number;
   /**
@@ -3380,7 +3400,7 @@ export interface SeatStatuses {
 }
 
 /**
- * An error, sorted.
+ * A classified broadcast error.
  */
 export interface SendError {
   /**
@@ -3421,11 +3441,11 @@ export interface SetTicketPrice {
 }
 
 /**
- * One entry of an account, with what its transaction says about it.
+ * One entry of an account, with the details of its transaction.
  */
 export interface StatementLine {
   /**
-   * What the account gained, or if negative, lost.
+   * The change to the balance: positive for a credit, negative for a debit.
    */
   amount: string;
   /**
@@ -3441,11 +3461,11 @@ export interface StatementLine {
    */
   counterparty: string | null;
   /**
-   * When the transaction counts for the business.
+   * The transaction's business date.
    */
   effectiveAt: Date;
   /**
-   * The caller's own word for the transaction.
+   * The caller's own category for the transaction.
    */
   kind: string | null;
   /**
@@ -3455,7 +3475,7 @@ export interface StatementLine {
     [k: string]: string;
   };
   /**
-   * Its place among the account's entries, from 1.
+   * Its position among the account's entries, counting from 1.
    */
   number: number;
   /**
@@ -3503,7 +3523,7 @@ export interface SubmitIntent {
    */
   funds?: IntentFunds | null | undefined;
   /**
-   * On EVM, the gas limit. Without it, the node's estimate and half as much again.
+   * On EVM, the gas limit. Without it, 1.5 times the node's estimate.
    */
   gasLimit?: number | null | undefined;
   /**
@@ -3598,7 +3618,7 @@ export interface TicketOrder {
    */
   buyer: string;
   /**
-   * How it was made.
+   * The sales channel through which it was placed.
    */
   channel: SalesChannel;
   /**
@@ -3606,7 +3626,7 @@ export interface TicketOrder {
    */
   createdAt: Date;
   /**
-   * The currency of that.
+   * The currency of `total`.
    */
   currency: string;
   /**
@@ -3614,11 +3634,12 @@ export interface TicketOrder {
    */
   expiresAt: Date;
   /**
-   * How many payments were reported as failed while it was pending, each `provider_id` once.
+   * How many payments were reported as failed while it was pending. Each `provider_id`
+   * counts once.
    */
   failedPayments: number;
   /**
-   * The hold that it took over.
+   * The hold that it was placed from.
    */
   hold: string;
   /**
@@ -3630,7 +3651,8 @@ export interface TicketOrder {
    */
   key: string;
   /**
-   * How long to wait before asking again. None once no payment is expected, even late.
+   * How long to wait before asking again. None once no payment is expected, not even a late
+   * one.
    */
   nextPollMs: number | null;
   /**
@@ -3650,7 +3672,7 @@ export interface TicketOrder {
    */
   replayed: boolean;
   /**
-   * How far it has come.
+   * Its status.
    */
   status: TicketOrderStatus;
   /**
@@ -3662,7 +3684,7 @@ export interface TicketOrder {
    */
   total: string;
   /**
-   * Never lower in a later reply.
+   * Tells newer replies from older ones: a later reply never has a lower version.
    */
   version: number;
 }
@@ -3682,11 +3704,11 @@ export interface TicketOrderPage {
 }
 
 /**
- * How far an order has come. A late success can still turn any of them into `paid`.
+ * The status of an order. A successful payment that arrives late can still make any unpaid order `paid`.
  *
  * - `payment_pending`: Its seats are held until it is paid or cancelled, or its deadline passes. A failed payment does not end it.
  * - `paid`: Its seats were sold.
- * - `failed`: An earlier release ended it at a failed payment, and freed its seats.
+ * - `failed`: A failed payment ended it and freed its seats. Only earlier releases of Holdbook set this.
  * - `expired`: It was not paid in time, and its seats were freed.
  * - `cancelled`: The buyer cancelled it or placed another, and its seats were freed.
  */
@@ -3705,7 +3727,7 @@ export interface TicketPayment {
    */
   createdAt: Date;
   /**
-   * The currency of that, if it is known.
+   * The currency of `amount`, if it is known.
    */
   currency: string | null;
   /**
@@ -3745,11 +3767,11 @@ export interface TicketPayment {
    */
   result: TicketPaymentResult;
   /**
-   * What the book made of it.
+   * Its outcome.
    */
   status: TicketPaymentStatus;
   /**
-   * What it posted to the ledger.
+   * The ledger transaction that it posted.
    */
   transaction: string | null;
 }
@@ -3769,9 +3791,9 @@ export interface TicketPaymentPage {
 }
 
 /**
- * Why a payment needs work.
+ * Why a payment needs action from staff.
  *
- * - `wrong_amount`: It is not the order's total, in the order's currency.
+ * - `wrong_amount`: The amount is not the order's total, or is in another currency.
  * - `second_payment`: The order had been paid already.
  * - `seats_gone`: It came late, and a seat was no longer free.
  * - `performance_closed`: It came late, and the performance was closed.
@@ -3780,7 +3802,7 @@ export interface TicketPaymentPage {
  * - `failure_after_success`: A failure was reported after a success.
  * - `unknown_order`: The book has no such order.
  * - `contradiction`: The provider's id had been reported with another order, amount or currency.
- * - `not_postable`: The ledger cannot hold the balance that it would make, or a treasury controls an account.
+ * - `not_postable`: The payment cannot be posted, because a balance would overflow or a treasury controls one of the accounts.
  */
 export type TicketPaymentReason =
   | "wrong_amount"
@@ -3798,18 +3820,18 @@ export type TicketPaymentReason =
  * What the provider says of a payment.
  *
  * - `succeeded`: The money has moved.
- * - `failed`: It has not.
+ * - `failed`: The payment failed, and no money has moved.
  */
 export type TicketPaymentResult = "succeeded" | "failed";
 
 /**
- * What the book made of a report.
+ * The outcome of a payment report or a refund.
  *
  * - `accepted`: It bought the order's seats.
- * - `failed`: A failure. A pending order can still be paid.
+ * - `failed`: The payment failed. A pending order can still be paid.
  * - `refund_due`: The money must be given back.
- * - `parked`: Staff must look at it. It changed nothing else.
- * - `refunded`: The money was due, and has been given back.
+ * - `parked`: Staff must review the report. It changed nothing else.
+ * - `refunded`: A refund was due, and has been made.
  * - `resolved`: It was parked, and staff have dealt with it.
  */
 export type TicketPaymentStatus =
@@ -3834,7 +3856,7 @@ export interface TicketPrice {
 }
 
 /**
- * An event of ticketing. Its `id` is that of the thing it names. A buyer's is the performance and the buyer, with U+001F between them.
+ * An event of ticketing. Its `id` is the id of the thing that changed. For a buyer, that is the performance's id and the buyer's id, joined by U+001F.
  *
  * - `venue.added`: A venue was added.
  * - `performance.added`: A performance was added.
@@ -3843,21 +3865,21 @@ export interface TicketPrice {
  * - `performance.seats_blocked`: Staff took seats off sale.
  * - `performance.seats_unblocked`: Staff put seats back on sale.
  * - `buyer.joined`: A buyer took a place in the queue.
- * - `buyer.admitted`: A buyer's turn came.
+ * - `buyer.admitted`: A buyer was admitted from the queue.
  * - `buyer.judged`: The host gave its verdict on a buyer.
  * - `buyer.left`: A buyer's admission or place in the queue ended.
  * - `seat_hold.placed`: Seats were held.
- * - `seat_hold.released`: A hold was given up or replaced.
+ * - `seat_hold.released`: A hold was released or replaced.
  * - `seat_hold.expired`: A hold reached its deadline.
- * - `ticket_order.placed`: An order took over a hold.
+ * - `ticket_order.placed`: An order was placed for the seats of a hold.
  * - `ticket_order.paid`: An order's seats were sold.
- * - `ticket_order.failed`: An earlier release ended an order at a failed payment.
+ * - `ticket_order.failed`: A failed payment ended an order. Only earlier releases of Holdbook emit this.
  * - `ticket_order.expired`: An order was not paid in time.
  * - `ticket_order.cancelled`: An unpaid order was cancelled.
  * - `ticket_order.ticket_cancelled`: Staff cancelled one ticket of an order.
  * - `ticket_payment.failed`: A payment failed. Its order stays as it was.
- * - `ticket_payment.refund_due`: Money must be given back.
- * - `ticket_payment.parked`: A report of the provider needs a look from staff.
+ * - `ticket_payment.refund_due`: A refund became due.
+ * - `ticket_payment.parked`: A report from the payment provider was parked for staff to review.
  * - `ticket_payment.resolved`: Staff dealt with a refund or a parked report.
  */
 export type TicketingEvent =
@@ -3898,7 +3920,8 @@ export interface TokenTransfer {
    */
   destination: string;
   /**
-   * Its place among the receipt's logs. Unlike `logIndex`, other transactions do not move it.
+   * Its index among the receipt's logs. Unlike `logIndex`, it does not depend on the block's
+   * other transactions.
    */
   position: number;
   /**
@@ -3936,11 +3959,11 @@ export interface Transaction {
    */
   currency: string | null;
   /**
-   * The account that is paid, which for `out` is the peer's.
+   * The account that is paid. For `out` it is in the peer's book.
    */
   destination: string | null;
   /**
-   * When it counts for the business: `created_at`, unless the caller said otherwise.
+   * Its business date, which is `created_at` unless the caller gave another.
    */
   effectiveAt: Date;
   /**
@@ -3964,11 +3987,12 @@ export interface Transaction {
    */
   id: string;
   /**
-   * The key of the command that made it. A plain capture and a payment from a peer have none.
+   * The key of the command that made it. A transaction made by `capture`, or by a payment
+   * from a peer, has none.
    */
   key: string | null;
   /**
-   * The caller's own word for what it is.
+   * The caller's own category for it.
    */
   kind: string | null;
   /**
@@ -4002,11 +4026,12 @@ export interface Transaction {
    */
   reversalReason: ReversalReason | null;
   /**
-   * The account that pays, which for `in` is the peer's. A post of over two legs has none.
+   * The account that pays. For `in` it is in the peer's book. A post with more than two legs
+   * has none.
    */
   source: string | null;
   /**
-   * How far it has come.
+   * Its status.
    */
   status: TransactionStatus;
   /**
@@ -4030,13 +4055,13 @@ export interface TransactionPage {
 }
 
 /**
- * How far a transaction has come.
+ * The status of a transaction.
  *
  * - `pending`: A payment between banks that this book has not yet ended. It has no entries.
  * - `posted`: An internal transaction. Its money has moved.
  * - `settled`: A payment between banks whose money has moved.
  * - `reversed`: A payment between banks that ended without entries.
- * - `parked`: A peer has paid it, and this book could not post it. It waits for `resolve_parked`.
+ * - `parked`: A payment from a peer that this book could not post. It waits for `resolve_parked`.
  */
 export type TransactionStatus = "pending" | "posted" | "settled" | "reversed" | "parked";
 
@@ -4054,7 +4079,8 @@ export type TransactionType = "internal" | "out" | "in";
  */
 export interface Treasury {
   /**
-   * The mean time between the last 100 blocks at its start, or on a younger chain the last two.
+   * The mean block time, measured at startup over the last 100 blocks. On a shorter chain,
+   * it is the time between the last two.
    */
   blockTimeMs: number | null;
   /**
@@ -4115,7 +4141,7 @@ export interface Treasury {
    */
   splitter: string;
   /**
-   * Whether it is at work.
+   * Whether it is starting, active or paused.
    */
   status: TreasuryStatus;
   /**
@@ -4123,14 +4149,14 @@ export interface Treasury {
    */
   tokens: TreasuryToken[];
   /**
-   * Set while its network has the depth of 1 that the first release assumed for a node without
-   * the `finalized` tag. `configure_network` corrects that.
+   * Set while the network still has a depth of 1, which the first release assumed for a node
+   * without the `finalized` tag. `configure_network` corrects the depth.
    */
   warning: string | null;
 }
 
 /**
- * Something that a treasury sends, as it stands now.
+ * A job as it stands now. A job is anything that a treasury sends.
  */
 export interface TreasuryJob {
   /**
@@ -4142,11 +4168,11 @@ export interface TreasuryJob {
    */
   amount: string | null;
   /**
-   * The block that holds it. It is provisional while the job is `sending`.
+   * The block that includes that transaction. It is provisional while the job is `sending`.
    */
   block: number | null;
   /**
-   * How many blocks hold it, its own included.
+   * How many confirmations it has, counting its own block.
    */
   confirmations: number;
   /**
@@ -4182,7 +4208,7 @@ export interface TreasuryJob {
    */
   id: string;
   /**
-   * Its intents, oldest first. Only the last can be alive.
+   * Its intents, oldest first. Only the last can still be open.
    */
   intents: string[];
   /**
@@ -4210,7 +4236,7 @@ export interface TreasuryJob {
    */
   replayed: boolean;
   /**
-   * The splitter's nonce in it.
+   * The splitter's nonce in that transaction.
    */
   splitNonce: number | null;
   /**
@@ -4254,9 +4280,9 @@ export interface TreasuryJobPage {
  * Where a job stands.
  *
  * - `waiting`: It waits for a read: of the splitter's nonce, or of a deployed address's code.
- * - `sending`: Its last intent is on its way.
+ * - `sending`: Its last intent is in progress.
  * - `needs_review`: Its last intent waits for an operator, and its funds stay held.
- * - `confirmed`: It is done for good, and posted.
+ * - `confirmed`: Its transaction is final, and was posted to the ledger.
  * - `failed`: It moved nothing, and its funds were released.
  */
 export type TreasuryJobStatus = "waiting" | "sending" | "needs_review" | "confirmed" | "failed";
@@ -4300,7 +4326,8 @@ export interface TreasuryPosting {
    */
   source: string;
   /**
-   * The id of its deposit or job, for gas of its intent, and for an adjustment the reason.
+   * The id of its deposit or job. For gas it is the intent's id, and for an adjustment the
+   * reason.
    */
   subject: string;
   /**
@@ -4364,7 +4391,7 @@ export interface TreasuryReport {
    */
   at: Date | null;
   /**
-   * Once it is done, the last block at or before that.
+   * Once it is done, the last block at or before that time.
    */
   block: number | null;
   /**
@@ -4372,11 +4399,11 @@ export interface TreasuryReport {
    */
   blockHash: string | null;
   /**
-   * Its timestamp.
+   * The timestamp of that block.
    */
   blockTime: Date | null;
   /**
-   * Why it failed, or its last read did.
+   * Why the report failed, or why its last read failed.
    */
   detail: string | null;
   /**
@@ -4384,7 +4411,7 @@ export interface TreasuryReport {
    */
   id: string;
   /**
-   * Whether it was final when the report was made.
+   * Whether that block was final when the report was made.
    */
   isFinal: boolean;
   /**
@@ -4422,15 +4449,16 @@ export interface TreasuryReportLine {
    */
   addresses: number;
   /**
-   * What deposits and jobs had moved by then that is not final yet, or waits for an operator.
+   * What deposits and jobs had moved by that block, but is not posted because it is not
+   * final yet or waits for an operator.
    */
   inFlight: string;
   /**
-   * What the ledger's postings up to the block say.
+   * The balance according to the ledger's postings up to the block.
    */
   ledger: string;
   /**
-   * What the chain says they had.
+   * Their total balance on the chain.
    */
   onChain: string;
   /**
@@ -4450,14 +4478,14 @@ export interface TreasuryReportLine {
 /**
  * How far a reconciliation has come.
  *
- * - `running`: It has reads to do.
+ * - `running`: It is still reading from the chain.
  * - `done`: Every balance was read and compared.
- * - `failed`: It could not be made. It has no lines, since a failed read is never a zero.
+ * - `failed`: It could not be completed. It has no lines, because a failed read is never counted as a zero balance.
  */
 export type TreasuryReportStatus = "running" | "done" | "failed";
 
 /**
- * Whether a network's treasury is at work.
+ * Whether a network's treasury is running.
  *
  * - `starting`: Its chain id and factory are being checked, and its blocks measured.
  * - `active`: It scans, credits and sends.
@@ -4482,7 +4510,7 @@ export interface TreasuryToken {
    */
   decimals: number;
   /**
-   * The least that is swept from a deposit address unasked.
+   * The smallest balance that is swept from a deposit address automatically.
    */
   minCollection: string;
   /**
@@ -4510,7 +4538,7 @@ export interface TrialBalance {
  */
 export interface TrialBalanceLine {
   /**
-   * How many accounts keep it.
+   * How many accounts are in this currency.
    */
   accounts: number;
   /**
@@ -4574,7 +4602,7 @@ export interface VenueBlock {
    */
   seats: number;
   /**
-   * What buyers' preferences are matched against.
+   * Its tags, which buyers' preferences are matched against.
    */
   tags: string[];
 }
@@ -4682,7 +4710,7 @@ export interface EventsInput {
    */
   after?: number | null | undefined;
   /**
-   * The most events to give, up to 1,000. 500 unless given.
+   * The page size, up to 1,000. 500 unless given.
    */
   limit?: number | null | undefined;
 }
@@ -4696,7 +4724,7 @@ export interface UnacknowledgedInput {
    */
   consumer: string;
   /**
-   * The most events to give, up to 1,000. 500 unless given.
+   * The page size, up to 1,000. 500 unless given.
    */
   limit?: number | null | undefined;
 }
@@ -4741,15 +4769,15 @@ export interface NextWorkInput {
  */
 export interface HistoryInput {
   /**
-   * An id that the book gave, the id of an account or the like, or a key.
+   * An id that the book generated, an id that you chose (such as an account's), or a key.
    */
   id: string;
   /**
-   * The `next` of the page before.
+   * The `next` of the previous page.
    */
   after?: number | null | undefined;
   /**
-   * The most versions to give, up to 1,000. 100 unless given.
+   * The page size, up to 1,000. 100 unless given.
    */
   limit?: number | null | undefined;
 }
@@ -4784,17 +4812,17 @@ export interface LedgerAddCurrencyInput {
  */
 export interface LedgerCurrenciesInput {
   /**
-   * The `next` of the page before.
+   * The `next` of the previous page.
    */
   after?: string | null | undefined;
   /**
-   * The most to give, up to 1,000. 100 unless given.
+   * The page size, up to 1,000. 100 unless given.
    */
   limit?: number | null | undefined;
 }
 
 /**
- * Opens an empty account. Opening it again in the same way gives it as it stands now.
+ * Opens an empty account. Repeating the same request returns the account as it stands now.
  */
 export interface LedgerOpenAccountInput {
   /**
@@ -4806,11 +4834,11 @@ export interface LedgerOpenAccountInput {
    */
   currency: string;
   /**
-   * Whose it is. Accounts can be listed and redacted by owner.
+   * Its owner. Accounts can be listed and redacted by owner.
    */
   owner?: string | null | undefined;
   /**
-   * Lets it go below zero, as the account through which money enters the book must.
+   * Lets it go below zero. The account through which money enters the book needs this.
    */
   allowNegative?: boolean | null | undefined;
   /**
@@ -4856,8 +4884,8 @@ export interface LedgerUnfreezeAccountInput {
 }
 
 /**
- * Closes an account that has a zero balance and nothing open. Its history stays, and so does
- * its id.
+ * Closes an account that has a zero balance, no open hold and no pending payment. Its history
+ * is kept, and its id stays taken.
  */
 export interface LedgerCloseAccountInput {
   /**
@@ -4890,11 +4918,11 @@ export interface LedgerAccountsInput {
    */
   owner?: string | null | undefined;
   /**
-   * The `next` of the page before.
+   * The `next` of the previous page.
    */
   after?: string | null | undefined;
   /**
-   * The most to give, up to 1,000. 100 unless given.
+   * The page size, up to 1,000. 100 unless given.
    */
   limit?: number | null | undefined;
 }
@@ -4916,22 +4944,22 @@ export interface LedgerStatementInput {
    */
   until?: Date | null | undefined;
   /**
-   * Turns the order round.
+   * Lists the newest entries first.
    */
   newestFirst?: boolean | null | undefined;
   /**
-   * The `next` of the page before.
+   * The `next` of the previous page.
    */
   after?: number | null | undefined;
   /**
-   * The most to give, up to 1,000. 100 unless given.
+   * The page size, up to 1,000. 100 unless given.
    */
   limit?: number | null | undefined;
 }
 
 /**
- * An account's balance once everything up to and including a time had been posted. This goes
- * by the book's own time, not by `effective_at`.
+ * An account's balance after every entry up to and including a time. It uses the book's own
+ * time, not `effective_at`.
  */
 export interface LedgerBalanceAtInput {
   /**
@@ -4946,9 +4974,9 @@ export interface LedgerBalanceAtInput {
 
 /**
  * Removes the metadata of an owner's accounts, and the metadata, actor and reason of every
- * hold and transaction that names one, from the records and from the log. Amounts, ids, keys
- * and replays stay as they were. A long history takes several commits, and a call that was cut
- * short goes on where it stopped.
+ * hold and transaction that names one of them, from the records and from the log. Amounts,
+ * ids, keys and replays stay as they were. A long history takes several commits. If a call is
+ * interrupted, the next one resumes where it stopped.
  */
 export interface LedgerRedactInput {
   /**
@@ -4983,11 +5011,11 @@ export interface LedgerTransferInput {
    */
   reason?: string | null | undefined;
   /**
-   * The caller's own word for what this is, such as `fee` or `payout`.
+   * The caller's own category for it, such as `fee` or `payout`.
    */
   kind?: string | null | undefined;
   /**
-   * When it counts for the business. Balances follow the book's own time.
+   * Its business date. Balances follow the book's own time, not this one.
    */
   effectiveAt?: Date | null | undefined;
   /**
@@ -5004,7 +5032,7 @@ export interface LedgerTransferInput {
    */
   actor?: string | null | undefined;
   /**
-   * For tracing. It is no key, and a retry may bring another.
+   * An id for tracing. It plays no part in idempotency, so a retry may use another.
    */
   correlationId?: string | null | undefined;
 }
@@ -5028,11 +5056,11 @@ export interface LedgerPostInput {
    */
   reason?: string | null | undefined;
   /**
-   * The caller's own word for what this is, such as `fee` or `payout`.
+   * The caller's own category for it, such as `fee` or `payout`.
    */
   kind?: string | null | undefined;
   /**
-   * When it counts for the business. Balances follow the book's own time.
+   * Its business date. Balances follow the book's own time, not this one.
    */
   effectiveAt?: Date | null | undefined;
   /**
@@ -5049,14 +5077,14 @@ export interface LedgerPostInput {
    */
   actor?: string | null | undefined;
   /**
-   * For tracing. It is no key, and a retry may bring another.
+   * An id for tracing. It plays no part in idempotency, so a retry may use another.
    */
   correlationId?: string | null | undefined;
 }
 
 /**
- * Gives back a caller's own internal transaction in a new, linked one: all that is left of
- * it, unless a part is named. The usual checks on status and funds apply.
+ * Refunds a caller's own internal transaction with a new, linked one. It refunds all that is
+ * left, unless `amount` or `legs` names a part. The usual checks on status and funds apply.
  */
 export interface LedgerRefundInput {
   /**
@@ -5069,11 +5097,12 @@ export interface LedgerRefundInput {
    */
   id: string;
   /**
-   * The part to give back, for an original with two legs.
+   * The amount to refund, if the original has two legs.
    */
   amount?: Amount | null | undefined;
   /**
-   * The parts to give back, for an original with more. Each has the opposite sign.
+   * The amounts to refund, if the original has more than two legs. Each has the opposite
+   * sign to the original's.
    */
   legs?: Leg[] | null | undefined;
   /**
@@ -5081,11 +5110,11 @@ export interface LedgerRefundInput {
    */
   reason?: string | null | undefined;
   /**
-   * The caller's own word for what this is, such as `fee` or `payout`.
+   * The caller's own category for it, such as `fee` or `payout`.
    */
   kind?: string | null | undefined;
   /**
-   * When it counts for the business. Balances follow the book's own time.
+   * Its business date. Balances follow the book's own time, not this one.
    */
   effectiveAt?: Date | null | undefined;
   /**
@@ -5102,7 +5131,7 @@ export interface LedgerRefundInput {
    */
   actor?: string | null | undefined;
   /**
-   * For tracing. It is no key, and a retry may bring another.
+   * An id for tracing. It plays no part in idempotency, so a retry may use another.
    */
   correlationId?: string | null | undefined;
 }
@@ -5134,11 +5163,11 @@ export interface LedgerForceInput {
    */
   reason: string;
   /**
-   * The caller's own word for what this is, such as `fee` or `payout`.
+   * The caller's own category for it, such as `fee` or `payout`.
    */
   kind?: string | null | undefined;
   /**
-   * When it counts for the business. Balances follow the book's own time.
+   * Its business date. Balances follow the book's own time, not this one.
    */
   effectiveAt?: Date | null | undefined;
   /**
@@ -5155,7 +5184,7 @@ export interface LedgerForceInput {
    */
   actor?: string | null | undefined;
   /**
-   * For tracing. It is no key, and a retry may bring another.
+   * An id for tracing. It plays no part in idempotency, so a retry may use another.
    */
   correlationId?: string | null | undefined;
 }
@@ -5190,11 +5219,11 @@ export interface LedgerCorrelatedTransactionsInput {
    */
   correlationId: string;
   /**
-   * The `next` of the page before.
+   * The `next` of the previous page.
    */
   after?: string | null | undefined;
   /**
-   * The most to give, up to 1,000. 100 unless given.
+   * The page size, up to 1,000. 100 unless given.
    */
   limit?: number | null | undefined;
 }
@@ -5204,18 +5233,18 @@ export interface LedgerCorrelatedTransactionsInput {
  */
 export interface LedgerPendingTransactionsInput {
   /**
-   * The `next` of the page before.
+   * The `next` of the previous page.
    */
   after?: string | null | undefined;
   /**
-   * The most to give, up to 1,000. 100 unless given.
+   * The page size, up to 1,000. 100 unless given.
    */
   limit?: number | null | undefined;
 }
 
 /**
- * Reserves an amount for a destination. It writes no entry: it lowers what is available until
- * it is captured or released. Its captures carry its kind, notes and reason.
+ * Reserves an amount for a destination. It writes no entry, but lowers the source's available
+ * balance until it is captured or released. Its captures carry its kind, notes and reason.
  */
 export interface LedgerHoldInput {
   /**
@@ -5250,11 +5279,11 @@ export interface LedgerHoldInput {
    */
   reason?: string | null | undefined;
   /**
-   * The caller's own word for what this is, such as `fee` or `payout`.
+   * The caller's own category for it, such as `fee` or `payout`.
    */
   kind?: string | null | undefined;
   /**
-   * When it counts for the business. Balances follow the book's own time.
+   * Its business date. Balances follow the book's own time, not this one.
    */
   effectiveAt?: Date | null | undefined;
   /**
@@ -5271,7 +5300,7 @@ export interface LedgerHoldInput {
    */
   actor?: string | null | undefined;
   /**
-   * For tracing. It is no key, and a retry may bring another.
+   * An id for tracing. It plays no part in idempotency, so a retry may use another.
    */
   correlationId?: string | null | undefined;
 }
@@ -5353,18 +5382,18 @@ export interface LedgerOpenHoldsInput {
    */
   account?: string | null | undefined;
   /**
-   * The `next` of the page before.
+   * The `next` of the previous page.
    */
   after?: string | null | undefined;
   /**
-   * The most to give, up to 1,000. 100 unless given.
+   * The page size, up to 1,000. 100 unless given.
    */
   limit?: number | null | undefined;
 }
 
 /**
- * Opens the account that stands for another bank in one currency. Its balance is what this
- * bank owes that one, and may be negative. Opening it again in the same way changes nothing.
+ * Opens the settlement account for another bank in one currency. Its balance is what this bank
+ * owes the other, and may be negative. Repeating the same request changes nothing.
  */
 export interface LedgerOpenSettlementAccountInput {
   /**
@@ -5382,8 +5411,9 @@ export interface LedgerOpenSettlementAccountInput {
 }
 
 /**
- * Starts a payment to an account at another bank: a pending `out` transaction, with its
- * amount held. Carry `messages` to the peer to end it. The same key shows how it stands.
+ * Starts a payment to an account at another bank: a pending `out` transaction, with its amount
+ * held. To complete it, deliver `messages` to the peer. Repeating the call with the same key
+ * returns the payment as it stands now.
  */
 export interface LedgerSendInput {
   /**
@@ -5422,11 +5452,11 @@ export interface LedgerSendInput {
    */
   reason?: string | null | undefined;
   /**
-   * The caller's own word for what this is, such as `fee` or `payout`.
+   * The caller's own category for it, such as `fee` or `payout`.
    */
   kind?: string | null | undefined;
   /**
-   * When it counts for the business. Balances follow the book's own time.
+   * Its business date. Balances follow the book's own time, not this one.
    */
   effectiveAt?: Date | null | undefined;
   /**
@@ -5443,15 +5473,15 @@ export interface LedgerSendInput {
    */
   actor?: string | null | undefined;
   /**
-   * For tracing. It is no key, and a retry may bring another.
+   * An id for tracing. It plays no part in idempotency, so a retry may use another.
    */
   correlationId?: string | null | undefined;
 }
 
 /**
- * What this bank is waiting to have answered, oldest first: an offer for each pending payment
- * to a peer, and each decision that has not been acknowledged. Keep sending them until they
- * are gone from this list.
+ * The messages that still need an answer, oldest first: an offer for each pending payment to a
+ * peer, and each decision that has not been acknowledged. Keep sending them until they are
+ * gone from this list.
  */
 export interface LedgerMessagesInput {
   /**
@@ -5459,17 +5489,17 @@ export interface LedgerMessagesInput {
    */
   peer?: string | null | undefined;
   /**
-   * The `next` of the page before.
+   * The `next` of the previous page.
    */
   after?: string | null | undefined;
   /**
-   * The most to give, up to 1,000. 100 unless given.
+   * The page size, up to 1,000. 100 unless given.
    */
   limit?: number | null | undefined;
 }
 
 /**
- * Takes in a message from another bank. It needs no key: a repeated or late message changes
+ * Processes a message from another bank. It needs no key: a repeated or late message changes
  * nothing, and is answered again.
  */
 export interface LedgerReceiveInput {
@@ -5500,7 +5530,7 @@ export interface LedgerResolveParkedInput {
 }
 
 /**
- * Adds a market. Adding it again in the same way gives it as it stands now.
+ * Adds a market. Repeating the same request returns the market as it stands now.
  */
 export interface MatchingAddMarketInput {
   /**
@@ -5512,61 +5542,63 @@ export interface MatchingAddMarketInput {
    */
   currency: string;
   /**
-   * Whether a worker makes later attempts. Without one, waits are ignored. Off at first.
+   * Whether a worker makes later attempts. Without one, waits are ignored. Off by
+   * default.
    */
   workerEnabled?: boolean | null | undefined;
   /**
-   * Whether the LP is asked for what peers cannot fill. Off at first.
+   * Whether the LP is asked for what peers cannot fill. Off by default.
    */
   lpEnabled?: boolean | null | undefined;
   /**
-   * Whether the partner fills what the LP does not, unless an order says. Off at first.
+   * Whether the partner fills what the LP does not. An order's `allow_partner` overrides
+   * it. Off by default.
    */
   partnerEnabled?: boolean | null | undefined;
   /**
-   * A longer wait is cut to this. 600 at first.
+   * The longest wait. A longer one is cut to this. 600 by default.
    */
   maxWaitSeconds?: number | null | undefined;
   /**
-   * How long a payment link is valid. 3,600 at first.
+   * How long a payment link is valid. 3,600 by default.
    */
   linkValidSeconds?: number | null | undefined;
   /**
-   * How long a deposit link is valid. 1,800 at first.
+   * How long a deposit link is valid. 1,800 by default.
    */
   depositLinkValidSeconds?: number | null | undefined;
   /**
-   * The time to pay, which starts when the wait ends. 1,800 at first.
+   * The time to pay, which starts when the wait ends. 1,800 by default.
    */
   paymentSeconds?: number | null | undefined;
   /**
-   * How long a lapsed leg keeps its escrow. 600 at first.
+   * How long a lapsed leg keeps its escrow. 600 by default.
    */
   graceSeconds?: number | null | undefined;
   /**
-   * The time from one attempt to the next. 5 at first.
+   * The time from one attempt to the next. 5 by default.
    */
   attemptIntervalSeconds?: number | null | undefined;
   /**
-   * How long a worker's claim lasts. 300 at first.
+   * How long a worker's claim lasts. 300 by default.
    */
   claimSeconds?: number | null | undefined;
   /**
-   * The most peer legs of one order. 3 at first.
+   * The maximum number of peer legs in one order. 3 by default.
    */
   maxLegs?: number | null | undefined;
   /**
-   * An order that waited is cancelled at this many failed attempts. 5 at first.
+   * An order that waited is cancelled after this many failed attempts. 5 by default.
    */
   maxFailures?: number | null | undefined;
   /**
-   * An order is lowered to its peer legs if no more than this fraction of it remains. 0,
-   * which is off, at first.
+   * If no more than this fraction of an order is unfilled, its amount is lowered to the
+   * sum of its peer legs. The default, 0, turns this off.
    */
   dustRate?: Amount | null | undefined;
   /**
-   * A remainder of at most this is too small for the LP, which is then asked for the whole
-   * order. 0, which is off, at first.
+   * A remainder of at most this is too small for the LP, which is then asked for the
+   * whole order. The default, 0, turns this off.
    */
   dustFloor?: Amount | null | undefined;
 }
@@ -5585,61 +5617,63 @@ export interface MatchingConfigureMarketInput {
    */
   id: string;
   /**
-   * Whether a worker makes later attempts. Without one, waits are ignored. Off at first.
+   * Whether a worker makes later attempts. Without one, waits are ignored. Off by
+   * default.
    */
   workerEnabled?: boolean | null | undefined;
   /**
-   * Whether the LP is asked for what peers cannot fill. Off at first.
+   * Whether the LP is asked for what peers cannot fill. Off by default.
    */
   lpEnabled?: boolean | null | undefined;
   /**
-   * Whether the partner fills what the LP does not, unless an order says. Off at first.
+   * Whether the partner fills what the LP does not. An order's `allow_partner` overrides
+   * it. Off by default.
    */
   partnerEnabled?: boolean | null | undefined;
   /**
-   * A longer wait is cut to this. 600 at first.
+   * The longest wait. A longer one is cut to this. 600 by default.
    */
   maxWaitSeconds?: number | null | undefined;
   /**
-   * How long a payment link is valid. 3,600 at first.
+   * How long a payment link is valid. 3,600 by default.
    */
   linkValidSeconds?: number | null | undefined;
   /**
-   * How long a deposit link is valid. 1,800 at first.
+   * How long a deposit link is valid. 1,800 by default.
    */
   depositLinkValidSeconds?: number | null | undefined;
   /**
-   * The time to pay, which starts when the wait ends. 1,800 at first.
+   * The time to pay, which starts when the wait ends. 1,800 by default.
    */
   paymentSeconds?: number | null | undefined;
   /**
-   * How long a lapsed leg keeps its escrow. 600 at first.
+   * How long a lapsed leg keeps its escrow. 600 by default.
    */
   graceSeconds?: number | null | undefined;
   /**
-   * The time from one attempt to the next. 5 at first.
+   * The time from one attempt to the next. 5 by default.
    */
   attemptIntervalSeconds?: number | null | undefined;
   /**
-   * How long a worker's claim lasts. 300 at first.
+   * How long a worker's claim lasts. 300 by default.
    */
   claimSeconds?: number | null | undefined;
   /**
-   * The most peer legs of one order. 3 at first.
+   * The maximum number of peer legs in one order. 3 by default.
    */
   maxLegs?: number | null | undefined;
   /**
-   * An order that waited is cancelled at this many failed attempts. 5 at first.
+   * An order that waited is cancelled after this many failed attempts. 5 by default.
    */
   maxFailures?: number | null | undefined;
   /**
-   * An order is lowered to its peer legs if no more than this fraction of it remains. 0,
-   * which is off, at first.
+   * If no more than this fraction of an order is unfilled, its amount is lowered to the
+   * sum of its peer legs. The default, 0, turns this off.
    */
   dustRate?: Amount | null | undefined;
   /**
-   * A remainder of at most this is too small for the LP, which is then asked for the whole
-   * order. 0, which is off, at first.
+   * A remainder of at most this is too small for the LP, which is then asked for the
+   * whole order. The default, 0, turns this off.
    */
   dustFloor?: Amount | null | undefined;
 }
@@ -5672,7 +5706,8 @@ export interface MatchingCreateLinkInput {
    */
   kind?: MatchLinkKind | null | undefined;
   /**
-   * How long the order waits for peers. It wins over the order's own value, even when it is 0.
+   * How long the order waits for peers. It overrides the order's own value, even when it is
+   * 0.
    */
   waitSeconds?: number | null | undefined;
 }
@@ -5701,7 +5736,7 @@ export interface MatchingPlaceOfferInput {
    */
   market: string;
   /**
-   * Whose it is. An order of the same name never takes from it.
+   * The seller. An order whose `buyer` is the same never takes from this offer.
    */
   seller: string;
   /**
@@ -5709,23 +5744,23 @@ export interface MatchingPlaceOfferInput {
    */
   amount: Amount;
   /**
-   * The smallest leg that it gives, at most `amount`.
+   * The smallest leg that can be taken from it, at most `amount`.
    */
   minLeg?: Amount | null | undefined;
   /**
-   * The seller's ledger account, on which a hold then backs the offer.
+   * The seller's ledger account. A hold on this account then backs the offer.
    */
   escrowAccount?: string | null | undefined;
   /**
-   * The price of one unit of that account's currency, in the market's. It is given only when
-   * the two differ. The escrow, and each leg's share of it, is rounded down.
+   * The price of one unit of that account's currency, in the market's currency. Give it only
+   * when the two differ. The escrow, and each leg's share of it, is rounded down.
    */
   rate?: Amount | null | undefined;
 }
 
 /**
- * Takes back what no leg has taken, with its escrow. Open legs go on, and what they give back
- * later goes to the seller too. Asking again changes nothing.
+ * Withdraws what no leg has taken, and frees its escrow. Open legs continue, and whatever they
+ * release later also goes back to the seller. Asking again changes nothing.
  */
 export interface MatchingWithdrawOfferInput {
   /**
@@ -5757,18 +5792,18 @@ export interface MatchingOpenOffersInput {
    */
   seller?: string | null | undefined;
   /**
-   * The `next` of the page before.
+   * The `next` of the previous page.
    */
   after?: string | null | undefined;
   /**
-   * The most to give, up to 1,000. 100 unless given.
+   * The page size, up to 1,000. 100 unless given.
    */
   limit?: number | null | undefined;
 }
 
 /**
- * Places an order and runs its first attempt. One that cannot be filled is no error: it comes
- * back `cancelled`.
+ * Places an order and runs its first attempt. An order that cannot be filled is not an error:
+ * it comes back `cancelled`.
  */
 export interface MatchingPlaceOrderInput {
   /**
@@ -5781,7 +5816,7 @@ export interface MatchingPlaceOrderInput {
    */
   market: string;
   /**
-   * Whose it is.
+   * The buyer.
    */
   buyer: string;
   /**
@@ -5790,7 +5825,7 @@ export interface MatchingPlaceOrderInput {
   amount: Amount;
   /**
    * The buyer's ledger account. The order takes from an offer with escrow only if this
-   * account keeps the escrow's currency.
+   * account is in the escrow's currency.
    */
   account?: string | null | undefined;
   /**
@@ -5798,7 +5833,7 @@ export interface MatchingPlaceOrderInput {
    */
   link?: string | null | undefined;
   /**
-   * How long to wait for peers, unless the link says.
+   * How long to wait for peers. The link's value, if it has one, overrides this.
    */
   waitSeconds?: number | null | undefined;
   /**
@@ -5841,18 +5876,18 @@ export interface MatchingOpenOrdersInput {
    */
   buyer?: string | null | undefined;
   /**
-   * The `next` of the page before.
+   * The `next` of the previous page.
    */
   after?: string | null | undefined;
   /**
-   * The most to give, up to 1,000. 100 unless given.
+   * The page size, up to 1,000. 100 unless given.
    */
   limit?: number | null | undefined;
 }
 
 /**
- * When a pending order is next due for an attempt, if there is one. A claim is stored even
- * when it is empty, so a worker asks this first.
+ * When the next pending order is due for an attempt, if there is one. A claim is stored even
+ * when it has no orders, so a worker should check this before it claims.
  */
 export interface MatchingNextAttemptAtInput {
   /**
@@ -5875,14 +5910,14 @@ export interface MatchingClaimOrdersInput {
    */
   market: string;
   /**
-   * The most to claim, up to 1,000. 100 unless given.
+   * The maximum number of orders to claim, up to 1,000. 100 unless given.
    */
   limit?: number | null | undefined;
 }
 
 /**
- * Runs the attempt on a claimed order, and lets go of it. Asking again gives the same order,
- * until a later claim has been finished.
+ * Runs the attempt on a claimed order, and ends the claim on it. Asking again gives the same
+ * order, until a later claim has been finished.
  */
 export interface MatchingFinishAttemptInput {
   /**
@@ -5896,8 +5931,8 @@ export interface MatchingFinishAttemptInput {
 }
 
 /**
- * What is due to be sent to the LP, oldest first: requests that are `unanswered` or
- * `cancel_due`. Each stays listed until its answer is reported, with the worker on or off.
+ * The requests to send to the LP, oldest first: those that are `unanswered` or `cancel_due`.
+ * Each stays listed until its answer is reported, whether the worker is on or off.
  */
 export interface MatchingLpRequestsInput {
   /**
@@ -5905,11 +5940,11 @@ export interface MatchingLpRequestsInput {
    */
   market: string;
   /**
-   * The `next` of the page before.
+   * The `next` of the previous page.
    */
   after?: string | null | undefined;
   /**
-   * The most to give, up to 1,000. 100 unless given.
+   * The page size, up to 1,000. 100 unless given.
    */
   limit?: number | null | undefined;
 }
@@ -5925,8 +5960,9 @@ export interface MatchingLpRequestInput {
 }
 
 /**
- * Reports the LP's answer. An acceptance that no order can use any more is not refused: the
- * request becomes `cancel_due`. A repeat changes nothing, nor does a refusal after an acceptance.
+ * Reports the LP's answer. If the order can no longer use an acceptance, the call still
+ * succeeds and the request becomes `cancel_due`. Repeating an answer changes nothing, and
+ * neither does a refusal after an acceptance.
  */
 export interface MatchingAnswerLpInput {
   /**
@@ -5955,9 +5991,10 @@ export interface MatchingConfirmLpCancelInput {
 }
 
 /**
- * The buyer says that a leg is paid, which stops its expiry. After `expires_at`, or after the
- * order was cancelled, the leg goes to an operator. So does a leg that an operator has
- * released: the key tells such a new report from a late retry of the first.
+ * Records the buyer's report that a leg is paid, which stops it from expiring. After
+ * `expires_at`, or after the order was cancelled, the leg goes to an operator. So does a leg
+ * that an operator has released. The key distinguishes such a new report from a late retry of
+ * the first.
  */
 export interface MatchingMarkPaidInput {
   /**
@@ -5976,8 +6013,9 @@ export interface MatchingMarkPaidInput {
 }
 
 /**
- * The seller, or the host for an LP or partner leg, says that a paid leg's money has arrived.
- * Its share of the escrow goes to the buyer's account. Asking again changes nothing.
+ * Confirms that a paid leg's money has arrived. The seller calls it, or the host for an LP or
+ * partner leg. The leg's share of the escrow goes to the buyer's account. Asking again changes
+ * nothing.
  */
 export interface MatchingConfirmLegInput {
   /**
@@ -6014,7 +6052,7 @@ export interface MatchingDisputeLegInput {
 }
 
 /**
- * An operator ends a leg that is in review, for good.
+ * Ends a leg that is in review with an operator's final verdict.
  */
 export interface MatchingResolveLegInput {
   /**
@@ -6031,11 +6069,11 @@ export interface MatchingResolveLegInput {
    */
   leg: number;
   /**
-   * Which way.
+   * Whether to confirm or release the leg.
    */
   verdict: LegVerdict;
   /**
-   * Why.
+   * The reason for the verdict.
    */
   reason: string;
   /**
@@ -6045,7 +6083,7 @@ export interface MatchingResolveLegInput {
 }
 
 /**
- * The legs that are neither confirmed nor released, by the age of their orders.
+ * The legs that are neither confirmed nor released, oldest order first.
  */
 export interface MatchingOpenLegsInput {
   /**
@@ -6057,18 +6095,17 @@ export interface MatchingOpenLegsInput {
    */
   seller?: string | null | undefined;
   /**
-   * The `next` of the page before.
+   * The `next` of the previous page.
    */
   after?: string | null | undefined;
   /**
-   * The most to give, up to 1,000. 100 unless given.
+   * The page size, up to 1,000. 100 unless given.
    */
   limit?: number | null | undefined;
 }
 
 /**
- * The operator's queue: the legs that were paid late or are disputed, by the age of their
- * orders.
+ * The operator's queue: the legs that were paid late or are disputed, oldest order first.
  */
 export interface MatchingLegsInReviewInput {
   /**
@@ -6076,17 +6113,18 @@ export interface MatchingLegsInReviewInput {
    */
   market: string;
   /**
-   * The `next` of the page before.
+   * The `next` of the previous page.
    */
   after?: string | null | undefined;
   /**
-   * The most to give, up to 1,000. 100 unless given.
+   * The page size, up to 1,000. 100 unless given.
    */
   limit?: number | null | undefined;
 }
 
 /**
- * Adds a venue, which never changes afterwards. Adding it again in the same way gives it back.
+ * Adds a venue, which never changes afterwards. Repeating the same request returns the
+ * existing venue.
  */
 export interface TicketingAddVenueInput {
   /**
@@ -6115,7 +6153,7 @@ export interface TicketingVenueInput {
 
 /**
  * A venue's seats: block by block, front to back, then by column. Availability and the SVG
- * know a seat by its index in this order.
+ * identify a seat by its index in this order.
  */
 export interface TicketingVenuePlanInput {
   /**
@@ -6125,8 +6163,8 @@ export interface TicketingVenuePlanInput {
 }
 
 /**
- * Puts a venue's seats on sale. Adding it again in the same way gives it as it stands
- * now.
+ * Puts a venue's seats on sale. Repeating the same request returns the performance in its
+ * current state.
  */
 export interface TicketingAddPerformanceInput {
   /**
@@ -6146,16 +6184,16 @@ export interface TicketingAddPerformanceInput {
    */
   prices: SetTicketPrice[];
   /**
-   * When the first buyer is admitted. At once unless given.
+   * When admissions begin. Immediately unless given.
    */
   opensAt?: Date | null | undefined;
   /**
-   * Shuffles those who join before `opens_at`. Keep it secret until then.
+   * The seed for shuffling the buyers who join before `opens_at`. Keep it secret until then.
    */
   shuffleSeed?: string | null | undefined;
   /**
-   * The account that sales are paid from: what the payment provider owes. It needs
-   * `revenue_account`.
+   * The account that sales are paid from, which tracks what the payment provider owes. It
+   * must be given together with `revenue_account`.
    */
   providerAccount?: string | null | undefined;
   /**
@@ -6163,79 +6201,85 @@ export interface TicketingAddPerformanceInput {
    */
   revenueAccount?: string | null | undefined;
   /**
-   * Whether an admission counts only once the host's verdict is `pass`. Off at first.
+   * Whether an admission takes effect only once the host's verdict is `pass`. Off by
+   * default.
    */
   requireVerdict?: boolean | null | undefined;
   /**
-   * How long saved options wait for the buyer to join. 900 at first.
+   * How long saved options stay valid for joining the queue. 900 by default.
    */
   optionsSeconds?: number | null | undefined;
   /**
-   * How many buyers are admitted each second, evenly spaced. 100 at first.
+   * How many buyers are admitted each second, evenly spaced. 100 by default.
    */
   admitPerSecond?: number | null | undefined;
   /**
-   * A turn that no call notices for longer than this is put off until one does, with all the
-   * turns behind it. Keep it above the time between polls. 6,000 at first.
+   * If an admission is overdue by more than this before any call reaches the book, the
+   * gap counts as an outage, and the whole queue is postponed until that call. Keep it
+   * above the time between polls. 6,000 by default.
    */
   outageMs?: number | null | undefined;
   /**
-   * The most buyers who are admitted at one time. 0, which is no cap, at first.
+   * The most buyers who may be admitted at one time. The default, 0, means no limit.
    */
   maxInside?: number | null | undefined;
   /**
-   * How long an admission lasts. 900 at first.
+   * How long an admission lasts. 900 by default.
    */
   admissionSeconds?: number | null | undefined;
   /**
-   * Ranks up to this are near the front. 1,000 at first.
+   * Buyers up to this rank are near the front, and poll every `near_poll_ms`. 1,000 by
+   * default.
    */
   nearRank?: number | null | undefined;
   /**
-   * Ranks past this are far back. 10,000 at first.
+   * Buyers past this rank are far back, and poll every `far_poll_ms`. 10,000 by default.
    */
   farRank?: number | null | undefined;
   /**
-   * The time between polls near the front. 1,500 at first.
+   * The time between polls near the front of the queue. 1,500 by default.
    */
   nearPollMs?: number | null | undefined;
   /**
-   * The time between polls in the middle, and of a hold or an order. 3,000 at first.
+   * The time between polls in the middle of the queue, and between polls of a hold or an
+   * order. 3,000 by default.
    */
   pollMs?: number | null | undefined;
   /**
-   * The time between polls far back. 5,000 at first.
+   * The time between polls far back in the queue. 5,000 by default.
    */
   farPollMs?: number | null | undefined;
   /**
-   * The most blocks in a recommendation. 10 at first.
+   * The most blocks in a recommendation. 10 by default.
    */
   maxBlocks?: number | null | undefined;
   /**
-   * The most seats in one hold or order, up to 32. 8 at first.
+   * The most seats in one hold or order, up to 32. 8 by default.
    */
   maxSeats?: number | null | undefined;
   /**
-   * How long a hold lasts. 300 at first.
+   * How long a hold lasts. 300 by default.
    */
   holdSeconds?: number | null | undefined;
   /**
-   * How much longer than the first hold its replacements can last. 300 at first.
+   * How long after the first hold's deadline the holds that replace it may last. 300 by
+   * default.
    */
   renewalSeconds?: number | null | undefined;
   /**
-   * The time to pay for an order. 600 at first.
+   * The time to pay for an order. 600 by default.
    */
   paymentSeconds?: number | null | undefined;
   /**
-   * The most tickets of one buyer, over all orders. 0, which is no limit, at first.
+   * The most tickets that one buyer may have, over all orders. The default, 0, means no
+   * limit.
    */
   maxTicketsPerBuyer?: number | null | undefined;
 }
 
 /**
- * Changes what is given. Deadlines that are set and orders that are placed stay as
- * they are.
+ * Changes the settings and prices that are given. Existing deadlines and orders are not
+ * affected.
  */
 export interface TicketingConfigurePerformanceInput {
   /**
@@ -6252,79 +6296,85 @@ export interface TicketingConfigurePerformanceInput {
    */
   prices?: SetTicketPrice[] | null | undefined;
   /**
-   * Whether an admission counts only once the host's verdict is `pass`. Off at first.
+   * Whether an admission takes effect only once the host's verdict is `pass`. Off by
+   * default.
    */
   requireVerdict?: boolean | null | undefined;
   /**
-   * How long saved options wait for the buyer to join. 900 at first.
+   * How long saved options stay valid for joining the queue. 900 by default.
    */
   optionsSeconds?: number | null | undefined;
   /**
-   * How many buyers are admitted each second, evenly spaced. 100 at first.
+   * How many buyers are admitted each second, evenly spaced. 100 by default.
    */
   admitPerSecond?: number | null | undefined;
   /**
-   * A turn that no call notices for longer than this is put off until one does, with all the
-   * turns behind it. Keep it above the time between polls. 6,000 at first.
+   * If an admission is overdue by more than this before any call reaches the book, the
+   * gap counts as an outage, and the whole queue is postponed until that call. Keep it
+   * above the time between polls. 6,000 by default.
    */
   outageMs?: number | null | undefined;
   /**
-   * The most buyers who are admitted at one time. 0, which is no cap, at first.
+   * The most buyers who may be admitted at one time. The default, 0, means no limit.
    */
   maxInside?: number | null | undefined;
   /**
-   * How long an admission lasts. 900 at first.
+   * How long an admission lasts. 900 by default.
    */
   admissionSeconds?: number | null | undefined;
   /**
-   * Ranks up to this are near the front. 1,000 at first.
+   * Buyers up to this rank are near the front, and poll every `near_poll_ms`. 1,000 by
+   * default.
    */
   nearRank?: number | null | undefined;
   /**
-   * Ranks past this are far back. 10,000 at first.
+   * Buyers past this rank are far back, and poll every `far_poll_ms`. 10,000 by default.
    */
   farRank?: number | null | undefined;
   /**
-   * The time between polls near the front. 1,500 at first.
+   * The time between polls near the front of the queue. 1,500 by default.
    */
   nearPollMs?: number | null | undefined;
   /**
-   * The time between polls in the middle, and of a hold or an order. 3,000 at first.
+   * The time between polls in the middle of the queue, and between polls of a hold or an
+   * order. 3,000 by default.
    */
   pollMs?: number | null | undefined;
   /**
-   * The time between polls far back. 5,000 at first.
+   * The time between polls far back in the queue. 5,000 by default.
    */
   farPollMs?: number | null | undefined;
   /**
-   * The most blocks in a recommendation. 10 at first.
+   * The most blocks in a recommendation. 10 by default.
    */
   maxBlocks?: number | null | undefined;
   /**
-   * The most seats in one hold or order, up to 32. 8 at first.
+   * The most seats in one hold or order, up to 32. 8 by default.
    */
   maxSeats?: number | null | undefined;
   /**
-   * How long a hold lasts. 300 at first.
+   * How long a hold lasts. 300 by default.
    */
   holdSeconds?: number | null | undefined;
   /**
-   * How much longer than the first hold its replacements can last. 300 at first.
+   * How long after the first hold's deadline the holds that replace it may last. 300 by
+   * default.
    */
   renewalSeconds?: number | null | undefined;
   /**
-   * The time to pay for an order. 600 at first.
+   * The time to pay for an order. 600 by default.
    */
   paymentSeconds?: number | null | undefined;
   /**
-   * The most tickets of one buyer, over all orders. 0, which is no limit, at first.
+   * The most tickets that one buyer may have, over all orders. The default, 0, means no
+   * limit.
    */
   maxTicketsPerBuyer?: number | null | undefined;
 }
 
 /**
- * Ends the sale for good, and sends away everyone who waits or is admitted. Unpaid orders can
- * be paid until their deadlines, and tickets can still be cancelled.
+ * Ends the sale permanently, and removes every buyer who is waiting or admitted. Unpaid orders
+ * can be paid until their deadlines, and tickets can still be cancelled.
  */
 export interface TicketingClosePerformanceInput {
   /**
@@ -6410,7 +6460,8 @@ export interface TicketingSeatMapInput {
 }
 
 /**
- * Saves what a buyer is looking for. Joining the queue copies it, and so does joining again.
+ * Saves what a buyer is looking for. The options take effect when the buyer joins the queue,
+ * or joins again.
  */
 export interface TicketingSaveOptionsInput {
   /**
@@ -6435,7 +6486,7 @@ export interface TicketingSaveOptionsInput {
    */
   recommend?: boolean | null | undefined;
   /**
-   * Whether two rows will do, one behind the other. Off unless given.
+   * Whether the party may be split over two rows, one behind the other. Off unless given.
    */
   allowSplit?: boolean | null | undefined;
   /**
@@ -6445,8 +6496,8 @@ export interface TicketingSaveOptionsInput {
 }
 
 /**
- * Puts a buyer with saved options at the back of the queue. One who waits or is admitted keeps
- * that place, and takes up any options saved since.
+ * Puts a buyer with saved options at the back of the queue. A buyer who is already waiting or
+ * admitted keeps that place, and any options saved since then take effect.
  */
 export interface TicketingJoinQueueInput {
   /**
@@ -6460,7 +6511,7 @@ export interface TicketingJoinQueueInput {
 }
 
 /**
- * Where a buyer stands. This is the call to poll.
+ * A buyer's status and place in the queue. This is the call to poll.
  */
 export interface TicketingQueuePlaceInput {
   /**
@@ -6474,8 +6525,8 @@ export interface TicketingQueuePlaceInput {
 }
 
 /**
- * Records the host's bot check of a buyer, before or after the buyer's turn. It stands until
- * the next one.
+ * Records the host's bot check of a buyer, before or after the buyer's turn. The verdict
+ * applies until another is recorded.
  */
 export interface TicketingRecordVerdictInput {
   /**
@@ -6531,39 +6582,39 @@ export interface TicketingRecommendBlocksInput {
    */
   buyer: string;
   /**
-   * If there are any, only these blocks are considered.
+   * Limits the ranking to these blocks, unless the list is empty.
    */
   preferred?: string[] | null | undefined;
   /**
-   * A block scores the sum of the weights of its tags.
+   * Weights for tags. A block's score is the sum of the weights of its tags.
    */
   preferences?: BlockPreference[] | null | undefined;
   /**
-   * The caller's own scores, which win over `preferences`.
+   * The caller's own scores for blocks, which override `preferences`.
    */
   scores?: BlockScore[] | null | undefined;
   /**
-   * How many seats, in place of the buyer's options.
+   * How many seats. It overrides the buyer's options.
    */
   count?: number | null | undefined;
   /**
-   * Whether two rows will do, in place of the buyer's options.
+   * Whether the party may be split over two rows. It overrides the buyer's options.
    */
   allowSplit?: boolean | null | undefined;
   /**
-   * Whether a wheelchair seat is needed, in place of the buyer's options.
+   * Whether a wheelchair seat is needed. It overrides the buyer's options.
    */
   wheelchair?: boolean | null | undefined;
   /**
-   * `online` unless given. Staff give `box_office` in every call, to need no
+   * `online` unless given. Staff pass `box_office` in every call, which needs no
    * admission.
    */
   channel?: SalesChannel | null | undefined;
 }
 
 /**
- * Holds the best seats of a block, or the seats that are named: all of them or none. If that
- * succeeds it replaces the buyer's earlier hold, whose seats it may take again.
+ * Holds the best seats of a block, or the named seats: all of them or none. On success it
+ * replaces the buyer's earlier hold, and may reuse that hold's seats.
  */
 export interface TicketingHoldSeatsInput {
   /**
@@ -6580,34 +6631,34 @@ export interface TicketingHoldSeatsInput {
    */
   buyer: string;
   /**
-   * The block to find seats in, with recommendation on.
+   * The block to find seats in, if the buyer's `recommend` option is on.
    */
   block?: string | null | undefined;
   /**
-   * The seats, with recommendation off.
+   * The seats to hold, if the buyer's `recommend` option is off.
    */
   seats?: SeatName[] | null | undefined;
   /**
-   * How many seats, in place of the buyer's options.
+   * How many seats. It overrides the buyer's options.
    */
   count?: number | null | undefined;
   /**
-   * Whether two rows will do, in place of the buyer's options.
+   * Whether the party may be split over two rows. It overrides the buyer's options.
    */
   allowSplit?: boolean | null | undefined;
   /**
-   * Whether a wheelchair seat is needed, in place of the buyer's options.
+   * Whether a wheelchair seat is needed. It overrides the buyer's options.
    */
   wheelchair?: boolean | null | undefined;
   /**
-   * `online` unless given. Staff give `box_office` in every call, to need no
+   * `online` unless given. Staff pass `box_office` in every call, which needs no
    * admission.
    */
   channel?: SalesChannel | null | undefined;
 }
 
 /**
- * Gives up a hold. One that has ended is given as it stands.
+ * Releases a hold. A hold that has already ended is returned unchanged.
  */
 export interface TicketingReleaseSeatsInput {
   /**
@@ -6619,7 +6670,7 @@ export interface TicketingReleaseSeatsInput {
    */
   buyer: string;
   /**
-   * `online` unless given. Staff give `box_office` in every call, to need no admission.
+   * `online` unless given. Staff pass `box_office` in every call, which needs no admission.
    */
   channel?: SalesChannel | null | undefined;
 }
@@ -6639,8 +6690,8 @@ export interface TicketingSeatHoldInput {
 }
 
 /**
- * Turns a buyer's open hold into an order that awaits payment, at today's prices. It cancels
- * the buyer's earlier unpaid order.
+ * Turns a buyer's open hold into an order that awaits payment, at the current prices. If the
+ * buyer has an earlier unpaid order, that one is cancelled.
  */
 export interface TicketingPlaceOrderInput {
   /**
@@ -6657,22 +6708,23 @@ export interface TicketingPlaceOrderInput {
    */
   buyer: string;
   /**
-   * One for each seat, in the hold's order. All `adult` unless given.
+   * The price type of each seat, in the same order as the hold's seats. All `adult` unless
+   * given.
    */
   priceTypes?: string[] | null | undefined;
   /**
-   * The total that the buyer was shown. It is only compared.
+   * The total that the buyer was shown. The order is refused if its real total differs.
    */
   expectedTotal?: Amount | null | undefined;
   /**
-   * `online` unless given. Staff give `box_office` in every call, to need no admission.
+   * `online` unless given. Staff pass `box_office` in every call, which needs no admission.
    */
   channel?: SalesChannel | null | undefined;
 }
 
 /**
- * Cancels an unpaid order and frees its seats. One that has ended unpaid is given as it
- * stands.
+ * Cancels an unpaid order and frees its seats. An order that has already ended unpaid is
+ * returned unchanged.
  */
 export interface TicketingCancelOrderInput {
   /**
@@ -6680,19 +6732,19 @@ export interface TicketingCancelOrderInput {
    */
   id: string;
   /**
-   * Its buyer, who must be admitted.
+   * Its buyer. An order can outlast their admission, so they need none.
    */
   buyer: string;
   /**
-   * `online` unless given. Staff give `box_office` in every call, to need no admission.
+   * `online` unless given. Only `box_office` can cancel the order of a blocked buyer.
    */
   channel?: SalesChannel | null | undefined;
 }
 
 /**
- * Cancels one ticket of a paid order: frees its seat, posts its price back, and records a
- * refund as due. Asking again changes nothing. Like any transfer, it cannot overdraw a
- * revenue account that was opened without `allow_negative`.
+ * Cancels one ticket of a paid order: frees its seat, transfers its price back to the
+ * provider's account, and records a refund as due. Repeating the call changes nothing. Like
+ * any transfer, it cannot overdraw a revenue account that was opened without `allow_negative`.
  */
 export interface TicketingCancelTicketInput {
   /**
@@ -6724,54 +6776,56 @@ export interface TicketingOrderInput {
  */
 export interface TicketingOrdersInput {
   /**
-   * Only this performance's. It is required without a `buyer`.
+   * Lists only this performance's orders. It is required unless `buyer` is given.
    */
   performance?: string | null | undefined;
   /**
-   * Only this buyer's. With a `performance` too, a page can be short and still have a
-   * `next`.
+   * Lists only this buyer's orders. If `performance` is given too, a page can be short and
+   * still have a `next`.
    */
   buyer?: string | null | undefined;
   /**
-   * The `next` of the page before.
+   * The `next` of the previous page.
    */
   after?: string | null | undefined;
   /**
-   * The most to give, up to 1,000. 100 unless given.
+   * The page size, up to 1,000. 100 unless given.
    */
   limit?: number | null | undefined;
 }
 
 /**
- * Records what the payment provider reports, in any order and any number of times. It needs
- * no admission, and no well-formed report is refused: read the reply's `status`.
+ * Records a report from the payment provider. Reports may arrive in any order and any number
+ * of times. The call needs no admission and never refuses a well-formed report, so check the
+ * reply's `status`.
  */
 export interface TicketingRecordPaymentInput {
   /**
-   * The provider's id for the payment, unique in the book. With `result` it tells a repeat.
+   * The provider's id for the payment, unique in the book. A report with the same
+   * `provider_id` and `result` as an earlier one is a repeat.
    */
   providerId: string;
   /**
-   * The id of the order, as the provider gives it back.
+   * The id of the order, as the provider reports it.
    */
   order: string;
   /**
-   * What happened.
+   * Whether the payment succeeded or failed.
    */
   result: TicketPaymentResult;
   /**
-   * The money that moved. A success must have it.
+   * The amount paid. It is required for a success.
    */
   amount?: Amount | null | undefined;
   /**
-   * The currency of that. The order's unless given.
+   * The currency of `amount`. The order's currency unless given.
    */
   currency?: string | null | undefined;
 }
 
 /**
- * Says that a refund has been made, which makes it `refunded`, or that a parked report has been
- * dealt with, which makes it `resolved`. It moves no money.
+ * Marks a due refund as `refunded`, or a parked report as `resolved`. Call it once the refund
+ * has been made or the report has been dealt with. It moves no money.
  */
 export interface TicketingResolvePaymentInput {
   /**
@@ -6795,11 +6849,11 @@ export interface TicketingPaymentInput {
  */
 export interface TicketingOpenPaymentsInput {
   /**
-   * The `next` of the page before.
+   * The `next` of the previous page.
    */
   after?: string | null | undefined;
   /**
-   * The most to give, up to 1,000. 100 unless given.
+   * The page size, up to 1,000. 100 unless given.
    */
   limit?: number | null | undefined;
 }
@@ -6829,29 +6883,30 @@ export interface ChainAddNetworkInput {
    */
   entryPointVersion?: EntryPointVersion | null | undefined;
   /**
-   * Has no effect: parent hashes are always followed from the final block. It stays
-   * because stored requests name it.
+   * Has no effect, because parent hashes are always followed from the final block. It is
+   * still accepted because stored requests contain it.
    */
   traceConfirmations?: boolean | null | undefined;
   /**
-   * The first wait between look-ups. 2,000 at first.
+   * The first wait between look-ups. The default is 2,000.
    */
   pollMs?: number | null | undefined;
   /**
-   * The wait doubles up to this. 30,000 at first.
+   * The wait doubles up to this limit. The default is 30,000.
    */
   maxPollMs?: number | null | undefined;
   /**
-   * How long a candidate may go unseen before it is replaced, if its fee is the cause.
-   * 180,000 at first.
+   * How long a candidate may stay out of a block before it is replaced, if its fee is
+   * the cause. The default is 180,000.
    */
   replaceAfterMs?: number | null | undefined;
   /**
-   * How long a host has for a step before another may claim it. 60,000 at first.
+   * How long a host has for a step before another may claim it. The default is 60,000.
    */
   leaseMs?: number | null | undefined;
   /**
-   * How many attempts an intent makes by itself when they expire, up to 20. 3 at first.
+   * How many attempts an intent makes automatically when they expire, up to 20. The
+   * default is 3.
    */
   maxAttempts?: number | null | undefined;
   /**
@@ -6880,29 +6935,30 @@ export interface ChainConfigureNetworkInput {
    */
   id: string;
   /**
-   * Has no effect: parent hashes are always followed from the final block. It stays
-   * because stored requests name it.
+   * Has no effect, because parent hashes are always followed from the final block. It is
+   * still accepted because stored requests contain it.
    */
   traceConfirmations?: boolean | null | undefined;
   /**
-   * The first wait between look-ups. 2,000 at first.
+   * The first wait between look-ups. The default is 2,000.
    */
   pollMs?: number | null | undefined;
   /**
-   * The wait doubles up to this. 30,000 at first.
+   * The wait doubles up to this limit. The default is 30,000.
    */
   maxPollMs?: number | null | undefined;
   /**
-   * How long a candidate may go unseen before it is replaced, if its fee is the cause.
-   * 180,000 at first.
+   * How long a candidate may stay out of a block before it is replaced, if its fee is
+   * the cause. The default is 180,000.
    */
   replaceAfterMs?: number | null | undefined;
   /**
-   * How long a host has for a step before another may claim it. 60,000 at first.
+   * How long a host has for a step before another may claim it. The default is 60,000.
    */
   leaseMs?: number | null | undefined;
   /**
-   * How many attempts an intent makes by itself when they expire, up to 20. 3 at first.
+   * How many attempts an intent makes automatically when they expire, up to 20. The
+   * default is 3.
    */
   maxAttempts?: number | null | undefined;
   /**
@@ -6951,8 +7007,8 @@ export interface ChainAddWalletInput {
 }
 
 /**
- * Holds back every attempt of a wallet that has sent nothing yet. Those that have go on, and
- * so do the intents that fill gaps.
+ * Holds back each of a wallet's attempts that has sent nothing yet. Attempts that have sent
+ * bytes continue, and so do the intents that fill gaps.
  */
 export interface ChainPauseWalletInput {
   /**
@@ -7057,7 +7113,7 @@ export interface ChainTransferInput {
    */
   token?: string | null | undefined;
   /**
-   * On EVM, the gas limit. Without it, the node's estimate and half as much again.
+   * On EVM, the gas limit. Without it, 1.5 times the node's estimate.
    */
   gasLimit?: number | null | undefined;
   /**
@@ -7104,7 +7160,7 @@ export interface ChainSubmitInput {
    */
   data?: string | null | undefined;
   /**
-   * On EVM, the gas limit. Without it, the node's estimate and half as much again.
+   * On EVM, the gas limit. Without it, 1.5 times the node's estimate.
    */
   gasLimit?: number | null | undefined;
   /**
@@ -7145,15 +7201,15 @@ export interface ChainOpenIntentsInput {
    */
   network: string;
   /**
-   * Only this wallet's.
+   * Limits it to this wallet's intents.
    */
   wallet?: string | null | undefined;
   /**
-   * The `next` of the page before.
+   * The `next` of the previous page.
    */
   after?: string | null | undefined;
   /**
-   * The most to give, up to 1,000. 100 unless given.
+   * The page size, up to 1,000. 100 unless given.
    */
   limit?: number | null | undefined;
 }
@@ -7167,22 +7223,22 @@ export interface ChainStuckIntentsInput {
    */
   network: string;
   /**
-   * Only this wallet's.
+   * Limits it to this wallet's intents.
    */
   wallet?: string | null | undefined;
   /**
-   * The `next` of the page before.
+   * The `next` of the previous page.
    */
   after?: string | null | undefined;
   /**
-   * The most to give, up to 1,000. 100 unless given.
+   * The page size, up to 1,000. 100 unless given.
    */
   limit?: number | null | undefined;
 }
 
 /**
- * When a step is next due, if any intent has one. A claim is stored even when it is empty, so
- * a host asks this first.
+ * When the next step is due, if any intent has one. Ask this before claiming, because a claim
+ * is stored even when it is empty.
  */
 export interface ChainNextStepAtInput {
   /**
@@ -7190,7 +7246,7 @@ export interface ChainNextStepAtInput {
    */
   network: string;
   /**
-   * Only this wallet's.
+   * Limits it to this wallet's intents.
    */
   wallet?: string | null | undefined;
 }
@@ -7231,18 +7287,19 @@ export interface ChainClaimStepsInput {
    */
   network: string;
   /**
-   * Only this wallet's.
+   * Limits it to this wallet's intents.
    */
   wallet?: string | null | undefined;
   /**
-   * The most to claim, up to 1,000. 100 unless given. Of very large intents, fewer come.
+   * The maximum number of steps, up to 1,000. 100 unless given. Fewer are returned if the
+   * intents are very large.
    */
   limit?: number | null | undefined;
 }
 
 /**
- * Says what came of a step. With no `result`, `error` or `refusal`, the result was null. An
- * answer that is no longer awaited changes nothing, and comes back as `replayed`.
+ * Reports the outcome of a step. With no `result`, `error` or `refusal`, the result was null.
+ * A report that is no longer awaited changes nothing, and comes back as `replayed`.
  */
 export interface ChainReportStepInput {
   /**
@@ -7289,7 +7346,8 @@ export interface ChainSpeedUpIntentInput {
 
 /**
  * Withdraws an intent that has sent nothing. Otherwise it races the payment with a transaction
- * that does nothing, or on Solana waits for the expiry, and the payment may still win.
+ * that does nothing, or on Solana waits for the blockhash to expire. In both cases the payment
+ * may still land.
  */
 export interface ChainCancelIntentInput {
   /**
@@ -7328,7 +7386,7 @@ export interface ChainRetryIntentInput {
 }
 
 /**
- * Ends a review on an operator's word. A paused wallet stays paused.
+ * Ends a review with an operator's decision. A paused wallet stays paused.
  */
 export interface ChainResolveIntentInput {
   /**
@@ -7355,9 +7413,9 @@ export interface ChainResolveIntentInput {
 }
 
 /**
- * Sets an `evm` network up for deposits, withdrawals, payments and settlement, and adds its hot
- * wallet. Asking again with the same request changes nothing. Until it has passed its checks,
- * another request can correct anything but the coin.
+ * Sets up an `evm` network for deposits, withdrawals, payments and settlement, and adds its
+ * hot wallet. Repeating the same request changes nothing. Until the treasury has passed its
+ * startup checks, another request can correct anything but the coin.
  */
 export interface ChainAddTreasuryInput {
   /**
@@ -7393,7 +7451,8 @@ export interface ChainAddTreasuryInput {
    */
   coinDecimals: number;
   /**
-   * The first block to scan. Without it, or if it is later, the one after the final block.
+   * The first block to scan. If it is left out or is not final yet, the scan starts right
+   * after the latest final block.
    */
   startBlock?: number | null | undefined;
 }
@@ -7420,13 +7479,15 @@ export interface ChainAddTokenInput {
    */
   decimals: number;
   /**
-   * The least that is swept from a deposit address unasked. Any amount unless given.
+   * The smallest balance that is swept from a deposit address automatically. Without it, any
+   * amount is swept.
    */
   minCollection?: Amount | null | undefined;
 }
 
 /**
- * Changes a token's minimum. An address is judged by it at its next deposit or sweep.
+ * Changes a token's `min_collection`. It applies to each address from that address's next
+ * deposit or sweep.
  */
 export interface ChainConfigureTokenInput {
   /**
@@ -7443,13 +7504,14 @@ export interface ChainConfigureTokenInput {
    */
   token: string;
   /**
-   * The least that is swept from a deposit address unasked.
+   * The smallest balance that is swept from a deposit address automatically.
    */
   minCollection: Amount;
 }
 
 /**
- * Stops a network's scan and pauses its hot wallet. What has been sent goes on to its end.
+ * Stops a network's scan and pauses its hot wallet. Transactions that were already sent are
+ * still followed to their end.
  */
 export interface ChainPauseTreasuryInput {
   /**
@@ -7468,7 +7530,7 @@ export interface ChainPauseTreasuryInput {
 }
 
 /**
- * Starts a paused treasury again, with the checks of its first start.
+ * Resumes a paused treasury, which repeats its startup checks.
  */
 export interface ChainResumeTreasuryInput {
   /**
@@ -7488,8 +7550,8 @@ export interface ChainResumeTreasuryInput {
 }
 
 /**
- * Books coins that came or went outside the book, such as the hot wallet's money for gas,
- * against the token's `equity` account.
+ * Records coins that came or went outside the book, such as a top-up of the hot wallet for
+ * gas. The other side of the posting is the token's `equity` account.
  */
 export interface ChainAdjustTreasuryInput {
   /**
@@ -7522,15 +7584,16 @@ export interface ChainAdjustTreasuryInput {
    */
   reason: string;
   /**
-   * For deposit addresses, whose it was. Its next sweep takes that much more or less.
+   * The deposit account whose address gained or lost the coins, if the place is
+   * `deposit_addresses`. Its next sweep takes that much more or less.
    */
   account?: string | null | undefined;
 }
 
 /**
- * Reverses, against `equity`, what a transaction that is not the treasury's own did to one of
- * its places or to `parked`. The other accounts of that transaction stay as they are. Asking
- * again gives the same reversal.
+ * Reverses the entry that a transaction made in one of the treasury's places or in `parked`,
+ * against `equity`. The transaction must not be the treasury's own, and its other accounts
+ * stay as they are. Asking again gives the same reversal.
  */
 export interface ChainReverseTreasuryEntryInput {
   /**
@@ -7566,11 +7629,11 @@ export interface ChainTreasuryInput {
  */
 export interface ChainTreasuriesInput {
   /**
-   * The `next` of the page before.
+   * The `next` of the previous page.
    */
   after?: string | null | undefined;
   /**
-   * The most to give, up to 1,000. 100 unless given.
+   * The page size, up to 1,000. 100 unless given.
    */
   limit?: number | null | undefined;
 }
@@ -7592,11 +7655,11 @@ export interface ChainPostingsInput {
    */
   fromBlock?: number | null | undefined;
   /**
-   * The `next` of the page before.
+   * The `next` of the previous page.
    */
   after?: string | null | undefined;
   /**
-   * The most to give, up to 1,000. 100 unless given.
+   * The page size, up to 1,000. 100 unless given.
    */
   limit?: number | null | undefined;
 }
@@ -7610,14 +7673,14 @@ export interface ChainDueReadsInput {
    */
   network: string;
   /**
-   * Only these. Both scopes unless given.
+   * Only the reads of this scope. Both scopes unless given.
    */
   scope?: ChainReadScope | null | undefined;
 }
 
 /**
- * Says what came of a read. An answer that is no longer awaited changes nothing, and comes
- * back as `replayed`.
+ * Reports the answers to a read, or its failure. A report that is no longer awaited changes
+ * nothing, and comes back as `replayed`.
  */
 export interface ChainReportReadInput {
   /**
@@ -7639,7 +7702,7 @@ export interface ChainReportReadInput {
 }
 
 /**
- * Judges the receipt of any transaction by a treasury's scan. It stores nothing.
+ * Checks the receipt of any transaction against a treasury's scan. It stores nothing.
  */
 export interface ChainConfirmationInput {
   /**
@@ -7653,12 +7716,12 @@ export interface ChainConfirmationInput {
 }
 
 /**
- * Gives a customer a deposit address and ledger accounts. The address must come out the same on
- * every active network. Asking again changes nothing.
+ * Gives a customer a deposit address and ledger accounts. Every active network must derive the
+ * same address. Asking again changes nothing.
  */
 export interface ChainCreateDepositAccountInput {
   /**
-   * Its name, from which the address follows.
+   * Its name, from which the address is derived.
    */
   id: string;
   /**
@@ -7668,8 +7731,8 @@ export interface ChainCreateDepositAccountInput {
 }
 
 /**
- * Ends a deposit account for good. Nothing happens on any chain, its ledger accounts keep their
- * balances, and money that still arrives is parked.
+ * Deletes a deposit account permanently. Nothing happens on any chain, its ledger accounts
+ * keep their balances, and money that still arrives is parked.
  */
 export interface ChainDeleteDepositAccountInput {
   /**
@@ -7689,8 +7752,8 @@ export interface ChainDepositAccountInput {
 }
 
 /**
- * Has a transaction's receipt read for deposits. It is a hint: the scan finds every deposit to
- * a known address without it.
+ * Asks the treasury to look for deposits in a transaction's receipt. This is only a hint: the
+ * scan finds every deposit to a known address without it.
  */
 export interface ChainNoticeDepositInput {
   /**
@@ -7702,7 +7765,8 @@ export interface ChainNoticeDepositInput {
    */
   hash: string;
   /**
-   * The address that it is said to have paid. If that is unknown, what it got is parked.
+   * The address that the transaction is said to have paid. If that address is unknown, the
+   * deposit is parked.
    */
   address: string;
 }
@@ -7764,11 +7828,11 @@ export interface ChainOpenDepositsInput {
    */
   status: DepositStatus;
   /**
-   * The `next` of the page before.
+   * The `next` of the previous page.
    */
   after?: string | null | undefined;
   /**
-   * The most to give, up to 1,000. 100 unless given.
+   * The page size, up to 1,000. 100 unless given.
    */
   limit?: number | null | undefined;
 }
@@ -7812,7 +7876,8 @@ export interface ChainCollectDepositsInput {
 }
 
 /**
- * Holds a customer's funds, sends them from the hot wallet, and captures them once that is final.
+ * Holds a customer's funds, sends the coins from the hot wallet, and captures the hold once
+ * the transaction is final.
  */
 export interface ChainWithdrawInput {
   /**
@@ -7897,7 +7962,7 @@ export interface ChainSettleMerchantInput {
    */
   token: string;
   /**
-   * Both parts together: more than zero, in the token's decimals.
+   * The merchant's part plus the fee: more than zero, in the token's decimals.
    */
   amount: Amount;
   /**
@@ -7913,7 +7978,7 @@ export interface ChainSettleMerchantInput {
    */
   feeDestination?: string | null | undefined;
   /**
-   * The gas limit. Without it, the node's estimate and half as much again.
+   * The gas limit. Without it, 1.5 times the node's estimate.
    */
   gasLimit?: number | null | undefined;
 }
@@ -7941,14 +8006,14 @@ export interface ChainCollectSettlementInput {
    */
   amount: Amount;
   /**
-   * The gas limit. Without it, the node's estimate and half as much again.
+   * The gas limit. Without it, 1.5 times the node's estimate.
    */
   gasLimit?: number | null | undefined;
 }
 
 /**
- * Begins a failed job again, with a fresh hold and a new intent. A sweep takes what the address
- * has by now.
+ * Retries a failed job, with a new hold and a new intent. A sweep takes the address's current
+ * uncollected balance.
  */
 export interface ChainRetryJobInput {
   /**
@@ -7963,8 +8028,9 @@ export interface ChainRetryJobInput {
 }
 
 /**
- * Cancels a job. Once its transaction is out, that may still win. A failed sweep or deployment
- * is taken off the list of open jobs, and the next deposit starts a new sweep.
+ * Cancels a job. A transaction that has already been broadcast may still be mined. Cancelling
+ * a failed sweep or deployment takes it off the list of open jobs, and the next deposit starts
+ * a new sweep.
  */
 export interface ChainCancelJobInput {
   /**
@@ -7979,7 +8045,7 @@ export interface ChainCancelJobInput {
 }
 
 /**
- * Ends the review of a job's intent on an operator's word, and posts or releases its funds.
+ * Resolves a job that needs review, as an operator decides, and posts or releases its funds.
  */
 export interface ChainResolveJobInput {
   /**
@@ -8004,7 +8070,8 @@ export interface ChainResolveJobInput {
    */
   amount?: Amount | null | undefined;
   /**
-   * The block in which it moved. Without it, the intent's, or else the last final one.
+   * The block in which the coins moved. Without it, the intent's block, or else the last
+   * final block.
    */
   block?: number | null | undefined;
 }
@@ -8028,18 +8095,18 @@ export interface ChainOpenJobsInput {
    */
   network: string;
   /**
-   * The `next` of the page before.
+   * The `next` of the previous page.
    */
   after?: string | null | undefined;
   /**
-   * The most to give, up to 1,000. 100 unless given.
+   * The page size, up to 1,000. 100 unless given.
    */
   limit?: number | null | undefined;
 }
 
 /**
- * Begins to compare a treasury's balances on the chain with the ledger, at one block. Its reads
- * are in the scope `reconciliation`, and it waits until the scan has reached that block.
+ * Begins to compare a treasury's balances on the chain with the ledger, at one block. Its
+ * reads are in the scope `reconciliation`, and it waits until the scan has reached that block.
  */
 export interface ChainReconcileTreasuryInput {
   /**
@@ -8052,7 +8119,8 @@ export interface ChainReconcileTreasuryInput {
    */
   network: string;
   /**
-   * A time in any zone. The last block at or before it is read. The latest unless given.
+   * A time in any zone. The report is for the last block at or before it, or without it for
+   * the latest block.
    */
   at?: Date | null | undefined;
   /**
@@ -8072,9 +8140,9 @@ export interface ChainTreasuryReportInput {
 }
 
 /**
- * Compares banks' books: each two settlement accounts must cancel out, but for the money in
- * flight between them. Take the positions while no message is being received, or a payment
- * that moves between two of the reads shows as a difference.
+ * Compares banks' books. The settlement accounts that two banks keep for each other must
+ * cancel out, except for the money in flight between them. Take the positions while no message
+ * is being received: a payment that advances between two of the reads shows as a difference.
  */
 export interface LedgerReconcileInput {
   /**
@@ -8088,11 +8156,11 @@ export interface LedgerReconcileInput {
  */
 export interface MatchingResolveWaitInput {
   /**
-   * What the link asks for. It wins over the request, even when it is 0.
+   * The wait that the link asks for. It overrides the request's, even when it is 0.
    */
   linkSeconds?: number | null | undefined;
   /**
-   * What the request asks for.
+   * The wait that the request asks for.
    */
   requestSeconds?: number | null | undefined;
   /**
@@ -8100,7 +8168,7 @@ export interface MatchingResolveWaitInput {
    */
   maxSeconds?: number | null | undefined;
   /**
-   * Whether a worker makes later attempts. Unless it does, the wait is ignored.
+   * Whether a worker makes later attempts. If not, the wait is ignored.
    */
   workerEnabled?: boolean | null | undefined;
 }
@@ -8115,7 +8183,7 @@ export interface MatchingDecideAttemptInput {
    */
   amount: Amount;
   /**
-   * Whose order it is.
+   * The order's buyer.
    */
   buyer: string;
   /**
@@ -8139,7 +8207,7 @@ export interface MatchingDecideAttemptInput {
    */
   offers?: AttemptOffer[] | null | undefined;
   /**
-   * The older orders that still look for peers, oldest first. They are served first.
+   * The older orders that are still looking for peers, oldest first. They are served first.
    */
   older?: OlderOrder[] | null | undefined;
   /**
@@ -8159,15 +8227,16 @@ export interface MatchingDecideAttemptInput {
    */
   partnerEnabled?: boolean | null | undefined;
   /**
-   * The most peer legs of one order. 3 unless given.
+   * The maximum number of peer legs in one order. 3 unless given.
    */
   maxLegs?: number | null | undefined;
   /**
-   * An order that waited is cancelled at this many failures. 5 unless given.
+   * An order that waited is cancelled after this many failures. 5 unless given.
    */
   maxFailures?: number | null | undefined;
   /**
-   * The order is lowered to its peer legs if no more than this fraction of it remains.
+   * If no more than this fraction of the order is unfilled, its amount is lowered to the sum
+   * of its peer legs.
    */
   dustRate?: Amount | null | undefined;
   /**
@@ -8216,9 +8285,11 @@ export interface TicketingGridPlanInput {
 /**
  * The best seats together in a block, if it has any.
  *
- * One row always wins over two. Then the row nearest the front wins, then the fewest single
- * seats left stranded, then the nearest to the block's centre, then the lowest column. Two
- * rows must be neighbours and share a column; after the row, the most shared columns win.
+ * Seats in one row always beat seats in two. Among those, it prefers the row nearest the
+ * front, then the fewest single seats left stranded, then the seats nearest the block's
+ * centre, then the lowest column. A party is split only over adjacent rows, and its two parts
+ * must share a column. Among splits it prefers the front too, and next the most shared
+ * columns.
  */
 export interface TicketingBestSeatsInput {
   /**
@@ -8238,11 +8309,12 @@ export interface TicketingBestSeatsInput {
    */
   taken?: SeatName[] | null | undefined;
   /**
-   * Whether two rows will do, one behind the other. Off unless given.
+   * Whether the party may be split over two rows, one behind the other. Off unless given.
    */
   allowSplit?: boolean | null | undefined;
   /**
-   * Whether the party gets at least one wheelchair seat, or none. Off unless given.
+   * If on, the party gets at least one wheelchair seat. If off, it gets none. Off unless
+   * given.
    */
   wheelchair?: boolean | null | undefined;
 }
@@ -8265,11 +8337,12 @@ export interface TicketingRankBlocksInput {
    */
   taken?: SeatName[] | null | undefined;
   /**
-   * Whether two rows will do, one behind the other. Off unless given.
+   * Whether the party may be split over two rows, one behind the other. Off unless given.
    */
   allowSplit?: boolean | null | undefined;
   /**
-   * Whether the party gets at least one wheelchair seat, or none. Off unless given.
+   * If on, the party gets at least one wheelchair seat. If off, it gets none. Off unless
+   * given.
    */
   wheelchair?: boolean | null | undefined;
   /**
@@ -8277,15 +8350,15 @@ export interface TicketingRankBlocksInput {
    */
   tags?: BlockTags[] | null | undefined;
   /**
-   * If there are any, only these blocks are considered.
+   * Limits the ranking to these blocks, unless the list is empty.
    */
   preferred?: string[] | null | undefined;
   /**
-   * A block scores the sum of the weights of its tags.
+   * Weights for tags. A block's score is the sum of the weights of its tags.
    */
   preferences?: BlockPreference[] | null | undefined;
   /**
-   * The caller's own scores, which win over `preferences`.
+   * The caller's own scores for blocks, which override `preferences`.
    */
   scores?: BlockScore[] | null | undefined;
   /**
@@ -8334,15 +8407,16 @@ export interface ChainNextStepInput {
    */
   network: AddChainNetwork;
   /**
-   * What it wishes, the same in every call. Its `funds` are for the caller to hold.
+   * The intent's request, which must be the same in every call. The caller holds any `funds`
+   * itself.
    */
   intent: SubmitIntent;
   /**
-   * The time.
+   * The current time.
    */
   now: Date;
   /**
-   * What happens. `take` unless given.
+   * The action to apply. `take` unless given.
    */
   action?: IntentAction | null | undefined;
   /**
@@ -8384,7 +8458,7 @@ export interface ChainNextStepInput {
 }
 
 /**
- * Sorts the error that an EVM node gave for a broadcast.
+ * Classifies the error that an EVM node gave for a broadcast.
  */
 export interface ChainClassifySendErrorInput {
   /**
@@ -8403,7 +8477,8 @@ export interface ChainSanitizeErrorInput {
    */
   message: string;
   /**
-   * The node's URL. Its parts of 8 characters or more are then hidden in any context.
+   * The node's URL, up to 4,096 bytes. Its parts of 8 characters or more are then hidden in any
+   * context.
    */
   url?: string | null | undefined;
 }
@@ -8420,8 +8495,8 @@ export interface ChainEvmTransactionHashInput {
 }
 
 /**
- * The checksummed address that `CREATE2` gives (EIP-1014). It takes one of `init_code` and
- * `init_code_hash`.
+ * Computes the checksummed address that `CREATE2` deploys to (EIP-1014). Give either
+ * `init_code` or `init_code_hash`.
  */
 export interface ChainCreate2AddressInput {
   /**
@@ -8429,7 +8504,7 @@ export interface ChainCreate2AddressInput {
    */
   deployer: string;
   /**
-   * 32 bytes.
+   * The salt: 32 bytes.
    */
   salt: string;
   /**
@@ -8437,7 +8512,7 @@ export interface ChainCreate2AddressInput {
    */
   initCode?: string | null | undefined;
   /**
-   * Its keccak-256 hash.
+   * The keccak-256 hash of the creation code.
    */
   initCodeHash?: string | null | undefined;
 }
@@ -8511,6 +8586,15 @@ export interface AlreadyEndedError extends BaseError {
 }
 
 /**
+ * A new report in an atomic batch would not settle what it names, as with a second payment
+ * for an order. It has not been recorded, so send it again on its own.
+ */
+export interface ReportNotAppliedError extends BaseError {
+  code: "report_not_applied";
+  id: string;
+}
+
+/**
  * The book was opened read-only, and the operation would change it.
  */
 export interface ReadOnlyError extends BaseError {
@@ -8559,7 +8643,7 @@ export interface LockTimeoutError extends BaseError {
 }
 
 /**
- * The database lacks Holdbook's tables, and the book was opened without leave to make them.
+ * The database lacks Holdbook's tables, and the book was opened with `create` off.
  */
 export interface SchemaMissingError extends BaseError {
   code: "schema_missing";
@@ -8657,7 +8741,8 @@ export interface AccountInUseError extends BaseError {
 }
 
 /**
- * The account belongs to a machine, such as a treasury, and only that can change it.
+ * The account belongs to a machine, such as a treasury, and only that machine can change
+ * it.
  */
 export interface AccountControlledError extends BaseError {
   code: "account_controlled";
@@ -8666,7 +8751,7 @@ export interface AccountControlledError extends BaseError {
 }
 
 /**
- * The two accounts keep different currencies. An exchange is a `post` with four legs.
+ * The two accounts have different currencies. To exchange, use a `post` with four legs.
  */
 export interface CurrencyMismatchError extends BaseError {
   code: "currency_mismatch";
@@ -8702,7 +8787,8 @@ export interface TransactionNotFoundError extends BaseError {
 }
 
 /**
- * No transaction was made under the key. It is unused, was refused, or made something else.
+ * No transaction has this key. The key is unused, or its call was refused or made
+ * something else.
  */
 export interface TransactionKeyNotFoundError extends BaseError {
   code: "transaction_key_not_found";
@@ -8736,7 +8822,8 @@ export interface HoldNotFoundError extends BaseError {
 }
 
 /**
- * The hold belongs to a machine or to a payment between banks, and only that can end it.
+ * The hold belongs to a machine or to a payment between banks, and only its controller can
+ * end it.
  */
 export interface HoldControlledError extends BaseError {
   code: "hold_controlled";
@@ -8822,8 +8909,9 @@ export interface MessageMisaddressedError extends BaseError {
 }
 
 /**
- * The message contradicts this book's record of the payment. No loss, delay or repeat
- * causes that: the message was altered, or one of the books lost commits.
+ * The message contradicts this book's record of the payment. A lost, late or repeated
+ * message cannot cause this: either the message was altered, or one of the books lost
+ * commits.
  */
 export interface MessageUnexpectedError extends BaseError {
   code: "message_unexpected";
@@ -8848,7 +8936,7 @@ export interface MatchLinkNotFoundError extends BaseError {
 }
 
 /**
- * The link's time is up.
+ * The link has expired.
  */
 export interface MatchLinkExpiredError extends BaseError {
   code: "match_link_expired";
@@ -8856,7 +8944,7 @@ export interface MatchLinkExpiredError extends BaseError {
 }
 
 /**
- * The link has already made an order.
+ * The link has already been used for an order.
  */
 export interface MatchLinkUsedError extends BaseError {
   code: "match_link_used";
@@ -8896,7 +8984,7 @@ export interface MatchOrderPaidError extends BaseError {
 }
 
 /**
- * The claim does not hold the order: it ran out, or the order ended meanwhile.
+ * The order is no longer under this claim: the claim expired, or the order ended.
  */
 export interface MatchClaimLostError extends BaseError {
   code: "match_claim_lost";
@@ -8966,8 +9054,9 @@ export interface LegEndedError extends BaseError {
 }
 
 /**
- * The leg was freed before its payment was reported, and its offer or its LP reservation
- * can no longer fill it. Make the buyer whole in another way, and release the leg.
+ * The leg was released before its payment was reported, and its offer or its LP
+ * reservation can no longer fill it. Compensate the buyer in another way, and release the
+ * leg.
  */
 export interface LegNotCoveredError extends BaseError {
   code: "leg_not_covered";
@@ -8976,8 +9065,8 @@ export interface LegNotCoveredError extends BaseError {
 }
 
 /**
- * A seating plan cannot be read, or is ambiguous. `line` counts from 1, where one is to
- * blame.
+ * A seating plan cannot be read, or is ambiguous. If one line is at fault, `line` is its
+ * number, counting from 1.
  */
 export interface InvalidPlanError extends BaseError {
   code: "invalid_plan";
@@ -9026,7 +9115,7 @@ export interface SeatNotFoundError extends BaseError {
 }
 
 /**
- * The buyer has saved no options, or they have run out.
+ * The buyer has saved no options, or they have expired.
  */
 export interface OptionsRequiredError extends BaseError {
   code: "options_required";
@@ -9042,7 +9131,8 @@ export interface BuyerBlockedError extends BaseError {
 }
 
 /**
- * The buyer has no admission that counts. `place` says where they stand.
+ * The buyer is not admitted, or the admission still needs the verdict `pass`. `place` is
+ * the buyer's status in the queue.
  */
 export interface NotAdmittedError extends BaseError {
   code: "not_admitted";
@@ -9051,7 +9141,8 @@ export interface NotAdmittedError extends BaseError {
 }
 
 /**
- * With recommendation on a buyer names a block, and with it off, seats.
+ * The request does not match the buyer's `recommend` option. When it is on the buyer must
+ * name a block, and when it is off, seats.
  */
 export interface WrongSeatChoiceError extends BaseError {
   code: "wrong_seat_choice";
@@ -9059,7 +9150,7 @@ export interface WrongSeatChoiceError extends BaseError {
 }
 
 /**
- * That is more seats than one hold or order may have.
+ * The request is for more seats than one hold or order may have.
  */
 export interface TooManySeatsError extends BaseError {
   code: "too_many_seats";
@@ -9092,7 +9183,7 @@ export interface WheelchairSeatError extends BaseError {
 }
 
 /**
- * This buyer has no such hold. Another buyer's gets the same answer.
+ * The hold does not exist, or belongs to another buyer.
  */
 export interface SeatHoldNotFoundError extends BaseError {
   code: "seat_hold_not_found";
@@ -9117,7 +9208,7 @@ export interface TicketPriceNotFoundError extends BaseError {
 }
 
 /**
- * The total is not what the buyer expected. The hold stays.
+ * The total is not what the buyer expected. The hold stays open.
  */
 export interface TicketPriceChangedError extends BaseError {
   code: "ticket_price_changed";
@@ -9218,7 +9309,8 @@ export interface IntentNotActiveError extends BaseError {
 }
 
 /**
- * Only a final revert or cancellation, a proven expiry or a withdrawal allows a new attempt.
+ * Only a final revert or cancellation, a proven expiry or a withdrawal allows a new
+ * attempt.
  */
 export interface RetryNotSafeError extends BaseError {
   code: "retry_not_safe";
@@ -9241,7 +9333,8 @@ export interface NotReplaceableError extends BaseError {
 }
 
 /**
- * A replacement needs a higher fee than is approved. Give a `max_fee` of at least `needed`.
+ * A replacement needs a higher fee than is approved. Give a `max_fee` of at least
+ * `needed`.
  */
 export interface FeeCapReachedError extends BaseError {
   code: "fee_cap_reached";
@@ -9299,7 +9392,7 @@ export interface DepositAccountNotFoundError extends BaseError {
 }
 
 /**
- * The deposit account was deleted, which is for good.
+ * The deposit account was deleted, which cannot be undone.
  */
 export interface DepositAccountDeletedError extends BaseError {
   code: "deposit_account_deleted";
@@ -9307,7 +9400,8 @@ export interface DepositAccountDeletedError extends BaseError {
 }
 
 /**
- * A network's factory gives the account another address than the caller or another network does.
+ * A network's factory derives an address for the account that differs from the caller's or
+ * from another network's.
  */
 export interface AddressMismatchError extends BaseError {
   code: "address_mismatch";
@@ -9342,7 +9436,8 @@ export interface DepositNotParkedError extends BaseError {
 }
 
 /**
- * The deposit's token or address is still unknown, or it is too large. It can be dismissed.
+ * The deposit's token or address is still unknown, or it is too large. It can be
+ * dismissed.
  */
 export interface DepositNotCreditableError extends BaseError {
   code: "deposit_not_creditable";
@@ -9374,7 +9469,8 @@ export interface NotCollectableError extends BaseError {
 }
 
 /**
- * By the ledger, the settlement address has too little beside what open jobs will take.
+ * According to the ledger, the settlement address has too little left once open jobs have
+ * taken their share.
  */
 export interface InsufficientCoinsError extends BaseError {
   code: "insufficient_coins";
@@ -9399,7 +9495,7 @@ export interface WrongJobStatusError extends BaseError {
 }
 
 /**
- * The intent is one try of a treasury's job. Use `retry_job`.
+ * The intent belongs to a treasury's job. Use `retry_job`.
  */
 export interface IntentOfJobError extends BaseError {
   code: "intent_of_job";
@@ -9429,6 +9525,7 @@ export type AnyError =
   | KeyReusedError
   | AlreadyExistsError
   | AlreadyEndedError
+  | ReportNotAppliedError
   | ReadOnlyError
   | InvalidExportError
   | InternalError

@@ -51,10 +51,10 @@ def next_step(
     Args:
         id: Unique to the intent.
         network: Its network.
-        intent: What it wishes, the same in every call. Its `funds` are for the caller to
-            hold.
-        now: The time.
-        action: What happens. `take` unless given.
+        intent: The intent's request, which must be the same in every call. The caller
+            holds any `funds` itself.
+        now: The current time.
+        action: The action to apply. `take` unless given.
         state: The `state` of the last decision. Without it, the intent is new.
         next_nonce: The wallet's `next_nonce` from its last decision, for any intent.
         nonce_key: For ERC-4337, the key of the wallet's nonces.
@@ -87,7 +87,7 @@ def next_step(
 
 
 def classify_send_error(message: str) -> SendError:
-    """Sorts the error that an EVM node gave for a broadcast.
+    """Classifies the error that an EVM node gave for a broadcast.
 
     Args:
         message: The error's text, up to 4 MiB.
@@ -102,8 +102,8 @@ def sanitize_error(message: str, *, url: str | None = None) -> str:
 
     Args:
         message: The error's text, up to 4 MiB.
-        url: The node's URL. Its parts of 8 characters or more are then hidden in any
-            context.
+        url: The node's URL, up to 4,096 bytes. Its parts of 8 characters or more are then
+            hidden in any context.
     """
     return run_rule(operations.CHAIN_SANITIZE_ERROR, {"message": message, "url": url})
 
@@ -121,14 +121,14 @@ def evm_transaction_hash(raw: str) -> str:
 def create2_address(
     *, deployer: str, salt: str, init_code: str | None = None, init_code_hash: str | None = None
 ) -> str:
-    """The checksummed address that `CREATE2` gives (EIP-1014). It takes one of `init_code`
-    and `init_code_hash`.
+    """Computes the checksummed address that `CREATE2` deploys to (EIP-1014). Give either
+    `init_code` or `init_code_hash`.
 
     Args:
         deployer: The contract that deploys.
-        salt: 32 bytes.
+        salt: The salt: 32 bytes.
         init_code: The creation code, with its constructor's arguments.
-        init_code_hash: Its keccak-256 hash.
+        init_code_hash: The keccak-256 hash of the creation code.
     """
     return run_rule(
         operations.CHAIN_CREATE2_ADDRESS,

@@ -92,7 +92,7 @@ from holdbook._generated.values import (
 
 
 def about() -> Command[About]:
-    """Who the book is, and how far it has come."""
+    """The book's original name and its current position."""
     return command(operations.ABOUT, {})
 
 
@@ -102,8 +102,8 @@ def advance() -> Command[datetime]:
 
 
 def next_deadline() -> Command[datetime | None]:
-    """When something is next due, if anything has a deadline. A host with timers calls
-    `advance` then, so that events go out on time. The book is right without that.
+    """The next deadline, if there is one. A host with timers can call `advance` then, so
+    that events are emitted promptly. Correctness does not depend on it.
     """
     return command(operations.NEXT_DEADLINE, {})
 
@@ -122,7 +122,7 @@ def events(*, after: int | None = None, limit: int | None = None) -> Command[Eve
 
     Args:
         after: Only events past this position.
-        limit: The most events to give, up to 1,000. 500 unless given.
+        limit: The page size, up to 1,000. 500 unless given.
     """
     return command(operations.EVENTS, {"after": after, "limit": limit})
 
@@ -132,7 +132,7 @@ def unacknowledged(consumer: str, *, limit: int | None = None) -> Command[list[E
 
     Args:
         consumer: The consumer's name. A new name starts at the book's first event.
-        limit: The most events to give, up to 1,000. 500 unless given.
+        limit: The page size, up to 1,000. 500 unless given.
     """
     return command(operations.UNACKNOWLEDGED, {"consumer": consumer, "limit": limit})
 
@@ -169,9 +169,10 @@ def history(id: str, *, after: int | None = None, limit: int | None = None) -> C
     read.
 
     Args:
-        id: An id that the book gave, the id of an account or the like, or a key.
-        after: The `next` of the page before.
-        limit: The most versions to give, up to 1,000. 100 unless given.
+        id: An id that the book generated, an id that you chose (such as an account's), or
+            a key.
+        after: The `next` of the previous page.
+        limit: The page size, up to 1,000. 100 unless given.
     """
     return command(operations.HISTORY, {"id": id, "after": after, "limit": limit})
 
@@ -215,16 +216,16 @@ class ChainCommands:
                 it takes one.
             entry_point: The entry point's address, which ERC-4337 needs.
             entry_point_version: The entry point's version, which ERC-4337 needs.
-            trace_confirmations: Has no effect: parent hashes are always followed from the
-                final block. It stays because stored requests name it.
-            poll_ms: The first wait between look-ups. 2,000 at first.
-            max_poll_ms: The wait doubles up to this. 30,000 at first.
-            replace_after_ms: How long a candidate may go unseen before it is replaced, if its
-                fee is the cause. 180,000 at first.
-            lease_ms: How long a host has for a step before another may claim it. 60,000 at
-                first.
-            max_attempts: How many attempts an intent makes by itself when they expire, up to
-                20. 3 at first.
+            trace_confirmations: Has no effect, because parent hashes are always followed from
+                the final block. It is still accepted because stored requests contain it.
+            poll_ms: The first wait between look-ups. The default is 2,000.
+            max_poll_ms: The wait doubles up to this limit. The default is 30,000.
+            replace_after_ms: How long a candidate may stay out of a block before it is
+                replaced, if its fee is the cause. The default is 180,000.
+            lease_ms: How long a host has for a step before another may claim it. The default
+                is 60,000.
+            max_attempts: How many attempts an intent makes automatically when they expire, up
+                to 20. The default is 3.
             max_fee: The approved fee cap: wei for a unit of gas, or drops for an XRPL
                 transaction. Every family but Solana needs one.
             confirmations: On EVM, how many blocks make a receipt final, its own included.
@@ -269,16 +270,16 @@ class ChainCommands:
             id: The network.
             key: Names this attempt. The same key again gives the first call's answer. Leave
                 it out in an atomic batch.
-            trace_confirmations: Has no effect: parent hashes are always followed from the
-                final block. It stays because stored requests name it.
-            poll_ms: The first wait between look-ups. 2,000 at first.
-            max_poll_ms: The wait doubles up to this. 30,000 at first.
-            replace_after_ms: How long a candidate may go unseen before it is replaced, if its
-                fee is the cause. 180,000 at first.
-            lease_ms: How long a host has for a step before another may claim it. 60,000 at
-                first.
-            max_attempts: How many attempts an intent makes by itself when they expire, up to
-                20. 3 at first.
+            trace_confirmations: Has no effect, because parent hashes are always followed from
+                the final block. It is still accepted because stored requests contain it.
+            poll_ms: The first wait between look-ups. The default is 2,000.
+            max_poll_ms: The wait doubles up to this limit. The default is 30,000.
+            replace_after_ms: How long a candidate may stay out of a block before it is
+                replaced, if its fee is the cause. The default is 180,000.
+            lease_ms: How long a host has for a step before another may claim it. The default
+                is 60,000.
+            max_attempts: How many attempts an intent makes automatically when they expire, up
+                to 20. The default is 3.
             max_fee: The approved fee cap: wei for a unit of gas, or drops for an XRPL
                 transaction. Every family but Solana needs one.
             confirmations: On EVM, how many blocks make a receipt final, its own included.
@@ -339,8 +340,8 @@ class ChainCommands:
     def pause_wallet(
         self, *, key: str | None = None, network: str, address: str
     ) -> Command[ChainWallet]:
-        """Holds back every attempt of a wallet that has sent nothing yet. Those that have go on,
-        and so do the intents that fill gaps.
+        """Holds back each of a wallet's attempts that has sent nothing yet. Attempts that have
+        sent bytes continue, and so do the intents that fill gaps.
 
         Args:
             key: Names this attempt. The same key again gives the first call's answer. Leave
@@ -419,8 +420,7 @@ class ChainCommands:
             amount: More than zero, in base units.
             token: The token's contract or mint, or on XRPL `USD.rIssuer`. Without it, the
                 native coin.
-            gas_limit: On EVM, the gas limit. Without it, the node's estimate and half as much
-                again.
+            gas_limit: On EVM, the gas limit. Without it, 1.5 times the node's estimate.
             payload: On XRPL, further fields such as `DestinationTag`. On Solana, whatever the
                 signer needs.
             max_fee: The fee cap, in place of the network's.
@@ -468,8 +468,7 @@ class ChainCommands:
                 contract.
             value: On EVM and ERC-4337, the wei to send with the call.
             data: On EVM and ERC-4337, the call's data: at most 64 KiB.
-            gas_limit: On EVM, the gas limit. Without it, the node's estimate and half as much
-                again.
+            gas_limit: On EVM, the gas limit. Without it, 1.5 times the node's estimate.
             payload: On XRPL, further fields of the transaction. On Solana, whatever the
                 signer needs. An object of at most 16 KiB, whose numbers are whole and below
                 2^53.
@@ -514,9 +513,9 @@ class ChainCommands:
 
         Args:
             network: The network.
-            wallet: Only this wallet's.
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            wallet: Limits it to this wallet's intents.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return command(
             operations.CHAIN_OPEN_INTENTS,
@@ -535,9 +534,9 @@ class ChainCommands:
 
         Args:
             network: The network.
-            wallet: Only this wallet's.
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            wallet: Limits it to this wallet's intents.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return command(
             operations.CHAIN_STUCK_INTENTS,
@@ -545,12 +544,12 @@ class ChainCommands:
         )
 
     def next_step_at(self, network: str, *, wallet: str | None = None) -> Command[datetime | None]:
-        """When a step is next due, if any intent has one. A claim is stored even when it is
-        empty, so a host asks this first.
+        """When the next step is due, if any intent has one. Ask this before claiming, because a
+        claim is stored even when it is empty.
 
         Args:
             network: The network.
-            wallet: Only this wallet's.
+            wallet: Limits it to this wallet's intents.
         """
         return command(operations.CHAIN_NEXT_STEP_AT, {"network": network, "wallet": wallet})
 
@@ -585,9 +584,9 @@ class ChainCommands:
             network: The network.
             key: Names this attempt. The same key again gives the first call's answer. Leave
                 it out in an atomic batch.
-            wallet: Only this wallet's.
-            limit: The most to claim, up to 1,000. 100 unless given. Of very large intents,
-                fewer come.
+            wallet: Limits it to this wallet's intents.
+            limit: The maximum number of steps, up to 1,000. 100 unless given. Fewer are
+                returned if the intents are very large.
         """
         return command(
             operations.CHAIN_CLAIM_STEPS,
@@ -603,8 +602,9 @@ class ChainCommands:
         error: Any | None = None,
         refusal: str | None = None,
     ) -> Command[Intent]:
-        """Says what came of a step. With no `result`, `error` or `refusal`, the result was null.
-        An answer that is no longer awaited changes nothing, and comes back as `replayed`.
+        """Reports the outcome of a step. With no `result`, `error` or `refusal`, the result was
+        null. A report that is no longer awaited changes nothing, and comes back as
+        `replayed`.
 
         Args:
             id: The intent.
@@ -638,8 +638,8 @@ class ChainCommands:
         self, id: str, *, key: str | None = None, max_fee: Decimal | int | str | None = None
     ) -> Command[Intent]:
         """Withdraws an intent that has sent nothing. Otherwise it races the payment with a
-        transaction that does nothing, or on Solana waits for the expiry, and the payment may
-        still win.
+        transaction that does nothing, or on Solana waits for the blockhash to expire. In both
+        cases the payment may still land.
 
         Args:
             id: The intent.
@@ -673,7 +673,7 @@ class ChainCommands:
         reason: str,
         amount: Decimal | int | str | None = None,
     ) -> Command[Intent]:
-        """Ends a review on an operator's word. A paused wallet stays paused.
+        """Ends a review with an operator's decision. A paused wallet stays paused.
 
         Args:
             id: The intent.
@@ -702,9 +702,9 @@ class ChainCommands:
         coin_decimals: int,
         start_block: int | None = None,
     ) -> Command[Treasury]:
-        """Sets an `evm` network up for deposits, withdrawals, payments and settlement, and adds
-        its hot wallet. Asking again with the same request changes nothing. Until it has
-        passed its checks, another request can correct anything but the coin.
+        """Sets up an `evm` network for deposits, withdrawals, payments and settlement, and adds
+        its hot wallet. Repeating the same request changes nothing. Until the treasury has
+        passed its startup checks, another request can correct anything but the coin.
 
         Args:
             network: The network.
@@ -715,8 +715,8 @@ class ChainCommands:
             splitter: The contract that pays a merchant and a fee at once.
             coin: The native coin's symbol, such as `ETH`.
             coin_decimals: The native coin's decimals.
-            start_block: The first block to scan. Without it, or if it is later, the one after
-                the final block.
+            start_block: The first block to scan. If it is left out or is not final yet, the
+                scan starts right after the latest final block.
         """
         return command(
             operations.CHAIN_ADD_TREASURY,
@@ -751,8 +751,8 @@ class ChainCommands:
             address: Its contract.
             decimals: How many decimals it has, 0 to 24. They are never read from the chain,
                 and never change.
-            min_collection: The least that is swept from a deposit address unasked. Any amount
-                unless given.
+            min_collection: The smallest balance that is swept from a deposit address
+                automatically. Without it, any amount is swept.
         """
         return command(
             operations.CHAIN_ADD_TOKEN,
@@ -773,14 +773,16 @@ class ChainCommands:
         token: str,
         min_collection: Decimal | int | str,
     ) -> Command[Treasury]:
-        """Changes a token's minimum. An address is judged by it at its next deposit or sweep.
+        """Changes a token's `min_collection`. It applies to each address from that address's
+        next deposit or sweep.
 
         Args:
             key: Names this attempt. The same key again gives the first call's answer. Leave
                 it out in an atomic batch.
             network: The network.
             token: The token's symbol or contract.
-            min_collection: The least that is swept from a deposit address unasked.
+            min_collection: The smallest balance that is swept from a deposit address
+                automatically.
         """
         return command(
             operations.CHAIN_CONFIGURE_TOKEN,
@@ -790,8 +792,8 @@ class ChainCommands:
     def pause_treasury(
         self, *, key: str | None = None, network: str, reason: str
     ) -> Command[Treasury]:
-        """Stops a network's scan and pauses its hot wallet. What has been sent goes on to its
-        end.
+        """Stops a network's scan and pauses its hot wallet. Transactions that were already sent
+        are still followed to their end.
 
         Args:
             key: Names this attempt. The same key again gives the first call's answer. Leave
@@ -806,7 +808,7 @@ class ChainCommands:
     def resume_treasury(
         self, network: str, *, key: str | None = None, from_block: int | None = None
     ) -> Command[Treasury]:
-        """Starts a paused treasury again, with the checks of its first start.
+        """Resumes a paused treasury, which repeats its startup checks.
 
         Args:
             network: The network.
@@ -832,8 +834,8 @@ class ChainCommands:
         reason: str,
         account: str | None = None,
     ) -> Command[Transaction]:
-        """Books coins that came or went outside the book, such as the hot wallet's money for
-        gas, against the token's `equity` account.
+        """Records coins that came or went outside the book, such as a top-up of the hot wallet
+        for gas. The other side of the posting is the token's `equity` account.
 
         Args:
             key: Names this attempt. The same key again gives the first call's answer. Leave
@@ -844,8 +846,8 @@ class ChainCommands:
             amount: What the place gained, or if negative, lost.
             block: The block in which that happened.
             reason: Why, in free text that is never redacted.
-            account: For deposit addresses, whose it was. Its next sweep takes that much more
-                or less.
+            account: The deposit account whose address gained or lost the coins, if the place
+                is `deposit_addresses`. Its next sweep takes that much more or less.
         """
         return command(
             operations.CHAIN_ADJUST_TREASURY,
@@ -864,9 +866,9 @@ class ChainCommands:
     def reverse_treasury_entry(
         self, *, network: str, account: str, transaction: str, reason: str
     ) -> Command[Transaction]:
-        """Reverses, against `equity`, what a transaction that is not the treasury's own did to
-        one of its places or to `parked`. The other accounts of that transaction stay as they
-        are. Asking again gives the same reversal.
+        """Reverses the entry that a transaction made in one of the treasury's places or in
+        `parked`, against `equity`. The transaction must not be the treasury's own, and its
+        other accounts stay as they are. Asking again gives the same reversal.
 
         Args:
             network: The network.
@@ -893,8 +895,8 @@ class ChainCommands:
         """The book's treasuries, by network.
 
         Args:
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return command(operations.CHAIN_TREASURIES, {"after": after, "limit": limit})
 
@@ -913,8 +915,8 @@ class ChainCommands:
             network: The network.
             token: The token's symbol or contract.
             from_block: The first block to give.
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return command(
             operations.CHAIN_POSTINGS,
@@ -932,7 +934,7 @@ class ChainCommands:
 
         Args:
             network: The network.
-            scope: Only these. Both scopes unless given.
+            scope: Only the reads of this scope. Both scopes unless given.
         """
         return command(operations.CHAIN_DUE_READS, {"network": network, "scope": scope})
 
@@ -944,8 +946,8 @@ class ChainCommands:
         answers: Sequence[Any] | None = None,
         error: Any | None = None,
     ) -> Command[ChainReadOutcome]:
-        """Says what came of a read. An answer that is no longer awaited changes nothing, and
-        comes back as `replayed`.
+        """Reports the answers to a read, or its failure. A report that is no longer awaited
+        changes nothing, and comes back as `replayed`.
 
         Args:
             id: The read's `id`.
@@ -962,7 +964,7 @@ class ChainCommands:
     def confirmation(
         self, network: str, *, receipt: Any | None = None
     ) -> Command[ChainConfirmation]:
-        """Judges the receipt of any transaction by a treasury's scan. It stores nothing.
+        """Checks the receipt of any transaction against a treasury's scan. It stores nothing.
 
         Args:
             network: The network.
@@ -973,18 +975,18 @@ class ChainCommands:
     def create_deposit_account(
         self, id: str, *, address: str | None = None
     ) -> Command[DepositAccount]:
-        """Gives a customer a deposit address and ledger accounts. The address must come out the
-        same on every active network. Asking again changes nothing.
+        """Gives a customer a deposit address and ledger accounts. Every active network must
+        derive the same address. Asking again changes nothing.
 
         Args:
-            id: Its name, from which the address follows.
+            id: Its name, from which the address is derived.
             address: The address that the caller expects.
         """
         return command(operations.CHAIN_CREATE_DEPOSIT_ACCOUNT, {"id": id, "address": address})
 
     def delete_deposit_account(self, id: str) -> Command[DepositAccount]:
-        """Ends a deposit account for good. Nothing happens on any chain, its ledger accounts
-        keep their balances, and money that still arrives is parked.
+        """Deletes a deposit account permanently. Nothing happens on any chain, its ledger
+        accounts keep their balances, and money that still arrives is parked.
 
         Args:
             id: The account.
@@ -1000,14 +1002,14 @@ class ChainCommands:
         return command(operations.CHAIN_DEPOSIT_ACCOUNT, {"id": id})
 
     def notice_deposit(self, *, network: str, hash: str, address: str) -> Command[DepositNotice]:
-        """Has a transaction's receipt read for deposits. It is a hint: the scan finds every
-        deposit to a known address without it.
+        """Asks the treasury to look for deposits in a transaction's receipt. This is only a
+        hint: the scan finds every deposit to a known address without it.
 
         Args:
             network: The network.
             hash: The transaction's hash.
-            address: The address that it is said to have paid. If that is unknown, what it got
-                is parked.
+            address: The address that the transaction is said to have paid. If that address is
+                unknown, the deposit is parked.
         """
         return command(
             operations.CHAIN_NOTICE_DEPOSIT, {"network": network, "hash": hash, "address": address}
@@ -1060,8 +1062,8 @@ class ChainCommands:
         Args:
             network: The network.
             status: `detected` or `parked`.
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return command(
             operations.CHAIN_OPEN_DEPOSITS,
@@ -1105,8 +1107,8 @@ class ChainCommands:
         destination: str,
         amount: Decimal | int | str,
     ) -> Command[TreasuryJob]:
-        """Holds a customer's funds, sends them from the hot wallet, and captures them once that
-        is final.
+        """Holds a customer's funds, sends the coins from the hot wallet, and captures the hold
+        once the transaction is final.
 
         Args:
             key: Names this attempt. The same key again gives the first call's answer. Leave
@@ -1186,11 +1188,11 @@ class ChainCommands:
             network: The network.
             merchant: The merchant.
             token: The token's symbol or contract.
-            amount: Both parts together: more than zero, in the token's decimals.
+            amount: The merchant's part plus the fee: more than zero, in the token's decimals.
             destination: The merchant's address.
             fee_bps: The fee in hundredths of a percent, 0 to 9,999. None unless given.
             fee_destination: The address that gets the fee. The hot wallet unless given.
-            gas_limit: The gas limit. Without it, the node's estimate and half as much again.
+            gas_limit: The gas limit. Without it, 1.5 times the node's estimate.
         """
         return command(
             operations.CHAIN_SETTLE_MERCHANT,
@@ -1225,7 +1227,7 @@ class ChainCommands:
             network: The network.
             token: The token's symbol or contract.
             amount: More than zero, in the token's decimals.
-            gas_limit: The gas limit. Without it, the node's estimate and half as much again.
+            gas_limit: The gas limit. Without it, 1.5 times the node's estimate.
         """
         return command(
             operations.CHAIN_COLLECT_SETTLEMENT,
@@ -1239,8 +1241,8 @@ class ChainCommands:
         )
 
     def retry_job(self, id: str, *, key: str | None = None) -> Command[TreasuryJob]:
-        """Begins a failed job again, with a fresh hold and a new intent. A sweep takes what the
-        address has by now.
+        """Retries a failed job, with a new hold and a new intent. A sweep takes the address's
+        current uncollected balance.
 
         Args:
             id: The job.
@@ -1250,9 +1252,9 @@ class ChainCommands:
         return command(operations.CHAIN_RETRY_JOB, {"id": id, "key": key})
 
     def cancel_job(self, id: str, *, key: str | None = None) -> Command[TreasuryJob]:
-        """Cancels a job. Once its transaction is out, that may still win. A failed sweep or
-        deployment is taken off the list of open jobs, and the next deposit starts a new
-        sweep.
+        """Cancels a job. A transaction that has already been broadcast may still be mined.
+        Cancelling a failed sweep or deployment takes it off the list of open jobs, and the
+        next deposit starts a new sweep.
 
         Args:
             id: The job.
@@ -1271,7 +1273,7 @@ class ChainCommands:
         amount: Decimal | int | str | None = None,
         block: int | None = None,
     ) -> Command[TreasuryJob]:
-        """Ends the review of a job's intent on an operator's word, and posts or releases its
+        """Resolves a job that needs review, as an operator decides, and posts or releases its
         funds.
 
         Args:
@@ -1282,8 +1284,8 @@ class ChainCommands:
             reason: Why, in free text.
             amount: What moved, if that was not the job's amount. It cannot be more than the
                 job holds.
-            block: The block in which it moved. Without it, the intent's, or else the last
-                final one.
+            block: The block in which the coins moved. Without it, the intent's block, or else
+                the last final block.
         """
         return command(
             operations.CHAIN_RESOLVE_JOB,
@@ -1313,8 +1315,8 @@ class ChainCommands:
 
         Args:
             network: The network.
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return command(
             operations.CHAIN_OPEN_JOBS, {"network": network, "after": after, "limit": limit}
@@ -1336,8 +1338,8 @@ class ChainCommands:
             network: The network.
             key: Names this attempt. The same key again gives the first call's answer. Leave
                 it out in an atomic batch.
-            at: A time in any zone. The last block at or before it is read. The latest unless
-                given.
+            at: A time in any zone. The report is for the last block at or before it, or
+                without it for the latest block.
             tokens: Symbols or contracts. Every token but the native coin unless given.
         """
         return command(
@@ -1375,8 +1377,8 @@ class LedgerCommands:
         """The book's currencies, by code.
 
         Args:
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return command(operations.LEDGER_CURRENCIES, {"after": after, "limit": limit})
 
@@ -1389,14 +1391,15 @@ class LedgerCommands:
         allow_negative: bool | None = None,
         metadata: Mapping[str, str] | None = None,
     ) -> Command[Account]:
-        """Opens an empty account. Opening it again in the same way gives it as it stands now.
+        """Opens an empty account. Repeating the same request returns the account as it stands
+        now.
 
         Args:
             id: Any name that no other account has.
             currency: A currency that has been added.
-            owner: Whose it is. Accounts can be listed and redacted by owner.
-            allow_negative: Lets it go below zero, as the account through which money enters
-                the book must.
+            owner: Its owner. Accounts can be listed and redacted by owner.
+            allow_negative: Lets it go below zero. The account through which money enters the
+                book needs this.
             metadata: The caller's own notes.
         """
         return command(
@@ -1432,8 +1435,8 @@ class LedgerCommands:
         return command(operations.LEDGER_UNFREEZE_ACCOUNT, {"id": id, "key": key})
 
     def close_account(self, id: str, *, key: str | None = None) -> Command[Account]:
-        """Closes an account that has a zero balance and nothing open. Its history stays, and so
-        does its id.
+        """Closes an account that has a zero balance, no open hold and no pending payment. Its
+        history is kept, and its id stays taken.
 
         Args:
             id: The account.
@@ -1457,8 +1460,8 @@ class LedgerCommands:
 
         Args:
             owner: Only this owner's.
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return command(operations.LEDGER_ACCOUNTS, {"owner": owner, "after": after, "limit": limit})
 
@@ -1478,9 +1481,9 @@ class LedgerCommands:
             id: The account.
             since: Only entries at or after this time.
             until: Only entries before this time.
-            newest_first: Turns the order round.
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            newest_first: Lists the newest entries first.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return command(
             operations.LEDGER_STATEMENT,
@@ -1495,8 +1498,8 @@ class LedgerCommands:
         )
 
     def balance_at(self, id: str, *, at: datetime) -> Command[Decimal]:
-        """An account's balance once everything up to and including a time had been posted. This
-        goes by the book's own time, not by `effective_at`.
+        """An account's balance after every entry up to and including a time. It uses the book's
+        own time, not `effective_at`.
 
         Args:
             id: The account.
@@ -1527,12 +1530,13 @@ class LedgerCommands:
             destination: The account that is paid.
             amount: More than zero, with no more decimals than the currency has.
             reason: Why, in free text.
-            kind: The caller's own word for what this is, such as `fee` or `payout`.
-            effective_at: When it counts for the business. Balances follow the book's own
-                time.
+            kind: The caller's own category for it, such as `fee` or `payout`.
+            effective_at: Its business date. Balances follow the book's own time, not this
+                one.
             metadata: The caller's own notes.
             actor: Who asked for it.
-            correlation_id: For tracing. It is no key, and a retry may bring another.
+            correlation_id: An id for tracing. It plays no part in idempotency, so a retry may
+                use another.
         """
         return command(
             operations.LEDGER_TRANSFER,
@@ -1570,12 +1574,13 @@ class LedgerCommands:
             key: Names this attempt. The same key again gives the first call's answer. Leave
                 it out in an atomic batch.
             reason: Why, in free text.
-            kind: The caller's own word for what this is, such as `fee` or `payout`.
-            effective_at: When it counts for the business. Balances follow the book's own
-                time.
+            kind: The caller's own category for it, such as `fee` or `payout`.
+            effective_at: Its business date. Balances follow the book's own time, not this
+                one.
             metadata: The caller's own notes.
             actor: Who asked for it.
-            correlation_id: For tracing. It is no key, and a retry may bring another.
+            correlation_id: An id for tracing. It plays no part in idempotency, so a retry may
+                use another.
         """
         return command(
             operations.LEDGER_POST,
@@ -1605,23 +1610,25 @@ class LedgerCommands:
         actor: str | None = None,
         correlation_id: str | None = None,
     ) -> Command[Transaction]:
-        """Gives back a caller's own internal transaction in a new, linked one: all that is left
-        of it, unless a part is named. The usual checks on status and funds apply.
+        """Refunds a caller's own internal transaction with a new, linked one. It refunds all
+        that is left, unless `amount` or `legs` names a part. The usual checks on status and
+        funds apply.
 
         Args:
             id: The transaction to refund.
             key: Names this attempt. The same key again gives the first call's answer. Leave
                 it out in an atomic batch.
-            amount: The part to give back, for an original with two legs.
-            legs: The parts to give back, for an original with more. Each has the opposite
-                sign.
+            amount: The amount to refund, if the original has two legs.
+            legs: The amounts to refund, if the original has more than two legs. Each has the
+                opposite sign to the original's.
             reason: Why, in free text.
-            kind: The caller's own word for what this is, such as `fee` or `payout`.
-            effective_at: When it counts for the business. Balances follow the book's own
-                time.
+            kind: The caller's own category for it, such as `fee` or `payout`.
+            effective_at: Its business date. Balances follow the book's own time, not this
+                one.
             metadata: The caller's own notes.
             actor: Who asked for it.
-            correlation_id: For tracing. It is no key, and a retry may bring another.
+            correlation_id: An id for tracing. It plays no part in idempotency, so a retry may
+                use another.
         """
         return command(
             operations.LEDGER_REFUND,
@@ -1663,12 +1670,13 @@ class LedgerCommands:
             destination: The account that is paid.
             amount: More than zero, with no more decimals than the currency has.
             reason: Why the usual checks do not apply.
-            kind: The caller's own word for what this is, such as `fee` or `payout`.
-            effective_at: When it counts for the business. Balances follow the book's own
-                time.
+            kind: The caller's own category for it, such as `fee` or `payout`.
+            effective_at: Its business date. Balances follow the book's own time, not this
+                one.
             metadata: The caller's own notes.
             actor: Who asked for it.
-            correlation_id: For tracing. It is no key, and a retry may bring another.
+            correlation_id: An id for tracing. It plays no part in idempotency, so a retry may
+                use another.
         """
         return command(
             operations.LEDGER_FORCE,
@@ -1710,8 +1718,8 @@ class LedgerCommands:
 
         Args:
             correlation_id: The correlation id.
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return command(
             operations.LEDGER_CORRELATED_TRANSACTIONS,
@@ -1724,8 +1732,8 @@ class LedgerCommands:
         """The payments to and from peers that are pending or parked, oldest first.
 
         Args:
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return command(operations.LEDGER_PENDING_TRANSACTIONS, {"after": after, "limit": limit})
 
@@ -1745,8 +1753,9 @@ class LedgerCommands:
         actor: str | None = None,
         correlation_id: str | None = None,
     ) -> Command[Hold]:
-        """Reserves an amount for a destination. It writes no entry: it lowers what is available
-        until it is captured or released. Its captures carry its kind, notes and reason.
+        """Reserves an amount for a destination. It writes no entry, but lowers the source's
+        available balance until it is captured or released. Its captures carry its kind, notes
+        and reason.
 
         Args:
             key: Names this attempt. The same key again gives the first call's answer. Leave
@@ -1757,12 +1766,13 @@ class LedgerCommands:
             ttl: How long it lasts. With no deadline it lasts until a caller ends it.
             expires_at: When it ends, in place of `ttl`.
             reason: Why, in free text.
-            kind: The caller's own word for what this is, such as `fee` or `payout`.
-            effective_at: When it counts for the business. Balances follow the book's own
-                time.
+            kind: The caller's own category for it, such as `fee` or `payout`.
+            effective_at: Its business date. Balances follow the book's own time, not this
+                one.
             metadata: The caller's own notes.
             actor: Who asked for it.
-            correlation_id: For tracing. It is no key, and a retry may bring another.
+            correlation_id: An id for tracing. It plays no part in idempotency, so a retry may
+                use another.
         """
         return command(
             operations.LEDGER_HOLD,
@@ -1839,16 +1849,16 @@ class LedgerCommands:
 
         Args:
             account: Only those that reserve this account's funds.
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return command(
             operations.LEDGER_OPEN_HOLDS, {"account": account, "after": after, "limit": limit}
         )
 
     def open_settlement_account(self, id: str, *, peer: str, currency: str) -> Command[Account]:
-        """Opens the account that stands for another bank in one currency. Its balance is what
-        this bank owes that one, and may be negative. Opening it again in the same way changes
+        """Opens the settlement account for another bank in one currency. Its balance is what
+        this bank owes the other, and may be negative. Repeating the same request changes
         nothing.
 
         Args:
@@ -1879,7 +1889,8 @@ class LedgerCommands:
         correlation_id: str | None = None,
     ) -> Command[Transaction]:
         """Starts a payment to an account at another bank: a pending `out` transaction, with its
-        amount held. Carry `messages` to the peer to end it. The same key shows how it stands.
+        amount held. To complete it, deliver `messages` to the peer. Repeating the call with
+        the same key returns the payment as it stands now.
 
         Args:
             key: Names this attempt. The same key again gives the first call's answer. Leave
@@ -1892,12 +1903,13 @@ class LedgerCommands:
                 given.
             expires_at: When to stop waiting, in place of `ttl`.
             reason: Why, in free text. It stays in this book.
-            kind: The caller's own word for what this is, such as `fee` or `payout`.
-            effective_at: When it counts for the business. Balances follow the book's own
-                time.
+            kind: The caller's own category for it, such as `fee` or `payout`.
+            effective_at: Its business date. Balances follow the book's own time, not this
+                one.
             metadata: The caller's own notes.
             actor: Who asked for it.
-            correlation_id: For tracing. It is no key, and a retry may bring another.
+            correlation_id: An id for tracing. It plays no part in idempotency, so a retry may
+                use another.
         """
         return command(
             operations.LEDGER_SEND,
@@ -1921,19 +1933,19 @@ class LedgerCommands:
     def messages(
         self, *, peer: str | None = None, after: str | None = None, limit: int | None = None
     ) -> Command[MessagePage]:
-        """What this bank is waiting to have answered, oldest first: an offer for each pending
+        """The messages that still need an answer, oldest first: an offer for each pending
         payment to a peer, and each decision that has not been acknowledged. Keep sending them
         until they are gone from this list.
 
         Args:
             peer: Only those for this bank.
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return command(operations.LEDGER_MESSAGES, {"peer": peer, "after": after, "limit": limit})
 
     def receive(self, message: Message) -> Command[Received]:
-        """Takes in a message from another bank. It needs no key: a repeated or late message
+        """Processes a message from another bank. It needs no key: a repeated or late message
         changes nothing, and is answered again.
 
         Args:
@@ -1989,31 +2001,32 @@ class MatchingCommands:
         dust_rate: Decimal | int | str | None = None,
         dust_floor: Decimal | int | str | None = None,
     ) -> Command[Market]:
-        """Adds a market. Adding it again in the same way gives it as it stands now.
+        """Adds a market. Repeating the same request returns the market as it stands now.
 
         Args:
             id: Any name that no other market has.
             currency: The currency of its offers and orders, which has been added to the
                 ledger.
             worker_enabled: Whether a worker makes later attempts. Without one, waits are
-                ignored. Off at first.
-            lp_enabled: Whether the LP is asked for what peers cannot fill. Off at first.
-            partner_enabled: Whether the partner fills what the LP does not, unless an order
-                says. Off at first.
-            max_wait_seconds: A longer wait is cut to this. 600 at first.
-            link_valid_seconds: How long a payment link is valid. 3,600 at first.
-            deposit_link_valid_seconds: How long a deposit link is valid. 1,800 at first.
-            payment_seconds: The time to pay, which starts when the wait ends. 1,800 at first.
-            grace_seconds: How long a lapsed leg keeps its escrow. 600 at first.
-            attempt_interval_seconds: The time from one attempt to the next. 5 at first.
-            claim_seconds: How long a worker's claim lasts. 300 at first.
-            max_legs: The most peer legs of one order. 3 at first.
-            max_failures: An order that waited is cancelled at this many failed attempts. 5 at
-                first.
-            dust_rate: An order is lowered to its peer legs if no more than this fraction of
-                it remains. 0, which is off, at first.
+                ignored. Off by default.
+            lp_enabled: Whether the LP is asked for what peers cannot fill. Off by default.
+            partner_enabled: Whether the partner fills what the LP does not. An order's
+                `allow_partner` overrides it. Off by default.
+            max_wait_seconds: The longest wait. A longer one is cut to this. 600 by default.
+            link_valid_seconds: How long a payment link is valid. 3,600 by default.
+            deposit_link_valid_seconds: How long a deposit link is valid. 1,800 by default.
+            payment_seconds: The time to pay, which starts when the wait ends. 1,800 by
+                default.
+            grace_seconds: How long a lapsed leg keeps its escrow. 600 by default.
+            attempt_interval_seconds: The time from one attempt to the next. 5 by default.
+            claim_seconds: How long a worker's claim lasts. 300 by default.
+            max_legs: The maximum number of peer legs in one order. 3 by default.
+            max_failures: An order that waited is cancelled after this many failed attempts. 5
+                by default.
+            dust_rate: If no more than this fraction of an order is unfilled, its amount is
+                lowered to the sum of its peer legs. The default, 0, turns this off.
             dust_floor: A remainder of at most this is too small for the LP, which is then
-                asked for the whole order. 0, which is off, at first.
+                asked for the whole order. The default, 0, turns this off.
         """
         return command(
             operations.MATCHING_ADD_MARKET,
@@ -2064,24 +2077,25 @@ class MatchingCommands:
             key: Names this attempt. The same key again gives the first call's answer. Leave
                 it out in an atomic batch.
             worker_enabled: Whether a worker makes later attempts. Without one, waits are
-                ignored. Off at first.
-            lp_enabled: Whether the LP is asked for what peers cannot fill. Off at first.
-            partner_enabled: Whether the partner fills what the LP does not, unless an order
-                says. Off at first.
-            max_wait_seconds: A longer wait is cut to this. 600 at first.
-            link_valid_seconds: How long a payment link is valid. 3,600 at first.
-            deposit_link_valid_seconds: How long a deposit link is valid. 1,800 at first.
-            payment_seconds: The time to pay, which starts when the wait ends. 1,800 at first.
-            grace_seconds: How long a lapsed leg keeps its escrow. 600 at first.
-            attempt_interval_seconds: The time from one attempt to the next. 5 at first.
-            claim_seconds: How long a worker's claim lasts. 300 at first.
-            max_legs: The most peer legs of one order. 3 at first.
-            max_failures: An order that waited is cancelled at this many failed attempts. 5 at
-                first.
-            dust_rate: An order is lowered to its peer legs if no more than this fraction of
-                it remains. 0, which is off, at first.
+                ignored. Off by default.
+            lp_enabled: Whether the LP is asked for what peers cannot fill. Off by default.
+            partner_enabled: Whether the partner fills what the LP does not. An order's
+                `allow_partner` overrides it. Off by default.
+            max_wait_seconds: The longest wait. A longer one is cut to this. 600 by default.
+            link_valid_seconds: How long a payment link is valid. 3,600 by default.
+            deposit_link_valid_seconds: How long a deposit link is valid. 1,800 by default.
+            payment_seconds: The time to pay, which starts when the wait ends. 1,800 by
+                default.
+            grace_seconds: How long a lapsed leg keeps its escrow. 600 by default.
+            attempt_interval_seconds: The time from one attempt to the next. 5 by default.
+            claim_seconds: How long a worker's claim lasts. 300 by default.
+            max_legs: The maximum number of peer legs in one order. 3 by default.
+            max_failures: An order that waited is cancelled after this many failed attempts. 5
+                by default.
+            dust_rate: If no more than this fraction of an order is unfilled, its amount is
+                lowered to the sum of its peer legs. The default, 0, turns this off.
             dust_floor: A remainder of at most this is too small for the LP, which is then
-                asked for the whole order. 0, which is off, at first.
+                asked for the whole order. The default, 0, turns this off.
         """
         return command(
             operations.MATCHING_CONFIGURE_MARKET,
@@ -2128,7 +2142,7 @@ class MatchingCommands:
             key: Names this attempt. The same key again gives the first call's answer. Leave
                 it out in an atomic batch.
             kind: What it is for. `payment` unless given.
-            wait_seconds: How long the order waits for peers. It wins over the order's own
+            wait_seconds: How long the order waits for peers. It overrides the order's own
                 value, even when it is 0.
         """
         return command(
@@ -2162,12 +2176,14 @@ class MatchingCommands:
             key: Names this attempt. The same key again gives the first call's answer. Leave
                 it out in an atomic batch.
             market: The market.
-            seller: Whose it is. An order of the same name never takes from it.
+            seller: The seller. An order whose `buyer` is the same never takes from this
+                offer.
             amount: More than zero, in the market's currency.
-            min_leg: The smallest leg that it gives, at most `amount`.
-            escrow_account: The seller's ledger account, on which a hold then backs the offer.
-            rate: The price of one unit of that account's currency, in the market's. It is
-                given only when the two differ. The escrow, and each leg's share of it, is
+            min_leg: The smallest leg that can be taken from it, at most `amount`.
+            escrow_account: The seller's ledger account. A hold on this account then backs the
+                offer.
+            rate: The price of one unit of that account's currency, in the market's currency.
+                Give it only when the two differ. The escrow, and each leg's share of it, is
                 rounded down.
         """
         return command(
@@ -2184,8 +2200,9 @@ class MatchingCommands:
         )
 
     def withdraw_offer(self, id: str) -> Command[MatchOffer]:
-        """Takes back what no leg has taken, with its escrow. Open legs go on, and what they give
-        back later goes to the seller too. Asking again changes nothing.
+        """Withdraws what no leg has taken, and frees its escrow. Open legs continue, and
+        whatever they release later also goes back to the seller. Asking again changes
+        nothing.
 
         Args:
             id: The offer.
@@ -2213,8 +2230,8 @@ class MatchingCommands:
         Args:
             market: The market.
             seller: Only this seller's.
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return command(
             operations.MATCHING_OPEN_OFFERS,
@@ -2233,19 +2250,20 @@ class MatchingCommands:
         wait_seconds: int | None = None,
         allow_partner: bool | None = None,
     ) -> Command[MatchOrder]:
-        """Places an order and runs its first attempt. One that cannot be filled is no error: it
-        comes back `cancelled`.
+        """Places an order and runs its first attempt. An order that cannot be filled is not an
+        error: it comes back `cancelled`.
 
         Args:
             key: Names this attempt. The same key again gives the first call's answer. Leave
                 it out in an atomic batch.
             market: The market.
-            buyer: Whose it is.
+            buyer: The buyer.
             amount: More than zero, in the market's currency.
             account: The buyer's ledger account. The order takes from an offer with escrow
-                only if this account keeps the escrow's currency.
+                only if this account is in the escrow's currency.
             link: A link of this market, which the order uses up.
-            wait_seconds: How long to wait for peers, unless the link says.
+            wait_seconds: How long to wait for peers. The link's value, if it has one,
+                overrides this.
             allow_partner: Whether the partner may fill it, in place of the market's
                 `partner_enabled`.
         """
@@ -2293,8 +2311,8 @@ class MatchingCommands:
         Args:
             market: The market.
             buyer: Only this buyer's.
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return command(
             operations.MATCHING_OPEN_ORDERS,
@@ -2302,8 +2320,8 @@ class MatchingCommands:
         )
 
     def next_attempt_at(self, market: str) -> Command[datetime | None]:
-        """When a pending order is next due for an attempt, if there is one. A claim is stored
-        even when it is empty, so a worker asks this first.
+        """When the next pending order is due for an attempt, if there is one. A claim is stored
+        even when it has no orders, so a worker should check this before it claims.
 
         Args:
             market: The market.
@@ -2320,15 +2338,15 @@ class MatchingCommands:
             market: The market.
             key: Names this attempt. The same key again gives the first call's answer. Leave
                 it out in an atomic batch.
-            limit: The most to claim, up to 1,000. 100 unless given.
+            limit: The maximum number of orders to claim, up to 1,000. 100 unless given.
         """
         return command(
             operations.MATCHING_CLAIM_ORDERS, {"market": market, "key": key, "limit": limit}
         )
 
     def finish_attempt(self, id: str, *, claim: str) -> Command[MatchOrder]:
-        """Runs the attempt on a claimed order, and lets go of it. Asking again gives the same
-        order, until a later claim has been finished.
+        """Runs the attempt on a claimed order, and ends the claim on it. Asking again gives the
+        same order, until a later claim has been finished.
 
         Args:
             id: The order.
@@ -2339,14 +2357,14 @@ class MatchingCommands:
     def lp_requests(
         self, market: str, *, after: str | None = None, limit: int | None = None
     ) -> Command[LpRequestPage]:
-        """What is due to be sent to the LP, oldest first: requests that are `unanswered` or
-        `cancel_due`. Each stays listed until its answer is reported, with the worker on or
-        off.
+        """The requests to send to the LP, oldest first: those that are `unanswered` or
+        `cancel_due`. Each stays listed until its answer is reported, whether the worker is on
+        or off.
 
         Args:
             market: The market.
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return command(
             operations.MATCHING_LP_REQUESTS, {"market": market, "after": after, "limit": limit}
@@ -2363,9 +2381,9 @@ class MatchingCommands:
     def answer_lp(
         self, id: str, *, accepted: bool, reference: str | None = None
     ) -> Command[LpRequest]:
-        """Reports the LP's answer. An acceptance that no order can use any more is not refused:
-        the request becomes `cancel_due`. A repeat changes nothing, nor does a refusal after
-        an acceptance.
+        """Reports the LP's answer. If the order can no longer use an acceptance, the call still
+        succeeds and the request becomes `cancel_due`. Repeating an answer changes nothing,
+        and neither does a refusal after an acceptance.
 
         Args:
             id: The request.
@@ -2387,9 +2405,10 @@ class MatchingCommands:
         return command(operations.MATCHING_CONFIRM_LP_CANCEL, {"id": id})
 
     def mark_paid(self, id: str, *, key: str | None = None, leg: int) -> Command[MatchOrder]:
-        """The buyer says that a leg is paid, which stops its expiry. After `expires_at`, or
-        after the order was cancelled, the leg goes to an operator. So does a leg that an
-        operator has released: the key tells such a new report from a late retry of the first.
+        """Records the buyer's report that a leg is paid, which stops it from expiring. After
+        `expires_at`, or after the order was cancelled, the leg goes to an operator. So does a
+        leg that an operator has released. The key distinguishes such a new report from a late
+        retry of the first.
 
         Args:
             id: The order, which must have been matched.
@@ -2400,9 +2419,9 @@ class MatchingCommands:
         return command(operations.MATCHING_MARK_PAID, {"id": id, "key": key, "leg": leg})
 
     def confirm_leg(self, id: str, *, leg: int) -> Command[MatchOrder]:
-        """The seller, or the host for an LP or partner leg, says that a paid leg's money has
-        arrived. Its share of the escrow goes to the buyer's account. Asking again changes
-        nothing.
+        """Confirms that a paid leg's money has arrived. The seller calls it, or the host for an
+        LP or partner leg. The leg's share of the escrow goes to the buyer's account. Asking
+        again changes nothing.
 
         Args:
             id: The order.
@@ -2436,15 +2455,15 @@ class MatchingCommands:
         reason: str,
         actor: str | None = None,
     ) -> Command[MatchOrder]:
-        """An operator ends a leg that is in review, for good.
+        """Ends a leg that is in review with an operator's final verdict.
 
         Args:
             id: The order.
             key: Names this attempt. The same key again gives the first call's answer. Leave
                 it out in an atomic batch.
             leg: The leg's number.
-            verdict: Which way.
-            reason: Why.
+            verdict: Whether to confirm or release the leg.
+            reason: The reason for the verdict.
             actor: Who decided.
         """
         return command(
@@ -2467,13 +2486,13 @@ class MatchingCommands:
         after: str | None = None,
         limit: int | None = None,
     ) -> Command[MatchLegPage]:
-        """The legs that are neither confirmed nor released, by the age of their orders.
+        """The legs that are neither confirmed nor released, oldest order first.
 
         Args:
             market: The market.
             seller: Only this seller's.
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return command(
             operations.MATCHING_OPEN_LEGS,
@@ -2483,13 +2502,13 @@ class MatchingCommands:
     def legs_in_review(
         self, market: str, *, after: str | None = None, limit: int | None = None
     ) -> Command[MatchLegPage]:
-        """The operator's queue: the legs that were paid late or are disputed, by the age of
-        their orders.
+        """The operator's queue: the legs that were paid late or are disputed, oldest order
+        first.
 
         Args:
             market: The market.
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return command(
             operations.MATCHING_LEGS_IN_REVIEW, {"market": market, "after": after, "limit": limit}
@@ -2505,8 +2524,8 @@ class TicketingCommands:
     def add_venue(
         self, id: str, *, plan: SeatPlan, tags: Sequence[BlockTags] | None = None
     ) -> Command[Venue]:
-        """Adds a venue, which never changes afterwards. Adding it again in the same way gives it
-        back.
+        """Adds a venue, which never changes afterwards. Repeating the same request returns the
+        existing venue.
 
         Args:
             id: Any name that no other venue has.
@@ -2525,7 +2544,7 @@ class TicketingCommands:
 
     def venue_plan(self, id: str) -> Command[SeatPlan]:
         """A venue's seats: block by block, front to back, then by column. Availability and the
-        SVG know a seat by its index in this order.
+        SVG identify a seat by its index in this order.
 
         Args:
             id: The venue.
@@ -2561,46 +2580,50 @@ class TicketingCommands:
         payment_seconds: int | None = None,
         max_tickets_per_buyer: int | None = None,
     ) -> Command[Performance]:
-        """Puts a venue's seats on sale. Adding it again in the same way gives it as it stands
-        now.
+        """Puts a venue's seats on sale. Repeating the same request returns the performance in
+        its current state.
 
         Args:
             id: Any name that no other performance has.
             venue: Where it takes place.
             currency: The currency of its prices, which has been added to the ledger.
             prices: At least one price for each category of the venue.
-            opens_at: When the first buyer is admitted. At once unless given.
-            shuffle_seed: Shuffles those who join before `opens_at`. Keep it secret until
-                then.
-            provider_account: The account that sales are paid from: what the payment provider
-                owes. It needs `revenue_account`.
+            opens_at: When admissions begin. Immediately unless given.
+            shuffle_seed: The seed for shuffling the buyers who join before `opens_at`. Keep
+                it secret until then.
+            provider_account: The account that sales are paid from, which tracks what the
+                payment provider owes. It must be given together with `revenue_account`.
             revenue_account: The account that sales are paid to. Without it no money is
                 posted.
-            require_verdict: Whether an admission counts only once the host's verdict is
-                `pass`. Off at first.
-            options_seconds: How long saved options wait for the buyer to join. 900 at first.
-            admit_per_second: How many buyers are admitted each second, evenly spaced. 100 at
-                first.
-            outage_ms: A turn that no call notices for longer than this is put off until one
-                does, with all the turns behind it. Keep it above the time between polls.
-                6,000 at first.
-            max_inside: The most buyers who are admitted at one time. 0, which is no cap, at
-                first.
-            admission_seconds: How long an admission lasts. 900 at first.
-            near_rank: Ranks up to this are near the front. 1,000 at first.
-            far_rank: Ranks past this are far back. 10,000 at first.
-            near_poll_ms: The time between polls near the front. 1,500 at first.
-            poll_ms: The time between polls in the middle, and of a hold or an order. 3,000 at
-                first.
-            far_poll_ms: The time between polls far back. 5,000 at first.
-            max_blocks: The most blocks in a recommendation. 10 at first.
-            max_seats: The most seats in one hold or order, up to 32. 8 at first.
-            hold_seconds: How long a hold lasts. 300 at first.
-            renewal_seconds: How much longer than the first hold its replacements can last.
-                300 at first.
-            payment_seconds: The time to pay for an order. 600 at first.
-            max_tickets_per_buyer: The most tickets of one buyer, over all orders. 0, which is
-                no limit, at first.
+            require_verdict: Whether an admission takes effect only once the host's verdict is
+                `pass`. Off by default.
+            options_seconds: How long saved options stay valid for joining the queue. 900 by
+                default.
+            admit_per_second: How many buyers are admitted each second, evenly spaced. 100 by
+                default.
+            outage_ms: If an admission is overdue by more than this before any call reaches
+                the book, the gap counts as an outage, and the whole queue is postponed until
+                that call. Keep it above the time between polls. 6,000 by default.
+            max_inside: The most buyers who may be admitted at one time. The default, 0, means
+                no limit.
+            admission_seconds: How long an admission lasts. 900 by default.
+            near_rank: Buyers up to this rank are near the front, and poll every
+                `near_poll_ms`. 1,000 by default.
+            far_rank: Buyers past this rank are far back, and poll every `far_poll_ms`. 10,000
+                by default.
+            near_poll_ms: The time between polls near the front of the queue. 1,500 by
+                default.
+            poll_ms: The time between polls in the middle of the queue, and between polls of a
+                hold or an order. 3,000 by default.
+            far_poll_ms: The time between polls far back in the queue. 5,000 by default.
+            max_blocks: The most blocks in a recommendation. 10 by default.
+            max_seats: The most seats in one hold or order, up to 32. 8 by default.
+            hold_seconds: How long a hold lasts. 300 by default.
+            renewal_seconds: How long after the first hold's deadline the holds that replace
+                it may last. 300 by default.
+            payment_seconds: The time to pay for an order. 600 by default.
+            max_tickets_per_buyer: The most tickets that one buyer may have, over all orders.
+                The default, 0, means no limit.
         """
         return command(
             operations.TICKETING_ADD_PERFORMANCE,
@@ -2657,39 +2680,43 @@ class TicketingCommands:
         payment_seconds: int | None = None,
         max_tickets_per_buyer: int | None = None,
     ) -> Command[Performance]:
-        """Changes what is given. Deadlines that are set and orders that are placed stay as they
-        are.
+        """Changes the settings and prices that are given. Existing deadlines and orders are not
+        affected.
 
         Args:
             id: The performance.
             key: Names this attempt. The same key again gives the first call's answer. Leave
                 it out in an atomic batch.
             prices: Replaces all prices.
-            require_verdict: Whether an admission counts only once the host's verdict is
-                `pass`. Off at first.
-            options_seconds: How long saved options wait for the buyer to join. 900 at first.
-            admit_per_second: How many buyers are admitted each second, evenly spaced. 100 at
-                first.
-            outage_ms: A turn that no call notices for longer than this is put off until one
-                does, with all the turns behind it. Keep it above the time between polls.
-                6,000 at first.
-            max_inside: The most buyers who are admitted at one time. 0, which is no cap, at
-                first.
-            admission_seconds: How long an admission lasts. 900 at first.
-            near_rank: Ranks up to this are near the front. 1,000 at first.
-            far_rank: Ranks past this are far back. 10,000 at first.
-            near_poll_ms: The time between polls near the front. 1,500 at first.
-            poll_ms: The time between polls in the middle, and of a hold or an order. 3,000 at
-                first.
-            far_poll_ms: The time between polls far back. 5,000 at first.
-            max_blocks: The most blocks in a recommendation. 10 at first.
-            max_seats: The most seats in one hold or order, up to 32. 8 at first.
-            hold_seconds: How long a hold lasts. 300 at first.
-            renewal_seconds: How much longer than the first hold its replacements can last.
-                300 at first.
-            payment_seconds: The time to pay for an order. 600 at first.
-            max_tickets_per_buyer: The most tickets of one buyer, over all orders. 0, which is
-                no limit, at first.
+            require_verdict: Whether an admission takes effect only once the host's verdict is
+                `pass`. Off by default.
+            options_seconds: How long saved options stay valid for joining the queue. 900 by
+                default.
+            admit_per_second: How many buyers are admitted each second, evenly spaced. 100 by
+                default.
+            outage_ms: If an admission is overdue by more than this before any call reaches
+                the book, the gap counts as an outage, and the whole queue is postponed until
+                that call. Keep it above the time between polls. 6,000 by default.
+            max_inside: The most buyers who may be admitted at one time. The default, 0, means
+                no limit.
+            admission_seconds: How long an admission lasts. 900 by default.
+            near_rank: Buyers up to this rank are near the front, and poll every
+                `near_poll_ms`. 1,000 by default.
+            far_rank: Buyers past this rank are far back, and poll every `far_poll_ms`. 10,000
+                by default.
+            near_poll_ms: The time between polls near the front of the queue. 1,500 by
+                default.
+            poll_ms: The time between polls in the middle of the queue, and between polls of a
+                hold or an order. 3,000 by default.
+            far_poll_ms: The time between polls far back in the queue. 5,000 by default.
+            max_blocks: The most blocks in a recommendation. 10 by default.
+            max_seats: The most seats in one hold or order, up to 32. 8 by default.
+            hold_seconds: How long a hold lasts. 300 by default.
+            renewal_seconds: How long after the first hold's deadline the holds that replace
+                it may last. 300 by default.
+            payment_seconds: The time to pay for an order. 600 by default.
+            max_tickets_per_buyer: The most tickets that one buyer may have, over all orders.
+                The default, 0, means no limit.
         """
         return command(
             operations.TICKETING_CONFIGURE_PERFORMANCE,
@@ -2718,7 +2745,7 @@ class TicketingCommands:
         )
 
     def close_performance(self, id: str) -> Command[Performance]:
-        """Ends the sale for good, and sends away everyone who waits or is admitted. Unpaid
+        """Ends the sale permanently, and removes every buyer who is waiting or admitted. Unpaid
         orders can be paid until their deadlines, and tickets can still be cancelled.
 
         Args:
@@ -2799,8 +2826,8 @@ class TicketingCommands:
         allow_split: bool | None = None,
         wheelchair: bool | None = None,
     ) -> Command[SavedBuyerOptions]:
-        """Saves what a buyer is looking for. Joining the queue copies it, and so does joining
-        again.
+        """Saves what a buyer is looking for. The options take effect when the buyer joins the
+        queue, or joins again.
 
         Args:
             key: Names this attempt. The same key again gives the first call's answer. Leave
@@ -2810,7 +2837,8 @@ class TicketingCommands:
             count: How many tickets: 1 to the performance's `max_seats`.
             recommend: Whether the book picks the seats in a block, or the buyer names them.
                 On unless given.
-            allow_split: Whether two rows will do, one behind the other. Off unless given.
+            allow_split: Whether the party may be split over two rows, one behind the other.
+                Off unless given.
             wheelchair: Whether the party needs a wheelchair seat. Off unless given.
         """
         return command(
@@ -2827,8 +2855,8 @@ class TicketingCommands:
         )
 
     def join_queue(self, *, performance: str, buyer: str) -> Command[QueuePlace]:
-        """Puts a buyer with saved options at the back of the queue. One who waits or is admitted
-        keeps that place, and takes up any options saved since.
+        """Puts a buyer with saved options at the back of the queue. A buyer who is already
+        waiting or admitted keeps that place, and any options saved since then take effect.
 
         Args:
             performance: The performance.
@@ -2839,7 +2867,7 @@ class TicketingCommands:
         )
 
     def queue_place(self, *, performance: str, buyer: str) -> Command[QueuePlace]:
-        """Where a buyer stands. This is the call to poll.
+        """A buyer's status and place in the queue. This is the call to poll.
 
         Args:
             performance: The performance.
@@ -2852,8 +2880,8 @@ class TicketingCommands:
     def record_verdict(
         self, *, key: str | None = None, performance: str, buyer: str, verdict: BotVerdict
     ) -> Command[QueuePlace]:
-        """Records the host's bot check of a buyer, before or after the buyer's turn. It stands
-        until the next one.
+        """Records the host's bot check of a buyer, before or after the buyer's turn. The verdict
+        applies until another is recorded.
 
         Args:
             key: Names this attempt. The same key again gives the first call's answer. Leave
@@ -2903,14 +2931,16 @@ class TicketingCommands:
         Args:
             performance: The performance.
             buyer: The buyer, who must be admitted.
-            preferred: If there are any, only these blocks are considered.
-            preferences: A block scores the sum of the weights of its tags.
-            scores: The caller's own scores, which win over `preferences`.
-            count: How many seats, in place of the buyer's options.
-            allow_split: Whether two rows will do, in place of the buyer's options.
-            wheelchair: Whether a wheelchair seat is needed, in place of the buyer's options.
-            channel: `online` unless given. Staff give `box_office` in every call, to need no
-                admission.
+            preferred: Limits the ranking to these blocks, unless the list is empty.
+            preferences: Weights for tags. A block's score is the sum of the weights of its
+                tags.
+            scores: The caller's own scores for blocks, which override `preferences`.
+            count: How many seats. It overrides the buyer's options.
+            allow_split: Whether the party may be split over two rows. It overrides the
+                buyer's options.
+            wheelchair: Whether a wheelchair seat is needed. It overrides the buyer's options.
+            channel: `online` unless given. Staff pass `box_office` in every call, which needs
+                no admission.
         """
         return command(
             operations.TICKETING_RECOMMEND_BLOCKS,
@@ -2940,21 +2970,22 @@ class TicketingCommands:
         wheelchair: bool | None = None,
         channel: SalesChannel | None = None,
     ) -> Command[SeatHold]:
-        """Holds the best seats of a block, or the seats that are named: all of them or none. If
-        that succeeds it replaces the buyer's earlier hold, whose seats it may take again.
+        """Holds the best seats of a block, or the named seats: all of them or none. On success
+        it replaces the buyer's earlier hold, and may reuse that hold's seats.
 
         Args:
             key: Names this attempt. The same key again gives the first call's answer. Leave
                 it out in an atomic batch.
             performance: The performance.
             buyer: The buyer, who must be admitted.
-            block: The block to find seats in, with recommendation on.
-            seats: The seats, with recommendation off.
-            count: How many seats, in place of the buyer's options.
-            allow_split: Whether two rows will do, in place of the buyer's options.
-            wheelchair: Whether a wheelchair seat is needed, in place of the buyer's options.
-            channel: `online` unless given. Staff give `box_office` in every call, to need no
-                admission.
+            block: The block to find seats in, if the buyer's `recommend` option is on.
+            seats: The seats to hold, if the buyer's `recommend` option is off.
+            count: How many seats. It overrides the buyer's options.
+            allow_split: Whether the party may be split over two rows. It overrides the
+                buyer's options.
+            wheelchair: Whether a wheelchair seat is needed. It overrides the buyer's options.
+            channel: `online` unless given. Staff pass `box_office` in every call, which needs
+                no admission.
         """
         return command(
             operations.TICKETING_HOLD_SEATS,
@@ -2974,13 +3005,13 @@ class TicketingCommands:
     def release_seats(
         self, id: str, *, buyer: str, channel: SalesChannel | None = None
     ) -> Command[SeatHold]:
-        """Gives up a hold. One that has ended is given as it stands.
+        """Releases a hold. A hold that has already ended is returned unchanged.
 
         Args:
             id: The hold.
             buyer: Its buyer, who must be admitted.
-            channel: `online` unless given. Staff give `box_office` in every call, to need no
-                admission.
+            channel: `online` unless given. Staff pass `box_office` in every call, which needs
+                no admission.
         """
         return command(
             operations.TICKETING_RELEASE_SEATS, {"id": id, "buyer": buyer, "channel": channel}
@@ -3005,18 +3036,20 @@ class TicketingCommands:
         expected_total: Decimal | int | str | None = None,
         channel: SalesChannel | None = None,
     ) -> Command[TicketOrder]:
-        """Turns a buyer's open hold into an order that awaits payment, at today's prices. It
-        cancels the buyer's earlier unpaid order.
+        """Turns a buyer's open hold into an order that awaits payment, at the current prices. If
+        the buyer has an earlier unpaid order, that one is cancelled.
 
         Args:
             key: Names this attempt. The same key again gives the first call's answer. Leave
                 it out in an atomic batch.
             hold: The hold.
             buyer: Its buyer, who must be admitted.
-            price_types: One for each seat, in the hold's order. All `adult` unless given.
-            expected_total: The total that the buyer was shown. It is only compared.
-            channel: `online` unless given. Staff give `box_office` in every call, to need no
-                admission.
+            price_types: The price type of each seat, in the same order as the hold's seats.
+                All `adult` unless given.
+            expected_total: The total that the buyer was shown. The order is refused if its
+                real total differs.
+            channel: `online` unless given. Staff pass `box_office` in every call, which needs
+                no admission.
         """
         return command(
             operations.TICKETING_PLACE_ORDER,
@@ -3033,23 +3066,24 @@ class TicketingCommands:
     def cancel_order(
         self, id: str, *, buyer: str, channel: SalesChannel | None = None
     ) -> Command[TicketOrder]:
-        """Cancels an unpaid order and frees its seats. One that has ended unpaid is given as it
-        stands.
+        """Cancels an unpaid order and frees its seats. An order that has already ended unpaid is
+        returned unchanged.
 
         Args:
             id: The order.
-            buyer: Its buyer, who must be admitted.
-            channel: `online` unless given. Staff give `box_office` in every call, to need no
-                admission.
+            buyer: Its buyer. An order can outlast their admission, so they need none.
+            channel: `online` unless given. Only `box_office` can cancel the order of a
+                blocked buyer.
         """
         return command(
             operations.TICKETING_CANCEL_ORDER, {"id": id, "buyer": buyer, "channel": channel}
         )
 
     def cancel_ticket(self, *, order: str, seat: SeatName) -> Command[TicketOrder]:
-        """Cancels one ticket of a paid order: frees its seat, posts its price back, and records
-        a refund as due. Asking again changes nothing. Like any transfer, it cannot overdraw a
-        revenue account that was opened without `allow_negative`.
+        """Cancels one ticket of a paid order: frees its seat, transfers its price back to the
+        provider's account, and records a refund as due. Repeating the call changes nothing.
+        Like any transfer, it cannot overdraw a revenue account that was opened without
+        `allow_negative`.
 
         Args:
             order: The order.
@@ -3077,11 +3111,12 @@ class TicketingCommands:
         """The orders of a performance or of a buyer, paid or not, oldest first.
 
         Args:
-            performance: Only this performance's. It is required without a `buyer`.
-            buyer: Only this buyer's. With a `performance` too, a page can be short and still
-                have a `next`.
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            performance: Lists only this performance's orders. It is required unless `buyer`
+                is given.
+            buyer: Lists only this buyer's orders. If `performance` is given too, a page can
+                be short and still have a `next`.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return command(
             operations.TICKETING_ORDERS,
@@ -3097,16 +3132,17 @@ class TicketingCommands:
         amount: Decimal | int | str | None = None,
         currency: str | None = None,
     ) -> Command[TicketPayment]:
-        """Records what the payment provider reports, in any order and any number of times. It
-        needs no admission, and no well-formed report is refused: read the reply's `status`.
+        """Records a report from the payment provider. Reports may arrive in any order and any
+        number of times. The call needs no admission and never refuses a well-formed report,
+        so check the reply's `status`.
 
         Args:
-            provider_id: The provider's id for the payment, unique in the book. With `result`
-                it tells a repeat.
-            order: The id of the order, as the provider gives it back.
-            result: What happened.
-            amount: The money that moved. A success must have it.
-            currency: The currency of that. The order's unless given.
+            provider_id: The provider's id for the payment, unique in the book. A report with
+                the same `provider_id` and `result` as an earlier one is a repeat.
+            order: The id of the order, as the provider reports it.
+            result: Whether the payment succeeded or failed.
+            amount: The amount paid. It is required for a success.
+            currency: The currency of `amount`. The order's currency unless given.
         """
         return command(
             operations.TICKETING_RECORD_PAYMENT,
@@ -3120,8 +3156,8 @@ class TicketingCommands:
         )
 
     def resolve_payment(self, id: str) -> Command[TicketPayment]:
-        """Says that a refund has been made, which makes it `refunded`, or that a parked report
-        has been dealt with, which makes it `resolved`. It moves no money.
+        """Marks a due refund as `refunded`, or a parked report as `resolved`. Call it once the
+        refund has been made or the report has been dealt with. It moves no money.
 
         Args:
             id: The payment.
@@ -3142,8 +3178,8 @@ class TicketingCommands:
         """The refunds that are due and the reports that are parked, oldest first.
 
         Args:
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return command(operations.TICKETING_OPEN_PAYMENTS, {"after": after, "limit": limit})
 

@@ -12,9 +12,10 @@ __all__ = ["reconcile", "relay"]
 
 
 def reconcile(positions: Sequence[BankPosition]) -> Reconciliation:
-    """Compares banks' books: each two settlement accounts must cancel out, but for the money
-    in flight between them. Take the positions while no message is being received, or a
-    payment that moves between two of the reads shows as a difference.
+    """Compares banks' books. The settlement accounts that two banks keep for each other must
+    cancel out, except for the money in flight between them. Take the positions while no
+    message is being received: a payment that advances between two of the reads shows as a
+    difference.
 
     Args:
         positions: The `position` of each bank. A peer that is left out is not checked.

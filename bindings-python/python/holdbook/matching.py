@@ -28,10 +28,11 @@ def resolve_wait(
     """How long an order waits for peers. No value, zero or a negative one means no wait.
 
     Args:
-        link_seconds: What the link asks for. It wins over the request, even when it is 0.
-        request_seconds: What the request asks for.
+        link_seconds: The wait that the link asks for. It overrides the request's, even
+            when it is 0.
+        request_seconds: The wait that the request asks for.
         max_seconds: A longer wait is cut to this. 600 unless given.
-        worker_enabled: Whether a worker makes later attempts. Unless it does, the wait is
+        worker_enabled: Whether a worker makes later attempts. If not, the wait is
             ignored.
     """
     return run_rule(
@@ -69,24 +70,24 @@ def decide_attempt(
 
     Args:
         amount: The order's amount.
-        buyer: Whose order it is.
+        buyer: The order's buyer.
         now: The time of the attempt.
         wait_until: The end of the order's wait. Leave it out for an order without one.
         legs: The amounts of the peer legs that the order already has.
         account_currency: The currency of the buyer's account, if the order names one.
         offers: The open offers, oldest first.
-        older: The older orders that still look for peers, oldest first. They are served
-            first.
+        older: The older orders that are still looking for peers, oldest first. They are
+            served first.
         lp_request: Where the order stands with the LP, if it has a request or a
             reservation there.
         failures: How many of its attempts have failed. 0 unless given.
         lp_enabled: Whether the LP may be asked. Off unless given.
         partner_enabled: Whether a partner leg is allowed. Off unless given.
-        max_legs: The most peer legs of one order. 3 unless given.
-        max_failures: An order that waited is cancelled at this many failures. 5 unless
+        max_legs: The maximum number of peer legs in one order. 3 unless given.
+        max_failures: An order that waited is cancelled after this many failures. 5 unless
             given.
-        dust_rate: The order is lowered to its peer legs if no more than this fraction of
-            it remains.
+        dust_rate: If no more than this fraction of the order is unfilled, its amount is
+            lowered to the sum of its peer legs.
         dust_floor: A remainder of at most this is too small for the LP.
     """
     return run_rule(

@@ -71,19 +71,21 @@ def best_seats(
 ) -> BestSeats | None:
     """The best seats together in a block, if it has any.
 
-    One row always wins over two. Then the row nearest the front wins, then the fewest
-    single seats left stranded, then the nearest to the block's centre, then the lowest
-    column. Two rows must be neighbours and share a column; after the row, the most shared
-    columns win.
+    Seats in one row always beat seats in two. Among those, it prefers the row nearest the
+    front, then the fewest single seats left stranded, then the seats nearest the block's
+    centre, then the lowest column. A party is split only over adjacent rows, and its two
+    parts must share a column. Among splits it prefers the front too, and next the most
+    shared columns.
 
     Args:
         plan: The venue's seats.
         block: The block to look in.
         count: How many seats, 1 to 32.
         taken: The seats that are not free.
-        allow_split: Whether two rows will do, one behind the other. Off unless given.
-        wheelchair: Whether the party gets at least one wheelchair seat, or none. Off
-            unless given.
+        allow_split: Whether the party may be split over two rows, one behind the other.
+            Off unless given.
+        wheelchair: If on, the party gets at least one wheelchair seat. If off, it gets
+            none. Off unless given.
     """
     return run_rule(
         operations.TICKETING_BEST_SEATS,
@@ -118,13 +120,15 @@ def rank_blocks(
         plan: The venue's seats.
         count: How many seats, 1 to 32.
         taken: The seats that are not free.
-        allow_split: Whether two rows will do, one behind the other. Off unless given.
-        wheelchair: Whether the party gets at least one wheelchair seat, or none. Off
-            unless given.
+        allow_split: Whether the party may be split over two rows, one behind the other.
+            Off unless given.
+        wheelchair: If on, the party gets at least one wheelchair seat. If off, it gets
+            none. Off unless given.
         tags: The tags of the blocks.
-        preferred: If there are any, only these blocks are considered.
-        preferences: A block scores the sum of the weights of its tags.
-        scores: The caller's own scores, which win over `preferences`.
+        preferred: Limits the ranking to these blocks, unless the list is empty.
+        preferences: Weights for tags. A block's score is the sum of the weights of its
+            tags.
+        scores: The caller's own scores for blocks, which override `preferences`.
         limit: The most blocks to give, up to 1,000. 10 unless given.
     """
     return run_rule(

@@ -65,6 +65,16 @@ class AlreadyEnded(HoldbookError):
     operation: str
 
 
+class ReportNotApplied(HoldbookError):
+    """A new report in an atomic batch would not settle what it names, as with a second
+    payment for an order. It has not been recorded, so send it again on its own.
+    """
+
+    code = "report_not_applied"
+    status = 409
+    id: str
+
+
 class ReadOnly(HoldbookError):
     """The book was opened read-only, and the operation would change it."""
 
@@ -114,9 +124,7 @@ class LockTimeout(StorageError):
 
 
 class SchemaMissing(StorageError):
-    """The database lacks Holdbook's tables, and the book was opened without leave to make
-    them.
-    """
+    """The database lacks Holdbook's tables, and the book was opened with `create` off."""
 
     code = "schema_missing"
     status = 500
@@ -216,7 +224,9 @@ class AccountInUse(HoldbookError):
 
 
 class AccountControlled(HoldbookError):
-    """The account belongs to a machine, such as a treasury, and only that can change it."""
+    """The account belongs to a machine, such as a treasury, and only that machine can change
+    it.
+    """
 
     code = "account_controlled"
     status = 409
@@ -225,7 +235,7 @@ class AccountControlled(HoldbookError):
 
 
 class CurrencyMismatch(HoldbookError):
-    """The two accounts keep different currencies. An exchange is a `post` with four legs."""
+    """The two accounts have different currencies. To exchange, use a `post` with four legs."""
 
     code = "currency_mismatch"
     status = 422
@@ -261,8 +271,8 @@ class TransactionNotFound(HoldbookError):
 
 
 class TransactionKeyNotFound(HoldbookError):
-    """No transaction was made under the key. It is unused, was refused, or made something
-    else.
+    """No transaction has this key. The key is unused, or its call was refused or made
+    something else.
     """
 
     code = "transaction_key_not_found"
@@ -297,7 +307,9 @@ class HoldNotFound(HoldbookError):
 
 
 class HoldControlled(HoldbookError):
-    """The hold belongs to a machine or to a payment between banks, and only that can end it."""
+    """The hold belongs to a machine or to a payment between banks, and only its controller
+    can end it.
+    """
 
     code = "hold_controlled"
     status = 409
@@ -383,8 +395,9 @@ class MessageMisaddressed(HoldbookError):
 
 
 class MessageUnexpected(HoldbookError):
-    """The message contradicts this book's record of the payment. No loss, delay or repeat
-    causes that: the message was altered, or one of the books lost commits.
+    """The message contradicts this book's record of the payment. A lost, late or repeated
+    message cannot cause this: either the message was altered, or one of the books lost
+    commits.
     """
 
     code = "message_unexpected"
@@ -410,7 +423,7 @@ class MatchLinkNotFound(HoldbookError):
 
 
 class MatchLinkExpired(HoldbookError):
-    """The link's time is up."""
+    """The link has expired."""
 
     code = "match_link_expired"
     status = 409
@@ -418,7 +431,7 @@ class MatchLinkExpired(HoldbookError):
 
 
 class MatchLinkUsed(HoldbookError):
-    """The link has already made an order."""
+    """The link has already been used for an order."""
 
     code = "match_link_used"
     status = 409
@@ -458,7 +471,7 @@ class MatchOrderPaid(HoldbookError):
 
 
 class MatchClaimLost(HoldbookError):
-    """The claim does not hold the order: it ran out, or the order ended meanwhile."""
+    """The order is no longer under this claim: the claim expired, or the order ended."""
 
     code = "match_claim_lost"
     status = 409
@@ -528,8 +541,9 @@ class LegEnded(HoldbookError):
 
 
 class LegNotCovered(HoldbookError):
-    """The leg was freed before its payment was reported, and its offer or its LP reservation
-    can no longer fill it. Make the buyer whole in another way, and release the leg.
+    """The leg was released before its payment was reported, and its offer or its LP
+    reservation can no longer fill it. Compensate the buyer in another way, and release
+    the leg.
     """
 
     code = "leg_not_covered"
@@ -539,8 +553,8 @@ class LegNotCovered(HoldbookError):
 
 
 class InvalidPlan(HoldbookError):
-    """A seating plan cannot be read, or is ambiguous. `line` counts from 1, where one is to
-    blame.
+    """A seating plan cannot be read, or is ambiguous. If one line is at fault, `line` is its
+    number, counting from 1.
     """
 
     code = "invalid_plan"
@@ -590,7 +604,7 @@ class SeatNotFound(HoldbookError):
 
 
 class OptionsRequired(HoldbookError):
-    """The buyer has saved no options, or they have run out."""
+    """The buyer has saved no options, or they have expired."""
 
     code = "options_required"
     status = 409
@@ -606,7 +620,9 @@ class BuyerBlocked(HoldbookError):
 
 
 class NotAdmitted(HoldbookError):
-    """The buyer has no admission that counts. `place` says where they stand."""
+    """The buyer is not admitted, or the admission still needs the verdict `pass`. `place` is
+    the buyer's status in the queue.
+    """
 
     code = "not_admitted"
     status = 403
@@ -615,7 +631,9 @@ class NotAdmitted(HoldbookError):
 
 
 class WrongSeatChoice(HoldbookError):
-    """With recommendation on a buyer names a block, and with it off, seats."""
+    """The request does not match the buyer's `recommend` option. When it is on the buyer
+    must name a block, and when it is off, seats.
+    """
 
     code = "wrong_seat_choice"
     status = 409
@@ -623,7 +641,7 @@ class WrongSeatChoice(HoldbookError):
 
 
 class TooManySeats(HoldbookError):
-    """That is more seats than one hold or order may have."""
+    """The request is for more seats than one hold or order may have."""
 
     code = "too_many_seats"
     status = 422
@@ -656,7 +674,7 @@ class WheelchairSeat(HoldbookError):
 
 
 class SeatHoldNotFound(HoldbookError):
-    """This buyer has no such hold. Another buyer's gets the same answer."""
+    """The hold does not exist, or belongs to another buyer."""
 
     code = "seat_hold_not_found"
     status = 404
@@ -681,7 +699,7 @@ class TicketPriceNotFound(HoldbookError):
 
 
 class TicketPriceChanged(HoldbookError):
-    """The total is not what the buyer expected. The hold stays."""
+    """The total is not what the buyer expected. The hold stays open."""
 
     code = "ticket_price_changed"
     status = 409
@@ -869,7 +887,7 @@ class DepositAccountNotFound(HoldbookError):
 
 
 class DepositAccountDeleted(HoldbookError):
-    """The deposit account was deleted, which is for good."""
+    """The deposit account was deleted, which cannot be undone."""
 
     code = "deposit_account_deleted"
     status = 409
@@ -877,8 +895,8 @@ class DepositAccountDeleted(HoldbookError):
 
 
 class AddressMismatch(HoldbookError):
-    """A network's factory gives the account another address than the caller or another
-    network does.
+    """A network's factory derives an address for the account that differs from the caller's
+    or from another network's.
     """
 
     code = "address_mismatch"
@@ -949,7 +967,9 @@ class NotCollectable(HoldbookError):
 
 
 class InsufficientCoins(HoldbookError):
-    """By the ledger, the settlement address has too little beside what open jobs will take."""
+    """According to the ledger, the settlement address has too little left once open jobs
+    have taken their share.
+    """
 
     code = "insufficient_coins"
     status = 409
@@ -974,7 +994,7 @@ class WrongJobStatus(HoldbookError):
 
 
 class IntentOfJob(HoldbookError):
-    """The intent is one try of a treasury's job. Use `retry_job`."""
+    """The intent belongs to a treasury's job. Use `retry_job`."""
 
     code = "intent_of_job"
     status = 409

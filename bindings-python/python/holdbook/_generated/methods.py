@@ -126,16 +126,16 @@ class Chain:
                 it takes one.
             entry_point: The entry point's address, which ERC-4337 needs.
             entry_point_version: The entry point's version, which ERC-4337 needs.
-            trace_confirmations: Has no effect: parent hashes are always followed from the
-                final block. It stays because stored requests name it.
-            poll_ms: The first wait between look-ups. 2,000 at first.
-            max_poll_ms: The wait doubles up to this. 30,000 at first.
-            replace_after_ms: How long a candidate may go unseen before it is replaced, if its
-                fee is the cause. 180,000 at first.
-            lease_ms: How long a host has for a step before another may claim it. 60,000 at
-                first.
-            max_attempts: How many attempts an intent makes by itself when they expire, up to
-                20. 3 at first.
+            trace_confirmations: Has no effect, because parent hashes are always followed from
+                the final block. It is still accepted because stored requests contain it.
+            poll_ms: The first wait between look-ups. The default is 2,000.
+            max_poll_ms: The wait doubles up to this limit. The default is 30,000.
+            replace_after_ms: How long a candidate may stay out of a block before it is
+                replaced, if its fee is the cause. The default is 180,000.
+            lease_ms: How long a host has for a step before another may claim it. The default
+                is 60,000.
+            max_attempts: How many attempts an intent makes automatically when they expire, up
+                to 20. The default is 3.
             max_fee: The approved fee cap: wei for a unit of gas, or drops for an XRPL
                 transaction. Every family but Solana needs one.
             confirmations: On EVM, how many blocks make a receipt final, its own included.
@@ -179,16 +179,16 @@ class Chain:
         Args:
             id: The network.
             key: Names this attempt. The same key again gives the first call's answer.
-            trace_confirmations: Has no effect: parent hashes are always followed from the
-                final block. It stays because stored requests name it.
-            poll_ms: The first wait between look-ups. 2,000 at first.
-            max_poll_ms: The wait doubles up to this. 30,000 at first.
-            replace_after_ms: How long a candidate may go unseen before it is replaced, if its
-                fee is the cause. 180,000 at first.
-            lease_ms: How long a host has for a step before another may claim it. 60,000 at
-                first.
-            max_attempts: How many attempts an intent makes by itself when they expire, up to
-                20. 3 at first.
+            trace_confirmations: Has no effect, because parent hashes are always followed from
+                the final block. It is still accepted because stored requests contain it.
+            poll_ms: The first wait between look-ups. The default is 2,000.
+            max_poll_ms: The wait doubles up to this limit. The default is 30,000.
+            replace_after_ms: How long a candidate may stay out of a block before it is
+                replaced, if its fee is the cause. The default is 180,000.
+            lease_ms: How long a host has for a step before another may claim it. The default
+                is 60,000.
+            max_attempts: How many attempts an intent makes automatically when they expire, up
+                to 20. The default is 3.
             max_fee: The approved fee cap: wei for a unit of gas, or drops for an XRPL
                 transaction. Every family but Solana needs one.
             confirmations: On EVM, how many blocks make a receipt final, its own included.
@@ -247,8 +247,8 @@ class Chain:
         )
 
     def pause_wallet(self, *, key: str, network: str, address: str) -> ChainWallet:
-        """Holds back every attempt of a wallet that has sent nothing yet. Those that have go on,
-        and so do the intents that fill gaps.
+        """Holds back each of a wallet's attempts that has sent nothing yet. Attempts that have
+        sent bytes continue, and so do the intents that fill gaps.
 
         Args:
             key: Names this attempt. The same key again gives the first call's answer.
@@ -319,8 +319,7 @@ class Chain:
             amount: More than zero, in base units.
             token: The token's contract or mint, or on XRPL `USD.rIssuer`. Without it, the
                 native coin.
-            gas_limit: On EVM, the gas limit. Without it, the node's estimate and half as much
-                again.
+            gas_limit: On EVM, the gas limit. Without it, 1.5 times the node's estimate.
             payload: On XRPL, further fields such as `DestinationTag`. On Solana, whatever the
                 signer needs.
             max_fee: The fee cap, in place of the network's.
@@ -367,8 +366,7 @@ class Chain:
                 contract.
             value: On EVM and ERC-4337, the wei to send with the call.
             data: On EVM and ERC-4337, the call's data: at most 64 KiB.
-            gas_limit: On EVM, the gas limit. Without it, the node's estimate and half as much
-                again.
+            gas_limit: On EVM, the gas limit. Without it, 1.5 times the node's estimate.
             payload: On XRPL, further fields of the transaction. On Solana, whatever the
                 signer needs. An object of at most 16 KiB, whose numbers are whole and below
                 2^53.
@@ -413,9 +411,9 @@ class Chain:
 
         Args:
             network: The network.
-            wallet: Only this wallet's.
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            wallet: Limits it to this wallet's intents.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return self._call(
             operations.CHAIN_OPEN_INTENTS,
@@ -434,9 +432,9 @@ class Chain:
 
         Args:
             network: The network.
-            wallet: Only this wallet's.
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            wallet: Limits it to this wallet's intents.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return self._call(
             operations.CHAIN_STUCK_INTENTS,
@@ -444,12 +442,12 @@ class Chain:
         )
 
     def next_step_at(self, network: str, *, wallet: str | None = None) -> datetime | None:
-        """When a step is next due, if any intent has one. A claim is stored even when it is
-        empty, so a host asks this first.
+        """When the next step is due, if any intent has one. Ask this before claiming, because a
+        claim is stored even when it is empty.
 
         Args:
             network: The network.
-            wallet: Only this wallet's.
+            wallet: Limits it to this wallet's intents.
         """
         return self._call(operations.CHAIN_NEXT_STEP_AT, {"network": network, "wallet": wallet})
 
@@ -476,9 +474,9 @@ class Chain:
         Args:
             network: The network.
             key: Names this attempt. The same key again gives the first call's answer.
-            wallet: Only this wallet's.
-            limit: The most to claim, up to 1,000. 100 unless given. Of very large intents,
-                fewer come.
+            wallet: Limits it to this wallet's intents.
+            limit: The maximum number of steps, up to 1,000. 100 unless given. Fewer are
+                returned if the intents are very large.
         """
         return self._call(
             operations.CHAIN_CLAIM_STEPS,
@@ -494,8 +492,9 @@ class Chain:
         error: Any | None = None,
         refusal: str | None = None,
     ) -> Intent:
-        """Says what came of a step. With no `result`, `error` or `refusal`, the result was null.
-        An answer that is no longer awaited changes nothing, and comes back as `replayed`.
+        """Reports the outcome of a step. With no `result`, `error` or `refusal`, the result was
+        null. A report that is no longer awaited changes nothing, and comes back as
+        `replayed`.
 
         Args:
             id: The intent.
@@ -530,8 +529,8 @@ class Chain:
         self, id: str, *, key: str, max_fee: Decimal | int | str | None = None
     ) -> Intent:
         """Withdraws an intent that has sent nothing. Otherwise it races the payment with a
-        transaction that does nothing, or on Solana waits for the expiry, and the payment may
-        still win.
+        transaction that does nothing, or on Solana waits for the blockhash to expire. In both
+        cases the payment may still land.
 
         Args:
             id: The intent.
@@ -563,7 +562,7 @@ class Chain:
         reason: str,
         amount: Decimal | int | str | None = None,
     ) -> Intent:
-        """Ends a review on an operator's word. A paused wallet stays paused.
+        """Ends a review with an operator's decision. A paused wallet stays paused.
 
         Args:
             id: The intent.
@@ -591,9 +590,9 @@ class Chain:
         coin_decimals: int,
         start_block: int | None = None,
     ) -> Treasury:
-        """Sets an `evm` network up for deposits, withdrawals, payments and settlement, and adds
-        its hot wallet. Asking again with the same request changes nothing. Until it has
-        passed its checks, another request can correct anything but the coin.
+        """Sets up an `evm` network for deposits, withdrawals, payments and settlement, and adds
+        its hot wallet. Repeating the same request changes nothing. Until the treasury has
+        passed its startup checks, another request can correct anything but the coin.
 
         Args:
             network: The network.
@@ -604,8 +603,8 @@ class Chain:
             splitter: The contract that pays a merchant and a fee at once.
             coin: The native coin's symbol, such as `ETH`.
             coin_decimals: The native coin's decimals.
-            start_block: The first block to scan. Without it, or if it is later, the one after
-                the final block.
+            start_block: The first block to scan. If it is left out or is not final yet, the
+                scan starts right after the latest final block.
         """
         return self._call(
             operations.CHAIN_ADD_TREASURY,
@@ -640,8 +639,8 @@ class Chain:
             address: Its contract.
             decimals: How many decimals it has, 0 to 24. They are never read from the chain,
                 and never change.
-            min_collection: The least that is swept from a deposit address unasked. Any amount
-                unless given.
+            min_collection: The smallest balance that is swept from a deposit address
+                automatically. Without it, any amount is swept.
         """
         return self._call(
             operations.CHAIN_ADD_TOKEN,
@@ -657,13 +656,15 @@ class Chain:
     def configure_token(
         self, *, key: str, network: str, token: str, min_collection: Decimal | int | str
     ) -> Treasury:
-        """Changes a token's minimum. An address is judged by it at its next deposit or sweep.
+        """Changes a token's `min_collection`. It applies to each address from that address's
+        next deposit or sweep.
 
         Args:
             key: Names this attempt. The same key again gives the first call's answer.
             network: The network.
             token: The token's symbol or contract.
-            min_collection: The least that is swept from a deposit address unasked.
+            min_collection: The smallest balance that is swept from a deposit address
+                automatically.
         """
         return self._call(
             operations.CHAIN_CONFIGURE_TOKEN,
@@ -671,8 +672,8 @@ class Chain:
         )
 
     def pause_treasury(self, *, key: str, network: str, reason: str) -> Treasury:
-        """Stops a network's scan and pauses its hot wallet. What has been sent goes on to its
-        end.
+        """Stops a network's scan and pauses its hot wallet. Transactions that were already sent
+        are still followed to their end.
 
         Args:
             key: Names this attempt. The same key again gives the first call's answer.
@@ -684,7 +685,7 @@ class Chain:
         )
 
     def resume_treasury(self, network: str, *, key: str, from_block: int | None = None) -> Treasury:
-        """Starts a paused treasury again, with the checks of its first start.
+        """Resumes a paused treasury, which repeats its startup checks.
 
         Args:
             network: The network.
@@ -709,8 +710,8 @@ class Chain:
         reason: str,
         account: str | None = None,
     ) -> Transaction:
-        """Books coins that came or went outside the book, such as the hot wallet's money for
-        gas, against the token's `equity` account.
+        """Records coins that came or went outside the book, such as a top-up of the hot wallet
+        for gas. The other side of the posting is the token's `equity` account.
 
         Args:
             key: Names this attempt. The same key again gives the first call's answer.
@@ -720,8 +721,8 @@ class Chain:
             amount: What the place gained, or if negative, lost.
             block: The block in which that happened.
             reason: Why, in free text that is never redacted.
-            account: For deposit addresses, whose it was. Its next sweep takes that much more
-                or less.
+            account: The deposit account whose address gained or lost the coins, if the place
+                is `deposit_addresses`. Its next sweep takes that much more or less.
         """
         return self._call(
             operations.CHAIN_ADJUST_TREASURY,
@@ -740,9 +741,9 @@ class Chain:
     def reverse_treasury_entry(
         self, *, network: str, account: str, transaction: str, reason: str
     ) -> Transaction:
-        """Reverses, against `equity`, what a transaction that is not the treasury's own did to
-        one of its places or to `parked`. The other accounts of that transaction stay as they
-        are. Asking again gives the same reversal.
+        """Reverses the entry that a transaction made in one of the treasury's places or in
+        `parked`, against `equity`. The transaction must not be the treasury's own, and its
+        other accounts stay as they are. Asking again gives the same reversal.
 
         Args:
             network: The network.
@@ -767,8 +768,8 @@ class Chain:
         """The book's treasuries, by network.
 
         Args:
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return self._call(operations.CHAIN_TREASURIES, {"after": after, "limit": limit})
 
@@ -787,8 +788,8 @@ class Chain:
             network: The network.
             token: The token's symbol or contract.
             from_block: The first block to give.
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return self._call(
             operations.CHAIN_POSTINGS,
@@ -806,7 +807,7 @@ class Chain:
 
         Args:
             network: The network.
-            scope: Only these. Both scopes unless given.
+            scope: Only the reads of this scope. Both scopes unless given.
         """
         return self._call(operations.CHAIN_DUE_READS, {"network": network, "scope": scope})
 
@@ -818,8 +819,8 @@ class Chain:
         answers: Sequence[Any] | None = None,
         error: Any | None = None,
     ) -> ChainReadOutcome:
-        """Says what came of a read. An answer that is no longer awaited changes nothing, and
-        comes back as `replayed`.
+        """Reports the answers to a read, or its failure. A report that is no longer awaited
+        changes nothing, and comes back as `replayed`.
 
         Args:
             id: The read's `id`.
@@ -834,7 +835,7 @@ class Chain:
         )
 
     def confirmation(self, network: str, *, receipt: Any | None = None) -> ChainConfirmation:
-        """Judges the receipt of any transaction by a treasury's scan. It stores nothing.
+        """Checks the receipt of any transaction against a treasury's scan. It stores nothing.
 
         Args:
             network: The network.
@@ -843,18 +844,18 @@ class Chain:
         return self._call(operations.CHAIN_CONFIRMATION, {"network": network, "receipt": receipt})
 
     def create_deposit_account(self, id: str, *, address: str | None = None) -> DepositAccount:
-        """Gives a customer a deposit address and ledger accounts. The address must come out the
-        same on every active network. Asking again changes nothing.
+        """Gives a customer a deposit address and ledger accounts. Every active network must
+        derive the same address. Asking again changes nothing.
 
         Args:
-            id: Its name, from which the address follows.
+            id: Its name, from which the address is derived.
             address: The address that the caller expects.
         """
         return self._call(operations.CHAIN_CREATE_DEPOSIT_ACCOUNT, {"id": id, "address": address})
 
     def delete_deposit_account(self, id: str) -> DepositAccount:
-        """Ends a deposit account for good. Nothing happens on any chain, its ledger accounts
-        keep their balances, and money that still arrives is parked.
+        """Deletes a deposit account permanently. Nothing happens on any chain, its ledger
+        accounts keep their balances, and money that still arrives is parked.
 
         Args:
             id: The account.
@@ -870,14 +871,14 @@ class Chain:
         return self._call(operations.CHAIN_DEPOSIT_ACCOUNT, {"id": id})
 
     def notice_deposit(self, *, network: str, hash: str, address: str) -> DepositNotice:
-        """Has a transaction's receipt read for deposits. It is a hint: the scan finds every
-        deposit to a known address without it.
+        """Asks the treasury to look for deposits in a transaction's receipt. This is only a
+        hint: the scan finds every deposit to a known address without it.
 
         Args:
             network: The network.
             hash: The transaction's hash.
-            address: The address that it is said to have paid. If that is unknown, what it got
-                is parked.
+            address: The address that the transaction is said to have paid. If that address is
+                unknown, the deposit is parked.
         """
         return self._call(
             operations.CHAIN_NOTICE_DEPOSIT, {"network": network, "hash": hash, "address": address}
@@ -929,8 +930,8 @@ class Chain:
         Args:
             network: The network.
             status: `detected` or `parked`.
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return self._call(
             operations.CHAIN_OPEN_DEPOSITS,
@@ -971,8 +972,8 @@ class Chain:
         destination: str,
         amount: Decimal | int | str,
     ) -> TreasuryJob:
-        """Holds a customer's funds, sends them from the hot wallet, and captures them once that
-        is final.
+        """Holds a customer's funds, sends the coins from the hot wallet, and captures the hold
+        once the transaction is final.
 
         Args:
             key: Names this attempt. The same key again gives the first call's answer.
@@ -1049,11 +1050,11 @@ class Chain:
             network: The network.
             merchant: The merchant.
             token: The token's symbol or contract.
-            amount: Both parts together: more than zero, in the token's decimals.
+            amount: The merchant's part plus the fee: more than zero, in the token's decimals.
             destination: The merchant's address.
             fee_bps: The fee in hundredths of a percent, 0 to 9,999. None unless given.
             fee_destination: The address that gets the fee. The hot wallet unless given.
-            gas_limit: The gas limit. Without it, the node's estimate and half as much again.
+            gas_limit: The gas limit. Without it, 1.5 times the node's estimate.
         """
         return self._call(
             operations.CHAIN_SETTLE_MERCHANT,
@@ -1087,7 +1088,7 @@ class Chain:
             network: The network.
             token: The token's symbol or contract.
             amount: More than zero, in the token's decimals.
-            gas_limit: The gas limit. Without it, the node's estimate and half as much again.
+            gas_limit: The gas limit. Without it, 1.5 times the node's estimate.
         """
         return self._call(
             operations.CHAIN_COLLECT_SETTLEMENT,
@@ -1101,8 +1102,8 @@ class Chain:
         )
 
     def retry_job(self, id: str, *, key: str) -> TreasuryJob:
-        """Begins a failed job again, with a fresh hold and a new intent. A sweep takes what the
-        address has by now.
+        """Retries a failed job, with a new hold and a new intent. A sweep takes the address's
+        current uncollected balance.
 
         Args:
             id: The job.
@@ -1111,9 +1112,9 @@ class Chain:
         return self._call(operations.CHAIN_RETRY_JOB, {"id": id, "key": key})
 
     def cancel_job(self, id: str, *, key: str) -> TreasuryJob:
-        """Cancels a job. Once its transaction is out, that may still win. A failed sweep or
-        deployment is taken off the list of open jobs, and the next deposit starts a new
-        sweep.
+        """Cancels a job. A transaction that has already been broadcast may still be mined.
+        Cancelling a failed sweep or deployment takes it off the list of open jobs, and the
+        next deposit starts a new sweep.
 
         Args:
             id: The job.
@@ -1131,7 +1132,7 @@ class Chain:
         amount: Decimal | int | str | None = None,
         block: int | None = None,
     ) -> TreasuryJob:
-        """Ends the review of a job's intent on an operator's word, and posts or releases its
+        """Resolves a job that needs review, as an operator decides, and posts or releases its
         funds.
 
         Args:
@@ -1141,8 +1142,8 @@ class Chain:
             reason: Why, in free text.
             amount: What moved, if that was not the job's amount. It cannot be more than the
                 job holds.
-            block: The block in which it moved. Without it, the intent's, or else the last
-                final one.
+            block: The block in which the coins moved. Without it, the intent's block, or else
+                the last final block.
         """
         return self._call(
             operations.CHAIN_RESOLVE_JOB,
@@ -1172,8 +1173,8 @@ class Chain:
 
         Args:
             network: The network.
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return self._call(
             operations.CHAIN_OPEN_JOBS, {"network": network, "after": after, "limit": limit}
@@ -1194,8 +1195,8 @@ class Chain:
         Args:
             network: The network.
             key: Names this attempt. The same key again gives the first call's answer.
-            at: A time in any zone. The last block at or before it is read. The latest unless
-                given.
+            at: A time in any zone. The report is for the last block at or before it, or
+                without it for the latest block.
             tokens: Symbols or contracts. Every token but the native coin unless given.
         """
         return self._call(
@@ -1231,8 +1232,8 @@ class Ledger:
         """The book's currencies, by code.
 
         Args:
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return self._call(operations.LEDGER_CURRENCIES, {"after": after, "limit": limit})
 
@@ -1245,14 +1246,15 @@ class Ledger:
         allow_negative: bool | None = None,
         metadata: Mapping[str, str] | None = None,
     ) -> Account:
-        """Opens an empty account. Opening it again in the same way gives it as it stands now.
+        """Opens an empty account. Repeating the same request returns the account as it stands
+        now.
 
         Args:
             id: Any name that no other account has.
             currency: A currency that has been added.
-            owner: Whose it is. Accounts can be listed and redacted by owner.
-            allow_negative: Lets it go below zero, as the account through which money enters
-                the book must.
+            owner: Its owner. Accounts can be listed and redacted by owner.
+            allow_negative: Lets it go below zero. The account through which money enters the
+                book needs this.
             metadata: The caller's own notes.
         """
         return self._call(
@@ -1286,8 +1288,8 @@ class Ledger:
         return self._call(operations.LEDGER_UNFREEZE_ACCOUNT, {"id": id, "key": key})
 
     def close_account(self, id: str, *, key: str) -> Account:
-        """Closes an account that has a zero balance and nothing open. Its history stays, and so
-        does its id.
+        """Closes an account that has a zero balance, no open hold and no pending payment. Its
+        history is kept, and its id stays taken.
 
         Args:
             id: The account.
@@ -1310,8 +1312,8 @@ class Ledger:
 
         Args:
             owner: Only this owner's.
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return self._call(
             operations.LEDGER_ACCOUNTS, {"owner": owner, "after": after, "limit": limit}
@@ -1333,9 +1335,9 @@ class Ledger:
             id: The account.
             since: Only entries at or after this time.
             until: Only entries before this time.
-            newest_first: Turns the order round.
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            newest_first: Lists the newest entries first.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return self._call(
             operations.LEDGER_STATEMENT,
@@ -1350,8 +1352,8 @@ class Ledger:
         )
 
     def balance_at(self, id: str, *, at: datetime) -> Decimal:
-        """An account's balance once everything up to and including a time had been posted. This
-        goes by the book's own time, not by `effective_at`.
+        """An account's balance after every entry up to and including a time. It uses the book's
+        own time, not `effective_at`.
 
         Args:
             id: The account.
@@ -1360,14 +1362,14 @@ class Ledger:
         return self._call(operations.LEDGER_BALANCE_AT, {"id": id, "at": at})
 
     def trial_balance(self) -> TrialBalance:
-        """Adds up every account, by currency, from one snapshot of the book."""
+        """Adds up every account's balance, by currency, from one snapshot of the book."""
         return self._call(operations.LEDGER_TRIAL_BALANCE, {})
 
     def redact(self, owner: str) -> Redacted:
         """Removes the metadata of an owner's accounts, and the metadata, actor and reason of
-        every hold and transaction that names one, from the records and from the log. Amounts,
-        ids, keys and replays stay as they were. A long history takes several commits, and a
-        call that was cut short goes on where it stopped.
+        every hold and transaction that names one of them, from the records and from the log.
+        Amounts, ids, keys and replays stay as they were. A long history takes several
+        commits. If a call is interrupted, the next one resumes where it stopped.
 
         Args:
             owner: The owner.
@@ -1396,12 +1398,13 @@ class Ledger:
             destination: The account that is paid.
             amount: More than zero, with no more decimals than the currency has.
             reason: Why, in free text.
-            kind: The caller's own word for what this is, such as `fee` or `payout`.
-            effective_at: When it counts for the business. Balances follow the book's own
-                time.
+            kind: The caller's own category for it, such as `fee` or `payout`.
+            effective_at: Its business date. Balances follow the book's own time, not this
+                one.
             metadata: The caller's own notes.
             actor: Who asked for it.
-            correlation_id: For tracing. It is no key, and a retry may bring another.
+            correlation_id: An id for tracing. It plays no part in idempotency, so a retry may
+                use another.
         """
         return self._call(
             operations.LEDGER_TRANSFER,
@@ -1438,12 +1441,13 @@ class Ledger:
                 several, all with the same sign.
             key: Names this attempt. The same key again gives the first call's answer.
             reason: Why, in free text.
-            kind: The caller's own word for what this is, such as `fee` or `payout`.
-            effective_at: When it counts for the business. Balances follow the book's own
-                time.
+            kind: The caller's own category for it, such as `fee` or `payout`.
+            effective_at: Its business date. Balances follow the book's own time, not this
+                one.
             metadata: The caller's own notes.
             actor: Who asked for it.
-            correlation_id: For tracing. It is no key, and a retry may bring another.
+            correlation_id: An id for tracing. It plays no part in idempotency, so a retry may
+                use another.
         """
         return self._call(
             operations.LEDGER_POST,
@@ -1473,22 +1477,24 @@ class Ledger:
         actor: str | None = None,
         correlation_id: str | None = None,
     ) -> Transaction:
-        """Gives back a caller's own internal transaction in a new, linked one: all that is left
-        of it, unless a part is named. The usual checks on status and funds apply.
+        """Refunds a caller's own internal transaction with a new, linked one. It refunds all
+        that is left, unless `amount` or `legs` names a part. The usual checks on status and
+        funds apply.
 
         Args:
             id: The transaction to refund.
             key: Names this attempt. The same key again gives the first call's answer.
-            amount: The part to give back, for an original with two legs.
-            legs: The parts to give back, for an original with more. Each has the opposite
-                sign.
+            amount: The amount to refund, if the original has two legs.
+            legs: The amounts to refund, if the original has more than two legs. Each has the
+                opposite sign to the original's.
             reason: Why, in free text.
-            kind: The caller's own word for what this is, such as `fee` or `payout`.
-            effective_at: When it counts for the business. Balances follow the book's own
-                time.
+            kind: The caller's own category for it, such as `fee` or `payout`.
+            effective_at: Its business date. Balances follow the book's own time, not this
+                one.
             metadata: The caller's own notes.
             actor: Who asked for it.
-            correlation_id: For tracing. It is no key, and a retry may bring another.
+            correlation_id: An id for tracing. It plays no part in idempotency, so a retry may
+                use another.
         """
         return self._call(
             operations.LEDGER_REFUND,
@@ -1529,12 +1535,13 @@ class Ledger:
             destination: The account that is paid.
             amount: More than zero, with no more decimals than the currency has.
             reason: Why the usual checks do not apply.
-            kind: The caller's own word for what this is, such as `fee` or `payout`.
-            effective_at: When it counts for the business. Balances follow the book's own
-                time.
+            kind: The caller's own category for it, such as `fee` or `payout`.
+            effective_at: Its business date. Balances follow the book's own time, not this
+                one.
             metadata: The caller's own notes.
             actor: Who asked for it.
-            correlation_id: For tracing. It is no key, and a retry may bring another.
+            correlation_id: An id for tracing. It plays no part in idempotency, so a retry may
+                use another.
         """
         return self._call(
             operations.LEDGER_FORCE,
@@ -1576,8 +1583,8 @@ class Ledger:
 
         Args:
             correlation_id: The correlation id.
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return self._call(
             operations.LEDGER_CORRELATED_TRANSACTIONS,
@@ -1590,8 +1597,8 @@ class Ledger:
         """The payments to and from peers that are pending or parked, oldest first.
 
         Args:
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return self._call(operations.LEDGER_PENDING_TRANSACTIONS, {"after": after, "limit": limit})
 
@@ -1611,8 +1618,9 @@ class Ledger:
         actor: str | None = None,
         correlation_id: str | None = None,
     ) -> Hold:
-        """Reserves an amount for a destination. It writes no entry: it lowers what is available
-        until it is captured or released. Its captures carry its kind, notes and reason.
+        """Reserves an amount for a destination. It writes no entry, but lowers the source's
+        available balance until it is captured or released. Its captures carry its kind, notes
+        and reason.
 
         Args:
             key: Names this attempt. The same key again gives the first call's answer.
@@ -1622,12 +1630,13 @@ class Ledger:
             ttl: How long it lasts. With no deadline it lasts until a caller ends it.
             expires_at: When it ends, in place of `ttl`.
             reason: Why, in free text.
-            kind: The caller's own word for what this is, such as `fee` or `payout`.
-            effective_at: When it counts for the business. Balances follow the book's own
-                time.
+            kind: The caller's own category for it, such as `fee` or `payout`.
+            effective_at: Its business date. Balances follow the book's own time, not this
+                one.
             metadata: The caller's own notes.
             actor: Who asked for it.
-            correlation_id: For tracing. It is no key, and a retry may bring another.
+            correlation_id: An id for tracing. It plays no part in idempotency, so a retry may
+                use another.
         """
         return self._call(
             operations.LEDGER_HOLD,
@@ -1703,16 +1712,16 @@ class Ledger:
 
         Args:
             account: Only those that reserve this account's funds.
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return self._call(
             operations.LEDGER_OPEN_HOLDS, {"account": account, "after": after, "limit": limit}
         )
 
     def open_settlement_account(self, id: str, *, peer: str, currency: str) -> Account:
-        """Opens the account that stands for another bank in one currency. Its balance is what
-        this bank owes that one, and may be negative. Opening it again in the same way changes
+        """Opens the settlement account for another bank in one currency. Its balance is what
+        this bank owes the other, and may be negative. Repeating the same request changes
         nothing.
 
         Args:
@@ -1743,7 +1752,8 @@ class Ledger:
         correlation_id: str | None = None,
     ) -> Transaction:
         """Starts a payment to an account at another bank: a pending `out` transaction, with its
-        amount held. Carry `messages` to the peer to end it. The same key shows how it stands.
+        amount held. To complete it, deliver `messages` to the peer. Repeating the call with
+        the same key returns the payment as it stands now.
 
         Args:
             key: Names this attempt. The same key again gives the first call's answer.
@@ -1755,12 +1765,13 @@ class Ledger:
                 given.
             expires_at: When to stop waiting, in place of `ttl`.
             reason: Why, in free text. It stays in this book.
-            kind: The caller's own word for what this is, such as `fee` or `payout`.
-            effective_at: When it counts for the business. Balances follow the book's own
-                time.
+            kind: The caller's own category for it, such as `fee` or `payout`.
+            effective_at: Its business date. Balances follow the book's own time, not this
+                one.
             metadata: The caller's own notes.
             actor: Who asked for it.
-            correlation_id: For tracing. It is no key, and a retry may bring another.
+            correlation_id: An id for tracing. It plays no part in idempotency, so a retry may
+                use another.
         """
         return self._call(
             operations.LEDGER_SEND,
@@ -1784,21 +1795,21 @@ class Ledger:
     def messages(
         self, *, peer: str | None = None, after: str | None = None, limit: int | None = None
     ) -> MessagePage:
-        """What this bank is waiting to have answered, oldest first: an offer for each pending
+        """The messages that still need an answer, oldest first: an offer for each pending
         payment to a peer, and each decision that has not been acknowledged. Keep sending them
         until they are gone from this list.
 
         Args:
             peer: Only those for this bank.
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return self._call(
             operations.LEDGER_MESSAGES, {"peer": peer, "after": after, "limit": limit}
         )
 
     def receive(self, message: Message) -> Received:
-        """Takes in a message from another bank. It needs no key: a repeated or late message
+        """Processes a message from another bank. It needs no key: a repeated or late message
         changes nothing, and is answered again.
 
         Args:
@@ -1851,31 +1862,32 @@ class Matching:
         dust_rate: Decimal | int | str | None = None,
         dust_floor: Decimal | int | str | None = None,
     ) -> Market:
-        """Adds a market. Adding it again in the same way gives it as it stands now.
+        """Adds a market. Repeating the same request returns the market as it stands now.
 
         Args:
             id: Any name that no other market has.
             currency: The currency of its offers and orders, which has been added to the
                 ledger.
             worker_enabled: Whether a worker makes later attempts. Without one, waits are
-                ignored. Off at first.
-            lp_enabled: Whether the LP is asked for what peers cannot fill. Off at first.
-            partner_enabled: Whether the partner fills what the LP does not, unless an order
-                says. Off at first.
-            max_wait_seconds: A longer wait is cut to this. 600 at first.
-            link_valid_seconds: How long a payment link is valid. 3,600 at first.
-            deposit_link_valid_seconds: How long a deposit link is valid. 1,800 at first.
-            payment_seconds: The time to pay, which starts when the wait ends. 1,800 at first.
-            grace_seconds: How long a lapsed leg keeps its escrow. 600 at first.
-            attempt_interval_seconds: The time from one attempt to the next. 5 at first.
-            claim_seconds: How long a worker's claim lasts. 300 at first.
-            max_legs: The most peer legs of one order. 3 at first.
-            max_failures: An order that waited is cancelled at this many failed attempts. 5 at
-                first.
-            dust_rate: An order is lowered to its peer legs if no more than this fraction of
-                it remains. 0, which is off, at first.
+                ignored. Off by default.
+            lp_enabled: Whether the LP is asked for what peers cannot fill. Off by default.
+            partner_enabled: Whether the partner fills what the LP does not. An order's
+                `allow_partner` overrides it. Off by default.
+            max_wait_seconds: The longest wait. A longer one is cut to this. 600 by default.
+            link_valid_seconds: How long a payment link is valid. 3,600 by default.
+            deposit_link_valid_seconds: How long a deposit link is valid. 1,800 by default.
+            payment_seconds: The time to pay, which starts when the wait ends. 1,800 by
+                default.
+            grace_seconds: How long a lapsed leg keeps its escrow. 600 by default.
+            attempt_interval_seconds: The time from one attempt to the next. 5 by default.
+            claim_seconds: How long a worker's claim lasts. 300 by default.
+            max_legs: The maximum number of peer legs in one order. 3 by default.
+            max_failures: An order that waited is cancelled after this many failed attempts. 5
+                by default.
+            dust_rate: If no more than this fraction of an order is unfilled, its amount is
+                lowered to the sum of its peer legs. The default, 0, turns this off.
             dust_floor: A remainder of at most this is too small for the LP, which is then
-                asked for the whole order. 0, which is off, at first.
+                asked for the whole order. The default, 0, turns this off.
         """
         return self._call(
             operations.MATCHING_ADD_MARKET,
@@ -1925,24 +1937,25 @@ class Matching:
             id: The market.
             key: Names this attempt. The same key again gives the first call's answer.
             worker_enabled: Whether a worker makes later attempts. Without one, waits are
-                ignored. Off at first.
-            lp_enabled: Whether the LP is asked for what peers cannot fill. Off at first.
-            partner_enabled: Whether the partner fills what the LP does not, unless an order
-                says. Off at first.
-            max_wait_seconds: A longer wait is cut to this. 600 at first.
-            link_valid_seconds: How long a payment link is valid. 3,600 at first.
-            deposit_link_valid_seconds: How long a deposit link is valid. 1,800 at first.
-            payment_seconds: The time to pay, which starts when the wait ends. 1,800 at first.
-            grace_seconds: How long a lapsed leg keeps its escrow. 600 at first.
-            attempt_interval_seconds: The time from one attempt to the next. 5 at first.
-            claim_seconds: How long a worker's claim lasts. 300 at first.
-            max_legs: The most peer legs of one order. 3 at first.
-            max_failures: An order that waited is cancelled at this many failed attempts. 5 at
-                first.
-            dust_rate: An order is lowered to its peer legs if no more than this fraction of
-                it remains. 0, which is off, at first.
+                ignored. Off by default.
+            lp_enabled: Whether the LP is asked for what peers cannot fill. Off by default.
+            partner_enabled: Whether the partner fills what the LP does not. An order's
+                `allow_partner` overrides it. Off by default.
+            max_wait_seconds: The longest wait. A longer one is cut to this. 600 by default.
+            link_valid_seconds: How long a payment link is valid. 3,600 by default.
+            deposit_link_valid_seconds: How long a deposit link is valid. 1,800 by default.
+            payment_seconds: The time to pay, which starts when the wait ends. 1,800 by
+                default.
+            grace_seconds: How long a lapsed leg keeps its escrow. 600 by default.
+            attempt_interval_seconds: The time from one attempt to the next. 5 by default.
+            claim_seconds: How long a worker's claim lasts. 300 by default.
+            max_legs: The maximum number of peer legs in one order. 3 by default.
+            max_failures: An order that waited is cancelled after this many failed attempts. 5
+                by default.
+            dust_rate: If no more than this fraction of an order is unfilled, its amount is
+                lowered to the sum of its peer legs. The default, 0, turns this off.
             dust_floor: A remainder of at most this is too small for the LP, which is then
-                asked for the whole order. 0, which is off, at first.
+                asked for the whole order. The default, 0, turns this off.
         """
         return self._call(
             operations.MATCHING_CONFIGURE_MARKET,
@@ -1988,7 +2001,7 @@ class Matching:
             market: The market of that order.
             key: Names this attempt. The same key again gives the first call's answer.
             kind: What it is for. `payment` unless given.
-            wait_seconds: How long the order waits for peers. It wins over the order's own
+            wait_seconds: How long the order waits for peers. It overrides the order's own
                 value, even when it is 0.
         """
         return self._call(
@@ -2021,12 +2034,14 @@ class Matching:
         Args:
             key: Names this attempt. The same key again gives the first call's answer.
             market: The market.
-            seller: Whose it is. An order of the same name never takes from it.
+            seller: The seller. An order whose `buyer` is the same never takes from this
+                offer.
             amount: More than zero, in the market's currency.
-            min_leg: The smallest leg that it gives, at most `amount`.
-            escrow_account: The seller's ledger account, on which a hold then backs the offer.
-            rate: The price of one unit of that account's currency, in the market's. It is
-                given only when the two differ. The escrow, and each leg's share of it, is
+            min_leg: The smallest leg that can be taken from it, at most `amount`.
+            escrow_account: The seller's ledger account. A hold on this account then backs the
+                offer.
+            rate: The price of one unit of that account's currency, in the market's currency.
+                Give it only when the two differ. The escrow, and each leg's share of it, is
                 rounded down.
         """
         return self._call(
@@ -2043,8 +2058,9 @@ class Matching:
         )
 
     def withdraw_offer(self, id: str) -> MatchOffer:
-        """Takes back what no leg has taken, with its escrow. Open legs go on, and what they give
-        back later goes to the seller too. Asking again changes nothing.
+        """Withdraws what no leg has taken, and frees its escrow. Open legs continue, and
+        whatever they release later also goes back to the seller. Asking again changes
+        nothing.
 
         Args:
             id: The offer.
@@ -2072,8 +2088,8 @@ class Matching:
         Args:
             market: The market.
             seller: Only this seller's.
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return self._call(
             operations.MATCHING_OPEN_OFFERS,
@@ -2092,18 +2108,19 @@ class Matching:
         wait_seconds: int | None = None,
         allow_partner: bool | None = None,
     ) -> MatchOrder:
-        """Places an order and runs its first attempt. One that cannot be filled is no error: it
-        comes back `cancelled`.
+        """Places an order and runs its first attempt. An order that cannot be filled is not an
+        error: it comes back `cancelled`.
 
         Args:
             key: Names this attempt. The same key again gives the first call's answer.
             market: The market.
-            buyer: Whose it is.
+            buyer: The buyer.
             amount: More than zero, in the market's currency.
             account: The buyer's ledger account. The order takes from an offer with escrow
-                only if this account keeps the escrow's currency.
+                only if this account is in the escrow's currency.
             link: A link of this market, which the order uses up.
-            wait_seconds: How long to wait for peers, unless the link says.
+            wait_seconds: How long to wait for peers. The link's value, if it has one,
+                overrides this.
             allow_partner: Whether the partner may fill it, in place of the market's
                 `partner_enabled`.
         """
@@ -2151,8 +2168,8 @@ class Matching:
         Args:
             market: The market.
             buyer: Only this buyer's.
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return self._call(
             operations.MATCHING_OPEN_ORDERS,
@@ -2160,8 +2177,8 @@ class Matching:
         )
 
     def next_attempt_at(self, market: str) -> datetime | None:
-        """When a pending order is next due for an attempt, if there is one. A claim is stored
-        even when it is empty, so a worker asks this first.
+        """When the next pending order is due for an attempt, if there is one. A claim is stored
+        even when it has no orders, so a worker should check this before it claims.
 
         Args:
             market: The market.
@@ -2175,15 +2192,15 @@ class Matching:
         Args:
             market: The market.
             key: Names this attempt. The same key again gives the first call's answer.
-            limit: The most to claim, up to 1,000. 100 unless given.
+            limit: The maximum number of orders to claim, up to 1,000. 100 unless given.
         """
         return self._call(
             operations.MATCHING_CLAIM_ORDERS, {"market": market, "key": key, "limit": limit}
         )
 
     def finish_attempt(self, id: str, *, claim: str) -> MatchOrder:
-        """Runs the attempt on a claimed order, and lets go of it. Asking again gives the same
-        order, until a later claim has been finished.
+        """Runs the attempt on a claimed order, and ends the claim on it. Asking again gives the
+        same order, until a later claim has been finished.
 
         Args:
             id: The order.
@@ -2194,14 +2211,14 @@ class Matching:
     def lp_requests(
         self, market: str, *, after: str | None = None, limit: int | None = None
     ) -> LpRequestPage:
-        """What is due to be sent to the LP, oldest first: requests that are `unanswered` or
-        `cancel_due`. Each stays listed until its answer is reported, with the worker on or
-        off.
+        """The requests to send to the LP, oldest first: those that are `unanswered` or
+        `cancel_due`. Each stays listed until its answer is reported, whether the worker is on
+        or off.
 
         Args:
             market: The market.
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return self._call(
             operations.MATCHING_LP_REQUESTS, {"market": market, "after": after, "limit": limit}
@@ -2216,9 +2233,9 @@ class Matching:
         return self._call(operations.MATCHING_LP_REQUEST, {"id": id})
 
     def answer_lp(self, id: str, *, accepted: bool, reference: str | None = None) -> LpRequest:
-        """Reports the LP's answer. An acceptance that no order can use any more is not refused:
-        the request becomes `cancel_due`. A repeat changes nothing, nor does a refusal after
-        an acceptance.
+        """Reports the LP's answer. If the order can no longer use an acceptance, the call still
+        succeeds and the request becomes `cancel_due`. Repeating an answer changes nothing,
+        and neither does a refusal after an acceptance.
 
         Args:
             id: The request.
@@ -2240,9 +2257,10 @@ class Matching:
         return self._call(operations.MATCHING_CONFIRM_LP_CANCEL, {"id": id})
 
     def mark_paid(self, id: str, *, key: str, leg: int) -> MatchOrder:
-        """The buyer says that a leg is paid, which stops its expiry. After `expires_at`, or
-        after the order was cancelled, the leg goes to an operator. So does a leg that an
-        operator has released: the key tells such a new report from a late retry of the first.
+        """Records the buyer's report that a leg is paid, which stops it from expiring. After
+        `expires_at`, or after the order was cancelled, the leg goes to an operator. So does a
+        leg that an operator has released. The key distinguishes such a new report from a late
+        retry of the first.
 
         Args:
             id: The order, which must have been matched.
@@ -2252,9 +2270,9 @@ class Matching:
         return self._call(operations.MATCHING_MARK_PAID, {"id": id, "key": key, "leg": leg})
 
     def confirm_leg(self, id: str, *, leg: int) -> MatchOrder:
-        """The seller, or the host for an LP or partner leg, says that a paid leg's money has
-        arrived. Its share of the escrow goes to the buyer's account. Asking again changes
-        nothing.
+        """Confirms that a paid leg's money has arrived. The seller calls it, or the host for an
+        LP or partner leg. The leg's share of the escrow goes to the buyer's account. Asking
+        again changes nothing.
 
         Args:
             id: The order.
@@ -2285,14 +2303,14 @@ class Matching:
         reason: str,
         actor: str | None = None,
     ) -> MatchOrder:
-        """An operator ends a leg that is in review, for good.
+        """Ends a leg that is in review with an operator's final verdict.
 
         Args:
             id: The order.
             key: Names this attempt. The same key again gives the first call's answer.
             leg: The leg's number.
-            verdict: Which way.
-            reason: Why.
+            verdict: Whether to confirm or release the leg.
+            reason: The reason for the verdict.
             actor: Who decided.
         """
         return self._call(
@@ -2315,13 +2333,13 @@ class Matching:
         after: str | None = None,
         limit: int | None = None,
     ) -> MatchLegPage:
-        """The legs that are neither confirmed nor released, by the age of their orders.
+        """The legs that are neither confirmed nor released, oldest order first.
 
         Args:
             market: The market.
             seller: Only this seller's.
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return self._call(
             operations.MATCHING_OPEN_LEGS,
@@ -2331,13 +2349,13 @@ class Matching:
     def legs_in_review(
         self, market: str, *, after: str | None = None, limit: int | None = None
     ) -> MatchLegPage:
-        """The operator's queue: the legs that were paid late or are disputed, by the age of
-        their orders.
+        """The operator's queue: the legs that were paid late or are disputed, oldest order
+        first.
 
         Args:
             market: The market.
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return self._call(
             operations.MATCHING_LEGS_IN_REVIEW, {"market": market, "after": after, "limit": limit}
@@ -2353,8 +2371,8 @@ class Ticketing:
     def add_venue(
         self, id: str, *, plan: SeatPlan, tags: Sequence[BlockTags] | None = None
     ) -> Venue:
-        """Adds a venue, which never changes afterwards. Adding it again in the same way gives it
-        back.
+        """Adds a venue, which never changes afterwards. Repeating the same request returns the
+        existing venue.
 
         Args:
             id: Any name that no other venue has.
@@ -2373,7 +2391,7 @@ class Ticketing:
 
     def venue_plan(self, id: str) -> SeatPlan:
         """A venue's seats: block by block, front to back, then by column. Availability and the
-        SVG know a seat by its index in this order.
+        SVG identify a seat by its index in this order.
 
         Args:
             id: The venue.
@@ -2409,46 +2427,50 @@ class Ticketing:
         payment_seconds: int | None = None,
         max_tickets_per_buyer: int | None = None,
     ) -> Performance:
-        """Puts a venue's seats on sale. Adding it again in the same way gives it as it stands
-        now.
+        """Puts a venue's seats on sale. Repeating the same request returns the performance in
+        its current state.
 
         Args:
             id: Any name that no other performance has.
             venue: Where it takes place.
             currency: The currency of its prices, which has been added to the ledger.
             prices: At least one price for each category of the venue.
-            opens_at: When the first buyer is admitted. At once unless given.
-            shuffle_seed: Shuffles those who join before `opens_at`. Keep it secret until
-                then.
-            provider_account: The account that sales are paid from: what the payment provider
-                owes. It needs `revenue_account`.
+            opens_at: When admissions begin. Immediately unless given.
+            shuffle_seed: The seed for shuffling the buyers who join before `opens_at`. Keep
+                it secret until then.
+            provider_account: The account that sales are paid from, which tracks what the
+                payment provider owes. It must be given together with `revenue_account`.
             revenue_account: The account that sales are paid to. Without it no money is
                 posted.
-            require_verdict: Whether an admission counts only once the host's verdict is
-                `pass`. Off at first.
-            options_seconds: How long saved options wait for the buyer to join. 900 at first.
-            admit_per_second: How many buyers are admitted each second, evenly spaced. 100 at
-                first.
-            outage_ms: A turn that no call notices for longer than this is put off until one
-                does, with all the turns behind it. Keep it above the time between polls.
-                6,000 at first.
-            max_inside: The most buyers who are admitted at one time. 0, which is no cap, at
-                first.
-            admission_seconds: How long an admission lasts. 900 at first.
-            near_rank: Ranks up to this are near the front. 1,000 at first.
-            far_rank: Ranks past this are far back. 10,000 at first.
-            near_poll_ms: The time between polls near the front. 1,500 at first.
-            poll_ms: The time between polls in the middle, and of a hold or an order. 3,000 at
-                first.
-            far_poll_ms: The time between polls far back. 5,000 at first.
-            max_blocks: The most blocks in a recommendation. 10 at first.
-            max_seats: The most seats in one hold or order, up to 32. 8 at first.
-            hold_seconds: How long a hold lasts. 300 at first.
-            renewal_seconds: How much longer than the first hold its replacements can last.
-                300 at first.
-            payment_seconds: The time to pay for an order. 600 at first.
-            max_tickets_per_buyer: The most tickets of one buyer, over all orders. 0, which is
-                no limit, at first.
+            require_verdict: Whether an admission takes effect only once the host's verdict is
+                `pass`. Off by default.
+            options_seconds: How long saved options stay valid for joining the queue. 900 by
+                default.
+            admit_per_second: How many buyers are admitted each second, evenly spaced. 100 by
+                default.
+            outage_ms: If an admission is overdue by more than this before any call reaches
+                the book, the gap counts as an outage, and the whole queue is postponed until
+                that call. Keep it above the time between polls. 6,000 by default.
+            max_inside: The most buyers who may be admitted at one time. The default, 0, means
+                no limit.
+            admission_seconds: How long an admission lasts. 900 by default.
+            near_rank: Buyers up to this rank are near the front, and poll every
+                `near_poll_ms`. 1,000 by default.
+            far_rank: Buyers past this rank are far back, and poll every `far_poll_ms`. 10,000
+                by default.
+            near_poll_ms: The time between polls near the front of the queue. 1,500 by
+                default.
+            poll_ms: The time between polls in the middle of the queue, and between polls of a
+                hold or an order. 3,000 by default.
+            far_poll_ms: The time between polls far back in the queue. 5,000 by default.
+            max_blocks: The most blocks in a recommendation. 10 by default.
+            max_seats: The most seats in one hold or order, up to 32. 8 by default.
+            hold_seconds: How long a hold lasts. 300 by default.
+            renewal_seconds: How long after the first hold's deadline the holds that replace
+                it may last. 300 by default.
+            payment_seconds: The time to pay for an order. 600 by default.
+            max_tickets_per_buyer: The most tickets that one buyer may have, over all orders.
+                The default, 0, means no limit.
         """
         return self._call(
             operations.TICKETING_ADD_PERFORMANCE,
@@ -2505,38 +2527,42 @@ class Ticketing:
         payment_seconds: int | None = None,
         max_tickets_per_buyer: int | None = None,
     ) -> Performance:
-        """Changes what is given. Deadlines that are set and orders that are placed stay as they
-        are.
+        """Changes the settings and prices that are given. Existing deadlines and orders are not
+        affected.
 
         Args:
             id: The performance.
             key: Names this attempt. The same key again gives the first call's answer.
             prices: Replaces all prices.
-            require_verdict: Whether an admission counts only once the host's verdict is
-                `pass`. Off at first.
-            options_seconds: How long saved options wait for the buyer to join. 900 at first.
-            admit_per_second: How many buyers are admitted each second, evenly spaced. 100 at
-                first.
-            outage_ms: A turn that no call notices for longer than this is put off until one
-                does, with all the turns behind it. Keep it above the time between polls.
-                6,000 at first.
-            max_inside: The most buyers who are admitted at one time. 0, which is no cap, at
-                first.
-            admission_seconds: How long an admission lasts. 900 at first.
-            near_rank: Ranks up to this are near the front. 1,000 at first.
-            far_rank: Ranks past this are far back. 10,000 at first.
-            near_poll_ms: The time between polls near the front. 1,500 at first.
-            poll_ms: The time between polls in the middle, and of a hold or an order. 3,000 at
-                first.
-            far_poll_ms: The time between polls far back. 5,000 at first.
-            max_blocks: The most blocks in a recommendation. 10 at first.
-            max_seats: The most seats in one hold or order, up to 32. 8 at first.
-            hold_seconds: How long a hold lasts. 300 at first.
-            renewal_seconds: How much longer than the first hold its replacements can last.
-                300 at first.
-            payment_seconds: The time to pay for an order. 600 at first.
-            max_tickets_per_buyer: The most tickets of one buyer, over all orders. 0, which is
-                no limit, at first.
+            require_verdict: Whether an admission takes effect only once the host's verdict is
+                `pass`. Off by default.
+            options_seconds: How long saved options stay valid for joining the queue. 900 by
+                default.
+            admit_per_second: How many buyers are admitted each second, evenly spaced. 100 by
+                default.
+            outage_ms: If an admission is overdue by more than this before any call reaches
+                the book, the gap counts as an outage, and the whole queue is postponed until
+                that call. Keep it above the time between polls. 6,000 by default.
+            max_inside: The most buyers who may be admitted at one time. The default, 0, means
+                no limit.
+            admission_seconds: How long an admission lasts. 900 by default.
+            near_rank: Buyers up to this rank are near the front, and poll every
+                `near_poll_ms`. 1,000 by default.
+            far_rank: Buyers past this rank are far back, and poll every `far_poll_ms`. 10,000
+                by default.
+            near_poll_ms: The time between polls near the front of the queue. 1,500 by
+                default.
+            poll_ms: The time between polls in the middle of the queue, and between polls of a
+                hold or an order. 3,000 by default.
+            far_poll_ms: The time between polls far back in the queue. 5,000 by default.
+            max_blocks: The most blocks in a recommendation. 10 by default.
+            max_seats: The most seats in one hold or order, up to 32. 8 by default.
+            hold_seconds: How long a hold lasts. 300 by default.
+            renewal_seconds: How long after the first hold's deadline the holds that replace
+                it may last. 300 by default.
+            payment_seconds: The time to pay for an order. 600 by default.
+            max_tickets_per_buyer: The most tickets that one buyer may have, over all orders.
+                The default, 0, means no limit.
         """
         return self._call(
             operations.TICKETING_CONFIGURE_PERFORMANCE,
@@ -2565,7 +2591,7 @@ class Ticketing:
         )
 
     def close_performance(self, id: str) -> Performance:
-        """Ends the sale for good, and sends away everyone who waits or is admitted. Unpaid
+        """Ends the sale permanently, and removes every buyer who is waiting or admitted. Unpaid
         orders can be paid until their deadlines, and tickets can still be cancelled.
 
         Args:
@@ -2642,8 +2668,8 @@ class Ticketing:
         allow_split: bool | None = None,
         wheelchair: bool | None = None,
     ) -> SavedBuyerOptions:
-        """Saves what a buyer is looking for. Joining the queue copies it, and so does joining
-        again.
+        """Saves what a buyer is looking for. The options take effect when the buyer joins the
+        queue, or joins again.
 
         Args:
             key: Names this attempt. The same key again gives the first call's answer.
@@ -2652,7 +2678,8 @@ class Ticketing:
             count: How many tickets: 1 to the performance's `max_seats`.
             recommend: Whether the book picks the seats in a block, or the buyer names them.
                 On unless given.
-            allow_split: Whether two rows will do, one behind the other. Off unless given.
+            allow_split: Whether the party may be split over two rows, one behind the other.
+                Off unless given.
             wheelchair: Whether the party needs a wheelchair seat. Off unless given.
         """
         return self._call(
@@ -2669,8 +2696,8 @@ class Ticketing:
         )
 
     def join_queue(self, *, performance: str, buyer: str) -> QueuePlace:
-        """Puts a buyer with saved options at the back of the queue. One who waits or is admitted
-        keeps that place, and takes up any options saved since.
+        """Puts a buyer with saved options at the back of the queue. A buyer who is already
+        waiting or admitted keeps that place, and any options saved since then take effect.
 
         Args:
             performance: The performance.
@@ -2681,7 +2708,7 @@ class Ticketing:
         )
 
     def queue_place(self, *, performance: str, buyer: str) -> QueuePlace:
-        """Where a buyer stands. This is the call to poll.
+        """A buyer's status and place in the queue. This is the call to poll.
 
         Args:
             performance: The performance.
@@ -2694,8 +2721,8 @@ class Ticketing:
     def record_verdict(
         self, *, key: str, performance: str, buyer: str, verdict: BotVerdict
     ) -> QueuePlace:
-        """Records the host's bot check of a buyer, before or after the buyer's turn. It stands
-        until the next one.
+        """Records the host's bot check of a buyer, before or after the buyer's turn. The verdict
+        applies until another is recorded.
 
         Args:
             key: Names this attempt. The same key again gives the first call's answer.
@@ -2741,14 +2768,16 @@ class Ticketing:
         Args:
             performance: The performance.
             buyer: The buyer, who must be admitted.
-            preferred: If there are any, only these blocks are considered.
-            preferences: A block scores the sum of the weights of its tags.
-            scores: The caller's own scores, which win over `preferences`.
-            count: How many seats, in place of the buyer's options.
-            allow_split: Whether two rows will do, in place of the buyer's options.
-            wheelchair: Whether a wheelchair seat is needed, in place of the buyer's options.
-            channel: `online` unless given. Staff give `box_office` in every call, to need no
-                admission.
+            preferred: Limits the ranking to these blocks, unless the list is empty.
+            preferences: Weights for tags. A block's score is the sum of the weights of its
+                tags.
+            scores: The caller's own scores for blocks, which override `preferences`.
+            count: How many seats. It overrides the buyer's options.
+            allow_split: Whether the party may be split over two rows. It overrides the
+                buyer's options.
+            wheelchair: Whether a wheelchair seat is needed. It overrides the buyer's options.
+            channel: `online` unless given. Staff pass `box_office` in every call, which needs
+                no admission.
         """
         return self._call(
             operations.TICKETING_RECOMMEND_BLOCKS,
@@ -2778,20 +2807,21 @@ class Ticketing:
         wheelchair: bool | None = None,
         channel: SalesChannel | None = None,
     ) -> SeatHold:
-        """Holds the best seats of a block, or the seats that are named: all of them or none. If
-        that succeeds it replaces the buyer's earlier hold, whose seats it may take again.
+        """Holds the best seats of a block, or the named seats: all of them or none. On success
+        it replaces the buyer's earlier hold, and may reuse that hold's seats.
 
         Args:
             key: Names this attempt. The same key again gives the first call's answer.
             performance: The performance.
             buyer: The buyer, who must be admitted.
-            block: The block to find seats in, with recommendation on.
-            seats: The seats, with recommendation off.
-            count: How many seats, in place of the buyer's options.
-            allow_split: Whether two rows will do, in place of the buyer's options.
-            wheelchair: Whether a wheelchair seat is needed, in place of the buyer's options.
-            channel: `online` unless given. Staff give `box_office` in every call, to need no
-                admission.
+            block: The block to find seats in, if the buyer's `recommend` option is on.
+            seats: The seats to hold, if the buyer's `recommend` option is off.
+            count: How many seats. It overrides the buyer's options.
+            allow_split: Whether the party may be split over two rows. It overrides the
+                buyer's options.
+            wheelchair: Whether a wheelchair seat is needed. It overrides the buyer's options.
+            channel: `online` unless given. Staff pass `box_office` in every call, which needs
+                no admission.
         """
         return self._call(
             operations.TICKETING_HOLD_SEATS,
@@ -2811,13 +2841,13 @@ class Ticketing:
     def release_seats(
         self, id: str, *, buyer: str, channel: SalesChannel | None = None
     ) -> SeatHold:
-        """Gives up a hold. One that has ended is given as it stands.
+        """Releases a hold. A hold that has already ended is returned unchanged.
 
         Args:
             id: The hold.
             buyer: Its buyer, who must be admitted.
-            channel: `online` unless given. Staff give `box_office` in every call, to need no
-                admission.
+            channel: `online` unless given. Staff pass `box_office` in every call, which needs
+                no admission.
         """
         return self._call(
             operations.TICKETING_RELEASE_SEATS, {"id": id, "buyer": buyer, "channel": channel}
@@ -2842,17 +2872,19 @@ class Ticketing:
         expected_total: Decimal | int | str | None = None,
         channel: SalesChannel | None = None,
     ) -> TicketOrder:
-        """Turns a buyer's open hold into an order that awaits payment, at today's prices. It
-        cancels the buyer's earlier unpaid order.
+        """Turns a buyer's open hold into an order that awaits payment, at the current prices. If
+        the buyer has an earlier unpaid order, that one is cancelled.
 
         Args:
             key: Names this attempt. The same key again gives the first call's answer.
             hold: The hold.
             buyer: Its buyer, who must be admitted.
-            price_types: One for each seat, in the hold's order. All `adult` unless given.
-            expected_total: The total that the buyer was shown. It is only compared.
-            channel: `online` unless given. Staff give `box_office` in every call, to need no
-                admission.
+            price_types: The price type of each seat, in the same order as the hold's seats.
+                All `adult` unless given.
+            expected_total: The total that the buyer was shown. The order is refused if its
+                real total differs.
+            channel: `online` unless given. Staff pass `box_office` in every call, which needs
+                no admission.
         """
         return self._call(
             operations.TICKETING_PLACE_ORDER,
@@ -2869,23 +2901,24 @@ class Ticketing:
     def cancel_order(
         self, id: str, *, buyer: str, channel: SalesChannel | None = None
     ) -> TicketOrder:
-        """Cancels an unpaid order and frees its seats. One that has ended unpaid is given as it
-        stands.
+        """Cancels an unpaid order and frees its seats. An order that has already ended unpaid is
+        returned unchanged.
 
         Args:
             id: The order.
-            buyer: Its buyer, who must be admitted.
-            channel: `online` unless given. Staff give `box_office` in every call, to need no
-                admission.
+            buyer: Its buyer. An order can outlast their admission, so they need none.
+            channel: `online` unless given. Only `box_office` can cancel the order of a
+                blocked buyer.
         """
         return self._call(
             operations.TICKETING_CANCEL_ORDER, {"id": id, "buyer": buyer, "channel": channel}
         )
 
     def cancel_ticket(self, *, order: str, seat: SeatName) -> TicketOrder:
-        """Cancels one ticket of a paid order: frees its seat, posts its price back, and records
-        a refund as due. Asking again changes nothing. Like any transfer, it cannot overdraw a
-        revenue account that was opened without `allow_negative`.
+        """Cancels one ticket of a paid order: frees its seat, transfers its price back to the
+        provider's account, and records a refund as due. Repeating the call changes nothing.
+        Like any transfer, it cannot overdraw a revenue account that was opened without
+        `allow_negative`.
 
         Args:
             order: The order.
@@ -2913,11 +2946,12 @@ class Ticketing:
         """The orders of a performance or of a buyer, paid or not, oldest first.
 
         Args:
-            performance: Only this performance's. It is required without a `buyer`.
-            buyer: Only this buyer's. With a `performance` too, a page can be short and still
-                have a `next`.
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            performance: Lists only this performance's orders. It is required unless `buyer`
+                is given.
+            buyer: Lists only this buyer's orders. If `performance` is given too, a page can
+                be short and still have a `next`.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return self._call(
             operations.TICKETING_ORDERS,
@@ -2933,16 +2967,17 @@ class Ticketing:
         amount: Decimal | int | str | None = None,
         currency: str | None = None,
     ) -> TicketPayment:
-        """Records what the payment provider reports, in any order and any number of times. It
-        needs no admission, and no well-formed report is refused: read the reply's `status`.
+        """Records a report from the payment provider. Reports may arrive in any order and any
+        number of times. The call needs no admission and never refuses a well-formed report,
+        so check the reply's `status`.
 
         Args:
-            provider_id: The provider's id for the payment, unique in the book. With `result`
-                it tells a repeat.
-            order: The id of the order, as the provider gives it back.
-            result: What happened.
-            amount: The money that moved. A success must have it.
-            currency: The currency of that. The order's unless given.
+            provider_id: The provider's id for the payment, unique in the book. A report with
+                the same `provider_id` and `result` as an earlier one is a repeat.
+            order: The id of the order, as the provider reports it.
+            result: Whether the payment succeeded or failed.
+            amount: The amount paid. It is required for a success.
+            currency: The currency of `amount`. The order's currency unless given.
         """
         return self._call(
             operations.TICKETING_RECORD_PAYMENT,
@@ -2956,8 +2991,8 @@ class Ticketing:
         )
 
     def resolve_payment(self, id: str) -> TicketPayment:
-        """Says that a refund has been made, which makes it `refunded`, or that a parked report
-        has been dealt with, which makes it `resolved`. It moves no money.
+        """Marks a due refund as `refunded`, or a parked report as `resolved`. Call it once the
+        refund has been made or the report has been dealt with. It moves no money.
 
         Args:
             id: The payment.
@@ -2978,8 +3013,8 @@ class Ticketing:
         """The refunds that are due and the reports that are parked, oldest first.
 
         Args:
-            after: The `next` of the page before.
-            limit: The most to give, up to 1,000. 100 unless given.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return self._call(operations.TICKETING_OPEN_PAYMENTS, {"after": after, "limit": limit})
 
@@ -2995,7 +3030,7 @@ class Operations:
         self.ticketing = Ticketing(call)
 
     def about(self) -> About:
-        """Who the book is, and how far it has come."""
+        """The book's original name and its current position."""
         return self._call(operations.ABOUT, {})
 
     def advance(self) -> datetime:
@@ -3003,8 +3038,8 @@ class Operations:
         return self._call(operations.ADVANCE, {})
 
     def next_deadline(self) -> datetime | None:
-        """When something is next due, if anything has a deadline. A host with timers calls
-        `advance` then, so that events go out on time. The book is right without that.
+        """The next deadline, if there is one. A host with timers can call `advance` then, so
+        that events are emitted promptly. Correctness does not depend on it.
         """
         return self._call(operations.NEXT_DEADLINE, {})
 
@@ -3021,7 +3056,7 @@ class Operations:
 
         Args:
             after: Only events past this position.
-            limit: The most events to give, up to 1,000. 500 unless given.
+            limit: The page size, up to 1,000. 500 unless given.
         """
         return self._call(operations.EVENTS, {"after": after, "limit": limit})
 
@@ -3030,7 +3065,7 @@ class Operations:
 
         Args:
             consumer: The consumer's name. A new name starts at the book's first event.
-            limit: The most events to give, up to 1,000. 500 unless given.
+            limit: The page size, up to 1,000. 500 unless given.
         """
         return self._call(operations.UNACKNOWLEDGED, {"consumer": consumer, "limit": limit})
 
@@ -3066,9 +3101,10 @@ class Operations:
         read.
 
         Args:
-            id: An id that the book gave, the id of an account or the like, or a key.
-            after: The `next` of the page before.
-            limit: The most versions to give, up to 1,000. 100 unless given.
+            id: An id that the book generated, an id that you chose (such as an account's), or
+                a key.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
         """
         return self._call(operations.HISTORY, {"id": id, "after": after, "limit": limit})
 

@@ -12,12 +12,12 @@ from holdbook._wire import Value
 
 class About(Value, frozen=True, kw_only=True):
     """
-    A book's identity and extent.
+    A book's original name and its current position.
 
     Attributes:
         origin: The name that it was first given. Its ids come from that, and other books
             know it by that, even after an import under another name.
-        position: The last position in its order. No event is later.
+        position: The latest position in the book's log. No event has a higher one.
     """
 
     origin: str
@@ -27,7 +27,7 @@ class About(Value, frozen=True, kw_only=True):
     """
     position: int
     """
-    The last position in its order. No event is later.
+    The latest position in the book's log. No event has a higher one.
     """
 
 
@@ -36,7 +36,7 @@ AccountStatus: TypeAlias = Literal["active", "frozen", "closed"]
 Whether an account can be used.
 
 - `active`: In use.
-- `frozen`: It starts nothing new, in or out, but its holds and pending payments can still end.
+- `frozen`: Nothing new can start, in or out, but its holds and pending payments can still end.
 - `closed`: Empty, with nothing open.
 """
 
@@ -47,11 +47,11 @@ class AttemptOffer(Value, frozen=True, kw_only=True):
 
     Attributes:
         id: Your id for it.
-        seller: Whose it is.
+        seller: The seller.
         available: What no leg has taken.
         min_leg: Its smallest leg.
-        escrow_currency: The currency of its escrow. Only a buyer with an account in that
-            can take from it.
+        escrow_currency: The currency of its escrow. Only a buyer whose account is in that
+            currency can take from it.
     """
 
     id: str
@@ -60,7 +60,7 @@ class AttemptOffer(Value, frozen=True, kw_only=True):
     """
     seller: str
     """
-    Whose it is.
+    The seller.
     """
     available: Decimal | int | str
     """
@@ -72,7 +72,8 @@ class AttemptOffer(Value, frozen=True, kw_only=True):
     """
     escrow_currency: str | UnsetType = field(name="escrowCurrency", default=UNSET)
     """
-    The currency of its escrow. Only a buyer with an account in that can take from it.
+    The currency of its escrow. Only a buyer whose account is in that currency can take from
+    it.
     """
 
 
@@ -86,8 +87,9 @@ class BankPair(Value, frozen=True, kw_only=True):
         currency: The currency.
         balance: What `bank` says that it owes `peer`.
         peer_balance: What `peer` says that it owes `bank`.
-        in_flight: What either has paid and the other has yet to credit.
-        difference: The two balances less `in_flight`: what nothing explains.
+        in_flight: What either bank has paid and the other has not yet credited.
+        difference: The sum of the two balances, less `in_flight`. Anything but zero is
+            unexplained.
     """
 
     bank: str
@@ -112,11 +114,11 @@ class BankPair(Value, frozen=True, kw_only=True):
     """
     in_flight: Decimal = field(name="inFlight")
     """
-    What either has paid and the other has yet to credit.
+    What either bank has paid and the other has not yet credited.
     """
     difference: Decimal
     """
-    The two balances less `in_flight`: what nothing explains.
+    The sum of the two balances, less `in_flight`. Anything but zero is unexplained.
     """
 
 
@@ -179,10 +181,10 @@ class BlockTags(Value, frozen=True, kw_only=True):
 
 BotVerdict: TypeAlias = Literal["pass", "challenge", "block"]
 """
-What the host's bot check makes of a buyer.
+The result of the host's bot check on a buyer.
 
 - `pass`: A person.
-- `challenge`: In doubt. The admission does not count until a `pass`.
+- `challenge`: Undecided. The buyer's admission is suspended until a `pass`.
 - `block`: A bot. It loses its admission and its hold, and is skipped in the queue.
 """
 
@@ -194,7 +196,7 @@ class BuyerOptions(Value, frozen=True, kw_only=True):
     Attributes:
         recommend: Whether the book picks the seats in a block, or the buyer names them.
         count: How many tickets.
-        allow_split: Whether two rows will do, one behind the other.
+        allow_split: Whether the party may be split over two rows, one behind the other.
         wheelchair: Whether the party needs a wheelchair seat.
     """
 
@@ -208,7 +210,7 @@ class BuyerOptions(Value, frozen=True, kw_only=True):
     """
     allow_split: bool = field(name="allowSplit")
     """
-    Whether two rows will do, one behind the other.
+    Whether the party may be split over two rows, one behind the other.
     """
     wheelchair: bool
     """
@@ -237,7 +239,7 @@ class ChainCall(Value, frozen=True, kw_only=True):
 
 ChainConfirmationStatus: TypeAlias = Literal["unknown", "included", "final"]
 """
-How far a transaction has come.
+Whether a transaction is in a block, and whether that block is final.
 
 - `unknown`: It has no receipt, or one from a block that is not on the scanned chain.
 - `included`: It is in a block that is not known to be final.
@@ -290,8 +292,8 @@ ChainEvent: TypeAlias = Literal[
     "treasury_report.failed",
 ]
 """
-An event of the chain machine. Its `id` is that of what it names. For a treasury that is the
-network's, and for a wallet the network's id, a slash and the address.
+An event of the chain machine. Its `id` identifies its subject. A treasury is identified by its
+network's id, and a wallet by the network's id, a slash and the address.
 
 - `chain_network.added`: A network was added.
 - `chain_network.configured`: A network's settings were changed.
@@ -306,9 +308,9 @@ network's, and for a wallet the network's id, a slash and the address.
 - `intent.receipt_lost`: That block was reorganised away, or the node that answered lags.
 - `intent.stuck`: An intent that had no problem now has one.
 - `intent.needs_review`: An intent went to an operator.
-- `intent.confirmed`: An intent was paid, for good.
-- `intent.reverted`: An attempt failed on the chain, for good.
-- `intent.cancelled`: A cancellation took the attempt's slot, for good.
+- `intent.confirmed`: An intent's payment is final.
+- `intent.reverted`: An attempt failed in a final block.
+- `intent.cancelled`: A cancellation used up the attempt's nonce, in a final block.
 - `intent.expired`: An intent's last attempt was proven unable to land.
 - `intent.withdrawn`: An attempt ended before any of its bytes were handed out.
 - `intent.unpaid`: An operator resolved a review as not paid.
@@ -332,7 +334,7 @@ network's, and for a wallet the network's id, a slash and the address.
 - `treasury_job.retried`: An operator, or a conflict over the splitter's nonce, began a job
 again.
 - `treasury_job.needs_review`: A job's intent went to an operator.
-- `treasury_job.confirmed`: A job was done, for good, and posted.
+- `treasury_job.confirmed`: A job's transaction is final, and was posted to the ledger.
 - `treasury_job.failed`: A job ended without moving anything.
 - `treasury_report.done`: A reconciliation has its result.
 - `treasury_report.failed`: A reconciliation could not be made.
@@ -384,46 +386,46 @@ class ChainRead(Value, frozen=True, kw_only=True):
     Calls to make in any order, and to report together.
 
     Attributes:
-        id: What they are for.
-        number: Which of its reads this is. The report names it.
-        calls: The calls. A read with none is reported all the same.
+        id: The id of the scan, notice, job or report that needs these calls.
+        number: The read's sequence number. Pass it back with the answers.
+        calls: The calls. A read that has no calls must still be reported.
     """
 
     id: str
     """
-    What they are for.
+    The id of the scan, notice, job or report that needs these calls.
     """
     number: int
     """
-    Which of its reads this is. The report names it.
+    The read's sequence number. Pass it back with the answers.
     """
     calls: list[ChainCall]
     """
-    The calls. A read with none is reported all the same.
+    The calls. A read that has no calls must still be reported.
     """
 
 
 class ChainReadOutcome(Value, frozen=True, kw_only=True):
     """
-    What the book made of a read's answers.
+    The result of reporting a read.
 
     Attributes:
-        id: What the read was for.
-        problem: Why they could not be used. The read is then due again later.
-        replayed: Whether they were no longer awaited.
+        id: The read's `id`.
+        problem: Why the answers could not be used. The read is then due again later.
+        replayed: Whether the answers were no longer awaited, and so were ignored.
     """
 
     id: str
     """
-    What the read was for.
+    The read's `id`.
     """
     problem: str | None
     """
-    Why they could not be used. The read is then due again later.
+    Why the answers could not be used. The read is then due again later.
     """
     replayed: bool
     """
-    Whether they were no longer awaited.
+    Whether the answers were no longer awaited, and so were ignored.
     """
 
 
@@ -441,16 +443,16 @@ class ChainSettings(Value, frozen=True, kw_only=True):
     A network's fee cap, finality and waits.
 
     Attributes:
-        trace_confirmations: Has no effect: parent hashes are always followed from the
-            final block. It stays because stored requests name it.
-        poll_ms: The first wait between look-ups. 2,000 at first.
-        max_poll_ms: The wait doubles up to this. 30,000 at first.
-        replace_after_ms: How long a candidate may go unseen before it is replaced, if its
-            fee is the cause. 180,000 at first.
-        lease_ms: How long a host has for a step before another may claim it. 60,000 at
-            first.
-        max_attempts: How many attempts an intent makes by itself when they expire, up to
-            20. 3 at first.
+        trace_confirmations: Has no effect, because parent hashes are always followed from
+            the final block. It is still accepted because stored requests contain it.
+        poll_ms: The first wait between look-ups. The default is 2,000.
+        max_poll_ms: The wait doubles up to this limit. The default is 30,000.
+        replace_after_ms: How long a candidate may stay out of a block before it is
+            replaced, if its fee is the cause. The default is 180,000.
+        lease_ms: How long a host has for a step before another may claim it. The default
+            is 60,000.
+        max_attempts: How many attempts an intent makes automatically when they expire, up
+            to 20. The default is 3.
         max_fee: The approved fee cap: wei for a unit of gas, or drops for an XRPL
             transaction. Every family but Solana needs one.
         confirmations: On EVM, how many blocks make a receipt final, its own included.
@@ -459,29 +461,30 @@ class ChainSettings(Value, frozen=True, kw_only=True):
 
     trace_confirmations: bool = field(name="traceConfirmations")
     """
-    Has no effect: parent hashes are always followed from the final block. It stays
-    because stored requests name it.
+    Has no effect, because parent hashes are always followed from the final block. It is
+    still accepted because stored requests contain it.
     """
     poll_ms: int = field(name="pollMs")
     """
-    The first wait between look-ups. 2,000 at first.
+    The first wait between look-ups. The default is 2,000.
     """
     max_poll_ms: int = field(name="maxPollMs")
     """
-    The wait doubles up to this. 30,000 at first.
+    The wait doubles up to this limit. The default is 30,000.
     """
     replace_after_ms: int = field(name="replaceAfterMs")
     """
-    How long a candidate may go unseen before it is replaced, if its fee is the cause.
-    180,000 at first.
+    How long a candidate may stay out of a block before it is replaced, if its fee is
+    the cause. The default is 180,000.
     """
     lease_ms: int = field(name="leaseMs")
     """
-    How long a host has for a step before another may claim it. 60,000 at first.
+    How long a host has for a step before another may claim it. The default is 60,000.
     """
     max_attempts: int = field(name="maxAttempts")
     """
-    How many attempts an intent makes by itself when they expire, up to 20. 3 at first.
+    How many attempts an intent makes automatically when they expire, up to 20. The
+    default is 3.
     """
     max_fee: Decimal | None = field(name="maxFee")
     """
@@ -499,14 +502,15 @@ ChainStepKind: TypeAlias = Literal[
     "look_up", "sign", "broadcast", "rebroadcast", "replace", "cancel"
 ]
 """
-What a step is for. A host need not care: a step has either a `method` or something `unsigned`.
+What a step is for. A host can ignore it, since every step has either a `method` to call or an
+`unsigned` transaction to sign.
 
 - `look_up`: Reads from a node, and changes nothing.
 - `sign`: Signs an attempt's first candidate.
 - `broadcast`: Sends a candidate for the first time.
 - `rebroadcast`: Sends the same bytes again.
-- `replace`: Signs the same payment for the same slot, at a higher fee.
-- `cancel`: Signs a transaction that does nothing but use the slot.
+- `replace`: Signs the same payment with the same nonce, at a higher fee.
+- `cancel`: Signs a transaction that does nothing but use up the nonce.
 """
 
 
@@ -628,12 +632,11 @@ class DepositBalance(Value, frozen=True, kw_only=True):
     Attributes:
         network: The network.
         token: The token.
-        ledger_account: Its ledger account. For a token added later, that is opened at its
-            first use.
+        ledger_account: Its ledger account. For a token that was added after the deposit
+            account, it is opened on first use.
         balance: The ledger account's balance.
-        available: The same, less what is held.
-        uncollected: What final deposits have left at the address, and no final sweep has
-            taken.
+        available: That balance, less what is held.
+        uncollected: The final deposits at the address that no final sweep has taken yet.
     """
 
     network: str
@@ -646,7 +649,8 @@ class DepositBalance(Value, frozen=True, kw_only=True):
     """
     ledger_account: str = field(name="ledgerAccount")
     """
-    Its ledger account. For a token added later, that is opened at its first use.
+    Its ledger account. For a token that was added after the deposit account, it is opened
+    on first use.
     """
     balance: Decimal
     """
@@ -654,21 +658,22 @@ class DepositBalance(Value, frozen=True, kw_only=True):
     """
     available: Decimal
     """
-    The same, less what is held.
+    That balance, less what is held.
     """
     uncollected: Decimal
     """
-    What final deposits have left at the address, and no final sweep has taken.
+    The final deposits at the address that no final sweep has taken yet.
     """
 
 
 DepositNoticeStatus: TypeAlias = Literal["pending", "read", "not_found"]
 """
-What came of a notice.
+The status of a notice.
 
 - `pending`: Its receipt has not been seen yet.
 - `read`: Its receipt was read.
-- `not_found`: The nodes showed no receipt in 20 tries. The same notice starts them again.
+- `not_found`: The nodes showed no receipt in 20 tries. Sending the same notice again restarts
+the tries.
 """
 
 
@@ -686,11 +691,11 @@ Where a deposit stands.
 
 class DueReads(Value, frozen=True, kw_only=True):
     """
-    What a treasury wants read from its network's node.
+    The reads that a treasury needs from its network's node.
 
     Attributes:
         reads: Up to 32 reads that are due now, in each scope.
-        next_at: When the first of the others is due.
+        next_at: When the earliest read that is not in `reads` is due.
     """
 
     reads: list[ChainRead]
@@ -699,19 +704,19 @@ class DueReads(Value, frozen=True, kw_only=True):
     """
     next_at: datetime | None = field(name="nextAt")
     """
-    When the first of the others is due.
+    When the earliest read that is not in `reads` is due.
     """
 
 
 class Entry(Value, frozen=True, kw_only=True):
     """
-    One account's share of a transaction. It never changes.
+    The change that a transaction made to one account. An entry never changes.
 
     Attributes:
         account: The account.
-        number: Its place among the account's entries, from 1.
+        number: Its position among the account's entries, counting from 1.
         currency: The account's currency.
-        amount: What the account gained, or if negative, lost.
+        amount: The change to the balance: positive for a credit, negative for a debit.
         balance: The account's balance after it.
     """
 
@@ -721,7 +726,7 @@ class Entry(Value, frozen=True, kw_only=True):
     """
     number: int
     """
-    Its place among the account's entries, from 1.
+    Its position among the account's entries, counting from 1.
     """
     currency: str
     """
@@ -729,7 +734,7 @@ class Entry(Value, frozen=True, kw_only=True):
     """
     amount: Decimal
     """
-    What the account gained, or if negative, lost.
+    The change to the balance: positive for a credit, negative for a debit.
     """
     balance: Decimal
     """
@@ -860,7 +865,7 @@ What an event reports.
 - `transaction.pending`: A payment to or from a peer began.
 - `transaction.settled`: A payment to or from a peer moved its money.
 - `transaction.reversed`: A payment to or from a peer ended without moving money.
-- `transaction.parked`: A peer has paid what this book could not post, so it waits for an
+- `transaction.parked`: A peer made a payment that this book could not post, so it waits for an
 operator.
 - `hold.placed`: A hold was placed.
 - `hold.extended`: A hold's deadline moved later.
@@ -872,11 +877,11 @@ operator.
 - `market.added`: A market was added.
 - `market.configured`: A market's settings were changed.
 - `match_link.created`: A link was made.
-- `match_link.expired`: A link's time ran out before it was used.
+- `match_link.expired`: A link expired before it was used.
 - `match_offer.placed`: An offer was placed.
 - `match_offer.withdrawn`: An offer was withdrawn.
 - `match_order.placed`: An order was placed.
-- `match_order.matched`: An order's legs came to equal it, so the buyer can pay.
+- `match_order.matched`: An order's legs now cover its whole amount, so the buyer can pay.
 - `match_order.completed`: Every leg of an order is confirmed.
 - `match_order.partly_completed`: An order ended with only some of its legs confirmed.
 - `match_order.cancelled`: An order ended with no leg confirmed.
@@ -885,7 +890,7 @@ operator.
 - `match_leg.lapsed`: A leg was still unpaid at its deadline.
 - `match_leg.in_review`: A leg went to an operator.
 - `match_leg.confirmed`: A seller or an operator confirmed a leg.
-- `match_leg.released`: A leg was given back, or ended without being confirmed.
+- `match_leg.released`: A leg was returned to its offer, or ended without being confirmed.
 - `lp_request.made`: There is a new request to send to the LP.
 - `lp_request.cancel_due`: There is a reservation that the LP must be asked to cancel.
 - `venue.added`: A venue was added.
@@ -895,21 +900,22 @@ operator.
 - `performance.seats_blocked`: Staff took seats off sale.
 - `performance.seats_unblocked`: Staff put seats back on sale.
 - `buyer.joined`: A buyer took a place in the queue.
-- `buyer.admitted`: A buyer's turn came.
+- `buyer.admitted`: A buyer was admitted from the queue.
 - `buyer.judged`: The host gave its verdict on a buyer.
 - `buyer.left`: A buyer's admission or place in the queue ended.
 - `seat_hold.placed`: Seats were held.
-- `seat_hold.released`: A hold was given up or replaced.
+- `seat_hold.released`: A hold was released or replaced.
 - `seat_hold.expired`: A hold reached its deadline.
-- `ticket_order.placed`: An order took over a hold.
+- `ticket_order.placed`: An order was placed for the seats of a hold.
 - `ticket_order.paid`: An order's seats were sold.
-- `ticket_order.failed`: An earlier release ended an order at a failed payment.
+- `ticket_order.failed`: A failed payment ended an order. Only earlier releases of Holdbook emit
+this.
 - `ticket_order.expired`: An order was not paid in time.
 - `ticket_order.cancelled`: An unpaid order was cancelled.
 - `ticket_order.ticket_cancelled`: Staff cancelled one ticket of an order.
 - `ticket_payment.failed`: A payment failed. Its order stays as it was.
-- `ticket_payment.refund_due`: Money must be given back.
-- `ticket_payment.parked`: A report of the provider needs a look from staff.
+- `ticket_payment.refund_due`: A refund became due.
+- `ticket_payment.parked`: A report from the payment provider was parked for staff to review.
 - `ticket_payment.resolved`: Staff dealt with a refund or a parked report.
 - `chain_network.added`: A network was added.
 - `chain_network.configured`: A network's settings were changed.
@@ -924,9 +930,9 @@ operator.
 - `intent.receipt_lost`: That block was reorganised away, or the node that answered lags.
 - `intent.stuck`: An intent that had no problem now has one.
 - `intent.needs_review`: An intent went to an operator.
-- `intent.confirmed`: An intent was paid, for good.
-- `intent.reverted`: An attempt failed on the chain, for good.
-- `intent.cancelled`: A cancellation took the attempt's slot, for good.
+- `intent.confirmed`: An intent's payment is final.
+- `intent.reverted`: An attempt failed in a final block.
+- `intent.cancelled`: A cancellation used up the attempt's nonce, in a final block.
 - `intent.expired`: An intent's last attempt was proven unable to land.
 - `intent.withdrawn`: An attempt ended before any of its bytes were handed out.
 - `intent.unpaid`: An operator resolved a review as not paid.
@@ -950,7 +956,7 @@ operator.
 - `treasury_job.retried`: An operator, or a conflict over the splitter's nonce, began a job
 again.
 - `treasury_job.needs_review`: A job's intent went to an operator.
-- `treasury_job.confirmed`: A job was done, for good, and posted.
+- `treasury_job.confirmed`: A job's transaction is final, and was posted to the ledger.
 - `treasury_job.failed`: A job ended without moving anything.
 - `treasury_report.done`: A reconciliation has its result.
 - `treasury_report.failed`: A reconciliation could not be made.
@@ -1076,16 +1082,16 @@ Whether a hold still reserves anything.
 
 - `open`: It reserves what is `remaining`.
 - `captured`: A capture ended it.
-- `released`: It was let go. Parts of it may have been captured before.
+- `released`: It was cancelled or it expired. Parts of it may have been captured before that.
 """
 
 
 IntentAction: TypeAlias = Literal["take", "report", "speed_up", "cancel", "retry"]
 """
-What happens to an intent.
+The action to apply to an intent.
 
 - `take`: Hands out its next step. If the last was never reported, that counts as lost.
-- `report`: Hears the answer to step `number`.
+- `report`: Applies the answer to step `number`.
 - `speed_up`: Asks for a replacement at a higher fee.
 - `cancel`: Withdraws it, or asks for a cancellation.
 - `retry`: Begins a new attempt, where that is safe.
@@ -1100,7 +1106,7 @@ class IntentCandidate(Value, frozen=True, kw_only=True):
         hash: The transaction's hash, the user operation's, or the Solana signature.
         raw: The bytes, once they have been handed out. An intent keeps the newest 256 KiB
             of them.
-        cancels: Whether it does nothing but use the slot.
+        cancels: Whether it is a cancellation, which does nothing but use up the nonce.
         max_fee: The most that it pays for a unit of gas, or its XRPL fee. 0 on Solana.
         tip: Its tip for a unit of gas.
         signed_at: When it was stored.
@@ -1117,7 +1123,7 @@ class IntentCandidate(Value, frozen=True, kw_only=True):
     """
     cancels: bool
     """
-    Whether it does nothing but use the slot.
+    Whether it is a cancellation, which does nothing but use up the nonce.
     """
     max_fee: Decimal = field(name="maxFee")
     """
@@ -1174,7 +1180,7 @@ IntentProblem: TypeAlias = Literal[
     "wallet_paused",
 ]
 """
-What holds an intent up. None of these says that it failed.
+What delays an intent. None of these means that the payment failed.
 
 - `node_failed`: A node gave an error, or an answer that could not be used.
 - `estimate_failed`: The node could not estimate its gas, most often because the call would
@@ -1182,9 +1188,10 @@ revert.
 - `signer_failed`: The signer gave an error.
 - `signer_refused`: The signer refused.
 - `bad_signature`: The signer's bytes were not what was asked, and were thrown away.
-- `declined`: The node did not take the bytes, for now.
-- `invalid`: The node holds the bytes to be invalid. They still have the nonce, so cancel it.
-- `overdue`: It has gone unseen for long.
+- `declined`: The node rejected the bytes for now. It may accept them later.
+- `invalid`: The node rejects the bytes as invalid. The intent still has its nonce, so cancel
+it.
+- `overdue`: No node has shown it in a block for a long time.
 - `fee_cap_reached`: It is due for a replacement, which the fee cap or the limit on candidates
 does not allow.
 - `wallet_paused`: Its wallet is paused.
@@ -1207,12 +1214,13 @@ IntentStatus: TypeAlias = Literal[
 Where an attempt stands. An intent stands where its last attempt does.
 
 - `queued`: None of its bytes have been handed out.
-- `pending`: Its bytes are out, and their fate is unknown. This can last.
+- `pending`: Its bytes have been handed out, and the outcome is unknown. That can last
+indefinitely.
 - `included`: A node shows it in a block that is not final yet.
 - `needs_review`: It waits for an operator, with its funds still held.
-- `confirmed`: It paid, for good. Its funds were captured.
-- `reverted`: It failed on the chain, for good, and paid only its fee.
-- `cancelled`: Our own cancellation took its slot, for good.
+- `confirmed`: It paid, in a final block. Its funds were captured.
+- `reverted`: It failed in a final block, and paid only its fee.
+- `cancelled`: Its cancellation used up its nonce, in a final block.
 - `expired`: It was proven that it did not land and no longer can.
 - `withdrawn`: It ended before any of its bytes were handed out.
 - `unpaid`: An operator resolved its review as not paid.
@@ -1248,7 +1256,7 @@ An event of the ledger. Its `id` is that of the account, transaction or hold it 
 - `transaction.pending`: A payment to or from a peer began.
 - `transaction.settled`: A payment to or from a peer moved its money.
 - `transaction.reversed`: A payment to or from a peer ended without moving money.
-- `transaction.parked`: A peer has paid what this book could not post, so it waits for an
+- `transaction.parked`: A peer made a payment that this book could not post, so it waits for an
 operator.
 - `hold.placed`: A hold was placed.
 - `hold.extended`: A hold's deadline moved later.
@@ -1262,11 +1270,11 @@ operator.
 
 class Leg(Value, frozen=True, kw_only=True):
     """
-    One account's share of a transaction with many.
+    The change that a transaction with many legs makes to one account.
 
     Attributes:
         account: The account.
-        amount: What it gains, or if negative, loses.
+        amount: The change to its balance: positive for a credit, negative for a debit.
     """
 
     account: str
@@ -1275,7 +1283,7 @@ class Leg(Value, frozen=True, kw_only=True):
     """
     amount: Decimal | int | str
     """
-    What it gains, or if negative, loses.
+    The change to its balance: positive for a credit, negative for a debit.
     """
 
 
@@ -1283,7 +1291,7 @@ LegReviewCause: TypeAlias = Literal["paid_late", "paid_after_release", "disputed
 """
 Why a leg went to an operator.
 
-- `paid_late`: Its payment was reported late. It has kept what it reserved, or has taken that
+- `paid_late`: Its payment was reported late. It still has what it reserved, or has reserved it
 again.
 - `paid_after_release`: Its payment was reported after it was released, and it reserves nothing.
 - `disputed`: The buyer or the seller disputed it.
@@ -1292,10 +1300,10 @@ again.
 
 LegVerdict: TypeAlias = Literal["confirm", "release"]
 """
-Which way an operator settles a leg.
+An operator's verdict on a leg in review.
 
-- `confirm`: For the buyer: as if the seller had confirmed it.
-- `release`: For the seller: what it reserved is freed.
+- `confirm`: In the buyer's favour: the leg is confirmed, as if by the seller.
+- `release`: In the seller's favour: what the leg reserved is freed.
 """
 
 
@@ -1303,14 +1311,14 @@ LpRequestStatus: TypeAlias = Literal[
     "unanswered", "accepted", "refused", "abandoned", "cancel_due", "cancelled"
 ]
 """
-How far a request to the LP has come.
+The status of a request to the LP.
 
-- `unanswered`: Send it, again if need be, until the LP answers.
+- `unanswered`: The LP has not answered. Keep sending the request until it does.
 - `accepted`: The LP accepted, and the order has its leg.
 - `refused`: The LP refused.
 - `abandoned`: The order ended before any answer came.
 - `cancel_due`: The LP has a reservation that no leg needs. Ask it to cancel, until it confirms.
-- `cancelled`: The LP has confirmed that.
+- `cancelled`: The LP has confirmed the cancellation.
 """
 
 
@@ -1320,7 +1328,7 @@ Where an order stands with the LP.
 
 - `reserved`: A request reserves the remainder: it is unanswered, or left over from before a
 wait.
-- `refused`: The LP has just refused, and the attempt goes on from there.
+- `refused`: The LP has just refused, and the attempt continues with the step after asking it.
 """
 
 
@@ -1330,83 +1338,86 @@ class MarketSettings(Value, frozen=True, kw_only=True):
 
     Attributes:
         worker_enabled: Whether a worker makes later attempts. Without one, waits are
-            ignored. Off at first.
-        lp_enabled: Whether the LP is asked for what peers cannot fill. Off at first.
-        partner_enabled: Whether the partner fills what the LP does not, unless an order
-            says. Off at first.
-        max_wait_seconds: A longer wait is cut to this. 600 at first.
-        link_valid_seconds: How long a payment link is valid. 3,600 at first.
-        deposit_link_valid_seconds: How long a deposit link is valid. 1,800 at first.
-        payment_seconds: The time to pay, which starts when the wait ends. 1,800 at first.
-        grace_seconds: How long a lapsed leg keeps its escrow. 600 at first.
-        attempt_interval_seconds: The time from one attempt to the next. 5 at first.
-        claim_seconds: How long a worker's claim lasts. 300 at first.
-        max_legs: The most peer legs of one order. 3 at first.
-        max_failures: An order that waited is cancelled at this many failed attempts. 5 at
-            first.
-        dust_rate: An order is lowered to its peer legs if no more than this fraction of
-            it remains. 0, which is off, at first.
+            ignored. Off by default.
+        lp_enabled: Whether the LP is asked for what peers cannot fill. Off by default.
+        partner_enabled: Whether the partner fills what the LP does not. An order's
+            `allow_partner` overrides it. Off by default.
+        max_wait_seconds: The longest wait. A longer one is cut to this. 600 by default.
+        link_valid_seconds: How long a payment link is valid. 3,600 by default.
+        deposit_link_valid_seconds: How long a deposit link is valid. 1,800 by default.
+        payment_seconds: The time to pay, which starts when the wait ends. 1,800 by
+            default.
+        grace_seconds: How long a lapsed leg keeps its escrow. 600 by default.
+        attempt_interval_seconds: The time from one attempt to the next. 5 by default.
+        claim_seconds: How long a worker's claim lasts. 300 by default.
+        max_legs: The maximum number of peer legs in one order. 3 by default.
+        max_failures: An order that waited is cancelled after this many failed attempts. 5
+            by default.
+        dust_rate: If no more than this fraction of an order is unfilled, its amount is
+            lowered to the sum of its peer legs. The default, 0, turns this off.
         dust_floor: A remainder of at most this is too small for the LP, which is then
-            asked for the whole order. 0, which is off, at first.
+            asked for the whole order. The default, 0, turns this off.
     """
 
     worker_enabled: bool = field(name="workerEnabled")
     """
-    Whether a worker makes later attempts. Without one, waits are ignored. Off at first.
+    Whether a worker makes later attempts. Without one, waits are ignored. Off by
+    default.
     """
     lp_enabled: bool = field(name="lpEnabled")
     """
-    Whether the LP is asked for what peers cannot fill. Off at first.
+    Whether the LP is asked for what peers cannot fill. Off by default.
     """
     partner_enabled: bool = field(name="partnerEnabled")
     """
-    Whether the partner fills what the LP does not, unless an order says. Off at first.
+    Whether the partner fills what the LP does not. An order's `allow_partner` overrides
+    it. Off by default.
     """
     max_wait_seconds: int = field(name="maxWaitSeconds")
     """
-    A longer wait is cut to this. 600 at first.
+    The longest wait. A longer one is cut to this. 600 by default.
     """
     link_valid_seconds: int = field(name="linkValidSeconds")
     """
-    How long a payment link is valid. 3,600 at first.
+    How long a payment link is valid. 3,600 by default.
     """
     deposit_link_valid_seconds: int = field(name="depositLinkValidSeconds")
     """
-    How long a deposit link is valid. 1,800 at first.
+    How long a deposit link is valid. 1,800 by default.
     """
     payment_seconds: int = field(name="paymentSeconds")
     """
-    The time to pay, which starts when the wait ends. 1,800 at first.
+    The time to pay, which starts when the wait ends. 1,800 by default.
     """
     grace_seconds: int = field(name="graceSeconds")
     """
-    How long a lapsed leg keeps its escrow. 600 at first.
+    How long a lapsed leg keeps its escrow. 600 by default.
     """
     attempt_interval_seconds: int = field(name="attemptIntervalSeconds")
     """
-    The time from one attempt to the next. 5 at first.
+    The time from one attempt to the next. 5 by default.
     """
     claim_seconds: int = field(name="claimSeconds")
     """
-    How long a worker's claim lasts. 300 at first.
+    How long a worker's claim lasts. 300 by default.
     """
     max_legs: int = field(name="maxLegs")
     """
-    The most peer legs of one order. 3 at first.
+    The maximum number of peer legs in one order. 3 by default.
     """
     max_failures: int = field(name="maxFailures")
     """
-    An order that waited is cancelled at this many failed attempts. 5 at first.
+    An order that waited is cancelled after this many failed attempts. 5 by default.
     """
     dust_rate: Decimal = field(name="dustRate")
     """
-    An order is lowered to its peer legs if no more than this fraction of it remains. 0,
-    which is off, at first.
+    If no more than this fraction of an order is unfilled, its amount is lowered to the
+    sum of its peer legs. The default, 0, turns this off.
     """
     dust_floor: Decimal = field(name="dustFloor")
     """
-    A remainder of at most this is too small for the LP, which is then asked for the whole
-    order. 0, which is off, at first.
+    A remainder of at most this is too small for the LP, which is then asked for the
+    whole order. The default, 0, turns this off.
     """
 
 
@@ -1416,7 +1427,8 @@ How an attempt ends.
 
 - `matched`: The legs equal `amount`.
 - `wait`: The order is waiting. It goes back to `pending`, and the attempt is not counted.
-- `ask_lp`: Commit a request to the LP for the `remainder`, or if there is one, send it again.
+- `ask_lp`: Commit a request to the LP for the `remainder`. If there already is one, send it
+again.
 - `retry`: The attempt failed. The order goes back to `pending`.
 - `cancel`: The attempt failed, and the order is cancelled.
 """
@@ -1426,10 +1438,10 @@ MatchCancelReason: TypeAlias = Literal["buyer", "match_failed", "lp_silent", "ex
 """
 Why an order was cancelled.
 
-- `buyer`: The buyer asked.
+- `buyer`: The buyer cancelled it.
 - `match_failed`: Its last attempt failed.
 - `lp_silent`: The LP had not answered by `expires_at`.
-- `expired`: No worker had ended its matching by `expires_at`.
+- `expired`: No worker had finished matching it by `expires_at`.
 - `unpaid`: It was matched, and every leg was released.
 """
 
@@ -1439,7 +1451,7 @@ class MatchClaim(Value, frozen=True, kw_only=True):
     The orders that a worker has claimed.
 
     Attributes:
-        id: Its id, which finishing each order needs.
+        id: Its id, which `finish_attempt` needs for each order.
         orders: The orders, oldest first.
         expires_at: When those that are not finished return to `pending`.
         replayed: Whether an earlier call had already made it.
@@ -1447,7 +1459,7 @@ class MatchClaim(Value, frozen=True, kw_only=True):
 
     id: str
     """
-    Its id, which finishing each order needs.
+    Its id, which `finish_attempt` needs for each order.
     """
     orders: list[str]
     """
@@ -1477,7 +1489,7 @@ MatchLegStatus: TypeAlias = Literal[
     "reserved", "unpaid", "paid", "lapsed", "in_review", "confirmed", "released"
 ]
 """
-How far a leg has come.
+The status of a leg.
 
 - `reserved`: Its order is not matched yet, so it must not be paid.
 - `unpaid`: The buyer has until `expires_at` to pay.
@@ -1485,7 +1497,7 @@ How far a leg has come.
 - `lapsed`: It was unpaid at `expires_at`. It keeps its escrow for the grace period.
 - `in_review`: It waits for an operator.
 - `confirmed`: The payment arrived, and any escrow has gone to the buyer.
-- `released`: It ended without that, and what it reserved is free.
+- `released`: It ended without being confirmed, and what it reserved has been freed.
 """
 
 
@@ -1500,20 +1512,20 @@ What a link is for, which decides how long it is valid.
 
 MatchLinkStatus: TypeAlias = Literal["open", "used", "expired"]
 """
-Whether a link can make an order.
+Whether a link can still be used to place an order.
 
-- `open`: It can.
-- `used`: It has made one, and plays no further part.
-- `expired`: Its time ran out first.
+- `open`: It can be used.
+- `used`: An order was placed through it. It has no further effect.
+- `expired`: It expired before it was used.
 """
 
 
 MatchOfferStatus: TypeAlias = Literal["open", "withdrawn", "sold"]
 """
-Whether an offer can give more legs.
+Whether new legs can be taken from an offer.
 
-- `open`: Legs can take what is `available`, and what open legs give back.
-- `withdrawn`: It gives no new leg. Those that it has given go on.
+- `open`: New legs can take what is `available`, including what released legs return to it.
+- `withdrawn`: No new leg can be taken from it. Its existing legs continue.
 - `sold`: All of it is in confirmed legs.
 """
 
@@ -1528,12 +1540,13 @@ MatchOrderStatus: TypeAlias = Literal[
     "cancelled",
 ]
 """
-How far an order has come.
+The status of an order.
 
-- `pending`: It waits for its next attempt. Only an order that was given a wait is ever here.
+- `pending`: It waits for its next attempt. Only an order that was given a wait can have this
+status.
 - `matching`: A worker has claimed it.
 - `awaiting_lp`: A request to the LP reserves its remainder, and has no answer yet.
-- `matched`: Its legs equal it, and some are still open.
+- `matched`: Its legs cover its whole amount, and some are still open.
 - `completed`: Every leg is confirmed.
 - `partly_completed`: It has ended with only some of its legs confirmed.
 - `cancelled`: It has ended with no leg confirmed.
@@ -1568,11 +1581,11 @@ An event about a leg has the id of the leg's order.
 - `market.added`: A market was added.
 - `market.configured`: A market's settings were changed.
 - `match_link.created`: A link was made.
-- `match_link.expired`: A link's time ran out before it was used.
+- `match_link.expired`: A link expired before it was used.
 - `match_offer.placed`: An offer was placed.
 - `match_offer.withdrawn`: An offer was withdrawn.
 - `match_order.placed`: An order was placed.
-- `match_order.matched`: An order's legs came to equal it, so the buyer can pay.
+- `match_order.matched`: An order's legs now cover its whole amount, so the buyer can pay.
 - `match_order.completed`: Every leg of an order is confirmed.
 - `match_order.partly_completed`: An order ended with only some of its legs confirmed.
 - `match_order.cancelled`: An order ended with no leg confirmed.
@@ -1581,7 +1594,7 @@ An event about a leg has the id of the leg's order.
 - `match_leg.lapsed`: A leg was still unpaid at its deadline.
 - `match_leg.in_review`: A leg went to an operator.
 - `match_leg.confirmed`: A seller or an operator confirmed a leg.
-- `match_leg.released`: A leg was given back, or ended without being confirmed.
+- `match_leg.released`: A leg was returned to its offer, or ended without being confirmed.
 - `lp_request.made`: There is a new request to send to the LP.
 - `lp_request.cancel_due`: There is a reservation that the LP must be asked to cancel.
 """
@@ -1591,12 +1604,12 @@ MessageType: TypeAlias = Literal["offer", "accept", "refuse", "settle", "cancel"
 """
 What a message between banks says.
 
-- `offer`: From the payer: will you take this?
-- `accept`: From the payee: yes, and I will wait for your decision.
-- `refuse`: From the payee: no.
-- `settle`: From the payer: it is paid.
-- `cancel`: From the payer: it is off.
-- `acknowledge`: From the payee: I have heard your decision.
+- `offer`: The payer proposes a payment.
+- `accept`: The payee accepts the offer, and waits for the payer's decision.
+- `refuse`: The payee refuses the offer.
+- `settle`: The payer has decided that the payment is made.
+- `cancel`: The payer has decided that the payment is reversed.
+- `acknowledge`: The payee has received the payer's decision.
 """
 
 
@@ -1605,7 +1618,7 @@ class OlderOrder(Value, frozen=True, kw_only=True):
     An order that is served before the one being attempted.
 
     Attributes:
-        buyer: Whose it is.
+        buyer: The buyer.
         remainder: What its legs do not cover.
         leg_count: How many peer legs it has. 0 unless given.
         account_currency: The currency of its buyer's account, if it names one.
@@ -1613,7 +1626,7 @@ class OlderOrder(Value, frozen=True, kw_only=True):
 
     buyer: str
     """
-    Whose it is.
+    The buyer.
     """
     remainder: Decimal | int | str
     """
@@ -1657,7 +1670,8 @@ class PeerBalance(Value, frozen=True, kw_only=True):
     Attributes:
         peer: The other bank.
         currency: The currency.
-        balance: What this bank owes the other, or if negative, is owed.
+        balance: What this bank owes the other. It is negative if the other bank owes this
+            one.
     """
 
     peer: str
@@ -1670,7 +1684,7 @@ class PeerBalance(Value, frozen=True, kw_only=True):
     """
     balance: Decimal
     """
-    What this bank owes the other, or if negative, is owed.
+    What this bank owes the other. It is negative if the other bank owes this one.
     """
 
 
@@ -1679,101 +1693,111 @@ class PerformanceSettings(Value, frozen=True, kw_only=True):
     How a performance is sold.
 
     Attributes:
-        require_verdict: Whether an admission counts only once the host's verdict is
-            `pass`. Off at first.
-        options_seconds: How long saved options wait for the buyer to join. 900 at first.
-        admit_per_second: How many buyers are admitted each second, evenly spaced. 100 at
-            first.
-        outage_ms: A turn that no call notices for longer than this is put off until one
-            does, with all the turns behind it. Keep it above the time between polls.
-            6,000 at first.
-        max_inside: The most buyers who are admitted at one time. 0, which is no cap, at
-            first.
-        admission_seconds: How long an admission lasts. 900 at first.
-        near_rank: Ranks up to this are near the front. 1,000 at first.
-        far_rank: Ranks past this are far back. 10,000 at first.
-        near_poll_ms: The time between polls near the front. 1,500 at first.
-        poll_ms: The time between polls in the middle, and of a hold or an order. 3,000 at
-            first.
-        far_poll_ms: The time between polls far back. 5,000 at first.
-        max_blocks: The most blocks in a recommendation. 10 at first.
-        max_seats: The most seats in one hold or order, up to 32. 8 at first.
-        hold_seconds: How long a hold lasts. 300 at first.
-        renewal_seconds: How much longer than the first hold its replacements can last.
-            300 at first.
-        payment_seconds: The time to pay for an order. 600 at first.
-        max_tickets_per_buyer: The most tickets of one buyer, over all orders. 0, which is
-            no limit, at first.
+        require_verdict: Whether an admission takes effect only once the host's verdict is
+            `pass`. Off by default.
+        options_seconds: How long saved options stay valid for joining the queue. 900 by
+            default.
+        admit_per_second: How many buyers are admitted each second, evenly spaced. 100 by
+            default.
+        outage_ms: If an admission is overdue by more than this before any call reaches
+            the book, the gap counts as an outage, and the whole queue is postponed until
+            that call. Keep it above the time between polls. 6,000 by default.
+        max_inside: The most buyers who may be admitted at one time. The default, 0, means
+            no limit.
+        admission_seconds: How long an admission lasts. 900 by default.
+        near_rank: Buyers up to this rank are near the front, and poll every
+            `near_poll_ms`. 1,000 by default.
+        far_rank: Buyers past this rank are far back, and poll every `far_poll_ms`. 10,000
+            by default.
+        near_poll_ms: The time between polls near the front of the queue. 1,500 by
+            default.
+        poll_ms: The time between polls in the middle of the queue, and between polls of a
+            hold or an order. 3,000 by default.
+        far_poll_ms: The time between polls far back in the queue. 5,000 by default.
+        max_blocks: The most blocks in a recommendation. 10 by default.
+        max_seats: The most seats in one hold or order, up to 32. 8 by default.
+        hold_seconds: How long a hold lasts. 300 by default.
+        renewal_seconds: How long after the first hold's deadline the holds that replace
+            it may last. 300 by default.
+        payment_seconds: The time to pay for an order. 600 by default.
+        max_tickets_per_buyer: The most tickets that one buyer may have, over all orders.
+            The default, 0, means no limit.
     """
 
     require_verdict: bool = field(name="requireVerdict")
     """
-    Whether an admission counts only once the host's verdict is `pass`. Off at first.
+    Whether an admission takes effect only once the host's verdict is `pass`. Off by
+    default.
     """
     options_seconds: int = field(name="optionsSeconds")
     """
-    How long saved options wait for the buyer to join. 900 at first.
+    How long saved options stay valid for joining the queue. 900 by default.
     """
     admit_per_second: int = field(name="admitPerSecond")
     """
-    How many buyers are admitted each second, evenly spaced. 100 at first.
+    How many buyers are admitted each second, evenly spaced. 100 by default.
     """
     outage_ms: int = field(name="outageMs")
     """
-    A turn that no call notices for longer than this is put off until one does, with all the
-    turns behind it. Keep it above the time between polls. 6,000 at first.
+    If an admission is overdue by more than this before any call reaches the book, the
+    gap counts as an outage, and the whole queue is postponed until that call. Keep it
+    above the time between polls. 6,000 by default.
     """
     max_inside: int = field(name="maxInside")
     """
-    The most buyers who are admitted at one time. 0, which is no cap, at first.
+    The most buyers who may be admitted at one time. The default, 0, means no limit.
     """
     admission_seconds: int = field(name="admissionSeconds")
     """
-    How long an admission lasts. 900 at first.
+    How long an admission lasts. 900 by default.
     """
     near_rank: int = field(name="nearRank")
     """
-    Ranks up to this are near the front. 1,000 at first.
+    Buyers up to this rank are near the front, and poll every `near_poll_ms`. 1,000 by
+    default.
     """
     far_rank: int = field(name="farRank")
     """
-    Ranks past this are far back. 10,000 at first.
+    Buyers past this rank are far back, and poll every `far_poll_ms`. 10,000 by default.
     """
     near_poll_ms: int = field(name="nearPollMs")
     """
-    The time between polls near the front. 1,500 at first.
+    The time between polls near the front of the queue. 1,500 by default.
     """
     poll_ms: int = field(name="pollMs")
     """
-    The time between polls in the middle, and of a hold or an order. 3,000 at first.
+    The time between polls in the middle of the queue, and between polls of a hold or an
+    order. 3,000 by default.
     """
     far_poll_ms: int = field(name="farPollMs")
     """
-    The time between polls far back. 5,000 at first.
+    The time between polls far back in the queue. 5,000 by default.
     """
     max_blocks: int = field(name="maxBlocks")
     """
-    The most blocks in a recommendation. 10 at first.
+    The most blocks in a recommendation. 10 by default.
     """
     max_seats: int = field(name="maxSeats")
     """
-    The most seats in one hold or order, up to 32. 8 at first.
+    The most seats in one hold or order, up to 32. 8 by default.
     """
     hold_seconds: int = field(name="holdSeconds")
     """
-    How long a hold lasts. 300 at first.
+    How long a hold lasts. 300 by default.
     """
     renewal_seconds: int = field(name="renewalSeconds")
     """
-    How much longer than the first hold its replacements can last. 300 at first.
+    How long after the first hold's deadline the holds that replace it may last. 300 by
+    default.
     """
     payment_seconds: int = field(name="paymentSeconds")
     """
-    The time to pay for an order. 600 at first.
+    The time to pay for an order. 600 by default.
     """
     max_tickets_per_buyer: int = field(name="maxTicketsPerBuyer")
     """
-    The most tickets of one buyer, over all orders. 0, which is no limit, at first.
+    The most tickets that one buyer may have, over all orders. The default, 0, means no
+    limit.
     """
 
 
@@ -1788,7 +1812,7 @@ QueueStatus: TypeAlias = Literal[
     "closed",
 ]
 """
-Where a buyer stands.
+A buyer's status in the waiting room.
 
 - `not_queued`: The buyer has never joined.
 - `waiting`: In the queue.
@@ -1808,8 +1832,8 @@ class RankedBlock(Value, frozen=True, kw_only=True):
     Attributes:
         block: Its name.
         rank: 1 for the best.
-        runs: In how many positions the party fits in one row. They may overlap. 0 means
-            that it must split.
+        runs: How many positions there are in which the party fits in one row. They may
+            overlap. 0 means that the party must be split over two rows.
         score: Its score.
     """
 
@@ -1823,8 +1847,8 @@ class RankedBlock(Value, frozen=True, kw_only=True):
     """
     runs: int
     """
-    In how many positions the party fits in one row. They may overlap. 0 means that it must
-    split.
+    How many positions there are in which the party fits in one row. They may overlap. 0
+    means that the party must be split over two rows.
     """
     score: int
     """
@@ -1834,12 +1858,12 @@ class RankedBlock(Value, frozen=True, kw_only=True):
 
 class Reconciliation(Value, frozen=True, kw_only=True):
     """
-    How some banks' books agree.
+    The result of comparing banks' books.
 
     Attributes:
         ok: Whether every pair has a difference of zero.
-        open: How many payments some bank has not finished with.
-        pairs: Each two banks that share a currency.
+        open: How many payments are still open at one bank or more.
+        pairs: One item for each pair of banks and each currency that they share.
     """
 
     ok: bool
@@ -1848,11 +1872,11 @@ class Reconciliation(Value, frozen=True, kw_only=True):
     """
     open: int
     """
-    How many payments some bank has not finished with.
+    How many payments are still open at one bank or more.
     """
     pairs: list[BankPair]
     """
-    Each two banks that share a currency.
+    One item for each pair of banks and each currency that they share.
     """
 
 
@@ -1879,8 +1903,8 @@ ReleaseReason: TypeAlias = Literal["cancelled", "expired"]
 """
 Why a hold was released.
 
-- `cancelled`: A caller, or the hold's controller, asked.
-- `expired`: Its deadline came.
+- `cancelled`: A caller or the hold's controller released it.
+- `expired`: It reached its deadline.
 """
 
 
@@ -1906,12 +1930,12 @@ ReversalReason: TypeAlias = Literal[
 Why a payment between banks ended without moving money.
 
 - `expired`: The paying bank's deadline came before an acceptance.
-- `peer_not_found`: The paid bank has no settlement account in use for the payer and the
+- `peer_not_found`: The paid bank has no usable settlement account for the payer and the
 currency.
 - `account_not_found`: The paid bank has no such account.
 - `account_frozen`: The account to be paid is frozen.
 - `account_closed`: The account to be paid is closed.
-- `currency_mismatch`: The account to be paid keeps another currency.
+- `currency_mismatch`: The account to be paid has another currency.
 - `amount_unfit`: The amount has too many decimals for the paid bank, or is too large for it.
 """
 
@@ -1926,7 +1950,7 @@ Why an intent went to an operator.
 - `amount_differs`: The transaction succeeded, but moved another amount.
 - `nonce_unexplained`: Something that the book did not send used the nonce. The wallet was
 paused.
-- `evidence_missing`: The slot is spent, and the nodes cannot show how.
+- `evidence_missing`: The nodes cannot show whether it paid, although it can no longer land.
 """
 
 
@@ -1977,26 +2001,26 @@ SeatHoldStatus: TypeAlias = Literal["open", "ordered", "replaced", "released", "
 """
 Whether a hold still keeps its seats. Only `open` ever changes.
 
-- `open`: It does.
-- `ordered`: An order has taken them over.
-- `replaced`: The buyer has held others.
-- `released`: It was given up, or the buyer's admission was ended.
+- `open`: The seats are held.
+- `ordered`: An order has taken over the seats.
+- `replaced`: A newer hold of the same buyer replaced it.
+- `released`: The buyer released it, or the buyer's admission was ended.
 - `expired`: Its time ran out.
 """
 
 
 SeatMark: TypeAlias = Literal["wheelchair", "restricted_view"]
 """
-What is special about a seat.
+A special attribute of a seat.
 
-- `wheelchair`: A place for a wheelchair. It goes only to those who ask.
+- `wheelchair`: A place for a wheelchair. It is sold only to buyers who ask for one.
 - `restricted_view`: Not all of the stage can be seen.
 """
 
 
 class SeatName(Value, frozen=True, kw_only=True):
     """
-    What a seat is known by. All three parts are text, compared byte for byte.
+    Identifies a seat. All three parts are text, compared byte for byte.
 
     Attributes:
         block: Its block.
@@ -2020,16 +2044,16 @@ class SeatName(Value, frozen=True, kw_only=True):
 
 class SeatStatuses(Value, frozen=True, kw_only=True):
     """
-    The statuses of up to 512 seats that follow each other in `venue_plan`.
+    The statuses of up to 512 consecutive seats of `venue_plan`.
 
     Attributes:
-        first: The index of the first.
+        first: The index of the first seat.
         statuses: One letter a seat: `f` is free, `h` held, `s` sold and `b` blocked.
     """
 
     first: int
     """
-    The index of the first.
+    The index of the first seat.
     """
     statuses: str
     """
@@ -2087,8 +2111,7 @@ class SubmitIntent(Value, frozen=True, kw_only=True):
             contract.
         value: On EVM and ERC-4337, the wei to send with the call.
         data: On EVM and ERC-4337, the call's data: at most 64 KiB.
-        gas_limit: On EVM, the gas limit. Without it, the node's estimate and half as much
-            again.
+        gas_limit: On EVM, the gas limit. Without it, 1.5 times the node's estimate.
         payload: On XRPL, further fields of the transaction. On Solana, whatever the
             signer needs. An object of at most 16 KiB, whose numbers are whole and below
             2^53.
@@ -2119,7 +2142,7 @@ class SubmitIntent(Value, frozen=True, kw_only=True):
     """
     gas_limit: int | UnsetType = field(name="gasLimit", default=UNSET)
     """
-    On EVM, the gas limit. Without it, the node's estimate and half as much again.
+    On EVM, the gas limit. Without it, 1.5 times the node's estimate.
     """
     payload: Any | UnsetType = UNSET
     """
@@ -2210,12 +2233,14 @@ class Ticket(Value, frozen=True, kw_only=True):
 
 TicketOrderStatus: TypeAlias = Literal["payment_pending", "paid", "failed", "expired", "cancelled"]
 """
-How far an order has come. A late success can still turn any of them into `paid`.
+The status of an order. A successful payment that arrives late can still make any unpaid order
+`paid`.
 
 - `payment_pending`: Its seats are held until it is paid or cancelled, or its deadline passes. A
 failed payment does not end it.
 - `paid`: Its seats were sold.
-- `failed`: An earlier release ended it at a failed payment, and freed its seats.
+- `failed`: A failed payment ended it and freed its seats. Only earlier releases of Holdbook set
+this.
 - `expired`: It was not paid in time, and its seats were freed.
 - `cancelled`: The buyer cancelled it or placed another, and its seats were freed.
 """
@@ -2234,9 +2259,9 @@ TicketPaymentReason: TypeAlias = Literal[
     "not_postable",
 ]
 """
-Why a payment needs work.
+Why a payment needs action from staff.
 
-- `wrong_amount`: It is not the order's total, in the order's currency.
+- `wrong_amount`: The amount is not the order's total, or is in another currency.
 - `second_payment`: The order had been paid already.
 - `seats_gone`: It came late, and a seat was no longer free.
 - `performance_closed`: It came late, and the performance was closed.
@@ -2245,8 +2270,8 @@ Why a payment needs work.
 - `failure_after_success`: A failure was reported after a success.
 - `unknown_order`: The book has no such order.
 - `contradiction`: The provider's id had been reported with another order, amount or currency.
-- `not_postable`: The ledger cannot hold the balance that it would make, or a treasury controls
-an account.
+- `not_postable`: The payment cannot be posted, because a balance would overflow or a treasury
+controls one of the accounts.
 """
 
 
@@ -2255,7 +2280,7 @@ TicketPaymentResult: TypeAlias = Literal["succeeded", "failed"]
 What the provider says of a payment.
 
 - `succeeded`: The money has moved.
-- `failed`: It has not.
+- `failed`: The payment failed, and no money has moved.
 """
 
 
@@ -2263,13 +2288,13 @@ TicketPaymentStatus: TypeAlias = Literal[
     "accepted", "failed", "refund_due", "parked", "refunded", "resolved"
 ]
 """
-What the book made of a report.
+The outcome of a payment report or a refund.
 
 - `accepted`: It bought the order's seats.
-- `failed`: A failure. A pending order can still be paid.
+- `failed`: The payment failed. A pending order can still be paid.
 - `refund_due`: The money must be given back.
-- `parked`: Staff must look at it. It changed nothing else.
-- `refunded`: The money was due, and has been given back.
+- `parked`: Staff must review the report. It changed nothing else.
+- `refunded`: A refund was due, and has been made.
 - `resolved`: It was parked, and staff have dealt with it.
 """
 
@@ -2324,8 +2349,8 @@ TicketingEvent: TypeAlias = Literal[
     "ticket_payment.resolved",
 ]
 """
-An event of ticketing. Its `id` is that of the thing it names. A buyer's is the performance and
-the buyer, with U+001F between them.
+An event of ticketing. Its `id` is the id of the thing that changed. For a buyer, that is the
+performance's id and the buyer's id, joined by U+001F.
 
 - `venue.added`: A venue was added.
 - `performance.added`: A performance was added.
@@ -2334,21 +2359,22 @@ the buyer, with U+001F between them.
 - `performance.seats_blocked`: Staff took seats off sale.
 - `performance.seats_unblocked`: Staff put seats back on sale.
 - `buyer.joined`: A buyer took a place in the queue.
-- `buyer.admitted`: A buyer's turn came.
+- `buyer.admitted`: A buyer was admitted from the queue.
 - `buyer.judged`: The host gave its verdict on a buyer.
 - `buyer.left`: A buyer's admission or place in the queue ended.
 - `seat_hold.placed`: Seats were held.
-- `seat_hold.released`: A hold was given up or replaced.
+- `seat_hold.released`: A hold was released or replaced.
 - `seat_hold.expired`: A hold reached its deadline.
-- `ticket_order.placed`: An order took over a hold.
+- `ticket_order.placed`: An order was placed for the seats of a hold.
 - `ticket_order.paid`: An order's seats were sold.
-- `ticket_order.failed`: An earlier release ended an order at a failed payment.
+- `ticket_order.failed`: A failed payment ended an order. Only earlier releases of Holdbook emit
+this.
 - `ticket_order.expired`: An order was not paid in time.
 - `ticket_order.cancelled`: An unpaid order was cancelled.
 - `ticket_order.ticket_cancelled`: Staff cancelled one ticket of an order.
 - `ticket_payment.failed`: A payment failed. Its order stays as it was.
-- `ticket_payment.refund_due`: Money must be given back.
-- `ticket_payment.parked`: A report of the provider needs a look from staff.
+- `ticket_payment.refund_due`: A refund became due.
+- `ticket_payment.parked`: A report from the payment provider was parked for staff to review.
 - `ticket_payment.resolved`: Staff dealt with a refund or a parked report.
 """
 
@@ -2362,8 +2388,8 @@ class TokenTransfer(Value, frozen=True, kw_only=True):
         source: The address that paid.
         destination: The address that was paid.
         amount: In the token's base units.
-        position: Its place among the receipt's logs. Unlike `logIndex`, other
-            transactions do not move it.
+        position: Its index among the receipt's logs. Unlike `logIndex`, it does not
+            depend on the block's other transactions.
     """
 
     token: str
@@ -2384,19 +2410,20 @@ class TokenTransfer(Value, frozen=True, kw_only=True):
     """
     position: int
     """
-    Its place among the receipt's logs. Unlike `logIndex`, other transactions do not move it.
+    Its index among the receipt's logs. Unlike `logIndex`, it does not depend on the block's
+    other transactions.
     """
 
 
 TransactionStatus: TypeAlias = Literal["pending", "posted", "settled", "reversed", "parked"]
 """
-How far a transaction has come.
+The status of a transaction.
 
 - `pending`: A payment between banks that this book has not yet ended. It has no entries.
 - `posted`: An internal transaction. Its money has moved.
 - `settled`: A payment between banks whose money has moved.
 - `reversed`: A payment between banks that ended without entries.
-- `parked`: A peer has paid it, and this book could not post it. It waits for `resolve_parked`.
+- `parked`: A payment from a peer that this book could not post. It waits for `resolve_parked`.
 """
 
 
@@ -2436,9 +2463,9 @@ TreasuryJobStatus: TypeAlias = Literal["waiting", "sending", "needs_review", "co
 Where a job stands.
 
 - `waiting`: It waits for a read: of the splitter's nonce, or of a deployed address's code.
-- `sending`: Its last intent is on its way.
+- `sending`: Its last intent is in progress.
 - `needs_review`: Its last intent waits for an operator, and its funds stay held.
-- `confirmed`: It is done for good, and posted.
+- `confirmed`: Its transaction is final, and was posted to the ledger.
 - `failed`: It moved nothing, and its funds were released.
 """
 
@@ -2485,10 +2512,10 @@ class TreasuryReportLine(Value, frozen=True, kw_only=True):
         token: The token.
         place: The place.
         addresses: How many addresses were read.
-        on_chain: What the chain says they had.
-        ledger: What the ledger's postings up to the block say.
-        in_flight: What deposits and jobs had moved by then that is not final yet, or
-            waits for an operator.
+        on_chain: Their total balance on the chain.
+        ledger: The balance according to the ledger's postings up to the block.
+        in_flight: What deposits and jobs had moved by that block, but is not posted
+            because it is not final yet or waits for an operator.
         unexplained: `on_chain`, less `ledger` and `in_flight`.
     """
 
@@ -2506,15 +2533,16 @@ class TreasuryReportLine(Value, frozen=True, kw_only=True):
     """
     on_chain: Decimal = field(name="onChain")
     """
-    What the chain says they had.
+    Their total balance on the chain.
     """
     ledger: Decimal
     """
-    What the ledger's postings up to the block say.
+    The balance according to the ledger's postings up to the block.
     """
     in_flight: Decimal = field(name="inFlight")
     """
-    What deposits and jobs had moved by then that is not final yet, or waits for an operator.
+    What deposits and jobs had moved by that block, but is not posted because it is not
+    final yet or waits for an operator.
     """
     unexplained: Decimal
     """
@@ -2526,15 +2554,16 @@ TreasuryReportStatus: TypeAlias = Literal["running", "done", "failed"]
 """
 How far a reconciliation has come.
 
-- `running`: It has reads to do.
+- `running`: It is still reading from the chain.
 - `done`: Every balance was read and compared.
-- `failed`: It could not be made. It has no lines, since a failed read is never a zero.
+- `failed`: It could not be completed. It has no lines, because a failed read is never counted
+as a zero balance.
 """
 
 
 TreasuryStatus: TypeAlias = Literal["starting", "active", "paused"]
 """
-Whether a network's treasury is at work.
+Whether a network's treasury is running.
 
 - `starting`: Its chain id and factory are being checked, and its blocks measured.
 - `active`: It scans, credits and sends.
@@ -2551,7 +2580,8 @@ class TreasuryToken(Value, frozen=True, kw_only=True):
         address: Its contract, or none for the native coin.
         decimals: How many decimals it has.
         currency: Its ledger currency: the symbol, `@` and the network.
-        min_collection: The least that is swept from a deposit address unasked.
+        min_collection: The smallest balance that is swept from a deposit address
+            automatically.
     """
 
     symbol: str
@@ -2572,7 +2602,7 @@ class TreasuryToken(Value, frozen=True, kw_only=True):
     """
     min_collection: Decimal = field(name="minCollection")
     """
-    The least that is swept from a deposit address unasked.
+    The smallest balance that is swept from a deposit address automatically.
     """
 
 
@@ -2582,7 +2612,7 @@ class TrialBalanceLine(Value, frozen=True, kw_only=True):
 
     Attributes:
         currency: The currency.
-        accounts: How many accounts keep it.
+        accounts: How many accounts are in this currency.
         debits: The sum of the balances below zero, as a positive amount.
         credits: The sum of the balances above zero.
         held: What open holds reserve.
@@ -2594,7 +2624,7 @@ class TrialBalanceLine(Value, frozen=True, kw_only=True):
     """
     accounts: int
     """
-    How many accounts keep it.
+    How many accounts are in this currency.
     """
     debits: Decimal
     """
@@ -2618,7 +2648,7 @@ class VenueBlock(Value, frozen=True, kw_only=True):
         block: Its name.
         first: The index of its first seat in `venue_plan`. The others follow it.
         seats: How many seats it has.
-        tags: What buyers' preferences are matched against.
+        tags: Its tags, which buyers' preferences are matched against.
     """
 
     block: str
@@ -2635,7 +2665,7 @@ class VenueBlock(Value, frozen=True, kw_only=True):
     """
     tags: list[str]
     """
-    What buyers' preferences are matched against.
+    Its tags, which buyers' preferences are matched against.
     """
 
 
@@ -2737,7 +2767,7 @@ class Account(Value, frozen=True, kw_only=True):
 
     Attributes:
         id: The id that it was opened with.
-        owner: Whose it is.
+        owner: Its owner.
         currency: The currency of all its amounts.
         status: Whether it can be used.
         allow_negative: Whether `available` may go below zero.
@@ -2755,7 +2785,7 @@ class Account(Value, frozen=True, kw_only=True):
     """
     owner: str | None
     """
-    Whose it is.
+    Its owner.
     """
     currency: str
     """
@@ -2825,16 +2855,16 @@ class AddChainNetwork(Value, frozen=True, kw_only=True):
             it takes one.
         entry_point: The entry point's address, which ERC-4337 needs.
         entry_point_version: The entry point's version, which ERC-4337 needs.
-        trace_confirmations: Has no effect: parent hashes are always followed from the
-            final block. It stays because stored requests name it.
-        poll_ms: The first wait between look-ups. 2,000 at first.
-        max_poll_ms: The wait doubles up to this. 30,000 at first.
-        replace_after_ms: How long a candidate may go unseen before it is replaced, if its
-            fee is the cause. 180,000 at first.
-        lease_ms: How long a host has for a step before another may claim it. 60,000 at
-            first.
-        max_attempts: How many attempts an intent makes by itself when they expire, up to
-            20. 3 at first.
+        trace_confirmations: Has no effect, because parent hashes are always followed from
+            the final block. It is still accepted because stored requests contain it.
+        poll_ms: The first wait between look-ups. The default is 2,000.
+        max_poll_ms: The wait doubles up to this limit. The default is 30,000.
+        replace_after_ms: How long a candidate may stay out of a block before it is
+            replaced, if its fee is the cause. The default is 180,000.
+        lease_ms: How long a host has for a step before another may claim it. The default
+            is 60,000.
+        max_attempts: How many attempts an intent makes automatically when they expire, up
+            to 20. The default is 3.
         max_fee: The approved fee cap: wei for a unit of gas, or drops for an XRPL
             transaction. Every family but Solana needs one.
         confirmations: On EVM, how many blocks make a receipt final, its own included.
@@ -2865,29 +2895,30 @@ class AddChainNetwork(Value, frozen=True, kw_only=True):
     """
     trace_confirmations: bool | UnsetType = field(name="traceConfirmations", default=UNSET)
     """
-    Has no effect: parent hashes are always followed from the final block. It stays
-    because stored requests name it.
+    Has no effect, because parent hashes are always followed from the final block. It is
+    still accepted because stored requests contain it.
     """
     poll_ms: int | UnsetType = field(name="pollMs", default=UNSET)
     """
-    The first wait between look-ups. 2,000 at first.
+    The first wait between look-ups. The default is 2,000.
     """
     max_poll_ms: int | UnsetType = field(name="maxPollMs", default=UNSET)
     """
-    The wait doubles up to this. 30,000 at first.
+    The wait doubles up to this limit. The default is 30,000.
     """
     replace_after_ms: int | UnsetType = field(name="replaceAfterMs", default=UNSET)
     """
-    How long a candidate may go unseen before it is replaced, if its fee is the cause.
-    180,000 at first.
+    How long a candidate may stay out of a block before it is replaced, if its fee is
+    the cause. The default is 180,000.
     """
     lease_ms: int | UnsetType = field(name="leaseMs", default=UNSET)
     """
-    How long a host has for a step before another may claim it. 60,000 at first.
+    How long a host has for a step before another may claim it. The default is 60,000.
     """
     max_attempts: int | UnsetType = field(name="maxAttempts", default=UNSET)
     """
-    How many attempts an intent makes by itself when they expire, up to 20. 3 at first.
+    How many attempts an intent makes automatically when they expire, up to 20. The
+    default is 3.
     """
     max_fee: Decimal | int | str | UnsetType = field(name="maxFee", default=UNSET)
     """
@@ -2927,19 +2958,19 @@ class AuditReport(Value, frozen=True, kw_only=True):
 
 class ChainConfirmation(Value, frozen=True, kw_only=True):
     """
-    How far any transaction has come, by the blocks that the scan has seen.
+    A transaction's confirmation status, according to the blocks that the scan has seen.
 
     Attributes:
-        status: Whether it is in a block, and that is final.
+        status: Whether it is in a block, and whether that block is final.
         succeeded: Whether its receipt has status 1.
         block: Its block.
-        confirmations: How many blocks hold it, its own included.
+        confirmations: How many confirmations it has, counting its own block.
         depth: How many it needs. With a `finalized` tag this is an estimate.
     """
 
     status: ChainConfirmationStatus
     """
-    Whether it is in a block, and that is final.
+    Whether it is in a block, and whether that block is final.
     """
     succeeded: bool | None
     """
@@ -2951,7 +2982,7 @@ class ChainConfirmation(Value, frozen=True, kw_only=True):
     """
     confirmations: int
     """
-    How many blocks hold it, its own included.
+    How many confirmations it has, counting its own block.
     """
     depth: int | None
     """
@@ -2968,7 +2999,7 @@ class ChainNetwork(Value, frozen=True, kw_only=True):
         family: Whose rules it follows.
         chain_id: Its chain id.
         entry_point: Its ERC-4337 entry point.
-        entry_point_version: The version of that.
+        entry_point_version: The version of that entry point.
         settings: Its fee cap, finality and waits.
         replayed: Whether an earlier call had already done what this one asked.
     """
@@ -2991,7 +3022,7 @@ class ChainNetwork(Value, frozen=True, kw_only=True):
     """
     entry_point_version: EntryPointVersion | None = field(name="entryPointVersion")
     """
-    The version of that.
+    The version of that entry point.
     """
     settings: ChainSettings
     """
@@ -3009,7 +3040,7 @@ class ChainStep(Value, frozen=True, kw_only=True):
 
     Attributes:
         id: The intent's id, or the `id` that `next_step` was given.
-        number: Which of the intent's steps this is. The report names it.
+        number: The step's number within its intent. Pass it back in the report.
         kind: What it is for.
         network: The network whose node to call.
         wallet: The wallet whose key signs.
@@ -3026,7 +3057,7 @@ class ChainStep(Value, frozen=True, kw_only=True):
     """
     number: int
     """
-    Which of the intent's steps this is. The report names it.
+    The step's number within its intent. Pass it back in the report.
     """
     kind: ChainStepKind
     """
@@ -3064,19 +3095,21 @@ class Deposit(Value, frozen=True, kw_only=True):
         network: Its network.
         status: Where it stands.
         hash: The hash of its transaction on the chain.
-        position: Its place among that transaction's transfers of this token to this
-            address, from 0.
+        position: Its index, from 0, among that transaction's transfers of this token to
+            this address.
         token_address: The token's contract.
         token: The token, if it has been added.
         source: The address that paid.
         address: The address that was paid.
-        account: Whose that is, and once it is confirmed, who was credited.
+        account: The account that owns that address. Once the deposit is confirmed, the
+            account that was credited.
         units: The amount in base units.
         amount: The amount in the token's decimals, if those are known and it fits the
             ledger.
         block: The block in which it was last seen.
-        block_hash: The hash of that.
-        confirmations: How many blocks hold it, its own included. 0 while it is orphaned.
+        block_hash: The hash of that block.
+        confirmations: How many confirmations it has, counting its own block. 0 while it
+            is orphaned.
         park_reason: Why it was parked.
         resolution: The operator's reason for crediting or dismissing it.
         replayed: Whether an earlier call had already done what this one asked.
@@ -3100,7 +3133,7 @@ class Deposit(Value, frozen=True, kw_only=True):
     """
     position: int
     """
-    Its place among that transaction's transfers of this token to this address, from 0.
+    Its index, from 0, among that transaction's transfers of this token to this address.
     """
     token_address: str = field(name="tokenAddress")
     """
@@ -3120,7 +3153,8 @@ class Deposit(Value, frozen=True, kw_only=True):
     """
     account: str | None
     """
-    Whose that is, and once it is confirmed, who was credited.
+    The account that owns that address. Once the deposit is confirmed, the account that was
+    credited.
     """
     units: Decimal
     """
@@ -3136,11 +3170,11 @@ class Deposit(Value, frozen=True, kw_only=True):
     """
     block_hash: str = field(name="blockHash")
     """
-    The hash of that.
+    The hash of that block.
     """
     confirmations: int
     """
-    How many blocks hold it, its own included. 0 while it is orphaned.
+    How many confirmations it has, counting its own block. 0 while it is orphaned.
     """
     park_reason: ParkReason | None = field(name="parkReason")
     """
@@ -3162,8 +3196,8 @@ class DepositAccount(Value, frozen=True, kw_only=True):
 
     Attributes:
         id: Its name.
-        address: Its checksummed address, the same on every network that it has `balances`
-            on.
+        address: Its checksummed address, which is the same on every network in
+            `balances`.
         salt: Its `CREATE2` salt: keccak-256 of its name.
         deleted: Whether it was deleted.
         deployed_on: The networks on which its address is known to have code.
@@ -3177,7 +3211,7 @@ class DepositAccount(Value, frozen=True, kw_only=True):
     """
     address: str
     """
-    Its checksummed address, the same on every network that it has `balances` on.
+    Its checksummed address, which is the same on every network in `balances`.
     """
     salt: str
     """
@@ -3206,19 +3240,19 @@ class DepositNotice(Value, frozen=True, kw_only=True):
     A notice as it stands now.
 
     Attributes:
-        id: Its id, which its reads carry.
-        status: What came of it.
+        id: Its id, which is also the `id` of its reads.
+        status: Whether its receipt has been read.
         deposits: The deposits that its receipt showed.
         replayed: Whether the book already had it.
     """
 
     id: str
     """
-    Its id, which its reads carry.
+    Its id, which is also the `id` of its reads.
     """
     status: DepositNoticeStatus
     """
-    What came of it.
+    Whether its receipt has been read.
     """
     deposits: list[str]
     """
@@ -3309,21 +3343,22 @@ class Hold(Value, frozen=True, kw_only=True):
         destination: The account that a capture pays. A controlled hold may not have one
             yet.
         currency: The currency of its amounts.
-        amount: What it reserved at first.
+        amount: The amount that it originally reserved.
         captured: How much has been captured.
         remaining: What it reserves now.
         expires_at: When it is released, if it is still open then.
         release_reason: Why it was released.
-        controller: What alone can end it, if callers cannot.
-        kind: The caller's own word for what it is.
-        effective_at: When its captures count for the business, if the caller said.
+        controller: The machine or payment that controls it. Callers cannot end a
+            controlled hold.
+        kind: The caller's own category for it.
+        effective_at: The business date of its captures, if the caller gave one.
         metadata: The caller's own notes.
         actor: Who asked for it.
         reason: Why it was placed.
         correlation_id: The correlation id of the call that placed it.
         created_at: When it was placed.
         ended_at: When it stopped being open.
-        replayed: Whether it was already as this call asked.
+        replayed: Whether an earlier call had already done what this one asked.
     """
 
     id: str
@@ -3352,7 +3387,7 @@ class Hold(Value, frozen=True, kw_only=True):
     """
     amount: Decimal
     """
-    What it reserved at first.
+    The amount that it originally reserved.
     """
     captured: Decimal
     """
@@ -3372,15 +3407,15 @@ class Hold(Value, frozen=True, kw_only=True):
     """
     controller: str | None
     """
-    What alone can end it, if callers cannot.
+    The machine or payment that controls it. Callers cannot end a controlled hold.
     """
     kind: str | None
     """
-    The caller's own word for what it is.
+    The caller's own category for it.
     """
     effective_at: datetime | None = field(name="effectiveAt")
     """
-    When its captures count for the business, if the caller said.
+    The business date of its captures, if the caller gave one.
     """
     metadata: dict[str, str]
     """
@@ -3408,7 +3443,7 @@ class Hold(Value, frozen=True, kw_only=True):
     """
     replayed: bool
     """
-    Whether it was already as this call asked.
+    Whether an earlier call had already done what this one asked.
     """
 
 
@@ -3433,7 +3468,8 @@ class HoldPage(Value, frozen=True, kw_only=True):
 
 class IntentAttempt(Value, frozen=True, kw_only=True):
     """
-    One try at an intent, in one slot. At most one of its candidates can land.
+    One attempt at an intent, with one nonce or on Solana one blockhash. At most one of its
+    candidates can land.
 
     Attributes:
         number: Counts from 1.
@@ -3443,7 +3479,7 @@ class IntentAttempt(Value, frozen=True, kw_only=True):
         candidates: What was signed for it, oldest first.
         landed: The hash of the candidate that landed. It is provisional while the status
             is `included`.
-        block: The block, slot or ledger that holds that.
+        block: The block, slot or ledger that contains that candidate.
         block_hash: The hash of that block, on EVM and ERC-4337.
         fee: What it cost in the native coin's base units, apart from the amount.
         created_at: When it began.
@@ -3476,7 +3512,7 @@ class IntentAttempt(Value, frozen=True, kw_only=True):
     """
     block: int | None
     """
-    The block, slot or ledger that holds that.
+    The block, slot or ledger that contains that candidate.
     """
     block_hash: str | None = field(name="blockHash")
     """
@@ -3498,19 +3534,19 @@ class IntentAttempt(Value, frozen=True, kw_only=True):
 
 class LegReview(Value, frozen=True, kw_only=True):
     """
-    A leg's time with an operator.
+    An operator's review of a leg.
 
     Attributes:
-        cause: Why it went there.
+        cause: Why it went to review.
         complaint: What the party that disputed it said.
-        created_at: When it went there.
-        actor: Who settled it.
-        reason: Why they settled it as they did.
+        created_at: When it went to review.
+        actor: Who resolved it.
+        reason: The reason that they gave for their verdict.
     """
 
     cause: LegReviewCause
     """
-    Why it went there.
+    Why it went to review.
     """
     complaint: str | None
     """
@@ -3518,15 +3554,15 @@ class LegReview(Value, frozen=True, kw_only=True):
     """
     created_at: datetime = field(name="createdAt")
     """
-    When it went there.
+    When it went to review.
     """
     actor: str | None
     """
-    Who settled it.
+    Who resolved it.
     """
     reason: str | None
     """
-    Why they settled it as they did.
+    The reason that they gave for their verdict.
     """
 
 
@@ -3538,14 +3574,14 @@ class LpRequest(Value, frozen=True, kw_only=True):
         id: Its id, the same each time it is sent.
         order: The order that it is for.
         market: The order's market.
-        status: How far it has come, and so what to send.
+        status: Its status, which tells the host what to send.
         currency: The market's currency.
         amount: What the LP is asked to fill.
         reference: The LP's own name for its reservation.
         expires_at: The order's `expires_at`. An acceptance from then on is too late.
         created_at: When it was made.
-        replayed: Whether the call changed nothing, because an earlier one had settled the
-            matter.
+        replayed: Whether the call changed nothing, because an earlier call had already
+            decided the status.
     """
 
     id: str
@@ -3562,7 +3598,7 @@ class LpRequest(Value, frozen=True, kw_only=True):
     """
     status: LpRequestStatus
     """
-    How far it has come, and so what to send.
+    Its status, which tells the host what to send.
     """
     currency: str
     """
@@ -3586,7 +3622,8 @@ class LpRequest(Value, frozen=True, kw_only=True):
     """
     replayed: bool
     """
-    Whether the call changed nothing, because an earlier one had settled the matter.
+    Whether the call changed nothing, because an earlier call had already decided the
+    status.
     """
 
 
@@ -3645,7 +3682,8 @@ class Market(Value, frozen=True, kw_only=True):
 
 class MatchAttempt(Value, frozen=True, kw_only=True):
     """
-    What an attempt does. Its amounts have as many decimals as the finest that it was given.
+    The decision of one attempt. Its amounts have as many decimals as the most precise amount in
+    the request.
 
     Attributes:
         outcome: How it ends.
@@ -3654,9 +3692,9 @@ class MatchAttempt(Value, frozen=True, kw_only=True):
         take: The new peer legs.
         partner_leg: The amount of a new partner leg.
         remainder: What no leg covers afterwards.
-        cancel_lp: Whether to cancel the LP's reservation. Forget it then, so that this
-            happens once.
-        failures: How many of the order's attempts have failed, with this one.
+        cancel_lp: Whether to cancel the LP's reservation. If so, stop passing it as
+            `lp_request`, so that it is cancelled only once.
+        failures: How many of the order's attempts have failed, including this one.
     """
 
     outcome: MatchAttemptOutcome
@@ -3685,11 +3723,12 @@ class MatchAttempt(Value, frozen=True, kw_only=True):
     """
     cancel_lp: bool = field(name="cancelLp")
     """
-    Whether to cancel the LP's reservation. Forget it then, so that this happens once.
+    Whether to cancel the LP's reservation. If so, stop passing it as `lp_request`, so that
+    it is cancelled only once.
     """
     failures: int
     """
-    How many of the order's attempts have failed, with this one.
+    How many of the order's attempts have failed, including this one.
     """
 
 
@@ -3699,10 +3738,10 @@ class MatchLeg(Value, frozen=True, kw_only=True):
 
     Attributes:
         order: Its order.
-        number: Names it within the order, from 1. The number of a leg that was given back
-            is not reused.
+        number: Its number within the order, counting from 1. The number of a leg that was
+            returned to its offer is not reused.
         kind: Who fills it.
-        status: How far it has come.
+        status: Its status.
         amount: What the buyer pays, in the market's currency.
         buyer: Who pays it.
         seller: Who is paid, for a peer leg.
@@ -3713,7 +3752,8 @@ class MatchLeg(Value, frozen=True, kw_only=True):
         escrow_currency: The currency of `escrow`.
         transaction: The ledger transaction that paid `escrow` to the buyer.
         review: Why it went to an operator, and what they said.
-        expires_at: When it lapses, if it is unpaid then. It is the order's.
+        expires_at: When it lapses if it is still unpaid. This is the order's
+            `expires_at`.
         paid_at: When the buyer marked it paid.
         created_at: When it was taken.
     """
@@ -3724,7 +3764,8 @@ class MatchLeg(Value, frozen=True, kw_only=True):
     """
     number: int
     """
-    Names it within the order, from 1. The number of a leg that was given back is not reused.
+    Its number within the order, counting from 1. The number of a leg that was returned to
+    its offer is not reused.
     """
     kind: MatchLegKind
     """
@@ -3732,7 +3773,7 @@ class MatchLeg(Value, frozen=True, kw_only=True):
     """
     status: MatchLegStatus
     """
-    How far it has come.
+    Its status.
     """
     amount: Decimal
     """
@@ -3772,7 +3813,7 @@ class MatchLeg(Value, frozen=True, kw_only=True):
     """
     expires_at: datetime = field(name="expiresAt")
     """
-    When it lapses, if it is unpaid then. It is the order's.
+    When it lapses if it is still unpaid. This is the order's `expires_at`.
     """
     paid_at: datetime | None = field(name="paidAt")
     """
@@ -3808,13 +3849,13 @@ class MatchLink(Value, frozen=True, kw_only=True):
     A link as it stands now.
 
     Attributes:
-        id: Its id. Whoever knows the book's name and the key can compute it.
+        id: Its id. Anyone who knows the book's name and the key can compute it.
         key: The key of the command that made it.
         market: The market of its order.
         kind: What it is for.
-        status: Whether it can make an order.
+        status: Whether it can still be used to place an order.
         wait_seconds: The wait that it asks for, as it was given.
-        order: The order that it made.
+        order: The order that was placed through it.
         expires_at: When it can no longer be used.
         created_at: When it was made.
         replayed: Whether an earlier call had already made it.
@@ -3822,7 +3863,7 @@ class MatchLink(Value, frozen=True, kw_only=True):
 
     id: str
     """
-    Its id. Whoever knows the book's name and the key can compute it.
+    Its id. Anyone who knows the book's name and the key can compute it.
     """
     key: str
     """
@@ -3838,7 +3879,7 @@ class MatchLink(Value, frozen=True, kw_only=True):
     """
     status: MatchLinkStatus
     """
-    Whether it can make an order.
+    Whether it can still be used to place an order.
     """
     wait_seconds: int | None = field(name="waitSeconds")
     """
@@ -3846,7 +3887,7 @@ class MatchLink(Value, frozen=True, kw_only=True):
     """
     order: str | None
     """
-    The order that it made.
+    The order that was placed through it.
     """
     expires_at: datetime = field(name="expiresAt")
     """
@@ -3871,10 +3912,11 @@ class MatchOffer(Value, frozen=True, kw_only=True):
         id: Its id.
         key: The key of the command that placed it.
         market: Its market.
-        seller: Whose it is.
-        status: Whether it can give more legs.
-        amount: What it offered at first, in the market's currency.
-        min_leg: Its smallest leg. With escrow it is at least what buys one minor unit.
+        seller: The seller.
+        status: Whether new legs can be taken from it.
+        amount: The amount originally offered, in the market's currency.
+        min_leg: The smallest leg that can be taken from it. With escrow, this is at least
+            the price of one minor unit of the escrow's currency.
         available: What a new leg can take.
         reserved: What open legs have taken.
         sold: What confirmed legs have taken.
@@ -3882,7 +3924,7 @@ class MatchOffer(Value, frozen=True, kw_only=True):
         escrow_account: The seller's account that backs it.
         escrow_currency: The currency of that account.
         hold: The controlled hold on that account.
-        rate: The price of one unit of the escrow's currency, in the market's.
+        rate: The price of one unit of the escrow's currency, in the market's currency.
         created_at: When it was placed.
         replayed: Whether an earlier call had already done what this one asked.
     """
@@ -3901,19 +3943,20 @@ class MatchOffer(Value, frozen=True, kw_only=True):
     """
     seller: str
     """
-    Whose it is.
+    The seller.
     """
     status: MatchOfferStatus
     """
-    Whether it can give more legs.
+    Whether new legs can be taken from it.
     """
     amount: Decimal
     """
-    What it offered at first, in the market's currency.
+    The amount originally offered, in the market's currency.
     """
     min_leg: Decimal = field(name="minLeg")
     """
-    Its smallest leg. With escrow it is at least what buys one minor unit.
+    The smallest leg that can be taken from it. With escrow, this is at least the price of
+    one minor unit of the escrow's currency.
     """
     available: Decimal
     """
@@ -3945,7 +3988,7 @@ class MatchOffer(Value, frozen=True, kw_only=True):
     """
     rate: Decimal | None
     """
-    The price of one unit of the escrow's currency, in the market's.
+    The price of one unit of the escrow's currency, in the market's currency.
     """
     created_at: datetime = field(name="createdAt")
     """
@@ -3984,29 +4027,31 @@ class MatchOrder(Value, frozen=True, kw_only=True):
         id: Its id.
         key: The key of the command that placed it.
         market: Its market.
-        buyer: Whose it is.
+        buyer: The buyer.
         account: The buyer's ledger account, which escrow is paid to.
         link: The link that it came through.
-        status: How far it has come.
+        status: Its status.
         cancel_reason: Why it was cancelled.
         currency: The market's currency.
         requested: What the buyer asked for.
-        amount: What it is for: `requested`, unless the dust rate lowered it.
+        amount: The amount to fill. It equals `requested`, unless the dust rate lowered
+            it.
         remainder: `amount` less its legs.
         legs: Its legs, oldest first.
         lp_request: The request to send to the LP, while it is `awaiting_lp`.
         failures: How many attempts have failed. Those made while it waited are not
             counted.
-        waiting: Whether it still looks for peers and `now` is before `wait_until`.
+        waiting: Whether it is still looking for peers and `now` is before `wait_until`.
         wait_reason: What decided its wait.
-        warning: Says so, if a wait was asked for and ignored.
+        warning: A warning, if a wait was asked for and ignored.
         wait_until: The end of its wait, if it was given one.
         expires_at: The end of the time to pay.
         grace_until: When a lapsed leg is released.
         created_at: When it was placed.
         matched_at: When it was matched.
         ended_at: When it was completed or cancelled.
-        version: Rises with each change, so that an older reply can be told from a newer.
+        version: Increases with each change, so that a client can tell an older reply from
+            a newer one.
         now: The book's time when it gave this reply.
         replayed: Whether an earlier call had already done what this one asked.
     """
@@ -4025,7 +4070,7 @@ class MatchOrder(Value, frozen=True, kw_only=True):
     """
     buyer: str
     """
-    Whose it is.
+    The buyer.
     """
     account: str | None
     """
@@ -4037,7 +4082,7 @@ class MatchOrder(Value, frozen=True, kw_only=True):
     """
     status: MatchOrderStatus
     """
-    How far it has come.
+    Its status.
     """
     cancel_reason: MatchCancelReason | None = field(name="cancelReason")
     """
@@ -4053,7 +4098,7 @@ class MatchOrder(Value, frozen=True, kw_only=True):
     """
     amount: Decimal
     """
-    What it is for: `requested`, unless the dust rate lowered it.
+    The amount to fill. It equals `requested`, unless the dust rate lowered it.
     """
     remainder: Decimal
     """
@@ -4073,7 +4118,7 @@ class MatchOrder(Value, frozen=True, kw_only=True):
     """
     waiting: bool
     """
-    Whether it still looks for peers and `now` is before `wait_until`.
+    Whether it is still looking for peers and `now` is before `wait_until`.
     """
     wait_reason: WaitReason = field(name="waitReason")
     """
@@ -4081,7 +4126,7 @@ class MatchOrder(Value, frozen=True, kw_only=True):
     """
     warning: str | None
     """
-    Says so, if a wait was asked for and ignored.
+    A warning, if a wait was asked for and ignored.
     """
     wait_until: datetime | None = field(name="waitUntil")
     """
@@ -4109,7 +4154,7 @@ class MatchOrder(Value, frozen=True, kw_only=True):
     """
     version: int
     """
-    Rises with each change, so that an older reply can be told from a newer.
+    Increases with each change, so that a client can tell an older reply from a newer one.
     """
     now: datetime
     """
@@ -4142,8 +4187,8 @@ class MatchOrderPage(Value, frozen=True, kw_only=True):
 
 class Message(Value, frozen=True, kw_only=True):
     """
-    A message between two banks. Carry it unchanged, by any means, to the `receive` of its
-    `recipient`. It may be lost, repeated or late. A book believes what it is given, so the
+    A message between two banks. Deliver it unchanged, by any means, to the `receive` of its
+    `recipient`. It may be lost, repeated or late. A book does not authenticate messages, so the
     host must make sure that it really comes from its `sender`.
 
     Attributes:
@@ -4227,7 +4272,7 @@ class OpenPayment(Value, frozen=True, kw_only=True):
     Attributes:
         payment: The id of the paying bank's transaction.
         type: Whether this bank pays or is paid.
-        status: How it stands in this book.
+        status: Its status in this book.
         peer: The other bank.
         currency: The currency.
         amount: The amount.
@@ -4243,7 +4288,7 @@ class OpenPayment(Value, frozen=True, kw_only=True):
     """
     status: TransactionStatus
     """
-    How it stands in this book.
+    Its status in this book.
     """
     peer: str
     """
@@ -4274,7 +4319,7 @@ class Performance(Value, frozen=True, kw_only=True):
         free: How many seats are free.
         held: How many are in a hold or an unpaid order.
         sold: How many are sold.
-        blocked: How many staff have taken off sale.
+        blocked: How many seats have been taken off sale by staff.
         waiting: How many buyers wait in the queue.
         inside: How many are admitted.
         opens_at: When admissions begin.
@@ -4325,7 +4370,7 @@ class Performance(Value, frozen=True, kw_only=True):
     """
     blocked: int
     """
-    How many staff have taken off sale.
+    How many seats have been taken off sale by staff.
     """
     waiting: int
     """
@@ -4367,7 +4412,7 @@ class PlanSeat(Value, frozen=True, kw_only=True):
         depth: How far back in the block it is. A gangway between rows skips a depth.
         x: Where it is drawn, from the left. Neighbours are about 100 apart.
         y: Where it is drawn, from the top.
-        marks: What is special about it.
+        marks: Its special attributes.
     """
 
     block: str
@@ -4404,7 +4449,7 @@ class PlanSeat(Value, frozen=True, kw_only=True):
     """
     marks: list[SeatMark]
     """
-    What is special about it.
+    Its special attributes.
     """
 
 
@@ -4415,13 +4460,13 @@ class QueuePlace(Value, frozen=True, kw_only=True):
     Attributes:
         performance: The performance.
         buyer: The buyer.
-        status: Where the buyer stands.
-        rank: While waiting: 1 for the next to be admitted. A shuffled queue has none
-            until it opens.
+        status: The buyer's status in the waiting room.
+        rank: The position of a waiting buyer, where 1 is the next to be admitted. In a
+            shuffled queue there is no rank until it opens.
         turn: The buyer's place in the order of all admissions, from 1, once that is
             known.
-        estimated_at: While waiting: when the turn is likely to come.
-        opens_at: When admissions begin, until they do.
+        estimated_at: When a waiting buyer is likely to be admitted.
+        opens_at: When admissions begin. None once they have begun.
         admitted_at: When the admission began.
         expires_at: When the admission ends.
         options: The options that were copied on joining.
@@ -4429,7 +4474,8 @@ class QueuePlace(Value, frozen=True, kw_only=True):
         hold: The buyer's open hold.
         order: The buyer's unpaid order.
         now: The book's time.
-        version: Never lower in a later reply.
+        version: Tells newer replies from older ones: a later reply never has a lower
+            version.
         next_poll_ms: How long to wait before asking again. None when nothing more will
             happen.
         replayed: Whether an earlier call had already done what this one asked.
@@ -4445,11 +4491,12 @@ class QueuePlace(Value, frozen=True, kw_only=True):
     """
     status: QueueStatus
     """
-    Where the buyer stands.
+    The buyer's status in the waiting room.
     """
     rank: int | None
     """
-    While waiting: 1 for the next to be admitted. A shuffled queue has none until it opens.
+    The position of a waiting buyer, where 1 is the next to be admitted. In a shuffled queue
+    there is no rank until it opens.
     """
     turn: int | None
     """
@@ -4457,11 +4504,11 @@ class QueuePlace(Value, frozen=True, kw_only=True):
     """
     estimated_at: datetime | None = field(name="estimatedAt")
     """
-    While waiting: when the turn is likely to come.
+    When a waiting buyer is likely to be admitted.
     """
     opens_at: datetime | None = field(name="opensAt")
     """
-    When admissions begin, until they do.
+    When admissions begin. None once they have begun.
     """
     admitted_at: datetime | None = field(name="admittedAt")
     """
@@ -4493,7 +4540,7 @@ class QueuePlace(Value, frozen=True, kw_only=True):
     """
     version: int
     """
-    Never lower in a later reply.
+    Tells newer replies from older ones: a later reply never has a lower version.
     """
     next_poll_ms: int | None = field(name="nextPollMs")
     """
@@ -4510,14 +4557,14 @@ class ResolvedWait(Value, frozen=True, kw_only=True):
     An order's wait.
 
     Attributes:
-        seconds: How long it is. There is no value for no wait.
+        seconds: Its length. It is absent if the order does not wait.
         reason: What decided it.
-        warning: Says so, if a wait was asked for and ignored.
+        warning: A warning, if a wait was asked for and ignored.
     """
 
     seconds: int | None
     """
-    How long it is. There is no value for no wait.
+    Its length. It is absent if the order does not wait.
     """
     reason: WaitReason
     """
@@ -4525,7 +4572,7 @@ class ResolvedWait(Value, frozen=True, kw_only=True):
     """
     warning: str | None
     """
-    Says so, if a wait was asked for and ignored.
+    A warning, if a wait was asked for and ignored.
     """
 
 
@@ -4535,7 +4582,8 @@ class SeatAvailability(Value, frozen=True, kw_only=True):
 
     Attributes:
         version: Pass it as `since` to get only what changes from now on.
-        sections: Every seat, or with `since`, the stretches in which one has changed.
+        sections: All sections of seats, or with `since`, only those in which a seat has
+            changed.
     """
 
     version: int
@@ -4544,7 +4592,7 @@ class SeatAvailability(Value, frozen=True, kw_only=True):
     """
     sections: list[SeatStatuses]
     """
-    Every seat, or with `since`, the stretches in which one has changed.
+    All sections of seats, or with `since`, only those in which a seat has changed.
     """
 
 
@@ -4557,7 +4605,7 @@ class SeatHold(Value, frozen=True, kw_only=True):
         key: The key of the command that made it.
         performance: The performance.
         buyer: Whose it is.
-        channel: How it was made.
+        channel: The sales channel through which it was made.
         status: Whether it still keeps its seats.
         seats: Its seats.
         split: Whether the book had to split the party over two rows.
@@ -4565,7 +4613,8 @@ class SeatHold(Value, frozen=True, kw_only=True):
         expires_at: When its seats are free again, unless they are ordered.
         created_at: When it was made.
         now: The book's time.
-        version: Never lower in a later reply.
+        version: Tells newer replies from older ones: a later reply never has a lower
+            version.
         next_poll_ms: How long to wait before asking again. None once it has ended.
         replayed: Whether an earlier call had already done what this one asked.
     """
@@ -4588,7 +4637,7 @@ class SeatHold(Value, frozen=True, kw_only=True):
     """
     channel: SalesChannel
     """
-    How it was made.
+    The sales channel through which it was made.
     """
     status: SeatHoldStatus
     """
@@ -4620,7 +4669,7 @@ class SeatHold(Value, frozen=True, kw_only=True):
     """
     version: int
     """
-    Never lower in a later reply.
+    Tells newer replies from older ones: a later reply never has a lower version.
     """
     next_poll_ms: int | None = field(name="nextPollMs")
     """
@@ -4637,23 +4686,24 @@ class SeatPlan(Value, frozen=True, kw_only=True):
     A venue's seats: up to 200,000, in up to 1,000 blocks.
 
     Attributes:
-        seats: The seats. Blocks count in the order of their first seats.
-        warnings: What the reader of the file had to assume or leave out.
+        seats: The seats. Blocks are ordered by where their first seats appear in this
+            list.
+        warnings: What the parser had to assume or leave out.
     """
 
     seats: list[PlanSeat]
     """
-    The seats. Blocks count in the order of their first seats.
+    The seats. Blocks are ordered by where their first seats appear in this list.
     """
     warnings: list[str]
     """
-    What the reader of the file had to assume or leave out.
+    What the parser had to assume or leave out.
     """
 
 
 class SendError(Value, frozen=True, kw_only=True):
     """
-    An error, sorted.
+    A classified broadcast error.
 
     Attributes:
         kind: What it means.
@@ -4667,27 +4717,27 @@ class SendError(Value, frozen=True, kw_only=True):
 
 class StatementLine(Value, frozen=True, kw_only=True):
     """
-    One entry of an account, with what its transaction says about it.
+    One entry of an account, with the details of its transaction.
 
     Attributes:
-        number: Its place among the account's entries, from 1.
+        number: Its position among the account's entries, counting from 1.
         at: When the money moved.
-        amount: What the account gained, or if negative, lost.
+        amount: The change to the balance: positive for a credit, negative for a debit.
         balance: The account's balance after it.
         transaction: The transaction that it is part of.
         type: Whether the transaction involves another bank.
         counterparty: The account on the other side, here or at `peer`, if there is just
             one.
         peer: The other bank.
-        kind: The caller's own word for the transaction.
+        kind: The caller's own category for the transaction.
         reason: Why the transaction was made.
-        effective_at: When the transaction counts for the business.
+        effective_at: The transaction's business date.
         metadata: The transaction's metadata. A capture has its hold's.
     """
 
     number: int
     """
-    Its place among the account's entries, from 1.
+    Its position among the account's entries, counting from 1.
     """
     at: datetime
     """
@@ -4695,7 +4745,7 @@ class StatementLine(Value, frozen=True, kw_only=True):
     """
     amount: Decimal
     """
-    What the account gained, or if negative, lost.
+    The change to the balance: positive for a credit, negative for a debit.
     """
     balance: Decimal
     """
@@ -4719,7 +4769,7 @@ class StatementLine(Value, frozen=True, kw_only=True):
     """
     kind: str | None
     """
-    The caller's own word for the transaction.
+    The caller's own category for the transaction.
     """
     reason: str | None
     """
@@ -4727,7 +4777,7 @@ class StatementLine(Value, frozen=True, kw_only=True):
     """
     effective_at: datetime = field(name="effectiveAt")
     """
-    When the transaction counts for the business.
+    The transaction's business date.
     """
     metadata: dict[str, str]
     """
@@ -4763,21 +4813,22 @@ class TicketOrder(Value, frozen=True, kw_only=True):
         key: The key of the command that made it.
         performance: The performance.
         buyer: Whose it is.
-        channel: How it was made.
-        hold: The hold that it took over.
-        status: How far it has come.
+        channel: The sales channel through which it was placed.
+        hold: The hold that it was placed from.
+        status: Its status.
         tickets: Its seats and their prices.
         total: What must be paid.
-        currency: The currency of that.
+        currency: The currency of `total`.
         payment: The payment that bought it.
-        failed_payments: How many payments were reported as failed while it was pending,
-            each `provider_id` once.
+        failed_payments: How many payments were reported as failed while it was pending.
+            Each `provider_id` counts once.
         expires_at: When its seats are free again, unless it is paid.
         created_at: When it was placed.
         now: The book's time.
-        version: Never lower in a later reply.
+        version: Tells newer replies from older ones: a later reply never has a lower
+            version.
         next_poll_ms: How long to wait before asking again. None once no payment is
-            expected, even late.
+            expected, not even a late one.
         replayed: Whether an earlier call had already done what this one asked.
     """
 
@@ -4799,15 +4850,15 @@ class TicketOrder(Value, frozen=True, kw_only=True):
     """
     channel: SalesChannel
     """
-    How it was made.
+    The sales channel through which it was placed.
     """
     hold: str
     """
-    The hold that it took over.
+    The hold that it was placed from.
     """
     status: TicketOrderStatus
     """
-    How far it has come.
+    Its status.
     """
     tickets: list[Ticket]
     """
@@ -4819,7 +4870,7 @@ class TicketOrder(Value, frozen=True, kw_only=True):
     """
     currency: str
     """
-    The currency of that.
+    The currency of `total`.
     """
     payment: str | None
     """
@@ -4827,7 +4878,8 @@ class TicketOrder(Value, frozen=True, kw_only=True):
     """
     failed_payments: int = field(name="failedPayments")
     """
-    How many payments were reported as failed while it was pending, each `provider_id` once.
+    How many payments were reported as failed while it was pending. Each `provider_id`
+    counts once.
     """
     expires_at: datetime = field(name="expiresAt")
     """
@@ -4843,11 +4895,12 @@ class TicketOrder(Value, frozen=True, kw_only=True):
     """
     version: int
     """
-    Never lower in a later reply.
+    Tells newer replies from older ones: a later reply never has a lower version.
     """
     next_poll_ms: int | None = field(name="nextPollMs")
     """
-    How long to wait before asking again. None once no payment is expected, even late.
+    How long to wait before asking again. None once no payment is expected, not even a late
+    one.
     """
     replayed: bool
     """
@@ -4886,11 +4939,11 @@ class TicketPayment(Value, frozen=True, kw_only=True):
         order: That order, if the book has it.
         result: What the provider said.
         amount: The money that moved, or that is to be given back.
-        currency: The currency of that, if it is known.
-        status: What the book made of it.
+        currency: The currency of `amount`, if it is known.
+        status: Its outcome.
         reason: Why it is or was `refund_due` or `parked`.
         late: Whether it is a success for an order that had ended unpaid.
-        transaction: What it posted to the ledger.
+        transaction: The ledger transaction that it posted.
         resolved_at: When staff dealt with it.
         created_at: When it was recorded.
         replayed: Whether an earlier call had already done what this one asked.
@@ -4922,11 +4975,11 @@ class TicketPayment(Value, frozen=True, kw_only=True):
     """
     currency: str | None
     """
-    The currency of that, if it is known.
+    The currency of `amount`, if it is known.
     """
     status: TicketPaymentStatus
     """
-    What the book made of it.
+    Its outcome.
     """
     reason: TicketPaymentReason | None
     """
@@ -4938,7 +4991,7 @@ class TicketPayment(Value, frozen=True, kw_only=True):
     """
     transaction: str | None
     """
-    What it posted to the ledger.
+    The ledger transaction that it posted.
     """
     resolved_at: datetime | None = field(name="resolvedAt")
     """
@@ -4979,13 +5032,13 @@ class Transaction(Value, frozen=True, kw_only=True):
 
     Attributes:
         id: Its id.
-        key: The key of the command that made it. A plain capture and a payment from a
-            peer have none.
+        key: The key of the command that made it. A transaction made by `capture`, or by a
+            payment from a peer, has none.
         type: Whether it involves another bank.
-        status: How far it has come.
-        source: The account that pays, which for `in` is the peer's. A post of over two
-            legs has none.
-        destination: The account that is paid, which for `out` is the peer's.
+        status: Its status.
+        source: The account that pays. For `in` it is in the peer's book. A post with more
+            than two legs has none.
+        destination: The account that is paid. For `out` it is in the peer's book.
         amount: What goes from `source` to `destination`.
         currency: The currency of `amount`.
         refunded: How much of `amount` has been refunded.
@@ -4997,9 +5050,9 @@ class Transaction(Value, frozen=True, kw_only=True):
         peer: The other bank.
         expires_at: When a payment to a peer is reversed, if it is still pending then.
         reversal_reason: Why it was reversed.
-        kind: The caller's own word for what it is.
-        effective_at: When it counts for the business: `created_at`, unless the caller
-            said otherwise.
+        kind: The caller's own category for it.
+        effective_at: Its business date, which is `created_at` unless the caller gave
+            another.
         metadata: The caller's own notes.
         actor: Who asked for it.
         reason: Why it was made.
@@ -5014,7 +5067,8 @@ class Transaction(Value, frozen=True, kw_only=True):
     """
     key: str | None
     """
-    The key of the command that made it. A plain capture and a payment from a peer have none.
+    The key of the command that made it. A transaction made by `capture`, or by a payment
+    from a peer, has none.
     """
     type: TransactionType
     """
@@ -5022,15 +5076,16 @@ class Transaction(Value, frozen=True, kw_only=True):
     """
     status: TransactionStatus
     """
-    How far it has come.
+    Its status.
     """
     source: str | None
     """
-    The account that pays, which for `in` is the peer's. A post of over two legs has none.
+    The account that pays. For `in` it is in the peer's book. A post with more than two legs
+    has none.
     """
     destination: str | None
     """
-    The account that is paid, which for `out` is the peer's.
+    The account that is paid. For `out` it is in the peer's book.
     """
     amount: Decimal | None
     """
@@ -5074,11 +5129,11 @@ class Transaction(Value, frozen=True, kw_only=True):
     """
     kind: str | None
     """
-    The caller's own word for what it is.
+    The caller's own category for it.
     """
     effective_at: datetime = field(name="effectiveAt")
     """
-    When it counts for the business: `created_at`, unless the caller said otherwise.
+    Its business date, which is `created_at` unless the caller gave another.
     """
     metadata: dict[str, str]
     """
@@ -5131,19 +5186,20 @@ class Treasury(Value, frozen=True, kw_only=True):
 
     Attributes:
         network: Its network.
-        status: Whether it is at work.
+        status: Whether it is starting, active or paused.
         hot_wallet: The wallet that sends every transaction, and that sweeps go to.
         settlement: The address that payments go to, and settlements come from.
         factory: The contract that deploys and sweeps deposit addresses.
         init_code_hash: The hash of a deposit address's creation code.
         splitter: The contract that pays a merchant and a fee at once.
         tokens: The native coin, then the tokens in the order they were added.
-        block_time_ms: The mean time between the last 100 blocks at its start, or on a
-            younger chain the last two.
+        block_time_ms: The mean block time, measured at startup over the last 100 blocks.
+            On a shorter chain, it is the time between the last two.
         depth: How many confirmations a block needs, its own included. With a `finalized`
             tag it is an estimate, and the tag decides.
-        warning: Set while its network has the depth of 1 that the first release assumed
-            for a node without the `finalized` tag. `configure_network` corrects that.
+        warning: Set while the network still has a depth of 1, which the first release
+            assumed for a node without the `finalized` tag. `configure_network` corrects
+            the depth.
         pause_reason: Why it is paused.
         problem: Why the scan's last read failed.
         head: The newest block that a node has shown.
@@ -5160,7 +5216,7 @@ class Treasury(Value, frozen=True, kw_only=True):
     """
     status: TreasuryStatus
     """
-    Whether it is at work.
+    Whether it is starting, active or paused.
     """
     hot_wallet: str = field(name="hotWallet")
     """
@@ -5188,7 +5244,8 @@ class Treasury(Value, frozen=True, kw_only=True):
     """
     block_time_ms: int | None = field(name="blockTimeMs")
     """
-    The mean time between the last 100 blocks at its start, or on a younger chain the last two.
+    The mean block time, measured at startup over the last 100 blocks. On a shorter chain,
+    it is the time between the last two.
     """
     depth: int | None
     """
@@ -5197,8 +5254,8 @@ class Treasury(Value, frozen=True, kw_only=True):
     """
     warning: str | None
     """
-    Set while its network has the depth of 1 that the first release assumed for a node without
-    the `finalized` tag. `configure_network` corrects that.
+    Set while the network still has a depth of 1, which the first release assumed for a node
+    without the `finalized` tag. `configure_network` corrects the depth.
     """
     pause_reason: str | None = field(name="pauseReason")
     """
@@ -5232,7 +5289,7 @@ class Treasury(Value, frozen=True, kw_only=True):
 
 class TreasuryJob(Value, frozen=True, kw_only=True):
     """
-    Something that a treasury sends, as it stands now.
+    A job as it stands now. A job is anything that a treasury sends.
 
     Attributes:
         id: Its id.
@@ -5247,12 +5304,13 @@ class TreasuryJob(Value, frozen=True, kw_only=True):
         fee: A settlement's fee.
         destination: The address that is paid or deployed.
         fee_destination: The address that gets a settlement's fee.
-        intents: Its intents, oldest first. Only the last can be alive.
+        intents: Its intents, oldest first. Only the last can still be open.
         hash: The last intent's transaction hash.
         nonce: The hot wallet's nonce in that transaction.
-        split_nonce: The splitter's nonce in it.
-        block: The block that holds it. It is provisional while the job is `sending`.
-        confirmations: How many blocks hold it, its own included.
+        split_nonce: The splitter's nonce in that transaction.
+        block: The block that includes that transaction. It is provisional while the job
+            is `sending`.
+        confirmations: How many confirmations it has, counting its own block.
         detail: Why it failed, needs review or is held up.
         hold: The latest hold on its ledger funds.
         created_at: When it was made.
@@ -5309,7 +5367,7 @@ class TreasuryJob(Value, frozen=True, kw_only=True):
     """
     intents: list[str]
     """
-    Its intents, oldest first. Only the last can be alive.
+    Its intents, oldest first. Only the last can still be open.
     """
     hash: str | None
     """
@@ -5321,15 +5379,15 @@ class TreasuryJob(Value, frozen=True, kw_only=True):
     """
     split_nonce: int | None = field(name="splitNonce")
     """
-    The splitter's nonce in it.
+    The splitter's nonce in that transaction.
     """
     block: int | None
     """
-    The block that holds it. It is provisional while the job is `sending`.
+    The block that includes that transaction. It is provisional while the job is `sending`.
     """
     confirmations: int
     """
-    How many blocks hold it, its own included.
+    How many confirmations it has, counting its own block.
     """
     detail: str | None
     """
@@ -5394,7 +5452,7 @@ class TreasuryPosting(Value, frozen=True, kw_only=True):
     Attributes:
         transaction: The ledger transaction.
         kind: What it is for.
-        subject: The id of its deposit or job, for gas of its intent, and for an
+        subject: The id of its deposit or job. For gas it is the intent's id, and for an
             adjustment the reason.
         source: The ledger account that lost the amount.
         destination: The ledger account that gained it.
@@ -5412,7 +5470,8 @@ class TreasuryPosting(Value, frozen=True, kw_only=True):
     """
     subject: str
     """
-    The id of its deposit or job, for gas of its intent, and for an adjustment the reason.
+    The id of its deposit or job. For gas it is the intent's id, and for an adjustment the
+    reason.
     """
     source: str
     """
@@ -5461,12 +5520,12 @@ class TreasuryReport(Value, frozen=True, kw_only=True):
         network: Its network.
         status: How far it has come.
         at: The time that was asked for.
-        block: Once it is done, the last block at or before that.
+        block: Once it is done, the last block at or before that time.
         block_hash: The hash of that block.
-        block_time: Its timestamp.
-        is_final: Whether it was final when the report was made.
+        block_time: The timestamp of that block.
+        is_final: Whether that block was final when the report was made.
         ok: Whether it is done, and nothing is unexplained.
-        detail: Why it failed, or its last read did.
+        detail: Why the report failed, or why its last read failed.
         lines: Once it is done, three lines for each token.
         replayed: Whether an earlier call had already made it.
     """
@@ -5493,7 +5552,7 @@ class TreasuryReport(Value, frozen=True, kw_only=True):
     """
     block: int | None
     """
-    Once it is done, the last block at or before that.
+    Once it is done, the last block at or before that time.
     """
     block_hash: str | None = field(name="blockHash")
     """
@@ -5501,11 +5560,11 @@ class TreasuryReport(Value, frozen=True, kw_only=True):
     """
     block_time: datetime | None = field(name="blockTime")
     """
-    Its timestamp.
+    The timestamp of that block.
     """
     is_final: bool = field(name="isFinal")
     """
-    Whether it was final when the report was made.
+    Whether that block was final when the report was made.
     """
     ok: bool
     """
@@ -5513,7 +5572,7 @@ class TreasuryReport(Value, frozen=True, kw_only=True):
     """
     detail: str | None
     """
-    Why it failed, or its last read did.
+    Why the report failed, or why its last read failed.
     """
     lines: list[TreasuryReportLine]
     """
@@ -5602,12 +5661,12 @@ class WorkerRound(Value, frozen=True, kw_only=True):
 
 class BankPosition(Value, frozen=True, kw_only=True):
     """
-    Where one bank stands with its peers, at one moment.
+    One bank's settlement balances and open payments, at one moment.
 
     Attributes:
         bank: The bank's book.
         balances: Its settlement accounts.
-        open: The payments that it has not finished with.
+        open: Its payments that are pending, parked or not yet acknowledged.
     """
 
     bank: str
@@ -5620,7 +5679,7 @@ class BankPosition(Value, frozen=True, kw_only=True):
     """
     open: list[OpenPayment]
     """
-    The payments that it has not finished with.
+    Its payments that are pending, parked or not yet acknowledged.
     """
 
 
@@ -5670,7 +5729,7 @@ class ChainClaim(Value, frozen=True, kw_only=True):
 
 class ChainDecision(Value, frozen=True, kw_only=True):
     """
-    What follows for an intent.
+    An intent's new state, and what to do next.
 
     Attributes:
         state: To store, and to pass to the next call unchanged. It holds signed bytes.
@@ -5679,13 +5738,13 @@ class ChainDecision(Value, frozen=True, kw_only=True):
         due_at: When to `take` next.
         next_nonce: The wallet's next nonce, to store.
         gap: A nonce that blocks later ones until a new intent `fills` it.
-        pause_wallet: Whether something else uses the wallet, so that it should start
-            nothing new.
-        problem: What holds the intent up.
+        pause_wallet: Whether something else sends from the wallet. If so, start no new
+            intent on it.
+        problem: What delays the intent.
         review_reason: Why it needs an operator.
-        detail: The particulars of either.
+        detail: Details of the problem or the review.
         attempt: Its last attempt.
-        events: What happened.
+        events: The events that this action caused.
     """
 
     state: str
@@ -5714,11 +5773,11 @@ class ChainDecision(Value, frozen=True, kw_only=True):
     """
     pause_wallet: bool = field(name="pauseWallet")
     """
-    Whether something else uses the wallet, so that it should start nothing new.
+    Whether something else sends from the wallet. If so, start no new intent on it.
     """
     problem: IntentProblem | None
     """
-    What holds the intent up.
+    What delays the intent.
     """
     review_reason: ReviewReason | None = field(name="reviewReason")
     """
@@ -5726,7 +5785,7 @@ class ChainDecision(Value, frozen=True, kw_only=True):
     """
     detail: str | None
     """
-    The particulars of either.
+    Details of the problem or the review.
     """
     attempt: IntentAttempt
     """
@@ -5734,13 +5793,13 @@ class ChainDecision(Value, frozen=True, kw_only=True):
     """
     events: list[ChainEvent]
     """
-    What happened.
+    The events that this action caused.
     """
 
 
 class Intent(Value, frozen=True, kw_only=True):
     """
-    One wish to pay, and its whole story.
+    A payment or a call that is to happen on a chain exactly once, with all of its attempts.
 
     Attributes:
         id: Its id.
@@ -5755,10 +5814,10 @@ class Intent(Value, frozen=True, kw_only=True):
         payload: Its Solana or XRPL payload.
         movements: What it must move to count as paid.
         hash: The hash of the last attempt's candidate that landed, or else of its newest.
-        attempts: Its attempts, oldest first. Only the last can be alive.
-        problem: What holds it up.
+        attempts: Its attempts, oldest first. Only the last can still land.
+        problem: What delays it.
         review_reason: Why it went to an operator.
-        detail: The particulars of the problem or the review.
+        detail: Details of the problem or the review.
         resolution: The operator's reason for ending the review.
         cancelling: Whether it is being cancelled, or was.
         max_fee: Its own fee cap, if it does not follow the network's.
@@ -5816,11 +5875,11 @@ class Intent(Value, frozen=True, kw_only=True):
     """
     attempts: list[IntentAttempt]
     """
-    Its attempts, oldest first. Only the last can be alive.
+    Its attempts, oldest first. Only the last can still land.
     """
     problem: IntentProblem | None
     """
-    What holds it up.
+    What delays it.
     """
     review_reason: ReviewReason | None = field(name="reviewReason")
     """
@@ -5828,7 +5887,7 @@ class Intent(Value, frozen=True, kw_only=True):
     """
     detail: str | None
     """
-    The particulars of the problem or the review.
+    Details of the problem or the review.
     """
     resolution: str | None
     """
@@ -5889,11 +5948,11 @@ class IntentPage(Value, frozen=True, kw_only=True):
 
 class Received(Value, frozen=True, kw_only=True):
     """
-    What came of a message.
+    The result of receiving a message.
 
     Attributes:
         transaction: This book's transaction for the payment, as it stands now.
-        reply: The answer, to be carried back. It may be lost like any other message.
+        reply: The answer to deliver to the sender. It may be lost like any other message.
     """
 
     transaction: Transaction
@@ -5902,5 +5961,5 @@ class Received(Value, frozen=True, kw_only=True):
     """
     reply: Message | None
     """
-    The answer, to be carried back. It may be lost like any other message.
+    The answer to deliver to the sender. It may be lost like any other message.
     """
