@@ -75,7 +75,7 @@ def desk(request, file):
     if request.param == "file":
         desk = open_file(shutil.copy(FOLDER / "book.sqlite", file))
     else:
-        desk = import_export(EXPORT, f"sqlite:///{file}" if "SQLite" in request.param else None)
+        desk = import_export(EXPORT, *([f"sqlite:///{file}"] if "SQLite" in request.param else []))
     with desk.book:
         yield desk
 
