@@ -223,9 +223,7 @@ impl IntentMachine {
             IntentStage::Xrpl(query) => query.on_answer(self, answer),
             IntentStage::Sign(fees) => Ok(self.on_signer_report(fees, report)),
             IntentStage::Send => {
-                if let Some(status) = self.rules.pool_status(answer, self.now) {
-                    self.set_pool_status(status);
-                }
+                self.update_pool_status(self.rules.pool_status(answer, self.now));
                 match self.rules.broadcast_problem(answer) {
                     Some((problem, detail)) => self.set_problem(problem, &detail),
                     None => self.clear_problem(&[IntentProblem::Declined, IntentProblem::Invalid]),

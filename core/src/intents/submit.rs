@@ -2,7 +2,7 @@
 
 use ethnum::U256;
 
-use super::families::xrpl;
+use super::families::{solana, xrpl};
 use super::model::{
     ChainAmount, ChainFamily, ChainMovement, ChainNetworkId, ChainText, EvmCall, IntentId,
     IntentPlan, IntentProgress, NetworkRecord, NodeJson, WalletRecord, json, padded, to_hex,
@@ -201,10 +201,7 @@ impl IntentPlan {
         match family {
             ChainFamily::Evm | ChainFamily::Erc4337 => plan.check_native(family, wallet)?,
             ChainFamily::Xrpl => xrpl::check_plan(&plan, &wallet.address)?,
-            ChainFamily::Solana if plan.movements.is_empty() && plan.payload.is_none() => {
-                return Err(invalid("payload", "is required when there is no movement"));
-            }
-            ChainFamily::Solana => {}
+            ChainFamily::Solana => solana::check_plan(&plan)?,
         }
         Ok(plan)
     }

@@ -5,6 +5,8 @@ use serde_json::{Value, json};
 
 use crate::desk::Desk;
 
+const UNKNOWN_WORDS: &str = "an error in words that nobody has seen";
+
 fn error(message: &str) -> Option<Value> {
     Some(json!({"error": {"message": message}}))
 }
@@ -70,7 +72,7 @@ fn a_refusal_for_another_cause_raises_nothing_even_as_the_market_rises() {
 
 #[test]
 fn bytes_that_no_node_took_are_not_raised() {
-    for failure in ["timed out", "an error in words that nobody has seen"] {
+    for failure in ["timed out", UNKNOWN_WORDS] {
         let mut payment = Payment::at_nonce(Evm, 0);
         payment.wait(20, |method, _| error(failure).filter(|_| sends(method)));
         assert_eq!(payment.raises(), 0, "{failure}");
@@ -96,6 +98,44 @@ fn waiting_for_an_earlier_nonce_raises_nothing() {
         assert_eq!(payment.raises(), 0);
         payment.wait(2, its_turn);
         assert_eq!(payment.raises(), 1);
+    }
+}
+
+#[test]
+fn a_fee_rises_once_its_turn_has_come_whatever_rebroadcasts_are_answered() {
+    for (family, count) in [(Evm, "eth_getTransactionCount"), (Erc4337, "eth_call")] {
+        // At the old price it is raised because blocks pass it over.
+        for price in [100, 1000] {
+            let mut payment = Payment::at_nonce(family, 1);
+            payment.wait(1, |_, _| None);
+            payment.wait(10, |method, _| error(UNKNOWN_WORDS).filter(|_| sends(method)));
+            assert_eq!(payment.raises(), 0);
+            payment.wait(4, |method, _| match method {
+                _ if method == count => Some(json!(1)),
+                _ if quotes(method) => Some(json!(price)),
+                _ => error(UNKNOWN_WORDS).filter(|_| sends(method)),
+            });
+            assert_eq!(payment.raises(), 1, "at {price}");
+        }
+    }
+}
+
+#[test]
+fn a_refusal_lapses_when_no_node_repeats_it() {
+    for refusal in ["insufficient funds", "nonce too high", "nonce too low", "invalid sender"] {
+        let mut payment = Payment::at_nonce(Evm, 0);
+        payment.wait(1, |method, _| error(refusal).filter(|_| sends(method)));
+        let mut raises_after = |minutes, answer| {
+            payment.wait(minutes, |method, _| match quotes(method) {
+                true => Some(json!(1000)),
+                false => error(answer).filter(|_| sends(method)),
+            });
+            payment.raises()
+        };
+        for _ in 0..5 {
+            assert_eq!((raises_after(1, "timed out"), raises_after(1, refusal)), (0, 0));
+        }
+        assert_eq!(raises_after(5, UNKNOWN_WORDS), 1, "{refusal}");
     }
 }
 

@@ -2,7 +2,7 @@
 //! with the `detail` that refuses it, if any.
 //!
 //! The bytes come from xrpl-py 5.2 and xrpl.js, from solders 0.28 with solana-py's token
-//! instructions, and from the smart accounts of viem and permissionless.
+//! instructions, and from the smart accounts of viem and permissionless, or eth-abi in their place.
 #![allow(clippy::unwrap_used, clippy::panic)]
 
 use serde_json::{Value, json};

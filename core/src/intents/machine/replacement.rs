@@ -76,15 +76,32 @@ impl IntentMachine {
         NextStage::Now(IntentStage::Send)
     }
 
-    /// A rebroadcast does not restart the time for which a candidate has competed.
-    pub(crate) fn set_pool_status(&mut self, status: PoolStatus) {
-        let known = &mut self.progress.attempt.pool_status;
-        if !matches!(
-            (*known, status),
-            (Some(PoolStatus::Competing { .. }), PoolStatus::Competing { .. })
-        ) {
-            *known = Some(status);
+    /// Applies what the answer to a broadcast `shows`, if anything.
+    pub(crate) fn update_pool_status(&mut self, shows: Option<PoolStatus>) {
+        self.progress.attempt.pool_status = match (self.attempt().pool_status, shows) {
+            // A rebroadcast does not restart the time for which a candidate has competed.
+            (known @ Some(PoolStatus::Competing { .. }), Some(PoolStatus::Competing { .. })) => {
+                known
+            }
+            // A refusal lapses unless a node repeats it, since its cause may be gone.
+            (Some(PoolStatus::NotFee { at }), None) if self.is_overdue_since(at) => None,
+            (known, shows) => shows.or(known),
+        };
+    }
+
+    /// A node gives the wallet's `next` nonce. A candidate competes only once that is its own.
+    pub(crate) fn see_next_nonce(&mut self, next: i64) {
+        let attempt = &mut self.progress.attempt;
+        attempt.out_of_turn = attempt.nonce != Some(next);
+        if attempt.out_of_turn && matches!(attempt.pool_status, Some(PoolStatus::Competing { .. }))
+        {
+            attempt.pool_status = Some(PoolStatus::competing(self.now));
         }
+    }
+
+    /// Whether to ask for the market's price, given the nonce that a node has just shown.
+    pub(crate) fn should_reprice(&self) -> bool {
+        !self.attempt().out_of_turn || self.replacement_requested()
     }
 
     /// Only a height above every earlier one shows growth, since nodes lag by different amounts.
@@ -104,7 +121,7 @@ impl IntentMachine {
 
     /// Whether a replacement is pointless at any market price.
     fn replacement_cannot_help(&self) -> bool {
-        matches!(self.attempt().pool_status, Some(PoolStatus::NotFee))
+        matches!(self.attempt().pool_status, Some(PoolStatus::NotFee { .. }))
             && !self.replacement_requested()
     }
 
@@ -115,7 +132,7 @@ impl IntentMachine {
         let outbid = market.max > offered.max || market.tip > offered.tip;
         self.replacement_requested()
             || match self.attempt().pool_status {
-                Some(PoolStatus::NotFee) => false,
+                Some(PoolStatus::NotFee { .. }) => false,
                 Some(PoolStatus::Underpriced) => true,
                 // A node's quote can be too low, so a candidate that blocks have long passed over
                 // is replaced too, unless it already tips twice the quote.

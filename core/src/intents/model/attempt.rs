@@ -28,6 +28,9 @@ pub(crate) struct ChainAttempt {
     /// Unknown until a node has answered a broadcast of the newest candidate.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pool_status: Option<PoolStatus>,
+    /// Whether the wallet's next nonce was another than the attempt's, when a node last gave it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub out_of_turn: bool,
     /// The highest final EVM block that was seen while it had no receipt.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub final_height: Option<i64>,
@@ -119,6 +122,7 @@ impl ChainAttempt {
             candidates: Vec::new(),
             priced_at: now,
             pool_status: None,
+            out_of_turn: false,
             final_height: None,
             next_slot: None,
             landing: None,
@@ -153,8 +157,11 @@ impl ChainAttempt {
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub(crate) enum PoolStatus {
-    /// A higher fee would not help, as when the wallet cannot pay or an earlier nonce is unused.
-    NotFee,
+    /// A node's answer showed that a higher fee would not help, as when the wallet cannot pay.
+    NotFee {
+        /// When a node last said so.
+        at: Time,
+    },
     /// A node refused it for its fee.
     Underpriced,
     /// It competes for a place in a block.

@@ -120,7 +120,7 @@ pub(super) fn check_signed(
     let has_call = match machine.cancelling() {
         // A cancellation releases the funds, so it must be unable to do anything.
         true => encoded.is_empty(),
-        false => call_data::contains_call(&encoded, &next_call(machine), &machine.wallet.address),
+        false => call_data::makes_call_once(&encoded, &next_call(machine), &machine.wallet.address),
     };
     check_as_requested(&[
         ("operation", raw.len() <= MAX_RAW_BYTES),

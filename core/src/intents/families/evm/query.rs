@@ -10,8 +10,8 @@ use super::{operation, receipt, transaction};
 use crate::intents::machine::{IntentMachine, NextStage, ask};
 use crate::intents::model::json::{self, hex_eq, list, number, read_hash, result, text};
 use crate::intents::model::{
-    EvmQuery, Fees, IntentProblem, IntentStage, Parsed, PoolStatus, ReviewReason, RpcCall,
-    RpcResult, Verdict, hex_quantity,
+    EvmQuery, Fees, IntentProblem, IntentStage, Parsed, ReviewReason, RpcCall, RpcResult, Verdict,
+    hex_quantity,
 };
 
 fn probe_height(open: i64, used: i64, stride: i64) -> i64 {
@@ -98,15 +98,13 @@ impl EvmQuery {
                 ask(self)
             }
             Self::LatestNonce => {
-                match read_nonce(machine, answer) {
+                match read_nonce(machine, answer).inspect(|next| machine.see_next_nonce(*next)) {
                     Ok(next) if next == nonce => return ask(Self::Tip),
-                    Ok(next) => {
-                        machine.set_pool_status(PoolStatus::NotFee);
-                        if next < nonce {
-                            let detail = format!("it waits for nonce {next}");
-                            machine.set_problem(IntentProblem::Overdue, &detail);
-                        }
+                    Ok(next) if next < nonce => {
+                        let detail = format!("it waits for nonce {next}");
+                        machine.set_problem(IntentProblem::Overdue, &detail);
                     }
+                    Ok(_) => {}
                     Err(detail) => machine.set_problem(IntentProblem::NodeFailed, &detail),
                 }
                 Ok(NextStage::Now(IntentStage::Send))
@@ -185,6 +183,7 @@ impl EvmQuery {
                 }
                 Ok(next) if next > nonce => on_nonce_used(machine, height, next),
                 Ok(next) if next == nonce => {
+                    machine.see_next_nonce(next);
                     Ok(machine.replace_or_rebroadcast(Some(IntentStage::Evm(Self::Tip))))
                 }
                 open => Ok(on_no_receipt(machine, open.err().as_deref())),

@@ -68,6 +68,8 @@ const PHRASES: &[(SendErrorKind, &[&str])] = &[
             "known transaction",
             "transaction already imported",
             "existing txn with same hash",
+            "same hash was already imported",
+            "already in mempool",
         ],
     ),
     (SendErrorKind::NonceUsed, &["nonce too low", "oldnonce"]),
@@ -113,7 +115,7 @@ pub(super) fn pool_status(message: &str, now: Time) -> Option<PoolStatus> {
             PoolStatus::competing(now)
         }
         SendErrorKind::Declined | SendErrorKind::NonceUsed | SendErrorKind::Invalid => {
-            PoolStatus::NotFee
+            PoolStatus::NotFee { at: now }
         }
         SendErrorKind::Unknown => return None,
     })

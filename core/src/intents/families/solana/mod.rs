@@ -14,6 +14,8 @@ use crate::intents::model::{
     PoolStatus, ReviewReason, RpcCall, RpcResult, Signed, SolanaQuery, ValidityWindow, Verdict,
 };
 
+pub(crate) use transaction::check_plan;
+
 /// Half of the shortest time between blocks that the protocol aims for.
 const FASTEST_BLOCK_MS: i64 = 100;
 

@@ -12,6 +12,8 @@ use crate::intents::machine::IntentMachine;
 use crate::intents::model::json::{check_as_requested, list, uint256};
 use crate::intents::model::{Fees, Parsed, Signed, Verdict};
 
+pub(crate) use transfers::check_plan;
+
 const MAX_BYTES: usize = 1232;
 
 /// Makes the message differ from that of every other attempt, and so its signature too.

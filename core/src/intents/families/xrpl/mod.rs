@@ -60,7 +60,7 @@ impl FamilyRules for Xrpl {
             "terQUEUED" | "telCAN_NOT_QUEUE" | "telCAN_NOT_QUEUE_FEE" | "telCAN_NOT_QUEUE_FULL" => {
                 PoolStatus::competing(now)
             }
-            _ => PoolStatus::NotFee,
+            _ => PoolStatus::NotFee { at: now },
         })
     }
 }
@@ -107,7 +107,8 @@ impl XrplQuery {
                     return ask(Self::Transaction { candidate, closed, absent });
                 }
                 let Some(next) = closed else {
-                    return Ok(machine.replace_or_rebroadcast(Some(IntentStage::Xrpl(Self::Fee))));
+                    let reprice = machine.should_reprice().then_some(Self::Fee.into());
+                    return Ok(machine.replace_or_rebroadcast(reprice));
                 };
                 Ok(match (absent, Some(next) > machine.attempt().nonce) {
                     (true, false) => machine.expire(),
@@ -148,9 +149,7 @@ fn on_account_info(machine: &mut IntentMachine, found: &Value) -> Parsed<NextSta
         machine.progress.attempt.window = Some(window);
         return ask(XrplQuery::Fee);
     }
-    if Some(next) != machine.attempt().nonce {
-        machine.set_pool_status(PoolStatus::NotFee);
-    }
+    machine.see_next_nonce(next);
     let closed = (ledger > machine.attempt().window_bounds().1).then_some(next);
     ask(XrplQuery::Transaction { candidate: machine.attempt().newest(), closed, absent: true })
 }

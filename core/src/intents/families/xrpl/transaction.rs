@@ -81,7 +81,12 @@ fn requested_fields(machine: &IntentMachine, fees: Fees, cancels: bool) -> Value
 /// move the sequence or the last ledger, and a proof of expiry would then be about other bytes.
 fn check_bytes(asked: &Value, bytes: &[u8]) -> Parsed<()> {
     let fields = binary::parse(bytes).filter(|fields| !fields.is_empty()).zip(asked.as_object());
-    let (fields, asked) = fields.ok_or("the answer must be a signed transaction in hexadecimal")?;
+    let (mut fields, asked) =
+        fields.ok_or("the answer must be a signed transaction in hexadecimal")?;
+    // Without a `chain_id` the signer may name the network, which only binds the bytes to it.
+    if !asked.contains_key("NetworkID") {
+        fields.retain(|field| Some(field.id) != definitions::field_id("NetworkID"));
+    }
     compare::check_fields(asked, &fields)?;
     let has = |name: &str| fields.iter().any(|field| Some(field.id) == definitions::field_id(name));
     check_as_requested(&[("TxnSignature", has("TxnSignature") || has("Signers"))])

@@ -12,9 +12,15 @@ pub(super) struct SignedMessage<'a> {
 
 pub(super) struct Instruction<'a> {
     pub program: &'a Pubkey,
-    /// `None` for an account that only a lookup table on the chain names.
-    pub accounts: Vec<Option<&'a Pubkey>>,
+    pub accounts: Vec<AccountKey<'a>>,
     pub data: &'a [u8],
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum AccountKey<'a> {
+    Static(&'a Pubkey),
+    /// The index of an account that only a lookup table on the chain names.
+    Lookup(u8),
 }
 
 /// Reads a compact-u16, which has seven bits in each byte. Two bytes are enough for anything that
@@ -40,10 +46,11 @@ pub(super) fn parse(mut bytes: &[u8]) -> Option<SignedMessage<'_>> {
     let keys: &[Pubkey] = take_list(&mut bytes)?;
     let blockhash = bytes.split_off(..32)?.first_chunk()?;
     let key = |index: &u8| keys.get(usize::from(*index));
+    let account = |index: &u8| key(index).map_or(AccountKey::Lookup(*index), AccountKey::Static);
     let instructions = (0..take_length(&mut bytes)?).map(|_| {
         Some(Instruction {
             program: key(bytes.split_off_first()?)?,
-            accounts: take_list::<1>(&mut bytes)?.as_flattened().iter().map(key).collect(),
+            accounts: take_list::<1>(&mut bytes)?.as_flattened().iter().map(account).collect(),
             data: take_list::<1>(&mut bytes)?.as_flattened(),
         })
     });

@@ -1,14 +1,17 @@
 //! Whether a transaction's instructions make the movements that were asked.
 //!
-//! Only the standard programs' instructions can be read. Any other program may move anything, so a
-//! transaction that calls one is judged by its balances alone, once it is final.
+//! Only the standard programs' instructions can be read, and every transfer among them must have
+//! been asked for. Any other instruction may make a movement that they lack, which the balances
+//! show once the transaction is final.
 
 use ethnum::I256;
+use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::message::{Instruction, Pubkey};
+use super::message::{AccountKey, Instruction, Pubkey};
 use crate::intents::model::json::check_as_requested;
 use crate::intents::model::{ChainMovement, IntentPlan, Parsed};
+use crate::wire::{Invalid, invalid};
 
 const SYSTEM: &str = "11111111111111111111111111111111";
 const TOKEN: &str = "TokenkegQfeZyiNwAJbNbGKPFXCWuBvf9Ss623VQ5DA";
@@ -18,37 +21,51 @@ const COMPUTE_BUDGET: &str = "ComputeBudget111111111111111111111111111111";
 const MEMO: &str = "MemoSq4gqABAXKb96qnH8TysNcWxMyWCqXgDLGmfcHr";
 const MEMO_V1: &str = "Memo1UhkJRfHyvLMcVucJwxXeuD728EqVDDwQDxFMNo";
 
+/// The member of a payload that bounds the SOL which the signer may send beyond the movements.
+const MAX_EXTRA_LAMPORTS: &str = "maxExtraLamports";
+
 /// A transfer of SOL between two addresses, or of a token between two token accounts.
-struct TransferInstruction<'a> {
+struct Transfer<'a> {
     token_program: Option<&'a Pubkey>,
-    /// Only `TransferChecked` names it.
-    mint: Option<&'a Pubkey>,
-    source: &'a Pubkey,
-    destination: &'a Pubkey,
+    /// Only a checked transfer names it.
+    mint: Option<AccountKey<'a>>,
+    source: AccountKey<'a>,
+    destination: AccountKey<'a>,
     amount: u64,
 }
 
-/// Every transfer, or `None` if any instruction's effect cannot be told.
-fn transfers<'a>(instructions: &[Instruction<'a>]) -> Option<Vec<TransferInstruction<'a>>> {
-    let mut transfers = Vec::new();
-    for Instruction { program, accounts, data } in instructions {
-        let account = |index: usize| accounts.get(index).copied().flatten();
-        let (token_program, mint, destination, amount) =
-            match (bs58::encode(program).into_string().as_str(), data) {
-                (SYSTEM, [2, 0, 0, 0, amount @ ..]) => (None, None, account(1)?, amount),
-                (TOKEN | TOKEN_2022, [3, amount @ ..]) => {
-                    (Some(*program), None, account(1)?, amount)
-                }
-                (TOKEN | TOKEN_2022, [12, amount @ ..]) => {
-                    (Some(*program), account(1), account(2)?, amount)
-                }
-                (ASSOCIATED_TOKEN, [] | [0 | 1]) | (COMPUTE_BUDGET | MEMO | MEMO_V1, _) => continue,
-                _ => return None,
-            };
-        let (source, amount) = (account(0)?, u64::from_le_bytes(*amount.first_chunk()?));
-        transfers.push(TransferInstruction { token_program, mint, source, destination, amount });
-    }
-    Some(transfers)
+fn moves_nothing(instruction: &Instruction) -> bool {
+    matches!(
+        (bs58::encode(instruction.program).into_string().as_str(), instruction.data),
+        (ASSOCIATED_TOKEN, [] | [0 | 1]) | (COMPUTE_BUDGET | MEMO | MEMO_V1, _)
+    )
+}
+
+fn read_transfer<'a>(instruction: &Instruction<'a>) -> Option<Transfer<'a>> {
+    let Instruction { program, accounts, data } = instruction;
+    let account = |index: usize| accounts.get(index).copied();
+    let (token_program, mint, destination, amount) =
+        match (bs58::encode(program).into_string().as_str(), *data) {
+            // `CreateAccount` and `Transfer`.
+            (SYSTEM, [0 | 2, 0, 0, 0, amount @ ..]) => (None, None, account(1)?, amount),
+            // `CreateAccountWithSeed`, whose amount follows a base address and the seed.
+            (SYSTEM, [3, 0, 0, 0, rest @ ..]) => {
+                let (seed_length, rest) = rest.get(32..)?.split_first_chunk()?;
+                let seed_length = usize::try_from(u64::from_le_bytes(*seed_length)).ok()?;
+                (None, None, account(1)?, rest.get(seed_length..)?)
+            }
+            // `TransferWithSeed`.
+            (SYSTEM, [11, 0, 0, 0, amount @ ..]) => (None, None, account(2)?, amount),
+            // `Transfer`.
+            (TOKEN | TOKEN_2022, [3, amount @ ..]) => (Some(*program), None, account(1)?, amount),
+            // `TransferChecked` and `TransferCheckedWithFee`.
+            (TOKEN | TOKEN_2022, [12, amount @ ..]) | (TOKEN_2022, [26, 1, amount @ ..]) => {
+                (Some(*program), account(1), account(2)?, amount)
+            }
+            _ => return None,
+        };
+    let (source, amount) = (account(0)?, u64::from_le_bytes(*amount.first_chunk()?));
+    Some(Transfer { token_program, mint, source, destination, amount })
 }
 
 fn key(address: &str) -> Vec<u8> {
@@ -68,18 +85,37 @@ fn is_associated(account: &Pubkey, owner: &str, program: &Pubkey, mint: &str) ->
     })
 }
 
-impl TransferInstruction<'_> {
-    /// Whether it goes to the movement's destination, in the movement's token.
-    fn pays(&self, movement: &ChainMovement, any_token_account: bool) -> bool {
-        match (self.token_program, &movement.token) {
-            (None, None) => key(&movement.destination) == self.destination,
-            (Some(program), Some(mint)) => {
-                self.mint.is_none_or(|named| key(mint) == named)
-                    && (any_token_account
-                        || is_associated(self.destination, &movement.destination, program, mint))
-            }
-            (None, Some(_)) | (Some(_), None) => false,
+impl Transfer<'_> {
+    /// Whether it is in the movement's token, as far as the instruction shows.
+    fn has_token_of(&self, movement: &ChainMovement) -> bool {
+        match (&movement.token, self.mint) {
+            (Some(mint), Some(AccountKey::Static(named))) => key(mint) == named,
+            (token, _) => token.is_some() == self.token_program.is_some(),
         }
+    }
+
+    /// Whether it goes to the movement's destination, or to its associated token account.
+    fn pays(&self, movement: &ChainMovement) -> bool {
+        let AccountKey::Static(account) = self.destination else { return false };
+        self.has_token_of(movement)
+            && match self.token_program.zip(movement.token.as_ref()) {
+                Some((program, mint)) => {
+                    is_associated(account, &movement.destination, program, mint)
+                }
+                None => key(&movement.destination) == account,
+            }
+    }
+
+    /// Whether it goes to an account that may be the destination's, though only the chain knows.
+    /// Only the signer can read a payload, which may name another token account.
+    fn may_pay(&self, movement: &ChainMovement, plan: &IntentPlan) -> bool {
+        let signer_chooses = self.token_program.is_some() && plan.payload.is_some();
+        self.has_token_of(movement)
+            && (signer_chooses || matches!(self.destination, AccountKey::Lookup(_)))
+    }
+
+    fn has_destination_of(&self, other: &Self) -> bool {
+        (self.token_program, self.destination) == (other.token_program, other.destination)
     }
 
     /// What its destination gains by all the transfers together.
@@ -102,27 +138,71 @@ pub(super) fn expected_change(plan: &IntentPlan, token: &Option<String>, owner: 
     total(|it| &it.destination).saturating_sub(total(|it| &it.source))
 }
 
+/// `None` if the payload's bound is not a whole number of lamports.
+fn max_extra_lamports(plan: &IntentPlan) -> Option<u64> {
+    match &plan.payload()[MAX_EXTRA_LAMPORTS] {
+        Value::Null => Some(0),
+        Value::String(digits) => digits.parse().ok(),
+        number => number.as_u64(),
+    }
+}
+
+pub(crate) fn check_plan(plan: &IntentPlan) -> Result<(), Invalid> {
+    if plan.movements.is_empty() && plan.payload.is_none() {
+        return Err(invalid("payload", "is required when there is no movement"));
+    }
+    max_extra_lamports(plan).map(drop).ok_or_else(|| {
+        invalid("payload", format_args!("must give {MAX_EXTRA_LAMPORTS} as a whole number from 0"))
+    })
+}
+
+/// One movement for each token and destination.
+fn distinct_payees(plan: &IntentPlan) -> Vec<&ChainMovement> {
+    let mut payees: Vec<_> = plan.movements.iter().collect();
+    payees.sort_by_key(|movement| (&movement.token, &movement.destination));
+    payees.dedup_by_key(|movement| (&movement.token, &movement.destination));
+    payees
+}
+
 pub(super) fn check_transfers(plan: &IntentPlan, instructions: &[Instruction]) -> Parsed<()> {
-    let Some(transfers) = transfers(instructions) else { return Ok(()) };
-    // Only the signer can read a payload, which may ask for more or name another token account.
-    let has_payload = plan.payload.is_some();
-    for movement in &plan.movements {
-        let expected = expected_change(plan, &movement.token, &movement.destination);
-        let made = transfers.iter().any(|transfer| {
-            transfer.pays(movement, has_payload) && transfer.net_gain(&transfers) == expected
-        });
-        check_as_requested(&[(
-            &format!("transfer to {}", movement.destination),
-            made || expected <= 0,
-        )])?;
+    let effects: Vec<_> = instructions.iter().filter(|it| !moves_nothing(it)).collect();
+    let transfers: Vec<_> = effects.iter().copied().filter_map(read_transfer).collect();
+    let has_unreadable = transfers.len() < effects.len();
+    let payees = distinct_payees(plan);
+    let mut unasked: Vec<_> =
+        transfers.iter().filter(|it| !payees.iter().any(|payee| it.pays(payee))).collect();
+    for payee in payees {
+        let expected = expected_change(plan, &payee.token, &payee.destination);
+        let is_exact = |transfer: &Transfer| transfer.net_gain(&transfers) == expected;
+        let paying: Vec<_> = transfers.iter().filter(|it| it.pays(payee)).collect();
+        let made = if let Some(first) = paying.first() {
+            is_exact(first) && paying.iter().all(|it| it.has_destination_of(first))
+        } else if let Some(&found) =
+            unasked.iter().find(|it| it.may_pay(payee, plan) && is_exact(it))
+        {
+            unasked.retain(|it| !it.has_destination_of(found));
+            true
+        } else {
+            has_unreadable || expected <= 0
+        };
+        check_as_requested(&[(&format!("transfer to {}", payee.destination), made)])?;
     }
-    let asked =
-        |transfer: &TransferInstruction| plan.movements.iter().any(|it| transfer.pays(it, false));
-    match transfers.iter().find(|transfer| !has_payload && !asked(transfer)) {
-        Some(TransferInstruction { destination, .. }) => Err(format!(
-            "the signer added a transfer to {}",
-            bs58::encode(destination).into_string()
-        )),
-        None => Ok(()),
+    check_extra_transfers(plan, &unasked)
+}
+
+/// Transfers that make no movement must be of SOL, and together within the payload's bound.
+fn check_extra_transfers(plan: &IntentPlan, extra: &[&Transfer]) -> Parsed<()> {
+    let mut allowed = max_extra_lamports(plan).unwrap_or_default();
+    for transfer in extra {
+        let left =
+            allowed.checked_sub(transfer.amount).filter(|_| transfer.token_program.is_none());
+        allowed = left.ok_or_else(|| {
+            let destination = match transfer.destination {
+                AccountKey::Static(account) => bs58::encode(account).into_string(),
+                AccountKey::Lookup(_) => "an account in a lookup table".into(),
+            };
+            format!("the signer added a transfer to {destination}")
+        })?;
     }
+    Ok(())
 }
