@@ -25,7 +25,7 @@
 //! |---|---|
 //! | `setup` | The treasury's own record, its tokens and their ledger accounts, and pausing |
 //! | `reads` | The host's loop for JSON-RPC reads, which drives scans, notices, jobs and reports |
-//! | `scan` | Following the chain: headers, logs, reorgs and finality |
+//! | `scan` | Following the chain: headers, logs, reorgs, finality, and the backfill of unverified blocks |
 //! | `deposit` | Deposit accounts, crediting or parking a deposit, notices, and sweeps |
 //! | `job` | Everything that is sent, from the hold on its funds to its intent's outcome |
 //! | `posting` | The treasury's ledger transactions, each with its block, and manual adjustments |
@@ -84,7 +84,7 @@ pub use reconcile::{
 };
 pub(crate) use reconcile::{reconcile_treasury, treasury_report};
 pub(crate) use scan::confirmation;
-use scan::{BlockRecord, ScanRecord};
+use scan::{BackfillRecord, BlockRecord, ScanRecord};
 pub use scan::{ChainConfirmation, ChainConfirmationStatus, GetChainConfirmation};
 use setup::TreasuryRecord;
 pub use setup::{
@@ -103,6 +103,7 @@ pub(crate) const MODULE: Module = Module {
         RecordKind::of::<TreasuryRecord>(),
         RecordKind::of::<ScanRecord>(),
         RecordKind::of::<BlockRecord>(),
+        RecordKind::of::<BackfillRecord>(),
         RecordKind::of::<DepositAccountRecord>(),
         RecordKind::of::<NoticeRecord>(),
         RecordKind::of::<DepositRecord>(),

@@ -11,7 +11,7 @@ use uuid::Uuid;
 use super::deposit::NoticeRecord;
 use super::job::JobRecord;
 use super::reconcile::ReportRecord;
-use super::scan::ScanRecord;
+use super::scan::{BackfillRecord, ScanRecord};
 use super::setup::TreasuryRecord;
 use crate::Time;
 use crate::intents::RpcCall;
@@ -27,7 +27,7 @@ const MAX_DUE_READS: usize = 32;
 string_enum! {
     /// Which of a treasury's reads a process does.
     pub enum ChainReadScope {
-        /// The scan, notices, deployments and the splitter's nonce.
+        /// The scan, its backfill, notices, deployments and the splitter's nonce.
         Watch,
         /// Reconciliation.
         Reconciliation,
@@ -130,7 +130,7 @@ impl<'a> Answers<'a> {
     }
 }
 
-/// A record that advances by reading from a node: a scan, a notice, a job or a report.
+/// A record that advances by reading from a node: a scan, a backfill, a notice, a job or a report.
 pub(super) trait ChainReader {
     fn network(&self) -> &ChainNetworkId;
     fn poll(&mut self) -> &mut PollState;
@@ -162,9 +162,10 @@ fn find_reader(tx: &mut Tx, id: &RecordId) -> Outcome<Option<Box<dyn ChainReader
         Box::new(reader)
     }
     let scan = tx.find::<ScanRecord>(id)?.map(boxed);
+    let backfill = tx.find::<BackfillRecord>(id)?.map(boxed);
     let notice = tx.find::<NoticeRecord>(id)?.map(boxed);
     let job = tx.find::<JobRecord>(id)?.map(boxed);
-    Ok(scan.or(notice).or(job).or(tx.find::<ReportRecord>(id)?.map(boxed)))
+    Ok(scan.or(backfill).or(notice).or(job).or(tx.find::<ReportRecord>(id)?.map(boxed)))
 }
 
 reply! {
@@ -180,7 +181,7 @@ reply! {
 reply! {
     /// Calls to make in any order, and to report together.
     pub struct ChainRead {
-        /// The id of the scan, notice, job or report that needs these calls.
+        /// The id of the scan, backfill, notice, job or report that needs these calls.
         pub id: ChainReadId,
         /// The read's sequence number. Pass it back with the answers.
         pub number: i64,

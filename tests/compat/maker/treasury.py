@@ -154,7 +154,7 @@ def reports(s, watcher):
 
 
 def scans(s, watcher):
-    first_unscanned = watcher.chain["head"] - 1
+    head = watcher.chain["head"]
 
     def without_tag(call):
         return {"result": None} if call["params"][:1] == ["finalized"] else None
@@ -166,10 +166,12 @@ def scans(s, watcher):
     def headers_with(bloom):
         def answer(call):
             if call["method"] == "eth_getBlockByNumber":
-                more = {"logsBloom": "0x" + bloom * 256, "transactions": [word(0xABC)]}
-                return {"result": watcher.outside.header(call["params"][0]) | more}
+                header = watcher.outside.header(call["params"][0])
+                transactions = [word(0xABC)] if header["number"] == hex(head) else []
+                more = {"logsBloom": "0x" + bloom * 256, "transactions": transactions}
+                return {"result": header | more}
             if call["method"] == "eth_getTransactionReceipt":
-                place = {"transactionHash": word(0xABC), "blockHash": block_hash(first_unscanned)}
+                place = {"transactionHash": word(0xABC), "blockHash": block_hash(head)}
                 return {"result": place | {"logs": []}}
             return {"result": []} if call["method"] == "eth_getLogs" else None
 
@@ -187,11 +189,24 @@ def scans(s, watcher):
     watcher.add("untagged", 0)
     watcher.read(watcher.scans["untagged"], 1, "untagged", without_tag)
     for network, rounds, answer in [
-        ("doubting", 3, headers_with("ff")),
-        ("reading receipts", 4, headers_with("00")),
-        ("past receipts", 5, headers_with("ff")),
+        ("with transfers", 2, headers_with("ff")),
+        ("without blooms", 2, headers_with("00")),
         ("quiet", 2, headers_with("01")),
         ("crowded", 21, known_tokens_only),
     ]:
         watcher.add(network, 2)
         watcher.read(watcher.scans[network], rounds, network, answer)
+    # The last block has a transfer, so an honest node lets each of these backfills end.
+    doubtful = headers_with("ff")
+    for network, answers in [
+        ("listing transactions", [doubtful]),
+        ("reading receipts", [doubtful] * 2),
+        ("past receipts", [doubtful] * 3),
+        ("without receipts", [doubtful, timeout]),
+    ]:
+        watcher.add(network, 2)
+        watcher.read(watcher.scans[network], 3, network, doubtful)
+        due = {read["id"] for read in s("chain.due_reads", network=network)["reads"]}
+        [backfill] = due - {watcher.scans[network]}
+        for answer in answers:
+            watcher.read(backfill, 1, network, answer)

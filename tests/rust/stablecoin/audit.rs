@@ -51,3 +51,8 @@ fn damage_is_found() {
         assert!(found.iter().any(|it| it.problem.contains(expected)), "{kind}{pointer}: {found:?}");
     }
 }
+
+#[test]
+fn an_older_book_with_stray_entries_can_be_righted() {
+    support::run("older/stray_entries").unwrap();
+}

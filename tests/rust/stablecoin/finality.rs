@@ -3,7 +3,7 @@
 use serde_json::json;
 use support::token_model::evm::{Act, GAP, HOT, OUTSIDER, USD, address_of, keccak};
 
-use crate::host::{Host, assert_has};
+use crate::host::{Host, assert_has, treasury};
 
 #[test]
 fn a_finalized_block_that_is_always_past_the_latest_is_reached() {
@@ -71,4 +71,14 @@ fn resuming_leaves_a_wallet_paused_that_a_stranger_has_used() {
     host.work();
     assert_has(&host.on("treasury", json!({})), json!({ "status": "active" }));
     assert_eq!(host.on("wallet", json!({ "address": HOT }))["paused"], true);
+}
+
+#[test]
+fn a_receipt_from_before_the_start_is_never_called_final() {
+    let mut host = Host::bare(json!({}));
+    (0..GAP + 5).for_each(|_| host.evm.mine());
+    host.on("add_treasury", treasury());
+    host.work();
+    let receipt = json!({ "blockHash": keccak("a fork"), "blockNumber": "0x1", "status": "0x1" });
+    assert_eq!(host.on("confirmation", json!({ "receipt": receipt }))["status"], "included");
 }

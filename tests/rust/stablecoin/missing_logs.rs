@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use support::token_model::evm::{Act, COIN, GAP, OUTSIDER, USD, address_of};
 
-use crate::host::{Host, Tamper, assert_has};
+use crate::host::{Host, Tamper, assert_has, items};
 
 /// What a chain's headers have for a bloom: the true one, none, zeros or ones.
 fn blooms() -> [Option<Value>; 4] {
@@ -95,19 +95,105 @@ fn blocks_without_a_transfer_never_hold_the_scan_up() {
     }
 }
 
+/// Nodes with such headers that give no logs, and this reply for every receipt.
+fn without_index(bloom: Option<Value>, receipt: Value) -> Tamper {
+    let mut nodes = nodes(bloom, |_, logs| logs.clear());
+    Box::new(move |method, params, reply| match method {
+        "eth_getTransactionReceipt" => receipt.clone(),
+        _ => nodes(method, params, reply),
+    })
+}
+
+fn warning(host: &mut Host) -> String {
+    host.on("treasury", json!({}))["warning"].as_str().unwrap_or_default().into()
+}
+
 #[test]
-fn the_scan_waits_for_a_node_that_has_the_block() {
-    let mut host = Host::with(json!({ "confirmations": 2 }));
-    host.tamper = Box::new(|method, _, reply| match method {
-        "eth_getLogs" => json!({ "result": [] }),
-        "eth_getTransactionReceipt" => json!({ "result": null }),
-        _ => reply,
+fn a_deposit_is_credited_however_long_its_logs_and_receipts_are_missing() {
+    let receipts = [json!({ "result": null }), json!({ "error": "indexing is in progress" })];
+    for (receipt, only_logs_heal) in receipts.iter().flat_map(|it| [(it, false), (it, true)]) {
+        let mut host = Host::with(json!({ "confirmations": 12 }));
+        host.tamper = without_index(None, receipt.clone());
+        pay(&mut host);
+        host.mine(40);
+        assert_has(
+            &host.on("treasury", json!({})),
+            json!({ "scannedBlock": 41, "finalBlock": 30 }),
+        );
+        assert!(warning(&mut host).ends_with("block 2"));
+        assert!(host.story("treasury.").ends_with("started warning"));
+
+        let receipt = receipt.clone();
+        host.tamper = Box::new(move |method, _, reply| match method {
+            "eth_getTransactionReceipt" if only_logs_heal => receipt.clone(),
+            _ => reply,
+        });
+        host.work();
+        assert_credited(&mut host);
+        assert_eq!(warning(&mut host), "");
+    }
+}
+
+#[test]
+fn a_receipt_that_never_comes_stops_nothing_and_can_be_waived() {
+    let mut host = Host::new();
+    let system = host.evm.submit(Act::Pay(vec![(COIN, OUTSIDER.into(), 1)]));
+    let mut nodes = nodes(blooms()[3].clone(), |_, logs| logs.clear());
+    host.tamper = Box::new(move |method, params, reply| {
+        if params[0] == system { json!({ "result": null }) } else { nodes(method, params, reply) }
     });
+    host.deposit("kim", 120);
+    host.mine(1);
+    host.deposit("lee", 3);
+    host.mine(GAP + 2);
+    assert_credited(&mut host);
+    assert!(warning(&mut host).ends_with("of block 2"));
+
+    host.run("resume_treasury", json!({ "waiveThrough": 2 }));
+    host.mine(2);
+    assert_eq!(warning(&mut host), "");
+    host.now += 1000;
+    assert_eq!(items(&host.on("due_reads", json!({}))["reads"]).len(), 1);
+}
+
+#[test]
+fn many_unverified_blocks_neither_slow_the_scan_nor_get_lost() {
+    let mut host = Host::with(json!({ "confirmations": 1 }));
+    host.tamper = without_index(blooms()[1].clone(), json!({ "result": null }));
+    for gap in 0..100 {
+        host.deposit("kim", 1);
+        (0..2 + gap % 3).for_each(|_| host.evm.mine());
+        host.work();
+    }
+    assert_eq!(host.on("treasury", json!({}))["finalBlock"], host.evm.tip().height());
+    assert!(warning(&mut host).contains("from 2 to"));
+    host.tamper = Box::new(|_, _, reply| reply);
+    host.work();
+    assert_eq!((host.usd(["customer/kim"]), warning(&mut host)), ([100], String::new()));
+    host.assert_sound();
+}
+
+#[test]
+fn an_unverified_block_that_a_reorg_replaces_is_forgotten() {
+    let mut host = Host::new();
+    host.tamper = without_index(None, json!({ "result": null }));
     pay(&mut host);
-    host.mine(20);
-    let treasury = host.on("treasury", json!({}));
-    assert_eq!(treasury["scannedBlock"], 1);
-    assert!(treasury["problem"].as_str().unwrap().contains("receipts of block 2"));
+    host.mine(1);
+    host.evm.unmine(1);
+    host.evm.pool.clear();
+    host.mine(GAP + 3);
+    assert_eq!((host.story("deposit."), warning(&mut host)), (String::new(), String::new()));
+}
+
+#[test]
+fn a_rescan_from_the_next_block_leaves_a_block_unverified() {
+    let mut host = Host::new();
+    host.tamper = without_index(None, json!({ "result": null }));
+    pay(&mut host);
+    host.mine(GAP + 3);
+    host.run("pause_treasury", json!({ "reason": "to scan again" }));
+    host.run("resume_treasury", json!({ "fromBlock": 3 }));
+    host.mine(2);
     host.tamper = Box::new(|_, _, reply| reply);
     host.work();
     assert_credited(&mut host);

@@ -35,6 +35,7 @@ struct Step {
     #[serde(default)]
     wait_ms: i64,
     include: Option<String>,
+    rewrite: Option<[String; 2]>,
     call: Option<String>,
     rule: Option<String>,
     #[serde(default)]
@@ -118,6 +119,9 @@ impl Run {
 
     fn step(&mut self, step: &Step, book: &str) -> Result<(), String> {
         self.now = step.at.map_or(self.now, Time::millis) + step.wait_ms;
+        if let Some([old, new]) = &step.rewrite {
+            return self.rewrite(book, old, new);
+        }
         let input = resolve(&Value::Object(step.input.clone()), &self.named)?;
         let (book, call, result) = match (&step.include, &step.call, &step.rule) {
             (Some(file), None, None) => {
@@ -135,6 +139,17 @@ impl Run {
         self.check(step, &result)
             .map_err(|problem| format!("{problem}\n  {call} {input}\n  gave {result}"))?;
         self.exchanges.push(Exchange { book, at: self.now, call: call.clone(), input, result });
+        Ok(())
+    }
+
+    /// Replaces a text in a book's export and imports that, to reach a state that no call can.
+    fn rewrite(&mut self, book: &str, old: &str, new: &str) -> Result<(), String> {
+        let handle = self.books.get_mut(book).ok_or("there is no such book")?;
+        let text = export(handle, self.now)?;
+        if !text.contains(old) {
+            return Err(format!("the export lacks {old}"));
+        }
+        *handle = MemoryHandle::import(&options(book), &text.replace(old, new))?;
         Ok(())
     }
 

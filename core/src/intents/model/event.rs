@@ -48,7 +48,7 @@ events! {
         Retried = "intent.retried",
         /// A network was given a treasury.
         TreasuryAdded = "treasury.added",
-        /// A starting treasury has a `problem` with its checks.
+        /// A starting treasury has a `problem` with its checks, or a final block is unverified.
         TreasuryWarning = "treasury.warning",
         /// A treasury passed its checks, and is active.
         TreasuryStarted = "treasury.started",

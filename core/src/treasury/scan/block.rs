@@ -103,6 +103,10 @@ pub(crate) struct BlockRecord {
     /// fewer is incomplete.
     #[serde(default)]
     pub(super) transfers: usize,
+    /// Whether its list of logs was empty though its header suggests transfers, and nothing has
+    /// settled that yet.
+    #[serde(default)]
+    pub(super) unverified: bool,
 }
 
 pub(in crate::treasury) fn block_id(network: &str, height: i64) -> RecordId {
@@ -147,12 +151,13 @@ impl ScanRecord {
         header: &BlockHeader,
         source: LogSource,
         transfers: usize,
+        unverified: bool,
     ) -> Outcome<()> {
         let (network, height, hash) = (self.network.clone(), header.height, header.hash.clone());
         let old = tx.find::<BlockRecord>(&block_id(&network, height))?;
         let old = old.filter(|old| old.hash == hash);
         let transfers = old.as_ref().map_or(transfers, |old| old.transfers.max(transfers));
-        let block = BlockRecord { network, height, hash, source, transfers };
+        let block = BlockRecord { network, height, hash, source, transfers, unverified };
         if old.as_ref() != Some(&block) {
             tx.put(block);
         }

@@ -128,7 +128,7 @@ string_enum! {
     pub enum ChainConfirmationStatus {
         /// It has no receipt, or one from a block that is not on the scanned chain.
         Unknown,
-        /// It is in a block that is not known to be final.
+        /// It is in a block that is not known to be final, or that is from before the scan's start.
         Included,
         /// It is in a final block.
         Final,
@@ -184,7 +184,8 @@ pub(crate) fn confirmation(
     let depth = scan.start.map(|_| scan.depth);
     match block {
         Some((block, hash)) if !scan.contradicts(tx, block, &hash)? => {
-            let is_final = depth.is_some() && block <= scan.final_block;
+            // A block from before the scan's start may be on a fork, for all that the scan knows.
+            let is_final = block <= scan.final_block && scan.hash_at(tx, block)?.is_some();
             Ok(ChainConfirmation {
                 status: if is_final {
                     ChainConfirmationStatus::Final

@@ -5,17 +5,19 @@
 //! final until a final header has the hash that the scan stored. After a reorg, the scan rewinds to
 //! its final block.
 
+mod backfill;
 mod block;
 mod finality;
+mod heights;
 mod logs;
 mod startup;
 
+pub(super) use backfill::BackfillRecord;
 use block::Bloom;
 pub(super) use block::{BlockHeader, BlockRecord, block_id};
 pub(super) use finality::block_of;
 pub(crate) use finality::confirmation;
 pub use finality::{ChainConfirmation, ChainConfirmationStatus, GetChainConfirmation};
-use logs::ReceiptScan;
 
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
@@ -53,12 +55,6 @@ enum ScanStage {
     Headers,
     /// Reads the `Transfer` logs of these blocks.
     Logs(Vec<BlockHeader>),
-    /// A node gave no logs for the next block, but its header suggests that it has some. Reads the
-    /// logs again, with the block's list of transactions.
-    #[serde(rename = "doubted")]
-    VerifyEmpty(BlockHeader),
-    /// Reads that block's transfers from its receipts, because the logs were empty again.
-    Receipts(ReceiptScan),
     /// Reads the logs of the blocks up to `last` a second time. Those blocks then become final.
     Reread { last: i64 },
 }
@@ -91,8 +87,6 @@ pub(crate) struct ScanRecord {
     /// How many times in a row a node has contradicted a final block.
     strikes: u32,
     pub(super) log_failures: u32,
-    #[serde(default)]
-    pub(super) receipt_failures: u32,
     #[serde(default)]
     pub(super) reread_failures: u32,
     /// Whether any header had a bloom that was not zero.
@@ -144,7 +138,6 @@ impl ScanRecord {
             stride: 4,
             strikes: 0,
             log_failures: 0,
-            receipt_failures: 0,
             reread_failures: 0,
             chain_has_blooms: false,
         }
@@ -202,8 +195,7 @@ impl ScanRecord {
         }
         // New blocks normally come first, since they reveal a reorg. But a block that cannot be
         // read must not keep earlier blocks from becoming final.
-        let stuck = self.log_failures > 0 || self.receipt_failures > 0;
-        if stuck && self.reread_failures == 0 && self.begin_reread(tx)? {
+        if self.log_failures > 0 && self.reread_failures == 0 && self.begin_reread(tx)? {
             return Ok(NextRead::Now);
         }
         match head.height - self.position {
@@ -293,10 +285,6 @@ impl ChainReader for ScanRecord {
             ScanStage::Head => finality::head_calls(&NetworkRecord::load(tx, &self.network)?),
             ScanStage::Headers => self.next_heights().map(BlockHeader::call_by_height).collect(),
             ScanStage::Logs(headers) => headers.iter().map(logs).collect(),
-            ScanStage::VerifyEmpty(header) => {
-                vec![logs(header), BlockHeader::call_by_height(header.height)]
-            }
-            ScanStage::Receipts(scan) => scan.calls(),
             ScanStage::Reread { last } => {
                 let blocks = self.blocks_after_final(tx, *last)?;
                 blocks.iter().map(|block| self.reread_call(treasury, block)).collect()
@@ -318,8 +306,6 @@ impl ChainReader for ScanRecord {
             ScanStage::Head => self.on_head(tx, treasury, answers),
             ScanStage::Headers => self.on_headers(tx, treasury, answers),
             ScanStage::Logs(headers) => self.on_logs(tx, treasury, &headers, answers),
-            ScanStage::VerifyEmpty(header) => self.on_verify_empty(tx, treasury, header, answers),
-            ScanStage::Receipts(scan) => self.on_receipts(tx, treasury, scan, answers),
             ScanStage::Reread { last } => self.on_reread(tx, treasury, last, answers),
         }
     }
@@ -330,17 +316,14 @@ impl ChainReader for ScanRecord {
         }
         let count = |failures: &mut u32| *failures = failures.saturating_add(1);
         match self.stage {
-            ScanStage::Logs(_) | ScanStage::VerifyEmpty(_) => count(&mut self.log_failures),
-            ScanStage::Receipts(_) => count(&mut self.receipt_failures),
+            ScanStage::Logs(_) => count(&mut self.log_failures),
             ScanStage::Reread { .. } => count(&mut self.reread_failures),
             ScanStage::Check | ScanStage::Measure { .. } | ScanStage::Head | ScanStage::Headers => {
             }
         }
         (self.stage, self.stride) = match self.stage {
             ScanStage::Check | ScanStage::Measure { .. } => (ScanStage::Check, self.stride),
-            ScanStage::Head | ScanStage::VerifyEmpty(_) | ScanStage::Receipts(_) => {
-                (ScanStage::Head, self.stride)
-            }
+            ScanStage::Head => (ScanStage::Head, self.stride),
             ScanStage::Headers | ScanStage::Logs(_) | ScanStage::Reread { .. } => {
                 (ScanStage::Head, (self.stride / 4).max(1))
             }

@@ -92,7 +92,10 @@ impl ScanRecord {
         }
         // A block that was final is replaced only when an operator asked for a rescan.
         if self.anchor.take().is_some() || self.start.is_none() {
-            self.store_block(tx, &first, LogSource::AllTokens, 0)?;
+            // The anchor is not scanned again, so it must stay unverified if it is.
+            if self.hash_at(tx, anchor)?.as_ref() != Some(&first.hash) {
+                self.store_block(tx, &first, LogSource::AllTokens, 0, false)?;
+            }
             self.start = Some(self.start.map_or(anchor, |start| start.min(anchor)));
         }
         (self.position, self.final_block, self.head) = (anchor, anchor, head.height.max(anchor));

@@ -8,8 +8,8 @@ use crate::intents::{
     pause_wallet, resume_wallet,
 };
 use crate::kernel::{KeyedCall, Outcome, Tx};
-use crate::treasury::scan::ScanRecord;
-use crate::wire::request;
+use crate::treasury::scan::{BackfillRecord, ScanRecord};
+use crate::wire::{invalid, request};
 
 impl TreasuryRecord {
     /// Stands in for a caller's key when the treasury itself pauses or resumes the hot wallet.
@@ -78,8 +78,11 @@ request! {
         network: ChainNetworkId,
     } optional {
         /// Scans again from this block, or from the fork if that is earlier. It is needed after a
-        /// reorg past finality. No deposit is credited twice.
+        /// reorg past finality. No deposit is credited twice. The treasury must be paused.
         from_block: i64,
+        /// Gives up the unverified blocks up to this final one, which the treasury's `warning`
+        /// names. The treasury need not be paused.
+        waive_through: i64,
     }
 }
 
@@ -90,8 +93,20 @@ pub(crate) fn resume_treasury(
 ) -> Outcome<Treasury> {
     let anchor = block_before("from_block", input.from_block)?;
     let mut treasury = TreasuryRecord::load(tx, &input.network)?;
-    if treasury.status == TreasuryStatus::Paused {
-        let mut scan = ScanRecord::load(tx, &input.network)?;
+    let mut scan = ScanRecord::load(tx, &input.network)?;
+    let paused = treasury.status == TreasuryStatus::Paused;
+    if anchor.is_some() && !paused {
+        return Err(
+            invalid("from_block", "needs a paused treasury: call pause_treasury first").into()
+        );
+    }
+    if let Some(last) = input.waive_through {
+        if !(1..=scan.final_block).contains(&last) {
+            return Err(invalid("waive_through", "must be a final block").into());
+        }
+        BackfillRecord::waive(tx, &scan, last)?;
+    }
+    if paused {
         scan.restart(tx.now(), anchor);
         (treasury.status, treasury.pause_reason) = (TreasuryStatus::Starting, None);
         tx.emit(ChainEvent::TreasuryResumed, &input.network);

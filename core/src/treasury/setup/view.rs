@@ -4,7 +4,7 @@ use super::token::TreasuryToken;
 use super::{TREASURIES, TreasuryRecord};
 use crate::intents::{ChainNetworkId, NetworkRecord, TreasuryStatus};
 use crate::kernel::{Limit, Outcome, Tx, replayable};
-use crate::treasury::scan::ScanRecord;
+use crate::treasury::scan::{BackfillRecord, ScanRecord};
 use crate::wire::{reply, request};
 use crate::{Cursor, Page};
 
@@ -33,8 +33,9 @@ reply! {
         /// How many confirmations a block needs, its own included. With a `finalized` tag it is an
         /// estimate, and the tag decides.
         pub depth: Option<i64>,
-        /// Set while the network still has a depth of 1, which the first release assumed for a node
-        /// without the `finalized` tag. `configure_network` corrects the depth.
+        /// Set while a final block may hide a deposit, because no node has given its logs or
+        /// receipts. Also set while the network still has a depth of 1, which the first release
+        /// assumed for a node without the `finalized` tag. `configure_network` corrects the depth.
         pub warning: Option<String>,
         /// Why it is paused.
         pub pause_reason: Option<String>,
@@ -58,6 +59,8 @@ impl Treasury {
         let treasury = TreasuryRecord::load(tx, network)?;
         let scan = ScanRecord::load(tx, network)?;
         let depth_is_one = NetworkRecord::load(tx, network)?.settings.confirmations == Some(1);
+        let unverified = BackfillRecord::find(tx, network)?.and_then(|it| it.warning(&scan));
+        let warnings = treasury.warning.filter(|_| depth_is_one).into_iter().chain(unverified);
         let once_started = |height: i64| scan.start.map(|_| height);
         Ok(Self {
             network: treasury.network,
@@ -70,7 +73,7 @@ impl Treasury {
             tokens: treasury.tokens,
             block_time_ms: scan.block_time_ms,
             depth: once_started(scan.depth),
-            warning: treasury.warning.filter(|_| depth_is_one),
+            warning: warnings.reduce(|first, second| format!("{first}; {second}")),
             pause_reason: treasury.pause_reason,
             head: once_started(scan.head),
             scanned_block: once_started(scan.position),
