@@ -272,7 +272,7 @@ fn run(seed: u64, reached: &mut BTreeSet<String>) {
 #[test]
 fn the_postings_follow_the_final_chain() {
     let seeds =
-        4 * std::env::var("HOLDBOOK_SEED_FACTOR").map_or(1, |it| it.parse::<u64>().unwrap());
+        8 * std::env::var("HOLDBOOK_SEED_FACTOR").map_or(1, |it| it.parse::<u64>().unwrap());
     let mut reached = BTreeSet::new();
     for seed in 0..seeds {
         println!("seed {seed}");

@@ -145,7 +145,7 @@ fn a_receipt_that_never_comes_stops_nothing_and_can_be_waived() {
     host.deposit("kim", 120);
     host.mine(1);
     host.deposit("lee", 3);
-    host.mine(GAP + 2);
+    host.mine(GAP + 10);
     assert_credited(&mut host);
     assert!(warning(&mut host).ends_with("of block 2"));
 
@@ -171,6 +171,22 @@ fn many_unverified_blocks_neither_slow_the_scan_nor_get_lost() {
     host.work();
     assert_eq!((host.usd(["customer/kim"]), warning(&mut host)), ([100], String::new()));
     host.assert_sound();
+}
+
+#[test]
+fn a_report_waits_for_an_unverified_block_but_not_for_ever() {
+    for (blocks, ok) in [(1, true), (GAP + 12, false)] {
+        let mut host = Host::new();
+        host.tamper = without_index(None, json!({ "result": null }));
+        pay(&mut host);
+        host.mine(1);
+        let report = host.reconcile(json!({}));
+        assert_eq!(report["status"], "running");
+        host.mine(blocks);
+        host.tamper = Box::new(|_, _, reply| reply);
+        host.mine(2);
+        assert_has(&host.again("treasury_report", &report), json!({ "status": "done", "ok": ok }));
+    }
 }
 
 #[test]
@@ -210,6 +226,9 @@ fn a_receipt_that_is_too_large_to_read_does_not_stop_the_scan() {
     host.evm.submit(Act::Pay(vec![(COIN, OUTSIDER.into(), 1)]));
     host.mine(1);
     pay(&mut host);
+    host.mine(8);
+    assert_eq!(host.usd(["customer/kim", "customer/lee"]), [120, 3]);
+    // A report waits a while for the block that cannot be verified.
     host.mine(8);
     assert_credited(&mut host);
 }

@@ -24,7 +24,7 @@ use crate::treasury::posting::block_cursor;
 use crate::treasury::reads::{
     Answers, ChainReadScope, ChainReader, NextRead, PollState, ReadResult,
 };
-use crate::treasury::scan::{BlockHeader, ScanRecord};
+use crate::treasury::scan::{BackfillRecord, BlockHeader, ScanRecord};
 use crate::treasury::setup::{CoinPlace, TokenSymbol, TreasuryRecord};
 use crate::{Cursor, Key, Time};
 
@@ -199,7 +199,10 @@ impl ReportRecord {
         let scan = ScanRecord::load(tx, &self.network)?;
         // A paused scan will never check the later block, and its report must still end.
         let later = self.later_block.as_ref().filter(|_| treasury.status != TreasuryStatus::Paused);
-        if scan.position < later.map_or(self.height(), |later| later.height) {
+        let backfill = BackfillRecord::find(tx, &self.network)?;
+        if scan.position < later.map_or(self.height(), |later| later.height)
+            || backfill.is_some_and(|backfill| backfill.delays_report(&scan, self.height()))
+        {
             return Ok(match treasury.status {
                 TreasuryStatus::Paused => self.give_up(tx, "the scan is paused before the block"),
                 TreasuryStatus::Starting | TreasuryStatus::Active => NextRead::Backoff,

@@ -25,6 +25,8 @@ use crate::treasury::setup::TreasuryRecord;
 
 const MAX_RECEIPTS_PER_READ: usize = 25;
 const MAX_BLOCKS_PER_SELECT: i64 = 64;
+/// After this many failures on final blocks, reports no longer wait for those blocks.
+const MAX_FAILURES_AWAITED: u32 = 8;
 
 /// What the backfill reads next.
 #[derive(Clone, Serialize, Deserialize)]
@@ -68,8 +70,8 @@ pub(crate) struct BackfillRecord {
     pass_end: i64,
     /// How many passes have ended in a failure since a block was last verified.
     failed_passes: u32,
-    /// Whether it has failed on a final block since every final block was last verified.
-    overdue: bool,
+    /// How often it has failed on a final block since every final block was last verified.
+    final_failures: u32,
 }
 
 impl Record for BackfillRecord {
@@ -117,7 +119,7 @@ impl BackfillRecord {
             hash: String::new(),
             pass_end: 0,
             failed_passes: 0,
-            overdue: false,
+            final_failures: 0,
         });
         heights.iter().for_each(|height| backfill.pending.insert(*height));
         if backfill.poll.due.is_none() {
@@ -141,7 +143,8 @@ impl BackfillRecord {
 
     /// Names the final blocks that may hide a deposit.
     pub(in crate::treasury) fn warning(&self, scan: &ScanRecord) -> Option<String> {
-        let (first, last) = self.pending.span(0..=scan.final_block).filter(|_| self.overdue)?;
+        let (first, last) =
+            self.pending.span(0..=scan.final_block).filter(|_| self.final_failures > 0)?;
         let blocks = if first == last {
             format!("block {first}")
         } else {
@@ -152,9 +155,17 @@ impl BackfillRecord {
         ))
     }
 
+    /// Whether a report at `height` must wait, since a deposit up to there may yet be found.
+    pub(in crate::treasury) fn delays_report(&self, scan: &ScanRecord, height: i64) -> bool {
+        let stuck = self.final_failures >= MAX_FAILURES_AWAITED;
+        self.pending.span(if stuck { scan.final_block + 1 } else { 0 }..=height).is_some()
+    }
+
     fn forget(&mut self, scan: &ScanRecord, heights: RangeInclusive<i64>) {
         self.pending.remove(heights);
-        self.overdue &= self.pending.span(0..=scan.final_block).is_some();
+        if self.pending.span(0..=scan.final_block).is_none() {
+            self.final_failures = 0;
+        }
     }
 
     /// The block at `height`, if it is on the scanned chain and unverified. The scan enqueues a
@@ -250,9 +261,11 @@ impl BackfillRecord {
     /// Leaves the block for the next pass.
     fn defer(&mut self, tx: &mut Tx) -> NextRead {
         let scan = ScanRecord::load(tx, &self.network);
-        if !self.overdue && scan.is_ok_and(|scan| self.height <= scan.final_block) {
-            self.overdue = true;
-            tx.emit(ChainEvent::TreasuryWarning, &self.network);
+        if scan.is_ok_and(|scan| self.height <= scan.final_block) {
+            if self.final_failures == 0 {
+                tx.emit(ChainEvent::TreasuryWarning, &self.network);
+            }
+            self.final_failures = self.final_failures.saturating_add(1);
         }
         (self.stage, self.height) = (BackfillStage::Select, self.height + 1);
         if self.pending.span(self.height..=self.pass_end).is_some() {
