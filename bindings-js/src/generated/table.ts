@@ -1098,7 +1098,11 @@ export const OPERATIONS = new Map<string, Signature>([
   ["chain.pause_treasury", { machine: "chain", method: "pauseTreasury" }],
   [
     "chain.resume_treasury",
-    { machine: "chain", method: "resumeTreasury", input: { optional: ["fromBlock"] } },
+    {
+      machine: "chain",
+      method: "resumeTreasury",
+      input: { optional: ["fromBlock", "waiveThrough"] },
+    },
   ],
   [
     "chain.adjust_treasury",

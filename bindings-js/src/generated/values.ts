@@ -404,7 +404,7 @@ export interface ChainConfirmation {
  * Whether a transaction is in a block, and whether that block is final.
  *
  * - `unknown`: It has no receipt, or one from a block that is not on the scanned chain.
- * - `included`: It is in a block that is not known to be final.
+ * - `included`: It is in a block that is not known to be final, or that is from before the scan's start.
  * - `final`: It is in a final block.
  */
 export type ChainConfirmationStatus = "unknown" | "included" | "final";
@@ -487,7 +487,7 @@ export interface ChainDecision {
  * - `intent.unpaid`: An operator resolved a review as not paid.
  * - `intent.retried`: An intent began a new attempt.
  * - `treasury.added`: A network was given a treasury.
- * - `treasury.warning`: A starting treasury has a `problem` with its checks.
+ * - `treasury.warning`: A starting treasury has a `problem` with its checks, or a final block is unverified.
  * - `treasury.started`: A treasury passed its checks, and is active.
  * - `treasury.paused`: An operator or a reorg past finality paused a treasury.
  * - `treasury.resumed`: An operator resumed a treasury.
@@ -628,7 +628,7 @@ export interface ChainRead {
    */
   calls: ChainCall[];
   /**
-   * The id of the scan, notice, job or report that needs these calls.
+   * The id of the scan, backfill, notice, job or report that needs these calls.
    */
   id: string;
   /**
@@ -658,7 +658,7 @@ export interface ChainReadOutcome {
 /**
  * Which of a treasury's reads a process does.
  *
- * - `watch`: The scan, notices, deployments and the splitter's nonce.
+ * - `watch`: The scan, its backfill, notices, deployments and the splitter's nonce.
  * - `reconciliation`: Reconciliation.
  */
 export type ChainReadScope = "watch" | "reconciliation";
@@ -1209,7 +1209,7 @@ export interface EventPage {
  * - `intent.unpaid`: An operator resolved a review as not paid.
  * - `intent.retried`: An intent began a new attempt.
  * - `treasury.added`: A network was given a treasury.
- * - `treasury.warning`: A starting treasury has a `problem` with its checks.
+ * - `treasury.warning`: A starting treasury has a `problem` with its checks, or a final block is unverified.
  * - `treasury.started`: A treasury passed its checks, and is active.
  * - `treasury.paused`: An operator or a reorg past finality paused a treasury.
  * - `treasury.resumed`: An operator resumed a treasury.
@@ -4149,8 +4149,9 @@ export interface Treasury {
    */
   tokens: TreasuryToken[];
   /**
-   * Set while the network still has a depth of 1, which the first release assumed for a node
-   * without the `finalized` tag. `configure_network` corrects the depth.
+   * Set while a final block may hide a deposit, because no node has given its logs or
+   * receipts. Also set while the network still has a depth of 1, which the first release
+   * assumed for a node without the `finalized` tag. `configure_network` corrects the depth.
    */
   warning: string | null;
 }
@@ -7544,9 +7545,14 @@ export interface ChainResumeTreasuryInput {
   network: string;
   /**
    * Scans again from this block, or from the fork if that is earlier. It is needed after a
-   * reorg past finality. No deposit is credited twice.
+   * reorg past finality. No deposit is credited twice. The treasury must be paused.
    */
   fromBlock?: number | null | undefined;
+  /**
+   * Gives up the unverified blocks up to this final one, which the treasury's `warning`
+   * names. The treasury need not be paused.
+   */
+  waiveThrough?: number | null | undefined;
 }
 
 /**

@@ -806,7 +806,12 @@ class ChainCommands:
         )
 
     def resume_treasury(
-        self, network: str, *, key: str | None = None, from_block: int | None = None
+        self,
+        network: str,
+        *,
+        key: str | None = None,
+        from_block: int | None = None,
+        waive_through: int | None = None,
     ) -> Command[Treasury]:
         """Resumes a paused treasury, which repeats its startup checks.
 
@@ -815,11 +820,19 @@ class ChainCommands:
             key: Names this attempt. The same key again gives the first call's answer. Leave
                 it out in an atomic batch.
             from_block: Scans again from this block, or from the fork if that is earlier. It
-                is needed after a reorg past finality. No deposit is credited twice.
+                is needed after a reorg past finality. No deposit is credited twice. The
+                treasury must be paused.
+            waive_through: Gives up the unverified blocks up to this final one, which the
+                treasury's `warning` names. The treasury need not be paused.
         """
         return command(
             operations.CHAIN_RESUME_TREASURY,
-            {"network": network, "key": key, "fromBlock": from_block},
+            {
+                "network": network,
+                "key": key,
+                "fromBlock": from_block,
+                "waiveThrough": waive_through,
+            },
         )
 
     def adjust_treasury(

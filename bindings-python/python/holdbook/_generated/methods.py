@@ -684,18 +684,33 @@ class Chain:
             operations.CHAIN_PAUSE_TREASURY, {"key": key, "network": network, "reason": reason}
         )
 
-    def resume_treasury(self, network: str, *, key: str, from_block: int | None = None) -> Treasury:
+    def resume_treasury(
+        self,
+        network: str,
+        *,
+        key: str,
+        from_block: int | None = None,
+        waive_through: int | None = None,
+    ) -> Treasury:
         """Resumes a paused treasury, which repeats its startup checks.
 
         Args:
             network: The network.
             key: Names this attempt. The same key again gives the first call's answer.
             from_block: Scans again from this block, or from the fork if that is earlier. It
-                is needed after a reorg past finality. No deposit is credited twice.
+                is needed after a reorg past finality. No deposit is credited twice. The
+                treasury must be paused.
+            waive_through: Gives up the unverified blocks up to this final one, which the
+                treasury's `warning` names. The treasury need not be paused.
         """
         return self._call(
             operations.CHAIN_RESUME_TREASURY,
-            {"network": network, "key": key, "fromBlock": from_block},
+            {
+                "network": network,
+                "key": key,
+                "fromBlock": from_block,
+                "waiveThrough": waive_through,
+            },
         )
 
     def adjust_treasury(

@@ -242,7 +242,8 @@ ChainConfirmationStatus: TypeAlias = Literal["unknown", "included", "final"]
 Whether a transaction is in a block, and whether that block is final.
 
 - `unknown`: It has no receipt, or one from a block that is not on the scanned chain.
-- `included`: It is in a block that is not known to be final.
+- `included`: It is in a block that is not known to be final, or that is from before the scan's
+start.
 - `final`: It is in a final block.
 """
 
@@ -316,7 +317,8 @@ network's id, and a wallet by the network's id, a slash and the address.
 - `intent.unpaid`: An operator resolved a review as not paid.
 - `intent.retried`: An intent began a new attempt.
 - `treasury.added`: A network was given a treasury.
-- `treasury.warning`: A starting treasury has a `problem` with its checks.
+- `treasury.warning`: A starting treasury has a `problem` with its checks, or a final block is
+unverified.
 - `treasury.started`: A treasury passed its checks, and is active.
 - `treasury.paused`: An operator or a reorg past finality paused a treasury.
 - `treasury.resumed`: An operator resumed a treasury.
@@ -386,14 +388,14 @@ class ChainRead(Value, frozen=True, kw_only=True):
     Calls to make in any order, and to report together.
 
     Attributes:
-        id: The id of the scan, notice, job or report that needs these calls.
+        id: The id of the scan, backfill, notice, job or report that needs these calls.
         number: The read's sequence number. Pass it back with the answers.
         calls: The calls. A read that has no calls must still be reported.
     """
 
     id: str
     """
-    The id of the scan, notice, job or report that needs these calls.
+    The id of the scan, backfill, notice, job or report that needs these calls.
     """
     number: int
     """
@@ -433,7 +435,7 @@ ChainReadScope: TypeAlias = Literal["watch", "reconciliation"]
 """
 Which of a treasury's reads a process does.
 
-- `watch`: The scan, notices, deployments and the splitter's nonce.
+- `watch`: The scan, its backfill, notices, deployments and the splitter's nonce.
 - `reconciliation`: Reconciliation.
 """
 
@@ -938,7 +940,8 @@ this.
 - `intent.unpaid`: An operator resolved a review as not paid.
 - `intent.retried`: An intent began a new attempt.
 - `treasury.added`: A network was given a treasury.
-- `treasury.warning`: A starting treasury has a `problem` with its checks.
+- `treasury.warning`: A starting treasury has a `problem` with its checks, or a final block is
+unverified.
 - `treasury.started`: A treasury passed its checks, and is active.
 - `treasury.paused`: An operator or a reorg past finality paused a treasury.
 - `treasury.resumed`: An operator resumed a treasury.
@@ -5197,9 +5200,10 @@ class Treasury(Value, frozen=True, kw_only=True):
             On a shorter chain, it is the time between the last two.
         depth: How many confirmations a block needs, its own included. With a `finalized`
             tag it is an estimate, and the tag decides.
-        warning: Set while the network still has a depth of 1, which the first release
-            assumed for a node without the `finalized` tag. `configure_network` corrects
-            the depth.
+        warning: Set while a final block may hide a deposit, because no node has given its
+            logs or receipts. Also set while the network still has a depth of 1, which the
+            first release assumed for a node without the `finalized` tag.
+            `configure_network` corrects the depth.
         pause_reason: Why it is paused.
         problem: Why the scan's last read failed.
         head: The newest block that a node has shown.
@@ -5254,8 +5258,9 @@ class Treasury(Value, frozen=True, kw_only=True):
     """
     warning: str | None
     """
-    Set while the network still has a depth of 1, which the first release assumed for a node
-    without the `finalized` tag. `configure_network` corrects the depth.
+    Set while a final block may hide a deposit, because no node has given its logs or
+    receipts. Also set while the network still has a depth of 1, which the first release
+    assumed for a node without the `finalized` tag. `configure_network` corrects the depth.
     """
     pause_reason: str | None = field(name="pauseReason")
     """
