@@ -11,8 +11,8 @@ use crate::database::Connector;
 use crate::dispatcher::{Dispatcher, MAX_CALLS, QueueItem};
 use crate::{Database, OpenOptions};
 
-/// A book in a database. Clones share one cache and one connection, and calls that are waiting at
-/// the same time share a commit.
+/// A book in a database. Clones share one cache and one connection, and concurrent calls are
+/// written in one transaction (group commit).
 ///
 /// 1. **Open it** with [`Store::open`] or [`OpenOptions`], inside a Tokio runtime.
 /// 2. **Call it** through the typed methods of [`Operations`], or [`Store::execute`]. A call whose
