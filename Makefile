@@ -5,7 +5,7 @@ LINT :=
 TEST :=
 SOAK :=
 # Parts of test-rust, for the quick loop.
-MACHINE_TESTS :=
+RUST_TESTS :=
 
 .DEFAULT_GOAL := help
 # Cargo and npm schedule their own jobs.
@@ -29,7 +29,7 @@ packaged = --profile $1 $(if $(filter release,$1),$(HIDE_HOME))
 
 include $(sort $(wildcard make/*.mk))
 
-.PHONY: help setup generate lint test soak $(SETUP) $(GENERATE) $(LINT) $(TEST) $(MACHINE_TESTS) $(SOAK)
+.PHONY: help setup generate lint test soak $(SETUP) $(GENERATE) $(LINT) $(TEST) $(RUST_TESTS) $(SOAK)
 
 help:
 	@echo 'make demo                move money between four banks under faults, and audit them'
@@ -40,7 +40,7 @@ help:
 	@echo 'make setup               build the packages'
 	@echo 'make dist                pack them into dist/, ready to publish'
 	@echo 'make test                run all the tests'
-	@echo '  one machine, in Rust:  $(MACHINE_TESTS)'
+	@echo '  one part, in Rust:     $(RUST_TESTS)'
 	@echo $(sort $(TEST)) | fold -s -w 75 | sed '1s/^/  one part:              /; 2,$$s/^/                         /'
 	@echo 'make lint                check formatting, types and generated code'
 	@echo 'make generate            regenerate the bindings from the operation table'

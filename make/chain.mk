@@ -1,4 +1,4 @@
-MACHINE_TESTS += test-chain test-treasury
+RUST_TESTS += test-chain test-treasury
 SOAK += soak-chain
 
 .PHONY: check-rpc
@@ -7,11 +7,11 @@ test-chain:
 	$(call test-machine,chain signed_bytes)
 
 test-treasury:
-	$(call test-machine,stablecoin)
+	$(call test-machine,treasury)
 
 soak-chain:
 	HOLDBOOK_UPSETS=3 cargo test --release -p holdbook-tests --test chain -- --nocapture pays_once
-	HOLDBOOK_SEED_FACTOR=100 cargo test --release -p holdbook-tests --test stablecoin
+	HOLDBOOK_SEED_FACTOR=100 cargo test --release -p holdbook-tests --test treasury
 
 # RPC is a folder of nodes' answers, in evm/ and xrpl/.
 check-rpc:

@@ -1,6 +1,6 @@
 LINT += lint-rust
 TEST += test-rust
-MACHINE_TESTS += test-ledger
+RUST_TESTS += test-ledger
 SOAK += soak-rust
 
 # Naming a package would change its dependencies' features, and the core would be compiled again.

@@ -1,7 +1,8 @@
 TEST += test-databases
+RUST_TESTS += test-store
 SOAK += soak-databases
 
-.PHONY: database-hosts test-store
+.PHONY: database-hosts
 
 database-hosts: setup-python setup-node
 	cargo build -q --example host

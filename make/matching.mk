@@ -1,4 +1,4 @@
-MACHINE_TESTS += test-matching
+RUST_TESTS += test-matching
 SOAK += soak-matching
 
 test-matching:

@@ -1,4 +1,4 @@
-MACHINE_TESTS += test-ticketing
+RUST_TESTS += test-ticketing
 
 .PHONY: check-plans
 

@@ -82,14 +82,14 @@ export class Worker implements AsyncDisposable {
   /** Delivers at most one page. Gives the milliseconds to sleep. */
   async #work(): Promise<number> {
     const poll = this.#poll;
-    let work = await this.#book.nextWork({ poll, consumer: this.#options.consumer });
     try {
+      const work = await this.#book.nextWork({ poll, consumer: this.#options.consumer });
       await this.#deliverPage(work.events);
+      return work.sleepMs;
     } catch (error) {
       void this.#report(error);
-      work = await this.#book.nextWork({ poll });
+      return (await this.#book.nextWork({ poll })).sleepMs;
     }
-    return work.sleepMs;
   }
 
   /** Never rejects. Nothing awaits it, so that `onError` can await `stop`. */

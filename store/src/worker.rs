@@ -86,25 +86,29 @@ impl Worker {
 
     /// Delivers at most one page. Returns how long to sleep.
     async fn work(&mut self) -> Result<Duration, Error> {
-        let mut request = NextWork::new(self.poll);
-        request.consumer = self.consumer.as_ref().map(|(consumer, _)| consumer.clone());
-        let WorkerRound { events, mut sleep_ms, .. } = self.book.next_work(request).await?;
-        let delivered = AssertUnwindSafe(self.deliver_page(events)).catch_unwind().await;
-        if let Err(error) = delivered.unwrap_or_else(|_| Err("the handler panicked".into())) {
-            self.report(error);
-            sleep_ms = self.book.next_work(self.poll).await?.sleep_ms;
-        }
+        let delivered = AssertUnwindSafe(self.deliver_page()).catch_unwind().await;
+        let sleep_ms = match delivered.unwrap_or_else(|_| Err("the handler panicked".into())) {
+            Ok(sleep_ms) => sleep_ms,
+            Err(error) => {
+                self.report(error);
+                self.book.next_work(self.poll).await?.sleep_ms
+            }
+        };
         Ok(Duration::from_millis(sleep_ms.unsigned_abs()))
     }
 
-    async fn deliver_page(&mut self, events: Vec<Event>) -> Result<(), BoxError> {
+    /// Returns the milliseconds to sleep.
+    async fn deliver_page(&mut self) -> Result<i64, BoxError> {
+        let mut request = NextWork::new(self.poll);
+        request.consumer = self.consumer.as_ref().map(|(consumer, _)| consumer.clone());
+        let WorkerRound { events, sleep_ms, .. } = self.book.next_work(request).await?;
         if let Some((consumer, handle)) = &mut self.consumer
             && let Some(position) = events.last().map(|event| event.position)
         {
             handle(events).await?;
             self.book.acknowledge(Acknowledge::new(&*consumer, position)).await?;
         }
-        Ok(())
+        Ok(sleep_ms)
     }
 
     fn report(&mut self, error: BoxError) {

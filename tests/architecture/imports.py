@@ -59,7 +59,9 @@ class Crate:
             code = re.sub(r"\buse [^;]+;|pub\(in [^)]*\)", "", code_of(file))
             inline = re.findall(r"\b(?:crate|super)(?:::\w+)+", code)
             homes = {self.home(module, path) for path in inline + [path for _, path in uses(file)]}
-            for home in sorted(homes - {None, (), module}):
+            # A glob of the root brings in all that it re-exports.
+            globs = {self.home(module, path) for name, path in uses(file) if name == "*"}
+            for home in sorted(homes - {None, (), module} | globs & {()}):
                 yield self.name(file), self.name(self.files[home])
 
     def name(self, file):

@@ -116,8 +116,8 @@ class Worker:
 
     def _work(self) -> timedelta:
         """Delivers at most one page. Returns how long to sleep."""
-        work = self._book.next_work(self._poll, consumer=self._consumer)
         try:
+            work = self._book.next_work(self._poll, consumer=self._consumer)
             self._deliver_page(work.events)
         except BaseException as error:
             self._report(error)

@@ -74,7 +74,7 @@ pub(crate) const MODULE: Module = Module {
         RecordKind::of::<WalletRecord>(),
         RecordKind::of::<wallet::NonceSeriesRecord>(),
         RecordKind::of::<IntentRecord>(),
-        RecordKind::of::<step::ClaimRecord>(),
+        RecordKind::of::<step::StepClaimRecord>(),
         RecordKind::of::<step::SignatureRecord>(),
     ],
     record_ids: &[model::network_id],

@@ -44,12 +44,12 @@ pub(crate) fn next_step_at(tx: &mut Tx, input: &NextChainStepAt) -> Outcome<Opti
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct ClaimRecord {
+pub(super) struct StepClaimRecord {
     id: Uuid,
     steps: Vec<(IntentId, i64)>,
 }
 
-impl Record for ClaimRecord {
+impl Record for StepClaimRecord {
     const KIND: &'static str = "chain_claim";
 
     fn id(&self) -> RecordId {
@@ -70,7 +70,7 @@ reply! {
 }
 
 replayable!(ChainClaim.id, |tx, id| {
-    let claimed = tx.get_keyed::<ClaimRecord>(id)?.steps;
+    let claimed = tx.get_keyed::<StepClaimRecord>(id)?.steps;
     let steps = tx.each(claimed, |tx, (intent, number)| {
         let machine = IntentRecord::load(tx, intent)?.machine(tx)?;
         Ok(machine.current_step().filter(|_| machine.awaits(number)))
@@ -117,7 +117,7 @@ pub(crate) fn claim_steps(
         Ok(step.map(|step| ((intent.id, step.number), step)))
     })?;
     let (numbers, steps) = leased.into_iter().flatten().unzip();
-    tx.put(ClaimRecord { id: keyed.id, steps: numbers });
+    tx.put(StepClaimRecord { id: keyed.id, steps: numbers });
     Ok(ChainClaim { id: keyed.id.to_string(), steps, replayed: false })
 }
 

@@ -12,8 +12,8 @@ use crate::kernel::{END, Outcome, RecordId, Tx};
 
 /// The listing key that a live record must have while it [keeps an account open](Tx::keep_open).
 /// The account's audit counts these keys.
-pub(crate) fn keep_open_listing(account: &AccountId, keeper: impl Into<uuid::Uuid>) -> String {
-    format!("{}{}", open_items_prefix(account), keeper.into())
+pub(crate) fn keep_open_listing(account: &AccountId, record: impl Into<uuid::Uuid>) -> String {
+    format!("{}{}", open_items_prefix(account), record.into())
 }
 
 fn controllers_prefix(account: &str) -> String {

@@ -40,7 +40,7 @@ fn read_listing(network: &str, scope: ChainReadScope) -> String {
 
 /// When a record next reads from a node, and which answer it is waiting for.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct PollState {
+pub(super) struct ReadPoll {
     /// The number of the current read. An answer to any other number is discarded.
     number: i64,
     pub due: Option<Time>,
@@ -60,7 +60,7 @@ pub(super) enum NextRead {
     Never,
 }
 
-impl PollState {
+impl ReadPoll {
     pub(super) fn due_at(now: Time) -> Self {
         Self { due: Some(now), ..Self::default() }
     }
@@ -133,7 +133,7 @@ impl<'a> Answers<'a> {
 /// A record that advances by reading from a node: a scan, a backfill, a notice, a job or a report.
 pub(super) trait ChainReader {
     fn network(&self) -> &ChainNetworkId;
-    fn poll(&mut self) -> &mut PollState;
+    fn poll(&mut self) -> &mut ReadPoll;
     /// The JSON-RPC calls of its current read.
     fn calls(&self, tx: &mut Tx, treasury: &TreasuryRecord) -> Outcome<Vec<RpcCall>>;
     /// Applies the answers to those calls.

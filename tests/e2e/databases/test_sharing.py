@@ -133,7 +133,7 @@ def test_no_writer_starves(host, hosts, database):
     sent = {name: 0 for name in hosts if name != host.language}
 
     def hog(name):
-        book = hosts[name].open(database.url)
+        book = hosts[name].open(database.url, lockTimeoutMs=PATIENCE_SECONDS * 1000)
         started.wait()
         while not done.is_set():
             keys = range(sent[name], sent[name] + 100)

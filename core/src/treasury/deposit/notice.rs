@@ -13,7 +13,7 @@ use crate::intents::{
 use crate::kernel::{END, Indexed, Outcome, Record, RecordId, Tx, replayable};
 use crate::treasury::contract::{parse_address, parse_hash};
 use crate::treasury::reads::{
-    Answers, ChainReadScope, ChainReader, NextRead, PollState, ReadResult,
+    Answers, ChainReadScope, ChainReader, NextRead, ReadPoll, ReadResult,
 };
 use crate::treasury::scan::{ScanRecord, block_of};
 use crate::treasury::setup::TreasuryRecord;
@@ -42,7 +42,7 @@ pub(crate) struct NoticeRecord {
     transaction: String,
     address: String,
     status: DepositNoticeStatus,
-    poll: PollState,
+    poll: ReadPoll,
     /// How many reads have found no usable receipt.
     misses: u32,
     deposits: Vec<DepositId>,
@@ -113,7 +113,7 @@ impl ChainReader for NoticeRecord {
         &self.network
     }
 
-    fn poll(&mut self) -> &mut PollState {
+    fn poll(&mut self) -> &mut ReadPoll {
         &mut self.poll
     }
 

@@ -31,7 +31,7 @@ use crate::intents::{
 use crate::kernel::{END, Findings, IndexEntry, Indexed, KeyedCall, Outcome, Record, RecordId, Tx};
 use crate::ledger::{AccountId, HoldId, NewHold};
 use crate::treasury::audit;
-use crate::treasury::reads::{ChainReadScope, PollState};
+use crate::treasury::reads::{ChainReadScope, ReadPoll};
 use crate::treasury::setup::{CoinPlace, TokenSymbol, TreasuryRecord, TreasuryToken};
 use crate::wire::{derive_id, string_enum};
 use crate::{Key, Money, Time};
@@ -93,7 +93,7 @@ pub(crate) struct JobRecord {
     /// The final block of its last intent.
     pub(super) block: Option<i64>,
     pub(super) detail: Option<String>,
-    pub(super) poll: PollState,
+    pub(super) poll: ReadPoll,
     /// The book's position when it was made, which orders the listings.
     pub(super) position: i64,
     pub(super) at: Time,
@@ -162,7 +162,7 @@ impl JobRecord {
             flagged: false,
             block: None,
             detail: None,
-            poll: PollState::default(),
+            poll: ReadPoll::default(),
             position: 0,
             at: Time::default(),
         }

@@ -15,7 +15,7 @@ use crate::intents::{
 };
 use crate::kernel::{KeyedCall, Outcome, Tx};
 use crate::treasury::contract::{block_by_hash, call_data, decode_word, eth_call};
-use crate::treasury::reads::{Answers, ChainReader, NextRead, PollState, ReadResult};
+use crate::treasury::reads::{Answers, ChainReader, NextRead, ReadPoll, ReadResult};
 use crate::treasury::scan::ScanRecord;
 use crate::treasury::setup::TreasuryRecord;
 
@@ -122,7 +122,7 @@ impl ChainReader for JobRecord {
         &self.network
     }
 
-    fn poll(&mut self) -> &mut PollState {
+    fn poll(&mut self) -> &mut ReadPoll {
         &mut self.poll
     }
 

@@ -22,7 +22,7 @@ use crate::kernel::{Indexed, Outcome, Record, RecordId, Tx};
 use crate::treasury::contract::{block_by_hash, call_data, decode_word, eth_call};
 use crate::treasury::posting::block_cursor;
 use crate::treasury::reads::{
-    Answers, ChainReadScope, ChainReader, NextRead, PollState, ReadResult,
+    Answers, ChainReadScope, ChainReader, NextRead, ReadPoll, ReadResult,
 };
 use crate::treasury::scan::{BackfillRecord, BlockHeader, ScanRecord};
 use crate::treasury::setup::{CoinPlace, TokenSymbol, TreasuryRecord};
@@ -62,7 +62,7 @@ pub(crate) struct ReportRecord {
     at: Option<Time>,
     status: TreasuryReportStatus,
     stage: ReportStage,
-    poll: PollState,
+    poll: ReadPoll,
     /// How many reads have failed in a row.
     failures: u32,
     block: Option<BlockHeader>,
@@ -297,7 +297,7 @@ impl ChainReader for ReportRecord {
         &self.network
     }
 
-    fn poll(&mut self) -> &mut PollState {
+    fn poll(&mut self) -> &mut ReadPoll {
         &mut self.poll
     }
 

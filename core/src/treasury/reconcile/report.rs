@@ -4,7 +4,7 @@ use super::totals::{LineTotals, WideSum};
 use super::{ReportRecord, ReportStage};
 use crate::intents::{ChainError, ChainNetworkId, ChainText, TreasuryReportId};
 use crate::kernel::{KeyedCall, Outcome, RecordId, Tx, replayable};
-use crate::treasury::reads::PollState;
+use crate::treasury::reads::ReadPoll;
 use crate::treasury::setup::{CoinPlace, TokenSymbol, TreasuryRecord};
 use crate::wire::{invalid, reply, request, string_enum};
 use crate::{Key, Time, Total};
@@ -164,7 +164,7 @@ pub(crate) fn reconcile_treasury(
         at: input.at,
         status: TreasuryReportStatus::Running,
         stage: ReportStage::Latest,
-        poll: PollState::due_at(tx.now()),
+        poll: ReadPoll::due_at(tx.now()),
         failures: 0,
         block: None,
         later_block: None,

@@ -19,7 +19,7 @@ use crate::intents::{ChainEvent, ChainNetworkId, NetworkRecord, RpcCall};
 use crate::kernel::{END, Indexed, Outcome, Record, RecordId, Tx};
 use crate::treasury::deposit::{DepositRecord, ObservedTransfer};
 use crate::treasury::reads::{
-    Answers, ChainReadScope, ChainReader, NextRead, PollState, ReadResult,
+    Answers, ChainReadScope, ChainReader, NextRead, ReadPoll, ReadResult,
 };
 use crate::treasury::setup::TreasuryRecord;
 
@@ -58,7 +58,7 @@ struct ReceiptScan {
 pub(crate) struct BackfillRecord {
     id: Uuid,
     network: ChainNetworkId,
-    poll: PollState,
+    poll: ReadPoll,
     stage: BackfillStage,
     /// Covers every unverified block. Each block's own record says whether it is one.
     pending: HeightRanges,
@@ -112,7 +112,7 @@ impl BackfillRecord {
         let mut backfill = tx.find(&RecordId::keyed(id))?.unwrap_or_else(|| Self {
             id,
             network: network.clone(),
-            poll: PollState::default(),
+            poll: ReadPoll::default(),
             stage: BackfillStage::Select,
             pending: HeightRanges::default(),
             height: 0,
@@ -283,7 +283,7 @@ impl ChainReader for BackfillRecord {
         &self.network
     }
 
-    fn poll(&mut self) -> &mut PollState {
+    fn poll(&mut self) -> &mut ReadPoll {
         &mut self.poll
     }
 

@@ -28,7 +28,7 @@ use crate::intents::{ChainEvent, ChainNetworkId, NetworkRecord, TreasuryStatus};
 use crate::kernel::{Findings, Indexed, Outcome, Record, RecordId, Tx};
 use crate::treasury::audit;
 use crate::treasury::reads::{
-    Answers, ChainReadScope, ChainReader, NextRead, PollState, ReadResult,
+    Answers, ChainReadScope, ChainReader, NextRead, ReadPoll, ReadResult,
 };
 use crate::treasury::setup::TreasuryRecord;
 
@@ -65,7 +65,7 @@ pub(crate) struct ScanRecord {
     id: Uuid,
     pub(super) network: ChainNetworkId,
     stage: ScanStage,
-    pub(super) poll: PollState,
+    pub(super) poll: ReadPoll,
     /// The block after which a caller asked the scan to continue. Startup clears it.
     pub(super) anchor: Option<i64>,
     /// The block before the first one that was ever scanned. It is `None` until the first startup
@@ -126,7 +126,7 @@ impl ScanRecord {
             id: scan_id(tx, network),
             network: network.clone(),
             stage: ScanStage::Check,
-            poll: PollState::due_at(tx.now()),
+            poll: ReadPoll::due_at(tx.now()),
             anchor,
             start: None,
             head: 0,
@@ -273,7 +273,7 @@ impl ChainReader for ScanRecord {
         &self.network
     }
 
-    fn poll(&mut self) -> &mut PollState {
+    fn poll(&mut self) -> &mut ReadPoll {
         &mut self.poll
     }
 

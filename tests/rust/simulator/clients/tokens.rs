@@ -11,7 +11,7 @@ use support::token_model::node::Node;
 
 use crate::auditor::Auditor;
 use crate::post::Desk;
-use crate::signer;
+use support::wallet_model::signer;
 
 /// The deposit account that was paid before the treasury began, and never since.
 pub const EARLY: &str = "early";
