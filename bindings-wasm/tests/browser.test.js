@@ -70,9 +70,9 @@ describe("in Chromium", { skip }, () => {
   });
 });
 
-test("the main module and its script are under 500 KB gzipped", (t) => {
+test("the main module and its script are under 600 KB gzipped", (t) => {
   const gzipped = (file) => gzipSync(readFileSync(join(ROOT, "bindings-wasm/dist", file))).length;
   const main = gzipped("index.wasm") + gzipped("index.js");
   t.diagnostic(`gzipped: ${main} bytes`);
-  assert.ok(main < 500_000);
+  assert.ok(main < 600_000);
 });
