@@ -32,6 +32,18 @@ test("a worker wakes for a deadline after its handler has failed", limit, async 
   assert.deepEqual(errors, ["the queue is down", "the queue is down"]);
 });
 
+test("a worker wakes for a deadline when its events cannot be read", limit, async () => {
+  const book = await bank(open(null, { clock: () => new Date(0) }));
+  await book.ledger.hold(pay("k", { ttl: 1 }));
+  const [errors, twice] = [[], signal()];
+  const onError = (error) => errors.push(error.field) === 2 && twice.resolve();
+  // The book refuses this name, so every read of events fails.
+  const worker = new Worker(book, { consumer: "", handle() {}, poll: DAY, onError }).start();
+  await twice;
+  await worker.stop();
+  assert.deepEqual(errors, ["consumer", "consumer"]);
+});
+
 test("events come again after a failure, and stopping waits for the handler", limit, async () => {
   const book = await bank(open());
   const [pages, errors, handling, finish] = [[], [], signal(), signal()];
