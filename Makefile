@@ -17,8 +17,8 @@ CORE := Cargo.toml Cargo.lock core/Cargo.toml $(shell find core/src -name '*.rs'
 VENV := $(CURDIR)/.venv/bin
 NPM := node_modules/.tools
 
-# The Cargo profile of the bindings. Tests and lint take an unoptimised build, which is done in a
-# fifth of the time. local.mk can set it for good.
+# The Cargo profile of the bindings. Tests and lint take the debug build of the core that the Rust
+# tests use. local.mk can set it for good.
 -include local.mk
 PROFILE ?= $(if $(filter test test-% lint lint-%,$(MAKECMDGOALS)),dev,release)
 
@@ -26,6 +26,8 @@ PROFILE ?= $(if $(filter test test-% lint lint-%,$(MAKECMDGOALS)),dev,release)
 # their source files, so a release leaves out the home folder that dependencies lie in.
 HIDE_HOME := --config 'target."cfg(all())".rustflags=["--remap-path-prefix=$(HOME)=~"]'
 packaged = --profile $1 $(if $(filter release,$1),$(HIDE_HOME))
+# The same, for the Python and Node bindings.
+BINDING_FLAGS = $(call packaged,$(PROFILE)) $(if $(filter dev,$(PROFILE)),--features shared-core)
 
 include $(sort $(wildcard make/*.mk))
 
@@ -58,5 +60,17 @@ IN_PARALLEL = $(MAKE) --no-print-directory --jobs $(JOBS) --output-sync --keep-g
 lint:
 	$(IN_PARALLEL) $(LINT)
 
+# Make comes back to a target that had to wait for a build only after it has started the others. So
+# the builds come first, and then the longest suites can start first. A build that fails is tried
+# again by the suites that need it, and the rest still run.
+LONGEST := test-databases test-rust test-evm test-javascript test-bank-simulator test-python
+
 test:
-	$(IN_PARALLEL) $(TEST)
+	-$(IN_PARALLEL) test-builds
+	$(IN_PARALLEL) $(LONGEST) $(filter-out $(LONGEST),$(TEST))
+
+.PHONY: test-builds
+test-builds: target/manifest.json $(NPM) .venv/tools $(EVM_NPM) $(SETUP) target/transcripts $(RUST_HOST)
+	cargo test -q --workspace --no-run
+	$(UNIT_TESTS) -q --no-run
+	$(BUILD_PROGRAM) ticket-service

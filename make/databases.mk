@@ -4,8 +4,13 @@ SOAK += soak-databases
 
 .PHONY: database-hosts
 
-database-hosts: setup-python setup-node
+RUST_HOST := target/debug/examples/host
+
+$(RUST_HOST): $(CORE) store/Cargo.toml $(shell find store/src store/examples -type f)
 	cargo build -q --example host
+	touch $@
+
+database-hosts: setup-python setup-node $(RUST_HOST)
 
 # A part of test-rust.
 test-store: .venv/tools

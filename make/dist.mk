@@ -12,7 +12,7 @@ DIST := dist
 
 dist-wheel: setup-python
 	rm -f $(DIST)/*.whl
-	VIRTUAL_ENV=$(CURDIR)/.venv $(VENV)/maturin build -q $(call packaged,$(PROFILE)) --out $(DIST)
+	VIRTUAL_ENV=$(CURDIR)/.venv $(VENV)/maturin build -q $(BINDING_FLAGS) --out $(DIST)
 
 dist-sdist: .venv/tools
 	rm -f $(DIST)/*.tar.gz

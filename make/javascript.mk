@@ -2,7 +2,7 @@ SETUP += setup-node setup-wasm
 GENERATE += generate-javascript
 LINT += lint-javascript
 TEST += test-javascript
-SOAK += soak-javascript
+SOAK += soak-javascript soak-wasm
 
 NPM_BIN := $(CURDIR)/node_modules/.bin
 SHARED_TS := $(shell find bindings-js/src -name '*.ts') bindings-js/tsconfig.json
@@ -39,7 +39,7 @@ $(JS_BUILD)/profile.$(PROFILE):
 
 # Overwriting a loaded addon would crash its process.
 bindings-node/dist/$(NODE_ADDON): $(NODE_RUST) $(JS_BUILD)/profile.$(PROFILE)
-	cargo build -q -p holdbook-node $(call packaged,$(PROFILE))
+	cargo build -q -p holdbook-node $(BINDING_FLAGS)
 	mkdir -p $(@D)
 	cp target/$(PROFILE:dev=debug)/$(NODE_LIBRARY) $@.new
 	mv $@.new $@
@@ -50,7 +50,9 @@ bindings-node/dist/index.js: $(SHARED_TS) $(wildcard bindings-node/ts/*.ts) $(NP
 
 # The WebAssembly package. Each entry point is a module of its own, with a script beside it.
 
-WASM_RUST := $(CORE) $(wildcard bindings-wasm/src/*.rs bindings-wasm/build/*) bindings-wasm/Cargo.toml
+WASM_MODULE := $(CORE) $(wildcard bindings-wasm/build/*) $(JS_BUILD)/profile.$(PROFILE)
+WASM_RUST := $(WASM_MODULE) $(wildcard bindings-wasm/src/*.rs) bindings-wasm/Cargo.toml
+WASM_PROFILE := $(PROFILE:release=wasm)
 WASM_TS := $(SHARED_TS) $(wildcard bindings-wasm/ts/*.ts) $(NPM)
 
 # Bundles the script with the glue that is the first prerequisite, and puts the module beside it.
@@ -63,12 +65,11 @@ endef
 setup-wasm: bindings-wasm/dist/index.js bindings-wasm/dist/full.js
 
 $(JS_BUILD)/index/glue.js: $(WASM_RUST) | $(NPM)
-	bindings-wasm/build/module.sh holdbook-wasm wasm $(@D)
+	bindings-wasm/build/module.sh holdbook-wasm $(WASM_PROFILE) $(@D)
 
-# Cargo gives both modules one name, so this one waits until the first has been taken away. No
-# test limits its size, so it is optimised only when the other bindings are.
-$(JS_BUILD)/full/glue.js: $(WASM_RUST) $(JS_BUILD)/profile.$(PROFILE) | $(JS_BUILD)/index/glue.js
-	bindings-wasm/build/module.sh holdbook-wasm $(PROFILE:release=wasm) $(@D) --features chain
+# Cargo gives both modules one name, so this one waits until the first has been taken away.
+$(JS_BUILD)/full/glue.js: $(WASM_RUST) | $(JS_BUILD)/index/glue.js
+	bindings-wasm/build/module.sh holdbook-wasm $(WASM_PROFILE) $(@D) --features chain
 
 bindings-wasm/dist/index.js: $(JS_BUILD)/index/glue.js $(WASM_TS)
 	$(NPM_BIN)/tsc -p bindings-wasm
@@ -83,3 +84,7 @@ test-javascript: setup-node setup-wasm setup-python target/transcripts target/ma
 
 soak-javascript: setup-node setup-wasm
 	HOLDBOOK_TEST_CALLS=1000000 node --test --test-reporter=spec bindings-js/tests/memory.test.js
+
+# `make test` has the modules unoptimised. This takes them as they are published.
+soak-wasm: setup-wasm test-javascript test-widget
+	node --test --test-reporter=spec bindings-wasm/tests/size.js

@@ -14,7 +14,7 @@ PYTHON_PACKAGE := bindings-python/python/holdbook
 
 .venv/built-$(PROFILE): .venv/tools $(CORE) pyproject.toml $(wildcard bindings-python/*.toml bindings-python/src/*)
 	rm -f .venv/built-*
-	VIRTUAL_ENV=$(CURDIR)/.venv $(VENV)/maturin develop $(call packaged,$(PROFILE))
+	VIRTUAL_ENV=$(CURDIR)/.venv $(VENV)/maturin develop $(BINDING_FLAGS)
 	touch $@
 
 setup-python: .venv/built-$(PROFILE)

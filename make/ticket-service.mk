@@ -10,7 +10,7 @@ ticket-service: setup-widget
 		serve --widget $(CURDIR)/bindings-wasm/dist $(ARGS)
 
 test-ticket-service: setup-python setup-widget
-	cargo build -q --bin ticket-service
+	$(BUILD_PROGRAM) ticket-service
 	cd $(TICKET_SERVICE) && $(VENV)/pytest -q -rs
 
 soak-ticket-service: .venv/tools

@@ -7,8 +7,10 @@ shift 3
 
 target=wasm32-unknown-unknown
 # This build may need another Rust than the rest, so it has a target folder of its own.
+# Few tests run these modules, so optimising their debug builds of the core would not pay.
 "$(dirname "$0")/toolchain.sh" cargo rustc -q -p "$crate" --lib --profile "$profile" "$@" \
   --config "target.$target.rustflags=['--remap-path-prefix=$HOME=~']" \
+  --config profile.dev.package.holdbook.opt-level=0 \
   --target $target --target-dir target/wasm -- -C link-arg=--export=__stack_pointer
 cargo run -q --example glue -- \
   "target/wasm/$target/${profile/#dev/debug}/${crate//-/_}.wasm" "$folder"

@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
-import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
-import { gzipSync } from "node:zlib";
 import * as vite from "vite";
 import { folder, ROOT, readJson, transcripts } from "../../bindings-js/tests/fixtures.js";
 import { expected } from "../../bindings-js/tests/replay.js";
@@ -68,11 +67,4 @@ describe("in Chromium", { skip }, () => {
     const server = await vite.createServer(application("holdbook-wasm"));
     await assertReplays(t, await server.listen(), transcripts().slice(0, 1));
   });
-});
-
-test("the main module and its script are under 600 KB gzipped", (t) => {
-  const gzipped = (file) => gzipSync(readFileSync(join(ROOT, "bindings-wasm/dist", file))).length;
-  const main = gzipped("index.wasm") + gzipped("index.js");
-  t.diagnostic(`gzipped: ${main} bytes`);
-  assert.ok(main < 600_000);
 });

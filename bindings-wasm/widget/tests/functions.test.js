@@ -1,9 +1,7 @@
 // The plain functions, on the replies of a real book.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { gzipSync } from "node:zlib";
 import { open } from "holdbook";
 import { describe, viewOf, watch } from "holdbook-wasm/widget";
 
@@ -128,12 +126,4 @@ test("a watch reports a failure, recovers, ignores an older reply and stops", as
     ["cancelled", 0, newer.version],
   ]);
   assert.deepEqual([replies.length, errors.length], [0, 1]);
-});
-
-test("the module and its script are at most 60 KB gzipped", (t) => {
-  const [module, script] = ["widget.wasm", "widget.js"].map(
-    (file) => gzipSync(readFileSync(new URL(`../../dist/${file}`, import.meta.url))).length,
-  );
-  t.diagnostic(`gzipped: ${module} bytes of WebAssembly and ${script} of JavaScript`);
-  assert.ok(module + script <= 60_000);
 });

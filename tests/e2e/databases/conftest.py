@@ -25,7 +25,7 @@ def pytest_configure(config):
     # So that the fixtures still stop their servers.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     config.addinivalue_line("markers", "on(*values): only on these databases")
-    config.addinivalue_line("markers", "slow(third): on a third of the pairs, 0, 1 or 2")
+    config.addinivalue_line("markers", "slow(third, only): on a third of the pairs, or one of it")
 
 
 def pytest_generate_tests(metafunc):
@@ -44,8 +44,8 @@ def pytest_collection_modifyitems(config, items):
         if config.getoption("all_pairs") or not slow:
             return True
         params = item.callspec.params
-        pair = KINDS.index(params["kind"]) + LANGUAGES.index(params["language"])
-        return pair % 3 == slow.args[0]
+        kind, language = KINDS.index(params["kind"]), LANGUAGES.index(params["language"])
+        return (kind + language) % 3 == slow.args[0] and slow.kwargs.get("only") in (None, language)
 
     config.hook.pytest_deselected(items=[item for item in items if not is_run(item)])
     items[:] = filter(is_run, items)

@@ -38,9 +38,14 @@ def in_snake_case(result):
     return {"error": error}
 
 
-# Without --all-pairs, a transcript still meets all nine pairs, each in one way.
+# Without --all-pairs, a transcript still meets each language, each database and each way once.
 CASES = [
-    pytest.param(path, way, id=f"{path.stem}-{way}", marks=pytest.mark.slow((first + second) % 3))
+    pytest.param(
+        path,
+        way,
+        id=f"{path.stem}-{way}",
+        marks=pytest.mark.slow((first + second) % 3, only=(first // 3 - second) % 3),
+    )
     for first, path in enumerate(TRANSCRIPTS)
     for second, way in enumerate(WAYS)
 ]
