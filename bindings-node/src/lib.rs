@@ -1,6 +1,8 @@
 //! The core's boundary, for Node. Everything crosses as JSON text, and an error is thrown with its
 //! JSON as the message.
 
+use std::hash::{BuildHasher, RandomState};
+
 use holdbook::boundary::{self, DriverHandle, ImportHandle, MemoryHandle, RelayHandle};
 use napi::{Error, Result};
 use napi_derive::napi;
@@ -82,7 +84,8 @@ impl Driver {
     /// Begins work on calls, each an operation and its input.
     #[napi]
     pub fn start(&mut self, calls: Vec<(String, String)>, now: i64) -> Result<String> {
-        thrown(unclosed(&mut self.0)?.start(&calls, now))
+        let random = RandomState::new().hash_one(std::process::id());
+        thrown(unclosed(&mut self.0)?.start(&calls, now, random))
     }
 
     /// Takes the outcome of the last script.

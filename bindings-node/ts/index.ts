@@ -83,7 +83,7 @@ export async function open(...given: Where): Promise<Book> {
     const book = nodeBook(
       storeBackend(connector, driverOptions(connector, options), () => now(options)),
     );
-    await book.advance();
+    await book.idFor("open");
     return book;
   } catch (error) {
     await connector.close();

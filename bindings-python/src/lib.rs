@@ -2,6 +2,7 @@
 //!
 //! Every call keeps the GIL, so threads take turns at a handle without a lock of its own.
 
+use std::hash::{BuildHasher, RandomState};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use holdbook::boundary::{self, DriverHandle, ImportHandle, MemoryHandle, RelayHandle};
@@ -48,7 +49,9 @@ impl Driver {
     }
 
     fn start(&self, calls: Vec<(String, String)>, now: i64) -> PyResult<String> {
-        raised(locked(&self.0).start(&calls, now))
+        // A forked child has its parent's keys, but another process id.
+        let random = RandomState::new().hash_one(std::process::id());
+        raised(locked(&self.0).start(&calls, now, random))
     }
 
     fn resume(&self, outcome: &str, now: i64) -> PyResult<String> {

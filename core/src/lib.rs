@@ -41,6 +41,7 @@ mod kernel;
 pub mod ledger;
 #[cfg(feature = "matching")]
 pub mod matching;
+mod sql;
 #[cfg(feature = "ticketing")]
 pub mod ticketing;
 #[cfg(feature = "chain")]
@@ -50,13 +51,13 @@ mod wire;
 
 #[doc(hidden)] // For the bindings alone, and not part of the promised API.
 pub use api::boundary;
+pub use api::driver;
 #[cfg(feature = "manifest")]
 pub use api::manifest;
 pub use api::{
     At, Atomic, AtomicResults, Batch, BatchResults, Book, Cause, Command, Event, EventType,
     ListEvents, ListUnacknowledged, NextWork, Operations, Reply, WorkerRound,
 };
-pub use engine::driver;
 pub use kernel::{
     About, Acknowledge, Advance, Audit, AuditReport, BookError, Consumer, Error, ExportPage,
     Finding, GetAbout, GetExportPage, GetHistory, IdFor, NextDeadline, Page, StorageError, Version,

@@ -1,5 +1,6 @@
 //! The dispatcher: it hands the waiting calls to the core's driver, and runs the driver's scripts.
 
+use std::hash::{BuildHasher, RandomState};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use holdbook::driver::{Driver, Step};
@@ -73,7 +74,8 @@ impl Dispatcher {
                 (driver, Session::new(self.connector.clone(), options, self.options.prepare))
             }
         };
-        let mut step = guard(|| driver.start(commands, self.options.now()))?;
+        let random = RandomState::new().hash_one(std::process::id());
+        let mut step = guard(|| driver.start(commands, self.options.now(), random))?;
         loop {
             match step {
                 Step::Run(script) => {

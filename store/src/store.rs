@@ -3,7 +3,7 @@
 use std::pin::Pin;
 use std::sync::Arc;
 
-use holdbook::{Advance, BookName, Command, Error, Operations, Reply, StorageError};
+use holdbook::{BookName, Command, Error, IdFor, Operations, Reply, StorageError};
 use tokio::sync::{Mutex, mpsc, oneshot};
 use tokio::task::JoinHandle;
 
@@ -36,7 +36,7 @@ impl OpenOptions {
         let task = tokio::spawn(Dispatcher::new(connector.clone(), self.clone()).serve(receiver));
         let store =
             Store(Arc::new(Shared { connector, options: self, queue, task: Some(task).into() }));
-        store.advance(Advance::new()).await?;
+        store.id_for(IdFor::new("open")).await?;
         Ok(store)
     }
 }

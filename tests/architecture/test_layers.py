@@ -16,6 +16,7 @@ BELOW = {
     "wire/": ["value/"],
     "kernel/": ["wire/"],
     "engine/": ["kernel/"],
+    "sql/": ["engine/"],
     "ledger/": ["kernel/"],
     "matching/": ["ledger/"],
     "ticketing/": ["ledger/"],
@@ -28,11 +29,9 @@ BELOW = {
     "treasury/": ["intents/"],
     "chain.rs": ["treasury/"],
     "countdown/": ["matching/", "ticketing/"],
-    "api/": ["engine/", "matching/", "ticketing/", "chain.rs"],
+    "api/": ["sql/", "matching/", "ticketing/", "chain.rs"],
     "lib.rs": ["api/", "countdown/"],
 }
-# The SQL is not in layers yet. These may import anything, but the rules hold for importing them.
-EXEMPT = ("engine/driver/", "ledger/views.rs")
 MACHINES = ["ledger", "matching", "ticketing", "intents", "treasury"]
 
 
@@ -51,7 +50,7 @@ def upward_imports(source, below=BELOW):
     return [
         (file, used)
         for file, used in Crate(source).imports()
-        if not file.startswith(EXEMPT) and layer_of(used) not in visible_from(layer_of(file), below)
+        if layer_of(used) not in visible_from(layer_of(file), below)
     ]
 
 
@@ -68,7 +67,7 @@ def test_no_import_points_upward():
         ("kernel/tx.rs", "fn f(_: super::super::api::Reply) {}", "api/operations.rs"),
         ("wire/id.rs", "macro_rules! m { () => { $crate::kernel::Tx } }", "kernel/tx.rs"),
         ("value/time.rs", "use crate::wire::{self};", "wire/mod.rs"),
-        ("ledger/hold/mod.rs", "use crate::driver::Driver;", "engine/driver/mod.rs"),
+        ("ledger/hold/mod.rs", "use crate::driver::Driver;", "api/driver/mod.rs"),
         ("matching/mod.rs", "use super::ticketing::{venue::{Venue}};", "ticketing/venue.rs"),
         ("intents/record.rs", "use crate::chain::Treasury;", "treasury/setup/view.rs"),
         (

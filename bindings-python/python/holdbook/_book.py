@@ -266,7 +266,7 @@ def open(
     connector = Connector(url, _without_unset(options), prepare is UNSET or prepare)
     book = Book(Store(connector, _in_milliseconds(clock)))
     try:
-        book.advance()
+        book.id_for("open")
     except BaseException:
         book.close()
         raise

@@ -11,7 +11,7 @@ use crate::wire::BookName;
 /// 1. **Make one** with [`Book::new`], or from an export with [`Book::import`].
 /// 2. **Call it** through [`Book::at`], which takes the time and has the typed methods of
 ///    [`Operations`]. [`Book::execute`] runs a [`Command`] of any type.
-/// 3. **Let time pass.** Every call first settles what is due, so nothing has to run in between. A
+/// 3. **Let time pass.** Every call first settles the deadlines that bear on it, so nothing has to run in between. A
 ///    host with timers asks [`Operations::next_deadline`] and then calls [`Operations::advance`].
 /// 4. **Look back** with [`Operations::events`], [`Operations::audit`] and
 ///    [`Operations::export_page`].
@@ -33,13 +33,13 @@ impl Book {
         self.0.origin()
     }
 
-    /// The book's operations at the time `now`. The book's clock never goes back: an earlier `now`
-    /// is treated as the latest time seen.
+    /// The book's operations at the time `now`. A `now` that is up to a second before the last
+    /// one is treated as that one. What has expired stays so, however far the time goes back.
     pub fn at(&mut self, now: impl Into<Time>) -> At<'_> {
         At { book: self, now: now.into() }
     }
 
-    /// Settles what is due at `now`, then runs one command.
+    /// Runs one command at the time `now`.
     pub fn execute(&mut self, now: impl Into<Time>, command: &Command) -> Result<Reply, Error> {
         self.0.execute(now.into(), &command.0)
     }

@@ -23,12 +23,12 @@ use serde::{Deserialize, Serialize};
 
 use super::batch::WireResult;
 use super::command::parse_input;
-use super::handler::RuleEntry;
-use super::{Book, Command, Reply};
-use crate::engine::driver::{
+use super::driver::{
     Dialect, Driver, Failure, Import, ImportStep, Options, Placeholders, Rows, Script, ServerUrl,
     Step,
 };
+use super::handler::RuleEntry;
+use super::{Book, Command, Reply};
 pub use crate::kernel::arm_test_panic;
 use crate::kernel::{BookError, Error};
 use crate::value::Time;
@@ -235,6 +235,7 @@ impl DriverHandle {
         &mut self,
         calls: &[(impl AsRef<str>, impl AsRef<str>)],
         now: i64,
+        random: u64,
     ) -> Result<String, String> {
         self.case.catch_as_json(|| {
             let read = calls
@@ -242,8 +243,11 @@ impl DriverHandle {
                 .map(|(operation, input)| Command::from_json(operation.as_ref(), input.as_ref()));
             let read: Vec<_> = read.collect();
             self.malformed = read.iter().map(|command| command.as_ref().err().cloned()).collect();
-            let step =
-                self.driver.start(read.into_iter().flatten().collect(), Time::from_millis(now));
+            let step = self.driver.start(
+                read.into_iter().flatten().collect(),
+                Time::from_millis(now),
+                random,
+            );
             Ok(self.write(step))
         })
     }

@@ -1,7 +1,7 @@
 //! Reading events, with the type that says which machine each belongs to.
 
 use super::EventType;
-use crate::kernel::{Limit, Outcome, Page, StorageError, Tx};
+use crate::kernel::{Limit, Outcome, Page, StorageError, StoredEvent, Tx};
 use crate::value::Time;
 use crate::wire::{Label, reply, request};
 
@@ -12,6 +12,9 @@ reply! {
     pub struct Event {
         /// Its place in the book's order. Positions rise, with gaps.
         pub position: i64,
+        /// Tells it from every other event of the book. A restore can give its position to another
+        /// event, but never this, so a handler remembers what it has done by this.
+        pub uid: String,
         /// What happened.
         pub r#type: EventType,
         /// The id of what it happened to.
@@ -28,17 +31,21 @@ request! {
         after: i64,
         /// The page size, up to 1,000. 500 unless given.
         limit: i64,
+        /// On a read-only handle, also gives the latest events, which have no position yet. They
+        /// come with the positions that they would get now, so they are for people to look at.
+        provisional: bool,
     }
 }
 
 pub(crate) fn events(tx: &mut Tx, input: &ListEvents) -> Outcome<Page<Event, i64>> {
     let limit = Limit::new(input.limit.or(Some(PAGE)))?;
-    let found = tx.events_after(input.after.unwrap_or(0), limit.probe())?;
-    let found = found.into_iter().map(|found| (found.0.position, found)).collect();
-    limit.page(tx, found, |_, (event, at)| {
+    let provisional = input.provisional.unwrap_or(false);
+    let found = tx.events_after(input.after.unwrap_or(0), limit.probe(), provisional)?;
+    let found = found.into_iter().map(|found| (found.event.position, found)).collect();
+    limit.page(tx, found, |_, StoredEvent { event, at, uid }| {
         let unknown = || StorageError::damaged(event.name, "no machine has this event");
         let r#type = EventType::named(event.name).ok_or_else(unknown)?;
-        Ok(Event { position: event.position, r#type, id: event.id, at })
+        Ok(Event { position: event.position, uid, r#type, id: event.id, at })
     })
 }
 
@@ -55,5 +62,5 @@ request! {
 
 pub(crate) fn unacknowledged(tx: &mut Tx, input: &ListUnacknowledged) -> Outcome<Vec<Event>> {
     let after = Some(tx.acknowledged(&input.consumer)?);
-    Ok(events(tx, &ListEvents { after, limit: input.limit })?.items)
+    Ok(events(tx, &ListEvents { after, limit: input.limit, provisional: None })?.items)
 }

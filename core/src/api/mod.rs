@@ -4,6 +4,7 @@ mod batch;
 mod book;
 pub mod boundary;
 mod command;
+pub mod driver;
 mod events;
 mod handler;
 mod machines;

@@ -8,7 +8,7 @@ use crate::wire::{Label, reply, request};
 
 request! {
     /// One round of a worker: the events to handle, and how long to sleep afterwards. Like every
-    /// call, it first settles what is due.
+    /// call, it first settles some of what is due.
     ///
     /// Handle the events, acknowledge the last one, sleep, and ask again. If handling them fails,
     /// ask without `consumer` and sleep for as long as that says, so that deadlines are still met.
@@ -32,8 +32,7 @@ reply! {
     }
 }
 
-/// The events and the deadline come from one view of the book, so an expiry is either among the
-/// events or ends the sleep.
+/// A deadline that this call does not settle is still listed, and so ends the sleep.
 pub(crate) fn next_work(tx: &mut Tx, input: &NextWork) -> Outcome<WorkerRound> {
     let events = match &input.consumer {
         Some(consumer) => unacknowledged(tx, &ListUnacknowledged::new(consumer))?,
@@ -44,6 +43,6 @@ pub(crate) fn next_work(tx: &mut Tx, input: &NextWork) -> Outcome<WorkerRound> {
     }
     let (now, poll_ms) = (tx.now().millis(), input.poll.millis());
     let deadline = next_deadline(tx, &NextDeadline::new())?;
-    let sleep_ms = deadline.map_or(poll_ms, |deadline| poll_ms.min(deadline.millis() - now));
+    let sleep_ms = deadline.map_or(poll_ms, |deadline| (deadline.millis() - now).clamp(0, poll_ms));
     Ok(WorkerRound { events, sleep_ms })
 }

@@ -2,8 +2,8 @@
 
 use super::group::{Group, MAX_CHANGES};
 use crate::kernel::export::ExportReader;
-use crate::kernel::memory::Memory;
-use crate::kernel::{Error, Mode, OperationCall, Registry};
+use crate::kernel::memory::{Identity, Memory};
+use crate::kernel::{BookError, Error, OperationCall, Registry};
 use crate::value::Time;
 use crate::wire::{BookName, Field};
 
@@ -12,7 +12,7 @@ pub(crate) struct InMemory(Memory);
 impl InMemory {
     pub(crate) fn new(registry: &'static Registry, name: BookName) -> Result<Self, Error> {
         name.check().map_err(|invalid| invalid.within("name"))?;
-        Ok(Self(Memory::in_memory(registry, name)))
+        Ok(Self(Memory::in_memory(registry, Identity { origin: name, base: 0 })))
     }
 
     pub(crate) fn import(
@@ -23,16 +23,16 @@ impl InMemory {
         for line in lines {
             commits.extend(reader.read(line.as_ref())?);
         }
-        let mut memory = Memory::in_memory(registry, reader.finish()?.clone());
+        let mut memory = Memory::in_memory(registry, reader.finish()?);
         commits.into_iter().for_each(|commit| memory.apply(commit));
         Ok(Self(memory))
     }
 
     pub(crate) fn origin(&self) -> &BookName {
-        &self.0.origin
+        &self.0.identity.origin
     }
 
-    /// Settles what is due at `now`, then runs one call and commits it.
+    /// Runs one call at the time `now`, and commits it.
     pub(crate) fn execute<Reply: 'static>(
         &mut self,
         now: Time,
@@ -41,16 +41,21 @@ impl InMemory {
         now.check().map_err(|invalid| invalid.within("now"))?;
         let memory = &mut self.0;
         memory.recover();
-        // A scan compares records with the log, so what is due must be committed before it.
-        let mut settling = call.operation.mode() == Mode::Scan;
+        memory.set_time(now);
+        let mut share = true;
         loop {
-            // Nothing needs loading here, so no answer means that the commit filled up first, or
-            // that only deadlines ran. It is committed, and the call goes round again.
-            let mut group = Group::decide(memory, (!settling).then_some(call), now, MAX_CHANGES);
-            settling &= memory.has_draft();
-            memory.commit();
-            if let Some(answer) = group.answers.pop() {
-                return answer;
+            // Nothing needs loading here, so no answer means that the draft has to be committed
+            // before the call can go on.
+            let mut group = Group::decide(memory, [call], std::mem::take(&mut share), MAX_CHANGES);
+            let progressed = memory.has_draft();
+            memory.commit_in_memory();
+            match group.answers.pop() {
+                Some(answer) => return answer,
+                None if progressed => {}
+                None => {
+                    let detail = "a call made no progress".into();
+                    return Err(BookError::Internal { detail }.into());
+                }
             }
         }
     }

@@ -1,7 +1,18 @@
-//! Turning calls into commits: in memory, or through a driver in a database.
+//! Turning calls into commits: in memory, or in a database through typed requests.
 
-pub mod driver;
+mod clock;
+mod commit;
+mod durable;
+mod fetch;
 mod group;
 mod in_memory;
+mod numbering;
+mod protocol;
+mod recovery;
 
+pub(crate) use durable::Engine;
 pub(crate) use in_memory::InMemory;
+pub use protocol::{
+    Action, BookRow, Check, Fault, Fetch, Fetched, FetchedRecord, Isolation, Lock, LockMode,
+    Request, Response, Settings, StoredRecord, Unnumbered, Write,
+};

@@ -20,5 +20,5 @@ reply! {
 }
 
 pub(crate) fn about(tx: &mut Tx, _: &GetAbout) -> Outcome<About> {
-    Ok(About { origin: tx.origin().clone(), position: tx.position() })
+    Ok(About { origin: tx.origin().clone(), position: tx.with_positions(Tx::head)?.seq })
 }

@@ -1,14 +1,17 @@
-//! Checking a whole book: each record against its neighbours, then the records against the log.
+//! Checking a whole book: each record against its neighbours, then the listings and the log
+//! against the records.
 //!
 //! Every check looks only at a record and the few it points to, so memory does not grow with the
 //! book.
 
 use std::fmt::Display;
 
-use super::backing::LogRange;
-use super::log::LogRow;
+use super::cache::{KeyRange, Table};
+use super::deadlines::places;
+use super::listing::past;
+use super::log::{BEFORE_TICKETS, LogQuery, LogRow};
 use super::rows::Row;
-use super::{Damaged, Outcome, Scan, Stop, StorageError, Tx};
+use super::{Damaged, Outcome, RecordId, Scan, Stop, StorageError, Tx};
 use crate::wire::{reply, request};
 
 const PAGE: usize = 500;
@@ -76,7 +79,9 @@ impl Findings {
 
 enum AuditStage {
     Records { after: String },
+    Listings { after: String },
     Log { after: i64 },
+    UnnumberedLog { after: i64 },
 }
 
 struct Auditor {
@@ -85,11 +90,14 @@ struct Auditor {
     records: i64,
     /// How many records have their latest version in the log.
     logged: i64,
+    /// The places that records should be listed at, less those found.
+    unlisted: i64,
 }
 
 pub(crate) fn audit(_: &Audit) -> Scan<AuditReport> {
     let stage = AuditStage::Records { after: String::new() };
-    let mut auditor = Auditor { stage, findings: Findings::default(), records: 0, logged: 0 };
+    let findings = Findings::default();
+    let mut auditor = Auditor { stage, findings, records: 0, logged: 0, unlisted: 0 };
     Box::new(move |tx| auditor.page(tx))
 }
 
@@ -98,35 +106,75 @@ impl Auditor {
         let mut found = Findings::default();
         self.stage = match self.stage {
             AuditStage::Records { ref after } => {
-                let rows = tx.rows("", after, PAGE)?;
-                tx.each(&rows, |tx, (id, row)| {
+                let ids = page_of(tx, Table::Records, after)?;
+                let listed = tx.each(&ids, |tx, (_, id)| {
+                    let Some(row) = tx.row(id)? else { return Ok(0) };
                     let checked = row.record.on_audit(tx, &mut found);
-                    found.catch_as_finding(id, checked)
+                    found.catch_as_finding(id, checked)?;
+                    Ok(places(id, &*row.record).len() as i64)
                 })?;
-                self.records += rows.len() as i64;
-                match rows.last() {
-                    Some((id, _)) => AuditStage::Records { after: id.to_string() },
+                self.records += ids.len() as i64;
+                self.unlisted += listed.iter().sum::<i64>();
+                match ids.last() {
+                    Some((id, _)) => AuditStage::Records { after: id.clone() },
+                    None => AuditStage::Listings { after: String::new() },
+                }
+            }
+            AuditStage::Listings { ref after } => {
+                let listings = page_of(tx, Table::Listings, after)?;
+                let sound = tx.each(&listings, |tx, (place, id)| {
+                    let record = tx.row(id)?.map(|row| row.record);
+                    let sound = record.as_ref().is_some_and(|r| places(id, &**r).contains(place));
+                    if !sound && record.is_none_or(|record| record.downcast::<Damaged>().is_none())
+                    {
+                        found.add("record", id, "it is listed where it does not belong");
+                    }
+                    Ok(i64::from(sound))
+                })?;
+                self.unlisted -= sound.iter().sum::<i64>();
+                match listings.last() {
+                    Some((place, _)) => AuditStage::Listings { after: place.clone() },
                     None => AuditStage::Log { after: 0 },
                 }
             }
             AuditStage::Log { after } => {
-                let rows = tx.log(LogRange { after, length: PAGE as i64, events_only: false })?;
-                let Some(last) = rows.last() else { return Ok(Some(self.report(tx, after))) };
-                let latest = tx.each(rows.iter(), |tx, row| {
-                    let compared = compare_with_log(tx, row, &mut found);
-                    found.catch_as_finding(format_args!("log {}", row.seq), compared)
-                })?;
-                self.logged += latest.iter().sum::<i64>();
-                AuditStage::Log { after: last.seq }
+                let query = LogQuery::Numbered { after, length: PAGE as i64, events_only: false };
+                match self.compare_commits(tx, query, &mut found)? {
+                    Some(after) => AuditStage::Log { after },
+                    None => AuditStage::UnnumberedLog { after: BEFORE_TICKETS },
+                }
+            }
+            AuditStage::UnnumberedLog { after } => {
+                let query = LogQuery::Unnumbered { after, limit: PAGE / 5 };
+                match self.compare_commits(tx, query, &mut found)? {
+                    Some(after) => AuditStage::UnnumberedLog { after },
+                    None => return Ok(Some(self.report(tx))),
+                }
             }
         };
         self.findings.extend(found.0);
         Ok(None)
     }
 
-    fn report(&mut self, tx: &Tx, last: i64) -> AuditReport {
-        if last != tx.memory.seq {
-            let problem = format_args!("its log ends at {last}, not at {}", tx.memory.seq);
+    /// Checks a page of the log, and gives the `seq` of its last commit.
+    fn compare_commits(
+        &mut self,
+        tx: &mut Tx,
+        query: LogQuery,
+        found: &mut Findings,
+    ) -> Outcome<Option<i64>> {
+        let rows = tx.log(query)?;
+        let latest = tx.each(rows.iter(), |tx, row| {
+            let compared = compare_with_log(tx, row, found);
+            found.catch_as_finding(row.name(), compared)
+        })?;
+        self.logged += latest.iter().sum::<i64>();
+        Ok(rows.last().map(|row| row.seq))
+    }
+
+    fn report(&mut self, tx: &Tx) -> AuditReport {
+        if self.unlisted != 0 {
+            let problem = format!("{} listings of its open work are missing", self.unlisted);
             self.findings.add("book", tx.origin(), problem);
         }
         if self.logged != self.records {
@@ -139,6 +187,10 @@ impl Auditor {
     }
 }
 
+fn page_of(tx: &mut Tx, table: Table, after: &str) -> Outcome<Vec<(String, RecordId)>> {
+    tx.keys(None, KeyRange { table, after: after.into(), before: past(""), limit: PAGE })
+}
+
 /// Checks the records that a commit wrote, and those that they imply. Returns how many records have
 /// their latest version in this commit.
 fn compare_with_log(tx: &mut Tx, commit: &LogRow, findings: &mut Findings) -> Outcome<i64> {
@@ -149,18 +201,18 @@ fn compare_with_log(tx: &mut Tx, commit: &LogRow, findings: &mut Findings) -> Ou
             findings.add("record", &change.id, "it is in the log, but missing");
             return Ok(0);
         };
-        if row.seq > commit.seq {
+        if row.version != commit.id {
+            if row.version == change.previous {
+                findings.add("record", &change.id, "it differs from its latest version in the log");
+            }
             return Ok(0);
         }
         // Both are read and written again, since an earlier release may have had fewer fields.
         let (id, logged) = (change.id.clone(), change.decode(tx.memory.registry));
         let same = row.record.downcast::<Damaged>().is_some()
             || (row.fingerprint == logged.fingerprint && row.record.body() == logged.record.body());
-        if row.seq < commit.seq || !same {
+        if !same {
             findings.add("record", &id, "it differs from its latest version in the log");
-        }
-        if row.seq < commit.seq {
-            return Ok(0);
         }
         let implied = tx.each(logged.implied(), |tx, Row { record, .. }| {
             let id = record.record_id();

@@ -1,5 +1,6 @@
 //! The errors that belong to no machine.
 
+use crate::value::Time;
 use crate::wire::{Key, errors};
 
 errors! {
@@ -47,9 +48,13 @@ errors! {
         /// The commit may or may not have happened. Send the same key again to find out.
         503 "outcome_unknown" OutcomeUnknown { detail: String }
             => ("the commit may or may not have happened, so send the same key again: {detail}"),
-        /// Another writer kept the book's lock for too long. The command took no effect.
+        /// Another writer kept a record locked for too long. The command took no effect.
         503 "lock_timeout" LockTimeout { waited_ms: u32 }
-            => ("another writer kept the book locked for {waited_ms} ms, and nothing was changed"),
+            => ("another writer kept a record locked for {waited_ms} ms, and nothing was changed"),
+        /// The database's clock is over a day ahead of this host's, so one of them is wrong. The
+        /// command took no effect, and nothing has expired.
+        503 "clock_skew" ClockSkew { database: Time, host: Time }
+            => ("the database's clock says {database} and this host's says {host}, so nothing was changed: correct the one that is wrong"),
         /// The database lacks Holdbook's tables, and the book was opened with `create` off.
         500 "schema_missing" SchemaMissing {}
             => ("the database lacks Holdbook's tables"),

@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::backing::LogRange;
-use super::log::LoggedEvent;
+use super::log::{LogQuery, LogRow, LoggedEvent};
 use super::{Outcome, Record, RecordId, Replayable, Tx, replayable};
 use crate::value::Time;
 use crate::wire::{Label, invalid, reply, request};
@@ -50,38 +49,57 @@ macro_rules! events {
 }
 pub(crate) use events;
 
+pub(crate) struct StoredEvent {
+    pub event: LoggedEvent,
+    pub at: Time,
+    /// Its commit's id and its index there, neither of which depends on the numbering.
+    pub uid: String,
+}
+
 impl Tx<'_> {
     pub(crate) fn emit(&mut self, event: impl EventName, id: impl ToString) {
         let (name, id, at) = (event.name(), id.to_string(), Some(self.now));
         self.memory.emit(|position| LoggedEvent { position, name, id, at });
     }
 
-    /// The events after the position `first`, each with its time. It gives at least `count` if that
-    /// many exist, and may give more.
+    /// The events after the position `first`. It gives at least `count` if that many exist, and may
+    /// give more. With `provisional` they go on into [`Tx::unnumbered`].
     pub(crate) fn events_after(
         &mut self,
         first: i64,
         count: usize,
-    ) -> Outcome<Vec<(LoggedEvent, Time)>> {
-        let (mut found, mut after) = (Vec::new(), first);
-        let unseen = |committed_at: Time| {
-            move |event: LoggedEvent| {
-                let at = event.at.unwrap_or(committed_at);
-                (event.position > first).then_some((event, at))
+        provisional: bool,
+    ) -> Outcome<Vec<StoredEvent>> {
+        self.with_positions(|tx| {
+            let (mut found, mut after, length) = (Vec::new(), first.max(0), 2 * count as i64);
+            let tail = if provisional { tx.unnumbered()? } else { Default::default() };
+            // What was numbered after the tail was read is in the tail already.
+            let last = tail.first().map_or(i64::MAX, |row| row.seq - row.size);
+            while found.len() < count {
+                let rows = tx.log(LogQuery::Numbered { after, length, events_only: true })?;
+                for row in rows.iter().filter(|row| row.seq <= last) {
+                    tx.add_events(row, first, &mut found)?;
+                }
+                match rows.last() {
+                    Some(row) if row.seq >= after.saturating_add(length) => after = row.seq,
+                    _ => {
+                        tail.iter().try_for_each(|row| tx.add_events(row, first, &mut found))?;
+                        break;
+                    }
+                }
             }
-        };
-        while found.len() < count && after < self.memory.seq {
-            let rows = self.log(LogRange { after, length: 2 * count as i64, events_only: true })?;
-            for row in rows.iter() {
-                let events = row.logged_events(self.memory.registry)?;
-                found.extend(events.into_iter().filter_map(unseen(row.at)));
-            }
-            after = rows.last().map_or(i64::MAX, |row| row.seq);
-        }
-        // Events in the draft count too, since this call's reply waits for the same commit.
-        let drafted = self.memory.drafted_events().iter().cloned().filter_map(unseen(self.now));
-        found.extend(drafted.take(count.saturating_sub(found.len())));
-        Ok(found)
+            Ok(found)
+        })
+    }
+
+    fn add_events(&self, row: &LogRow, after: i64, found: &mut Vec<StoredEvent>) -> Outcome<()> {
+        let events = row.logged_events(self.memory.registry)?.into_iter().enumerate();
+        let unseen = events.filter(|(_, event)| event.position > after);
+        found.extend(unseen.map(|(index, event)| {
+            let uid = format!("{:x}-{index}", row.id);
+            StoredEvent { at: event.at.unwrap_or(row.at), uid, event }
+        }));
+        Ok(())
     }
 
     /// The last position that a consumer has acknowledged, or 0.
@@ -135,7 +153,7 @@ request! {
 }
 
 pub(crate) fn acknowledge(tx: &mut Tx, input: &Acknowledge) -> Outcome<Consumer> {
-    if input.position > tx.position() {
+    if input.position > tx.head()?.seq {
         return Err(invalid("position", "is past the book's last event").into());
     }
     if input.position > tx.acknowledged(&input.consumer)? {

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::backing::LogRange;
-use super::log::{Commit, LogRow};
+use super::log::{Commit, LogQuery, LogRow};
+use super::memory::Identity;
 use super::{BookError, Damaged, Error, FORMAT, Outcome, Registry, StorageError, Tx};
 use crate::value::Time;
 use crate::wire::{BookName, Cursor, Field, invalid, reply, request, to_json};
@@ -16,6 +16,7 @@ struct ExportHeader {
     /// The format.
     holdbook: i64,
     origin: BookName,
+    base: i64,
     /// The last commit, which shows whether the file is whole.
     seq: i64,
 }
@@ -26,6 +27,7 @@ struct ExportLine<'a> {
     /// The commit before, which shows whether a line is missing.
     after: i64,
     seq: i64,
+    id: i64,
     at: Time,
     #[serde(borrow)]
     records: &'a RawValue,
@@ -55,22 +57,26 @@ reply! {
 }
 
 pub(crate) fn export_page(tx: &mut Tx, input: &GetExportPage) -> Outcome<ExportPage> {
-    let mut text = String::new();
+    tx.with_positions(|tx| numbered_page(tx, input))
+}
+
+fn numbered_page(tx: &mut Tx, input: &GetExportPage) -> Outcome<ExportPage> {
+    let (mut text, seq) = (String::new(), tx.head()?.seq);
     let foreign = || invalid("after", "must be the `next` of an export of this book");
     let (mut after, last) = match &input.after {
         Some(cursor) => cursor
             .split_once('-')
             .and_then(|(after, last)| Some((after.parse().ok()?, last.parse().ok()?)))
-            .filter(|(after, last)| after < last && *last <= tx.memory.seq)
+            .filter(|(after, last)| after < last && *last <= seq)
             .ok_or_else(foreign)?,
         None => {
-            let header =
-                ExportHeader { holdbook: FORMAT, origin: tx.origin().clone(), seq: tx.memory.seq };
+            let Identity { origin, base } = tx.memory.identity.clone();
+            let header = ExportHeader { holdbook: FORMAT, origin, base, seq };
             text = to_json(&header) + "\n";
             (0, header.seq)
         }
     };
-    let rows = tx.log(LogRange { after, length: 1000, events_only: false })?;
+    let rows = tx.log(LogQuery::Numbered { after, length: 1000, events_only: false })?;
     if input.after.is_some() {
         let missing = || StorageError::damaged(format_args!("log {last}"), "it is missing");
         if rows.first().ok_or_else(missing)?.seq > last {
@@ -79,10 +85,17 @@ pub(crate) fn export_page(tx: &mut Tx, input: &GetExportPage) -> Outcome<ExportP
     }
     for row in rows.iter().take_while(|row| row.seq <= last) {
         let named = to_json(&row.changes()?);
-        let [records, events] = [&named, &row.events]
+        let events = to_json(&row.logged_events(tx.memory.registry)?);
+        let [records, events] = [&named, &events]
             .map(|json| serde_json::from_str(json).map_err(|error| row.damaged(error)));
-        let line =
-            ExportLine { after, seq: row.seq, at: row.at, records: records?, events: events? };
+        let line = ExportLine {
+            after,
+            seq: row.seq,
+            id: row.id,
+            at: row.at,
+            records: records?,
+            events: events?,
+        };
         text.extend([&to_json(&line), "\n"]);
         after = row.seq;
     }
@@ -137,15 +150,22 @@ impl ExportReader {
     }
 
     fn read_commit(&mut self, text: &str, origin: &str) -> Result<Commit, Error> {
-        let ExportLine { after, seq, at, records, events } =
+        let ExportLine { after, seq, id, at, records, events } =
             serde_json::from_str(text).map_err(|error| self.invalid(error))?;
         at.check().map_err(|_| self.invalid("its time is past the year 9999"))?;
-        if after != self.seq || seq <= after || seq.check().is_err() || at < self.at {
+        if after != self.seq || seq <= after || seq.check().is_err() {
             return Err(
                 self.invalid("it does not follow the line before: one is missing or repeated")
             );
         }
-        let row = LogRow { seq, at, records: records.get().into(), events: events.get().into() };
+        let row = LogRow {
+            id,
+            seq,
+            size: seq - after,
+            at,
+            records: records.get().into(),
+            events: events.get().into(),
+        };
         for change in row.changes().map_err(|error| self.invalid(error))? {
             self.kinds.insert(check_kind(self.registry, origin, &change.kind)?);
         }
@@ -158,15 +178,15 @@ impl ExportReader {
         Ok(commit)
     }
 
-    /// The book's first name, if the export was whole.
-    pub(crate) fn finish(&self) -> Result<&BookName, Error> {
+    /// The book's identity, if the export was whole.
+    pub(crate) fn finish(&self) -> Result<Identity, Error> {
         match &self.header {
             None => Err(self.invalid("the export is empty")),
             Some(header) if header.seq != self.seq => Err(self.invalid(format_args!(
                 "the export ends at position {}, but its header says {}",
                 self.seq, header.seq
             ))),
-            Some(header) => Ok(&header.origin),
+            Some(header) => Ok(Identity { origin: header.origin.clone(), base: header.base }),
         }
     }
 }

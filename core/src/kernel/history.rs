@@ -2,10 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::backing::LogRange;
-use super::log::Change;
+use super::log::{LogQuery, LogRow};
 use super::tx::cast;
-use super::{AnyRecord, Damaged, Limit, Outcome, Page, RecordId, StorageError, Tx};
+use super::{AnyRecord, Damaged, Limit, Outcome, Page, RecordId, Scope, StorageError, Tx};
 use crate::value::Time;
 use crate::wire::{Key, invalid, reply, request};
 
@@ -46,43 +45,58 @@ pub(crate) fn history(tx: &mut Tx, input: &GetHistory) -> Outcome<Page<Version, 
         return Ok(Page { items: Vec::new(), next: None });
     };
 
-    let (mut found, mut seq) = (Vec::new(), row.seq);
-    if let Some(after) = input.after {
-        let foreign = || invalid("after", "must be the `next` of a page of this history");
-        seq = version(tx, id, after)?.ok_or_else(foreign)?.1;
-    } else if tx.memory.rows.is_drafted(id) {
-        let stored = row.record.named_body().unwrap_or_else(|| row.record.body());
-        let kind = row.record.kind().into();
-        found.push((tx.position(), Version { kind, position: tx.position(), at: tx.now, stored }));
-    }
-    while seq > 0 && found.len() < limit.probe() {
-        let (version, previous) = version(tx, id, seq)?.ok_or_else(|| not_logged(id, seq))?;
-        found.push((seq, version));
-        seq = previous;
-    }
+    let found = tx.with_positions(|tx| versions(tx, id, row.version, input.after, limit))?;
     limit.page(tx, found, |_, version| Ok(version))
 }
 
-/// The record as the commit that holds `position` left it, and the `seq` of its version before.
-fn version(tx: &mut Tx, id: &RecordId, position: i64) -> Outcome<Option<(Version, i64)>> {
-    let rows = tx.log(LogRange::of_commit(position))?;
-    let Some(row) = rows.first() else { return Ok(None) };
+/// Follows a record's versions back from the commit `latest`, or from the one before `after`.
+fn versions(
+    tx: &mut Tx,
+    id: &RecordId,
+    latest: i64,
+    after: Option<i64>,
+    limit: Limit,
+) -> Outcome<Vec<(i64, Version)>> {
+    let (tail, mut found, mut commit) = (tx.unnumbered()?, Vec::new(), latest);
+    if let Some(after) = after {
+        let foreign = || invalid("after", "must be the `next` of a page of this history");
+        let numbered = tx.log(LogQuery::at_position(after))?;
+        let row = tail.iter().chain(&*numbered).find(|row| row.seq == after).ok_or_else(foreign)?;
+        commit = version(tx, id, row)?.ok_or_else(foreign)?.1;
+    }
+    let mut visited = BTreeSet::new();
+    while commit > 0 && found.len() < limit.probe() && visited.insert(commit) {
+        let stored = tx.log(LogQuery::Commit(commit))?;
+        let row = tail.iter().chain(&*stored).find(|row| row.id == commit);
+        let version = row.map(|row| version(tx, id, row)).transpose()?.flatten();
+        let (version, previous) = version.ok_or_else(|| not_logged(id, commit))?;
+        // A commit that still has no position was made after the call began.
+        if version.position > 0 {
+            found.push((version.position, version));
+        }
+        commit = previous;
+    }
+    Ok(found)
+}
+
+/// The record as a commit left it, and the commit of its version before.
+fn version(tx: &Tx, id: &RecordId, row: &LogRow) -> Outcome<Option<(Version, i64)>> {
     Ok(row.changes()?.into_iter().find(|change| change.id == *id).map(|change| {
-        let (kind, previous) = (change.kind.to_string(), previous(&change, position));
+        let (kind, previous) = (change.kind.to_string(), change.previous);
         let stored =
             tx.memory.registry.decode(id, &kind, &change.body).named_body().unwrap_or(change.body);
         (Version { kind, position: row.seq, at: row.at, stored }, previous)
     }))
 }
 
-/// The commit of the previous version, or 0. A link that does not point backwards counts as 0, so
-/// that a damaged chain cannot loop.
-fn previous(change: &Change, seq: i64) -> i64 {
-    if change.previous < seq { change.previous } else { 0 }
+fn not_logged(id: &RecordId, commit: i64) -> StorageError {
+    StorageError::damaged(id, format_args!("the commit {commit} has no version of it"))
 }
 
-fn not_logged(id: &RecordId, seq: i64) -> StorageError {
-    StorageError::damaged(id, format_args!("the log has no version of it at {seq}"))
+/// Every redaction writes this scope. Two that rewrote one commit at once would each put back the
+/// text that the other removed.
+pub(crate) fn redactions_scope() -> Scope {
+    Scope::counter("log", "redactions")
 }
 
 /// For each commit, the records to redact in it.
@@ -98,14 +112,22 @@ impl Tx<'_> {
             cast::<Damaged>(&*row.record)?;
             if let Some(redacted) = AnyRecord::on_redact(&*row.record) {
                 tx.write(redacted, None);
-                versions.entry(row.seq).or_default().insert(id);
+                versions.entry(row.version).or_default().insert(id);
             }
             Ok(())
         })?;
+        if !versions.is_empty() {
+            self.next_position(&redactions_scope())?;
+        }
+        let mut visited = BTreeSet::new();
         while !versions.is_empty() {
             let mut earlier = Versions::new();
-            let logged = versions.into_iter().filter(|(seq, _)| *seq > 0);
-            self.each(logged, |tx, (seq, ids)| tx.redact_commit(seq, ids, &mut earlier))?;
+            for (commit, ids) in &mut versions {
+                // A damaged chain of versions could loop.
+                ids.retain(|id| *commit > 0 && visited.insert((*commit, id.clone())));
+            }
+            let logged = versions.into_iter().filter(|(_, ids)| !ids.is_empty());
+            self.each(logged, |tx, (commit, ids)| tx.redact_commit(commit, ids, &mut earlier))?;
             versions = earlier;
         }
         Ok(())
@@ -113,16 +135,16 @@ impl Tx<'_> {
 
     fn redact_commit(
         &mut self,
-        seq: i64,
+        commit: i64,
         mut ids: BTreeSet<RecordId>,
         earlier: &mut Versions,
     ) -> Outcome<()> {
-        for row in self.log(LogRange::of_commit(seq))?.iter().filter(|row| row.seq == seq) {
+        for row in self.log(LogQuery::Commit(commit))?.iter() {
             for change in row.changes()?.into_iter().filter(|change| ids.remove(&change.id)) {
-                earlier.entry(previous(&change, seq)).or_default().insert(change.id.clone());
-                self.memory.redact_log(seq, change.id);
+                earlier.entry(change.previous).or_default().insert(change.id.clone());
+                self.memory.redact_log(commit, change.id);
             }
         }
-        ids.first().map_or(Ok(()), |id| Err(not_logged(id, seq).into()))
+        ids.first().map_or(Ok(()), |id| Err(not_logged(id, commit).into()))
     }
 }

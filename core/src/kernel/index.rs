@@ -20,6 +20,7 @@ impl IndexEntry {
 
 impl Record for IndexEntry {
     const KIND: &'static str = "link";
+    const IMMUTABLE: bool = true;
 
     fn id(&self) -> RecordId {
         self.id.clone()

@@ -60,6 +60,7 @@ impl Body for KeyRecord {
 
 impl Record for KeyRecord {
     const KIND: &'static str = "receipt";
+    const IMMUTABLE: bool = true;
 
     fn id(&self) -> RecordId {
         RecordId::keyed(self.id)
@@ -76,6 +77,7 @@ pub(crate) struct AtomicRecord {
 
 impl Record for AtomicRecord {
     const KIND: &'static str = "atomic";
+    const IMMUTABLE: bool = true;
 
     fn id(&self) -> RecordId {
         RecordId::keyed(self.id)

@@ -4,30 +4,59 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use uuid::Uuid;
 
-use super::backing::{Backing, LoadedSet, PendingLoads};
-use super::log::{Commit, LogRow, LoggedEvent};
+use super::cache::Cache;
+use super::deadlines::{Settling, places, read_place};
+use super::log::{Commit, LoggedEvent, MemoryLog, commit_id};
 use super::rows::{Row, RowCache};
-use super::{RecordId, Registry, StorageError};
+use super::{RecordId, Registry};
 use crate::value::Time;
 use crate::wire::BookName;
 
 /// With a book's first name, this gives the namespace of its ids.
 const HOLDBOOK: Uuid = Uuid::from_u128(0x686f6c64_626f_5f6b_8000_000000000001);
 
+/// A clock that steps back by no more than this is taken to stand still. A longer step is a
+/// correction, and is followed.
+const JITTER_MS: i64 = 1000;
+
+/// What never changes about a book, even when it is imported under another name.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Identity {
+    /// The name that it was first given.
+    pub origin: BookName,
+    /// Where the counters of its scopes start: its last position in format 1, or 0.
+    pub base: i64,
+}
+
+/// Where the rest of the book is.
+pub(crate) enum Backing {
+    /// Every record is in memory, and so is the log.
+    InMemory(MemoryLog),
+    Database(Box<Cache>),
+}
+
 pub(crate) struct Memory {
     pub registry: &'static Registry,
-    /// The name that the book was first given. An import under another name keeps it.
-    pub origin: BookName,
+    pub identity: Identity,
     pub namespace: Uuid,
-    /// The position and the time of the last commit.
-    pub seq: i64,
-    pub at: Time,
-    /// The latest time any call has seen, committed or not.
     pub now: Time,
     pub read_only: bool,
     pub rows: RowCache,
     pub backing: Backing,
+    pub settling: Settling,
+    pub call: CallState,
     draft: Draft,
+}
+
+/// What the engine and the call that it is running tell each other.
+#[derive(Default)]
+pub(crate) struct CallState {
+    /// Whether the draft held anything when the call began.
+    pub after_changes: bool,
+    /// Whether that is so and the call is a read.
+    pub reads_after_changes: bool,
+    /// Set by a call that cannot run until that earlier draft is committed.
+    pub needs_commit: bool,
 }
 
 /// What has changed since the last commit, beside the rows.
@@ -42,57 +71,49 @@ struct Draft {
 /// A point in the draft to come back to.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Savepoint {
-    changes: usize,
+    pub changes: usize,
     events: usize,
     redactions: usize,
     positions: i64,
 }
 
 impl Memory {
-    pub(crate) fn in_memory(registry: &'static Registry, origin: BookName) -> Self {
-        Self::new(registry, origin, Backing::InMemory(Vec::new()))
+    pub(crate) fn in_memory(registry: &'static Registry, identity: Identity) -> Self {
+        Self::new(registry, identity, Backing::InMemory(MemoryLog::default()))
     }
 
-    pub(crate) fn cache_of(
-        registry: &'static Registry,
-        origin: BookName,
-        seq: i64,
-        at: Time,
-    ) -> Self {
-        Self {
-            seq,
-            at,
-            now: at,
-            ..Self::new(registry, origin, Backing::Database(LoadedSet::default()))
-        }
+    pub(crate) fn cache_of(registry: &'static Registry, identity: Identity) -> Self {
+        Self::new(registry, identity, Backing::Database(Box::default()))
     }
 
-    fn new(registry: &'static Registry, origin: BookName, backing: Backing) -> Self {
+    fn new(registry: &'static Registry, identity: Identity, backing: Backing) -> Self {
         Self {
             registry,
-            namespace: Uuid::new_v5(&HOLDBOOK, origin.as_bytes()),
-            origin,
-            seq: 0,
-            at: Time::default(),
+            namespace: Uuid::new_v5(&HOLDBOOK, identity.origin.as_bytes()),
+            identity,
             now: Time::default(),
             read_only: false,
-            rows: RowCache::default(),
+            rows: RowCache::new(matches!(backing, Backing::InMemory(_))),
             backing,
+            settling: Settling::default(),
+            call: CallState::default(),
             draft: Draft::default(),
         }
     }
 
-    pub(crate) fn position(&self) -> i64 {
-        self.seq + self.draft.positions
+    pub(crate) fn set_time(&mut self, now: Time) {
+        if !(0..=JITTER_MS).contains(&(self.now.millis() - now.millis())) {
+            self.now = now;
+        }
     }
 
     pub(crate) fn emit(&mut self, event: impl FnOnce(i64) -> LoggedEvent) {
         self.draft.positions += 1;
-        self.draft.events.push(event(self.position()));
+        self.draft.events.push(event(self.draft.positions));
     }
 
-    pub(crate) fn redact_log(&mut self, seq: i64, id: RecordId) {
-        self.draft.redactions.push((seq, id));
+    pub(crate) fn redact_log(&mut self, commit: i64, id: RecordId) {
+        self.draft.redactions.push((commit, id));
     }
 
     /// Ends a command or an expiry. If it changed something and emitted no event, it still takes
@@ -131,96 +152,137 @@ impl Memory {
         self.savepoint() != Savepoint::default()
     }
 
-    pub(crate) fn drafted_events(&self) -> &[LoggedEvent] {
-        &self.draft.events
-    }
-
     pub(crate) fn changes(&self) -> usize {
         self.rows.changes()
     }
 
-    /// The draft as a commit. `None` if nothing has changed.
-    pub(crate) fn draft_as_commit(&self) -> Option<Commit> {
-        if self.draft.positions == 0 {
+    /// The draft as a commit without a position. `None` if nothing has changed. `salt` goes into
+    /// its [id](commit_id).
+    pub(crate) fn draft_as_commit(&self, salt: u64) -> Option<Commit> {
+        let size = self.draft.positions;
+        if size == 0 {
             return None;
         }
-        let rows = self.rows.dirty_rows().filter(|row| !row.record.is_implied()).cloned();
+        let logged = || self.rows.dirty_rows().filter(|(.., row)| !row.record.is_implied());
+        let id = commit_id(self.now, salt, logged().map(|(id, _, row)| (id, row)));
         let events = self.draft.events.iter().map(|event| LoggedEvent {
+            position: event.position - size,
             at: event.at.filter(|at| *at != self.now),
             ..event.clone()
         });
-        let seq = self.position();
-        Some(Commit { seq, at: self.now, rows: rows.collect(), events: events.collect() })
+        let rows = logged().map(|(.., row)| row.clone()).collect();
+        Some(Commit { id, seq: 0, size, at: self.now, rows, events: events.collect() })
     }
 
     /// The records to redact in each earlier commit.
     pub(crate) fn redactions(&self) -> BTreeMap<i64, BTreeSet<RecordId>> {
         let mut commits = BTreeMap::<_, BTreeSet<_>>::new();
-        for (seq, id) in &self.draft.redactions {
-            commits.entry(*seq).or_default().insert(id.clone());
+        for (commit, id) in &self.draft.redactions {
+            commits.entry(*commit).or_default().insert(id.clone());
         }
         commits
     }
 
-    /// Makes the draft final. For a durable book, only once the database has it.
-    pub(crate) fn commit(&mut self) {
-        let Some(commit) = self.draft_as_commit() else { return };
+    /// The places that the draft gives to a record, or frees.
+    pub(crate) fn listing_changes(&self) -> BTreeMap<String, Option<RecordId>> {
+        let mut before = BTreeMap::new();
+        let mut changes = BTreeMap::new();
+        for (id, old, new) in self.rows.dirty_rows() {
+            let old = old.map(|old| places(id, &*old.record)).unwrap_or_default();
+            before.extend(old.into_iter().map(|place| (place, id)));
+            let new = places(id, &*new.record).into_iter();
+            changes.extend(new.map(|place| (place, Some(id.clone()))));
+        }
+        for (place, id) in before {
+            match changes.get(&place) {
+                Some(new) if new.as_ref() == Some(id) => drop(changes.remove(&place)),
+                Some(_) => {}
+                None => drop(changes.insert(place, None)),
+            }
+        }
+        changes
+    }
+
+    /// Makes the draft of a book in memory final.
+    pub(crate) fn commit_in_memory(&mut self) {
+        let Backing::InMemory(log) = &self.backing else { return };
+        let mut commits = (0..).map_while(|salt| self.draft_as_commit(salt));
+        let Some(commit) = commits.find(|commit| !log.has(commit.id)) else { return };
         let redactions = self.redactions();
-        self.draft.events.clear();
-        self.draft.redactions.clear();
-        (self.seq, self.at, self.draft.positions) = (commit.seq, commit.at, 0);
-        self.rows.commit(commit.seq);
+        self.end_draft(commit.id);
         if let Backing::InMemory(log) = &mut self.backing {
-            for (seq, ids) in redactions {
-                if let Ok(index) = log.binary_search_by_key(&seq, |earlier| earlier.seq) {
-                    log[index].redact(&ids);
+            redactions.iter().for_each(|(commit, ids)| log.redact(*commit, ids));
+            let seq = log.head().seq + commit.size;
+            log.push(commit.numbered(seq));
+        }
+    }
+
+    /// Makes the draft final, once the database has it as the commit `id`.
+    pub(crate) fn commit_to_cache(
+        &mut self,
+        id: i64,
+        listings: &BTreeMap<String, Option<RecordId>>,
+    ) {
+        if let Backing::Database(cache) = &mut self.backing
+            && !listings.is_empty()
+        {
+            for (id, ..) in self.rows.dirty_rows() {
+                let Some(scope) =
+                    cache.scopes.get_mut(id).filter(|scope| scope.listings.size() > 0)
+                else {
+                    continue;
+                };
+                listings.iter().for_each(|(place, id)| scope.listings.update(place, id.as_ref()));
+            }
+            let added = listings.iter().filter(|(_, id)| id.is_some());
+            for (scope, deadline) in added.filter_map(|(place, _)| read_place(place)) {
+                let scope = cache.scopes.get_mut(scope);
+                if let Some(first) = scope.and_then(|scope| scope.first_deadline.as_mut()) {
+                    *first = Some(first.map_or(deadline, |first| first.min(deadline)));
                 }
             }
-            log.push(commit);
         }
+        self.end_draft(id);
     }
 
-    /// Takes in a commit made elsewhere. There must be no draft.
+    fn end_draft(&mut self, commit: i64) {
+        self.draft.events.clear();
+        self.draft.redactions.clear();
+        self.draft.positions = 0;
+        self.rows.commit(commit);
+    }
+
+    /// Takes an imported commit into a book in memory. There must be no draft.
     pub(crate) fn apply(&mut self, commit: Commit) {
         for row in commit.all_rows() {
-            let seq = if row.record.is_implied() { 0 } else { commit.seq };
-            self.rows.load(row.record.record_id(), Row { seq, ..row });
+            self.rows.load(row.record.record_id(), Row { version: commit.id, ..row });
         }
-        (self.seq, self.at, self.now) = (commit.seq, commit.at, self.now.max(commit.at));
+        self.now = commit.at;
         if let Backing::InMemory(log) = &mut self.backing {
             log.push(commit);
         }
     }
 
-    /// Applies another process's commit. Finished records that are not cached are skipped, unless
-    /// anything has been looked up since the last eviction, because a cached absence could then go
-    /// stale.
-    pub(crate) fn catch_up(&mut self, row: &LogRow) -> Result<(), StorageError> {
-        let all = self.loads().is_none_or(|loads| loads.ids.len() + loads.id_ranges.len() > 0);
-        let changes = row.changes()?.into_iter();
-        let needed = changes.filter(|change| all || change.live || self.rows.has(&change.id));
-        let rows = needed.map(|change| change.decode(self.registry)).collect();
-        self.apply(Commit { seq: row.seq, at: row.at, rows, events: Vec::new() });
-        Ok(())
-    }
-
-    pub(crate) fn loads(&mut self) -> Option<&mut LoadedSet> {
+    pub(crate) fn cache(&mut self) -> Option<&mut Cache> {
         match &mut self.backing {
             Backing::InMemory(_) => None,
-            Backing::Database(loads) => Some(loads),
+            Backing::Database(cache) => Some(cache),
         }
     }
 
-    pub(crate) fn take_wanted(&mut self) -> PendingLoads {
-        self.loads().map(|loads| std::mem::take(&mut loads.wanted)).unwrap_or_default()
-    }
-
-    /// Forgets what was looked up, and keeps at most `cache` finished records. There must be no
-    /// draft.
-    pub(crate) fn evict(&mut self, cache: usize) {
-        if let Some(loads) = self.loads() {
-            *loads = LoadedSet::default();
-            self.rows.evict(cache);
+    /// Forgets what was fetched for the last calls, and keeps at most `capacity` records, and as
+    /// many listings. There must be no draft.
+    pub(crate) fn evict(&mut self, capacity: usize) {
+        let Backing::Database(cache) = &mut self.backing else { return };
+        for absent in std::mem::take(&mut cache.loaded).absent {
+            if !self.rows.has(&absent) {
+                cache.scopes.remove(&absent);
+            }
+        }
+        cache.reads = Default::default();
+        if self.rows.evict(capacity) {
+            cache.scopes.retain(|id, _| id.as_str().is_empty() || self.rows.has(id));
+            cache.scopes.values_mut().for_each(|scope| scope.listings = Default::default());
         }
     }
 }

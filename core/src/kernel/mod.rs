@@ -5,7 +5,7 @@
 
 mod about;
 mod audit;
-pub(crate) mod backing;
+pub(crate) mod cache;
 mod causes;
 pub(crate) mod deadlines;
 mod error;
@@ -16,6 +16,7 @@ mod history;
 mod index;
 mod key_record;
 mod keys;
+mod listing;
 pub(crate) mod log;
 pub(crate) mod memory;
 mod operation;
@@ -23,6 +24,7 @@ mod page;
 mod record;
 mod registry;
 pub(crate) mod rows;
+mod scope;
 mod tx;
 
 pub(crate) use about::about;
@@ -34,12 +36,12 @@ pub use deadlines::{Advance, NextDeadline};
 pub(crate) use deadlines::{advance, next_deadline};
 pub use error::Error;
 pub use events::{Acknowledge, Consumer};
-pub(crate) use events::{EventName, acknowledge, events};
+pub(crate) use events::{EventName, StoredEvent, acknowledge, events};
 pub(crate) use export::export_page;
 pub use export::{ExportPage, GetExportPage};
 pub(crate) use fingerprint::RequestFingerprint;
-pub(crate) use history::history;
 pub use history::{GetHistory, Version};
+pub(crate) use history::{history, redactions_scope};
 pub(crate) use index::IndexEntry;
 pub(crate) use key_record::AtomicRecord;
 pub use keys::IdFor;
@@ -52,10 +54,11 @@ pub(crate) use record::{
     AnyRecord, Body, Damaged, END, Indexed, KEYED_ID_PREFIX, Record, RecordId,
 };
 pub(crate) use registry::{Module, RecordKind, Registry, read_refusal};
+pub(crate) use scope::Scope;
 pub(crate) use tx::{Outcome, Scan, Stop, Tx};
 
 /// The version of the stored format that this build reads and writes.
-pub(crate) const FORMAT: i64 = 1;
+pub(crate) const FORMAT: i64 = 2;
 
 /// The kernel's own part of the registry.
 pub(crate) const MODULE: Module = Module {
@@ -64,7 +67,9 @@ pub(crate) const MODULE: Module = Module {
         RecordKind::of::<AtomicRecord>(),
         RecordKind::of::<events::ConsumerRecord>(),
         RecordKind::of::<IndexEntry>(),
+        RecordKind::of::<scope::Counter>(),
     ],
+    scopes: &[scope::COUNTERS],
     read_refusal: read_refusal::<BookError>,
     ..Module::EMPTY
 };

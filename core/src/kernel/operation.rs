@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use serde::Serialize;
 
 use super::keys::run_idempotent;
-use super::{BookError, Error, KeyedCall, Outcome, Scan, Tx};
+use super::{BookError, Error, KeyedCall, Outcome, Scan, Stop, Tx};
 use crate::wire::{Field, Fields, Invalid, Key, invalid};
 
 /// How the book runs an operation.
@@ -88,8 +88,17 @@ impl<Reply> OperationCall<Reply> {
         if tx.memory.read_only && operation.mode().writes() {
             return Err(BookError::ReadOnly {}.into());
         }
+        if operation.mode() == Mode::Scan {
+            tx.settle_whole_book()?;
+            // A scan compares records with the log, so nothing may be left in the draft. In a
+            // database, the engine runs it page by page.
+            if tx.memory.has_draft() || tx.memory.cache().is_some() {
+                tx.memory.call.needs_commit = true;
+                return Err(Stop::NeedsLoad);
+            }
+        }
         let start = tx.memory.savepoint();
-        let outcome = match (key, operation.mode().takes_key()) {
+        let mut outcome = match (key, operation.mode().takes_key()) {
             (Some(key), true) => {
                 key.check().map_err(|invalid| invalid.within("key"))?;
                 run_idempotent(tx, key, &**operation)
@@ -98,6 +107,14 @@ impl<Reply> OperationCall<Reply> {
             (None, true) => Err(key_required().into()),
             (Some(_), false) => Err(BookError::UnknownField { field: "key".into() }.into()),
         };
+        // Each command of a batch has seen to its own.
+        if operation.mode() != Mode::Batch
+            && let Ok(_) | Err(Stop::CommitFull) = outcome
+            && let Err(stop) = tx.write_scopes(start)
+        {
+            tx.memory.undo(start);
+            outcome = Err(stop);
+        }
         let armed = TEST_PANIC_ARMED.load(Relaxed);
         assert!(!armed || key.as_deref() != Some("panic for tests"), "a test asked for a panic");
         tx.memory.end_step(start);

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::{Findings, Outcome, Registry, Tx};
+use super::{Findings, Outcome, Registry, Scope, Tx};
 use crate::value::Time;
 use crate::wire::{from_json, to_json};
 
@@ -56,6 +56,12 @@ impl From<String> for RecordId {
     }
 }
 
+impl From<RecordId> for String {
+    fn from(id: RecordId) -> Self {
+        id.0
+    }
+}
+
 impl std::borrow::Borrow<str> for RecordId {
     fn borrow(&self) -> &str {
         &self.0
@@ -69,11 +75,12 @@ impl fmt::Display for RecordId {
 }
 
 /// Where a live record is indexed. The book keeps its indexes in step by comparing the old and the
-/// new record's, on every change, undo, load and catch-up.
+/// new record's on every change.
 #[derive(Default)]
 pub(crate) struct Indexed {
     pub deadline: Option<Time>,
-    /// Its keys in the sorted index of live records, which `Tx::listed` reads. Each must be unique.
+    /// Its keys in the sorted index of live records, which `Tx::listed` reads. Each must be unique,
+    /// and start with a letter.
     pub listings: Vec<String>,
 }
 
@@ -104,6 +111,8 @@ pub(crate) trait Record: Body + Clone + Send + Sync + 'static {
     /// Whether each of these is implied by another record. It is then left out of the log, must be
     /// written together with that record, and must never change.
     const IMPLIED: bool = false;
+    /// Whether none of these ever changes, not even by a redaction. Reading one then takes no lock.
+    const IMMUTABLE: bool = Self::IMPLIED;
 
     fn id(&self) -> RecordId;
 
@@ -112,8 +121,8 @@ pub(crate) trait Record: Body + Clone + Send + Sync + 'static {
         Vec::new()
     }
 
-    /// Whether the record is open work, such as an open hold. Live records always stay in memory,
-    /// and only they have deadlines and listings.
+    /// Whether the record is open work, such as an open hold. Only live records have deadlines and
+    /// listings.
     fn live(&self) -> bool {
         false
     }
@@ -121,6 +130,18 @@ pub(crate) trait Record: Body + Clone + Send + Sync + 'static {
     /// Asked of live records only.
     fn indexed(&self) -> Indexed {
         Indexed::default()
+    }
+
+    /// The scope that the record belongs to. Reading the record reads that too, and changing the
+    /// record writes it. A record that has a deadline must have a scope.
+    fn scope(&self) -> Option<Scope> {
+        None
+    }
+
+    /// The other scopes in which an answer can change when the record's deadline comes, such as the
+    /// account whose money it frees. Asked of live records that have a deadline.
+    fn affected_by_deadline(&self) -> Vec<Scope> {
+        Vec::new()
     }
 
     /// Runs at the record's deadline, which is then [`Tx::now`]. It must move or drop the deadline,
@@ -148,7 +169,10 @@ pub(crate) trait AnyRecord: Any + Send + Sync {
     fn named_body(&self) -> Option<String>;
     /// `None` unless the record is live.
     fn indexes(&self) -> Option<Indexed>;
-    fn is_live(&self) -> bool;
+    fn deadline(&self) -> Option<Time>;
+    fn in_scope(&self) -> Option<Scope>;
+    fn affected(&self) -> Vec<Scope>;
+    fn is_immutable(&self) -> bool;
     fn is_implied(&self) -> bool;
     fn implied(&self) -> Vec<Arc<dyn AnyRecord>>;
     fn on_deadline(&self, tx: &mut Tx) -> Outcome<()>;
@@ -177,8 +201,24 @@ impl<R: Record> AnyRecord for R {
         self.live().then(|| self.indexed())
     }
 
-    fn is_live(&self) -> bool {
-        self.live()
+    fn deadline(&self) -> Option<Time> {
+        self.indexes()?.deadline
+    }
+
+    fn in_scope(&self) -> Option<Scope> {
+        self.scope()
+    }
+
+    fn affected(&self) -> Vec<Scope> {
+        let mut scopes = if self.live() { self.affected_by_deadline() } else { Vec::new() };
+        if !scopes.is_empty() && self.indexed().deadline.is_none() {
+            scopes.clear();
+        }
+        scopes
+    }
+
+    fn is_immutable(&self) -> bool {
+        R::IMMUTABLE
     }
 
     fn is_implied(&self) -> bool {

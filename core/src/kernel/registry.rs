@@ -16,6 +16,8 @@ pub(crate) struct Module {
     /// For each kind whose records callers name, the function from a name to the record's id.
     /// `history` finds records by these.
     pub record_ids: &'static [fn(&str) -> RecordId],
+    /// How the ids start of those of its records that are [scopes](super::Scope::record).
+    pub scopes: &'static [&'static str],
     /// The names of its events.
     pub events: &'static [&'static str],
     /// Reads one of its refusals that a key has remembered.
@@ -28,6 +30,7 @@ impl Module {
     pub(crate) const EMPTY: Self = Self {
         kinds: &[],
         record_ids: &[],
+        scopes: &[],
         events: &[],
         read_refusal: |_| None,
         hook: |_, _| Ok(()),
@@ -59,6 +62,10 @@ impl RecordKind {
 impl Registry {
     pub(super) fn kind(&self, name: &str) -> Option<&'static RecordKind> {
         self.0.iter().flat_map(|module| module.kinds).find(|kind| kind.name == name)
+    }
+
+    pub(crate) fn is_scope(&self, id: &str) -> bool {
+        self.0.iter().flat_map(|module| module.scopes).any(|prefix| id.starts_with(prefix))
     }
 
     pub(super) fn event(&self, name: &str) -> Option<&'static str> {

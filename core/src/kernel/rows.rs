@@ -8,22 +8,32 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use indexmap::map::Entry;
 
+use super::cache::{KeyRange, Table};
+use super::deadlines::places;
 use super::{AnyRecord, RecordId, RequestFingerprint};
-use crate::value::Time;
+
+/// The version of a record that has not been stored.
+pub const ABSENT: i64 = -1;
 
 #[derive(Clone)]
 pub(crate) struct Row {
     pub record: Arc<dyn AnyRecord>,
     /// The digest of the request that made the record, if a retry must be compared with it.
     pub fingerprint: Option<RequestFingerprint>,
-    /// The last commit that logged this id, or 0 if none has.
-    pub seq: i64,
+    /// The id of the commit that stored it. In the draft, that of the version which it replaces.
+    pub version: i64,
 }
 
 impl Row {
+    /// Whether the book has a version of it outside the draft.
+    pub(crate) fn is_stored(&self) -> bool {
+        self.version != ABSENT
+    }
+
     /// The rows that follow from this one. See [`Record::implies`](super::Record::implies).
     pub(crate) fn implied(&self) -> impl Iterator<Item = Self> + use<> {
-        self.record.implied().into_iter().map(|record| Self { record, fingerprint: None, seq: 0 })
+        let implied = self.record.implied().into_iter();
+        implied.map(|record| Self { record, fingerprint: None, version: ABSENT })
     }
 }
 
@@ -37,16 +47,16 @@ struct Slot {
 /// A place among the slots, and what it held before a change.
 type BeforeImage = (usize, Option<Slot>);
 
-pub(crate) type DeadlineKey = (Time, RecordId);
+/// A record's id, its row before some changes, and its row now.
+pub(crate) type Changed<'a> = (&'a RecordId, Option<&'a Row>, &'a Row);
 
-#[derive(Default)]
 pub(crate) struct RowCache {
     /// In insertion order, so nothing depends on the hash. No row is loaded or evicted while there
     /// is a draft, so the indexes of the draft's rows are stable, and those that it added come last.
     slots: IndexMap<RecordId, Slot, foldhash::fast::FixedState>,
     before_images: Vec<BeforeImage>,
     sorted: LazySortedIds,
-    indexes: Indexes,
+    listings: Listings,
     ticks: Cell<u64>,
 }
 
@@ -65,29 +75,30 @@ fn letter(id: &str) -> Option<usize> {
     id.bytes().next().map(|first| usize::from(first) % LETTERS)
 }
 
-#[derive(Default)]
-struct Indexes {
-    deadlines: BTreeSet<DeadlineKey>,
-    listings: BTreeMap<String, RecordId>,
-    live: usize,
+struct Listings {
+    places: BTreeMap<String, RecordId>,
+    /// Whether memory has the whole book. A cache indexes only the draft, since its other rows may
+    /// be stale.
+    whole: bool,
 }
 
-impl Indexes {
+impl Listings {
     fn update(&mut self, id: &RecordId, old: Option<&Slot>, new: Option<&Slot>) {
-        if let Some(old) = old.and_then(|slot| slot.row.record.indexes()) {
-            self.live -= 1;
-            old.deadline.map(|deadline| self.deadlines.remove(&(deadline, id.clone())));
-            old.listings.iter().for_each(|place| drop(self.listings.remove(place)));
-        }
-        if let Some(new) = new.and_then(|slot| slot.row.record.indexes()) {
-            self.live += 1;
-            self.deadlines.extend(new.deadline.map(|deadline| (deadline, id.clone())));
-            self.listings.extend(new.listings.into_iter().map(|place| (place, id.clone())));
-        }
+        let [old, new] = [old, new].map(|slot| {
+            let indexed = slot.filter(|slot| self.whole || slot.dirty);
+            indexed.map(|slot| places(id, &*slot.row.record)).unwrap_or_default()
+        });
+        old.iter().for_each(|place| drop(self.places.remove(place)));
+        self.places.extend(new.into_iter().map(|place| (place, id.clone())));
     }
 }
 
 impl RowCache {
+    pub(crate) fn new(whole: bool) -> Self {
+        let (slots, before_images, sorted, places, ticks) = Default::default();
+        Self { slots, before_images, sorted, listings: Listings { places, whole }, ticks }
+    }
+
     fn tick(&self) -> u64 {
         self.ticks.replace(self.ticks.get() + 1)
     }
@@ -108,8 +119,14 @@ impl RowCache {
         let slot = Slot { row, used: self.tick().into(), dirty: false };
         let (place, old) = self.slots.insert_full(id, slot);
         if let Some((id, new)) = self.slots.get_index(place) {
-            self.indexes.update(id, old.as_ref(), Some(new));
+            self.listings.update(id, old.as_ref(), Some(new));
         }
+    }
+
+    /// Drops a cached row that the database no longer has, and says if there was one. There must be
+    /// no draft.
+    pub(crate) fn forget(&mut self, id: &RecordId) -> bool {
+        self.slots.swap_remove(id).is_some()
     }
 
     /// Writes a record in the draft. Its row keeps its fingerprint unless another is given.
@@ -119,13 +136,14 @@ impl RowCache {
         fingerprint: Option<RequestFingerprint>,
     ) {
         let (id, used) = (record.record_id(), self.tick().into());
-        let mut slot = Slot { row: Row { record, fingerprint, seq: 0 }, used, dirty: true };
+        let mut slot =
+            Slot { row: Row { record, fingerprint, version: ABSENT }, used, dirty: true };
         let (place, old) = match self.slots.entry(id) {
             Entry::Vacant(entry) => (entry.insert_entry(slot).index(), None),
             Entry::Occupied(mut entry) => {
-                let Row { fingerprint, seq, .. } = &entry.get().row;
-                (slot.row.fingerprint, slot.row.seq) =
-                    (slot.row.fingerprint.or_else(|| fingerprint.clone()), *seq);
+                let Row { fingerprint, version, .. } = &entry.get().row;
+                (slot.row.fingerprint, slot.row.version) =
+                    (slot.row.fingerprint.or_else(|| fingerprint.clone()), *version);
                 (entry.index(), Some(entry.insert(slot)))
             }
         };
@@ -134,7 +152,7 @@ impl RowCache {
         if let (Some((id, new)), Some((_, old))) =
             (self.slots.get_index(place), self.before_images.last())
         {
-            self.indexes.update(id, old.as_ref(), Some(new));
+            self.listings.update(id, old.as_ref(), Some(new));
         }
     }
 
@@ -146,31 +164,42 @@ impl RowCache {
         self.slots.get(id).is_some_and(|slot| slot.dirty)
     }
 
-    /// Each row of the draft once, in the order they were first changed.
-    pub(crate) fn dirty_rows(&self) -> impl Iterator<Item = &Row> {
+    /// Each row of the draft once, in the order they were first changed, beside its committed row.
+    pub(crate) fn dirty_rows(&self) -> impl Iterator<Item = Changed<'_>> {
         let changes = self.before_images.iter();
         let first = changes.filter(|(_, old)| old.as_ref().is_none_or(|old| !old.dirty));
-        first.map(|(place, _)| &self.slots[*place].row)
+        first.filter_map(|image| self.changed(image))
     }
 
-    /// Makes the draft final, as the commit `seq`.
-    pub(crate) fn commit(&mut self, seq: i64) {
+    /// Every change but the first `changes`. A record comes as often as it was written.
+    pub(crate) fn changed_since(&self, changes: usize) -> impl Iterator<Item = Changed<'_>> {
+        self.before_images.iter().skip(changes).filter_map(|image| self.changed(image))
+    }
+
+    fn changed<'a>(&'a self, (place, old): &'a BeforeImage) -> Option<Changed<'a>> {
+        let (id, slot) = self.slots.get_index(*place)?;
+        Some((id, old.as_ref().map(|old| &old.row), &slot.row))
+    }
+
+    /// Makes the draft final, as the commit `id`.
+    pub(crate) fn commit(&mut self, id: i64) {
         for (place, _) in self.before_images.drain(..) {
             let slot = &mut self.slots[place];
-            slot.dirty = false;
+            (slot.dirty, slot.row.version) = (false, id);
             if slot.row.record.is_implied() {
                 // It is seldom read soon, and must not crowd out what is.
                 slot.used.set(0);
-            } else {
-                slot.row.seq = seq;
             }
+        }
+        if !self.listings.whole {
+            self.listings.places.clear();
         }
     }
 
     /// Takes back all but the first `changes`.
     pub(crate) fn undo(&mut self, changes: usize) {
         while self.changes() > changes {
-            self.undo_last(Indexes::update);
+            self.undo_last(Listings::update);
         }
     }
 
@@ -179,16 +208,16 @@ impl RowCache {
         while self.changes() > 0 {
             self.undo_last(|_, _, _, _| {});
         }
-        self.indexes = Indexes::default();
-        self.slots.iter().for_each(|(id, slot)| self.indexes.update(id, None, Some(slot)));
+        self.listings.places.clear();
+        self.slots.iter().for_each(|(id, slot)| self.listings.update(id, None, Some(slot)));
     }
 
-    fn undo_last(&mut self, index: fn(&mut Indexes, &RecordId, Option<&Slot>, Option<&Slot>)) {
+    fn undo_last(&mut self, index: fn(&mut Listings, &RecordId, Option<&Slot>, Option<&Slot>)) {
         match self.before_images.pop() {
             Some((place, Some(old))) => {
                 if let Some((id, slot)) = self.slots.get_index_mut(place) {
                     let undone = std::mem::replace(slot, old);
-                    index(&mut self.indexes, id, Some(&undone), Some(slot));
+                    index(&mut self.listings, id, Some(&undone), Some(slot));
                 }
             }
             Some((place, None)) => {
@@ -197,19 +226,38 @@ impl RowCache {
                     *scanned = place;
                     self.sorted.ids.remove(&id);
                 }
-                index(&mut self.indexes, &id, Some(&undone), None);
+                index(&mut self.listings, &id, Some(&undone), None);
             }
             None => {}
         }
     }
 
-    /// The rows past the id `after`, in order, for as long as their ids start with `prefix`.
-    pub(crate) fn range<'a>(
-        &'a mut self,
-        prefix: &'a str,
-        after: &str,
-    ) -> impl Iterator<Item = (&'a RecordId, &'a Row)> {
-        let letters = letter(prefix).map_or(0..LETTERS, |letter| letter..letter + 1);
+    /// The keys in a range, each with its record's id. A cache gives only those of the draft.
+    pub(crate) fn keys(&mut self, range: &KeyRange) -> Vec<(String, RecordId)> {
+        let KeyRange { table, after, before, limit } = range;
+        let with_key = |id: &RecordId| (id.as_str().to_owned(), id.clone());
+        match table {
+            Table::Listings => {
+                let listed = self.listed_after(after).take_while(|(place, _)| *place < before);
+                listed.take(*limit).map(|(place, id)| (place.clone(), id.clone())).collect()
+            }
+            Table::Records if self.listings.whole => {
+                self.sort_ids(letter(after).filter(|first| letter(before) == Some(*first)));
+                let later = self.sorted.ids.range::<str, _>((Excluded(&**after), Unbounded));
+                later.take_while(|id| id.as_str() < &**before).take(*limit).map(with_key).collect()
+            }
+            Table::Records => {
+                let ids = self.dirty_rows().map(|(id, ..)| id);
+                ids.filter(|id| id.as_str() > &**after && id.as_str() < &**before)
+                    .map(with_key)
+                    .collect()
+            }
+        }
+    }
+
+    /// Brings the sorted index up to date for the ids with one first letter, or for all.
+    fn sort_ids(&mut self, first: Option<usize>) {
+        let letters = first.map_or(0..LETTERS, |letter| letter..letter + 1);
         let LazySortedIds { ids, scanned } = &mut self.sorted;
         let unscanned = scanned[letters.clone()].iter().copied().min().unwrap_or(0);
         for id in self.slots[unscanned..].keys() {
@@ -218,35 +266,25 @@ impl RowCache {
             }
         }
         scanned[letters].fill(self.slots.len());
-
-        let (slots, later) = (&self.slots, ids.range::<str, _>((Excluded(after), Unbounded)));
-        let ids = later.take_while(move |id| id.as_str().starts_with(prefix));
-        ids.filter_map(|id| Some((id, &slots.get(id)?.row)))
     }
 
-    pub(crate) fn listed_after(&self, place: &str) -> impl Iterator<Item = (&String, &RecordId)> {
-        self.indexes.listings.range::<str, _>((Excluded(place), Unbounded))
+    pub(crate) fn listed_after(
+        &self,
+        place: &str,
+    ) -> impl Iterator<Item = (&String, &RecordId)> + use<'_> {
+        self.listings.places.range::<str, _>((Excluded(place), Unbounded))
     }
 
-    pub(crate) fn deadline_after(&self, after: Option<&DeadlineKey>) -> Option<&DeadlineKey> {
-        self.indexes.deadlines.range((after.map_or(Unbounded, Excluded), Unbounded)).next()
-    }
-
-    pub(crate) fn live(&self) -> usize {
-        self.indexes.live
-    }
-
-    /// Once more than `capacity` finished records are cached, keeps the `capacity / 2` that were
-    /// used last. There must be no draft.
-    pub(crate) fn evict(&mut self, capacity: usize) {
-        if self.slots.len() - self.indexes.live <= capacity {
-            return;
+    /// Once more than `capacity` records are cached, keeps the `capacity / 2` that were used last,
+    /// and returns true. There must be no draft.
+    pub(crate) fn evict(&mut self, capacity: usize) -> bool {
+        if self.slots.len() <= capacity {
+            return false;
         }
-        let finished = self.slots.values().filter(|slot| !slot.row.record.is_live());
-        let mut uses: Vec<u64> = finished.map(|slot| slot.used.get()).collect();
+        let mut uses: Vec<u64> = self.slots.values().map(|slot| slot.used.get()).collect();
         let evicted = uses.len() - capacity / 2;
         let newest_evicted = *uses.select_nth_unstable(evicted - 1).1;
-        self.slots.retain(|_, slot| slot.used.get() > newest_evicted || slot.row.record.is_live());
-        self.sorted = LazySortedIds::default();
+        self.slots.retain(|_, slot| slot.used.get() > newest_evicted);
+        true
     }
 }

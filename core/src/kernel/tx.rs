@@ -2,20 +2,21 @@
 
 use std::sync::Arc;
 
-use super::backing::{Backing, IdRange, LogRange};
-use super::log::LogRow;
-use super::memory::Memory;
+use super::cache::Head;
+use super::log::{LogQuery, LogRow};
+use super::memory::{Backing, Memory};
 use super::rows::Row;
 use super::{
     AnyRecord, BookError, Damaged, Error, Record, RecordId, RequestFingerprint, StorageError,
 };
 use crate::value::Time;
-use crate::wire::{BookName, Cursor};
+use crate::wire::BookName;
 
 /// Why an operation ended early.
 pub(crate) enum Stop {
     Refused(Error),
-    /// It needs something that is not in memory. The driver loads that and runs it again.
+    /// It needs something that is not in memory, or a deadline to be settled. The engine sees to
+    /// that and runs it again.
     NeedsLoad,
     /// A long operation has filled one commit. Its changes are kept, and it is run again.
     CommitFull,
@@ -58,11 +59,6 @@ impl<'book> Tx<'book> {
         self.memory.now
     }
 
-    /// The last position taken in the book's order. It rises with every event.
-    pub(crate) fn position(&self) -> i64 {
-        self.memory.position()
-    }
-
     /// Rises with every record written.
     pub(crate) fn changes(&self) -> usize {
         self.memory.changes()
@@ -70,56 +66,54 @@ impl<'book> Tx<'book> {
 
     /// The name by which other books know this one.
     pub(crate) fn origin(&self) -> &BookName {
-        &self.memory.origin
+        &self.memory.identity.origin
     }
 
     pub(super) fn row(&mut self, id: &RecordId) -> Outcome<Option<Row>> {
-        match self.memory.rows.get(id) {
-            Some(row) => Ok(Some(row.clone())),
-            None => self.absent(id),
-        }
+        self.read(id)?;
+        Ok(self.memory.rows.get(id).cloned())
     }
 
-    /// For a row that is not in memory: `None` if the book has none either.
-    fn absent<T>(&mut self, id: &RecordId) -> Outcome<Option<T>> {
-        match self.memory.loads() {
-            Some(loads) if !loads.ids.contains(id) && !loads.wanted.assumed_absent.contains(id) => {
-                loads.wanted.ids.insert(id.clone());
-                Err(Stop::NeedsLoad)
+    /// Notes that the call depends on this row. Afterwards memory has it, or the book has none.
+    fn read(&mut self, id: &RecordId) -> Outcome<()> {
+        if let Backing::Database(cache) = &mut self.memory.backing {
+            if !cache.reads.ids.contains(id) {
+                cache.reads.ids.insert(id.clone());
             }
-            _ => Ok(None),
+            if !self.memory.rows.has(id)
+                && !cache.loaded.absent.contains(id)
+                && !cache.reads.assumed_absent.contains(id)
+            {
+                return Err(Stop::NeedsLoad);
+            }
         }
+        if self.memory.settling.enabled { self.check_deadlines(id) } else { Ok(()) }
     }
 
-    /// Like [`Tx::row`], but assumes that a row which is not in memory is absent. The driver checks
-    /// that before it answers.
+    /// Like [`Tx::row`], but assumes that a row which is not in memory is absent. That is checked
+    /// like any other read.
     pub(super) fn row_or_assume_absent(&mut self, id: &RecordId) -> Option<Row> {
         let row = self.memory.rows.get(id).cloned();
-        if let Some(loads) = self.memory.loads().filter(|_| row.is_none())
-            && !loads.ids.contains(id)
-        {
-            loads.wanted.assumed_absent.insert(id.clone());
+        if let Some(cache) = self.memory.cache() {
+            cache.reads.ids.insert(id.clone());
+            cache.reads.assumed_absent.extend(row.is_none().then(|| id.clone()));
         }
         row
     }
 
     /// `None` if there is no such record, or it is of another kind.
     pub(crate) fn find<R: Record>(&mut self, id: &RecordId) -> Outcome<Option<R>> {
-        match self.memory.rows.get(id) {
-            Some(row) => cast(&*row.record),
-            None => self.absent(id),
-        }
+        self.read(id)?;
+        self.memory.rows.get(id).map_or(Ok(None), |row| cast(&*row.record))
     }
 
     /// Has these records loaded together, so that reading them one after another costs one query.
+    /// They count as read.
     pub(crate) fn prefetch(&mut self, ids: impl IntoIterator<Item = RecordId>) -> Outcome<()> {
-        let mut outcome = Ok(());
-        for id in ids {
-            if !self.memory.rows.has(&id) {
-                outcome = outcome.and(self.absent::<()>(&id).map(drop));
-            }
+        if self.memory.cache().is_none() && !self.memory.settling.enabled {
+            return Ok(());
         }
-        outcome
+        ids.into_iter().map(|id| self.read(&id)).fold(Ok(()), Result::and)
     }
 
     /// A record that another one points to, so that its absence is damage.
@@ -196,74 +190,50 @@ impl<'book> Tx<'book> {
         outputs.ok_or(Stop::NeedsLoad)
     }
 
-    /// The first `limit` rows past `prefix + after` whose ids start with `prefix`.
-    pub(super) fn rows(
-        &mut self,
-        prefix: &str,
-        after: &str,
-        limit: usize,
-    ) -> Outcome<Vec<(RecordId, Row)>> {
-        let range =
-            IdRange { after: [prefix, after].concat(), before: prefix_upper_bound(prefix), limit };
-        if let Some(loads) = self.memory.loads()
-            && !loads.id_ranges.contains(&range)
-        {
-            loads.wanted.id_ranges.insert(range);
-            return Err(Stop::NeedsLoad);
-        }
-        let rows = self.memory.rows.range(prefix, &range.after).take(limit);
-        Ok(rows.map(|(id, row)| (id.clone(), row.clone())).collect())
-    }
-
-    /// The stored records under `prefix`, in id order, each with the cursor that goes on after it.
-    pub(crate) fn range<R: Record>(
-        &mut self,
-        prefix: &str,
-        after: Option<&Cursor>,
-        limit: usize,
-    ) -> Outcome<Vec<(Cursor, R)>> {
-        let names = self.range_names(prefix, after, limit)?;
-        self.each(names, |tx, name| {
-            let record = tx.get(&RecordId::new(format_args!("{prefix}{name}")))?;
-            Ok((name, record))
-        })
-    }
-
-    /// What follows `prefix` in the ids of [`Tx::range`].
-    pub(crate) fn range_names(
-        &mut self,
-        prefix: &str,
-        after: Option<&Cursor>,
-        limit: usize,
-    ) -> Outcome<Vec<Cursor>> {
-        let rows = self.rows(prefix, after.map_or("", |after| after), limit)?;
-        Ok(rows.iter().map(|(id, _)| id.as_str()[prefix.len()..].into()).collect())
-    }
-
-    /// The ids of the live records listed under `prefix`, each with the cursor that goes on after
-    /// it. Live records are always in memory.
-    pub(crate) fn listed(
-        &self,
-        prefix: &str,
-        after: Option<&Cursor>,
-        limit: usize,
-    ) -> Vec<(Cursor, RecordId)> {
-        let start = [prefix, after.map_or("", |after| after)].concat();
-        let places = self.memory.rows.listed_after(&start);
-        let listed =
-            places.map_while(|(place, id)| Some((place.strip_prefix(prefix)?.into(), id.clone())));
-        listed.take(limit).collect()
-    }
-
     /// Committed rows of the log. The draft is not among them.
-    pub(super) fn log(&mut self, range: LogRange) -> Outcome<Arc<[LogRow]>> {
+    pub(super) fn log(&mut self, query: LogQuery) -> Outcome<Arc<[LogRow]>> {
         match &mut self.memory.backing {
-            Backing::InMemory(log) => Ok(range.cut_from(log).into()),
-            Backing::Database(loads) => loads.log_ranges.get(&range).cloned().ok_or_else(|| {
-                loads.wanted.log_ranges.insert(range);
+            Backing::InMemory(log) => Ok(log.query(query).into()),
+            Backing::Database(cache) => cache.loaded.log.get(&query).cloned().ok_or_else(|| {
+                cache.reads.missing_log.insert(query);
                 Stop::NeedsLoad
             }),
         }
+    }
+
+    /// The end of the log. Commits that have no position yet are not counted in its `seq`.
+    pub(super) fn head(&mut self) -> Outcome<Head> {
+        match &mut self.memory.backing {
+            Backing::InMemory(log) => Ok(log.head()),
+            Backing::Database(cache) => cache.loaded.head.ok_or_else(|| {
+                cache.reads.missing_head = true;
+                Stop::NeedsLoad
+            }),
+        }
+    }
+
+    /// Runs `read` once every commit from before the call has its position. A read-only handle
+    /// cannot give positions, so there it runs on those that have been given.
+    pub(super) fn with_positions<T>(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Outcome<T>,
+    ) -> Outcome<T> {
+        if self.memory.call.after_changes {
+            self.memory.call.needs_commit = true;
+            return Err(Stop::NeedsLoad);
+        }
+        let Some(cache) = self.memory.cache().filter(|cache| !cache.loaded.numbered) else {
+            return read(self);
+        };
+        cache.reads.needs_numbering = true;
+        // There is often nothing to number, and then the same query serves the read.
+        read(self).and(Err(Stop::NeedsLoad)).or(Err(Stop::NeedsLoad))
+    }
+
+    /// On a read-only handle, the commits that have no position yet, at the positions that they
+    /// would get now. Any other handle numbers them, and gets none here.
+    pub(super) fn unnumbered(&mut self) -> Outcome<Arc<[LogRow]>> {
+        if self.memory.read_only { self.log(LogQuery::Provisional) } else { Ok(Arc::default()) }
     }
 
     /// Runs a scan to its end, which only a book in memory can do in one go.
@@ -281,13 +251,4 @@ pub(super) fn cast<R: Record>(record: &dyn AnyRecord) -> Outcome<Option<R>> {
         Some(damaged) => Err(StorageError::damaged(&damaged.id, &damaged.problem).into()),
         None => Ok(record.downcast::<R>().cloned()),
     }
-}
-
-/// The exclusive upper bound of the ids that start with `prefix`, which must end in ASCII. For an
-/// empty prefix it is `~`, since every id starts with a letter.
-fn prefix_upper_bound(prefix: &str) -> String {
-    let mut past = prefix.to_owned();
-    let last = past.pop().map_or('~', |last| char::from(last as u8 + 1));
-    past.push(last);
-    past
 }

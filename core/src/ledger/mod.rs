@@ -30,7 +30,6 @@ mod statement;
 mod transaction;
 mod transfer;
 mod trial_balance;
-mod views;
 
 use account::{ACCOUNTS, ProfileRecord, account_id, open_items_prefix, owner_prefix, profile_id};
 pub use account::{
@@ -90,7 +89,6 @@ use transfer::{check_legs_allowed, read_balanced_legs};
 pub(crate) use transfer::{check_transfer, force, net, post, transfer};
 pub(crate) use trial_balance::trial_balance;
 pub use trial_balance::{GetTrialBalance, TrialBalance, TrialBalanceLine};
-pub(crate) use views::views as sql_views;
 
 use crate::kernel::{EventName, Module, RecordKind, read_refusal};
 
@@ -110,6 +108,7 @@ pub(crate) const MODULE: Module = Module {
         RecordKind::of::<RedactionProgress>(),
     ],
     record_ids: &[account_id],
+    scopes: &[account::ACCOUNTS],
     events: LedgerEvent::ALL,
     read_refusal: read_refusal::<LedgerError>,
     ..Module::EMPTY

@@ -48,6 +48,11 @@ impl Time {
     pub(crate) fn sortable(self) -> String {
         format!("{:012x}", self.0)
     }
+
+    /// The time with which `text` starts, as [`Time::sortable`] wrote it.
+    pub(crate) fn from_sortable(text: &str) -> Option<Self> {
+        i64::from_str_radix(text.get(..12)?, 16).ok().map(Self)
+    }
 }
 
 impl From<DateTime<Utc>> for Time {

@@ -2,23 +2,26 @@
 
 use std::collections::BTreeMap;
 
-use super::fetch::Stored;
 use super::open::{found_book, has_tables};
-use super::sql::Sql;
+use super::query::{Sql, params};
 use super::step::{Dialect, Failure, Options, Rows, Script, Statement};
-use crate::Error;
+use crate::engine::StoredRecord;
+use crate::kernel::deadlines::places;
 use crate::kernel::export::ExportReader;
 use crate::kernel::log::{Change, Commit};
-use crate::kernel::{BookError, StorageError};
+use crate::kernel::memory::Identity;
+use crate::kernel::{BookError, Error, RecordId, Registry, StorageError};
 
 /// Copies an export into a database. A store runs its scripts as it does a
-/// [`Driver`](super::Driver)'s, on one connection, and closes that connection at the end or after
+/// `Driver`'s, on one connection, and closes that connection at the end or after
 /// any error, so that an import is whole or absent.
 pub struct Import {
     sql: Sql,
     reader: ExportReader,
     /// Read, but not yet written.
     commits: Vec<Commit>,
+    /// The places of the records that are live so far.
+    live: BTreeMap<RecordId, Vec<String>>,
     stage: Stage,
 }
 
@@ -38,18 +41,20 @@ enum Stage {
     WhetherTablesExist,
     WhetherNameIsFree,
     IdOfNewBook,
-    Commits(Stored),
+    Commits(i64),
     Committing,
 }
 
 impl Import {
-    /// An import as the book that `options` names. Its first step is [`ImportStep::Read`].
-    pub fn new(options: Options) -> Result<Self, Error> {
+    pub(crate) fn with_registry(
+        registry: &'static Registry,
+        options: Options,
+    ) -> Result<Self, Error> {
         if options.read_only {
             return Err(BookError::ReadOnly {}.into());
         }
-        let (sql, reader) = (Sql::new(options)?, ExportReader::new(&crate::api::REGISTRY));
-        Ok(Self { sql, reader, commits: Vec::new(), stage: Stage::Header })
+        let (sql, reader) = (Sql::new(options)?, ExportReader::new(registry));
+        Ok(Self { sql, reader, commits: Vec::new(), live: BTreeMap::new(), stage: Stage::Header })
     }
 
     /// Takes the next lines of the export. No lines means that it has ended.
@@ -60,18 +65,20 @@ impl Import {
         if lines.is_empty() {
             self.reader.finish()?;
         }
-        match &mut self.stage {
-            Stage::Commits(stored) if lines.is_empty() => {
-                stored.kinds = self.reader.kinds.clone();
-                let mut statements =
-                    vec![self.sql.update_book(stored, self.reader.seq, self.reader.at)];
+        match self.stage {
+            Stage::Commits(book) if lines.is_empty() => {
+                let kinds = Vec::from_iter(self.reader.kinds.iter().copied()).join(" ");
+                let Identity { base, .. } = self.reader.finish()?;
+                let text = "UPDATE holdbook_books SET kinds = ?, base = ? WHERE id = ?";
+                let mut statements = vec![self.sql.statement(text, params![kinds, base, book])];
+                let listed = std::mem::take(&mut self.live).into_iter().flat_map(|(id, places)| {
+                    places.into_iter().map(move |place| (place, id.to_string()))
+                });
+                statements.extend(self.sql.write_listings(book, &Vec::from_iter(listed)));
                 statements.extend(self.sql.end("COMMIT"));
                 Ok(self.ask(Stage::Committing, statements))
             }
-            Stage::Commits(stored) => {
-                let book = stored.id;
-                Ok(self.write_commits(book))
-            }
+            Stage::Commits(book) => Ok(self.write_commits(book)),
             _ if self.reader.origin().is_none() => Ok(ImportStep::Read),
             _ => {
                 let mut statements = Vec::new();
@@ -100,15 +107,15 @@ impl Import {
                 Err(StorageError::BookExists { book: name.to_string() }.into())
             }
             Stage::WhetherNameIsFree => {
-                let origin = self.reader.origin().unwrap_or(name);
+                let origin =
+                    &Identity { origin: self.reader.origin().unwrap_or(name).clone(), base: 0 };
                 let mut statements = self.sql.begin();
                 statements.extend([self.sql.insert_book(origin, false), self.sql.find_book()]);
                 Ok(self.ask(Stage::IdOfNewBook, statements))
             }
             Stage::IdOfNewBook => {
-                let stored = found_book(name, &rows)?;
-                let book = stored.id;
-                self.stage = Stage::Commits(stored);
+                let book = found_book(name, &rows)?;
+                self.stage = Stage::Commits(book);
                 Ok(self.write_commits(book))
             }
             Stage::Header | Stage::Commits(_) => Ok(ImportStep::Read),
@@ -130,12 +137,22 @@ impl Import {
         let commits = std::mem::take(&mut self.commits);
         let mut latest = BTreeMap::new();
         for commit in &commits {
-            let changes = commit.all_rows().map(|row| Change::of(&row));
-            latest.extend(changes.map(|change| (change.id.clone(), (commit.seq, change))));
+            for row in commit.all_rows() {
+                let change = Change::of(&row);
+                match places(&change.id, &*row.record) {
+                    places if places.is_empty() => self.live.remove(&change.id),
+                    places => self.live.insert(change.id.clone(), places),
+                };
+                latest.insert(change.id.clone(), (commit.id, StoredRecord::from(change)));
+            }
         }
         let log: Vec<_> = commits.iter().map(Commit::encode).collect();
         let mut statements = self.sql.insert_log(book, &log);
-        statements.extend(self.sql.write_records(book, latest.into_values()));
+        statements.extend(self.sql.write_records(
+            book,
+            latest.values().map(|(id, record)| (*id, record)),
+            true,
+        ));
         ImportStep::Run(Script { statements, delay_ms: 0 })
     }
 

@@ -5,7 +5,7 @@
 //! and a writer that keeps the file busy steps aside now and then.
 
 use super::step::{Options, Script, Statement};
-use crate::Time;
+use crate::value::Time;
 
 const POLL_MS: u32 = 1;
 const MAX_STREAK_MS: i64 = 100;
@@ -13,7 +13,7 @@ const MAX_STREAK_MS: i64 = 100;
 const STEP_ASIDE_MS: u32 = 2;
 
 #[derive(Default)]
-pub(super) struct Turn {
+pub(super) struct SqliteBusyRetry {
     /// The last script, if it began outside a transaction and so can be run again.
     repeatable: Option<Vec<Statement>>,
     /// When it first found the file busy, and how often it has since.
@@ -22,7 +22,7 @@ pub(super) struct Turn {
     last_commit: Time,
 }
 
-impl Turn {
+impl SqliteBusyRetry {
     pub(super) fn asked(&mut self, repeatable: Option<Vec<Statement>>) {
         (self.repeatable, self.waiting) = (repeatable, None);
     }
@@ -62,7 +62,7 @@ mod tests {
     use super::*;
 
     fn pauses(every_ms: usize) -> usize {
-        let mut turn = Turn::default();
+        let mut turn = SqliteBusyRetry::default();
         let times = (1000..2000).step_by(every_ms).map(Time::from_millis);
         times.filter(|now| (turn.courtesy_ms(*now) > 0, turn.committed(*now)).0).count()
     }

@@ -3,10 +3,10 @@
 use std::fmt::Write;
 
 use super::step::{Dialect, Options, Param, Placeholders, Statement};
-use crate::Error;
+use crate::kernel::Error;
 use crate::wire::{Field, invalid};
 
-/// A server ends the connection of a writer that has the lock and is silent for this long. So a
+/// A server ends the connection of a writer that has locks and is silent for this long. So a
 /// process that is frozen or cut off cannot stop the others.
 const MAX_SILENCE_SECONDS: u32 = 10;
 
@@ -32,6 +32,10 @@ impl Query {
             }
             self.params.push(param);
         }
+    }
+
+    pub(super) fn params(&self) -> usize {
+        self.params.len()
     }
 
     /// Adds `?, ?, ?`.
@@ -61,7 +65,7 @@ impl From<String> for Param {
 }
 
 macro_rules! params {
-    ($($param:expr),* $(,)?) => { [$($crate::engine::driver::Param::from($param)),*] };
+    ($($param:expr),* $(,)?) => { [$($crate::sql::Param::from($param)),*] };
 }
 pub(super) use params;
 
@@ -136,13 +140,14 @@ impl Sql {
                 "BEGIN ISOLATION LEVEL READ COMMITTED",
                 &format!("SET LOCAL lock_timeout = {timeout_ms}"),
             ]),
-            // The snapshot starts at the first plain read, which comes after the lock.
+            // At this level a missing row takes no gap lock.
             Dialect::Mysql => self.plain(&[
                 &format!(
                     "SET @holdbook_lock = @@innodb_lock_wait_timeout, @holdbook_wait = @@wait_timeout, \
                      innodb_lock_wait_timeout = {}",
                     timeout_ms.div_ceil(1000)
                 ),
+                "SET TRANSACTION ISOLATION LEVEL READ COMMITTED",
                 "BEGIN",
             ]),
         }
@@ -159,37 +164,28 @@ impl Sql {
         }
     }
 
-    /// Begins a transaction and waits for the book's row.
-    pub(super) fn lock(&self, book: i64) -> Vec<Statement> {
-        let row = |columns: &str| {
-            let text = format!("SELECT {columns} FROM holdbook_books WHERE id = ? FOR UPDATE");
-            self.statement(&text, params![book])
-        };
+    /// Like [`Sql::begin`], for a transaction whose locks others will wait for. On PostgreSQL its
+    /// first statement must have the [`Sql::limits`].
+    pub(super) fn begin_locking(&self) -> Vec<Statement> {
         let mut statements = self.begin();
         match self.dialect() {
             Dialect::Sqlite => {}
-            // Each commit wakes all who wait for a row, and any may win. An advisory lock wakes
-            // only the next in line.
-            Dialect::Postgresql => {
-                let limits = self.limits().join(", ");
-                statements[1] =
-                    row(&format!("{limits}, pg_advisory_xact_lock(tableoid::integer, id)::text"));
-            }
+            Dialect::Postgresql => statements.truncate(1),
             Dialect::Mysql => {
                 statements[0].sql += &format!(", wait_timeout = {MAX_SILENCE_SECONDS}");
-                statements.push(row("seq"));
             }
         }
         statements
     }
 
-    /// Expressions with which a PostgreSQL statement bounds its own transaction's waits.
-    pub(super) fn limits(&self) -> [String; 2] {
-        [
-            ("lock_timeout", self.options.lock_timeout_ms),
-            ("idle_in_transaction_session_timeout", MAX_SILENCE_SECONDS * 1000),
-        ]
-        .map(|(name, ms)| format!("set_config('{name}', '{ms}', true)"))
+    /// A condition that always holds, with which a PostgreSQL statement bounds its own transaction's
+    /// waits.
+    pub(super) fn limits(&self) -> String {
+        format!(
+            "set_config('lock_timeout', '{}', true) <> '' AND \
+             set_config('idle_in_transaction_session_timeout', '{MAX_SILENCE_SECONDS}s', true) <> ''",
+            self.options.lock_timeout_ms
+        )
     }
 
     pub(super) fn snapshot(&self) -> Vec<Statement> {

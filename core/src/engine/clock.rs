@@ -1,11 +1,16 @@
 //! The time of a durable book: the host's, corrected to the database's.
 
+use crate::kernel::{Error, StorageError};
+use crate::value::Time;
 use crate::wire::Field;
-use crate::{Error, Time};
 
 /// An offset is trusted for this long by the host's clock, which is also the most that a jump of
 /// that clock can move the book's time.
 const TRUSTED_MS: i64 = 1000;
+
+/// A database that is further ahead of the host than this is not believed. What its clock expired
+/// could not be brought back, whereas a clock that is behind only expires things late.
+const MAX_AHEAD_MS: i64 = 24 * 60 * 60 * 1000;
 
 pub(super) enum Clock {
     Host,
@@ -18,10 +23,11 @@ impl Clock {
         if follow_database { Self::Database(None) } else { Self::Host }
     }
 
-    pub(super) fn measure(&mut self, host: Time, database: Time) {
-        if let Self::Database(measured) = self {
-            *measured = Some((host, database));
-        }
+    pub(super) fn measure(&mut self, host: Time, database: Time) -> Result<(), StorageError> {
+        let Self::Database(measured) = self else { return Ok(()) };
+        let believed = database.millis().saturating_sub(host.millis()) <= MAX_AHEAD_MS;
+        *measured = believed.then_some((host, database));
+        if believed { Ok(()) } else { Err(StorageError::ClockSkew { database, host }) }
     }
 
     /// `None` if the database has to be asked first.

@@ -2,12 +2,11 @@
 //!
 //! Nothing is written until the book is known to be missing, or in a format that this build reads.
 
-use super::fetch::Stored;
-use super::sql::{Sql, params};
+use super::query::{Sql, params};
 use super::step::{Cells, Dialect, Rows, Statement};
-use crate::Error;
 use crate::kernel::export::check_format;
-use crate::kernel::{FORMAT, StorageError};
+use crate::kernel::memory::Identity;
+use crate::kernel::{Error, FORMAT, StorageError};
 
 /// What the statements that are out will tell.
 pub(super) enum Opening {
@@ -15,11 +14,11 @@ pub(super) enum Opening {
     WhetherBookExists,
     IdOfNewBook,
     /// SQLite only: the file is being switched to its write-ahead log.
-    Journal(Stored),
+    Journal(i64),
 }
 
 pub(super) enum Opened {
-    Book(Stored),
+    Book(i64),
     NotYet(Opening, Vec<Statement>),
 }
 
@@ -33,7 +32,8 @@ impl Opening {
         let add_book = |mut statements: Vec<Statement>| {
             // In a transaction for its lock timeout: an import may be making a book of this name.
             statements.extend(sql.begin());
-            statements.push(sql.insert_book(&options.name, true));
+            statements
+                .push(sql.insert_book(&Identity { origin: options.name.clone(), base: 0 }, true));
             statements.extend(sql.end("COMMIT"));
             statements.push(sql.find_book());
             Ok(Opened::NotYet(Self::IdOfNewBook, statements))
@@ -47,13 +47,13 @@ impl Opening {
                 add_book(Vec::new())
             }
             Self::WhetherBookExists | Self::IdOfNewBook => {
-                let stored = found_book(&options.name, rows)?;
+                let book = found_book(&options.name, rows)?;
                 if sql.dialect() != Dialect::Sqlite || options.read_only {
-                    return Ok(Opened::Book(stored));
+                    return Ok(Opened::Book(book));
                 }
-                Ok(Opened::NotYet(Self::Journal(stored), sql.plain(&["PRAGMA journal_mode = WAL"])))
+                Ok(Opened::NotYet(Self::Journal(book), sql.plain(&["PRAGMA journal_mode = WAL"])))
             }
-            Self::Journal(stored) => Ok(Opened::Book(stored)),
+            Self::Journal(book) => Ok(Opened::Book(book)),
         }
     }
 }
@@ -66,12 +66,12 @@ pub(super) fn has_tables(rows: &Rows) -> Result<bool, StorageError> {
     }
 }
 
-pub(super) fn found_book(name: &str, rows: &Rows) -> Result<Stored, StorageError> {
+pub(super) fn found_book(name: &str, rows: &Rows) -> Result<i64, StorageError> {
     let row = rows.first().ok_or_else(|| StorageError::BookNotFound { book: name.into() })?;
     let mut cells = Cells::new(row.clone());
     let id = cells.integer()?;
     check_format(name, cells.integer()?)?;
-    Ok(Stored { id, kinds: Default::default() })
+    Ok(id)
 }
 
 impl Sql {
@@ -112,17 +112,17 @@ impl Sql {
         Ok(statements)
     }
 
-    pub(super) fn insert_book(&self, origin: &str, unless_it_exists: bool) -> Statement {
+    pub(super) fn insert_book(&self, identity: &Identity, unless_it_exists: bool) -> Statement {
         let on_conflict = match self.dialect() {
             _ if !unless_it_exists => "",
             Dialect::Sqlite | Dialect::Postgresql => " ON CONFLICT (name) DO NOTHING",
             Dialect::Mysql => " ON DUPLICATE KEY UPDATE id = id",
         };
         let text = format!(
-            "INSERT INTO holdbook_books (name, origin, format, kinds, seq, time) \
-             VALUES (?, ?, {FORMAT}, '', 0, 0){on_conflict}"
+            "INSERT INTO holdbook_books (name, origin, format, kinds, base) \
+             VALUES (?, ?, {FORMAT}, '', ?){on_conflict}"
         );
-        self.statement(&text, params![&*self.options.name, origin])
+        self.statement(&text, params![&*self.options.name, &*identity.origin, identity.base])
     }
 
     /// Reads only the columns that every format will keep.

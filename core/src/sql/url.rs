@@ -6,7 +6,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 use serde::Serialize;
 
 use super::tls::{Tls, TlsRequest};
-use crate::Error;
+use crate::kernel::Error;
 use crate::wire::invalid;
 
 /// Every character but the unreserved ones of RFC 3986.

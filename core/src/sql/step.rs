@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::kernel::StorageError;
-use crate::{BookName, Error, Reply};
+use crate::wire::BookName;
 
 /// The kind of database.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -49,7 +49,7 @@ pub struct Options {
     pub database_clock: bool,
     /// The longest wait for another writer. 10 seconds unless set.
     pub lock_timeout_ms: u32,
-    /// The most finished records to keep in memory between calls. 100,000 unless set.
+    /// The most records to keep in memory between calls. 100,000 unless set.
     pub cache: usize,
 }
 
@@ -70,15 +70,6 @@ impl Options {
             cache: 100_000,
         }
     }
-}
-
-/// What a driver needs next.
-#[derive(Debug)]
-pub enum Step {
-    /// Run these, then call `resume`.
-    Run(Script),
-    /// An answer for each command, in order. Whatever they changed is committed.
-    Done(Vec<Result<Reply, Error>>),
 }
 
 /// Statements to run in order, on the connection that ran the script before.

@@ -1,19 +1,17 @@
 //! The ledger's SQL views. Unlike the stored JSON that they read, their columns are public.
-//! The numbers in paths are places in the lists of [`super::packed`].
+//! The numbers in paths are places in the lists of `ledger/packed.rs`.
 
-use super::{AccountRecord, EntryRecord, HoldRecord, TransactionRecord};
-use crate::driver::Dialect;
-use crate::kernel::Record;
+use super::step::Dialect;
 
 type Columns = Vec<(&'static str, String)>;
 
-pub(crate) fn views(sql: Dialect) -> Vec<String> {
+pub(super) fn views(sql: Dialect) -> Vec<String> {
     let profile = sql.join("p", "profile/");
     vec![
-        sql.view("holdbook_accounts", ('a', AccountRecord::KIND), &profile, &accounts(sql)),
-        sql.view("holdbook_transactions", ('k', TransactionRecord::KIND), "", &transactions(sql)),
-        sql.view("holdbook_entries", ('e', EntryRecord::KIND), "", &entries(sql)),
-        sql.view("holdbook_holds", ('k', HoldRecord::KIND), "", &holds(sql)),
+        sql.view("holdbook_accounts", ('a', "account"), &profile, &accounts(sql)),
+        sql.view("holdbook_transactions", ('k', "transaction"), "", &transactions(sql)),
+        sql.view("holdbook_entries", ('e', "entry"), "", &entries(sql)),
+        sql.view("holdbook_holds", ('k', "hold"), "", &holds(sql)),
     ]
 }
 

@@ -1,0 +1,73 @@
+//! Keeping a book in SQL, without IO. A store runs the statements that a [`Driver`] asks for.
+//!
+//! A store's whole job, for the commands that are waiting:
+//!
+//! 1. Call [`Driver::start`].
+//! 2. On [`Step::Run`], wait out its delay, run its statements in order on one connection in
+//!    autocommit mode, and pass their rows to [`Driver::resume`]. A new connection first runs
+//!    [`Options::connection_setup`]. If anything fails, pass the failure instead, having left no
+//!    transaction open: roll back on SQLite, and close the connection to a server.
+//! 3. On [`Step::Done`], hand out the answers. Only now may the connection serve anything else.
+//!
+//! The answers come from nowhere but `Done`, so none can leave before its commit.
+
+#[doc(hidden)] // For the simulator alone, and not part of the promised API.
+pub mod engine;
+
+use super::{Command, REGISTRY, Reply};
+use crate::kernel::Error;
+pub use crate::sql::{
+    Cell, Dialect, Failure, Import, ImportStep, Options, Param, Placeholders, Rows, Script,
+    ServerUrl, Statement, Tls, TlsMode,
+};
+use crate::sql::{SqlDriver, SqlStep};
+use crate::value::Time;
+
+/// Keeps one book in one database, for one set of commands at a time.
+pub struct Driver(SqlDriver<Reply>);
+
+/// What a driver needs next.
+#[derive(Debug)]
+pub enum Step {
+    /// Run these, then call `resume`.
+    Run(Script),
+    /// An answer for each command, in order. Whatever they changed is committed.
+    Done(Vec<Result<Reply, Error>>),
+}
+
+impl Driver {
+    /// A driver that has not yet touched the database. Its first command opens the book, so a
+    /// store starts with an [`IdFor`](crate::IdFor), which reads nothing else.
+    pub fn new(options: Options) -> Result<Self, Error> {
+        SqlDriver::new(&REGISTRY, options).map(Self)
+    }
+
+    /// Begins work on `commands`, which share commits. `now` is the host's time, and `random` must
+    /// differ from run to run and from process to process. A run that was left unfinished is
+    /// forgotten: its connection must have been closed.
+    pub fn start(&mut self, commands: Vec<Command>, now: impl Into<Time>, random: u64) -> Step {
+        let calls = commands.into_iter().map(|command| command.0).collect();
+        self.0.start(calls, now.into(), random).into()
+    }
+
+    /// Goes on with the rows of each statement of the last [`Step::Run`], or with its failure.
+    pub fn resume(&mut self, outcome: Result<Vec<Rows>, Failure>, now: impl Into<Time>) -> Step {
+        self.0.resume(outcome, now.into()).into()
+    }
+}
+
+impl From<SqlStep<Reply>> for Step {
+    fn from(step: SqlStep<Reply>) -> Self {
+        match step {
+            SqlStep::Run(script) => Self::Run(script),
+            SqlStep::Done(answers) => Self::Done(answers),
+        }
+    }
+}
+
+impl Import {
+    /// An import as the book that `options` names. Its first step is [`ImportStep::Read`].
+    pub fn new(options: Options) -> Result<Self, Error> {
+        Self::with_registry(&REGISTRY, options)
+    }
+}

@@ -1,0 +1,367 @@
+//! The commit protocol of a book in a database.
+//!
+//! Calls run on the cache, however stale it is, and note what they read. No answer leaves until the
+//! database has confirmed those reads: by a fetch if the calls changed nothing, and otherwise as a
+//! condition of their commit. After a conflict the engine locks what they read and runs them again,
+//! so that the writers of a hot record queue and do not spin.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use super::clock::Clock;
+use super::commit::PendingCommit;
+use super::fetch::PendingFetch;
+use super::group::{Group, MAX_CHANGES};
+use super::protocol::{Action, Fault, Isolation, Request, Response, Settings};
+use super::recovery::Recovery;
+use crate::kernel::cache::Reads;
+use crate::kernel::deadlines::WHOLE_BOOK;
+use crate::kernel::memory::{Memory, Savepoint};
+use crate::kernel::{BookError, Error, Mode, OperationCall, RecordId, Registry, Scan, Stop, Tx};
+use crate::value::Time;
+
+/// For how long the first deadline of the book is trusted. A call that depends on a deadline finds
+/// it through a scope, so this only bounds how late an unrelated one gets its event.
+const FIRST_DEADLINE_TRUSTED_MS: i64 = 1000;
+/// After this many fetches the calls go on in a snapshot, or other writers could keep them from
+/// ever seeing one state.
+const FETCHES_BEFORE_SNAPSHOT: u32 = 4;
+
+pub(super) type Answer<Reply> = Result<Reply, Error>;
+/// A request to make, or `None` if there was progress without one.
+pub(super) type Progress = Result<Option<Request>, Error>;
+
+/// Keeps one book in one database, for one set of calls at a time.
+pub(crate) struct Engine<Reply> {
+    pub(super) registry: &'static Registry,
+    pub(super) settings: Settings,
+    /// `None` until the book's row has been read.
+    pub(super) memory: Option<Memory>,
+    /// The kinds of record that the book's row lists.
+    pub(super) kinds: BTreeSet<&'static str>,
+    pub(super) clock: Clock,
+    /// The host's time at the last `start` or `resume`.
+    pub(super) now: Time,
+    /// The book's time when its first deadline was last fetched.
+    pub(super) first_deadline_at: Time,
+    /// Above 0 while the cache has lately been stale, so that fetching first beats a conflict.
+    pub(super) contended: u8,
+    /// The records that others have lately changed between a fetch and its commit, and for how many
+    /// more runs their writers go straight to the lock.
+    pub(super) hot: (BTreeSet<RecordId>, u8),
+    pub(super) run: Run<Reply>,
+}
+
+/// The progress of the calls at hand.
+pub(super) struct Run<Reply> {
+    pub waiting: VecDeque<OperationCall<Reply>>,
+    pub answers: Vec<Answer<Reply>>,
+    /// What the request that is out was for. `None` between runs.
+    pub awaited: Option<Awaited<Reply>>,
+    pub isolation: Isolation,
+    pub locked: BTreeSet<RecordId>,
+    /// Goes into the id of the next commit.
+    pub salt: u64,
+    /// The book's time for the next answers, taken anew with a lock. It stands still while records
+    /// load, or a stream of deadlines could put the answers off for ever.
+    pub moment: Option<Time>,
+    /// Whether the calls have yet to settle their share of the book's deadlines.
+    pub share: bool,
+    /// Whether the database has been read since the calls came.
+    pub fetched: bool,
+    /// The fetches in a row outside a transaction.
+    pub fetches: u32,
+    pub must_lock: bool,
+    /// How many changes fill a commit.
+    pub max_changes: usize,
+    pub number_afterwards: bool,
+    pub recovery: Recovery<Reply>,
+    pub scan: Option<Scan<Reply>>,
+}
+
+impl<Reply> Run<Reply> {
+    fn new(calls: Vec<OperationCall<Reply>>, salt: u64, now: Time) -> Self {
+        Self {
+            waiting: calls.into(),
+            answers: Vec::new(),
+            awaited: None,
+            isolation: Isolation::Autocommit,
+            locked: BTreeSet::new(),
+            salt,
+            moment: None,
+            share: true,
+            fetched: false,
+            fetches: 0,
+            must_lock: false,
+            max_changes: MAX_CHANGES,
+            number_afterwards: false,
+            recovery: Recovery::new(now),
+            scan: None,
+        }
+    }
+
+    pub(super) fn end_transaction(&mut self) {
+        (self.isolation, self.fetches, self.scan) = (Isolation::Autocommit, 0, None);
+        self.locked.clear();
+    }
+}
+
+pub(super) enum Awaited<Reply> {
+    Fetch(PendingFetch),
+    Commit(PendingCommit<Reply>),
+    /// The ticket through which the calls need the log numbered, if they need it at all.
+    LockLog(Option<i64>),
+    /// Whether that will then be so.
+    Number(bool),
+    Rollback,
+}
+
+impl<Reply: 'static> Engine<Reply> {
+    pub(crate) fn new(registry: &'static Registry, settings: Settings) -> Self {
+        Self {
+            registry,
+            clock: Clock::new(settings.database_clock),
+            settings,
+            memory: None,
+            kinds: BTreeSet::new(),
+            now: Time::default(),
+            first_deadline_at: Time::default(),
+            contended: 0,
+            hot: Default::default(),
+            run: Run::new(Vec::new(), 0, Time::default()),
+        }
+    }
+
+    /// Begins work on `calls`, which share commits. `now` is the host's time, and `random` is new
+    /// for each run. A run that was left unfinished is forgotten.
+    pub(crate) fn start(
+        &mut self,
+        calls: Vec<OperationCall<Reply>>,
+        now: Time,
+        random: u64,
+    ) -> Action<Reply> {
+        // A panic may have left memory half changed. Any other interruption leaves only a draft.
+        if self.run.awaited.is_none() && !self.run.waiting.is_empty() {
+            self.memory = None;
+        }
+        self.discard_draft();
+        self.evict();
+        // A caller's own clock makes a run repeatable, ids included.
+        self.run = Run::new(calls, if self.settings.database_clock { random } else { 0 }, now);
+        self.now = now;
+        self.hot.1 = self.hot.1.saturating_sub(1);
+        if self.hot.1 == 0 {
+            self.hot.0.clear();
+        }
+        self.advance(Ok(None))
+    }
+
+    /// Goes on with the outcome of the last request.
+    pub(crate) fn resume(&mut self, outcome: Result<Response, Fault>, now: Time) -> Action<Reply> {
+        self.now = now;
+        let progress = match (self.run.awaited.take(), outcome) {
+            (awaited, Err(fault)) => self.take_fault(awaited, fault),
+            (Some(Awaited::Fetch(fetch)), Ok(Response::Fetched(fetched))) => {
+                self.take_fetched(fetch, *fetched)
+            }
+            (Some(Awaited::Commit(commit)), Ok(Response::Committed)) => self.take_committed(commit),
+            (Some(Awaited::Commit(commit)), Ok(_)) => self.take_conflict(commit.confirmed),
+            (Some(Awaited::LockLog(through)), Ok(Response::Unnumbered(unnumbered))) => {
+                self.take_unnumbered(through, unnumbered)
+            }
+            (Some(Awaited::Number(done)), Ok(_)) => self.take_numbered(done),
+            (_, Ok(_)) => Ok(None),
+        };
+        self.advance(progress)
+    }
+
+    fn advance(&mut self, mut progress: Progress) -> Action<Reply> {
+        loop {
+            match progress {
+                Ok(Some(request)) => return Action::Ask(request),
+                Ok(None) => {}
+                Err(error) => self.give_up(error),
+            }
+            progress = if !self.run.waiting.is_empty() {
+                self.next()
+            } else if self.run.isolation != Isolation::Autocommit {
+                self.rollback()
+            } else if std::mem::take(&mut self.run.number_afterwards) {
+                self.lock_log(None)
+            } else {
+                return Action::Done(std::mem::take(&mut self.run.answers));
+            };
+        }
+    }
+
+    fn next(&mut self) -> Progress {
+        self.discard_draft();
+        self.run.moment = self.run.moment.or(self.clock.now(self.now)?);
+        if self.memory.is_none() || (self.run.recovery.is_in_doubt() && !self.run.fetched) {
+            return self.fetch(self.run.isolation, Reads::default(), None);
+        }
+        if self.run.scan.is_some() { self.scan_page() } else { self.decide() }
+    }
+
+    /// Runs the waiting calls on memory, and then commits them, answers them, or asks for what that
+    /// takes.
+    fn decide(&mut self) -> Progress {
+        let (trusted, share) = self.prepare_memory();
+        let Some(memory) = &mut self.memory else { return Ok(None) };
+        let calls = self.run.waiting.iter().take(self.run.recovery.calls_at_once());
+        let group = Group::decide(memory, calls, share, self.run.max_changes);
+        let (reads, has_draft) = (take_reads(memory), memory.has_draft());
+        let loaded = memory.cache().map(|cache| &cache.loaded);
+        let confirmed = loaded.is_some_and(|loaded| reads.ids.is_subset(&loaded.confirmed));
+        let unnumbered = loaded.and_then(|loaded| loaded.head?.unnumbered);
+        let isolation = self.run.isolation;
+
+        if let Some((_, last)) = unnumbered.filter(|_| reads.needs_numbering) {
+            return match isolation {
+                Isolation::Autocommit => self.lock_log(Some(last)),
+                Isolation::Locking | Isolation::Snapshot => self.rollback(),
+            };
+        }
+        let ready = trusted && !group.unloaded;
+        if isolation == Isolation::Snapshot && has_draft && ready {
+            return self.rollback();
+        }
+        if isolation != Isolation::Snapshot && self.needs_locks(&reads, has_draft) {
+            // A call never waits for a deadline that it does not depend on.
+            let wait = !group.shared && self.run.recovery.may_wait();
+            return self.fetch(Isolation::Locking, reads, Some(wait));
+        }
+        let commit_confirms = self.settings.checks_commits
+            && !reads.unscoped
+            && (self.contended == 0 || isolation == Isolation::Locking);
+        if has_draft && ready && (confirmed || commit_confirms) {
+            return self.commit(&reads, group.answers, confirmed);
+        }
+        if !(ready && confirmed && self.run.fetched) {
+            let restless = self.run.fetches >= FETCHES_BEFORE_SNAPSHOT;
+            return self.fetch(if restless { Isolation::Snapshot } else { isolation }, reads, None);
+        }
+        match (group.answers.is_empty(), isolation) {
+            (false, _) => self.deliver(group.answers),
+            // Nothing is due and nothing was answered, so a scan is next.
+            (true, Isolation::Autocommit) => return self.begin_scan(),
+            (true, _) => {}
+        }
+        if isolation == Isolation::Autocommit { Ok(None) } else { self.rollback() }
+    }
+
+    /// Sets the time. Returns whether that and the book's first deadline can be trusted, and whether
+    /// the calls are to settle their share of deadlines.
+    fn prepare_memory(&mut self) -> (bool, bool) {
+        let Some(memory) = &mut self.memory else { return (false, false) };
+        if memory.read_only {
+            let head = memory.cache().and_then(|cache| cache.loaded.head);
+            memory.now = head.map_or(memory.now, |head| head.at);
+            return (head.is_some(), false);
+        }
+        // Without a trusted time the calls still run, to find out what to fetch with it.
+        let Some(moment) = self.run.moment else { return (false, false) };
+        memory.set_time(moment);
+        let now = memory.now;
+        let first = memory.cache().and_then(|cache| cache.scopes.get(WHOLE_BOOK)?.first_deadline);
+        let due = first.flatten().is_some_and(|first| first <= now);
+        (first.is_some() && self.trusts_first_deadline(), due && self.run.share)
+    }
+
+    pub(super) fn trusts_first_deadline(&self) -> bool {
+        let age = self.run.moment.map(|now| now.millis() - self.first_deadline_at.millis());
+        age.is_some_and(|age| age.abs() <= FIRST_DEADLINE_TRUSTED_MS)
+    }
+
+    /// Whether rows have to be locked before the calls are decided for good.
+    fn needs_locks(&self, reads: &Reads, has_draft: bool) -> bool {
+        let unchecked = has_draft && !self.settings.checks_commits;
+        if self.run.isolation == Isolation::Locking {
+            return unchecked && self.unlocked(reads).next().is_some();
+        }
+        let writes = |call: &OperationCall<Reply>| call.operation.mode().writes();
+        let hot = !self.hot.0.is_disjoint(&reads.ids) && self.run.waiting.iter().any(writes);
+        unchecked || hot || (has_draft && self.run.must_lock)
+    }
+
+    /// The stored records among `reads` that could change and are not locked.
+    pub(super) fn unlocked<'a>(&'a self, reads: &'a Reads) -> impl Iterator<Item = &'a RecordId> {
+        reads.ids.difference(&self.run.locked).filter(|id| {
+            let row = self.memory.as_ref().and_then(|memory| memory.rows.get(id));
+            row.is_some_and(|row| row.is_stored() && !row.record.is_immutable())
+        })
+    }
+
+    /// A scan changes its state as it goes, so it must never see a stale row.
+    fn begin_scan(&mut self) -> Progress {
+        let call = self.run.waiting.front().filter(|call| call.operation.mode() == Mode::Scan);
+        let scan = call.and_then(|call| call.operation.scan());
+        let stalled = || BookError::Internal { detail: "a call made no progress".into() };
+        self.run.scan = Some(scan.ok_or_else(stalled)?);
+        if let Some(memory) = &mut self.memory {
+            memory.evict(0);
+            memory.settling = Default::default();
+        }
+        self.fetch(Isolation::Snapshot, Reads::default(), None)
+    }
+
+    fn scan_page(&mut self) -> Progress {
+        let (Some(memory), Some(scan)) = (&mut self.memory, &mut self.run.scan) else {
+            return Ok(None);
+        };
+        let answer = match scan(&mut Tx::new(memory)) {
+            Ok(None) => {
+                self.evict();
+                return Ok(None);
+            }
+            Err(Stop::NeedsLoad | Stop::CommitFull) => {
+                let mut reads = take_reads(memory);
+                reads.ids.retain(|id| !memory.rows.has(id));
+                return self.fetch(Isolation::Snapshot, reads, None);
+            }
+            Ok(Some(reply)) => Ok(reply),
+            Err(Stop::Refused(error)) => Err(error),
+        };
+        self.deliver(vec![answer]);
+        self.rollback()
+    }
+
+    /// Answers the first of the waiting calls. There must be no draft.
+    pub(super) fn deliver(&mut self, answers: Vec<Answer<Reply>>) {
+        self.run.waiting.drain(..answers.len());
+        self.run.recovery.answered(answers.len());
+        self.run.moment = self.run.moment.filter(|_| answers.is_empty());
+        self.run.answers.extend(answers);
+        self.evict();
+    }
+
+    pub(super) fn evict(&mut self) {
+        self.memory.iter_mut().for_each(|memory| memory.evict(self.settings.cache));
+    }
+
+    pub(super) fn discard_draft(&mut self) {
+        self.memory.iter_mut().for_each(|memory| memory.undo(Savepoint::default()));
+    }
+
+    pub(super) fn rollback(&mut self) -> Progress {
+        self.run.end_transaction();
+        self.ask(Awaited::Rollback, Request::Rollback)
+    }
+
+    pub(super) fn ask(&mut self, awaited: Awaited<Reply>, request: Request) -> Progress {
+        self.run.awaited = Some(awaited);
+        Ok(Some(request))
+    }
+}
+
+/// What the last decision read. A record that it wrote unread must be absent, so that counts too.
+/// An implied one is left out, since it follows from a record that was read.
+fn take_reads(memory: &mut Memory) -> Reads {
+    let mut reads =
+        memory.cache().map(|cache| std::mem::take(&mut cache.reads)).unwrap_or_default();
+    for (id, _, row) in memory.rows.dirty_rows() {
+        if !row.record.is_implied() && !reads.ids.contains(id) {
+            reads.ids.insert(id.clone());
+        }
+    }
+    reads
+}

@@ -1,0 +1,254 @@
+//! Running the engine on a SQL database: opening the book, and then a script for each request.
+
+use super::fetch::FetchShape;
+use super::open::{Opened, Opening};
+use super::query::Sql;
+use super::sqlite_busy::SqliteBusyRetry;
+use super::step::{Cells, Dialect, Failure, Options, Rows, Script, Statement};
+use crate::engine::{Action, Engine, Fault, Isolation, Request, Response, Settings};
+use crate::kernel::{Error, Mode, OperationCall, Registry, StorageError};
+use crate::value::Time;
+
+/// Escaping can double this, which still fits in MariaDB's default packet of 16 MiB.
+const MAX_MYSQL_BYTES: usize = 4 << 20;
+
+type Answers<Reply> = Vec<Result<Reply, Error>>;
+
+pub(crate) enum SqlStep<Reply> {
+    Run(Script),
+    Done(Answers<Reply>),
+}
+
+pub(crate) struct SqlDriver<Reply> {
+    sql: Sql,
+    engine: Engine<Reply>,
+    /// The id of the book's row, once that has been found.
+    book: Option<i64>,
+    /// What the script that is out is for.
+    awaited: Option<Awaited<Reply>>,
+    /// The transaction that is open on the store's connection.
+    isolation: Isolation,
+    busy: SqliteBusyRetry,
+    /// The indexes of the calls that may rewrite what was committed before.
+    redactions: Vec<usize>,
+    /// The host's time at the last `start` or `resume`.
+    now: Time,
+}
+
+enum Awaited<Reply> {
+    /// With the request that waits for the book.
+    Open(Opening, Request),
+    Fetch(FetchShape),
+    /// The statements of a commit, and whether they make it final. `checked` is the index of one that
+    /// gives no row after a conflict.
+    Write {
+        commits: bool,
+        checked: Option<usize>,
+    },
+    /// The end of a transaction, and what the engine is told then.
+    End(Response),
+    LockLog,
+    Checkpoint(Answers<Reply>),
+}
+
+impl<Reply: 'static> SqlDriver<Reply> {
+    pub(crate) fn new(registry: &'static Registry, options: Options) -> Result<Self, Error> {
+        let Options { read_only, database_clock, lock_timeout_ms, cache, dialect, .. } = options;
+        let settings = Settings {
+            name: options.name.clone(),
+            read_only,
+            database_clock,
+            lock_timeout_ms,
+            cache,
+            checks_commits: dialect != Dialect::Mysql,
+            embedded: dialect == Dialect::Sqlite,
+            max_commit_bytes: if dialect == Dialect::Mysql { MAX_MYSQL_BYTES } else { usize::MAX },
+        };
+        let (book, awaited, isolation, busy, redactions, now) = Default::default();
+        let (sql, engine) = (Sql::new(options)?, Engine::new(registry, settings));
+        Ok(Self { sql, engine, book, awaited, isolation, busy, redactions, now })
+    }
+
+    pub(crate) fn start(
+        &mut self,
+        calls: Vec<OperationCall<Reply>>,
+        now: Time,
+        random: u64,
+    ) -> SqlStep<Reply> {
+        (self.now, self.isolation) = (now, Isolation::Autocommit);
+        // Only a long operation rewrites what was committed before.
+        let long = calls.iter().enumerate().filter(|(_, call)| call.operation.mode() == Mode::Long);
+        self.redactions = long.map(|(index, _)| index).collect();
+        let action = self.engine.start(calls, now, random);
+        self.act(action)
+    }
+
+    pub(crate) fn resume(
+        &mut self,
+        outcome: Result<Vec<Rows>, Failure>,
+        now: Time,
+    ) -> SqlStep<Reply> {
+        self.now = now;
+        let dialect = self.sql.dialect();
+        let busy = match (&outcome, &self.awaited) {
+            (Err(failure), _) => failure.is_lock_timeout(dialect),
+            (Ok(results), Some(Awaited::Checkpoint(_))) => checkpoint_was_blocked(results),
+            (Ok(_), _) => false,
+        };
+        if busy && let Some(script) = self.busy.again(&self.sql.options, now) {
+            return SqlStep::Run(script);
+        }
+        let response = match (self.awaited.take(), outcome) {
+            (Some(Awaited::Checkpoint(answers)), outcome) => {
+                return SqlStep::Done(self.take_checkpoint(answers, outcome));
+            }
+            (Some(awaited), Ok(results)) => match self.take_rows(awaited, results) {
+                Ok(Ok(response)) => Ok(response),
+                Ok(Err(step)) => return step,
+                Err(error) => Err(Fault::Fatal(error)),
+            },
+            (None, Ok(_)) => Ok(Response::Done),
+            (awaited, Err(failure)) => {
+                self.isolation = Isolation::Autocommit;
+                let commits = matches!(
+                    awaited,
+                    Some(Awaited::Write { commits: true, .. } | Awaited::End(Response::Committed))
+                );
+                if commits && failure.is_failed_check() {
+                    Ok(Response::Conflict)
+                } else {
+                    Err(failure.into_fault(dialect, commits))
+                }
+            }
+        };
+        let action = self.engine.resume(response, now);
+        self.act(action)
+    }
+
+    /// The engine's response, or else the next step on the way to it.
+    fn take_rows(
+        &mut self,
+        awaited: Awaited<Reply>,
+        mut results: Vec<Rows>,
+    ) -> Result<Result<Response, SqlStep<Reply>>, Error> {
+        Ok(match awaited {
+            Awaited::Open(opening, request) => {
+                Err(match opening.resume(&self.sql, &results.pop().unwrap_or_default())? {
+                    Opened::Book(book) => {
+                        self.book = Some(book);
+                        self.act(Action::Ask(request))
+                    }
+                    Opened::NotYet(opening, statements) => {
+                        self.run(Awaited::Open(opening, request), statements)
+                    }
+                })
+            }
+            Awaited::Fetch(shape) => Ok(Response::Fetched(shape.read(results)?.into())),
+            Awaited::Write { commits, checked } => {
+                let conflict = checked.is_some_and(|at| results.get(at).is_none_or(Vec::is_empty));
+                let response = if conflict { Response::Conflict } else { Response::Committed };
+                if commits {
+                    self.busy.committed(self.now);
+                    Ok(response)
+                } else {
+                    Err(self.end(
+                        if conflict { "ROLLBACK" } else { "COMMIT" },
+                        Vec::new(),
+                        response,
+                    ))
+                }
+            }
+            Awaited::LockLog => {
+                Ok(Response::Unnumbered(super::numbering::read_unnumbered(results)?))
+            }
+            Awaited::End(response) => Ok(response),
+            Awaited::Checkpoint(answers) => Err(SqlStep::Done(answers)),
+        })
+    }
+
+    fn act(&mut self, action: Action<Reply>) -> SqlStep<Reply> {
+        let (request, book) = match (action, self.book) {
+            (Action::Done(answers), _) => return self.finish(answers),
+            (Action::Ask(request), Some(book)) => (request, book),
+            (Action::Ask(request), None) => {
+                let (opening, statements) = Opening::start(&self.sql);
+                return self.run(Awaited::Open(opening, request), statements);
+            }
+        };
+        match request {
+            Request::Fetch { isolation, begin, lock, fetch } => {
+                let (statements, shape) = self.sql.fetch(book, (isolation, begin), lock, &fetch);
+                let step = self.run(Awaited::Fetch(shape), statements);
+                self.isolation = isolation;
+                step
+            }
+            Request::Commit { write, in_transaction } => {
+                let script = self.sql.commit(book, &write, in_transaction);
+                let (commits, checked) = (script.commits, script.checked);
+                let step = self.run(Awaited::Write { commits, checked }, script.statements);
+                self.isolation = if commits { Isolation::Autocommit } else { Isolation::Locking };
+                step
+            }
+            Request::LockLog { wait, limit } => {
+                self.isolation = Isolation::Locking;
+                self.run(Awaited::LockLog, self.sql.lock_log(book, wait, limit))
+            }
+            Request::Number(positions) => {
+                self.end("COMMIT", self.sql.number(book, &positions), Response::Done)
+            }
+            Request::Rollback => self.end("ROLLBACK", Vec::new(), Response::Done),
+        }
+    }
+
+    fn end(&mut self, how: &str, mut statements: Vec<Statement>, then: Response) -> SqlStep<Reply> {
+        statements.extend(match self.isolation {
+            Isolation::Locking => self.sql.end(how),
+            Isolation::Autocommit | Isolation::Snapshot => self.sql.plain(&[how]),
+        });
+        let step = self.run(Awaited::End(then), statements);
+        self.isolation = Isolation::Autocommit;
+        step
+    }
+
+    /// Until a checkpoint, SQLite's main file still has the old pages, and its write-ahead log keeps
+    /// earlier versions of them until it is truncated. So a redaction is not answered before that.
+    /// One that found nothing to remove does it too, as it may be finishing a call that was cut short.
+    fn finish(&mut self, answers: Answers<Reply>) -> SqlStep<Reply> {
+        self.redactions.retain(|index| answers.get(*index).is_some_and(Result::is_ok));
+        if self.sql.dialect() != Dialect::Sqlite || self.redactions.is_empty() {
+            return SqlStep::Done(answers);
+        }
+        self.run(Awaited::Checkpoint(answers), self.sql.plain(&["PRAGMA wal_checkpoint(TRUNCATE)"]))
+    }
+
+    fn take_checkpoint(
+        &self,
+        mut answers: Answers<Reply>,
+        outcome: Result<Vec<Rows>, Failure>,
+    ) -> Answers<Reply> {
+        let problem = match outcome {
+            Ok(results) if !checkpoint_was_blocked(&results) => return answers,
+            Ok(_) => "another connection kept the file in use".into(),
+            Err(failure) => failure.message,
+        };
+        for index in &self.redactions {
+            let detail = format!("the redacted text may still be in SQLite's files: {problem}");
+            answers[*index] = Err(StorageError::OutcomeUnknown { detail }.into());
+        }
+        answers
+    }
+
+    fn run(&mut self, awaited: Awaited<Reply>, statements: Vec<Statement>) -> SqlStep<Reply> {
+        let takes_turns =
+            self.sql.dialect() == Dialect::Sqlite && self.isolation == Isolation::Autocommit;
+        self.busy.asked(takes_turns.then(|| statements.clone()));
+        let delay_ms = if takes_turns { self.busy.courtesy_ms(self.now) } else { 0 };
+        self.awaited = Some(awaited);
+        SqlStep::Run(Script { statements, delay_ms })
+    }
+}
+
+/// SQLite reports a reader or a writer that is in the way in the first cell.
+fn checkpoint_was_blocked(results: &[Rows]) -> bool {
+    results.iter().flatten().next().is_some_and(|row| Cells::new(row.clone()).text() != "0")
+}

@@ -1,0 +1,48 @@
+//! What each database's error codes mean to the engine.
+
+use super::step::{Dialect, Failure};
+use crate::engine::Fault;
+
+impl Failure {
+    pub(super) fn is_lock_timeout(&self, dialect: Dialect) -> bool {
+        match dialect {
+            Dialect::Sqlite => {
+                // An extended result code has the primary one in its low byte.
+                self.code.starts_with("SQLITE_BUSY")
+                    || self.code.parse().is_ok_and(|code: u32| code & 0xff == 5)
+            }
+            Dialect::Postgresql => self.code == "55P03",
+            Dialect::Mysql => self.code == "1205",
+        }
+    }
+
+    /// Whether SQLite turned a commit down because one of its checks failed.
+    pub(super) fn is_failed_check(&self) -> bool {
+        self.message.ends_with("NOT NULL constraint failed: holdbook_log.book")
+    }
+
+    /// `commits` says whether the script would have made a commit final.
+    pub(super) fn into_fault(mut self, dialect: Dialect, commits: bool) -> Fault {
+        // A prepared statement exists already, or does not exist.
+        if ["42P05", "26000"].contains(&&*self.code) {
+            self.message += ". Behind a pooler that does not track them, turn `prepare` off";
+        }
+        // A duplicate key, a deadlock, or a row that changed under a stricter isolation level.
+        let aborted = match dialect {
+            Dialect::Sqlite => self.message.contains("UNIQUE constraint failed: holdbook_"),
+            Dialect::Postgresql => ["23505", "40P01", "40001"].contains(&&*self.code),
+            Dialect::Mysql => ["1062", "1213", "1020"].contains(&&*self.code),
+        };
+        // PostgreSQL turned the statement down, for its data, a constraint, a read-only server, its
+        // name, a missing right or a limit. Then nothing is still on its way.
+        let classes = ["22", "23", "25", "26", "42", "54"];
+        let refused = dialect == Dialect::Postgresql
+            && classes.iter().any(|class| self.code.starts_with(class));
+        match () {
+            () if self.is_lock_timeout(dialect) => Fault::LockTimeout,
+            () if aborted => Fault::Aborted(self.message),
+            () if commits && !refused => Fault::InDoubt(self.message),
+            () => Fault::Failed(self.message),
+        }
+    }
+}

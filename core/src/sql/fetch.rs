@@ -1,0 +1,435 @@
+//! The statement that reads. It is a union of parts, since one statement is one snapshot in every
+//! database. A fetch too large for one becomes several, in a transaction.
+//!
+//! Every row has a part's tag, an index, four integers and five texts.
+
+use std::collections::BTreeMap;
+
+use super::query::{Query, Sql, params};
+use super::step::{Cells, Dialect, Rows, Statement};
+use crate::engine::{BookRow, Fetch, Fetched, FetchedRecord, Isolation, Lock, StoredRecord};
+use crate::kernel::StorageError;
+use crate::kernel::cache::{KeyRange, Table};
+use crate::kernel::deadlines::{DEADLINE_END, DEADLINE_START};
+use crate::kernel::log::{BEFORE_TICKETS, LogQuery, LogRow};
+use crate::kernel::memory::Identity;
+use crate::value::Time;
+use crate::wire::to_json;
+
+/// SQLite allows a statement 500 parts.
+const MAX_PARTS: usize = 200;
+/// MySQL allows a statement 65,535 parameters.
+const MAX_PARAMS: usize = 20_000;
+pub(super) const MYSQL_IDS_AT_ONCE: usize = 4096;
+
+const LOCKED: i64 = 0;
+const BOOK: i64 = 1;
+const RECORD: i64 = 2;
+const DEADLINE: i64 = 3;
+const RANGE: i64 = 4;
+const LOG: i64 = 5;
+const COMMIT: i64 = 6;
+const HEAD: i64 = 7;
+const TICKET: i64 = 8;
+
+/// What it takes to read the rows of a fetch.
+pub(super) struct FetchShape {
+    ranges: usize,
+    log: Vec<LogQuery>,
+    /// The ids that count as locked without a row that says so.
+    locked: Vec<String>,
+}
+
+/// The statements of one fetch, as they are built.
+#[derive(Default)]
+struct Union {
+    queries: Vec<Query>,
+    parts: usize,
+}
+
+impl Union {
+    /// The query to add the next part to.
+    fn part(&mut self) -> &mut Query {
+        match self.queries.last_mut() {
+            Some(query) if self.parts < MAX_PARTS && query.params() < MAX_PARAMS => {
+                query.add(" UNION ALL ", []);
+            }
+            _ => {
+                self.queries.push(Query::default());
+                self.parts = 0;
+            }
+        }
+        self.parts += 1;
+        let last = self.queries.len() - 1;
+        &mut self.queries[last]
+    }
+}
+
+impl Sql {
+    pub(super) fn fetch(
+        &self,
+        book: i64,
+        (isolation, begin): (Isolation, bool),
+        lock: Option<Lock>,
+        fetch: &Fetch,
+    ) -> (Vec<Statement>, FetchShape) {
+        let mut union = Union::default();
+        self.add_book(&mut union, book);
+        self.add_records(&mut union, book, &fetch.records);
+        self.add_first_deadlines(&mut union, book, &fetch.scopes);
+        fetch.ranges.iter().enumerate().for_each(|range| self.add_range(&mut union, book, range));
+        self.add_log(&mut union, book, &fetch.log);
+        if fetch.head {
+            self.add_head(&mut union, book);
+        }
+
+        let own_snapshot = isolation == Isolation::Autocommit && union.queries.len() > 1;
+        let mut statements = match isolation {
+            Isolation::Locking if begin => self.begin_locking(),
+            _ if begin || own_snapshot => self.snapshot(),
+            _ => Vec::new(),
+        };
+        let mut shape =
+            FetchShape { ranges: fetch.ranges.len(), log: fetch.log.clone(), locked: Vec::new() };
+        match lock {
+            // The transaction has locked the file.
+            Some(lock) if self.dialect() == Dialect::Sqlite => shape.locked = lock.ids,
+            Some(lock) => statements.extend(self.lock(book, &lock)),
+            None => {}
+        }
+        statements.extend(union.queries.into_iter().map(|query| self.finish(query)));
+        statements.extend(own_snapshot.then(|| self.statement("ROLLBACK", [])));
+        (statements, shape)
+    }
+
+    fn lock(&self, book: i64, Lock { ids, wait }: &Lock) -> Vec<Statement> {
+        let skip = if *wait { "" } else { " SKIP LOCKED" };
+        if self.dialect() == Dialect::Postgresql {
+            // A condition that names no row is tested once, before the first is read.
+            let text = format!(
+                "SELECT {LOCKED}, r.id FROM json_array_elements_text(?::text::json) w(id), LATERAL \
+                 (SELECT id FROM holdbook_records WHERE book = ? AND id = w.id LIMIT 1 FOR UPDATE{skip}) r \
+                 WHERE (SELECT {})",
+                self.limits()
+            );
+            return vec![self.statement(&text, params![to_json(ids), book])];
+        }
+        let lock = |ids: &[String]| {
+            let (id, mut query) = (self.as_text("id"), Query::default());
+            let select =
+                format!("SELECT {LOCKED}, {id} FROM holdbook_records FORCE INDEX (PRIMARY)");
+            query.add(&format!("{select} WHERE book = ? AND id IN ("), params![book]);
+            query.add_list(padded(ids).map(|id| id.as_str().into()));
+            query.add(&format!(") FOR UPDATE{skip}"), []);
+            self.finish(query)
+        };
+        ids.chunks(MYSQL_IDS_AT_ONCE).map(lock).collect()
+    }
+
+    fn add_book(&self, union: &mut Union, book: i64) {
+        let clock = match self.dialect() {
+            Dialect::Sqlite => "CAST(round((julianday('now') - 2440587.5) * 86400000) AS INTEGER)",
+            Dialect::Postgresql => "(extract(epoch FROM clock_timestamp()) * 1000)::bigint",
+            Dialect::Mysql => "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000",
+        };
+        let origin = self.as_text("origin");
+        let text = format!(
+            "SELECT {BOOK}, 0, format, base, {clock}, 0, {origin}, kinds, '', '', '' \
+             FROM holdbook_books WHERE id = ? AND name = ?"
+        );
+        // A restored database can give the id to another book.
+        union.part().add(&text, params![book, &*self.options.name]);
+    }
+
+    fn add_records(&self, union: &mut Union, book: i64, records: &[(String, i64)]) {
+        let id = self.as_text("r.id");
+        let select =
+            format!("SELECT {RECORD}, 0, r.version, 0, 0, 0, {id}, r.kind, r.stamp, CASE WHEN ");
+        if self.dialect() != Dialect::Mysql {
+            if !records.is_empty() {
+                let query = union.part();
+                query.add(&select, []);
+                query.add(
+                    "r.version = CAST(w.value AS BIGINT) THEN '' ELSE r.body END, '' FROM ",
+                    [],
+                );
+                let versions = records.iter().map(|(id, version)| (&**id, *version));
+                self.add_records_by_id(query, book, versions, "");
+            }
+            return;
+        }
+        for records in records.chunks(MYSQL_IDS_AT_ONCE) {
+            let query = union.part();
+            query.add(&format!("{select}(r.id, r.version) IN ("), []);
+            for (index, (id, version)) in padded(records).enumerate() {
+                query.add(if index == 0 { "(?, ?)" } else { ", (?, ?)" }, params![&**id, *version]);
+            }
+            query.add(
+                ") THEN '' ELSE r.body END, '' FROM holdbook_records r FORCE INDEX (PRIMARY) \
+                 WHERE r.book = ? AND r.id IN (",
+                params![book],
+            );
+            query.add_list(padded(records).map(|(id, _)| id.as_str().into()));
+            query.add(")", []);
+        }
+    }
+
+    /// For SQLite and PostgreSQL. Adds what follows `FROM`, to give those of the records that exist
+    /// as `r`, each beside its expected version as `w.value`. It ends within a `WHERE` clause.
+    pub(super) fn add_records_by_id<'a>(
+        &self,
+        query: &mut Query,
+        book: i64,
+        versions: impl Iterator<Item = (&'a str, i64)>,
+        lock: &str,
+    ) {
+        let text = match self.dialect() {
+            // A plan for `id = ANY(…)` that was made while the table was empty scans every key.
+            Dialect::Postgresql => format!(
+                "json_each_text(?::text::json) w, LATERAL (SELECT * FROM holdbook_records \
+                 WHERE book = ? AND id = w.key LIMIT 1{lock}) r WHERE true"
+            ),
+            // `CROSS JOIN` fixes the order of the loops.
+            Dialect::Sqlite | Dialect::Mysql => {
+                "json_each(?) w CROSS JOIN holdbook_records r WHERE r.book = ? AND r.id = w.key"
+                    .into()
+            }
+        };
+        query.add(&text, params![to_json(&BTreeMap::from_iter(versions)), book]);
+    }
+
+    fn add_first_deadlines(&self, union: &mut Union, book: i64, scopes: &[String]) {
+        let select =
+            |place: &str| format!("SELECT {DEADLINE}, 0, 0, 0, 0, 0, {place}, '', '', '', ''");
+        let lists = Vec::from_iter(scopes.iter().map(|scope| format!("{DEADLINE_START}{scope}")));
+        let ends = [DEADLINE_END as u8, DEADLINE_END as u8 + 1];
+        let (character, each) = match self.dialect() {
+            _ if scopes.is_empty() => return,
+            Dialect::Sqlite => ("char", "json_each(?) w"),
+            Dialect::Postgresql => ("chr", "json_array_elements_text(?::text::json) w(value)"),
+            // It would not use the index for bounds that come from another table.
+            Dialect::Mysql => {
+                let text = self.limited(&format!(
+                    "{} FROM holdbook_listings WHERE book = ? AND place > ? AND place < ? \
+                     ORDER BY place LIMIT 1",
+                    select(&self.as_text("place"))
+                ));
+                for list in padded(&lists) {
+                    let [after, before] = ends.map(|end| format!("{list}{}", char::from(end)));
+                    union.part().add(&text, params![book, after, before]);
+                }
+                return;
+            }
+        };
+        let [after, before] = ends.map(|end| format!("w.value || {character}({end})"));
+        let first = format!(
+            "(SELECT place FROM holdbook_listings WHERE book = ? AND place > ({after}) \
+             AND place < ({before}) ORDER BY place LIMIT 1)"
+        );
+        union
+            .part()
+            .add(&format!("{} FROM {each}", select(&first)), params![book, to_json(&lists)]);
+    }
+
+    fn add_range(&self, union: &mut Union, book: i64, (index, range): (usize, &KeyRange)) {
+        let KeyRange { table, after, before, limit } = range;
+        let text = self.hidden("text");
+        let within = |key: &str| {
+            format!("book = ? AND {key} > {text} AND {key} < {text} ORDER BY {key} LIMIT {limit}")
+        };
+        let select = |key: &str, id: &str| {
+            let (key, id) = (self.as_text(key), self.as_text(id));
+            format!(
+                "SELECT {RANGE}, {index}, coalesce(r.version, -1), 0, 0, 0, {id}, r.kind, r.stamp, r.body, {key} FROM"
+            )
+        };
+        let text = match table {
+            Table::Records => self.limited(&format!(
+                "{} holdbook_records r WHERE {}",
+                select("r.id", "r.id"),
+                within("id")
+            )),
+            Table::Listings => format!(
+                "{} (SELECT * FROM holdbook_listings WHERE {}) l LEFT JOIN {}",
+                select("l.place", "l.id"),
+                within("place"),
+                match self.dialect() {
+                    Dialect::Postgresql => {
+                        "LATERAL (SELECT * FROM holdbook_records WHERE book = l.book AND id = l.id LIMIT 1) r ON true"
+                    }
+                    Dialect::Sqlite | Dialect::Mysql =>
+                        "holdbook_records r ON r.book = l.book AND r.id = l.id",
+                }
+            ),
+        };
+        union.part().add(&text, params![book, &**after, &**before]);
+    }
+
+    fn add_log(&self, union: &mut Union, book: i64, queries: &[LogQuery]) {
+        let (dialect, integer, log) = (self.dialect(), self.hidden("bigint"), self.log_by_seq());
+        let seq = dialect.seq_or_ticket();
+        let select = |tag: i64, index: usize, records: &str| {
+            format!(
+                "SELECT {tag}, {index}, l.id, {seq}, size, at, {records}, events, '', '', '' FROM"
+            )
+        };
+        let mut commits = Vec::new();
+        for (index, query) in queries.iter().enumerate() {
+            match *query {
+                LogQuery::Commit(id) => commits.push(id),
+                LogQuery::Numbered { after, length, events_only } => {
+                    let (records, filter) =
+                        if events_only { ("'[]'", " AND events <> '[]'") } else { ("records", "") };
+                    let log = log.replace("holdbook_log ", "holdbook_log l ");
+                    let log = if dialect == Dialect::Mysql { log } else { log + " l" };
+                    let select =
+                        format!("{} {log} WHERE book = ?{filter}", select(LOG, index, records));
+                    // Two ranges with plain bounds. MariaDB would read the rest of the log for a
+                    // computed one. The limit keeps PostgreSQL's guess at the rows small.
+                    let limit = length.unsigned_abs().next_power_of_two();
+                    let end = after.saturating_add(length);
+                    let within = format!(
+                        "{select} AND seq > {integer} AND seq < {integer} ORDER BY seq LIMIT {limit}"
+                    );
+                    union.part().add(&self.limited(&within), params![book, after, end]);
+                    let last = format!("{select} AND seq >= {integer} ORDER BY seq LIMIT 1");
+                    union.part().add(&self.limited(&last), params![book, end]);
+                }
+                LogQuery::Unnumbered { after, limit } => {
+                    let (unnumbered, order) = dialect.unnumbered();
+                    let after =
+                        if dialect == Dialect::Mysql { after - BEFORE_TICKETS } else { after };
+                    let text = format!(
+                        "{} holdbook_log l WHERE book = ? AND {unnumbered} AND {order} > {integer} \
+                         ORDER BY {order} LIMIT {limit}",
+                        select(LOG, index, "records")
+                    );
+                    union.part().add(&self.limited(&text), params![book, after]);
+                }
+                LogQuery::Provisional => {}
+            }
+        }
+
+        let select = select(COMMIT, 0, "records");
+        for ids in commits.chunks(MYSQL_IDS_AT_ONCE) {
+            let query = union.part();
+            query.add(&select, []);
+            match dialect {
+                Dialect::Sqlite => query.add(
+                    " json_each(?) w CROSS JOIN holdbook_log l WHERE l.book = ? AND l.id = w.value",
+                    params![to_json(&ids), book],
+                ),
+                Dialect::Postgresql => query.add(
+                    " json_array_elements_text(?::text::json) w(value), LATERAL \
+                     (SELECT * FROM holdbook_log WHERE book = ? AND id = w.value::bigint LIMIT 1) l",
+                    params![to_json(&ids), book],
+                ),
+                Dialect::Mysql => {
+                    query.add(" holdbook_log l FORCE INDEX (PRIMARY) WHERE book = ? AND id IN (", params![book]);
+                    query.add_list(padded(ids).map(|id| (*id).into()));
+                    query.add(")", []);
+                }
+            }
+        }
+    }
+
+    fn add_head(&self, union: &mut Union, book: i64) {
+        let (seq, (unnumbered, order)) =
+            (self.dialect().seq_or_ticket(), self.dialect().unnumbered());
+        let ends = [(HEAD, "seq > 0", "seq DESC".into()), (TICKET, unnumbered, order.into())];
+        for (tag, which, order) in
+            ends.into_iter().chain([(TICKET, unnumbered, format!("{order} DESC"))])
+        {
+            let text = format!(
+                "SELECT {tag}, 0, {seq}, at, 0, 0, '', '', '', '', '' FROM {} \
+                 WHERE book = ? AND {which} ORDER BY {order} LIMIT 1",
+                self.log_by_seq()
+            );
+            union.part().add(&self.limited(&text), params![book]);
+        }
+    }
+
+    /// A part that has its own order and limit.
+    fn limited(&self, select: &str) -> String {
+        match self.dialect() {
+            Dialect::Sqlite => format!("SELECT * FROM ({select})"),
+            Dialect::Postgresql | Dialect::Mysql => format!("({select})"),
+        }
+    }
+
+    /// A placeholder for a bound. If PostgreSQL's planner could see the bounds, it would plan anew
+    /// for each, which takes longer than the query.
+    fn hidden(&self, kind: &str) -> String {
+        match self.dialect() {
+            Dialect::Postgresql => format!("(SELECT ?::{kind})"),
+            Dialect::Sqlite | Dialect::Mysql => "?".into(),
+        }
+    }
+
+    pub(super) fn as_text(&self, column: &str) -> String {
+        match self.dialect() {
+            Dialect::Sqlite | Dialect::Postgresql => column.into(),
+            Dialect::Mysql => format!("CONVERT({column} USING utf8mb4) COLLATE utf8mb4_bin"),
+        }
+    }
+}
+
+/// Repeats round the count up, so that few statements have to be prepared.
+pub(super) fn padded<T>(items: &[T]) -> impl Iterator<Item = &T> {
+    items.iter().cycle().take(items.len().next_power_of_two())
+}
+
+impl FetchShape {
+    pub(super) fn read(self, results: Vec<Rows>) -> Result<Fetched, StorageError> {
+        let (ranges, log) = (vec![Vec::new(); self.ranges], vec![Vec::new(); self.log.len()]);
+        let mut fetched = Fetched { locked: self.locked, ranges, log, ..Fetched::default() };
+        for mut cells in results.into_iter().flatten().map(Cells::new) {
+            let tag = cells.integer()?;
+            if tag == LOCKED {
+                fetched.locked.push(cells.text());
+                continue;
+            }
+            let index = usize::try_from(cells.integer()?).unwrap_or_default();
+            let [a, b, c, d] =
+                [cells.integer()?, cells.integer()?, cells.integer()?, cells.integer()?];
+            match tag {
+                BOOK => {
+                    let identity = Identity { origin: cells.text().into(), base: b };
+                    let kinds = cells.text().split_whitespace().map(String::from).collect();
+                    let now = Time::from_millis(c);
+                    fetched.book = Some(BookRow { identity, format: a, kinds, now });
+                }
+                RECORD | RANGE => {
+                    let [id, kind, fingerprint, body, key] = [(); 5].map(|()| cells.text());
+                    if let Some(range) = fetched.ranges.get_mut(index).filter(|_| tag == RANGE) {
+                        range.push((key, id.clone()));
+                    }
+                    // A listing whose record is missing has no version.
+                    if a >= 0 {
+                        let record = StoredRecord { id, kind, fingerprint, body };
+                        fetched.records.push(FetchedRecord { version: a, record });
+                    }
+                }
+                DEADLINE => fetched.first_deadlines.push(cells.text()),
+                LOG | COMMIT => {
+                    let (at, records, events) = (Time::from_millis(d), cells.text(), cells.text());
+                    let row = LogRow { id: a, seq: b, size: c, at, records, events };
+                    for (each, (query, rows)) in self.log.iter().zip(&mut fetched.log).enumerate() {
+                        if if tag == LOG { each == index } else { *query == LogQuery::Commit(a) } {
+                            rows.push(row.clone());
+                        }
+                    }
+                }
+                _ => {
+                    let head = &mut fetched.head;
+                    head.at = head.at.max(Time::from_millis(b));
+                    match (tag, head.unnumbered.unwrap_or((a, a))) {
+                        (HEAD, _) => head.seq = a,
+                        (_, (first, last)) => head.unnumbered = Some((first.min(a), last.max(a))),
+                    }
+                }
+            }
+        }
+        Ok(fetched)
+    }
+}
