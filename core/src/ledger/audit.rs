@@ -60,7 +60,7 @@ pub(super) fn account(
         Some(_) => {}
     }
 
-    let open = tx.listed(&open_items_prefix(id), None, usize::MAX);
+    let open = tx.listed(&open_items_prefix(id), None, usize::MAX)?;
     let mut reserved = Total::from(zero);
     for (_, open) in &open {
         if let Some(hold) = tx.find::<HoldRecord>(open)?.filter(|hold| hold.source == *id) {

@@ -5,7 +5,7 @@ use super::note::Note;
 use super::{
     AccountId, AccountRecord, AccountStatus, HoldId, HoldRecord, LedgerError, LedgerEvent,
     ReleaseReason, Rest, Transaction, TransactionId, TransactionOrigin, TransactionRecord,
-    account_id, open_items_prefix,
+    account_id, account_scope, open_items_prefix,
 };
 use crate::Money;
 use crate::kernel::{END, Outcome, RecordId, Tx};
@@ -21,34 +21,46 @@ fn controllers_prefix(account: &str) -> String {
 }
 
 /// The listing key by which a live record marks an account as controlled, so that the ledger's own
-/// operations refuse it. The record must also keep the account open. The controller's name is
+/// operations refuse it. The command that adds the key must write the account, and the record must
+/// keep the account open. The controller's name is
 /// opaque to the ledger.
 pub(crate) fn controller_listing(account: &AccountId, controller: &str) -> String {
     controllers_prefix(account) + controller
 }
 
 impl Tx<'_> {
-    /// Refuses an account that only its controller may change.
-    pub(crate) fn check_uncontrolled(&self, account: &AccountRecord) -> Result<(), LedgerError> {
+    /// The name of an account's controller, if it has one.
+    pub(super) fn controller_of(&mut self, account: &AccountRecord) -> Outcome<Option<String>> {
         // A controlled account is always kept open, so one with nothing open needs no look-up.
-        let listed =
-            (account.open > 0).then(|| self.listed(&controllers_prefix(&account.id), None, 1));
-        listed.into_iter().flatten().next().map_or(Ok(()), |(controller, _)| {
-            let (account, controller) = (account.id.clone(), controller.to_string());
-            Err(LedgerError::AccountControlled { account, controller })
+        if account.open == 0 {
+            return Ok(None);
+        }
+        let (scope, prefix) = (account_scope(&account.id), controllers_prefix(&account.id));
+        Ok(self.listed_in(&scope, &prefix, None, 1)?.pop().map(|(name, _)| name.to_string()))
+    }
+
+    /// Refuses an account that only its controller may change.
+    pub(crate) fn check_uncontrolled(&mut self, account: &AccountRecord) -> Outcome<()> {
+        self.controller_of(account)?.map_or(Ok(()), |controller| {
+            Err(LedgerError::AccountControlled { account: account.id.clone(), controller }.into())
         })
     }
 
     /// Refuses an account that is controlled, frozen or closed.
-    pub(crate) fn check_usable(&self, account: &AccountRecord) -> Result<(), LedgerError> {
+    pub(crate) fn check_usable(&mut self, account: &AccountRecord) -> Outcome<()> {
         self.check_uncontrolled(account)?;
-        account.check_active()
+        Ok(account.check_active()?)
+    }
+
+    /// Whether [`Tx::check_usable`] would pass.
+    pub(crate) fn is_usable(&mut self, account: &AccountRecord) -> Outcome<bool> {
+        Ok(account.status == AccountStatus::Active && self.controller_of(account)?.is_none())
     }
 
     /// Refuses a hold that names a controlled account. Releasing a hold skips this check.
     pub(super) fn check_hold_accounts(&mut self, hold: &HoldRecord) -> Outcome<()> {
         let accounts = self.each(hold.accounts(), |tx, id| tx.account(id))?;
-        Ok(accounts.iter().try_for_each(|account| self.check_uncontrolled(account))?)
+        self.each(&accounts, Self::check_uncontrolled).map(drop)
     }
 
     /// Pays a part of a controlled hold to `destination`, and keeps the rest held. Either account

@@ -41,6 +41,7 @@ pub(crate) struct CurrencyRecord {
 
 impl Record for CurrencyRecord {
     const KIND: &'static str = "currency";
+    const IMMUTABLE: bool = true;
 
     fn id(&self) -> RecordId {
         currency_id(&self.code)

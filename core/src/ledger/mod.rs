@@ -37,7 +37,8 @@ pub use account::{
     OpenAccount, UnfreezeAccount,
 };
 pub(crate) use account::{
-    AccountRecord, account, accounts, close_account, freeze_account, open_account, unfreeze_account,
+    AccountRecord, account, account_scope, accounts, close_account, freeze_account, open_account,
+    unfreeze_account,
 };
 pub(crate) use controlled::{controller_listing, keep_open_listing};
 pub use currency::{AddCurrency, Currency, CurrencyCode, ListCurrencies};

@@ -19,7 +19,7 @@ pub(crate) fn check_transfer(
     amount: Amount,
 ) -> Outcome<([AccountRecord; 2], Money)> {
     let (accounts, amount) = check_transfer_as_controller(tx, accounts, amount)?;
-    accounts.iter().try_for_each(|account| tx.check_uncontrolled(account))?;
+    tx.each(&accounts, Tx::check_uncontrolled)?;
     Ok((accounts, amount))
 }
 
@@ -225,7 +225,7 @@ pub(super) fn read_balanced_legs<'a>(
 /// Checks that every account is usable, and that every debited account has the funds.
 pub(super) fn check_legs_allowed(tx: &mut Tx, legs: &[(&AccountId, Money)]) -> Outcome<()> {
     let accounts = tx.each(legs, |tx, (id, _)| tx.account(id))?;
-    accounts.iter().try_for_each(|account| tx.check_usable(account))?;
+    tx.each(&accounts, Tx::check_usable)?;
     let sums = net(legs.iter().copied())?;
     for account in &accounts {
         if let Some(loss) = sums.get(&account.id).filter(|sum| sum.is_negative()) {

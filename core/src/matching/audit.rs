@@ -131,7 +131,8 @@ fn load_legs(tx: &mut Tx, keys: Vec<(Cursor, RecordId)>) -> Outcome<Vec<LegRecor
 pub(super) fn offer(tx: &mut Tx, offer: &OfferRecord, findings: &mut Findings) -> Outcome<()> {
     let sales = tx.range::<IndexEntry>(&sales_prefix(offer.id), None, i32::MAX as usize)?;
     let sold = load_legs(tx, sales.into_iter().map(|(key, link)| (key, link.target)).collect())?;
-    let open = load_legs(tx, tx.listed(&reserving_legs_prefix(offer.id), None, usize::MAX))?;
+    let open = tx.listed(&reserving_legs_prefix(offer.id), None, usize::MAX)?;
+    let open = load_legs(tx, open)?;
     let amounts = |legs: &[LegRecord]| legs.iter().map(|leg| leg.amount).collect::<Vec<_>>();
     let checks = [
         (!offer.untaken()?.is_negative(), "its legs exceed it"),

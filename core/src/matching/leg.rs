@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     LpRequestId, LpRequestRecord, MarketId, MarketRecord, MatchOfferId, MatchOrderId,
-    MatchingError, MatchingEvent, OfferRecord, OrderRecord, listing_prefix,
+    MatchingError, MatchingEvent, OfferRecord, OrderRecord, listing_prefix, market_scope,
 };
 use crate::kernel::{Limit, Outcome, Tx};
 use crate::ledger::{CurrencyCode, TransactionId};
@@ -253,8 +253,14 @@ impl MatchLeg {
     }
 }
 
-fn page(tx: &mut Tx, list: &str, after: Option<&Cursor>, limit: Limit) -> Outcome<Page<MatchLeg>> {
-    let listed = tx.listed(list, after, limit.probe()).into_iter();
+fn page(
+    tx: &mut Tx,
+    market: &MarketId,
+    list: &str,
+    after: Option<&Cursor>,
+    limit: Limit,
+) -> Outcome<Page<MatchLeg>> {
+    let listed = tx.listed_in(&market_scope(market), list, after, limit.probe())?.into_iter();
     let found = listed.map(|(key, id)| (key.clone(), (id, leg_number_in(&key)))).collect();
     limit.page(tx, found, |tx, (id, number)| {
         let order: OrderRecord = tx.get(&id)?;
@@ -282,6 +288,7 @@ pub(crate) fn open_legs(tx: &mut Tx, input: &ListOpenMatchLegs) -> Outcome<Page<
     let market = MarketRecord::load(tx, &input.market)?;
     page(
         tx,
+        &market.id,
         &listing_prefix("legs", &market.id, input.seller.as_deref()),
         input.after.as_ref(),
         limit,
@@ -304,5 +311,5 @@ request! {
 pub(crate) fn legs_in_review(tx: &mut Tx, input: &ListLegsInReview) -> Outcome<Page<MatchLeg>> {
     let limit = Limit::new(input.limit)?;
     let market = MarketRecord::load(tx, &input.market)?;
-    page(tx, &listing_prefix("review", &market.id, None), input.after.as_ref(), limit)
+    page(tx, &market.id, &listing_prefix("review", &market.id, None), input.after.as_ref(), limit)
 }

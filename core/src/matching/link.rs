@@ -3,8 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::deadline::MatchingDeadline;
-use super::{MarketId, MarketRecord, MatchOrderId, MatchingError, MatchingEvent, audit};
-use crate::kernel::{Findings, Indexed, KeyedCall, Outcome, Record, RecordId, Tx, replayable};
+use super::{
+    MarketId, MarketRecord, MatchOrderId, MatchingError, MatchingEvent, audit, market_scope,
+};
+use crate::kernel::{
+    Findings, Indexed, KeyedCall, Outcome, Record, RecordId, Scope, Tx, replayable,
+};
 use crate::wire::{id, reply, request, string_enum};
 use crate::{Key, Time};
 
@@ -69,6 +73,10 @@ impl Record for LinkRecord {
 
     fn indexed(&self) -> Indexed {
         Indexed { deadline: Some(self.expires_at), listings: Vec::new() }
+    }
+
+    fn scope(&self) -> Option<Scope> {
+        Some(market_scope(&self.market))
     }
 
     fn expire(&self, tx: &mut Tx) -> Outcome<()> {

@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     LegSource, LpStanding, MarketId, MarketRecord, MatchOrderId, MatchingError, MatchingEvent,
-    OrderRecord, audit, listing_prefix, run_attempt,
+    OrderRecord, audit, listing_prefix, market_scope, run_attempt,
 };
-use crate::kernel::{Findings, Indexed, Limit, Outcome, Record, RecordId, Tx, replayable};
+use crate::kernel::{Findings, Indexed, Limit, Outcome, Record, RecordId, Scope, Tx, replayable};
 use crate::ledger::CurrencyCode;
 use crate::wire::{derive_id, id, reply, request, string_enum};
 use crate::{Cursor, Label, Money, Page, Time};
@@ -66,6 +66,10 @@ impl Record for LpRequestRecord {
         Indexed { deadline: None, listings: vec![listing] }
     }
 
+    fn scope(&self) -> Option<Scope> {
+        Some(market_scope(&self.market))
+    }
+
     fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {
         audit::lp_request(tx, self, findings)
     }
@@ -80,6 +84,7 @@ impl LpRequestRecord {
     /// failures, which is unique because an order asks again only after a failure.
     pub(super) fn create(tx: &mut Tx, order: &OrderRecord) -> Outcome<LpRequestId> {
         let id = derive_id(order.id, &format!("lp {}", order.failures));
+        let position = tx.next_position(&market_scope(&order.market))?;
         tx.emit(MatchingEvent::LpRequestMade, id);
         tx.put(Self {
             id,
@@ -90,7 +95,7 @@ impl LpRequestRecord {
             status: LpRequestStatus::Unanswered,
             reference: None,
             expires_at: order.expires_at,
-            position: tx.position(),
+            position,
             at: tx.now(),
         });
         Ok(id)
@@ -253,7 +258,8 @@ request! {
 pub(crate) fn lp_requests(tx: &mut Tx, input: &ListLpRequests) -> Outcome<Page<LpRequest>> {
     let limit = Limit::new(input.limit)?;
     let market = MarketRecord::load(tx, &input.market)?;
+    let list = listing_prefix("lp", &market.id, None);
     let listed =
-        tx.listed(&listing_prefix("lp", &market.id, None), input.after.as_ref(), limit.probe());
+        tx.listed_in(&market_scope(&market.id), &list, input.after.as_ref(), limit.probe())?;
     limit.page(tx, listed, |tx, id| Ok(LpRequest::of(tx.get(&id)?, false)))
 }

@@ -6,7 +6,7 @@ use super::rate::{dust_rate, non_negative};
 use super::{
     DEFAULT_MAX_FAILURES, DEFAULT_MAX_LEGS, DEFAULT_MAX_WAIT_SECONDS, MatchingError, MatchingEvent,
 };
-use crate::kernel::{END, KeyedCall, Outcome, Record, RecordId, Tx, replayable};
+use crate::kernel::{END, KeyedCall, Outcome, Record, RecordId, Scope, Tx, replayable};
 use crate::ledger::CurrencyCode;
 use crate::wire::{check_name, reply, request, settings, text};
 use crate::{Amount, Money, Time};
@@ -94,6 +94,11 @@ pub(super) fn market_id(id: &str) -> RecordId {
     RecordId::new(format_args!("market/{id}"))
 }
 
+/// The scope of every record of a market that can change.
+pub(super) fn market_scope(id: &MarketId) -> Scope {
+    Scope::counter("market", id)
+}
+
 /// The prefix of one of a market's lists of open work, such as `orders`: the items of one party, or
 /// all of them for `None`.
 pub(super) fn listing_prefix(list: &str, market: &MarketId, party: Option<&str>) -> String {
@@ -106,11 +111,16 @@ impl Record for MarketRecord {
     fn id(&self) -> RecordId {
         market_id(&self.id)
     }
+
+    fn scope(&self) -> Option<Scope> {
+        Some(market_scope(&self.id))
+    }
 }
 
 impl MarketRecord {
     pub(super) fn load(tx: &mut Tx, id: &MarketId) -> Outcome<Self> {
         let unknown = || MatchingError::MarketNotFound { market: id.clone() }.into();
+        tx.prefetch([market_id(id), market_scope(id).id().clone()])?;
         tx.find(&market_id(id))?.ok_or_else(unknown)
     }
 }

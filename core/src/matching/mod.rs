@@ -51,7 +51,7 @@ pub use lp::{
 };
 pub(crate) use lp::{answer_lp, confirm_lp_cancel, lp_request, lp_requests};
 pub use market::{AddMarket, ConfigureMarket, GetMarket, Market, MarketId, MarketSettings};
-use market::{MAX_COUNT, MAX_SECONDS, MarketRecord, listing_prefix, market_id};
+use market::{MAX_COUNT, MAX_SECONDS, MarketRecord, listing_prefix, market_id, market_scope};
 pub(crate) use market::{add_market, configure_market, market};
 use offer::{CONTROLLER, OfferRecord};
 pub use offer::{

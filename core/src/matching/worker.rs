@@ -6,7 +6,7 @@ use super::attempt::{AttemptContext, Demand};
 use super::{
     LegRecord, LegSource, LpRequestRecord, LpStanding, MarketId, MarketRecord, MatchAttemptOutcome,
     MatchCancelReason, MatchOrder, MatchOrderId, MatchingError, OfferRecord, OrderRecord,
-    OrderState, TakenLeg, listing_prefix,
+    OrderState, TakenLeg, listing_prefix, market_scope,
 };
 use crate::kernel::{KeyedCall, Limit, Outcome, Record, RecordId, Tx, replayable};
 use crate::wire::{id, reply, request};
@@ -21,7 +21,7 @@ id! {
 /// start nothing new.
 fn may_take_legs(tx: &mut Tx, order: &OrderRecord) -> Outcome<bool> {
     let account = order.account.as_ref().map(|account| tx.account(account)).transpose()?;
-    Ok(account.is_none_or(|account| tx.check_usable(&account).is_ok()))
+    account.map_or(Ok(true), |account| tx.is_usable(&account))
 }
 
 /// Runs one attempt that began at `start`. The caller stores the order.
@@ -90,7 +90,7 @@ fn allocate_from_offers(
 ) -> Outcome<Vec<TakenLeg>> {
     let (supply, mut count) = (listing_prefix("supply", &order.market, None), 16);
     loop {
-        let listed = tx.listed(&supply, None, count);
+        let listed = tx.listed_in(&market_scope(&order.market), &supply, None, count)?;
         let all = listed.len() < count;
         let offers = tx.each(listed, |tx, (_, id)| tx.get::<OfferRecord>(&id)?.supply(tx))?;
         let take =
@@ -102,21 +102,36 @@ fn allocate_from_offers(
     }
 }
 
-/// The demand of the older orders that are still looking for peers, oldest first.
+/// The demand of the older orders that are still looking for peers, oldest first. They are read in
+/// pages that grow, so a long queue takes few queries.
 fn older_demand(tx: &mut Tx, order: &OrderRecord) -> impl Iterator<Item = Outcome<Demand>> {
-    let (demand, mut after) = (listing_prefix("demand", &order.market, None), None);
-    std::iter::from_fn(move || {
-        let (cursor, id) = tx.listed(&demand, after.as_ref(), 1).pop()?;
-        after = Some(cursor);
-        let older = tx.get::<OrderRecord>(&id).and_then(|other| {
-            let mut demand = other.demand()?;
-            if !may_take_legs(tx, &other)? {
-                demand.remainder = Money::zero(other.amount.scale());
-            }
-            Ok((other.position < order.position).then_some(demand))
+    let (scope, list) =
+        (market_scope(&order.market), listing_prefix("demand", &order.market, None));
+    let own = format!("{:016}", order.position);
+    let (mut after, mut count) = (None, 4);
+    let pages = std::iter::from_fn(move || {
+        let page = tx.listed_in(&scope, &list, after.as_ref(), count).and_then(|mut listed| {
+            listed.retain(|(position, _)| **position < *own);
+            after = listed.last().map(|(position, _)| position.clone());
+            tx.each(listed, |tx, (_, id)| active_demand(tx, &id))
         });
-        older.transpose()
+        count = (count * 4).min(1024);
+        Some(page).filter(|page| !page.as_ref().is_ok_and(Vec::is_empty))
+    });
+    pages.flat_map(|page| match page {
+        Ok(demands) => demands.into_iter().map(Ok).collect(),
+        Err(stop) => vec![Err(stop)],
     })
+}
+
+/// An order's demand, with no remainder while it may take no legs.
+fn active_demand(tx: &mut Tx, id: &RecordId) -> Outcome<Demand> {
+    let order: OrderRecord = tx.get(id)?;
+    let mut demand = order.demand()?;
+    if !may_take_legs(tx, &order)? {
+        demand.remainder = Money::zero(order.amount.scale());
+    }
+    Ok(demand)
 }
 
 /// The first `limit` pending orders, each with when it is due, soonest first.
@@ -125,7 +140,8 @@ fn next_due_orders(
     market: &MarketId,
     limit: usize,
 ) -> Outcome<Vec<(Time, OrderRecord)>> {
-    let listed = tx.listed(&listing_prefix("due", market, None), None, limit);
+    let listed =
+        tx.listed_in(&market_scope(market), &listing_prefix("due", market, None), None, limit)?;
     let orders = tx.each(listed, |tx, (_, id)| tx.get::<OrderRecord>(&id))?;
     let due = |order: OrderRecord| match order.state {
         OrderState::Pending { due } => Some((due, order)),
@@ -161,6 +177,7 @@ pub(super) struct ClaimRecord {
 
 impl Record for ClaimRecord {
     const KIND: &'static str = "match_claim";
+    const IMMUTABLE: bool = true;
 
     fn id(&self) -> RecordId {
         RecordId::keyed(self.id)

@@ -11,7 +11,7 @@ pub(crate) use view::{account, accounts};
 
 use super::note::is_default;
 use super::{CurrencyCode, LedgerError, audit};
-use crate::kernel::{END, Findings, Outcome, Record, RecordId, Tx};
+use crate::kernel::{END, Findings, Outcome, Record, RecordId, Scope, Tx};
 use crate::wire::{check_name, string_enum, text};
 use crate::{Label, Metadata, Money, Time};
 
@@ -73,6 +73,11 @@ pub(crate) struct ProfileRecord {
 
 pub(super) fn account_id(id: &str) -> RecordId {
     RecordId::joined(&[ACCOUNTS, id])
+}
+
+/// An account's row is also the scope of its open holds, and of the deadlines that can free its funds.
+pub(crate) fn account_scope(id: &str) -> Scope {
+    Scope::record(account_id(id))
 }
 
 pub(super) fn profile_id(id: &str) -> RecordId {

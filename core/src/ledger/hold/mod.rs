@@ -15,8 +15,10 @@ pub use view::{GetHold, Hold, ListOpenHolds};
 pub(crate) use view::{get_hold, open_holds};
 
 use super::note::{Note, is_default};
-use super::{AccountId, CurrencyCode, LedgerError, LedgerEvent, audit, open_items_prefix};
-use crate::kernel::{END, Findings, Indexed, Outcome, Record, RecordId, Tx};
+use super::{
+    AccountId, CurrencyCode, LedgerError, LedgerEvent, account_scope, audit, open_items_prefix,
+};
+use crate::kernel::{END, Findings, Indexed, Outcome, Record, RecordId, Scope, Tx};
 use crate::value::ArithmeticError;
 use crate::wire::{id, string_enum};
 use crate::{Key, Money, Time};
@@ -106,6 +108,10 @@ impl Record for HoldRecord {
             deadline: self.expires_at,
             listings: lists.map(|list| list + &sort_key).collect(),
         }
+    }
+
+    fn scope(&self) -> Option<Scope> {
+        self.live().then(|| account_scope(&self.source))
     }
 
     fn expire(&self, tx: &mut Tx) -> Outcome<()> {

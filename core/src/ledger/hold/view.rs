@@ -2,7 +2,7 @@
 
 use super::{HoldId, HoldRecord, HoldState, HoldStatus, ReleaseReason, open_holds_prefix};
 use crate::kernel::{Limit, Outcome, Tx, replayable};
-use crate::ledger::{AccountId, CurrencyCode};
+use crate::ledger::{AccountId, CurrencyCode, account_scope};
 use crate::wire::{reply, request};
 use crate::{CorrelationId, Cursor, Key, Label, Metadata, Money, Page, Text, Time};
 
@@ -115,8 +115,13 @@ request! {
 
 pub(crate) fn open_holds(tx: &mut Tx, input: &ListOpenHolds) -> Outcome<Page<Hold>> {
     let limit = Limit::new(input.limit)?;
-    input.account.as_ref().map(|account| tx.account(account)).transpose()?;
-    let listed =
-        tx.listed(&open_holds_prefix(input.account.as_ref()), input.after.as_ref(), limit.probe());
+    let (prefix, after) = (open_holds_prefix(input.account.as_ref()), input.after.as_ref());
+    let listed = match &input.account {
+        Some(account) => {
+            let listed = tx.listed_in(&account_scope(account), &prefix, after, limit.probe());
+            tx.account(account).and(listed)?
+        }
+        None => tx.listed(&prefix, after, limit.probe())?,
+    };
     limit.page(tx, listed, |tx, id| Hold::of(tx.get(&id)?, false))
 }

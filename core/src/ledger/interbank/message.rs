@@ -150,7 +150,7 @@ request! {
 pub(crate) fn messages(tx: &mut Tx, input: &ListMessages) -> Outcome<Page<Message>> {
     let limit = Limit::new(input.limit)?;
     let listed =
-        tx.listed(&outbox_prefix(input.peer.as_ref()), input.after.as_ref(), limit.probe());
+        tx.listed(&outbox_prefix(input.peer.as_ref()), input.after.as_ref(), limit.probe())?;
     limit.page(tx, listed, |tx, id| {
         let record = tx.get(&id)?;
         Ok(Message::for_payment(tx, &record)

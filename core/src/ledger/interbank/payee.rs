@@ -34,13 +34,14 @@ fn evaluate_offer(
     let settlement = settlement_account(tx, &message.sender, &message.currency)?;
     let settlement = settlement.map(|id| tx.account(&id)).transpose()?;
 
-    let Some(settlement) = settlement.filter(|account| tx.check_usable(account).is_ok()) else {
-        return Ok(Err(ReversalReason::PeerNotFound));
+    let settlement = match settlement {
+        Some(account) if tx.is_usable(&account)? => account,
+        Some(_) | None => return Ok(Err(ReversalReason::PeerNotFound)),
     };
     // A payment into a third bank's settlement account would have no matching entry at that bank.
     let destination = match destination {
         Some(account)
-            if tx.check_uncontrolled(&account).is_ok() && !is_settlement_account(tx, &account)? =>
+            if tx.controller_of(&account)?.is_none() && !is_settlement_account(tx, &account)? =>
         {
             account
         }
@@ -109,7 +110,7 @@ fn post_or_park(
     legs: [(&AccountId, Money); 2],
 ) -> Outcome<(PaymentStage, Vec<Entry>)> {
     let accounts = tx.accounts(legs.map(|(id, _)| id))?;
-    if accounts.iter().any(|account| tx.check_uncontrolled(account).is_err()) {
+    if tx.each(&accounts, Tx::controller_of)?.iter().any(Option::is_some) {
         return Ok((PaymentStage::Parked, Vec::new()));
     }
     match tx.with_savepoint(|tx| tx.apply_legs(legs)) {

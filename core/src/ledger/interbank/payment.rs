@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::kernel::{END, Indexed};
+use crate::kernel::{END, Indexed, Scope};
 use crate::ledger::{
     AccountId, CurrencyCode, HoldId, PENDING, TransactionId, TransactionStatus, TransactionType,
-    open_items_prefix,
+    account_scope, open_items_prefix,
 };
 use crate::wire::{derive_id, string_enum};
 use crate::{BookName, Money, Time};
@@ -120,6 +120,12 @@ impl InterbankPayment {
     /// The hold that backs it, given the id of its transaction.
     pub(crate) fn hold(&self, id: TransactionId) -> Option<HoldId> {
         (self.r#type() == TransactionType::Out).then(|| payment_hold_id(id))
+    }
+
+    /// Only a pending payment to a peer has a deadline, which frees the funds of its source.
+    pub(crate) fn scope(&self) -> Option<Scope> {
+        let has_deadline = self.stage == PaymentStage::Pending && self.expires_at().is_some();
+        has_deadline.then(|| account_scope(&self.source))
     }
 
     pub(crate) fn indexed(&self, sort_key: &str) -> Indexed {

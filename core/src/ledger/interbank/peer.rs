@@ -18,6 +18,7 @@ pub(crate) struct PeerRecord {
 
 impl Record for PeerRecord {
     const KIND: &'static str = "peer";
+    const IMMUTABLE: bool = true;
 
     fn id(&self) -> RecordId {
         peer_id(&self.name, &self.currency)

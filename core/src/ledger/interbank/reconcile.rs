@@ -88,7 +88,8 @@ pub(crate) fn position(tx: &mut Tx, _: &GetPosition) -> Outcome<BankPosition> {
             currency: peer.currency,
         })
     })?;
-    let listed = [PENDING, &outbox_prefix(None)].map(|list| tx.listed(list, None, usize::MAX));
+    let listed =
+        tx.each([PENDING, &outbox_prefix(None)], |tx, list| tx.listed(list, None, usize::MAX))?;
     let listed: BTreeSet<_> = listed.into_iter().flatten().collect();
     let records = tx.each(listed, |tx, (_, id)| tx.get::<TransactionRecord>(&id))?;
     let open = records.iter().filter_map(|record| {

@@ -17,7 +17,9 @@ pub(crate) use view::{
 use super::interbank::{self, InterbankPayment};
 use super::note::Note;
 use super::{AccountId, Entry, EntryRecord, HoldId, LedgerError, LedgerEvent, audit};
-use crate::kernel::{AnyRecord, END, Findings, IndexEntry, Indexed, Outcome, Record, RecordId, Tx};
+use crate::kernel::{
+    AnyRecord, END, Findings, IndexEntry, Indexed, Outcome, Record, RecordId, Scope, Tx,
+};
 use crate::wire::{id, string_enum};
 use crate::{Key, Money, Time};
 
@@ -163,6 +165,10 @@ impl Record for TransactionRecord {
         self.payment().map(|payment| payment.indexed(&sort_key)).unwrap_or_default()
     }
 
+    fn scope(&self) -> Option<Scope> {
+        self.payment()?.scope()
+    }
+
     fn expire(&self, tx: &mut Tx) -> Outcome<()> {
         interbank::expire(tx, self)
     }
@@ -205,12 +211,12 @@ impl Tx<'_> {
         transaction
     }
 
-    /// Lets a new transaction be found by its correlation id.
+    /// Lets a new transaction be found by its correlation id. The `t` sorts it after the entries of
+    /// format 1, which have a position in place of the time.
     pub(super) fn index_by_correlation_id(&mut self, record: &TransactionRecord) {
         if let Some(prefix) = record.note.correlation_id.as_ref().map(|id| correlation_prefix(id)) {
-            let position = self.position();
             self.put(IndexEntry::new(
-                format_args!("{prefix}{position:016}{}", record.id),
+                format_args!("{prefix}t{}{}", record.at.sortable(), record.id),
                 record.id(),
             ));
         }

@@ -197,6 +197,6 @@ pub(crate) fn pending_transactions(
     input: &ListPendingTransactions,
 ) -> Outcome<Page<Transaction>> {
     let limit = Limit::new(input.limit)?;
-    let listed = tx.listed(PENDING, input.after.as_ref(), limit.probe());
+    let listed = tx.listed(PENDING, input.after.as_ref(), limit.probe())?;
     limit.page(tx, listed, |tx, id| Transaction::read(tx, &id))
 }

@@ -8,7 +8,7 @@ pub(super) use record::OfferRecord;
 use crate::kernel::{KeyedCall, Limit, Outcome, Tx, replayable};
 use crate::ledger::{AccountId, CurrencyCode, HoldId, NewHold, check_positive};
 use crate::matching::rate::{Rate, non_negative};
-use crate::matching::{MarketId, MarketRecord, MatchingEvent, listing_prefix};
+use crate::matching::{MarketId, MarketRecord, MatchingEvent, listing_prefix, market_scope};
 use crate::wire::{derive_id, id, invalid, reply, request, string_enum};
 use crate::{Amount, Cursor, Key, Label, Money, Page, Time};
 
@@ -159,7 +159,7 @@ pub(crate) fn place_offer(
         sold: Money::zero(market.scale),
         withdrawn: false,
         escrow,
-        position: tx.position(),
+        position: tx.next_position(&market_scope(&input.market))?,
         at: tx.now(),
     };
     tx.put(offer.clone());
@@ -261,6 +261,7 @@ pub(crate) fn open_offers(tx: &mut Tx, input: &ListOpenMatchOffers) -> Outcome<P
     let limit = Limit::new(input.limit)?;
     let market = MarketRecord::load(tx, &input.market)?;
     let list = listing_prefix("offers", &market.id, input.seller.as_deref());
-    let listed = tx.listed(&list, input.after.as_ref(), limit.probe());
+    let listed =
+        tx.listed_in(&market_scope(&market.id), &list, input.after.as_ref(), limit.probe())?;
     limit.page(tx, listed, |tx, id| MatchOffer::of(tx.get(&id)?, false))
 }

@@ -3,11 +3,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::kernel::{Findings, Indexed, Outcome, Record, RecordId, StorageError, Tx};
+use crate::kernel::{Findings, Indexed, Outcome, Record, RecordId, Scope, StorageError, Tx};
 use crate::ledger::{AccountId, CurrencyCode, HoldId, TransactionId};
 use crate::matching::attempt::Supply;
 use crate::matching::rate::Rate;
-use crate::matching::{MarketId, MatchOfferId, MatchingError, audit, listing_prefix};
+use crate::matching::{MarketId, MatchOfferId, MatchingError, audit, listing_prefix, market_scope};
 use crate::value::ArithmeticError;
 use crate::{Key, Label, Money, Time};
 
@@ -24,7 +24,7 @@ pub(in crate::matching) struct OfferRecord {
     pub sold: Money,
     pub withdrawn: bool,
     pub escrow: Option<Escrow>,
-    /// The book's position when it was placed, which ranks offers placed in the same millisecond.
+    /// Its market's position when it was placed, which ranks it among the market's offers.
     pub position: i64,
     pub at: Time,
 }
@@ -63,6 +63,10 @@ impl Record for OfferRecord {
         Indexed { deadline: None, listings: listings.collect() }
     }
 
+    fn scope(&self) -> Option<Scope> {
+        Some(market_scope(&self.market))
+    }
+
     fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {
         audit::offer(tx, self, findings)
     }
@@ -88,7 +92,7 @@ impl OfferRecord {
     pub(in crate::matching) fn supply(self, tx: &mut Tx) -> Outcome<Option<Supply>> {
         if let Some(escrow) = &self.escrow
             && let account = tx.account(&escrow.account)?
-            && tx.check_usable(&account).is_err()
+            && !tx.is_usable(&account)?
         {
             return Ok(None);
         }

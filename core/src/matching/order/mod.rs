@@ -10,7 +10,7 @@ use crate::ledger::{AccountId, CurrencyCode, check_positive};
 use crate::matching::rate::non_negative;
 use crate::matching::{
     LpRequestId, MarketId, MarketRecord, MatchLeg, MatchLinkId, MatchingError, MatchingEvent,
-    ResolveWait, WaitReason, listing_prefix, resolve_wait, run_attempt, use_link,
+    ResolveWait, WaitReason, listing_prefix, market_scope, resolve_wait, run_attempt, use_link,
 };
 use crate::wire::{reply, request};
 use crate::{Amount, Cursor, Key, Label, Money, Page, Time};
@@ -197,7 +197,7 @@ pub(crate) fn place_order(
         grace_until: expires_at.plus_seconds(market.settings.grace_seconds),
         matched_at: None,
         version: 0,
-        position: tx.position(),
+        position: tx.next_position(&market_scope(&market.id))?,
         at: now,
     };
     run_attempt(tx, &mut order, None, now)?;
@@ -257,6 +257,7 @@ pub(crate) fn open_orders(tx: &mut Tx, input: &ListOpenMatchOrders) -> Outcome<P
     let limit = Limit::new(input.limit)?;
     let market = MarketRecord::load(tx, &input.market)?;
     let list = listing_prefix("orders", &market.id, input.buyer.as_deref());
-    let listed = tx.listed(&list, input.after.as_ref(), limit.probe());
+    let listed =
+        tx.listed_in(&market_scope(&market.id), &list, input.after.as_ref(), limit.probe())?;
     limit.page(tx, listed, |tx, id| tx.get(&id).and_then(|order| MatchOrder::of(tx, order, false)))
 }

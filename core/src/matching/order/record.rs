@@ -2,12 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::kernel::{Findings, Indexed, Outcome, Record, RecordId, Tx};
+use crate::kernel::{Findings, Indexed, Outcome, Record, RecordId, Scope, Tx};
 use crate::ledger::{AccountId, CurrencyCode, keep_open_listing};
 use crate::matching::attempt::Demand;
 use crate::matching::{
     LegRecord, LegReview, LegSource, LpRequestId, LpRequestRecord, MarketId, MatchClaimId,
     MatchLegStatus, MatchLinkId, MatchingError, MatchingEvent, WaitReason, audit, listing_prefix,
+    market_scope,
 };
 use crate::value::ArithmeticError;
 use crate::wire::{id, string_enum};
@@ -100,7 +101,7 @@ pub(in crate::matching) struct OrderRecord {
     pub grace_until: Time,
     pub matched_at: Option<Time>,
     pub version: i64,
-    /// The book's position when it was placed, which ranks orders placed in the same millisecond.
+    /// Its market's position when it was placed, which ranks it among the market's orders.
     pub position: i64,
     pub at: Time,
 }
@@ -132,6 +133,10 @@ impl Record for OrderRecord {
         let legs = self.legs.iter().flat_map(|leg| leg.listings(self));
         let listings = own.chain(account).chain(legs).collect();
         Indexed { deadline: self.deadline().map(|(time, _)| time), listings }
+    }
+
+    fn scope(&self) -> Option<Scope> {
+        Some(market_scope(&self.market))
     }
 
     fn expire(&self, tx: &mut Tx) -> Outcome<()> {
