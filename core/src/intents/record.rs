@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use super::machine::IntentMachine;
 use super::model::{
     ChainAttempt, ChainError, ChainEvent, ChainNetworkId, IntentId, IntentPlan, IntentProgress,
-    IntentStatus, NetworkRecord, WalletRecord, network_id, wallet_id,
+    IntentStatus, NetworkRecord, WalletRecord, network_id, network_scope, wallet_id,
 };
-use crate::kernel::{END, Findings, Indexed, Outcome, Record, RecordId, Tx};
+use crate::kernel::{END, Findings, Indexed, Outcome, Record, RecordId, Scope, Tx};
 use crate::ledger::{AccountId, HoldId, NewHold, TransactionId, TransactionRecord};
 use crate::wire::derive_id;
 use crate::{Key, Money, Time};
@@ -58,6 +58,10 @@ impl Record for IntentRecord {
 
     fn id(&self) -> RecordId {
         RecordId::keyed(self.id)
+    }
+
+    fn scope(&self) -> Option<Scope> {
+        Some(network_scope(&self.network))
     }
 
     fn live(&self) -> bool {
@@ -155,7 +159,7 @@ impl IntentRecord {
     /// Stores a new intent, holds its funds and makes it due.
     pub(super) fn begin(mut self, tx: &mut Tx) -> Outcome<Self> {
         tx.emit(ChainEvent::Created, self.id);
-        (self.position, self.at) = (tx.position(), tx.now());
+        (self.position, self.at) = (tx.next_position(&network_scope(&self.network))?, tx.now());
         self.hold_funds(tx)?;
         self.transition(tx, |_, machine| {
             machine.wake();
@@ -231,11 +235,14 @@ fn audit_intent(tx: &mut Tx, intent: &IntentRecord, findings: &mut Findings) -> 
     let wallet: WalletRecord = tx.get(&wallet)?;
     let (hold_matches_status, progress) = (hold_matches_status(tx, intent)?, &intent.progress);
     let active = intent.status().is_active();
-    let nonce_is_its_own = progress.attempt.nonce.filter(|_| active).is_none_or(|nonce| {
-        let holders = intent_listing("nonce", &intent.network, Some(&intent.wallet));
-        let holders = tx.listed(&format!("{holders}{nonce}/"), None, 2);
-        holders.len() == 1 && wallet.has_handed_out(nonce)
-    });
+    let nonce_is_its_own = match progress.attempt.nonce.filter(|_| active) {
+        Some(nonce) => {
+            let holders = intent_listing("nonce", &intent.network, Some(&intent.wallet));
+            let holders = tx.listed(&format!("{holders}{nonce}/"), None, 2)?;
+            holders.len() == 1 && wallet.has_handed_out(nonce)
+        }
+        None => true,
+    };
     let checks = [
         (
             progress.earlier.iter().all(|attempt| attempt.status.allows_new_attempt()),

@@ -5,7 +5,9 @@ use uuid::Uuid;
 
 use super::dispatch::{ChainStep, StepReport};
 use super::machine::IntentMachine;
-use super::model::{ChainFamily, ChainNetworkId, ChainText, IntentId, NodeJson, sanitize};
+use super::model::{
+    ChainFamily, ChainNetworkId, ChainText, IntentId, NodeJson, network_scope, sanitize,
+};
 use super::record::IntentRecord;
 use super::view::{Intent, requested_listing};
 use crate::kernel::{END, KeyedCall, Limit, Outcome, Record, RecordId, Tx, replayable};
@@ -22,7 +24,7 @@ fn due_soonest(
     limit: usize,
 ) -> Outcome<Vec<IntentRecord>> {
     let list = requested_listing(tx, "due", network, wallet)?;
-    let listed = tx.listed(&list, None, limit);
+    let listed = tx.listed_in(&network_scope(network), &list, None, limit)?;
     tx.each(listed, |tx, (_, id)| tx.get(&id))
 }
 
@@ -51,6 +53,7 @@ pub(super) struct StepClaimRecord {
 
 impl Record for StepClaimRecord {
     const KIND: &'static str = "chain_claim";
+    const IMMUTABLE: bool = true;
 
     fn id(&self) -> RecordId {
         RecordId::keyed(self.id)
@@ -171,6 +174,7 @@ pub(super) struct SignatureRecord {
 
 impl Record for SignatureRecord {
     const KIND: &'static str = "chain_signature";
+    const IMMUTABLE: bool = true;
 
     fn id(&self) -> RecordId {
         RecordId::new(format_args!("signature/{}{END}{}", self.network, self.signature))

@@ -271,7 +271,7 @@ pub(crate) fn submit(tx: &mut Tx, input: &SubmitIntent, keyed: &KeyedCall) -> Ou
         network: network.id,
         wallet: wallet.address,
         fills: None,
-        position: tx.position(),
+        position: 0,
         at: tx.now(),
     };
     Ok(Intent::of(intent.begin(tx)?, false))

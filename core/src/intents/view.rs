@@ -3,6 +3,7 @@
 use super::model::{
     Candidate, ChainAttempt, ChainMovement, ChainNetworkId, ChainQuantity, ChainText, IntentId,
     IntentProblem, IntentStatus, NetworkRecord, NodeJson, Purpose, ReviewReason, WalletRecord,
+    network_scope,
 };
 use super::record::{IntentRecord, intent_listing};
 use crate::kernel::{Limit, Outcome, Tx, replayable};
@@ -224,7 +225,8 @@ macro_rules! listing {
         pub(crate) fn $function(tx: &mut Tx, input: &$Request) -> Outcome<Page<Intent>> {
             let limit = Limit::new(input.limit)?;
             let list = requested_listing(tx, $list, &input.network, input.wallet.as_ref())?;
-            let listed = tx.listed(&list, input.after.as_ref(), limit.probe());
+            let scope = network_scope(&input.network);
+            let listed = tx.listed_in(&scope, &list, input.after.as_ref(), limit.probe())?;
             limit.page(tx, listed, |tx, id| Ok(Intent::of(tx.get(&id)?, false)))
         }
     };

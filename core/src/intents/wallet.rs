@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::model::{
     ChainAmount, ChainError, ChainEvent, ChainFamily, ChainNetworkId, ChainQuantity, ChainText,
-    NetworkRecord, WalletRecord, wallet_id,
+    NetworkRecord, WalletRecord, network_scope, wallet_id,
 };
 use super::record::{IntentRecord, intent_listing};
 use crate::kernel::{KeyedCall, Outcome, Record, RecordId, Replayable, Tx};
@@ -19,6 +19,7 @@ pub(super) struct NonceSeriesRecord {
 
 impl Record for NonceSeriesRecord {
     const KIND: &'static str = "chain_nonces";
+    const IMMUTABLE: bool = true;
 
     fn id(&self) -> RecordId {
         RecordId::new(format_args!("nonces/{}", self.series))
@@ -190,7 +191,8 @@ pub(crate) fn resume_wallet(
     let wallet = WalletRecord { paused: false, ..load(tx, &input.network, &input.address)? };
     wallet.save(tx)?;
     let parked = intent_listing("parked", &wallet.network, Some(&wallet.address));
-    tx.each(tx.listed(&parked, None, usize::MAX), |tx, (_, id)| {
+    let parked = tx.listed_in(&network_scope(&wallet.network), &parked, None, usize::MAX)?;
+    tx.each(parked, |tx, (_, id)| {
         tx.get::<IntentRecord>(&id)?.transition(tx, |_, machine| {
             machine.wake();
             Ok(())

@@ -33,13 +33,11 @@ fn checker<'a, R: Record>(
 
 pub(super) fn room(tx: &mut Tx, room: &WaitingRoom, findings: &mut Findings) -> Outcome<()> {
     let performance = PerformanceRecord::load(tx, &room.performance)?;
-    let listed = |prefix: String| tx.listed(&prefix, None, usize::MAX).len() as i64;
+    let lists = [queue_prefix(&performance.id), admitted_prefix(&performance.id)];
+    let counts = tx.each(lists, |tx, list| Ok(tx.listed(&list, None, usize::MAX)?.len() as i64))?;
     let mut check = checker(room, findings);
-    check(listed(queue_prefix(&performance.id)) == room.waiting(), "it miscounts those who wait");
-    check(
-        listed(admitted_prefix(&performance.id)) == room.inside,
-        "it miscounts those who are admitted",
-    );
+    check(counts[0] == room.waiting(), "it miscounts those who wait");
+    check(counts[1] == room.inside, "it miscounts those who are admitted");
     let copied = (performance.settings.max_inside, performance.closed_at.is_some());
     check(copied == (room.max_inside, room.closed), "it disagrees with its performance");
     Ok(())
@@ -79,12 +77,14 @@ pub(super) fn section(tx: &mut Tx, section: &SeatSection, findings: &mut Finding
         });
         Ok((!valid).then_some(seat))
     })?;
+    let holders = tx.each(section.seats(), |tx, seat| {
+        Ok(tx.listed(&seat_holders_prefix(&section.performance, seat), None, 2)?.len())
+    })?;
     let mut check = checker(section, findings);
     for seat in unsold.into_iter().flatten() {
         check(false, &format!("seat {seat} is sold, but has no valid ticket"));
     }
-    for seat in section.seats() {
-        let holders = tx.listed(&seat_holders_prefix(&section.performance, seat), None, 2).len();
+    for (seat, holders) in section.seats().zip(holders) {
         if holders != usize::from(section.status(seat) == SeatStatus::Held) {
             let status = section.status(seat).as_str();
             check(false, &format!("seat {seat} is {status}, with {holders} open holds or orders"));

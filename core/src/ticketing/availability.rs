@@ -1,7 +1,10 @@
 //! Seat availability: reading it for live seat maps, and taking seats off sale.
 
 use super::section::SeatSection;
-use super::{Performance, PerformanceId, PerformanceRecord, SeatName, SeatStatus, TicketingEvent};
+use super::{
+    Performance, PerformanceId, PerformanceRecord, SeatName, SeatStatus, TicketingEvent,
+    performance_scope,
+};
 use crate::Label;
 use crate::kernel::{KeyedCall, Outcome, Tx};
 use crate::wire::{reply, request};
@@ -48,7 +51,8 @@ pub(crate) fn availability(tx: &mut Tx, input: &GetSeatAvailability) -> Outcome<
             .map(|seat| section.status(seat).as_str().as_bytes()[0] as char)
             .collect(),
     });
-    Ok(SeatAvailability { version: tx.position(), sections: sections.collect() })
+    let version = tx.position(&performance_scope(&performance.id))?;
+    Ok(SeatAvailability { version, sections: sections.collect() })
 }
 
 request! {

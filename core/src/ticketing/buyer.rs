@@ -7,10 +7,12 @@ use super::recent_seats::RecentSeats;
 use super::waiting_room::{admitted_prefix, queue_number_prefix};
 use super::{
     MAX_PARTY_SIZE, PerformanceId, PerformanceRecord, QueueStatus, SeatHoldId, TicketOrderId,
-    TicketingError, audit, performance_id,
+    TicketingError, audit, performance_id, performance_scope,
 };
 use crate::Time;
-use crate::kernel::{END, Findings, Indexed, KeyedCall, Outcome, Record, RecordId, Replayable, Tx};
+use crate::kernel::{
+    END, Findings, Indexed, KeyedCall, Outcome, Record, RecordId, Replayable, Scope, Tx,
+};
 use crate::wire::{bounded, check_name, reply, request, string_enum, text};
 
 text! {
@@ -107,6 +109,10 @@ impl Record for BuyerRecord {
 
     fn id(&self) -> RecordId {
         buyer_id(&self.performance, &self.id)
+    }
+
+    fn scope(&self) -> Option<Scope> {
+        Some(performance_scope(&self.performance))
     }
 
     fn live(&self) -> bool {

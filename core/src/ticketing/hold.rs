@@ -6,9 +6,9 @@ use super::deadline::TicketingDeadline;
 use super::section::{SeatSection, seat_holder_listings};
 use super::{
     BuyerId, BuyerRecord, PerformanceId, PerformanceRecord, PlanSeat, SalesChannel, SeatStatus,
-    TicketOrderId, TicketingError, TicketingEvent, audit,
+    TicketOrderId, TicketingError, TicketingEvent, audit, performance_scope,
 };
-use crate::kernel::{Findings, Indexed, Outcome, Record, RecordId, Tx, replayable};
+use crate::kernel::{Findings, Indexed, Outcome, Record, RecordId, Scope, Tx, replayable};
 use crate::wire::{id, reply, request, string_enum};
 use crate::{Key, Time};
 
@@ -57,6 +57,10 @@ impl Record for SeatHoldRecord {
 
     fn id(&self) -> RecordId {
         RecordId::keyed(self.id)
+    }
+
+    fn scope(&self) -> Option<Scope> {
+        Some(performance_scope(&self.performance))
     }
 
     fn live(&self) -> bool {
@@ -171,7 +175,7 @@ impl SeatHold {
             expires_at: hold.expires_at,
             created_at: hold.at,
             now: tx.now(),
-            version: tx.position(),
+            version: tx.position(&performance_scope(&performance.id))?,
             replayed,
         })
     }

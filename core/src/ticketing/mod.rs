@@ -76,7 +76,7 @@ pub use payment::{
 };
 pub(crate) use payment::{open_payments, payment, resolve_payment};
 pub use performance::{ClosePerformance, GetPerformance, Performance, PerformanceId};
-use performance::{PerformanceRecord, performance_id};
+use performance::{PerformanceRecord, performance_id, performance_scope};
 pub(crate) use performance::{
     add_performance, close_performance, configure_performance, performance,
 };

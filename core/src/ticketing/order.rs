@@ -7,9 +7,11 @@ use super::section::{SeatSection, seat_holder_listings};
 use super::{
     BuyerId, BuyerRecord, DEFAULT_PRICE_TYPE, PerformanceId, PerformanceRecord, SalesChannel,
     SeatHoldId, SeatHoldRecord, SeatStatus, TicketPaymentId, TicketingError, TicketingEvent, audit,
-    buyer_id, check_seat_count,
+    buyer_id, check_seat_count, performance_scope,
 };
-use crate::kernel::{Findings, Indexed, KeyedCall, Outcome, Record, RecordId, Tx, replayable};
+use crate::kernel::{
+    Findings, Indexed, KeyedCall, Outcome, Record, RecordId, Scope, Tx, replayable,
+};
 use crate::ledger::CurrencyCode;
 use crate::wire::{id, invalid, reply, request, string_enum};
 use crate::{Amount, Key, Label, Money, Time};
@@ -85,6 +87,10 @@ impl Record for TicketOrderRecord {
 
     fn id(&self) -> RecordId {
         RecordId::keyed(self.id)
+    }
+
+    fn scope(&self) -> Option<Scope> {
+        Some(performance_scope(&self.performance))
     }
 
     fn live(&self) -> bool {
@@ -215,7 +221,7 @@ impl TicketOrder {
             expires_at: order.expires_at,
             created_at: order.at,
             now: tx.now(),
-            version: tx.position(),
+            version: tx.position(&performance_scope(&performance.id))?,
             replayed,
         })
     }
@@ -291,7 +297,7 @@ pub(crate) fn place_order(
     tx.put(hold.into_ordered(order.id));
     tx.put(BuyerRecord { hold: None, order: Some(order.id), ..buyer });
     tx.put(order.clone());
-    order.add_to_lists(tx);
+    order.add_to_lists(tx)?;
     tx.emit(TicketingEvent::OrderPlaced, order.id);
     TicketOrder::from_record(tx, order, false)
 }

@@ -1,6 +1,8 @@
 //! Listing orders by performance or by buyer, for staff.
 
-use super::{BuyerId, PerformanceId, PerformanceRecord, TicketOrder, TicketOrderRecord};
+use super::{
+    BuyerId, PerformanceId, PerformanceRecord, TicketOrder, TicketOrderRecord, performance_scope,
+};
 use crate::kernel::{END, IndexEntry, Limit, Outcome, Record, Tx};
 use crate::wire::{invalid, request};
 use crate::{Cursor, Page};
@@ -14,13 +16,15 @@ fn buyer_orders_prefix(buyer: &str) -> String {
 }
 
 impl TicketOrderRecord {
-    /// Adds a new order to both lists, keyed by the book's position. That key is unique, because
-    /// placing an order emits an event, which advances the position.
-    pub(super) fn add_to_lists(&self, tx: &mut Tx) {
-        for list in [performance_orders_prefix(&self.performance), buyer_orders_prefix(&self.buyer)]
-        {
-            tx.put(IndexEntry::new(format_args!("{list}{:016}", tx.position()), self.id()));
-        }
+    /// Adds a new order to both lists. A buyer's list spans performances, so it sorts by time. The
+    /// `t` puts its entries after those of format 1, which are keyed by 16 digits.
+    pub(super) fn add_to_lists(&self, tx: &mut Tx) -> Outcome<()> {
+        let position = tx.next_position(&performance_scope(&self.performance))?;
+        let list = performance_orders_prefix(&self.performance);
+        tx.put(IndexEntry::new(format_args!("{list}{position:016}"), self.id()));
+        let (list, time) = (buyer_orders_prefix(&self.buyer), tx.now().sortable());
+        tx.put(IndexEntry::new(format_args!("{list}t{time}{}", self.id), self.id()));
+        Ok(())
     }
 }
 

@@ -195,7 +195,7 @@ pub(crate) fn open_payments(
     input: &ListOpenTicketPayments,
 ) -> Outcome<Page<TicketPayment>> {
     let limit = Limit::new(input.limit)?;
-    let found = tx.listed(OPEN_PAYMENTS_PREFIX, input.after.as_ref(), limit.probe());
+    let found = tx.listed(OPEN_PAYMENTS_PREFIX, input.after.as_ref(), limit.probe())?;
     limit.page(tx, found, |tx, id| tx.get(&id))
 }
 

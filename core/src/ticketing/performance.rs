@@ -11,7 +11,7 @@ use super::{
     TicketingError, TicketingEvent, VenueId, VenueRecord, price_list,
 };
 use crate::Time;
-use crate::kernel::{KeyedCall, Outcome, Record, RecordId, Tx, replayable};
+use crate::kernel::{KeyedCall, Outcome, Record, RecordId, Scope, Tx, replayable};
 use crate::ledger::{AccountId, CurrencyCode};
 use crate::wire::{check_name, invalid, reply, request, text};
 
@@ -45,11 +45,21 @@ pub(super) fn performance_id(id: &str) -> RecordId {
     RecordId::new(format_args!("performance/{id}"))
 }
 
+/// The scope of a performance's room, seats, buyers, holds and orders. Its position is the `version`
+/// in their replies.
+pub(super) fn performance_scope(id: &str) -> Scope {
+    Scope::counter("performance", id)
+}
+
 impl Record for PerformanceRecord {
     const KIND: &'static str = "performance";
 
     fn id(&self) -> RecordId {
         performance_id(&self.id)
+    }
+
+    fn scope(&self) -> Option<Scope> {
+        Some(performance_scope(&self.id))
     }
 }
 
@@ -182,7 +192,7 @@ pub(crate) fn add_performance(tx: &mut Tx, input: &AddPerformance) -> Outcome<Pe
     let new = tx.define(("performance", &input.id), input, performance.clone())?;
     if new {
         tx.put(WaitingRoom::new(&performance));
-        SeatSection::add_all(tx, &performance);
+        SeatSection::add_all(tx, &performance)?;
         tx.emit(TicketingEvent::PerformanceAdded, &input.id);
     }
     Performance::read(tx, &input.id, !new)

@@ -4,7 +4,7 @@ use super::waiting_room::WaitingRoom;
 use super::{
     BotVerdict, BuyerId, BuyerOptions, BuyerRecord, PerformanceId, PerformanceRecord, QueueEntry,
     QueueStage, SeatHoldId, TicketOrderId, TicketingError, TicketingEvent, buyer_id, buyer_subject,
-    parse_buyer_subject, performance_id,
+    parse_buyer_subject, performance_id, performance_scope,
 };
 use crate::Time;
 use crate::kernel::{KeyedCall, Outcome, Record, Replayable, Tx};
@@ -94,7 +94,7 @@ impl QueuePlace {
             hold: buyer.hold,
             order: buyer.order,
             now: tx.now(),
-            version: tx.position(),
+            version: tx.position(&performance_scope(id))?,
             next_poll_ms: None,
             replayed,
         };

@@ -9,8 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     PerformanceId, PerformanceRecord, SeatName, SeatSet, SeatStatus, TicketingError, audit,
+    performance_scope,
 };
-use crate::kernel::{END, Findings, Outcome, Record, RecordId, Tx};
+use crate::kernel::{END, Findings, Outcome, Record, RecordId, Scope, Tx};
 use crate::value::serde_as_text;
 
 const WORDS_PER_PLANE: usize = 8;
@@ -50,8 +51,7 @@ pub(super) struct SeatSection {
     pub performance: PerformanceId,
     number: usize,
     length: u16,
-    /// Greater than the book's position before the section's last change, and no greater than its
-    /// position after that change.
+    /// The position of the performance's scope at the section's last change.
     pub version: i64,
     planes: [BitPlane; 2],
 }
@@ -89,23 +89,29 @@ impl Record for SeatSection {
         section_id(&self.performance, self.number)
     }
 
+    fn scope(&self) -> Option<Scope> {
+        Some(performance_scope(&self.performance))
+    }
+
     fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {
         audit::section(tx, self, findings)
     }
 }
 
 impl SeatSection {
-    pub(super) fn add_all(tx: &mut Tx, performance: &PerformanceRecord) {
+    pub(super) fn add_all(tx: &mut Tx, performance: &PerformanceRecord) -> Outcome<()> {
+        let version = tx.next_position(&performance_scope(&performance.id))?;
         for number in 0..performance.seats.div_ceil(SEATS_PER_SECTION) {
             tx.put(Self {
                 performance: performance.id.clone(),
                 number,
                 length: (performance.seats - number * SEATS_PER_SECTION).min(SEATS_PER_SECTION)
                     as u16,
-                version: tx.position() + 1,
+                version,
                 planes: Default::default(),
             });
         }
+        Ok(())
     }
 
     pub(super) fn seats(&self) -> Range<usize> {
@@ -210,11 +216,13 @@ impl SeatSection {
         seats: &[usize],
         status: SeatStatus,
     ) -> Outcome<()> {
-        for (number, mut section) in Self::load_containing(tx, performance, seats)? {
+        let sections = Self::load_containing(tx, performance, seats)?;
+        let version = tx.next_position(&performance_scope(performance))?;
+        for (number, mut section) in sections {
             for seat in seats.iter().filter(|seat| *seat / SEATS_PER_SECTION == number) {
                 section.set(*seat, status);
             }
-            tx.put(Self { version: tx.position() + 1, ..section });
+            tx.put(Self { version, ..section });
         }
         Ok(())
     }

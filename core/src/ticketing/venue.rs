@@ -28,6 +28,7 @@ fn venue_id(id: &str) -> RecordId {
 
 impl Record for VenueRecord {
     const KIND: &'static str = "venue";
+    const IMMUTABLE: bool = true;
 
     fn id(&self) -> RecordId {
         venue_id(&self.id)

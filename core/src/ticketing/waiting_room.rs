@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 use super::deadline::TicketingDeadline;
 use super::{
     BotVerdict, BuyerOptions, BuyerRecord, PerformanceId, PerformanceRecord, PerformanceSettings,
-    QueueEntry, QueueStage, SalesChannel, SeatHoldRecord, TicketingEvent, audit, shuffle,
+    QueueEntry, QueueStage, SalesChannel, SeatHoldRecord, TicketingEvent, audit, performance_scope,
+    shuffle,
 };
-use crate::kernel::{END, Findings, Indexed, Outcome, Record, RecordId, Tx};
+use crate::kernel::{END, Findings, Indexed, Outcome, Record, RecordId, Scope, Tx};
 use crate::{StorageError, Time};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -56,6 +57,10 @@ impl Record for WaitingRoom {
 
     fn id(&self) -> RecordId {
         room_id(&self.performance)
+    }
+
+    fn scope(&self) -> Option<Scope> {
+        Some(performance_scope(&self.performance))
     }
 
     fn live(&self) -> bool {
@@ -179,8 +184,8 @@ impl WaitingRoom {
         if rounds == 0 {
             return Ok(by_rate);
         }
-        let oldest =
-            (self.inside > 0).then(|| first_listed_buyer(tx, &admitted_prefix(&self.performance)));
+        let oldest = (self.inside > 0)
+            .then(|| self.first_listed_buyer(tx, &admitted_prefix(&self.performance)));
         let first_vacancy = match oldest.transpose()?.and_then(|buyer| buyer.stage()) {
             Some(QueueStage::Admitted { until, .. }) => until,
             _ => start.plus_millis(admission_ms),
@@ -203,7 +208,8 @@ impl WaitingRoom {
             Some(key) => shuffle::backward(key, self.early, self.served),
             None => self.served,
         };
-        let mut buyer = first_listed_buyer(tx, &queue_number_prefix(&self.performance, number))?;
+        let mut buyer =
+            self.first_listed_buyer(tx, &queue_number_prefix(&self.performance, number))?;
 
         self.served += 1;
         if buyer.verdict == Some(BotVerdict::Block) {
@@ -226,7 +232,7 @@ impl WaitingRoom {
     /// small however long the queue was.
     pub(super) fn drain_one(self, tx: &mut Tx) -> Outcome<()> {
         let listing = if self.inside > 0 { admitted_prefix } else { queue_prefix };
-        let buyer = first_listed_buyer(tx, &listing(&self.performance))?;
+        let buyer = self.first_listed_buyer(tx, &listing(&self.performance))?;
         Self::remove_buyer(tx, buyer)
     }
 
@@ -246,9 +252,9 @@ impl WaitingRoom {
         tx.put(buyer);
         Ok(())
     }
-}
 
-fn first_listed_buyer(tx: &mut Tx, prefix: &str) -> Outcome<BuyerRecord> {
-    let first = tx.listed(prefix, None, 1).pop();
-    tx.get(&first.ok_or_else(|| StorageError::damaged(prefix, "no buyer is listed there"))?.1)
+    fn first_listed_buyer(&self, tx: &mut Tx, prefix: &str) -> Outcome<BuyerRecord> {
+        let first = tx.listed_in(&performance_scope(&self.performance), prefix, None, 1)?.pop();
+        tx.get(&first.ok_or_else(|| StorageError::damaged(prefix, "no buyer is listed there"))?.1)
+    }
 }

@@ -17,7 +17,8 @@ use crate::Time;
 use crate::intents::RpcCall;
 use crate::intents::json::{self, Parsed, RpcResult};
 use crate::intents::{
-    ChainError, ChainNetworkId, ChainReadId, ChainSettings, NetworkRecord, NodeJson, TreasuryStatus,
+    ChainError, ChainNetworkId, ChainReadId, ChainSettings, NetworkRecord, NodeJson,
+    TreasuryStatus, network_scope,
 };
 use crate::kernel::{END, Outcome, RecordId, Stop, Tx, replayable};
 use crate::wire::{invalid, reply, request, string_enum};
@@ -145,8 +146,8 @@ pub(super) trait ChainReader {
     ) -> ReadResult;
 
     /// Called when the read failed, or its answers were unusable.
-    fn on_failure(&mut self, _tx: &mut Tx, _detail: &str) -> NextRead {
-        NextRead::Backoff
+    fn on_failure(&mut self, _tx: &mut Tx, _detail: &str) -> Outcome<NextRead> {
+        Ok(NextRead::Backoff)
     }
 
     /// Whether it reads while the treasury has this status.
@@ -220,7 +221,8 @@ pub(crate) fn due_reads(tx: &mut Tx, input: &GetDueReads) -> Outcome<DueReads> {
         let limit =
             if treasury.status == TreasuryStatus::Active { MAX_DUE_READS + 1 } else { usize::MAX };
         let mut room = MAX_DUE_READS;
-        for (_, id) in tx.listed(&read_listing(&input.network, scope), None, limit) {
+        let list = read_listing(&input.network, scope);
+        for (_, id) in tx.listed_in(&network_scope(&input.network), &list, None, limit)? {
             let reader = find_reader(tx, &id)?.filter(|reader| reader.runs_while(treasury.status));
             let Some(mut reader) = reader else { continue };
             if room == 0 || reader.poll().due > Some(tx.now()) {
@@ -309,7 +311,7 @@ pub(crate) fn report_read(tx: &mut Tx, input: &ReportChainRead) -> Outcome<Chain
         Err(ReadError::Stop(stop)) => return Err(stop),
         Err(ReadError::Node(detail)) => {
             let detail = json::detail(&detail);
-            (reader.on_failure(tx, &detail), Some(detail))
+            (reader.on_failure(tx, &detail)?, Some(detail))
         }
     };
     let network = NetworkRecord::load(tx, &treasury.network)?;

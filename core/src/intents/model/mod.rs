@@ -29,7 +29,7 @@ pub use id::{ChainNetworkId, IntentId};
 pub use json::NodeJson;
 pub(crate) use json::{Parsed, RpcCall, RpcResult};
 pub use network::{AddChainNetwork, ChainSettings, ConfigureChainNetwork};
-pub(crate) use network::{NetworkRecord, network_id};
+pub(crate) use network::{NetworkRecord, network_id, network_scope};
 pub use plan::ChainMovement;
 pub(crate) use plan::{EvmCall, IntentPlan};
 pub(crate) use progress::{IntentProgress, IntentStage, MAX_RAW_BYTES, Purpose};

@@ -8,7 +8,7 @@ use super::error::ChainError;
 use super::family::{ChainFamily, EntryPointVersion};
 use super::id::ChainNetworkId;
 use super::quantity::{ChainAmount, ChainQuantity};
-use crate::kernel::{Outcome, Record, RecordId, Tx};
+use crate::kernel::{Outcome, Record, RecordId, Scope, Tx};
 use crate::wire::{Invalid, bounded, invalid, settings};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -25,11 +25,20 @@ pub(crate) fn network_id(id: &str) -> RecordId {
     RecordId::new(format_args!("network/{id}"))
 }
 
+/// The scope of everything that changes on a network: its wallets, its intents and its treasury.
+pub(crate) fn network_scope(id: &str) -> Scope {
+    Scope::counter("network", id)
+}
+
 impl Record for NetworkRecord {
     const KIND: &'static str = "chain_network";
 
     fn id(&self) -> RecordId {
         network_id(&self.id)
+    }
+
+    fn scope(&self) -> Option<Scope> {
+        Some(network_scope(&self.id))
     }
 }
 

@@ -11,9 +11,9 @@ use super::encoding::ChainText;
 use super::error::ChainError;
 use super::event::ChainEvent;
 use super::id::ChainNetworkId;
-use super::network::NetworkRecord;
+use super::network::{NetworkRecord, network_scope};
 use super::quantity::ChainQuantity;
-use crate::kernel::{END, Outcome, Record, RecordId, Tx};
+use crate::kernel::{END, Outcome, Record, RecordId, Scope, Tx};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -41,6 +41,10 @@ impl Record for WalletRecord {
 
     fn id(&self) -> RecordId {
         wallet_id(&self.network, &self.address)
+    }
+
+    fn scope(&self) -> Option<Scope> {
+        Some(network_scope(&self.network))
     }
 }
 

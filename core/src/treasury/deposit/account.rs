@@ -8,10 +8,12 @@ use crate::intents::checksummed;
 use crate::intents::{
     ChainError, ChainEvent, ChainNetworkId, ChainText, DepositAccountId, TreasuryStatus,
 };
-use crate::kernel::{IndexEntry, Outcome, Record, RecordId, Tx, replayable};
+use crate::kernel::{IndexEntry, Outcome, Record, RecordId, Scope, Tx, replayable};
 use crate::ledger::AccountId;
 use crate::treasury::contract::parse_address;
-use crate::treasury::setup::{CoinPlace, TokenSymbol, TreasuryRecord, find_account, salt_of};
+use crate::treasury::setup::{
+    CoinPlace, TokenSymbol, TreasuryRecord, find_account, salt_of, treasuries_scope,
+};
 use crate::wire::{reply, request};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -30,6 +32,10 @@ impl Record for DepositAccountRecord {
 
     fn id(&self) -> RecordId {
         deposit_account_id(&self.id)
+    }
+
+    fn scope(&self) -> Option<Scope> {
+        Some(treasuries_scope())
     }
 }
 

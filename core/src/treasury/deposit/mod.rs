@@ -28,10 +28,10 @@ use serde_json::Value;
 use crate::intents::json::{Parsed, number};
 use crate::intents::{
     ChainEvent, ChainNetworkId, ChainQuantity, DepositAccountId, DepositId, DepositStatus,
-    ParkReason,
+    ParkReason, network_scope,
 };
 use crate::intents::{json::read_hash, read_transfer_logs};
-use crate::kernel::{END, Findings, Indexed, Outcome, Record, RecordId, Stop, Tx};
+use crate::kernel::{END, Findings, Indexed, Outcome, Record, RecordId, Scope, Stop, Tx};
 use crate::ledger::AccountId;
 use crate::treasury::audit;
 use crate::treasury::posting::{PostingContext, TreasuryPostingKind};
@@ -164,6 +164,10 @@ impl Record for DepositRecord {
         RecordId::keyed(self.id)
     }
 
+    fn scope(&self) -> Option<Scope> {
+        Some(network_scope(&self.network))
+    }
+
     fn live(&self) -> bool {
         matches!(self.status, DepositStatus::Detected | DepositStatus::Parked)
     }
@@ -190,7 +194,12 @@ impl DepositRecord {
         status: DepositStatus,
         last: i64,
     ) -> Outcome<Vec<Self>> {
-        let mut listed = tx.listed(&deposit_listing(network, status), None, usize::MAX);
+        let mut listed = tx.listed_in(
+            &network_scope(network),
+            &deposit_listing(network, status),
+            None,
+            usize::MAX,
+        )?;
         let past = format!("{:016}", last + 1);
         listed.retain(|(place, _)| **place < *past);
         tx.each(listed, |tx, (_, id)| tx.get(&id))
@@ -200,7 +209,7 @@ impl DepositRecord {
     pub(super) fn orphan_replaced(tx: &mut Tx, network: &str, header: &BlockHeader) -> Outcome<()> {
         let list =
             format!("{}{:016}", deposit_listing(network, DepositStatus::Detected), header.height);
-        for (_, id) in tx.listed(&list, None, usize::MAX) {
+        for (_, id) in tx.listed_in(&network_scope(network), &list, None, usize::MAX)? {
             let deposit: Self = tx.get(&id)?;
             if deposit.transfer.block_hash != header.hash {
                 tx.emit(ChainEvent::DepositOrphaned, deposit.id);

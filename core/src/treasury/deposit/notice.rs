@@ -8,9 +8,9 @@ use super::{DepositRecord, ObservedTransfer};
 use crate::intents::RpcCall;
 use crate::intents::json::{hex_eq, list};
 use crate::intents::{
-    ChainError, ChainNetworkId, ChainText, DepositId, DepositNoticeId, DepositStatus,
+    ChainError, ChainNetworkId, ChainText, DepositId, DepositNoticeId, DepositStatus, network_scope,
 };
-use crate::kernel::{END, Indexed, Outcome, Record, RecordId, Tx, replayable};
+use crate::kernel::{END, Indexed, Outcome, Record, RecordId, Scope, Tx, replayable};
 use crate::treasury::contract::{parse_address, parse_hash};
 use crate::treasury::reads::{
     Answers, ChainReadScope, ChainReader, NextRead, ReadPoll, ReadResult,
@@ -57,6 +57,10 @@ impl Record for NoticeRecord {
 
     fn id(&self) -> RecordId {
         RecordId::keyed(self.id)
+    }
+
+    fn scope(&self) -> Option<Scope> {
+        Some(network_scope(&self.network))
     }
 
     fn live(&self) -> bool {
@@ -145,9 +149,9 @@ impl ChainReader for NoticeRecord {
 
     /// Some nodes answer an unknown hash with an error, so a failure counts as a miss. If the scan
     /// is failing too, it is an outage and does not count.
-    fn on_failure(&mut self, tx: &mut Tx, _: &str) -> NextRead {
-        let up = ScanRecord::load(tx, &self.network).is_ok_and(|scan| scan.poll.problem.is_none());
-        if up { self.on_miss() } else { NextRead::Backoff }
+    fn on_failure(&mut self, tx: &mut Tx, _: &str) -> Outcome<NextRead> {
+        let up = ScanRecord::load(tx, &self.network)?.poll.problem.is_none();
+        Ok(if up { self.on_miss() } else { NextRead::Backoff })
     }
 
     fn store(&self, tx: &mut Tx) -> Outcome<()> {
@@ -203,8 +207,8 @@ pub(crate) fn notice_deposit(tx: &mut Tx, input: &NoticeDeposit) -> Outcome<Depo
         }
         old => old.map(|old| old.poll).unwrap_or_default(),
     };
-    if tx.listed(&notice_listing(&network), None, MAX_PENDING_NOTICES).len() == MAX_PENDING_NOTICES
-    {
+    let (scope, pending) = (network_scope(&network), notice_listing(&network));
+    if tx.listed_in(&scope, &pending, None, MAX_PENDING_NOTICES)?.len() == MAX_PENDING_NOTICES {
         return Err(ChainError::TooManyNotices { limit: MAX_PENDING_NOTICES as i64 }.into());
     }
 

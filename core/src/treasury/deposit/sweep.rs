@@ -11,11 +11,11 @@ use crate::Money;
 use crate::intents::{
     ChainError, ChainNetworkId, ChainText, DepositAccountId, TreasuryJobId, TreasuryJobStatus,
 };
-use crate::kernel::{END, Findings, KeyedCall, Outcome, Record, RecordId, Tx};
+use crate::kernel::{END, Findings, KeyedCall, Outcome, Record, RecordId, Scope, Tx};
 use crate::ledger::CurrencyCode;
 use crate::treasury::audit;
 use crate::treasury::job::{JobRecord, TreasuryJob, TreasuryJobKind};
-use crate::treasury::setup::{TreasuryRecord, TreasuryToken};
+use crate::treasury::setup::{TreasuryRecord, TreasuryToken, currency_scope};
 use crate::wire::request;
 
 /// The sweepable balance of one token at one deposit address.
@@ -44,6 +44,10 @@ impl Record for AddressBalanceRecord {
 
     fn id(&self) -> RecordId {
         address_balance_id(&self.currency, &self.account)
+    }
+
+    fn scope(&self) -> Option<Scope> {
+        Some(currency_scope(&self.currency))
     }
 
     fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {

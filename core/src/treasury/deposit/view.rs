@@ -4,7 +4,7 @@ use super::account::DepositAccountRecord;
 use super::{DepositRecord, deposit_listing};
 use crate::intents::{
     ChainError, ChainNetworkId, ChainQuantity, DepositAccountId, DepositId, DepositStatus,
-    ParkReason,
+    ParkReason, network_scope,
 };
 use crate::kernel::{KeyedCall, Limit, Outcome, Record, RecordId, Tx, replayable};
 use crate::treasury::posting::{TreasuryPostingKind, check_reason};
@@ -130,7 +130,8 @@ pub(crate) fn open_deposits(tx: &mut Tx, input: &ListOpenDeposits) -> Outcome<Pa
     }
     TreasuryRecord::load(tx, &input.network)?;
     let list = deposit_listing(&input.network, input.status);
-    let listed = tx.listed(&list, input.after.as_ref(), limit.probe());
+    let listed =
+        tx.listed_in(&network_scope(&input.network), &list, input.after.as_ref(), limit.probe())?;
     limit.page(tx, listed, |tx, id| {
         let deposit = tx.get(&id)?;
         Deposit::of(tx, deposit, false)

@@ -26,9 +26,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::intents::{
     CONTROLLER, ChainError, ChainEvent, ChainNetworkId, DepositAccountId, IntentId, TreasuryJobId,
-    TreasuryJobStatus,
+    TreasuryJobStatus, network_scope,
 };
-use crate::kernel::{END, Findings, IndexEntry, Indexed, KeyedCall, Outcome, Record, RecordId, Tx};
+use crate::kernel::{
+    END, Findings, IndexEntry, Indexed, KeyedCall, Outcome, Record, RecordId, Scope, Tx,
+};
 use crate::ledger::{AccountId, HoldId, NewHold};
 use crate::treasury::audit;
 use crate::treasury::reads::{ChainReadScope, ReadPoll};
@@ -94,7 +96,7 @@ pub(crate) struct JobRecord {
     pub(super) block: Option<i64>,
     pub(super) detail: Option<String>,
     pub(super) poll: ReadPoll,
-    /// The book's position when it was made, which orders the listings.
+    /// The position that it took in its network's scope, which orders the listings.
     pub(super) position: i64,
     pub(super) at: Time,
 }
@@ -115,6 +117,10 @@ impl Record for JobRecord {
 
     fn id(&self) -> RecordId {
         RecordId::keyed(self.id)
+    }
+
+    fn scope(&self) -> Option<Scope> {
+        Some(network_scope(&self.network))
     }
 
     fn live(&self) -> bool {
@@ -207,7 +213,7 @@ impl JobRecord {
     pub(super) fn begin(mut self, tx: &mut Tx, treasury: &TreasuryRecord) -> Outcome<Self> {
         if self.round == 0 {
             tx.emit(ChainEvent::JobCreated, self.id);
-            (self.position, self.at) = (tx.position(), tx.now());
+            (self.position, self.at) = (tx.next_position(&network_scope(&self.network))?, tx.now());
         } else {
             tx.emit(ChainEvent::JobRetried, self.id);
         }

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::JobRecord;
 use crate::Money;
-use crate::intents::{ChainError, ChainNetworkId};
-use crate::kernel::{END, Findings, Outcome, Record, RecordId, Tx};
+use crate::intents::{ChainError, ChainNetworkId, network_scope};
+use crate::kernel::{END, Findings, Outcome, Record, RecordId, Scope, Tx};
 use crate::treasury::audit;
 use crate::treasury::setup::{CoinPlace, TokenSymbol, TreasuryToken};
 
@@ -21,6 +21,10 @@ impl Record for OutgoingRecord {
 
     fn id(&self) -> RecordId {
         RecordId::new(format_args!("outgoing/{}{END}{}", self.network, self.token))
+    }
+
+    fn scope(&self) -> Option<Scope> {
+        Some(network_scope(&self.network))
     }
 
     fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {

@@ -11,7 +11,7 @@ use crate::intents::RpcCall;
 use crate::intents::unhex;
 use crate::intents::{
     CancelIntent, ChainEvent, ChainNetworkId, IntentId, IntentProblem, IntentRecord, IntentStatus,
-    TreasuryJobStatus, cancel_intent,
+    TreasuryJobStatus, cancel_intent, network_scope,
 };
 use crate::kernel::{KeyedCall, Outcome, Tx};
 use crate::treasury::contract::{block_by_hash, call_data, decode_word, eth_call};
@@ -27,7 +27,8 @@ pub(in crate::treasury) fn listed_jobs(
     (list, network): (&str, &str),
     limit: usize,
 ) -> Outcome<Vec<JobRecord>> {
-    tx.each(tx.listed(&job_listing(list, network), None, limit), |tx, (_, id)| tx.get(&id))
+    let listed = tx.listed_in(&network_scope(network), &job_listing(list, network), None, limit)?;
+    tx.each(listed, |tx, (_, id)| tx.get(&id))
 }
 
 /// Makes the first split in the queue due to read, since a change to another split may have freed

@@ -4,7 +4,7 @@ use super::payout::MerchantId;
 use super::{JobRecord, TreasuryJobKind, job_listing};
 use crate::intents::{
     ChainNetworkId, DepositAccountId, Intent, IntentId, IntentRecord, TreasuryJobId,
-    TreasuryJobStatus,
+    TreasuryJobStatus, network_scope,
 };
 use crate::kernel::{Limit, Outcome, Tx, replayable};
 use crate::ledger::HoldId;
@@ -142,8 +142,8 @@ request! {
 pub(crate) fn open_jobs(tx: &mut Tx, input: &ListOpenTreasuryJobs) -> Outcome<Page<TreasuryJob>> {
     let limit = Limit::new(input.limit)?;
     TreasuryRecord::load(tx, &input.network)?;
-    let listed =
-        tx.listed(&job_listing("open", &input.network), input.after.as_ref(), limit.probe());
+    let (scope, list) = (network_scope(&input.network), job_listing("open", &input.network));
+    let listed = tx.listed_in(&scope, &list, input.after.as_ref(), limit.probe())?;
     limit.page(tx, listed, |tx, id| {
         let job = tx.get(&id)?;
         TreasuryJob::of(tx, job, false)

@@ -14,7 +14,7 @@ use crate::kernel::{END, Findings, KeyedCall, Limit, Outcome, Record, RecordId, 
 use crate::ledger::{AccountId, CurrencyCode, HoldId, Transaction, TransactionId, in_scale_of};
 use crate::treasury::audit;
 use crate::treasury::deposit::{AddressBalanceRecord, DepositAccountRecord};
-use crate::treasury::setup::{CoinPlace, TreasuryRecord, TreasuryToken};
+use crate::treasury::setup::{CoinPlace, TreasuryRecord, TreasuryToken, currency_scope};
 use crate::wire::{invalid, reply, request, string_enum};
 use crate::{Amount, Cursor, Money, Page, Text};
 
@@ -75,13 +75,14 @@ reply! {
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct PostingRecord {
     currency: CurrencyCode,
-    /// The book's position when it was made.
+    /// The position that it took in its network's scope.
     pub(super) position: i64,
     pub(super) posting: TreasuryPosting,
 }
 
 impl Record for PostingRecord {
     const KIND: &'static str = "treasury_posting";
+    const IMMUTABLE: bool = true;
 
     fn id(&self) -> RecordId {
         let (currency, block) = (&self.currency, self.posting.block);
@@ -127,11 +128,8 @@ impl PostingContext<'_> {
         let (subject, block) = (self.subject.clone(), self.block);
         let posting =
             TreasuryPosting { transaction, kind, subject, source, destination, amount, block };
-        tx.put(PostingRecord {
-            currency: self.token.currency.clone(),
-            position: tx.position(),
-            posting,
-        });
+        let position = tx.next_position(&currency_scope(&self.token.currency))?;
+        tx.put(PostingRecord { currency: self.token.currency.clone(), position, posting });
         Ok(posted)
     }
 }

@@ -8,7 +8,9 @@ use super::ReportRecord;
 use super::totals::{WideSum, summable};
 use crate::intents::RpcCall;
 use crate::intents::json::hex_eq;
-use crate::intents::{DepositStatus, IntentRecord, IntentStatus, ParkReason, intent_listing};
+use crate::intents::{
+    DepositStatus, IntentRecord, IntentStatus, ParkReason, intent_listing, network_scope,
+};
 use crate::intents::{read_execution, read_transfer_logs};
 use crate::kernel::{Outcome, Tx};
 use crate::treasury::deposit::DepositRecord;
@@ -30,8 +32,8 @@ fn mined_intents(
     nonces: i64,
 ) -> Outcome<Vec<IntentRecord>> {
     let open = intent_listing("open", &treasury.network, Some(&treasury.hot_wallet));
-    let mut open: Vec<IntentRecord> =
-        tx.each(tx.listed(&open, None, usize::MAX), |tx, (_, id)| tx.get(&id))?;
+    let open = tx.listed_in(&network_scope(&treasury.network), &open, None, usize::MAX)?;
+    let mut open: Vec<IntentRecord> = tx.each(open, |tx, (_, id)| tx.get(&id))?;
     open.retain(|intent| {
         let used = intent.progress.attempt.nonce.is_some_and(|nonce| nonce < nonces);
         used && intent.status() != IntentStatus::Queued

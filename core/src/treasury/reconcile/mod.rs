@@ -17,8 +17,8 @@ use serde_json::json;
 
 use crate::intents::RpcCall;
 use crate::intents::json::{Parsed, number, uint256};
-use crate::intents::{ChainEvent, ChainNetworkId, TreasuryReportId, TreasuryStatus};
-use crate::kernel::{Indexed, Outcome, Record, RecordId, Tx};
+use crate::intents::{ChainEvent, ChainNetworkId, TreasuryReportId, TreasuryStatus, network_scope};
+use crate::kernel::{Indexed, Outcome, Record, RecordId, Scope, Tx};
 use crate::treasury::contract::{block_by_hash, call_data, decode_word, eth_call};
 use crate::treasury::posting::block_cursor;
 use crate::treasury::reads::{
@@ -49,7 +49,7 @@ enum ReportStage {
     #[serde(rename = "flight")]
     InFlight { nonces: i64 },
     /// Subtracts the postings of later blocks from the ledger's balances, which were taken at the
-    /// book's `position`.
+    /// network's `position`.
     Unwind { line: usize, after: Option<Cursor>, position: i64 },
 }
 
@@ -79,6 +79,10 @@ impl Record for ReportRecord {
 
     fn id(&self) -> RecordId {
         RecordId::keyed(self.id)
+    }
+
+    fn scope(&self) -> Option<Scope> {
+        Some(network_scope(&self.network))
     }
 
     fn live(&self) -> bool {
@@ -215,7 +219,8 @@ impl ReportRecord {
             line.ledger = WideSum(-I256::from(account.balance.minor()));
         }
         self.is_final = self.height() <= scan.final_block;
-        Ok(self.unwind(tx, 0, None, tx.position())?)
+        let position = tx.position(&network_scope(&self.network))?;
+        Ok(self.unwind(tx, 0, None, position)?)
     }
 
     /// Subtracts the postings of later blocks, one token and one page at a time. `line` is the
@@ -337,9 +342,10 @@ impl ChainReader for ReportRecord {
         Ok(next)
     }
 
-    fn on_failure(&mut self, tx: &mut Tx, detail: &str) -> NextRead {
+    fn on_failure(&mut self, tx: &mut Tx, detail: &str) -> Outcome<NextRead> {
         self.failures += 1;
-        if self.failures < MAX_FAILED_READS { NextRead::Backoff } else { self.give_up(tx, detail) }
+        let retries = self.failures < MAX_FAILED_READS;
+        Ok(if retries { NextRead::Backoff } else { self.give_up(tx, detail) })
     }
 
     fn runs_while(&self, _: TreasuryStatus) -> bool {

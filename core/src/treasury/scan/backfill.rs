@@ -15,8 +15,8 @@ use super::block::{BlockHeader, BlockRecord, LogSource, block_id};
 use super::heights::HeightRanges;
 use super::logs::BlockLogs;
 use crate::intents::json::{Parsed, hex_eq, list, read_hash};
-use crate::intents::{ChainEvent, ChainNetworkId, NetworkRecord, RpcCall};
-use crate::kernel::{END, Indexed, Outcome, Record, RecordId, Tx};
+use crate::intents::{ChainEvent, ChainNetworkId, NetworkRecord, RpcCall, network_scope};
+use crate::kernel::{END, Indexed, Outcome, Record, RecordId, Scope, Tx};
 use crate::treasury::deposit::{DepositRecord, ObservedTransfer};
 use crate::treasury::reads::{
     Answers, ChainReadScope, ChainReader, NextRead, ReadPoll, ReadResult,
@@ -81,6 +81,10 @@ impl Record for BackfillRecord {
         RecordId::keyed(self.id)
     }
 
+    fn scope(&self) -> Option<Scope> {
+        Some(network_scope(&self.network))
+    }
+
     fn live(&self) -> bool {
         true
     }
@@ -97,9 +101,10 @@ fn backfill_listing(network: &str) -> String {
 }
 
 impl BackfillRecord {
-    /// Backfills are always in memory, so a network without one costs no load.
+    /// It asks the network's listings, which are cheaper to rely on than a record's absence.
     pub(in crate::treasury) fn find(tx: &mut Tx, network: &str) -> Outcome<Option<Self>> {
-        let listed = tx.listed(&backfill_listing(network), None, 1).pop();
+        let listed =
+            tx.listed_in(&network_scope(network), &backfill_listing(network), None, 1)?.pop();
         listed.map(|(_, id)| tx.get(&id)).transpose()
     }
 
@@ -259,9 +264,8 @@ impl BackfillRecord {
     }
 
     /// Leaves the block for the next pass.
-    fn defer(&mut self, tx: &mut Tx) -> NextRead {
-        let scan = ScanRecord::load(tx, &self.network);
-        if scan.is_ok_and(|scan| self.height <= scan.final_block) {
+    fn defer(&mut self, tx: &mut Tx) -> Outcome<NextRead> {
+        if self.height <= ScanRecord::load(tx, &self.network)?.final_block {
             if self.final_failures == 0 {
                 tx.emit(ChainEvent::TreasuryWarning, &self.network);
             }
@@ -269,12 +273,11 @@ impl BackfillRecord {
         }
         (self.stage, self.height) = (BackfillStage::Select, self.height + 1);
         if self.pending.span(self.height..=self.pass_end).is_some() {
-            return NextRead::After(0);
+            return Ok(NextRead::After(0));
         }
-        let network = NetworkRecord::load(tx, &self.network);
-        let wait = network.map_or(0, |network| network.settings.backoff_ms(self.failed_passes));
+        let wait = NetworkRecord::load(tx, &self.network)?.settings.backoff_ms(self.failed_passes);
         self.failed_passes = self.failed_passes.saturating_add(1);
-        NextRead::After(wait)
+        Ok(NextRead::After(wait))
     }
 }
 
@@ -329,12 +332,12 @@ impl ChainReader for BackfillRecord {
         self.select(tx, &scan)
     }
 
-    fn on_failure(&mut self, tx: &mut Tx, _: &str) -> NextRead {
+    fn on_failure(&mut self, tx: &mut Tx, _: &str) -> Outcome<NextRead> {
         match self.stage {
-            BackfillStage::Select => NextRead::Backoff,
+            BackfillStage::Select => Ok(NextRead::Backoff),
             BackfillStage::Transactions | BackfillStage::Receipts(_) => {
                 self.stage = BackfillStage::Logs;
-                NextRead::Now
+                Ok(NextRead::Now)
             }
             BackfillStage::Logs => self.defer(tx),
         }

@@ -4,12 +4,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::ScanRecord;
-use crate::intents::ChainNetworkId;
 use crate::intents::RpcCall;
 use crate::intents::json::read_hash;
 use crate::intents::json::{Parsed, number};
 use crate::intents::unhex;
-use crate::kernel::{END, Outcome, Record, RecordId, Tx};
+use crate::intents::{ChainNetworkId, network_scope};
+use crate::kernel::{END, Outcome, Record, RecordId, Scope, Tx};
 
 /// The bits that the `Transfer` topic sets in a logs bloom, each as a byte index and a mask.
 const TRANSFER_BITS: [(usize, u8); 3] = [(75, 0x08), (123, 0x10), (195, 0x02)];
@@ -118,6 +118,10 @@ impl Record for BlockRecord {
 
     fn id(&self) -> RecordId {
         block_id(&self.network, self.height)
+    }
+
+    fn scope(&self) -> Option<Scope> {
+        Some(network_scope(&self.network))
     }
 }
 

@@ -7,7 +7,7 @@ use super::{ScanRecord, ScanStage};
 use crate::intents::RpcCall;
 use crate::intents::json::read_hash;
 use crate::intents::json::{Parsed, RpcResult, message, number, result};
-use crate::intents::{ChainNetworkId, DepositStatus, NetworkRecord, NodeJson};
+use crate::intents::{ChainNetworkId, DepositStatus, NetworkRecord, NodeJson, network_scope};
 use crate::kernel::{Outcome, Tx};
 use crate::treasury::deposit::{DepositRecord, deposit_listing};
 use crate::treasury::reads::Answers;
@@ -113,7 +113,7 @@ impl ScanRecord {
         let reached = last.min(self.final_on_chain(tx)?);
         let detected = deposit_listing(&self.network, DepositStatus::Detected);
         let last = tx
-            .listed(&detected, None, TARGET_DEPOSITS_PER_COMMIT)
+            .listed_in(&network_scope(&self.network), &detected, None, TARGET_DEPOSITS_PER_COMMIT)?
             .into_iter()
             .nth(TARGET_DEPOSITS_PER_COMMIT - 1);
         let last = last.map(|(_, id)| tx.get::<DepositRecord>(&id)).transpose()?;

@@ -24,8 +24,8 @@ use uuid::Uuid;
 
 use crate::Time;
 use crate::intents::RpcCall;
-use crate::intents::{ChainEvent, ChainNetworkId, NetworkRecord, TreasuryStatus};
-use crate::kernel::{Findings, Indexed, Outcome, Record, RecordId, Tx};
+use crate::intents::{ChainEvent, ChainNetworkId, NetworkRecord, TreasuryStatus, network_scope};
+use crate::kernel::{Findings, Indexed, Outcome, Record, RecordId, Scope, Tx};
 use crate::treasury::audit;
 use crate::treasury::reads::{
     Answers, ChainReadScope, ChainReader, NextRead, ReadPoll, ReadResult,
@@ -99,6 +99,10 @@ impl Record for ScanRecord {
 
     fn id(&self) -> RecordId {
         RecordId::keyed(self.id)
+    }
+
+    fn scope(&self) -> Option<Scope> {
+        Some(network_scope(&self.network))
     }
 
     fn live(&self) -> bool {
@@ -310,7 +314,7 @@ impl ChainReader for ScanRecord {
         }
     }
 
-    fn on_failure(&mut self, tx: &mut Tx, _: &str) -> NextRead {
+    fn on_failure(&mut self, tx: &mut Tx, _: &str) -> Outcome<NextRead> {
         if matches!(self.stage, ScanStage::Check) && self.poll.problem.is_none() {
             tx.emit(ChainEvent::TreasuryWarning, &self.network);
         }
@@ -328,7 +332,7 @@ impl ChainReader for ScanRecord {
                 (ScanStage::Head, (self.stride / 4).max(1))
             }
         };
-        NextRead::Backoff
+        Ok(NextRead::Backoff)
     }
 
     fn runs_while(&self, status: TreasuryStatus) -> bool {

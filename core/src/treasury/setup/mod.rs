@@ -9,7 +9,7 @@ pub(crate) use pause::{pause_treasury, resume_treasury};
 use token::system_accounts;
 pub use token::{AddTreasuryToken, CoinPlace, ConfigureTreasuryToken, TokenSymbol, TreasuryToken};
 pub(crate) use token::{add_token, configure_token};
-pub(super) use token::{controlled_accounts, find_account};
+pub(super) use token::{controlled_accounts, currency_scope, find_account};
 pub use view::{GetTreasury, ListTreasuries, Treasury};
 pub(crate) use view::{treasuries, treasury};
 
@@ -17,10 +17,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::intents::{
     AddChainWallet, ChainError, ChainEvent, ChainFamily, ChainNetworkId, ChainText, NetworkRecord,
-    TreasuryStatus, WalletRecord, add_wallet,
+    TreasuryStatus, WalletRecord, add_wallet, network_scope,
 };
 use crate::intents::{keccak, to_hex};
-use crate::kernel::{BookError, END, Indexed, Outcome, Record, RecordId, Stop, Tx};
+use crate::kernel::{BookError, END, Indexed, Outcome, Record, RecordId, Scope, Stop, Tx};
 use crate::ledger::{controller_listing, keep_open_listing};
 use crate::treasury::contract::{create2, parse_address, parse_hash};
 use crate::treasury::scan::ScanRecord;
@@ -58,11 +58,20 @@ fn treasury_id(network: &str) -> RecordId {
     RecordId::new(format_args!("treasury/{network}"))
 }
 
+/// The scope of the list of treasuries, and of the deposit accounts, which all networks share.
+pub(super) fn treasuries_scope() -> Scope {
+    Scope::counter("treasuries", "all")
+}
+
 impl Record for TreasuryRecord {
     const KIND: &'static str = "treasury";
 
     fn id(&self) -> RecordId {
         treasury_id(&self.network)
+    }
+
+    fn scope(&self) -> Option<Scope> {
+        Some(network_scope(&self.network))
     }
 
     fn live(&self) -> bool {
@@ -82,15 +91,16 @@ impl Record for TreasuryRecord {
 }
 
 impl TreasuryRecord {
-    /// Treasuries are always in memory, so a network without one costs no load.
+    /// It asks the network's listings, which are cheaper to rely on than a record's absence.
     pub(super) fn find(tx: &mut Tx, network: &str) -> Outcome<Option<Self>> {
-        let listed = tx.listed(&format!("{TREASURIES}{network}{END}"), None, 1).pop();
+        let list = format!("{TREASURIES}{network}{END}");
+        let listed = tx.listed_in(&network_scope(network), &list, None, 1)?.pop();
         listed.map(|(_, id)| tx.get(&id)).transpose()
     }
 
     pub(super) fn load(tx: &mut Tx, network: &ChainNetworkId) -> Outcome<Self> {
         let unknown = || ChainError::TreasuryNotFound { network: network.clone() }.into();
-        Self::find(tx, network)?.ok_or_else(unknown)
+        tx.find(&treasury_id(network))?.ok_or_else(unknown)
     }
 
     pub(super) fn load_active(tx: &mut Tx, network: &ChainNetworkId) -> Outcome<Self> {
@@ -104,7 +114,8 @@ impl TreasuryRecord {
     }
 
     pub(super) fn all(tx: &mut Tx) -> Outcome<Vec<Self>> {
-        tx.each(tx.listed(TREASURIES, None, usize::MAX), |tx, (_, id)| tx.get(&id))
+        let listed = tx.listed_in(&treasuries_scope(), TREASURIES, None, usize::MAX)?;
+        tx.each(listed, |tx, (_, id)| tx.get(&id))
     }
 
     /// The deposit address of `account`, from this network's factory.
@@ -236,6 +247,7 @@ pub(crate) fn add_treasury(tx: &mut Tx, input: &AddTreasury) -> Outcome<Treasury
         let Stop::Refused(_) = stop else { return Err(stop) };
         add_wallet(tx, &AddChainWallet::new(&input.network, input.hot_wallet.clone()))?;
     }
+    tx.next_position(&treasuries_scope())?;
     tx.put(scan);
     tx.put(treasury);
     tx.emit(ChainEvent::TreasuryAdded, &input.network);

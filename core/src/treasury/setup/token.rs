@@ -5,8 +5,8 @@ use serde::Deserialize;
 
 use super::TreasuryRecord;
 use super::view::Treasury;
-use crate::intents::{ChainError, ChainEvent, ChainNetworkId, ChainText};
-use crate::kernel::{BookError, KeyedCall, Outcome, Stop, StorageError, Tx};
+use crate::intents::{ChainError, ChainEvent, ChainNetworkId, ChainText, network_scope};
+use crate::kernel::{BookError, KeyedCall, Outcome, Scope, Stop, StorageError, Tx};
 use crate::ledger::{
     AccountId, AccountRecord, AddCurrency, CurrencyCode, LedgerError, OpenAccount, add_currency,
     check_positive, in_scale_of, open_account, read_scale,
@@ -58,6 +58,11 @@ reply! {
         /// The smallest balance that is swept from a deposit address automatically.
         pub min_collection: Money,
     }
+}
+
+/// The scope of the network in a token's [currency](TreasuryToken::currency).
+pub(in crate::treasury) fn currency_scope(currency: &CurrencyCode) -> Scope {
+    network_scope(currency.split_once('@').map_or("", |(_, network)| network))
 }
 
 /// The accounts that a token always has. Its treasury keeps them from closing.

@@ -1,7 +1,7 @@
 //! Treasuries as callers read them.
 
 use super::token::TreasuryToken;
-use super::{TREASURIES, TreasuryRecord};
+use super::{TREASURIES, TreasuryRecord, treasuries_scope};
 use crate::intents::{ChainNetworkId, NetworkRecord, TreasuryStatus};
 use crate::kernel::{Limit, Outcome, Tx, replayable};
 use crate::treasury::scan::{BackfillRecord, ScanRecord};
@@ -111,7 +111,8 @@ request! {
 
 pub(crate) fn treasuries(tx: &mut Tx, input: &ListTreasuries) -> Outcome<Page<Treasury>> {
     let limit = Limit::new(input.limit)?;
-    let listed = tx.listed(TREASURIES, input.after.as_ref(), limit.probe());
+    let listed =
+        tx.listed_in(&treasuries_scope(), TREASURIES, input.after.as_ref(), limit.probe())?;
     limit.page(tx, listed, |tx, id| {
         let network = tx.get::<TreasuryRecord>(&id)?.network;
         Treasury::read(tx, &network, false)
