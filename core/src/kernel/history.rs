@@ -104,21 +104,24 @@ type Versions = BTreeMap<i64, BTreeSet<RecordId>>;
 
 impl Tx<'_> {
     /// Takes the metadata and free text out of records and out of each of their versions in the
-    /// log. Records of one batch share a large commit, so they are looked up in it together.
+    /// log, even if only an earlier version has any. Records of one batch share a large commit, so
+    /// they are looked up in it together.
     pub(crate) fn redact(&mut self, ids: impl IntoIterator<Item = RecordId>) -> Outcome<()> {
-        let mut versions = Versions::new();
+        let (mut versions, start) = (Versions::new(), self.memory.savepoint());
+        let ids = Vec::from_iter(ids);
+        if ids.is_empty() {
+            return Ok(());
+        }
+        self.prefetch(ids.iter().chain([redactions_scope().id()]).cloned())?;
         self.each(ids, |tx, id| {
             let Some(row) = tx.row(&id)? else { return Ok(()) };
             cast::<Damaged>(&*row.record)?;
             if let Some(redacted) = AnyRecord::on_redact(&*row.record) {
                 tx.write(redacted, None);
-                versions.entry(row.version).or_default().insert(id);
             }
+            versions.entry(row.version).or_default().insert(id);
             Ok(())
         })?;
-        if !versions.is_empty() {
-            self.next_position(&redactions_scope())?;
-        }
         let mut visited = BTreeSet::new();
         while !versions.is_empty() {
             let mut earlier = Versions::new();
@@ -129,6 +132,9 @@ impl Tx<'_> {
             let logged = versions.into_iter().filter(|(_, ids)| !ids.is_empty());
             self.each(logged, |tx, (commit, ids)| tx.redact_commit(commit, ids, &mut earlier))?;
             versions = earlier;
+        }
+        if self.memory.savepoint() != start {
+            self.next_position(&redactions_scope())?;
         }
         Ok(())
     }
@@ -142,7 +148,10 @@ impl Tx<'_> {
         for row in self.log(LogQuery::Commit(commit))?.iter() {
             for change in row.changes()?.into_iter().filter(|change| ids.remove(&change.id)) {
                 earlier.entry(change.previous).or_default().insert(change.id.clone());
-                self.memory.redact_log(commit, change.id);
+                let logged = self.memory.registry.decode(&change.id, &change.kind, &change.body);
+                if logged.on_redact().is_some() {
+                    self.memory.redact_log(commit, change.id);
+                }
             }
         }
         ids.first().map_or(Ok(()), |id| Err(not_logged(id, commit).into()))
