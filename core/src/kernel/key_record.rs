@@ -6,7 +6,7 @@ use serde_json::value::RawValue;
 use uuid::Uuid;
 
 use super::{Body, Error, Outcome, Record, RecordId, Registry, Tx};
-use crate::wire::{StoredCause, from_json, to_json};
+use crate::wire::{StoredCause, derive_id, from_json, to_json};
 
 /// The outcome of a command that was refused, or that changed something which already existed.
 #[derive(Clone)]
@@ -85,6 +85,19 @@ impl Record for AtomicRecord {
 }
 
 impl Tx<'_> {
+    /// Whether `id` is that of what `key` made, on its own or as a command of an atomic batch. If a
+    /// record with that key has another id, the key could run again.
+    pub(crate) fn key_made(&mut self, key: &str, id: impl Into<Uuid>) -> Outcome<bool> {
+        let (id, own): (Uuid, Uuid) = (id.into(), self.id_for(key));
+        if id == own {
+            return Ok(true);
+        }
+        let batch = self.find::<AtomicRecord>(&RecordId::keyed(own))?;
+        let (steps, subject) = (batch.map(|batch| batch.steps).unwrap_or_default(), id.to_string());
+        let step = steps.iter().position(|(_, made)| *made == subject);
+        Ok(step.is_some_and(|step| id == derive_id::<Uuid>(own, &step.to_string())))
+    }
+
     /// Whether the key with this id ran an atomic batch, whose records have ids of their own.
     pub(crate) fn ran_atomic(&mut self, id: impl Into<Uuid>) -> Outcome<bool> {
         Ok(self.find::<AtomicRecord>(&RecordId::keyed(id))?.is_some())

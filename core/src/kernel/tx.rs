@@ -69,6 +69,11 @@ impl<'book> Tx<'book> {
         &self.memory.identity.origin
     }
 
+    /// Whether the book had anything in it before it was brought from format 1.
+    pub(crate) fn was_migrated(&self) -> bool {
+        self.memory.identity.base > 0
+    }
+
     pub(super) fn row(&mut self, id: &RecordId) -> Outcome<Option<Row>> {
         self.read(id)?;
         Ok(self.memory.rows.get(id).cloned())
@@ -114,6 +119,12 @@ impl<'book> Tx<'book> {
             return Ok(());
         }
         ids.into_iter().map(|id| self.read(&id)).fold(Ok(()), Result::and)
+    }
+
+    /// A record as memory has it, which may be stale or past its deadline. It does not count as
+    /// read, so it may only decide what to [prefetch](Tx::prefetch).
+    pub(crate) fn peek<R: Record>(&self, id: &RecordId) -> Option<&R> {
+        self.memory.rows.get(id)?.record.downcast()
     }
 
     /// A record that another one points to, so that its absence is damage.
