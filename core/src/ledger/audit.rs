@@ -5,13 +5,17 @@
 
 use std::collections::BTreeMap;
 
+use super::interbank::{PaymentSide, incoming_id};
 use super::{
     AccountId, AccountRecord, AccountStatus, CurrencyRecord, EntryRecord, HoldRecord, HoldState,
     ProfileRecord, TransactionOrigin, TransactionRecord, TransactionStatus, account_id,
-    currency_id, entry_id, open_items_prefix, profile_id, refunds_prefix,
+    currency_id, entry_id, open_holds_prefix, open_items_prefix, profile_id, refunds_prefix,
 };
 use crate::kernel::{Findings, IndexEntry, Outcome, Record, RecordId, Stop, Tx};
+use crate::wire::derive_id;
 use crate::{Money, Total};
+
+pub(crate) const WRONG_ID: &str = "its id is not the one that its key gives";
 
 /// Treats an unreadable record as missing. The book's own audit reports that it is unreadable.
 fn find_readable<R: Record>(tx: &mut Tx, id: &RecordId) -> Outcome<Option<R>> {
@@ -52,6 +56,9 @@ pub(super) fn account(
     if currency.is_none_or(|currency| currency.scale != balance.scale()) {
         report(format!("the book has no currency {} of its scale", account.currency));
     }
+    if last.as_ref().zip(account.last_entry_at).is_some_and(|(last, at)| last.at != at) {
+        report(format!("it has another time for its entry {entries}"));
+    }
     match last.map(|entry| entry.balance).or((*entries == 0).then_some(zero)) {
         None => report(format!("its entry {entries} is missing")),
         Some(sum) if sum != *balance => {
@@ -60,22 +67,21 @@ pub(super) fn account(
         Some(_) => {}
     }
 
-    let open = tx.listed(&open_items_prefix(id), None, usize::MAX)?;
+    let lists = [open_holds_prefix(Some(id)), open_items_prefix(id)];
+    let open = tx.each(&lists, |tx, list| tx.listed(list, None, usize::MAX))?.concat();
+    let holds = tx.each(&open, |tx, (_, record)| tx.find::<HoldRecord>(record))?;
     let mut reserved = Total::from(zero);
-    for (_, open) in &open {
-        if let Some(hold) = tx.find::<HoldRecord>(open)?.filter(|hold| hold.source == *id) {
-            reserved += hold.remaining()?;
-        }
+    let own = holds.iter().flatten().filter(|hold| hold.source == *id);
+    // A hold is in both lists if its source is its destination.
+    for hold in BTreeMap::from_iter(own.map(|hold| (hold.id, hold))).values() {
+        reserved += hold.remaining()?;
     }
+    let counted = open.len() - holds.iter().flatten().filter(|hold| hold.uncounted).count();
     if reserved != Total::from(*held) {
         report(format!("it has {held} held, but its open holds reserve {reserved}"));
     }
-    if open.len() as i64 != account.open {
-        report(format!(
-            "it counts {} open holds and payments, but has {}",
-            account.open,
-            open.len()
-        ));
+    if counted as i64 != account.open {
+        report(format!("it counts {} open holds and payments, but has {counted}", account.open));
     }
     let available = account.available()?;
     if available.is_negative() && !account.allow_negative && !account.overdrawn {
@@ -147,6 +153,9 @@ pub(super) fn transaction(
     })?;
     let refunds_agree = refunds_agree(tx, record)?;
     let origin_agrees = origin_agrees(tx, record)?;
+    if !id_agrees(tx, record)? {
+        findings.add("transaction", record.id, WRONG_ID);
+    }
 
     let mut report = |problem: String| findings.add("transaction", record.id, problem);
     for (currency, sum) in sums.iter().filter(|(_, sum)| !sum.is_zero()) {
@@ -171,6 +180,25 @@ pub(super) fn transaction(
         report("the hold or the transaction that it came from does not agree with it".into());
     }
     Ok(())
+}
+
+/// Whether a transaction is where a retry of its command would look for it. A machine checks those
+/// that it made without a key.
+fn id_agrees(tx: &mut Tx, record: &TransactionRecord) -> Outcome<bool> {
+    if let Some(key) = &record.key {
+        return tx.key_made(key, record.id);
+    }
+    Ok(match &record.origin {
+        TransactionOrigin::Capture(hold) => record.id == derive_id(*hold, "capture"),
+        TransactionOrigin::Payment(incoming) => matches!(
+            incoming.side,
+            PaymentSide::In { payment, .. } if record.id == incoming_id(tx, &incoming.peer, payment)
+        ),
+        TransactionOrigin::Controlled(_) | TransactionOrigin::Reported => true,
+        TransactionOrigin::Caller | TransactionOrigin::Forced | TransactionOrigin::Refund(_) => {
+            false
+        }
+    })
 }
 
 /// Whether `refunded` is the sum of the linked refunds, and no more than the original moved.
@@ -219,6 +247,10 @@ fn origin_agrees(tx: &mut Tx, record: &TransactionRecord) -> Outcome<bool> {
 
 pub(super) fn hold(tx: &mut Tx, hold: &HoldRecord, findings: &mut Findings) -> Outcome<()> {
     tx.each(hold.accounts(), |tx, account| account_exists(tx, account, findings))?;
+    // A controlled hold has an id of its controller's making, and that looks it up.
+    if hold.controller.is_none() && !tx.key_made(&hold.key, hold.id)? {
+        findings.add("hold", hold.id, WRONG_ID);
+    }
     let (amount, captured) =
         (hold.amount.checked_sub(hold.freed())?.minor(), hold.captured.minor());
     let fits = match hold.state {

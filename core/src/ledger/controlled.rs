@@ -11,7 +11,7 @@ use crate::Money;
 use crate::kernel::{END, Outcome, RecordId, Tx};
 
 /// The listing key that a live record must have while it [keeps an account open](Tx::keep_open).
-/// The account's audit counts these keys.
+/// Closing the account reads that record, and so settles its deadline.
 pub(crate) fn keep_open_listing(account: &AccountId, record: impl Into<uuid::Uuid>) -> String {
     format!("{}{}", open_items_prefix(account), record.into())
 }

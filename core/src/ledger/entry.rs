@@ -1,6 +1,8 @@
 //! Entries: the only way a balance changes.
 
-use super::{AccountId, AccountRecord, CurrencyCode, TransactionId, audit};
+use std::collections::BTreeMap;
+
+use super::{AccountId, AccountRecord, CurrencyCode, TransactionId, TransactionRecord, audit};
 use crate::kernel::{END, Findings, Outcome, Record, RecordId, Tx};
 use crate::wire::reply;
 use crate::{Money, Time};
@@ -59,22 +61,38 @@ impl Tx<'_> {
         self.get(&entry_id(account, number))
     }
 
-    /// Updates the balances, and returns an entry for each leg. The caller must have run the guards
-    /// and checked that the legs sum to zero, and must store the entries with
+    /// Updates the balances, and gives `record` an entry for each leg. The caller must have run the
+    /// guards and checked that the legs sum to zero, and must store the record with
     /// [`Tx::record_transaction`].
     pub(super) fn apply_legs<'a>(
         &mut self,
+        record: &mut TransactionRecord,
         legs: impl IntoIterator<Item = (&'a AccountId, Money)>,
-    ) -> Outcome<Vec<Entry>> {
-        self.each(legs, |tx, (id, amount)| {
+    ) -> Outcome<()> {
+        let mut entry_times = BTreeMap::new();
+        record.entries = self.each(legs, |tx, (id, amount)| {
             let mut account = tx.account(id)?;
+            let at = tx.next_entry_at(&account)?;
+            entry_times.extend((at > tx.now()).then(|| (id.clone(), at)));
             account.balance = account.checked_sum(account.balance, amount)?;
-            account.entries += 1;
+            (account.entries, account.last_entry_at) = (account.entries + 1, Some(at));
             let AccountRecord { entries: number, balance, .. } = account;
             // Cloning the account's own id lets all its entries share one allocation.
             let (id, currency) = (account.id.clone(), account.currency.clone());
             tx.put_account(account)?;
             Ok(Entry { account: id, number, currency, amount, balance })
-        })
+        })?;
+        record.entry_times = entry_times;
+        Ok(())
+    }
+
+    /// An entry is never dated before the one that it follows, since statements search by time.
+    fn next_entry_at(&mut self, account: &AccountRecord) -> Outcome<Time> {
+        let last = match (account.last_entry_at, account.entries) {
+            (Some(last), _) => last,
+            (None, 0) => self.now(),
+            (None, number) => self.entry(&account.id, number)?.at,
+        };
+        Ok(last.max(self.now()))
     }
 }

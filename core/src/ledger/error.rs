@@ -22,7 +22,8 @@ errors! {
         /// Only an account with a zero balance can be closed.
         409 "account_not_empty" AccountNotEmpty { account: AccountId, balance: Money }
             => ("account \"{account}\" still has a balance of {balance}"),
-        /// An account cannot be closed while a hold or a pending transaction names it.
+        /// An account cannot be closed while a hold or a pending transaction names it. `open` may
+        /// stop counting at 1,000.
         409 "account_in_use" AccountInUse { account: AccountId, open: i64 }
             => ("account \"{account}\" is named by {open} open holds or pending transactions"),
         /// The account belongs to a machine, such as a treasury, and only that machine can change

@@ -37,9 +37,10 @@ pub use account::{
     OpenAccount, UnfreezeAccount,
 };
 pub(crate) use account::{
-    AccountRecord, account, account_scope, accounts, close_account, freeze_account, open_account,
-    unfreeze_account,
+    AccountRecord, account, account_scope, accounts, close_account, freeze_account,
+    older_escrow_scope, open_account, unfreeze_account,
 };
+pub(crate) use audit::WRONG_ID;
 pub(crate) use controlled::{controller_listing, keep_open_listing};
 pub use currency::{AddCurrency, Currency, CurrencyCode, ListCurrencies};
 use currency::{CurrencyRecord, currency_id};
@@ -52,7 +53,9 @@ pub use hold::{
     Capture, CapturePart, ExtendHold, GetHold, Hold, HoldId, HoldStatus, ListOpenHolds, PlaceHold,
     Release, ReleaseReason, Rest,
 };
-use hold::{HoldRecord, HoldState, check_future, deadline_after, requested_deadline};
+use hold::{
+    HoldRecord, HoldState, check_future, deadline_after, open_holds_prefix, requested_deadline,
+};
 pub(crate) use hold::{
     NewHold, capture, capture_part, extend_hold, get_hold, hold, open_holds, release,
 };

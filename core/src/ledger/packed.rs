@@ -43,19 +43,23 @@ struct AccountTail {
     noted: i64,
     #[serde(skip_serializing_if = "is_default")]
     overdrawn: bool,
+    /// The time of the last entry.
+    #[serde(skip_serializing_if = "is_default")]
+    at: Option<i64>,
 }
 
 impl Body for AccountRecord {
     fn write(&self) -> String {
         let Self { status, allow_negative, open, redaction_links: noted, overdrawn, .. } = *self;
-        let tail = AccountTail { status, allow_negative, open, noted, overdrawn };
+        let at = self.last_entry_at.map(Time::millis);
+        let tail = AccountTail { status, allow_negative, open, noted, overdrawn, at };
         to_json(&(&self.currency, self.balance, self.held, self.entries, tail))
     }
 
     fn read(_: &Registry, id: &str, body: &str) -> Result<Self> {
         let id = id.strip_prefix(ACCOUNTS).ok_or_else(wrong_id_error)?.into();
         let (currency, balance, held, entries, tail) = from_json(body)?;
-        let AccountTail { status, allow_negative, open, noted, overdrawn } = tail;
+        let AccountTail { status, allow_negative, open, noted, overdrawn, at } = tail;
         Ok(Self {
             id,
             currency,
@@ -64,6 +68,7 @@ impl Body for AccountRecord {
             balance,
             held,
             entries,
+            last_entry_at: at.map(time).transpose()?,
             open,
             redaction_links: noted,
             overdrawn,
@@ -85,6 +90,8 @@ struct TransactionTail {
     #[serde(skip_serializing_if = "is_default")]
     settled_at: Option<Time>,
     #[serde(skip_serializing_if = "is_default")]
+    entry_times: BTreeMap<AccountId, Time>,
+    #[serde(skip_serializing_if = "is_default")]
     note: Note,
     #[serde(skip_serializing_if = "is_default")]
     refunded: BTreeMap<AccountId, Money>,
@@ -94,11 +101,12 @@ type PackedEntry = (AccountId, i64, CurrencyCode, Money, Money);
 
 impl Body for TransactionRecord {
     fn write(&self) -> String {
-        let Self { id: _, key, at, origin, entries, settled_at, note, refunded } = self.clone();
+        let Self { id: _, key, at, origin, entries, settled_at, entry_times, note, refunded } =
+            self.clone();
         let entries = entries.into_iter().map(|entry| {
             (entry.account, entry.number, entry.currency, entry.amount, entry.balance)
         });
-        let tail = TransactionTail { key, origin, settled_at, note, refunded };
+        let tail = TransactionTail { key, origin, settled_at, entry_times, note, refunded };
         to_json(&(at.millis(), Vec::<PackedEntry>::from_iter(entries), tail))
     }
 
@@ -112,8 +120,8 @@ impl Body for TransactionRecord {
             Entry { account, number, currency, amount, balance }
         });
         let (at, entries) = (time(at)?, entries.collect());
-        let TransactionTail { key, origin, settled_at, note, refunded } = tail;
-        Ok(Self { id, key, at, origin, entries, settled_at, note, refunded })
+        let TransactionTail { key, origin, settled_at, entry_times, note, refunded } = tail;
+        Ok(Self { id, key, at, origin, entries, settled_at, entry_times, note, refunded })
     }
 
     fn named(&self) -> Option<String> {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::note::Note;
-use super::{AccountId, AccountRecord, account_id, owner_prefix, profile_id};
+use super::{AccountId, AccountRecord, TransactionRecord, account_id, owner_prefix, profile_id};
 use crate::Label;
 use crate::kernel::{END, IndexEntry, Outcome, Record, RecordId, Stop, Tx};
 use crate::wire::{reply, request};
@@ -81,7 +81,6 @@ reply! {
 
 /// How a redaction gets from an account to a record that may have personal text.
 enum RedactionPath {
-    Profile,
     Entry(i64),
     Link(i64),
 }
@@ -97,9 +96,15 @@ pub(crate) fn redact(tx: &mut Tx, input: &Redact) -> Outcome<Redacted> {
         if budget == 0 {
             return Err(Stop::CommitFull);
         }
+        // Every call looks at every profile, since its metadata may have changed since the last.
+        let changes = tx.changes();
+        tx.redact(ids.iter().map(|id| profile_id(id)))?;
         accounts += ids.len() as i64;
         if ids.len() < RECORDS_PER_COMMIT {
             return Ok(Redacted { owner: input.owner.clone(), accounts });
+        }
+        if tx.changes() > changes {
+            return Err(Stop::CommitFull);
         }
         after = ids.last().cloned();
     }
@@ -111,12 +116,11 @@ fn take_next_targets(tx: &mut Tx, id: &AccountId, budget: &mut usize) -> Outcome
     tx.prefetch([account_id(id), progress_id(id)])?;
     let account = tx.account(id)?;
     let done = tx.find::<RedactionProgress>(&progress_id(id))?;
-    let profile = done.is_none().then_some(RedactionPath::Profile);
     let mut done =
         done.unwrap_or(RedactionProgress { account: account.id, entries: 0, redaction_links: 0 });
     let entries = (done.entries + 1..=account.entries).map(RedactionPath::Entry);
     let links = (done.redaction_links + 1..=account.redaction_links).map(RedactionPath::Link);
-    let paths: Vec<_> = profile.into_iter().chain(entries).chain(links).take(*budget).collect();
+    let paths: Vec<_> = entries.chain(links).take(*budget).collect();
     if paths.is_empty() {
         return Ok(Vec::new());
     }
@@ -124,17 +128,19 @@ fn take_next_targets(tx: &mut Tx, id: &AccountId, budget: &mut usize) -> Outcome
     *budget -= paths.len();
     let targets = tx.each(paths, |tx, path| {
         Ok(match path {
-            RedactionPath::Profile => profile_id(id),
             RedactionPath::Entry(number) => {
                 done.entries = number;
-                RecordId::keyed(tx.entry(id, number)?.transaction)
+                let target = RecordId::keyed(tx.entry(id, number)?.transaction);
+                // Only a redaction changes a transaction's text, so one without any never had any
+                // that is still in the log.
+                tx.get::<TransactionRecord>(&target)?.note.redacted().map(|_| target)
             }
             RedactionPath::Link(number) => {
                 done.redaction_links = number;
-                tx.get::<IndexEntry>(&redaction_link_id(id, number))?.target
+                Some(tx.get::<IndexEntry>(&redaction_link_id(id, number))?.target)
             }
         })
     })?;
     tx.put(done);
-    Ok(targets)
+    Ok(targets.into_iter().flatten().collect())
 }

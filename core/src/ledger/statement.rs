@@ -12,7 +12,7 @@ reply! {
     pub struct StatementLine {
         /// Its position among the account's entries, counting from 1.
         pub number: i64,
-        /// When the money moved.
+        /// When the money moved, or the time of the entry before if the clock had been later then.
         pub at: Time,
         /// The change to the balance: positive for a credit, negative for a debit.
         pub amount: Money,

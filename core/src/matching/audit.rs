@@ -9,7 +9,7 @@ use super::{
     sales_prefix,
 };
 use crate::kernel::{Findings, IndexEntry, Outcome, Record, RecordId, Tx};
-use crate::ledger::TransactionRecord;
+use crate::ledger::{TransactionRecord, WRONG_ID};
 use crate::{Cursor, Money, Total};
 
 /// Reports each of `checks` that does not hold.
@@ -27,6 +27,7 @@ fn sum_to(parts: impl IntoIterator<Item = Money>, whole: Money) -> bool {
 }
 
 pub(super) fn link(tx: &mut Tx, link: &LinkRecord, findings: &mut Findings) -> Outcome<()> {
+    report::<LinkRecord>(link.id, &[(tx.key_made(&link.key, link.id)?, WRONG_ID)], findings);
     if let LinkState::Used(order) = link.state {
         let agrees = OrderRecord::load(tx, order)?.link == Some(link.id);
         report::<LinkRecord>(link.id, &[(agrees, "its order did not come through it")], findings);
@@ -53,6 +54,7 @@ pub(super) fn order(tx: &mut Tx, order: &OrderRecord, findings: &mut Findings) -
         }
     };
     let checks = [
+        (tx.key_made(&order.key, order.id)?, WRONG_ID),
         (!remainder.is_negative(), "its legs exceed it"),
         (!matched || remainder.is_zero(), "it was matched, but its legs do not equal it"),
         (order.amount.minor() <= order.requested.minor(), "it is for more than was requested"),
@@ -90,13 +92,15 @@ fn leg(tx: &mut Tx, order: &OrderRecord, leg: &LegRecord, findings: &mut Finding
             let accepted = request.status == LpRequestStatus::Accepted;
             past_the_wait && request.amount == leg.amount && needed == accepted
         }
-        LegSource::Peer { offer, seller, share } => {
+        LegSource::Peer { offer, seller, share, account } => {
             let offer = OfferRecord::load(tx, *offer)?;
+            let escrow_account = offer.escrow.as_ref().map(|escrow| &escrow.account);
             let sale = format_args!("{}{}/{}", sales_prefix(offer.id), order.id, leg.number);
             let sold = tx.find::<IndexEntry>(&RecordId::new(sale))?.is_some();
             (*seller == offer.seller && *seller != order.buyer)
                 && leg.amount.minor() >= offer.min_leg.minor()
                 && *share == offer.escrow_share(leg.amount)?
+                && account.as_ref().is_none_or(|account| Some(account) == escrow_account)
                 && sold == (leg.status == Confirmed)
         }
     };
@@ -135,6 +139,7 @@ pub(super) fn offer(tx: &mut Tx, offer: &OfferRecord, findings: &mut Findings) -
     let open = load_legs(tx, open)?;
     let amounts = |legs: &[LegRecord]| legs.iter().map(|leg| leg.amount).collect::<Vec<_>>();
     let checks = [
+        (tx.key_made(&offer.key, offer.id)?, WRONG_ID),
         (!offer.untaken()?.is_negative(), "its legs exceed it"),
         (sum_to(amounts(&open), offer.reserved), "what it has reserved is not its open legs"),
         (sum_to(amounts(&sold), offer.sold), "what it has sold is not its confirmed legs"),

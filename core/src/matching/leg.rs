@@ -6,8 +6,8 @@ use super::{
     LpRequestId, LpRequestRecord, MarketId, MarketRecord, MatchOfferId, MatchOrderId,
     MatchingError, MatchingEvent, OfferRecord, OrderRecord, listing_prefix, market_scope,
 };
-use crate::kernel::{Limit, Outcome, Tx};
-use crate::ledger::{CurrencyCode, TransactionId};
+use crate::kernel::{Limit, Outcome, Scope, Tx};
+use crate::ledger::{AccountId, CurrencyCode, TransactionId, account_scope, older_escrow_scope};
 use crate::wire::{reply, request, string_enum};
 use crate::{Cursor, Label, Money, Page, Text, Time};
 
@@ -72,11 +72,18 @@ reply! {
     }
 }
 
-/// Who fills a leg. A peer leg's `share` is its share of the offer's escrow, if there is any.
+/// Who fills a leg. A peer leg's `share` is its share of the offer's escrow, if there is any, and
+/// `account` holds that escrow. A leg from format 1 does not name the account.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) enum LegSource {
-    Peer { offer: MatchOfferId, seller: Label, share: Option<Money> },
+    Peer {
+        offer: MatchOfferId,
+        seller: Label,
+        share: Option<Money>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        account: Option<AccountId>,
+    },
     Lp(LpRequestId),
     Partner,
 }
@@ -110,6 +117,13 @@ impl LegRecord {
     pub(super) fn reserves(&self) -> bool {
         let cause = self.review.as_ref().map(|review| review.cause);
         self.is_open() && cause != Some(LegReviewCause::PaidAfterRelease)
+    }
+
+    /// The scope of the account whose escrow it reserves, which its release may free.
+    pub(super) fn escrow_scope(&self) -> Option<Scope> {
+        let LegSource::Peer { share: Some(_), account, .. } = &self.source else { return None };
+        let scope = || account.as_deref().map_or_else(older_escrow_scope, account_scope);
+        self.reserves().then(scope)
     }
 
     pub(super) fn release(&mut self, tx: &mut Tx, order: MatchOrderId) -> Outcome<()> {
@@ -226,7 +240,7 @@ reply! {
 impl MatchLeg {
     pub(super) fn of(order: &OrderRecord, leg: &LegRecord) -> Self {
         let (kind, seller, offer, escrow, lp_request) = match &leg.source {
-            LegSource::Peer { offer, seller, share } => {
+            LegSource::Peer { offer, seller, share, .. } => {
                 (MatchLegKind::Peer, Some(seller.clone()), Some(*offer), *share, None)
             }
             LegSource::Lp(request) => (MatchLegKind::Lp, None, None, None, Some(*request)),

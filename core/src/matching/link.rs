@@ -51,7 +51,7 @@ pub(super) enum LinkState {
 #[serde(rename_all = "camelCase")]
 pub(super) struct LinkRecord {
     pub id: MatchLinkId,
-    key: Key,
+    pub key: Key,
     market: MarketId,
     kind: MatchLinkKind,
     wait_seconds: Option<i64>,

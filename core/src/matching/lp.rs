@@ -193,7 +193,12 @@ pub(crate) fn answer_lp(tx: &mut Tx, input: &AnswerLp) -> Outcome<LpRequest> {
         (Abandoned, false) => request.set_status(tx, Refused),
         (Unanswered, true) => {
             let mut order = OrderRecord::load(tx, request.order)?;
-            order.add_leg(tx, LegSource::Lp(request.id), request.amount);
+            order.add_leg(
+                tx,
+                LegSource::Lp(request.id),
+                request.amount,
+                order.wait_clock(tx.now()),
+            );
             order.mark_matched(tx);
             order.save(tx)?;
             request.set_status(tx, Accepted)

@@ -1,5 +1,7 @@
 //! Running attempts in the book, and the claims that divide orders among workers.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::attempt::{AttemptContext, Demand};
@@ -10,12 +12,16 @@ use super::{
 };
 use crate::kernel::{KeyedCall, Limit, Outcome, Record, RecordId, Tx, replayable};
 use crate::wire::{id, reply, request};
-use crate::{Money, Time};
+use crate::{Cursor, Money, Time};
 
 id! {
     /// Names a worker's claim on some orders.
     MatchClaimId
 }
+
+/// A stored time that is further ahead than this came from a wrong clock, and not from the usual
+/// difference between two hosts.
+const CLOCK_SLACK_SECONDS: i64 = 60;
 
 /// False while the buyer's account is frozen or otherwise unusable, because such an account can
 /// start nothing new.
@@ -32,11 +38,12 @@ pub(super) fn run_attempt(
     start: Time,
 ) -> Outcome<()> {
     let settings = MarketRecord::load(tx, &order.market)?.settings;
+    let now = order.wait_clock(tx.now());
     let active = may_take_legs(tx, order)?;
     let attempt = AttemptContext {
         amount: order.amount,
         demand: order.demand()?,
-        now: tx.now(),
+        now,
         wait_until: order.wait_until,
         lp_request,
         failures: order.failures,
@@ -63,12 +70,13 @@ pub(super) fn run_attempt(
     for TakenLeg { offer, amount } in decision.take {
         let mut offer: OfferRecord = tx.get_keyed(&offer)?;
         let (seller, share) = (offer.seller.clone(), offer.escrow_share(amount)?);
-        order.add_leg(tx, LegSource::Peer { offer: offer.id, seller, share }, amount);
+        let account = offer.escrow.as_ref().map(|escrow| escrow.account.clone());
+        order.add_leg(tx, LegSource::Peer { offer: offer.id, seller, share, account }, amount, now);
         offer.reserve(amount)?;
         offer.save(tx)?;
     }
     if let Some(amount) = decision.partner_leg {
-        order.add_leg(tx, LegSource::Partner, amount);
+        order.add_leg(tx, LegSource::Partner, amount, now);
     }
     match decision.outcome {
         MatchAttemptOutcome::Wait | MatchAttemptOutcome::Retry => {}
@@ -124,33 +132,44 @@ fn older_demand(tx: &mut Tx, order: &OrderRecord) -> impl Iterator<Item = Outcom
     })
 }
 
-/// An order's demand, with no remainder while it may take no legs.
+/// An order's demand, with no remainder while it may take no legs. Nor has it any under a claim
+/// from a clock that was ahead, which would keep offers from later orders until the claim ran out.
 fn active_demand(tx: &mut Tx, id: &RecordId) -> Outcome<Demand> {
     let order: OrderRecord = tx.get(id)?;
     let mut demand = order.demand()?;
-    if !may_take_legs(tx, &order)? {
+    let latest = tx.now().plus_seconds(CLOCK_SLACK_SECONDS);
+    let stranded = matches!(order.state, OrderState::Claimed { at, .. } if at > latest);
+    if stranded || !may_take_legs(tx, &order)? {
         demand.remainder = Money::zero(order.amount.scale());
     }
     Ok(demand)
 }
 
-/// The first `limit` pending orders, each with when it is due, soonest first.
+/// The first `limit` pending orders, each with when it is due, soonest first. An order whose attempt
+/// was scheduled by a clock that was ahead is due at once.
 fn next_due_orders(
     tx: &mut Tx,
-    market: &MarketId,
+    market: &MarketRecord,
     limit: usize,
 ) -> Outcome<Vec<(Time, OrderRecord)>> {
-    let listed =
-        tx.listed_in(&market_scope(market), &listing_prefix("due", market, None), None, limit)?;
-    let orders = tx.each(listed, |tx, (_, id)| tx.get::<OrderRecord>(&id))?;
+    let (scope, list, now) =
+        (market_scope(&market.id), listing_prefix("due", &market.id, None), tx.now());
+    let latest = now.plus_seconds(market.settings.attempt_interval_seconds + CLOCK_SLACK_SECONDS);
+    let starts = [None, Some(Cursor::from(latest.sortable()))];
+    let listed = tx.each(starts, |tx, after| tx.listed_in(&scope, &list, after.as_ref(), limit))?;
+    let orders = tx.each(BTreeMap::from_iter(listed.concat()), |tx, (_, id)| tx.get(&id))?;
     let due = |order: OrderRecord| match order.state {
+        OrderState::Pending { due } if due >= latest && order.at > now => Some((now, order)),
         OrderState::Pending { due } => Some((due, order)),
         OrderState::Claimed { .. }
         | OrderState::AwaitingLp(_)
         | OrderState::Matched
         | OrderState::Ended { .. } => None,
     };
-    Ok(orders.into_iter().filter_map(due).collect())
+    let mut orders = Vec::from_iter(orders.into_iter().filter_map(due));
+    orders.sort_by_key(|(due, _)| *due);
+    orders.truncate(limit);
+    Ok(orders)
 }
 
 request! {
@@ -164,7 +183,7 @@ request! {
 
 pub(crate) fn next_attempt_at(tx: &mut Tx, input: &NextMatchAttemptAt) -> Outcome<Option<Time>> {
     let market = MarketRecord::load(tx, &input.market)?;
-    Ok(next_due_orders(tx, &market.id, 1)?.pop().map(|(due, _)| due))
+    Ok(next_due_orders(tx, &market, 1)?.pop().map(|(due, _)| due))
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -227,7 +246,7 @@ pub(crate) fn claim_orders(
     let (id, at) = (keyed.id.into(), tx.now());
     let until = at.plus_seconds(market.settings.claim_seconds);
 
-    let mut due = next_due_orders(tx, &market.id, limit)?;
+    let mut due = next_due_orders(tx, &market, limit)?;
     due.retain(|(due, _)| *due <= at);
     due.sort_by_key(|(_, order)| order.position);
     let orders = tx.each(due, |tx, (_, order)| {
@@ -262,6 +281,6 @@ pub(crate) fn finish_attempt(tx: &mut Tx, input: &FinishAttempt) -> Outcome<Matc
     }
 
     order.finished_claim = Some(claim);
-    run_attempt(tx, &mut order, None, at)?;
+    run_attempt(tx, &mut order, None, at.min(tx.now()))?;
     MatchOrder::saved(tx, order)
 }

@@ -1,11 +1,12 @@
 //! Opening, freezing and closing an account.
 
 use super::{
-    Account, AccountId, AccountRecord, AccountStatus, ProfileRecord, account_id, owner_prefix,
+    Account, AccountId, AccountRecord, AccountStatus, ProfileRecord, account_id, account_scope,
+    open_items_prefix, owner_prefix, profile_id,
 };
 use crate::kernel::{IndexEntry, KeyedCall, Outcome, Tx};
-use crate::ledger::{CurrencyCode, LedgerError, LedgerEvent};
-use crate::wire::request;
+use crate::ledger::{CurrencyCode, LedgerError, LedgerEvent, currency_id, open_holds_prefix};
+use crate::wire::{MAX_ITEMS, request};
 use crate::{Label, Metadata, Money};
 
 request! {
@@ -27,6 +28,7 @@ request! {
 
 pub(crate) fn open_account(tx: &mut Tx, input: &OpenAccount) -> Outcome<Account> {
     let id = &input.id;
+    tx.prefetch([currency_id(&input.currency), account_id(id), profile_id(id)])?;
     let zero = Money::zero(tx.currency(&input.currency)?.scale);
     let allow_negative = input.allow_negative.unwrap_or(false);
     let metadata = input.metadata.clone().unwrap_or_default();
@@ -49,6 +51,7 @@ pub(crate) fn open_account(tx: &mut Tx, input: &OpenAccount) -> Outcome<Account>
         balance: zero,
         held: zero,
         entries: 0,
+        last_entry_at: None,
         open: 0,
         redaction_links: 0,
         overdrawn: false,
@@ -108,6 +111,7 @@ pub(crate) fn close_account(tx: &mut Tx, input: &CloseAccount, _: &KeyedCall) ->
 
 fn change_status(tx: &mut Tx, id: &AccountId, status: AccountStatus) -> Outcome<Account> {
     use AccountStatus::{Active, Closed, Frozen};
+    tx.prefetch([account_id(id), profile_id(id)])?;
     let account = tx.account(id)?;
     // A controlled account can still be unfrozen. Otherwise one that was frozen before it got its
     // controller would stay frozen forever.
@@ -123,21 +127,33 @@ fn change_status(tx: &mut Tx, id: &AccountId, status: AccountStatus) -> Outcome<
         }
         (Active, Frozen) => LedgerEvent::AccountFrozen,
         (Frozen, Active) => LedgerEvent::AccountUnfrozen,
-        (Active | Frozen, Closed) if !account.balance.is_zero() => {
-            return Err(LedgerError::AccountNotEmpty {
-                account: account.id,
-                balance: account.balance,
-            }
-            .into());
+        (Active | Frozen, Closed) => {
+            tx.check_unused(&account)?;
+            LedgerEvent::AccountClosed
         }
-        (Active | Frozen, Closed) if account.open > 0 => {
-            return Err(
-                LedgerError::AccountInUse { account: account.id, open: account.open }.into()
-            );
-        }
-        (Active | Frozen, Closed) => LedgerEvent::AccountClosed,
     };
     tx.put(AccountRecord { status, ..account });
     tx.emit(event, id);
     Account::read(tx, id, false)
+}
+
+impl Tx<'_> {
+    /// Refuses an account that has a balance, or that open work names.
+    pub(crate) fn check_unused(&mut self, account: &AccountRecord) -> Outcome<()> {
+        let AccountRecord { id, balance, .. } = account.clone();
+        if !balance.is_zero() {
+            return Err(LedgerError::AccountNotEmpty { account: id, balance }.into());
+        }
+        let own =
+            self.listed_in(&account_scope(&id), &open_holds_prefix(Some(&id)), None, MAX_ITEMS);
+        let others = self.listed(&open_items_prefix(&id), None, MAX_ITEMS);
+        let (own, others) = (own?, others?);
+        let listed = (own.len() + others.len()).min(MAX_ITEMS) as i64;
+        // They belong to other scopes, so it is reading them that settles their deadlines.
+        self.prefetch(others.into_iter().map(|(_, record)| record))?;
+        match listed.max(account.open) {
+            0 => Ok(()),
+            open => Err(LedgerError::AccountInUse { account: id, open }.into()),
+        }
+    }
 }

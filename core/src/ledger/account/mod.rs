@@ -11,7 +11,7 @@ pub(crate) use view::{account, accounts};
 
 use super::note::is_default;
 use super::{CurrencyCode, LedgerError, audit};
-use crate::kernel::{END, Findings, Outcome, Record, RecordId, Scope, Tx};
+use crate::kernel::{END, Findings, Outcome, Record, RecordId, Scope, Stop, Tx};
 use crate::wire::{check_name, string_enum, text};
 use crate::{Label, Metadata, Money, Time};
 
@@ -48,8 +48,11 @@ pub(crate) struct AccountRecord {
     pub held: Money,
     /// The number of its last entry.
     pub entries: i64,
-    /// How many records keep it from closing: open holds, pending incoming payments, and those
-    /// counted by [`Tx::keep_open`].
+    /// The time of that entry. An account from format 1 has none until its next entry.
+    #[serde(skip_serializing_if = "is_default")]
+    pub last_entry_at: Option<Time>,
+    /// How many records keep it from closing: pending incoming payments, open holds from format 1,
+    /// and those counted by [`Tx::keep_open`]. Later holds are only listed.
     pub open: i64,
     /// How many records with personal text are linked to this account. Holds and reversed payments
     /// have no entries, so `redact` finds them by these links.
@@ -80,6 +83,13 @@ pub(crate) fn account_scope(id: &str) -> Scope {
     Scope::record(account_id(id))
 }
 
+/// Stands in for the account of an escrow that a deadline can free, where the record with the
+/// deadline is from format 1 and does not name that account. Whatever may be such an escrow, or
+/// such an account, depends on this scope.
+pub(crate) fn older_escrow_scope() -> Scope {
+    Scope::counter("ledger", "older escrow")
+}
+
 pub(super) fn profile_id(id: &str) -> RecordId {
     RecordId::new(format_args!("profile/{id}"))
 }
@@ -89,7 +99,8 @@ pub(super) fn owner_prefix(owner: &str) -> String {
     format!("owner/{owner}{END}")
 }
 
-/// The listing prefix of the records that keep an account from closing.
+/// The listing prefix of the records that keep an account from closing, but for the holds on its own
+/// funds. Adding one writes the account. Taking one away need not.
 pub(super) fn open_items_prefix(account: &str) -> String {
     format!("open/{account}{END}")
 }
@@ -162,7 +173,11 @@ impl AccountRecord {
 impl Tx<'_> {
     pub(crate) fn account(&mut self, id: &AccountId) -> Outcome<AccountRecord> {
         let unknown = || LedgerError::AccountNotFound { account: id.clone() }.into();
-        self.find(&account_id(id))?.ok_or_else(unknown)
+        let account: AccountRecord = self.find(&account_id(id))?.ok_or_else::<Stop, _>(unknown)?;
+        if account.open > 0 && !account.held.is_zero() && self.was_migrated() {
+            self.enter(&older_escrow_scope())?;
+        }
+        Ok(account)
     }
 
     /// Loads two accounts with one query.

@@ -3,7 +3,7 @@
 
 use crate::kernel::{KeyedCall, Outcome, RecordId, StorageError, Tx};
 use crate::ledger::{
-    Entry, HoldId, HoldRecord, HoldState, LedgerError, LedgerEvent, Transaction, TransactionId,
+    HoldId, HoldRecord, HoldState, LedgerError, LedgerEvent, Transaction, TransactionId,
     TransactionOrigin, TransactionRecord, check_positive, in_scale_of,
 };
 use crate::wire::{derive_id, request, string_enum};
@@ -20,19 +20,19 @@ string_enum! {
 }
 
 impl Tx<'_> {
-    /// Pays `amount` of an open hold to its destination, and returns the entries for its
-    /// transaction.
+    /// Pays `amount` of an open hold to its destination, and gives `record` the entries.
     pub(in crate::ledger) fn capture_hold(
         &mut self,
+        record: &mut TransactionRecord,
         hold: &HoldRecord,
         amount: Money,
         rest: Rest,
-    ) -> Outcome<Vec<Entry>> {
+    ) -> Outcome<()> {
         self.take_from_hold(hold, amount, rest)?;
         let destination = hold.destination.as_ref();
         let destination =
             destination.ok_or_else(|| StorageError::damaged(hold.id, "it has no destination"))?;
-        self.apply_legs([(&hold.source, -amount), (destination, amount)])
+        self.apply_legs(record, [(&hold.source, -amount), (destination, amount)])
     }
 
     /// Counts `amount` of an open hold as captured. The caller writes its entries.
@@ -67,11 +67,11 @@ fn post_capture(
 ) -> Outcome<Transaction> {
     hold.check_open()?;
     tx.check_hold_accounts(hold)?;
-    let entries = tx.capture_hold(hold, amount, rest)?;
-    let record =
+    let mut record =
         TransactionRecord::new(tx, id, key, TransactionOrigin::Capture(hold.id), hold.note.clone());
+    tx.capture_hold(&mut record, hold, amount, rest)?;
     tx.index_by_correlation_id(&record);
-    Ok(tx.record_transaction(TransactionRecord { entries, ..record }))
+    Ok(tx.record_transaction(record))
 }
 
 request! {
@@ -84,7 +84,7 @@ request! {
 }
 
 pub(crate) fn capture(tx: &mut Tx, input: &Capture) -> Outcome<Transaction> {
-    let hold = tx.uncontrolled_hold(input.id)?;
+    let hold = tx.hold_with_accounts(input.id)?;
     let id = derive_id(hold.id, "capture");
     if let HoldState::Captured { .. } = hold.state
         && let Some(first) = tx.find(&RecordId::keyed(id))?
@@ -112,7 +112,7 @@ pub(crate) fn capture_part(
     keyed: &KeyedCall,
 ) -> Outcome<Transaction> {
     check_positive(input.amount)?;
-    let hold = tx.uncontrolled_hold(input.id)?;
+    let hold = tx.hold_with_accounts(input.id)?;
     let amount = in_scale_of(input.amount, hold.amount)?;
     post_capture(tx, &hold, (amount, input.rest), (keyed.id.into(), Some(&keyed.key)))
 }

@@ -97,7 +97,7 @@ request! {
 }
 
 pub(crate) fn extend_hold(tx: &mut Tx, input: &ExtendHold) -> Outcome<Hold> {
-    let hold = tx.uncontrolled_hold(input.id)?;
+    let hold = tx.hold_with_accounts(input.id)?;
     hold.check_open()?;
     if hold.expires_at == Some(input.expires_at) {
         return Hold::of(hold, true);

@@ -16,7 +16,8 @@ pub(crate) use view::{get_hold, open_holds};
 
 use super::note::{Note, is_default};
 use super::{
-    AccountId, CurrencyCode, LedgerError, LedgerEvent, account_scope, audit, open_items_prefix,
+    AccountId, AccountRecord, CurrencyCode, LedgerError, LedgerEvent, account_id, account_scope,
+    audit, older_escrow_scope, open_items_prefix,
 };
 use crate::kernel::{END, Findings, Indexed, Outcome, Record, RecordId, Scope, Tx};
 use crate::value::ArithmeticError;
@@ -82,10 +83,14 @@ pub(crate) struct HoldRecord {
     pub at: Time,
     #[serde(default, skip_serializing_if = "is_default")]
     pub note: Note,
+    /// Whether its accounts' `open` leaves it out, so that it can end without its destination being
+    /// written. Only a hold from format 1 is counted.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub uncounted: bool,
 }
 
 /// The listing prefix of one source account's open holds, or of all open holds for `None`.
-fn open_holds_prefix(account: Option<&AccountId>) -> String {
+pub(super) fn open_holds_prefix(account: Option<&AccountId>) -> String {
     format!("holds/{}{END}", account.map_or("", |account| account))
 }
 
@@ -103,7 +108,7 @@ impl Record for HoldRecord {
     fn indexed(&self) -> Indexed {
         let sort_key = format!("{}{}", self.at.sortable(), self.id);
         let lists = [open_holds_prefix(None), open_holds_prefix(Some(&self.source))].into_iter();
-        let lists = lists.chain(self.accounts().map(|account| open_items_prefix(account)));
+        let lists = lists.chain(self.destination.iter().map(|account| open_items_prefix(account)));
         Indexed {
             deadline: self.expires_at,
             listings: lists.map(|list| list + &sort_key).collect(),
@@ -175,7 +180,24 @@ pub(crate) struct NewHold<'a> {
 
 impl Tx<'_> {
     pub(crate) fn hold(&mut self, id: HoldId) -> Outcome<HoldRecord> {
-        self.find(&RecordId::keyed(id))?.ok_or_else(|| LedgerError::HoldNotFound { id }.into())
+        let hold = self.find(&RecordId::keyed(id))?.ok_or(LedgerError::HoldNotFound { id })?;
+        self.settled_hold(hold)
+    }
+
+    /// Makes the call depend on the deadlines that can free a hold and are not in its own scope.
+    fn settled_hold(&mut self, hold: HoldRecord) -> Outcome<HoldRecord> {
+        if hold.live() && !hold.uncounted && hold.destination.is_none() {
+            self.enter(&older_escrow_scope())?;
+        }
+        Ok(hold)
+    }
+
+    /// Like [`Tx::uncontrolled_hold`], and loads an open hold's two accounts with one query.
+    fn hold_with_accounts(&mut self, id: HoldId) -> Outcome<HoldRecord> {
+        let cached = self.peek::<HoldRecord>(&RecordId::keyed(id)).filter(|hold| hold.live());
+        let accounts = cached.into_iter().flat_map(HoldRecord::accounts).map(|id| account_id(id));
+        self.prefetch(Vec::from_iter(accounts.chain([RecordId::keyed(id)])))?;
+        self.uncontrolled_hold(id)
     }
 
     /// Loads a hold, and refuses it if it has a controller.
@@ -188,10 +210,10 @@ impl Tx<'_> {
     }
 
     pub(crate) fn place_hold(&mut self, new: NewHold) -> Outcome<HoldRecord> {
-        for id in std::iter::once(new.source).chain(new.destination) {
-            let account = self.account(id)?;
-            self.check_uncontrolled(&account)?;
-        }
+        self.each(std::iter::once(new.source).chain(new.destination), |tx, id| {
+            let account = tx.account(id)?;
+            tx.check_uncontrolled(&account)
+        })?;
         self.place_hold_as_controller(new)
     }
 
@@ -199,9 +221,8 @@ impl Tx<'_> {
     pub(crate) fn place_hold_as_controller(&mut self, new: NewHold) -> Outcome<HoldRecord> {
         let mut source = self.account(new.source)?;
         source.check_active()?;
-        if let Some(destination) = new.destination {
-            self.account(destination)?.check_active()?;
-        }
+        let destination = new.destination.map(|id| self.account(id)).transpose()?;
+        destination.as_ref().map(AccountRecord::check_active).transpose()?;
         source.check_funds(new.amount)?;
 
         let hold = HoldRecord {
@@ -218,11 +239,13 @@ impl Tx<'_> {
             controller: new.controller.map(String::from),
             at: self.now(),
             note: new.note,
+            uncounted: true,
         };
         source.held = source.checked_sum(source.held, new.amount)?;
+        // The destination is written as it is, so that closing it at the same time is a conflict.
+        destination.into_iter().for_each(|destination| self.put(destination));
         self.put_account(source)?;
         for account in hold.accounts() {
-            self.adjust_open_count(account, 1)?;
             self.link_for_redaction(account, &hold.note, hold.id())?;
         }
         self.emit(LedgerEvent::HoldPlaced, hold.id);
@@ -252,7 +275,7 @@ impl Tx<'_> {
         event: LedgerEvent,
     ) -> Outcome<HoldRecord> {
         old.check_open()?;
-        if !new.live() {
+        if !new.live() && !new.uncounted {
             self.each(new.accounts(), |tx, account| tx.adjust_open_count(account, -1))?;
         }
         let mut source = self.account(&new.source)?;

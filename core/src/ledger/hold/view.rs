@@ -123,5 +123,8 @@ pub(crate) fn open_holds(tx: &mut Tx, input: &ListOpenHolds) -> Outcome<Page<Hol
         }
         None => tx.listed(&prefix, after, limit.probe())?,
     };
-    limit.page(tx, listed, |tx, id| Hold::of(tx.get(&id)?, false))
+    limit.page(tx, listed, |tx, id| {
+        let hold = tx.get(&id)?;
+        Hold::of(tx.settled_hold(hold)?, false)
+    })
 }

@@ -26,6 +26,7 @@ pub use message::{ListMessages, Message, MessageType, Receive, Received};
 pub(crate) use message::{messages, receive};
 pub use parked::ResolveParked;
 pub(crate) use parked::resolve_parked;
+pub(crate) use payee::incoming_id;
 pub use payer::SendToPeer;
 pub(crate) use payer::{expire, send};
 pub use payment::ReversalReason;

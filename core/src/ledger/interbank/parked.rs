@@ -41,8 +41,9 @@ pub(crate) fn resolve_parked(
     if let Some(closed) = accounts.iter().find(|account| account.status == AccountStatus::Closed) {
         return Err(LedgerError::AccountClosed { account: closed.id.clone() }.into());
     }
-    let entries = tx.apply_legs([(&settlement, -amount), (destination, amount)])?;
+    let mut settled = record.clone();
+    tx.apply_legs(&mut settled, [(&settlement, -amount), (destination, amount)])?;
     let payment = InterbankPayment { stage: PaymentStage::Settled, amount, ..payment.clone() };
     let origin = TransactionOrigin::Payment(Box::new(payment));
-    Ok(tx.record_transaction(TransactionRecord { origin, entries, ..record }))
+    Ok(tx.record_transaction(TransactionRecord { origin, ..settled }))
 }

@@ -7,10 +7,15 @@ use super::{
 use crate::kernel::{Outcome, RecordId, Stop, Tx};
 use crate::ledger::note::Note;
 use crate::ledger::{
-    AccountId, AccountRecord, AccountStatus, Entry, TransactionId, TransactionOrigin,
-    TransactionRecord, account_id,
+    AccountId, AccountRecord, AccountStatus, TransactionId, TransactionOrigin, TransactionRecord,
+    account_id,
 };
 use crate::{Amount, Money};
+
+/// This book's id for a payment that `payer` knows as `payment`.
+pub(crate) fn incoming_id(tx: &Tx, payer: &str, payment: TransactionId) -> TransactionId {
+    tx.id_for(&format!("\0{payer}\0{payment}"))
+}
 
 /// This book's id for the message's payment, and its record if there is one. It refuses a message
 /// whose terms differ from that record's.
@@ -18,7 +23,7 @@ fn find_payment(
     tx: &mut Tx,
     message: &Message,
 ) -> Outcome<(TransactionId, Option<TransactionRecord>)> {
-    let id = tx.id_for(&format!("\0{}\0{}", message.sender, message.payment));
+    let id = incoming_id(tx, &message.sender, message.payment);
     let record = tx.find(&RecordId::keyed(id))?;
     record.as_ref().map(|record| message.check_terms(record)).transpose()?;
     Ok((id, record))
@@ -107,17 +112,16 @@ fn record_new_payment(
 /// overflow, or a machine has taken control of one of the accounts.
 fn post_or_park(
     tx: &mut Tx,
+    record: &mut TransactionRecord,
     legs: [(&AccountId, Money); 2],
-) -> Outcome<(PaymentStage, Vec<Entry>)> {
+) -> Outcome<PaymentStage> {
     let accounts = tx.accounts(legs.map(|(id, _)| id))?;
     if tx.each(&accounts, Tx::controller_of)?.iter().any(Option::is_some) {
-        return Ok((PaymentStage::Parked, Vec::new()));
+        return Ok(PaymentStage::Parked);
     }
-    match tx.with_savepoint(|tx| tx.apply_legs(legs)) {
-        Err(Stop::Refused(error)) if error.code() == "balance_overflow" => {
-            Ok((PaymentStage::Parked, Vec::new()))
-        }
-        entries => Ok((PaymentStage::Settled, entries?)),
+    match tx.with_savepoint(|tx| tx.apply_legs(record, legs)) {
+        Err(Stop::Refused(error)) if error.code() == "balance_overflow" => Ok(PaymentStage::Parked),
+        posted => posted.map(|()| PaymentStage::Settled),
     }
 }
 
@@ -130,18 +134,19 @@ fn apply_decision(
 ) -> Outcome<()> {
     use PaymentStage::{Parked, Pending, Reversed, Settled};
     let payment = message.check_terms(&record)?;
-    let (decision, entries) = match (&payment.side, payment.stage, decision) {
+    let mut decided = record.clone();
+    let decision = match (&payment.side, payment.stage, decision) {
         (PaymentSide::In { settlement: Some(settlement), .. }, Pending, _) => {
             tx.each([settlement, &payment.destination], |tx, account| {
                 tx.adjust_open_count(account, -1)
             })?;
             let legs = [(settlement, -payment.amount), (&payment.destination, payment.amount)];
             match decision {
-                Settled => post_or_park(tx, legs)?,
-                Pending | Reversed(_) | Parked => (decision, Vec::new()),
+                Settled => post_or_park(tx, &mut decided, legs)?,
+                Pending | Reversed(_) | Parked => decision,
             }
         }
-        (_, Reversed(_), Settled) => (Parked, Vec::new()),
+        (_, Reversed(_), Settled) => Parked,
         (_, Settled | Parked, Settled) | (_, Reversed(_), Reversed(_)) => return Ok(()),
         (_, Pending | Settled | Reversed(_) | Parked, _) => {
             return Err(message.unexpected("this book has ended it the other way").into());
@@ -151,7 +156,7 @@ fn apply_decision(
         stage: decision,
         ..payment.clone()
     }));
-    tx.record_transaction(TransactionRecord { origin, entries, ..record });
+    tx.record_transaction(TransactionRecord { origin, ..decided });
     Ok(())
 }
 

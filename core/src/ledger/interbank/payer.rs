@@ -89,10 +89,10 @@ fn decide(
     stage: PaymentStage,
 ) -> Outcome<()> {
     let hold = tx.hold(payment_hold_id(record.id))?;
-    let mut entries = Vec::new();
+    let mut record = record.clone();
     match stage {
         PaymentStage::Pending | PaymentStage::Parked => return Ok(()),
-        PaymentStage::Settled => entries = tx.capture_hold(&hold, hold.amount, Rest::Release)?,
+        PaymentStage::Settled => tx.capture_hold(&mut record, &hold, hold.amount, Rest::Release)?,
         PaymentStage::Reversed(ReversalReason::Expired) => {
             drop(tx.release_hold(hold, ReleaseReason::Expired)?)
         }
@@ -100,7 +100,7 @@ fn decide(
     }
     let origin =
         TransactionOrigin::Payment(Box::new(InterbankPayment { stage, ..payment.clone() }));
-    tx.record_transaction(TransactionRecord { origin, entries, ..record.clone() });
+    tx.record_transaction(TransactionRecord { origin, ..record });
     Ok(())
 }
 

@@ -69,6 +69,10 @@ pub(crate) struct TransactionRecord {
     pub entries: Vec<Entry>,
     /// When a payment between banks moved its money. Any other transaction moves it at `at`.
     pub settled_at: Option<Time>,
+    /// The time of the entries of each account whose previous entry is dated after the money moved,
+    /// as when the clock has gone back.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub entry_times: BTreeMap<AccountId, Time>,
     pub note: Note,
     /// The sum of its refunds' entries, for each account.
     pub refunded: BTreeMap<AccountId, Money>,
@@ -99,8 +103,8 @@ impl TransactionRecord {
         note: Note,
     ) -> Self {
         let (id, key, at) = (id.into(), key.cloned(), tx.now());
-        let (entries, refunded) = (Vec::new(), BTreeMap::new());
-        Self { id, key, at, origin, entries, settled_at: None, note, refunded }
+        let (entries, entry_times, refunded) = Default::default();
+        Self { id, key, at, origin, entries, settled_at: None, entry_times, note, refunded }
     }
 
     pub(super) fn payment(&self) -> Option<&InterbankPayment> {
@@ -130,7 +134,7 @@ impl TransactionRecord {
             transaction: self.id,
             amount: *amount,
             balance: *balance,
-            at: self.settled_at.unwrap_or(self.at),
+            at: self.entry_times.get(account).copied().or(self.settled_at).unwrap_or(self.at),
         })
     }
 
@@ -225,11 +229,11 @@ impl Tx<'_> {
     /// Moves the money of a new internal transaction whose guards have passed.
     pub(super) fn post_transaction<'a>(
         &mut self,
-        record: TransactionRecord,
+        mut record: TransactionRecord,
         legs: impl IntoIterator<Item = (&'a AccountId, Money)>,
     ) -> Outcome<Transaction> {
-        let entries = self.apply_legs(legs)?;
+        self.apply_legs(&mut record, legs)?;
         self.index_by_correlation_id(&record);
-        Ok(self.record_transaction(TransactionRecord { entries, ..record }))
+        Ok(self.record_transaction(record))
     }
 }

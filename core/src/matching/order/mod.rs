@@ -85,6 +85,7 @@ impl MatchOrder {
             OrderState::Ended { at, reason } => (false, None, Some((at, reason))),
         };
         let (ended_at, reason) = end.unzip();
+        let waiting = looking && order.wait_until.is_some_and(|end| order.wait_clock(now) < end);
         Ok(Self {
             remainder: order.remainder()?,
             legs: order.legs.iter().map(|leg| MatchLeg::of(&order, leg)).collect(),
@@ -101,7 +102,7 @@ impl MatchOrder {
             amount: order.amount,
             lp_request,
             failures: order.failures,
-            waiting: looking && order.wait_until.is_some_and(|end| now < end),
+            waiting,
             wait_reason: order.wait_reason,
             warning: order.wait_reason.warning(),
             wait_until: order.wait_until,

@@ -139,6 +139,11 @@ impl Record for OrderRecord {
         Some(market_scope(&self.market))
     }
 
+    /// The buyer's account is not among them. Only closing it depends on the order, and that reads it.
+    fn affected_by_deadline(&self) -> Vec<Scope> {
+        self.legs.iter().filter_map(LegRecord::escrow_scope).collect()
+    }
+
     fn expire(&self, tx: &mut Tx) -> Outcome<()> {
         self.deadline().map_or(Ok(()), |(_, deadline)| deadline.apply(tx))
     }
@@ -181,6 +186,13 @@ impl OrderRecord {
         matches!(self.state, OrderState::Ended { .. })
     }
 
+    /// The time by which its wait is judged. A wait that an attempt has seen end stays ended, even if
+    /// the clock goes back.
+    pub(in crate::matching) fn wait_clock(&self, now: Time) -> Time {
+        let ended = self.failures > 0 || matches!(self.state, OrderState::AwaitingLp(_));
+        self.wait_until.filter(|_| ended).map_or(now, |end| end.max(now))
+    }
+
     pub(in crate::matching) fn status(&self) -> MatchOrderStatus {
         let confirmed = self.legs.iter().filter(|leg| leg.status == MatchLegStatus::Confirmed);
         match (self.state, confirmed.count()) {
@@ -211,14 +223,20 @@ impl OrderRecord {
         })
     }
 
-    pub(in crate::matching) fn add_leg(&mut self, tx: &mut Tx, source: LegSource, amount: Money) {
+    pub(in crate::matching) fn add_leg(
+        &mut self,
+        tx: &mut Tx,
+        source: LegSource,
+        amount: Money,
+        at: Time,
+    ) {
         self.last_leg_number += 1;
         self.legs.push(LegRecord {
             number: self.last_leg_number,
             source,
             amount,
             status: MatchLegStatus::Reserved,
-            at: tx.now(),
+            at,
             paid_at: None,
             review: None,
             transaction: None,

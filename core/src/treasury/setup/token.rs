@@ -8,8 +8,8 @@ use super::view::Treasury;
 use crate::intents::{ChainError, ChainEvent, ChainNetworkId, ChainText, network_scope};
 use crate::kernel::{BookError, KeyedCall, Outcome, Scope, Stop, StorageError, Tx};
 use crate::ledger::{
-    AccountId, AccountRecord, AddCurrency, CurrencyCode, LedgerError, OpenAccount, add_currency,
-    check_positive, in_scale_of, open_account, read_scale,
+    AccountId, AccountRecord, AddCurrency, CurrencyCode, OpenAccount, add_currency, check_positive,
+    in_scale_of, open_account, read_scale,
 };
 use crate::treasury::contract::parse_address;
 use crate::wire::{Invalid, invalid, reply, request, string_enum, text};
@@ -158,25 +158,13 @@ impl TreasuryToken {
             let account = self.open(tx, &id, None)?;
             account.check_active()?;
             if controlled_accounts(self).any(|controlled| controlled == id) {
-                check_unused(account)?;
+                // No coins would back a balance, or one that open work could give it.
+                tx.check_unused(&account)?;
             }
             tx.keep_open(&id, true)
         });
         opened.map(drop)
     }
-}
-
-/// Refuses to take control of an account with a balance that no coins back, or with open work that
-/// could give it one.
-fn check_unused(account: AccountRecord) -> Result<(), LedgerError> {
-    let AccountRecord { id: account, balance, open, .. } = account;
-    if !balance.is_zero() {
-        return Err(LedgerError::AccountNotEmpty { account, balance });
-    }
-    if open > 0 {
-        return Err(LedgerError::AccountInUse { account, open });
-    }
-    Ok(())
 }
 
 pub(in crate::treasury) fn find_account(
