@@ -64,6 +64,11 @@ impl<'book> Tx<'book> {
         self.memory.changes()
     }
 
+    /// Whether the handle cannot write. Its time is then that of the last commit.
+    pub(crate) fn is_read_only(&self) -> bool {
+        self.memory.read_only
+    }
+
     /// The name by which other books know this one.
     pub(crate) fn origin(&self) -> &BookName {
         &self.memory.identity.origin
