@@ -82,9 +82,10 @@ impl IntentMachine {
         network: NetworkRecord,
         wallet: WalletRecord,
         plan: IntentPlan,
-        progress: IntentProgress,
+        mut progress: IntentProgress,
         now: Time,
     ) -> Self {
+        progress.attempt.follow_clock(now);
         let rules: &'static dyn FamilyRules = match network.family {
             ChainFamily::Evm | ChainFamily::Erc4337 => &evm::Evm,
             ChainFamily::Solana => &solana::Solana,

@@ -43,8 +43,8 @@ pub use model::{
     TreasuryJobStatus, TreasuryReportId, TreasuryStatus, sanitize_error,
 };
 pub(crate) use model::{
-    NetworkRecord, Purpose, RpcCall, WalletRecord, checksummed, json, keccak, network_scope,
-    padded, to_hex, unhex,
+    NetworkRecord, Purpose, RpcCall, Schedule, WalletRecord, checksummed, json, keccak,
+    network_scope, padded, to_hex, unhex,
 };
 pub use network::{ChainNetwork, GetChainNetwork};
 pub(crate) use network::{add_network, configure_network, network};

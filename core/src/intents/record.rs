@@ -85,6 +85,10 @@ impl Record for IntentRecord {
                 listings.push(format!("{list}{place}{:016}", self.position));
             }
         }
+        if self.status() != IntentStatus::Queued {
+            let list = intent_listing("sent", &self.network, Some(&self.wallet));
+            listings.push(format!("{list}{:016}", self.position));
+        }
         Indexed { deadline: None, listings }
     }
 
@@ -113,7 +117,8 @@ impl IntentRecord {
     }
 
     pub(super) fn machine(&self, tx: &mut Tx) -> Outcome<IntentMachine> {
-        tx.prefetch([network_id(&self.network), wallet_id(&self.network, &self.wallet)])?;
+        let scope = network_scope(&self.network).id().clone();
+        tx.prefetch([scope, network_id(&self.network), wallet_id(&self.network, &self.wallet)])?;
         let network = NetworkRecord::load(tx, &self.network)?;
         let wallet = tx.get(&wallet_id(&self.network, &self.wallet))?;
         let (plan, progress) = (self.plan.clone(), self.progress.clone());
@@ -244,6 +249,7 @@ fn audit_intent(tx: &mut Tx, intent: &IntentRecord, findings: &mut Findings) -> 
         None => true,
     };
     let checks = [
+        (tx.fits_its_key(&intent.id(), &intent.key)?, "its id is not that of its key"),
         (
             progress.earlier.iter().all(|attempt| attempt.status.allows_new_attempt()),
             "an attempt follows one that may have paid",

@@ -6,7 +6,7 @@ use uuid::Uuid;
 use super::dispatch::{ChainStep, StepReport};
 use super::machine::IntentMachine;
 use super::model::{
-    ChainFamily, ChainNetworkId, ChainText, IntentId, NodeJson, network_scope, sanitize,
+    ChainFamily, ChainNetworkId, ChainText, IntentId, NetworkRecord, NodeJson, Schedule, sanitize,
 };
 use super::record::IntentRecord;
 use super::view::{Intent, requested_listing};
@@ -17,15 +17,16 @@ use crate::{Text, Time};
 /// A claim's intents are stored in one row, which must fit twice into MySQL's packet of 16 MiB.
 const MAX_CLAIMED_BYTES: usize = 4 << 20;
 
-/// The first `limit` intents that have a step, soonest first.
-fn due_soonest(
+/// Up to `limit` intents whose step is due, soonest first.
+fn due_intents(
     tx: &mut Tx,
     (network, wallet): (&ChainNetworkId, Option<&ChainText>),
     limit: usize,
-) -> Outcome<Vec<IntentRecord>> {
+) -> Outcome<Schedule> {
     let list = requested_listing(tx, "due", network, wallet)?;
-    let listed = tx.listed_in(&network_scope(network), &list, None, limit)?;
-    tx.each(listed, |tx, (_, id)| tx.get(&id))
+    let network = NetworkRecord::load(tx, network)?;
+    let longest_wait_ms = network.settings.lease_ms.max(network.settings.max_poll_ms);
+    network.schedule(tx, &list, longest_wait_ms, limit)
 }
 
 request! {
@@ -41,8 +42,7 @@ request! {
 }
 
 pub(crate) fn next_step_at(tx: &mut Tx, input: &NextChainStepAt) -> Outcome<Option<Time>> {
-    let first = due_soonest(tx, (&input.network, input.wallet.as_ref()), 1)?.pop();
-    Ok(first.and_then(|intent| intent.progress.due))
+    Ok(due_intents(tx, (&input.network, input.wallet.as_ref()), 0)?.next_at)
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -102,13 +102,12 @@ pub(crate) fn claim_steps(
     keyed: &KeyedCall,
 ) -> Outcome<ChainClaim> {
     let limit = Limit::new(input.limit)?.probe() - 1;
-    let mut due = due_soonest(tx, (&input.network, input.wallet.as_ref()), limit)?;
+    let due = due_intents(tx, (&input.network, input.wallet.as_ref()), limit)?.due;
+    let mut due = tx.each(due, |tx, id| tx.get::<IntentRecord>(&id))?;
     let mut bytes = 0;
     due.retain(|intent| {
-        intent.progress.due <= Some(tx.now()) && {
-            bytes += to_json(intent).len();
-            bytes <= MAX_CLAIMED_BYTES
-        }
+        bytes += to_json(intent).len();
+        bytes <= MAX_CLAIMED_BYTES
     });
     due.sort_by_key(|intent| intent.position);
     let leased = tx.each(due, |tx, intent| {

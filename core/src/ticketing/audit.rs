@@ -3,7 +3,8 @@
 //! The audit proves that no seat is sold twice: a seat's index entry points to one order, and each
 //! valid ticket must find its own order there.
 
-use super::section::{SeatSection, seat_holders_prefix, seat_sale_id};
+use super::sale::report_id;
+use super::section::{SeatSection, seat_sale_id};
 use super::waiting_room::{WaitingRoom, admitted_prefix, queue_prefix};
 use super::{
     BuyerRecord, PerformanceRecord, QueueStage, SeatHoldRecord, SeatHoldStatus, SeatStatus,
@@ -77,14 +78,13 @@ pub(super) fn section(tx: &mut Tx, section: &SeatSection, findings: &mut Finding
         });
         Ok((!valid).then_some(seat))
     })?;
-    let holders = tx.each(section.seats(), |tx, seat| {
-        Ok(tx.listed(&seat_holders_prefix(&section.performance, seat), None, 2)?.len())
-    })?;
+    let listed = section.listed_seats(tx)?;
     let mut check = checker(section, findings);
     for seat in unsold.into_iter().flatten() {
         check(false, &format!("seat {seat} is sold, but has no valid ticket"));
     }
-    for (seat, holders) in section.seats().zip(holders) {
+    for seat in section.seats() {
+        let holders = listed.iter().filter(|held| **held == seat).count();
         if holders != usize::from(section.status(seat) == SeatStatus::Held) {
             let status = section.status(seat).as_str();
             check(false, &format!("seat {seat} is {status}, with {holders} open holds or orders"));
@@ -98,7 +98,9 @@ pub(super) fn hold(tx: &mut Tx, hold: &SeatHoldRecord, findings: &mut Findings) 
     let order =
         hold.order.map(|id| TicketOrderRecord::load(tx, id, Some(&hold.buyer))).transpose()?;
     let ordered = order.is_some_and(|order| order.seats() == hold.seats);
+    let fits_key = tx.fits_its_key(&hold.id(), &hold.key)?;
     let mut check = checker(hold, findings);
+    check(fits_key, "its id is not that of its key");
     check(
         hold.live() == (buyer.hold == Some(hold.id)),
         "its buyer disagrees on whether it is open",
@@ -130,8 +132,10 @@ pub(super) fn order(
     let bought = payment.is_some_and(|payment| {
         payment.status == TicketPaymentStatus::Accepted && payment.amount == Some(order.total)
     });
+    let fits_key = tx.fits_its_key(&order.id(), &order.key)?;
 
     let mut check = checker(order, findings);
+    check(fits_key, "its id is not that of its key");
     check(difference.is_zero(), "its total is not the sum of its tickets");
     check(paid == bought, "its status does not fit its payment");
     check(!tickets.contains(&false), "a ticket has neither its seat nor its refund");
@@ -164,8 +168,10 @@ pub(super) fn payment(
     let posted = payment.transaction.map(|id| tx.get::<TransactionRecord>(&RecordId::keyed(id)));
     let entries = posted.transpose()?.into_iter().flat_map(|posted| posted.entries);
     let agrees = entries.map(|entry| (entry.account, entry.amount)).eq(expected);
+    let reported = report_id(tx, &payment.provider_id, payment.result);
 
     let mut check = checker(payment, findings);
+    check(!accepted || payment.id == reported, "its id is not that of its report");
     check(counted, "its order does not count it");
     check(agrees, "the ledger did not move just its amount");
     Ok(())

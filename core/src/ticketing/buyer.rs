@@ -7,7 +7,7 @@ use super::recent_seats::RecentSeats;
 use super::waiting_room::{admitted_prefix, queue_number_prefix};
 use super::{
     MAX_PARTY_SIZE, PerformanceId, PerformanceRecord, QueueStatus, SeatHoldId, TicketOrderId,
-    TicketingError, audit, performance_id, performance_scope,
+    TicketingError, audit, performance_scope,
 };
 use crate::Time;
 use crate::kernel::{
@@ -90,6 +90,9 @@ pub(super) struct BuyerRecord {
     pub saved: Option<(BuyerOptions, Time)>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub place: Option<QueueEntry>,
+    /// When the admission began, before it was dated back to follow the clock.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_admitted_at: Option<Time>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub verdict: Option<BotVerdict>,
     /// The open hold.
@@ -162,6 +165,7 @@ impl BuyerRecord {
             id: id.clone(),
             saved: None,
             place: None,
+            first_admitted_at: None,
             verdict: None,
             hold: None,
             order: None,
@@ -176,7 +180,7 @@ impl BuyerRecord {
         performance: &PerformanceId,
         id: &BuyerId,
     ) -> Outcome<(PerformanceRecord, Self)> {
-        tx.prefetch([performance_id(performance), buyer_id(performance, id)])?;
+        PerformanceRecord::prefetch_with(tx, performance, [buyer_id(performance, id)])?;
         Ok((PerformanceRecord::load_on_sale(tx, performance)?, Self::load(tx, performance, id)?))
     }
 

@@ -13,6 +13,8 @@ pub(super) enum TicketingDeadline {
     NextTurn(WaitingRoom),
     /// The performance is closed, so one more buyer is removed from its waiting room.
     Drain(WaitingRoom),
+    /// The clock has been set back, so more of the admissions in the future are dated back.
+    Redate(WaitingRoom),
     /// A buyer's admission has expired.
     Admission(BuyerRecord),
     /// A hold was not ordered in time, so its seats are freed.
@@ -26,7 +28,8 @@ impl TicketingDeadline {
         match self {
             Self::NextTurn(room) => room.admit_next(tx),
             Self::Drain(room) => room.drain_one(tx),
-            Self::Admission(buyer) => WaitingRoom::remove_buyer(tx, buyer),
+            Self::Redate(room) => room.redate_more(tx),
+            Self::Admission(buyer) => WaitingRoom::expire_admission(tx, buyer),
             Self::Hold(hold) => {
                 let mut buyer = BuyerRecord::load(tx, &hold.performance, &hold.buyer)?;
                 hold.expire_or_release(tx, &mut buyer)?;

@@ -67,7 +67,7 @@ reply! {
 #[serde(rename_all = "camelCase")]
 pub(super) struct TicketOrderRecord {
     pub id: TicketOrderId,
-    key: Key,
+    pub key: Key,
     pub performance: PerformanceId,
     pub buyer: BuyerId,
     channel: SalesChannel,

@@ -34,7 +34,7 @@ pub(super) struct PerformanceRecord {
     pub settings: PerformanceSettings,
     /// The provider's account and the revenue account.
     pub accounts: Option<[AccountId; 2]>,
-    pub opens_at: Time,
+    opens_at: Time,
     /// The key of the queue's shuffle, hashed from the host's seed.
     pub shuffle: Option<[u32; 2]>,
     pub closed_at: Option<Time>,
@@ -67,6 +67,22 @@ impl PerformanceRecord {
     pub(super) fn load(tx: &mut Tx, id: &PerformanceId) -> Outcome<Self> {
         let unknown = || TicketingError::PerformanceNotFound { performance: id.clone() }.into();
         tx.find(&performance_id(id))?.ok_or_else(unknown)
+    }
+
+    /// Has a performance and its scope loaded in one query with `others`.
+    pub(super) fn prefetch_with(
+        tx: &mut Tx,
+        id: &str,
+        others: impl IntoIterator<Item = RecordId>,
+    ) -> Outcome<()> {
+        let own = [performance_id(id), performance_scope(id).id().clone()];
+        tx.prefetch(own.into_iter().chain(others))
+    }
+
+    /// When admissions begin. A performance that opened when it was added is open at any `now`,
+    /// even if the clock was ahead then.
+    pub(super) fn opening(&self, now: Time) -> Time {
+        if self.opens_at == self.at { self.opens_at.min(now) } else { self.opens_at }
     }
 
     pub(super) fn load_on_sale(tx: &mut Tx, id: &PerformanceId) -> Outcome<Self> {
@@ -125,7 +141,10 @@ reply! {
 impl Performance {
     pub(super) fn read(tx: &mut Tx, id: &PerformanceId, replayed: bool) -> Outcome<Self> {
         let record = PerformanceRecord::load(tx, id)?;
-        tx.prefetch(SeatSection::ids_of_range(id, 0..record.seats).chain([room_id(id)]))?;
+        let sections = SeatSection::ids_of_range(id, 0..record.seats);
+        PerformanceRecord::prefetch_with(tx, id, sections.chain([room_id(id)]))?;
+        WaitingRoom::follow_clock(tx, &record)?;
+        let opens_at = record.opening(tx.now());
         let room = WaitingRoom::load(tx, id)?;
         let sections = SeatSection::load_range(tx, id, 0..record.seats)?;
         let count = |status| sections.iter().map(|section| section.count(status)).sum();
@@ -144,7 +163,7 @@ impl Performance {
             blocked: count(SeatStatus::Blocked),
             waiting: if room.closed { 0 } else { room.waiting() },
             inside: if room.closed { 0 } else { room.inside },
-            opens_at: record.opens_at,
+            opens_at,
             closed_at: record.closed_at,
             created_at: record.at,
             replayed,
@@ -191,7 +210,7 @@ pub(crate) fn add_performance(tx: &mut Tx, input: &AddPerformance) -> Outcome<Pe
     };
     let new = tx.define(("performance", &input.id), input, performance.clone())?;
     if new {
-        tx.put(WaitingRoom::new(&performance));
+        tx.put(WaitingRoom::new(&performance, tx.now()));
         SeatSection::add_all(tx, &performance)?;
         tx.emit(TicketingEvent::PerformanceAdded, &input.id);
     }

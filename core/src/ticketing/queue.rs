@@ -1,10 +1,10 @@
 //! The waiting room as buyers and the host see it.
 
-use super::waiting_room::WaitingRoom;
+use super::waiting_room::{WaitingRoom, room_id};
 use super::{
     BotVerdict, BuyerId, BuyerOptions, BuyerRecord, PerformanceId, PerformanceRecord, QueueEntry,
     QueueStage, SeatHoldId, TicketOrderId, TicketingError, TicketingEvent, buyer_id, buyer_subject,
-    parse_buyer_subject, performance_id, performance_scope,
+    parse_buyer_subject, performance_scope,
 };
 use crate::Time;
 use crate::kernel::{KeyedCall, Outcome, Record, Replayable, Tx};
@@ -75,8 +75,9 @@ reply! {
 
 impl QueuePlace {
     fn read(tx: &mut Tx, id: &PerformanceId, buyer: &BuyerId, replayed: bool) -> Outcome<Self> {
-        tx.prefetch([performance_id(id), buyer_id(id, buyer)])?;
+        PerformanceRecord::prefetch_with(tx, id, [buyer_id(id, buyer), room_id(id)])?;
         let performance = PerformanceRecord::load(tx, id)?;
+        WaitingRoom::follow_clock(tx, &performance)?;
         let buyer = BuyerRecord::load(tx, id, buyer)?;
         let (settings, status) = (&performance.settings, buyer.status(&performance));
         let mut place = Self {
@@ -86,7 +87,7 @@ impl QueuePlace {
             rank: None,
             turn: None,
             estimated_at: None,
-            opens_at: (tx.now() < performance.opens_at).then_some(performance.opens_at),
+            opens_at: Some(performance.opening(tx.now())).filter(|opening| tx.now() < *opening),
             admitted_at: None,
             expires_at: None,
             options: buyer.place.map(|place| place.options),
@@ -152,8 +153,11 @@ request! {
 }
 
 pub(crate) fn join_queue(tx: &mut Tx, input: &JoinQueue) -> Outcome<QueuePlace> {
-    let (performance, buyer) =
-        BuyerRecord::load_with_performance(tx, &input.performance, &input.buyer)?;
+    let ids = [buyer_id(&input.performance, &input.buyer), room_id(&input.performance)];
+    PerformanceRecord::prefetch_with(tx, &input.performance, ids)?;
+    let performance = PerformanceRecord::load_on_sale(tx, &input.performance)?;
+    WaitingRoom::follow_clock(tx, &performance)?;
+    let buyer = BuyerRecord::load(tx, &input.performance, &input.buyer)?;
     if buyer.verdict == Some(BotVerdict::Block) {
         return Err(TicketingError::BuyerBlocked { buyer: buyer.id }.into());
     }
@@ -164,6 +168,7 @@ pub(crate) fn join_queue(tx: &mut Tx, input: &JoinQueue) -> Outcome<QueuePlace> 
         (None, None) => return Err(TicketingError::OptionsRequired { buyer: buyer.id }.into()),
         (None, Some(options)) => WaitingRoom::join(tx, &performance, buyer, options)?,
         (Some(place), Some(options)) if options != place.options => {
+            tx.next_position(&performance_scope(&performance.id))?;
             tx.put(BuyerRecord { place: Some(QueueEntry { options, ..place }), ..buyer });
         }
         (Some(_), _) => {}
@@ -206,6 +211,7 @@ pub(crate) fn record_verdict(
     let (_, buyer) = BuyerRecord::load_with_performance(tx, &input.performance, &input.buyer)?;
     let buyer = BuyerRecord { verdict: Some(input.verdict), ..buyer };
 
+    tx.next_position(&performance_scope(&input.performance))?;
     tx.emit(TicketingEvent::BuyerJudged, buyer.subject());
     match (input.verdict, buyer.stage()) {
         (BotVerdict::Block, Some(QueueStage::Admitted { .. })) => {

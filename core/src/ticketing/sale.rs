@@ -48,15 +48,20 @@ request! {
     }
 }
 
-impl RecordTicketPayment {
-    fn id(&self, tx: &Tx, result: TicketPaymentResult) -> TicketPaymentId {
-        let result = match result {
-            TicketPaymentResult::Succeeded => "success",
-            TicketPaymentResult::Failed => "failure",
-        };
-        tx.id_for(&format!("ticket\0{result}\0{}", self.provider_id))
-    }
+/// The id that makes a second report of the same result for the same payment a repeat.
+pub(super) fn report_id(
+    tx: &Tx,
+    provider_id: &str,
+    result: TicketPaymentResult,
+) -> TicketPaymentId {
+    let result = match result {
+        TicketPaymentResult::Succeeded => "success",
+        TicketPaymentResult::Failed => "failure",
+    };
+    tx.id_for(&format!("ticket\0{result}\0{provider_id}"))
+}
 
+impl RecordTicketPayment {
     /// The report as a record that has had no effect yet.
     fn to_record(
         &self,
@@ -78,7 +83,7 @@ impl RecordTicketPayment {
             Some(Err(_)) | None => amount.to_string().parse().map_err(|e| invalid("amount", e)),
         };
         Ok(TicketPayment {
-            id: self.id(tx, self.result),
+            id: report_id(tx, &self.provider_id, self.result),
             provider_id: self.provider_id.clone(),
             reference: self.order.to_label(),
             order: order_and_performance.map(|(order, _)| order.id),
@@ -123,8 +128,8 @@ fn apply_report(tx: &mut Tx, input: &RecordTicketPayment) -> Outcome<TicketPayme
     if input.amount.map_or(succeeded, |amount| amount.signum() < 0) {
         return Err(invalid("amount", "must be zero or more, and a success must have it").into());
     }
-    let report_id = payment_id(input.id(tx, input.result));
-    let success_id = payment_id(input.id(tx, TicketPaymentResult::Succeeded));
+    let [report_id, success_id] = [input.result, TicketPaymentResult::Succeeded]
+        .map(|result| payment_id(report_id(tx, &input.provider_id, result)));
     let order_id = input.order.parse::<Uuid>().ok().map(RecordId::keyed);
     tx.prefetch([&report_id, &success_id].into_iter().chain(&order_id).cloned())?;
     let order = order_id.map(|id| tx.find::<TicketOrderRecord>(&id)).transpose()?.flatten();
@@ -171,10 +176,11 @@ fn sell(
 ) -> Outcome<TicketPayment> {
     let (seats, paid) = (order.seats(), order.status == TicketOrderStatus::Paid);
     let sales = seats.iter().map(|seat| seat_sale_id(&performance.id, *seat));
-    tx.prefetch(sales.chain([buyer_id(&order.performance, &order.buyer)]))?;
+    let sections = seats.iter().map(|seat| SeatSection::id_of_seat(&performance.id, *seat));
     // A seat whose ticket was cancelled already has an index entry, and a record must be read
     // before it is overwritten.
-    tx.each(&seats, |tx, seat| tx.find::<IndexEntry>(&seat_sale_id(&performance.id, *seat)))?;
+    let ids = sales.chain(sections).chain([buyer_id(&order.performance, &order.buyer)]);
+    PerformanceRecord::prefetch_with(tx, &performance.id, ids)?;
     let mut buyer = BuyerRecord::load(tx, &order.performance, &order.buyer)?;
     report.late = !paid && !order.live();
     let exact = report.amount == Some(order.total)

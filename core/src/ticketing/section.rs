@@ -60,14 +60,16 @@ fn section_id(performance: &str, number: usize) -> RecordId {
     RecordId::new(format_args!("seats/{performance}{END}{number:04}"))
 }
 
-/// The id of the index entry that points from a seat to the last order that bought it.
+/// The id of the index entry that points from a seat to the last order that bought it. A resale
+/// overwrites the entry. Reading one takes no lock, so it is safe only with the performance's scope.
 pub(super) fn seat_sale_id(performance: &str, seat: usize) -> RecordId {
     RecordId::new(format_args!("seat_sale/{performance}{END}{seat:06}"))
 }
 
-/// The listing prefix of the open holds and unpaid orders that have this seat. The audit reads it.
-pub(super) fn seat_holders_prefix(performance: &str, seat: usize) -> String {
-    format!("ticket/held/{performance}{END}{seat}/")
+/// The listing prefix of a performance's open holds and unpaid orders, which sort by seat. The audit
+/// reads it.
+fn seat_holders_prefix(performance: &str) -> String {
+    format!("ticket/held/{performance}{END}")
 }
 
 /// The listing keys of a hold or an order, one for each of its seats.
@@ -78,7 +80,7 @@ pub(super) fn seat_holder_listings(
 ) -> Vec<String> {
     seats
         .into_iter()
-        .map(|seat| format!("{}{holder}", seat_holders_prefix(performance, seat)))
+        .map(|seat| format!("{}{seat:06}/{holder}", seat_holders_prefix(performance)))
         .collect()
 }
 
@@ -130,6 +132,15 @@ impl SeatSection {
             let word = &mut plane.0[seat % SEATS_PER_SECTION / 64];
             *word = *word & !(1 << (seat % 64)) | bit << (seat % 64);
         }
+    }
+
+    /// The seat of each listing of an open hold or unpaid order, from this section's first seat on.
+    /// It covers the section, unless its seats have two holders on average.
+    pub(super) fn listed_seats(&self, tx: &mut Tx) -> Outcome<Vec<usize>> {
+        let (list, first) = (seat_holders_prefix(&self.performance), self.seats().start);
+        let listed =
+            tx.listed(&list, Some(&format!("{first:06}").into()), 2 * SEATS_PER_SECTION)?;
+        Ok(listed.iter().filter_map(|(place, _)| place.split_once('/')?.0.parse().ok()).collect())
     }
 
     pub(super) fn count(&self, status: SeatStatus) -> i64 {

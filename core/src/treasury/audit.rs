@@ -82,6 +82,7 @@ pub(super) fn deposit(
     let waits =
         deposit.status != DepositStatus::Detected || (!replaced && seen.block > scan.final_block);
     let checks = [
+        (deposit.id == seen.id(tx, &deposit.network), "its id is not that of its transfer"),
         (posted, "its postings do not fit its status"),
         (
             amount == 0 || seen.units.to_string() == amount.to_string(),
@@ -168,6 +169,7 @@ pub(super) fn job(tx: &mut Tx, job: &JobRecord, findings: &mut Findings) -> Outc
         (hold.remaining().map(|left| left.minor()), hold.captured.minor()) == (Ok(held), posted)
     });
     let checks = [
+        (tx.fits_its_key(&job.id(), &job.key)?, "its id is not that of its key"),
         (earlier.iter().all(ended), "an intent follows one that may have paid"),
         (follows, "its status does not fit its last intent"),
         (holds, "its hold does not fit its status"),

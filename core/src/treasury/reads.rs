@@ -17,10 +17,10 @@ use crate::Time;
 use crate::intents::RpcCall;
 use crate::intents::json::{self, Parsed, RpcResult};
 use crate::intents::{
-    ChainError, ChainNetworkId, ChainReadId, ChainSettings, NetworkRecord, NodeJson,
-    TreasuryStatus, network_scope,
+    ChainError, ChainNetworkId, ChainReadId, ChainSettings, NetworkRecord, NodeJson, Schedule,
+    TreasuryStatus,
 };
-use crate::kernel::{END, Outcome, RecordId, Stop, Tx, replayable};
+use crate::kernel::{END, Outcome, RecordId, Stop, StorageError, Tx, replayable};
 use crate::wire::{invalid, reply, request, string_enum};
 
 const MAX_DUE_READS: usize = 32;
@@ -37,6 +37,11 @@ string_enum! {
 
 fn read_listing(network: &str, scope: ChainReadScope) -> String {
     format!("reads/{network}{END}{}/", scope as u8)
+}
+
+/// The prefix of a listing that has only a network's scan, by when it is due.
+pub(super) fn startup_listing(network: &str) -> String {
+    format!("reads/{network}{END}scan/")
 }
 
 /// When a record next reads from a node, and which answer it is waiting for.
@@ -198,6 +203,8 @@ reply! {
         pub reads: Vec<ChainRead>,
         /// When the earliest read that is not in `reads` is due.
         pub next_at: Option<Time>,
+        /// The book's time, from which to count the wait until `next_at`.
+        pub now: Time,
     }
 }
 
@@ -214,26 +221,27 @@ request! {
 
 pub(crate) fn due_reads(tx: &mut Tx, input: &GetDueReads) -> Outcome<DueReads> {
     let treasury = TreasuryRecord::load(tx, &input.network)?;
+    let network = NetworkRecord::load(tx, &input.network)?;
     let scopes = [ChainReadScope::Watch, ChainReadScope::Reconciliation].into_iter();
-    let (mut due, mut later) = (Vec::new(), Vec::new());
-    for scope in scopes.filter(|scope| input.scope.is_none_or(|only| only == *scope)) {
-        // Readers that need an active treasury must not crowd out the scan, which activates it.
-        let limit =
-            if treasury.status == TreasuryStatus::Active { MAX_DUE_READS + 1 } else { usize::MAX };
-        let mut room = MAX_DUE_READS;
-        let list = read_listing(&input.network, scope);
-        for (_, id) in tx.listed_in(&network_scope(&input.network), &list, None, limit)? {
-            let reader = find_reader(tx, &id)?.filter(|reader| reader.runs_while(treasury.status));
-            let Some(mut reader) = reader else { continue };
-            if room == 0 || reader.poll().due > Some(tx.now()) {
-                later.extend(reader.poll().due);
-                break;
+    let scopes = scopes.filter(|scope| input.scope.is_none_or(|only| only == *scope));
+    let schedules = tx.each(scopes, |tx, scope| {
+        let (list, longest_wait_ms) =
+            (read_listing(&network.id, scope), network.settings.max_poll_ms);
+        match (scope, treasury.status) {
+            (ChainReadScope::Reconciliation, _) | (_, TreasuryStatus::Active) => {
+                network.schedule(tx, &list, longest_wait_ms, MAX_DUE_READS)
             }
-            room -= 1;
-            due.push((id, reader));
+            // Readers that need an active treasury must not crowd out the scan, which activates it.
+            (ChainReadScope::Watch, TreasuryStatus::Starting) => {
+                network.schedule(tx, &startup_listing(&network.id), longest_wait_ms, 1)
+            }
+            (ChainReadScope::Watch, TreasuryStatus::Paused) => Ok(Schedule::default()),
         }
-    }
-    let reads = tx.each(due, |tx, (id, mut reader)| {
+    })?;
+    let next_at = schedules.iter().filter_map(|schedule| schedule.next_at).min();
+    let reads = tx.each(schedules.into_iter().flat_map(|schedule| schedule.due), |tx, id| {
+        let missing = || StorageError::damaged(&id, "it is listed to read, but cannot");
+        let mut reader = find_reader(tx, &id)?.ok_or_else(missing)?;
         let calls = reader.calls(tx, &treasury)?.into_iter();
         let call = |(method, params): RpcCall| ChainCall {
             method: method.into(),
@@ -242,7 +250,7 @@ pub(crate) fn due_reads(tx: &mut Tx, input: &GetDueReads) -> Outcome<DueReads> {
         let id = id.as_str().trim_start_matches("k/").parse::<Uuid>().unwrap_or_default().into();
         Ok(ChainRead { id, number: reader.poll().number, calls: calls.map(call).collect() })
     })?;
-    Ok(DueReads { reads, next_at: later.into_iter().min() })
+    Ok(DueReads { reads, next_at, now: tx.now() })
 }
 
 request! {

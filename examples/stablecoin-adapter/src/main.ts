@@ -96,7 +96,7 @@ async function run(role: (parts: Parts) => Promise<void>, groupSuffix: string): 
     ? new KafkaBus({ brokers, group, sessionTimeoutMs: settings.KAFKA_SESSION_TIMEOUT_MS }, warn)
     : new LineBus(process.stdin, process.stdout);
 
-  const checks: Checks = { database: () => book.advance(), broker: () => bus.check() };
+  const checks: Checks = { database: () => book.nextDeadline(), broker: () => bus.check() };
   for (const [network, node] of nodes) checks[`node:${network}`] = () => node.head();
   const { HEALTH_HOST: host, HEALTH_PORT: port, HEALTH_CHECK_TIMEOUT_MS: timeoutMs } = settings;
   const health = await serveHealth({ host, port, timeoutMs }, checks);

@@ -54,7 +54,7 @@ export function read(
   }
 
   async function round(): Promise<number> {
-    const { reads, nextAt } = await book.chain.dueReads({ network, scope });
+    const { reads, nextAt, now } = await book.chain.dueReads({ network, scope });
     for (const { id, number, calls } of reads) {
       unreached = undefined;
       const answers = [];
@@ -71,7 +71,7 @@ export function read(
     }
     if (reads.length > 0) return 0;
     if (!nextAt) return pollMs;
-    return Math.max(1, Math.min(pollMs, nextAt.getTime() - (await book.advance()).getTime()));
+    return Math.max(1, Math.min(pollMs, nextAt.getTime() - now.getTime()));
   }
 
   return repeat(round, onError, stop);

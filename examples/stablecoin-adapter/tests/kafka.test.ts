@@ -103,7 +103,7 @@ test("the story ends as the demo does, after repeats, a reorg, an outage and a k
   // A deployment, a sweep, a withdrawal, a payment, a split and a collection.
   const { hotWallet: address } = chain.addresses;
   assert.equal(await chain.client.getTransactionCount({ address, blockTag: "pending" }), 6);
-  assert.equal(new Set(client.heard("deposit.confirmed").map(({ position }) => position)).size, 1);
+  assert.equal(new Set(client.heard("deposit.confirmed").map(({ uid }) => uid)).size, 1);
   has(await book.audit(), { ok: true });
   client.post = post;
 });

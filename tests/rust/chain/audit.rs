@@ -28,6 +28,7 @@ fn damage_is_found() {
         ("replacement", "/progress/stage", json!("send"), "its next step"),
         ("signing", "/progress/due", json!(null), "never due"),
         ("signing", "/progress/attempt/nonce", json!(9), "never handed out"),
+        ("timeout", "/key", json!("another"), "not that of its key"),
         ("timeout", "/funds/payable", json!("9"), "its hold"),
     ] {
         let export = &support::run(&format!("chain_{scenario}")).unwrap().exports["main"];

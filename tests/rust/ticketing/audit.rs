@@ -61,6 +61,9 @@ fn damage_is_named() {
         (buyer, "d", "/place/stage/admitted/turn", json!(5), "admitted out of turn"),
         (buyer, "d", "/hold", Value::Null, "disagrees on whether it is open"),
         (buyer, "c", "/order", Value::Null, "disagrees on whether it is pending"),
+        (order, "a", "/key", json!("another"), "not that of its key"),
+        ("seat_hold", "d", "/key", json!("another"), "not that of its key"),
+        ("ticket_payment", "", "/providerId", json!("another"), "not that of its report"),
         (buyer, "a", "/bought", json!(3), "counts fewer tickets"),
     ];
     for (kind, buyer, pointer, value, expected) in cases {

@@ -3,6 +3,7 @@
 
 mod audit;
 mod crowd;
+mod deadlines;
 mod house;
 mod oracle;
 mod plans;

@@ -35,6 +35,8 @@ fn damage_is_found() {
         ("treasury_job", "/intents", json!([intent, intent]), "may have paid"),
         ("treasury_job", "/status", json!("sending"), "its last intent"),
         ("treasury_outgoing", "/amount", json!("9.99"), "the open splits"),
+        ("treasury_job", "/key", json!("another"), "not that of its key"),
+        ("deposit", "/sighting/position", json!(7), "not that of its transfer"),
         ("treasury_job", "/hold", json!(null), "its hold"),
         ("treasury_job", "/amount", json!("9.99"), "its postings"),
     ] {

@@ -66,7 +66,9 @@ impl IntentMachine {
     /// problem is already set.
     fn rebroadcast(&mut self, problem: IntentProblem, detail: &str) -> NextStage {
         let first_sent = self.attempt().candidates.first().and_then(|first| first.sent_at);
-        let late = first_sent.is_some_and(|sent| self.is_overdue_since(sent));
+        // `priced_at` is the earlier one only if the clock was ahead at the first broadcast.
+        let since = first_sent.map(|sent| sent.min(self.attempt().priced_at));
+        let late = since.is_some_and(|since| self.is_overdue_since(since));
         // Being overdue tells an operator more than an earlier failed call does.
         let known = self.progress.problem.as_ref().map(|(known, _)| *known);
         if late && matches!(known, None | Some(IntentProblem::NodeFailed | IntentProblem::Overdue))

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::plan::ChainMovement;
 use super::quantity::ChainQuantity;
+use super::schedule::MAX_SKEW_MS;
 use super::status::{IntentStatus, ReviewReason};
 use crate::{Text, Time};
 
@@ -133,6 +134,17 @@ impl ChainAttempt {
             at: now,
             ended_at: None,
         }
+    }
+
+    /// Brings back the times from which its waits count, if a clock that was ahead set them.
+    pub(crate) fn follow_clock(&mut self, now: Time) {
+        let pooled = match &mut self.pool_status {
+            Some(PoolStatus::NotFee { at } | PoolStatus::Competing { since: at, .. }) => Some(at),
+            Some(PoolStatus::Underpriced) | None => None,
+        };
+        let window = self.window.as_mut().map(|window| &mut window.at);
+        let times = pooled.into_iter().chain(window).chain([&mut self.priced_at]);
+        times.filter(|time| **time > now.plus_millis(MAX_SKEW_MS)).for_each(|time| *time = now);
     }
 
     pub(crate) fn hash(&self, candidate: usize) -> &str {

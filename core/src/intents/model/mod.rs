@@ -13,6 +13,7 @@ mod progress;
 mod quantity;
 mod query;
 mod sanitize;
+mod schedule;
 mod status;
 mod treasury_terms;
 mod wallet;
@@ -37,6 +38,7 @@ pub use quantity::{ChainAmount, ChainQuantity};
 pub(crate) use query::{BlockPastExpiry, EvmQuery, SolanaQuery, XrplQuery};
 pub(crate) use sanitize::sanitize;
 pub use sanitize::{SanitizeError, sanitize_error};
+pub(crate) use schedule::Schedule;
 pub use status::{IntentProblem, IntentStatus, ReviewReason};
 pub use treasury_terms::{
     ChainReadId, DepositAccountId, DepositId, DepositNoticeId, DepositStatus, ParkReason,

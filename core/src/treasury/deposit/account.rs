@@ -55,7 +55,10 @@ impl TreasuryRecord {
         tx: &mut Tx,
         address: &str,
     ) -> Outcome<Option<DepositAccountRecord>> {
-        let link = tx.find::<IndexEntry>(&self.address_link_id(address))?;
+        // An absent link cannot be locked, so the scope keeps the account from being made meanwhile.
+        let id = self.address_link_id(address);
+        tx.prefetch([treasuries_scope().id().clone(), id.clone()])?;
+        let link = tx.find::<IndexEntry>(&id)?;
         link.map(|link| tx.get(&link.target)).transpose()
     }
 

@@ -38,7 +38,9 @@ use crate::treasury::posting::{PostingContext, TreasuryPostingKind};
 use crate::treasury::scan::{BlockHeader, ScanRecord};
 use crate::treasury::setup::{CoinPlace, TreasuryRecord, TreasuryToken};
 use crate::wire::derive_id;
-use crate::{Money, Text};
+use crate::{Cursor, Money, Text};
+
+const DEPOSITS_PER_PAGE: usize = 128;
 
 /// An ERC-20 transfer, as a log in one block shows it.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -157,6 +159,13 @@ pub(super) fn deposit_listing(network: &str, status: DepositStatus) -> String {
     format!("deposits/{network}{END}{}/", status as u8)
 }
 
+/// The prefix of one token's deposits that may yet be posted: those that wait for finality, and those
+/// that were parked for an unknown token or address. A report reads only its own tokens' lists, so
+/// strangers' tokens cost it nothing.
+pub(super) fn unposted_listing(network: &str, token: &str) -> String {
+    format!("deposits/{network}{END}unposted/{token}/")
+}
+
 impl Record for DepositRecord {
     const KIND: &'static str = "deposit";
 
@@ -173,8 +182,12 @@ impl Record for DepositRecord {
     }
 
     fn indexed(&self) -> Indexed {
-        let (list, block) = (deposit_listing(&self.network, self.status), self.transfer.block);
-        Indexed { deadline: None, listings: vec![format!("{list}{block:016}{}", self.id)] }
+        let unposted = self.status == DepositStatus::Detected
+            || matches!(self.parked, Some(ParkReason::UnknownToken | ParkReason::UnknownAddress));
+        let by_token = unposted.then(|| unposted_listing(&self.network, &self.transfer.token));
+        let lists = [deposit_listing(&self.network, self.status)].into_iter().chain(by_token);
+        let place = |list| format!("{list}{:016}{}", self.transfer.block, self.id);
+        Indexed { deadline: None, listings: lists.map(place).collect() }
     }
 
     fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {
@@ -187,30 +200,29 @@ impl Record for DepositRecord {
 }
 
 impl DepositRecord {
-    /// The detected or the parked deposits in blocks up to `last`.
-    pub(super) fn up_to(
-        tx: &mut Tx,
-        network: &str,
-        status: DepositStatus,
-        last: i64,
-    ) -> Outcome<Vec<Self>> {
-        let mut listed = tx.listed_in(
-            &network_scope(network),
-            &deposit_listing(network, status),
-            None,
-            usize::MAX,
-        )?;
-        let past = format!("{:016}", last + 1);
-        listed.retain(|(place, _)| **place < *past);
-        tx.each(listed, |tx, (_, id)| tx.get(&id))
+    /// The deposits of a listing that are in blocks up to `last`.
+    pub(super) fn up_to(tx: &mut Tx, network: &str, list: &str, last: i64) -> Outcome<Vec<Self>> {
+        let (scope, past) = (network_scope(network), format!("{:016}", last + 1));
+        let mut listed: Vec<(Cursor, RecordId)> = Vec::new();
+        loop {
+            let after = listed.last().map(|(place, _)| place);
+            let mut page = tx.listed_in(&scope, list, after, DEPOSITS_PER_PAGE)?;
+            page.retain(|(place, _)| **place < *past);
+            let more = page.len() == DEPOSITS_PER_PAGE;
+            listed.extend(page);
+            if !more {
+                return tx.each(listed, |tx, (_, id)| tx.get(&id));
+            }
+        }
     }
 
     /// Orphans the deposits that were detected in a different block at this header's height.
     pub(super) fn orphan_replaced(tx: &mut Tx, network: &str, header: &BlockHeader) -> Outcome<()> {
         let list =
             format!("{}{:016}", deposit_listing(network, DepositStatus::Detected), header.height);
-        for (_, id) in tx.listed_in(&network_scope(network), &list, None, usize::MAX)? {
-            let deposit: Self = tx.get(&id)?;
+        // The block's gas limit bounds this list.
+        let listed = tx.listed_in(&network_scope(network), &list, None, usize::MAX)?;
+        for deposit in tx.each(listed, |tx, (_, id)| tx.get::<Self>(&id))? {
             if deposit.transfer.block_hash != header.hash {
                 tx.emit(ChainEvent::DepositOrphaned, deposit.id);
                 tx.put(Self { status: DepositStatus::Orphaned, ..deposit });
@@ -227,7 +239,8 @@ impl DepositRecord {
         treasury: &TreasuryRecord,
         scan: &ScanRecord,
     ) -> Outcome<()> {
-        let due = Self::up_to(tx, &treasury.network, DepositStatus::Detected, scan.final_block)?;
+        let detected = deposit_listing(&treasury.network, DepositStatus::Detected);
+        let due = Self::up_to(tx, &treasury.network, &detected, scan.final_block)?;
         tx.each(due, |tx, deposit| deposit.settle(tx, treasury, scan)).map(drop)
     }
 

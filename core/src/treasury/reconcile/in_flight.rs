@@ -8,12 +8,10 @@ use super::ReportRecord;
 use super::totals::{WideSum, summable};
 use crate::intents::RpcCall;
 use crate::intents::json::hex_eq;
-use crate::intents::{
-    DepositStatus, IntentRecord, IntentStatus, ParkReason, intent_listing, network_scope,
-};
+use crate::intents::{IntentRecord, IntentStatus, intent_listing, network_scope};
 use crate::intents::{read_execution, read_transfer_logs};
 use crate::kernel::{Outcome, Tx};
-use crate::treasury::deposit::DepositRecord;
+use crate::treasury::deposit::{DepositRecord, unposted_listing};
 use crate::treasury::job::{JobRecord, TreasuryJobKind};
 use crate::treasury::reads::{Answers, ReadError};
 use crate::treasury::scan::{ScanRecord, block_of};
@@ -31,13 +29,10 @@ fn mined_intents(
     treasury: &TreasuryRecord,
     nonces: i64,
 ) -> Outcome<Vec<IntentRecord>> {
-    let open = intent_listing("open", &treasury.network, Some(&treasury.hot_wallet));
+    let open = intent_listing("sent", &treasury.network, Some(&treasury.hot_wallet));
     let open = tx.listed_in(&network_scope(&treasury.network), &open, None, usize::MAX)?;
     let mut open: Vec<IntentRecord> = tx.each(open, |tx, (_, id)| tx.get(&id))?;
-    open.retain(|intent| {
-        let used = intent.progress.attempt.nonce.is_some_and(|nonce| nonce < nonces);
-        used && intent.status() != IntentStatus::Queued
-    });
+    open.retain(|intent| intent.progress.attempt.nonce.is_some_and(|nonce| nonce < nonces));
     Ok(open)
 }
 
@@ -98,12 +93,12 @@ fn unposted_deposits(
     treasury: &TreasuryRecord,
     block: i64,
 ) -> Result<Vec<BalanceChange>, ReadError> {
-    let mut open = DepositRecord::up_to(tx, &treasury.network, DepositStatus::Parked, block)?;
-    open.retain(|it| {
-        matches!(it.parked, Some(ParkReason::UnknownToken | ParkReason::UnknownAddress))
-    });
-    open.extend(DepositRecord::up_to(tx, &treasury.network, DepositStatus::Detected, block)?);
-    let known = open.iter().filter_map(|DepositRecord { transfer, .. }| {
+    let contracts = treasury.tokens.iter().filter_map(|token| token.address.as_ref());
+    let open = tx.each(contracts, |tx, contract| {
+        let list = unposted_listing(&treasury.network, contract);
+        DepositRecord::up_to(tx, &treasury.network, &list, block)
+    })?;
+    let known = open.iter().flatten().filter_map(|DepositRecord { transfer, .. }| {
         Some((treasury.token_at(&transfer.token)?, transfer))
     });
     let placed = tx.each(known, |tx, (token, seen)| {

@@ -18,14 +18,14 @@ use serde_json::json;
 use crate::intents::RpcCall;
 use crate::intents::json::{Parsed, number, uint256};
 use crate::intents::{ChainEvent, ChainNetworkId, TreasuryReportId, TreasuryStatus, network_scope};
-use crate::kernel::{Indexed, Outcome, Record, RecordId, Scope, Tx};
+use crate::kernel::{Findings, Indexed, Outcome, Record, RecordId, Scope, Tx};
 use crate::treasury::contract::{block_by_hash, call_data, decode_word, eth_call};
 use crate::treasury::posting::block_cursor;
 use crate::treasury::reads::{
     Answers, ChainReadScope, ChainReader, NextRead, ReadPoll, ReadResult,
 };
 use crate::treasury::scan::{BackfillRecord, BlockHeader, ScanRecord};
-use crate::treasury::setup::{CoinPlace, TokenSymbol, TreasuryRecord};
+use crate::treasury::setup::{CoinPlace, TokenSymbol, TreasuryRecord, treasuries_scope};
 use crate::{Cursor, Key, Time};
 
 const MAX_ADDRESSES_PER_READ: usize = 100;
@@ -93,6 +93,13 @@ impl Record for ReportRecord {
         let listing = self.poll.listing(&self.network, ChainReadScope::Reconciliation, self.id);
         Indexed { deadline: None, listings: Vec::from_iter(listing) }
     }
+
+    fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {
+        if !tx.fits_its_key(&self.id(), &self.key)? {
+            findings.add(Self::KIND, self.id, "its id is not that of its key");
+        }
+        Ok(())
+    }
 }
 
 impl ReportRecord {
@@ -158,6 +165,7 @@ impl ReportRecord {
     ) -> Outcome<()> {
         let addresses = match self.lines.get(line).map(|line| line.place) {
             Some(CoinPlace::DepositAddresses) => {
+                tx.enter(&treasuries_scope())?;
                 let names = tx.range_names(
                     &treasury.address_index_prefix(),
                     after.as_ref(),

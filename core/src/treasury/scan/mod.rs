@@ -28,7 +28,7 @@ use crate::intents::{ChainEvent, ChainNetworkId, NetworkRecord, TreasuryStatus, 
 use crate::kernel::{Findings, Indexed, Outcome, Record, RecordId, Scope, Tx};
 use crate::treasury::audit;
 use crate::treasury::reads::{
-    Answers, ChainReadScope, ChainReader, NextRead, ReadPoll, ReadResult,
+    Answers, ChainReadScope, ChainReader, NextRead, ReadPoll, ReadResult, startup_listing,
 };
 use crate::treasury::setup::TreasuryRecord;
 
@@ -110,9 +110,9 @@ impl Record for ScanRecord {
     }
 
     fn indexed(&self) -> Indexed {
-        let listings =
-            Vec::from_iter(self.poll.listing(&self.network, ChainReadScope::Watch, self.id));
-        Indexed { deadline: None, listings }
+        let read = self.poll.listing(&self.network, ChainReadScope::Watch, self.id);
+        let startup = self.poll.due.map(|due| startup_listing(&self.network) + &due.sortable());
+        Indexed { deadline: None, listings: read.into_iter().chain(startup).collect() }
     }
 
     fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {

@@ -1,16 +1,18 @@
 //! The waiting room's counters. Each buyer takes the next number on joining, and nobody leaves the
 //! queue before their turn, so a buyer's rank is their turn minus the turns served.
 
+mod admission;
+mod clock;
+
 use serde::{Deserialize, Serialize};
 
 use super::deadline::TicketingDeadline;
 use super::{
-    BotVerdict, BuyerOptions, BuyerRecord, PerformanceId, PerformanceRecord, PerformanceSettings,
-    QueueEntry, QueueStage, SalesChannel, SeatHoldRecord, TicketingEvent, audit, performance_scope,
-    shuffle,
+    BuyerOptions, BuyerRecord, PerformanceId, PerformanceRecord, PerformanceSettings, QueueEntry,
+    QueueStage, TicketingEvent, audit, performance_scope, shuffle,
 };
 use crate::kernel::{END, Findings, Indexed, Outcome, Record, RecordId, Scope, Tx};
-use crate::{StorageError, Time};
+use crate::{Cursor, StorageError, Time};
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -31,6 +33,10 @@ pub(super) struct WaitingRoom {
     /// The earliest time of the next admission, as a whole millisecond and the microseconds past
     /// it.
     next: (Time, i64),
+    /// Set while admissions are being dated back after a correction of the clock: the time of the
+    /// correction, and the last admitted buyer's place that has been checked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    redating: Option<(Time, Cursor)>,
 }
 
 pub(super) fn room_id(performance: &str) -> RecordId {
@@ -68,12 +74,16 @@ impl Record for WaitingRoom {
     }
 
     fn indexed(&self) -> Indexed {
-        Indexed { deadline: self.next_due(), listings: Vec::new() }
+        let redating = self.redating.as_ref().map(|(since, _)| *since);
+        Indexed { deadline: redating.or(self.next_due()), listings: Vec::new() }
     }
 
     fn expire(&self, tx: &mut Tx) -> Outcome<()> {
-        let deadline =
-            if self.closed { TicketingDeadline::Drain } else { TicketingDeadline::NextTurn };
+        let deadline = match (&self.redating, self.closed) {
+            (Some(_), _) => TicketingDeadline::Redate,
+            (None, true) => TicketingDeadline::Drain,
+            (None, false) => TicketingDeadline::NextTurn,
+        };
         deadline(self.clone()).expire(tx)
     }
 
@@ -89,7 +99,7 @@ fn spacing_micros(settings: &PerformanceSettings) -> i64 {
 }
 
 impl WaitingRoom {
-    pub(super) fn new(performance: &PerformanceRecord) -> Self {
+    pub(super) fn new(performance: &PerformanceRecord, now: Time) -> Self {
         Self {
             performance: performance.id.clone(),
             max_inside: performance.settings.max_inside,
@@ -98,7 +108,8 @@ impl WaitingRoom {
             early: 0,
             served: 0,
             inside: 0,
-            next: (performance.opens_at, 0),
+            next: (performance.opening(now), 0),
+            redating: None,
         }
     }
 
@@ -116,6 +127,10 @@ impl WaitingRoom {
         has_work.then_some(self.next.0)
     }
 
+    fn is_due(&self, now: Time) -> bool {
+        self.next_due().is_some_and(|due| due <= now)
+    }
+
     /// Loads, changes and stores the room. If it was idle or full, admissions resume no earlier
     /// than now, so that the pause is not followed by a burst.
     pub(super) fn update(
@@ -128,6 +143,8 @@ impl WaitingRoom {
             room.next = room.next.max((tx.now(), 0));
         }
         change(&mut room);
+        // The reply to this change must have a higher version than those before it.
+        tx.next_position(&performance_scope(id))?;
         tx.put(room.clone());
         Ok(room)
     }
@@ -142,17 +159,22 @@ impl WaitingRoom {
         buyer: BuyerRecord,
         options: BuyerOptions,
     ) -> Outcome<()> {
-        let early = i64::from(tx.now() < performance.opens_at);
+        let before_opening = tx.now() < performance.opening(tx.now());
         let room = Self::update(tx, &performance.id, |room| {
-            (room.joined, room.early) = (room.joined + 1, room.early + early);
+            // A clock that goes back to before the opening must not change a shuffle that has begun.
+            let early = before_opening && room.served == 0 && room.early == room.joined;
+            (room.joined, room.early) = (room.joined + 1, room.early + i64::from(early));
         })?;
         tx.emit(TicketingEvent::BuyerJoined, buyer.subject());
         let stage = QueueStage::Waiting { number: room.joined - 1 };
-        tx.put(BuyerRecord { place: Some(QueueEntry { options, stage }), ..buyer });
-        match room.next_due() {
-            Some(due) if due <= tx.now() => room.admit_next(tx),
-            Some(_) | None => Ok(()),
+        let buyer = BuyerRecord { place: Some(QueueEntry { options, stage }), ..buyer };
+        if room.is_due(tx.now()) && room.waiting() == 1 {
+            // Nobody is ahead, so the queue's listing need not be loaded.
+            room.admit(tx, performance, buyer);
+            return Ok(());
         }
+        tx.put(buyer);
+        if room.is_due(tx.now()) { room.admit_next(tx) } else { Ok(()) }
     }
 
     /// The turn, counting from 1, of the buyer with this number. In a shuffled queue it is unknown
@@ -164,7 +186,7 @@ impl WaitingRoom {
         now: Time,
     ) -> Option<i64> {
         match performance.shuffle.filter(|_| number < self.early) {
-            Some(_) if now < performance.opens_at => None,
+            Some(_) if now < performance.opening(now) => None,
             Some(key) => Some(shuffle::forward(key, self.early, number) + 1),
             None => Some(number + 1),
         }
@@ -191,66 +213,6 @@ impl WaitingRoom {
             _ => start.plus_millis(admission_ms),
         };
         Ok(by_rate.max(first_vacancy.plus_millis((rounds - 1).saturating_mul(admission_ms))))
-    }
-
-    /// Admits the buyer at the head of the queue. A blocked buyer is skipped instead, which does
-    /// not delay the next admission.
-    pub(super) fn admit_next(mut self, tx: &mut Tx) -> Outcome<()> {
-        let performance = PerformanceRecord::load(tx, &self.performance)?;
-        // Nothing called the book for longer than `outage_ms`, so nobody could have used an
-        // admission. The queue resumes from the time of this call.
-        if tx.now().plus_millis(performance.settings.outage_ms) < tx.called_at() {
-            self.next = (tx.called_at(), 0);
-            tx.put(self);
-            return Ok(());
-        }
-        let number = match performance.shuffle.filter(|_| self.served < self.early) {
-            Some(key) => shuffle::backward(key, self.early, self.served),
-            None => self.served,
-        };
-        let mut buyer =
-            self.first_listed_buyer(tx, &queue_number_prefix(&self.performance, number))?;
-
-        self.served += 1;
-        if buyer.verdict == Some(BotVerdict::Block) {
-            buyer.set_stage(QueueStage::Ended);
-            tx.emit(TicketingEvent::BuyerLeft, buyer.subject());
-        } else {
-            let until = tx.now().plus_seconds(performance.settings.admission_seconds);
-            buyer.set_stage(QueueStage::Admitted { turn: self.served, at: tx.now(), until });
-            let micros = self.next.1 + spacing_micros(&performance.settings);
-            self.next = (self.next.0.plus_millis(micros / 1000), micros % 1000);
-            self.inside += 1;
-            tx.emit(TicketingEvent::BuyerAdmitted, buyer.subject());
-        }
-        tx.put(buyer);
-        tx.put(self);
-        Ok(())
-    }
-
-    /// Removes one buyer from a closed room. The room stays due until it is empty, so each step is
-    /// small however long the queue was.
-    pub(super) fn drain_one(self, tx: &mut Tx) -> Outcome<()> {
-        let listing = if self.inside > 0 { admitted_prefix } else { queue_prefix };
-        let buyer = self.first_listed_buyer(tx, &listing(&self.performance))?;
-        Self::remove_buyer(tx, buyer)
-    }
-
-    /// Ends a buyer's admission, and any online hold that was made under it. In a closed room it
-    /// also removes buyers who are still waiting.
-    pub(super) fn remove_buyer(tx: &mut Tx, mut buyer: BuyerRecord) -> Outcome<()> {
-        let was_waiting = matches!(buyer.stage(), Some(QueueStage::Waiting { .. }));
-        Self::update(tx, &buyer.performance, |room| {
-            if was_waiting { room.served += 1 } else { room.inside -= 1 }
-        })?;
-        let hold = SeatHoldRecord::load_open(tx, &buyer)?;
-        if let Some(hold) = hold.filter(|hold| hold.channel == SalesChannel::Online) {
-            hold.expire_or_release(tx, &mut buyer)?;
-        }
-        buyer.set_stage(QueueStage::Ended);
-        tx.emit(TicketingEvent::BuyerLeft, buyer.subject());
-        tx.put(buyer);
-        Ok(())
     }
 
     fn first_listed_buyer(&self, tx: &mut Tx, prefix: &str) -> Outcome<BuyerRecord> {
