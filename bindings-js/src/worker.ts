@@ -104,10 +104,11 @@ export class Worker implements AsyncDisposable {
 
   async #deliverPage(events: Event[]): Promise<void> {
     const { consumer, handle } = this.#options;
-    const position = events.at(-1)?.position;
-    if (consumer === undefined || !handle || position === undefined) return;
+    const last = events.at(-1);
+    if (consumer === undefined || !handle || !last) return;
+    const { position, uid } = last;
     await finish("handle", handle(events));
-    await this.#book.acknowledge({ consumer, position });
+    await this.#book.acknowledge({ consumer, position, uid });
   }
 }
 

@@ -103,10 +103,10 @@ impl Worker {
         request.consumer = self.consumer.as_ref().map(|(consumer, _)| consumer.clone());
         let WorkerRound { events, sleep_ms, .. } = self.book.next_work(request).await?;
         if let Some((consumer, handle)) = &mut self.consumer
-            && let Some(position) = events.last().map(|event| event.position)
+            && let Some(Event { position, uid, .. }) = events.last().cloned()
         {
             handle(events).await?;
-            self.book.acknowledge(Acknowledge::new(&*consumer, position)).await?;
+            self.book.acknowledge(Acknowledge::new(&*consumer, position).uid(uid)).await?;
         }
         Ok(sleep_ms)
     }

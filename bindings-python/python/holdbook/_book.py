@@ -281,8 +281,11 @@ def import_book(
     clock: Clock | None = None,
     create: bool | UnsetType = UNSET,
     prepare: bool | UnsetType = UNSET,
+    verify: bool = True,
 ) -> Book:
     """Makes a new book from an export, whole or not at all, and opens it.
+
+    An export that has been changed, or whose book fails its audit, raises `InvalidExport`.
 
     Args:
         file: What `Book.export` wrote: a path, an open text file, or its lines.
@@ -291,11 +294,13 @@ def import_book(
         clock: As for `open`.
         create: As for `open`.
         prepare: As for `open`.
+        verify: `False` skips the checksums and the audit, to rescue a damaged book. Until it has
+            been repaired, such a book may pay twice.
     """
     _check_database(url, create=create, prepare=prepare)
     if isinstance(file, str | os.PathLike):
         _check_path(file)
-    options: Fields = {"name": name, "fieldCase": "snake"}
+    options: Fields = {"name": name, "fieldCase": "snake", "verify": verify}
     with (
         Path(file).open(encoding="utf-8")
         if isinstance(file, str | os.PathLike)

@@ -161,7 +161,7 @@ def import_(arguments: Arguments) -> None:
     source = sys.stdin.fileno() if arguments.file == "-" else Path(arguments.file)
     with open(source, encoding="utf-8") as lines, progress(lambda: f"importing: {count:,} lines"):
         book = holdbook.import_book(
-            counted(lines), arguments.url, name=arguments.book, prepare=False
+            counted(lines), arguments.url, name=arguments.book, prepare=False, verify=not arguments.no_verify
         )
     with book:
         print(f"imported {printable(arguments.book)} up to position {book.about().position:,}")
@@ -214,6 +214,9 @@ def parser() -> argparse.ArgumentParser:
     command = add(import_, "url")
     command.add_argument("file", help="an export, or - for standard input")
     command.add_argument("--book", required=True, help="its name in that database")
+    command.add_argument(
+        "--no-verify", action="store_true", help="skip the checksums and the audit, for a rescue"
+    )
     return root
 
 

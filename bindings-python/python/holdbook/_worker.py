@@ -126,9 +126,9 @@ class Worker:
 
     def _deliver_page(self, events: list[Event]) -> None:
         if events and self._consumer is not None and self._handle is not None:
-            position = events[-1].position
+            position, uid = events[-1].position, events[-1].uid
             _finish("handle", self._handle(events))
-            self._book.acknowledge(consumer=self._consumer, position=position)
+            self._book.acknowledge(consumer=self._consumer, position=position, uid=uid)
 
     def _report(self, error: BaseException) -> None:
         """`SystemExit` and asyncio's `CancelledError` would end only this thread, so log them."""

@@ -6,14 +6,50 @@ use uuid::Uuid;
 use super::handler::{OperationEntry, unknown_operation};
 use super::{Command, Reply};
 use crate::kernel::{
-    AtomicRecord, BookError, Completed, Error, KeyedCall, OperationCall, Outcome, Stop, Tx,
-    replayable,
+    AtomicRecord, BookError, Completed, Error, JsonSize, KeyedCall, Mode, OperationCall, Outcome,
+    Stop, Tx, replayable,
 };
 use crate::wire::{derive_id, inline_schema, invalid, request};
 
+/// The most JSON that the replies of one batch may come to.
+const MAX_REPLIES_MIB: u32 = 64;
+/// A batch runs no further read once it waits for this many rows, so that it meets the limit on its
+/// replies before it has loaded far more than that.
+const MAX_ROWS_AWAITED: usize = 16_384;
+
+/// The size of a batch's replies so far.
+#[derive(Default)]
+struct RepliesSize(JsonSize);
+
+impl RepliesSize {
+    /// Measuring would add much to the time of the commonest commands. Their replies are left out,
+    /// since a thousand of the largest are well within the limit.
+    fn add(&mut self, reply: &Reply) {
+        match reply {
+            #[cfg(feature = "ledger")]
+            Reply::OpenAccount(_)
+            | Reply::GetAccount(_)
+            | Reply::Transfer(_)
+            | Reply::PlaceHold(_)
+            | Reply::Release(_) => {}
+            #[cfg(feature = "ledger")]
+            Reply::Post(posted) | Reply::Capture(posted) if posted.entries.len() <= 8 => {}
+            _ => self.0.add(reply),
+        }
+    }
+
+    fn check(&self) -> Result<(), BookError> {
+        if self.0.bytes > (MAX_REPLIES_MIB as usize) << 20 {
+            return Err(BookError::ReplyTooLarge { limit_mib: MAX_REPLIES_MIB });
+        }
+        Ok(())
+    }
+}
+
 request! {
     /// Runs commands in order, in one commit. Each has its own key and its own result, and a
-    /// refusal stops none of the others.
+    /// refusal stops none of the others. If the replies would be over 64 MiB of JSON, the whole
+    /// batch is refused with `reply_too_large`.
     pub struct Batch {
         /// Up to 1,000 commands.
         commands: Vec<Command>,
@@ -47,12 +83,29 @@ impl Serialize for BatchResults {
 inline_schema!(BatchResults, { "type": "array" });
 
 pub(crate) fn batch(tx: &mut Tx, input: &Batch) -> Outcome<BatchResults> {
-    let results = tx.each(&input.commands, |tx, command| match command.0.execute(tx) {
-        Ok(reply) => Ok(Ok(reply)),
-        Err(Stop::Refused(error)) => Ok(Err(error)),
-        Err(stop) => Err(stop),
-    });
-    results.map(BatchResults)
+    let (mut size, mut asked_before_load) = (RepliesSize::default(), None);
+    let results = tx.each(&input.commands, |tx, Command(call)| {
+        // After a command that needs a load the rest still come here, whatever they return.
+        size.check()?;
+        if call.operation.mode() == Mode::Read
+            && asked_before_load.is_some_and(|asked| tx.rows_asked() > asked + MAX_ROWS_AWAITED)
+        {
+            return Err(Stop::NeedsLoad);
+        }
+        match call.execute(tx) {
+            Ok(reply) => {
+                size.add(&reply);
+                Ok(Ok(reply))
+            }
+            Err(Stop::Refused(error)) => Ok(Err(error)),
+            Err(stop) => {
+                asked_before_load.get_or_insert_with(|| tx.rows_asked());
+                Err(stop)
+            }
+        }
+    })?;
+    size.check()?;
+    Ok(BatchResults(results))
 }
 
 request! {
@@ -82,11 +135,14 @@ inline_schema!(AtomicResults, { "type": "object" });
 
 replayable!(AtomicResults.id, |tx, id| {
     let AtomicRecord { id, steps } = tx.get_keyed(id)?;
+    let (mut size, limit_mib) = (RepliesSize::default(), MAX_REPLIES_MIB);
+    let check = |size: &RepliesSize| size.check().or(Err(BookError::ReplayTooLarge { limit_mib }));
     let results = tx.each(&steps, |tx, (operation, subject)| {
-        (OperationEntry::named(operation).ok_or_else(|| unknown_operation(subject))?.replay)(
-            tx, subject,
-        )
+        check(&size)?;
+        let entry = OperationEntry::named(operation).ok_or_else(|| unknown_operation(subject))?;
+        (entry.replay)(tx, subject).inspect(|reply| size.add(reply))
     })?;
+    check(&size)?;
     Ok(Self { id, results, replayed: true })
 });
 
@@ -98,16 +154,19 @@ pub(crate) fn atomic(tx: &mut Tx, input: &Atomic, keyed: &KeyedCall) -> Outcome<
     for (step, call) in calls().enumerate() {
         check_step(call).map_err(|error| error.at_step(Some(step)))?;
     }
+    let mut size = RepliesSize::default();
     let outcomes = tx.each(calls().enumerate(), |tx, (step, call)| {
+        size.check()?;
         let keyed =
             KeyedCall { key: keyed.key.clone(), id: derive_id(keyed.id, &step.to_string()) };
         match tx.with_savepoint(|tx| run_step(tx, call, &keyed)) {
             // The later steps still run: if one is malformed, the key must not be used up.
             Err(Stop::Refused(error)) if error.uses_up_key() => Ok(Err(error.at_step(Some(step)))),
             Err(Stop::Refused(error)) => Err(error.at_step(Some(step)).into()),
-            outcome => outcome.map(Ok),
+            outcome => outcome.inspect(|completed| size.add(&completed.reply)).map(Ok),
         }
     })?;
+    size.check()?;
     let (mut steps, mut results) = (Vec::new(), Vec::new());
     for (call, outcome) in calls().zip(outcomes) {
         let completed = outcome?;

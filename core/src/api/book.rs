@@ -23,9 +23,17 @@ impl Book {
         InMemory::new(&REGISTRY, name.into()).map(Self)
     }
 
-    /// The book that an export's lines describe.
+    /// The book that an export's lines describe, if their checksums hold and it passes its audit.
     pub fn import(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Error> {
-        InMemory::import(&REGISTRY, lines).map(Self)
+        InMemory::import(&REGISTRY, lines, true).map(Self)
+    }
+
+    /// Like [`Book::import`] without the checksums and the audit, to rescue a damaged book. Until
+    /// it has been repaired, such a book may pay twice.
+    pub fn import_unverified(
+        lines: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Result<Self, Error> {
+        InMemory::import(&REGISTRY, lines, false).map(Self)
     }
 
     /// The name that the book was first given, by which other books know it.

@@ -6,7 +6,8 @@
 //!
 //! Options are `{"name", "fieldCase": "camel" | "snake"}`, where `fieldCase` says how errors spell
 //! the names of fields. A book in a database adds `dialect` and any of `placeholders`,
-//! `create`, `readOnly`, `databaseClock`, `lockTimeoutMs` and `cache`, as in [`Options`].
+//! `create`, `readOnly`, `databaseClock`, `lockTimeoutMs` and `cache`, as in [`Options`]. An
+//! import takes `"verify": false`, as in [`Book::import_unverified`].
 //!
 //! A step is `{"run": {"statements": [{"sql", "params"}], "delayMs"}}`, `{"read": true}`, or
 //! `{"done": [result, …]}`. The outcome of a script is `{"rows": [rows of each statement]}` or
@@ -46,6 +47,7 @@ struct WireOptions {
     database_clock: Option<bool>,
     lock_timeout_ms: Option<u32>,
     cache: Option<usize>,
+    verify: Option<bool>,
 }
 
 impl WireOptions {
@@ -174,8 +176,9 @@ impl MemoryHandle {
 
     /// The book in the text of an export.
     pub fn import(options: &str, export: &str) -> Result<Self, String> {
-        let case = WireOptions::read(options)?.field_case;
-        case.catch_as_json(|| Ok(Self { book: Book::import(export.lines())?, case }))
+        let WireOptions { field_case: case, verify, .. } = WireOptions::read(options)?;
+        let import = if verify == Some(false) { Book::import_unverified } else { Book::import };
+        case.catch_as_json(|| Ok(Self { book: import(export.lines())?, case }))
     }
 
     /// Runs an operation such as `ledger.transfer`, and gives its result.
@@ -286,7 +289,8 @@ impl ImportHandle {
     pub fn new(options: &str) -> Result<Self, String> {
         let given = WireOptions::read(options)?;
         let case = given.field_case;
-        case.catch_as_json(|| Ok(Self { import: Import::new(given.for_driver()?)?, case }))
+        let new = if given.verify == Some(false) { Import::unverified } else { Import::new };
+        case.catch_as_json(|| Ok(Self { import: new(given.for_driver()?)?, case }))
     }
 
     /// Takes the export's next lines, or none at its end, and gives the next step.

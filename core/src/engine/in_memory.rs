@@ -1,7 +1,9 @@
 //! A book whose records and log are all in memory.
 
+use std::collections::BTreeSet;
+
 use super::group::{Group, MAX_CHANGES};
-use crate::kernel::export::ExportReader;
+use crate::kernel::import::{ExportReader, audit_call};
 use crate::kernel::memory::{Identity, Memory};
 use crate::kernel::{BookError, Error, OperationCall, Registry};
 use crate::value::Time;
@@ -15,17 +17,31 @@ impl InMemory {
         Ok(Self(Memory::in_memory(registry, Identity { origin: name, base: 0 })))
     }
 
+    /// See [`ExportReader::verify`].
     pub(crate) fn import(
         registry: &'static Registry,
         lines: impl IntoIterator<Item = impl AsRef<str>>,
+        verify: bool,
     ) -> Result<Self, Error> {
-        let (mut reader, mut commits) = (ExportReader::new(registry), Vec::new());
+        let (mut reader, mut commits) = (ExportReader::new(registry, verify), Vec::new());
         for line in lines {
             commits.extend(reader.read(line.as_ref())?);
         }
-        let mut memory = Memory::in_memory(registry, reader.finish()?);
-        commits.into_iter().for_each(|commit| memory.apply(commit));
-        Ok(Self(memory))
+        let (mut memory, mut ids) =
+            (Memory::in_memory(registry, reader.finish()?), BTreeSet::new());
+        for imported in commits {
+            let version = |id: &_| memory.rows.get(id).map(|row| row.version);
+            reader.check_links(&imported, !ids.insert(imported.commit.id), version)?;
+            memory.apply(imported.commit);
+        }
+        let mut book = Self(memory);
+        if verify {
+            // As on a read-only handle, it settles nothing.
+            book.0.read_only = true;
+            reader.check_audit(&book.execute(book.0.now, &audit_call())?)?;
+            book.0.read_only = false;
+        }
+        Ok(book)
     }
 
     pub(crate) fn origin(&self) -> &BookName {

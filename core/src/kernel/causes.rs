@@ -26,10 +26,17 @@ errors! {
         /// for an order. It has not been recorded, so send it again on its own.
         409 "report_not_applied" ReportNotApplied { id: String }
             => ("the report would not settle {id:?}, so the whole batch is refused: send the report on its own"),
+        /// The replies of a batch would pass their limit. None of its commands took effect.
+        413 "reply_too_large" ReplyTooLarge { limit_mib: u32 }
+            => ("the replies would be over {limit_mib} MiB of JSON, so nothing was changed: send fewer commands in a batch"),
+        /// An earlier call with this key ran the atomic batch, and its replies have since grown past
+        /// their limit. Do not send its commands again.
+        413 "replay_too_large" ReplayTooLarge { limit_mib: u32 }
+            => ("the batch has already run, but its replies are now over {limit_mib} MiB of JSON: read what it made one by one"),
         /// The book was opened read-only, and the operation would change it.
         405 "read_only" ReadOnly {}
             => ("the book was opened read-only"),
-        /// An export cannot be read. Nothing was imported.
+        /// An export cannot be read, has been changed, or fails its audit. Nothing was imported.
         400 "invalid_export" InvalidExport { line: u64, problem: String }
             => ("line {line} of the export: {problem}"),
         /// Holdbook met a fault of its own. Sending the same key again is safe. Please report it.

@@ -102,6 +102,15 @@ impl Tx<'_> {
         Ok(())
     }
 
+    /// The `uid` of the event at a position, if there is one.
+    fn uid_at(&mut self, position: i64) -> Outcome<Option<String>> {
+        let (after, mut found) = ((position - 1).max(0), Vec::new());
+        for row in self.log(LogQuery::Numbered { after, length: 1, events_only: true })?.iter() {
+            self.add_events(row, after, &mut found)?;
+        }
+        Ok(found.into_iter().find(|found| found.event.position == position).map(|found| found.uid))
+    }
+
     /// The last position that a consumer has acknowledged, or 0.
     pub(crate) fn acknowledged(&mut self, consumer: &str) -> Outcome<i64> {
         let stored = self.find::<ConsumerRecord>(&consumer_id(consumer))?;
@@ -149,14 +158,25 @@ request! {
         consumer: Label,
         /// The position of the last event that it has handled.
         position: i64,
+    } optional {
+        /// That event's `uid`. If a restore has since given its position to another event, the call
+        /// is refused, so that the consumer does not skip events that it has never seen.
+        uid: Label,
     }
 }
 
 pub(crate) fn acknowledge(tx: &mut Tx, input: &Acknowledge) -> Outcome<Consumer> {
-    if input.position > tx.head()?.seq {
+    // All are asked for before any is needed, so that one query serves them.
+    let uid = input.uid.as_ref().map(|_| tx.uid_at(input.position)).transpose();
+    let (head, acknowledged) = (tx.head(), tx.acknowledged(&input.consumer));
+    if input.position > head?.seq {
         return Err(invalid("position", "is past the book's last event").into());
     }
-    if input.position > tx.acknowledged(&input.consumer)? {
+    if uid?.flatten().as_deref() != input.uid.as_deref() {
+        let problem = "is not that of the event at this position, as after a restore: read again";
+        return Err(invalid("uid", problem).into());
+    }
+    if input.position > acknowledged? {
         tx.put(ConsumerRecord { consumer: input.consumer.clone(), position: input.position });
     }
     Consumer::replay(tx, &input.consumer)

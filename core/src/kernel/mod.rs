@@ -13,6 +13,7 @@ mod events;
 pub(crate) mod export;
 mod fingerprint;
 mod history;
+pub(crate) mod import;
 mod index;
 mod key_record;
 mod keys;
@@ -48,8 +49,8 @@ pub use keys::IdFor;
 pub(crate) use keys::{KeyedCall, Replayable, id_for, replayable};
 pub use operation::arm_test_panic;
 pub(crate) use operation::{Completed, Mode, Operation, OperationCall, key_required};
-pub(crate) use page::Limit;
 pub use page::Page;
+pub(crate) use page::{JsonSize, Limit};
 pub(crate) use record::{
     AnyRecord, Body, Damaged, END, Indexed, KEYED_ID_PREFIX, Record, RecordId,
 };

@@ -53,17 +53,7 @@ enum Awaited<Reply> {
 
 impl<Reply: 'static> SqlDriver<Reply> {
     pub(crate) fn new(registry: &'static Registry, options: Options) -> Result<Self, Error> {
-        let Options { read_only, database_clock, lock_timeout_ms, cache, dialect, .. } = options;
-        let settings = Settings {
-            name: options.name.clone(),
-            read_only,
-            database_clock,
-            lock_timeout_ms,
-            cache,
-            checks_commits: dialect != Dialect::Mysql,
-            embedded: dialect == Dialect::Sqlite,
-            max_commit_bytes: if dialect == Dialect::Mysql { MAX_MYSQL_BYTES } else { usize::MAX },
-        };
+        let settings = engine_settings(&options);
         let (book, awaited, isolation, busy, redactions, now) = Default::default();
         let (sql, engine) = (Sql::new(options)?, Engine::new(registry, settings));
         Ok(Self { sql, engine, book, awaited, isolation, busy, redactions, now })
@@ -245,6 +235,20 @@ impl<Reply: 'static> SqlDriver<Reply> {
         let delay_ms = if takes_turns { self.busy.courtesy_ms(self.now) } else { 0 };
         self.awaited = Some(awaited);
         SqlStep::Run(Script { statements, delay_ms })
+    }
+}
+
+pub(super) fn engine_settings(options: &Options) -> Settings {
+    let Options { read_only, database_clock, lock_timeout_ms, cache, dialect, .. } = *options;
+    Settings {
+        name: options.name.clone(),
+        read_only,
+        database_clock,
+        lock_timeout_ms,
+        cache,
+        checks_commits: dialect != Dialect::Mysql,
+        embedded: dialect == Dialect::Sqlite,
+        max_commit_bytes: if dialect == Dialect::Mysql { MAX_MYSQL_BYTES } else { usize::MAX },
     }
 }
 

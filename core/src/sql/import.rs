@@ -1,16 +1,25 @@
-//! Writing an export into a database as a new book, in one transaction.
+//! Writing an export into a database as a new book, and auditing it, in one transaction.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::driver::engine_settings;
+use super::fetch::FetchShape;
 use super::open::{found_book, has_tables};
 use super::query::{Sql, params};
 use super::step::{Dialect, Failure, Options, Rows, Script, Statement};
-use crate::engine::StoredRecord;
+use crate::engine::{
+    Action, Engine, Fetch, Fetched, Isolation, Request, Response, Settings, StoredRecord,
+};
 use crate::kernel::deadlines::places;
-use crate::kernel::export::ExportReader;
-use crate::kernel::log::{Change, Commit};
-use crate::kernel::memory::Identity;
-use crate::kernel::{BookError, Error, RecordId, Registry, StorageError};
+use crate::kernel::import::{ExportReader, ImportedCommit, audit_call};
+use crate::kernel::log::{Change, LogQuery};
+use crate::kernel::{AuditReport, BookError, Error, RecordId, Registry, StorageError};
+use crate::value::Time;
+
+/// How many records have their listings written by one script.
+const LISTED_AT_ONCE: usize = 2000;
+/// How many records the audit keeps in memory between its pages.
+const AUDIT_CACHE: usize = 20_000;
 
 /// Copies an export into a database. A store runs its scripts as it does a
 /// `Driver`'s, on one connection, and closes that connection at the end or after
@@ -18,11 +27,15 @@ use crate::kernel::{BookError, Error, RecordId, Registry, StorageError};
 pub struct Import {
     sql: Sql,
     reader: ExportReader,
+    /// The id of the book's row, once that has been made.
+    book: i64,
     /// Read, but not yet written.
-    commits: Vec<Commit>,
+    commits: Vec<ImportedCommit>,
     /// The places of the records that are live so far.
     live: BTreeMap<RecordId, Vec<String>>,
-    stage: Stage,
+    /// Runs the audit, as a read-only handle would.
+    auditor: Engine<AuditReport>,
+    stage: ImportStage,
 }
 
 /// What an [`Import`] needs next.
@@ -36,12 +49,16 @@ pub enum ImportStep {
     Done,
 }
 
-enum Stage {
+enum ImportStage {
     Header,
     WhetherTablesExist,
     WhetherNameIsFree,
     IdOfNewBook,
-    Commits(i64),
+    /// What has been written of the records and the commit ids that the next commits name.
+    EarlierVersions(FetchShape),
+    Commits,
+    Listings,
+    Audit(FetchShape),
     Committing,
 }
 
@@ -49,12 +66,26 @@ impl Import {
     pub(crate) fn with_registry(
         registry: &'static Registry,
         options: Options,
+        verify: bool,
     ) -> Result<Self, Error> {
         if options.read_only {
             return Err(BookError::ReadOnly {}.into());
         }
-        let (sql, reader) = (Sql::new(options)?, ExportReader::new(registry));
-        Ok(Self { sql, reader, commits: Vec::new(), live: BTreeMap::new(), stage: Stage::Header })
+        let settings = Settings {
+            read_only: true,
+            database_clock: false,
+            cache: AUDIT_CACHE,
+            ..engine_settings(&options)
+        };
+        Ok(Self {
+            sql: Sql::new(options)?,
+            reader: ExportReader::new(registry, verify),
+            book: 0,
+            commits: Vec::new(),
+            live: BTreeMap::new(),
+            auditor: Engine::new(registry, settings),
+            stage: ImportStage::Header,
+        })
     }
 
     /// Takes the next lines of the export. No lines means that it has ended.
@@ -66,20 +97,14 @@ impl Import {
             self.reader.finish()?;
         }
         match self.stage {
-            Stage::Commits(book) if lines.is_empty() => {
+            ImportStage::Commits if lines.is_empty() => {
                 let kinds = Vec::from_iter(self.reader.kinds.iter().copied()).join(" ");
-                let Identity { base, .. } = self.reader.finish()?;
-                let text = "UPDATE holdbook_books SET kinds = ?, base = ? WHERE id = ?";
-                let mut statements = vec![self.sql.statement(text, params![kinds, base, book])];
-                let listed = std::mem::take(&mut self.live).into_iter().flat_map(|(id, places)| {
-                    places.into_iter().map(move |place| (place, id.to_string()))
-                });
-                statements.extend(self.sql.write_listings(book, &Vec::from_iter(listed)));
-                statements.extend(self.sql.end("COMMIT"));
-                Ok(self.ask(Stage::Committing, statements))
+                let text = "UPDATE holdbook_books SET kinds = ? WHERE id = ?";
+                let statements = vec![self.sql.statement(text, params![kinds, self.book])];
+                Ok(self.ask(ImportStage::Listings, statements))
             }
-            Stage::Commits(book) => Ok(self.write_commits(book)),
-            _ if self.reader.origin().is_none() => Ok(ImportStep::Read),
+            ImportStage::Commits => Ok(self.fetch_earlier_versions()),
+            _ if self.reader.identity().is_none() => Ok(ImportStep::Read),
             _ => {
                 let mut statements = Vec::new();
                 if self.sql.dialect() == Dialect::Sqlite {
@@ -87,39 +112,53 @@ impl Import {
                     statements = self.sql.plain(&[&format!("PRAGMA busy_timeout = {timeout}")]);
                 }
                 statements.push(self.sql.count_tables());
-                Ok(self.ask(Stage::WhetherTablesExist, statements))
+                Ok(self.ask(ImportStage::WhetherTablesExist, statements))
             }
         }
     }
 
     /// Goes on with the rows of each statement of the last script, or with its failure.
     pub fn resume(&mut self, outcome: Result<Vec<Rows>, Failure>) -> Result<ImportStep, Error> {
-        let rows = outcome.map_err(|failure| self.failed(failure))?.pop().unwrap_or_default();
-        let name = &self.sql.options.name;
-        match self.stage {
-            Stage::WhetherTablesExist => {
+        let results = outcome.map_err(|failure| self.failed(failure))?;
+        let (name, none) = (&self.sql.options.name, Rows::new());
+        let rows = results.last().unwrap_or(&none);
+        match std::mem::replace(&mut self.stage, ImportStage::Commits) {
+            ImportStage::WhetherTablesExist => {
                 let mut statements =
-                    if has_tables(&rows)? { Vec::new() } else { self.sql.create_tables()? };
+                    if has_tables(rows)? { Vec::new() } else { self.sql.create_tables()? };
                 statements.push(self.sql.find_book());
-                Ok(self.ask(Stage::WhetherNameIsFree, statements))
+                Ok(self.ask(ImportStage::WhetherNameIsFree, statements))
             }
-            Stage::WhetherNameIsFree if !rows.is_empty() => {
+            ImportStage::WhetherNameIsFree if !rows.is_empty() => {
                 Err(StorageError::BookExists { book: name.to_string() }.into())
             }
-            Stage::WhetherNameIsFree => {
-                let origin =
-                    &Identity { origin: self.reader.origin().unwrap_or(name).clone(), base: 0 };
+            ImportStage::WhetherNameIsFree => {
+                let identity = self.reader.identity().map_or_else(|| self.reader.finish(), Ok)?;
                 let mut statements = self.sql.begin();
-                statements.extend([self.sql.insert_book(origin, false), self.sql.find_book()]);
-                Ok(self.ask(Stage::IdOfNewBook, statements))
+                statements.extend([self.sql.insert_book(&identity, false), self.sql.find_book()]);
+                Ok(self.ask(ImportStage::IdOfNewBook, statements))
             }
-            Stage::IdOfNewBook => {
-                let book = found_book(name, &rows)?;
-                self.stage = Stage::Commits(book);
-                Ok(self.write_commits(book))
+            ImportStage::IdOfNewBook => {
+                self.book = found_book(name, rows)?;
+                Ok(self.fetch_earlier_versions())
             }
-            Stage::Header | Stage::Commits(_) => Ok(ImportStep::Read),
-            Stage::Committing => Ok(ImportStep::Done),
+            ImportStage::EarlierVersions(shape) => self.write_commits(shape.read(results)?),
+            stage @ (ImportStage::Header | ImportStage::Commits) => {
+                self.stage = stage;
+                Ok(ImportStep::Read)
+            }
+            ImportStage::Listings if !self.live.is_empty() => Ok(self.write_listings()),
+            ImportStage::Listings if !self.reader.verify => Ok(self.commit()),
+            ImportStage::Listings => {
+                let action = self.auditor.start(vec![audit_call()], Time::default(), 0);
+                self.audit(action)
+            }
+            ImportStage::Audit(shape) => {
+                let fetched = Response::Fetched(shape.read(results)?.into());
+                let action = self.auditor.resume(Ok(fetched), Time::default());
+                self.audit(action)
+            }
+            ImportStage::Committing => Ok(ImportStep::Done),
         }
     }
 
@@ -128,15 +167,38 @@ impl Import {
             _ if failure.is_lock_timeout(self.sql.dialect()) => {
                 StorageError::LockTimeout { waited_ms: self.sql.options.lock_timeout_ms }
             }
-            Stage::Committing => StorageError::OutcomeUnknown { detail: failure.message },
+            ImportStage::Committing => StorageError::OutcomeUnknown { detail: failure.message },
             _ => StorageError::StorageFailed { detail: failure.message },
         }
     }
 
-    fn write_commits(&mut self, book: i64) -> ImportStep {
-        let commits = std::mem::take(&mut self.commits);
-        let mut latest = BTreeMap::new();
-        for commit in &commits {
+    /// Reads within the import's transaction. Nobody else sees the book, so that is a snapshot.
+    fn fetch(&mut self, fetch: &Fetch, stage: fn(FetchShape) -> ImportStage) -> ImportStep {
+        let (statements, shape) =
+            self.sql.fetch(self.book, (Isolation::Locking, false), None, fetch);
+        self.ask(stage(shape), statements)
+    }
+
+    fn fetch_earlier_versions(&mut self) -> ImportStep {
+        let commits = || self.commits.iter().map(|imported| &imported.commit);
+        // The first version of each record wins, so that its body is not sent back.
+        let rows = commits().rev().flat_map(|commit| &commit.rows);
+        let versions = rows.map(|row| (row.record.record_id().into(), row.version));
+        let records = BTreeMap::from_iter(versions).into_iter().collect();
+        let log = commits().map(|commit| LogQuery::Commit(commit.id)).collect();
+        self.fetch(&Fetch { records, log, ..Fetch::default() }, ImportStage::EarlierVersions)
+    }
+
+    fn write_commits(&mut self, earlier: Fetched) -> Result<ImportStep, Error> {
+        let versions = earlier.records.into_iter().map(|each| (each.record.id, each.version));
+        let stored = BTreeMap::from_iter(versions);
+        let mut ids = BTreeSet::from_iter(earlier.log.iter().flatten().map(|row| row.id));
+        let (mut latest, mut log) = (BTreeMap::<_, (i64, StoredRecord)>::new(), Vec::new());
+        for imported in std::mem::take(&mut self.commits) {
+            let commit = &imported.commit;
+            self.reader.check_links(&imported, !ids.insert(commit.id), |id| {
+                latest.get(id).map(|(version, _)| version).or(stored.get(id.as_str())).copied()
+            })?;
             for row in commit.all_rows() {
                 let change = Change::of(&row);
                 match places(&change.id, &*row.record) {
@@ -145,18 +207,46 @@ impl Import {
                 };
                 latest.insert(change.id.clone(), (commit.id, StoredRecord::from(change)));
             }
+            log.push(commit.encode());
         }
-        let log: Vec<_> = commits.iter().map(Commit::encode).collect();
-        let mut statements = self.sql.insert_log(book, &log);
-        statements.extend(self.sql.write_records(
-            book,
-            latest.values().map(|(id, record)| (*id, record)),
-            true,
-        ));
-        ImportStep::Run(Script { statements, delay_ms: 0 })
+        let records = latest.values().map(|(version, record)| (*version, record));
+        let mut statements = self.sql.insert_log(self.book, &log);
+        statements.extend(self.sql.write_records(self.book, records, true));
+        Ok(self.ask(ImportStage::Commits, statements))
     }
 
-    fn ask(&mut self, stage: Stage, statements: Vec<Statement>) -> ImportStep {
+    fn write_listings(&mut self) -> ImportStep {
+        // Only damage gives two records one place. The audit finds that, unless a statement fails.
+        let mut listed = BTreeMap::new();
+        for (id, places) in std::iter::from_fn(|| self.live.pop_first()).take(LISTED_AT_ONCE) {
+            listed.extend(places.into_iter().map(|place| (place, id.to_string())));
+        }
+        let statements = self.sql.write_listings(self.book, &Vec::from_iter(listed));
+        self.ask(ImportStage::Listings, statements)
+    }
+
+    /// Serves the auditor, and commits if it finds nothing.
+    fn audit(&mut self, mut action: Action<AuditReport>) -> Result<ImportStep, Error> {
+        loop {
+            match action {
+                Action::Ask(Request::Fetch { fetch, .. }) => {
+                    return Ok(self.fetch(&fetch, ImportStage::Audit));
+                }
+                // All else that it asks for is the end of a snapshot.
+                Action::Ask(_) => action = self.auditor.resume(Ok(Response::Done), Time::default()),
+                Action::Done(reports) => {
+                    reports.into_iter().try_for_each(|report| self.reader.check_audit(&report?))?;
+                    return Ok(self.commit());
+                }
+            }
+        }
+    }
+
+    fn commit(&mut self) -> ImportStep {
+        self.ask(ImportStage::Committing, self.sql.end("COMMIT"))
+    }
+
+    fn ask(&mut self, stage: ImportStage, statements: Vec<Statement>) -> ImportStep {
         self.stage = stage;
         ImportStep::Run(Script { statements, delay_ms: 0 })
     }

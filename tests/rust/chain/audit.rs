@@ -15,7 +15,7 @@ fn findings_after(export: &str, pointer: &str, value: &Value) -> Vec<String> {
         }
         line.to_string()
     });
-    let report = Book::import(lines).unwrap().at(Time::default()).audit(()).unwrap();
+    let report = Book::import_unverified(lines).unwrap().at(Time::default()).audit(()).unwrap();
     let about_intents = report.findings.into_iter().filter(|finding| finding.kind == "intent");
     about_intents.map(|finding| finding.problem).collect()
 }

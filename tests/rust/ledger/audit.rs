@@ -65,7 +65,7 @@ fn tampered(export: &str, name: &str, pointer: &str, value: &Value) -> String {
 fn each_broken_invariant_is_named() {
     let export = busy_book().export();
     let findings = |name, pointer, value| {
-        WireBook::import(&tampered(&export, name, pointer, &value), 1000).unwrap().findings()
+        WireBook::forged(&tampered(&export, name, pointer, &value), 1000).unwrap().findings()
     };
     assert_eq!(findings("a/a", "/0", json!("KRW")), [] as [Value; 0]);
 
@@ -111,7 +111,7 @@ fn a_damaged_amount_stops_a_capture_and_is_found() {
     // The first has another scale than its hold, and the second takes the remainder past 128 bits.
     for captured in ["0.05".to_owned(), (-i128::MAX).to_string()] {
         let export = tampered(&export, "hold", "/captured", &json!(captured));
-        let mut book = WireBook::import(&export, 1000).unwrap();
+        let mut book = WireBook::forged(&export, 1000).unwrap();
         let refusal = book.call("ledger.capture", json!({"id": id})).unwrap_err();
         assert_eq!(refusal["code"], "record_damaged");
         assert_ne!(book.findings(), [] as [Value; 0]);

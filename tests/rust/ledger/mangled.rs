@@ -106,7 +106,9 @@ fn a_mangled_export_is_refused_or_gives_a_book_that_does_not_panic() {
         for Transcript { steps, exports, .. } in &transcripts {
             let (name, export) = rng.choice(exports).unwrap();
             let (mangled, now) = (mangle(&mut rng, export), steps.last().unwrap().at);
-            let mut book = match WireBook::import(&mangled, now) {
+            let is_changed = !mangled.split_whitespace().eq(export.split_whitespace());
+            assert!(!is_changed || WireBook::import(&mangled, now).is_err(), "seed {seed}");
+            let mut book = match WireBook::forged(&mangled, now) {
                 Ok(book) => book,
                 Err(error) if error["code"] == "book_unsupported" => continue,
                 Err(error) => {
@@ -141,10 +143,10 @@ fn an_export_that_lacks_a_line_or_repeats_one_is_refused() {
             assert_eq!(error["code"], "invalid_export");
         }
     }
-    let newer = export.replacen(r#""holdbook":1"#, r#""holdbook":2"#, 1);
+    let newer = export.replacen(r#""holdbook":2"#, r#""holdbook":3"#, 1);
     let foreign = export.replacen(r#""kind":"currency""#, r#""kind":"comet""#, 1);
     for unsupported in [newer, foreign] {
-        assert_eq!(WireBook::import(&unsupported, 0).err().unwrap()["code"], "book_unsupported");
+        assert_eq!(WireBook::forged(&unsupported, 0).err().unwrap()["code"], "book_unsupported");
     }
     let from_windows = format!("\u{feff}{}", export.replace('\n', "\r\n"));
     assert_eq!(WireBook::import(&from_windows, 0).unwrap().export(), export);
@@ -157,7 +159,7 @@ fn a_stray_cursor_is_no_sign_of_damage() {
         |id| json!({"operation": "ledger.open_account", "input": {"id": id, "currency": "KRW"}});
     book.ok("batch", json!({"commands": [open("c"), open("d")]}));
     let numbers = (-1..9).map(|number| number.to_string());
-    let spans = (0..81).map(|number| format!("\"{}-{}\"", number / 9, number % 9));
+    let spans = (0..81).map(|number| format!("\"{}.0.{}.0.0\"", number / 9, number % 9));
     for after in ODD.iter().map(|odd| odd.to_string()).chain(numbers).chain(spans) {
         let lists =
             ["export_page", "events", "ledger.accounts", "ledger.currencies", "ledger.open_holds"];

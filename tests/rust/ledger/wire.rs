@@ -34,6 +34,12 @@ impl WireBook {
         Ok(Self { handle: handle.map_err(|error| parse(&error))?, now })
     }
 
+    /// Imports an edited export, whatever its checksums and its audit say.
+    pub fn forged(export: &str, now: i64) -> Result<Self, Value> {
+        let handle = support::import_forged(export);
+        Ok(Self { handle: handle.map_err(|error| parse(&error))?, now })
+    }
+
     pub fn call(&mut self, operation: &str, input: impl ToString) -> Result<Value, Value> {
         result(parse(&self.handle.call(operation, &input.to_string(), self.now)))
     }

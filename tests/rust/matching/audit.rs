@@ -50,7 +50,7 @@ fn findings_after(kind: &str, key: &str, pointer: &str, value: &Value) -> Vec<St
         }
         export += &format!("{line}\n");
     }
-    market.restart(&export);
+    market.restart_forged(&export);
     let report = market.ok("audit", json!({}));
     list(&report["findings"]).iter().map(|finding| text(&finding["problem"]).into()).collect()
 }

@@ -81,4 +81,9 @@ impl Market {
     pub fn restart(&mut self, export: &str) {
         self.book = MemoryHandle::import(OPTIONS, export).unwrap();
     }
+
+    /// Like [`Market::restart`], for an export that has been edited.
+    pub fn restart_forged(&mut self, export: &str) {
+        self.book = support::import_forged(export).unwrap();
+    }
 }

@@ -10,6 +10,8 @@ const OUT_OF_REACH: &[(&str, &str)] = &[
     ("book_closed", "a store gives it after `close`, without asking the driver"),
     ("too_many_notices", "it takes 1,000 pending notices, which the stablecoin tests make"),
     ("report_not_applied", "no client puts a report in an atomic batch, which the scenarios do"),
+    ("reply_too_large", "it takes 64 MiB of replies, which `replies.rs` makes"),
+    ("replay_too_large", "it takes 64 MiB of replies, which `replies.rs` makes"),
     ("TicketOrderStatus failed", "only an earlier release gave it"),
     ("ticket_order.failed", "only an earlier release gave it"),
 ];

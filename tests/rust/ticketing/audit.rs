@@ -32,7 +32,7 @@ fn findings_after(kind: &str, buyer: &str, pointer: &str, value: Value) -> Vec<S
         }
         line.to_string()
     });
-    house.book = Book::import(damaged).unwrap();
+    house.book = Book::import_unverified(damaged).unwrap();
     house.findings()
 }
 

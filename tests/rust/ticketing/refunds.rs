@@ -18,7 +18,7 @@ fn a_refund_that_is_stored_as_due_and_resolved_is_refunded() {
     let export = house.export().join("\n");
     let stored = export.replace(r#""status":"refunded""#, r#""status":"refund_due""#);
     assert_ne!(stored, export);
-    house.book = Book::import(stored.lines()).unwrap();
+    house.book = Book::import_unverified(stored.lines()).unwrap();
 
     let replies = [
         house.desk().payment(id),

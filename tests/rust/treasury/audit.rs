@@ -49,7 +49,8 @@ fn damage_is_found() {
             }
             line.to_string()
         });
-        let found = Book::import(lines).unwrap().at(Time::default()).audit(()).unwrap().findings;
+        let found =
+            Book::import_unverified(lines).unwrap().at(Time::default()).audit(()).unwrap().findings;
         assert!(found.iter().any(|it| it.problem.contains(expected)), "{kind}{pointer}: {found:?}");
     }
 }

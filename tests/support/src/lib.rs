@@ -15,4 +15,4 @@ pub mod wallet_model;
 pub use moment::{Moment, moments};
 pub use readers::Reader;
 pub use scenario::{names, run};
-pub use transcript::{Exchange, Transcript, export};
+pub use transcript::{Exchange, Transcript, export, import_forged};

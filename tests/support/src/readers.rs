@@ -135,7 +135,8 @@ fn plan(text: &str) -> Result<(), String> {
 
 /// An export that was read may describe a damaged book, which its audit must be able to say.
 fn import(text: &str) {
-    let Ok(mut book) = Book::import(text.lines()) else { return };
+    drop(Book::import(text.lines()));
+    let Ok(mut book) = Book::import_unverified(text.lines()) else { return };
     drop(book.execute(Time::default(), &Audit::new().into()));
     drop(book.execute(Time::from_millis(4_000_000_000_000), &Advance::new().into()));
 }

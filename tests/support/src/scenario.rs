@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value, json};
 
 use crate::expectation::{check_subset, resolve};
-use crate::transcript::{Exchange, Transcript, export, parse};
+use crate::transcript::{Exchange, Transcript, export, import_forged, parse};
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../scenarios");
 /// 2026-01-01T00:00:00Z.
@@ -149,7 +149,7 @@ impl Run {
         if !text.contains(old) {
             return Err(format!("the export lacks {old}"));
         }
-        *handle = MemoryHandle::import(&options(book), &text.replace(old, new))?;
+        *handle = import_forged(&text.replace(old, new))?;
         Ok(())
     }
 

@@ -48,3 +48,8 @@ pub fn export(book: &mut MemoryHandle, now: i64) -> Result<String, String> {
         }
     }
 }
+
+/// The book in an edited export, whatever its checksums and its audit say.
+pub fn import_forged(export: &str) -> Result<MemoryHandle, String> {
+    MemoryHandle::import(r#"{"fieldCase": "camel", "verify": false}"#, export)
+}

@@ -68,6 +68,11 @@ impl From<SqlStep<Reply>> for Step {
 impl Import {
     /// An import as the book that `options` names. Its first step is [`ImportStep::Read`].
     pub fn new(options: Options) -> Result<Self, Error> {
-        Self::with_registry(&REGISTRY, options)
+        Self::with_registry(&REGISTRY, options, true)
+    }
+
+    /// Like [`Import::new`], as in [`Book::import_unverified`](crate::Book::import_unverified).
+    pub fn unverified(options: Options) -> Result<Self, Error> {
+        Self::with_registry(&REGISTRY, options, false)
     }
 }
