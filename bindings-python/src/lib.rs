@@ -5,7 +5,9 @@
 use std::hash::{BuildHasher, RandomState};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use holdbook::boundary::{self, DriverHandle, ImportHandle, MemoryHandle, RelayHandle};
+use holdbook::boundary::{
+    self, DriverHandle, ImportHandle, MemoryHandle, MigrationHandle, RelayHandle,
+};
 use pyo3::prelude::*;
 
 pyo3::create_exception!(_native, CoreError, pyo3::exceptions::PyException, "An error, as JSON.");
@@ -79,6 +81,26 @@ impl Import {
 }
 
 #[pyclass(frozen)]
+struct Migration(Mutex<MigrationHandle>);
+
+#[pymethods]
+impl Migration {
+    #[staticmethod]
+    fn start(options: &str) -> PyResult<(Self, String)> {
+        let (handle, step) = raised(MigrationHandle::start(options))?;
+        Ok((Self(handle.into()), step))
+    }
+
+    fn resume(&self, outcome: &str) -> PyResult<String> {
+        raised(locked(&self.0).resume(outcome))
+    }
+
+    fn progress(&self) -> String {
+        locked(&self.0).progress()
+    }
+}
+
+#[pyclass(frozen)]
 struct Relay(Mutex<RelayHandle>);
 
 #[pymethods]
@@ -126,7 +148,7 @@ fn arm_test_panic() {
 mod _native {
     #[pymodule_export]
     use super::{
-        CoreError, Driver, Import, Memory, Relay, arm_test_panic, connection_setup, rule, schema,
-        server_url,
+        CoreError, Driver, Import, Memory, Migration, Relay, arm_test_panic, connection_setup,
+        rule, schema, server_url,
     };
 }

@@ -1,4 +1,4 @@
-"""The `holdbook` command. All but `import` open their book read-only."""
+"""The `holdbook` command. All but `import` and `migrate` open their book read-only."""
 
 import argparse
 import io
@@ -14,15 +14,25 @@ from typing import NoReturn, cast
 
 import holdbook
 from holdbook import _native
+from holdbook._calls import Fields
 from holdbook._connector import Connector, Script, Statement
 from holdbook._output import print_csv, print_json_list, print_table, printable, progress
-from holdbook._store import Store
+from holdbook._store import MigrationProgress, Store, migrate_database
 from holdbook._url import parse_url
 from holdbook._wire import Value, encode
 
 Arguments = argparse.Namespace
 FINDINGS, FAILED = 1, 2
 PAGE = 1000
+# For another migration, or for a transaction that uses the tables.
+MIGRATION_WAIT_MS = 60_000
+
+_LAST = "FROM holdbook_log WHERE book = b.id AND seq > 0 ORDER BY seq DESC LIMIT 1"
+_UNNUMBERED = "FROM holdbook_log WHERE book = b.id AND seq <= 0"
+LIST_BOOKS = f"""
+SELECT name, format, (SELECT seq {_LAST}), (SELECT at {_LAST}),
+  (SELECT sum({{size}}) {_UNNUMBERED}), (SELECT max(at) {_UNNUMBERED})
+FROM holdbook_books b ORDER BY name"""
 
 
 class CommandError(Exception):
@@ -38,21 +48,21 @@ class StoredBook(Value, frozen=True, rename="camel"):
 
 def stored_books(url: str) -> list[StoredBook]:
     connector = Connector(url, {"fieldCase": "snake", "readOnly": True})
-    query = Statement("SELECT name, format, seq, time FROM holdbook_books ORDER BY name")
     with connector.session() as session:
-        outcome = session.run(Script([query]))
+        outcome = session.run(Script([Statement(LIST_BOOKS.format(size="size"))]))
+        if "failure" in outcome:
+            # Format 1 lacks that column, and has no commit without a position.
+            outcome = session.run(Script([Statement(LIST_BOOKS.format(size=0))]))
     connector.close()
     if "failure" in outcome:
         raise CommandError(f"cannot list the books: {outcome['failure']['message']}")
-    return [
-        StoredBook(
-            name=name if isinstance(name, str) else name.decode(),
-            format=version,
-            position=seq,
-            last_commit=datetime.fromtimestamp(at / 1000, timezone.utc) if seq else None,
-        )
-        for name, version, seq, at in outcome["rows"][0]
-    ]
+    books = []
+    for name, version, seq, at, unnumbered, later in outcome["rows"][0]:
+        position = (seq or 0) + int(unnumbered or 0)
+        time = datetime.fromtimestamp((later or at or 0) / 1000, timezone.utc)
+        name = name if isinstance(name, str) else name.decode()
+        books.append(StoredBook(name, version, position, time if position else None))
+    return books
 
 
 def open_book(arguments: Arguments) -> holdbook.Book:
@@ -127,10 +137,10 @@ def show(arguments: Arguments) -> None:
 
 
 def events(arguments: Arguments) -> None:
-    """List events, oldest first."""
+    """List events, oldest first. The positions of the latest may still change, but no uid."""
     with open_book(arguments) as book:
-        listed = holdbook.each(book.events, after=arguments.after, limit=PAGE)
-        show_list(arguments, prefetched(listed), "position at type id")
+        listed = holdbook.each(book.events, after=arguments.after, limit=PAGE, provisional=True)
+        show_list(arguments, prefetched(listed), "position uid at type id")
 
 
 def prefetched(items: Iterator[object]) -> Iterator[object]:
@@ -165,6 +175,24 @@ def import_(arguments: Arguments) -> None:
         )
     with book:
         print(f"imported {printable(arguments.book)} up to position {book.about().position:,}")
+
+
+def migrate(arguments: Arguments) -> None:
+    """Migrate every book of a database from format 1. If it is interrupted, run it again."""
+    latest = MigrationProgress()
+
+    def report(reached: MigrationProgress) -> None:
+        nonlocal latest
+        latest = reached
+
+    options: Fields = {"fieldCase": "snake", "lockTimeoutMs": MIGRATION_WAIT_MS}
+    with progress(lambda: f"migrating: {latest.records:,} open records read, {latest.stage:30}"):
+        migrate_database(arguments.url, options, report)
+    if latest.books is None:
+        return print("the database needs no migration")
+    print(f"books migrated: {latest.books:,}, with {latest.records:,} open records")
+    if latest.damaged:
+        print(f"damaged records kept as they are: {latest.damaged:,}. Run `holdbook audit`")
 
 
 def without_passwords(message: str) -> str:
@@ -217,6 +245,7 @@ def parser() -> argparse.ArgumentParser:
     command.add_argument(
         "--no-verify", action="store_true", help="skip the checksums and the audit, for a rescue"
     )
+    add(migrate, "url")
     return root
 
 

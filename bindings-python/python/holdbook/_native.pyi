@@ -5,6 +5,7 @@ __all__ = [
     "Driver",
     "Import",
     "Memory",
+    "Migration",
     "Relay",
     "arm_test_panic",
     "connection_setup",
@@ -31,6 +32,13 @@ class Import:
     def __new__(cls, options: str) -> Import: ...
     def read(self, lines: list[str]) -> str: ...
     def resume(self, outcome: str) -> str: ...
+
+@final
+class Migration:
+    @staticmethod
+    def start(options: str) -> tuple[Migration, str]: ...
+    def resume(self, outcome: str) -> str: ...
+    def progress(self) -> str: ...
 
 @final
 class Relay:

@@ -143,3 +143,26 @@ def import_lines(url: str | URL | Engine, options: Fields, lines: Iterable[str])
                     step = _step(importer.resume(encode(session.run(step.run))))
     finally:
         connector.close()
+
+
+class MigrationProgress(msgspec.Struct):
+    stage: str = "connecting"
+    # At the end, None if the database needed no migration.
+    books: int | None = None
+    records: int = 0
+    damaged: int = 0
+
+
+def migrate_database(
+    url: str, options: Fields, report: Callable[[MigrationProgress], object]
+) -> None:
+    """Calls `report` before each of the migration's scripts."""
+    connector = Connector(url, options)
+    try:
+        with core_errors(), connector.session() as session:
+            migration, step = _native.Migration.start(connector.options)
+            while (script := _step(step).run) is not None:
+                report(msgspec.json.decode(migration.progress(), type=MigrationProgress))
+                step = migration.resume(encode(session.run(script)))
+    finally:
+        connector.close()

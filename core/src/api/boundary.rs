@@ -13,11 +13,13 @@
 //! `{"done": [result, …]}`. The outcome of a script is `{"rows": [rows of each statement]}` or
 //! `{"failure": {"code", "message"}}`.
 
+mod migration;
 #[cfg(feature = "ledger")]
 mod relay;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+pub use migration::MigrationHandle;
 #[cfg(feature = "ledger")]
 pub use relay::RelayHandle;
 use serde::{Deserialize, Serialize};

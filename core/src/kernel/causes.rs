@@ -65,6 +65,9 @@ errors! {
         /// The database lacks Holdbook's tables, and the book was opened with `create` off.
         500 "schema_missing" SchemaMissing {}
             => ("the database lacks Holdbook's tables"),
+        /// The database has format 1, and the book was opened read-only or with `create` off.
+        500 "migration_needed" MigrationNeeded {}
+            => ("the database has Holdbook's format 1: stop the processes of the earlier release, then run `holdbook migrate URL`"),
         /// The database has no book of this name, and it was opened read-only.
         404 "book_not_found" BookNotFound { book: String }
             => ("the database has no book \"{book}\""),

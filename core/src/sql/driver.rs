@@ -1,6 +1,7 @@
 //! Running the engine on a SQL database: opening the book, and then a script for each request.
 
 use super::fetch::FetchShape;
+use super::migration::Migration;
 use super::open::{Opened, Opening};
 use super::query::Sql;
 use super::sqlite_busy::SqliteBusyRetry;
@@ -20,6 +21,7 @@ pub(crate) enum SqlStep<Reply> {
 }
 
 pub(crate) struct SqlDriver<Reply> {
+    registry: &'static Registry,
     sql: Sql,
     engine: Engine<Reply>,
     /// The id of the book's row, once that has been found.
@@ -56,7 +58,7 @@ impl<Reply: 'static> SqlDriver<Reply> {
         let settings = engine_settings(&options);
         let (book, awaited, isolation, busy, redactions, now) = Default::default();
         let (sql, engine) = (Sql::new(options)?, Engine::new(registry, settings));
-        Ok(Self { sql, engine, book, awaited, isolation, busy, redactions, now })
+        Ok(Self { registry, sql, engine, book, awaited, isolation, busy, redactions, now })
     }
 
     pub(crate) fn start(
@@ -98,6 +100,10 @@ impl<Reply: 'static> SqlDriver<Reply> {
                 Err(error) => Err(Fault::Fatal(error)),
             },
             (None, Ok(_)) => Ok(Response::Done),
+            // It is not tried again, since it may have taken long to fail.
+            (Some(Awaited::Open(Opening::Migrating(_), _)), Err(failure)) => {
+                Err(Fault::Fatal(Migration::failed(&self.sql, failure).into()))
+            }
             (awaited, Err(failure)) => {
                 self.isolation = Isolation::Autocommit;
                 let commits = matches!(
@@ -123,12 +129,17 @@ impl<Reply: 'static> SqlDriver<Reply> {
     ) -> Result<Result<Response, SqlStep<Reply>>, Error> {
         Ok(match awaited {
             Awaited::Open(opening, request) => {
-                Err(match opening.resume(&self.sql, &results.pop().unwrap_or_default())? {
+                let rows = results.pop().unwrap_or_default();
+                Err(match opening.resume(self.registry, &self.sql, &rows)? {
                     Opened::Book(book) => {
                         self.book = Some(book);
                         self.act(Action::Ask(request))
                     }
                     Opened::NotYet(opening, statements) => {
+                        self.isolation = match opening.in_transaction() {
+                            true => Isolation::Locking,
+                            false => Isolation::Autocommit,
+                        };
                         self.run(Awaited::Open(opening, request), statements)
                     }
                 })

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::driver::engine_settings;
 use super::fetch::FetchShape;
-use super::open::{found_book, has_tables};
+use super::migration::Migration;
+use super::open::{Tables, found_book};
 use super::query::{Sql, params};
 use super::step::{Dialect, Failure, Options, Rows, Script, Statement};
 use crate::engine::{
@@ -25,6 +26,7 @@ const AUDIT_CACHE: usize = 20_000;
 /// `Driver`'s, on one connection, and closes that connection at the end or after
 /// any error, so that an import is whole or absent.
 pub struct Import {
+    registry: &'static Registry,
     sql: Sql,
     reader: ExportReader,
     /// The id of the book's row, once that has been made.
@@ -52,6 +54,7 @@ pub enum ImportStep {
 enum ImportStage {
     Header,
     WhetherTablesExist,
+    Migrating(Box<Migration>),
     WhetherNameIsFree,
     IdOfNewBook,
     /// What has been written of the records and the commit ids that the next commits name.
@@ -78,6 +81,7 @@ impl Import {
             ..engine_settings(&options)
         };
         Ok(Self {
+            registry,
             sql: Sql::new(options)?,
             reader: ExportReader::new(registry, verify),
             book: 0,
@@ -124,11 +128,21 @@ impl Import {
         let rows = results.last().unwrap_or(&none);
         match std::mem::replace(&mut self.stage, ImportStage::Commits) {
             ImportStage::WhetherTablesExist => {
-                let mut statements =
-                    if has_tables(rows)? { Vec::new() } else { self.sql.create_tables()? };
+                let mut statements = match Tables::read(rows)? {
+                    Tables::Missing => self.sql.create_tables()?,
+                    Tables::Format1 => {
+                        let (migration, statements) = self.sql.migrate_tables(self.registry)?;
+                        return Ok(self.ask(ImportStage::Migrating(migration), statements));
+                    }
+                    Tables::Current => Vec::new(),
+                };
                 statements.push(self.sql.find_book());
                 Ok(self.ask(ImportStage::WhetherNameIsFree, statements))
             }
+            ImportStage::Migrating(mut migration) => Ok(match migration.resume(&self.sql, rows)? {
+                Some(statements) => self.ask(ImportStage::Migrating(migration), statements),
+                None => self.ask(ImportStage::WhetherNameIsFree, vec![self.sql.find_book()]),
+            }),
             ImportStage::WhetherNameIsFree if !rows.is_empty() => {
                 Err(StorageError::BookExists { book: name.to_string() }.into())
             }
@@ -167,6 +181,7 @@ impl Import {
             _ if failure.is_lock_timeout(self.sql.dialect()) => {
                 StorageError::LockTimeout { waited_ms: self.sql.options.lock_timeout_ms }
             }
+            ImportStage::Migrating(_) => Migration::failed(&self.sql, failure),
             ImportStage::Committing => StorageError::OutcomeUnknown { detail: failure.message },
             _ => StorageError::StorageFailed { detail: failure.message },
         }

@@ -6,6 +6,7 @@ mod fetch;
 mod import;
 #[cfg(feature = "ledger")]
 mod ledger_views;
+mod migration;
 mod numbering;
 mod open;
 mod query;
@@ -19,6 +20,7 @@ mod write;
 
 pub(crate) use driver::{SqlDriver, SqlStep};
 pub use import::{Import, ImportStep};
+pub(crate) use migration::Migrator;
 pub use step::{Cell, Dialect, Failure, Options, Param, Placeholders, Rows, Script, Statement};
 pub use tls::{Tls, TlsMode};
 pub use url::ServerUrl;

@@ -41,7 +41,7 @@ pub struct Options {
     pub dialect: Dialect,
     /// `$1` for PostgreSQL and `?` for the others, unless set.
     pub placeholders: Placeholders,
-    /// Whether to make the tables if they are missing. On unless set.
+    /// Whether to make the tables if they are missing, or migrate them from format 1. On unless set.
     pub create: bool,
     /// Settles nothing, writes nothing, and reports as of the last commit. Off unless set.
     pub read_only: bool,
