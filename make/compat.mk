@@ -1,6 +1,7 @@
 GENERATE += generate-errors
 LINT += lint-compat
 TEST += test-compat test-architecture
+SOAK += soak-compat
 
 generate-errors: target/manifest.json
 	$(PYTHON) make/errors_page.py $< > docs/errors.md
@@ -20,3 +21,17 @@ test-architecture: .venv/tools
 freeze-format: target/manifest.json setup-python
 	test -d "$(FOLDER)" -a ! -e "$(FOLDER)/book.sqlite" || { echo 'usage: make freeze-format FOLDER=one without a book' >&2; exit 2; }
 	PYTHONPATH=$(FOLDER) $(VENV)/python tests/compat/maker $< $(FOLDER)
+
+# The last release that wrote format 1, built from this repository's history.
+FORMAT_1 := 0f8b654
+target/format-1/package: | .venv/tools
+	rm -rf $(@D)/source $(@D)/wheel $@.new
+	mkdir -p $(@D)/source
+	git archive $(FORMAT_1) | tar -x -C $(@D)/source
+	cd $(@D)/source && $(VENV)/maturin build -q --profile dev --compatibility off -i $(VENV)/python \
+		--target-dir ../target --out ../wheel
+	$(VENV)/pip install -q --no-deps --target $@.new $(@D)/wheel/*.whl
+	mv $@.new $@
+
+soak-compat: target/format-1/package setup-python
+	$(VENV)/pytest -q -rs tests/e2e/databases/soak_format_1.py

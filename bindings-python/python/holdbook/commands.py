@@ -97,13 +97,14 @@ def about() -> Command[About]:
 
 
 def advance() -> Command[datetime]:
-    """Settles what is due, as every call does, and gives the book's time."""
+    """Settles everything that is due, however long that takes, and gives the book's time."""
     return command(operations.ADVANCE, {})
 
 
 def next_deadline() -> Command[datetime | None]:
     """The next deadline, if there is one. A host with timers can call `advance` then, so
-    that events are emitted promptly. Correctness does not depend on it.
+    that events are emitted promptly. Correctness does not depend on it. While many
+    deadlines are due at once, it is in the past.
     """
     return command(operations.NEXT_DEADLINE, {})
 
@@ -117,14 +118,19 @@ def id_for(key: str) -> Command[str]:
     return command(operations.ID_FOR, {"key": key})
 
 
-def events(*, after: int | None = None, limit: int | None = None) -> Command[EventPage]:
+def events(
+    *, after: int | None = None, limit: int | None = None, provisional: bool | None = None
+) -> Command[EventPage]:
     """Committed events, oldest first.
 
     Args:
         after: Only events past this position.
         limit: The page size, up to 1,000. 500 unless given.
+        provisional: On a read-only handle, also gives the latest events, which have no
+            position yet. They come with the positions that they would get now, so they
+            are for people to look at.
     """
-    return command(operations.EVENTS, {"after": after, "limit": limit})
+    return command(operations.EVENTS, {"after": after, "limit": limit, "provisional": provisional})
 
 
 def unacknowledged(consumer: str, *, limit: int | None = None) -> Command[list[Event]]:
@@ -150,7 +156,7 @@ def acknowledge(*, consumer: str, position: int) -> Command[Consumer]:
 
 def next_work(poll: timedelta, *, consumer: str | None = None) -> Command[WorkerRound]:
     """One round of a worker: the events to handle, and how long to sleep afterwards. Like
-    every call, it first settles what is due.
+    every call, it first settles some of what is due.
 
     Handle the events, acknowledge the last one, sleep, and ask again. If handling them
     fails, ask without `consumer` and sleep for as long as that says, so that deadlines

@@ -48,13 +48,23 @@ def changed_answers(desk, exchanges, finished=False):
         yield from differences(corrected(each, finished), result, f"{each['call']} {each['input']}")
 
 
+def log_of(export):
+    """Every version of every record, and every event. Format 2 no longer marks live records."""
+    header, *commits = (json.loads(line) for line in export.splitlines())
+    for record in (record for commit in commits for record in commit["records"]):
+        record.pop("live", None)
+    members = ["after", "seq", "at", "records", "events"]
+    return [header["origin"], header["seq"], *({m: each[m] for m in members} for each in commits)]
+
+
+def changed_log(actual, export=EXPORT):
+    return list(differences(log_of(export), log_of(actual), "export"))
+
+
 def changed_history(desk, export=EXPORT):
     """Memory exports what it has read, so this finds any stored field that it dropped."""
     desk.book.export(again := io.StringIO())
-    then, now = (
-        [json.loads(line) for line in it.splitlines()] for it in [export, again.getvalue()]
-    )
-    return list(differences(then, now, "export"))
+    return changed_log(again.getvalue(), export)
 
 
 def open_file(file):
