@@ -251,7 +251,7 @@ impl<Reply: 'static> Engine<Reply> {
 
     /// Sets the time. Returns whether that and the book's first deadline can be trusted, and whether
     /// the calls are to settle their share of deadlines.
-    fn prepare_memory(&mut self) -> (bool, bool) {
+    pub(super) fn prepare_memory(&mut self) -> (bool, bool) {
         let Some(memory) = &mut self.memory else { return (false, false) };
         if memory.read_only {
             let head = memory.cache().and_then(|cache| cache.loaded.head);

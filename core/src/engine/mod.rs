@@ -6,12 +6,14 @@ mod durable;
 mod fetch;
 mod group;
 mod in_memory;
+mod inspect;
 mod numbering;
 mod protocol;
 mod recovery;
 
 pub(crate) use durable::Engine;
 pub(crate) use in_memory::InMemory;
+pub use inspect::Grouping;
 pub use protocol::{
     Action, BookRow, Check, Fault, Fetch, Fetched, FetchedRecord, Isolation, Lock, LockMode,
     Request, Response, Settings, StoredRecord, Unnumbered, Write,

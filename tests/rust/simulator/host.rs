@@ -1,40 +1,60 @@
-//! A process with the real driver. It does a store's job one statement at a time, so that anything
-//! can happen between any two.
+//! A process with the real engine. It does a store's job a few steps at a time, so that anything
+//! can happen in between.
 
-use std::collections::VecDeque;
+use std::rc::Rc;
 
 use fastrand::Rng;
-use holdbook::driver::{Dialect, Driver, Failure, Options, Rows, Statement, Step};
+use holdbook::driver::Dialect;
+use holdbook::driver::engine::*;
 use holdbook::{Command, Error, Reply, Time};
 
-use crate::database::{Connection, Database, Refusal};
+use crate::database::{Connection, Database, Outcome, RequestId, Tick};
 use crate::mix::Faults;
 
 pub type Answer = Result<Reply, Error>;
-
-const CONSTRAINT: &str = "SQLITE_CONSTRAINT_NOTNULL";
 
 /// No call takes this many steps unless it is stuck.
 const MOST_STEPS: u32 = 1_000_000;
 
 pub struct Host {
-    pub options: Options,
+    pub settings: Settings,
     /// How far its clock is from true time.
     pub skew: i64,
-    /// Whether a statement has failed since its last calls came.
+    /// Whether a request has failed since its last calls came.
     pub troubled: bool,
-    driver: Driver,
+    /// What it has decided, until the auditor takes that.
+    pub decisions: Vec<Rc<Decision>>,
+    engine: Engine,
     connection: Connection,
     work: Work,
     stalled_steps: u32,
     failing_steps: u32,
 }
 
+/// Some answers that a host gave together, and where it claims that they fit in the serial order.
+pub struct Decision {
+    /// Those that were answered, and for a commit the next one, which may have had a part in it.
+    pub commands: Vec<Command>,
+    pub answers: Vec<Answer>,
+    /// The book's time was one of these.
+    pub times: Vec<Time>,
+    pub read_only: bool,
+    /// The state when the calls came, and the last one that was fetched for them.
+    pub began: Tick,
+    pub fetched: Tick,
+    /// The request for their commit, if they have one.
+    pub commit: Option<(RequestId, Grouping)>,
+}
+
 #[derive(Default)]
 struct Work {
-    statements: VecDeque<Statement>,
-    results: Vec<Rows>,
-    blocked_since: Option<i64>,
+    commands: Vec<Command>,
+    began: Tick,
+    fetched: Tick,
+    /// How many of the commands have final answers.
+    answered: usize,
+    /// The commits that were sent for the next ones, by id.
+    commits: Vec<(i64, Rc<Decision>)>,
     answers: Option<Vec<Answer>>,
     steps: u32,
 }
@@ -45,13 +65,28 @@ pub enum Progress {
     Crashed,
 }
 
+/// The settings that the SQL driver gives the engine.
+pub fn settings(name: &str, dialect: Dialect) -> Settings {
+    Settings {
+        name: name.into(),
+        read_only: false,
+        database_clock: true,
+        lock_timeout_ms: 10_000,
+        cache: 100_000,
+        checks_commits: dialect != Dialect::Mysql,
+        embedded: dialect == Dialect::Sqlite,
+        max_commit_bytes: usize::MAX,
+    }
+}
+
 impl Host {
-    pub fn new(options: Options, database: &mut Database) -> Self {
+    pub fn new(settings: Settings, database: &mut Database) -> Self {
         Self {
-            driver: Driver::new(options.clone()).unwrap(),
-            options,
+            engine: Engine::new(settings.clone()),
+            settings,
             skew: 0,
             troubled: false,
+            decisions: Vec::new(),
             connection: database.connect(),
             work: Work::default(),
             stalled_steps: 0,
@@ -59,19 +94,34 @@ impl Host {
         }
     }
 
-    pub fn start(&mut self, commands: Vec<Command>, now: i64) {
-        (self.work, self.troubled) = (Work::default(), false);
-        let step = self.driver.start(commands, Time::from_millis(now + self.skew));
-        self.take(step);
+    fn clock(&self, db: &Database, now: i64) -> Time {
+        Time::from_millis(if self.settings.database_clock { now + self.skew } else { db.now })
+    }
+
+    pub fn start(&mut self, commands: Vec<Command>, db: &mut Database, now: i64, rng: &mut Rng) {
+        // A pool replaces an idle connection without anyone noticing.
+        if db.is_broken(&self.connection) {
+            db.reconnect(&mut self.connection, false);
+        }
+        let action = self.engine.start(commands.clone(), self.clock(db, now), rng.u64(..));
+        let began = db.tables.tick();
+        self.work = Work { commands, began, fetched: began, ..Work::default() };
+        self.troubled = false;
+        self.take(action, None, db, rng);
     }
 
     /// Runs commands to their end, while nothing else happens.
-    pub fn call(&mut self, commands: Vec<Command>, db: &mut Database, now: i64) -> Vec<Answer> {
+    pub fn call(
+        &mut self,
+        commands: Vec<Command>,
+        db: &mut Database,
+        now: i64,
+        rng: &mut Rng,
+    ) -> Vec<Answer> {
         self.failing_steps = 0;
-        self.start(commands, now);
+        self.start(commands, db, now, rng);
         loop {
-            let progress = self.step(db, now, &Faults::default(), &mut Rng::with_seed(0));
-            if let Progress::Done(answers) = progress {
+            if let Progress::Done(answers) = self.step(db, now, &Faults::default(), rng) {
                 return answers;
             }
         }
@@ -88,91 +138,124 @@ impl Host {
             return Progress::Busy;
         }
         if may.crash.strikes(rng) {
-            let statement = self.work.statements.pop_front().filter(|_| rng.bool());
-            self.lose_connection(db, statement);
-            self.driver = Driver::new(self.options.clone()).unwrap();
+            db.reconnect(&mut self.connection, rng.bool());
+            self.engine = Engine::new(self.settings.clone());
             return Progress::Crashed;
         }
         if let Some(answers) = self.work.answers.take() {
             return Progress::Done(answers);
         }
-        let outcome = match self.run_statement(db, now, may, rng) {
-            Ok(()) if !self.work.statements.is_empty() => return Progress::Busy,
-            Ok(()) => Ok(std::mem::take(&mut self.work.results)),
-            Err(CONSTRAINT) => {
-                let message = "NOT NULL constraint failed: holdbook_log.book";
-                Err(Failure::new(CONSTRAINT, message))
-            }
-            Err(code) => Err(Failure::new(code, "a simulated fault")),
-        };
-        let step = self.driver.resume(outcome, Time::from_millis(now + self.skew));
-        self.take(step);
+        if let Some(outcome) = self.exchange(db, now, may, rng) {
+            let earlier = self.engine.decided_at();
+            let action = self.engine.resume(outcome, self.clock(db, now));
+            self.take(action, earlier, db, rng);
+        }
         Progress::Busy
     }
 
-    /// Runs the next statement, or waits for its lock. A failure is the database's code for it.
-    fn run_statement(
+    /// Lets the database go on with the request, unless the connection is lost.
+    fn exchange(
         &mut self,
         db: &mut Database,
         now: i64,
         may: &Faults,
         rng: &mut Rng,
-    ) -> Result<(), &'static str> {
-        let statement = self.work.statements.pop_front().unwrap();
-        let (mut code, mut stray) = ("", None);
-        if self.failing_steps > 0 {
+    ) -> Option<Outcome> {
+        let (in_doubt, mut lingers) = (self.connection.may_commit(), false);
+        if db.is_broken(&self.connection) {
+            (self.work.began, self.work.fetched) = (0, db.tables.tick());
+        } else if self.failing_steps > 0 {
             self.failing_steps -= 1;
         } else if may.stray.strikes(rng) {
-            stray = Some(statement);
-        } else if may.failure.strikes(rng) {
-            // PostgreSQL can turn a statement down, so that nothing is in doubt.
-            if db.dialect == Dialect::Postgresql && rng.bool() {
-                code = "23505";
-            }
-        } else {
-            match db.run(&mut self.connection, &statement) {
-                Ok(_) if may.lost_rows.strikes(rng) => {}
-                Ok(rows) => {
-                    self.work.results.push(rows);
-                    self.work.blocked_since = None;
-                    return Ok(());
+            lingers = true;
+        } else if !may.failure.strikes(rng) {
+            let outcome = db.run(&mut self.connection, now, rng)?;
+            if !may.lost_rows.strikes(rng) {
+                if let Ok(Response::Fetched(_)) = outcome {
+                    self.work.fetched = self.connection.read_at;
                 }
-                Err(Refusal::NoBook) => code = CONSTRAINT,
-                Err(Refusal::Blocked) if db.dialect == Dialect::Sqlite => code = "SQLITE_BUSY",
-                Err(Refusal::Blocked) => {
-                    let waited = now - *self.work.blocked_since.get_or_insert(now);
-                    if waited <= self.options.lock_timeout_ms.into() {
-                        self.work.statements.push_front(statement);
-                        return Ok(());
-                    }
-                    code = if db.dialect == Dialect::Mysql { "1205" } else { "55P03" };
-                }
+                return Some(outcome);
             }
         }
-        if code.is_empty() && self.failing_steps == 0 && may.outage.strikes(rng) {
+        if self.failing_steps == 0 && may.outage.strikes(rng) {
             self.failing_steps = rng.u32(1..6);
         }
-        self.troubled |= code.is_empty();
-        self.lose_connection(db, stray);
-        Err(code)
+        self.troubled = true;
+        db.reconnect(&mut self.connection, lingers);
+        let fault = if in_doubt { Fault::InDoubt } else { Fault::Failed };
+        Some(Err(fault("a simulated fault".into())))
     }
 
-    fn lose_connection(&mut self, db: &mut Database, on_its_way: Option<Statement>) {
-        // SQLite runs within the process, so nothing is ever on its way to it.
-        match on_its_way.filter(|_| db.dialect != Dialect::Sqlite) {
-            Some(statement) => db.abandon(&mut self.connection, statement),
-            None => db.roll_back(&mut self.connection),
+    /// `earlier` is the book's time before the engine went on.
+    fn take(
+        &mut self,
+        action: Action<Reply>,
+        earlier: Option<Time>,
+        db: &mut Database,
+        rng: &mut Rng,
+    ) {
+        let answers = match &action {
+            Action::Ask(_) => self.engine.answers(),
+            Action::Done(answers) => answers,
+        };
+        let answers = answers[self.work.answered..].to_vec();
+        if !answers.is_empty() {
+            // The engine keeps to the time of an earlier try, or else takes the present.
+            let times = self.engine.decided_at().into_iter().chain(earlier);
+            self.note_answers(answers, times.chain([Time::from_millis(db.now)]).collect(), db);
         }
-    }
-
-    fn take(&mut self, step: Step) {
-        self.work = Work { steps: self.work.steps, ..Work::default() };
-        match step {
-            Step::Run(script) => {
-                self.work.statements = script.statements.into();
-                self.stalled_steps += script.delay_ms;
+        match action {
+            Action::Done(answers) => self.work.answers = Some(answers),
+            Action::Ask(request) => {
+                let commit = match &request {
+                    Request::Commit { write, .. } => Some((write.log.id, write.log.at)),
+                    _ => None,
+                };
+                let request = db.send(&mut self.connection, request, rng);
+                commit.into_iter().for_each(|commit| self.note_commit(commit, request));
             }
-            Step::Done(answers) => self.work.answers = Some(answers),
         }
+    }
+
+    fn note_commit(&mut self, (id, at): (i64, Time), request: RequestId) {
+        let (grouping, answers) = self.engine.pending_commit().unwrap();
+        let answers = answers.to_vec();
+        let waiting = self.work.commands[self.work.answered..].iter();
+        let commands = waiting.take(grouping.calls.min(answers.len() + 1)).cloned().collect();
+        let decision = self.decide(commands, answers, vec![at], Some((request, grouping)));
+        self.work.commits.push((id, decision));
+    }
+
+    /// An answer is that of a commit in the log, or a failure, or else it claims to be a read.
+    fn note_answers(&mut self, mut answers: Vec<Answer>, mut times: Vec<Time>, db: &Database) {
+        let commits = std::mem::take(&mut self.work.commits).into_iter();
+        let stored = commits
+            .filter(|(id, it)| db.tables.log.contains_key(id) && answers.starts_with(&it.answers));
+        let committed = stored.map(|(_, it)| it.answers.len()).max().unwrap_or(0);
+        let commands = self.work.commands[self.work.answered + committed..].iter().cloned();
+        self.work.answered += answers.len();
+        let reads = commands.zip(answers.split_off(committed)).filter(|(command, answer)| {
+            !command.is_scan() && !answer.as_ref().is_err_and(|error| error.status() == 503)
+        });
+        let (commands, answers): (Vec<_>, _) = reads.unzip();
+        if !commands.is_empty() {
+            times.dedup();
+            self.decide(commands, answers, times, None);
+        }
+    }
+
+    fn decide(
+        &mut self,
+        commands: Vec<Command>,
+        answers: Vec<Answer>,
+        times: Vec<Time>,
+        commit: Option<(RequestId, Grouping)>,
+    ) -> Rc<Decision> {
+        let (Work { began, fetched, .. }, read_only) = (&self.work, self.settings.read_only);
+        let (began, fetched) = (*began, *fetched);
+        let decision = Decision { commands, answers, times, read_only, began, fetched, commit };
+        let decision = Rc::new(decision);
+        self.decisions.push(decision.clone());
+        decision
     }
 }

@@ -3,6 +3,10 @@
 use fastrand::Rng;
 use holdbook::driver::Dialect;
 
+/// The places of two clients among those of a bank.
+const PAYOUTS: usize = 4;
+const TREASURY: usize = 6;
+
 /// How often something happens, in parts per 10,000.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Chance(u32);
@@ -23,18 +27,20 @@ impl Chance {
 pub struct Faults {
     /// A host dies before its next step, with all that it has in memory.
     pub crash: Chance,
-    /// A statement fails without running.
+    /// The connection breaks, and the server rolls its transaction back at once.
     pub failure: Chance,
-    /// A statement runs, and the host is told that it failed.
+    /// A request is carried out, and the host is told that it failed.
     pub lost_rows: Chance,
-    /// The connection breaks, and the server runs its statement at some later time.
+    /// The connection breaks, and the server keeps its locks and goes on with its request.
     pub stray: Chance,
     /// After a failure, the host cannot reach the database for a while.
     pub outage: Chance,
-    /// A host stands still, perhaps with the lock.
+    /// A host stands still, perhaps with locks.
     pub stall: Chance,
     /// The clock of a host or of the database leaps, either way.
     pub clock_jump: Chance,
+    /// A book loses its last few commits.
+    pub restore: Chance,
     /// Of a message from a bank, an LP, a payment provider or a node.
     pub loss: Chance,
     /// Of any message or write.
@@ -58,6 +64,14 @@ pub struct Mix {
     pub hosts: usize,
     pub cache: usize,
     pub lock_timeout_ms: u32,
+    /// If not, the hosts share a clock of their own, and the ids of commits have no randomness.
+    pub database_clock: bool,
+    pub steady_clocks: bool,
+    pub max_commit_bytes: usize,
+    /// Whether books may be restored. No client then uses a chain.
+    pub restores: bool,
+    /// How many accounts the customers' transfers and holds fight over.
+    pub customers: usize,
     /// The most calls that a host takes at once.
     pub batch: usize,
     /// Whether a host takes its next calls the moment that it has answered the last.
@@ -76,7 +90,7 @@ pub struct Mix {
 impl Mix {
     pub fn draw(rng: &mut Rng) -> Self {
         let mut chance = |most| Chance::up_to(most, rng);
-        let faults = Faults {
+        let mut faults = Faults {
             crash: chance(60),
             failure: chance(200),
             lost_rows: chance(300),
@@ -84,6 +98,7 @@ impl Mix {
             outage: chance(5000),
             stall: chance(100),
             clock_jump: chance(100),
+            restore: Chance(0),
             loss: chance(3000),
             repeat: chance(2000),
             delay: chance(3000),
@@ -93,20 +108,30 @@ impl Mix {
             chain_trouble: chance(1500),
             blunder: chance(500),
         };
-        let shares = [12, 4, 8, 8, 4, 1, 30].map(|usual| usual * [1, 1, 2, 8][rng.usize(..4)]);
-        let polls = [1, 4, 16, 128][rng.usize(..4)];
+        let mut shares = [12, 4, 8, 8, 4, 1, 30].map(|usual| usual * [1, 1, 2, 8][rng.usize(..4)]);
+        let polls = [1, 2, 4, 16][rng.usize(..4)];
         let dialects = [Dialect::Postgresql, Dialect::Postgresql, Dialect::Sqlite, Dialect::Mysql];
+        let (dialect, restores) = (dialects[rng.usize(..4)], rng.u8(..4) == 0);
+        if restores {
+            (faults.restore, shares[PAYOUTS]) = (Chance(rng.u32(5..20)), 0);
+        }
         Self {
-            dialect: dialects[rng.usize(..4)],
+            dialect,
+            database_clock: rng.u8(..8) > 0,
+            steady_clocks: faults.clock_jump.0 == 0,
+            // Far below MySQL's real limit, so that commits are split.
+            max_commit_bytes: if dialect == Dialect::Mysql { 6000 << rng.u8(..8) } else { usize::MAX },
+            restores,
+            customers: [2, 3, 8][rng.usize(..3)],
             banks: rng.usize(2..=3),
-            hosts: rng.usize(1..=3),
+            hosts: [1, 2, 3, 3, 4, 5][rng.usize(..6)],
             cache: [0, 8, 200, 100_000, 100_000][rng.usize(..5)],
             lock_timeout_ms: [50, 1000, 10_000][rng.usize(..3)],
-            batch: [1, 4, 16, 32][rng.usize(..4)] * (1 + polls as usize),
+            batch: [1, 1, 4, 16][rng.usize(..4)] * (1 + polls as usize),
             pace_ms: [30, 200, 1000][rng.usize(..3)],
-            shares: shares[..if rng.u8(..8) == 0 { 7 } else { 6 }].into(),
+            shares: shares[..TREASURY + usize::from(!restores && rng.u8(..6) == 0)].into(),
             polls,
-            actions: rng.u32(500..3000) * 32 / (32 + polls),
+            actions: rng.u32(400..1600) * 32 / (32 + polls),
             restless: rng.u8(..3) == 0,
             faults,
         }

@@ -29,6 +29,8 @@ pub enum Promise {
     Fact,
     /// What it makes is from this account to that one, for these minor units.
     Moves(AccountId, AccountId, i128),
+    /// It lists the events past this position.
+    EventsAfter(i64),
     Batch(Vec<Call>),
 }
 
@@ -74,6 +76,8 @@ pub struct Desk<'a> {
     pub banks: usize,
     pub client: usize,
     pub now: i64,
+    /// How many of the customers' accounts are in frequent use.
+    pub customers: usize,
     /// The faults have stopped, and clients only end what is open.
     pub closing: bool,
 }

@@ -8,12 +8,27 @@ use serde_json::Value;
 const OUT_OF_REACH: &[(&str, &str)] = &[
     ("errors internal", "it is a panic, which fails the run"),
     ("book_closed", "a store gives it after `close`, without asking the driver"),
+    ("schema_missing", "the SQL driver gives it before the engine starts"),
+    ("book_exists", "an import into a database gives it, and that is SQL"),
     ("too_many_notices", "it takes 1,000 pending notices, which the stablecoin tests make"),
     ("report_not_applied", "no client puts a report in an atomic batch, which the scenarios do"),
     ("reply_too_large", "it takes 64 MiB of replies, which `replies.rs` makes"),
     ("replay_too_large", "it takes 64 MiB of replies, which `replies.rs` makes"),
     ("TicketOrderStatus failed", "only an earlier release gave it"),
     ("ticket_order.failed", "only an earlier release gave it"),
+];
+
+/// What the database must have done to its hosts.
+const DATABASE: [&str; 9] = [
+    "conflict",
+    "deadlock",
+    "locked row skipped",
+    "wait to insert",
+    "duplicate key",
+    "snapshot",
+    "commit out of ticket order",
+    "commit of a lost connection",
+    "restore",
 ];
 
 #[derive(Default)]
@@ -67,12 +82,13 @@ impl Tally {
     }
 }
 
-/// The error codes, and each list of words that some operation's reply can hold.
+/// The error codes, what the database does, and each list of words that some operation's reply can hold.
 fn lists(manifest: &Value) -> BTreeMap<String, Vec<String>> {
     let text = |value: &Value| value.as_str().unwrap().to_owned();
     let items = |value: &'_ Value| value.as_array().cloned().unwrap_or_default();
     let codes = items(&manifest["errors"]).iter().map(|error| text(&error["code"])).collect();
     let mut lists = BTreeMap::from([("errors".into(), codes)]);
+    lists.insert("database".into(), DATABASE.map(String::from).into());
     let operations = items(&manifest["operations"]);
     let mut schemas: Vec<_> = operations.iter().map(|it| it["output"].to_string()).collect();
     let mut seen = BTreeSet::new();

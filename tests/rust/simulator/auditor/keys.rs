@@ -25,8 +25,8 @@ struct Told {
     in_doubt: bool,
     /// How many calls with it are at a host.
     out: u32,
-    /// A host that looks for its commit in the log cannot tell it from another host's that is the
-    /// same to the byte, so both may say that they did the work.
+    /// With a clock of its own, a host that looks for its commit in the log cannot tell it from
+    /// another host's that is the same to the byte, so both may say that they did the work.
     troubled: bool,
 }
 
@@ -59,6 +59,15 @@ impl Keys {
         self.of(key).in_doubt = true;
     }
 
+    /// A key whose commit is lost is new again.
+    pub fn restored(&mut self, book: &Tables) {
+        for key in 0..self.told.len() {
+            if !self.is_stored(key, book) {
+                (self.told[key].first, self.told[key].fresh) = (None, false);
+            }
+        }
+    }
+
     pub fn check(
         &mut self,
         (key, request): (usize, u32),
@@ -71,7 +80,7 @@ impl Keys {
             Ok(gist) => (Ok(gist.id), gist.replayed),
             Err(error) => match error.code() {
                 "outcome_unknown" => return self.doubt(key),
-                "storage_failed" | "lock_timeout" | "read_only" | "invalid_input" => {
+                "storage_failed" | "lock_timeout" | "clock_skew" | "read_only" | "invalid_input" => {
                     return self.check_unused(key, book);
                 }
                 code => (Err(code), error.replayed()),

@@ -1,33 +1,44 @@
 //! Reads every commit of one book as the database has it, and checks it and what clients are told.
-//! It uses the core's types for replies, and none of its logic.
+//! It uses the core's types for replies, and none of its logic. Only `serial` runs the core, as the
+//! meaning of commands that run one after another.
 
+mod events;
+mod expiry;
 mod intents;
 mod keys;
 mod money;
 mod offers;
 mod seats;
+mod serial;
 mod told;
 
 use std::collections::HashMap;
 
-use serde::de::IgnoredAny;
+use holdbook::driver::engine::StoredRecord;
 use serde::{Deserialize, Deserializer};
 use uuid::Uuid;
 
 pub use money::check_between_banks;
+pub use told::Asked;
 
-use crate::database::{Change, Commit, Tables};
+use crate::database::{Change, Commit, Record, Tables, Tick};
+
+const DAY_MS: i64 = 24 * 60 * 60 * 1000;
 
 #[derive(Default)]
 pub struct Auditor {
-    /// How many commits it has read, and the position and time of the last.
+    /// The state of the tables that it has seen, and how many commits that has. The other parts
+    /// count commits in the same way, in the order in which they became visible.
+    tick: Tick,
     commits: usize,
-    seq: i64,
-    at: i64,
     /// The last commit of each record, and its stamp.
     versions: HashMap<String, (i64, String)>,
-    /// The position of each event.
-    pub events: Vec<i64>,
+    /// The time and the events of each commit that the book has ever had, by id.
+    logged: HashMap<i64, (i64, String)>,
+    /// Whether any book may be restored, and so refuse a true report.
+    forgetful: bool,
+    pub events: events::Events,
+    pub serial: serial::Serial,
     keys: keys::Keys,
     money: money::Money,
     pub offers: offers::Offers,
@@ -65,62 +76,79 @@ fn named_bodies<'a, T: Deserialize<'a>>(
 }
 
 impl Auditor {
-    pub fn new(bank: &str) -> Self {
+    pub fn new(bank: &str, forgetful: bool) -> Self {
         let holdbook = Uuid::from_u128(0x686f6c64_626f_5f6b_8000_000000000001);
-        Self { keys: keys::Keys::new(Uuid::new_v5(&holdbook, bank.as_bytes())), ..Self::default() }
+        let keys = keys::Keys::new(Uuid::new_v5(&holdbook, bank.as_bytes()));
+        Self { keys, forgetful, ..Self::default() }
     }
 
-    /// Call it after each statement, so that it sees the tables as each commit left them.
-    pub fn follow(&mut self, book: &Tables) {
-        while let Some(commit) = book.log.get(self.commits) {
-            self.commits += 1;
+    /// Call it after each step, so that it sees the tables as each commit left them. No right clock
+    /// has shown a later time than `latest`.
+    pub fn follow(&mut self, book: &Tables, latest: i64) {
+        if std::mem::replace(&mut self.tick, book.tick()) == book.tick() {
+            return;
+        }
+        while let Some(id) = book.commits.get(self.commits) {
+            let commit = &book.log[id];
+            assert!(commit.row.at.millis() - DAY_MS <= latest, "a wrong clock was believed");
             self.read(commit, book);
         }
-        assert_eq!((book.seq, book.time), (self.seq, self.at), "the book's row is off its log");
+        self.events.follow(book);
+    }
+
+    /// Reads the book anew, and remembers only what must never be used twice.
+    pub fn restored(&mut self, book: &Tables) {
+        let old = std::mem::take(self);
+        (self.keys, self.logged, self.forgetful) = (old.keys, old.logged, old.forgetful);
+        self.events.told = old.events.told;
+        self.keys.restored(book);
+        self.follow(book, i64::MAX);
     }
 
     fn read(&mut self, commit: &Commit, book: &Tables) {
-        #[derive(Deserialize)]
-        struct Event(i64, IgnoredAny, IgnoredAny, #[serde(default)] IgnoredAny);
-
-        assert!(commit.at >= self.at, "the book's time ran backwards");
-        let events: Vec<Event> = serde_json::from_str(&commit.events).unwrap();
-        for Event(position, ..) in events {
-            let last = self.events.last().map_or(0, |last| *last).max(self.seq);
-            assert!(last < position && position <= commit.seq, "an event is out of order");
-            self.events.push(position);
-        }
-        (self.seq, self.at) = (commit.seq, commit.at);
+        self.commits += 1;
+        let (version, logged) = (commit.row.id, (commit.row.at.millis(), commit.row.events.clone()));
+        let first = self.logged.entry(version).or_insert(logged.clone());
+        assert_eq!(*first, logged, "two commits have had one version");
 
         let changes = commit.changes();
-        for Change { id, stamp, previous, body, live, .. } in &changes {
+        for Change { id, stamp, previous, body, .. } in &changes {
             let (row, stamp) = (&book.records[id], stamp.unwrap_or_default());
             assert!(
-                row.seq > commit.seq || (&*row.body, row.live) == (body.get(), *live),
+                row.version != version || row.stored.body == body.get(),
                 "the record {id} differs from the log"
             );
-            let (seq, first) = self.versions.entry(id.clone()).or_insert((0, stamp.into()));
-            assert_eq!(previous, seq, "{id} was written without having been read");
+            let (last, first) = self.versions.entry(id.clone()).or_insert((0, stamp.into()));
+            assert_eq!(previous, last, "{id} was written without having been read");
             assert_eq!(stamp, first, "the key of {id} was used for two requests");
-            *seq = commit.seq;
+            *last = version;
         }
-        self.money.read(&changes, commit.seq);
-        self.offers.read(&changes, commit.seq);
-        self.seats.read(&changes, commit.seq);
-        self.intents.read(&changes, commit.seq);
+        let count = self.commits as i64;
+        self.money.read(&changes, count);
+        self.offers.read(&changes, count);
+        self.seats.read(&changes, count);
+        self.intents.read(&changes, count);
     }
 
     pub fn balance(&self, account: &str) -> i128 {
         self.money.balance(account)
     }
 
-    /// Once all open work has ended.
-    pub fn check_closed(&self, book: &Tables) {
+    /// Once nothing is on its way.
+    pub fn check_tables(&self, book: &Tables) {
         let (entries, others): (Vec<_>, Vec<_>) =
-            book.records.iter().partition(|(_, record)| record.kind == "entry");
-        assert_eq!(others.len(), self.versions.len(), "a record is not in the log");
-        self.money.check_entry_rows(entries.iter().map(|(id, entry)| (id.as_str(), &*entry.body)));
+            book.records.values().partition(|record| record.stored.kind == "entry");
+        for Record { version, stored: StoredRecord { id, .. } } in others {
+            let logged = self.versions.get(id).map(|(version, _)| version);
+            assert_eq!(logged, Some(version), "{id} is not as the log has it");
+        }
+        self.money.check_entry_rows(entries.iter().map(|it| (&*it.stored.id, &*it.stored.body)));
         self.keys.check_failures_left_nothing(book);
+        self.events.check_no_gaps(book);
+    }
+
+    /// Once all open work has ended.
+    pub fn check_closed(&self) {
         self.money.check_nothing_is_held();
         assert_eq!(self.money.balance("sales"), self.seats.revenue(), "sales are not the tickets");
         for intent in self.intents.all() {

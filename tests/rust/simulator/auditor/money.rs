@@ -28,6 +28,8 @@ pub struct Account {
     /// The last commit that wrote it.
     pub since: i64,
     pub history: Vec<Booked>,
+    /// The deadline of each open hold that has one, and the last commit that wrote the hold.
+    deadlines: HashMap<Uuid, (i64, i64)>,
     /// Whether money that had already left may have overdrawn it.
     forced: bool,
 }
@@ -201,6 +203,10 @@ impl Money {
         let (id, source) = (hold.id, self.accounts.get_mut(&hold.source).unwrap());
         source.reserved = source.reserved.wrapping_add(hold.reserves());
         hold.since = seq;
+        match hold.expires_at.filter(|_| hold.state == HoldState::Open) {
+            Some(deadline) => source.deadlines.insert(id, (deadline.millis(), seq)),
+            None => source.deadlines.remove(&id),
+        };
         if let Some(old) = self.holds.get(&id) {
             source.reserved = source.reserved.wrapping_sub(old.reserves());
             assert!(
@@ -280,6 +286,11 @@ impl Money {
 
     pub fn balance(&self, account: &str) -> i128 {
         self.accounts.get(account).map_or(0, |account| account.sum)
+    }
+
+    /// Whether an account has a hold that was due by `now`, as it was by the commit `since`.
+    pub fn has_overdue_hold(&self, account: &str, now: i64, since: i64) -> bool {
+        self.accounts[account].deadlines.values().any(|(at, set)| *at <= now && *set <= since)
     }
 
     pub fn captured(&self, hold: Uuid) -> i128 {

@@ -20,6 +20,16 @@ use crate::host::Answer;
 use crate::post::{Call, Promise};
 use crate::tally::Tally;
 
+/// When a call was made, and of what kind of handle.
+#[derive(Clone, Copy)]
+pub struct Asked {
+    /// How many commits the book had.
+    pub since: usize,
+    pub read_only: bool,
+    /// A time by which the answer must take deadlines to have come, if the clocks allow one.
+    pub settled_until: Option<i64>,
+}
+
 #[track_caller]
 fn stored<T>(records: &HashMap<Uuid, T>, id: impl Into<Uuid>) -> &T {
     let id = id.into();
@@ -54,17 +64,16 @@ impl Auditor {
         }
     }
 
-    /// `since` is the book's last commit when the call was made.
     pub fn check_told(
         &mut self,
         call: &Call,
         answer: &Answer,
-        (book, since): (&Tables, i64),
+        (book, asked): (&Tables, Asked),
         tally: &mut Tally,
     ) {
         if let (Promise::Batch(calls), Ok(Reply::Batch(results))) = (&call.promise, answer) {
             for (call, answer) in calls.iter().zip(&results.0) {
-                self.check_told(call, answer, (book, since), tally);
+                self.check_told(call, answer, (book, asked), tally);
             }
             return;
         }
@@ -82,7 +91,7 @@ impl Auditor {
                 assert!(error.status() != 500, "{error}: {call:?}");
                 // The keys' check has seen that another request was sent with this key.
                 let stolen = call.key.is_some() && error.code() == "key_reused";
-                let fact = matches!(call.promise, Promise::Fact) && !stolen;
+                let fact = matches!(call.promise, Promise::Fact) && !stolen && !self.forgetful;
                 assert!(!(verdict && fact), "what has happened was refused: {error}: {call:?}");
                 return;
             }
@@ -96,7 +105,20 @@ impl Auditor {
                 "{call:?} made {made:?}"
             );
         }
-        self.check_reply(reply, book, since);
+        match (&call.promise, reply) {
+            (Promise::EventsAfter(after), Reply::ListEvents(page)) => {
+                self.events.check_page(*after, &page.items);
+                self.events.check_uids(&page.items);
+                if page.next.is_none() && !asked.read_only {
+                    let last = page.items.last().map_or(*after, |event| event.position);
+                    self.events.check_end(last, book, asked.since);
+                }
+            }
+            (_, Reply::ListUnacknowledged(events)) => self.events.check_uids(events),
+            _ => {}
+        }
+        asked.settled_until.inspect(|now| self.check_not_expired(reply, *now, asked.since as i64));
+        self.check_reply(reply, book, asked.since as i64);
     }
 
     fn check_reply(&self, reply: &Reply, book: &Tables, since: i64) {
@@ -167,7 +189,7 @@ impl Auditor {
             }
             Redact(it) => {
                 let secret = format!("secret of {}.", it.owner);
-                let kept = book.log.iter().any(|commit| commit.records.contains(&secret));
+                let kept = book.log.values().any(|commit| commit.row.records.contains(&secret));
                 assert!(!kept || it.accounts == 0, "the log still has the {secret}");
             }
             _ => {}

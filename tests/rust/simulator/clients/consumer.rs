@@ -1,14 +1,24 @@
-//! A reader of the events, who must get each of them, in order.
+//! Two readers of the events, who must get each of them, in order. One acknowledges what it has
+//! handled, and the other keeps its own position.
 
-use holdbook::{Acknowledge, ListUnacknowledged, NextDeadline, Reply};
+use holdbook::{Acknowledge, ListEvents, ListUnacknowledged, NextDeadline, Reply};
 
 use super::Client;
-use crate::post::Desk;
+use crate::post::{Call, Desk, Promise};
 
 #[derive(Default)]
 pub struct Consumer {
-    /// How many of the stored events it has been given.
-    seen: usize,
+    /// The highest position that each has been given.
+    handled: i64,
+    followed: i64,
+}
+
+impl Consumer {
+    fn follow(&self, desk: &mut Desk) {
+        let request = ListEvents::new().after(self.followed).limit(desk.pick(&[3, 50, 200]));
+        let promise = Promise::EventsAfter(self.followed);
+        desk.send(Call { writes: false, promise, ..desk.call(request) });
+    }
 }
 
 impl Client for Consumer {
@@ -19,30 +29,34 @@ impl Client for Consumer {
     }
 
     fn poll(&mut self, desk: &mut Desk) {
-        desk.read(NextDeadline::new());
+        if desk.one_in(3) { self.follow(desk) } else { desk.read(NextDeadline::new()) }
     }
 
     fn survey(&mut self, desk: &mut Desk) {
         let limit = if desk.closing { 1000 } else { desk.rng.i64(1..50) };
         desk.read(ListUnacknowledged::new("mailer").limit(limit));
+        self.follow(desk);
     }
 
     fn hear(&mut self, desk: &mut Desk, reply: &Reply) {
         match reply {
             Reply::ListUnacknowledged(events) if !events.is_empty() => {
-                let stored = &desk.auditor.events;
-                let first = stored.partition_point(|position| *position < events[0].position);
-                assert!(first <= self.seen, "an event was skipped");
-                let told = events.iter().map(|event| &event.position);
-                assert!(
-                    told.eq(stored[first..].iter().take(events.len())),
-                    "events are not as stored"
-                );
-                self.seen = self.seen.max(first + events.len());
-                desk.write(Acknowledge::new("mailer", events[events.len() - 1].position));
+                // What it has not acknowledged comes again.
+                desk.auditor.events.check_page(self.handled.min(events[0].position - 1), events);
+                let last = events[events.len() - 1].position;
+                self.handled = self.handled.max(last);
+                desk.write(Acknowledge::new("mailer", last));
+            }
+            Reply::ListEvents(page) => {
+                self.followed = self.followed.max(page.items.last().map_or(0, |it| it.position));
             }
             Reply::Acknowledge(_) if desk.closing => self.survey(desk),
             _ => {}
         }
+    }
+
+    /// Later positions will be given again, to other events.
+    fn restored(&mut self, position: i64) {
+        self.followed = self.followed.min(position);
     }
 }

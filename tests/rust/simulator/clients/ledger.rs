@@ -24,7 +24,7 @@ impl Customers {
             0 if desk.blunders() => desk.pick(&["d0", "nowhere"]).into(),
             0 | 1 => "cash".into(),
             2 => self.visitor(desk).into(),
-            _ => desk.pick(&CUSTOMERS).into(),
+            _ => desk.pick(&CUSTOMERS[..desk.customers]).into(),
         }
     }
 

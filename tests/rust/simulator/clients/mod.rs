@@ -37,6 +37,9 @@ pub trait Client {
 
     fn hear(&mut self, desk: &mut Desk, reply: &Reply);
 
+    /// The book has been restored to a backup that ends at this position.
+    fn restored(&mut self, _position: i64) {}
+
     /// Whether something has happened outside that the book has yet to learn of.
     fn is_waiting(&self) -> bool {
         false

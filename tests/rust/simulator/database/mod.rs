@@ -1,251 +1,297 @@
-//! A database in memory, with transactions, snapshots and locks. It runs one statement at a time.
+//! One book's database, in memory. It answers the engine's requests a few steps at a time, with the
+//! locks, snapshots and tickets of PostgreSQL, MySQL or SQLite.
 
-mod sql;
+mod locks;
+mod plan;
+mod read;
 mod tables;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 use fastrand::Rng;
-use holdbook::driver::{Cell, Dialect, Param, Rows, Statement};
-use sql::Sql;
-pub use tables::{Change, Commit, Tables};
-use tables::{Record, integer, text};
+use holdbook::driver::Dialect;
+use holdbook::driver::engine::*;
+use locks::{Key, Locks};
+use plan::Step;
+pub use tables::{Change, Commit, Record, Tables, Tick};
 
-/// SQLite's one lock, in place of a book's id.
-const FILE: i64 = 0;
+use crate::tally::Tally;
+
+pub type Outcome = Result<Response, Fault>;
 
 pub struct Database {
     pub dialect: Dialect,
+    pub tables: Tables,
+    /// Its own clock.
     pub now: i64,
-    /// By id, from 1. A snapshot shares them until the next write.
-    pub books: Vec<Rc<Tables>>,
-    has_tables: bool,
-    /// Which connection has each lock.
-    locks: BTreeMap<i64, u64>,
+    /// The commits that have been stored, each with the tick before it. The auditor takes them.
+    pub stored: Vec<(Tick, Rc<Write>, RequestId)>,
+    pub tally: Tally,
+    lock_timeout_ms: i64,
+    locks: Locks,
+    ticket: i64,
     connections: u64,
-    /// Connections that their hosts have lost, each with the statement that is still on its way.
-    strays: Vec<(Connection, Statement)>,
-    recognised: HashMap<String, Rc<Sql>>,
+    /// A restore has broken the connections up to this one.
+    broken: u64,
+    /// Connections that their hosts have lost. They keep their locks, and go on with their work.
+    strays: Vec<Connection>,
 }
 
+/// A connection's id, and how many requests it has had.
+pub type RequestId = (u64, u64);
+
+#[derive(Default)]
 pub struct Connection {
     id: u64,
-    /// What its open transaction has written.
-    writes: Option<Vec<(i64, Write)>>,
-    snapshot: Option<Vec<Rc<Tables>>>,
+    requests: u64,
+    steps: VecDeque<Step>,
+    snapshot: Option<Tick>,
+    fetched: Fetched,
+    /// Its ticket, and how many commits were visible when that was drawn.
+    ticket: Option<(i64, usize)>,
+    blocked_since: Option<i64>,
+    /// The state that its last fetch saw.
+    pub read_at: Tick,
 }
 
-enum Write {
-    Head { seq: i64, time: i64, kinds: String },
-    Log(Commit),
-    Record(String, Record),
-    Redaction(i64, String),
+impl Connection {
+    /// Whether its request would commit even if the client went away now.
+    pub fn may_commit(&self) -> bool {
+        matches!(self.steps.back(), Some(Step::Store(_)))
+            && !self.steps.iter().any(|step| matches!(step, Step::AwaitClient))
+    }
 }
 
-pub enum Refusal {
-    /// Another connection has the lock that the statement needs.
-    Blocked,
-    /// A row of the log names no book.
-    NoBook,
+/// What one step came to.
+enum Next {
+    Continue,
+    Pause,
+    Blocked(Key),
+    End(Outcome),
 }
 
 impl Database {
-    pub fn new(dialect: Dialect, now: i64) -> Self {
-        let (books, has_tables, locks, connections, strays, recognised) = Default::default();
-        Self { dialect, now, books, has_tables, locks, connections, strays, recognised }
+    pub fn new(name: &str, dialect: Dialect, lock_timeout_ms: u32, now: i64) -> Self {
+        let (stored, tally, locks, connections, broken, strays) = Default::default();
+        Self {
+            dialect,
+            tables: Tables::new(name),
+            now,
+            stored,
+            tally,
+            lock_timeout_ms: lock_timeout_ms.into(),
+            locks,
+            ticket: BEFORE_TICKETS,
+            connections,
+            broken,
+            strays,
+        }
     }
 
     pub fn connect(&mut self) -> Connection {
         self.connections += 1;
-        Connection { id: self.connections, writes: None, snapshot: None }
+        Connection { id: self.connections, ..Connection::default() }
     }
 
-    pub fn roll_back(&mut self, connection: &mut Connection) {
-        (connection.writes, connection.snapshot) = (None, None);
-        self.locks.retain(|_, holder| *holder != connection.id);
+    pub fn is_broken(&self, connection: &Connection) -> bool {
+        connection.id <= self.broken
     }
 
-    /// The host goes on with a new connection, while the old one keeps its locks.
-    pub fn abandon(&mut self, connection: &mut Connection, statement: Statement) {
-        let old = std::mem::replace(connection, self.connect());
-        self.strays.push((old, statement));
+    /// The host goes on with a new connection. If the old one `lingers`, the server has yet to notice.
+    pub fn reconnect(&mut self, connection: &mut Connection, lingers: bool) {
+        let mut old = std::mem::replace(connection, self.connect());
+        // SQLite runs within the process, so nothing outlives its caller.
+        if !lingers || self.dialect == Dialect::Sqlite || self.is_broken(&old) {
+            return self.locks.release(old.id);
+        }
+        let asked = old.steps.iter().position(|step| matches!(step, Step::AwaitClient));
+        old.steps.truncate(asked.unwrap_or(usize::MAX));
+        self.strays.push(old);
     }
 
     pub fn has_strays(&self) -> bool {
         !self.strays.is_empty()
     }
 
-    /// Lets one stray statement arrive, and closes its connection.
-    pub fn run_stray(&mut self, rng: &mut Rng) {
-        let (mut connection, statement) = self.strays.swap_remove(rng.usize(..self.strays.len()));
-        match self.run(&mut connection, &statement) {
-            Ok(_) => self.roll_back(&mut connection),
-            Err(_) => self.strays.push((connection, statement)),
+    /// Lets one lost connection go on, or closes it if it has nothing left to do.
+    pub fn run_stray(&mut self, now: i64, rng: &mut Rng) {
+        let mut stray = self.strays.swap_remove(rng.usize(..self.strays.len()));
+        if stray.steps.is_empty() {
+            return self.locks.release(stray.id);
         }
+        if let Some(Ok(Response::Committed)) = self.run(&mut stray, now, rng) {
+            self.tally.see("database", "commit of a lost connection");
+        }
+        self.strays.push(stray);
     }
 
-    pub fn run(&mut self, on: &mut Connection, statement: &Statement) -> Result<Rows, Refusal> {
-        let (sql, params) = (self.recognise(&statement.sql), &statement.params[..]);
-        let number = |index: usize| integer(&params[index]);
-        let string = |index: usize| text(&params[index]).to_owned();
-        let head = || Write::Head { seq: number(0), time: number(1), kinds: string(2) };
-        let named = |books: &[Rc<Tables>]| books.iter().position(|it| it.name == string(0));
-        let mut rows = Rows::new();
-        match &*sql {
-            Sql::Nothing => {}
-            Sql::CountTables => rows.push(vec![Cell::Integer(3 * i64::from(self.has_tables))]),
-            Sql::CreateLastTable => self.has_tables = true,
-            Sql::InsertBook if named(&self.books).is_some() => {}
-            Sql::InsertBook => {
-                let (name, origin) = (string(0), string(1));
-                self.books.push(Rc::new(Tables { name, origin, format: 1, ..Tables::default() }));
-            }
-            Sql::FindBook => rows.extend(named(&self.books).map(|index| {
-                vec![Cell::Integer(index as i64 + 1), Cell::Integer(self.books[index].format)]
-            })),
-            Sql::Begin => on.writes = Some(Vec::new()),
-            Sql::BeginImmediate => {
-                self.lock(on, FILE)?;
-                on.writes = Some(Vec::new());
-            }
-            Sql::BeginSnapshot => (on.writes, on.snapshot) = (Some(vec![]), Some(vec![])),
-            Sql::LockBook => self.lock(on, number(0))?,
-            Sql::Commit => self.commit(on),
-            Sql::Rollback => self.roll_back(on),
-            Sql::Fetch(parts) => {
-                // A snapshot starts at its first read. Under the lock it is the present.
-                let locked = self.locks.values().any(|holder| *holder == on.id);
-                let books = match &mut on.snapshot {
-                    Some(books) if !locked => {
-                        books.extend(self.books.iter().skip(books.len()).cloned());
-                        books
+    /// Goes back to a backup from `tick`, whose counter of tickets is no further than its log.
+    pub fn restore(&mut self, tick: Tick) {
+        self.tables.rewind(tick);
+        let last = self.tables.by_seq.range(..0).next_back();
+        self.ticket = last.map_or(BEFORE_TICKETS, |(ticket, _)| *ticket);
+        (self.locks, self.strays) = Default::default();
+        self.broken = self.connections;
+        self.tally.see("database", "restore");
+    }
+
+    pub fn send(&mut self, on: &mut Connection, request: Request, rng: &mut Rng) -> RequestId {
+        on.steps = plan::plan(self.dialect, request, rng.u8(..8) == 0).into();
+        on.requests += 1;
+        (on.id, on.requests)
+    }
+
+    /// Takes a few steps of the connection's request, and gives its outcome if that was all. `now`
+    /// is true time, by which a wait for a lock ends.
+    pub fn run(&mut self, on: &mut Connection, now: i64, rng: &mut Rng) -> Option<Outcome> {
+        let outcome = loop {
+            let step = on.steps.pop_front()?;
+            match self.take(&step, on) {
+                Next::Continue if on.blocked_since.take().is_some() => self.locks.end_wait(on.id),
+                Next::Continue => {}
+                Next::Pause => return None,
+                Next::Blocked(key) if self.locks.wait_deadlocks(on.id, &key) => {
+                    self.tally.see("database", "deadlock");
+                    break Err(Fault::Aborted("a deadlock".into()));
+                }
+                Next::Blocked(_) => {
+                    if now - *on.blocked_since.get_or_insert(now) > self.lock_timeout_ms {
+                        break Err(Fault::LockTimeout);
                     }
-                    _ => &self.books,
-                };
-                let (book, mut params) = (&books[number(0) as usize - 1], params);
-                for (part, tag, count) in parts {
-                    let params = params.split_off(..*count).unwrap();
-                    book.select(*part, *tag, params, self.now, &mut rows);
+                    on.steps.push_front(step);
+                    return None;
                 }
-                // A union has no order.
-                if self.now % 2 == 0 {
-                    rows.reverse();
-                }
+                Next::End(outcome) => break outcome,
             }
-            Sql::UpdateBook => {
-                self.lock(on, number(3))?;
-                self.write(on, [(number(3), head())]);
+            if rng.u8(..16) == 0 {
+                return None;
             }
-            Sql::InsertLog => self.write(on, params.chunks(5).map(log_row)),
-            Sql::LogIfUnchanged if self.is_as_guessed(params) => {
-                self.write(on, [log_row(&params[5..])]);
+        };
+        on.steps.clear();
+        if !matches!(outcome, Ok(Response::Fetched(_) | Response::Unnumbered(_))) {
+            self.locks.release(on.id);
+            (on.snapshot, on.ticket, on.blocked_since, on.fetched) = Default::default();
+        }
+        Some(outcome)
+    }
+
+    fn take(&mut self, step: &Step, on: &mut Connection) -> Next {
+        match step {
+            Step::Pause | Step::AwaitClient => return Next::Pause,
+            Step::BeginSnapshot => {
+                on.snapshot = Some(self.tables.tick());
+                self.tally.see("database", "snapshot");
             }
-            Sql::LogIfUnchanged => return Err(Refusal::NoBook),
-            Sql::WriteRecords => self.write(on, params.chunks(7).map(record_row)),
-            Sql::RedactLog => self.write(on, [(number(1), Write::Redaction(number(2), string(0)))]),
-            Sql::CommitIfUnchanged => {
-                let id = number(3);
-                self.lock(on, id)?;
-                let book = &self.books[id as usize - 1];
-                let mut writes = Vec::new();
-                if self.is_as_guessed(&params[3..]) {
-                    let (seq, at, records, events) = (number(0), number(1), string(9), string(10));
-                    let [added, written] = [11, 17].map(|at| unnested(seq, &params[at..at + 6]));
-                    for (id, _) in &added {
-                        assert!(!book.records.contains_key(id), "{id} was taken to be new");
-                    }
-                    let rows_written = added.into_iter().chain(written);
-                    writes.extend(rows_written.map(|(id, record)| Write::Record(id, record)));
-                    writes.extend([head(), Write::Log(Commit { seq, at, records, events })]);
-                    rows.push(vec![Cell::Integer(seq)]);
+            Step::Lock(key) | Step::Insert(key) if !self.locks.try_take(on.id, key, true) => {
+                if let Step::Insert(_) = step {
+                    self.tally.see("database", "wait to insert");
                 }
-                self.write(on, writes.into_iter().map(|write| (id, write)));
+                return Next::Blocked(key.clone());
             }
-        }
-        Ok(rows)
-    }
-
-    /// Takes the book's id, name, position and time, and the ids that must be free.
-    fn is_as_guessed(&self, params: &[Param]) -> bool {
-        let book = &self.books[integer(&params[0]) as usize - 1];
-        let free: Vec<String> = serde_json::from_str(text(&params[4])).unwrap();
-        (book.seq, book.time) == (integer(&params[2]), integer(&params[3]))
-            && !free.iter().any(|id| book.records.contains_key(id))
-    }
-
-    fn recognise(&mut self, text: &str) -> Rc<Sql> {
-        if let Some(sql) = self.recognised.get(text) {
-            return sql.clone();
-        }
-        self.recognised.entry(text.into()).or_insert(Rc::new(Sql::recognise(text))).clone()
-    }
-
-    fn lock(&mut self, on: &Connection, book: i64) -> Result<(), Refusal> {
-        let lock = if self.dialect == Dialect::Sqlite { FILE } else { book };
-        if *self.locks.entry(lock).or_insert(on.id) == on.id {
-            Ok(())
-        } else {
-            Err(Refusal::Blocked)
-        }
-    }
-
-    fn write(&mut self, on: &mut Connection, writes: impl IntoIterator<Item = (i64, Write)>) {
-        let autocommit = on.writes.is_none();
-        on.writes.get_or_insert_default().extend(writes);
-        if autocommit {
-            self.commit(on);
-        }
-    }
-
-    fn commit(&mut self, on: &mut Connection) {
-        for (id, write) in on.writes.take().expect("no transaction is open") {
-            let book = Rc::make_mut(&mut self.books[id as usize - 1]);
-            match write {
-                Write::Head { seq, time, kinds } => {
-                    (book.seq, book.time, book.kinds) = (seq, time, kinds);
-                }
-                Write::Log(commit) => {
-                    let last = book.log.last().map_or(0, |last| last.seq);
-                    assert!(last < commit.seq, "a commit was written over another");
-                    book.log.push(commit);
-                }
-                Write::Record(id, record) => book.put(id, record),
-                Write::Redaction(seq, records) => {
-                    let place = book.place(seq);
-                    book.log[place].records = records;
-                }
+            Step::Insert(key) if self.exists(key) => {
+                self.tally.see("database", "duplicate key");
+                return Next::End(Err(Fault::Aborted("a duplicate key".into())));
             }
+            Step::TryLock(key) if !self.locks.try_take(on.id, key, true) => {
+                return Next::End(Ok(Response::Unnumbered(None)));
+            }
+            Step::Lock(_) | Step::Insert(_) | Step::TryLock(_) => {}
+            Step::LockRecord { id, wait } => return self.lock_record(id, *wait, on),
+            Step::CountAsLocked(ids) => on.fetched.locked.clone_from(ids),
+            Step::Read { fetch, whole } => return self.read(fetch, (true, *whole), on),
+            Step::ReadLists(fetch) => return self.read(fetch, (false, true), on),
+            Step::ReadUnnumbered { limit } => {
+                return Next::End(Ok(Response::Unnumbered(Some(self.tables.unnumbered(*limit)))));
+            }
+            Step::Compare(checks) => return self.conflict_unless(self.tables.passes(checks)),
+            Step::LockAndCompare(check) => {
+                let (key, sole) = (Key::Record(check.id.clone()), check.lock != LockMode::Shared);
+                let locked = self.locks.try_take(on.id, &key, sole);
+                let same = self.tables.version(&check.id) == check.version;
+                return self.conflict_unless(locked && same);
+            }
+            Step::AddKinds(write) => {
+                self.tables.commit(Vec::from_iter(self.tables.with_kinds(write)));
+                self.locks.release(on.id);
+            }
+            Step::DrawTicket => {
+                self.ticket += 1;
+                on.ticket = Some((self.ticket, self.tables.commits.len()));
+            }
+            Step::Store(write) => return self.store(write, on),
+            Step::Number(positions) => {
+                self.tables.number(positions);
+                return Next::End(Ok(Response::Done));
+            }
+            Step::Rollback => return Next::End(Ok(Response::Done)),
         }
-        self.roll_back(on);
+        Next::Continue
     }
-}
 
-/// The records in five of PostgreSQL's arrays and a text of bodies.
-fn unnested(seq: i64, columns: &[Param]) -> Vec<(String, Record)> {
-    let [ids, kinds, logged, live, stamps] = [0, 1, 2, 3, 4].map(|index| {
-        // Such an array is quoted as JSON is, but for its control characters.
-        let array = text(&columns[index]);
-        let items = array[1..array.len() - 1].replace('\u{1f}', "\\u001f");
-        serde_json::from_str::<Vec<String>>(&format!("[{items}]")).unwrap()
-    });
-    let rows = ids.into_iter().zip(text(&columns[5]).split('\u{1e}')).enumerate();
-    rows.map(|(index, (id, body))| {
-        let (kind, stamp) = (kinds[index].clone(), stamps[index].clone());
-        let seq = if logged[index] == "1" { seq } else { 0 };
-        (id, Record { kind, seq, live: live[index] == "1", stamp, body: body.into() })
-    })
-    .collect()
-}
+    fn exists(&self, key: &Key) -> bool {
+        match key {
+            Key::Record(id) => self.tables.records.contains_key(id),
+            Key::Log(id) => self.tables.log.contains_key(id),
+            Key::File | Key::Book | Key::Numbering => true,
+        }
+    }
 
-fn log_row(row: &[Param]) -> (i64, Write) {
-    let [book, seq, at] = [0, 1, 2].map(|index| integer(&row[index]));
-    let [records, events] = [3, 4].map(|index| text(&row[index]).into());
-    (book, Write::Log(Commit { seq, at, records, events }))
-}
+    fn conflict_unless(&mut self, passed: bool) -> Next {
+        if passed {
+            return Next::Continue;
+        }
+        self.tally.see("database", "conflict");
+        Next::End(Ok(Response::Conflict))
+    }
 
-fn record_row(row: &[Param]) -> (i64, Write) {
-    let [book, seq, live] = [0, 3, 4].map(|index| integer(&row[index]));
-    let [id, kind, stamp, body] = [1, 2, 5, 6].map(|index| text(&row[index]).into());
-    (book, Write::Record(id, Record { kind, seq, live: live == 1, stamp, body }))
+    fn lock_record(&mut self, id: &str, wait: bool, on: &mut Connection) -> Next {
+        let key = Key::Record(id.into());
+        if !self.exists(&key) {
+            // PostgreSQL does not see a row that is being inserted, and MySQL waits for it.
+            let waits = wait && self.dialect == Dialect::Mysql && !self.locks.is_free(on.id, &key);
+            return if waits { Next::Blocked(key) } else { Next::Continue };
+        }
+        match self.locks.try_take(on.id, &key, true) {
+            true => on.fetched.locked.push(id.into()),
+            false if wait => return Next::Blocked(key),
+            false => self.tally.see("database", "locked row skipped"),
+        }
+        Next::Continue
+    }
+
+    fn read(&mut self, fetch: &Fetch, (records, lists): (bool, bool), on: &mut Connection) -> Next {
+        let tick = on.snapshot.unwrap_or(self.tables.tick());
+        self.tables.at(tick, |tables| {
+            if records {
+                tables.read_records(fetch, self.now, &mut on.fetched);
+                on.read_at = tick;
+            }
+            if lists {
+                tables.read_lists(fetch, &mut on.fetched);
+            }
+        });
+        if !lists {
+            return Next::Continue;
+        }
+        let mut fetched = std::mem::take(&mut on.fetched);
+        // A union has no order.
+        if self.now % 2 == 0 {
+            fetched.records.reverse();
+            fetched.ranges.iter_mut().for_each(|rows| rows.reverse());
+            fetched.log.iter_mut().for_each(|rows| rows.reverse());
+        }
+        Next::End(Ok(Response::Fetched(fetched.into())))
+    }
+
+    fn store(&mut self, write: &Rc<Write>, on: &Connection) -> Next {
+        let at_once = (self.tables.position() + write.log.size, self.tables.commits.len());
+        let (seq, after) = on.ticket.unwrap_or(at_once);
+        if seq < 0 && self.tables.by_seq.range(seq..0).next().is_some() {
+            self.tally.see("database", "commit out of ticket order");
+        }
+        self.stored.push((self.tables.tick(), write.clone(), (on.id, on.requests)));
+        self.tables.store(write, seq, after);
+        Next::End(Ok(Response::Committed))
+    }
 }

@@ -1,42 +1,49 @@
-//! One book's rows in the three tables, and reading them.
+//! One book's committed rows, with an undo log that can show them as they were at any earlier time.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Bound::Excluded;
+use std::collections::{BTreeMap, HashMap};
 
-use holdbook::driver::{Cell, Param, Rows};
+use holdbook::driver::engine::{LogRow, StoredRecord, Write};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::sql::Part;
+/// How many transactions had committed at some moment.
+pub type Tick = usize;
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Tables {
     pub name: String,
-    pub origin: String,
-    pub format: i64,
-    pub kinds: String,
-    pub seq: i64,
-    pub time: i64,
-    pub log: Vec<Commit>,
+    /// `None` if the book has been dropped.
+    pub format: Option<i64>,
+    pub kinds: Vec<String>,
     pub records: BTreeMap<String, Record>,
-    pub live: BTreeSet<String>,
+    pub listings: BTreeMap<String, String>,
+    pub log: HashMap<i64, Commit>,
+    /// The ids of the commits, in the order in which they became visible.
+    pub commits: Vec<i64>,
+    /// The same by their `seq`, so that those without a position come first.
+    pub by_seq: BTreeMap<i64, i64>,
+    /// For each transaction, the edits that take it back.
+    undo: Vec<Vec<Edit>>,
 }
 
-#[derive(Clone, PartialEq, Hash)]
-pub struct Commit {
-    pub seq: i64,
-    pub at: i64,
-    pub records: String,
-    pub events: String,
-}
-
-#[derive(Debug, Clone, PartialEq)]
 pub struct Record {
-    pub kind: String,
-    pub seq: i64,
-    pub live: bool,
-    pub stamp: String,
-    pub body: String,
+    pub version: i64,
+    pub stored: StoredRecord,
+}
+
+#[derive(Clone)]
+pub struct Commit {
+    pub row: LogRow,
+    /// How many commits were visible when it drew its ticket. Any of them may be its cause.
+    pub after: usize,
+}
+
+/// A row's key, and its new value if it has one.
+pub enum Edit {
+    Kinds(Vec<String>),
+    Record(String, Option<Record>),
+    Listing(String, Option<String>),
+    Log(i64, Option<Commit>),
 }
 
 /// One item of a commit's `records`: a list of these, in order.
@@ -49,91 +56,133 @@ pub struct Change<'a> {
     pub previous: i64,
     #[serde(default, borrow)]
     pub stamp: Option<&'a str>,
-    #[serde(default)]
-    pub live: bool,
 }
 
 impl Commit {
     pub fn changes(&self) -> Vec<Change<'_>> {
-        serde_json::from_str(&self.records).unwrap()
+        serde_json::from_str(&self.row.records).unwrap()
     }
 }
 
-pub fn integer(param: &Param) -> i64 {
-    let Param::Integer(integer) = param else { panic!("{param:?} is no integer") };
-    *integer
-}
-
-pub fn text(param: &Param) -> &str {
-    let Param::Text(text) = param else { panic!("{param:?} is no text") };
-    text
-}
-
-fn row(integers: [i64; 3], texts: [&str; 4]) -> Vec<Cell> {
-    let texts = texts.into_iter().map(|text| Cell::Text(text.into()));
-    integers.into_iter().map(Cell::Integer).chain(texts).collect()
+fn replace<V>(table: &mut BTreeMap<String, V>, key: &str, value: Option<V>) -> Option<V> {
+    match value {
+        Some(value) => table.insert(key.into(), value),
+        None => table.remove(key),
+    }
 }
 
 impl Tables {
-    pub fn put(&mut self, id: String, record: Record) {
-        if record.live {
-            self.live.insert(id.clone());
-        } else {
-            self.live.remove(&id);
-        }
-        self.records.insert(id, record);
+    pub fn new(name: &str) -> Self {
+        Self { name: name.into(), format: Some(2), ..Self::default() }
     }
 
-    /// Where the first commit at or past `seq` is in the log.
-    pub fn place(&self, seq: i64) -> usize {
-        self.log.partition_point(|commit| commit.seq < seq)
+    pub fn tick(&self) -> Tick {
+        self.undo.len()
     }
 
-    pub fn select(&self, part: Part, tag: i64, params: &[Param], now: i64, rows: &mut Rows) {
-        let record = |(id, it): (&String, &Record)| {
-            row([tag, it.seq, it.live.into()], [id, &it.kind, &it.stamp, &it.body])
-        };
-        let by_id = |id: &str| self.records.get_key_value(id).map(record);
-        let log = |from: i64, events_only: bool| {
-            let later = self.log[self.place(from)..].iter();
-            later.filter(move |commit| !events_only || commit.events != "[]")
-        };
-        let commit = |it: &Commit, events_only: bool| {
-            let records = if events_only { "[]" } else { &it.records };
-            row([tag, it.seq, it.at], [records, &it.events, "", ""])
-        };
-        match part {
-            Part::Head => {
-                let [format, now] = [self.format, now].map(|number| number.to_string());
-                let texts = [&*self.origin, &self.kinds, &format, &now];
-                rows.push(row([tag, self.seq, self.time], texts));
-            }
-            Part::Anchor => {
-                let seq = integer(&params[1]);
-                let found = log(seq, false).next().filter(|it| it.seq == seq);
-                rows.extend(found.map(|it| row([tag, it.seq, it.at], [""; 4])));
-            }
-            Part::Live => rows.extend(self.live.iter().filter_map(|id| by_id(id))),
-            Part::IdsInJson => {
-                let ids: Vec<String> = serde_json::from_str(text(&params[0])).unwrap();
-                rows.extend(ids.iter().filter_map(|id| by_id(id)));
-            }
-            Part::Ids => {
-                let ids: BTreeSet<_> = params[1..].iter().map(text).collect();
-                rows.extend(ids.into_iter().filter_map(by_id));
-            }
-            Part::Span { limit } => {
-                let bounds = (Excluded(text(&params[1])), Excluded(text(&params[2])));
-                rows.extend(self.records.range::<str, _>(bounds).take(limit).map(record));
-            }
-            Part::LogBetween { events_only } => {
-                let (later, end) = (log(integer(&params[1]) + 1, events_only), integer(&params[2]));
-                rows.extend(later.take_while(|it| it.seq < end).map(|it| commit(it, events_only)));
-            }
-            Part::LogFrom { events_only } => {
-                let first = log(integer(&params[1]), events_only).next();
-                rows.extend(first.map(|it| commit(it, events_only)));
-            }
+    /// The last position that has been given, or 0.
+    pub fn position(&self) -> i64 {
+        self.by_seq.last_key_value().map_or(0, |(seq, _)| *seq.max(&0))
+    }
+
+    /// Stores a commit, whatever its checks say.
+    pub fn store(&mut self, write: &Write, seq: i64, after: usize) {
+        let (id, row) = (write.log.id, LogRow { seq, ..write.log.clone() });
+        let mut edits = vec![Edit::Log(id, Some(Commit { row, after }))];
+        for stored in write.inserts.iter().chain(&write.updates) {
+            let record = Record { version: id, stored: stored.clone() };
+            edits.push(Edit::Record(stored.id.clone(), Some(record)));
         }
+        edits.extend(write.unlisted.iter().map(|place| Edit::Listing(place.clone(), None)));
+        let listed = write.listed.iter().cloned();
+        edits.extend(listed.map(|(place, id)| Edit::Listing(place, Some(id))));
+        let redacted = write.redacted.iter();
+        edits.extend(redacted.filter_map(|(id, records)| {
+            self.edited(*id, |row| row.records.clone_from(records))
+        }));
+        edits.extend(self.with_kinds(write));
+        self.commit(edits);
+    }
+
+    pub fn number(&mut self, positions: &[(i64, i64)]) {
+        let edits = positions.iter().filter_map(|(id, seq)| self.edited(*id, |row| row.seq = *seq));
+        self.commit(edits.collect());
+    }
+
+    pub fn unlist(&mut self, places: Vec<String>) {
+        self.commit(places.into_iter().map(|place| Edit::Listing(place, None)).collect());
+    }
+
+    pub fn with_kinds(&self, write: &Write) -> Option<Edit> {
+        let kinds = self.kinds.iter().map(|kind| &**kind).chain(write.new_kinds.iter().copied());
+        (!write.new_kinds.is_empty()).then(|| Edit::Kinds(kinds.map(String::from).collect()))
+    }
+
+    fn edited(&self, id: i64, change: impl FnOnce(&mut LogRow)) -> Option<Edit> {
+        let mut commit = self.log.get(&id)?.clone();
+        change(&mut commit.row);
+        Some(Edit::Log(id, Some(commit)))
+    }
+
+    pub fn commit(&mut self, edits: Vec<Edit>) {
+        let undo = self.apply(edits);
+        self.undo.push(undo);
+    }
+
+    /// Gives the edits that take these back.
+    fn apply(&mut self, edits: Vec<Edit>) -> Vec<Edit> {
+        let mut undo = Vec::from_iter(edits.into_iter().map(|edit| match edit {
+            Edit::Kinds(kinds) => Edit::Kinds(std::mem::replace(&mut self.kinds, kinds)),
+            Edit::Record(id, record) => {
+                let old = replace(&mut self.records, &id, record);
+                Edit::Record(id, old)
+            }
+            Edit::Listing(place, id) => {
+                let old = replace(&mut self.listings, &place, id);
+                Edit::Listing(place, old)
+            }
+            Edit::Log(id, commit) => Edit::Log(id, self.replace_commit(id, commit)),
+        }));
+        undo.reverse();
+        undo
+    }
+
+    fn replace_commit(&mut self, id: i64, new: Option<Commit>) -> Option<Commit> {
+        let old = self.log.remove(&id);
+        match &old {
+            Some(old) => drop(self.by_seq.remove(&old.row.seq)),
+            None => self.commits.push(id),
+        }
+        match new {
+            Some(new) => {
+                assert_eq!(self.by_seq.insert(new.row.seq, id), None, "a position is given twice");
+                self.log.insert(id, new);
+            }
+            None => assert_eq!(self.commits.pop(), Some(id)),
+        }
+        old
+    }
+
+    /// Takes back every transaction since `tick`, and gives them, the latest first.
+    pub fn rewind(&mut self, tick: Tick) -> Vec<Vec<Edit>> {
+        let undone = self.undo.split_off(tick);
+        undone.into_iter().rev().map(|edits| self.apply(edits)).collect()
+    }
+
+    /// Shows `visit` the tables as they were at `tick`. What it writes is discarded.
+    pub fn at<T>(&mut self, tick: Tick, visit: impl FnOnce(&mut Self) -> T) -> T {
+        let later = self.rewind(tick);
+        let output = visit(self);
+        self.rewind(tick);
+        later.into_iter().rev().for_each(|edits| self.commit(edits));
+        output
+    }
+
+    /// The places that have been given to a record since `tick`.
+    pub fn listed_since(&self, tick: Tick) -> impl Iterator<Item = &String> {
+        self.undo.iter().skip(tick).flatten().filter_map(|edit| match edit {
+            Edit::Listing(place, None) => Some(place),
+            _ => None,
+        })
     }
 }

@@ -3,6 +3,7 @@
 use holdbook::{Advance, Audit, Book, GetExportPage, Reply, Time};
 
 use super::{World, commands};
+use crate::auditor;
 
 /// Past this a host no longer trusts its own clock, and asks the database.
 const CLOCK_TRUSTED_MS: i64 = 1000;
@@ -26,7 +27,7 @@ impl World {
     pub(super) fn compare_memories(&mut self) {
         self.skew.0 = self.skew.1;
         self.pass(CLOCK_TRUSTED_MS + 1);
-        self.counters.iter_mut().for_each(|counter| counter.host.skew -= 1_000_000_000);
+        self.counters.iter_mut().for_each(|counter| counter.host.skew = 1_000_000_000);
         for bank in 0..self.mix.banks {
             self.ask(self.first_host(bank), Advance::new());
             let mut rebuilt = Book::import(self.export(bank).lines()).unwrap();
@@ -35,7 +36,7 @@ impl World {
                 (0..8).for_each(|_| client.poll(desk));
             });
             let calls = Vec::from(std::mem::take(&mut self.post.ready[bank]));
-            let now = Time::from_millis(self.database.now);
+            let now = Time::from_millis(self.book_time());
             let expected = calls.iter().map(|call| rebuilt.execute(now, &call.command));
             let expected: Vec<_> = expected.collect();
             for host in self.first_host(bank)..self.first_host(bank) + self.mix.hosts {
@@ -46,10 +47,10 @@ impl World {
         }
     }
 
-    /// The live records, but for a treasury and its scan, which never end.
+    /// The listed records, but for a treasury and its scan, which never end.
     fn open_work(&self, bank: usize) -> impl Iterator<Item = &str> {
-        let book = &self.database.books[bank];
-        let live = book.live.iter().map(|id| &book.records[id]);
+        let book = &self.databases[bank].tables;
+        let live = book.listings.values().map(|id| &book.records[id].stored);
         live.filter(|it| !["treasury", "chain_scan"].contains(&&*it.kind)).map(|it| &*it.body)
     }
 
@@ -74,6 +75,14 @@ impl World {
         }
         let open = (0..self.mix.banks).flat_map(|bank| self.open_work(bank));
         panic!("open work never ends: {:#?}", open.collect::<Vec<_>>());
+    }
+
+    pub(super) fn check_closed(&self) {
+        auditor::check_between_banks(&self.auditors);
+        for (auditor, clients) in self.auditors.iter().zip(&self.clients) {
+            auditor.check_closed();
+            clients[..self.mix.shares.len()].iter().for_each(|it| it.check_closed(auditor));
+        }
     }
 
     pub(super) fn check_audits(&mut self) {

@@ -1,0 +1,64 @@
+//! Shared and exclusive locks, and who waits for whom.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Key {
+    /// SQLite's one lock.
+    File,
+    /// The book's row. On MySQL it is the lock for numbering too.
+    Book,
+    /// PostgreSQL's advisory lock for numbering.
+    Numbering,
+    /// A record, or the id of one that is being inserted.
+    Record(String),
+    /// The same for a row of the log.
+    Log(i64),
+}
+
+#[derive(Default)]
+pub struct Locks {
+    /// The connections that have each lock, each with whether its hold is exclusive.
+    holders: BTreeMap<Key, Vec<(u64, bool)>>,
+    /// The exclusive lock that each blocked connection waits for.
+    waiting: BTreeMap<u64, Key>,
+}
+
+impl Locks {
+    pub fn try_take(&mut self, connection: u64, key: &Key, exclusive: bool) -> bool {
+        let holders = self.holders.entry(key.clone()).or_default();
+        if holders.iter().any(|(other, sole)| *other != connection && (exclusive || *sole)) {
+            return false;
+        }
+        holders.push((connection, exclusive));
+        true
+    }
+
+    pub fn is_free(&self, connection: u64, key: &Key) -> bool {
+        self.holders.get(key).into_iter().flatten().all(|(holder, _)| *holder == connection)
+    }
+
+    pub fn end_wait(&mut self, connection: u64) {
+        self.waiting.remove(&connection);
+    }
+
+    /// Notes the wait, and says whether it closes a cycle.
+    pub fn wait_deadlocks(&mut self, connection: u64, key: &Key) -> bool {
+        self.waiting.insert(connection, key.clone());
+        let (mut reached, mut next) = (BTreeSet::new(), vec![connection]);
+        while let Some(waiter) = next.pop() {
+            let holders = self.waiting.get(&waiter).and_then(|key| self.holders.get(key));
+            let holders = holders.into_iter().flatten().map(|(holder, _)| *holder);
+            next.extend(holders.filter(|holder| *holder != waiter && reached.insert(*holder)));
+        }
+        reached.contains(&connection)
+    }
+
+    pub fn release(&mut self, connection: u64) {
+        self.end_wait(connection);
+        self.holders.retain(|_, holders| {
+            holders.retain(|(holder, _)| *holder != connection);
+            !holders.is_empty()
+        });
+    }
+}
