@@ -20,4 +20,4 @@ test-databases: database-hosts target/transcripts
 	$(VENV)/pytest -q -rs tests/e2e/databases
 
 soak-databases: database-hosts target/transcripts
-	$(VENV)/pytest -q -rs tests/e2e/databases --all-pairs --kills 1000 --seed $$$$
+	$(VENV)/pytest -q -rs tests/e2e/databases --all-pairs --kills 1000 --rounds 30 --seed $$$$

@@ -30,5 +30,13 @@ def held(book, id="cash"):
     return int(book.call("ledger.account", {"id": id})["held"])
 
 
+def events(book, after=0, **more):
+    found = []
+    while after is not None:
+        page = book.call("events", {"after": after, "limit": 1000, **more})
+        found, after = found + page["items"], page["next"]
+    return found
+
+
 def assert_sound(book):
     assert book.call("audit")["findings"] == []

@@ -1,23 +1,24 @@
 """A test that takes `host` and `database` runs on all nine pairs of language and database."""
 
 import signal
-from contextlib import ExitStack, closing, contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-import sqlalchemy
+from database import Database
 from hosts import COMMANDS, Host
 from servers import Mariadb, Mysql, PgBouncer, Postgresql
 
 LANGUAGES = list(COMMANDS)
 KINDS = ["sqlite", "postgresql", "mysql"]
-DRIVERS = {"postgresql": "postgresql+psycopg", "mysql": "mysql+pymysql", "sqlite": "sqlite"}
 
 
 def pytest_addoption(parser):
     parser.addoption("--all-pairs", action="store_true", help="ignore the `slow` marks")
     parser.addoption("--mysql", type=Path, help="the folder of mysqld, to use in place of MariaDB")
     parser.addoption("--kills", type=int, default=20, help="how many writers to kill, at least")
+    parser.addoption("--rounds", type=int, default=1, help="of kills under contention")
     parser.addoption("--seed", type=int, default=0, help="for the moments of the kills")
 
 
@@ -49,40 +50,6 @@ def pytest_collection_modifyitems(config, items):
 
     config.hook.pytest_deselected(items=[item for item in items if not is_run(item)])
     items[:] = filter(is_run, items)
-
-
-class Database:
-    """A database as its administrator reaches it, without Holdbook."""
-
-    def __init__(self, kind, url, server=None):
-        self.kind, self.url, self.server = kind, url, server
-        self.engine = sqlalchemy.create_engine(
-            url.replace(kind, DRIVERS[kind], 1),
-            isolation_level="AUTOCOMMIT",
-            poolclass=sqlalchemy.NullPool,
-        )
-
-    def sql(self, text, **params):
-        with self.engine.connect() as connection:
-            result = connection.execute(sqlalchemy.text(text), params)
-            return result.all() if result.returns_rows else result.rowcount
-
-    def contents(self):
-        tables = ["holdbook_books", "holdbook_log", "holdbook_records"]
-        return [self.sql(f"SELECT * FROM {table} ORDER BY 1, 2") for table in tables]
-
-    def tables(self):
-        return sqlalchemy.inspect(self.engine).get_table_names()
-
-    @contextmanager
-    def locked(self, name="main"):
-        """Holds a book's lock, as a slow writer would."""
-        with closing(self.engine.raw_connection()) as connection:
-            cursor = connection.cursor()
-            cursor.execute("BEGIN")
-            cursor.execute(f"UPDATE holdbook_books SET seq = seq WHERE name = '{name}'")
-            yield
-            cursor.execute("ROLLBACK")
 
 
 @pytest.fixture(scope="session")
@@ -151,6 +118,13 @@ def hosts(running_hosts):
     yield hosts
     for host in hosts.values():
         host.close_books()
+
+
+@pytest.fixture
+def threads(hosts):
+    """For calls that wait. They end before the hosts' books are closed."""
+    with ThreadPoolExecutor() as threads:
+        yield threads
 
 
 @pytest.fixture

@@ -38,6 +38,8 @@ OPTIONS = {
 }
 # A host that takes longer than this over one request is stuck.
 PATIENCE_SECONDS = 240
+# A lock timeout with which a call that waits is stuck, so that one which returns has not waited.
+FOREVER_MS = 3_600_000
 
 
 class Refused(Exception):

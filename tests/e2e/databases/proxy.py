@@ -32,6 +32,7 @@ class Proxy:
         """Cuts off the client that next sends `pattern`. What is lost is one of:
 
         answer    the server gets the request, and the client no answer
+        wait      the same, but the client is cut off while the server is still at work
         request   the server sees only that the connection closed
         time      the server notices nothing, and gets the request on `deliver_late`
 
@@ -70,6 +71,9 @@ class Proxy:
                     cut.set()
                     if lose == "request":
                         break
+                    if lose == "wait":
+                        server.sendall(request)
+                        return hang_up(client)
                     if lose == "time":
                         self.kept = server, request, answered
                         return hang_up(client)

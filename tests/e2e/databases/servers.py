@@ -35,6 +35,7 @@ import sys
 import tempfile
 import time
 import unittest
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Self
 from urllib.parse import urlsplit
@@ -80,6 +81,7 @@ class Server:
 
     def __init__(self) -> None:
         self.port = free_port()
+        self.environment: dict[str, str] = {}
 
     def prepare(self) -> None:
         """Fills the empty folder."""
@@ -140,6 +142,26 @@ class Server:
         process.kill()
         process.wait()
 
+    @contextlib.contextmanager
+    def clock_ahead(self, days: int) -> Iterator[None]:
+        """Restarts the server with a wrong clock, and afterwards with the right one."""
+        # The wrapper itself would stand between the server and its signals.
+        ask = [str(find_program("faketime", "faketime")), "-m", "now", "printenv", "LD_PRELOAD"]
+        library = subprocess.check_output(ask, text=True).strip()
+        self.restart(LD_PRELOAD=library, FAKETIME=f"+{days}d", FAKETIME_DONT_FAKE_MONOTONIC="1")
+        try:
+            yield
+        finally:
+            self.restart()
+
+    def restart(self, **environment: str) -> None:
+        self.stop()
+        self.environment = environment
+        self.start()
+
+    def log(self) -> str:
+        return (self.folder / "log").read_text(errors="replace")
+
     def spawn(self, command: list[str | Path]) -> subprocess.Popen[bytes]:
         # These servers refuse to run as root.
         user = pwd.getpwnam("nobody") if os.geteuid() == 0 else None
@@ -147,6 +169,7 @@ class Server:
             return subprocess.Popen(
                 command,
                 cwd=self.folder,
+                env=os.environ | self.environment,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
@@ -159,8 +182,7 @@ class Server:
             raise self.failure("could not make its data folder")
 
     def failure(self, what: str) -> RuntimeError:
-        log = (self.folder / "log").read_text(errors="replace")
-        return RuntimeError(f"{type(self).__name__} {what}:\n{log[-3000:]}")
+        return RuntimeError(f"{type(self).__name__} {what}:\n{self.log()[-3000:]}")
 
 
 class DatabaseServer(Server):

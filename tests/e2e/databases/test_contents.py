@@ -75,7 +75,7 @@ def test_a_long_import_is_whole_or_absent(host, database, long_export, tmp_path)
     path.write_text("".join(long_export.splitlines(keepends=True)[:-1]))
     with refused("invalid_export", "ends at position"):
         host.open(database.url, path)
-    assert database.contents() == [[], [], []]
+    assert not any(database.contents())
 
     path.write_text(long_export)
     book = host.open(database.url, path)

@@ -62,14 +62,16 @@ def test_read_only_follows_commits_and_settles_nothing(host, other, database):
     assert database.contents() == before
 
 
-@pytest.mark.parametrize(
-    ("change", "problem"),
-    [("format = 2", "format 2"), ("kinds = 'account starship'", "kind starship")],
-)
-def test_a_book_of_a_newer_build_is_refused_and_untouched(host, database, change, problem):
+@pytest.mark.parametrize("problem", ["format 3", "kind starship"])
+def test_a_book_of_a_newer_build_is_refused_and_untouched(host, database, problem):
     book = bank(host.open(database.url))
     book.call(*transfer("before"))
-    database.sql(f"UPDATE holdbook_books SET {change}, seq = seq + 1")
+    if problem == "format 3":
+        database.sql("UPDATE holdbook_books SET format = 3")
+    else:
+        database.sql("UPDATE holdbook_books SET kinds = 'account starship'")
+        # A record that bears on an account is written together with that account.
+        database.sql("UPDATE holdbook_records SET version = version + 1 WHERE id = 'a/a'")
     before = database.contents()
 
     with refused("book_unsupported", f'"main".*{problem}'):

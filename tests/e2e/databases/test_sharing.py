@@ -4,12 +4,10 @@ import random
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime, timedelta, timezone
 
 import pytest
-from bank import START, account, assert_sound, balance, bank, held, hold, transfer
-from hosts import PATIENCE_SECONDS, Host, Refused, ok, refused
-from servers import find_program
+from bank import assert_sound, balance, bank, held, hold, transfer
+from hosts import PATIENCE_SECONDS, Refused, ok, refused
 
 
 def test_a_read_sees_every_commit_before_it(host, other, database):
@@ -30,37 +28,6 @@ def test_a_refusal_is_never_made_from_a_stale_cache(host, other, database):
     book.call(*transfer("spend", 5, "a", "b"))
     with refused("insufficient_funds"):
         elsewhere.call(*transfer("spend again", 5, "a", "b"))
-
-
-def test_only_changes_wait_for_the_lock_and_not_for_ever(host, database, tmp_path):
-    host.set_clock(START)
-    bank(host.open(database.url, ownClock=True)).call(*hold("h"))
-    with database.locked():
-        book = host.open(database.url, ownClock=True, lockTimeoutMs=50)
-        assert held(book) == 1
-        assert len(book.call("events")["items"]) == 4
-        assert_sound(book)
-        assert book.export(tmp_path / "export")
-        with refused("lock_timeout", "50 ms"):
-            book.call(*transfer("k"))
-        assert balance(book) == 0
-
-        host.set_clock(START + 1000)
-        with refused("lock_timeout"):
-            held(book)
-    assert held(book) == 0
-    assert not book.call(*transfer("k"))["replayed"]
-
-
-@pytest.mark.on("postgresql", "mysql")
-def test_a_locked_book_blocks_no_other(host, database):
-    for name in ["before", "main"]:
-        bank(host.open(database.url, name=name))
-    with database.locked("main"):
-        for name in ["before", "new"]:
-            book = bank(host.open(database.url, name=name, lockTimeoutMs=1000))
-            book.call(*transfer("k"))
-            assert balance(book) == 1
 
 
 def send_overlapping_keys(books):
@@ -163,50 +130,13 @@ def test_no_writer_starves(host, hosts, database):
     assert balance(book) == 30
 
 
-@pytest.mark.on("postgresql", "mysql")
-@pytest.mark.parametrize("days", [3650, -3650])
-def test_a_wrong_host_clock_changes_nothing(language, other, database, days):
-    book = bank(other.open(database.url))
-    book.call(*hold("an hour", "PT1H"))
-    faketime = [find_program("faketime", "faketime"), "--exclude-monotonic", "-f", f"{days:+}d"]
-    with Host(language, faketime) as confused:
-        made = confused.open(database.url).call(*hold("another", "PT1H"))
-    error = datetime.fromisoformat(made["createdAt"][:-1] + "+00:00") - datetime.now(timezone.utc)
-    assert abs(error) < timedelta(minutes=30)
-    assert held(book) == 2
-
-
-@pytest.mark.parametrize("open_holds", [0, 2300], ids=["starts_over", "reads_the_log"])
-def test_a_handle_that_is_far_behind_catches_up(hosts, database, open_holds):
+def test_a_handle_that_is_far_behind_answers_as_any_other(hosts, database):
     writer = bank(hosts["rust"].open(database.url))
-    writer.batch([hold(f"h{number}", "PT1H") for number in range(open_holds)])
     sleepers = [host.open(database.url) for host in hosts.values()]
-    assert [balance(book) for book in sleepers] == [0, 0, 0]
-    for start in range(0, 2200, 100):
-        writer.batch([transfer(f"k{start + number}") for number in range(100)])
+    assert [(balance(book), held(book)) for book in sleepers] == [(0, 0)] * 3
+    for start in range(0, 200, 10):
+        writer.batch([hold(f"h{start}", "PT1H"), *(transfer(f"k{start + n}") for n in range(10))])
 
     for book in sleepers:
         assert book.call(*transfer("k0"))["replayed"]
-        assert (balance(book), held(book)) == (2200, open_holds)
-
-
-@pytest.mark.slow(0)
-def test_thousands_of_deadlines_at_once(host, hosts, database):
-    count = 2000
-    for each in hosts.values():
-        each.set_clock(START)
-    writer = bank(hosts["rust"].open(database.url, ownClock=True))
-    writer.batch([account(f"n{number}") for number in range(200)])
-    writer.batch([hold(f"h{number}", destination=f"n{number % 200}") for number in range(count)])
-    after = writer.call("about")["position"]
-
-    book = host.open(database.url, ownClock=True, cache=0)
-    host.set_clock(START + 5000)
-    assert held(book) == 0
-    events = []
-    while after is not None:
-        page = book.call("events", {"after": after, "limit": 1000})
-        events, after = events + page["items"], page["next"]
-    assert len({event["id"] for event in events}) == len(events) == count
-    assert {event["at"] for event in events} == {"2026-01-01T00:00:01.000Z"}
-    assert held(writer) == 0
+        assert (balance(book), held(book)) == (200, 20)

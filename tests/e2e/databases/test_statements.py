@@ -1,37 +1,8 @@
 """What the SQL costs and how it fails, which is the same from every language."""
 
-import re
-import time
-from pathlib import Path
-
 import pytest
 from bank import START, assert_sound, balance, bank, held, hold, transfer
 from hosts import refused
-
-
-def rows_read(database, host):
-    """A count that rises with what the database reads."""
-    if database.kind == "sqlite":
-        io = Path(f"/proc/{host.process.pid}/io").read_text()
-        return int(re.search(r"rchar: (\d+)", io)[1]) // 200
-    if database.kind == "mysql":
-        return sum(
-            int(count) for _, count in database.sql("SHOW GLOBAL STATUS LIKE 'Handler_read%'")
-        )
-    # A backend reports its counts as it ends.
-    others = (
-        "SELECT pid FROM pg_stat_activity "
-        "WHERE datname = current_database() AND backend_type = 'client backend'"
-    )
-    # PgBouncer keeps the ones that an earlier test opened.
-    database.sql(
-        f"SELECT pg_terminate_backend(pid) FROM ({others}) o WHERE pid <> pg_backend_pid()"
-    )
-    deadline = time.monotonic() + 60
-    while len(database.sql(others)) > 1:
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return database.sql("SELECT sum(seq_tup_read + idx_tup_fetch) FROM pg_stat_user_tables")[0][0]
 
 
 def everyday_calls(book, name):
@@ -55,17 +26,38 @@ def test_no_statement_reads_the_whole_history(hosts, database):
     numbers = f"(SELECT 1000 + a.d + 10 * b.d + 100 * c.d + 1000 * d.d AS n FROM {joined}) numbers"
     id = "'k/8' || n" if database.kind == "sqlite" else "concat('k/8', n)"
     text = "[" + " " * 200 + "]"
-    database.sql(f"INSERT INTO holdbook_log SELECT 1, n, 0, '[]', '{text}' FROM {numbers}")
-    database.sql(
-        f"INSERT INTO holdbook_records SELECT 1, {id}, 'link', n, 0, '', '{text}' FROM {numbers}"
-    )
-    database.sql("UPDATE holdbook_books SET seq = 10999")
+    for table, row in [
+        ("log (book, id, seq, size, at, records, events)", f"1, n, n, 1, 0, '{text}', '[]'"),
+        ("records (book, id, kind, version, stamp, body)", f"1, {id}, 'link', n, '', '{text}'"),
+        ("listings (book, place, id)", f"1, {id}, '{text}'"),
+    ]:
+        database.sql(f"INSERT INTO holdbook_{table} SELECT {row} FROM {numbers}")
 
-    before = rows_read(database, host)
+    before = database.rows_read(host)
     book = host.open(database.url, cache=0)
     everyday_calls(book, "late")
     book.close()
-    assert 0 < rows_read(database, host) - before < 5000
+    assert 0 < database.rows_read(host) - before < 5000
+
+
+def test_opening_reconnecting_and_a_transfer_read_no_open_work(hosts, database):
+    host = hosts["rust"]
+
+    def rows_for_two_transfers(name):
+        host.close_books()
+        before = database.rows_read(host)
+        book = host.open(database.url)
+        book.call(*transfer(f"opened {name}"))
+        database.disconnect()
+        book.call(*transfer(f"reconnected {name}"))
+        return database.rows_read(host) - before
+
+    bank(host.open(database.url)).batch(hold(f"few {n}", "PT1H") for n in range(3))
+    few = rows_for_two_transfers("few")
+    host.open(database.url).batch(hold(f"many {n}", "PT1H") for n in range(1500))
+    # SQLite reads whole pages, and its trees have grown a level.
+    slack = 600 if database.kind == "sqlite" else 30
+    assert 0 < rows_for_two_transfers("many") < few + slack
 
 
 @pytest.fixture
@@ -105,12 +97,16 @@ def test_a_commit_that_the_server_turns_down_is_known_to_have_failed(host, datab
 
 @pytest.mark.on("postgresql")
 def test_a_commit_that_writes_nothing_is_not_acknowledged(hosts, database):
-    book = bank(hosts["rust"].open(database.url))
+    """It cannot be told from a conflict, so it is tried again until the lock timeout."""
+    book = bank(hosts["rust"].open(database.url, lockTimeoutMs=1))
     database.sql(
-        "CREATE FUNCTION skip() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END'; "
-        "CREATE TRIGGER skip BEFORE UPDATE ON holdbook_books FOR EACH ROW EXECUTE FUNCTION skip()"
+        "CREATE FUNCTION skip() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END'"
     )
-    with refused("storage_failed"):
+    for table in ["holdbook_log", "holdbook_records"]:
+        database.sql(
+            f"CREATE TRIGGER skip BEFORE INSERT ON {table} FOR EACH ROW EXECUTE FUNCTION skip()"
+        )
+    with refused("lock_timeout"):
         book.call(*transfer("k"))
     assert balance(book) == 0
     assert_sound(book)
