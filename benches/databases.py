@@ -8,11 +8,37 @@ from functools import cached_property
 from pathlib import Path
 from tempfile import mkdtemp
 
+from delays import Delays
 from figures import timed
-from ledgers import LEDGERS, connect
+from ledgers import Book, connect, open_ledger
 from race import Entrant
-from servers import Postgresql
-from worker import add_gains, check, fill
+from servers import Mariadb, Postgresql
+from worker import check, fill
+from workload import LedgerName, add_gains
+
+
+class BenchPostgresql(Postgresql):
+    _prefix: tuple[str, ...] = ()
+
+    def command(self) -> list[str | Path]:
+        # All the ledgers of a row are connected at once.
+        return [*self._prefix, *super().command(), "-c", "max_connections=200"]
+
+    @cached_property
+    def _delays(self) -> Delays:
+        return Delays(self.folder)
+
+    def _restart(self, *prefix: str) -> None:
+        self._prefix = prefix
+        self.stop()
+        self.start()
+
+    @contextmanager
+    def delayed(self) -> Iterator[Delays]:
+        """Restarts the server with slow syncs, and afterwards without."""
+        self._restart(*self._delays.for_server())
+        yield self._delays
+        self._restart()
 
 
 class Databases:
@@ -22,41 +48,76 @@ class Databases:
         self._originals: dict[tuple[str, bool], tuple[str, dict[str, int]]] = {}
 
     @cached_property
-    def server(self) -> Postgresql:
-        server = self._stack.enter_context(Postgresql())
+    def postgresql(self) -> BenchPostgresql:
+        server = self._stack.enter_context(BenchPostgresql())
         for setting in ["fsync", "synchronous_commit", "full_page_writes"]:
             if server.sql(server.url, f"SHOW {setting}") != [["on"]]:
                 raise AssertionError(f"{setting} is off, so a commit would not be durable")
         return server
 
+    @cached_property
+    def mariadb(self) -> Mariadb:
+        server = self._stack.enter_context(Mariadb())
+        if server.sql(server.url, "SELECT @@innodb_flush_log_at_trx_commit") != [["1"]]:
+            raise AssertionError("MariaDB does not sync each commit")
+        return server
+
     def empty(self, kind: str) -> str:
-        if kind == "PostgreSQL":
-            return self.server.new_database()
-        return f"sqlite:///{mkdtemp(dir=self._folder)}/bench.db"
+        if kind == "SQLite":
+            return f"sqlite:///{mkdtemp(dir=self._folder)}/bench.db"
+        return (self.postgresql if kind == "PostgreSQL" else self.mariadb).new_database()
+
+    def drop(self, url: str) -> None:
+        if url.startswith("postgresql"):
+            self.postgresql.sql(self.postgresql.url, f"DROP DATABASE {_name(url)} WITH (FORCE)")
+        elif url.startswith("mysql"):
+            self.mariadb.sql(self.mariadb.url, f"DROP DATABASE {_name(url)}")
+        else:
+            shutil.rmtree(sqlite_file(url).parent)
+
+    def tidy(self, url: str, holdbook: bool) -> None:
+        """Numbers a book's log, and then does what PostgreSQL's autovacuum would."""
+        if holdbook:
+            with closing(Book(url)) as ledger:
+                ledger.book.about()
+        if url.startswith("postgresql"):
+            self.postgresql.sql(url, "VACUUM ANALYZE")
 
     def _original(self, kind: str, holdbook: bool) -> tuple[str, dict[str, int]]:
         if (kind, holdbook) not in self._originals:
             url = self.empty(kind)
-            by_hand = "function" if kind == "PostgreSQL" else "plain"
-            with closing(LEDGERS["holdbook" if holdbook else by_hand](url)) as ledger:
+            by_hand: LedgerName = "function" if kind == "PostgreSQL" else "plain"
+            with closing(open_ledger("holdbook" if holdbook else by_hand, url)) as ledger:
                 self._originals[kind, holdbook] = url, fill(ledger, self.accounts, self.history)
-            if kind == "PostgreSQL":
-                self.server.sql(url, "VACUUM ANALYZE")
+            self.tidy(url, holdbook)
         return self._originals[kind, holdbook]
+
+    def _copy_of(self, kind: str, original: str) -> str:
+        url, source = self.empty(kind), _name(original)
+        if kind == "PostgreSQL":
+            self.drop(url)
+            copy = f"CREATE DATABASE {_name(url)} TEMPLATE {source} STRATEGY FILE_COPY"
+            self.postgresql.sql(self.postgresql.url, copy)
+        elif kind == "MySQL":
+            tables = "SHOW FULL TABLES WHERE table_type = 'BASE TABLE'"
+            for table, _ in self.mariadb.sql(original, tables):
+                copy = f"""CREATE TABLE {table} LIKE {source}.{table};
+                    INSERT INTO {table} SELECT * FROM {source}.{table};
+                    ANALYZE TABLE {table};
+                    FLUSH TABLES {table} FOR EXPORT"""
+                # The last writes the copy's pages now, and not during another ledger's turn.
+                self.mariadb.sql(url, copy)
+        else:
+            shutil.copy(sqlite_file(original), sqlite_file(url))
+            with sqlite_file(url).open("rb") as file:
+                os.fsync(file.fileno())
+        return url
 
     @contextmanager
     def copy(self, kind: str, holdbook: bool, entrants: list[Entrant]) -> Iterator[str]:
         """A copy's URL. Afterwards it must hold just what the entrants that used it sent."""
         original, gains = self._original(kind, holdbook)
-        if kind == "PostgreSQL":
-            url, name = f"{original}_copy", original.rpartition("/")[2]
-            copy = f"CREATE DATABASE {name}_copy TEMPLATE {name} STRATEGY FILE_COPY"
-            self.server.sql(self.server.url, copy)
-        else:
-            url = self.empty(kind)
-            shutil.copy(sqlite_file(original), sqlite_file(url))
-            with sqlite_file(url).open("rb") as file:
-                os.fsync(file.fileno())
+        url = self._copy_of(kind, original)
         yield url
 
         gains, sent = dict(gains), self.history
@@ -64,12 +125,13 @@ class Databases:
             if entrant.job.url == url:
                 add_gains(gains, entrant.gains)
                 sent += entrant.sent
-        with closing(LEDGERS["holdbook" if holdbook else "plain"](url)) as ledger:
+        with closing(open_ledger("holdbook" if holdbook else "plain", url)) as ledger:
             check(ledger, self.accounts, gains, sent)
-        if kind == "PostgreSQL":
-            self.server.sql(self.server.url, f"DROP DATABASE {name}_copy WITH (FORCE)")
-        else:
-            shutil.rmtree(sqlite_file(url).parent)
+        self.drop(url)
+
+
+def _name(url: str) -> str:
+    return url.rpartition("/")[2]
 
 
 def sqlite_file(url: str) -> Path:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
-Unit = Literal["/s", "µs", "ms", "B", "MB"]
+Unit = Literal["/s", "µs", "ms", "B", "MB", "x"]
 
 # The ratio that counts as not growing. Runs of the same work differ by a fifth.
 FLAT = 0.8
@@ -46,6 +46,8 @@ class Row:
     """The target for `ratio`."""
     at_most: float | None = None
     """The target for Holdbook's own figure."""
+    flaw: str = ""
+    """Why the figure cannot count as meeting a target."""
 
     @property
     def ratio(self) -> float:
@@ -55,6 +57,8 @@ class Row:
 
     @property
     def met(self) -> bool | None:
+        if self.flaw:
+            return False
         if self.at_least is not None:
             return self.ratio >= self.at_least
         return None if self.at_most is None else self.ours.value <= self.at_most

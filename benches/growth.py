@@ -1,4 +1,4 @@
-"""Books that are large: many holds that end at once, and a long history."""
+"""A book with a long history."""
 
 import multiprocessing
 import os
@@ -7,83 +7,16 @@ import shutil
 import subprocess
 from collections.abc import Iterator
 from contextlib import closing
-from datetime import datetime, timedelta, timezone
 from functools import partial
 from pathlib import Path
 
 from databases import Databases, sqlite_file
 from figures import FLAT, Figure, Row, Unit, timed
-from ledgers import Book, Plain
+from ledgers import Book
 from race import PROGRAM, Entrant, race
-from workload import FUNDS, Job, draw
+from workload import Job, draw
 
 import holdbook
-from holdbook import commands
-
-HOLDS = [
-    "ALTER TABLE accounts ADD held BIGINT NOT NULL DEFAULT 0",
-    """CREATE TABLE holds (key TEXT PRIMARY KEY, source TEXT NOT NULL, destination TEXT NOT NULL,
-       amount BIGINT NOT NULL, status TEXT NOT NULL DEFAULT 'open', expires_at BIGINT DEFAULT 1)""",
-    "CREATE INDEX due ON holds (expires_at) WHERE status = 'open'",
-]
-DUE = "status = 'open' AND expires_at <= 1"
-CHANGE_HELD = f"""UPDATE accounts SET held = held {{}} due.total
-    FROM (SELECT source, sum(amount) AS total FROM holds WHERE {DUE} GROUP BY source) due
-    WHERE id = due.source"""
-SWEEP = [
-    "BEGIN",
-    CHANGE_HELD.format("-"),
-    f"UPDATE holds SET status = 'expired' WHERE {DUE}",
-    "COMMIT",
-]
-
-
-def _expire_in_book(url: str, accounts: int, holds: int) -> Figure:
-    with closing(Book(url)) as funded:
-        funded.open_accounts(accounts)
-    now = datetime.now(timezone.utc) + timedelta(days=1)
-    with holdbook.open(url, clock=lambda: now) as book:
-        deadline = now + timedelta(minutes=5)
-        for _ in range(holds // 1000):
-            book.batch(
-                commands.ledger.hold(
-                    key=key, source=a, destination=b, amount=n, expires_at=deadline
-                )
-                for key, a, b, n in (draw(accounts) for _ in range(1000))
-            )
-        position, now = book.about().position, deadline
-        took = timed(1, lambda _: book.advance())
-        available = sum(
-            each.available for each in holdbook.each(book.ledger.accounts) if each.id != "cash"
-        )
-        if (book.about().position - position, available) != (holds, accounts * FUNDS):
-            raise AssertionError("not every hold has expired")
-    return Figure(took.value / 1000)
-
-
-def _expire_by_hand(url: str, accounts: int, holds: int) -> Figure:
-    with closing(Plain(url)) as ledger:
-        ledger.open_accounts(accounts)
-        cursor, marks = ledger.cursor, ", ".join([ledger.mark] * 4)
-        for statement in ["BEGIN", *HOLDS]:
-            cursor.execute(statement)
-        insert = f"INSERT INTO holds (key, source, destination, amount) VALUES ({marks})"
-        cursor.executemany(insert, [draw(accounts) for _ in range(holds)])
-        for statement in [CHANGE_HELD.format("+"), "COMMIT", "ANALYZE"]:
-            cursor.execute(statement)
-        took = timed(1, lambda _: [cursor.execute(statement) for statement in SWEEP])
-        if cursor.execute("SELECT sum(abs(held)) FROM accounts").fetchone()[0] != 0:
-            raise AssertionError("not every hold has expired")
-    return Figure(took.value / 1000)
-
-
-def expiry(databases: Databases, scale: float) -> Iterator[Row]:
-    """The call that finds them all due, beside a sweeper's one transaction."""
-    holds = 1000 * max(1, int(100 * scale))
-    for kind in ["PostgreSQL", "SQLite"]:
-        ours = _expire_in_book(databases.empty(kind), databases.accounts, holds)
-        theirs = _expire_by_hand(databases.empty(kind), databases.accounts, holds)
-        yield Row(f"Python, {kind}, {holds:,} holds expire", "ms", ours, "a sweeper", theirs)
 
 
 def _position(url: str) -> int:

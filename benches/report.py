@@ -21,7 +21,7 @@ def _number(value: float) -> str:
 
 
 def _amount(value: float, unit: Unit) -> str:
-    return _number(value) + (unit if unit == "/s" else f" {unit}")
+    return _number(value) + (unit if unit in ("/s", "x") else f" {unit}")
 
 
 def _percentiles(figure: Figure) -> str:
@@ -33,10 +33,14 @@ def _percentiles(figure: Figure) -> str:
 
 
 def _target(row: Row) -> str:
-    missed = "" if row.met else ", **missed**"
+    words = []
     if row.at_least is not None:
-        return f"{row.at_least:g}x{missed}"
-    return "" if row.at_most is None else f"{_amount(row.at_most, row.unit)}{missed}"
+        words.append(f"{row.at_least:.3g}x")
+    elif row.at_most is not None:
+        words.append(_amount(row.at_most, row.unit))
+    if row.met is False:
+        words.append(f"**{row.flaw or 'missed'}**")
+    return ", ".join(words)
 
 
 def cells(row: Row) -> list[str]:

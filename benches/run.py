@@ -3,16 +3,20 @@
 import argparse
 import re
 import sys
+import time
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import disk
 import growth
 import machines
+import open_work
 import report
 import seats
+import snapshot
 import transfers
 from databases import Databases, sync_time
 from figures import Row
@@ -23,21 +27,20 @@ def benchmarks(
 ) -> dict[str, Callable[[], Iterable[Row]]]:
     found: dict[str, Callable[[], Iterable[Row]]] = {}
     for language in ["Python", "Rust"]:
-        for load in transfers.LOADS + transfers.RESTING * (language == "Python"):
+        for load in transfers.LOADS:
             run = partial(transfers.durable, load, language, databases, seconds)
             found[f"{language}, {load}"] = run
     for kind in ["PostgreSQL", "SQLite"]:
-        for callers in [1, 64]:
-            run = partial(transfers.disk, kind, callers, databases, seconds)
-            found[f"Disk, {transfers.Load(kind, {}, callers)}"] = run
-    for language in ["Rust", "Python", "Node", "wasm"]:
-        for batch in [1] if language == "Rust" else [1, transfers.BATCH]:
-            run = partial(transfers.in_memory, language, batch, databases, seconds)
-            found[f"{language}, in memory{', batches' * (batch > 1)}"] = run
+        found[f"Disk, {kind}"] = partial(disk.rows, kind, databases)
+    for language, batch in transfers.IN_MEMORY:
+        run = partial(transfers.in_memory, language, batch, databases, seconds)
+        found[f"{language}, in memory{', batches' * (batch > 1)}"] = run
     found["Seats"] = partial(seats.rows, databases)
     for name in machines.NAMES:
         found[name] = partial(machines.rows, name, scale)
-    found["Expiry"] = partial(growth.expiry, databases, scale)
+    found["Open holds"] = partial(open_work.open_holds, databases, scale)
+    found["Due holds"] = partial(open_work.due_holds, databases, scale)
+    found["Snapshot"] = partial(snapshot.rows, databases, scale, seconds)
     found["Growth"] = partial(growth.history, databases, scale, seconds)
     return found
 
@@ -60,9 +63,11 @@ def main() -> None:
             parser.error("\n  ".join(["no benchmark has such a name. There are:", *every]))
         syncs = [sync_time(Path(folder))]
         for name in chosen:
+            start = time.monotonic()
             for row in every[name]():
                 print(*filter(None, report.cells(row)), sep=" | ", file=sys.stderr)
                 rows.append(row)
+            print(f"  That took {time.monotonic() - start:.0f} s.", file=sys.stderr)
         syncs.append(sync_time(Path(folder)))
     print(report.table(rows))
     print(

@@ -5,8 +5,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import msgspec
-from ledgers import LEDGERS, Book, Ledger
-from workload import Job, Slice, check_balances, count_gains, draw
+from ledgers import Book, Ledger, open_ledger
+from workload import Job, Slice, add_gains, check_balances, count_gains, draw
 
 
 def fill(ledger: Ledger, accounts: int, history: int) -> dict[str, int]:
@@ -21,9 +21,8 @@ def fill(ledger: Ledger, accounts: int, history: int) -> dict[str, int]:
 
 
 def check(ledger: Ledger, accounts: int, gains: dict[str, int], transfers: int) -> None:
-    balances, stored = ledger.read(accounts)
-    check_balances(balances, gains, accounts)
-    if stored != transfers:
+    check_balances(ledger.balances(accounts), gains, accounts)
+    if (stored := ledger.transfers(accounts)) != transfers:
         raise AssertionError(f"{stored} transfers are stored, not {transfers}")
 
 
@@ -32,7 +31,14 @@ def call_until(end: float, ledger: Ledger, job: Job) -> Slice:
     while True:
         transfers = [draw(job.accounts, job.hot) for _ in range(job.batch)]
         start = time.perf_counter()
-        ledger.send(transfers)
+        if job.holds:
+            hold = ledger.hold(transfers[0])
+            held = time.perf_counter()
+            time.sleep(job.rest)
+            start += time.perf_counter() - held
+            ledger.capture(hold)
+        else:
+            ledger.send(transfers)
         now = time.perf_counter()
         done.latencies.append((now - start) * 1e6)
         count_gains(done.gains, transfers)
@@ -42,22 +48,17 @@ def call_until(end: float, ledger: Ledger, job: Job) -> Slice:
             time.sleep(job.rest)
 
 
-def add_gains(gains: dict[str, int], more: dict[str, int]) -> None:
-    for name, gain in more.items():
-        gains[name] = gains.get(name, 0) + gain
-
-
 def main() -> None:
     job = msgspec.json.decode(sys.argv[1], type=Job)
-    first = LEDGERS[job.ledger](job.url)
+    first = open_ledger(job.ledger, job.url)
     ledgers = [first]
     for _ in range(1, job.callers):
-        ledgers.append(first if isinstance(first, Book) else LEDGERS[job.ledger](job.url))
+        ledgers.append(first if isinstance(first, Book) else open_ledger(job.ledger, job.url))
     gains, sent = {}, job.history
     if job.url is None:
         gains = fill(first, job.accounts, job.history)
     elif job.warm:
-        first.read(job.accounts)
+        first.balances(job.accounts)
     print("{}", flush=True)
 
     with ThreadPoolExecutor(job.callers) as threads:

@@ -15,7 +15,7 @@ bench-program: setup-python
 	cargo build -q $(call packaged,release) -p holdbook-benches
 
 bench: bench-program setup-node bindings-wasm/dist/index.js .venv/plotting
-	$(BENCH) "$(ROWS)" --plot target/benchmarks.png
+	$(BENCH) "$(ROWS)" $(ARGS) --plot target/benchmarks.png
 
 bench-growth: bench-program
 	$(BENCH) Growth

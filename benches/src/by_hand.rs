@@ -2,28 +2,44 @@
 
 use std::sync::LazyLock;
 
-use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection, SqliteConnection};
+use sqlx::{AssertSqlSafe, Connection, Executor, MySqlConnection, PgConnection, SqliteConnection};
 
 use crate::Fallible;
 use crate::workload::{FUNDS, Payment, account};
 
 const SETTINGS: &str = include_str!("../sql/settings.sql");
+const NO_HOLDS: &str = "only the baselines on PostgreSQL have holds";
 
-/// The statements of a transfer, as SQLite and as PostgreSQL mark their parameters.
-static STATEMENTS: LazyLock<Vec<[String; 2]>> = LazyLock::new(|| {
-    let numbered = |text: &str| {
-        (1..=8).fold(text.to_owned(), |text, number| text.replacen('?', &format!("${number}"), 1))
-    };
-    let statements = include_str!("../sql/transfer.sql").split(';');
-    statements.map(|text| [text.to_owned(), numbered(text)]).collect()
-});
+/// The statements in one of the files in `sql/`.
+macro_rules! statements {
+    ($file:literal, $marks:path) => {{
+        static STATEMENTS: LazyLock<Vec<String>> = LazyLock::new(|| {
+            include_str!(concat!("../sql/", $file)).split(';').map($marks).collect()
+        });
+        std::array::from_fn(|index| LazyLock::force(&STATEMENTS)[index].as_str())
+    }};
+}
 
-fn statements(dialect: usize) -> [&'static str; 3] {
-    [0, 1, 2].map(|index| &*STATEMENTS[index][dialect])
+/// Marks the parameters as PostgreSQL does.
+fn numbered(text: &str) -> String {
+    (1..=8).fold(text.to_owned(), |text, number| text.replacen('?', &format!("${number}"), 1))
+}
+
+fn sqlite_transfer() -> [&'static str; 3] {
+    statements!("transfer.sql", str::to_owned)
+}
+
+fn postgresql_transfer() -> [&'static str; 3] {
+    statements!("transfer.sql", numbered)
+}
+
+fn postgresql_hold() -> [&'static str; 4] {
+    statements!("hold.sql", numbered)
 }
 
 pub enum ByHand {
     Sqlite(SqliteConnection),
+    Mysql(MySqlConnection),
     Plain(PgConnection),
     Function(PgConnection),
 }
@@ -56,6 +72,9 @@ impl ByHand {
                 .await?;
             return Ok(Self::Sqlite(connection));
         }
+        if url.starts_with("mysql") {
+            return Ok(Self::Mysql(MySqlConnection::connect(url).await?));
+        }
         let connection = PgConnection::connect(url).await?;
         Ok(if function { Self::Function(connection) } else { Self::Plain(connection) })
     }
@@ -63,9 +82,12 @@ impl ByHand {
     pub async fn send(&mut self, payment: &Payment) -> Fallible<()> {
         match self {
             Self::Sqlite(connection) => {
-                transfer!(connection.begin_with("BEGIN IMMEDIATE"), statements(0), payment)
+                transfer!(connection.begin_with("BEGIN IMMEDIATE"), sqlite_transfer(), payment)
             }
-            Self::Plain(connection) => transfer!(connection.begin(), statements(1), payment),
+            Self::Mysql(connection) => transfer_on_mysql(connection, payment).await?,
+            Self::Plain(connection) => {
+                transfer!(connection.begin(), postgresql_transfer(), payment)
+            }
             Self::Function(connection) => {
                 let Payment { key, source, destination, amount } = payment;
                 let call = sqlx::query("SELECT transfer($1, $2, $3, $4)").bind(key).bind(source);
@@ -74,6 +96,74 @@ impl ByHand {
         }
         Ok(())
     }
+
+    /// Gives the hold's id.
+    pub async fn hold(&mut self, payment: &Payment) -> Fallible<i64> {
+        let Payment { key, source, destination, amount } = payment;
+        let bound = |text: &'static str| {
+            sqlx::query_scalar(text).bind(key).bind(source).bind(destination).bind(amount)
+        };
+        match self {
+            Self::Plain(connection) => {
+                let [record, reserve, ..] = postgresql_hold();
+                let mut transaction = connection.begin().await?;
+                let made = bound(record).fetch_one(&mut *transaction).await?;
+                sqlx::query(reserve).bind(amount).bind(source).execute(&mut *transaction).await?;
+                transaction.commit().await?;
+                Ok(made)
+            }
+            Self::Function(connection) => {
+                Ok(bound("SELECT hold($1, $2, $3, $4)").fetch_one(connection).await?)
+            }
+            Self::Sqlite(_) | Self::Mysql(_) => Err(NO_HOLDS.into()),
+        }
+    }
+
+    pub async fn capture(&mut self, hold: i64) -> Fallible<()> {
+        match self {
+            Self::Plain(connection) => capture_plainly(connection, hold).await,
+            Self::Function(connection) => {
+                sqlx::query("SELECT capture($1)").bind(hold).execute(connection).await?;
+                Ok(())
+            }
+            Self::Sqlite(_) | Self::Mysql(_) => Err(NO_HOLDS.into()),
+        }
+    }
+}
+
+async fn capture_plainly(connection: &mut PgConnection, hold: i64) -> Fallible<()> {
+    let ([record, _, enter], [.., end, change]) = (postgresql_transfer(), postgresql_hold());
+    let mut transaction = connection.begin().await?;
+    let (key, source, destination, amount): (String, String, String, i64) =
+        sqlx::query_as(end).bind(hold).fetch_one(&mut *transaction).await?;
+    let record = sqlx::query_scalar(record).bind(&key).bind(&source).bind(&destination);
+    let made: i64 = record.bind(amount).fetch_one(&mut *transaction).await?;
+    let (payment, mut enter) = (Payment { key, source, destination, amount }, sqlx::query(enter));
+    for (account, gain) in payment.legs() {
+        let change = sqlx::query_scalar(change).bind(gain).bind((-gain).max(0)).bind(account);
+        let balance: i64 = change.fetch_one(&mut *transaction).await?;
+        enter = enter.bind(made).bind(account).bind(gain).bind(balance);
+    }
+    enter.execute(&mut *transaction).await?;
+    Ok(transaction.commit().await?)
+}
+
+/// As many statements as elsewhere, though MySQL's `UPDATE` returns no rows.
+async fn transfer_on_mysql(connection: &mut MySqlConnection, payment: &Payment) -> Fallible<()> {
+    let [record, change, enter]: [&str; 3] = statements!("transfer_mysql.sql", str::to_owned);
+    let Payment { key, source, destination, amount } = payment;
+    let mut transaction = connection.begin().await?;
+    let record = sqlx::query(record).bind(key).bind(source).bind(destination).bind(amount);
+    let recorded = record.execute(&mut *transaction).await?;
+    if recorded.rows_affected() == 1 {
+        let mut enter = sqlx::query(enter);
+        for (account, gain) in payment.legs() {
+            sqlx::query(change).bind(gain).bind(account).execute(&mut *transaction).await?;
+            enter = enter.bind(recorded.last_insert_id()).bind(account).bind(gain).bind(account);
+        }
+        enter.execute(&mut *transaction).await?;
+    }
+    Ok(transaction.commit().await?)
 }
 
 pub struct InMemory(rusqlite::Connection);
@@ -90,7 +180,8 @@ impl InMemory {
     }
 
     pub fn send(&self, payment: &Payment) -> Fallible<()> {
-        let ([record, change, enter], sql) = (statements(0), |text| self.0.prepare_cached(text));
+        let ([record, change, enter], sql) =
+            (sqlite_transfer(), |text| self.0.prepare_cached(text));
         let Payment { key, source, destination, amount } = payment;
         let integer = |row: &rusqlite::Row| row.get::<_, i64>(0);
         sql("BEGIN")?.execute([])?;

@@ -45,7 +45,11 @@ impl Filler {
     ) -> Fallible<()> {
         let (mut commands, now) = (commands.peekable(), Time::default());
         while commands.peek().is_some() {
-            let mut step = self.driver.start(commands.by_ref().take(CALLERS).collect(), now);
+            let mut step = self.driver.start(
+                commands.by_ref().take(CALLERS).collect(),
+                now,
+                fastrand::u64(..),
+            );
             let answers = loop {
                 let statements = match step {
                     Step::Run(script) => script.statements.into_iter(),

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::by_hand::{ByHand, InMemory};
 use crate::workload::{FUNDS, Job, Payment, account, balance_in, draw, opening};
-use crate::{Fallible, timed};
+use crate::{Fallible, microseconds_since, timed};
 
 pub fn serve(job: Job) -> Fallible<()> {
     match &job.url {
@@ -32,26 +32,59 @@ enum Caller {
 }
 
 impl Caller {
-    /// The caller back, its latencies, and what each account gained.
-    async fn until(
-        mut self,
-        end: Instant,
-        mut gains: Vec<i64>,
-        hot: bool,
-    ) -> Fallible<(Self, Vec<f64>, Vec<i64>)> {
-        let mut latencies = Vec::new();
-        while Instant::now() < end {
-            let (payment, start) = (draw(&mut gains, hot), Instant::now());
-            match &mut self {
-                Self::Book(book) => {
-                    drop(book.ledger().transfer(&payment.key, payment.request()).await?)
-                }
-                Self::ByHand(ledger) => ledger.send(&payment).await?,
+    async fn send(&mut self, payment: &Payment) -> Fallible<()> {
+        match self {
+            Self::Book(book) => {
+                drop(book.ledger().transfer(&payment.key, payment.request()).await?)
             }
-            latencies.push(start.elapsed().as_secs_f64() * 1e6);
+            Self::ByHand(ledger) => ledger.send(payment).await?,
         }
-        Ok((self, latencies, gains))
+        Ok(())
     }
+
+    /// Gives how long it rested between the two.
+    async fn hold_and_capture(&mut self, payment: &Payment, job: &Job) -> Fallible<Duration> {
+        match self {
+            Self::Book(book) => {
+                let hold = book.ledger().hold(&payment.key, payment.hold()).await?;
+                let rested = rest(job);
+                book.ledger().capture(hold.id).await?;
+                Ok(rested)
+            }
+            Self::ByHand(ledger) => {
+                let hold = ledger.hold(payment).await?;
+                let rested = rest(job);
+                ledger.capture(hold).await?;
+                Ok(rested)
+            }
+        }
+    }
+
+    /// The caller back, its latencies, and what each account gained.
+    async fn until(mut self, end: Instant, job: Job) -> Fallible<(Self, Vec<f64>, Vec<i64>)> {
+        let (mut latencies, mut gains) = (Vec::new(), vec![0; job.accounts]);
+        loop {
+            let (payment, mut start) = (draw(&mut gains, job.hot), Instant::now());
+            if job.holds {
+                start += self.hold_and_capture(&payment, &job).await?;
+            } else {
+                self.send(&payment).await?;
+            }
+            latencies.push(microseconds_since(start));
+            if Instant::now() >= end {
+                return Ok((self, latencies, gains));
+            }
+            rest(&job);
+        }
+    }
+}
+
+/// Blocks the thread, since tokio's timer would round up to the next millisecond. A caller that
+/// rests is alone in its process.
+fn rest(job: &Job) -> Duration {
+    let start = Instant::now();
+    std::thread::sleep(Duration::from_secs_f64(job.rest));
+    start.elapsed()
 }
 
 async fn durable(job: &Job, url: &str) -> Fallible<()> {
@@ -69,7 +102,7 @@ async fn durable(job: &Job, url: &str) -> Fallible<()> {
     }
     for turn in turns() {
         let (start, turn) = (Instant::now(), turn?);
-        let call = |caller: Caller| caller.until(start + turn, vec![0; job.accounts], job.hot);
+        let call = |caller: Caller| caller.until(start + turn, job.clone());
         let tasks: tokio::task::JoinSet<_> = callers.drain(..).map(call).collect();
         let parts = tasks.join_all().await;
         let (mut latencies, mut gains) = (Vec::new(), BTreeMap::<_, i64>::new());

@@ -1,14 +1,17 @@
 //! The transfers that every ledger is given. `workload.py` describes the same things.
 
-use holdbook::ledger::{AddCurrency, OpenAccount, Transfer};
+use std::time::Duration;
+
+use holdbook::ledger::{AddCurrency, OpenAccount, PlaceHold, Transfer};
 use holdbook::{Command, Reply};
 use serde::Deserialize;
 
 use crate::Fallible;
 
 pub const FUNDS: i64 = 1_000_000;
+const HOLD_TTL: Duration = Duration::from_secs(15 * 60);
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub struct Job {
     pub ledger: String,
     pub url: Option<String>,
@@ -16,6 +19,8 @@ pub struct Job {
     pub history: usize,
     pub callers: usize,
     pub hot: bool,
+    pub holds: bool,
+    pub rest: f64,
     pub warm: bool,
 }
 
@@ -29,6 +34,10 @@ pub struct Payment {
 impl Payment {
     pub fn request(&self) -> Transfer {
         Transfer::new(&self.source, &self.destination, self.amount)
+    }
+
+    pub fn hold(&self) -> PlaceHold {
+        PlaceHold::new(&self.source, &self.destination, self.amount).ttl(HOLD_TTL)
     }
 
     /// What each account gains, in the order of their ids, so that two transfers cannot deadlock.

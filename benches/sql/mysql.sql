@@ -1,0 +1,20 @@
+CREATE TABLE accounts (
+  id VARBINARY(255) PRIMARY KEY,
+  currency VARCHAR(16) NOT NULL,
+  balance BIGINT NOT NULL CHECK (balance >= 0)
+);
+CREATE TABLE transactions (
+  id BIGINT AUTO_INCREMENT PRIMARY KEY,
+  `key` VARBINARY(255) NOT NULL UNIQUE,
+  source VARBINARY(255) NOT NULL,
+  destination VARBINARY(255) NOT NULL,
+  amount BIGINT NOT NULL,
+  created_at DATETIME(3) NOT NULL DEFAULT CURRENT_TIMESTAMP(3)
+);
+CREATE TABLE entries (
+  account VARBINARY(255) NOT NULL,
+  transaction_id BIGINT NOT NULL,
+  amount BIGINT NOT NULL,
+  balance BIGINT NOT NULL,
+  PRIMARY KEY (account, transaction_id)
+)
