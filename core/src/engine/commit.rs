@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::durable::{Answer, Awaited, Engine, Progress};
 use super::protocol::{Check, Isolation, LockMode, Request, StoredRecord, Write};
 use crate::kernel::cache::Reads;
+use crate::kernel::listing::kind_listing;
 use crate::kernel::log::{Change, LogQuery, LogRow};
 use crate::kernel::memory::Memory;
 use crate::kernel::rows::ABSENT;
@@ -61,7 +62,8 @@ impl<Reply: 'static> Engine<Reply> {
         new_kinds.sort_unstable();
         new_kinds.dedup();
         let listings = memory.listing_changes();
-        let (mut listed, mut unlisted) = (Vec::new(), Vec::new());
+        let mut listed = Vec::from_iter(new_kinds.iter().map(|kind| kind_listing(kind, row.id)));
+        let mut unlisted = Vec::new();
         for (place, id) in &listings {
             match id {
                 Some(id) => listed.push((place.clone(), id.to_string())),
@@ -77,7 +79,6 @@ impl<Reply: 'static> Engine<Reply> {
             listed,
             unlisted,
             redacted: redacted_commits(memory)?,
-            new_kinds: new_kinds.clone(),
         });
         self.run.recovery.conflicted.clone_from(&reads.ids);
         self.run.salt = self.run.salt.wrapping_add(self.settings.database_clock.into());

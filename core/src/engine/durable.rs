@@ -36,7 +36,7 @@ pub(crate) struct Engine<Reply> {
     pub(super) settings: Settings,
     /// `None` until the book's row has been read.
     pub(super) memory: Option<Memory>,
-    /// The kinds of record that the book's row lists.
+    /// The kinds of record that the book is known to have.
     pub(super) kinds: BTreeSet<&'static str>,
     pub(super) clock: Clock,
     /// The host's time at the last `start` or `resume`.
@@ -222,7 +222,7 @@ impl<Reply: 'static> Engine<Reply> {
             };
         }
         let ready = trusted && !group.unloaded;
-        if isolation == Isolation::Snapshot && has_draft && ready {
+        if isolation == Isolation::Snapshot && has_draft && ready && confirmed {
             return self.rollback();
         }
         if isolation != Isolation::Snapshot && self.needs_locks(&reads, has_draft) {

@@ -212,7 +212,10 @@ impl<Reply: 'static> Engine<Reply> {
         }
         for ((scope, range), rows) in fetch.ranges.into_iter().zip(fetched.ranges) {
             let cached = match scope {
-                Some(scope) => &mut cache.scopes.entry(scope).or_default().listings,
+                Some(scope) => {
+                    cache.listings_added += rows.len() + 1;
+                    &mut cache.scopes.entry(scope).or_default().listings
+                }
                 None => &mut cache.loaded.ranges[range.table as usize],
             };
             cached.add(&range, rows.into_iter().map(|(key, id)| (key, id.into())).collect());

@@ -154,7 +154,8 @@ pub struct BookRow {
     pub identity: Identity,
     /// Its format.
     pub format: i64,
-    /// Every kind of record in it, so that a build that lacks one can refuse it unread.
+    /// Every kind of record in it, so that a build that lacks one can refuse it unread. These are
+    /// the values of its listings before [`KINDS_END`](crate::kernel::listing::KINDS_END).
     pub kinds: Vec<String>,
     /// The database's time.
     pub now: Time,
@@ -208,8 +209,6 @@ pub struct Write {
     pub unlisted: Vec<String>,
     /// The ids of earlier commits, each with its new list of records.
     pub redacted: Vec<(i64, String)>,
-    /// The kinds to add to the book's row. They may be added even if the commit fails.
-    pub new_kinds: Vec<&'static str>,
 }
 
 /// A condition of a commit.
@@ -258,6 +257,6 @@ pub enum Fault {
     Failed(String),
     /// A commit may have been stored, or may still be on its way.
     InDoubt(String),
-    /// Asking again will not help.
+    /// Asking again will not help. This one leaves a transaction open, for the engine to roll back.
     Fatal(Error),
 }

@@ -126,7 +126,9 @@ impl<Reply: 'static> Engine<Reply> {
 
     pub(super) fn take_fault(&mut self, awaited: Option<Awaited<Reply>>, fault: Fault) -> Progress {
         self.discard_draft();
-        self.run.end_transaction();
+        if !matches!(fault, Fault::Fatal(_)) {
+            self.run.end_transaction();
+        }
         if let Fault::Failed(_) | Fault::InDoubt(_) = fault {
             // The next connection may reach another server.
             self.run.fetched = false;

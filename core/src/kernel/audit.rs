@@ -8,7 +8,7 @@ use std::fmt::Display;
 
 use super::cache::{KeyRange, Table};
 use super::deadlines::places;
-use super::listing::past;
+use super::listing::{KINDS_END, past};
 use super::log::{BEFORE_TICKETS, LogQuery, LogRow};
 use super::rows::Row;
 use super::{Damaged, Outcome, RecordId, Scan, Stop, StorageError, Tx};
@@ -117,7 +117,7 @@ impl Auditor {
                 self.unlisted += listed.iter().sum::<i64>();
                 match ids.last() {
                     Some((id, _)) => AuditStage::Records { after: id.clone() },
-                    None => AuditStage::Listings { after: String::new() },
+                    None => AuditStage::Listings { after: KINDS_END.into() },
                 }
             }
             AuditStage::Listings { ref after } => {

@@ -48,6 +48,8 @@ pub struct Head {
 pub(crate) struct Cache {
     /// What is known of each scope, as of the version of its row that is in memory.
     pub scopes: BTreeMap<RecordId, CachedScope>,
+    /// No less than the size of all their listings.
+    pub listings_added: usize,
     pub loaded: Loaded,
     pub reads: Reads,
 }

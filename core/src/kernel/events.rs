@@ -169,7 +169,8 @@ pub(crate) fn acknowledge(tx: &mut Tx, input: &Acknowledge) -> Outcome<Consumer>
     // All are asked for before any is needed, so that one query serves them.
     let uid = input.uid.as_ref().map(|_| tx.uid_at(input.position)).transpose();
     let (head, acknowledged) = (tx.head(), tx.acknowledged(&input.consumer));
-    if input.position > head?.seq {
+    // A position from a provisional read may not have been given yet.
+    if input.position > head?.seq && input.position > tx.with_positions(Tx::head)?.seq {
         return Err(invalid("position", "is past the book's last event").into());
     }
     if uid?.flatten().as_deref() != input.uid.as_deref() {

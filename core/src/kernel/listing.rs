@@ -9,6 +9,15 @@ use crate::wire::Cursor;
 const MIN_FETCH: usize = 16;
 const MAX_FETCH: usize = 1 << 28;
 
+/// The listings before this place say which kinds of record the book has.
+pub const KINDS_END: &str = "!";
+
+/// The place and the value of a listing that says that a commit wrote the book's first record of
+/// a kind. Two such commits get two places, so that neither waits for the other.
+pub(crate) fn kind_listing(kind: &str, commit: i64) -> (String, String) {
+    (format!(" {kind} {commit}"), kind.into())
+}
+
 impl Tx<'_> {
     /// The stored records under `prefix`, in id order, each with the cursor that goes on after it.
     /// It stops phantoms no better than [`Tx::listed`].

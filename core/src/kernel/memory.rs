@@ -233,6 +233,7 @@ impl Memory {
                     continue;
                 };
                 listings.iter().for_each(|(place, id)| scope.listings.update(place, id.as_ref()));
+                cache.listings_added += listings.len();
             }
             let added = listings.iter().filter(|(_, id)| id.is_some());
             for (scope, deadline) in added.filter_map(|(place, _)| read_place(place)) {
@@ -280,7 +281,8 @@ impl Memory {
             }
         }
         cache.reads = Default::default();
-        if self.rows.evict(capacity) {
+        if self.rows.evict(capacity) || cache.listings_added > capacity {
+            cache.listings_added = 0;
             cache.scopes.retain(|id, _| id.as_str().is_empty() || self.rows.has(id));
             cache.scopes.values_mut().for_each(|scope| scope.listings = Default::default());
         }

@@ -17,7 +17,7 @@ pub(crate) mod import;
 mod index;
 mod key_record;
 mod keys;
-mod listing;
+pub(crate) mod listing;
 pub(crate) mod log;
 pub(crate) mod memory;
 mod operation;

@@ -11,6 +11,7 @@ use crate::engine::{BookRow, Fetch, Fetched, FetchedRecord, Isolation, Lock, Sto
 use crate::kernel::StorageError;
 use crate::kernel::cache::{KeyRange, Table};
 use crate::kernel::deadlines::{DEADLINE_END, DEADLINE_START};
+use crate::kernel::listing::KINDS_END;
 use crate::kernel::log::{BEFORE_TICKETS, LogQuery, LogRow};
 use crate::kernel::memory::Identity;
 use crate::value::Time;
@@ -21,6 +22,8 @@ const MAX_PARTS: usize = 200;
 /// MySQL allows a statement 65,535 parameters.
 const MAX_PARAMS: usize = 20_000;
 pub(super) const MYSQL_IDS_AT_ONCE: usize = 4096;
+/// Far more than a book has. With an order and a limit, a query goes by the index.
+const MAX_KIND_LISTINGS: usize = 10_000;
 
 const LOCKED: i64 = 0;
 const BOOK: i64 = 1;
@@ -132,13 +135,21 @@ impl Sql {
             Dialect::Postgresql => "(extract(epoch FROM clock_timestamp()) * 1000)::bigint",
             Dialect::Mysql => "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000",
         };
+        let kinds = match self.dialect() {
+            Dialect::Sqlite => "group_concat(l.id, ' ')".into(),
+            Dialect::Postgresql => "string_agg(l.id, ' ')".into(),
+            // MySQL cuts this off at 1,024 bytes, which the names of all kinds stay within.
+            Dialect::Mysql => self.as_text("GROUP_CONCAT(DISTINCT l.id SEPARATOR ' ')"),
+        };
         let origin = self.as_text("origin");
         let text = format!(
-            "SELECT {BOOK}, 0, format, base, {clock}, 0, {origin}, kinds, '', '', '' \
+            "SELECT {BOOK}, 0, format, base, {clock}, 0, {origin}, (SELECT {kinds} FROM \
+             (SELECT id FROM holdbook_listings WHERE book = ? AND place < '{KINDS_END}' \
+             ORDER BY place LIMIT {MAX_KIND_LISTINGS}) l), '', '', '' \
              FROM holdbook_books WHERE id = ? AND name = ?"
         );
         // A restored database can give the id to another book.
-        union.part().add(&text, params![book, &*self.options.name]);
+        union.part().add(&text, params![book, book, &*self.options.name]);
     }
 
     fn add_records(&self, union: &mut Union, book: i64, records: &[(String, i64)]) {

@@ -6,13 +6,14 @@ use super::driver::engine_settings;
 use super::fetch::FetchShape;
 use super::migration::Migration;
 use super::open::{Tables, found_book};
-use super::query::{Sql, params};
+use super::query::Sql;
 use super::step::{Dialect, Failure, Options, Rows, Script, Statement};
 use crate::engine::{
     Action, Engine, Fetch, Fetched, Isolation, Request, Response, Settings, StoredRecord,
 };
 use crate::kernel::deadlines::places;
 use crate::kernel::import::{ExportReader, ImportedCommit, audit_call};
+use crate::kernel::listing::kind_listing;
 use crate::kernel::log::{Change, LogQuery};
 use crate::kernel::{AuditReport, BookError, Error, RecordId, Registry, StorageError};
 use crate::value::Time;
@@ -102,9 +103,9 @@ impl Import {
         }
         match self.stage {
             ImportStage::Commits if lines.is_empty() => {
-                let kinds = Vec::from_iter(self.reader.kinds.iter().copied()).join(" ");
-                let text = "UPDATE holdbook_books SET kinds = ? WHERE id = ?";
-                let statements = vec![self.sql.statement(text, params![kinds, self.book])];
+                let kinds =
+                    Vec::from_iter(self.reader.kinds.iter().map(|kind| kind_listing(kind, 0)));
+                let statements = self.sql.write_listings(self.book, &kinds);
                 Ok(self.ask(ImportStage::Listings, statements))
             }
             ImportStage::Commits => Ok(self.fetch_earlier_versions()),
@@ -139,10 +140,12 @@ impl Import {
                 statements.push(self.sql.find_book());
                 Ok(self.ask(ImportStage::WhetherNameIsFree, statements))
             }
-            ImportStage::Migrating(mut migration) => Ok(match migration.resume(&self.sql, rows)? {
-                Some(statements) => self.ask(ImportStage::Migrating(migration), statements),
-                None => self.ask(ImportStage::WhetherNameIsFree, vec![self.sql.find_book()]),
-            }),
+            ImportStage::Migrating(mut migration) => {
+                Ok(match migration.resume(&self.sql, rows)? {
+                    Some(statements) => self.ask(ImportStage::Migrating(migration), statements),
+                    None => self.ask(ImportStage::WhetherNameIsFree, vec![self.sql.find_book()]),
+                })
+            }
             ImportStage::WhetherNameIsFree if !rows.is_empty() => {
                 Err(StorageError::BookExists { book: name.to_string() }.into())
             }

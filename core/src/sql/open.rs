@@ -173,8 +173,8 @@ impl Sql {
             Dialect::Mysql => " ON DUPLICATE KEY UPDATE id = id",
         };
         let text = format!(
-            "INSERT INTO holdbook_books (name, origin, format, kinds, base) \
-             VALUES (?, ?, {FORMAT}, '', ?){on_conflict}"
+            "INSERT INTO holdbook_books (name, origin, format, base) \
+             VALUES (?, ?, {FORMAT}, ?){on_conflict}"
         );
         self.statement(&text, params![&*self.options.name, &*identity.origin, identity.base])
     }

@@ -55,7 +55,6 @@ impl Dialect {
   name {name} NOT NULL UNIQUE,
   origin {name} NOT NULL,
   format INTEGER NOT NULL,
-  kinds TEXT NOT NULL,
   base BIGINT NOT NULL
 ){table_options}"
             ),

@@ -40,7 +40,6 @@ impl Sql {
             Dialect::Sqlite => {
                 statements.extend(if in_transaction { Vec::new() } else { self.begin() });
                 statements.push(self.log_if_unchanged(book, write));
-                statements.extend(self.add_kinds(book, write));
                 let records = write.updates.iter().chain(&write.inserts);
                 statements.extend(self.write_records(
                     book,
@@ -54,8 +53,6 @@ impl Sql {
             }
             Dialect::Postgresql => {
                 commits = !in_transaction && absences.is_empty() && write.redacted.is_empty();
-                // First, so that outside a transaction the book's row is locked only for a moment.
-                statements.extend(self.add_kinds(book, write));
                 statements.extend(if commits || in_transaction {
                     Vec::new()
                 } else {
@@ -76,7 +73,6 @@ impl Sql {
                 statements.extend(self.delete_placeholders(book, &absences));
                 statements
                     .extend(self.change_listings(book, write).chain(self.redact_log(book, write)));
-                statements.extend(self.add_kinds(book, write));
                 statements.extend(self.insert_log(book, std::slice::from_ref(&write.log)));
             }
         }
@@ -183,17 +179,6 @@ impl Sql {
             params![*size, at.millis(), &**records, &**events],
         );
         self.finish(query)
-    }
-
-    fn add_kinds(&self, book: i64, write: &Write) -> Option<Statement> {
-        let joined = match self.dialect() {
-            Dialect::Sqlite | Dialect::Postgresql => "kinds || ?",
-            Dialect::Mysql => "CONCAT(kinds, ?)",
-        };
-        let kinds = String::from_iter(write.new_kinds.iter().flat_map(|kind| [" ", kind]));
-        let text = format!("UPDATE holdbook_books SET kinds = {joined} WHERE id = ? AND name = ?");
-        (!kinds.is_empty())
-            .then(|| self.statement(&text, params![kinds, book, &*self.options.name]))
     }
 
     fn delete_placeholders(&self, book: i64, ids: &[String]) -> Vec<Statement> {

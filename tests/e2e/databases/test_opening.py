@@ -69,7 +69,7 @@ def test_a_book_of_a_newer_build_is_refused_and_untouched(host, database, proble
     if problem == "format 3":
         database.sql("UPDATE holdbook_books SET format = 3")
     else:
-        database.sql("UPDATE holdbook_books SET kinds = 'account starship'")
+        database.sql("INSERT INTO holdbook_listings SELECT id, ' x', 'starship' FROM holdbook_books")
         # A record that bears on an account is written together with that account.
         database.sql("UPDATE holdbook_records SET version = version + 1 WHERE id = 'a/a'")
     before = database.contents()

@@ -120,7 +120,11 @@ impl Mix {
             database_clock: rng.u8(..8) > 0,
             steady_clocks: faults.clock_jump.0 == 0,
             // Far below MySQL's real limit, so that commits are split.
-            max_commit_bytes: if dialect == Dialect::Mysql { 6000 << rng.u8(..8) } else { usize::MAX },
+            max_commit_bytes: if dialect == Dialect::Mysql {
+                6000 << rng.u8(..8)
+            } else {
+                usize::MAX
+            },
             restores,
             customers: [2, 3, 8][rng.usize(..3)],
             banks: rng.usize(2..=3),

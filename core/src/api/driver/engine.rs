@@ -2,12 +2,13 @@
 
 use crate::api::{Command, REGISTRY, Reply};
 pub use crate::engine::{
-    Action, BookRow, Check, Fault, Fetch, Fetched, FetchedRecord, Grouping, Isolation, Lock, LockMode,
-    Request, Response, Settings, StoredRecord, Unnumbered, Write,
+    Action, BookRow, Check, Fault, Fetch, Fetched, FetchedRecord, Grouping, Isolation, Lock,
+    LockMode, Request, Response, Settings, StoredRecord, Unnumbered, Write,
 };
 use crate::kernel::Error;
 pub use crate::kernel::cache::{Head, KeyRange, Table};
 pub use crate::kernel::deadlines::{DEADLINE_END, DEADLINE_START};
+pub use crate::kernel::listing::KINDS_END;
 pub use crate::kernel::log::{BEFORE_TICKETS, LogQuery, LogRow};
 pub use crate::kernel::memory::Identity;
 pub use crate::kernel::rows::ABSENT;

@@ -9,7 +9,7 @@ use crate::sql::step::{Cells, Dialect, Rows, Statement};
 const PAGE: usize = 500;
 
 /// Places, each with the id of its record.
-type Listings = Vec<(String, String)>;
+pub(super) type Listings = Vec<(String, String)>;
 
 #[derive(Default)]
 pub(super) struct Backfill {

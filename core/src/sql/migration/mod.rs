@@ -8,13 +8,16 @@
 mod listings;
 mod statements;
 
-use listings::Backfill;
+use std::collections::BTreeSet;
+
+use listings::{Backfill, Listings};
 use statements::Columns;
 
 use super::open::Tables;
 use super::query::Sql;
 use super::step::{Cells, Dialect, Failure, Options, Rows, Script, Statement};
 use crate::kernel::export::{check_format, check_kind};
+use crate::kernel::listing::kind_listing;
 use crate::kernel::{Error, Registry, StorageError};
 
 /// The state of a migration between two scripts.
@@ -100,8 +103,10 @@ impl Migration {
             }
             // On MySQL, a format 1 process may have added a book since they were checked.
             MigrationStage::ShutOutWriters => {
-                self.backfill = Backfill::new(self.check_books(rows)?);
-                (MigrationStage::ConvertLog, sql.convert_log(&self.columns))
+                let books = self.check_books(rows)?;
+                self.backfill = Backfill::new(books.iter().map(|(id, _)| *id).collect());
+                let kinds = books.iter().flat_map(|(id, kinds)| sql.write_listings(*id, kinds));
+                (MigrationStage::ConvertLog, kinds.chain(sql.convert_log(&self.columns)).collect())
             }
             MigrationStage::ConvertLog | MigrationStage::FillListings => {
                 match self.backfill.resume(self.registry, sql, rows)? {
@@ -114,17 +119,18 @@ impl Migration {
         }))
     }
 
-    /// The ids of the books, if this build can read them all.
-    fn check_books(&self, rows: &Rows) -> Result<Vec<i64>, StorageError> {
+    /// The id of each book with the listings of its kinds, if this build can read them all.
+    fn check_books(&self, rows: &Rows) -> Result<Vec<(i64, Listings)>, StorageError> {
         let check = |mut cells: Cells| {
             let (id, name, format) = (cells.integer()?, cells.text(), cells.integer()?);
             if format != 1 {
                 check_format(&name, format)?;
             }
-            for kind in cells.text().split_whitespace() {
-                check_kind(self.registry, &name, kind)?;
-            }
-            Ok(id)
+            let kinds = cells.text();
+            let listings = BTreeSet::from_iter(kinds.split_whitespace())
+                .into_iter()
+                .map(|kind| check_kind(self.registry, &name, kind).map(|_| kind_listing(kind, 0)));
+            Ok((id, listings.collect::<Result<_, _>>()?))
         };
         rows.iter().cloned().map(Cells::new).map(check).collect()
     }

@@ -131,16 +131,16 @@ impl Sql {
         // Rows may be left by an interrupted migration, or from before a format 1 backup was restored.
         statements.push(self.statement("DELETE FROM holdbook_listings", []));
         statements.extend(match self.dialect() {
-            Dialect::Sqlite => {
-                self.rebuild("holdbook_books", "id, name, origin, format, kinds, seq")
-            }
+            // Nobody else can read the file until the end.
+            Dialect::Sqlite => Vec::new(),
             Dialect::Postgresql => self.plain(&[
                 "ALTER TABLE holdbook_books RENAME seq TO base",
                 "ALTER TABLE holdbook_books DROP time",
             ]),
             Dialect::Mysql if columns.has("holdbook_books.base") => Vec::new(),
             Dialect::Mysql => self.plain(&[
-                "ALTER TABLE holdbook_books CHANGE seq base BIGINT NOT NULL, DROP COLUMN time",
+                "ALTER TABLE holdbook_books CHANGE seq base BIGINT NOT NULL, DROP COLUMN time, \
+                 MODIFY kinds TEXT",
             ]),
         });
         statements.push(self.list_books());
@@ -198,13 +198,22 @@ impl Sql {
     /// Ends the migration.
     pub(super) fn convert_records(&self) -> Vec<Statement> {
         let mut statements = match self.dialect() {
-            Dialect::Sqlite => self.rebuild("holdbook_records", "book, id, kind, seq, stamp, body"),
+            Dialect::Sqlite => [
+                self.rebuild("holdbook_books", "id, name, origin, format, seq"),
+                self.rebuild("holdbook_records", "book, id, kind, seq, stamp, body"),
+            ]
+            .concat(),
             Dialect::Postgresql => self.plain(&[
+                "ALTER TABLE holdbook_books DROP kinds",
                 "ALTER TABLE holdbook_records RENAME seq TO version",
                 "ALTER TABLE holdbook_records DROP live",
             ]),
-            Dialect::Mysql => self.plain(&["ALTER TABLE holdbook_records \
-                CHANGE seq version BIGINT NOT NULL, DROP KEY holdbook_records_live, DROP COLUMN live"]),
+            Dialect::Mysql => self.plain(&[
+                "ALTER TABLE holdbook_records CHANGE seq version BIGINT NOT NULL, \
+                 DROP KEY holdbook_records_live, DROP COLUMN live",
+                // A migration that starts again needs it. If this is cut off, the column does no harm.
+                "ALTER TABLE holdbook_books DROP COLUMN kinds",
+            ]),
         };
         statements.extend(self.end_migration("COMMIT"));
         if self.dialect() == Dialect::Sqlite {

@@ -47,7 +47,11 @@ impl Events {
             self.position = *seq;
         }
         let numbered = book.commits.len() - book.by_seq.range(..0).count();
-        assert_eq!(numbered, self.commits.len(), "a commit got a position that readers have passed");
+        assert_eq!(
+            numbered,
+            self.commits.len(),
+            "a commit got a position that readers have passed"
+        );
     }
 
     /// A page must be the stored events, with none left out since the position `after`.

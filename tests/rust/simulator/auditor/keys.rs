@@ -80,7 +80,8 @@ impl Keys {
             Ok(gist) => (Ok(gist.id), gist.replayed),
             Err(error) => match error.code() {
                 "outcome_unknown" => return self.doubt(key),
-                "storage_failed" | "lock_timeout" | "clock_skew" | "read_only" | "invalid_input" => {
+                "storage_failed" | "lock_timeout" | "clock_skew" | "read_only"
+                | "invalid_input" => {
                     return self.check_unused(key, book);
                 }
                 code => (Err(code), error.replayed()),

@@ -107,7 +107,8 @@ impl Auditor {
 
     fn read(&mut self, commit: &Commit, book: &Tables) {
         self.commits += 1;
-        let (version, logged) = (commit.row.id, (commit.row.at.millis(), commit.row.events.clone()));
+        let (version, logged) =
+            (commit.row.id, (commit.row.at.millis(), commit.row.events.clone()));
         let first = self.logged.entry(version).or_insert(logged.clone());
         assert_eq!(*first, logged, "two commits have had one version");
 

@@ -211,10 +211,6 @@ impl Database {
                 let same = self.tables.version(&check.id) == check.version;
                 return self.conflict_unless(locked && same);
             }
-            Step::AddKinds(write) => {
-                self.tables.commit(Vec::from_iter(self.tables.with_kinds(write)));
-                self.locks.release(on.id);
-            }
             Step::DrawTicket => {
                 self.ticket += 1;
                 on.ticket = Some((self.ticket, self.tables.commits.len()));

@@ -19,21 +19,27 @@ pub enum Step {
     /// Gives [`Response::Unnumbered`] with nothing if the lock is taken.
     TryLock(Key),
     /// `FOR UPDATE`, with or without `SKIP LOCKED`.
-    LockRecord { id: String, wait: bool },
+    LockRecord {
+        id: String,
+        wait: bool,
+    },
     /// These count as locked, whether they exist or not.
     CountAsLocked(Vec<String>),
     /// Reads the records, and with `whole` the rest from the same snapshot.
-    Read { fetch: Rc<Fetch>, whole: bool },
+    Read {
+        fetch: Rc<Fetch>,
+        whole: bool,
+    },
     ReadLists(Rc<Fetch>),
-    ReadUnnumbered { limit: usize },
+    ReadUnnumbered {
+        limit: usize,
+    },
     /// Compares versions in one snapshot, with no lock.
     Compare(Vec<Check>),
     /// Locks a row unless that would wait, and compares its latest version.
     LockAndCompare(Check),
     /// Waits for any other insert of the key, and fails if the row is then there.
     Insert(Key),
-    /// Adds to the book's kinds, in a transaction of its own.
-    AddKinds(Rc<Write>),
     DrawTicket,
     Store(Rc<Write>),
     Number(Vec<(i64, i64)>),
@@ -97,17 +103,14 @@ fn commit(dialect: Dialect, write: Rc<Write>, in_transaction: bool) -> Vec<Step>
     let inserts = inserts.into_iter().map(|id| Step::Insert(Key::Record(id)));
     let updates = write.updates.iter().map(|record| Step::Lock(Key::Record(record.id.clone())));
     let redactions = write.redacted.iter().map(|(id, _)| Step::Lock(Key::Log(*id)));
-    let kinds = (!write.new_kinds.is_empty()).then_some(Step::Lock(Key::Book));
 
     let mut steps = Vec::new();
     if dialect == Mysql {
         // It tests no check, and relies on the locks that the engine has taken.
         assert!(in_transaction, "MySQL would commit each statement by itself");
-        steps.extend(inserts.chain(updates).chain(redactions).chain(kinds));
+        steps.extend(inserts.chain(updates).chain(redactions));
         steps.extend([Step::DrawTicket, log]);
     } else {
-        let alone = (kinds.is_some() && !in_transaction).then(|| Step::AddKinds(write.clone()));
-        steps.extend(kinds.into_iter().chain(alone));
         let unlocked = checks(|it| it.version == ABSENT || it.lock == LockMode::None);
         steps.push(Step::Compare(unlocked.collect()));
         let shared = checks(|it| it.version != ABSENT && it.lock == LockMode::Shared);

@@ -21,7 +21,11 @@ impl Tables {
         fetched.book = self.format.map(|format| BookRow {
             identity: Identity { origin: self.name.as_str().into(), base: 0 },
             format,
-            kinds: self.kinds.clone(),
+            kinds: self
+                .listings
+                .range(..KINDS_END.to_owned())
+                .map(|(_, kind)| kind.clone())
+                .collect(),
             now: Time::from_millis(now),
         });
         let records = fetch.records.iter().filter_map(|(id, cached)| self.record(id, *cached));

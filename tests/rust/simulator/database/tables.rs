@@ -14,7 +14,6 @@ pub struct Tables {
     pub name: String,
     /// `None` if the book has been dropped.
     pub format: Option<i64>,
-    pub kinds: Vec<String>,
     pub records: BTreeMap<String, Record>,
     pub listings: BTreeMap<String, String>,
     pub log: HashMap<i64, Commit>,
@@ -40,7 +39,6 @@ pub struct Commit {
 
 /// A row's key, and its new value if it has one.
 pub enum Edit {
-    Kinds(Vec<String>),
     Record(String, Option<Record>),
     Listing(String, Option<String>),
     Log(i64, Option<Commit>),
@@ -97,10 +95,11 @@ impl Tables {
         let listed = write.listed.iter().cloned();
         edits.extend(listed.map(|(place, id)| Edit::Listing(place, Some(id))));
         let redacted = write.redacted.iter();
-        edits.extend(redacted.filter_map(|(id, records)| {
-            self.edited(*id, |row| row.records.clone_from(records))
-        }));
-        edits.extend(self.with_kinds(write));
+        edits.extend(
+            redacted.filter_map(|(id, records)| {
+                self.edited(*id, |row| row.records.clone_from(records))
+            }),
+        );
         self.commit(edits);
     }
 
@@ -111,11 +110,6 @@ impl Tables {
 
     pub fn unlist(&mut self, places: Vec<String>) {
         self.commit(places.into_iter().map(|place| Edit::Listing(place, None)).collect());
-    }
-
-    pub fn with_kinds(&self, write: &Write) -> Option<Edit> {
-        let kinds = self.kinds.iter().map(|kind| &**kind).chain(write.new_kinds.iter().copied());
-        (!write.new_kinds.is_empty()).then(|| Edit::Kinds(kinds.map(String::from).collect()))
     }
 
     fn edited(&self, id: i64, change: impl FnOnce(&mut LogRow)) -> Option<Edit> {
@@ -132,7 +126,6 @@ impl Tables {
     /// Gives the edits that take these back.
     fn apply(&mut self, edits: Vec<Edit>) -> Vec<Edit> {
         let mut undo = Vec::from_iter(edits.into_iter().map(|edit| match edit {
-            Edit::Kinds(kinds) => Edit::Kinds(std::mem::replace(&mut self.kinds, kinds)),
             Edit::Record(id, record) => {
                 let old = replace(&mut self.records, &id, record);
                 Edit::Record(id, old)

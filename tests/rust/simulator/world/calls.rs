@@ -138,7 +138,8 @@ impl World {
     }
 
     fn is_busy(&self) -> bool {
-        self.databases.iter().any(|database| database.has_strays()) || self.counters.iter().any(|counter| !counter.calls.is_empty())
+        self.databases.iter().any(|database| database.has_strays())
+            || self.counters.iter().any(|counter| !counter.calls.is_empty())
     }
 
     pub(super) fn finish_calls(&mut self) {

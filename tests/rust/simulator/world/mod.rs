@@ -78,7 +78,8 @@ impl World {
             databases.push(database);
         }
         let clients = (0..mix.banks).map(|_| clients::of_a_bank(&mut rng)).collect();
-        let auditors = BANKS[..mix.banks].iter().map(|name| Auditor::new(name, mix.restores)).collect();
+        let auditors =
+            BANKS[..mix.banks].iter().map(|name| Auditor::new(name, mix.restores)).collect();
         let (skew, post, closing, tally, digest, traced) = Default::default();
         let now = START;
         Self {
