@@ -94,6 +94,18 @@ impl Driver {
         thrown(unclosed(&mut self.0)?.resume(&outcome, now))
     }
 
+    /// Where the book is, once it has been opened.
+    #[napi]
+    pub fn location(&mut self) -> Result<Option<String>> {
+        Ok(unclosed(&mut self.0)?.location())
+    }
+
+    /// The statements that take an unfinished run out of a caller's transaction.
+    #[napi]
+    pub fn undo(&mut self) -> Result<Vec<String>> {
+        Ok(unclosed(&mut self.0)?.undo())
+    }
+
     /// Drops the driver's cache.
     #[napi]
     pub fn close(&mut self) {

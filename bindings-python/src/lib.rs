@@ -59,6 +59,14 @@ impl Driver {
     fn resume(&self, outcome: &str, now: i64) -> PyResult<String> {
         raised(locked(&self.0).resume(outcome, now))
     }
+
+    fn location(&self) -> Option<String> {
+        locked(&self.0).location()
+    }
+
+    fn undo(&self) -> Vec<String> {
+        locked(&self.0).undo()
+    }
 }
 
 #[pyclass(frozen)]

@@ -82,6 +82,9 @@ impl Dispatcher {
                     let outcome = session.run(script).await;
                     step = guard(|| driver.resume(outcome, self.options.now()))?;
                 }
+                Step::Failed => {
+                    return Err(BookError::Internal { detail: "a failed run".into() }.into());
+                }
                 Step::Done(answers) => {
                     session.release();
                     self.idle = Some((driver, session));

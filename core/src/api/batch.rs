@@ -152,7 +152,7 @@ pub(crate) fn atomic(tx: &mut Tx, input: &Atomic, keyed: &KeyedCall) -> Outcome<
     }
     let calls = || input.commands.iter().map(|command| &command.0);
     for (step, call) in calls().enumerate() {
-        check_step(call).map_err(|error| error.at_step(Some(step)))?;
+        check_step(tx, call).map_err(|error| error.at_step(Some(step)))?;
     }
     let mut size = RepliesSize::default();
     let outcomes = tx.each(calls().enumerate(), |tx, (step, call)| {
@@ -197,8 +197,9 @@ fn run_step(
     Ok(completed)
 }
 
-fn check_step(call: &OperationCall<Reply>) -> Result<(), Error> {
+fn check_step(tx: &Tx, call: &OperationCall<Reply>) -> Result<(), Error> {
     call.operation.fields()?.check_each()?;
+    call.check_transaction(tx)?;
     if call.key.is_some() {
         return Err(invalid("key", "must be left out: an atomic batch has one key for all").into());
     }

@@ -6,11 +6,14 @@
 //!
 //! Options are `{"name", "fieldCase": "camel" | "snake"}`, where `fieldCase` says how errors spell
 //! the names of fields. A book in a database adds `dialect` and any of `placeholders`,
-//! `create`, `readOnly`, `databaseClock`, `lockTimeoutMs` and `cache`, as in [`Options`]. An
-//! import takes `"verify": false`, as in [`Book::import_unverified`].
+//! `create`, `readOnly`, `databaseClock`, `lockTimeoutMs`, `cache`, `shared` and
+//! `within: {"location", "test"}`, as in [`Options`]. An import takes `"verify": false`, as in [`Book::import_unverified`].
 //!
-//! A step is `{"run": {"statements": [{"sql", "params"}], "delayMs"}}`, `{"read": true}`, or
-//! `{"done": [result, …]}`. The outcome of a script is `{"rows": [rows of each statement]}` or
+//! A step is `{"run": {"statements": [{"sql", "params"}], "delayMs"}}`, `{"read": true}`,
+//! `{"failed": true}` or `{"done": [result, …]}`. The last may also have `"blocked": [index, …]` and
+//! `"number": true`, as [`Driver::is_blocked`] and [`Driver::is_numbering_due`] say.
+//!
+//! The outcome of a script is `{"rows": [rows of each statement]}` or
 //! `{"failure": {"code", "message"}}`.
 
 mod migration;
@@ -28,7 +31,7 @@ use super::batch::WireResult;
 use super::command::parse_input;
 use super::driver::{
     Dialect, Driver, Failure, Import, ImportStep, Options, Placeholders, Rows, Script, ServerUrl,
-    Step,
+    Step, Within,
 };
 use super::handler::RuleEntry;
 use super::{Book, Command, Reply};
@@ -49,6 +52,8 @@ struct WireOptions {
     database_clock: Option<bool>,
     lock_timeout_ms: Option<u32>,
     cache: Option<usize>,
+    shared: Option<bool>,
+    within: Option<Within>,
     verify: Option<bool>,
 }
 
@@ -70,6 +75,8 @@ impl WireOptions {
         options.database_clock = self.database_clock.unwrap_or(options.database_clock);
         options.lock_timeout_ms = self.lock_timeout_ms.unwrap_or(options.lock_timeout_ms);
         options.cache = self.cache.unwrap_or(options.cache);
+        options.shared = self.shared.unwrap_or(options.shared);
+        options.within.clone_from(&self.within);
         Ok(options)
     }
 }
@@ -198,7 +205,18 @@ impl MemoryHandle {
 enum WireStep {
     Run(Script),
     Read(bool),
-    Done(Vec<WireResult<Reply, Error>>),
+    Failed(bool),
+    #[serde(untagged)]
+    Done(WireAnswers),
+}
+
+#[derive(Default, Serialize)]
+struct WireAnswers {
+    done: Vec<WireResult<Reply, Error>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    blocked: Vec<usize>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    number: bool,
 }
 
 fn read_outcome(json: &str) -> Result<Vec<Rows>, Failure> {
@@ -265,6 +283,16 @@ impl DriverHandle {
         })
     }
 
+    /// See [`Driver::location`].
+    pub fn location(&self) -> Option<String> {
+        self.driver.location().map(String::from)
+    }
+
+    /// The SQL of [`Driver::undo`], which has no parameters.
+    pub fn undo(&mut self) -> Vec<String> {
+        self.driver.undo().into_iter().map(|statement| statement.sql).collect()
+    }
+
     fn write(&mut self, step: Step) -> String {
         to_json(&match step {
             Step::Run(script) => WireStep::Run(script),
@@ -274,8 +302,15 @@ impl DriverHandle {
                     .malformed
                     .drain(..)
                     .filter_map(|error| error.map(Err).or_else(|| answers.next()));
-                WireStep::Done(results.map(|result| self.case.result(result)).collect())
+                let number = self.driver.is_numbering_due();
+                let mut answers = WireAnswers { number, ..WireAnswers::default() };
+                for (index, result) in results.enumerate() {
+                    answers.blocked.extend(self.driver.is_blocked(&result).then_some(index));
+                    answers.done.push(self.case.result(result));
+                }
+                WireStep::Done(answers)
             }
+            Step::Failed => WireStep::Failed(true),
         })
     }
 }
@@ -310,6 +345,6 @@ fn import_step(step: ImportStep) -> String {
     to_json(&match step {
         ImportStep::Read => WireStep::Read(true),
         ImportStep::Run(script) => WireStep::Run(script),
-        ImportStep::Done => WireStep::Done(Vec::new()),
+        ImportStep::Done => WireStep::Done(WireAnswers::default()),
     })
 }

@@ -26,6 +26,7 @@ pub(super) struct Handler<Input, Output> {
     function: Function<Input, Output>,
     replay: Option<Replay<Output>>,
     may_change_nothing: bool,
+    standalone: bool,
 }
 
 type Plain<Input, Output> = fn(&mut Tx, &Input) -> Outcome<Output>;
@@ -45,7 +46,8 @@ struct Replay<Output> {
 
 impl<Input, Output> Handler<Input, Output> {
     const fn new(mode: Mode, function: Function<Input, Output>) -> Self {
-        Self { mode, function, replay: None, may_change_nothing: false }
+        let standalone = matches!(mode, Mode::Scan | Mode::Long);
+        Self { mode, function, replay: None, may_change_nothing: false, standalone }
     }
 
     pub(super) const fn read(function: Plain<Input, Output>) -> Self {
@@ -69,6 +71,13 @@ impl<Input, Output> Handler<Input, Output> {
     /// batch with `already_ended`.
     pub(super) const fn may_change_nothing(self) -> Self {
         Self { may_change_nothing: true, ..self }
+    }
+
+    /// Refuses the operation inside a caller's transaction. That is for one whose answer makes the
+    /// host act outside the database, which a rollback could not take back, and for one that numbers
+    /// the log or settles the whole book. A scan and a long operation are always refused there.
+    pub(super) const fn standalone(self) -> Self {
+        Self { standalone: true, ..self }
     }
 }
 
@@ -96,6 +105,10 @@ impl<Input: InTable> Operation<Reply> for Input {
 
     fn mode(&self) -> Mode {
         Self::HANDLER.mode
+    }
+
+    fn is_standalone(&self) -> bool {
+        Self::HANDLER.standalone
     }
 
     fn fields(&self) -> Result<&dyn Fields, Error> {
@@ -145,6 +158,9 @@ pub(super) struct OperationEntry {
     pub large: bool,
     /// See [`Handler::may_change_nothing`].
     pub may_change_nothing: bool,
+    /// See [`Handler::standalone`].
+    #[cfg(feature = "manifest")]
+    pub standalone: bool,
     pub read: fn(&mut Object) -> Result<Arc<dyn Operation<Reply>>, Invalid>,
     pub replay: fn(&mut Tx, &str) -> Outcome<Reply>,
 }
@@ -156,6 +172,8 @@ impl OperationEntry {
             mode: Input::HANDLER.mode,
             large: Input::LARGE,
             may_change_nothing: Input::HANDLER.may_change_nothing,
+            #[cfg(feature = "manifest")]
+            standalone: Input::HANDLER.standalone,
             read: |object| Ok(Arc::new(Input::take(object)?)),
             replay: replay::<Input>,
         }

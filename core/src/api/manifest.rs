@@ -20,6 +20,7 @@ use crate::kernel::Mode;
 /// | `keyed` | Takes a `key` beside the fields of its input |
 /// | `batchable` | Can be a command of a batch |
 /// | `scan` | Reads the whole book, so a store gives it a driver and a connection of its own |
+/// | `standalone` | Is refused inside a caller's transaction |
 /// | `handwritten` | Has a reply whose type depends on its commands, so no method is generated |
 pub fn manifest() -> Value {
     let mut manifest = Manifest {
@@ -67,6 +68,7 @@ impl Manifest {
         operation["keyed"] = entry.mode.takes_key().into();
         operation["batchable"] = entry.mode.is_batchable().into();
         operation["scan"] = (entry.mode == Mode::Scan).into();
+        operation["standalone"] = entry.standalone.into();
         operation["handwritten"] = matches!(entry.mode, Mode::Batch | Mode::Atomic).into();
         self.operations.push(operation);
     }

@@ -47,19 +47,19 @@ machines! {
 
 operations! {
     book {
-        read about(GetAbout) -> About;
-        read advance(Advance) -> Time;
+        read about(GetAbout) -> About, standalone;
+        read advance(Advance) -> Time, standalone;
         read next_deadline(NextDeadline) -> Option<Time>;
         read id_for(IdFor) -> String;
         batch batch(Batch) -> BatchResults;
         atomic atomic(Atomic) -> AtomicResults;
-        read events(ListEvents) -> Page<Event, i64>;
-        read unacknowledged(ListUnacknowledged) -> Vec<Event>;
+        read events(ListEvents) -> Page<Event, i64>, standalone;
+        read unacknowledged(ListUnacknowledged) -> Vec<Event>, standalone;
         write acknowledge(Acknowledge) -> Consumer, may_change_nothing;
-        read next_work(NextWork) -> WorkerRound;
-        read history(GetHistory) -> Page<Version, i64>;
+        read next_work(NextWork) -> WorkerRound, standalone;
+        read history(GetHistory) -> Page<Version, i64>, standalone;
         scan audit(Audit) -> AuditReport;
-        read export_page(GetExportPage) -> ExportPage;
+        read export_page(GetExportPage) -> ExportPage, standalone;
     }
 
     #[cfg(feature = "ledger")]
@@ -97,8 +97,8 @@ operations! {
 
         write open_settlement_account(OpenSettlementAccount) -> Account, may_change_nothing;
         keyed send(SendToPeer) -> Transaction;
-        read messages(ListMessages) -> Page<Message>;
-        write receive(Receive) -> Received;
+        read messages(ListMessages) -> Page<Message>, standalone;
+        write receive(Receive) -> Received, standalone;
         keyed resolve_parked(ResolveParked) -> Transaction;
         read position(GetPosition) -> BankPosition;
     } rules {
@@ -125,10 +125,10 @@ operations! {
         read open_orders(ListOpenMatchOrders) -> Page<MatchOrder>;
 
         read next_attempt_at(NextMatchAttemptAt) -> Option<Time>;
-        keyed claim_orders(ClaimMatchOrders) -> MatchClaim;
+        keyed claim_orders(ClaimMatchOrders) -> MatchClaim, standalone;
         write finish_attempt(FinishAttempt) -> MatchOrder;
 
-        read lp_requests(ListLpRequests) -> Page<LpRequest>;
+        read lp_requests(ListLpRequests) -> Page<LpRequest>, standalone;
         read lp_request(GetLpRequest) -> LpRequest;
         write answer_lp(AnswerLp) -> LpRequest;
         write confirm_lp_cancel(ConfirmLpCancel) -> LpRequest;
@@ -179,7 +179,7 @@ operations! {
         write record_payment(RecordTicketPayment) -> TicketPayment;
         write resolve_payment(ResolveTicketPayment) -> TicketPayment;
         read payment(GetTicketPayment) -> TicketPayment;
-        read open_payments(ListOpenTicketPayments) -> Page<TicketPayment>;
+        read open_payments(ListOpenTicketPayments) -> Page<TicketPayment>, standalone;
     } rules {
         parse_plan(ParsePlan) -> SeatPlan;
         grid_plan(GridPlan) -> SeatPlan;
@@ -208,7 +208,7 @@ operations! {
 
         read next_step_at(NextChainStepAt) -> Option<Time>;
         read runner_sleep_ms(GetRunnerSleep) -> i64;
-        keyed claim_steps(ClaimChainSteps) -> ChainClaim;
+        keyed claim_steps(ClaimChainSteps) -> ChainClaim, standalone;
         write report_step(ReportChainStep) -> Intent;
 
         keyed speed_up_intent(SpeedUpIntent) -> Intent;
@@ -227,7 +227,7 @@ operations! {
         read treasuries(ListTreasuries) -> Page<Treasury>;
         read postings(ListTreasuryPostings) -> Page<TreasuryPosting>;
 
-        read due_reads(GetDueReads) -> DueReads;
+        read due_reads(GetDueReads) -> DueReads, standalone;
         write report_read(ReportChainRead) -> ChainReadOutcome;
         read confirmation(GetChainConfirmation) -> ChainConfirmation;
 

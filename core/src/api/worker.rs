@@ -6,6 +6,9 @@ use crate::kernel::{NextDeadline, Outcome, Tx, next_deadline};
 use crate::value::Duration;
 use crate::wire::{Label, reply, request};
 
+/// The shortest sleep while another transaction has locked a due record.
+const LOCKED_DEADLINE_MS: i64 = 100;
+
 request! {
     /// One round of a worker: the events to handle, and how long to sleep afterwards. Like every
     /// call, it first settles some of what is due.
@@ -43,6 +46,7 @@ pub(crate) fn next_work(tx: &mut Tx, input: &NextWork) -> Outcome<WorkerRound> {
     }
     let (now, poll_ms) = (tx.now().millis(), input.poll.millis());
     let deadline = next_deadline(tx, &NextDeadline::new())?;
-    let sleep_ms = deadline.map_or(poll_ms, |deadline| (deadline.millis() - now).clamp(0, poll_ms));
+    let shortest_ms = if tx.is_share_paused() { LOCKED_DEADLINE_MS } else { 0 };
+    let sleep_ms = deadline.map_or(poll_ms, |at| (at.millis() - now).max(shortest_ms).min(poll_ms));
     Ok(WorkerRound { events, sleep_ms })
 }

@@ -93,7 +93,8 @@ impl<Reply: 'static> Engine<Reply> {
         self.memory.iter_mut().for_each(|memory| memory.commit_to_cache(row.id, &listings));
         self.kinds.extend(new_kinds);
         self.run.number_afterwards |= !self.settings.embedded && row.id % NUMBER_EVERY < row.size;
-        (self.run.share, self.run.must_lock) = (false, false);
+        self.run.must_lock = false;
+        self.share.committed();
         self.run.recovery.committed(self.now);
         self.deliver(answers);
         Ok(None)

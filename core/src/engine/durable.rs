@@ -13,6 +13,7 @@ use super::fetch::PendingFetch;
 use super::group::{Group, MAX_CHANGES};
 use super::protocol::{Action, Fault, Isolation, Request, Response, Settings};
 use super::recovery::Recovery;
+use super::share::Share;
 use crate::kernel::cache::Reads;
 use crate::kernel::deadlines::WHOLE_BOOK;
 use crate::kernel::memory::{Memory, Savepoint};
@@ -48,6 +49,7 @@ pub(crate) struct Engine<Reply> {
     /// The records that others have lately changed between a fetch and its commit, and for how many
     /// more runs their writers go straight to the lock.
     pub(super) hot: (BTreeSet<RecordId>, u8),
+    pub(super) share: Share,
     pub(super) run: Run<Reply>,
 }
 
@@ -64,8 +66,10 @@ pub(super) struct Run<Reply> {
     /// The book's time for the next answers, taken anew with a lock. It stands still while records
     /// load, or a stream of deadlines could put the answers off for ever.
     pub moment: Option<Time>,
-    /// Whether the calls have yet to settle their share of the book's deadlines.
-    pub share: bool,
+    /// Whether their last decision began with a share of the book's deadlines.
+    pub shared: bool,
+    /// With stale reads, the scopes that turned out to be newer than the snapshot.
+    pub changed_scopes: BTreeSet<RecordId>,
     /// Whether the database has been read since the calls came.
     pub fetched: bool,
     /// The fetches in a row outside a transaction.
@@ -88,7 +92,8 @@ impl<Reply> Run<Reply> {
             locked: BTreeSet::new(),
             salt,
             moment: None,
-            share: true,
+            shared: false,
+            changed_scopes: BTreeSet::new(),
             fetched: false,
             fetches: 0,
             must_lock: false,
@@ -127,6 +132,7 @@ impl<Reply: 'static> Engine<Reply> {
             first_deadline_at: Time::default(),
             contended: 0,
             hot: Default::default(),
+            share: Share::default(),
             run: Run::new(Vec::new(), 0, Time::default()),
         }
     }
@@ -148,6 +154,8 @@ impl<Reply: 'static> Engine<Reply> {
         // A caller's own clock makes a run repeatable, ids included.
         self.run = Run::new(calls, if self.settings.database_clock { random } else { 0 }, now);
         self.now = now;
+        self.share.start(!self.settings.in_callers_transaction, now);
+        self.forget_stale_lists();
         self.hot.1 = self.hot.1.saturating_sub(1);
         if self.hot.1 == 0 {
             self.hot.0.clear();
@@ -174,6 +182,15 @@ impl<Reply: 'static> Engine<Reply> {
         self.advance(progress)
     }
 
+    /// After a run inside a caller's transaction: whether it was this writer's turn to number the log.
+    pub(crate) fn is_numbering_due(&self) -> bool {
+        self.run.number_afterwards
+    }
+
+    pub(crate) fn is_in_doubt(&self) -> bool {
+        self.run.recovery.is_in_doubt()
+    }
+
     fn advance(&mut self, mut progress: Progress) -> Action<Reply> {
         loop {
             match progress {
@@ -185,7 +202,9 @@ impl<Reply: 'static> Engine<Reply> {
                 self.next()
             } else if self.run.isolation != Isolation::Autocommit {
                 self.rollback()
-            } else if std::mem::take(&mut self.run.number_afterwards) {
+            } else if !self.settings.in_callers_transaction
+                && std::mem::take(&mut self.run.number_afterwards)
+            {
                 self.lock_log(None)
             } else {
                 return Action::Done(std::mem::take(&mut self.run.answers));
@@ -208,8 +227,10 @@ impl<Reply: 'static> Engine<Reply> {
         let (trusted, share) = self.prepare_memory();
         let Some(memory) = &mut self.memory else { return Ok(None) };
         let calls = self.run.waiting.iter().take(self.run.recovery.calls_at_once());
+        let share = share.then_some(&self.share.locked);
         let group = Group::decide(memory, calls, share, self.run.max_changes);
-        let (reads, has_draft) = (take_reads(memory), memory.has_draft());
+        self.run.shared = group.shared;
+        let (mut reads, has_draft) = (take_reads(memory), memory.has_draft());
         let loaded = memory.cache().map(|cache| &cache.loaded);
         let confirmed = loaded.is_some_and(|loaded| reads.ids.is_subset(&loaded.confirmed));
         let unnumbered = loaded.and_then(|loaded| loaded.head?.unnumbered);
@@ -225,7 +246,11 @@ impl<Reply: 'static> Engine<Reply> {
         if isolation == Isolation::Snapshot && has_draft && ready && confirmed {
             return self.rollback();
         }
-        if isolation != Isolation::Snapshot && self.needs_locks(&reads, has_draft) {
+        self.note_inserts(&mut reads);
+        if ready && self.doubt_first_deadlines(group.answers.iter().any(Result::is_err)) {
+            return Ok(None);
+        }
+        if isolation != Isolation::Snapshot && self.needs_locks(&reads, has_draft, ready) {
             // A call never waits for a deadline that it does not depend on.
             let wait = !group.shared && self.run.recovery.may_wait();
             return self.fetch(Isolation::Locking, reads, Some(wait));
@@ -261,10 +286,11 @@ impl<Reply: 'static> Engine<Reply> {
         // Without a trusted time the calls still run, to find out what to fetch with it.
         let Some(moment) = self.run.moment else { return (false, false) };
         memory.set_time(moment);
+        memory.share_paused = self.share.is_paused(self.now);
         let now = memory.now;
         let first = memory.cache().and_then(|cache| cache.scopes.get(WHOLE_BOOK)?.first_deadline);
         let due = first.flatten().is_some_and(|first| first <= now);
-        (first.is_some() && self.trusts_first_deadline(), due && self.run.share)
+        (first.is_some() && self.trusts_first_deadline(), due && self.share.wanted)
     }
 
     pub(super) fn trusts_first_deadline(&self) -> bool {
@@ -273,14 +299,19 @@ impl<Reply: 'static> Engine<Reply> {
     }
 
     /// Whether rows have to be locked before the calls are decided for good.
-    fn needs_locks(&self, reads: &Reads, has_draft: bool) -> bool {
+    fn needs_locks(&self, reads: &Reads, has_draft: bool, ready: bool) -> bool {
         let unchecked = has_draft && !self.settings.checks_commits;
         if self.run.isolation == Isolation::Locking {
             return unchecked && self.unlocked(reads).next().is_some();
         }
         let writes = |call: &OperationCall<Reply>| call.operation.mode().writes();
+        if self.settings.stale_reads {
+            // Even a write that would change nothing must see the latest rows.
+            return ready && (has_draft || self.run.waiting.iter().any(writes));
+        }
         let hot = !self.hot.0.is_disjoint(&reads.ids) && self.run.waiting.iter().any(writes);
-        unchecked || hot || (has_draft && self.run.must_lock)
+        let must_lock = self.run.must_lock || (self.run.shared && self.share.locks_first());
+        unchecked || hot || (has_draft && must_lock)
     }
 
     /// The stored records among `reads` that could change and are not locked.

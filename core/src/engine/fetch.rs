@@ -42,6 +42,10 @@ impl<Reply: 'static> Engine<Reply> {
     ) -> Progress {
         self.discard_draft();
         let begin = isolation != self.run.isolation;
+        let latest = self.settings.stale_reads && isolation == Isolation::Locking;
+        if latest && begin {
+            self.forget_stale_lists();
+        }
         let new_snapshot = begin || isolation != Isolation::Snapshot;
         let mut ranges = std::mem::take(&mut reads.missing_ranges);
         let mut cache = self.memory.as_mut().and_then(Memory::cache);
@@ -63,6 +67,7 @@ impl<Reply: 'static> Engine<Reply> {
         let records = reads.ids.iter().map(|id| (id.to_string(), version(id))).collect();
         let lock = lock.map(|wait| {
             let unlocked = reads.ids.difference(&self.run.locked);
+            let unlocked = unlocked.filter(|id| !(latest && reads.assumed_absent.contains(*id)));
             let mutable =
                 unlocked.filter(|id| row(id).is_none_or(|row| !row.record.is_immutable()));
             Lock { ids: mutable.map(RecordId::to_string).collect(), wait }
@@ -83,7 +88,9 @@ impl<Reply: 'static> Engine<Reply> {
             LogQuery::Provisional => LogQuery::Unnumbered { after: BEFORE_TICKETS, limit: 1 << 28 },
             query => *query,
         });
+        let spared = reads.assumed_absent.iter().filter(|_| !self.run.recovery.was_aborted());
         let fetch = Fetch {
+            latest_except: latest.then(|| spared.map(RecordId::to_string).collect()),
             records,
             scopes: scopes.clone(),
             ranges: ranges.iter().map(|(_, range)| range.clone()).collect(),
@@ -117,18 +124,21 @@ impl<Reply: 'static> Engine<Reply> {
         if fetch.scopes.last().is_some_and(|scope| scope == WHOLE_BOOK) {
             self.first_deadline_at = self.run.moment.unwrap_or_default();
         }
-        let passed_over = fetch.skips_locked && self.unlocked(&fetch.reads).next().is_some();
+        let passed_over = match fetch.skips_locked {
+            true => self.unlocked(&fetch.reads).cloned().collect(),
+            false => BTreeSet::new(),
+        };
         self.take_lists_and_log(fetch, fetched);
         if self.end_doubt()? {
             return Ok(None);
         }
-        if passed_over { self.take_busy_lock() } else { Ok(None) }
+        if passed_over.is_empty() { Ok(None) } else { self.take_busy_locks(passed_over) }
     }
 
     /// Returns whether it is the book that memory was of, if there was any.
     fn take_book_row(&mut self, row: Option<BookRow>) -> Result<bool, Error> {
         let name = &self.settings.name;
-        let Some(BookRow { identity, format, kinds, now }) = row else {
+        let Some(BookRow { identity, format, kinds, now, .. }) = row else {
             self.memory = None;
             return Err(StorageError::BookNotFound { book: name.to_string() }.into());
         };
@@ -143,6 +153,7 @@ impl<Reply: 'static> Engine<Reply> {
         if known != Some(true) {
             let memory = self.memory.insert(Memory::cache_of(self.registry, identity));
             memory.read_only = self.settings.read_only;
+            memory.in_callers_transaction = self.settings.in_callers_transaction;
         }
         Ok(known != Some(false))
     }
@@ -176,6 +187,10 @@ impl<Reply: 'static> Engine<Reply> {
         for id in &changed {
             cache.scopes.remove(id);
             cache.loaded.absent.remove(id);
+        }
+        if self.settings.stale_reads && self.run.isolation == Isolation::Locking {
+            let scopes = changed.iter().filter(|id| self.registry.is_scope(id.as_str()));
+            self.run.changed_scopes.extend(scopes.cloned());
         }
         if changed.contains(redactions_scope().id()) {
             cache.loaded.log.clear();

@@ -1,8 +1,10 @@
 //! Group commit: deciding the calls that will be written in one transaction.
 
+use std::collections::BTreeSet;
+
 use crate::kernel::deadlines::Settling;
 use crate::kernel::memory::{CallState, Memory};
-use crate::kernel::{Error, Mode, OperationCall, Stop, Tx};
+use crate::kernel::{Error, Mode, OperationCall, RecordId, Stop, Tx};
 
 /// A commit takes no further call or deadline once it has this many changes, which bounds the size
 /// of a log row.
@@ -19,15 +21,17 @@ pub(super) struct Group<Reply> {
 
 impl<Reply: 'static> Group<Reply> {
     /// Runs calls, leaving their changes in the draft. With `share` it first settles a few of the
-    /// book's due deadlines. It begins nothing more once the draft has `max_changes`.
+    /// book's due deadlines, leaving those rows alone. It begins nothing more once the draft has
+    /// `max_changes`.
     pub(super) fn decide<'a>(
         memory: &mut Memory,
         calls: impl IntoIterator<Item = &'a OperationCall<Reply>>,
-        share: bool,
+        share: Option<&BTreeSet<RecordId>>,
         max_changes: usize,
     ) -> Self {
         (memory.settling, memory.call) = (Settling::new(!memory.read_only), CallState::default());
-        let unloaded = share && memory.settle_share(max_changes).is_err();
+        let unloaded =
+            share.is_some_and(|locked| memory.settle_share(locked, max_changes).is_err());
         let mut group =
             Self { answers: Vec::new(), unloaded, shared: unloaded || memory.has_draft() };
         for call in calls {

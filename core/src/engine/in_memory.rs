@@ -62,7 +62,8 @@ impl InMemory {
         loop {
             // Nothing needs loading here, so no answer means that the draft has to be committed
             // before the call can go on.
-            let mut group = Group::decide(memory, [call], std::mem::take(&mut share), MAX_CHANGES);
+            let locked = std::mem::take(&mut share).then(Default::default);
+            let mut group = Group::decide(memory, [call], locked.as_ref(), MAX_CHANGES);
             let progressed = memory.has_draft();
             memory.commit_in_memory();
             match group.answers.pop() {

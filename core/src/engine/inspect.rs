@@ -4,7 +4,7 @@ use super::durable::{Answer, Awaited, Engine};
 use crate::value::Time;
 
 /// The choices that shape a commit, beside its calls and the state of the book.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub struct Grouping {
     /// The most calls that it may take.
     pub calls: usize,
@@ -12,6 +12,8 @@ pub struct Grouping {
     pub max_changes: usize,
     /// Whether it begins with the book's oldest deadlines.
     pub share: bool,
+    /// The ids of the rows that those leave alone.
+    pub locked: Vec<String>,
 }
 
 impl<Reply: 'static> Engine<Reply> {
@@ -28,10 +30,12 @@ impl<Reply: 'static> Engine<Reply> {
         let (_, share) = self.prepare_memory();
         let (calls, max_changes) = (self.run.recovery.calls_at_once(), self.run.max_changes);
         let Some(Awaited::Commit(commit)) = &self.run.awaited else { return None };
-        Some((Grouping { calls, max_changes, share }, &commit.answers))
+        let locked = self.share.locked.iter().map(ToString::to_string).collect();
+        Some((Grouping { calls, max_changes, share, locked }, &commit.answers))
     }
 
     pub(crate) fn group_as(&mut self, grouping: Grouping) {
-        (self.run.max_changes, self.run.share) = (grouping.max_changes, grouping.share);
+        (self.run.max_changes, self.share.wanted) = (grouping.max_changes, grouping.share);
+        self.share.locked = grouping.locked.into_iter().map(Into::into).collect();
     }
 }

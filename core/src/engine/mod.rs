@@ -10,6 +10,8 @@ mod inspect;
 mod numbering;
 mod protocol;
 mod recovery;
+mod share;
+mod stale_reads;
 
 pub(crate) use durable::Engine;
 pub(crate) use in_memory::InMemory;

@@ -1,5 +1,7 @@
 //! What the engine asks of a database, and what it gets back. Nothing here is SQL.
 
+use std::collections::BTreeSet;
+
 use crate::kernel::Error;
 use crate::kernel::cache::{Head, KeyRange};
 use crate::kernel::log::{Change, LogQuery, LogRow};
@@ -26,6 +28,12 @@ pub struct Settings {
     /// Whether the database runs in this process and has one writer at a time. It then gives each
     /// commit its position at once, and nothing can be on its way to it.
     pub embedded: bool,
+    /// Whether the requests run inside a transaction of the caller's, who may roll it back. Calls then
+    /// settle only the deadlines that they depend on, and never number the log.
+    pub in_callers_transaction: bool,
+    /// Whether a plain read can be older than a lock. A locking fetch then asks for
+    /// [`Fetch::latest_except`].
+    pub stale_reads: bool,
     /// A group of calls whose log row would be larger is committed in parts.
     pub max_commit_bytes: usize,
 }
@@ -111,6 +119,9 @@ pub struct Fetch {
     pub log: Vec<LogQuery>,
     /// Whether to give the end of the log.
     pub head: bool,
+    /// If given, the ranges and all records but these are read past the transaction's snapshot, which
+    /// takes shared locks.
+    pub latest_except: Option<BTreeSet<String>>,
 }
 
 /// The result of a [`Request`].
@@ -159,6 +170,8 @@ pub struct BookRow {
     pub kinds: Vec<String>,
     /// The database's time.
     pub now: Time,
+    /// Where the book is, if that was read. The engine does not look at it.
+    pub location: String,
 }
 
 /// A record that exists.

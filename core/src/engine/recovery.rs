@@ -72,6 +72,11 @@ impl<Reply> Recovery<Reply> {
         if self.one_by_one { 1 } else { usize::MAX }
     }
 
+    /// Whether a commit has been aborted, perhaps because one of its new ids was taken.
+    pub(super) fn was_aborted(&self) -> bool {
+        self.aborts > 0
+    }
+
     pub(super) fn may_wait(&self) -> bool {
         !self.one_by_one
     }
@@ -101,7 +106,10 @@ impl<Reply: 'static> Engine<Reply> {
         let recovery = &mut self.run.recovery;
         recovery.conflicts += 1;
         self.run.must_lock |= raced || recovery.conflicts > 1;
-        (self.run.share, self.run.moment) = (self.run.share && !raced, None);
+        self.run.moment = None;
+        if raced && self.run.shared {
+            self.share.give_up(self.now);
+        }
         self.contended = self.contended.max(1);
         if let Some(cache) = self.memory.as_mut().and_then(Memory::cache) {
             cache.loaded.confirmed.clear();
@@ -115,9 +123,11 @@ impl<Reply: 'static> Engine<Reply> {
         Ok(None)
     }
 
-    /// A row was locked, and the calls were not to wait for it.
-    pub(super) fn take_busy_lock(&mut self) -> Progress {
-        if !std::mem::take(&mut self.run.share) && self.run.recovery.one_by_one {
+    /// Some rows were locked, and the calls were not to wait for them.
+    pub(super) fn take_busy_locks(&mut self, locked: BTreeSet<RecordId>) -> Progress {
+        if self.run.shared {
+            self.share.pass_over(locked, self.now);
+        } else if self.run.recovery.one_by_one {
             let error = self.unless_in_doubt(0, &self.lock_timeout());
             self.deliver(vec![Err(error)]);
         }
@@ -141,7 +151,7 @@ impl<Reply: 'static> Engine<Reply> {
                 if recovery.one_by_one || self.settings.embedded || self.run.waiting.len() <= 1 {
                     return Err(self.lock_timeout());
                 }
-                (recovery.one_by_one, self.run.share, self.run.moment) = (true, false, None);
+                (recovery.one_by_one, self.share.wanted, self.run.moment) = (true, false, None);
                 Ok(None)
             }
             (Fault::Aborted(detail), _) => {
@@ -177,7 +187,7 @@ impl<Reply: 'static> Engine<Reply> {
         });
         if let Some(index) = stored {
             let InDoubtCommit { answers, .. } = recovery.in_doubt.swap_remove(index);
-            self.run.share = false;
+            self.share.wanted = false;
             self.deliver(answers);
             return Ok(true);
         }
@@ -199,6 +209,13 @@ impl<Reply: 'static> Engine<Reply> {
         let answers = answers.collect();
         self.run.number_afterwards = false;
         self.deliver(answers);
+    }
+
+    /// Ends the run at once, with `error` for each call that has no answer.
+    pub(crate) fn abandon(&mut self, error: Error) -> Vec<Answer<Reply>> {
+        self.run.awaited = None;
+        self.give_up(error);
+        std::mem::take(&mut self.run.answers)
     }
 
     fn unless_in_doubt(&self, call: usize, error: &Error) -> Error {

@@ -36,6 +36,16 @@ errors! {
         /// The book was opened read-only, and the operation would change it.
         405 "read_only" ReadOnly {}
             => ("the book was opened read-only"),
+        /// The connection that was given to `within` is in autocommit, with no transaction open.
+        400 "no_transaction" NoTransaction {}
+            => ("the connection has no transaction open: begin one, or call the book itself"),
+        /// The connection that was given to `within` is to another database than the book's.
+        400 "wrong_database" WrongDatabase { book: String }
+            => ("the connection is not to the database that has book \"{book}\""),
+        /// The operation cannot run inside a caller's transaction. Its answer is acted on outside the
+        /// database, which a rollback could not take back, or it concerns the whole book.
+        400 "standalone_operation" StandaloneOperation { operation: String }
+            => ("{operation} cannot run inside your transaction: call it on the book itself, after you have committed"),
         /// An export cannot be read, has been changed, or fails its audit. Nothing was imported.
         400 "invalid_export" InvalidExport { line: u64, problem: String }
             => ("line {line} of the export: {problem}"),

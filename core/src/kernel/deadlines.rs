@@ -61,6 +61,8 @@ pub(crate) struct Settling {
     settled: BTreeSet<RecordId>,
     /// The records that could not expire, which only damage causes.
     stuck: BTreeSet<RecordId>,
+    /// While the share is settled, the rows that it leaves alone.
+    locked: BTreeSet<RecordId>,
 }
 
 impl Settling {
@@ -117,17 +119,32 @@ impl Memory {
         read_place(place).filter(|(found, _)| *found == scope).map(|(_, time)| time)
     }
 
-    /// Settles the oldest of the book's due deadlines.
-    pub(crate) fn settle_share(&mut self, max_changes: usize) -> Outcome<()> {
+    /// Settles the oldest of the book's due deadlines, but for those that need a `locked` row.
+    pub(crate) fn settle_share(
+        &mut self,
+        locked: &BTreeSet<RecordId>,
+        max_changes: usize,
+    ) -> Outcome<()> {
         if self.cache().is_none() && self.first_deadline(WHOLE_BOOK).is_none_or(|at| at > self.now)
         {
             self.settling.enabled = false;
             return Ok(());
         }
-        match self.settle(WHOLE_BOOK, SHARE, max_changes) {
+        self.settling.locked.clone_from(locked);
+        let outcome = self.settle(WHOLE_BOOK, SHARE, max_changes);
+        self.settling.locked.clear();
+        match outcome {
             Err(Stop::CommitFull) => Ok(()),
             outcome => outcome,
         }
+    }
+
+    /// It does not count as a read, or the call would need the locked row after all.
+    fn needs_locked_row(&self, id: &RecordId) -> bool {
+        let locked = &self.settling.locked;
+        let Some(row) = self.rows.get(id).filter(|_| !locked.is_empty()) else { return false };
+        let mut scopes = row.record.in_scope().into_iter().chain(row.record.affected());
+        locked.contains(id) || scopes.any(|scope| locked.contains(scope.id()))
     }
 
     /// Settles the scopes that have stopped a call. It stops when the commit is full.
@@ -154,6 +171,7 @@ impl Memory {
         let list = list_of(scope);
         let before = list.clone() + &Time::from_millis(self.now.millis() + 1).sortable();
         let (mut after, mut left, mut outcome) = (list.clone(), most, Ok(()));
+        let mut passed_over = false;
         loop {
             let limit = most + 1;
             let range = KeyRange { table: Table::Listings, after, before: before.clone(), limit };
@@ -163,6 +181,10 @@ impl Memory {
             while let Some((place, id)) = queue.pop_first() {
                 if left == 0 || self.changes() >= max_changes {
                     return outcome.and(Err(Stop::CommitFull));
+                }
+                if self.needs_locked_row(&id) {
+                    (left, passed_over) = (left - 1, true);
+                    continue;
                 }
                 let start = self.changes();
                 match self.expire(scope, &place, &id, max_changes) {
@@ -183,6 +205,9 @@ impl Memory {
             after = last;
         }
         outcome?;
+        if passed_over {
+            return Err(Stop::CommitFull);
+        }
         self.settling.enabled &= scope != WHOLE_BOOK;
         self.settling.settled.insert(String::from(scope).into());
         Ok(())

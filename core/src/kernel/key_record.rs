@@ -98,8 +98,9 @@ impl Tx<'_> {
         Ok(step.is_some_and(|step| id == derive_id::<Uuid>(own, &step.to_string())))
     }
 
-    /// Whether the key with this id ran an atomic batch, whose records have ids of their own.
-    pub(crate) fn ran_atomic(&mut self, id: impl Into<Uuid>) -> Outcome<bool> {
-        Ok(self.find::<AtomicRecord>(&RecordId::keyed(id))?.is_some())
+    /// If the key with this id ran an atomic batch, the subject of each of its commands.
+    pub(crate) fn atomic_subjects(&mut self, id: impl Into<Uuid>) -> Outcome<Option<Vec<String>>> {
+        let batch = self.find::<AtomicRecord>(&RecordId::keyed(id))?;
+        Ok(batch.map(|batch| batch.steps.into_iter().map(|(_, subject)| subject).collect()))
     }
 }

@@ -9,7 +9,7 @@ use super::tx::cast;
 use super::{
     BookError, Operation, Outcome, Record, RecordId, RequestFingerprint, Stop, StorageError, Tx,
 };
-use crate::wire::{Fields, Key, request};
+use crate::wire::{Fields, Invalid, Key, MAX_ITEMS, derive_id, invalid, request};
 
 /// What a keyed operation is told about its call.
 pub(crate) struct KeyedCall {
@@ -133,9 +133,21 @@ request! {
     pub struct IdFor {
         /// The key of a command.
         key: Key,
+    } optional {
+        /// For the key of an atomic batch, the index of a command in it that takes a key when it is
+        /// alone. The batch's own id is that of no record that events name.
+        step: i64,
     }
 }
 
 pub(crate) fn id_for(tx: &mut Tx, input: &IdFor) -> Outcome<String> {
-    Ok(tx.id_for::<Uuid>(&input.key).to_string())
+    let id: Uuid = tx.id_for(&input.key);
+    Ok(batch_step(input.step)?.map_or(id, |step| derive_id(id, &step.to_string())).to_string())
+}
+
+/// Checks the index of a command in a batch.
+pub(crate) fn batch_step(step: Option<i64>) -> Result<Option<usize>, Invalid> {
+    let index = |step: i64| usize::try_from(step).ok().filter(|step| *step < MAX_ITEMS);
+    let problem = || invalid("step", format_args!("must be from 0 to {}", MAX_ITEMS - 1));
+    step.map(|step| index(step).ok_or_else(problem)).transpose()
 }

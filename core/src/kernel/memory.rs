@@ -41,6 +41,9 @@ pub(crate) struct Memory {
     pub namespace: Uuid,
     pub now: Time,
     pub read_only: bool,
+    pub in_callers_transaction: bool,
+    /// Whether due deadlines are being left alone for a moment, because one was locked.
+    pub share_paused: bool,
     pub rows: RowCache,
     pub backing: Backing,
     pub settling: Settling,
@@ -93,6 +96,8 @@ impl Memory {
             identity,
             now: Time::default(),
             read_only: false,
+            in_callers_transaction: false,
+            share_paused: false,
             rows: RowCache::new(matches!(backing, Backing::InMemory(_))),
             backing,
             settling: Settling::default(),

@@ -46,7 +46,7 @@ pub(crate) use history::{history, redactions_scope};
 pub(crate) use index::IndexEntry;
 pub(crate) use key_record::AtomicRecord;
 pub use keys::IdFor;
-pub(crate) use keys::{KeyedCall, Replayable, id_for, replayable};
+pub(crate) use keys::{KeyedCall, Replayable, batch_step, id_for, replayable};
 pub use operation::arm_test_panic;
 pub(crate) use operation::{Completed, Mode, Operation, OperationCall, key_required};
 pub use page::Page;

@@ -53,6 +53,11 @@ pub(crate) trait Operation<Reply>: Debug + Send + Sync {
 
     fn mode(&self) -> Mode;
 
+    /// Whether it is refused inside a caller's transaction.
+    fn is_standalone(&self) -> bool {
+        false
+    }
+
     /// The request's fields, or why it could not be read.
     fn fields(&self) -> Result<&dyn Fields, Error>;
 
@@ -88,6 +93,7 @@ impl<Reply> OperationCall<Reply> {
         if tx.memory.read_only && operation.mode().writes() {
             return Err(BookError::ReadOnly {}.into());
         }
+        self.check_transaction(tx)?;
         if operation.mode() == Mode::Scan {
             tx.settle_whole_book()?;
             // A scan compares records with the log, so nothing may be left in the draft. In a
@@ -119,6 +125,13 @@ impl<Reply> OperationCall<Reply> {
         assert!(!armed || key.as_deref() != Some("panic for tests"), "a test asked for a panic");
         tx.memory.end_step(start);
         outcome
+    }
+
+    pub(crate) fn check_transaction(&self, tx: &Tx) -> Result<(), BookError> {
+        if tx.memory.in_callers_transaction && self.operation.is_standalone() {
+            return Err(BookError::StandaloneOperation { operation: self.operation.name().into() });
+        }
+        Ok(())
     }
 }
 

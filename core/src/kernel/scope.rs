@@ -35,6 +35,12 @@ impl Scope {
     }
 }
 
+impl RecordId {
+    pub(crate) fn is_counter(&self) -> bool {
+        self.as_str().starts_with(COUNTERS)
+    }
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Counter {
     id: RecordId,
@@ -91,7 +97,7 @@ impl Tx<'_> {
             scopes.remove(&Scope(id.clone()));
         }
         self.each(&scopes, |tx, scope| {
-            if scope.id().as_str().starts_with(COUNTERS) {
+            if scope.id().is_counter() {
                 tx.next_position(scope)?;
             } else if let Some(row) = tx.row(scope.id())? {
                 super::tx::cast::<super::Damaged>(&*row.record)?;

@@ -69,6 +69,11 @@ impl<'book> Tx<'book> {
         self.memory.read_only
     }
 
+    /// Whether calls leave due deadlines alone for now, because another transaction has locked one.
+    pub(crate) fn is_share_paused(&self) -> bool {
+        self.memory.share_paused
+    }
+
     /// The name by which other books know this one.
     pub(crate) fn origin(&self) -> &BookName {
         &self.memory.identity.origin
@@ -229,11 +234,14 @@ impl<'book> Tx<'book> {
     }
 
     /// Runs `read` once every commit from before the call has its position. A read-only handle
-    /// cannot give positions, so there it runs on those that have been given.
+    /// and a caller's transaction give no positions, so there it runs on those that have been given.
     pub(super) fn with_positions<T>(
         &mut self,
         read: impl FnOnce(&mut Self) -> Outcome<T>,
     ) -> Outcome<T> {
+        if self.memory.in_callers_transaction {
+            return read(self);
+        }
         if self.memory.call.after_changes {
             self.memory.call.needs_commit = true;
             return Err(Stop::NeedsLoad);

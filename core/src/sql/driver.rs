@@ -6,18 +6,26 @@ use super::open::{Opened, Opening};
 use super::query::Sql;
 use super::sqlite_busy::SqliteBusyRetry;
 use super::step::{Cells, Dialect, Failure, Options, Rows, Script, Statement};
-use crate::engine::{Action, Engine, Fault, Isolation, Request, Response, Settings};
+use super::within::Savepoint;
+use crate::engine::{Action, Engine, Fault, Fetched, Isolation, Request, Response, Settings};
 use crate::kernel::{Error, Mode, OperationCall, Registry, StorageError};
 use crate::value::Time;
 
 /// Escaping can double this, which still fits in MariaDB's default packet of 16 MiB.
 const MAX_MYSQL_BYTES: usize = 4 << 20;
 
+/// How long a shared driver waits for a lock. The queue at a hot record moves in less.
+const BRIEF_WAIT_MS: u32 = 250;
+/// A store keeps a driver for each caller's transaction that is in a call, so each keeps less.
+const MAX_CACHE_WITHIN: usize = 10_000;
+
 type Answers<Reply> = Vec<Result<Reply, Error>>;
 
 pub(crate) enum SqlStep<Reply> {
     Run(Script),
     Done(Answers<Reply>),
+    /// The last failure is the caller's to see.
+    Failed,
 }
 
 pub(crate) struct SqlDriver<Reply> {
@@ -31,6 +39,7 @@ pub(crate) struct SqlDriver<Reply> {
     /// The transaction that is open on the store's connection.
     isolation: Isolation,
     busy: SqliteBusyRetry,
+    savepoint: Savepoint,
     /// The indexes of the calls that may rewrite what was committed before.
     redactions: Vec<usize>,
     /// The host's time at the last `start` or `resume`.
@@ -51,14 +60,31 @@ enum Awaited<Reply> {
     End(Response),
     LockLog,
     Checkpoint(Answers<Reply>),
+    /// A rollback to the savepoint, and what the engine is told then.
+    Retry(Result<Response, Fault>),
+    /// The end of the savepoint, once the calls have their answers.
+    Release(Answers<Reply>),
+    /// The same after a failure that is their refusal.
+    Undo(Answers<Reply>),
 }
 
 impl<Reply: 'static> SqlDriver<Reply> {
     pub(crate) fn new(registry: &'static Registry, options: Options) -> Result<Self, Error> {
         let settings = engine_settings(&options);
-        let (book, awaited, isolation, busy, redactions, now) = Default::default();
+        let (book, awaited, isolation, busy, savepoint, redactions, now) = Default::default();
         let (sql, engine) = (Sql::new(options)?, Engine::new(registry, settings));
-        Ok(Self { registry, sql, engine, book, awaited, isolation, busy, redactions, now })
+        Ok(Self {
+            registry,
+            sql,
+            engine,
+            book,
+            awaited,
+            isolation,
+            busy,
+            savepoint,
+            redactions,
+            now,
+        })
     }
 
     pub(crate) fn start(
@@ -71,16 +97,24 @@ impl<Reply: 'static> SqlDriver<Reply> {
         // Only a long operation rewrites what was committed before.
         let long = calls.iter().enumerate().filter(|(_, call)| call.operation.mode() == Mode::Long);
         self.redactions = long.map(|(index, _)| index).collect();
+        self.savepoint =
+            Savepoint::new(calls.iter().any(|call| call.operation.mode() != Mode::Read));
         let action = self.engine.start(calls, now, random);
         self.act(action)
     }
 
     pub(crate) fn resume(
         &mut self,
-        outcome: Result<Vec<Rows>, Failure>,
+        mut outcome: Result<Vec<Rows>, Failure>,
         now: Time,
     ) -> SqlStep<Reply> {
         self.now = now;
+        if self.sql.is_within() {
+            match &mut outcome {
+                Ok(results) => self.savepoint.unwrap(results),
+                Err(failure) => return self.fail_within(failure),
+            }
+        }
         let dialect = self.sql.dialect();
         let busy = match (&outcome, &self.awaited) {
             (Err(failure), _) => failure.is_lock_timeout(dialect),
@@ -94,6 +128,7 @@ impl<Reply: 'static> SqlDriver<Reply> {
             (Some(Awaited::Checkpoint(answers)), outcome) => {
                 return SqlStep::Done(self.take_checkpoint(answers, outcome));
             }
+            (Some(Awaited::Retry(response)), _) => response,
             (Some(awaited), Ok(results)) => match self.take_rows(awaited, results) {
                 Ok(Ok(response)) => Ok(response),
                 Ok(Err(step)) => return step,
@@ -112,6 +147,8 @@ impl<Reply: 'static> SqlDriver<Reply> {
                 );
                 if commits && failure.is_failed_check() {
                     Ok(Response::Conflict)
+                } else if self.sql.waits_briefly() && failure.is_statement_timeout(dialect) {
+                    Err(Fault::LockTimeout)
                 } else {
                     Err(failure.into_fault(dialect, commits))
                 }
@@ -119,6 +156,74 @@ impl<Reply: 'static> SqlDriver<Reply> {
         };
         let action = self.engine.resume(response, now);
         self.act(action)
+    }
+
+    /// In a caller's transaction only a commit that lost a race is tried again. The caller knows
+    /// what to do about any other failure, such as a deadlock.
+    fn fail_within(&mut self, failure: &Failure) -> SqlStep<Reply> {
+        let wrote = match self.awaited.take() {
+            // The refusal may have come before the savepoint was made.
+            Some(Awaited::Undo(answers)) => return SqlStep::Done(answers),
+            awaited => matches!(awaited, Some(Awaited::Write { .. })),
+        };
+        let response = match self.savepoint.refusal(&self.sql, failure) {
+            Some(refusal) => Err(Fault::Fatal(refusal)),
+            None if wrote && failure.is_failed_check() => Ok(Response::Conflict),
+            None if wrote && failure.is_duplicate(self.sql.dialect()) => {
+                Err(Fault::Aborted(failure.message.clone()))
+            }
+            None => return SqlStep::Failed,
+        };
+        self.isolation = Isolation::Autocommit;
+        if let Err(Fault::Fatal(error)) = response {
+            let answers = self.engine.abandon(error);
+            return match self.undo() {
+                statements if statements.is_empty() => SqlStep::Done(answers),
+                statements => {
+                    self.awaited = Some(Awaited::Undo(answers));
+                    SqlStep::Run(Script { statements, delay_ms: 0 })
+                }
+            };
+        }
+        let statements = self.savepoint.retry(&self.sql);
+        self.run(Awaited::Retry(response), statements)
+    }
+
+    pub(crate) fn undo(&mut self) -> Vec<Statement> {
+        self.savepoint.undo(&self.sql)
+    }
+
+    pub(crate) fn location(&self) -> Option<&str> {
+        self.sql.location.as_deref()
+    }
+
+    pub(crate) fn is_numbering_due(&self) -> bool {
+        self.engine.is_numbering_due()
+    }
+
+    /// Whether this answer only means that the call needs a longer wait than this driver's.
+    pub(crate) fn is_blocked(&self, answer: &Result<Reply, Error>) -> bool {
+        let error = answer.as_ref().err().and_then(Error::downcast);
+        matches!(error, Some(StorageError::LockTimeout { .. }))
+            && self.brief_wait_ms() < self.sql.options.lock_timeout_ms
+    }
+
+    fn brief_wait_ms(&self) -> u32 {
+        let Options { shared, dialect, lock_timeout_ms, .. } = self.sql.options;
+        // SQLite's one lock is in the way of every writer alike.
+        let brief = shared && dialect != Dialect::Sqlite && !self.sql.is_within();
+        if brief { lock_timeout_ms.min(BRIEF_WAIT_MS) } else { lock_timeout_ms }
+    }
+
+    fn check_location(&mut self, fetched: &Fetched) -> Result<(), Error> {
+        let found = fetched.book.as_ref().map(|book| &book.location);
+        if !self.sql.is_within() {
+            self.sql.location = self.sql.location.take().or(found.cloned());
+        } else if found.is_none_or(|found| self.location().is_some_and(|own| own != found)) {
+            self.book = None;
+            return Err(self.sql.wrong_database());
+        }
+        Ok(())
     }
 
     /// The engine's response, or else the next step on the way to it.
@@ -144,7 +249,11 @@ impl<Reply: 'static> SqlDriver<Reply> {
                     }
                 })
             }
-            Awaited::Fetch(shape) => Ok(Response::Fetched(shape.read(results)?.into())),
+            Awaited::Fetch(shape) => {
+                let fetched = shape.read(results)?;
+                self.check_location(&fetched)?;
+                Ok(Response::Fetched(fetched.into()))
+            }
             Awaited::Write { commits, checked } => {
                 let conflict = checked.is_some_and(|at| results.get(at).is_none_or(Vec::is_empty));
                 let response = if conflict { Response::Conflict } else { Response::Committed };
@@ -163,13 +272,23 @@ impl<Reply: 'static> SqlDriver<Reply> {
                 Ok(Response::Unnumbered(super::numbering::read_unnumbered(results)?))
             }
             Awaited::End(response) => Ok(response),
-            Awaited::Checkpoint(answers) => Err(SqlStep::Done(answers)),
+            Awaited::Retry(_) => Ok(Response::Done),
+            Awaited::Checkpoint(answers) | Awaited::Release(answers) | Awaited::Undo(answers) => {
+                Err(SqlStep::Done(answers))
+            }
         })
     }
 
     fn act(&mut self, action: Action<Reply>) -> SqlStep<Reply> {
+        // A migration may be under way, or the server may still be finishing a commit in doubt.
+        let patient = self.book.is_none() || self.engine.is_in_doubt();
+        self.sql.wait_ms =
+            if patient { self.sql.options.lock_timeout_ms } else { self.brief_wait_ms() };
         let (request, book) = match (action, self.book) {
             (Action::Done(answers), _) => return self.finish(answers),
+            (Action::Ask(Request::Rollback), _) => {
+                return self.end("ROLLBACK", Vec::new(), Response::Done);
+            }
             (Action::Ask(request), Some(book)) => (request, book),
             (Action::Ask(request), None) => {
                 let (opening, statements) = Opening::start(&self.sql);
@@ -184,7 +303,10 @@ impl<Reply: 'static> SqlDriver<Reply> {
                 step
             }
             Request::Commit { write, in_transaction } => {
-                let script = self.sql.commit(book, &write, in_transaction);
+                let mut script = self.sql.commit(book, &write, in_transaction);
+                if self.sql.is_within() {
+                    self.savepoint.commit(&self.sql, (book, &write), &mut script.statements);
+                }
                 let (commits, checked) = (script.commits, script.checked);
                 let step = self.run(Awaited::Write { commits, checked }, script.statements);
                 self.isolation = if commits { Isolation::Autocommit } else { Isolation::Locking };
@@ -203,6 +325,7 @@ impl<Reply: 'static> SqlDriver<Reply> {
 
     fn end(&mut self, how: &str, mut statements: Vec<Statement>, then: Response) -> SqlStep<Reply> {
         statements.extend(match self.isolation {
+            _ if self.sql.is_within() => self.sql.end(how),
             Isolation::Locking => self.sql.end(how),
             Isolation::Autocommit | Isolation::Snapshot => self.sql.plain(&[how]),
         });
@@ -215,8 +338,14 @@ impl<Reply: 'static> SqlDriver<Reply> {
     /// earlier versions of them until it is truncated. So a redaction is not answered before that.
     /// One that found nothing to remove does it too, as it may be finishing a call that was cut short.
     fn finish(&mut self, answers: Answers<Reply>) -> SqlStep<Reply> {
+        if self.savepoint.is_open() {
+            return self.run(Awaited::Release(answers), self.sql.end("COMMIT"));
+        }
         self.redactions.retain(|index| answers.get(*index).is_some_and(Result::is_ok));
-        if self.sql.dialect() != Dialect::Sqlite || self.redactions.is_empty() {
+        if self.sql.dialect() != Dialect::Sqlite
+            || self.redactions.is_empty()
+            || self.sql.is_within()
+        {
             return SqlStep::Done(answers);
         }
         self.run(Awaited::Checkpoint(answers), self.sql.plain(&["PRAGMA wal_checkpoint(TRUNCATE)"]))
@@ -240,6 +369,11 @@ impl<Reply: 'static> SqlDriver<Reply> {
     }
 
     fn run(&mut self, awaited: Awaited<Reply>, statements: Vec<Statement>) -> SqlStep<Reply> {
+        if self.sql.is_within() {
+            self.awaited = Some(awaited);
+            let statements = self.savepoint.wrap(&self.sql, statements);
+            return SqlStep::Run(Script { statements, delay_ms: 0 });
+        }
         let takes_turns =
             self.sql.dialect() == Dialect::Sqlite && self.isolation == Isolation::Autocommit;
         self.busy.asked(takes_turns.then(|| statements.clone()));
@@ -251,12 +385,15 @@ impl<Reply: 'static> SqlDriver<Reply> {
 
 pub(super) fn engine_settings(options: &Options) -> Settings {
     let Options { read_only, database_clock, lock_timeout_ms, cache, dialect, .. } = *options;
+    let within = options.within.as_ref();
     Settings {
+        in_callers_transaction: within.is_some_and(|within| !within.test),
+        stale_reads: within.is_some() && dialect == Dialect::Mysql,
         name: options.name.clone(),
         read_only,
         database_clock,
         lock_timeout_ms,
-        cache,
+        cache: if within.is_some() { cache.min(MAX_CACHE_WITHIN) } else { cache },
         checks_commits: dialect != Dialect::Mysql,
         embedded: dialect == Dialect::Sqlite,
         max_commit_bytes: if dialect == Dialect::Mysql { MAX_MYSQL_BYTES } else { usize::MAX },

@@ -21,17 +21,30 @@ impl Failure {
         self.message.ends_with("NOT NULL constraint failed: holdbook_log.book")
     }
 
+    /// Whether MariaDB or MySQL ended a statement that had run out of time.
+    pub(super) fn is_statement_timeout(&self, dialect: Dialect) -> bool {
+        dialect == Dialect::Mysql && ["1969", "3024"].contains(&&*self.code)
+    }
+
+    pub(super) fn is_duplicate(&self, dialect: Dialect) -> bool {
+        match dialect {
+            Dialect::Sqlite => self.message.contains("UNIQUE constraint failed: holdbook_"),
+            Dialect::Postgresql => self.code == "23505",
+            Dialect::Mysql => self.code == "1062",
+        }
+    }
+
     /// `commits` says whether the script would have made a commit final.
     pub(super) fn into_fault(mut self, dialect: Dialect, commits: bool) -> Fault {
         // A prepared statement exists already, or does not exist.
         if ["42P05", "26000"].contains(&&*self.code) {
             self.message += ". Behind a pooler that does not track them, turn `prepare` off";
         }
-        // A duplicate key, a deadlock, or a row that changed under a stricter isolation level.
+        // A deadlock, or a row that changed under a stricter isolation level.
         let aborted = match dialect {
-            Dialect::Sqlite => self.message.contains("UNIQUE constraint failed: holdbook_"),
-            Dialect::Postgresql => ["23505", "40P01", "40001"].contains(&&*self.code),
-            Dialect::Mysql => ["1062", "1213", "1020"].contains(&&*self.code),
+            Dialect::Sqlite => false,
+            Dialect::Postgresql => ["40P01", "40001"].contains(&&*self.code),
+            Dialect::Mysql => ["1213", "1020"].contains(&&*self.code),
         };
         // PostgreSQL turned the statement down, for its data, a constraint, a read-only server, its
         // name, a missing right or a limit. Then nothing is still on its way.
@@ -40,7 +53,7 @@ impl Failure {
             && classes.iter().any(|class| self.code.starts_with(class));
         match () {
             () if self.is_lock_timeout(dialect) => Fault::LockTimeout,
-            () if aborted => Fault::Aborted(self.message),
+            () if aborted || self.is_duplicate(dialect) => Fault::Aborted(self.message),
             () if commits && !refused => Fault::InDoubt(self.message),
             () => Fault::Failed(self.message),
         }

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use super::open::WRONG_CHARSET;
 use super::query::{Query, Sql, params};
 use super::step::{Cells, Dialect, Rows, Statement};
 use crate::engine::{BookRow, Fetch, Fetched, FetchedRecord, Isolation, Lock, StoredRecord};
@@ -24,6 +25,7 @@ const MAX_PARAMS: usize = 20_000;
 pub(super) const MYSQL_IDS_AT_ONCE: usize = 4096;
 /// Far more than a book has. With an order and a limit, a query goes by the index.
 const MAX_KIND_LISTINGS: usize = 10_000;
+const MYSQL_SHARE: &str = " LOCK IN SHARE MODE";
 
 const LOCKED: i64 = 0;
 const BOOK: i64 = 1;
@@ -78,15 +80,27 @@ impl Sql {
     ) -> (Vec<Statement>, FetchShape) {
         let mut union = Union::default();
         self.add_book(&mut union, book);
-        self.add_records(&mut union, book, &fetch.records);
+        let share = if let Some(spared) = &fetch.latest_except {
+            let (plain, latest): (Vec<_>, Vec<_>) =
+                fetch.records.iter().cloned().partition(|(id, _)| spared.contains(id));
+            self.add_records(&mut union, book, &plain, "");
+            self.add_records(&mut union, book, &latest, MYSQL_SHARE);
+            MYSQL_SHARE
+        } else {
+            self.add_records(&mut union, book, &fetch.records, "");
+            ""
+        };
         self.add_first_deadlines(&mut union, book, &fetch.scopes);
-        fetch.ranges.iter().enumerate().for_each(|range| self.add_range(&mut union, book, range));
+        for range in fetch.ranges.iter().enumerate() {
+            self.add_range(&mut union, book, range, share);
+        }
         self.add_log(&mut union, book, &fetch.log);
         if fetch.head {
             self.add_head(&mut union, book);
         }
 
-        let own_snapshot = isolation == Isolation::Autocommit && union.queries.len() > 1;
+        let own_snapshot =
+            isolation == Isolation::Autocommit && union.queries.len() > 1 && !self.is_within();
         let mut statements = match isolation {
             Isolation::Locking if begin => self.begin_locking(),
             _ if begin || own_snapshot => self.snapshot(),
@@ -119,8 +133,10 @@ impl Sql {
         }
         let lock = |ids: &[String]| {
             let (id, mut query) = (self.as_text("id"), Query::default());
-            let select =
-                format!("SELECT {LOCKED}, {id} FROM holdbook_records FORCE INDEX (PRIMARY)");
+            let select = format!(
+                "{} {LOCKED}, {id} FROM holdbook_records FORCE INDEX (PRIMARY)",
+                self.timed_select()
+            );
             query.add(&format!("{select} WHERE book = ? AND id IN ("), params![book]);
             query.add_list(padded(ids).map(|id| id.as_str().into()));
             query.add(&format!(") FOR UPDATE{skip}"), []);
@@ -129,11 +145,29 @@ impl Sql {
         ids.chunks(MYSQL_IDS_AT_ONCE).map(lock).collect()
     }
 
+    /// InnoDB counts the wait for a lock in whole seconds. For a shorter one the statement is timed,
+    /// in MariaDB's way and in MySQL's.
+    fn timed_select(&self) -> String {
+        if !self.waits_briefly() {
+            return "SELECT".into();
+        }
+        let (ms, seconds) = (self.wait_ms, f64::from(self.wait_ms) / 1000.0);
+        format!(
+            "/*M! SET STATEMENT max_statement_time = {seconds} FOR */ \
+             SELECT /*+ MAX_EXECUTION_TIME({ms}) */"
+        )
+    }
+
     fn add_book(&self, union: &mut Union, book: i64) {
-        let clock = match self.dialect() {
-            Dialect::Sqlite => "CAST(round((julianday('now') - 2440587.5) * 86400000) AS INTEGER)",
-            Dialect::Postgresql => "(extract(epoch FROM clock_timestamp()) * 1000)::bigint",
-            Dialect::Mysql => "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000",
+        let clock = self.clock();
+        // Each of a caller's connections may be another.
+        let location = match self.is_within() || self.location.is_none() {
+            true => self.location_of_book(),
+            false => "''".into(),
+        };
+        let problem = match self.dialect() {
+            Dialect::Mysql if self.is_within() => format!("CASE {WRONG_CHARSET} ELSE '' END"),
+            _ => "''".into(),
         };
         let kinds = match self.dialect() {
             Dialect::Sqlite => "group_concat(l.id, ' ')".into(),
@@ -145,14 +179,14 @@ impl Sql {
         let text = format!(
             "SELECT {BOOK}, 0, format, base, {clock}, 0, {origin}, (SELECT {kinds} FROM \
              (SELECT id FROM holdbook_listings WHERE book = ? AND place < '{KINDS_END}' \
-             ORDER BY place LIMIT {MAX_KIND_LISTINGS}) l), '', '', '' \
+             ORDER BY place LIMIT {MAX_KIND_LISTINGS}) l), {location}, {problem}, '' \
              FROM holdbook_books WHERE id = ? AND name = ?"
         );
         // A restored database can give the id to another book.
         union.part().add(&text, params![book, book, &*self.options.name]);
     }
 
-    fn add_records(&self, union: &mut Union, book: i64, records: &[(String, i64)]) {
+    fn add_records(&self, union: &mut Union, book: i64, records: &[(String, i64)], lock: &str) {
         let id = self.as_text("r.id");
         let select =
             format!("SELECT {RECORD}, 0, r.version, 0, 0, 0, {id}, r.kind, r.stamp, CASE WHEN ");
@@ -171,7 +205,7 @@ impl Sql {
         }
         for records in records.chunks(MYSQL_IDS_AT_ONCE) {
             let query = union.part();
-            query.add(&format!("{select}(r.id, r.version) IN ("), []);
+            query.add(&format!("({select}(r.id, r.version) IN ("), []);
             for (index, (id, version)) in padded(records).enumerate() {
                 query.add(if index == 0 { "(?, ?)" } else { ", (?, ?)" }, params![&**id, *version]);
             }
@@ -181,7 +215,7 @@ impl Sql {
                 params![book],
             );
             query.add_list(padded(records).map(|(id, _)| id.as_str().into()));
-            query.add(")", []);
+            query.add(&format!("){lock})"), []);
         }
     }
 
@@ -242,11 +276,19 @@ impl Sql {
             .add(&format!("{} FROM {each}", select(&first)), params![book, to_json(&lists)]);
     }
 
-    fn add_range(&self, union: &mut Union, book: i64, (index, range): (usize, &KeyRange)) {
+    fn add_range(
+        &self,
+        union: &mut Union,
+        book: i64,
+        (index, range): (usize, &KeyRange),
+        lock: &str,
+    ) {
         let KeyRange { table, after, before, limit } = range;
         let text = self.hidden("text");
         let within = |key: &str| {
-            format!("book = ? AND {key} > {text} AND {key} < {text} ORDER BY {key} LIMIT {limit}")
+            format!(
+                "book = ? AND {key} > {text} AND {key} < {text} ORDER BY {key} LIMIT {limit}{lock}"
+            )
         };
         let select = |key: &str, id: &str| {
             let (key, id) = (self.as_text(key), self.as_text(id));
@@ -273,6 +315,8 @@ impl Sql {
                 }
             ),
         };
+        let joined = *table == Table::Listings && !lock.is_empty();
+        let text = if joined { format!("({text}{lock})") } else { text };
         union.part().add(&text, params![book, &**after, &**before]);
     }
 
@@ -407,8 +451,12 @@ impl FetchShape {
                 BOOK => {
                     let identity = Identity { origin: cells.text().into(), base: b };
                     let kinds = cells.text().split_whitespace().map(String::from).collect();
-                    let now = Time::from_millis(c);
-                    fetched.book = Some(BookRow { identity, format: a, kinds, now });
+                    let (now, location, detail) =
+                        (Time::from_millis(c), cells.text(), cells.text());
+                    if !detail.is_empty() {
+                        return Err(StorageError::StorageFailed { detail });
+                    }
+                    fetched.book = Some(BookRow { identity, format: a, kinds, now, location });
                 }
                 RECORD | RANGE => {
                     let [id, kind, fingerprint, body, key] = [(); 5].map(|()| cells.text());

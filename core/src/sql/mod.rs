@@ -16,11 +16,14 @@ mod step;
 mod tls;
 mod url;
 mod view;
+mod within;
 mod write;
 
 pub(crate) use driver::{SqlDriver, SqlStep};
 pub use import::{Import, ImportStep};
 pub(crate) use migration::Migrator;
-pub use step::{Cell, Dialect, Failure, Options, Param, Placeholders, Rows, Script, Statement};
+pub use step::{
+    Cell, Dialect, Failure, Options, Param, Placeholders, Rows, Script, Statement, Within,
+};
 pub use tls::{Tls, TlsMode};
 pub use url::ServerUrl;

@@ -12,6 +12,11 @@ use crate::kernel::{Error, FORMAT, Registry, StorageError};
 /// For PostgreSQL: one session at a time makes or migrates the tables. The number spells "holdbook".
 pub(super) const LOCK_SCHEMA: &str = "SELECT 1 FROM pg_advisory_xact_lock(7525352680745824107)";
 
+/// For MySQL, an arm of a `CASE`. Another character set turns some text into `?`.
+pub(super) const WRONG_CHARSET: &str = "WHEN @@character_set_client <> 'utf8mb4' \
+    OR @@character_set_connection <> 'utf8mb4' OR @@character_set_results <> 'utf8mb4' \
+    THEN 'the charset of the connection must be utf8mb4'";
+
 /// What the statements that are out will tell.
 pub(super) enum Opening {
     WhetherTablesExist,
@@ -29,6 +34,9 @@ pub(super) enum Opened {
 
 impl Opening {
     pub(super) fn start(sql: &Sql) -> (Self, Vec<Statement>) {
+        if sql.is_within() {
+            return (Self::WhetherBookExists, vec![sql.find_book()]);
+        }
         (Self::WhetherTablesExist, vec![sql.count_tables()])
     }
 
@@ -68,12 +76,15 @@ impl Opening {
                 Some(statements) => Opened::NotYet(Self::Migrating(migration), statements),
                 None => Opened::NotYet(Self::WhetherBookExists, vec![sql.find_book()]),
             }),
+            Self::WhetherBookExists if rows.is_empty() && sql.is_within() => {
+                Err(sql.wrong_database())
+            }
             Self::WhetherBookExists if rows.is_empty() && !options.read_only => {
                 add_book(Vec::new())
             }
             Self::WhetherBookExists | Self::IdOfNewBook => {
                 let book = found_book(&options.name, rows)?;
-                if sql.dialect() != Dialect::Sqlite || options.read_only {
+                if sql.dialect() != Dialect::Sqlite || options.read_only || sql.is_within() {
                     return Ok(Opened::Book(book));
                 }
                 Ok(Opened::NotYet(Self::Journal(book), sql.plain(&["PRAGMA journal_mode = WAL"])))
@@ -126,13 +137,11 @@ impl Sql {
                  WHERE attrelid = to_regclass('holdbook_records') AND attname = 'live') \
                  FROM unnest(ARRAY[{TABLES}]) AS name"
             ),
-            // Another character set turns some text into `?`. Without autocommit, reads go stale.
+            // Without autocommit, reads go stale.
             Dialect::Mysql => format!(
                 "SELECT count(*), (SELECT count(*) FROM information_schema.columns \
                  WHERE table_schema = DATABASE() AND table_name = 'holdbook_records' \
-                 AND column_name = 'live'), CASE WHEN @@character_set_client <> 'utf8mb4' \
-                 OR @@character_set_connection <> 'utf8mb4' OR @@character_set_results <> 'utf8mb4' \
-                 THEN 'the charset of the connection must be utf8mb4' \
+                 AND column_name = 'live'), CASE {WRONG_CHARSET} \
                  WHEN @@autocommit = 0 THEN 'the connection must have autocommit on' ELSE '' END \
                  FROM information_schema.tables \
                  WHERE table_schema = DATABASE() AND table_name IN ({TABLES})"
@@ -173,8 +182,9 @@ impl Sql {
             Dialect::Mysql => " ON DUPLICATE KEY UPDATE id = id",
         };
         let text = format!(
-            "INSERT INTO holdbook_books (name, origin, format, base) \
-             VALUES (?, ?, {FORMAT}, ?){on_conflict}"
+            "INSERT INTO holdbook_books (name, origin, format, base, created) \
+             VALUES (?, ?, {FORMAT}, ?, {}){on_conflict}",
+            self.clock()
         );
         self.statement(&text, params![&*self.options.name, &*identity.origin, identity.base])
     }

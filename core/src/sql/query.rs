@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::step::{Dialect, Options, Param, Placeholders, Statement};
+use super::within::{RELEASE, ROLL_BACK};
 use crate::kernel::Error;
 use crate::wire::{Field, invalid};
 
@@ -12,6 +13,10 @@ const MAX_SILENCE_SECONDS: u32 = 10;
 
 pub(super) struct Sql {
     pub options: Options,
+    /// The longest wait for a lock, in the statements that are built next.
+    pub wait_ms: u32,
+    /// Where the book is, once that is known.
+    pub location: Option<String>,
 }
 
 /// SQL with `?` for each parameter. It has no other `?` and no `%`.
@@ -95,11 +100,16 @@ impl Sql {
         if !(1..=3_600_000).contains(&options.lock_timeout_ms) {
             return Err(invalid("lock_timeout", "must be a millisecond to an hour").into());
         }
-        Ok(Self { options })
+        let location = options.within.as_ref().and_then(|within| within.location.clone());
+        Ok(Self { wait_ms: options.lock_timeout_ms, location, options })
     }
 
     pub(super) fn dialect(&self) -> Dialect {
         self.options.dialect
+    }
+
+    pub(super) fn waits_briefly(&self) -> bool {
+        self.wait_ms < self.options.lock_timeout_ms
     }
 
     pub(super) fn finish(&self, Query { text, params, .. }: Query) -> Statement {
@@ -133,8 +143,9 @@ impl Sql {
 
     /// Begins a transaction that will write. Each of its reads sees the latest commit.
     pub(super) fn begin(&self) -> Vec<Statement> {
-        let timeout_ms = self.options.lock_timeout_ms;
+        let timeout_ms = self.wait_ms;
         match self.dialect() {
+            _ if self.is_within() => Vec::new(),
             Dialect::Sqlite => self.plain(&["BEGIN IMMEDIATE"]),
             Dialect::Postgresql => self.plain(&[
                 "BEGIN ISOLATION LEVEL READ COMMITTED",
@@ -159,6 +170,9 @@ impl Sql {
         let restore =
             "SET innodb_lock_wait_timeout = @holdbook_lock, wait_timeout = @holdbook_wait";
         match self.dialect() {
+            _ if self.is_within() => {
+                self.plain(&[if how == "COMMIT" { RELEASE } else { ROLL_BACK }])
+            }
             Dialect::Sqlite | Dialect::Postgresql => self.plain(&[how]),
             Dialect::Mysql => self.plain(&[how, restore]),
         }
@@ -169,6 +183,7 @@ impl Sql {
     pub(super) fn begin_locking(&self) -> Vec<Statement> {
         let mut statements = self.begin();
         match self.dialect() {
+            _ if self.is_within() => {}
             Dialect::Sqlite => {}
             Dialect::Postgresql => statements.truncate(1),
             Dialect::Mysql => {
@@ -179,17 +194,31 @@ impl Sql {
     }
 
     /// A condition that always holds, with which a PostgreSQL statement bounds its own transaction's
-    /// waits.
+    /// waits. A caller's transaction keeps its own settings.
     pub(super) fn limits(&self) -> String {
+        if self.is_within() {
+            return "true".into();
+        }
         format!(
             "set_config('lock_timeout', '{}', true) <> '' AND \
              set_config('idle_in_transaction_session_timeout', '{MAX_SILENCE_SECONDS}s', true) <> ''",
-            self.options.lock_timeout_ms
+            self.wait_ms
         )
+    }
+
+    /// The database's time in milliseconds.
+    pub(super) fn clock(&self) -> &'static str {
+        match self.dialect() {
+            Dialect::Sqlite => "CAST(round((julianday('now') - 2440587.5) * 86400000) AS INTEGER)",
+            Dialect::Postgresql => "(extract(epoch FROM clock_timestamp()) * 1000)::bigint",
+            Dialect::Mysql => "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000",
+        }
     }
 
     pub(super) fn snapshot(&self) -> Vec<Statement> {
         self.plain(match self.dialect() {
+            // Reads follow the caller's isolation level.
+            _ if self.is_within() => &[],
             Dialect::Sqlite => &["BEGIN"],
             Dialect::Postgresql => &["BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"],
             Dialect::Mysql => {

@@ -55,7 +55,8 @@ impl Dialect {
   name {name} NOT NULL UNIQUE,
   origin {name} NOT NULL,
   format INTEGER NOT NULL,
-  base BIGINT NOT NULL
+  base BIGINT NOT NULL,
+  created BIGINT NOT NULL
 ){table_options}"
             ),
             format!(

@@ -51,6 +51,22 @@ pub struct Options {
     pub lock_timeout_ms: u32,
     /// The most records to keep in memory between calls. 100,000 unless set.
     pub cache: usize,
+    /// For a driver that many callers share. It waits only briefly for a lock, and leaves the calls
+    /// that need longer to another driver. Off unless set.
+    pub shared: bool,
+    /// For a driver whose scripts run inside its callers' transactions.
+    pub within: Option<Within>,
+}
+
+/// What a driver knows of its callers' transactions.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Within {
+    /// Where the book's own driver found it. Without this, any book of the name will do.
+    pub location: Option<String>,
+    /// Whether the transaction only wraps a test, and is never committed. Every operation may run in
+    /// such a one.
+    pub test: bool,
 }
 
 impl Options {
@@ -68,6 +84,8 @@ impl Options {
             database_clock: true,
             lock_timeout_ms: 10_000,
             cache: 100_000,
+            shared: false,
+            within: None,
         }
     }
 }

@@ -52,7 +52,8 @@ impl Sql {
                 commits = true;
             }
             Dialect::Postgresql => {
-                commits = !in_transaction && absences.is_empty() && write.redacted.is_empty();
+                let alone = absences.is_empty() && write.redacted.is_empty();
+                commits = alone && !in_transaction && !self.is_within();
                 statements.extend(if commits || in_transaction {
                     Vec::new()
                 } else {
@@ -82,6 +83,9 @@ impl Sql {
     /// Adds the condition that the book's row is the one that was read, and that the absent records
     /// still are.
     fn add_book_and_absences(&self, query: &mut Query, book: i64, write: &Write) {
+        if let Some(location) = self.location.as_deref().filter(|_| self.is_within()) {
+            query.add(&format!("{} = ? AND ", self.location_of_book()), params![location]);
+        }
         query.add(
             &format!(
                 "id = ? AND name = ? AND origin = ? AND format = {FORMAT} AND NOT EXISTS (SELECT 1 FROM "

@@ -26,7 +26,7 @@ impl MigrationHandle {
     pub fn resume(&mut self, outcome: &str) -> Result<String, String> {
         self.case.catch_as_json(|| {
             let script = self.migrator.resume(read_outcome(outcome))?;
-            Ok(to_json(&script.map_or(WireStep::Done(Vec::new()), WireStep::Run)))
+            Ok(to_json(&script.map_or(WireStep::Done(Default::default()), WireStep::Run)))
         })
     }
 

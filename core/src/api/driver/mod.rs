@@ -10,6 +10,19 @@
 //! 3. On [`Step::Done`], hand out the answers. Only now may the connection serve anything else.
 //!
 //! The answers come from nowhere but `Done`, so none can leave before its commit.
+//!
+//! A store has three kinds of driver:
+//!
+//! | Options | Runs |
+//! |---|---|
+//! | [`Options::shared`] | Every call at first. A call that it [finds blocked](Driver::is_blocked) goes to the next |
+//! | Neither | Calls that may wait for the whole lock timeout, on a connection of their own. Scans have another such driver |
+//! | [`Options::within`] | One call at a time, on a caller's connection and in its transaction |
+//!
+//! A store neither sets up, rolls back nor closes a caller's connection. It passes on each failure
+//! as it is. After [`Step::Failed`], and whenever it leaves a run unfinished, it runs
+//! [`Driver::undo`]. Any such driver can serve any caller next: as always, the database confirms
+//! what it has cached before an answer relies on that.
 
 #[doc(hidden)] // For the simulator alone, and not part of the promised API.
 pub mod engine;
@@ -18,7 +31,7 @@ use super::{Command, REGISTRY, Reply};
 use crate::kernel::Error;
 pub use crate::sql::{
     Cell, Dialect, Failure, Import, ImportStep, Options, Param, Placeholders, Rows, Script,
-    ServerUrl, Statement, Tls, TlsMode,
+    ServerUrl, Statement, Tls, TlsMode, Within,
 };
 use crate::sql::{SqlDriver, SqlStep};
 use crate::value::Time;
@@ -33,6 +46,9 @@ pub enum Step {
     Run(Script),
     /// An answer for each command, in order. Whatever they changed is committed.
     Done(Vec<Result<Reply, Error>>),
+    /// Only inside a caller's transaction. Run [`Driver::undo`], and then give the caller the last
+    /// failure as the database's driver raised it, so that their retry recognises a deadlock.
+    Failed,
 }
 
 impl Driver {
@@ -54,6 +70,30 @@ impl Driver {
     pub fn resume(&mut self, outcome: Result<Vec<Rows>, Failure>, now: impl Into<Time>) -> Step {
         self.0.resume(outcome, now.into()).into()
     }
+
+    /// Whether an answer of a shared driver only means that its command has to wait for a lock. It
+    /// has taken no effect.
+    pub fn is_blocked(&self, answer: &Result<Reply, Error>) -> bool {
+        self.0.is_blocked(answer)
+    }
+
+    /// Where the book is, once it has been opened. This goes into [`Within::location`].
+    pub fn location(&self) -> Option<&str> {
+        self.0.location()
+    }
+
+    /// Takes an unfinished run out of a caller's transaction. Run these up to the first that fails,
+    /// and ignore that failure: the savepoint or the transaction is then gone already.
+    pub fn undo(&mut self) -> Vec<Statement> {
+        self.0.undo()
+    }
+
+    /// After a run inside a caller's transaction, whether the log should be numbered. The store then
+    /// has the book's own driver run [`GetAbout`](crate::GetAbout), without waiting for it and
+    /// whatever comes of it.
+    pub fn is_numbering_due(&self) -> bool {
+        self.0.is_numbering_due()
+    }
 }
 
 impl From<SqlStep<Reply>> for Step {
@@ -61,6 +101,7 @@ impl From<SqlStep<Reply>> for Step {
         match step {
             SqlStep::Run(script) => Self::Run(script),
             SqlStep::Done(answers) => Self::Done(answers),
+            SqlStep::Failed => Self::Failed,
         }
     }
 }

@@ -4,7 +4,7 @@ use super::{
     PENDING, TransactionId, TransactionOrigin, TransactionRecord, TransactionStatus,
     TransactionType, correlation_prefix,
 };
-use crate::kernel::{IndexEntry, Limit, Outcome, RecordId, Tx, replayable};
+use crate::kernel::{IndexEntry, Limit, Outcome, RecordId, Tx, batch_step, replayable};
 use crate::ledger::{
     AccountId, CurrencyCode, Entry, HoldId, InterbankPayment, LedgerError, ReversalReason,
 };
@@ -141,22 +141,37 @@ pub(crate) fn transaction(tx: &mut Tx, input: &GetTransaction) -> Outcome<Transa
 
 request! {
     /// The transaction that a key made. A key that is unused, or was refused, gives
-    /// `transaction_key_not_found`.
+    /// `transaction_key_not_found`. So does the key of an atomic batch that made no transaction.
     pub struct GetTransactionByKey {
-        /// The key of the command.
+        /// The key of the command, or of the atomic batch.
         key: Key,
+    } optional {
+        /// The index of the command in the batch. It is required if several gave a transaction.
+        step: i64,
     }
 }
 
 pub(crate) fn transaction_by_key(tx: &mut Tx, input: &GetTransactionByKey) -> Outcome<Transaction> {
     let id: TransactionId = tx.id_for(&input.key);
-    // A batch may have made transactions, so "not found" would wrongly say that nothing was paid.
-    if tx.ran_atomic(id)? {
-        let problem = "ran an atomic batch: send that batch again to see what it made";
-        return Err(invalid("key", problem).into());
+    let step = batch_step(input.step)?;
+    // A key on its own is like a batch of one command.
+    let subjects = tx.atomic_subjects(id)?.unwrap_or_else(|| vec![id.to_string()]);
+    let chosen = subjects.iter().enumerate().filter(|(each, _)| step.is_none_or(|s| s == *each));
+    let ids = chosen.filter_map(|(step, id)| Some((step, id.parse::<uuid::Uuid>().ok()?)));
+    let found = tx.each(ids, |tx, (step, id)| {
+        Ok(tx.find::<TransactionRecord>(&RecordId::keyed(id))?.map(|record| (step, record)))
+    })?;
+    match &Vec::from_iter(found.into_iter().flatten())[..] {
+        [] => Err(LedgerError::TransactionKeyNotFound { key: input.key.clone() }.into()),
+        [(_, record)] => Ok(Transaction::of(record, false)),
+        [(first, _), (second, _), ..] => {
+            let problem = format_args!(
+                "is required, since several commands of that batch gave a transaction, \
+                 such as {first} and {second}"
+            );
+            Err(invalid("step", problem).into())
+        }
     }
-    let unknown = || LedgerError::TransactionKeyNotFound { key: input.key.clone() };
-    Ok(Transaction::of(&tx.find(&RecordId::keyed(id))?.ok_or_else(unknown)?, false))
 }
 
 request! {

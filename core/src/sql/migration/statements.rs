@@ -120,7 +120,7 @@ impl Sql {
         self.statement(&text, [])
     }
 
-    /// Takes `seq` and `time` from the books, without which format 1 can neither read, commit nor add
+    /// Renames the books' `seq` and `time`, without which format 1 can neither read, commit nor add
     /// a book. Then it reads the books.
     pub(super) fn convert_books(&self, columns: &Columns) -> Vec<Statement> {
         // First, so that on MySQL a user who lacks a privilege has shut nobody out.
@@ -135,11 +135,11 @@ impl Sql {
             Dialect::Sqlite => Vec::new(),
             Dialect::Postgresql => self.plain(&[
                 "ALTER TABLE holdbook_books RENAME seq TO base",
-                "ALTER TABLE holdbook_books DROP time",
+                "ALTER TABLE holdbook_books RENAME time TO created",
             ]),
             Dialect::Mysql if columns.has("holdbook_books.base") => Vec::new(),
             Dialect::Mysql => self.plain(&[
-                "ALTER TABLE holdbook_books CHANGE seq base BIGINT NOT NULL, DROP COLUMN time, \
+                "ALTER TABLE holdbook_books CHANGE seq base BIGINT NOT NULL, CHANGE time created BIGINT NOT NULL, \
                  MODIFY kinds TEXT",
             ]),
         });
@@ -199,7 +199,7 @@ impl Sql {
     pub(super) fn convert_records(&self) -> Vec<Statement> {
         let mut statements = match self.dialect() {
             Dialect::Sqlite => [
-                self.rebuild("holdbook_books", "id, name, origin, format, seq"),
+                self.rebuild("holdbook_books", "id, name, origin, format, seq, time"),
                 self.rebuild("holdbook_records", "book, id, kind, seq, stamp, body"),
             ]
             .concat(),

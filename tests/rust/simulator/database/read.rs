@@ -27,6 +27,7 @@ impl Tables {
                 .map(|(_, kind)| kind.clone())
                 .collect(),
             now: Time::from_millis(now),
+            location: String::new(),
         });
         let records = fetch.records.iter().filter_map(|(id, cached)| self.record(id, *cached));
         fetched.records.extend(records);

@@ -1,0 +1,153 @@
+//! Running inside a transaction that the caller began, and will end.
+//!
+//! A savepoint stands in for the driver's own transaction: releasing it is a commit, and rolling back
+//! to it is a rollback. So a failed statement or half a commit never reaches the caller's work.
+
+use super::query::{Sql, params};
+use super::step::{Cells, Dialect, Failure, Rows, Statement};
+use crate::engine::Write;
+use crate::kernel::rows::ABSENT;
+use crate::kernel::{BookError, Error};
+use crate::wire::to_json;
+
+const BEGIN: &str = "SAVEPOINT holdbook";
+pub(super) const RELEASE: &str = "RELEASE SAVEPOINT holdbook";
+pub(super) const ROLL_BACK: &str = "ROLLBACK TO SAVEPOINT holdbook";
+
+const SECURE_DELETE: &str = "PRAGMA main.secure_delete";
+
+/// The savepoint of the run at hand.
+#[derive(Default)]
+pub(super) struct Savepoint {
+    /// Whether the run has a command that writes.
+    writes: bool,
+    /// Whether it may exist, now or once the script that is out has run.
+    open: bool,
+    /// How many statements were put before the script that is out, and whether that releases it.
+    prefix: usize,
+    releases: bool,
+    /// The caller's value of SQLite's `secure_delete`, unless that is on.
+    secure_delete: Option<&'static str>,
+    /// For PostgreSQL: inserts the new ids of the last commit, and passes over those that are taken.
+    probe: Option<Statement>,
+}
+
+impl Savepoint {
+    pub(super) fn new(writes: bool) -> Self {
+        Self { writes, ..Self::default() }
+    }
+
+    pub(super) fn is_open(&self) -> bool {
+        self.open
+    }
+
+    /// Has a script begin the savepoint, unless it exists.
+    pub(super) fn wrap(&mut self, sql: &Sql, statements: Vec<Statement>) -> Vec<Statement> {
+        let prefix = sql.plain(match sql.dialect() {
+            _ if self.open => &[],
+            // A transaction that has read cannot wait for the file, so it is locked first.
+            Dialect::Sqlite if self.writes => {
+                &["UPDATE holdbook_books SET id = id WHERE false", BEGIN, SECURE_DELETE]
+            }
+            Dialect::Sqlite => &[BEGIN, SECURE_DELETE],
+            Dialect::Postgresql => &[BEGIN],
+            // Outside a transaction the first does nothing, and only the second fails.
+            Dialect::Mysql => &[BEGIN, ROLL_BACK],
+        });
+        (self.open, self.prefix) = (true, prefix.len());
+        self.releases = statements.last().is_some_and(|last| last.sql == RELEASE);
+        prefix.into_iter().chain(statements).collect()
+    }
+
+    /// Takes away the rows of what [`Savepoint::wrap`] added.
+    pub(super) fn unwrap(&mut self, results: &mut Vec<Rows>) {
+        let prefix = results.drain(..self.prefix.min(results.len()));
+        if let Some(row) = prefix.last().and_then(|rows| rows.into_iter().next()) {
+            self.secure_delete = match &*Cells::new(row).text() {
+                "0" => Some("OFF"),
+                "2" => Some("FAST"),
+                _ => None,
+            };
+        }
+        self.open = !self.releases;
+    }
+
+    /// Readies the statements of a commit. On SQLite any write may move text that is redacted later,
+    /// so `secure_delete` is on while they run.
+    pub(super) fn commit(
+        &mut self,
+        sql: &Sql,
+        (book, write): (i64, &Write),
+        statements: &mut Vec<Statement>,
+    ) {
+        if let Some(restore) = self.restore(sql) {
+            statements.insert(statements.len() - 1, restore);
+            statements.insert(0, sql.statement(&format!("{SECURE_DELETE} = ON"), []));
+        }
+        self.probe = (sql.dialect() == Dialect::Postgresql).then(|| {
+            let new = write.checks.iter().filter(|check| check.version == ABSENT);
+            let text = "INSERT INTO holdbook_records (book, id, kind, version, stamp, body) \
+                SELECT ?, json_array_elements_text(?::text::json), '', 0, '', '{}' \
+                ON CONFLICT DO NOTHING";
+            sql.statement(text, params![book, to_json(&Vec::from_iter(new.map(|each| &each.id)))])
+        });
+    }
+
+    fn restore(&self, sql: &Sql) -> Option<Statement> {
+        self.secure_delete.map(|value| sql.statement(&format!("{SECURE_DELETE} = {value}"), []))
+    }
+
+    /// Takes back a commit that met a duplicate id or failed its check, so that it can be tried again.
+    ///
+    /// Above `READ COMMITTED`, PostgreSQL would never show the transaction the row that took the id.
+    /// The probe then fails with the serialization failure that the caller's retry knows.
+    pub(super) fn retry(&mut self, sql: &Sql) -> Vec<Statement> {
+        let roll_back = || sql.statement(ROLL_BACK, []);
+        let probe = self.probe.take().into_iter().flat_map(|probe| [probe, roll_back()]);
+        self.restore(sql).into_iter().chain([roll_back()]).chain(probe).collect()
+    }
+
+    /// What leaves the caller's transaction as the run found it, or as its last commit left it.
+    pub(super) fn undo(&mut self, sql: &Sql) -> Vec<Statement> {
+        if !std::mem::take(&mut self.open) {
+            return Vec::new();
+        }
+        self.restore(sql).into_iter().chain(sql.plain(&[ROLL_BACK, RELEASE])).collect()
+    }
+
+    /// The refusal, if a failure shows that the connection is not fit for the call.
+    pub(super) fn refusal(&mut self, sql: &Sql, failure: &Failure) -> Option<Error> {
+        let (no_transaction, no_table) = match sql.dialect() {
+            Dialect::Sqlite => (false, failure.message.contains("no such table: holdbook_")),
+            Dialect::Postgresql => (failure.code == "25P01", failure.code == "42P01"),
+            Dialect::Mysql => (failure.code == "1305", ["1046", "1146"].contains(&&*failure.code)),
+        };
+        if no_transaction {
+            self.open = false;
+            return Some(BookError::NoTransaction {}.into());
+        }
+        no_table.then(|| sql.wrong_database())
+    }
+}
+
+impl Sql {
+    pub(super) fn is_within(&self) -> bool {
+        self.options.within.is_some()
+    }
+
+    pub(super) fn wrong_database(&self) -> Error {
+        BookError::WrongDatabase { book: self.options.name.to_string() }.into()
+    }
+
+    /// Over a book's row, an expression that tells it from a book of the same name elsewhere, and
+    /// from a copy of itself in another database of the server or another file.
+    pub(super) fn location_of_book(&self) -> String {
+        match self.dialect() {
+            Dialect::Sqlite => {
+                "created || ' ' || (SELECT file FROM pragma_database_list WHERE seq = 0)".into()
+            }
+            Dialect::Postgresql => "created || ' ' || current_database()".into(),
+            Dialect::Mysql => self.as_text("CONCAT(created, ' ', DATABASE())"),
+        }
+    }
+}
