@@ -11,8 +11,9 @@ use crate::wire::BookName;
 /// 1. **Make one** with [`Book::new`], or from an export with [`Book::import`].
 /// 2. **Call it** through [`Book::at`], which takes the time and has the typed methods of
 ///    [`Operations`]. [`Book::execute`] runs a [`Command`] of any type.
-/// 3. **Let time pass.** Every call first settles the deadlines that bear on it, so nothing has to run in between. A
-///    host with timers asks [`Operations::next_deadline`] and then calls [`Operations::advance`].
+/// 3. **Let time pass.** Every call first settles the deadlines that bear on it, so nothing has
+///    to run in between. A host with timers asks [`Operations::next_deadline`] and then calls
+///    [`Operations::advance`].
 /// 4. **Look back** with [`Operations::events`], [`Operations::audit`] and
 ///    [`Operations::export_page`].
 pub struct Book(InMemory);
