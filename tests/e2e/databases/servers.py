@@ -23,6 +23,7 @@ variable unset. With CI=true a missing server is an error.
 """
 
 import contextlib
+import fcntl
 import glob
 import itertools
 import os
@@ -48,6 +49,13 @@ class Missing(unittest.SkipTest):
 
 def find_program(name: str, package: str) -> Path:
     """Where a program really is, so that its siblings are beside it."""
+    # Suites run side by side. Only one may install, and none may find a package half installed.
+    with Path(__file__).open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        return find_or_install(name, package)
+
+
+def find_or_install(name: str, package: str) -> Path:
     folders = [os.environ["PATH"], "/usr/sbin", *glob.glob("/usr/lib/postgresql/*/bin")]
     path = os.pathsep.join(folders)
     if found := shutil.which(name, path=path):
@@ -55,6 +63,7 @@ def find_program(name: str, package: str) -> Path:
     if shutil.which("apt-get") and (os.geteuid() == 0 or shutil.which("sudo")):
         as_root = [] if os.geteuid() == 0 else ["sudo", "-n"]
         apt = [*as_root, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
+        apt += ["-o", f"DPkg::Lock::Timeout={PATIENCE_SECONDS}"]
         print(f"Installing {package}", file=sys.stderr)
         subprocess.run([*apt, "update"], check=False)
         subprocess.run([*apt, "install", "-y", "--no-install-recommends", package], check=False)
