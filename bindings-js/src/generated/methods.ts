@@ -13,12 +13,13 @@ export interface BookMethods {
    */
   about(): Promise<values.About>;
   /**
-   * Settles what is due, as every call does, and gives the book's time.
+   * Settles everything that is due, however long that takes, and gives the book's time.
    */
   advance(): Promise<Date>;
   /**
    * The next deadline, if there is one. A host with timers can call `advance` then, so that
-   * events are emitted promptly. Correctness does not depend on it.
+   * events are emitted promptly. Correctness does not depend on it. While many deadlines are due
+   * at once, it is in the past.
    */
   nextDeadline(): Promise<Date | null>;
   /**
@@ -42,7 +43,7 @@ export interface BookMethods {
   acknowledge(input: values.AcknowledgeInput): Promise<values.Consumer>;
   /**
    * One round of a worker: the events to handle, and how long to sleep afterwards. Like every
-   * call, it first settles what is due.
+   * call, it first settles some of what is due.
    *
    * Handle the events, acknowledge the last one, sleep, and ask again. If handling them fails,
    * ask without `consumer` and sleep for as long as that says, so that deadlines are still met.
@@ -58,8 +59,9 @@ export interface BookMethods {
    */
   audit(): Promise<values.AuditReport>;
   /**
-   * A piece of the book's export. The pieces, joined, are the book as of the first call: its
-   * records, keys, events and history.
+   * A piece of the book's export. The pieces, joined, are the book at one moment: its records,
+   * keys, events and history. That moment is the first call. On a read-only handle it can be a
+   * later one.
    */
   exportPage(input?: values.ExportPageInput): Promise<values.ExportPage>;
 }
@@ -834,12 +836,13 @@ export interface BookCommands {
    */
   about(): Command<"about">;
   /**
-   * Settles what is due, as every call does, and gives the book's time.
+   * Settles everything that is due, however long that takes, and gives the book's time.
    */
   advance(): Command<"advance">;
   /**
    * The next deadline, if there is one. A host with timers can call `advance` then, so that
-   * events are emitted promptly. Correctness does not depend on it.
+   * events are emitted promptly. Correctness does not depend on it. While many deadlines are due
+   * at once, it is in the past.
    */
   nextDeadline(): Command<"next_deadline">;
   /**
@@ -863,7 +866,7 @@ export interface BookCommands {
   acknowledge(input: values.AcknowledgeInput): Command<"acknowledge">;
   /**
    * One round of a worker: the events to handle, and how long to sleep afterwards. Like every
-   * call, it first settles what is due.
+   * call, it first settles some of what is due.
    *
    * Handle the events, acknowledge the last one, sleep, and ask again. If handling them fails,
    * ask without `consumer` and sleep for as long as that says, so that deadlines are still met.
@@ -874,8 +877,9 @@ export interface BookCommands {
    */
   history(input: values.HistoryInput | values.HistoryInput["id"]): Command<"history">;
   /**
-   * A piece of the book's export. The pieces, joined, are the book as of the first call: its
-   * records, keys, events and history.
+   * A piece of the book's export. The pieces, joined, are the book at one moment: its records,
+   * keys, events and history. That moment is the first call. On a read-only handle it can be a
+   * later one.
    */
   exportPage(input?: values.ExportPageInput): Command<"export_page">;
 }

@@ -12,7 +12,7 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "",
       method: "events",
-      input: { optional: ["after", "limit"] },
+      input: { optional: ["after", "limit", "provisional"] },
       output: { named: "EventPage" },
     },
   ],
@@ -26,7 +26,7 @@ export const OPERATIONS = new Map<string, Signature>([
       output: { items: { named: "Event" } },
     },
   ],
-  ["acknowledge", { machine: "", method: "acknowledge" }],
+  ["acknowledge", { machine: "", method: "acknowledge", input: { optional: ["uid"] } }],
   [
     "next_work",
     {
@@ -1449,6 +1449,7 @@ export const RULES = new Map<string, Signature>([
 ]);
 
 export const ERRORS = new Map<string, Shape>([
+  ["clock_skew", { fields: { database: { format: "date-time" }, host: { format: "date-time" } } }],
   [
     "deadline_passed",
     { fields: { expiresAt: { format: "date-time" }, now: { format: "date-time" } } },
@@ -1617,7 +1618,7 @@ export const SHAPES = new Map<string, Shape>([
     { fields: { amount: { format: "amount" } }, optional: ["source", "token"] },
   ],
   ["IntentPage", { fields: { items: { items: { named: "Intent" } } } }],
-  ["DueReads", { fields: { nextAt: { format: "date-time" } } }],
+  ["DueReads", { fields: { nextAt: { format: "date-time" }, now: { format: "date-time" } } }],
   ["TreasuryJob", { fields: { createdAt: { format: "date-time" } } }],
   ["TreasuryJobPage", { fields: { items: { items: { named: "TreasuryJob" } } } }],
   [

@@ -1051,6 +1051,10 @@ export interface DueReads {
    */
   nextAt: Date | null;
   /**
+   * The book's time, from which to count the wait until `next_at`.
+   */
+  now: Date;
+  /**
    * Up to 32 reads that are due now, in each scope.
    */
   reads: ChainRead[];
@@ -1111,6 +1115,11 @@ export interface Event {
    * What happened.
    */
   type: EventType;
+  /**
+   * Tells it from every other event of the book. A restore can give its position to another
+   * event, but never this, so a handler remembers what it has done by this.
+   */
+  uid: string;
 }
 
 /**
@@ -3449,7 +3458,7 @@ export interface StatementLine {
    */
   amount: string;
   /**
-   * When the money moved.
+   * When the money moved, or the time of the entry before if the clock had been later then.
    */
   at: Date;
   /**
@@ -4714,6 +4723,11 @@ export interface EventsInput {
    * The page size, up to 1,000. 500 unless given.
    */
   limit?: number | null | undefined;
+  /**
+   * On a read-only handle, also gives the latest events, which have no position yet. They
+   * come with the positions that they would get now, so they are for people to look at.
+   */
+  provisional?: boolean | null | undefined;
 }
 
 /**
@@ -4743,11 +4757,16 @@ export interface AcknowledgeInput {
    * The position of the last event that it has handled.
    */
   position: number;
+  /**
+   * That event's `uid`. If a restore has since given its position to another event, the call
+   * is refused, so that the consumer does not skip events that it has never seen.
+   */
+  uid?: string | null | undefined;
 }
 
 /**
  * One round of a worker: the events to handle, and how long to sleep afterwards. Like every
- * call, it first settles what is due.
+ * call, it first settles some of what is due.
  *
  * Handle the events, acknowledge the last one, sleep, and ask again. If handling them fails,
  * ask without `consumer` and sleep for as long as that says, so that deadlines are still met.
@@ -4784,8 +4803,9 @@ export interface HistoryInput {
 }
 
 /**
- * A piece of the book's export. The pieces, joined, are the book as of the first call: its
- * records, keys, events and history.
+ * A piece of the book's export. The pieces, joined, are the book at one moment: its records,
+ * keys, events and history. That moment is the first call. On a read-only handle it can be a
+ * later one.
  */
 export interface ExportPageInput {
   /**
@@ -8601,6 +8621,23 @@ export interface ReportNotAppliedError extends BaseError {
 }
 
 /**
+ * The replies of a batch would pass their limit. None of its commands took effect.
+ */
+export interface ReplyTooLargeError extends BaseError {
+  code: "reply_too_large";
+  limitMib: number;
+}
+
+/**
+ * An earlier call with this key ran the atomic batch, and its replies have since grown past
+ * their limit. Do not send its commands again.
+ */
+export interface ReplayTooLargeError extends BaseError {
+  code: "replay_too_large";
+  limitMib: number;
+}
+
+/**
  * The book was opened read-only, and the operation would change it.
  */
 export interface ReadOnlyError extends BaseError {
@@ -8608,7 +8645,7 @@ export interface ReadOnlyError extends BaseError {
 }
 
 /**
- * An export cannot be read. Nothing was imported.
+ * An export cannot be read, has been changed, or fails its audit. Nothing was imported.
  */
 export interface InvalidExportError extends BaseError {
   code: "invalid_export";
@@ -8641,7 +8678,7 @@ export interface OutcomeUnknownError extends BaseError {
 }
 
 /**
- * Another writer kept the book's lock for too long. The command took no effect.
+ * Another writer kept a record locked for too long. The command took no effect.
  */
 export interface LockTimeoutError extends BaseError {
   code: "lock_timeout";
@@ -8649,10 +8686,27 @@ export interface LockTimeoutError extends BaseError {
 }
 
 /**
+ * The database's clock is over a day ahead of this host's, so one of them is wrong. The
+ * command took no effect, and nothing has expired.
+ */
+export interface ClockSkewError extends BaseError {
+  code: "clock_skew";
+  database: Date;
+  host: Date;
+}
+
+/**
  * The database lacks Holdbook's tables, and the book was opened with `create` off.
  */
 export interface SchemaMissingError extends BaseError {
   code: "schema_missing";
+}
+
+/**
+ * The database has format 1, and the book was opened read-only or with `create` off.
+ */
+export interface MigrationNeededError extends BaseError {
+  code: "migration_needed";
 }
 
 /**
@@ -8738,7 +8792,8 @@ export interface AccountNotEmptyError extends BaseError {
 }
 
 /**
- * An account cannot be closed while a hold or a pending transaction names it.
+ * An account cannot be closed while a hold or a pending transaction names it. `open` may
+ * stop counting at 1,000.
  */
 export interface AccountInUseError extends BaseError {
   code: "account_in_use";
@@ -9532,13 +9587,17 @@ export type AnyError =
   | AlreadyExistsError
   | AlreadyEndedError
   | ReportNotAppliedError
+  | ReplyTooLargeError
+  | ReplayTooLargeError
   | ReadOnlyError
   | InvalidExportError
   | InternalError
   | StorageFailedError
   | OutcomeUnknownError
   | LockTimeoutError
+  | ClockSkewError
   | SchemaMissingError
+  | MigrationNeededError
   | BookNotFoundError
   | BookExistsError
   | BookUnsupportedError

@@ -143,15 +143,18 @@ def unacknowledged(consumer: str, *, limit: int | None = None) -> Command[list[E
     return command(operations.UNACKNOWLEDGED, {"consumer": consumer, "limit": limit})
 
 
-def acknowledge(*, consumer: str, position: int) -> Command[Consumer]:
+def acknowledge(*, consumer: str, position: int, uid: str | None = None) -> Command[Consumer]:
     """Says that a consumer is done with every event up to a position. An earlier position
     than before changes nothing.
 
     Args:
         consumer: The consumer's name.
         position: The position of the last event that it has handled.
+        uid: That event's `uid`. If a restore has since given its position to another
+            event, the call is refused, so that the consumer does not skip events that it
+            has never seen.
     """
-    return command(operations.ACKNOWLEDGE, {"consumer": consumer, "position": position})
+    return command(operations.ACKNOWLEDGE, {"consumer": consumer, "position": position, "uid": uid})
 
 
 def next_work(poll: timedelta, *, consumer: str | None = None) -> Command[WorkerRound]:
@@ -184,8 +187,9 @@ def history(id: str, *, after: int | None = None, limit: int | None = None) -> C
 
 
 def export_page(*, after: str | None = None) -> Command[ExportPage]:
-    """A piece of the book's export. The pieces, joined, are the book as of the first call:
-    its records, keys, events and history.
+    """A piece of the book's export. The pieces, joined, are the book at one moment: its
+    records, keys, events and history. That moment is the first call. On a read-only
+    handle it can be a later one.
 
     Args:
         after: The `next` of the piece before.

@@ -75,6 +75,24 @@ class ReportNotApplied(HoldbookError):
     id: str
 
 
+class ReplyTooLarge(HoldbookError):
+    """The replies of a batch would pass their limit. None of its commands took effect."""
+
+    code = "reply_too_large"
+    status = 413
+    limit_mib: int
+
+
+class ReplayTooLarge(HoldbookError):
+    """An earlier call with this key ran the atomic batch, and its replies have since grown
+    past their limit. Do not send its commands again.
+    """
+
+    code = "replay_too_large"
+    status = 413
+    limit_mib: int
+
+
 class ReadOnly(HoldbookError):
     """The book was opened read-only, and the operation would change it."""
 
@@ -83,7 +101,7 @@ class ReadOnly(HoldbookError):
 
 
 class InvalidExport(HoldbookError):
-    """An export cannot be read. Nothing was imported."""
+    """An export cannot be read, has been changed, or fails its audit. Nothing was imported."""
 
     code = "invalid_export"
     status = 400
@@ -116,17 +134,35 @@ class OutcomeUnknown(StorageError):
 
 
 class LockTimeout(StorageError):
-    """Another writer kept the book's lock for too long. The command took no effect."""
+    """Another writer kept a record locked for too long. The command took no effect."""
 
     code = "lock_timeout"
     status = 503
     waited_ms: int
 
 
+class ClockSkew(StorageError):
+    """The database's clock is over a day ahead of this host's, so one of them is wrong. The
+    command took no effect, and nothing has expired.
+    """
+
+    code = "clock_skew"
+    status = 503
+    database: datetime
+    host: datetime
+
+
 class SchemaMissing(StorageError):
     """The database lacks Holdbook's tables, and the book was opened with `create` off."""
 
     code = "schema_missing"
+    status = 500
+
+
+class MigrationNeeded(StorageError):
+    """The database has format 1, and the book was opened read-only or with `create` off."""
+
+    code = "migration_needed"
     status = 500
 
 
@@ -215,7 +251,9 @@ class AccountNotEmpty(HoldbookError):
 
 
 class AccountInUse(HoldbookError):
-    """An account cannot be closed while a hold or a pending transaction names it."""
+    """An account cannot be closed while a hold or a pending transaction names it. `open` may
+    stop counting at 1,000.
+    """
 
     code = "account_in_use"
     status = 409

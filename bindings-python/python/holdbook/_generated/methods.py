@@ -3049,12 +3049,13 @@ class Operations:
         return self._call(operations.ABOUT, {})
 
     def advance(self) -> datetime:
-        """Settles what is due, as every call does, and gives the book's time."""
+        """Settles everything that is due, however long that takes, and gives the book's time."""
         return self._call(operations.ADVANCE, {})
 
     def next_deadline(self) -> datetime | None:
         """The next deadline, if there is one. A host with timers can call `advance` then, so
-        that events are emitted promptly. Correctness does not depend on it.
+        that events are emitted promptly. Correctness does not depend on it. While many
+        deadlines are due at once, it is in the past.
         """
         return self._call(operations.NEXT_DEADLINE, {})
 
@@ -3066,14 +3067,21 @@ class Operations:
         """
         return self._call(operations.ID_FOR, {"key": key})
 
-    def events(self, *, after: int | None = None, limit: int | None = None) -> EventPage:
+    def events(
+        self, *, after: int | None = None, limit: int | None = None, provisional: bool | None = None
+    ) -> EventPage:
         """Committed events, oldest first.
 
         Args:
             after: Only events past this position.
             limit: The page size, up to 1,000. 500 unless given.
+            provisional: On a read-only handle, also gives the latest events, which have no
+                position yet. They come with the positions that they would get now, so they
+                are for people to look at.
         """
-        return self._call(operations.EVENTS, {"after": after, "limit": limit})
+        return self._call(
+            operations.EVENTS, {"after": after, "limit": limit, "provisional": provisional}
+        )
 
     def unacknowledged(self, consumer: str, *, limit: int | None = None) -> list[Event]:
         """The oldest events that a consumer has not acknowledged. They come again until it does.
@@ -3084,19 +3092,24 @@ class Operations:
         """
         return self._call(operations.UNACKNOWLEDGED, {"consumer": consumer, "limit": limit})
 
-    def acknowledge(self, *, consumer: str, position: int) -> Consumer:
+    def acknowledge(self, *, consumer: str, position: int, uid: str | None = None) -> Consumer:
         """Says that a consumer is done with every event up to a position. An earlier position
         than before changes nothing.
 
         Args:
             consumer: The consumer's name.
             position: The position of the last event that it has handled.
+            uid: That event's `uid`. If a restore has since given its position to another
+                event, the call is refused, so that the consumer does not skip events that it
+                has never seen.
         """
-        return self._call(operations.ACKNOWLEDGE, {"consumer": consumer, "position": position})
+        return self._call(
+            operations.ACKNOWLEDGE, {"consumer": consumer, "position": position, "uid": uid}
+        )
 
     def next_work(self, poll: timedelta, *, consumer: str | None = None) -> WorkerRound:
         """One round of a worker: the events to handle, and how long to sleep afterwards. Like
-        every call, it first settles what is due.
+        every call, it first settles some of what is due.
 
         Handle the events, acknowledge the last one, sleep, and ask again. If handling them
         fails, ask without `consumer` and sleep for as long as that says, so that deadlines
@@ -3130,8 +3143,9 @@ class Operations:
         return self._call(operations.AUDIT, {})
 
     def export_page(self, *, after: str | None = None) -> ExportPage:
-        """A piece of the book's export. The pieces, joined, are the book as of the first call:
-        its records, keys, events and history.
+        """A piece of the book's export. The pieces, joined, are the book at one moment: its
+        records, keys, events and history. That moment is the first call. On a read-only
+        handle it can be a later one.
 
         Args:
             after: The `next` of the piece before.

@@ -698,6 +698,7 @@ class DueReads(Value, frozen=True, kw_only=True):
     Attributes:
         reads: Up to 32 reads that are due now, in each scope.
         next_at: When the earliest read that is not in `reads` is due.
+        now: The book's time, from which to count the wait until `next_at`.
     """
 
     reads: list[ChainRead]
@@ -707,6 +708,10 @@ class DueReads(Value, frozen=True, kw_only=True):
     next_at: datetime | None = field(name="nextAt")
     """
     When the earliest read that is not in `reads` is due.
+    """
+    now: datetime
+    """
+    The book's time, from which to count the wait until `next_at`.
     """
 
 
@@ -3292,6 +3297,9 @@ class Event(Value, frozen=True, kw_only=True):
 
     Attributes:
         position: Its place in the book's order. Positions rise, with gaps.
+        uid: Tells it from every other event of the book. A restore can give its position
+            to another event, but never this, so a handler remembers what it has done by
+            this.
         type: What happened.
         id: The id of what it happened to.
         at: When it happened. For something that expired, its deadline.
@@ -3300,6 +3308,11 @@ class Event(Value, frozen=True, kw_only=True):
     position: int
     """
     Its place in the book's order. Positions rise, with gaps.
+    """
+    uid: str
+    """
+    Tells it from every other event of the book. A restore can give its position to another
+    event, but never this, so a handler remembers what it has done by this.
     """
     type: EventType
     """
@@ -4724,7 +4737,8 @@ class StatementLine(Value, frozen=True, kw_only=True):
 
     Attributes:
         number: Its position among the account's entries, counting from 1.
-        at: When the money moved.
+        at: When the money moved, or the time of the entry before if the clock had been
+            later then.
         amount: The change to the balance: positive for a credit, negative for a debit.
         balance: The account's balance after it.
         transaction: The transaction that it is part of.
@@ -4744,7 +4758,7 @@ class StatementLine(Value, frozen=True, kw_only=True):
     """
     at: datetime
     """
-    When the money moved.
+    When the money moved, or the time of the entry before if the clock had been later then.
     """
     amount: Decimal
     """
