@@ -27,7 +27,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any
-from holdbook._calls import Caller, Command, Operation, command, run_rule
+from holdbook._calls import AsyncCaller, Caller, Command, Operation, command, run_rule
 from holdbook._error import HoldbookError, StorageError
 """
 # What a machine's module offers beside its rules.
@@ -121,7 +121,8 @@ def function(entry: Schema, run: str, *, method: bool, returns: str = "{}") -> s
     body = f"{docstring(schema['description'], about_each)}\n"
     body += f"return {run}(operations.{constant(entry)}, {{{values}}})"
     name, output = entry["name"].split(".")[-1], returns.format(annotation(entry["output"]))
-    return f"def {name}({', '.join(parameters)}) -> {output}:\n{indented(body)}"
+    keyword = "async def" if run.startswith("await ") else "def"
+    return f"{keyword} {name}({', '.join(parameters)}) -> {output}:\n{indented(body)}"
 
 
 def class_(header: str, about: str, members: list[str]) -> str:
@@ -132,12 +133,12 @@ def of_machine(entries: list[Schema], machine: str) -> list[Schema]:
     return [entry for entry in entries if entry["name"].rpartition(".")[0] == machine]
 
 
-def methods(operations: list[Schema], machines: list[str]) -> list[str]:
+def methods(operations: list[Schema], machines: list[str], caller: str, run: str) -> list[str]:
     def members(machine: str, *setup: str) -> list[str]:
-        init = "def __init__(self, call: Caller) -> None:\n"
+        init = f"def __init__(self, call: {caller}) -> None:\n"
         init += indented("\n".join(["self._call = call", *setup]))
         entries = of_machine(operations, machine)
-        return [init, *(function(entry, "self._call", method=True) for entry in entries)]
+        return [init, *(function(entry, run, method=True) for entry in entries)]
 
     classes = [class_(pascal(m), f"The operations of `book.{m}`.", members(m)) for m in machines]
     setup = [f"self.{machine} = {pascal(machine)}(call)" for machine in machines]
@@ -239,7 +240,12 @@ def modules(manifest: Schema) -> dict[str, str]:
             imports + [declaration(entry) for entry in operations + rules],
         ),
         "_generated/methods.py": module(
-            "The typed methods of a book.", imports + methods(operations, machines)
+            "The typed methods of a book.",
+            imports + methods(operations, machines, "Caller", "self._call"),
+        ),
+        "_generated/async_methods.py": module(
+            "The typed methods of a book of `holdbook.aio`.",
+            imports + methods(operations, machines, "AsyncCaller", "await self._call"),
         ),
         "_generated/public.py": module(
             "The generated names that the package exports.",

@@ -153,7 +153,7 @@ export interface LedgerMethods {
   ): Promise<values.Transaction>;
   /**
    * The transaction that a key made. A key that is unused, or was refused, gives
-   * `transaction_key_not_found`.
+   * `transaction_key_not_found`. So does the key of an atomic batch that made no transaction.
    */
   transactionByKey(
     input: values.LedgerTransactionByKeyInput | values.LedgerTransactionByKeyInput["key"],
@@ -962,7 +962,7 @@ export interface LedgerCommands {
   ): Command<"ledger.transaction">;
   /**
    * The transaction that a key made. A key that is unused, or was refused, gives
-   * `transaction_key_not_found`.
+   * `transaction_key_not_found`. So does the key of an atomic batch that made no transaction.
    */
   transactionByKey(
     input: values.LedgerTransactionByKeyInput | values.LedgerTransactionByKeyInput["key"],

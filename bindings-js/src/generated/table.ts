@@ -6,7 +6,15 @@ export const OPERATIONS = new Map<string, Signature>([
   ["about", { machine: "", method: "about" }],
   ["advance", { machine: "", method: "advance", output: { format: "date-time" } }],
   ["next_deadline", { machine: "", method: "nextDeadline", output: { format: "date-time" } }],
-  ["id_for", { machine: "", method: "idFor", bare: { field: "key", object: false } }],
+  [
+    "id_for",
+    {
+      machine: "",
+      method: "idFor",
+      bare: { field: "key", object: false },
+      input: { optional: ["step"] },
+    },
+  ],
   [
     "events",
     {
@@ -191,6 +199,7 @@ export const OPERATIONS = new Map<string, Signature>([
       machine: "ledger",
       method: "transactionByKey",
       bare: { field: "key", object: false },
+      input: { optional: ["step"] },
       output: { named: "Transaction" },
     },
   ],

@@ -4709,6 +4709,11 @@ export interface IdForInput {
    * The key of a command.
    */
   key: string;
+  /**
+   * For the key of an atomic batch, the index of a command in it that takes a key when it is
+   * alone. The batch's own id is that of no record that events name.
+   */
+  step?: number | null | undefined;
 }
 
 /**
@@ -5222,13 +5227,17 @@ export interface LedgerTransactionInput {
 
 /**
  * The transaction that a key made. A key that is unused, or was refused, gives
- * `transaction_key_not_found`.
+ * `transaction_key_not_found`. So does the key of an atomic batch that made no transaction.
  */
 export interface LedgerTransactionByKeyInput {
   /**
-   * The key of the command.
+   * The key of the command, or of the atomic batch.
    */
   key: string;
+  /**
+   * The index of the command in the batch. It is required if several gave a transaction.
+   */
+  step?: number | null | undefined;
 }
 
 /**
@@ -8645,6 +8654,30 @@ export interface ReadOnlyError extends BaseError {
 }
 
 /**
+ * The connection that was given to `within` is in autocommit, with no transaction open.
+ */
+export interface NoTransactionError extends BaseError {
+  code: "no_transaction";
+}
+
+/**
+ * The connection that was given to `within` is to another database than the book's.
+ */
+export interface WrongDatabaseError extends BaseError {
+  code: "wrong_database";
+  book: string;
+}
+
+/**
+ * The operation cannot run inside a caller's transaction. Its answer is acted on outside the
+ * database, which a rollback could not take back, or it concerns the whole book.
+ */
+export interface StandaloneOperationError extends BaseError {
+  code: "standalone_operation";
+  operation: string;
+}
+
+/**
  * An export cannot be read, has been changed, or fails its audit. Nothing was imported.
  */
 export interface InvalidExportError extends BaseError {
@@ -9590,6 +9623,9 @@ export type AnyError =
   | ReplyTooLargeError
   | ReplayTooLargeError
   | ReadOnlyError
+  | NoTransactionError
+  | WrongDatabaseError
+  | StandaloneOperationError
   | InvalidExportError
   | InternalError
   | StorageFailedError

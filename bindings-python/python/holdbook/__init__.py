@@ -3,7 +3,7 @@
 Start with `holdbook.open`.
 """
 
-from holdbook._book import AtomicResults, Book, each, import_book, open
+from holdbook._book import AtomicResults, Book, Handle, each, import_book, open
 from holdbook._calls import Command
 from holdbook._error import HoldbookError, StorageError
 from holdbook._evm import EvmRunner, EvmSigner, SignerRefusal
@@ -18,6 +18,7 @@ __all__ = [
     "Command",
     "EvmRunner",
     "EvmSigner",
+    "Handle",
     "HoldbookError",
     "SignerRefusal",
     "StorageError",

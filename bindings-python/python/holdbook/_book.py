@@ -4,7 +4,7 @@ import os
 import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TextIO, TypeVar
@@ -15,7 +15,7 @@ from msgspec import UNSET, UnsetType
 
 from holdbook import _native
 from holdbook._calls import Command, Fields, Operation, Reply, given
-from holdbook._error import HoldbookError, core_errors, invalid
+from holdbook._error import HoldbookError, core_errors, invalid, wrong_database
 from holdbook._generated import operations
 from holdbook._generated.errors import BookClosed
 from holdbook._generated.methods import Operations
@@ -23,6 +23,8 @@ from holdbook._wire import Value, encode
 
 if TYPE_CHECKING:
     from sqlalchemy import URL, Engine
+
+    from holdbook._within import WithinDrivers
 
 Item = TypeVar("Item", covariant=True)
 Clock = Callable[[], datetime]
@@ -75,24 +77,18 @@ class _MemoryBackend:
         pass
 
 
-class Book(Operations):
-    """One total order of commands: a bank, a market. Threads can share it.
+class Handle(Operations):
+    """A book's machines and batches: a `Book` itself, or what `Book.within` gives."""
 
-    Get one from `holdbook.open`. Its machines are attributes, such as `book.ledger`.
-    """
-
-    def __init__(self, backend: Backend) -> None:
-        self._backend: Backend | None = backend
+    def __init__(self, call: Callable[[str, str, bool], str | msgspec.Raw]) -> None:
+        self._call_backend = call
         super().__init__(self._run)
 
     def _run(self, operation: Operation[Reply], fields: Fields) -> Reply:
         return self._send(operation, given(fields))
 
     def _send(self, operation: Operation[Reply], fields: Fields) -> Reply:
-        backend = self._backend
-        if backend is None:
-            raise BookClosed("the book is closed")
-        return operation.reply(backend.call(operation.name, encode(fields), operation.scan))
+        return operation.reply(self._call_backend(operation.name, encode(fields), operation.scan))
 
     def call(self, operation: str, input: Mapping[str, object] | None = None) -> Any:
         """Runs an operation such as "ledger.transfer" on plain JSON values, with camelCase names.
@@ -108,8 +104,7 @@ class Book(Operations):
         A refusal stops none of the others: it is returned in the command's place, not raised.
         """
         commands = list(commands)
-        results = self._run(_BATCH, {"commands": _batch_items(commands)})
-        return [each._operation.outcome(raw) for each, raw in zip(commands, results, strict=True)]
+        return _batch_replies(commands, self._run(_BATCH, {"commands": _batch_items(commands)}))
 
     def atomic(self, commands: Iterable[Command[Reply]], *, key: str) -> AtomicResults[Reply]:
         """Runs up to 1,000 commands in order, all or none, under one key. They take no keys.
@@ -118,9 +113,43 @@ class Book(Operations):
         """
         commands = list(commands)
         made = self._run(_ATOMIC, {"key": key, "commands": _batch_items(commands)})
-        pairs = zip(commands, made.results, strict=True)
-        results = [msgspec.convert(reply, each._operation.reply_type) for each, reply in pairs]
-        return AtomicResults(made.id, results, made.replayed)
+        return _atomic_replies(commands, made)
+
+
+class Book(Handle):
+    """One total order of commands: a bank, a market. Threads can share it.
+
+    Get one from `holdbook.open`. Its machines are attributes, such as `book.ledger`.
+    """
+
+    def __init__(self, backend: Backend, within: "WithinDrivers | None" = None) -> None:
+        self._backend: Backend | None = backend
+        self._within = within
+        super().__init__(lambda *request: self._open_backend().call(*request))
+
+    def _open_backend(self) -> Backend:
+        backend = self._backend
+        if backend is None:
+            raise BookClosed("the book is closed")
+        return backend
+
+    def within(self, connection: object) -> Handle:
+        """A handle whose commands commit or roll back with the connection's transaction.
+
+        A failure of the database, such as a deadlock, is raised as the connection's own exception.
+
+        Args:
+            connection: A SQLAlchemy `Connection` or `Session`, Django's connection, or a connection
+                of psycopg, psycopg2, sqlite3, PyMySQL or mysqlclient, to the book's database.
+        """
+
+        def call(operation: str, input: str, scan: bool) -> msgspec.Raw:
+            self._open_backend()
+            if self._within is None:
+                raise wrong_database(self.about().origin)
+            return self._within.call(connection, operation, input)
+
+        return Handle(call)
 
     def export(self, file: File, *, progress: Callable[[int], object] | None = None) -> None:
         """Writes the whole book, keys and events included, as `import_book` reads it.
@@ -159,10 +188,31 @@ def _batch_items(commands: list[Command[Any]]) -> list[Fields]:
     return [{"operation": each._operation.name, "input": each._fields} for each in commands]
 
 
+def _batch_replies(
+    commands: list[Command[Reply]], results: list[msgspec.Raw]
+) -> list[Reply | HoldbookError]:
+    return [each._operation.outcome(raw) for each, raw in zip(commands, results, strict=True)]
+
+
+def _atomic_replies(
+    commands: list[Command[Reply]], made: AtomicResults[Any]
+) -> AtomicResults[Reply]:
+    pairs = zip(commands, made.results, strict=True)
+    results = [msgspec.convert(reply, each._operation.reply_type) for each, reply in pairs]
+    return AtomicResults(made.id, results, made.replayed)
+
+
 def _check_path(file: str | os.PathLike[str]) -> None:
     """Refuses a URL, whose password a file error would show. `Path` turns `//` into `/`."""
     if re.match(r"[\w+]{2,}:/", os.fspath(file)):
         raise invalid("file", "must be a path, not a URL")
+
+
+def _reading(file: File | Iterable[str]) -> AbstractContextManager[Iterable[str]]:
+    if not isinstance(file, str | os.PathLike):
+        return nullcontext(file)
+    _check_path(file)
+    return Path(file).open(encoding="utf-8")
 
 
 @contextmanager
@@ -210,6 +260,29 @@ def _without_unset(options: Fields) -> Fields:
     return {option: value for option, value in options.items() if value is not UNSET}
 
 
+def _database_options(
+    name: str,
+    clock: Clock | None,
+    create: bool | UnsetType,
+    read_only: bool | UnsetType,
+    lock_timeout: timedelta | UnsetType,
+    cache: int | UnsetType,
+) -> Fields:
+    if not isinstance(lock_timeout, timedelta | UnsetType):
+        raise invalid("lock_timeout", "must be a timedelta")
+    return _without_unset(
+        {
+            "name": name,
+            "fieldCase": "snake",
+            "create": True if create is UNSET else create,
+            "readOnly": read_only,
+            "databaseClock": clock is None,
+            "lockTimeoutMs": UNSET if lock_timeout is UNSET else lock_timeout // _MILLISECOND,
+            "cache": cache,
+        }
+    )
+
+
 def open(
     url: "str | URL | Engine | UnsetType" = UNSET,
     *,
@@ -246,31 +319,24 @@ def open(
         cache=cache,
         prepare=prepare,
     )
-    options: Fields = {"name": name, "fieldCase": "snake"}
+    now = _in_milliseconds(clock)
     if url is UNSET:
-        return Book(_MemoryBackend(options, _in_milliseconds(clock)))
-    if not isinstance(lock_timeout, timedelta | UnsetType):
-        raise invalid("lock_timeout", "must be a timedelta")
+        return Book(_MemoryBackend({"name": name, "fieldCase": "snake"}, now))
+    options = _database_options(name, clock, create, read_only, lock_timeout, cache)
 
     # SQLAlchemy is slow to import, and a book in memory does without it.
     from holdbook._connector import Connector
     from holdbook._store import Store
+    from holdbook._within import WithinDrivers
 
-    options |= {
-        "create": True if create is UNSET else create,
-        "readOnly": read_only,
-        "databaseClock": clock is None,
-        "lockTimeoutMs": UNSET if lock_timeout is UNSET else lock_timeout // _MILLISECOND,
-        "cache": cache,
-    }
-    connector = Connector(url, _without_unset(options), prepare is UNSET or prepare)
-    book = Book(Store(connector, _in_milliseconds(clock)))
+    prepare = prepare is UNSET or prepare
+    store = Store(Connector(url, options, prepare), now)
     try:
-        book.id_for("open")
+        Handle(store.call).id_for("open")
     except BaseException:
-        book.close()
+        store.close()
         raise
-    return book
+    return Book(store, WithinDrivers.beside(store, prepare, store.number_in_background))
 
 
 def import_book(
@@ -298,21 +364,16 @@ def import_book(
             been repaired, such a book may pay twice.
     """
     _check_database(url, create=create, prepare=prepare)
-    if isinstance(file, str | os.PathLike):
-        _check_path(file)
     options: Fields = {"name": name, "fieldCase": "snake", "verify": verify}
-    with (
-        Path(file).open(encoding="utf-8")
-        if isinstance(file, str | os.PathLike)
-        else nullcontext(file)
-    ) as lines:
+    with _reading(file) as lines:
         if url is UNSET:
             text = "\n".join(line.rstrip("\n") for line in lines)
             return Book(_MemoryBackend(options, _in_milliseconds(clock), text))
 
+        from holdbook._connector import Connector
         from holdbook._store import import_lines
 
-        import_lines(url, options | {"create": True if create is UNSET else create}, lines)
+        import_lines(Connector(url, options | {"create": create is UNSET or create}), lines)
     return open(url, name=name, clock=clock, create=create, prepare=prepare)
 
 

@@ -44,6 +44,10 @@ class Caller(Protocol):
     def __call__(self, operation: Operation[Reply], fields: Fields, /) -> Reply: ...
 
 
+class AsyncCaller(Protocol):
+    async def __call__(self, operation: Operation[Reply], fields: Fields, /) -> Reply: ...
+
+
 def given(fields: Fields) -> Fields:
     """Drops each None. Bytes become null, which is refused, since their base64 would pass."""
     names = fields.get("metadata")

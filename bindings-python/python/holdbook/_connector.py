@@ -5,6 +5,7 @@ import sqlite3
 import threading
 import time
 import weakref
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -20,9 +21,14 @@ from holdbook._error import core_errors, invalid
 from holdbook._url import KINDS, Tls, checked_url, parse_url, with_tls
 from holdbook._wire import encode
 
-# One idle session is kept for ordinary calls, and one for scans.
-_MAX_IDLE = 2
-_PLACEHOLDERS = {"qmark": "question", "format": "percent", "pyformat": "percent"}
+# One idle session is kept for ordinary calls, one for those that wait for a lock, and one for scans.
+_MAX_IDLE = 3
+PLACEHOLDERS = {
+    "qmark": "question",
+    "format": "percent",
+    "pyformat": "percent",
+    "numeric_dollar": "dollar",
+}
 
 
 class Statement(msgspec.Struct):
@@ -46,14 +52,19 @@ def _sqlite_engine(url: URL, options: Fields) -> Engine:
     )
 
 
-def _server_engine(url: URL, tls: Tls | None, prepare: bool) -> Engine:
+def _server_engine(url: URL, tls: Tls | None, prepare: bool, allow_async: bool) -> Engine:
     dialect, default_driver = KINDS[url.get_backend_name()]
     url = url if "+" in url.drivername else url.set(drivername=default_driver)
     psycopg = url.drivername == "postgresql+psycopg"
     try:
         url, settings = with_tls(url, tls)
         settings |= {"prepare_threshold": None} if psycopg and not prepare else {}
-        engine = _engine(url, connect_args=settings)
+        create: Callable[..., Engine] = sqlalchemy.create_engine
+        if allow_async and url.get_dialect().is_async:
+            if dialect == "postgresql" and not prepare:
+                raise invalid("prepare", "can be turned off only for postgresql:// or psycopg")
+            create = _create_async_engine
+        engine = _engine(url, create, connect_args=settings)
     except ModuleNotFoundError as error:
         problem = f"needs {error.name}. The usual driver is: pip install 'holdbook[{dialect}]'"
         raise invalid("url", problem) from None
@@ -70,16 +81,34 @@ def _randomize_statement_names(connection: Any, _: object) -> None:
     connection._prepared._prepared_idx = uuid4().int
 
 
-def _engine(url: URL, **settings: Any) -> Engine:
-    return sqlalchemy.create_engine(
+def _create_async_engine(url: URL, **settings: Any) -> Engine:
+    from sqlalchemy.ext.asyncio import create_async_engine
+
+    return create_async_engine(url, **settings).sync_engine
+
+
+def _engine(
+    url: URL, create: Callable[..., Engine] = sqlalchemy.create_engine, **settings: Any
+) -> Engine:
+    return create(
         url, isolation_level="AUTOCOMMIT", pool_reset_on_return=None, max_overflow=-1, **settings
     )
 
 
 class Connector:
-    """One book's connection pool. It adds the dialect and placeholder style to `options`."""
+    """One book's connection pool. It adds the dialect and placeholder style to `options`.
 
-    def __init__(self, target: str | URL | Engine, options: Fields, prepare: bool = False) -> None:
+    With an async driver, whatever touches a connection must run in SQLAlchemy's greenlet.
+    """
+
+    def __init__(
+        self,
+        target: str | URL | Engine,
+        options: Fields,
+        prepare: bool = False,
+        *,
+        allow_async: bool = False,
+    ) -> None:
         # An application's engine connects as the application has set it up.
         url, tls = (
             (checked_url(target.url), None) if isinstance(target, Engine) else parse_url(target)
@@ -92,18 +121,23 @@ class Connector:
         elif isinstance(target, Engine):
             self.engine = target
         else:
-            self.engine = _server_engine(url, tls, prepare)
+            self.engine = _server_engine(url, tls, prepare, allow_async)
         self.borrowed = self.engine is target
-        if self.engine.dialect.is_async or self.engine.dialect.paramstyle not in _PLACEHOLDERS:
+        self.is_async = self.engine.dialect.is_async
+        if self.is_async and not allow_async:
+            raise invalid("url", f"has the async driver {self.engine.driver}: use holdbook.aio")
+        if self.engine.dialect.paramstyle not in PLACEHOLDERS:
             raise invalid("url", f"cannot use the driver {self.engine.driver}")
 
-        placeholders = _PLACEHOLDERS[self.engine.dialect.paramstyle]
-        self.options = encode(options | {"dialect": self.dialect, "placeholders": placeholders})
+        placeholders = PLACEHOLDERS[self.engine.dialect.paramstyle]
+        self.fields = options | {"dialect": self.dialect, "placeholders": placeholders}
+        self.options = encode(self.fields)
         with core_errors():
             self.setup = msgspec.json.decode(_native.connection_setup(self.options), type=list[str])
         # BEGIN and COMMIT gain nothing by being prepared, and a pooler must never run another
         # prepared statement in their place.
-        self.unprepared = {"prepare": False} if self.engine.driver == "psycopg" else {}
+        is_psycopg = self.engine.driver == "psycopg" and not self.is_async
+        self.unprepared = {"prepare": False} if is_psycopg else {}
         self.rows_read = 0
         self._sessions = 0
         self._idle: list[Session] = []

@@ -66,6 +66,12 @@ def invalid(field: str, problem: str) -> HoldbookError:
     return _BY_CODE["invalid_input"](f"{field}: {problem}", field=field, problem=problem)
 
 
+def wrong_database(book: object) -> HoldbookError:
+    """The error for a connection on which the core could not even look for the book."""
+    message = f'the connection is not to the database that has book "{book}"'
+    return _BY_CODE["wrong_database"](message, book=book)
+
+
 @contextmanager
 def core_errors() -> Iterator[None]:
     """Gives what the native module raises its proper class."""

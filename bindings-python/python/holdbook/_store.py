@@ -3,24 +3,36 @@
 import os
 import threading
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from itertools import islice
 from queue import SimpleQueue
 
 import msgspec
-from sqlalchemy import URL, Engine
 
 from holdbook import _native
 from holdbook._calls import Fields
-from holdbook._connector import Connector, Script
+from holdbook._connector import Connector, Script, Session
 from holdbook._error import HoldbookError, core_errors
 from holdbook._generated.errors import OutcomeUnknown
 from holdbook._wire import encode
 
 
+Request = tuple[str, str]
+Result = str | msgspec.Raw
+# In place of the result of a call that took no effect, and needs a longer wait for a lock.
+BLOCKED = "blocked"
+
+
 class _Step(msgspec.Struct):
     run: Script | None = None
     read: bool = False
+    failed: bool = False
     done: list[msgspec.Raw] = []
+    blocked: list[int] = []
+    number: bool = False
+
+    def results(self) -> list["Result"]:
+        return [BLOCKED if at in self.blocked else each for at, each in enumerate(self.done)]
 
 
 _step = msgspec.json.Decoder(_Step).decode
@@ -29,9 +41,9 @@ _step = msgspec.json.Decoder(_Step).decode
 class _PendingCall:
     __slots__ = ("request", "result", "wake")
 
-    def __init__(self, request: tuple[str, str]) -> None:
+    def __init__(self, request: Request) -> None:
         self.request = request
-        self.result: str | msgspec.Raw | None = None
+        self.result: Result | None = None
         # One signal for each call: waking a thread needlessly costs as much as a transfer.
         self.wake: SimpleQueue[None] = SimpleQueue()
 
@@ -39,9 +51,8 @@ class _PendingCall:
 class _Dispatcher:
     """A driver, and the calls of one process that wait for it."""
 
-    def __init__(self, options: str) -> None:
-        with core_errors():
-            self.driver = _native.Driver(options)
+    def __init__(self, driver: _native.Driver) -> None:
+        self.driver = driver
         self.lock = threading.Lock()
         self.waiting: list[_PendingCall] = []
         self.busy = False
@@ -66,7 +77,7 @@ class _Dispatcher:
             raise
         return []
 
-    def answer(self, calls: list[_PendingCall], results: Sequence[str | msgspec.Raw]) -> None:
+    def answer(self, calls: list[_PendingCall], results: Sequence[Result]) -> None:
         with self.lock:
             for call, result in zip(calls, results, strict=False):
                 call.result = result
@@ -80,58 +91,117 @@ class _Dispatcher:
             self.waiting[0].wake.put(None)
 
 
-class Store:
+class Database:
+    """A book's database, on which drivers are run."""
+
+    def __init__(self, connector: Connector, now: Callable[[], int]) -> None:
+        self.connector, self.now = connector, now
+        self.location: str | None = None
+        self._closed = False
+
+    def new_driver(self, *, shared: bool = False) -> _native.Driver:
+        with core_errors():
+            return _native.Driver(encode(self.connector.fields | {"shared": shared}))
+
+    def drive(self, driver: _native.Driver, requests: list[Request]) -> list[Result]:
+        with core_errors(), self.connector.session() as session:
+            results = self._drive(session, driver, requests)
+        self.location = self.location or driver.location()
+        return results
+
+    def _drive(
+        self, session: Session, driver: _native.Driver, requests: list[Request]
+    ) -> list[Result]:
+        step = _step(driver.start(requests, self.now()))
+        while step.run is not None:
+            step = _step(driver.resume(encode(session.run(step.run)), self.now()))
+        return step.results()
+
+    def number_log(self) -> None:
+        """Whatever comes of this, the next reader of events will do it.
+
+        Neither calls nor `close` wait for its session, since the pool's last connection may be
+        their own.
+        """
+        session, ended = Session(self.connector), False
+        with suppress(Exception):
+            try:
+                self._drive(session, self.new_driver(), [("about", "{}")])
+                ended = True
+            finally:
+                reusable = ended and (self.connector.borrowed or not self._closed)
+                session.release() if reusable else session.discard()
+
+    def close(self) -> None:
+        self._closed = True
+        self.connector.close()
+
+
+class Store(Database):
     """The backend of a book in a database."""
 
     def __init__(self, connector: Connector, now: Callable[[], int]) -> None:
-        self.connector = connector
-        self._now = now
-        self._dispatchers: dict[int, _Dispatcher] = {}
+        super().__init__(connector, now)
+        self._dispatchers: dict[tuple[int, bool], _Dispatcher] = {}
+        self._numbering: dict[int, threading.Lock] = {}
 
-    def _dispatcher(self) -> _Dispatcher:
-        """A forked child gets a new one, since the threads that used its parent's are gone."""
-        pid = os.getpid()
-        return self._dispatchers.get(pid) or self._dispatchers.setdefault(
-            pid, _Dispatcher(self.connector.options)
+    def _dispatcher(self, *, shared: bool = True) -> _Dispatcher:
+        """A forked child gets new ones, since the threads that used its parent's are gone."""
+        key = os.getpid(), shared
+        return self._dispatchers.get(key) or self._dispatchers.setdefault(
+            key, _Dispatcher(self.new_driver(shared=shared))
         )
 
-    def call(self, operation: str, input: str, scan: bool) -> str | msgspec.Raw:
+    def call(self, operation: str, input: str, scan: bool) -> Result:
+        """A call that must wait for a lock does so on another connection, and holds up no others."""
+        request = operation, input
+        if scan:
+            return self.drive(self.new_driver(), [request])[0]
+        result = self._call(self._dispatcher(), request)
+        return self._call(self._dispatcher(shared=False), request) if result is BLOCKED else result
+
+    def _call(self, dispatcher: _Dispatcher, request: Request) -> Result:
         """The first thread to find the driver free runs every call that is waiting."""
-        dispatcher = _Dispatcher(self.connector.options) if scan else self._dispatcher()
-        call = _PendingCall((operation, input))
+        call = _PendingCall(request)
         if calls := dispatcher.join(call):
-            results: Sequence[str | msgspec.Raw] = []
+            results: Sequence[Result] = []
             try:
-                results = self._drive(dispatcher.driver, [each.request for each in calls])
+                results = self.drive(dispatcher.driver, [each.request for each in calls])
             except BaseException as error:
-                results = [_interrupted_result(error)] * len(calls)
+                results = [interrupted_result(error)] * len(calls)
                 raise
             finally:
                 dispatcher.answer(calls, results)
         assert call.result is not None
         return call.result
 
-    def _drive(self, driver: _native.Driver, requests: list[tuple[str, str]]) -> list[msgspec.Raw]:
-        with core_errors(), self.connector.session() as session:
-            step = _step(driver.start(requests, self._now()))
-            while step.run is not None:
-                step = _step(driver.resume(encode(session.run(step.run)), self._now()))
-            return step.done
+    def number_in_background(self) -> None:
+        running = self._numbering.setdefault(os.getpid(), threading.Lock())
 
-    def close(self) -> None:
-        self.connector.close()
+        def number() -> None:
+            try:
+                self.number_log()
+            finally:
+                running.release()
+
+        if running.acquire(blocking=False):
+            try:
+                threading.Thread(target=number, name="holdbook-numbering", daemon=True).start()
+            except RuntimeError:  # The interpreter is shutting down, or has no thread to spare.
+                running.release()
 
 
-def _interrupted_result(error: BaseException) -> str:
-    """The result for the other threads' calls, when the thread that ran them raised."""
+def interrupted_result(error: BaseException) -> str:
+    """The result for calls that shared a commit, when whatever ran them raised."""
     if not isinstance(error, HoldbookError):
-        detail = f"the thread that ran it raised {type(error).__name__}"
+        detail = f"the thread or task that ran it raised {type(error).__name__}"
         error = OutcomeUnknown(f"the commit may or may not have happened: {detail}", detail=detail)
     return encode({"error": error.to_wire()})
 
 
-def import_lines(url: str | URL | Engine, options: Fields, lines: Iterable[str]) -> None:
-    connector, lines = Connector(url, options), iter(lines)
+def import_lines(connector: Connector, lines: Iterable[str]) -> None:
+    """Closes the connector at the end."""
+    lines = iter(lines)
     try:
         with core_errors(), connector.session() as session:
             importer = _native.Import(connector.options)

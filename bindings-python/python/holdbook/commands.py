@@ -109,13 +109,16 @@ def next_deadline() -> Command[datetime | None]:
     return command(operations.NEXT_DEADLINE, {})
 
 
-def id_for(key: str) -> Command[str]:
+def id_for(key: str, *, step: int | None = None) -> Command[str]:
     """The id of whatever this key makes, whether or not it has been used yet.
 
     Args:
         key: The key of a command.
+        step: For the key of an atomic batch, the index of a command in it that takes a
+            key when it is alone. The batch's own id is that of no record that events
+            name.
     """
-    return command(operations.ID_FOR, {"key": key})
+    return command(operations.ID_FOR, {"key": key, "step": step})
 
 
 def events(
@@ -1725,14 +1728,17 @@ class LedgerCommands:
         """
         return command(operations.LEDGER_TRANSACTION, {"id": id})
 
-    def transaction_by_key(self, key: str) -> Command[Transaction]:
+    def transaction_by_key(self, key: str, *, step: int | None = None) -> Command[Transaction]:
         """The transaction that a key made. A key that is unused, or was refused, gives
-        `transaction_key_not_found`.
+        `transaction_key_not_found`. So does the key of an atomic batch that made no
+        transaction.
 
         Args:
-            key: The key of the command.
+            key: The key of the command, or of the atomic batch.
+            step: The index of the command in the batch. It is required if several gave a
+                transaction.
         """
-        return command(operations.LEDGER_TRANSACTION_BY_KEY, {"key": key})
+        return command(operations.LEDGER_TRANSACTION_BY_KEY, {"key": key, "step": step})
 
     def correlated_transactions(
         self, correlation_id: str, *, after: str | None = None, limit: int | None = None

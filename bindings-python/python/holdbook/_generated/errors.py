@@ -100,6 +100,31 @@ class ReadOnly(HoldbookError):
     status = 405
 
 
+class NoTransaction(HoldbookError):
+    """The connection that was given to `within` is in autocommit, with no transaction open."""
+
+    code = "no_transaction"
+    status = 400
+
+
+class WrongDatabase(HoldbookError):
+    """The connection that was given to `within` is to another database than the book's."""
+
+    code = "wrong_database"
+    status = 400
+    book: str
+
+
+class StandaloneOperation(HoldbookError):
+    """The operation cannot run inside a caller's transaction. Its answer is acted on outside
+    the database, which a rollback could not take back, or it concerns the whole book.
+    """
+
+    code = "standalone_operation"
+    status = 400
+    operation: str
+
+
 class InvalidExport(HoldbookError):
     """An export cannot be read, has been changed, or fails its audit. Nothing was imported."""
 

@@ -1582,14 +1582,17 @@ class Ledger:
         """
         return self._call(operations.LEDGER_TRANSACTION, {"id": id})
 
-    def transaction_by_key(self, key: str) -> Transaction:
+    def transaction_by_key(self, key: str, *, step: int | None = None) -> Transaction:
         """The transaction that a key made. A key that is unused, or was refused, gives
-        `transaction_key_not_found`.
+        `transaction_key_not_found`. So does the key of an atomic batch that made no
+        transaction.
 
         Args:
-            key: The key of the command.
+            key: The key of the command, or of the atomic batch.
+            step: The index of the command in the batch. It is required if several gave a
+                transaction.
         """
-        return self._call(operations.LEDGER_TRANSACTION_BY_KEY, {"key": key})
+        return self._call(operations.LEDGER_TRANSACTION_BY_KEY, {"key": key, "step": step})
 
     def correlated_transactions(
         self, correlation_id: str, *, after: str | None = None, limit: int | None = None
@@ -3059,13 +3062,16 @@ class Operations:
         """
         return self._call(operations.NEXT_DEADLINE, {})
 
-    def id_for(self, key: str) -> str:
+    def id_for(self, key: str, *, step: int | None = None) -> str:
         """The id of whatever this key makes, whether or not it has been used yet.
 
         Args:
             key: The key of a command.
+            step: For the key of an atomic batch, the index of a command in it that takes a
+                key when it is alone. The batch's own id is that of no record that events
+                name.
         """
-        return self._call(operations.ID_FOR, {"key": key})
+        return self._call(operations.ID_FOR, {"key": key, "step": step})
 
     def events(
         self, *, after: int | None = None, limit: int | None = None, provisional: bool | None = None

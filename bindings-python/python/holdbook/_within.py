@@ -1,0 +1,128 @@
+"""Running a call inside a transaction that the caller began, and will end."""
+
+import os
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import msgspec
+
+from holdbook import _native
+from holdbook._adapters import Adapter, adapt
+from holdbook._calls import Fields
+from holdbook._connector import Statement, _code
+from holdbook._error import core_errors, wrong_database
+from holdbook._store import Database, _step
+from holdbook._wire import encode
+
+_MAX_IDLE = 8
+
+# By the id of each connection that is in a call, a lock that is held until the call ends.
+_in_use: dict[int, threading.Lock] = {}
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_in_use.clear)
+
+
+@contextmanager
+def _alone_on(connection: object) -> Iterator[None]:
+    """Two calls on one connection would end each other's savepoints, whatever their books."""
+    key, own = id(connection), threading.Lock()
+    with own:
+        try:
+            while (other := _in_use.setdefault(key, own)) is not own:
+                with other:
+                    pass
+            yield
+        finally:
+            if _in_use.get(key) is own:
+                del _in_use[key]
+
+
+class WithinDrivers:
+    """One book's drivers for its callers' transactions. Threads can share it.
+
+    It has no connection of its own, so it also serves where no book has been opened.
+
+    Args:
+        options: The core's options: `name`, `fieldCase` and any others. With a `dialect`, a
+            connection to another kind of database is refused.
+        now: Gives the host's time in milliseconds.
+        location: Where the book's own driver found it. Without this, a book of that name in the
+            connection's database will do.
+        prepare: Whether statements may be prepared on a psycopg connection.
+        number: Is called when the log should be numbered. It has `about` run outside the
+            transaction, and must neither wait for that nor raise.
+    """
+
+    def __init__(
+        self,
+        options: Fields,
+        now: Callable[[], int],
+        *,
+        location: str | None = None,
+        prepare: bool = True,
+        number: Callable[[], object],
+    ) -> None:
+        self._options, self._now, self._location = options, now, location
+        self._prepare, self._number = prepare, number
+        # The last to be used comes first, since its cache is the freshest.
+        self._idle: dict[tuple[str, str, bool], list[_native.Driver]] = defaultdict(list)
+
+    @classmethod
+    def beside(
+        cls, database: Database, prepare: bool, number: Callable[[], object]
+    ) -> "WithinDrivers":
+        """For a book that has been opened."""
+        options, location = database.connector.fields, database.location
+        assert location is not None
+        return cls(options, database.now, location=location, prepare=prepare, number=number)
+
+    def call(self, connection: object, operation: str, input: str) -> msgspec.Raw:
+        """Runs an operation in the connection's transaction, and gives its result."""
+        return self.run(adapt(connection), operation, input)
+
+    def run(self, adapter: Adapter, operation: str, input: str) -> msgspec.Raw:
+        if self._options.get("dialect", adapter.dialect) != adapter.dialect:
+            raise wrong_database(self._options["name"])
+        idle = self._idle[adapter.dialect, adapter.placeholders, adapter.test]
+        with _alone_on(adapter.connection), core_errors():
+            adapter.check()
+            try:
+                driver = idle.pop()
+            except IndexError:
+                driver = self._new_driver(adapter)
+            try:
+                return self._drive(driver, adapter, (operation, input))
+            except BaseException:
+                adapter.undo([Statement(sql) for sql in driver.undo()])
+                raise
+            finally:
+                if len(idle) < _MAX_IDLE:
+                    idle.append(driver)
+
+    def _new_driver(self, adapter: Adapter) -> _native.Driver:
+        options = self._options | {
+            "dialect": adapter.dialect,
+            "placeholders": adapter.placeholders,
+            "within": {"location": self._location, "test": adapter.test},
+        }
+        return _native.Driver(encode(options))
+
+    def _drive(
+        self, driver: _native.Driver, adapter: Adapter, request: tuple[str, str]
+    ) -> msgspec.Raw:
+        step = _step(driver.start([request], self._now()))
+        while step.run is not None:
+            try:
+                rows = adapter.run(step.run.statements, self._prepare)
+            except Exception as error:
+                failure = {"code": _code(error), "message": str(error)}
+                step = _step(driver.resume(encode({"failure": failure}), self._now()))
+                if step.failed:
+                    adapter.reraise(error)
+            else:
+                step = _step(driver.resume(encode({"rows": rows}), self._now()))
+        if step.number:
+            self._number()
+        return step.done[0]
