@@ -2,19 +2,23 @@
 
 import sqlite3
 from datetime import timedelta
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import psycopg
 import pymysql
-from workload import FUNDS, LedgerName, Transfer, account
+from workload import FUNDS, LedgerName, Transfer, account, draw
 
 import holdbook
 from holdbook import commands
 
 SQL = Path(__file__).parent / "sql"
 HOLD_TTL = timedelta(minutes=15)
+LOCKED = "locked"
+CREATE_ORDERS = "CREATE TABLE orders (id text PRIMARY KEY, buyer text, shop text, amount bigint)"
+INSERT_ORDER = "INSERT INTO orders VALUES (%s, %s, %s, %s)"
 
 
 def connect(url: str | None) -> Any:
@@ -32,7 +36,20 @@ def connect(url: str | None) -> Any:
 
 class Book:
     def __init__(self, url: str | None) -> None:
-        self.book = holdbook.open(url)
+        self.url, self.book = url, holdbook.open(url)
+
+    @cached_property
+    def database(self) -> Any:
+        return connect(self.url)
+
+    def order(self, transfer: Transfer) -> object:
+        key, source, destination, amount = transfer
+        self.database.execute("BEGIN")
+        self.database.execute(INSERT_ORDER, transfer)
+        self.book.within(self.database).ledger.transfer(
+            key=key, source=source, destination=destination, amount=amount
+        )
+        return self.database.execute("COMMIT")
 
     def open_accounts(self, count: int) -> None:
         ledger = self.book.ledger
@@ -81,6 +98,11 @@ class Book:
         self.book.close()
 
 
+def hold_locked_account(book: Any, ttl: timedelta = HOLD_TTL) -> None:
+    key, *_ = draw(2)
+    book.ledger.hold(key=key, source=LOCKED, destination=f"{LOCKED}-shop", amount=1, ttl=ttl)
+
+
 def _pages(accounts: int) -> list[list[str]]:
     starts = range(0, accounts, 1000)
     return [list(map(account, range(start, min(start + 1000, accounts)))) for start in starts]
@@ -121,15 +143,24 @@ class Plain:
         self.cursor.execute("COMMIT")
 
     def send(self, transfers: list[Transfer]) -> object:
-        execute, (record, move, enter) = self.cursor.execute, self.statements
-        execute("BEGIN IMMEDIATE" if self.sqlite else "BEGIN")
+        self.cursor.execute("BEGIN IMMEDIATE" if self.sqlite else "BEGIN")
         for transfer in transfers:
-            if made := execute(record, transfer).fetchone():
-                entries = []
-                for name, gain in _legs(transfer):
-                    entries += [made[0], name, gain, execute(move, (gain, name)).fetchone()[0]]
-                execute(enter, entries)
-        return execute("COMMIT")
+            self.pay(transfer)
+        return self.cursor.execute("COMMIT")
+
+    def order(self, transfer: Transfer) -> object:
+        self.cursor.execute("BEGIN")
+        self.cursor.execute(INSERT_ORDER, transfer)
+        self.pay(transfer)
+        return self.cursor.execute("COMMIT")
+
+    def pay(self, transfer: Transfer) -> None:
+        execute, (record, move, enter) = self.cursor.execute, self.statements
+        if made := execute(record, transfer).fetchone():
+            entries = []
+            for name, gain in _legs(transfer):
+                entries += [made[0], name, gain, execute(move, (gain, name)).fetchone()[0]]
+            execute(enter, entries)
 
     def hold(self, transfer: Transfer) -> Any:
         execute, (record, reserve, _, _) = self.cursor.execute, self.hold_statements
@@ -197,6 +228,9 @@ class Function(Plain):
         if len(transfers) == 1:
             return self.cursor.execute(call, transfers[0]).fetchone()
         return self.cursor.executemany(call, transfers)
+
+    def pay(self, transfer: Transfer) -> None:
+        self.send([transfer])
 
     def hold(self, transfer: Transfer) -> Any:
         return self.cursor.execute("SELECT hold(%s, %s, %s, %s)", transfer).fetchone()[0]

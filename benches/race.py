@@ -65,7 +65,7 @@ class Entrant:
         return f"the consumer lagged by {self.lag:.1f} s" * (self.lag > MAX_LAG_SECONDS)
 
 
-class _Team:
+class Team:
     """An entrant's processes, which end with `stack`."""
 
     def __init__(self, stack: ExitStack, language: str, entrant: Entrant) -> None:
@@ -89,6 +89,14 @@ class _Team:
         goal = self.entrant.sent + transfers
         while self.entrant.sent < goal:
             self.take_turn(seconds, timed=False)
+
+    def warm_up(self, seconds: float) -> None:
+        self.send(WARM_UP_CALLS * self.entrant.processes, min(SHORT_TURN_SECONDS, seconds))
+
+    def rate_of_turn(self, seconds: float) -> Figure:
+        self.entrant.seconds, self.entrant.timely, self.entrant.latencies = 0, 0, []
+        self.take_turn(seconds, timed=True)
+        return self.entrant.rate
 
     def take_turn(self, seconds: float, timed: bool) -> None:
         entrant, job, delays = self.entrant, self.entrant.job, self.entrant.delays
@@ -146,11 +154,11 @@ def _process(command: list[str]) -> Iterator[Process]:
 def race(language: str, entrants: list[Entrant], seconds: float) -> None:
     """Gives each entrant `seconds` in all."""
     with ExitStack() as stack:
-        teams = [_Team(stack, language, each) for each in entrants]
+        teams = [Team(stack, language, each) for each in entrants]
         for team in teams:
             team.wait_until_ready()
         for team in teams:
-            team.send(WARM_UP_CALLS * team.entrant.processes, min(SHORT_TURN_SECONDS, seconds))
+            team.warm_up(seconds)
         for team in teams * TURNS:
             team.take_turn(seconds / TURNS, timed=True)
 
@@ -158,6 +166,6 @@ def race(language: str, entrants: list[Entrant], seconds: float) -> None:
 def send_more(language: str, entrant: Entrant, transfers: int) -> None:
     """Sends at least this many, and few more."""
     with ExitStack() as stack:
-        team = _Team(stack, language, entrant)
+        team = Team(stack, language, entrant)
         team.wait_until_ready()
         team.send(transfers, SHORT_TURN_SECONDS)

@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 import disk
 import growth
 import machines
+import open_transaction
 import open_work
 import report
 import seats
@@ -27,7 +28,7 @@ def benchmarks(
 ) -> dict[str, Callable[[], Iterable[Row]]]:
     found: dict[str, Callable[[], Iterable[Row]]] = {}
     for language in ["Python", "Rust"]:
-        for load in transfers.LOADS:
+        for load in [each for each in transfers.LOADS if language == "Python" or not each.orders]:
             run = partial(transfers.durable, load, language, databases, seconds)
             found[f"{language}, {load}"] = run
     for kind in ["PostgreSQL", "SQLite"]:
@@ -40,6 +41,7 @@ def benchmarks(
         found[name] = partial(machines.rows, name, scale)
     found["Open holds"] = partial(open_work.open_holds, databases, scale)
     found["Due holds"] = partial(open_work.due_holds, databases, scale)
+    found["Open transaction"] = partial(open_transaction.rows, databases, scale)
     found["Snapshot"] = partial(snapshot.rows, databases, scale, seconds)
     found["Growth"] = partial(growth.history, databases, scale, seconds)
     return found

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 
+import msgspec
 from databases import Databases
 from figures import Figure, Row
-from ledgers import SQL, connect
+from ledgers import CREATE_ORDERS, SQL, connect
 from race import Entrant, race
 from workload import Job, LedgerName
 
@@ -29,13 +30,15 @@ class Load:
     delays: bool = False
     hot: bool = False
     holds: bool = False
+    orders: bool = False
 
     def __str__(self) -> str:
         words = [self.kind, f"{self.callers} caller{'s' * (self.callers > 1)}"]
         if self.processes > 1:
             words[1] = f"{self.processes} processes"
             words += ["delays" if self.delays else "loopback"] * (self.kind != "SQLite")
-        return ", ".join(words + ["hot"] * self.hot + ["hold and capture"] * self.holds)
+        words += ["hot"] * self.hot + ["hold and capture"] * self.holds
+        return ", ".join(words + ["an order and its payment"] * self.orders)
 
     def baselines(self) -> list[LedgerName]:
         return ["plain", "function"] if self.kind == "PostgreSQL" else ["plain"]
@@ -61,6 +64,7 @@ LOADS = [
     Load("PostgreSQL", _both(1.2), processes=32, delays=True),
     Load("PostgreSQL", _both(1), processes=8, delays=True, holds=True),
     Load("PostgreSQL", _both(1), processes=8, delays=True, hot=True),
+    Load("PostgreSQL", {"Python": 1}, processes=8, delays=True, orders=True),
     Load("PostgreSQL", _both(0.8), processes=8),
     Load("PostgreSQL", {"Python": _near(2.13), "Rust": _near(1.76)}),
     Load("PostgreSQL", {"Python": _near(1.62), "Rust": _near(1.85)}, hot=True),
@@ -98,6 +102,8 @@ def _run(load: Load, language: str, databases: Databases, seconds: float) -> lis
         if load.holds:
             with closing(connect(theirs)) as database:
                 database.execute((SQL / "postgresql_holds.sql").read_text())
+        for url in [alone, followed, theirs] * load.orders:
+            databases.postgresql.sql(url, CREATE_ORDERS)
         delays = stack.enter_context(databases.postgresql.delayed()) if load.delays else None
 
         def enter(ledger: LedgerName, url: str, callers: int) -> None:
@@ -105,6 +111,7 @@ def _run(load: Load, language: str, databases: Databases, seconds: float) -> lis
             # Among many processes, a cache that had just been filled would be fresher than in use.
             rest, warm = REST_SECONDS * shared, not shared
             job = Job(ledger, url, *sizes, callers, load.hot, load.holds, rest=rest, warm=warm)
+            job = msgspec.structs.replace(job, orders=load.orders)
             entrants.append(Entrant(job, load.processes, url == followed, delays))
 
         enter("holdbook", alone, load.callers)

@@ -2,10 +2,10 @@
 
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import msgspec
-from ledgers import Book, Ledger, open_ledger
+from ledgers import Book, Ledger, hold_locked_account, open_ledger
 from workload import Job, Slice, add_gains, check_balances, count_gains, draw
 
 
@@ -37,6 +37,8 @@ def call_until(end: float, ledger: Ledger, job: Job) -> Slice:
             time.sleep(job.rest)
             start += time.perf_counter() - held
             ledger.capture(hold)
+        elif job.orders:
+            ledger.order(transfers[0])
         else:
             ledger.send(transfers)
         now = time.perf_counter()
@@ -61,8 +63,13 @@ def main() -> None:
         first.balances(job.accounts)
     print("{}", flush=True)
 
-    with ThreadPoolExecutor(job.callers) as threads:
+    waiting: Future[None] | None = None
+    with ThreadPoolExecutor(job.callers + job.waiter) as threads:
         for line in sys.stdin:
+            if job.waiter and isinstance(first, Book):
+                if waiting:
+                    waiting.result()
+                waiting = threads.submit(hold_locked_account, first.book)
             start, whole = time.perf_counter(), Slice([], {})
             calls = [threads.submit(call_until, start + float(line), each, job) for each in ledgers]
             parts = [call.result() for call in calls]

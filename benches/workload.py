@@ -29,9 +29,13 @@ class Job(msgspec.Struct, frozen=True):
     """Whether each payment is a hold and then its capture, with a rest between them."""
     batch: int = 1
     rest: float = 0
-    """Seconds that a caller sleeps between its calls. Only for one caller in a process."""
+    """Seconds that a caller sleeps between its calls. From Rust, only for one caller in a process."""
     warm: bool = True
     """Whether a book reads its accounts before the clock starts."""
+    orders: bool = False
+    """Whether each payment is in a transaction that also inserts an order. Only from Python."""
+    waiter: bool = False
+    """Whether one more thread begins each turn with a call on the account that may be locked."""
 
     @property
     def events(self) -> int:
