@@ -31,6 +31,7 @@ SUITES = {
     "test-rust": ["tests/rust", "store/tests"],
     "test-stablecoin-adapter": ["examples/stablecoin-adapter/tests"],
     "test-ticket-service": ["examples/ticket-service/tests"],
+    "test-within": ["tests/e2e/within"],
     "test-widget": ["bindings-wasm/widget/tests", "examples/p2p-widget/tests"],
 }
 

@@ -8,6 +8,7 @@ import sqlite3
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
+from functools import partial
 from typing import Any, NoReturn
 
 import sqlalchemy
@@ -162,7 +163,7 @@ class _Django(Wrapper):
         raise AssertionError
 
 
-def _is(connection: object, module: str, *classes: str) -> bool:
+def is_of(connection: object, module: str, *classes: str) -> bool:
     """Imports nothing: no connection can come from a module that has not been imported."""
     found = sys.modules.get(module)
     return any(isinstance(connection, getattr(found, name, ())) for name in classes)
@@ -170,31 +171,31 @@ def _is(connection: object, module: str, *classes: str) -> bool:
 
 def _adapt_driver(connection: Any) -> Adapter | None:
     """Each takes a plain cursor, since the connection's own kind may give rows as dictionaries."""
-    if _is(connection, "psycopg", "Connection"):
+    if is_of(connection, "psycopg", "Connection"):
         from holdbook._psycopg import Psycopg
 
         return Psycopg(connection)
     if isinstance(connection, sqlite3.Connection):
-        return Adapter(connection, "sqlite", "question", lambda: sqlite3.Cursor(connection))
-    if _is(connection, "psycopg2.extensions", "connection"):
+        return Adapter(connection, "sqlite", "question", partial(sqlite3.Cursor, connection))
+    if is_of(connection, "psycopg2.extensions", "connection"):
         plain = sys.modules["psycopg2.extensions"].cursor
-        return Adapter(connection, "postgresql", "percent", lambda: plain(connection))
+        return Adapter(connection, "postgresql", "percent", partial(plain, connection))
     for driver in ("pymysql", "MySQLdb"):
-        if _is(connection, f"{driver}.connections", "Connection"):
+        if is_of(connection, f"{driver}.connections", "Connection"):
             plain = sys.modules[f"{driver}.cursors"].Cursor
-            return Adapter(connection, "mysql", "percent", lambda: plain(connection))
+            return Adapter(connection, "mysql", "percent", partial(plain, connection))
     return None
 
 
 def adapt(connection: Any) -> Adapter:
     """For one call only, since a session or a framework may have another connection by the next."""
-    if _is(connection, "sqlalchemy.orm", "Session", "scoped_session"):
+    if is_of(connection, "sqlalchemy.orm", "Session", "scoped_session"):
         connection = connection.connection()
     if isinstance(connection, sqlalchemy.Connection):
         return _SqlAlchemy(connection)
     if adapter := _adapt_driver(connection):
         return adapter
-    if _is(connection, "django.utils.connection", "ConnectionProxy") or _is(
+    if is_of(connection, "django.utils.connection", "ConnectionProxy") or is_of(
         connection, "django.db.backends.base.base", "BaseDatabaseWrapper"
     ):
         return _Django(connection)

@@ -260,14 +260,25 @@ def _without_unset(options: Fields) -> Fields:
     return {option: value for option, value in options.items() if value is not UNSET}
 
 
-def _database_options(
+def _options(
+    url: object,
     name: str,
     clock: Clock | None,
     create: bool | UnsetType,
     read_only: bool | UnsetType,
     lock_timeout: timedelta | UnsetType,
     cache: int | UnsetType,
+    prepare: bool | UnsetType,
 ) -> Fields:
+    """Checks the arguments of `open`, and gives the core's options for a book in a database."""
+    _check_database(
+        url,
+        create=create,
+        read_only=read_only,
+        lock_timeout=lock_timeout,
+        cache=cache,
+        prepare=prepare,
+    )
     if not isinstance(lock_timeout, timedelta | UnsetType):
         raise invalid("lock_timeout", "must be a timedelta")
     return _without_unset(
@@ -311,18 +322,10 @@ def open(
             off behind a pooler that does not track them, such as PgBouncer without
             `max_prepared_statements`.
     """
-    _check_database(
-        url,
-        create=create,
-        read_only=read_only,
-        lock_timeout=lock_timeout,
-        cache=cache,
-        prepare=prepare,
-    )
+    options = _options(url, name, clock, create, read_only, lock_timeout, cache, prepare)
     now = _in_milliseconds(clock)
     if url is UNSET:
         return Book(_MemoryBackend({"name": name, "fieldCase": "snake"}, now))
-    options = _database_options(name, clock, create, read_only, lock_timeout, cache)
 
     # SQLAlchemy is slow to import, and a book in memory does without it.
     from holdbook._connector import Connector

@@ -19,6 +19,13 @@ def _log(error: BaseException) -> None:
     logging.getLogger("holdbook").error("the worker will try again", exc_info=error)
 
 
+def _check_arguments(consumer: str | None, handle: object, poll: timedelta) -> None:
+    if (consumer is None) != (handle is None):
+        raise invalid("consumer", "must be given together with a handle")
+    if not isinstance(poll, timedelta) or not 1 <= poll / _MILLISECOND <= _MAX_POLL_MS:
+        raise invalid("poll", f"must be a timedelta of 1 to {_MAX_POLL_MS} milliseconds")
+
+
 def _check_callback(field: str, callback: object) -> None:
     deferring = (
         inspect.iscoroutinefunction,
@@ -35,8 +42,8 @@ def _is_deferred(result: object) -> bool:
     return is_lazy or inspect.isawaitable(result) or inspect.isasyncgen(result)
 
 
-def _finish(field: str, result: object) -> None:
-    """Waits for the futures that a callback returned, and refuses work that nothing would run."""
+def _futures_in(field: str, result: object) -> list[Future[object]]:
+    """The futures that a callback returned. It refuses work that nothing would run."""
     if isinstance(result, dict):
         result = [*result, *result.values()]
     parts = list(result) if isinstance(result, list | tuple | set) else [result]
@@ -44,9 +51,12 @@ def _finish(field: str, result: object) -> None:
         coroutine.close()
     if any(map(_is_deferred, parts)):
         raise invalid(field, "must do its work before it returns, not return it undone")
-    for part in parts:
-        if isinstance(part, Future):
-            _finish(field, part.result())
+    return [part for part in parts if isinstance(part, Future)]
+
+
+def _finish(field: str, result: object) -> None:
+    for future in _futures_in(field, result):
+        _finish(field, future.result())
 
 
 class Worker:
@@ -76,10 +86,7 @@ class Worker:
         poll: timedelta = timedelta(seconds=5),
         on_error: Callable[[Exception], object] | None = None,
     ) -> None:
-        if (consumer is None) != (handle is None):
-            raise invalid("consumer", "must be given together with a handle")
-        if not isinstance(poll, timedelta) or not 1 <= poll / _MILLISECOND <= _MAX_POLL_MS:
-            raise invalid("poll", f"must be a timedelta of 1 to {_MAX_POLL_MS} milliseconds")
+        _check_arguments(consumer, handle, poll)
         for field, callback in [("handle", handle), ("on_error", on_error)]:
             if callback is not None:
                 _check_callback(field, callback)

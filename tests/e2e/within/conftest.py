@@ -1,4 +1,4 @@
-"""A test that takes `database` runs on all three, unless it is marked `on` or has its own `kind`."""
+"""A test with a database runs on all three, unless it is marked `on` or has its own `kind`."""
 
 import signal
 import sys
@@ -8,6 +8,7 @@ import pytest
 
 sys.path.append(str(Path(__file__).parents[1] / "databases"))
 
+from callers import Shop
 from database import Database
 from servers import Mariadb, Mysql, Postgresql
 
@@ -77,3 +78,18 @@ def empty(request, tmp_path, server_urls):
 @pytest.fixture
 def database(kind, empty):
     return empty(kind)
+
+
+@pytest.fixture(scope="session")
+def shop_databases():
+    return {}
+
+
+@pytest.fixture
+def shop(kind, empty, shop_databases):
+    """A new book and no orders, in tables that the tests on a server share."""
+    if kind == "sqlite" or kind not in shop_databases:
+        shop_databases[kind] = empty(kind, "shop")
+        shop_databases[kind].sql("CREATE TABLE orders (id INTEGER PRIMARY KEY)")
+    with Shop(shop_databases[kind]) as shop:
+        yield shop

@@ -1,0 +1,276 @@
+"""`holdbook.aio`, on each of SQLAlchemy's usual async drivers."""
+
+import asyncio
+import functools
+import inspect
+import io
+from contextlib import asynccontextmanager
+from datetime import timedelta
+from itertools import count
+
+import pytest
+import sqlalchemy
+from callers import DEADLOCK, code_of, pay
+from database import wait_until
+from servers import PATIENCE_SECONDS
+from sqlalchemy.ext.asyncio import AsyncSession, create_async_engine
+
+import holdbook
+from holdbook import aio, commands
+
+DRIVERS = [
+    ("sqlite", "aiosqlite"),
+    ("postgresql", "asyncpg"),
+    ("postgresql", "psycopg"),
+    ("mysql", "aiomysql"),
+]
+each_driver = pytest.mark.parametrize(("kind", "driver"), DRIVERS)
+on_servers = pytest.mark.parametrize(("kind", "driver"), DRIVERS[1:])
+PATIENCE = timedelta(seconds=PATIENCE_SECONDS)
+ORDER = sqlalchemy.text("INSERT INTO orders VALUES (17)")
+
+
+def run(test):
+    @functools.wraps(test)
+    def in_a_loop(*args, **kwargs):
+        asyncio.run(asyncio.wait_for(test(*args, **kwargs), PATIENCE_SECONDS))
+
+    return in_a_loop
+
+
+def url_for(shop, driver):
+    return shop.database.engine.url.set(drivername=f"{shop.kind}+{driver}")
+
+
+@asynccontextmanager
+async def opened(shop, driver, **options):
+    engine = create_async_engine(url_for(shop, driver))
+    try:
+        async with await aio.open(engine, name=shop.name, lock_timeout=PATIENCE, **options) as book:
+            yield engine, book
+    finally:
+        await engine.dispose()
+
+
+async def blocked(shop, *tasks):
+    await asyncio.to_thread(shop.database.wait_for_blocked, 1, *tasks)
+
+
+def test_it_has_every_method_of_the_plain_book():
+    def methods(owner):
+        found = inspect.getmembers(owner, inspect.ismethod)
+        return {name: each for name, each in found if name[0] != "_" and name != "within"}
+
+    plain, book = holdbook.open(), asyncio.run(aio.open())
+    machines = ["ledger", "matching", "ticketing", "chain"]
+    for one, other in [(plain, book), *((getattr(plain, m), getattr(book, m)) for m in machines)]:
+        assert methods(one).keys() == methods(other).keys()
+        for name, method in methods(other).items():
+            assert inspect.iscoroutinefunction(method) and method.__doc__
+            assert inspect.signature(method) == inspect.signature(getattr(one, name))
+
+
+@each_driver
+@run
+async def test_an_order_and_its_payment_commit_or_roll_back_together(shop, driver):
+    async with opened(shop, driver) as (engine, book):
+        for paid, connect in enumerate([engine.connect, lambda: AsyncSession(engine)]):
+            async with connect() as connection:
+                handle = book.within(connection)
+                await pay(handle, f"{paid} key")
+                await connection.execute(ORDER)
+                await connection.rollback()
+                assert shop.state() == ([], 4 * paid)
+
+                await asyncio.gather(*(pay(handle, f"{paid} {key}", 1) for key in range(3)))
+                async with connection.begin_nested() as savepoint:
+                    await pay(handle, f"{paid} key", 20)
+                    await savepoint.rollback()
+                with pytest.raises(holdbook.InsufficientFunds):
+                    await pay(handle, f"{paid} too much", 5000)
+                with pytest.raises(holdbook.StandaloneOperation):
+                    await handle.events()
+                await pay(handle, f"{paid} key", 1)
+                await connection.commit()
+                assert shop.state() == ([], 4 * paid + 4)
+
+        async with engine.execution_options(isolation_level="AUTOCOMMIT").connect() as connection:
+            with pytest.raises(holdbook.NoTransaction):
+                await pay(book.within(connection))
+        with pytest.raises(holdbook.InvalidInput, match="AsyncSession, not AsyncEngine"):
+            await pay(book.within(engine))
+
+
+@pytest.mark.parametrize(("kind", "driver"), [*DRIVERS, ("mysql", "pymysql")])
+@run
+async def test_a_book_by_its_url(shop, driver):
+    url = url_for(shop, driver)
+    async with await aio.open(url, name=shop.name) as book:
+        before = shop.database.commits()
+        await asyncio.gather(*(pay(book, str(key), 1) for key in range(20)))
+        assert shop.database.commits() == before + 1
+        transfer = functools.partial(commands.ledger.transfer, source="kim", destination="shop")
+        [refusal] = await book.batch([transfer(key="batch", amount=5000)])
+        assert isinstance(refusal, holdbook.InsufficientFunds)
+        assert (await book.atomic([transfer(amount=2)], key="atomic")).results[0].amount == 2
+        assert (await book.call("ledger.account", {"id": "shop"}))["balance"] == "22"
+        assert len([each async for each in aio.each(book.ledger.accounts, limit=3)]) == 4
+        await book.export(export := io.StringIO())
+        last = asyncio.ensure_future(pay(book, "under way", 1))
+        await asyncio.sleep(0)
+    assert (await last).status == "posted"
+    with pytest.raises(holdbook.BookClosed):
+        await book.about()
+    for target in [[], [url]]:
+        lines = export.getvalue().splitlines()
+        async with await aio.import_book(lines, *target, name=f"{shop.name} copy") as copy:
+            assert (await copy.ledger.account("shop")).balance == 22 and (await copy.audit()).ok
+
+
+@on_servers
+@run
+async def test_a_deadlock_is_raised_as_sqlalchemys_error(shop, driver):
+    rival = shop.connect()
+    async with opened(shop, driver) as (engine, book), engine.connect() as connection:
+        if shop.kind == "postgresql":
+            await connection.exec_driver_sql("SET deadlock_timeout = '10ms'")
+            rival.sql("SET deadlock_timeout = '1h'")
+        await connection.execute(ORDER)
+        pay(rival.book, "rival", 1)
+        waiting = asyncio.ensure_future(asyncio.to_thread(rival.order))
+        await blocked(shop, waiting)
+        with pytest.raises(sqlalchemy.exc.DBAPIError) as raised:
+            await pay(book.within(connection))
+    await waiting
+    assert code_of(raised.value) == DEADLOCK[shop.kind]
+
+
+@on_servers
+@run
+async def test_other_tasks_go_on_while_one_waits_for_a_lock(shop, driver):
+    rival = shop.connect()
+    pay(rival.book, "rival", 1)
+    async with opened(shop, driver) as (_, book):
+        try:
+            waiting = asyncio.ensure_future(pay(book))
+            await asyncio.to_thread(wait_until, lambda: book._backend._shared._patient._task)
+            await blocked(shop, waiting)
+            await pay(book, "other", 1, "lee", "cash")
+            assert (await book.events()).items and not waiting.done()
+        finally:
+            rival.commit()
+        await waiting
+    assert shop.state() == ([], 901)
+
+
+@each_driver
+@run
+async def test_a_cancelled_call_of_the_book_is_whole_or_absent(shop, driver):
+    async with opened(shop, driver) as (_, book):
+        rival = shop.connect()
+        pay(rival.book, "rival", 1)
+        keys = ["under way", "beside it", "queued"]
+        tasks = [asyncio.ensure_future(pay(book, key, 1)) for key in keys[:2]]
+        for _ in range(2):
+            await asyncio.sleep(0)
+        tasks.append(asyncio.ensure_future(pay(book, keys[2], 100)))
+        await asyncio.sleep(0)
+        tasks[0].cancel()
+        tasks[2].cancel()
+        rival.rollback()
+        assert not (await tasks[1]).replayed
+    assert shop.state() in [([], 1), ([], 2)]
+
+
+async def cancel_again_and_again(task):
+    """As anyio does, and so FastAPI."""
+    while task.cancel():
+        await asyncio.sleep(0)
+
+
+@each_driver
+@run
+async def test_a_call_within_that_is_cancelled_at_any_statement_is_whole_or_absent(
+    shop, driver, monkeypatch
+):
+    run_statements, stop, outcomes = holdbook._adapters.Adapter.run, {}, []
+
+    def run_and_cancel(*arguments):
+        if next(stop["statements"]) == stop["at"]:
+            stop["cancelling"] = asyncio.ensure_future(cancel_again_and_again(stop["task"]))
+        return run_statements(*arguments)
+
+    monkeypatch.setattr(holdbook._adapters.Adapter, "run", run_and_cancel)
+    async with opened(shop, driver) as (engine, book):
+        for at in count():
+            async with engine.connect() as connection:
+                await connection.execute(ORDER)
+                task = asyncio.ensure_future(pay(book.within(connection), str(at), 1))
+                stop |= {"statements": count(), "at": at, "task": task}
+                await asyncio.wait([task])
+                if not task.cancelled():
+                    task.result()
+                    break
+                # aiomysql closes a connection whose statement is cancelled.
+                lost = connection.invalidated
+                assert not lost or driver == "aiomysql"
+                await (connection.rollback() if lost else connection.commit())
+            orders, paid = shop.state()
+            assert orders == ([] if lost else [17])
+            outcomes.append(paid - sum(outcomes))
+            shop.database.sql("DELETE FROM orders")
+    assert set(outcomes) == {0, 1} or outcomes == [0] * at
+    assert at >= 3 and outcomes[0] == 0
+
+
+@on_servers
+@run
+async def test_cancelling_ends_a_wait_for_a_lock(shop, driver):
+    rival = shop.connect()
+    pay(rival.book, "rival", 1)
+    async with opened(shop, driver) as (engine, book), engine.connect() as connection:
+        await connection.execute(ORDER)
+        waiting = asyncio.ensure_future(pay(book.within(connection)))
+        await blocked(shop, waiting)
+        waiting.cancel()
+        await asyncio.wait([waiting])
+        assert waiting.cancelled()
+        rival.rollback()
+        if driver == "aiomysql":
+            with pytest.raises(sqlalchemy.exc.PendingRollbackError):
+                await connection.commit()
+        else:
+            await connection.commit()
+    assert shop.state() == ([] if driver == "aiomysql" else [17], 0)
+
+
+@pytest.mark.on("sqlite")
+@run
+async def test_the_worker_acknowledges_only_what_its_handler_has_finished(shop):
+    failures = [ValueError("no mail today"), asyncio.CancelledError()]
+    pages, errors, entered, may_finish = [], [], asyncio.Event(), asyncio.Event()
+
+    async def handle(events):
+        pages.append(events)
+        if failures:
+            raise failures.pop(0)
+        entered.set()
+        await may_finish.wait()
+
+    async def on_error(error):
+        errors.append(type(error))
+
+    async with await aio.open(shop.database.url, name=shop.name) as book:
+        poll = timedelta(milliseconds=1)
+        async with aio.Worker(book, "mail", handle, poll=poll, on_error=on_error):
+            await entered.wait()
+            assert pages == [await book.unacknowledged("mail")] * 3
+            may_finish.set()
+        assert await book.unacknowledged("mail") == []
+        assert errors == [ValueError, RuntimeError]
+
+        async def generator(events):
+            yield
+
+        with pytest.raises(holdbook.InvalidInput, match="generator"):
+            aio.Worker(book, "mail", generator)

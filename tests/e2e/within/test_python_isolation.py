@@ -1,0 +1,107 @@
+"""Writes are right under every isolation level, whatever was committed after the snapshot."""
+
+import pytest
+from callers import SERIALIZATION_FAILURE, code_of, pay
+
+import holdbook
+
+LEVELS = ["READ COMMITTED", "REPEATABLE READ", "SERIALIZABLE"]
+# The default from MariaDB 11.6.
+STRICT = "REPEATABLE READ with innodb_snapshot_isolation"
+
+pytestmark = pytest.mark.parametrize(
+    ("kind", "level"),
+    [
+        ("sqlite", "SERIALIZABLE"),
+        *(("postgresql", level) for level in LEVELS),
+        *(("mysql", level) for level in ["READ UNCOMMITTED", *LEVELS, STRICT]),
+    ],
+)
+
+
+@pytest.fixture
+def after_snapshot(shop, level):
+    """Has `rival` commit after the caller's snapshot, and then gives what `work` gave or raised.
+    Like an application, it runs the transaction again after a serialization failure."""
+    caller = shop.connect(autocommit=True)
+    if shop.kind == "mysql":
+        caller.sql(f"SET SESSION TRANSACTION ISOLATION LEVEL {level.partition(' with')[0]}")
+        if caller.sql("SHOW VARIABLES LIKE 'innodb_snapshot_isolation'"):
+            caller.sql(f"SET innodb_snapshot_isolation = {level == STRICT}")
+    begin = f"BEGIN ISOLATION LEVEL {level}" if shop.kind == "postgresql" else "BEGIN"
+    may_fail = level == STRICT or (shop.kind != "mysql" and level != "READ COMMITTED")
+
+    def attempt(work):
+        try:
+            result = work(caller.book)
+        except holdbook.HoldbookError as refusal:
+            result = refusal
+        caller.sql("COMMIT")
+        return result
+
+    def after_snapshot(rival, work, look=lambda book: book.ledger.account("kim")):
+        # It looks first, so its cache is as old as its snapshot. InnoDB would lock what it saw.
+        caller.sql(begin)
+        look(caller.book)
+        if (shop.kind, level) == ("mysql", "SERIALIZABLE"):
+            caller.sql(begin)
+        rival(shop.book)
+        try:
+            return attempt(work)
+        except caller.errors.OperationalError as error:
+            assert may_fail and code_of(error) == SERIALIZATION_FAILURE[shop.kind]
+        caller.sql("ROLLBACK")
+        caller.sql(begin)
+        return attempt(work)
+
+    return after_snapshot
+
+
+def test_a_row_that_changed(shop, after_snapshot):
+    refusal = after_snapshot(lambda book: pay(book, "spent", 600), pay)
+    assert isinstance(refusal, holdbook.InsufficientFunds) and refusal.available == 400
+    paid = after_snapshot(
+        lambda book: pay(book, "top-up", 500, "cash", "kim"), lambda book: pay(book, "again")
+    )
+    assert paid.status == "posted"
+    assert shop.state() == ([], 1500)
+
+
+def test_a_key_that_was_taken(shop, after_snapshot):
+    assert after_snapshot(pay, pay).replayed
+    # This rival shares no account with the caller.
+    refusal = after_snapshot(
+        lambda book: pay(book, "taken", 1, "lee", "cash"), lambda book: pay(book, "taken", 1)
+    )
+    assert isinstance(refusal, holdbook.KeyReused)
+    assert shop.state() == ([], 900)
+
+
+def test_a_hold_that_ended(shop, after_snapshot):
+    hold = shop.book.ledger.hold(key="hold", source="kim", destination="shop", amount=900)
+    refusal = after_snapshot(
+        lambda book: book.ledger.release(hold.id),
+        lambda book: book.ledger.capture(hold.id),
+        lambda book: book.ledger.get_hold(hold.id),
+    )
+    assert isinstance(refusal, holdbook.HoldbookError) and refusal.status == 409
+    assert shop.state() == ([], 0)
+
+
+def test_a_markets_list_that_changed(shop, after_snapshot):
+    def offer(key):
+        return lambda book: book.matching.place_offer(
+            key=key, market="krw", seller=key, amount=100_000
+        )
+
+    def order(key):
+        return lambda book: book.matching.place_order(
+            key=key, market="krw", buyer=key, amount=100_000
+        )
+
+    shop.book.matching.add_market(id="krw", currency="KRW")
+    look = lambda book: book.matching.open_offers("krw")  # noqa: E731
+    assert after_snapshot(offer("new"), order("finds it"), look).status == "matched"
+    offer("last")(shop.book)
+    assert after_snapshot(order("takes it"), order("too late"), look).legs == []
+    assert shop.book.audit().ok
