@@ -21,7 +21,9 @@ the command that was refused in an atomic batch. Messages may change, so compare
 | Rust | An `Error` whose `cause()` holds `LedgerError::InsufficientFunds` | snake_case |
 
 A refusal changes nothing but the memory of its key. A malformed request does not use up its key.
-An error of the storage is no verdict on the request, and the same key is safe to send again.\
+An error of the storage is no verdict on the request, and the same key is safe to send again.
+[In your own transaction](transactions.md), a rollback forgets the key and its refusal, and a
+failure of the database is raised as your connection's own exception.\
 """
 
 
