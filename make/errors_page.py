@@ -29,6 +29,7 @@ failure of the database is raised as your connection's own exception.\
 
 def main(manifest: str) -> None:
     errors = json.loads(Path(manifest).read_text("utf-8"))["errors"]
+    print(INTRODUCTION)
     for group, members in groupby(errors, lambda error: error["group"]):
         print(f"\n## {group.title()}\n\n| Code | Status | Fields | Meaning |\n|---|---|---|---|")
         for error in members:

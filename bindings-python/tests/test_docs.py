@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import holdbook
+import holdbook.aio
 
 ROOT = Path(__file__).parents[2]
 
@@ -61,6 +62,7 @@ ledger.transfer(key="k", source="a", destination="b", amount=1.5)
 def test_help_explains_every_public_item():
     modules = [holdbook, holdbook.ledger, holdbook.matching, holdbook.ticketing, holdbook.chain]
     items = [getattr(module, name) for module in modules for name in module.__all__]
+    items += [getattr(holdbook.aio, name) for name in holdbook.aio.__all__]
     book = holdbook.open()
     items += [type(getattr(book, module.__name__.split(".")[1])) for module in modules[1:]]
     classes = [item for item in items if inspect.isclass(item)]

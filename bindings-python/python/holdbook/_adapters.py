@@ -172,9 +172,9 @@ def is_of(connection: object, module: str, *classes: str) -> bool:
 def _adapt_driver(connection: Any) -> Adapter | None:
     """Each takes a plain cursor, since the connection's own kind may give rows as dictionaries."""
     if is_of(connection, "psycopg", "Connection"):
-        from holdbook._psycopg import Psycopg
+        from holdbook._psycopg import adapt_psycopg
 
-        return Psycopg(connection)
+        return adapt_psycopg(connection)
     if isinstance(connection, sqlite3.Connection):
         return Adapter(connection, "sqlite", "question", partial(sqlite3.Cursor, connection))
     if is_of(connection, "psycopg2.extensions", "connection"):

@@ -45,7 +45,7 @@ class AtomicResults(Value, Generic[Reply], frozen=True):
     """
 
     id: str
-    """The batch's id. What its command `n` makes has the id `uuid5(this id, str(n))`."""
+    """The batch's id. What its command `n` makes has the id `book.id_for(key, step=n)`."""
     results: list[Reply]
     """The reply of each command, in order."""
     replayed: bool

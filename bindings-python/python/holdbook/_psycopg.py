@@ -6,6 +6,7 @@ prepared statement of the connection at each rollback to a savepoint.
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 from uuid import uuid4
 
@@ -13,6 +14,7 @@ import psycopg
 from psycopg import generators, pq
 from psycopg.abc import PQGen
 from psycopg.pq.abc import PGconn, PGresult
+from psycopg.rows import tuple_row
 
 from holdbook._adapters import Adapter, Rows
 from holdbook._connector import Statement
@@ -22,7 +24,14 @@ from holdbook._error import invalid
 _Key = tuple[bytes, tuple[int, ...]]
 
 
-class Psycopg(Adapter):
+def adapt_psycopg(connection: psycopg.Connection[Any]) -> Adapter:
+    if psycopg.Pipeline.is_supported():
+        return _Pipelined(connection)
+    cursor = partial(psycopg.Cursor, connection, row_factory=tuple_row)
+    return Adapter(connection, "postgresql", "percent", cursor)
+
+
+class _Pipelined(Adapter):
     connection: psycopg.Connection[Any]
 
     def __init__(self, connection: psycopg.Connection[Any]) -> None:
