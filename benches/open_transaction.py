@@ -16,8 +16,8 @@ SECONDS = 5
 
 
 def rows(databases: Databases, scale: float) -> Iterator[Row]:
-    """The turn with the open transaction lies between two without. A hold of the locked account falls
-    due during it."""
+    """The turn with the open transaction lies between two without. A hold of the locked account
+    falls due during it."""
     seconds, sizes = SECONDS * scale, (databases.accounts, databases.history)
     for callers, waiter in [(1, False), (7, True)]:
         entrants: list[Entrant] = []

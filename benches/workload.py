@@ -29,7 +29,7 @@ class Job(msgspec.Struct, frozen=True):
     """Whether each payment is a hold and then its capture, with a rest between them."""
     batch: int = 1
     rest: float = 0
-    """Seconds that a caller sleeps between its calls. From Rust, only for one caller in a process."""
+    """Seconds that a caller sleeps between its calls. From Rust, only for a lone caller."""
     warm: bool = True
     """Whether a book reads its accounts before the clock starts."""
     orders: bool = False
