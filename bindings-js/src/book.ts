@@ -23,15 +23,20 @@ export interface AtomicResults<Commands extends readonly Command[]> {
   replayed: boolean;
 }
 
-/** One total order of commands. Every method returns a promise, and a refusal rejects it. */
-export interface Book extends BookMethods, AsyncDisposable {
+/** The reply to each command of a batch, or its error. */
+export type BatchResults<Commands extends readonly Command[]> = {
+  -readonly [Index in keyof Commands]: ReplyTo<Commands[Index]> | HoldbookError;
+};
+
+/** A book's machines and batches. */
+export interface Operations extends BookMethods {
   /**
    * Runs up to 1,000 commands in order, in one commit. Each has its own key and gives its reply or
    * its error, and a refusal stops none of the others.
    */
   batch<const Commands extends readonly Command[]>(
     input: Commands | { commands: Commands },
-  ): Promise<{ -readonly [Index in keyof Commands]: ReplyTo<Commands[Index]> | HoldbookError }>;
+  ): Promise<BatchResults<Commands>>;
   /**
    * Runs 1 to 1,000 commands in order, all or none, under one key. If one is refused, that refusal
    * is the batch's, and its `step` says which it was.
@@ -42,19 +47,56 @@ export interface Book extends BookMethods, AsyncDisposable {
   }): Promise<AtomicResults<Commands>>;
   /** Runs an operation by its name, such as `ledger.transfer`, with plain JSON values in and out. */
   call(operation: string, input?: unknown): Promise<unknown>;
+}
+
+/** One total order of commands. Every method returns a promise, and a refusal rejects it. */
+export interface Book extends Operations, AsyncDisposable {
   /** The whole book as lines of JSON, which any language can import. */
   export(): Promise<string>;
   /** Finishes the calls that were made, and refuses later ones. Closing again does nothing. */
   close(): Promise<void>;
 }
 
+/** One call as JSON text, and how to read its reply. */
+export type EncodedCall = [operation: string, input: string, read: (reply: unknown) => unknown];
+
+function encoded(operation: string, input: unknown, read: EncodedCall[2]): EncodedCall {
+  return [String(operation), stringify(input === undefined ? {} : input), read];
+}
+
+/** The methods, each of which gives what `run` makes of its call. Encoding may throw a refusal. */
+export function operationsOn(run: (encode: () => EncodedCall) => unknown): Operations {
+  const batch = (input: unknown): EncodedCall => {
+    const [wire, read] = encodeBatch(isObject(input) ? input : { commands: input });
+    const readResult = (result: WireResult, index: number) =>
+      "error" in result ? new HoldbookError(result.error) : read(result.ok, index);
+    return encoded("batch", wire, (results) => (results as WireResult[]).map(readResult));
+  };
+  const atomic = (input: unknown): EncodedCall => {
+    const [wire, read] = encodeBatch(input);
+    const readReply = (reply: unknown) => {
+      const { results } = reply as { results: unknown[] };
+      return { ...(reply as object), results: results.map(read) };
+    };
+    return encoded("atomic", wire, readReply);
+  };
+  return {
+    ...methodsOf<BookMethods>((operation, given, signature) =>
+      run(() => {
+        const input = toWire(onlyInput(signature, given), signature.input);
+        return encoded(operation, input, (reply) => fromWire(reply, signature.output));
+      }),
+    ),
+    batch: (input) => run(() => batch(input)) as never,
+    atomic: (input) => run(() => atomic(input)) as never,
+    call: (operation, input) => run(() => encoded(operation, input, (reply) => reply)) as never,
+  };
+}
+
+export const bookClosed = () => hostError({ code: "book_closed" }, 500, "the book is closed");
+
 export function bookOn(backend: Backend): Book {
   let closing: Promise<void> | undefined;
-
-  async function call(operation: string, input: unknown = {}): Promise<unknown> {
-    if (closing) throw hostError({ code: "book_closed" }, 500, "the book is closed");
-    return unwrap(await backend.call(String(operation), stringify(input)));
-  }
 
   function close(): Promise<void> {
     closing ??= Promise.resolve(backend.close());
@@ -62,29 +104,17 @@ export function bookOn(backend: Backend): Book {
   }
 
   const book: Book = {
-    ...methodsOf<BookMethods>(async (operation, given, signature) => {
-      const input = toWire(onlyInput(signature, given), signature.input);
-      return fromWire(await call(operation, input), signature.output);
+    ...operationsOn(async (encode) => {
+      const [operation, input, read] = encode();
+      if (closing) throw bookClosed();
+      return read(unwrap(await backend.call(operation, input)));
     }),
-    async batch(input) {
-      const [wire, read] = encodeBatch(isObject(input) ? input : { commands: input });
-      const results = (await call("batch", wire)) as WireResult[];
-      return results.map((result, index) =>
-        "error" in result ? new HoldbookError(result.error) : read(result.ok, index),
-      ) as never;
-    },
-    async atomic(input) {
-      const [wire, read] = encodeBatch(input);
-      const reply = (await call("atomic", wire)) as { results: unknown[] };
-      return { ...reply, results: reply.results.map(read) } as never;
-    },
     async export(...given: unknown[]) {
       if (given.length > 0) throw invalidInput("destination", "cannot be given: this returns text");
       let text = "";
       for await (const piece of exportPieces(book)) text += piece;
       return text;
     },
-    call,
     close,
     [Symbol.asyncDispose]: close,
   };

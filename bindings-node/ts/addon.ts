@@ -7,6 +7,8 @@ import type { Core } from "../../bindings-js/src/core.js";
 export interface DriverHandle {
   start(calls: [operation: string, input: string][], now: number): string;
   resume(outcome: string, now: number): string;
+  location(): string | null;
+  undo(): string[];
   close(): void;
 }
 

@@ -19,7 +19,9 @@ import {
   linesOf,
 } from "./export.js";
 import type { Connector } from "./session.js";
-import { storeBackend } from "./store.js";
+import { Store } from "./store.js";
+import { wrongDatabase, Callers, type SyncBookWithin, type BookWithin } from "./within.js";
+import type { ServerConnection, SqliteDatabase, TransactionAdapter } from "./caller.js";
 
 export * from "../../bindings-js/src/index.js";
 export {
@@ -30,7 +32,7 @@ export {
   SignerRefusal,
 } from "./evm.js";
 export { ticketing } from "./plan.js";
-export type { ExportDestination, ExportSource };
+export type { BookWithin, ExportDestination, ExportSource, SyncBookWithin, TransactionAdapter };
 
 useCore(addon);
 
@@ -67,6 +69,16 @@ export interface Book extends AnyBook {
   export(): Promise<string>;
   /** Streams the export to a file, or to a stream, which stays open. */
   export(destination: ExportDestination): Promise<void>;
+  /**
+   * The book inside the transaction that is open on a better-sqlite3 database. Like that database's
+   * own, its methods are synchronous, and a refusal is thrown.
+   */
+  within(database: SqliteDatabase): SyncBookWithin;
+  /**
+   * The book inside the transaction that is open on a client of pg or a connection of mysql2, or
+   * inside an ORM's. What its calls change commits or rolls back with that transaction.
+   */
+  within(connection: ServerConnection | TransactionAdapter): BookWithin;
 }
 
 type Where = [] | [database: Database | null, options?: OpenOptions | undefined];
@@ -77,12 +89,12 @@ type Where = [] | [database: Database | null, options?: OpenOptions | undefined]
  */
 export async function open(...given: Where): Promise<Book> {
   const [database, options] = checked(given);
-  if (database === null) return nodeBook(memoryBackend(options));
+  if (database === null) return nodeBook(memoryBackend(options), options);
   const connector = connectorFor(database, options);
   try {
-    const book = nodeBook(
-      storeBackend(connector, driverOptions(connector, options), () => now(options)),
-    );
+    const settings = { connector, options: driverOptions(connector, options) };
+    const store = new Store({ ...settings, now: () => now(options) });
+    const book = nodeBook(store, options, new Callers(store, options.prepare));
     await book.idFor("open");
     return book;
   } catch (error) {
@@ -97,11 +109,11 @@ export async function importBook(source: ExportSource, ...given: Where): Promise
   if (database === null) {
     let text = "";
     for await (const lines of linesOf(source)) text += `${lines.join("\n")}\n`;
-    return nodeBook(memoryBackend(options, text));
+    return nodeBook(memoryBackend(options, text), options);
   }
   const connector = connectorFor(database, options);
   try {
-    await importInto(connector, driverOptions(connector, options), source);
+    await importInto(connector, stringify(driverOptions(connector, options)), source);
   } finally {
     await connector.close();
   }
@@ -128,14 +140,24 @@ function checked(given: Where): [Database | null, OpenOptions] {
   return [database, options];
 }
 
-function driverOptions({ dialect }: Connector, options: OpenOptions): string {
+function driverOptions({ dialect }: Connector, options: OpenOptions) {
   const { lockTimeout: lockTimeoutMs, clock, prepare: _forTheConnector, ...same } = options;
-  return stringify({ ...same, fieldCase: "camel", dialect, databaseClock: !clock, lockTimeoutMs });
+  return { ...same, fieldCase: "camel", dialect, databaseClock: !clock, lockTimeoutMs };
 }
 
-function nodeBook(backend: Backend): Book {
-  const book = bookOn(backend);
+function nodeBook(backend: Backend, { name }: OpenOptions, callers?: Callers): Book {
+  const book = bookOn({
+    call: (operation, input) => backend.call(operation, input),
+    close() {
+      callers?.close();
+      return backend.close();
+    },
+  });
+  const within = (connection: unknown) => {
+    if (!callers) throw wrongDatabase(name);
+    return callers.within(connection);
+  };
   const exportBook = (destination?: ExportDestination) =>
     destination === undefined ? book.export() : exportTo(book, destination);
-  return { ...book, export: exportBook as Book["export"] };
+  return { ...book, export: exportBook as Book["export"], within: within as Book["within"] };
 }

@@ -19,7 +19,7 @@ function query(sql: string) {
   return { sql, rowsAsArray: true, nestTables: false, namedPlaceholders: false, typeCast };
 }
 
-async function run(connection: PoolConnection, { sql, params }: Statement): Promise<unknown[][]> {
+export async function runOnMysql(connection: PoolConnection, { sql, params }: Statement): Promise<unknown[][]> {
   if (params.length > 0) trackPrepared(connection, sql);
   // A JavaScript number would be bound as a float.
   const [rows] = await (params.length > 0
@@ -54,7 +54,7 @@ export function mysqlConnector(pool: Pool): Connector {
       }
       return {
         identity: connection.connection,
-        run: (statement) => run(connection, statement),
+        run: (statement) => runOnMysql(connection, statement),
         release: () => connection.release(),
         abandon: () => connection.destroy(),
       };

@@ -11,9 +11,12 @@ function ignore(): void {}
 
 const MAX_PREPARED = 100;
 
-export function postgresqlConnector(pool: pg.Pool, prepare = true): Connector {
+/** Runs one book's statements on any client. */
+export function postgresqlRunner(
+  prepare = true,
+): (client: pg.ClientBase, statement: Statement) => Promise<unknown[][]> {
   const names = new Map<string, string>();
-  /** A statement's name is a hash of its text, since other books may share the pool. */
+  /** A statement's name is a hash of its text, since other books may share the client. */
   function named({ sql: text, params }: Statement): { name?: string; text: string } {
     if (prepare && params.length > 0 && !names.has(text) && names.size < MAX_PREPARED) {
       names.set(text, `holdbook_${createHash("sha256").update(text).digest("base64url")}`);
@@ -22,6 +25,14 @@ export function postgresqlConnector(pool: pg.Pool, prepare = true): Connector {
     return name === undefined ? { text } : { name, text };
   }
 
+  return async (client, statement) => {
+    const values = statement.params;
+    return (await client.query({ ...named(statement), values, rowMode: "array", types })).rows;
+  };
+}
+
+export function postgresqlConnector(pool: pg.Pool, prepare?: boolean): Connector {
+  const run = postgresqlRunner(prepare);
   if (!pool.listeners("error").includes(ignore)) pool.on("error", ignore);
   return {
     dialect: "postgresql",
@@ -34,15 +45,7 @@ export function postgresqlConnector(pool: pg.Pool, prepare = true): Connector {
       };
       return {
         identity: client,
-        run: async (statement) =>
-          (
-            await client.query({
-              ...named(statement),
-              values: statement.params,
-              rowMode: "array",
-              types,
-            })
-          ).rows,
+        run: (statement) => run(client, statement),
         release: () => release(false),
         abandon: () => release(true),
       };

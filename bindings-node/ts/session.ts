@@ -14,7 +14,16 @@ export interface Script {
   delayMs: number;
 }
 
-export type Step = { run: Script } | { read: true } | { done: WireResult[] };
+/** A driver's answers. Those that are `blocked` took no effect, and need a longer wait. */
+export interface Done {
+  done: WireResult[];
+  blocked?: number[];
+  number?: true;
+}
+
+export type Step = { run: Script } | { read: true } | Done;
+
+export type Dialect = "sqlite" | "postgresql" | "mysql";
 
 export interface Connection {
   /** The same object whenever the pool gives out the same connection. */
@@ -29,7 +38,7 @@ export interface Connection {
 
 /** Gives out connections to one database. */
 export interface Connector {
-  readonly dialect: "sqlite" | "postgresql" | "mysql";
+  readonly dialect: Dialect;
   connect(): Connection | Promise<Connection>;
   /** Closes what the connector itself opened. */
   close(): void | Promise<void>;
@@ -74,7 +83,7 @@ export class Session {
       return JSON.stringify({ rows });
     } catch (error) {
       this.end("abandon");
-      return JSON.stringify({ failure: this.#describe(error as DriverError) });
+      return failureOutcome(this.#connector.dialect, error);
     }
   }
 
@@ -83,14 +92,17 @@ export class Session {
     this.#connection = undefined;
     connection?.[how]();
   }
+}
 
-  #describe({ code, errno, message }: DriverError): { code: string; message: string } {
+/** The outcome of a script that a database's driver failed with this error. */
+export function failureOutcome(dialect: Dialect, error: unknown): string {
+  const { code, errno, message }: DriverError = Object(error);
+  const failure = {
+    code: String((dialect === "mysql" ? errno : code) ?? ""),
     // A refused connection to a name with several addresses has a code but no message.
-    return {
-      code: String((this.#connector.dialect === "mysql" ? errno : code) ?? ""),
-      message: message || String(code),
-    };
-  }
+    message: message || String(code),
+  };
+  return JSON.stringify({ failure });
 }
 
 interface DriverError extends Error {

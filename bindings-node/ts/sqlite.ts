@@ -9,6 +9,21 @@ export interface Access {
   prepare?: boolean | undefined;
 }
 
+const preparedOn = new WeakMap<object, Map<string, Database.Statement>>();
+
+export function runOnSqlite(database: Database.Database, { sql, params }: Statement): unknown[][] {
+  const prepared = preparedOn.get(database) ?? new Map<string, Database.Statement>();
+  preparedOn.set(database, prepared);
+  if (prepared.size > MAX_PREPARED) prepared.clear();
+  const statement = prepared.get(sql) ?? database.prepare(sql).safeIntegers(false);
+  prepared.set(sql, statement);
+  // A JavaScript number would be bound as a float.
+  const values = params.map((value) => (typeof value === "number" ? BigInt(value) : value));
+  if (statement.reader) return statement.raw().all(values) as unknown[][];
+  statement.run(values);
+  return [];
+}
+
 export function sqliteConnector(path: string, { create, readOnly }: Access): Connector {
   const Sqlite = loadDriver<typeof Database>("better-sqlite3", "better-sqlite3@12");
   const opened = new Set<Database.Database>();
@@ -20,19 +35,9 @@ export function sqliteConnector(path: string, { create, readOnly }: Access): Con
       fileMustExist: create === false,
     });
     opened.add(database);
-    const prepared = new Map<string, Database.Statement>();
     const connection: Connection = {
       identity: database,
-      run({ sql, params }: Statement) {
-        if (prepared.size > MAX_PREPARED) prepared.clear();
-        const statement = prepared.get(sql) ?? database.prepare(sql);
-        prepared.set(sql, statement);
-        // A JavaScript number would be bound as a float.
-        const values = params.map((value) => (typeof value === "number" ? BigInt(value) : value));
-        if (statement.reader) return statement.raw().all(values) as unknown[][];
-        statement.run(values);
-        return [];
-      },
+      run: (statement) => runOnSqlite(database, statement),
       release: () => idle.push(connection),
       abandon() {
         try {

@@ -4,16 +4,33 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Backend } from "../../bindings-js/src/book.js";
 import { type WireResult, withCoreErrors } from "../../bindings-js/src/error.js";
 import { OPERATIONS } from "../../bindings-js/src/generated/table.js";
+import { stringify } from "../../bindings-js/src/wire.js";
 import { addon, type DriverHandle } from "./addon.js";
-import { type Connector, Session, type Step } from "./session.js";
+import { type Connector, type Done, Session, type Step } from "./session.js";
 
 /** The most calls in one run of the driver, which bounds how long it blocks the event loop. */
 const MAX_CALLS = 1000;
 
+/** What every driver of one book is made from. */
+export interface Settings {
+  connector: Connector;
+  /** The core's options. */
+  options: { name?: string | undefined };
+  now(): number;
+}
+
 interface PendingCall {
   call: [operation: string, input: string];
-  resolve(result: WireResult): void;
+  resolve(result: WireResult | Promise<WireResult>): void;
   reject(error: unknown): void;
+}
+
+interface Role {
+  /** Further options for the core. */
+  options?: { shared?: boolean; create?: boolean };
+  forScans?: boolean;
+  /** Runs a call that has to wait long for a lock. Without this, it gets `lock_timeout`. */
+  handOver?(operation: string, input: string): Promise<WireResult>;
 }
 
 /** A driver and the calls that wait for it. Concurrent calls share one commit. */
@@ -21,15 +38,16 @@ class Dispatcher {
   readonly #driver: DriverHandle;
   readonly #session: Session;
   readonly #now: () => number;
-  readonly #forScans: boolean;
+  readonly #role: Role;
   readonly #waiting: PendingCall[] = [];
   #draining: Promise<void> | undefined;
 
-  constructor(connector: Connector, driverOptions: string, now: () => number, forScans: boolean) {
+  constructor({ connector, options, now }: Settings, role: Role) {
+    const driverOptions = stringify({ ...options, ...role.options });
     this.#driver = withCoreErrors(() => new addon.Driver(driverOptions));
     this.#session = new Session(connector, driverOptions);
     this.#now = now;
-    this.#forScans = forScans;
+    this.#role = role;
   }
 
   call(operation: string, input: string): Promise<WireResult> {
@@ -39,8 +57,17 @@ class Dispatcher {
     });
   }
 
+  location(): string | null {
+    return this.#driver.location();
+  }
+
   async close(): Promise<void> {
     await this.#draining;
+    this.abort();
+  }
+
+  /** Fails the run that is under way, once its script has ended. */
+  abort(): void {
     this.#driver.close();
   }
 
@@ -49,9 +76,12 @@ class Dispatcher {
       await nextTurn();
       const taken = this.#waiting.splice(0, MAX_CALLS);
       try {
-        const results = await this.#run(taken.map(({ call }) => call));
+        const { done, blocked } = await this.#run(taken.map(({ call }) => call));
         this.#session.end("release");
-        for (const [index, result] of results.entries()) taken[index]?.resolve(result);
+        for (const [index, { call, resolve }] of taken.entries()) {
+          const handOver = blocked?.includes(index) && this.#role.handOver;
+          resolve(handOver ? handOver(...call) : (done[index] as WireResult));
+        }
       } catch (error) {
         this.#session.end("abandon");
         for (const { reject } of taken) reject(error);
@@ -60,7 +90,7 @@ class Dispatcher {
     this.#draining = undefined;
   }
 
-  async #run(calls: PendingCall["call"][]): Promise<WireResult[]> {
+  async #run(calls: PendingCall["call"][]): Promise<Done> {
     const ask = (next: (now: number) => string): Exclude<Step, { read: true }> => {
       const now = this.#now();
       return JSON.parse(withCoreErrors(() => next(now)));
@@ -68,28 +98,59 @@ class Dispatcher {
     let step = ask((now) => this.#driver.start(calls, now));
     while ("run" in step) {
       // SQLite is synchronous, so a long scan has to yield to the event loop by itself.
-      if (this.#forScans) await nextTurn();
+      if (this.#role.forScans) await nextTurn();
       const outcome = await this.#session.run(step.run);
       step = ask((now) => this.#driver.resume(outcome, now));
     }
-    return step.done;
+    return step;
   }
 }
 
-/** The backend of a book in a database. */
-export function storeBackend(
-  connector: Connector,
-  driverOptions: string,
-  now: () => number,
-): Backend {
-  const calls = new Dispatcher(connector, driverOptions, now, false);
-  const scans = new Dispatcher(connector, driverOptions, now, true);
-  return {
-    call: (operation, input) =>
-      (OPERATIONS.get(operation)?.scan ? scans : calls).call(operation, input),
-    async close() {
-      await Promise.all([calls.close(), scans.close()]);
-      await connector.close();
-    },
-  };
+/** The backend of a book in a database. Each dispatcher connects when it gets a call. */
+export class Store implements Backend {
+  readonly settings: Settings;
+  readonly #calls: Dispatcher;
+  /** For the calls that wait long for a lock, so that the others go on. */
+  readonly #blocked: Dispatcher;
+  readonly #scans: Dispatcher;
+  readonly #numbering: Dispatcher;
+  #isNumbering = false;
+
+  constructor(settings: Settings) {
+    this.settings = settings;
+    this.#calls = new Dispatcher(settings, {
+      options: { shared: true },
+      handOver: (operation, input) => this.#blocked.call(operation, input),
+    });
+    this.#blocked = new Dispatcher(settings, { options: { create: false } });
+    this.#scans = new Dispatcher(settings, { forScans: true });
+    this.#numbering = new Dispatcher(settings, { options: { shared: true, create: false } });
+  }
+
+  call(operation: string, input: string): Promise<WireResult> {
+    return (OPERATIONS.get(operation)?.scan ? this.#scans : this.#calls).call(operation, input);
+  }
+
+  /** Where the book is, once it has been opened. */
+  location(): string | null {
+    return this.#calls.location();
+  }
+
+  /** Numbers the log in the background. If that fails, whoever next needs positions does it. */
+  number(): void {
+    if (this.#isNumbering) return;
+    this.#isNumbering = true;
+    const finished = () => {
+      this.#isNumbering = false;
+    };
+    this.#numbering.call("about", "{}").then(finished, finished);
+  }
+
+  async close(): Promise<void> {
+    // It may be waiting for a pool whose last connection the closing caller has.
+    this.#numbering.abort();
+    await Promise.all([this.#calls.close(), this.#scans.close()]);
+    await this.#blocked.close();
+    await this.settings.connector.close();
+  }
 }

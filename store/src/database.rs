@@ -12,8 +12,9 @@ use holdbook::{BookError, Error};
 /// `mysql://user@host/db`. A `+driver` after the scheme is ignored. A URL that asks for TLS gets it
 /// or fails.
 ///
-/// From a URL, a store keeps one connection of its own. From a server's pool it borrows one for
-/// each call. From a SQLite pool it takes only the options, since it changes a connection's settings.
+/// From a URL, a store keeps one connection of its own, and a second once a call has had to wait
+/// long for a lock. From a server's pool it borrows one for each call. From a SQLite pool it takes
+/// only the options, since it changes a connection's settings.
 #[derive(Clone)]
 pub struct Database(Result<Connector, Error>);
 

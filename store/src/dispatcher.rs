@@ -2,10 +2,11 @@
 
 use std::hash::{BuildHasher, RandomState};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, OnceLock};
 
 use holdbook::driver::{Driver, Step};
 use holdbook::{BookError, Command, Error, Reply};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{Semaphore, mpsc, oneshot};
 
 use crate::OpenOptions;
 use crate::database::Connector;
@@ -28,16 +29,31 @@ pub(crate) struct Dispatcher {
     options: OpenOptions,
     /// Taken out during a run, so that a run that panics or is cancelled drops both.
     idle: Option<(Driver, Session)>,
+    /// Where the book is, once a run has opened it.
+    pub(crate) location: Arc<OnceLock<String>>,
 }
 
 impl Dispatcher {
     pub(crate) fn new(connector: Connector, options: OpenOptions) -> Self {
-        Self { connector, options, idle: None }
+        Self { connector, options, idle: None, location: Arc::default() }
     }
 
-    /// Serves calls until the store is closed or dropped. Calls that arrive during one run are
-    /// written together in the next (group commit).
-    pub(crate) async fn serve(mut self, mut queue: mpsc::Receiver<QueueItem>) {
+    /// Serves calls until the store is closed or dropped. A call that has to wait long for a lock
+    /// goes to a second dispatcher, which connects when it gets its first, so that the others go on.
+    pub(crate) async fn serve(mut self, queue: mpsc::Receiver<QueueItem>) {
+        let patient = Self::new(self.connector.clone(), self.options.clone().create(false));
+        self.options = self.options.shared();
+        // A full queue would hold up the first dispatcher.
+        let (blocked, handed_over) = mpsc::channel(Semaphore::MAX_PERMITS);
+        tokio::join!(self.drain(queue, Some(blocked)), patient.drain(handed_over, None));
+    }
+
+    /// Calls that arrive during one run are written together in the next (group commit).
+    async fn drain(
+        mut self,
+        mut queue: mpsc::Receiver<QueueItem>,
+        blocked: Option<mpsc::Sender<QueueItem>>,
+    ) {
         let mut waiting = Vec::new();
         while queue.recv_many(&mut waiting, MAX_CALLS).await > 0 {
             let (mut commands, mut callers) = (Vec::new(), Vec::new());
@@ -50,13 +66,20 @@ impl Dispatcher {
                     QueueItem::Close => queue.close(),
                 }
             }
-            let answers = self.run(commands).await;
-            for (caller, answer) in callers.into_iter().zip(answers) {
-                // A caller that has stopped waiting can get its answer by sending the key again.
-                let _ = caller.send(answer);
+            let answers = self.run(commands.clone()).await;
+            for ((command, caller), answer) in commands.into_iter().zip(callers).zip(answers) {
+                // Sending fails if a caller has stopped waiting. Its key gets it the answer again.
+                match blocked.as_ref().filter(|_| self.is_blocked(&answer)) {
+                    Some(patient) => drop(patient.try_send(QueueItem::Call(command, caller))),
+                    None => drop(caller.send(answer)),
+                }
             }
         }
         self.close().await;
+    }
+
+    fn is_blocked(&self, answer: &Answer) -> bool {
+        self.idle.as_ref().is_some_and(|(driver, _)| driver.is_blocked(answer))
     }
 
     /// Gives an answer for each command, in order.
@@ -74,8 +97,7 @@ impl Dispatcher {
                 (driver, Session::new(self.connector.clone(), options, self.options.prepare))
             }
         };
-        let random = RandomState::new().hash_one(std::process::id());
-        let mut step = guard(|| driver.start(commands, self.options.now(), random))?;
+        let mut step = guard(|| driver.start(commands, self.options.now(), random()))?;
         loop {
             match step {
                 Step::Run(script) => {
@@ -83,10 +105,14 @@ impl Dispatcher {
                     step = guard(|| driver.resume(outcome, self.options.now()))?;
                 }
                 Step::Failed => {
-                    return Err(BookError::Internal { detail: "a failed run".into() }.into());
+                    let detail = "a step that only a caller's transaction has".into();
+                    return Err(BookError::Internal { detail }.into());
                 }
                 Step::Done(answers) => {
                     session.release();
+                    if let Some(location) = driver.location() {
+                        self.location.get_or_init(|| location.into());
+                    }
                     self.idle = Some((driver, session));
                     return Ok(answers);
                 }
@@ -101,8 +127,12 @@ impl Dispatcher {
     }
 }
 
+pub(crate) fn random() -> u64 {
+    RandomState::new().hash_one(std::process::id())
+}
+
 /// A panic, in the core or in a caller's clock, fails one run and not the store.
-fn guard(step: impl FnOnce() -> Step) -> Result<Step, Error> {
+pub(crate) fn guard(step: impl FnOnce() -> Step) -> Result<Step, Error> {
     catch_unwind(AssertUnwindSafe(step))
         .map_err(|_| BookError::Internal { detail: "a panic".into() }.into())
 }

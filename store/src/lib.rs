@@ -31,6 +31,7 @@
 #[cfg(not(any(feature = "sqlite", feature = "postgres", feature = "mysql")))]
 compile_error!("holdbook-store needs one of its features: sqlite, postgres or mysql");
 
+mod caller;
 mod database;
 mod dispatcher;
 mod export;
@@ -40,11 +41,14 @@ mod relay;
 mod server_connection;
 mod session;
 mod store;
+mod within;
 mod worker;
 
+pub use caller::Joinable;
 pub use database::Database;
 pub use export::CopyError;
 pub use options::OpenOptions;
 pub use relay::relay;
 pub use store::Store;
+pub use within::{Within, WithinError};
 pub use worker::Worker;

@@ -61,6 +61,12 @@ impl OpenOptions {
         self
     }
 
+    /// For the dispatcher that every call goes to first.
+    pub(crate) fn shared(mut self) -> Self {
+        self.driver.shared = true;
+        self
+    }
+
     pub(crate) fn for_driver(&self, dialect: Dialect) -> Options {
         let mut options = self.driver.clone();
         options.placeholders = Options::new(&options.name, dialect).placeholders;

@@ -45,12 +45,12 @@ impl Session {
         }
         let mut connection = match self.connection.take() {
             Some(connection) => connection,
-            None => self.connect().await.map_err(failure)?,
+            None => self.connect().await.map_err(|error| failure(&error))?,
         };
         let outcome = connection.run(script.statements, self.prepare).await;
         self.connection =
             if outcome.is_ok() { Some(connection) } else { connection.recover().await };
-        outcome.map_err(failure)
+        outcome.map_err(|error| failure(&error))
     }
 
     /// Gives a borrowed connection back to its pool at the end of a run.
@@ -169,7 +169,7 @@ impl Connection {
 }
 
 /// The rows of each statement in `sql`. It stops at the first statement that fails.
-async fn query<Db>(
+pub(crate) async fn query<Db>(
     connection: &mut Db::Connection,
     sql: String,
     params: Vec<Param>,
@@ -216,7 +216,7 @@ where
     Ok(results)
 }
 
-fn failure(error: sqlx::Error) -> Failure {
+pub(crate) fn failure(error: &sqlx::Error) -> Failure {
     let Some(error) = error.as_database_error() else {
         return Failure::new("", error.to_string());
     };

@@ -9,7 +9,8 @@ use tokio::task::JoinHandle;
 
 use crate::database::Connector;
 use crate::dispatcher::{Dispatcher, MAX_CALLS, QueueItem};
-use crate::{Database, OpenOptions};
+use crate::within::Callers;
+use crate::{Database, Joinable, OpenOptions, Within};
 
 /// A book in a database. Clones share one cache and one connection, and concurrent calls are
 /// written in one transaction (group commit).
@@ -26,6 +27,7 @@ struct Shared {
     options: OpenOptions,
     queue: mpsc::Sender<QueueItem>,
     task: Mutex<Option<JoinHandle<()>>>,
+    callers: Arc<Callers>,
 }
 
 impl OpenOptions {
@@ -33,9 +35,10 @@ impl OpenOptions {
     pub async fn open(self, database: impl Into<Database>) -> Result<Store, Error> {
         let connector = database.into().connector()?;
         let (queue, receiver) = mpsc::channel(MAX_CALLS);
-        let task = tokio::spawn(Dispatcher::new(connector.clone(), self.clone()).serve(receiver));
-        let store =
-            Store(Arc::new(Shared { connector, options: self, queue, task: Some(task).into() }));
+        let dispatcher = Dispatcher::new(connector.clone(), self.clone());
+        let callers = Callers::new(connector.clone(), self.clone(), dispatcher.location.clone());
+        let task = Some(tokio::spawn(dispatcher.serve(receiver))).into();
+        let store = Store(Arc::new(Shared { connector, options: self, queue, task, callers }));
         store.id_for(IdFor::new("open")).await?;
         Ok(store)
     }
@@ -67,9 +70,19 @@ impl Store {
         })?
     }
 
+    /// The book inside the application's transaction, for one call. What that changes commits or
+    /// rolls back with the transaction.
+    pub fn within<'a, Db: Joinable>(
+        &self,
+        transaction: &'a mut sqlx::Transaction<'_, Db>,
+    ) -> Within<'a, Db> {
+        Within { callers: self.0.callers.clone(), connection: transaction }
+    }
+
     /// Answers the calls that are waiting, then closes the connection. Later calls, on any clone,
     /// get `book_closed`.
     pub async fn close(&self) {
+        self.0.callers.close();
         // Sending and joining fail only if the task has already ended.
         let _ = self.0.queue.send(QueueItem::Close).await;
         let mut task = self.0.task.lock().await;

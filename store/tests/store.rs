@@ -1,5 +1,7 @@
 //! What is particular to the Rust store. `tests/e2e/databases/` has what all stores share.
 
+mod within;
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::Duration;

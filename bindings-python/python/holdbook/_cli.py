@@ -10,22 +10,25 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime, timezone
 from itertools import chain, islice
 from pathlib import Path
-from typing import NoReturn, cast
+from typing import NoReturn, Protocol, cast
 
 import holdbook
 from holdbook import _native
 from holdbook._calls import Fields
-from holdbook._connector import Connector, Script, Statement
+from holdbook._connector import Connector, Script, Sessions, Statement
 from holdbook._output import print_csv, print_json_list, print_table, printable, progress
-from holdbook._store import MigrationProgress, Store, migrate_database
-from holdbook._url import parse_url
+from holdbook._store import (
+    MIGRATION_WAIT_MS,
+    MigrationProgress,
+    Store,
+    import_lines,
+    migrate_database,
+)
 from holdbook._wire import Value, encode
 
 Arguments = argparse.Namespace
 FINDINGS, FAILED = 1, 2
 PAGE = 1000
-# For another migration, or for a transaction that uses the tables.
-MIGRATION_WAIT_MS = 60_000
 
 _LAST = "FROM holdbook_log WHERE book = b.id AND seq > 0 ORDER BY seq DESC LIMIT 1"
 _UNNUMBERED = "FROM holdbook_log WHERE book = b.id AND seq <= 0"
@@ -39,6 +42,28 @@ class CommandError(Exception):
     """An error that is shown to the user as one line."""
 
 
+ERRORS = (holdbook.HoldbookError, CommandError, OSError, UnicodeDecodeError)
+
+
+class Database(Protocol):
+    """What a command works on: that of a URL, or Django's."""
+
+    def connector(self, options: Fields) -> Sessions: ...
+
+    def read(self, name: str) -> holdbook.Book: ...
+
+
+class UrlDatabase:
+    def __init__(self, url: str) -> None:
+        self._url = url
+
+    def connector(self, options: Fields) -> Sessions:
+        return Connector(self._url, options)
+
+    def read(self, name: str) -> holdbook.Book:
+        return holdbook.open(self._url, name=name, read_only=True, prepare=False)
+
+
 class StoredBook(Value, frozen=True, rename="camel"):
     name: str
     format: int
@@ -46,8 +71,8 @@ class StoredBook(Value, frozen=True, rename="camel"):
     last_commit: datetime | None
 
 
-def stored_books(url: str) -> list[StoredBook]:
-    connector = Connector(url, {"fieldCase": "snake", "readOnly": True})
+def stored_books(database: Database) -> list[StoredBook]:
+    connector = database.connector({"fieldCase": "snake", "readOnly": True})
     with connector.session() as session:
         outcome = session.run(Script([Statement(LIST_BOOKS.format(size="size"))]))
         if "failure" in outcome:
@@ -66,13 +91,14 @@ def stored_books(url: str) -> list[StoredBook]:
 
 
 def open_book(arguments: Arguments) -> holdbook.Book:
-    names = [arguments.book] if arguments.book else [b.name for b in stored_books(arguments.url)]
+    database: Database = arguments.database
+    names = [arguments.book] if arguments.book else [b.name for b in stored_books(database)]
     if len(names) != 1:
         some = ", ".join(names[:10])
         raise CommandError(
             f"name a book with --book: {some}" if names else "the database has no books"
         )
-    return holdbook.open(arguments.url, name=names[0], read_only=True, prepare=False)
+    return database.read(names[0])
 
 
 def show_list(arguments: Arguments, items: Iterable[object], columns: str) -> None:
@@ -85,7 +111,7 @@ def show_list(arguments: Arguments, items: Iterable[object], columns: str) -> No
 
 def books(arguments: Arguments) -> None:
     """List the books in a database."""
-    show_list(arguments, stored_books(arguments.url), "name format position last_commit")
+    show_list(arguments, stored_books(arguments.database), "name format position last_commit")
 
 
 def schema(arguments: Arguments) -> None:
@@ -158,8 +184,9 @@ def export(arguments: Arguments) -> None:
 
 def import_(arguments: Arguments) -> None:
     """Make a new book from an export, whole or not at all."""
-    # If the URL and the file were swapped, the error about the file would show the password.
-    parse_url(arguments.url)
+    options = {"name": arguments.book, "fieldCase": "snake", "verify": not arguments.no_verify}
+    # First. If the URL and the file were swapped, the error about the file would show the password.
+    connector = arguments.database.connector(options | {"create": True})
     count = 0
 
     def counted(lines: Iterable[str]) -> Iterator[str]:
@@ -170,14 +197,8 @@ def import_(arguments: Arguments) -> None:
 
     source = sys.stdin.fileno() if arguments.file == "-" else Path(arguments.file)
     with open(source, encoding="utf-8") as lines, progress(lambda: f"importing: {count:,} lines"):
-        book = holdbook.import_book(
-            counted(lines),
-            arguments.url,
-            name=arguments.book,
-            prepare=False,
-            verify=not arguments.no_verify,
-        )
-    with book:
+        import_lines(connector, counted(lines))
+    with open_book(arguments) as book:
         print(f"imported {printable(arguments.book)} up to position {book.about().position:,}")
 
 
@@ -191,7 +212,7 @@ def migrate(arguments: Arguments) -> None:
 
     options: Fields = {"fieldCase": "snake", "lockTimeoutMs": MIGRATION_WAIT_MS}
     with progress(lambda: f"migrating: {latest.records:,} open records read, {latest.stage:30}"):
-        migrate_database(arguments.url, options, report)
+        migrate_database(arguments.database.connector(options), report)
     if latest.books is None:
         return print("the database needs no migration")
     print(f"books migrated: {latest.books:,}, with {latest.records:,} open records")
@@ -213,16 +234,17 @@ class Parser(argparse.ArgumentParser):
         super().error(without_passwords(message))
 
 
-def parser() -> argparse.ArgumentParser:
-    root = Parser(prog="holdbook", description="Look into Holdbook books.")
+def add_commands(root: argparse.ArgumentParser, *, with_url: bool) -> list[argparse.ArgumentParser]:
+    """Without a URL, the caller gives the arguments their `database`."""
     commands = root.add_subparsers(required=True, metavar="COMMAND")
 
     def add(run: Callable[[Arguments], int | None], *options: str) -> argparse.ArgumentParser:
         about = run.__doc__
         command = commands.add_parser(run.__name__.rstrip("_"), help=about, description=about)
         command.set_defaults(run=run)
-        if "url" in options:
-            command.add_argument("url", help="the database, such as sqlite:///bank.db")
+        if "url" in options and with_url:
+            example = "the database, such as sqlite:///bank.db"
+            command.add_argument("database", type=UrlDatabase, metavar="url", help=example)
         if "book" in options:
             command.add_argument("--book", help="its name, if the database has several")
         if "formats" in options:
@@ -250,21 +272,29 @@ def parser() -> argparse.ArgumentParser:
         "--no-verify", action="store_true", help="skip the checksums and the audit, for a rescue"
     )
     add(migrate, "url")
-    return root
+    return list(commands.choices.values())
 
 
-def main() -> int:
-    arguments = parser().parse_args()
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", newline="\n")
+def run(arguments: Arguments) -> int:
+    """Gives the exit status, or raises one of `ERRORS`."""
     try:
-        status = arguments.run(arguments) or 0
+        status: int = arguments.run(arguments) or 0
         sys.stdout.flush()
     except BrokenPipeError:
         # The reader has seen enough. Python would otherwise fail again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return FAILED
-    except (holdbook.HoldbookError, CommandError, OSError, UnicodeDecodeError) as error:
+    return status
+
+
+def main() -> int:
+    parser = Parser(prog="holdbook", description="Look into Holdbook books.")
+    add_commands(parser, with_url=True)
+    arguments = parser.parse_args()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", newline="\n")
+    try:
+        return run(arguments)
+    except ERRORS as error:
         print(f"holdbook: {printable(without_passwords(str(error)))}", file=sys.stderr)
         return FAILED
-    return status

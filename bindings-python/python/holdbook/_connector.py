@@ -6,9 +6,9 @@ import threading
 import time
 import weakref
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 from uuid import uuid4
 
 import msgspec
@@ -21,7 +21,7 @@ from holdbook._error import core_errors, invalid
 from holdbook._url import KINDS, Tls, checked_url, parse_url, with_tls
 from holdbook._wire import encode
 
-# One idle session is kept for ordinary calls, one for those that wait for a lock, and one for scans.
+# One idle session each is kept for ordinary calls, for those that wait for a lock, and for scans.
 _MAX_IDLE = 3
 PLACEHOLDERS = {
     "qmark": "question",
@@ -39,6 +39,21 @@ class Statement(msgspec.Struct):
 class Script(msgspec.Struct, rename="camel"):
     statements: list[Statement]
     delay_ms: int = 0
+
+
+class ScriptRunner(Protocol):
+    def run(self, script: Script) -> dict[str, Any]: ...
+
+
+class Sessions(Protocol):
+    """A `Connector`, or what stands in for one on a framework's own connection."""
+
+    options: str
+    rows_read: int
+
+    def session(self) -> AbstractContextManager[ScriptRunner]: ...
+
+    def close(self) -> None: ...
 
 
 def _sqlite_engine(url: URL, options: Fields) -> Engine:

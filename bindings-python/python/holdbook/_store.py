@@ -10,12 +10,10 @@ from queue import SimpleQueue
 import msgspec
 
 from holdbook import _native
-from holdbook._calls import Fields
-from holdbook._connector import Connector, Script, Session
+from holdbook._connector import Connector, Script, Session, Sessions
 from holdbook._error import HoldbookError, core_errors
 from holdbook._generated.errors import OutcomeUnknown
 from holdbook._wire import encode
-
 
 Request = tuple[str, str]
 Result = str | msgspec.Raw
@@ -153,7 +151,7 @@ class Store(Database):
         )
 
     def call(self, operation: str, input: str, scan: bool) -> Result:
-        """A call that must wait for a lock does so on another connection, and holds up no others."""
+        """A call that must wait for a lock does so on another connection, while others go on."""
         request = operation, input
         if scan:
             return self.drive(self.new_driver(), [request])[0]
@@ -199,7 +197,7 @@ def interrupted_result(error: BaseException) -> str:
     return encode({"error": error.to_wire()})
 
 
-def import_lines(connector: Connector, lines: Iterable[str]) -> None:
+def import_lines(connector: Sessions, lines: Iterable[str]) -> None:
     """Closes the connector at the end."""
     lines = iter(lines)
     try:
@@ -215,6 +213,10 @@ def import_lines(connector: Connector, lines: Iterable[str]) -> None:
         connector.close()
 
 
+# For another migration, or for a transaction that uses the tables.
+MIGRATION_WAIT_MS = 60_000
+
+
 class MigrationProgress(msgspec.Struct):
     stage: str = "connecting"
     # At the end, None if the database needed no migration.
@@ -223,11 +225,8 @@ class MigrationProgress(msgspec.Struct):
     damaged: int = 0
 
 
-def migrate_database(
-    url: str, options: Fields, report: Callable[[MigrationProgress], object]
-) -> None:
-    """Calls `report` before each of the migration's scripts."""
-    connector = Connector(url, options)
+def migrate_database(connector: Sessions, report: Callable[[MigrationProgress], object]) -> None:
+    """Calls `report` before each of the migration's scripts, and closes the connector."""
     try:
         with core_errors(), connector.session() as session:
             migration, step = _native.Migration.start(connector.options)

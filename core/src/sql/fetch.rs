@@ -1,7 +1,8 @@
 //! The statement that reads. It is a union of parts, since one statement is one snapshot in every
 //! database. A fetch too large for one becomes several, in a transaction.
 //!
-//! Every row has a part's tag, an index, four integers and five texts.
+//! Every row has a part's tag, an index, four integers and five texts. The first part of a statement
+//! names the columns, for the ORMs that give a row only as a map.
 
 use std::collections::BTreeMap;
 
@@ -26,6 +27,10 @@ pub(super) const MYSQL_IDS_AT_ONCE: usize = 4096;
 /// Far more than a book has. With an order and a limit, a query goes by the index.
 const MAX_KIND_LISTINGS: usize = 10_000;
 const MYSQL_SHARE: &str = " LOCK IN SHARE MODE";
+
+/// Begins each statement but the first, which begins with the book.
+const COLUMN_NAMES: &str = "SELECT 0 AS tag, 0 AS n, 0 AS a, 0 AS b, 0 AS c, 0 AS d, '' AS t1, \
+    '' AS t2, '' AS t3, '' AS t4, '' AS t5 FROM holdbook_books WHERE false UNION ALL ";
 
 const LOCKED: i64 = 0;
 const BOOK: i64 = 1;
@@ -59,8 +64,10 @@ impl Union {
             Some(query) if self.parts < MAX_PARTS && query.params() < MAX_PARAMS => {
                 query.add(" UNION ALL ", []);
             }
-            _ => {
-                self.queries.push(Query::default());
+            last => {
+                let mut query = Query::default();
+                query.add(if last.is_some() { COLUMN_NAMES } else { "" }, []);
+                self.queries.push(query);
                 self.parts = 0;
             }
         }
@@ -134,7 +141,7 @@ impl Sql {
         let lock = |ids: &[String]| {
             let (id, mut query) = (self.as_text("id"), Query::default());
             let select = format!(
-                "{} {LOCKED}, {id} FROM holdbook_records FORCE INDEX (PRIMARY)",
+                "{} {LOCKED} AS tag, {id} AS t1 FROM holdbook_records FORCE INDEX (PRIMARY)",
                 self.timed_select()
             );
             query.add(&format!("{select} WHERE book = ? AND id IN ("), params![book]);
@@ -177,9 +184,11 @@ impl Sql {
         };
         let origin = self.as_text("origin");
         let text = format!(
-            "SELECT {BOOK}, 0, format, base, {clock}, 0, {origin}, (SELECT {kinds} FROM \
+            "SELECT {BOOK} AS tag, 0 AS n, format AS a, base AS b, {clock} AS c, 0 AS d, \
+             {origin} AS t1, (SELECT {kinds} FROM \
              (SELECT id FROM holdbook_listings WHERE book = ? AND place < '{KINDS_END}' \
-             ORDER BY place LIMIT {MAX_KIND_LISTINGS}) l), {location}, {problem}, '' \
+             ORDER BY place LIMIT {MAX_KIND_LISTINGS}) l) AS t2, \
+             {location} AS t3, {problem} AS t4, '' AS t5 \
              FROM holdbook_books WHERE id = ? AND name = ?"
         );
         // A restored database can give the id to another book.
