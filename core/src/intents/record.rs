@@ -8,7 +8,7 @@ use super::model::{
     ChainAttempt, ChainError, ChainEvent, ChainNetworkId, IntentId, IntentPlan, IntentProgress,
     IntentStatus, NetworkRecord, WalletRecord, network_id, network_scope, wallet_id,
 };
-use crate::kernel::{END, Findings, Indexed, Outcome, Record, RecordId, Scope, Tx};
+use crate::kernel::{END, Findings, Indexed, Outcome, Record, RecordId, Scope, Tx, WRONG_ID};
 use crate::ledger::{AccountId, HoldId, NewHold, TransactionId, TransactionRecord};
 use crate::wire::derive_id;
 use crate::{Key, Money, Time};
@@ -249,7 +249,7 @@ fn audit_intent(tx: &mut Tx, intent: &IntentRecord, findings: &mut Findings) -> 
         None => true,
     };
     let checks = [
-        (tx.fits_its_key(&intent.id(), &intent.key)?, "its id is not that of its key"),
+        (tx.key_or_machine_made(&intent.key, intent.id)?, WRONG_ID),
         (
             progress.earlier.iter().all(|attempt| attempt.status.allows_new_attempt()),
             "an attempt follows one that may have paid",

@@ -1,8 +1,8 @@
 //! Checking a whole book: each record against its neighbours, then the listings and the log
 //! against the records.
 //!
-//! Every check looks only at a record and the few it points to, so memory does not grow with the
-//! book.
+//! Every check looks only at a record and the few it points to, or at one page of a list, so memory
+//! does not grow with the book.
 
 use std::fmt::Display;
 
@@ -47,8 +47,14 @@ reply! {
     }
 }
 
+type DeferredCheck = Box<dyn Fn(&mut Tx, &mut Findings) -> Outcome<()> + Send>;
+
 #[derive(Default)]
-pub(crate) struct Findings(Vec<Finding>);
+pub(crate) struct Findings {
+    found: Vec<Finding>,
+    /// The checks that have yet to run, each with the id of its record.
+    deferred: Vec<(RecordId, DeferredCheck)>,
+}
 
 impl Findings {
     pub(crate) fn add(&mut self, kind: &str, id: impl Display, problem: impl Display) {
@@ -58,7 +64,21 @@ impl Findings {
     }
 
     fn extend(&mut self, findings: impl IntoIterator<Item = Finding>) {
-        self.0.extend(findings.into_iter().take(MAX_FINDINGS - self.0.len()));
+        self.found.extend(findings.into_iter().take(MAX_FINDINGS - self.found.len()));
+    }
+
+    /// Has `check` run as a page of its own, after which memory may forget what it loaded.
+    pub(super) fn defer(
+        &mut self,
+        id: RecordId,
+        check: impl Fn(&mut Tx, &mut Self) -> Outcome<()> + Send + 'static,
+    ) {
+        self.deferred.push((id, Box::new(check)));
+    }
+
+    fn append(&mut self, other: Self) {
+        self.extend(other.found);
+        self.deferred.extend(other.deferred);
     }
 
     /// Makes a finding of a check that met a damaged record.
@@ -104,6 +124,13 @@ pub(crate) fn audit(_: &Audit) -> Scan<AuditReport> {
 impl Auditor {
     fn page(&mut self, tx: &mut Tx) -> Outcome<Option<AuditReport>> {
         let mut found = Findings::default();
+        if let Some((id, check)) = self.findings.deferred.last() {
+            let checked = check(tx, &mut found);
+            found.catch_as_finding(id, checked)?;
+            self.findings.deferred.pop();
+            self.findings.append(found);
+            return Ok(None);
+        }
         self.stage = match self.stage {
             AuditStage::Records { ref after } => {
                 let ids = page_of(tx, Table::Records, after)?;
@@ -152,7 +179,7 @@ impl Auditor {
                 }
             }
         };
-        self.findings.extend(found.0);
+        self.findings.append(found);
         Ok(None)
     }
 
@@ -182,7 +209,7 @@ impl Auditor {
                 format!("{} of its records are not in the log", self.records - self.logged);
             self.findings.add("book", tx.origin(), problem);
         }
-        let findings = std::mem::take(&mut self.findings.0);
+        let findings = std::mem::take(&mut self.findings.found);
         AuditReport { ok: findings.is_empty(), records: self.records, findings }
     }
 }

@@ -8,6 +8,9 @@ use uuid::Uuid;
 use super::{Body, Error, Outcome, Record, RecordId, Registry, Tx};
 use crate::wire::{StoredCause, derive_id, from_json, to_json};
 
+/// The audit's finding for a record that fails [`Tx::key_made`].
+pub(crate) const WRONG_ID: &str = "its id is not that of its key";
+
 /// The outcome of a command that was refused, or that changed something which already existed.
 #[derive(Clone)]
 pub(super) struct KeyRecord {
@@ -96,6 +99,14 @@ impl Tx<'_> {
         let (steps, subject) = (batch.map(|batch| batch.steps).unwrap_or_default(), id.to_string());
         let step = steps.iter().position(|(_, made)| *made == subject);
         Ok(step.is_some_and(|step| id == derive_id::<Uuid>(own, &step.to_string())))
+    }
+
+    /// Like [`Tx::key_made`], for a kind that machines also make for themselves. Those records have
+    /// no fingerprint, and pass.
+    pub(crate) fn key_or_machine_made(&mut self, key: &str, id: impl Into<Uuid>) -> Outcome<bool> {
+        let id = id.into();
+        let row = self.row(&RecordId::keyed(id))?;
+        Ok(row.is_some_and(|row| row.fingerprint.is_none()) || self.key_made(key, id)?)
     }
 
     /// Whether the key with this id ran an atomic batch, whose records have ids of their own.

@@ -91,13 +91,6 @@ impl Tx<'_> {
         Uuid::new_v5(&self.memory.namespace, key.as_bytes()).into()
     }
 
-    /// For the audit: whether a record that a command's key made is where a retry of `key` would
-    /// look for it. A record that the book made for itself has no fingerprint, and passes.
-    pub(crate) fn fits_its_key(&mut self, id: &RecordId, key: &str) -> Outcome<bool> {
-        let keyed = self.row(id)?.is_some_and(|row| row.fingerprint.is_some());
-        Ok(!keyed || *id == RecordId::keyed(self.id_for::<Uuid>(key)))
-    }
-
     /// The record that a stored subject names.
     pub(crate) fn get_keyed<R: Record>(&mut self, subject: &str) -> Outcome<R> {
         let id: Uuid = subject.parse().map_err(|error| StorageError::damaged(subject, error))?;

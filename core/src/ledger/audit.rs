@@ -11,11 +11,12 @@ use super::{
     ProfileRecord, TransactionOrigin, TransactionRecord, TransactionStatus, account_id,
     currency_id, entry_id, open_holds_prefix, open_items_prefix, profile_id, refunds_prefix,
 };
-use crate::kernel::{Findings, IndexEntry, Outcome, Record, RecordId, Stop, Tx};
+use crate::kernel::cache::Table;
+use crate::kernel::{
+    Findings, IndexEntry, ListAudit, Outcome, Record, RecordId, Stop, Tx, WRONG_ID,
+};
 use crate::wire::derive_id;
 use crate::{Money, Total};
-
-pub(crate) const WRONG_ID: &str = "its id is not the one that its key gives";
 
 /// Treats an unreadable record as missing. The book's own audit reports that it is unreadable.
 fn find_readable<R: Record>(tx: &mut Tx, id: &RecordId) -> Outcome<Option<R>> {
@@ -42,7 +43,7 @@ pub(super) fn account(
     account: &AccountRecord,
     findings: &mut Findings,
 ) -> Outcome<()> {
-    let AccountRecord { id, balance, held, entries, .. } = account;
+    let AccountRecord { id, balance, entries, .. } = account;
     let mut report = |problem: String| findings.add("account", id, problem);
     let zero = Money::zero(balance.scale());
 
@@ -67,30 +68,61 @@ pub(super) fn account(
         Some(_) => {}
     }
 
-    let lists = [open_holds_prefix(Some(id)), open_items_prefix(id)];
-    let open = tx.each(&lists, |tx, list| tx.listed(list, None, usize::MAX))?.concat();
-    let holds = tx.each(&open, |tx, (_, record)| tx.find::<HoldRecord>(record))?;
-    let mut reserved = Total::from(zero);
-    let own = holds.iter().flatten().filter(|hold| hold.source == *id);
-    // A hold is in both lists if its source is its destination.
-    for hold in BTreeMap::from_iter(own.map(|hold| (hold.id, hold))).values() {
-        reserved += hold.remaining()?;
-    }
-    let counted = open.len() - holds.iter().flatten().filter(|hold| hold.uncounted).count();
-    if reserved != Total::from(*held) {
-        report(format!("it has {held} held, but its open holds reserve {reserved}"));
-    }
-    if counted as i64 != account.open {
-        report(format!("it counts {} open holds and payments, but has {counted}", account.open));
-    }
     let available = account.available()?;
     if available.is_negative() && !account.allow_negative && !account.overdrawn {
         report(format!("it has {available} available, and nothing allows that"));
     }
-    if account.status == AccountStatus::Closed && !(balance.is_zero() && open.is_empty()) {
-        report("it is closed, but not empty".into());
+    OpenWork { account: account.clone(), reserved: zero.into(), listed: 0, counted: 0 }
+        .run(tx, findings)
+}
+
+/// The holds on an account's funds, and the other records that keep it open.
+#[derive(Clone)]
+struct OpenWork {
+    account: AccountRecord,
+    reserved: Total,
+    listed: i64,
+    counted: i64,
+}
+
+impl ListAudit for OpenWork {
+    fn subject(&self) -> RecordId {
+        self.account.id()
     }
-    Ok(())
+
+    fn lists(&self) -> Vec<(Table, String)> {
+        let id = &self.account.id;
+        vec![
+            (Table::Listings, open_holds_prefix(Some(id))),
+            (Table::Listings, open_items_prefix(id)),
+        ]
+    }
+
+    fn add(&mut self, tx: &mut Tx, list: usize, _: &str, id: &RecordId) -> Outcome<()> {
+        let hold = tx.find::<HoldRecord>(id)?;
+        self.listed += 1;
+        self.counted += i64::from(hold.as_ref().is_none_or(|hold| !hold.uncounted));
+        if let Some(own) = hold.filter(|_| list == 0) {
+            self.reserved += own.remaining()?;
+        }
+        Ok(())
+    }
+
+    fn report(&self, _: &mut Tx, findings: &mut Findings) -> Outcome<()> {
+        let Self { account, reserved, listed, counted } = self;
+        let AccountRecord { id, held, open, .. } = account;
+        let mut report = |problem: String| findings.add("account", id, problem);
+        if *reserved != Total::from(*held) {
+            report(format!("it has {held} held, but its open holds reserve {reserved}"));
+        }
+        if counted != open {
+            report(format!("it counts {open} open holds and payments, but has {counted}"));
+        }
+        if account.status == AccountStatus::Closed && !(account.balance.is_zero() && *listed == 0) {
+            report("it is closed, but not empty".into());
+        }
+        Ok(())
+    }
 }
 
 pub(super) fn entry(tx: &mut Tx, entry: &EntryRecord, findings: &mut Findings) -> Outcome<()> {

@@ -40,7 +40,6 @@ pub(crate) use account::{
     AccountRecord, account, account_scope, accounts, close_account, freeze_account,
     older_escrow_scope, open_account, unfreeze_account,
 };
-pub(crate) use audit::WRONG_ID;
 pub(crate) use controlled::{controller_listing, keep_open_listing};
 pub use currency::{AddCurrency, Currency, CurrencyCode, ListCurrencies};
 use currency::{CurrencyRecord, currency_id};

@@ -8,9 +8,10 @@ use super::{
     MatchLegStatus, OfferRecord, OrderRecord, OrderState, leg_number_in, reserving_legs_prefix,
     sales_prefix,
 };
-use crate::kernel::{Findings, IndexEntry, Outcome, Record, RecordId, Tx};
-use crate::ledger::{TransactionRecord, WRONG_ID};
-use crate::{Cursor, Money, Total};
+use crate::kernel::cache::Table;
+use crate::kernel::{Findings, IndexEntry, ListAudit, Outcome, Record, RecordId, Tx, WRONG_ID};
+use crate::ledger::TransactionRecord;
+use crate::{Money, Total};
 
 /// Reports each of `checks` that does not hold.
 fn report<R: Record>(id: impl std::fmt::Display, checks: &[(bool, &str)], findings: &mut Findings) {
@@ -19,11 +20,10 @@ fn report<R: Record>(id: impl std::fmt::Display, checks: &[(bool, &str)], findin
     }
 }
 
-/// Whether `parts` add up to `whole`.
-fn sum_to(parts: impl IntoIterator<Item = Money>, whole: Money) -> bool {
-    let mut difference = Total::from(-whole);
-    parts.into_iter().for_each(|part| difference += part);
-    difference.is_zero()
+/// Whether a sum, which has no scale while it is empty, is `whole`.
+fn equals(mut sum: Total, whole: Money) -> bool {
+    sum += -whole;
+    sum.is_zero()
 }
 
 pub(super) fn link(tx: &mut Tx, link: &LinkRecord, findings: &mut Findings) -> Outcome<()> {
@@ -124,49 +124,84 @@ fn escrow_share(leg: &LegRecord) -> Option<Money> {
     }
 }
 
-/// Loads the leg that each listing key or index entry stands for.
-fn load_legs(tx: &mut Tx, keys: Vec<(Cursor, RecordId)>) -> Outcome<Vec<LegRecord>> {
-    tx.each(keys, |tx, (key, id)| {
-        let order: OrderRecord = tx.get(&id)?;
-        Ok(order.legs[order.leg_index(leg_number_in(&key))?].clone())
-    })
-}
-
 pub(super) fn offer(tx: &mut Tx, offer: &OfferRecord, findings: &mut Findings) -> Outcome<()> {
-    let sales = tx.range::<IndexEntry>(&sales_prefix(offer.id), None, i32::MAX as usize)?;
-    let sold = load_legs(tx, sales.into_iter().map(|(key, link)| (key, link.target)).collect())?;
-    let open = tx.listed(&reserving_legs_prefix(offer.id), None, usize::MAX)?;
-    let open = load_legs(tx, open)?;
-    let amounts = |legs: &[LegRecord]| legs.iter().map(|leg| leg.amount).collect::<Vec<_>>();
     let checks = [
         (tx.key_made(&offer.key, offer.id)?, WRONG_ID),
         (!offer.untaken()?.is_negative(), "its legs exceed it"),
-        (sum_to(amounts(&open), offer.reserved), "what it has reserved is not its open legs"),
-        (sum_to(amounts(&sold), offer.sold), "what it has sold is not its confirmed legs"),
     ];
     report::<OfferRecord>(offer.id, &checks, findings);
+    OfferLegs { offer: offer.clone(), open: LegSums::default(), sold: LegSums::default() }
+        .run(tx, findings)
+}
 
-    let Some(escrow) = &offer.escrow else { return Ok(()) };
-    let hold = tx.hold(escrow.hold)?;
-    let spare = hold.remaining()?.checked_sub(escrow.reserved)?.minor();
-    let covered = match offer.escrow_share(offer.available()?)? {
-        Some(needed) if offer.live() && !offer.withdrawn => spare >= needed.minor(),
-        _ => spare == 0,
-    };
-    let ours = hold.controller.as_deref() == Some(CONTROLLER) && hold.source == escrow.account;
-    let checks = [
-        (ours && covered, "its escrow is not what its open legs and its available part need"),
-        (
-            sum_to(open.iter().filter_map(escrow_share), escrow.reserved),
-            "the escrow that it has reserved is not the shares of its open legs",
-        ),
-        (
-            sum_to(sold.iter().filter_map(escrow_share), hold.captured),
-            "the escrow that was captured is not the shares of its confirmed legs",
-        ),
-    ];
-    report::<OfferRecord>(offer.id, &checks, findings);
-    Ok(())
+#[derive(Clone, Default)]
+struct LegSums {
+    amounts: Total,
+    shares: Total,
+}
+
+/// The legs that reserve a part of an offer, and those that have bought one.
+#[derive(Clone)]
+struct OfferLegs {
+    offer: OfferRecord,
+    open: LegSums,
+    sold: LegSums,
+}
+
+impl ListAudit for OfferLegs {
+    fn subject(&self) -> RecordId {
+        self.offer.id()
+    }
+
+    fn lists(&self) -> Vec<(Table, String)> {
+        let id = self.offer.id;
+        vec![(Table::Listings, reserving_legs_prefix(id)), (Table::Records, sales_prefix(id))]
+    }
+
+    fn add(&mut self, tx: &mut Tx, list: usize, key: &str, id: &RecordId) -> Outcome<()> {
+        let (sums, order) = match list {
+            0 => (&mut self.open, id.clone()),
+            _ => (&mut self.sold, tx.get::<IndexEntry>(id)?.target),
+        };
+        let order: OrderRecord = tx.get(&order)?;
+        let leg = &order.legs[order.leg_index(leg_number_in(key))?];
+        sums.amounts += leg.amount;
+        if let Some(share) = escrow_share(leg) {
+            sums.shares += share;
+        }
+        Ok(())
+    }
+
+    fn report(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {
+        let Self { offer, open, sold } = self;
+        let checks = [
+            (equals(open.amounts, offer.reserved), "what it has reserved is not its open legs"),
+            (equals(sold.amounts, offer.sold), "what it has sold is not its confirmed legs"),
+        ];
+        report::<OfferRecord>(offer.id, &checks, findings);
+
+        let Some(escrow) = &offer.escrow else { return Ok(()) };
+        let hold = tx.hold(escrow.hold)?;
+        let spare = hold.remaining()?.checked_sub(escrow.reserved)?.minor();
+        let covered = match offer.escrow_share(offer.available()?)? {
+            Some(needed) if offer.live() && !offer.withdrawn => spare >= needed.minor(),
+            _ => spare == 0,
+        };
+        let ours = hold.controller.as_deref() == Some(CONTROLLER) && hold.source == escrow.account;
+        let checks = [
+            (ours && covered, "its escrow is not what its open legs and its available part need"),
+            (
+                equals(open.shares, escrow.reserved),
+                "the escrow that it has reserved is not the shares of its open legs",
+            ),
+            (
+                equals(sold.shares, hold.captured),
+                "the escrow that was captured is not the shares of its confirmed legs",
+            ),
+        ];
+        report::<OfferRecord>(offer.id, &checks, findings);
+        Ok(())
+    }
 }
 
 pub(super) fn lp_request(

@@ -145,8 +145,8 @@ fn active_demand(tx: &mut Tx, id: &RecordId) -> Outcome<Demand> {
     Ok(demand)
 }
 
-/// The first `limit` pending orders, each with when it is due, soonest first. An order whose attempt
-/// was scheduled by a clock that was ahead is due at once.
+/// The first `limit` pending orders, each with when it is due, soonest first. An attempt that is
+/// further off than the market's interval allows, as after a clock that was ahead, is due at once.
 fn next_due_orders(
     tx: &mut Tx,
     market: &MarketRecord,
@@ -159,7 +159,7 @@ fn next_due_orders(
     let listed = tx.each(starts, |tx, after| tx.listed_in(&scope, &list, after.as_ref(), limit))?;
     let orders = tx.each(BTreeMap::from_iter(listed.concat()), |tx, (_, id)| tx.get(&id))?;
     let due = |order: OrderRecord| match order.state {
-        OrderState::Pending { due } if due >= latest && order.at > now => Some((now, order)),
+        OrderState::Pending { due } if due >= latest => Some((now, order)),
         OrderState::Pending { due } => Some((due, order)),
         OrderState::Claimed { .. }
         | OrderState::AwaitingLp(_)

@@ -12,7 +12,8 @@ use super::{
     accounts_to_post, payment_id,
 };
 use crate::Total;
-use crate::kernel::{Findings, IndexEntry, Outcome, Record, RecordId, Tx};
+use crate::kernel::cache::Table;
+use crate::kernel::{Findings, IndexEntry, ListAudit, Outcome, Record, RecordId, Tx, WRONG_ID};
 use crate::ledger::TransactionRecord;
 
 /// Returns a function `check(ok, problem)`, which adds a finding about `record` if `ok` is false.
@@ -34,14 +35,40 @@ fn checker<'a, R: Record>(
 
 pub(super) fn room(tx: &mut Tx, room: &WaitingRoom, findings: &mut Findings) -> Outcome<()> {
     let performance = PerformanceRecord::load(tx, &room.performance)?;
-    let lists = [queue_prefix(&performance.id), admitted_prefix(&performance.id)];
-    let counts = tx.each(lists, |tx, list| Ok(tx.listed(&list, None, usize::MAX)?.len() as i64))?;
-    let mut check = checker(room, findings);
-    check(counts[0] == room.waiting(), "it miscounts those who wait");
-    check(counts[1] == room.inside, "it miscounts those who are admitted");
     let copied = (performance.settings.max_inside, performance.closed_at.is_some());
-    check(copied == (room.max_inside, room.closed), "it disagrees with its performance");
-    Ok(())
+    let agrees = copied == (room.max_inside, room.closed);
+    checker(room, findings)(agrees, "it disagrees with its performance");
+    Headcount { room: room.clone(), counts: [0; 2] }.run(tx, findings)
+}
+
+/// Counts those who wait in a room, and those who are admitted.
+#[derive(Clone)]
+struct Headcount {
+    room: WaitingRoom,
+    counts: [i64; 2],
+}
+
+impl ListAudit for Headcount {
+    fn subject(&self) -> RecordId {
+        self.room.id()
+    }
+
+    fn lists(&self) -> Vec<(Table, String)> {
+        let id = &self.room.performance;
+        vec![(Table::Listings, queue_prefix(id)), (Table::Listings, admitted_prefix(id))]
+    }
+
+    fn add(&mut self, _: &mut Tx, list: usize, _: &str, _: &RecordId) -> Outcome<()> {
+        self.counts[list] += 1;
+        Ok(())
+    }
+
+    fn report(&self, _: &mut Tx, findings: &mut Findings) -> Outcome<()> {
+        let mut check = checker(&self.room, findings);
+        check(self.counts[0] == self.room.waiting(), "it miscounts those who wait");
+        check(self.counts[1] == self.room.inside, "it miscounts those who are admitted");
+        Ok(())
+    }
 }
 
 pub(super) fn buyer(tx: &mut Tx, buyer: &BuyerRecord, findings: &mut Findings) -> Outcome<()> {
@@ -98,9 +125,9 @@ pub(super) fn hold(tx: &mut Tx, hold: &SeatHoldRecord, findings: &mut Findings) 
     let order =
         hold.order.map(|id| TicketOrderRecord::load(tx, id, Some(&hold.buyer))).transpose()?;
     let ordered = order.is_some_and(|order| order.seats() == hold.seats);
-    let fits_key = tx.fits_its_key(&hold.id(), &hold.key)?;
+    let fits_key = tx.key_made(&hold.key, hold.id)?;
     let mut check = checker(hold, findings);
-    check(fits_key, "its id is not that of its key");
+    check(fits_key, WRONG_ID);
     check(
         hold.live() == (buyer.hold == Some(hold.id)),
         "its buyer disagrees on whether it is open",
@@ -132,10 +159,10 @@ pub(super) fn order(
     let bought = payment.is_some_and(|payment| {
         payment.status == TicketPaymentStatus::Accepted && payment.amount == Some(order.total)
     });
-    let fits_key = tx.fits_its_key(&order.id(), &order.key)?;
+    let fits_key = tx.key_made(&order.key, order.id)?;
 
     let mut check = checker(order, findings);
-    check(fits_key, "its id is not that of its key");
+    check(fits_key, WRONG_ID);
     check(difference.is_zero(), "its total is not the sum of its tickets");
     check(paid == bought, "its status does not fit its payment");
     check(!tickets.contains(&false), "a ticket has neither its seat nor its refund");

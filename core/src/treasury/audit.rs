@@ -8,7 +8,7 @@ use super::posting::{TreasuryPosting, TreasuryPostingKind};
 use super::scan::{ScanRecord, block_id};
 use super::setup::TreasuryRecord;
 use crate::intents::{DepositStatus, IntentRecord, IntentStatus, TreasuryJobStatus};
-use crate::kernel::{Findings, Outcome, Record, RecordId, Tx};
+use crate::kernel::{Findings, Outcome, Record, RecordId, Tx, WRONG_ID};
 use crate::ledger::{TransactionId, TransactionRecord};
 use crate::wire::derive_id;
 
@@ -169,7 +169,7 @@ pub(super) fn job(tx: &mut Tx, job: &JobRecord, findings: &mut Findings) -> Outc
         (hold.remaining().map(|left| left.minor()), hold.captured.minor()) == (Ok(held), posted)
     });
     let checks = [
-        (tx.fits_its_key(&job.id(), &job.key)?, "its id is not that of its key"),
+        (tx.key_or_machine_made(&job.key, job.id)?, WRONG_ID),
         (earlier.iter().all(ended), "an intent follows one that may have paid"),
         (follows, "its status does not fit its last intent"),
         (holds, "its hold does not fit its status"),

@@ -84,10 +84,15 @@ pub(crate) fn account_scope(id: &str) -> Scope {
 }
 
 /// Stands in for the account of an escrow that a deadline can free, where the record with the
-/// deadline is from format 1 and does not name that account. Whatever may be such an escrow, or
-/// such an account, depends on this scope.
+/// deadline is from format 1 and does not name that account. Such an escrow and its account depend
+/// on this scope.
 pub(crate) fn older_escrow_scope() -> Scope {
     Scope::counter("ledger", "older escrow")
+}
+
+/// The listing prefix of an account's holds that depend on the [`older_escrow_scope`].
+pub(super) fn older_escrow_prefix(account: &str) -> String {
+    format!("escrow/{account}{END}")
 }
 
 pub(super) fn profile_id(id: &str) -> RecordId {
@@ -175,7 +180,12 @@ impl Tx<'_> {
         let unknown = || LedgerError::AccountNotFound { account: id.clone() }.into();
         let account: AccountRecord = self.find(&account_id(id))?.ok_or_else::<Stop, _>(unknown)?;
         if account.open > 0 && !account.held.is_zero() && self.was_migrated() {
-            self.enter(&older_escrow_scope())?;
+            let escrows = self.listed_in(&account_scope(id), &older_escrow_prefix(id), None, 1);
+            // Most callers need the controller next, so one query loads both lists.
+            self.controller_of(&account)?;
+            if !escrows?.is_empty() {
+                self.enter(&older_escrow_scope())?;
+            }
         }
         Ok(account)
     }

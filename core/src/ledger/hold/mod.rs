@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 pub use view::{GetHold, Hold, ListOpenHolds};
 pub(crate) use view::{get_hold, open_holds};
 
+use super::account::older_escrow_prefix;
 use super::note::{Note, is_default};
 use super::{
     AccountId, AccountRecord, CurrencyCode, LedgerError, LedgerEvent, account_id, account_scope,
@@ -109,6 +110,7 @@ impl Record for HoldRecord {
         let sort_key = format!("{}{}", self.at.sortable(), self.id);
         let lists = [open_holds_prefix(None), open_holds_prefix(Some(&self.source))].into_iter();
         let lists = lists.chain(self.destination.iter().map(|account| open_items_prefix(account)));
+        let lists = lists.chain(self.is_older_escrow().then(|| older_escrow_prefix(&self.source)));
         Indexed {
             deadline: self.expires_at,
             listings: lists.map(|list| list + &sort_key).collect(),
@@ -135,6 +137,11 @@ impl Record for HoldRecord {
 impl HoldRecord {
     pub(super) fn accounts(&self) -> impl Iterator<Item = &AccountId> {
         std::iter::once(&self.source).chain(&self.destination)
+    }
+
+    /// Whether it is an open escrow from format 1. Only an escrow has no destination.
+    fn is_older_escrow(&self) -> bool {
+        self.live() && !self.uncounted && self.destination.is_none()
     }
 
     pub(super) fn freed(&self) -> Money {
@@ -186,7 +193,7 @@ impl Tx<'_> {
 
     /// Makes the call depend on the deadlines that can free a hold and are not in its own scope.
     fn settled_hold(&mut self, hold: HoldRecord) -> Outcome<HoldRecord> {
-        if hold.live() && !hold.uncounted && hold.destination.is_none() {
+        if hold.is_older_escrow() {
             self.enter(&older_escrow_scope())?;
         }
         Ok(hold)

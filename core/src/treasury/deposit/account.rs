@@ -55,7 +55,7 @@ impl TreasuryRecord {
         tx: &mut Tx,
         address: &str,
     ) -> Outcome<Option<DepositAccountRecord>> {
-        // An absent link cannot be locked, so the scope keeps the account from being made meanwhile.
+        // Making an account writes the scope, so that conflicts with a call that found no link.
         let id = self.address_link_id(address);
         tx.prefetch([treasuries_scope().id().clone(), id.clone()])?;
         let link = tx.find::<IndexEntry>(&id)?;

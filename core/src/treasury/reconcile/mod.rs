@@ -18,7 +18,7 @@ use serde_json::json;
 use crate::intents::RpcCall;
 use crate::intents::json::{Parsed, number, uint256};
 use crate::intents::{ChainEvent, ChainNetworkId, TreasuryReportId, TreasuryStatus, network_scope};
-use crate::kernel::{Findings, Indexed, Outcome, Record, RecordId, Scope, Tx};
+use crate::kernel::{Findings, Indexed, Outcome, Record, RecordId, Scope, Tx, WRONG_ID};
 use crate::treasury::contract::{block_by_hash, call_data, decode_word, eth_call};
 use crate::treasury::posting::block_cursor;
 use crate::treasury::reads::{
@@ -95,8 +95,8 @@ impl Record for ReportRecord {
     }
 
     fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {
-        if !tx.fits_its_key(&self.id(), &self.key)? {
-            findings.add(Self::KIND, self.id, "its id is not that of its key");
+        if !tx.key_made(&self.key, self.id)? {
+            findings.add(Self::KIND, self.id, WRONG_ID);
         }
         Ok(())
     }
