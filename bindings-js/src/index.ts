@@ -9,7 +9,7 @@ export { type ErrorCode, HoldbookError, type WireError } from "./error.js";
 export type * from "./generated/methods.js";
 export * from "./generated/rules.js";
 export type * from "./generated/values.js";
-export type { BookOptions } from "./options.js";
+export type { BookOptions, ImportOptions } from "./options.js";
 export { each } from "./pages.js";
 export type { Carry } from "./relay.js";
 export { Worker, type WorkerOptions } from "./worker.js";

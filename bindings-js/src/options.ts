@@ -9,6 +9,17 @@ export interface BookOptions {
   clock?: (() => Date) | undefined;
 }
 
+/** What an import takes beside the options for opening. */
+export interface ImportOptions {
+  /**
+   * `false` skips the checksums and the audit, to rescue a damaged book. Until it has been repaired,
+   * such a book may pay twice.
+   */
+  verify?: boolean | undefined;
+}
+
+export const IMPORT_OPTIONS = { verify: "true or false" } as const;
+
 const KINDS = {
   "a string": (value: unknown) => typeof value === "string",
   "a function": (value: unknown) => typeof value === "function",
@@ -17,7 +28,7 @@ const KINDS = {
     typeof value === "number" && value === value >>> 0,
 };
 
-type OptionKinds = Record<string, keyof typeof KINDS>;
+export type OptionKinds = Record<string, keyof typeof KINDS>;
 
 /** An option that is misspelt, null or NaN must not be treated as left out. */
 export function checkOptions(options: BookOptions, more: OptionKinds = {}): void {

@@ -11,9 +11,9 @@ export interface WorkerOptions {
   /** The name under which the book remembers how far `handle` has come. */
   consumer?: string;
   /**
-   * Takes each page of events, in order. If it throws, the same events come again later. A promise
-   * that it returns is awaited, and so is each one in a list. It cannot be a generator, and
-   * returning an iterator counts as a failure.
+   * Takes each page of events, in order. If it throws, the same events come again later, so make it
+   * idempotent by their `uid`. A promise that it returns is awaited, and so is each one in a list.
+   * It cannot be a generator, and returning an iterator counts as a failure.
    */
   handle?: (events: Event[]) => unknown;
   /** The longest sleep, in milliseconds. 5,000 unless given. */

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { balance, bank, PACKAGES, pay } from "./fixtures.js";
+import { balance, bank, PACKAGES, pay, sqliteUrl } from "./fixtures.js";
 
 for (const name of PACKAGES) {
   const { open, importBook, commands, each, ledger, HoldbookError } = await import(name);
@@ -83,6 +83,20 @@ for (const name of PACKAGES) {
       const fund = { key: "fund", source: "cash", destination: "a", amount: 100 };
       assert.equal((await copy.ledger.transfer(fund)).replayed, true);
       await assert.rejects(importBook([text.slice(0, -9)]), { code: "invalid_export" });
+    });
+
+    test("a changed export is imported only with verify off", async () => {
+      const book = await bank(open());
+      await book.ledger.transfer(pay("k", { reason: "rent" }));
+      const changed = [(await book.export()).replace('"rent"', '"debt"')];
+      for (const database of name === "holdbook" ? [null, sqliteUrl()] : [null]) {
+        await assert.rejects(importBook(changed, database), { code: "invalid_export" });
+        await assert.rejects(importBook(changed, database, { verify: 0 }), { field: "verify" });
+        const rescued = await importBook(changed, database, { verify: false });
+        assert.equal((await rescued.ledger.statement({ id: "b" })).items[0].reason, "debt");
+        await rescued.close();
+        await assert.rejects(open(database, { verify: false }), { code: "unknown_field" });
+      }
     });
 
     test("a closed book and a wrong option are refused", async () => {

@@ -9,7 +9,7 @@ import { join, relative } from "node:path";
 import { describe, test } from "node:test";
 import { inspect } from "node:util";
 import Sqlite from "better-sqlite3";
-import { importBook, open } from "holdbook";
+import { commands, importBook, open } from "holdbook";
 import mysql from "mysql2";
 import pg from "pg";
 import { balance, bank, folder, pay, sqliteUrl } from "../../bindings-js/tests/fixtures.js";
@@ -51,8 +51,9 @@ async function outlivesConnections(database, { sql, pause, waiting, cutOthers })
   await cutOthers();
   await book.ledger.transfer(pay("after an idle connection was cut"));
 
+  const [{ id }] = await sql(`SELECT id FROM holdbook_books WHERE name = '${name}'`);
   await sql("BEGIN");
-  await sql(`SELECT 1 FROM holdbook_books WHERE name = '${name}' FOR UPDATE`);
+  await sql(`SELECT 1 FROM holdbook_records WHERE book = ${id} AND id = 'a/a' FOR UPDATE`);
   const blocked = book.ledger.transfer(pay("while its connection was cut"));
   while ((await sql(waiting)).length === 0) await sql(pause);
   await cutOthers();
@@ -97,6 +98,32 @@ describe("SQLite", () => {
     holder.close();
     assert.equal((await waiting).replayed, false);
     await Promise.all([book.close(), impatient.close()]);
+  });
+
+  test("opening and a transfer read no more in a book with much open work", async (t) => {
+    const probe = new Sqlite(":memory:");
+    const all = t.mock.method(Object.getPrototypeOf(probe.prepare("SELECT 1")), "all");
+    probe.close();
+    async function rowsRead(holds) {
+      const url = sqliteUrl();
+      const maker = await bank(open(url));
+      const hold = { source: "cash", ttl: 3_600_000, metadata: { note: "x".repeat(4000) } };
+      const placed = Array.from({ length: holds }, (_, n) => maker.ledger.hold(pay(`h${n}`, hold)));
+      await Promise.all(placed);
+      await maker.close();
+
+      all.mock.resetCalls();
+      const book = await open(url);
+      await book.ledger.transfer(pay("k", { source: "cash" }));
+      await book.close();
+      // Rows can be read twice, since a slow run asks for the time again.
+      const rows = all.mock.calls.flatMap(({ result }) => result);
+      return new Set(rows.map((row) => String(row.filter((cell) => typeof cell === "string"))))
+        .size;
+    }
+    const few = await rowsRead(1);
+    assert.ok(few > 0);
+    assert.equal(await rowsRead(500), few);
   });
 
   test("two imports into one file take turns", async () => {
@@ -152,8 +179,11 @@ describe("MySQL", needs(MYSQL), () => {
     const pool = mysql.createPool({ uri: MYSQL, connectionLimit: 1 }).promise();
     t.after(() => pool.end());
     const book = await open(pool, { name: randomUUID(), cache: 0 });
-    // Each limit is another statement.
-    for (let limit = 1; limit <= 100; limit++) await book.ledger.accounts({ limit });
+    // Each number of lists is another statement.
+    const lists = Array.from({ length: 100 }, (_, n) =>
+      commands.ledger.accounts({ owner: `${n}` }),
+    );
+    while (lists.length > 0) await book.batch(lists).then(() => lists.pop());
     const count = async (what) => (await pool.query(`SHOW STATUS LIKE 'Com_stmt_${what}'`))[0][0];
     const [prepared, closed] = [(await count("prepare")).Value, (await count("close")).Value];
     assert.ok(prepared >= 100 && prepared - closed <= 64, `${closed} of ${prepared} were closed`);

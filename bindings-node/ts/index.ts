@@ -6,7 +6,10 @@ import {
   type BookOptions,
   checkDatabaseIsSet,
   checkOptions,
+  IMPORT_OPTIONS,
+  type ImportOptions,
   now,
+  type OptionKinds,
 } from "../../bindings-js/src/options.js";
 import { stringify } from "../../bindings-js/src/wire.js";
 import { addon } from "./addon.js";
@@ -46,13 +49,13 @@ export type Database =
 
 /** How to open a book. All but `name` and `clock` need a database. */
 export interface OpenOptions extends BookOptions {
-  /** Whether to make the tables if they are missing. On unless given. */
+  /** Whether to make missing tables, and to migrate those of format 1. On unless given. */
   create?: boolean | undefined;
   /** Settles nothing, writes nothing, and reports as of the last commit. Off unless given. */
   readOnly?: boolean | undefined;
-  /** The longest wait for another writer, in milliseconds. 10,000 unless given. */
+  /** The longest wait for a locked record, in milliseconds. 10,000 unless given. */
   lockTimeout?: number | undefined;
-  /** The most finished records to keep in memory between calls. 100,000 unless given. */
+  /** The most records to keep in memory between calls. 100,000 unless given. */
   cache?: number | undefined;
   /**
    * Whether PostgreSQL keeps prepared statements. On unless given. Turn it off behind a pooler that
@@ -69,7 +72,7 @@ export interface Book extends AnyBook {
   export(destination: ExportDestination): Promise<void>;
 }
 
-type Where = [] | [database: Database | null, options?: OpenOptions | undefined];
+type Where<Options = OpenOptions> = [] | [database: Database | null, options?: Options | undefined];
 
 /**
  * Opens a book in a database, making it if need be. With no arguments, or with `null`, it lives in
@@ -91,9 +94,15 @@ export async function open(...given: Where): Promise<Book> {
   }
 }
 
-/** Copies an export to a new book, whole or not at all, and opens it. */
-export async function importBook(source: ExportSource, ...given: Where): Promise<Book> {
-  const [database, options] = checked(given);
+/**
+ * Copies an export to a new book, whole or not at all, and opens it. An export that has been
+ * changed, or whose book fails its audit, is refused with `invalid_export`.
+ */
+export async function importBook(
+  source: ExportSource,
+  ...given: Where<OpenOptions & ImportOptions>
+): Promise<Book> {
+  const [database, options] = checked(given, IMPORT_OPTIONS);
   if (database === null) {
     let text = "";
     for await (const lines of linesOf(source)) text += `${lines.join("\n")}\n`;
@@ -105,7 +114,8 @@ export async function importBook(source: ExportSource, ...given: Where): Promise
   } finally {
     await connector.close();
   }
-  return open(database, options);
+  const { verify: _forTheImport, ...same } = options;
+  return open(database, same);
 }
 
 const DATABASE_OPTIONS = {
@@ -116,10 +126,13 @@ const DATABASE_OPTIONS = {
   cache: "a whole number, 0 to 2^32 - 1",
 } as const;
 
-function checked(given: Where): [Database | null, OpenOptions] {
+function checked(
+  given: Where,
+  more: OptionKinds = {},
+): [Database | null, OpenOptions & ImportOptions] {
   const [database = null, options = {}] = given;
   checkDatabaseIsSet(given);
-  checkOptions(options, DATABASE_OPTIONS);
+  checkOptions(options, { ...DATABASE_OPTIONS, ...more });
   for (const [field, value] of Object.entries(options)) {
     if (database === null && field in DATABASE_OPTIONS && value !== undefined) {
       throw invalidInput(field, "needs a database");

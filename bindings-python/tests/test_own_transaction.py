@@ -46,7 +46,7 @@ def test_an_order_is_paid_once_wherever_the_program_dies(durable, url, name, cra
                 )
                 may_die()
             may_die()
-            book.acknowledge(consumer="orders", position=events[-1].position)
+            book.acknowledge(consumer="orders", position=events[-1].position, uid=events[-1].uid)
             may_die()
 
     with pytest.raises(Crash), holdbook.open(url, name=name) as book:

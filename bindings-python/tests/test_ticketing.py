@@ -1,4 +1,4 @@
-"""Seating plans from files, and what a performance keeps in memory."""
+"""Seating plans from files, and what a closed performance leaves listed."""
 
 import sqlite3
 from contextlib import closing
@@ -43,12 +43,12 @@ def test_a_category_of_a_file_can_be_for_wheelchairs(tmp_path):
     assert [list(seat.marks) for seat in plan.seats] == [["wheelchair"], []]
 
 
-def test_a_closed_performance_has_no_live_record(tmp_path):
-    def live():
+def test_a_closed_performance_leaves_nothing_listed(tmp_path):
+    def listed():
+        """The records that have a listing or a deadline. The places before `!` name kinds."""
+        query = "SELECT count(DISTINCT id) FROM holdbook_listings WHERE place >= '!'"
         with closing(sqlite3.connect(tmp_path / "book.db")) as database:
-            return database.execute("SELECT count(*) FROM holdbook_records WHERE live").fetchone()[
-                0
-            ]
+            return database.execute(query).fetchone()[0]
 
     with holdbook.open(f"sqlite:///{tmp_path}/book.db", cache=0) as book:
         desk, block = book.ticketing, holdbook.GridBlock(block="A", rows=2, seats_per_row=4)
@@ -60,8 +60,8 @@ def test_a_closed_performance_has_no_live_record(tmp_path):
             desk.save_options(key=buyer, performance="show", buyer=buyer, count=2)
             desk.join_queue(performance="show", buyer=buyer)
         desk.hold_seats(key="hold", performance="show", buyer="a", block="A")
-        assert live() == 5
+        assert listed() == 4  # The buyers and the hold. A full room has no deadline.
 
         desk.close_performance("show")
         assert book.audit().ok
-        assert live() == 0
+        assert listed() == 0

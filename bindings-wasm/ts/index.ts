@@ -7,6 +7,9 @@ import {
   type BookOptions,
   checkDatabaseIsSet,
   checkOptions,
+  IMPORT_OPTIONS,
+  type ImportOptions,
+  type OptionKinds,
 } from "../../bindings-js/src/options.js";
 import { load } from "./instance.js";
 
@@ -57,7 +60,7 @@ useCore({
   },
 });
 
-type Where = [] | [database: null, options?: BookOptions | undefined];
+type Where<Options = BookOptions> = [] | [database: null, options?: Options | undefined];
 
 /** Opens an empty book in memory. The first argument is the Node package's database. */
 export async function open(...given: Where): Promise<Book> {
@@ -67,17 +70,17 @@ export async function open(...given: Where): Promise<Book> {
 /** Opens the book in an export, given as its whole text or as a list of its pieces. */
 export async function importBook(
   exported: string | readonly string[],
-  ...given: Where
+  ...given: Where<BookOptions & ImportOptions>
 ): Promise<Book> {
-  return bookOn(memoryBackend(checked(given), [exported].flat().join("")));
+  return bookOn(memoryBackend(checked(given, IMPORT_OPTIONS), [exported].flat().join("")));
 }
 
-function checked(given: Where): BookOptions {
+function checked(given: Where, more?: OptionKinds): BookOptions & ImportOptions {
   const [database, options = {}] = given;
   checkDatabaseIsSet(given);
   if (database != null) {
     throw invalidInput("database", "must be null: holdbook-wasm keeps a book in memory only");
   }
-  checkOptions(options);
+  checkOptions(options, more);
   return options;
 }

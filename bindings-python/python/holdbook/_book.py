@@ -230,10 +230,10 @@ def open(
         name: Tells the books in one database apart, and seeds the ids that the book makes.
         clock: For tests: a function that returns an aware `datetime`. Without one, a book in a
             database follows the database's clock.
-        create: Whether to make the tables if they are missing. On unless given.
+        create: Whether to make missing tables, and to migrate those of format 1. On unless given.
         read_only: Settles nothing and writes nothing, and reports as of the last commit.
-        lock_timeout: The longest wait for another writer. 10 seconds unless given.
-        cache: The most finished records to keep in memory. 100,000 unless given.
+        lock_timeout: The longest wait for a locked record. 10 seconds unless given.
+        cache: The most records to keep in memory between calls. 100,000 unless given.
         prepare: Whether PostgreSQL keeps prepared statements, for a URL. On unless given. Turn it
             off behind a pooler that does not track them, such as PgBouncer without
             `max_prepared_statements`.

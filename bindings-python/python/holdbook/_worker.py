@@ -53,8 +53,8 @@ class Worker:
     """Wakes for a book's deadlines, and hands its events to `handle` at least once, in order.
 
     A page is acknowledged when `handle` returns. If it raises, the same page comes again at the
-    next deadline, or after `poll` if that is sooner. Use the worker as a context manager, or call
-    `start` and `stop`.
+    next deadline, or after `poll` if that is sooner, so make it idempotent by the events' `uid`.
+    Use the worker as a context manager, or call `start` and `stop`.
 
     Args:
         book: The book.
