@@ -17,9 +17,10 @@ export async function repeat(step: () => Promise<void>, signal: AbortSignal): Pr
   }
 }
 
-export async function attemptOrders(book: Book): Promise<void> {
+/** A claim is stored even when it is empty, so none is made before an order is due. */
+export async function attemptOrders(book: Book, clock = () => new Date()): Promise<void> {
   const due = await book.matching.nextAttemptAt(market);
-  if (due === null || due > (await book.advance())) return;
+  if (due === null || due > clock()) return;
   const claim = await book.matching.claimOrders({ key: randomUUID(), market });
   for (const id of claim.orders) {
     try {

@@ -46,7 +46,7 @@ export async function serve({ database, port, clock }: Settings): Promise<Servic
   await once(server, "listening");
 
   const running = new AbortController();
-  const steps = [() => attemptOrders(book), () => callLp(book, lp)];
+  const steps = [() => attemptOrders(book, clock), () => callLp(book, lp)];
   const loops = steps.map((step) => repeat(step, running.signal));
   return {
     url: `http://${HOST}:${(server.address() as AddressInfo).port}`,
