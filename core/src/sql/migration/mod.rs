@@ -8,7 +8,7 @@
 mod listings;
 mod statements;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use listings::{Backfill, Listings};
 use statements::Columns;
@@ -93,9 +93,13 @@ impl Migration {
             MigrationStage::ReadColumns => {
                 self.columns = Columns::read(rows);
                 match self.columns.has("holdbook_records.live") {
-                    true => (MigrationStage::CheckBooks, sql.lock_books()),
+                    true => (MigrationStage::CheckBooks, sql.lock_books(&self.columns)),
                     false => (MigrationStage::Unlock(None), sql.end_migration("ROLLBACK")),
                 }
+            }
+            MigrationStage::CheckBooks if self.columns.are_listings_filled() => {
+                self.backfill = Backfill::new(self.check_books(rows)?.into_keys().collect());
+                (MigrationStage::ConvertRecords, sql.convert_records(&self.columns))
             }
             MigrationStage::CheckBooks => {
                 self.check_books(rows)?;
@@ -104,14 +108,14 @@ impl Migration {
             // On MySQL, a format 1 process may have added a book since they were checked.
             MigrationStage::ShutOutWriters => {
                 let books = self.check_books(rows)?;
-                self.backfill = Backfill::new(books.iter().map(|(id, _)| *id).collect());
+                self.backfill = Backfill::new(books.keys().copied().collect());
                 let kinds = books.iter().flat_map(|(id, kinds)| sql.write_listings(*id, kinds));
                 (MigrationStage::ConvertLog, kinds.chain(sql.convert_log(&self.columns)).collect())
             }
             MigrationStage::ConvertLog | MigrationStage::FillListings => {
                 match self.backfill.resume(self.registry, sql, rows)? {
                     Some(statements) => (MigrationStage::FillListings, statements),
-                    None => (MigrationStage::ConvertRecords, sql.convert_records()),
+                    None => (MigrationStage::ConvertRecords, sql.convert_records(&self.columns)),
                 }
             }
             MigrationStage::ConvertRecords => return Ok(None),
@@ -120,7 +124,7 @@ impl Migration {
     }
 
     /// The id of each book with the listings of its kinds, if this build can read them all.
-    fn check_books(&self, rows: &Rows) -> Result<Vec<(i64, Listings)>, StorageError> {
+    fn check_books(&self, rows: &Rows) -> Result<BTreeMap<i64, Listings>, StorageError> {
         let check = |mut cells: Cells| {
             let (id, name, format) = (cells.integer()?, cells.text(), cells.integer()?);
             if format != 1 {

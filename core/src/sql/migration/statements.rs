@@ -31,6 +31,11 @@ impl Columns {
     pub(super) fn has(&self, column: &str) -> bool {
         self.0.contains(column)
     }
+
+    /// Whether an earlier migration has filled the listings, and left only the records to convert.
+    pub(super) fn are_listings_filled(&self) -> bool {
+        !self.has("holdbook_books.kinds")
+    }
 }
 
 impl Sql {
@@ -99,7 +104,7 @@ impl Sql {
     }
 
     /// Reads the books. But for MySQL, it first waits for every transaction that uses the tables.
-    pub(super) fn lock_books(&self) -> Vec<Statement> {
+    pub(super) fn lock_books(&self, columns: &Columns) -> Vec<Statement> {
         let mut statements = match self.dialect() {
             Dialect::Sqlite | Dialect::Mysql => Vec::new(),
             Dialect::Postgresql => self.plain(&[
@@ -110,18 +115,19 @@ impl Sql {
                  FROM pg_class WHERE oid = 'holdbook_books'::regclass",
             ]),
         };
-        statements.push(self.list_books());
+        statements.push(self.list_books(columns));
         statements
     }
 
-    fn list_books(&self) -> Statement {
+    fn list_books(&self, columns: &Columns) -> Statement {
         let name = self.as_text("name");
-        let text = format!("SELECT id, {name}, format, kinds FROM holdbook_books ORDER BY id");
+        let kinds = if columns.are_listings_filled() { "''" } else { "kinds" };
+        let text = format!("SELECT id, {name}, format, {kinds} FROM holdbook_books ORDER BY id");
         self.statement(&text, [])
     }
 
-    /// Takes `seq` and `time` from the books, without which format 1 can neither read, commit nor add
-    /// a book. Then it reads the books.
+    /// Takes `seq` and `time` from the books, without which format 1 can neither read, commit nor
+    /// add a book. Then it reads the books.
     pub(super) fn convert_books(&self, columns: &Columns) -> Vec<Statement> {
         // First, so that on MySQL a user who lacks a privilege has shut nobody out.
         let mut statements = match columns.has("holdbook_listings.place") {
@@ -139,11 +145,10 @@ impl Sql {
             ]),
             Dialect::Mysql if columns.has("holdbook_books.base") => Vec::new(),
             Dialect::Mysql => self.plain(&[
-                "ALTER TABLE holdbook_books CHANGE seq base BIGINT NOT NULL, DROP COLUMN time, \
-                 MODIFY kinds TEXT",
+                "ALTER TABLE holdbook_books CHANGE seq base BIGINT NOT NULL, DROP COLUMN time",
             ]),
         });
-        statements.push(self.list_books());
+        statements.push(self.list_books(columns));
         statements
     }
 
@@ -196,7 +201,7 @@ impl Sql {
     }
 
     /// Ends the migration.
-    pub(super) fn convert_records(&self) -> Vec<Statement> {
+    pub(super) fn convert_records(&self, columns: &Columns) -> Vec<Statement> {
         let mut statements = match self.dialect() {
             Dialect::Sqlite => [
                 self.rebuild("holdbook_books", "id, name, origin, format, seq"),
@@ -208,12 +213,15 @@ impl Sql {
                 "ALTER TABLE holdbook_records RENAME seq TO version",
                 "ALTER TABLE holdbook_records DROP live",
             ]),
-            Dialect::Mysql => self.plain(&[
-                "ALTER TABLE holdbook_records CHANGE seq version BIGINT NOT NULL, \
-                 DROP KEY holdbook_records_live, DROP COLUMN live",
-                // A migration that starts again needs it. If this is cut off, the column does no harm.
-                "ALTER TABLE holdbook_books DROP COLUMN kinds",
-            ]),
+            Dialect::Mysql => {
+                let books = "ALTER TABLE holdbook_books DROP COLUMN kinds";
+                let records = "ALTER TABLE holdbook_records CHANGE seq version BIGINT NOT NULL, \
+                    DROP KEY holdbook_records_live, DROP COLUMN live";
+                match columns.are_listings_filled() {
+                    true => self.plain(&[records]),
+                    false => self.plain(&[books, records]),
+                }
+            }
         };
         statements.extend(self.end_migration("COMMIT"));
         if self.dialect() == Dialect::Sqlite {
