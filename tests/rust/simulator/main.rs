@@ -78,7 +78,8 @@ fn every_promise_holds_under_faults() {
     });
     let (words, holes) = tally.report();
     let allowed = if tally.commands < THOROUGH { words / 4 } else { 0 };
-    assert!(holes.len() <= allowed, "the run never reached {holes:?}");
+    let tame = holes.iter().any(|hole| hole.starts_with("database "));
+    assert!(holes.len() <= allowed && !tame, "the run never reached {holes:?}");
 }
 
 #[test]

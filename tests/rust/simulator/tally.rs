@@ -19,9 +19,11 @@ const OUT_OF_REACH: &[(&str, &str)] = &[
 ];
 
 /// What the database must have done to its hosts.
-const DATABASE: [&str; 9] = [
+const DATABASE: [&str; 11] = [
     "conflict",
     "deadlock",
+    "lock timeout",
+    "rollback after a ticket",
     "locked row skipped",
     "wait to insert",
     "duplicate key",

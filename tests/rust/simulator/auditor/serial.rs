@@ -67,7 +67,9 @@ fn check_commit(decision: &Decision, write: &Write, tables: &mut Tables, settled
 fn assert_same_effect(stored: &Write, serial: &Write, commands: &[Command]) {
     fn effect(it: &Write) -> impl PartialEq + std::fmt::Debug {
         let LogRow { size, records, events, .. } = &it.log;
-        (events, size, &it.updates, &it.inserts, &it.listed, &it.unlisted, records, &it.redacted)
+        // Any commit may list a kind of record, at a place of its own.
+        let listed = Vec::from_iter(it.listed.iter().filter(|(place, _)| **place > *KINDS_END));
+        (events, size, &it.updates, &it.inserts, listed, &it.unlisted, records, &it.redacted)
     }
     assert_eq!(effect(stored), effect(serial), "a commit is not serializable: {commands:?}");
 }

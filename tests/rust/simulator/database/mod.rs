@@ -103,7 +103,7 @@ impl Database {
         let mut old = std::mem::replace(connection, self.connect());
         // SQLite runs within the process, so nothing outlives its caller.
         if !lingers || self.dialect == Dialect::Sqlite || self.is_broken(&old) {
-            return self.locks.release(old.id);
+            return self.end_transaction(&mut old);
         }
         let asked = old.steps.iter().position(|step| matches!(step, Step::AwaitClient));
         old.steps.truncate(asked.unwrap_or(usize::MAX));
@@ -118,7 +118,7 @@ impl Database {
     pub fn run_stray(&mut self, now: i64, rng: &mut Rng) {
         let mut stray = self.strays.swap_remove(rng.usize(..self.strays.len()));
         if stray.steps.is_empty() {
-            return self.locks.release(stray.id);
+            return self.end_transaction(&mut stray);
         }
         if let Some(Ok(Response::Committed)) = self.run(&mut stray, now, rng) {
             self.tally.see("database", "commit of a lost connection");
@@ -157,6 +157,7 @@ impl Database {
                 }
                 Next::Blocked(_) => {
                     if now - *on.blocked_since.get_or_insert(now) > self.lock_timeout_ms {
+                        self.tally.see("database", "lock timeout");
                         break Err(Fault::LockTimeout);
                     }
                     on.steps.push_front(step);
@@ -170,10 +171,17 @@ impl Database {
         };
         on.steps.clear();
         if !matches!(outcome, Ok(Response::Fetched(_) | Response::Unnumbered(_))) {
-            self.locks.release(on.id);
-            (on.snapshot, on.ticket, on.blocked_since, on.fetched) = Default::default();
+            self.end_transaction(on);
         }
         Some(outcome)
+    }
+
+    fn end_transaction(&mut self, on: &mut Connection) {
+        if on.ticket.is_some() {
+            self.tally.see("database", "rollback after a ticket");
+        }
+        self.locks.release(on.id);
+        (on.snapshot, on.ticket, on.blocked_since, on.fetched) = Default::default();
     }
 
     fn take(&mut self, step: &Step, on: &mut Connection) -> Next {
@@ -280,9 +288,9 @@ impl Database {
         Next::End(Ok(Response::Fetched(fetched.into())))
     }
 
-    fn store(&mut self, write: &Rc<Write>, on: &Connection) -> Next {
+    fn store(&mut self, write: &Rc<Write>, on: &mut Connection) -> Next {
         let at_once = (self.tables.position() + write.log.size, self.tables.commits.len());
-        let (seq, after) = on.ticket.unwrap_or(at_once);
+        let (seq, after) = on.ticket.take().unwrap_or(at_once);
         if seq < 0 && self.tables.by_seq.range(seq..0).next().is_some() {
             self.tally.see("database", "commit out of ticket order");
         }

@@ -1,5 +1,6 @@
 //! After the storm: every host's memory is held against the log, and all open work must end.
 
+use holdbook::driver::engine::KINDS_END;
 use holdbook::{Advance, Audit, Book, GetExportPage, Reply, Time};
 
 use super::{World, commands};
@@ -50,7 +51,8 @@ impl World {
     /// The listed records, but for a treasury and its scan, which never end.
     fn open_work(&self, bank: usize) -> impl Iterator<Item = &str> {
         let book = &self.databases[bank].tables;
-        let live = book.listings.values().map(|id| &book.records[id].stored);
+        let live =
+            book.listings.range(KINDS_END.to_owned()..).map(|(_, id)| &book.records[id].stored);
         live.filter(|it| !["treasury", "chain_scan"].contains(&&*it.kind)).map(|it| &*it.body)
     }
 
