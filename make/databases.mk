@@ -20,4 +20,5 @@ test-databases: database-hosts target/transcripts
 	$(VENV)/pytest -q -rs tests/e2e/databases
 
 soak-databases: database-hosts target/transcripts
-	$(VENV)/pytest -q -rs tests/e2e/databases --all-pairs --kills 1000 --rounds 30 --seed $$$$
+	$(VENV)/pytest -q -rs tests/e2e/databases --all-pairs --kills 1000 --rounds 30 \
+		--open-holds 130000 --seed $$$$

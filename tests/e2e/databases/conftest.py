@@ -1,4 +1,7 @@
-"""A test that takes `host` and `database` runs on all nine pairs of language and database."""
+"""A test that takes `host` and `database` runs on all nine pairs of language and database.
+
+One that is marked `slow` takes a third of them. That suits whatever the core decides by itself.
+"""
 
 import signal
 from concurrent.futures import ThreadPoolExecutor
@@ -19,6 +22,7 @@ def pytest_addoption(parser):
     parser.addoption("--mysql", type=Path, help="the folder of mysqld, to use in place of MariaDB")
     parser.addoption("--kills", type=int, default=20, help="how many writers to kill, at least")
     parser.addoption("--rounds", type=int, default=1, help="of kills under contention")
+    parser.addoption("--open-holds", type=int, default=1000, help="of 4 KB, in the large book")
     parser.addoption("--seed", type=int, default=0, help="for the moments of the kills")
 
 
@@ -82,6 +86,8 @@ def empty(request, tmp_path, server_urls):
 
     def empty(kind):
         if kind == "sqlite":
+            for file in tmp_path.glob("book.db*"):
+                file.unlink()
             return Database(kind, f"sqlite:///{tmp_path}/book.db")
         server = request.getfixturevalue(kind)
         if kind not in server_urls:

@@ -113,17 +113,19 @@ class Database:
         if self.server:
             wait_until(none_left)
 
-    def rows_read(self, host):
+    def rows_read(self, pid):
         """A count that rises with what the database reads. It disconnects every session, since
-        PostgreSQL's report their counts as they end."""
+        PostgreSQL's report their counts as they end. For SQLite it is what the process `pid` has
+        read, in units of 200 bytes."""
         self.disconnect()
         if self.kind == "sqlite":
-            io = Path(f"/proc/{host.process.pid}/io").read_text()
+            io = Path(f"/proc/{pid}/io").read_text()
             return int(re.search(r"rchar: (\d+)", io)[1]) // 200
         if self.kind == "mysql":
             counts = self.sql("SHOW GLOBAL STATUS LIKE 'Handler_read%'")
             return sum(int(count) for _, count in counts)
-        return self.sql(
+        [(count,)] = self.sql(
             "SELECT (SELECT sum(seq_tup_read) FROM pg_stat_user_tables) "
             "+ (SELECT sum(idx_tup_read) FROM pg_stat_user_indexes)"
-        )[0][0]
+        )
+        return int(count)

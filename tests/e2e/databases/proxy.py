@@ -1,4 +1,4 @@
-"""A TCP proxy on loopback that cuts one connection at a chosen request."""
+"""A TCP proxy on loopback that counts requests, and cuts one connection at a chosen one."""
 
 import re
 import socket
@@ -18,6 +18,7 @@ class Proxy:
         self.down = False
         self.kept = None
         self.cuts = 0
+        self.requests = 0
 
     def __enter__(self):
         threading.Thread(target=self.accept, daemon=True).start()
@@ -65,6 +66,7 @@ class Proxy:
     def carry_requests(self, client, server, cut, answered):
         with suppress(OSError):
             while request := client.recv(1 << 20):
+                self.requests += 1
                 if self.plan and self.plan[0].search(request):
                     (_, lose, self.down), self.plan = self.plan, None
                     self.cuts += 1

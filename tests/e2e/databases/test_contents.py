@@ -10,6 +10,7 @@ from hosts import refused
 import holdbook
 
 
+@pytest.mark.slow(0)
 def test_redaction_reaches_the_log_and_every_cache(host, other, database):
     book, elsewhere = bank(host.open(database.url)), other.open(database.url)
     text = {"metadata": {"name": "secret"}, "reason": "secret"}
@@ -32,6 +33,7 @@ def test_redaction_reaches_the_log_and_every_cache(host, other, database):
     assert_sound(book)
 
 
+@pytest.mark.slow(2)
 def test_a_book_moves_to_another_kind_under_a_new_name(host, database, empty, tmp_path):
     book = bank(host.open(database.url, name="seoul"))
     made = book.call(*transfer("k", 7, metadata={"note": '\u2028 "🙂"\n\\'}))

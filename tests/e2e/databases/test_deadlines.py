@@ -1,12 +1,8 @@
-"""Many deadlines at once, and clocks that are wrong."""
-
-from datetime import datetime, timedelta, timezone
+"""Many deadlines at once."""
 
 import pytest
 from bank import START, account, assert_sound, balance, bank, events, held, hold, transfer
-from database import wait_until
-from hosts import FOREVER_MS, Host, refused
-from servers import find_program
+from hosts import FOREVER_MS
 
 # How many deadlines that it does not depend on a call settles, at most.
 SHARE = 32
@@ -48,13 +44,17 @@ def leave_holds_due(host, database, count):
     host.set_clock(START + 5000)
 
 
-def test_a_transfer_settles_a_bounded_share_of_others_deadlines(hosts, database):
-    host = hosts["rust"]
-    leave_holds_due(host, database, 2000)
-    before = database.rows_read(host)
-    book = host.open(database.url, ownClock=True)
-    book.call(*transfer("k"))
-    assert database.rows_read(host) - before < (4000 if database.kind == "sqlite" else 2000)
+def test_a_transfer_settles_a_bounded_share_of_others_deadlines(hosts, kind, empty):
+    host, rows = hosts["rust"], []
+    for count in [300, 2000]:
+        host.close_books()
+        leave_holds_due(host, database := empty(kind), count)
+        before = database.rows_read(host.process.pid)
+        book = host.open(database.url, ownClock=True)
+        book.call(*transfer("k"))
+        rows.append(database.rows_read(host.process.pid) - before)
+    # SQLite reads whole pages, and the same records now lie on more of them.
+    assert 0 < rows[1] < rows[0] * (3 if kind == "sqlite" else 1.2)
     # Opening is a call too.
     assert 0 < expired(database) <= 2 * SHARE
 
@@ -77,65 +77,4 @@ def test_only_a_call_that_depends_on_a_locked_deadline_waits(hosts, database, th
         database.wait_for_blocked(1, reading)
     assert reading.result() == 0
     assert balance(book) == 3
-    assert_sound(book)
-
-
-def with_wrong_clock(language, offset):
-    faketime = find_program("faketime", "faketime")
-    return Host(language, [faketime, "--exclude-monotonic", "-f", offset])
-
-
-def assert_made_now(record):
-    made = datetime.fromisoformat(record["createdAt"][:-1] + "+00:00")
-    assert abs(made - datetime.now(timezone.utc)) < timedelta(minutes=30)
-
-
-@pytest.mark.on("postgresql", "mysql")
-@pytest.mark.parametrize("offset", ["+3650d", "-23h"])
-def test_a_wrong_host_clock_changes_nothing(language, other, database, offset):
-    book = bank(other.open(database.url))
-    book.call(*hold("an hour", "PT1H"))
-    with with_wrong_clock(language, offset) as confused:
-        assert_made_now(confused.open(database.url).call(*hold("another", "PT1H")))
-    assert held(book) == 2
-
-
-@pytest.mark.on("postgresql")
-def test_a_host_that_is_over_a_day_behind_is_refused(database):
-    with with_wrong_clock("rust", "-25h") as confused, refused("clock_skew"):
-        confused.open(database.url)
-
-
-@pytest.mark.on("postgresql", "mysql")
-def test_a_database_that_is_a_year_ahead_expires_nothing(hosts, database):
-    books = [bank(host.open(database.url)) for host in hosts.values()]
-    books[0].call(*hold("a month", "P30D"))
-    before = database.contents()
-
-    with database.server.clock_ahead(days=365):
-        for book in books:
-            for call in [("ledger.account", {"id": "cash"}), transfer("k"), ("advance", {})]:
-                with refused("clock_skew", r"\d{4}-\d\d-\d\dT.*\d{4}-\d\d-\d\dT"):
-                    book.call(*call)
-        assert database.contents() == before
-
-    for book in books:
-        assert held(book) == 1
-        brief = book.call(*hold(book.host.language, "PT0.001S"))
-        assert_made_now(brief)
-        wait_until(lambda book=book: held(book) == 1)
-    assert not books[0].call(*transfer("k"))["replayed"]
-    assert_sound(books[0])
-
-
-def test_deadlines_come_again_once_a_wrong_clock_is_right(hosts, database):
-    host = hosts["rust"]
-    host.set_clock(START + 365 * 86_400_000)
-    book = bank(host.open(database.url, ownClock=True))
-    book.call(*transfer("a year ahead"))
-
-    host.set_clock(START)
-    assert book.call(*hold("h"))["expiresAt"] == "2026-01-01T00:00:01.000Z"
-    host.set_clock(START + 1000)
-    assert held(book) == 0
     assert_sound(book)

@@ -26,6 +26,7 @@ def test_only_changes_wait_for_a_lock_and_not_for_ever(host, database, tmp_path)
 
 
 @pytest.mark.on("postgresql", "mysql")
+@pytest.mark.slow(1)
 def test_locks_in_one_book_block_no_other(host, database):
     for name in ["before", "main"]:
         bank(host.open(database.url, name=name))

@@ -27,6 +27,7 @@ def test_names_ids_and_keys_compare_byte_for_byte(host, other, database):
         assert host.open(database.url, name=text).call("about") == {"origin": text, "position": 0}
 
 
+@pytest.mark.slow(0)
 def test_without_create_no_table_is_made_but_a_book_is(host, other, database):
     database.sql("CREATE TABLE application (id INTEGER)")
     for options in [{"create": False}, {"readOnly": True}]:
@@ -63,13 +64,16 @@ def test_read_only_follows_commits_and_settles_nothing(host, other, database):
 
 
 @pytest.mark.parametrize("problem", ["format 3", "kind starship"])
+@pytest.mark.slow(1)
 def test_a_book_of_a_newer_build_is_refused_and_untouched(host, database, problem):
     book = bank(host.open(database.url))
     book.call(*transfer("before"))
     if problem == "format 3":
         database.sql("UPDATE holdbook_books SET format = 3")
     else:
-        database.sql("INSERT INTO holdbook_listings SELECT id, ' x', 'starship' FROM holdbook_books")
+        database.sql(
+            "INSERT INTO holdbook_listings SELECT id, ' x', 'starship' FROM holdbook_books"
+        )
         # A record that bears on an account is written together with that account.
         database.sql("UPDATE holdbook_records SET version = version + 1 WHERE id = 'a/a'")
     before = database.contents()
@@ -101,6 +105,7 @@ def test_a_failed_open_keeps_the_password_to_itself(host, scheme):
     assert "hunter2" not in str(refusal.value.error)
 
 
+@pytest.mark.slow(2)
 def test_a_closed_book_says_so(host, database):
     book = host.open(database.url)
     book.close()

@@ -88,6 +88,18 @@ def test_two_redactions_of_one_commit_both_hold(race, books, database, earlier):
     assert left == ([] if earlier else ["park"])
 
 
+def test_a_redaction_holds_up_no_transfer_between_other_accounts(books, database, threads):
+    redactor, book = books
+    redactor.call(*account("kim", owner="kim"))
+    redactor.batch(transfer(f"k{n}", destination="kim", reason="secret") for n in range(40))
+    with database.stalling("kim"):
+        redacting = threads.submit(redactor.call, "ledger.redact", {"owner": "kim"})
+        database.wait_for_blocked(1, redacting)
+        assert not book.call(*transfer("from the same payer"))["replayed"]
+    assert redacting.result()["accounts"] == 1
+    assert "secret" not in str(database.contents())
+
+
 def test_the_feed_passes_an_open_transaction_and_gives_its_event_later(books, database, threads):
     late, book = books
     with database.stalling("the earlier ticket"):

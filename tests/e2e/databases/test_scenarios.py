@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from database import TABLES
 from hosts import ROOT
 
 TRANSCRIPTS = sorted((ROOT / "target/transcripts").glob("*.json"))
@@ -36,6 +37,23 @@ def in_snake_case(result):
     for name in names:
         error["message"] = error["message"].replace(name, snake_case(name))
     return {"error": error}
+
+
+@pytest.fixture(scope="module")
+def with_tables():
+    return {}
+
+
+@pytest.fixture
+def database(kind, empty, with_tables):
+    """A server keeps its tables, since making them takes longer than most transcripts."""
+    if kind == "sqlite" or kind not in with_tables or not with_tables[kind].tables():
+        with_tables[kind] = empty(kind)
+    else:
+        with with_tables[kind].engine.connect() as connection:
+            for table in TABLES:
+                connection.exec_driver_sql(f"DELETE FROM {table}")
+    return with_tables[kind]
 
 
 # Without --all-pairs, a transcript still meets each language, each database and each way once.

@@ -10,6 +10,7 @@ from bank import assert_sound, balance, bank, held, hold, transfer
 from hosts import PATIENCE_SECONDS, Refused, ok, refused
 
 
+@pytest.mark.slow(1)
 def test_a_read_sees_every_commit_before_it(host, other, database):
     books = [bank(host.open(database.url)), other.open(database.url)]
     for number in range(1, 11):
@@ -21,6 +22,7 @@ def test_a_read_sees_every_commit_before_it(host, other, database):
         assert reader.call("ledger.transaction_by_key", {"key": f"k{number}"}) == made
 
 
+@pytest.mark.slow(2)
 def test_a_refusal_is_never_made_from_a_stale_cache(host, other, database):
     book, elsewhere = bank(host.open(database.url)), other.open(database.url)
     assert balance(book) == 0

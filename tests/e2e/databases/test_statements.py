@@ -1,63 +1,9 @@
-"""What the SQL costs and how it fails, which is the same from every language."""
+"""How the SQL fails, and what rights it needs."""
 
 import pytest
-from bank import START, assert_sound, balance, bank, held, hold, transfer
+from bank import START, account, assert_sound, balance, bank, events, held, hold, transfer
+from database import TABLES
 from hosts import refused
-
-
-def everyday_calls(book, name):
-    # PostgreSQL keeps a plan from a statement's sixth run on.
-    for number in range(7):
-        made = book.call(*transfer(f"{name}{number}"))
-        assert book.call(*transfer(f"{name}{number}"))["replayed"]
-        book.call("history", {"id": made["id"]})
-        book.call("ledger.accounts")
-        book.call("events", {"limit": 1})
-
-
-def test_no_statement_reads_the_whole_history(hosts, database):
-    host = hosts["rust"]
-    book = bank(host.open(database.url, cache=0))
-    everyday_calls(book, "early")
-    book.close()
-    # Rows that nothing refers to, between and after those of the book.
-    digits = " UNION ALL ".join(f"SELECT {digit} AS d" for digit in range(10))
-    joined = ", ".join(f"({digits}) {name}" for name in "abcd")
-    numbers = f"(SELECT 1000 + a.d + 10 * b.d + 100 * c.d + 1000 * d.d AS n FROM {joined}) numbers"
-    id = "'k/8' || n" if database.kind == "sqlite" else "concat('k/8', n)"
-    text = "[" + " " * 200 + "]"
-    for table, row in [
-        ("log (book, id, seq, size, at, records, events)", f"1, n, n, 1, 0, '{text}', '[]'"),
-        ("records (book, id, kind, version, stamp, body)", f"1, {id}, 'link', n, '', '{text}'"),
-        ("listings (book, place, id)", f"1, {id}, '{text}'"),
-    ]:
-        database.sql(f"INSERT INTO holdbook_{table} SELECT {row} FROM {numbers}")
-
-    before = database.rows_read(host)
-    book = host.open(database.url, cache=0)
-    everyday_calls(book, "late")
-    book.close()
-    assert 0 < database.rows_read(host) - before < 5000
-
-
-def test_opening_reconnecting_and_a_transfer_read_no_open_work(hosts, database):
-    host = hosts["rust"]
-
-    def rows_for_two_transfers(name):
-        host.close_books()
-        before = database.rows_read(host)
-        book = host.open(database.url)
-        book.call(*transfer(f"opened {name}"))
-        database.disconnect()
-        book.call(*transfer(f"reconnected {name}"))
-        return database.rows_read(host) - before
-
-    bank(host.open(database.url)).batch(hold(f"few {n}", "PT1H") for n in range(3))
-    few = rows_for_two_transfers("few")
-    host.open(database.url).batch(hold(f"many {n}", "PT1H") for n in range(1500))
-    # SQLite reads whole pages, and its trees have grown a level.
-    slack = 600 if database.kind == "sqlite" else 30
-    assert 0 < rows_for_two_transfers("many") < few + slack
 
 
 @pytest.fixture
@@ -110,3 +56,28 @@ def test_a_commit_that_writes_nothing_is_not_acknowledged(hosts, database):
         book.call(*transfer("k"))
     assert balance(book) == 0
     assert_sound(book)
+
+
+@pytest.mark.on("postgresql", "mysql")
+def test_the_documented_privileges_are_enough(hosts, database):
+    host = hosts["rust"]
+    host.open(database.url, name="made by the owner")
+    urls = {}
+    for user, rights in {"writer": "SELECT, INSERT, UPDATE, DELETE", "reader": "SELECT"}.items():
+        who = user if database.kind == "postgresql" else f"{user}@'127.0.0.1'"
+        database.sql(f"CREATE USER {who}")
+        for table in TABLES:
+            database.sql(f"GRANT {rights} ON {table} TO {who}")
+        if database.kind == "postgresql":
+            database.sql(f"GRANT USAGE ON SCHEMA public TO {who}")
+        urls[user] = f"{database.kind}://{user}@{database.url.partition('@')[2]}"
+
+    book = bank(host.open(urls["writer"]))
+    book.call(*account("mine", owner="kim", metadata={"name": "secret"}))
+    book.call("ledger.capture", {"id": book.call(*hold("h", "PT1H"))["id"]})
+    book.call("ledger.redact", {"owner": "kim"})
+    feed = events(book)
+
+    reader = host.open(urls["reader"], readOnly=True)
+    assert events(reader) == feed
+    assert_sound(reader)

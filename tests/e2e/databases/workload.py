@@ -12,10 +12,14 @@ PRICE = 7
 FEES = {"eth_maxPriorityFeePerGas": "0xa", "eth_gasPrice": "0x64"}
 
 
-def set_up(book, seats):
-    """Gives the balances to start from."""
+def hall(id, seats):
     seat = {"block": "A", "number": "1", "category": "standard", "column": 0, "x": 0, "marks": []}
     plan = {"seats": [seat | {"row": str(n + 1), "depth": n, "y": n} for n in range(seats)]}
+    return "ticketing.add_venue", {"id": id, "plan": plan}
+
+
+def set_up(book, seats):
+    """Gives the balances to start from."""
     show = {
         "id": "show",
         "venue": "hall",
@@ -24,14 +28,14 @@ def set_up(book, seats):
         "providerAccount": "cash",
         "revenueAccount": "b",
     }
-    offer = {"market": "m", "seller": "s", "amount": str(FUNDS // 2), "rate": "1"}
+    offer = {"market": "m", "seller": "s", "amount": str(FUNDS // 2)}
     bank(book).batch(
         [
             account("scarce"),
             transfer("funds", FUNDS),
             ("matching.add_market", {"id": "m", "currency": "KRW"}),
             ("matching.place_offer", {"key": "offer", "escrowAccount": "a", **offer}),
-            ("ticketing.add_venue", {"id": "hall", "plan": plan}),
+            hall("hall", seats),
             ("ticketing.add_performance", show),
             ("chain.add_network", {"id": "net", "family": "evm", "chainId": 1, "maxFee": "250"}),
             ("chain.add_wallet", {**WALLET, "nextNonce": 0}),
