@@ -117,3 +117,14 @@ impl Serialize for Error {
             .serialize(serializer)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    /// A fetch reads a book's kinds with `GROUP_CONCAT`, which MySQL cuts off at 1,024 bytes.
+    #[test]
+    fn the_names_of_all_kinds_fit_in_one_cell_of_mysql() {
+        let kinds = crate::api::REGISTRY.0.iter().flat_map(|module| module.kinds);
+        let names = Vec::from_iter(kinds.map(|kind| kind.name)).join(" ");
+        assert!(names.len() <= 1024, "{} bytes: {names}", names.len());
+    }
+}
