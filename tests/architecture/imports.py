@@ -8,6 +8,12 @@ def code_of(path):
     return re.sub(r"//.*", "", path.read_text("utf-8"))
 
 
+def flat_code_of(path):
+    """In an inline module, such as `mod tests`, a path's first `super` only leads to the file."""
+    inline_module = r"(?ms)^[\w() ]*\bmod \w+ \{$.*?^\}"
+    return re.sub(inline_module, lambda it: re.sub(r"(?<!::)\bsuper::", "", it[0]), code_of(path))
+
+
 def expand(tree):
     """The paths in a `use` tree: `a::{b, c::{d as e}}` has `a::b` and `a::c::d as e`."""
     while inner := re.search(r"([\w:$]*)\{([^{}]*)\}", tree):
@@ -19,7 +25,7 @@ def expand(tree):
 @cache
 def uses(path):
     """Each name that the file's `use` declarations bring in, with the path that it stands for."""
-    trees = re.findall(r"\buse ([^;]+);", code_of(path))
+    trees = re.findall(r"\buse ([^;]+);", flat_code_of(path))
     named = [path.partition(" as ") for tree in trees for path in expand(tree)]
     return [(alias or path.split("::")[-1], path) for path, _, alias in named]
 
@@ -56,7 +62,7 @@ class Crate:
     def imports(self):
         """Each pair of a file and another that it names, relative to the source folder."""
         for module, file in self.files.items():
-            code = re.sub(r"\buse [^;]+;|pub\(in [^)]*\)", "", code_of(file))
+            code = re.sub(r"\buse [^;]+;|pub\(in [^)]*\)", "", flat_code_of(file))
             inline = re.findall(r"\b(?:crate|super)(?:::\w+)+", code)
             homes = {self.home(module, path) for path in inline + [path for _, path in uses(file)]}
             # A glob of the root brings in all that it re-exports.

@@ -65,6 +65,7 @@ def test_no_import_points_upward():
         ("kernel/tx.rs", "use crate::{Time, Command as Named};", "api/command.rs"),
         ("kernel/tx.rs", "use crate::*;", "lib.rs"),
         ("kernel/tx.rs", "fn f(_: super::super::api::Reply) {}", "api/operations.rs"),
+        ("sql/url.rs", "mod m {\nuse super::super::super::Book;\n}", "api/book.rs"),
         ("wire/id.rs", "macro_rules! m { () => { $crate::kernel::Tx } }", "kernel/tx.rs"),
         ("value/time.rs", "use crate::wire::{self};", "wire/mod.rs"),
         ("ledger/hold/mod.rs", "use crate::driver::Driver;", "api/driver/mod.rs"),
