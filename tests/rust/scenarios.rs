@@ -1,5 +1,10 @@
 //! Every file in `scenarios/`.
 
+use std::collections::BTreeSet;
+
+use holdbook::driver::engine::{DEADLINE_START, KeyRange, Table, Write};
+use support::TracedBook;
+
 #[test]
 fn every_scenario_gives_what_it_expects() {
     let names = support::names().unwrap();
@@ -28,4 +33,81 @@ fn the_scenarios_reach_every_operation_and_refusal_of_the_ledger() {
             "none gives {code}"
         );
     }
+}
+
+/// A write may read these without a scope. A redaction covers the accounts that its owner had when
+/// it began, and a peer's record is made together with its account, which the write reads.
+const UNSCOPED: [&str; 2] = ["owner/", "peer/"];
+
+/// Whether `write` adds a row to the range, or takes one away.
+fn changes(write: &Write, range: &KeyRange) -> bool {
+    let within = |key: &String| *key > range.after && *key < range.before;
+    match range.table {
+        Table::Records => write.inserts.iter().any(|record| within(&record.id)),
+        Table::Listings => {
+            write.listed.iter().map(|(place, _)| place).chain(&write.unlisted).any(within)
+        }
+    }
+}
+
+/// The rows that `write` checks and `other` writes. Any of them keeps it from committing in between.
+fn conflicts<'a>(write: &Write, other: &'a Write) -> Vec<&'a String> {
+    let written = other.inserts.iter().chain(&other.updates).map(|record| &record.id);
+    written.filter(|id| write.checks.iter().any(|check| check.id == **id)).collect()
+}
+
+#[test]
+fn whatever_changes_a_list_conflicts_with_the_writes_that_read_it() {
+    let manifest = holdbook::manifest();
+    let operations = manifest["operations"].as_array().unwrap();
+    let writes = |name: &str| {
+        let operation = operations.iter().find(|operation| operation["name"] == name);
+        operation
+            .is_some_and(|it| !["read", "scan", "batch"].contains(&it["mode"].as_str().unwrap()))
+    };
+    let (mut by_counter_alone, mut failures) = (0, BTreeSet::new());
+    for name in support::names().unwrap() {
+        let transcript = support::run(&name).unwrap();
+        for book_name in &transcript.books {
+            let (mut book, mut commits) = (TracedBook::new(book_name, 0), Vec::new());
+            for step in transcript.steps.iter().filter(|step| step.book.as_ref() == Some(book_name))
+            {
+                let trace = book.call(&step.call, &step.input, step.at);
+                // Errors spell the names of fields in another case here.
+                let same = ["/ok", "/error/code"]
+                    .map(|it| trace.result.pointer(it) == step.result.pointer(it));
+                if same != [true; 2] && step.call != "batch" {
+                    failures.insert(format!(
+                        "{name}: {} {} gave {}",
+                        step.call, step.input, trace.result
+                    ));
+                }
+                commits.extend(trace.commits.into_iter().map(|commit| (&step.call, commit)));
+            }
+            for (call, (write, ranges)) in commits.iter().filter(|(call, _)| writes(call)) {
+                // Lists of deadlines are left out: a call also settles some that it does not depend on.
+                let lists = ranges.iter().filter(|range| {
+                    !range.after.starts_with(DEADLINE_START)
+                        && !UNSCOPED.iter().any(|it| range.after.starts_with(it))
+                });
+                for range in lists {
+                    for (other_call, (other, _)) in
+                        commits.iter().filter(|(_, (it, _))| changes(it, range))
+                    {
+                        let rows = conflicts(write, other);
+                        by_counter_alone +=
+                            usize::from(matches!(rows[..], [row] if row.starts_with("scope/")));
+                        if rows.is_empty() {
+                            failures.insert(format!(
+                                "{name}: {call} can miss {other_call} in {:?}",
+                                range.after
+                            ));
+                        }
+                    }
+                }
+            }
+        }
+    }
+    assert!(by_counter_alone > 0, "no scenario needs the counter of a scope");
+    assert!(failures.is_empty(), "{failures:#?}");
 }

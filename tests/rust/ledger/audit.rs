@@ -93,6 +93,10 @@ fn each_broken_invariant_is_named() {
         ("hold", "/captured", json!("20"), "does not fit 20 captured of 20"),
         ("hold", "/captured", json!("4"), "does not agree with it"),
         ("send", "/2/origin/payment/amount", json!("4"), "a payment of 4, but moved 3"),
+        ("buy", "/2/key", json!("another"), "not that of its key"),
+        ("send", "/2/key", json!("another"), "not that of its key"),
+        ("hold", "/key", json!("another"), "not that of its key"),
+        ("a/a", "/4/at", json!(0), "another time for its entry"),
         ("send", "/state", json!("open"), "does not agree with it"),
     ] {
         let findings = findings(name, pointer, value);

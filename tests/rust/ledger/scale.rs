@@ -125,3 +125,34 @@ fn scans_and_exports_go_past_their_first_page() {
     assert_eq!(second["percent"], 100);
     book.assert_audits();
 }
+
+#[test]
+fn the_audit_adds_up_every_page_of_an_accounts_holds() {
+    let mut book = WireBook::bank();
+    let hold =
+        |n: usize| json!({"key": n.to_string(), "source": "cash", "destination": "b", "amount": 1});
+    many(&mut book, 1100, "ledger.hold", hold);
+    book.assert_audits();
+
+    let export = book.export().replace(r#"["KRW","0","1100","#, r#"["KRW","0","1099","#);
+    let findings = WireBook::forged(&export, 0).unwrap().findings();
+    assert_eq!(findings[0]["problem"], "it has 1099 held, but its open holds reserve 1100");
+}
+
+#[test]
+fn a_redaction_removes_metadata_that_an_account_has_gained_since_the_last() {
+    let mut book = WireBook::bank();
+    book.ok(
+        "ledger.transfer",
+        json!({"key": "k", "source": "cash", "destination": "a", "amount": 1}),
+    );
+    book.ok("ledger.redact", json!({"owner": "kim"}));
+    let export =
+        book.export().replace(r#""owner":"kim""#, r#""owner":"kim","metadata":{"name":"secret"}"#);
+    let mut book = WireBook::forged(&export, 0).unwrap();
+    assert_eq!(book.ok("ledger.account", json!({"id": "a"}))["metadata"]["name"], "secret");
+
+    book.ok("ledger.redact", json!({"owner": "kim"}));
+    assert!(!book.export().contains("secret"));
+    book.assert_audits();
+}

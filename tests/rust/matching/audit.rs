@@ -83,6 +83,10 @@ fn damage_is_named() {
         (offer, "taken", "/reserved", json!("0"), "is not its open legs"),
         (offer, "taken", "/escrow/reserved", json!("29"), "is not the shares of its open legs"),
         (offer, "sold", "/sold", json!("0"), "is not its confirmed legs"),
+        (order, "paid", "/key", json!("another"), "not that of its key"),
+        (offer, "sold", "/key", json!("another"), "not that of its key"),
+        ("match_link", "link", "/key", json!("another"), "not that of its key"),
+        (order, "waiting", "/legs/0/source/peer/account", json!("p2"), "a leg does not agree"),
         ("lp_request", "", "/status", json!("refused"), "its order does not agree"),
     ];
     for (kind, key, pointer, value, problem) in cases {

@@ -3,9 +3,11 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod audit;
+mod deadlines;
 mod invariants;
 mod market;
 mod model;
+mod redaction;
 mod rounding;
 mod world;
 

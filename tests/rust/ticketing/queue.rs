@@ -112,6 +112,8 @@ fn polling_writes_nothing_and_closing_leaves_no_deadline() {
 
     house.hold("0");
     house.desk().close_performance("show").unwrap();
+    // The next call about the performance empties its queue.
+    house.place("0");
     assert_eq!(house.at().next_deadline(()).unwrap(), None);
     assert_eq!(house.findings(), [""; 0]);
 }
@@ -131,7 +133,10 @@ fn a_hold_in_a_block_of_100_000_seats_writes_little_and_changes_one_section() {
     let [section] = &changes.unwrap().sections[..] else { panic!("one section has changed") };
     assert_eq!((section.first, section.statuses.find("hhhhhhhh")), (0, Some(196)));
     let commit = house.export().into_iter().find(|line| line.contains("seat_hold.placed"));
-    assert!(commit.unwrap().len() < 2000);
+    let commit: serde_json::Value = serde_json::from_str(&commit.unwrap()).unwrap();
+    let kinds = Vec::from_iter(commit["records"].as_array().unwrap().iter().map(|it| &it["kind"]));
+    assert_eq!(kinds, ["scope", "seat_section", "ticket_buyer", "seat_hold"]);
+    assert!(commit["records"].to_string().len() < 2000);
 }
 
 #[test]

@@ -19,6 +19,7 @@ fn damage_is_found() {
     host.mine(1);
     host.run("adjust_treasury", json!({ "token": "USD", "place": "settlement", "amount": "3", "block": 1, "reason": "a float" }));
     host.run("collect_settlement", json!({ "token": "USD", "amount": "2" }));
+    host.reconcile(json!({ "tokens": ["USD"] }));
     host.assert_audit();
     let export = support::export(&mut host.book, host.now).unwrap();
     let intent = &job["intents"][0];
@@ -36,6 +37,7 @@ fn damage_is_found() {
         ("treasury_job", "/status", json!("sending"), "its last intent"),
         ("treasury_outgoing", "/amount", json!("9.99"), "the open splits"),
         ("treasury_job", "/key", json!("another"), "not that of its key"),
+        ("treasury_report", "/key", json!("another"), "not that of its key"),
         ("deposit", "/sighting/position", json!(7), "not that of its transfer"),
         ("treasury_job", "/hold", json!(null), "its hold"),
         ("treasury_job", "/amount", json!("9.99"), "its postings"),

@@ -326,3 +326,24 @@ fn a_notice_that_only_gets_errors_ends_but_not_in_an_outage() {
     host.mine(25);
     assert_eq!(host.again("deposit_notice", &told)["status"], "not_found");
 }
+
+#[test]
+fn parked_deposits_of_a_strangers_token_are_not_loaded_again() {
+    const SPAM: &str = "0x5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a5a";
+    let mut host = Host::new();
+    (1..=20)
+        .for_each(|units| drop(host.evm.submit(Act::Pay(vec![(SPAM, address_of("kim"), units)]))));
+    host.finish();
+    assert_eq!(parked(&mut host).len(), 20);
+    let parked_after = host.calls.len();
+    host.deposit("kim", 600);
+    host.finish();
+    assert_eq!(host.reconcile(json!({ "tokens": ["ETH", "USD", "EUR"] }))["ok"], true);
+
+    let (mut book, mut loaded) = (support::TracedBook::new("main", 0), Vec::new());
+    for (number, (operation, input, now)) in host.calls.iter().enumerate() {
+        let records = book.call(operation, input, *now).fetches.into_iter().flatten();
+        loaded.extend(records.filter(|record| number >= parked_after && record.kind == "deposit"));
+    }
+    assert!(!loaded.is_empty() && loaded.iter().all(|deposit| !deposit.body.contains(SPAM)));
+}

@@ -21,6 +21,8 @@ pub struct Host {
     /// With it, some calls fail or reach a node that lags or stalled on a fork.
     pub faults: Option<fastrand::Rng>,
     pub tamper: Tamper,
+    /// The operation, input and time of every call so far.
+    pub calls: Vec<(String, Value, i64)>,
     signed: BTreeMap<String, Value>,
     keys: usize,
 }
@@ -57,6 +59,7 @@ impl Host {
             now: GENESIS as i64 * 1000,
             faults: None,
             tamper: Box::new(|_, _, reply| reply),
+            calls: Vec::new(),
             signed: BTreeMap::new(),
             keys: 0,
         };
@@ -101,7 +104,9 @@ impl Host {
     }
 
     pub fn call(&mut self, operation: &str, input: Value) -> Value {
-        serde_json::from_str(&self.book.call(operation, &input.to_string(), self.now)).unwrap()
+        let result = self.book.call(operation, &input.to_string(), self.now);
+        self.calls.push((operation.into(), input, self.now));
+        serde_json::from_str(&result).unwrap()
     }
 
     #[track_caller]

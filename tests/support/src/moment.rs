@@ -6,9 +6,7 @@ use holdbook::boundary::{MemoryHandle, rule};
 use serde_json::{Value, json};
 
 use crate::transcript::parse;
-use crate::{Exchange, export, names, run};
-
-const OPTIONS: &str = r#"{"fieldCase": "camel"}"#;
+use crate::{Exchange, export, import_forged, names, run};
 
 /// One call of a scenario.
 pub struct Moment {
@@ -46,9 +44,9 @@ pub fn moments(mut wanted: impl FnMut(&Exchange) -> bool) -> Result<Vec<Moment>,
 }
 
 impl Moment {
-    /// A new copy of the book as it stood.
+    /// A new copy of the book as it stood. It is not audited again, which would be slow.
     pub fn book(&self) -> Result<Option<MemoryHandle>, String> {
-        self.before.as_ref().map(|export| MemoryHandle::import(OPTIONS, export)).transpose()
+        self.before.as_deref().map(import_forged).transpose()
     }
 
     /// Makes the call on that copy, with another input.
