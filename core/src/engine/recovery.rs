@@ -132,6 +132,8 @@ impl<Reply: 'static> Engine<Reply> {
         if let Fault::Failed(_) | Fault::InDoubt(_) = fault {
             // The next connection may reach another server.
             self.run.fetched = false;
+            // Later calls fetch first too, so that an outage leaves no doubt about their commits.
+            self.contended = self.contended.max(1);
             self.evict();
         }
         let recovery = &mut self.run.recovery;
