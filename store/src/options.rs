@@ -23,7 +23,8 @@ impl OpenOptions {
         Self { driver: Options::new(name, Dialect::Sqlite), clock: None, prepare: true }
     }
 
-    /// Whether to make the tables, and a SQLite file, if they are missing. On unless set.
+    /// Whether to make the tables and a SQLite file if they are missing, and to migrate tables of an
+    /// earlier format. On unless set.
     pub fn create(mut self, create: bool) -> Self {
         self.driver.create = create;
         self
@@ -41,7 +42,7 @@ impl OpenOptions {
         self
     }
 
-    /// The most finished records to keep in memory between calls. 100,000 unless set.
+    /// The most records to keep in memory between calls. 100,000 unless set.
     pub fn cache(mut self, records: usize) -> Self {
         self.driver.cache = records;
         self
@@ -70,7 +71,7 @@ impl OpenOptions {
 
     pub(crate) fn now(&self) -> Time {
         let Some(clock) = &self.clock else {
-            // The driver uses this only to measure intervals. It takes the time from the database.
+            // The driver takes the time from the database, and checks it against this.
             let passed = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
             return Time::from_millis(passed.as_millis().try_into().unwrap_or_default());
         };

@@ -106,9 +106,8 @@ async fn a_postgresql_pool_gets_its_connection_back_as_it_was() -> Test {
     let pool = PoolOptions::<Postgres>::new().max_connections(1).connect(&url).await?;
     let book = bank(OpenOptions::new("rust pool"), pool.clone()).await?;
     cancel_everywhere(&book).await?;
-    // After another's commit, the next one takes the lock.
-    Store::open(&url, "rust pool").await?.ledger().transfer("other", one_won()).await?;
-    book.ledger().transfer("locked", one_won()).await?;
+    // Numbering the log takes a lock, in a transaction.
+    book.about(()).await?;
     book.close().await;
 
     let settings = "SELECT concat_ws(' ', current_setting('lock_timeout'), \
@@ -167,19 +166,18 @@ async fn a_panic_fails_one_call_and_not_the_store() -> Test {
     let url = format!("sqlite:///{}/book.db", folder.path().display());
     let rival = OpenOptions::new("main").clock(|| Time::from_millis(0)).open(url).await?;
 
-    // Alone, a store commits optimistically, and reads the clock a second time after that.
-    countdown.store(1, Ordering::SeqCst);
-    let failed = book.ledger().transfer("done", one_won()).await;
-    assert_eq!(failed.map_err(|error| error.code()).err(), Some("internal"));
-    assert!(book.ledger().transfer("done", one_won()).await?.replayed);
-
-    // After a rival's commit there is a conflict, and the third reading is taken under the lock.
-    rival.ledger().transfer("rival", one_won()).await?;
-    countdown.store(2, Ordering::SeqCst);
-    let failed = book.ledger().transfer("undone", one_won()).await;
-    assert_eq!(failed.map_err(|error| error.code()).err(), Some("internal"));
-    assert!(!book.ledger().transfer("undone", one_won()).await?.replayed);
-    assert_eq!(balance(&rival).await?, "3");
+    // The clock is read after each exchange with the database, and breaks at each in turn.
+    let mut stored = Vec::new();
+    loop {
+        let key = format!("k{}", stored.len());
+        rival.ledger().transfer(format!("conflict with {key}"), one_won()).await?;
+        countdown.store(stored.len().try_into()?, Ordering::SeqCst);
+        let Err(error) = book.ledger().transfer(key.clone(), one_won()).await else { break };
+        assert_eq!(error.code(), "internal");
+        stored.push(book.ledger().transfer(key, one_won()).await?.replayed);
+    }
+    assert_eq!((stored.first(), stored.last()), (Some(&false), Some(&true)));
+    assert_eq!(balance(&rival).await?, (2 * stored.len() + 2).to_string());
     Ok(())
 }
 
