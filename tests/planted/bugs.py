@@ -1,4 +1,4 @@
-"""Ten bugs that a careless change could make, each as one edit to the core.
+"""Bugs that a careless change could make, each as one edit to the core.
 
 `{on}` stands for a condition that is true only while that bug is the one being tried.
 """
@@ -14,26 +14,57 @@ class Bug(NamedTuple):
 
 BUGS = [
     Bug(
+        "leave unchecked what a commit only read",
+        "checks: reads.ids.iter().map(|id| check(memory, id)).collect(),",
+        "checks: reads.ids.iter().map(|id| check(memory, id))"
+        ".filter(|it| !{on} || it.lock != LockMode::Shared).collect(),",
+    ),
+    Bug(
+        "check a read without locking its row",
+        "_ => LockMode::Shared,",
+        "Some(_) if {on} => LockMode::None, _ => LockMode::Shared,",
+    ),
+    Bug(
+        "reuse a version after a restore",
+        "let id = commit_id(self.now, salt, logged().map(|(id, _, row)| (id, row)));",
+        "let replaced = || logged().map(|(id, _, row)| (id, row)).filter(|it| it.1.is_stored());"
+        " let id = if {on} && replaced().next().is_some() { commit_id(Time::default(), 0, replaced()) }"
+        " else { commit_id(self.now, salt, logged().map(|(id, _, row)| (id, row))) };",
+    ),
+    Bug(
+        "miss the scope of a new record",
+        "scopes.extend(new.record.in_scope());",
+        "scopes.extend(new.record.in_scope().filter(|_| !{on}));",
+    ),
+    Bug(
+        "number commits by their tickets alone",
+        "commits.iter().map(|(_, id, size)| { seq += size;",
+        "commits.iter().map(|(ticket, id, size)| {"
+        " seq = if {on} { (ticket - crate::kernel::log::BEFORE_TICKETS) << 16 } else { seq + size };",
+    ),
+    Bug(
         "reply before the commit",
-        "Ok(Some(self.ask(Awaited::Commit { row, answers }, statements)))",
+        "let pending = PendingCommit {",
         "let answers = if {on} { self.run.waiting.drain(..answers.len());"
         " self.run.answers.extend(answers); Vec::new() } else { answers };"
-        " Ok(Some(self.ask(Awaited::Commit { row, answers }, statements)))",
+        " let pending = PendingCommit {",
     ),
     Bug(
         "take a key that is not in memory to be new",
-        "loads.wanted.assumed_absent.insert(id.clone());",
-        "if !{on} { loads.wanted.assumed_absent.insert(id.clone()); }",
+        "cache.reads.ids.insert(id.clone()); cache.reads.assumed_absent.extend(",
+        "cache.reads.ids.insert(id.clone());"
+        " if {on} && row.is_none() { cache.reads.ids.remove(id); } cache.reads.assumed_absent.extend(",
     ),
     Bug(
         "report a commit in doubt as failed",
-        "let unknown = doubted.max(self.run.trouble.strays);",
-        "let unknown = if {on} { 0 } else { doubted.max(self.run.trouble.strays) };",
+        "if call >= self.run.recovery.maybe_in_flight {",
+        "if {on} || call >= self.run.recovery.maybe_in_flight {",
     ),
     Bug(
-        "answer a read from memory that has not caught up",
-        "None if !self.run.fresh ||",
-        "None if (!self.run.fresh && !{on}) ||",
+        "answer a read from the cache alone",
+        "if !(ready && confirmed && self.run.fetched) {",
+        "let cached = {on} && ready && !has_draft && !group.answers.is_empty();"
+        " if !cached && !(ready && confirmed && self.run.fetched) {",
     ),
     Bug(
         "spend funds that are held",
@@ -44,7 +75,7 @@ BUGS = [
         "let the paid bank time a payment out",
         "Settled => post_or_park(",
         "Settled if {on} && tx.now().millis() - record.at.millis() > 60_000 =>"
-        " (Reversed(ReversalReason::Expired), Vec::new()), Settled => post_or_park(",
+        " Reversed(ReversalReason::Expired), Settled => post_or_park(",
     ),
     Bug(
         "give a late payer an offer that has been sold since",
@@ -66,6 +97,7 @@ BUGS = [
     Bug(
         "release an intent's funds on a timeout",
         "match reprice {",
-        "if {on} && overdue { return self.end(IntentStatus::Expired); } match reprice {",
+        "if {on} && overdue { return self.end(crate::intents::IntentStatus::Expired); }"
+        " match reprice {",
     ),
 ]

@@ -20,8 +20,7 @@ pub(crate) fn planted(bug: &str) -> bool {
     ON.get_or_init(|| std::env::var("HOLDBOOK_BUG").unwrap()) == bug
 }
 """
-TEST = ["cargo", "test", "-q", "--config=profile.dev.opt-level=1"]
-TEST += ["-p", "holdbook-tests", "--test", "simulator"]
+TEST = ["cargo", "test", "-q", "--test", "simulator"]
 
 
 def with_bugs() -> dict[Path, str]:

@@ -4,7 +4,7 @@
 //! each decision is made again by an engine with an empty cache, alone with the tables as they stood
 //! at that place in the order. The host only says which calls shared a commit, and at what time.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use fastrand::Rng;
@@ -69,7 +69,9 @@ fn assert_same_effect(stored: &Write, serial: &Write, commands: &[Command]) {
         let LogRow { size, records, events, .. } = &it.log;
         // Any commit may list a kind of record, at a place of its own.
         let listed = Vec::from_iter(it.listed.iter().filter(|(place, _)| **place > *KINDS_END));
-        (events, size, &it.updates, &it.inserts, listed, &it.unlisted, records, &it.redacted)
+        // An update inserts a row that is missing, as a cached entry is after a restore.
+        let rows = BTreeMap::from_iter(it.updates.iter().chain(&it.inserts).map(|it| (&it.id, it)));
+        (events, size, rows, listed, &it.unlisted, records, &it.redacted)
     }
     assert_eq!(effect(stored), effect(serial), "a commit is not serializable: {commands:?}");
 }

@@ -48,12 +48,17 @@ impl World {
         }
     }
 
-    /// The listed records, but for a treasury and its scan, which never end.
+    /// The listed records, but for a treasury, its scan and its idle backfill, which never end.
     fn open_work(&self, bank: usize) -> impl Iterator<Item = &str> {
         let book = &self.databases[bank].tables;
         let live =
             book.listings.range(KINDS_END.to_owned()..).map(|(_, id)| &book.records[id].stored);
-        live.filter(|it| !["treasury", "chain_scan"].contains(&&*it.kind)).map(|it| &*it.body)
+        let open = live.filter(|it| match &*it.kind {
+            "treasury" | "chain_scan" => false,
+            "chain_backfill" => !it.body.contains(r#""pending":[]"#),
+            _ => true,
+        });
+        open.map(|it| &*it.body)
     }
 
     pub(super) fn close(&mut self) {
