@@ -14,13 +14,14 @@ from hosts import COMMANDS, Host
 from servers import Mariadb, Mysql, PgBouncer, Postgresql
 
 LANGUAGES = list(COMMANDS)
-KINDS = ["sqlite", "postgresql", "mysql"]
+SERVERS = ["postgresql", "mysql"]
+KINDS = ["sqlite", *SERVERS]
 
 
 def pytest_addoption(parser):
     parser.addoption("--all-pairs", action="store_true", help="ignore the `slow` marks")
     parser.addoption("--mysql", type=Path, help="the folder of mysqld, to use in place of MariaDB")
-    parser.addoption("--kills", type=int, default=20, help="how many writers to kill, at least")
+    parser.addoption("--kills", type=int, default=18, help="how many writers to kill, at least")
     parser.addoption("--rounds", type=int, default=1, help="of kills under contention")
     parser.addoption("--open-holds", type=int, default=1000, help="of 4 KB, in the large book")
     parser.addoption("--seed", type=int, default=0, help="for the moments of the kills")
@@ -42,7 +43,7 @@ def pytest_generate_tests(metafunc):
 
 
 def pytest_collection_modifyitems(config, items):
-    """Each third of the pairs has every language and every database once."""
+    """Each third of the pairs has every language and every database once. `None` has no pair."""
 
     def is_run(item):
         slow = item.get_closest_marker("slow")

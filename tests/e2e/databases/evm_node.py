@@ -7,7 +7,7 @@ from hosts import ROOT
 
 SET_UP = json.loads((ROOT / "tests/scenarios/shared/treasury.json").read_bytes())["steps"]
 TRANSFER = "0xddf252ad1be2c89b69c2b068fc378daa952ba7f163c4a11628f55a4df523b3ef"
-# What that treasury's factory answers to the check at startup, and the address of its account `kim`.
+# What that treasury's factory answers at startup, and the address of its account `kim`.
 PREDICTED = 0xA12F64A4B7EE7E2864A3AF8A42E9980803F5A11A
 KIM = 0x44FE854C72BD69E0654BAD3546987A9BE85A9610
 

@@ -18,7 +18,7 @@ from workload import FLOWS, FUNDS, set_up
 
 WRITERS = 16
 KILLS_IN_A_ROUND = 6
-ANSWERS_BETWEEN_KILLS = 40
+ANSWERS_BETWEEN_KILLS = 20
 OUTAGE_CODES = ["storage_failed", "outcome_unknown"]
 
 

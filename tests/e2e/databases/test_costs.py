@@ -66,7 +66,7 @@ class RequestTimeout(BaseException):
 
 
 def test_a_request_timeout_anywhere_leaves_the_next_call_nothing_to_reload(large):
-    """The book reads its clock after each exchange with the database, and the timeout comes there."""
+    """The timeout comes from the clock, which is read after each exchange with the database."""
     readings_left = None
 
     def clock():

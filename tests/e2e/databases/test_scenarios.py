@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from conftest import KINDS, SERVERS
 from database import TABLES
 from hosts import ROOT
 
@@ -12,6 +13,7 @@ assert TRANSCRIPTS, "run: make target/transcripts"
 
 # The options of each handle. Steps go to the handles in turn.
 WAYS = {"plain": [{}], "no_cache": [{"cache": 0}], "two_handles": [{}, {"cache": 3}]}
+JITTER_MS = 1000
 
 
 def snake_case(text):
@@ -56,14 +58,16 @@ def database(kind, empty, with_tables):
     return with_tables[kind]
 
 
-# Without --all-pairs, a transcript still meets each language, each database and each way once.
+def spread(transcript, way):
+    """Without --all-pairs, a transcript meets SQLite and one server, in two languages and ways."""
+    third, language = (transcript + way) % 3, (transcript // 3 - way) % 3
+    if KINDS[(third - language) % 3] == SERVERS[transcript % 2]:
+        return pytest.mark.slow(None)
+    return pytest.mark.slow(third, only=language)
+
+
 CASES = [
-    pytest.param(
-        path,
-        way,
-        id=f"{path.stem}-{way}",
-        marks=pytest.mark.slow((first + second) % 3, only=(first // 3 - second) % 3),
-    )
+    pytest.param(path, way, id=f"{path.stem}-{way}", marks=spread(first, second))
     for first, path in enumerate(TRANSCRIPTS)
     for second, way in enumerate(WAYS)
 ]
@@ -80,8 +84,9 @@ def test_transcript(host, database, path, way, tmp_path):
     latest = dict.fromkeys(handles, 0)
 
     def handle(name, at, turn):
-        # Only a commit tells one handle what time another has seen.
-        latest[name] = max(latest[name], at)
+        # A handle's time stands still when the clock steps back a little. Another would not know.
+        if not 0 <= latest[name] - at <= JITTER_MS:
+            latest[name] = at
         host.set_clock(latest[name] if way == "two_handles" else at)
         return handles[name][turn % len(handles[name])]
 

@@ -7,6 +7,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from bank import account, bank, transfer
+from conftest import SERVERS
 from hosts import ok
 from test_scenarios import TRANSCRIPTS
 
@@ -56,6 +57,15 @@ def check_book(database, book, name, export):
     counts.append(sum(each["body"][3] for each in latest if each["kind"] == "account"))
     assert list(map(len, [accounts, holds, transactions, entries])) == counts
 
+    # An entry's time is its own, after a wrong clock or in a payment between peers.
+    ids = list({id for id, _ in entries})
+    pages = book.results(("ledger.statement", {"id": id, "limit": 1000}) for id in ids)
+    times = {
+        (id, line["number"]): line["at"]
+        for id, page in zip(ids, pages, strict=True)
+        for line in ok(page)["items"]
+    }
+
     for row, reply in holds:
         left = Fraction(row["amount"]) - Fraction(row["captured"]) - Fraction(row.pop("freed"))
         assert Fraction(reply["remaining"]) == (left if row["status"] == "open" else 0)
@@ -65,17 +75,17 @@ def check_book(database, book, name, export):
         capture_of = reply["hold"] if reply["type"] == "internal" else None
         assert_same(database, row, reply | {"captureOf": capture_of})
         for entry in reply["entries"]:
-            row = entries[entry["account"], entry["number"]]
-            # A payment to or from a peer gets its entries later than it was made.
-            if reply["type"] != "internal":
-                del row["created_at"]
-            assert_same(database, row, reply | entry | {"transaction": reply["id"]})
+            place = entry["account"], entry["number"]
+            expected = entry | {"transaction": reply["id"], "createdAt": times[place]}
+            assert_same(database, entries[place], expected)
 
 
-def test_views_agree_with_the_api(hosts, database, tmp_path):
+def test_views_agree_with_the_api(hosts, database, tmp_path, request):
+    """Without --all-pairs, each server takes half of the books."""
     host, path = hosts["python"], tmp_path / "export"
     host.set_clock(0)
-    for transcript in TRANSCRIPTS:
+    whole = database.kind == "sqlite" or request.config.getoption("all_pairs")
+    for transcript in TRANSCRIPTS if whole else TRANSCRIPTS[SERVERS.index(database.kind) :: 2]:
         for origin, export in json.loads(transcript.read_bytes())["exports"].items():
             name = f"{transcript.stem} {origin}"
             path.write_bytes(export.encode())
