@@ -232,7 +232,12 @@ impl<Reply: 'static> Engine<Reply> {
         }
         let commit_confirms = self.settings.checks_commits
             && !reads.unscoped
-            && (self.contended == 0 || isolation == Isolation::Locking);
+            && match isolation {
+                Isolation::Autocommit => self.contended == 0,
+                Isolation::Locking => true,
+                // It cannot write, so it has to end first.
+                Isolation::Snapshot => false,
+            };
         if has_draft && ready && (confirmed || commit_confirms) {
             return self.commit(&reads, group.answers, confirmed);
         }
