@@ -33,5 +33,5 @@ target/format-1/package: | .venv/tools
 	$(VENV)/pip install -q --no-deps --target $@.new $(@D)/wheel/*.whl
 	mv $@.new $@
 
-soak-compat: target/format-1/package setup-python
+soak-compat: target/format-1/package database-hosts target/transcripts
 	$(VENV)/pytest -q -rs tests/e2e/databases/soak_format_1.py

@@ -171,7 +171,11 @@ def import_(arguments: Arguments) -> None:
     source = sys.stdin.fileno() if arguments.file == "-" else Path(arguments.file)
     with open(source, encoding="utf-8") as lines, progress(lambda: f"importing: {count:,} lines"):
         book = holdbook.import_book(
-            counted(lines), arguments.url, name=arguments.book, prepare=False, verify=not arguments.no_verify
+            counted(lines),
+            arguments.url,
+            name=arguments.book,
+            prepare=False,
+            verify=not arguments.no_verify,
         )
     with book:
         print(f"imported {printable(arguments.book)} up to position {book.about().position:,}")
@@ -190,7 +194,7 @@ def migrate(arguments: Arguments) -> None:
         migrate_database(arguments.url, options, report)
     if latest.books is None:
         return print("the database needs no migration")
-    print(f"books migrated: {latest.books:,}, with {latest.records:,} open records")
+    print(f"books migrated: {latest.books:,}, open records indexed: {latest.records:,}")
     if latest.damaged:
         print(f"damaged records kept as they are: {latest.damaged:,}. Run `holdbook audit`")
 

@@ -12,6 +12,7 @@ import sqlalchemy
 from holdbook import _native
 
 FROZEN = Path(__file__).parents[2] / "compat/format-1"
+COMMAND = Path(sys.executable).with_name("holdbook")
 TABLES = ["holdbook_books", "holdbook_records", "holdbook_log"]
 # The frozen book's own checks are modules of that folder.
 sys.path.append(str(FROZEN))
@@ -23,17 +24,19 @@ _CATALOGS = {
         """SELECT relname, attname, format_type(atttypid, atttypmod), attnotnull, atthasdef,
              attidentity, attcollation, attcompression, attstorage
            FROM pg_class c JOIN pg_attribute ON attrelid = c.oid
-           WHERE relname LIKE 'holdbook%' AND attnum > 0 AND NOT attisdropped""",
+           WHERE relname LIKE 'holdbook%' AND relkind <> 'i' AND attnum > 0 AND NOT attisdropped""",
         "SELECT relname, relkind, reloptions FROM pg_class WHERE relname LIKE 'holdbook%'",
         "SELECT indexdef FROM pg_indexes WHERE tablename LIKE 'holdbook%'",
         """SELECT conname, pg_get_constraintdef(oid) FROM pg_constraint
            WHERE conname LIKE 'holdbook%' AND contype <> 'n'""",
-        """SELECT sequencename, data_type, start_value, min_value, max_value, increment_by, cache_size
+        """SELECT sequencename, data_type, start_value, min_value, max_value, increment_by,
+             cache_size
            FROM pg_sequences""",
         "SELECT viewname, definition FROM pg_views WHERE viewname LIKE 'holdbook%'",
     ],
     "mysql": [
-        f"SELECT table_name, {columns} FROM information_schema.{table} WHERE table_schema = DATABASE()"
+        f"SELECT table_name, {columns} FROM information_schema.{table} "
+        "WHERE table_schema = DATABASE()"
         for table, columns in [
             ("tables", "engine, row_format, table_collation, create_options"),
             ("columns", "column_name, ordinal_position, column_type, collation_name"),

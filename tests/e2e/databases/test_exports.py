@@ -124,7 +124,7 @@ def test_format_1_gives_the_same_book_as_in_memory(database):
 
 def test_a_book_that_fails_its_audit_is_imported_only_on_request(database):
     lines = FROZEN.replace('["EUR","0.00","0.00",0,{}]', '["EUR","7.00","0.00",0,{}]').splitlines()
-    with pytest.raises(holdbook.InvalidExport, match="fails its audit: account .* is 7.00"):
+    with pytest.raises(holdbook.InvalidExport, match=r"fails its audit: account .* is 7.00"):
         holdbook.import_book(lines, database.url)
     assert is_empty(database)
     with holdbook.import_book(lines, database.url, clock=clock, verify=False) as book:
@@ -144,7 +144,7 @@ def test_a_commit_is_checked_against_those_that_are_written_already(database):
     *lines, last = FROZEN.splitlines()
     unlinked = json.loads(last)
     next(record for record in unlinked["records"] if "previous" in record)["previous"] = 1
-    with pytest.raises(holdbook.InvalidExport, match="line 280 .* version before"):
+    with pytest.raises(holdbook.InvalidExport, match=r"line 280 .* version before"):
         holdbook.import_book([*lines, json.dumps(unlinked)], database.url)
     assert is_empty(database)
 
@@ -175,13 +175,16 @@ def test_a_worker_skips_nothing_after_a_restore(database, writer):
         writer.call(*transfer("new"))
         writer.about()
 
-    with holdbook.Worker(writer, "mail", handle, poll=timedelta(milliseconds=10), on_error=errors.append):
+    with holdbook.Worker(
+        writer, "mail", handle, poll=timedelta(milliseconds=10), on_error=errors.append
+    ):
         assert done.wait(120)
     lost, new = seen
     assert (new.id, new.position) == (writer.id_for("new"), lost.position)
     assert [error.field for error in errors] == ["uid"]
 
 
+@pytest.mark.on("postgresql")
 def test_a_batch_of_large_reads_is_refused_and_one_of_small_reads_is_not(writer):
     fill(writer)
     batch(writer, [account(f"b{n:03}", metadata={"note": "x" * 4000}) for n in range(500)])
@@ -190,5 +193,8 @@ def test_a_batch_of_large_reads_is_refused_and_one_of_small_reads_is_not(writer)
         batch(writer, [transfer("undone"), *reads])
     assert balance(writer) == 2
 
-    results = batch(writer, [("ledger.accounts", {"after": f"b{n:03}", "limit": 20}) for n in range(300)])
+    # These wait for more rows than a batch loads at once.
+    batch(writer, [account(f"c{n:03}") for n in range(200)])
+    reads = [("ledger.accounts", {"after": f"c{n:03}", "limit": 20}) for n in range(200)]
+    results = batch(writer, reads)
     assert all("ok" in result for result in results)

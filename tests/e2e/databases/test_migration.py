@@ -2,15 +2,24 @@
 
 import json
 import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 import sqlalchemy
-from bank import assert_sound, balance, bank, transfer
-from format_1 import FROZEN, catalog, copy_book, everything, load, printed_schema, rows, run_all
+from bank import assert_sound, balance, bank, hold, transfer
+from format_1 import (
+    COMMAND,
+    FROZEN,
+    catalog,
+    copy_book,
+    everything,
+    load,
+    printed_schema,
+    rows,
+    run_all,
+)
 from hosts import Refused, refused
 
 import holdbook
@@ -51,8 +60,7 @@ def assert_as_it_was_left(desk):
 
 
 def command(*arguments, status=0):
-    program = Path(sys.executable).with_name("holdbook")
-    done = subprocess.run([program, *arguments], capture_output=True, text=True)
+    done = subprocess.run([COMMAND, *arguments], capture_output=True, text=True)
     assert done.returncode == status, done.stderr
     return done.stdout + done.stderr
 
@@ -96,6 +104,32 @@ def test_a_book_opens_whole_and_its_work_can_be_finished(host, old, tmp_path):
     assert_sound(desk)
 
 
+def test_the_views_keep_their_columns_and_rows(old):
+    def views():
+        names = ["accounts", "transactions", "entries", "holds"]
+        found = [old.sql(f"SELECT * FROM holdbook_{name}") for name in names]
+        assert all(found)
+        return [sorted(repr(row._asdict()) for row in each) for each in found]
+
+    before = views()
+    migrate(old)
+    assert views() == before
+
+
+def test_deadlines_and_queues_work_although_format_1_was_a_year_ahead(hosts, old):
+    desk = HostDesk(hosts["python"], old.url)
+    desk.now -= 365 * 86_400_000
+    placed = desk.call(*hold("new", destination="bob"))
+    desk.now += 1000
+    assert desk.call("ledger.get_hold", {"id": placed["id"]})["status"] == "released"
+
+    buyer = {"performance": "gala", "buyer": "new"}
+    desk.call("ticketing.save_options", {"key": "options", "count": 1, **buyer})
+    desk.call("ticketing.join_queue", buyer)
+    desk.now += 2000
+    assert desk.call("ticketing.queue_place", buyer)["status"] == "admitted"
+
+
 def test_the_migrated_schema_is_a_new_one(kind, empty):
     old = load(empty(kind))
     migrate(old)
@@ -135,7 +169,7 @@ def test_the_command_migrates_after_the_printed_schema_has_run(old, hosts):
     assert (listed["format"], listed["position"]) == (1, 1480)
     assert "`holdbook migrate URL`" in command("audit", old.url, status=2)
 
-    assert "books migrated: 1, with 149 open records" in command("migrate", old.url)
+    assert "books migrated: 1, open records indexed: 149" in command("migrate", old.url)
     assert json.loads(command("books", old.url, "--json")) == [listed | {"format": 2}]
     assert "needs no migration" in command("migrate", old.url)
     run_all(old, printed_schema(old.kind))
@@ -158,7 +192,7 @@ def test_a_database_without_books_is_migrated(old):
     holdbook.open(old.url, create=False).close()
 
 
-def test_a_migration_that_is_cut_off_anywhere_can_be_run_again(kind, empty):
+def test_a_migration_that_is_cut_off_anywhere_can_be_run_again(kind, empty, hosts):
     database = load(empty(kind))
     before = everything(database)
     statements, after = migrate(database), everything(database)
@@ -172,7 +206,8 @@ def test_a_migration_that_is_cut_off_anywhere_can_be_run_again(kind, empty):
         try:
             holdbook.open(database.url, read_only=True).close()
         except holdbook.MigrationNeeded:
-            holdbook.open(database.url).close()
+            HostDesk(hosts["python"], database.url)
+            hosts["python"].close_books()
         assert everything(database) == after, statement
         database = load(empty(kind))
 
@@ -275,6 +310,8 @@ def test_open_work_of_many_pages_is_listed(old):
             for id in ids
         )
         cursor.execute(f"INSERT INTO holdbook_records VALUES {values}")
-    assert "with 1,349 open records" in command("migrate", old.url)
-    listed = "SELECT count(DISTINCT id) FROM holdbook_listings WHERE id < 'k/00000001' AND id > 'k/'"
+    assert "open records indexed: 1,349" in command("migrate", old.url)
+    listed = (
+        "SELECT count(DISTINCT id) FROM holdbook_listings WHERE id < 'k/00000001' AND id > 'k/'"
+    )
     assert old.sql(listed) == [(len(ids),)]
