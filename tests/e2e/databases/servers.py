@@ -280,7 +280,8 @@ class Mysql(Mariadb):
     def prepare(self) -> None:
         self.run_to_end([self.server, *self.options(), "--initialize-insecure"])
         (self.folder / "init.sql").write_text(
-            "CREATE USER IF NOT EXISTS root@'127.0.0.1';\nGRANT ALL ON *.* TO root@'127.0.0.1';\n"
+            "CREATE USER IF NOT EXISTS root@'127.0.0.1';\n"
+            "GRANT ALL ON *.* TO root@'127.0.0.1' WITH GRANT OPTION;\n"
         )
 
     def command(self) -> list[str | Path]:

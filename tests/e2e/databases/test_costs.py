@@ -18,10 +18,11 @@ keys = (f"key {number}" for number in itertools.count())
 
 @contextmanager
 def reading_at_most(rows, database, pid):
-    """SQLite reads whole pages, of which a few dozen go to opening the file and to its trees."""
+    """Opening costs SQLite a few dozen pages, and MySQL itself counts its catalog's rows."""
+    opening = {"sqlite": 800, "postgresql": 0, "mysql": 500}[database.kind]
     before = database.rows_read(pid)
     yield
-    assert 0 < database.rows_read(pid) - before <= rows + 800 * (database.kind == "sqlite")
+    assert 0 < database.rows_read(pid) - before <= rows + opening
 
 
 @pytest.fixture(scope="module")

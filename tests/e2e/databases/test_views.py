@@ -7,7 +7,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from bank import account, bank, transfer
-from conftest import SERVERS
+from conftest import KINDS
 from hosts import ok
 from test_scenarios import TRANSCRIPTS
 
@@ -81,11 +81,11 @@ def check_book(database, book, name, export):
 
 
 def test_views_agree_with_the_api(hosts, database, tmp_path, request):
-    """Without --all-pairs, each server takes half of the books."""
+    """Without --all-pairs, each database takes a third of the books."""
     host, path = hosts["python"], tmp_path / "export"
     host.set_clock(0)
-    whole = database.kind == "sqlite" or request.config.getoption("all_pairs")
-    for transcript in TRANSCRIPTS if whole else TRANSCRIPTS[SERVERS.index(database.kind) :: 2]:
+    share = TRANSCRIPTS[KINDS.index(database.kind) :: len(KINDS)]
+    for transcript in TRANSCRIPTS if request.config.getoption("all_pairs") else share:
         for origin, export in json.loads(transcript.read_bytes())["exports"].items():
             name = f"{transcript.stem} {origin}"
             path.write_bytes(export.encode())
