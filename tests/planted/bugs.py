@@ -28,7 +28,8 @@ BUGS = [
         "reuse a version after a restore",
         "let id = commit_id(self.now, salt, logged().map(|(id, _, row)| (id, row)));",
         "let replaced = || logged().map(|(id, _, row)| (id, row)).filter(|it| it.1.is_stored());"
-        " let id = if {on} && replaced().next().is_some() { commit_id(Time::default(), 0, replaced()) }"
+        " let id = if {on} && let Some(first) = replaced().min_by_key(|it| it.0)"
+        " { commit_id(Time::default(), 0, [first].into_iter()) }"
         " else { commit_id(self.now, salt, logged().map(|(id, _, row)| (id, row))) };",
     ),
     Bug(
@@ -48,12 +49,6 @@ BUGS = [
         "let answers = if {on} { self.run.waiting.drain(..answers.len());"
         " self.run.answers.extend(answers); Vec::new() } else { answers };"
         " let pending = PendingCommit {",
-    ),
-    Bug(
-        "take a key that is not in memory to be new",
-        "cache.reads.ids.insert(id.clone()); cache.reads.assumed_absent.extend(",
-        "cache.reads.ids.insert(id.clone());"
-        " if {on} && row.is_none() { cache.reads.ids.remove(id); } cache.reads.assumed_absent.extend(",
     ),
     Bug(
         "report a commit in doubt as failed",

@@ -51,10 +51,12 @@ def copy(core: dict[Path, str]) -> None:
 
 
 def simulate(bug: str) -> subprocess.CompletedProcess[str]:
+    """With a bug it goes on past the usual seeds, until one fails."""
+    commands = "" if bug == "none" else "1000000"
     return subprocess.run(
         [*TEST, "--", "--nocapture", "every_promise"],
         cwd=COPY,
-        env={**os.environ, "HOLDBOOK_BUG": bug},
+        env={**os.environ, "HOLDBOOK_BUG": bug, "HOLDBOOK_COMMANDS": commands},
         capture_output=True,
         text=True,
     )

@@ -9,6 +9,7 @@ const OUT_OF_REACH: &[(&str, &str)] = &[
     ("errors internal", "it is a panic, which fails the run"),
     ("book_closed", "a store gives it after `close`, without asking the driver"),
     ("schema_missing", "the SQL driver gives it before the engine starts"),
+    ("migration_needed", "the SQL driver gives it before the engine starts"),
     ("book_exists", "an import into a database gives it, and that is SQL"),
     ("too_many_notices", "it takes 1,000 pending notices, which the stablecoin tests make"),
     ("report_not_applied", "no client puts a report in an atomic batch, which the scenarios do"),
@@ -18,20 +19,20 @@ const OUT_OF_REACH: &[(&str, &str)] = &[
     ("ticket_order.failed", "only an earlier release gave it"),
 ];
 
-/// What the database must have done to its hosts.
-const DATABASE: [&str; 11] = [
+/// What the database must have done to its hosts, even in a short run.
+pub const DATABASE: [&str; 9] = [
     "conflict",
     "deadlock",
     "lock timeout",
     "rollback after a ticket",
     "locked row skipped",
-    "wait to insert",
-    "duplicate key",
     "snapshot",
     "commit out of ticket order",
     "commit of a lost connection",
     "restore",
 ];
+/// These take two hosts that insert one id at once, which a short run may lack.
+const INSERT_RACES: [&str; 2] = ["wait to insert", "duplicate key"];
 
 #[derive(Default)]
 pub struct Tally {
@@ -90,7 +91,8 @@ fn lists(manifest: &Value) -> BTreeMap<String, Vec<String>> {
     let items = |value: &'_ Value| value.as_array().cloned().unwrap_or_default();
     let codes = items(&manifest["errors"]).iter().map(|error| text(&error["code"])).collect();
     let mut lists = BTreeMap::from([("errors".into(), codes)]);
-    lists.insert("database".into(), DATABASE.map(String::from).into());
+    let database = DATABASE.into_iter().chain(INSERT_RACES);
+    lists.insert("database".into(), database.map(String::from).collect());
     let operations = items(&manifest["operations"]);
     let mut schemas: Vec<_> = operations.iter().map(|it| it["output"].to_string()).collect();
     let mut seen = BTreeSet::new();
