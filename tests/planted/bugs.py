@@ -41,7 +41,8 @@ BUGS = [
         "number commits by their tickets alone",
         "commits.iter().map(|(_, id, size)| { seq += size;",
         "commits.iter().map(|(ticket, id, size)| {"
-        " seq = if {on} { (ticket - crate::kernel::log::BEFORE_TICKETS) << 16 } else { seq + size };",
+        " seq = if {on} { (ticket - crate::kernel::log::BEFORE_TICKETS) << 16 }"
+        " else { seq + size };",
     ),
     Bug(
         "reply before the commit",
@@ -81,12 +82,14 @@ BUGS = [
     Bug(
         "forget an LP's acceptance that comes too late",
         "(Abandoned | Refused, true) =>",
-        "(Abandoned, true) if {on} => request.set_status(tx, Refused), (Abandoned | Refused, true) =>",
+        "(Abandoned, true) if {on} => request.set_status(tx, Refused),"
+        " (Abandoned | Refused, true) =>",
     ),
     Bug(
         "free the seats of a hold that was ordered",
         "tx.put(hold.into_ordered(order.id));",
-        "if {on} { SeatSection::set_statuses(tx, &hold.performance, &hold.seats, SeatStatus::Free)?; }"
+        "if {on} {"
+        " SeatSection::set_statuses(tx, &hold.performance, &hold.seats, SeatStatus::Free)?; }"
         " tx.put(hold.into_ordered(order.id));",
     ),
     Bug(
