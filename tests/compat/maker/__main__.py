@@ -27,6 +27,10 @@ import holdbook
 LEFT_OUT = {
     # A report only stops there with over 1,000 postings after its block: megabytes of book.
     "variant unwind of latest|search|balances|count|flight|unwind",
+    # It is only set between two steps that date back over 100 admissions.
+    "field redating",
+    # An account stores it as `at`.
+    "field lastEntryAt",
     # Only format 1 stored these.
     "variant history of blockhash|status|transaction|height|history|blocks|block",
     "variant canonical of firstNonce|gas|tip|price|receipt|head|canonical|ancestor|finalBlock"

@@ -49,12 +49,14 @@ def spoiled(value, path):
     return copy
 
 
-def variants_at(header, record, path):
+def variants_at(record, path):
     """The variants of the enum that is stored at `path`, if one is."""
     changes = [record | {"body": spoiled(record["body"], path)}]
-    commit = {"after": 0, "seq": 1, "at": "2026-01-01T00:00:00Z", "records": changes, "events": []}
+    header = {"holdbook": 2, "origin": "main", "base": 0, "seq": 1}
+    commit = {"after": 0, "seq": 1, "id": 1, "at": "2026-01-01T00:00:00Z", "last": True}
+    lines = map(json.dumps, [header, commit | {"records": changes, "events": []}])
     try:
-        holdbook.import_book([header, json.dumps(commit)])
+        holdbook.import_book(lines, verify=False)
     except holdbook.InvalidExport as error:
         return tuple(re.findall(r"`([^`]+)`", error.problem.partition("unknown variant `?`")[2]))
     return ()
@@ -63,7 +65,7 @@ def variants_at(header, record, path):
 def unstored(file, export):
     """Each kind, variant and field that no record has in its latest version."""
     rows = select(file, "SELECT id, kind, body FROM holdbook_records")
-    header, *commits = export.splitlines()
+    commits = export.splitlines()
     enums, seen, fields = {}, defaultdict(set), defaultdict(bool)
     for id, kind, body in rows:
         record = {"id": id, "kind": kind, "body": json.loads(body)}
@@ -72,7 +74,7 @@ def unstored(file, export):
                 fields[kind, path[-1]] |= value not in EMPTY
             if isinstance(value, str) or (isinstance(value, dict) and len(value) == 1):
                 if (kind, path) not in enums:
-                    enums[kind, path] = variants_at(header, record, path)
+                    enums[kind, path] = variants_at(record, path)
                 seen[enums[kind, path]].add(value if isinstance(value, str) else next(iter(value)))
     named = {name for _, name in fields}
     named |= {path[-1] for line in commits for path, _ in places(json.loads(line)) if path}

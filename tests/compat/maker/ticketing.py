@@ -24,6 +24,7 @@ def tell(s):
     box_office(s)
     closed(s)
     waiting_room(s)
+    corrected_clock(s)
 
 
 def add(s, id, **settings):
@@ -109,3 +110,17 @@ def waiting_room(s):
     s("ticketing.save_options", count=1, wheelchair=True, **of("undecided"))
     s("ticketing.hold_seats", block="A", **of("inside"))
     s.refused("not_admitted", "ticketing.hold_seats", block="A", **of("waiting"))
+
+
+def corrected_clock(s):
+    """An admission and an entry are dated after the calls that follow them."""
+    add(s, "early")
+    buyer = {"performance": "early", "buyer": "punctual"}
+    s("ticketing.save_options", count=1, **buyer)
+    s("ticketing.join_queue", **buyer)
+    s.wait(1)
+    s("ledger.transfer", source="cash", destination="sales", amount="1")
+    s.desk.now -= 5000
+    s("ticketing.join_queue", **buyer)
+    s("ledger.transfer", source="cash", destination="sales", amount="1")
+    s.desk.now += 5000
