@@ -20,8 +20,7 @@ pub(crate) fn planted(bug: &str) -> bool {
     ON.get_or_init(|| std::env::var("HOLDBOOK_BUG").unwrap()) == bug
 }
 """
-TEST = ["cargo", "test", "-q", "--config=profile.dev.opt-level=1"]
-TEST += ["-p", "holdbook-tests", "--test", "simulator"]
+TEST = ["cargo", "test", "-q", "--test", "simulator"]
 
 
 def with_bugs() -> dict[Path, str]:
@@ -52,10 +51,12 @@ def copy(core: dict[Path, str]) -> None:
 
 
 def simulate(bug: str) -> subprocess.CompletedProcess[str]:
+    """With a bug it goes on past the usual seeds, until one fails."""
+    commands = "" if bug == "none" else "1000000"
     return subprocess.run(
         [*TEST, "--", "--nocapture", "every_promise"],
         cwd=COPY,
-        env={**os.environ, "HOLDBOOK_BUG": bug},
+        env={**os.environ, "HOLDBOOK_BUG": bug, "HOLDBOOK_COMMANDS": commands},
         capture_output=True,
         text=True,
     )

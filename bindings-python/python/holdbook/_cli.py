@@ -215,7 +215,7 @@ def migrate(arguments: Arguments) -> None:
         migrate_database(arguments.database.connector(options), report)
     if latest.books is None:
         return print("the database needs no migration")
-    print(f"books migrated: {latest.books:,}, with {latest.records:,} open records")
+    print(f"books migrated: {latest.books:,}, open records indexed: {latest.records:,}")
     if latest.damaged:
         print(f"damaged records kept as they are: {latest.damaged:,}. Run `holdbook audit`")
 
