@@ -10,12 +10,12 @@ use super::open::WRONG_CHARSET;
 use super::query::{Query, Sql, params};
 use super::step::{Cells, Dialect, Rows, Statement};
 use crate::engine::{BookRow, Fetch, Fetched, FetchedRecord, Isolation, Lock, StoredRecord};
-use crate::kernel::StorageError;
 use crate::kernel::cache::{KeyRange, Table};
-use crate::kernel::deadlines::{DEADLINE_END, DEADLINE_START};
+use crate::kernel::deadlines::{DEADLINE_END, DEADLINE_START, WHOLE_BOOK};
 use crate::kernel::listing::KINDS_END;
 use crate::kernel::log::{BEFORE_TICKETS, LogQuery, LogRow};
 use crate::kernel::memory::Identity;
+use crate::kernel::{RecordId, StorageError};
 use crate::value::Time;
 use crate::wire::to_json;
 
@@ -26,6 +26,8 @@ const MAX_PARAMS: usize = 20_000;
 pub(super) const MYSQL_IDS_AT_ONCE: usize = 4096;
 /// Far more than a book has. With an order and a limit, a query goes by the index.
 const MAX_KIND_LISTINGS: usize = 10_000;
+/// Either of these after the name of a list of deadlines bounds its places.
+const DEADLINE_ENDS: [u8; 2] = [DEADLINE_END as u8, DEADLINE_END as u8 + 1];
 const MYSQL_SHARE: &str = " LOCK IN SHARE MODE";
 
 /// Begins each statement but the first, which begins with the book.
@@ -87,17 +89,23 @@ impl Sql {
     ) -> (Vec<Statement>, FetchShape) {
         let mut union = Union::default();
         self.add_book(&mut union, book);
+        // A record that is a scope has its first deadline in its own row, which saves a part.
+        let (beside_records, apart): (Vec<_>, Vec<_>) =
+            fetch.scopes.iter().cloned().partition(|scope| {
+                let is_record = scope != WHOLE_BOOK && !RecordId::from(scope.clone()).is_counter();
+                is_record && self.dialect() != Dialect::Mysql
+            });
         let share = if let Some(spared) = &fetch.latest_except {
             let (plain, latest): (Vec<_>, Vec<_>) =
                 fetch.records.iter().cloned().partition(|(id, _)| spared.contains(id));
-            self.add_records(&mut union, book, &plain, "");
-            self.add_records(&mut union, book, &latest, MYSQL_SHARE);
+            self.add_mysql_records(&mut union, book, &plain, "");
+            self.add_mysql_records(&mut union, book, &latest, MYSQL_SHARE);
             MYSQL_SHARE
         } else {
-            self.add_records(&mut union, book, &fetch.records, "");
+            self.add_records(&mut union, book, &fetch.records, !beside_records.is_empty());
             ""
         };
-        self.add_first_deadlines(&mut union, book, &fetch.scopes);
+        self.add_first_deadlines(&mut union, book, &apart);
         for range in fetch.ranges.iter().enumerate() {
             self.add_range(&mut union, book, range, share);
         }
@@ -176,42 +184,71 @@ impl Sql {
             Dialect::Mysql if self.is_within() => format!("CASE {WRONG_CHARSET} ELSE '' END"),
             _ => "''".into(),
         };
+        let listed = format!(
+            "(SELECT id FROM holdbook_listings WHERE book = ? AND place < '{KINDS_END}' \
+             ORDER BY place LIMIT {MAX_KIND_LISTINGS})"
+        );
         let kinds = match self.dialect() {
-            Dialect::Sqlite => "group_concat(l.id, ' ')".into(),
-            Dialect::Postgresql => "string_agg(l.id, ' ')".into(),
+            Dialect::Sqlite => format!("(SELECT group_concat(id, ' ') FROM {listed})"),
+            Dialect::Postgresql => format!("array_to_string(ARRAY{listed}, ' ')"),
             // MySQL cuts this off at 1,024 bytes, which the names of all kinds stay within.
-            Dialect::Mysql => self.as_text("GROUP_CONCAT(DISTINCT l.id SEPARATOR ' ')"),
+            Dialect::Mysql => {
+                let joined = self.as_text("GROUP_CONCAT(DISTINCT l.id SEPARATOR ' ')");
+                format!("(SELECT {joined} FROM {listed} l)")
+            }
         };
         let origin = self.as_text("origin");
         let text = format!(
             "SELECT {BOOK} AS tag, 0 AS n, format AS a, base AS b, {clock} AS c, 0 AS d, \
-             {origin} AS t1, (SELECT {kinds} FROM \
-             (SELECT id FROM holdbook_listings WHERE book = ? AND place < '{KINDS_END}' \
-             ORDER BY place LIMIT {MAX_KIND_LISTINGS}) l) AS t2, \
-             {location} AS t3, {problem} AS t4, '' AS t5 \
+             {origin} AS t1, {kinds} AS t2, {location} AS t3, {problem} AS t4, '' AS t5 \
              FROM holdbook_books WHERE id = ? AND name = ?"
         );
         // A restored database can give the id to another book.
         union.part().add(&text, params![book, book, &*self.options.name]);
     }
 
-    fn add_records(&self, union: &mut Union, book: i64, records: &[(String, i64)], lock: &str) {
+    fn select_record(&self) -> String {
         let id = self.as_text("r.id");
-        let select =
-            format!("SELECT {RECORD}, 0, r.version, 0, 0, 0, {id}, r.kind, r.stamp, CASE WHEN ");
-        if self.dialect() != Dialect::Mysql {
-            if !records.is_empty() {
-                let query = union.part();
-                query.add(&select, []);
-                query.add(
-                    "r.version = CAST(w.value AS BIGINT) THEN '' ELSE r.body END, '' FROM ",
-                    [],
-                );
-                let versions = records.iter().map(|(id, version)| (&**id, *version));
-                self.add_records_by_id(query, book, versions, "");
-            }
-            return;
+        format!("SELECT {RECORD}, 0, r.version, 0, 0, 0, {id}, r.kind, r.stamp, CASE WHEN ")
+    }
+
+    fn add_records(
+        &self,
+        union: &mut Union,
+        book: i64,
+        records: &[(String, i64)],
+        deadlines: bool,
+    ) {
+        if self.dialect() == Dialect::Mysql || records.is_empty() {
+            return self.add_mysql_records(union, book, records, "");
         }
+        let (select, list) = (self.select_record(), format!("'{DEADLINE_START}' || r.id"));
+        let deadline = if deadlines { self.first_deadline("r.book", &list) } else { "''".into() };
+        let body = "r.version = CAST(w.value AS BIGINT) THEN '' ELSE r.body END";
+        let query = union.part();
+        query.add(&format!("{select}{body}, {deadline} FROM "), []);
+        let versions = records.iter().map(|(id, version)| (&**id, *version));
+        self.add_records_by_id(query, book, versions, "");
+    }
+
+    /// For SQLite and PostgreSQL, a subquery that gives the first place in a list of deadlines.
+    fn first_deadline(&self, book: &str, list: &str) -> String {
+        let character = if self.dialect() == Dialect::Sqlite { "char" } else { "chr" };
+        let [after, before] = DEADLINE_ENDS.map(|end| format!("{list} || {character}({end})"));
+        format!(
+            "(SELECT place FROM holdbook_listings WHERE book = {book} AND place > ({after}) \
+             AND place < ({before}) ORDER BY place LIMIT 1)"
+        )
+    }
+
+    fn add_mysql_records(
+        &self,
+        union: &mut Union,
+        book: i64,
+        records: &[(String, i64)],
+        lock: &str,
+    ) {
+        let select = self.select_record();
         for records in records.chunks(MYSQL_IDS_AT_ONCE) {
             let query = union.part();
             query.add(&format!("({select}(r.id, r.version) IN ("), []);
@@ -256,11 +293,10 @@ impl Sql {
         let select =
             |place: &str| format!("SELECT {DEADLINE}, 0, 0, 0, 0, 0, {place}, '', '', '', ''");
         let lists = Vec::from_iter(scopes.iter().map(|scope| format!("{DEADLINE_START}{scope}")));
-        let ends = [DEADLINE_END as u8, DEADLINE_END as u8 + 1];
-        let (character, each) = match self.dialect() {
+        let each = match self.dialect() {
             _ if scopes.is_empty() => return,
-            Dialect::Sqlite => ("char", "json_each(?) w"),
-            Dialect::Postgresql => ("chr", "json_array_elements_text(?::text::json) w(value)"),
+            Dialect::Sqlite => "json_each(?) w",
+            Dialect::Postgresql => "json_array_elements_text(?::text::json) w(value)",
             // It would not use the index for bounds that come from another table.
             Dialect::Mysql => {
                 let text = self.limited(&format!(
@@ -269,17 +305,14 @@ impl Sql {
                     select(&self.as_text("place"))
                 ));
                 for list in padded(&lists) {
-                    let [after, before] = ends.map(|end| format!("{list}{}", char::from(end)));
+                    let [after, before] =
+                        DEADLINE_ENDS.map(|end| format!("{list}{}", char::from(end)));
                     union.part().add(&text, params![book, after, before]);
                 }
                 return;
             }
         };
-        let [after, before] = ends.map(|end| format!("w.value || {character}({end})"));
-        let first = format!(
-            "(SELECT place FROM holdbook_listings WHERE book = ? AND place > ({after}) \
-             AND place < ({before}) ORDER BY place LIMIT 1)"
-        );
+        let first = self.first_deadline("?", "w.value");
         union
             .part()
             .add(&format!("{} FROM {each}", select(&first)), params![book, to_json(&lists)]);
@@ -469,8 +502,10 @@ impl FetchShape {
                 }
                 RECORD | RANGE => {
                     let [id, kind, fingerprint, body, key] = [(); 5].map(|()| cells.text());
-                    if let Some(range) = fetched.ranges.get_mut(index).filter(|_| tag == RANGE) {
-                        range.push((key, id.clone()));
+                    match fetched.ranges.get_mut(index).filter(|_| tag == RANGE) {
+                        Some(range) => range.push((key, id.clone())),
+                        None if key.is_empty() => {}
+                        None => fetched.first_deadlines.push(key),
                     }
                     // A listing whose record is missing has no version.
                     if a >= 0 {

@@ -53,7 +53,7 @@ impl Sql {
             }
             Dialect::Postgresql => {
                 let alone = absences.is_empty() && write.redacted.is_empty();
-                commits = alone && !in_transaction && !self.is_within();
+                commits = alone && !self.is_within();
                 statements.extend(if commits || in_transaction {
                     Vec::new()
                 } else {
@@ -63,6 +63,9 @@ impl Sql {
                 statements.push(self.commit_if_unchanged(book, write, &absences));
                 statements.extend(self.delete_placeholders(book, &absences));
                 statements.extend(self.redact_log(book, write));
+                // A conflict has changed nothing, so a store that can may send both at once.
+                statements
+                    .extend(self.end("COMMIT").into_iter().filter(|_| commits && in_transaction));
             }
             // The engine has locked and compared the rows that exist.
             Dialect::Mysql => {

@@ -144,10 +144,9 @@ impl Sql {
                 "ALTER TABLE holdbook_books RENAME time TO created",
             ]),
             Dialect::Mysql if columns.has("holdbook_books.base") => Vec::new(),
-            Dialect::Mysql => self.plain(&[
-                "ALTER TABLE holdbook_books CHANGE seq base BIGINT NOT NULL, \
-                 CHANGE time created BIGINT NOT NULL",
-            ]),
+            Dialect::Mysql => self
+                .plain(&["ALTER TABLE holdbook_books CHANGE seq base BIGINT NOT NULL, \
+                 CHANGE time created BIGINT NOT NULL"]),
         });
         statements.push(self.list_books(columns));
         statements

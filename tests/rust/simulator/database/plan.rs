@@ -96,8 +96,7 @@ fn commit(dialect: Dialect, write: Rc<Write>, in_transaction: bool) -> Vec<Step>
     // An absence that was only read is held by a row that is inserted and deleted again.
     let absences = checks(|it| it.version == ABSENT && it.lock != LockMode::Exclusive);
     let mut inserts = Vec::from_iter(absences.map(|check| check.id));
-    let one_statement =
-        dialect == Postgresql && !in_transaction && inserts.is_empty() && write.redacted.is_empty();
+    let one_script = dialect == Postgresql && inserts.is_empty() && write.redacted.is_empty();
     inserts.extend(write.inserts.iter().map(|record| record.id.clone()));
     inserts.sort();
     let inserts = inserts.into_iter().map(|id| Step::Insert(Key::Record(id)));
@@ -119,7 +118,7 @@ fn commit(dialect: Dialect, write: Rc<Write>, in_transaction: bool) -> Vec<Step>
         steps.extend(inserts.chain([Step::DrawTicket, log]).chain(updates).chain(redactions));
     }
     steps.push(Step::Pause);
-    steps.extend((!one_statement).then_some(Step::AwaitClient));
+    steps.extend((!one_script).then_some(Step::AwaitClient));
     steps.push(Step::Store(write));
     steps
 }
