@@ -7,6 +7,7 @@ import time
 import weakref
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 from uuid import uuid4
@@ -144,15 +145,12 @@ class Connector:
         if self.engine.dialect.paramstyle not in PLACEHOLDERS:
             raise invalid("url", f"cannot use the driver {self.engine.driver}")
 
-        placeholders = PLACEHOLDERS[self.engine.dialect.paramstyle]
+        self.pipelines = self.engine.driver == "psycopg" and not self.is_async
+        placeholders = "dollar" if self.pipelines else PLACEHOLDERS[self.engine.dialect.paramstyle]
         self.fields = options | {"dialect": self.dialect, "placeholders": placeholders}
         self.options = encode(self.fields)
         with core_errors():
             self.setup = msgspec.json.decode(_native.connection_setup(self.options), type=list[str])
-        # BEGIN and COMMIT gain nothing by being prepared, and a pooler must never run another
-        # prepared statement in their place.
-        is_psycopg = self.engine.driver == "psycopg" and not self.is_async
-        self.unprepared = {"prepare": False} if is_psycopg else {}
         self.rows_read = 0
         self._sessions = 0
         self._idle: list[Session] = []
@@ -194,13 +192,25 @@ class Connector:
                 self.drop_idle_connections()
 
 
+_Execute = Callable[[list[Statement]], list[Any]]
+"""Runs a script's statements, and gives the rows of each."""
+
+
+def _one_by_one(cursor: Any, statements: list[Statement]) -> list[Any]:
+    results = []
+    for statement in statements:
+        cursor.execute(statement.sql, statement.params)
+        results.append(cursor.fetchall() if cursor.description else [])
+    return results
+
+
 class Session:
     """One connection, from a run's first script to its last. After a failure it reconnects."""
 
     def __init__(self, connector: Connector) -> None:
         self._connector = connector
         self._connection: Connection | None = None
-        self._cursor: Any = None
+        self._execute: _Execute | None = None
 
     def __enter__(self) -> "Session":
         return self
@@ -212,35 +222,33 @@ class Session:
         finally:
             self._connector.end_session(self)
 
-    def _connect(self) -> Any:
+    def _connect(self) -> _Execute:
         if self._connection is None:
             self._connection = self._connector.engine.connect()
             if self._connector.borrowed:
                 self._connection.execution_options(isolation_level="AUTOCOMMIT")
-        cursor = self._connection.connection.cursor()
-        for statement in self._connector.setup:
-            cursor.execute(statement)
-        self._cursor = cursor
-        return cursor
+        pooled: Any = self._connection.connection
+        if self._connector.pipelines:
+            from holdbook._psycopg import Psycopg
+
+            return partial(Psycopg(pooled.dbapi_connection).pipeline, prepare=True)
+        execute = partial(_one_by_one, pooled.cursor())
+        execute([Statement(sql) for sql in self._connector.setup])
+        return execute
 
     def run(self, script: Script) -> dict[str, Any]:
         """The outcome of a script, as the core takes it."""
         if script.delay_ms:
             time.sleep(script.delay_ms / 1000)
-        connector, results = self._connector, []
+        connector = self._connector
         try:
-            cursor = self._cursor or self._connect()
-            for statement in script.statements:
-                if statement.params:
-                    cursor.execute(statement.sql, statement.params)
-                else:
-                    cursor.execute(statement.sql, (), **connector.unprepared)
-                results.append(cursor.fetchall() if cursor.description else [])
-                connector.rows_read += len(results[-1])
+            self._execute = self._execute or self._connect()
+            results = self._execute(script.statements)
         except Exception as error:
             cause = getattr(error, "orig", None) or error
             self._abandon_transaction(cause)
             return {"failure": {"code": _code(cause), "message": f"{connector.safe_url}: {cause}"}}
+        connector.rows_read += sum(map(len, results))
         return {"rows": results}
 
     def _abandon_transaction(self, cause: Any) -> None:
@@ -261,7 +269,7 @@ class Session:
         self.release()
 
     def release(self) -> None:
-        connection, self._connection, self._cursor = self._connection, None, None
+        connection, self._connection, self._execute = self._connection, None, None
         if connection is not None:
             connection.close()
 

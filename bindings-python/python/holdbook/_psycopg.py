@@ -1,4 +1,4 @@
-"""A script on a caller's psycopg connection, in one round trip.
+"""A script on a psycopg connection, in one round trip.
 
 This uses libpq's pipeline directly. psycopg's own sends each statement by itself, and drops every
 prepared statement of the connection at each rollback to a savepoint.
@@ -46,10 +46,10 @@ class _Pipelined(Adapter):
         if connection.closed or connection.pgconn.transaction_status == pq.TransactionStatus.IDLE:
             # psycopg sends its `BEGIN` with this. It is the savepoint, or a rollback to that.
             connection.execute(statements[0].sql.encode(), prepare=False)
-            return [[], *self._pipeline(statements[1:], prepare)]
-        return self._pipeline(statements, prepare)
+            return [[], *self.pipeline(statements[1:], prepare)]
+        return self.pipeline(statements, prepare)
 
-    def _pipeline(self, statements: Sequence[Statement], prepare: bool) -> list[Rows]:
+    def pipeline(self, statements: Sequence[Statement], prepare: bool) -> list[Rows]:
         connection, pgconn = self.connection, self.connection.pgconn
         encoding = connection.info.encoding
         prepare = prepare and connection.prepare_threshold is not None
@@ -76,7 +76,7 @@ class _Pipelined(Adapter):
                 if not (connection.closed and results and _has_failed(results[-1])):
                     raise
 
-            rows = []
+            rows, known = [], len(connection._prepared._names)
             for result, prepared in zip(results, prepares, strict=False):
                 if _has_failed(result):
                     break
@@ -85,8 +85,12 @@ class _Pipelined(Adapter):
                 else:
                     connection._prepared._names[prepared[0]] = prepared[1]
                     connection._prepared._rotate()
+                    known += 1
         for result in filter(_has_failed, results):
             raise psycopg.errors.error_from_result(result, encoding)
+        if known > len(connection._prepared._names):
+            # psycopg frees the statements that it has evicted only after a query of its own.
+            connection.execute(b"SELECT", prepare=False)
         return rows
 
     def _name(self, sql: bytes, prepares: list[tuple[_Key, bytes] | None]) -> bytes:
