@@ -13,6 +13,7 @@ import sqlalchemy
 
 import holdbook
 import holdbook._connector
+from holdbook._connector import Script, Statement
 
 THREADS = 32
 
@@ -242,17 +243,27 @@ def test_a_charset_that_would_lose_text_is_refused(url, name):
 
 
 @pytest.mark.parametrize("url", ["postgresql"], indirect=True)
+def test_statements_that_are_evicted_are_freed_on_the_server(url, name):
+    count = Statement("SELECT count(*) FROM pg_prepared_statements")
+    with holdbook.open(url, name=name) as book, book._backend.connector.session() as session:
+        for number in range(150):
+            assert "rows" in session.run(Script([Statement(f"SELECT {number} + $1::int", (1,))]))
+        [[[prepared]]] = session.run(Script([count]))["rows"]
+    assert int(prepared) == 100
+
+
+@pytest.mark.parametrize("url", ["postgresql"], indirect=True)
 def test_no_two_connections_prepare_statements_of_one_name(url, name):
     def names(book):
         for _ in range(10):
             book.audit()
         sessions = book._backend.connector._idle
         query = "SELECT name, statement FROM pg_prepared_statements"
-        prepared = dict(sessions[-1]._cursor.execute(query).fetchall())
+        prepared = dict(sessions[-1]._connection.connection.execute(query).fetchall())
         assert all("$1" in statement for statement in prepared.values())
         for _ in range(10):
             book.advance()
-        return set(dict(sessions[-1]._cursor.execute(query).fetchall()))
+        return set(dict(sessions[-1]._connection.connection.execute(query).fetchall()))
 
     with holdbook.open(url, name=name) as one, holdbook.open(url, name=name) as other:
         first, second = names(one), names(other)
