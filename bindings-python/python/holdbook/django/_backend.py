@@ -1,0 +1,96 @@
+"""A book on Django's connection: in the caller's transaction if there is one, or else by itself."""
+
+from contextlib import suppress
+from functools import lru_cache
+
+import msgspec
+from django.db import transaction
+
+from holdbook import _native
+from holdbook._book import Book, Handle, _in_milliseconds
+from holdbook._error import core_errors
+from holdbook._store import MIGRATION_WAIT_MS, _step
+from holdbook._wire import encode
+from holdbook._within import WithinDrivers
+from holdbook.django._connector import DjangoConnector, in_transaction
+from holdbook.django._settings import Settings, configured
+
+# Each has a cache of its own.
+_MAX_IDLE = 8
+
+
+class DjangoStore:
+    """One book in one database. Threads can share it, and each uses its own connection."""
+
+    def __init__(self, settings: Settings, **changes: object) -> None:
+        self._settings, self._now = settings, _in_milliseconds(settings.clock)
+        options = settings.options() | changes
+        self.connector = DjangoConnector(settings, options)
+        self.within = WithinDrivers(options, self._now, number=self._number_on_commit)
+        self._idle: list[_native.Driver] = []
+
+    def call(self, operation: str, input: str, scan: bool) -> msgspec.Raw:
+        connection = self._settings.connection
+        if in_transaction(connection):
+            return self.within.call(connection, operation, input)
+        with core_errors(), self.connector.session() as session:
+            driver = self._take_driver(scan)
+            step = _step(driver.start([(operation, input)], self._now()))
+            while step.run is not None:
+                step = _step(driver.resume(encode(session.run(step.run)), self._now()))
+        if not scan and len(self._idle) < _MAX_IDLE:
+            self._idle.append(driver)
+        return step.done[0]
+
+    def _take_driver(self, scan: bool) -> _native.Driver:
+        """A scan would empty a driver's cache."""
+        with suppress(IndexError):
+            if not scan:
+                return self._idle.pop()
+        return _native.Driver(self.connector.options)
+
+    def _number_on_commit(self) -> None:
+        """Where Django cannot say when that is, the next reader of events will do it. A test never
+        commits, and may be counting its callbacks."""
+        connection = self._settings.connection
+        if connection.in_atomic_block and not connection.atomic_blocks[0]._from_testcase:
+            transaction.on_commit(self._number, self._settings.database)
+
+    def _number(self) -> None:
+        with suppress(Exception):
+            self.call("about", "{}", False)
+
+    def close(self) -> None:
+        pass
+
+
+@lru_cache(maxsize=4)
+def _store(settings: Settings, *database: object) -> DjangoStore:
+    return DjangoStore(settings)
+
+
+class DjangoBook(Book):
+    """Looks at the settings for each call, since the test runner switches the database."""
+
+    def __init__(self) -> None:
+        Handle.__init__(self, lambda *request: self._open_backend().call(*request))
+
+    def _open_backend(self) -> DjangoStore:
+        settings = configured()
+        database = settings.connection.settings_dict
+        return _store(settings, database["NAME"], database["HOST"], database["PORT"])
+
+    def within(self, connection: object) -> Handle:
+        """As the book itself, but refuses a call with no transaction open on `connection`."""
+        return Handle(
+            lambda name, input, _: self._open_backend().within.call(connection, name, input)
+        )
+
+    def close(self) -> None:
+        """Does nothing: the connections are Django's."""
+
+
+def make_book(*, with_tables: bool) -> None:
+    """`with_tables` also makes the tables if they are missing, and migrates those of format 1."""
+    store = DjangoStore(configured(), create=with_tables, lockTimeoutMs=MIGRATION_WAIT_MS)
+    Book(store).id_for("open")

@@ -1,0 +1,115 @@
+"""Running the core's scripts on Django's connection, outside any transaction of the caller's."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from django.db import Error
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.transaction import TransactionManagementError
+
+from holdbook._calls import Fields
+from holdbook._connector import Script, _code
+from holdbook._wire import encode
+from holdbook.django._settings import Settings
+
+# The driver does its own waiting for the file, and any write may move text that is redacted later.
+_PRAGMAS = {"busy_timeout": "0", "secure_delete": "ON"}
+# What a migration from format 1 changes besides.
+_MIGRATION_PRAGMAS = ("foreign_keys", "legacy_alter_table", "temp_store")
+
+
+def in_transaction(connection: BaseDatabaseWrapper) -> bool:
+    if connection.connection is None:
+        return connection.in_atomic_block or not connection.settings_dict["AUTOCOMMIT"]
+    return connection.in_atomic_block or not connection.autocommit
+
+
+class DjangoConnector:
+    """Lends the current thread's connection, and gives it back with the settings that it had."""
+
+    def __init__(self, settings: Settings, options: Fields) -> None:
+        self._settings = settings
+        dialect = settings.connection.vendor
+        self.options = encode(options | {"dialect": dialect, "placeholders": "percent"})
+        self.rows_read = 0
+
+    @contextmanager
+    def session(self) -> Iterator["_Session"]:
+        connection = self._settings.connection
+        if in_transaction(connection):
+            raise TransactionManagementError("this cannot be done inside a transaction")
+        session = _Session(self, connection)
+        try:
+            yield session
+        except BaseException:
+            session.abandon_transaction(interrupted=True)
+            raise
+        finally:
+            session.restore_pragmas()
+
+    def close(self) -> None:
+        pass
+
+
+class _Session:
+    def __init__(self, connector: DjangoConnector, connection: BaseDatabaseWrapper) -> None:
+        self._connector, self._connection = connector, connection
+        self._pragmas: dict[str, int] = {}
+        self._used = False
+
+    def run(self, script: Script) -> dict[str, Any]:
+        """The outcome of a script, as the core takes it."""
+        if script.delay_ms:
+            time.sleep(script.delay_ms / 1000)
+        results = []
+        try:
+            with self._connection.cursor() as cursor:
+                self._used = True
+                self._set_pragmas()
+                for statement in script.statements:
+                    cursor.execute(statement.sql, statement.params or None)
+                    results.append(cursor.fetchall() if cursor.description else [])
+                    self._connector.rows_read += len(results[-1])
+        except Error as error:
+            self.abandon_transaction(interrupted=False)
+            return {"failure": {"code": _code(error.__cause__ or error), "message": str(error)}}
+        return {"rows": results}
+
+    def _set_pragmas(self) -> None:
+        if self._connection.vendor != "sqlite" or self._pragmas:
+            return
+        with self._connection.wrap_database_errors:
+            self._pragmas = {name: self._pragma(name) for name in (*_PRAGMAS, *_MIGRATION_PRAGMAS)}
+            for name, value in _PRAGMAS.items():
+                self._connection.connection.execute(f"PRAGMA {name} = {value}")
+
+    def _pragma(self, name: str) -> int:
+        return int(self._connection.connection.execute(f"PRAGMA {name}").fetchone()[0])
+
+    def restore_pragmas(self) -> None:
+        for name, value in self._pragmas.items():
+            if self._pragma(name) != value:
+                # This one reads as 2, but takes any number for `ON`.
+                text = "FAST" if (name, value) == ("secure_delete", 2) else value
+                self._connection.connection.execute(f"PRAGMA {name} = {text}")
+
+    def abandon_transaction(self, *, interrupted: bool) -> None:
+        """Keeps the connection where it can, since an `iterator()` may be reading from it. On MySQL
+        only a new one is sure to have its settings back. Django reconnects by itself."""
+        connection, vendor = self._connection, self._connection.vendor
+        if not self._used or connection.connection is None:
+            return
+        with suppress(Error), connection.wrap_database_errors:
+            if vendor == "sqlite":
+                connection.connection.rollback()
+                return
+            if vendor == "postgresql" and not interrupted:
+                # psycopg2's own `rollback` does nothing in autocommit.
+                with connection.connection.cursor() as cursor:
+                    cursor.execute("ROLLBACK")
+                return
+        self._pragmas = {}
+        with suppress(Error):
+            connection.close()

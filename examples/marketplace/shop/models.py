@@ -1,0 +1,49 @@
+from decimal import Decimal
+from typing import Any
+
+from django.core.validators import MinValueValidator
+from django.db import models, transaction
+
+from holdbook.django import book
+
+
+class Product(models.Model):
+    name = models.CharField(max_length=80)
+    seller = models.SlugField()
+    price = models.DecimalField(
+        max_digits=8, decimal_places=2, validators=[MinValueValidator(Decimal("0.01"))]
+    )
+    stock = models.PositiveIntegerField()
+
+    def __str__(self) -> str:
+        return self.name
+
+    @transaction.atomic
+    def save(self, **options: Any) -> None:
+        book.ledger.open_account(self.seller_account, currency="USD", owner=self.seller)
+        super().save(**options)
+
+    @property
+    def seller_account(self) -> str:
+        return f"seller-{self.seller}"
+
+
+class Order(models.Model):
+    """It exists only if it was paid. Its id comes from the checkout's address."""
+
+    id = models.UUIDField(primary_key=True)
+    wallet = models.CharField(max_length=40, db_index=True)
+    product = models.ForeignKey(Product, on_delete=models.PROTECT)
+    price = models.DecimalField(max_digits=8, decimal_places=2)
+    deliver_to = models.CharField(max_length=100)
+    placed_at = models.DateTimeField(auto_now_add=True, db_index=True)
+
+    class Meta:
+        ordering = ("-placed_at",)
+
+    def __str__(self) -> str:
+        return self.id.hex[:8]
+
+    @property
+    def payment_key(self) -> str:
+        return f"order-{self.id}"
