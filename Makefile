@@ -36,6 +36,7 @@ include $(sort $(wildcard make/*.mk))
 help:
 	@echo 'make demo                move money between four banks under faults, and audit them'
 	@echo 'make serve               the same banks, with their page'
+	@echo 'make marketplace         a Django shop whose order and payment are one transaction'
 	@echo 'make p2p-widget          a P2P market with the countdown widget'
 	@echo 'make ticket-service      a stadium on sale'
 	@echo 'make stablecoin-adapter  deposits, withdrawals and settlement on a local chain'

@@ -86,7 +86,11 @@ def test_a_double_click_a_reload_and_going_back_pay_once(customer):
     page = customer()
     page.goto("/wallet/")
     page.get_by_role("button", name="Add $50").dblclick()
-    expect(page.get_by_role("status").first).to_be_visible()
+    expect(page.get_by_role("status")).to_be_visible()
+    # The second half of a slow double click comes after the page has been replaced.
+    page.get_by_role("button", name="Add $50").hover()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
     page.reload()
     begin(page, "Stoneware mug").dblclick()
     expect_paid(page)

@@ -11,7 +11,7 @@ from projects import ROOT, built
 
 CRATE = r"Cargo\.(toml|toml\.orig|lock)|\.cargo_vcs_info\.json|src/.*\.rs"
 NPM = r"package\.json|dist/types/.*\.d\.ts"
-PYTHON = r"holdbook/(.*\.pyi?|py\.typed)"
+PYTHON = r"holdbook/(.*\.pyi?|py\.typed|django/templates/.*\.html)"
 CONTENTS = {
     "*.whl": rf"{PYTHON}|holdbook/_native\.abi3\.so|.*-info/(METADATA|RECORD|WHEEL|entry_.*)",
     "*.tar.gz": rf"PKG-INFO|pyproject\.toml|(core/|bindings-python/)?({CRATE}|python/{PYTHON})",

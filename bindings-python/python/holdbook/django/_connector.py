@@ -44,7 +44,9 @@ class DjangoConnector:
         try:
             yield session
         except BaseException:
-            session.abandon_transaction(interrupted=True)
+            # Django itself may have refused the call, as it does in async code.
+            if session.has_begun:
+                session.abandon_transaction(interrupted=True)
             raise
         finally:
             session.restore_pragmas()
@@ -57,7 +59,7 @@ class _Session:
     def __init__(self, connector: DjangoConnector, connection: BaseDatabaseWrapper) -> None:
         self._connector, self._connection = connector, connection
         self._pragmas: dict[str, int] = {}
-        self._used = False
+        self.has_begun = False
 
     def run(self, script: Script) -> dict[str, Any]:
         """The outcome of a script, as the core takes it."""
@@ -66,7 +68,7 @@ class _Session:
         results = []
         try:
             with self._connection.cursor() as cursor:
-                self._used = True
+                self.has_begun = True
                 self._set_pragmas()
                 for statement in script.statements:
                     cursor.execute(statement.sql, statement.params or None)
@@ -99,7 +101,7 @@ class _Session:
         """Keeps the connection where it can, since an `iterator()` may be reading from it. On MySQL
         only a new one is sure to have its settings back. Django reconnects by itself."""
         connection, vendor = self._connection, self._connection.vendor
-        if not self._used or connection.connection is None:
+        if connection.connection is None:
             return
         with suppress(Error), connection.wrap_database_errors:
             if vendor == "sqlite":

@@ -1,6 +1,7 @@
 import html
 import logging
 import re
+from unittest import mock
 from urllib.parse import urljoin
 
 from django.contrib.auth.models import Permission, User
@@ -9,7 +10,6 @@ from django.test import TestCase, TransactionTestCase
 
 from django_site.bank import fund, transfers
 from holdbook.django import book
-from holdbook.django._latest import MAX_POSITIONS
 
 HOME = "/admin/holdbook/"
 # Pages that refuse are expected here.
@@ -182,12 +182,13 @@ class LargeBook(Browsing, TransactionTestCase):
                 return cursor.fetchone()[0]
         return 0
 
+    @mock.patch("holdbook.django._latest.MAX_POSITIONS", 1000)
     def test_a_page_costs_the_same_however_long_the_history(self):
         oldest = hold("h")
         paths = ["account/", "account/shop/change/", "account/shop/change/?after=60"]
         paths += ["transaction/", "transaction/?after=110", "transaction/?q=t-7", "hold/open/"]
         costs = []
-        for numbers in [range(1, 301), range(301, MAX_POSITIONS + 301)]:
+        for numbers in [range(1, 301), range(301, 1801)]:
             for start in numbers[::50]:
                 transfers(range(start, start + 50))
             book.about()

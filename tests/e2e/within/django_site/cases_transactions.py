@@ -89,7 +89,7 @@ class Joining:
 
     def test_text_is_stored_as_it_is(self):
         text = "100% %s ? ' \\ \" 한 😀"
-        order(text)
+        book.ledger.transfer(key=text, source="kim", destination="shop", amount=1)
         assert book.ledger.transaction_by_key(text).key == text
 
     def test_closing_the_book_closes_nothing(self):
