@@ -1,9 +1,10 @@
 //! Joins a request to the function that answers it, which makes it an [`Operation`].
 
+use std::any::Any;
 use std::fmt::Debug;
 use std::sync::Arc;
 
-use super::Reply;
+use super::{Batch, Reply};
 use crate::kernel::{
     Completed, Error, KeyedCall, Mode, Operation, Outcome, Replayable, Scan, StorageError, Tx,
     key_required,
@@ -105,6 +106,12 @@ impl<Input: InTable> Operation<Reply> for Input {
 
     fn mode(&self) -> Mode {
         Self::HANDLER.mode
+    }
+
+    fn writes(&self) -> bool {
+        let batch = (self as &dyn Any).downcast_ref::<Batch>();
+        let mut commands = batch.into_iter().flat_map(|batch| &batch.commands);
+        Self::HANDLER.mode.writes() || commands.any(|command| command.0.operation.writes())
     }
 
     fn is_standalone(&self) -> bool {

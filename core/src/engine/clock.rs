@@ -14,8 +14,15 @@ const MAX_AHEAD_MS: i64 = 24 * 60 * 60 * 1000;
 
 pub(super) enum Clock {
     Host,
-    /// The host's and the database's time when they were last compared.
-    Database(Option<(Time, Time)>),
+    Database(Option<Reading>),
+}
+
+/// The database's time, which it read between the two times of the host.
+#[derive(Clone, Copy)]
+pub(super) struct Reading {
+    pub asked: Time,
+    pub database: Time,
+    pub answered: Time,
 }
 
 impl Clock {
@@ -23,11 +30,16 @@ impl Clock {
         if follow_database { Self::Database(None) } else { Self::Host }
     }
 
-    pub(super) fn measure(&mut self, host: Time, database: Time) -> Result<(), StorageError> {
-        let Self::Database(measured) = self else { return Ok(()) };
+    /// Gives the time of the reading.
+    pub(super) fn measure(&mut self, reading: Reading) -> Result<Option<Time>, Error> {
+        let Reading { database, answered: host, .. } = reading;
+        let Self::Database(measured) = self else { return self.now(host) };
         let believed = database.millis().saturating_sub(host.millis()) <= MAX_AHEAD_MS;
-        *measured = believed.then_some((host, database));
-        if believed { Ok(()) } else { Err(StorageError::ClockSkew { database, host }) }
+        *measured = believed.then_some(reading);
+        if !believed {
+            return Err(StorageError::ClockSkew { database, host }.into());
+        }
+        Ok(self.now(host)?.or(Some(database)))
     }
 
     /// `None` if the database has to be asked first.
@@ -35,11 +47,26 @@ impl Clock {
         host.check().map_err(|invalid| invalid.within("now"))?;
         Ok(match self {
             Self::Host => Some(host),
-            Self::Database(measured) => measured.and_then(|(then, database)| {
-                let passed = host.millis().saturating_sub(then.millis());
-                let trusted = (0..=TRUSTED_MS).contains(&passed);
-                trusted.then(|| Time::from_millis(database.millis() + passed))
+            Self::Database(measured) => measured.and_then(|reading| {
+                // The host may have stalled between the reading and its answer.
+                let since = |then: Time| host.millis().saturating_sub(then.millis());
+                let trusted = since(reading.answered) >= 0 && since(reading.asked) <= TRUSTED_MS;
+                trusted
+                    .then(|| Time::from_millis(reading.database.millis() + since(reading.answered)))
             }),
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reading_that_came_late_serves_only_the_calls_that_asked_for_it() {
+        let [asked, database, answered] = [0, 5, 30_000].map(Time::from_millis);
+        let mut clock = Clock::new(true);
+        assert_eq!(clock.measure(Reading { asked, database, answered }).ok(), Some(Some(database)));
+        assert_eq!(clock.now(answered).ok(), Some(None));
     }
 }

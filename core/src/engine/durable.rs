@@ -68,8 +68,10 @@ pub(super) struct Run<Reply> {
     pub moment: Option<Time>,
     /// Whether their last decision began with a share of the book's deadlines.
     pub shared: bool,
-    /// With stale reads, the scopes that turned out to be newer than the snapshot.
-    pub changed_scopes: BTreeSet<RecordId>,
+    /// With stale reads, the scopes whose due deadlines have been looked for under the locks.
+    pub doubted: BTreeSet<RecordId>,
+    /// The host's time when the last request was made.
+    pub asked_at: Time,
     /// Whether the database has been read since the calls came.
     pub fetched: bool,
     /// The fetches in a row outside a transaction.
@@ -93,7 +95,8 @@ impl<Reply> Run<Reply> {
             salt,
             moment: None,
             shared: false,
-            changed_scopes: BTreeSet::new(),
+            doubted: BTreeSet::new(),
+            asked_at: now,
             fetched: false,
             fetches: 0,
             must_lock: false,
@@ -155,7 +158,9 @@ impl<Reply: 'static> Engine<Reply> {
         self.run = Run::new(calls, if self.settings.database_clock { random } else { 0 }, now);
         self.now = now;
         self.share.start(!self.settings.in_callers_transaction, now);
-        self.forget_stale_lists();
+        if self.settings.in_callers_transaction {
+            self.forget_scopes();
+        }
         self.hot.1 = self.hot.1.saturating_sub(1);
         if self.hot.1 == 0 {
             self.hot.0.clear();
@@ -247,7 +252,7 @@ impl<Reply: 'static> Engine<Reply> {
             return self.rollback();
         }
         self.note_inserts(&mut reads);
-        if ready && self.doubt_first_deadlines(group.answers.iter().any(Result::is_err)) {
+        if ready && self.doubt_first_deadlines(&reads, &group.answers) {
             return Ok(None);
         }
         if isolation != Isolation::Snapshot && self.needs_locks(&reads, has_draft, ready) {
@@ -309,12 +314,16 @@ impl<Reply: 'static> Engine<Reply> {
         if self.run.isolation == Isolation::Locking {
             return unchecked && self.unlocked(reads).next().is_some();
         }
-        let writes = |call: &OperationCall<Reply>| call.operation.mode().writes();
+        let writes = |call: &OperationCall<Reply>| call.operation.writes();
+        let writes = self.run.waiting.iter().any(writes);
+        // Even a write that would change nothing must not go by the caller's snapshot.
         if self.settings.stale_reads {
-            // Even a write that would change nothing must see the latest rows.
-            return ready && (has_draft || self.run.waiting.iter().any(writes));
+            return ready && (has_draft || writes);
         }
-        let hot = !self.hot.0.is_disjoint(&reads.ids) && self.run.waiting.iter().any(writes);
+        if self.settings.in_callers_transaction && ready && writes && !has_draft {
+            return true;
+        }
+        let hot = writes && !self.hot.0.is_disjoint(&reads.ids);
         let must_lock = self.run.must_lock || (self.run.shared && self.share.locks_first());
         unchecked || hot || (has_draft && must_lock)
     }
@@ -374,6 +383,14 @@ impl<Reply: 'static> Engine<Reply> {
         self.memory.iter_mut().for_each(|memory| memory.evict(self.settings.cache));
     }
 
+    /// Forgets what is known of each scope beside its row. A deadline can go without that row being
+    /// written, so a rollback or a restore can bring it back unseen.
+    pub(super) fn forget_scopes(&mut self) {
+        if let Some(cache) = self.memory.as_mut().and_then(Memory::cache) {
+            cache.scopes.retain(|id, _| id.as_str() == WHOLE_BOOK);
+        }
+    }
+
     pub(super) fn discard_draft(&mut self) {
         self.memory.iter_mut().for_each(|memory| memory.undo(Savepoint::default()));
     }
@@ -384,7 +401,7 @@ impl<Reply: 'static> Engine<Reply> {
     }
 
     pub(super) fn ask(&mut self, awaited: Awaited<Reply>, request: Request) -> Progress {
-        self.run.awaited = Some(awaited);
+        (self.run.awaited, self.run.asked_at) = (Some(awaited), self.now);
         Ok(Some(request))
     }
 }

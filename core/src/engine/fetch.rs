@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::clock::Reading;
 use super::durable::{Awaited, Engine, Progress};
 use super::protocol::{BookRow, Fetch, Fetched, FetchedRecord, Isolation, Lock, Request};
 use crate::kernel::cache::{KeyRange, Reads};
@@ -11,6 +12,7 @@ use crate::kernel::log::{BEFORE_TICKETS, LogQuery};
 use crate::kernel::memory::Memory;
 use crate::kernel::rows::{ABSENT, Row};
 use crate::kernel::{Error, RecordId, RequestFingerprint, StorageError, redactions_scope};
+use crate::value::Time;
 
 /// After the cache was found stale, this many fetches must find it current before a commit is tried
 /// without one.
@@ -44,9 +46,12 @@ impl<Reply: 'static> Engine<Reply> {
         let begin = isolation != self.run.isolation;
         let latest = self.settings.stale_reads && isolation == Isolation::Locking;
         if latest && begin {
-            self.forget_stale_lists();
+            self.forget_scopes();
+            self.run.doubted.clear();
         }
-        let new_snapshot = begin || isolation != Isolation::Snapshot;
+        // A caller's transaction may have no snapshot to give.
+        let new_snapshot =
+            begin || isolation != Isolation::Snapshot || self.settings.in_callers_transaction;
         let mut ranges = std::mem::take(&mut reads.missing_ranges);
         let mut cache = self.memory.as_mut().and_then(Memory::cache);
         if let Some(loaded) = cache.as_mut().map(|cache| &mut cache.loaded) {
@@ -146,8 +151,8 @@ impl<Reply: 'static> Engine<Reply> {
         let kinds = kinds.iter().map(|kind| check_kind(self.registry, name, kind));
         self.kinds = kinds.collect::<Result<_, _>>()?;
         if !self.settings.read_only {
-            self.clock.measure(self.now, now)?;
-            self.run.moment = self.run.moment.or(self.clock.now(self.now)?);
+            let reading = Reading { asked: self.run.asked_at, database: now, answered: self.now };
+            self.run.moment = self.run.moment.or(self.clock.measure(reading)?);
         }
         let known = self.memory.as_ref().map(|memory| memory.identity == identity);
         if known != Some(true) {
@@ -188,10 +193,6 @@ impl<Reply: 'static> Engine<Reply> {
             cache.scopes.remove(id);
             cache.loaded.absent.remove(id);
         }
-        if self.settings.stale_reads && self.run.isolation == Isolation::Locking {
-            let scopes = changed.iter().filter(|id| self.registry.is_scope(id.as_str()));
-            self.run.changed_scopes.extend(scopes.cloned());
-        }
         if changed.contains(redactions_scope().id()) {
             cache.loaded.log.clear();
         }
@@ -220,6 +221,11 @@ impl<Reply: 'static> Engine<Reply> {
                 .get_mut(scope)
                 .into_iter()
                 .for_each(|s| s.first_deadline = Some(Some(time)));
+        }
+
+        for scope in &self.run.doubted {
+            cache.scopes.entry(scope.clone()).or_default().first_deadline =
+                Some(Some(Time::default()));
         }
 
         if fetch.new_snapshot {

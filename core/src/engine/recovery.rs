@@ -145,6 +145,7 @@ impl<Reply: 'static> Engine<Reply> {
             // Later calls fetch first too, so that an outage leaves no doubt about their commits.
             self.contended = self.contended.max(1);
             self.evict();
+            self.forget_scopes();
         }
         let recovery = &mut self.run.recovery;
         match (fault, awaited) {

@@ -183,6 +183,9 @@ impl Memory {
                     return outcome.and(Err(Stop::CommitFull));
                 }
                 if self.needs_locked_row(&id) {
+                    // The later deadlines of its scope must wait for it.
+                    let scope = self.rows.get(&id).and_then(|row| row.record.in_scope());
+                    self.settling.locked.extend(scope.map(|scope| scope.id().clone()));
                     (left, passed_over) = (left - 1, true);
                     continue;
                 }

@@ -53,6 +53,11 @@ pub(crate) trait Operation<Reply>: Debug + Send + Sync {
 
     fn mode(&self) -> Mode;
 
+    /// Whether it, or a command in it, would change something.
+    fn writes(&self) -> bool {
+        self.mode().writes()
+    }
+
     /// Whether it is refused inside a caller's transaction.
     fn is_standalone(&self) -> bool {
         false

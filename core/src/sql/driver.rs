@@ -97,8 +97,7 @@ impl<Reply: 'static> SqlDriver<Reply> {
         // Only a long operation rewrites what was committed before.
         let long = calls.iter().enumerate().filter(|(_, call)| call.operation.mode() == Mode::Long);
         self.redactions = long.map(|(index, _)| index).collect();
-        self.savepoint =
-            Savepoint::new(calls.iter().any(|call| call.operation.mode() != Mode::Read));
+        self.savepoint = Savepoint::new(calls.iter().any(|call| call.operation.writes()));
         let action = self.engine.start(calls, now, random);
         self.act(action)
     }
@@ -393,7 +392,12 @@ pub(super) fn engine_settings(options: &Options) -> Settings {
         read_only,
         database_clock,
         lock_timeout_ms,
-        cache: if within.is_some() { cache.min(MAX_CACHE_WITHIN) } else { cache },
+        cache: match within {
+            None => cache,
+            // Under a caller's own clock, a commit that is rolled back and the next can have one id.
+            Some(within) if within.test || !database_clock => 0,
+            Some(_) => cache.min(MAX_CACHE_WITHIN),
+        },
         checks_commits: dialect != Dialect::Mysql,
         embedded: dialect == Dialect::Sqlite,
         max_commit_bytes: if dialect == Dialect::Mysql { MAX_MYSQL_BYTES } else { usize::MAX },
