@@ -134,7 +134,9 @@ class _SqlAlchemy(Wrapper):
         ) from error
 
     def _invalidate_if_lost(self, error: Any) -> bool:
-        lost = self._outer.dialect.is_disconnect(error, self.connection, None)
+        # SQLAlchemy does not know how aiomysql says that it closed itself, after a cancellation.
+        closed = getattr(getattr(self.connection, "driver_connection", None), "closed", False)
+        lost = closed or self._outer.dialect.is_disconnect(error, self.connection, None)
         if lost:
             self._outer.invalidate(error)
         return lost

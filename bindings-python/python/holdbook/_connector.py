@@ -145,7 +145,8 @@ class Connector:
         if self.engine.dialect.paramstyle not in PLACEHOLDERS:
             raise invalid("url", f"cannot use the driver {self.engine.driver}")
 
-        self.pipelines = self.engine.driver == "psycopg" and not self.is_async
+        is_psycopg = self.engine.driver == "psycopg" and not self.is_async
+        self.pipelines = is_psycopg and self.engine.dialect.loaded_dbapi.Pipeline.is_supported()
         placeholders = "dollar" if self.pipelines else PLACEHOLDERS[self.engine.dialect.paramstyle]
         self.fields = options | {"dialect": self.dialect, "placeholders": placeholders}
         self.options = encode(self.fields)

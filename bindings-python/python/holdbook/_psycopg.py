@@ -26,12 +26,12 @@ _Key = tuple[bytes, tuple[int, ...]]
 
 def adapt_psycopg(connection: psycopg.Connection[Any]) -> Adapter:
     if psycopg.Pipeline.is_supported():
-        return _Pipelined(connection)
+        return Psycopg(connection)
     cursor = partial(psycopg.Cursor, connection, row_factory=tuple_row)
     return Adapter(connection, "postgresql", "percent", cursor)
 
 
-class _Pipelined(Adapter):
+class Psycopg(Adapter):
     connection: psycopg.Connection[Any]
 
     def __init__(self, connection: psycopg.Connection[Any]) -> None:

@@ -260,18 +260,20 @@ def test_an_interrupted_call_leaves_no_part_of_itself(shop):
             raise KeyboardInterrupt
         return shop.clock()
 
-    caller, undone = shop.connect(book=shop.open(clock=clock)), []
+    connection, paid = shop.connect().connection, []
     for step in range(1, 20):
+        # A new book takes the same steps each time.
+        book = shop.open(clock=clock)
         left[0] = step
         try:
-            pay(caller.book, f"step {step}", 1)
+            pay(book.within(connection), str(step), 1)
         except KeyboardInterrupt:
-            caller.commit()
-            undone.append(shop.state() == ([], 0))
+            connection.commit()
+            paid.append(shop.state()[1])
         else:
             break
-    # Only the last may have come after the call was whole.
-    assert len(undone) > 2 and all(undone[:-1]) and left[0] > 0
+    # Only the last came after the call was whole.
+    assert len(paid) > 2 and not any(paid[:-1]) and left[0] > 0
 
 
 def prepared(caller):
