@@ -1,5 +1,7 @@
 """Writes are right under every isolation level, whatever was committed after the snapshot."""
 
+from datetime import datetime, timedelta, timezone
+
 import pytest
 from callers import SERIALIZATION_FAILURE, code_of, pay
 
@@ -105,3 +107,42 @@ def test_a_markets_list_that_changed(shop, after_snapshot):
     offer("last")(shop.book)
     assert after_snapshot(order("takes it"), order("too late"), look).legs == []
     assert shop.book.audit().ok
+
+
+@pytest.mark.parametrize("batched", [False, True])
+def test_a_write_that_the_snapshot_needs_no_more(shop, after_snapshot, batched):
+    def freeze(book):
+        if batched:
+            return book.batch([holdbook.commands.ledger.freeze_account("kim", key="again")])
+        return book.ledger.freeze_account("kim", key="again")
+
+    shop.book.ledger.freeze_account("kim", key="freeze")
+    after_snapshot(lambda book: book.ledger.unfreeze_account("kim", key="thaw"), freeze)
+    assert shop.book.ledger.account("kim").status == "frozen"
+
+
+def place_a_hold_that_is_due(shop):
+    """By the clock that places it, it is open."""
+    earlier = datetime.now(timezone.utc) - timedelta(hours=1)
+    shop.open(clock=lambda: earlier).ledger.hold(
+        key="due", source="kim", destination="shop", amount=900, ttl=timedelta(minutes=1)
+    )
+
+
+def test_a_hold_that_came_and_fell_due_cannot_be_captured(shop, after_snapshot):
+    hold = shop.book.id_for("due")
+    refusal = after_snapshot(
+        lambda _: place_a_hold_that_is_due(shop), lambda book: book.ledger.capture(hold)
+    )
+    assert isinstance(refusal, holdbook.HoldbookError)
+    assert shop.state() == ([], 0)
+
+
+def test_a_hold_that_came_and_fell_due_frees_its_money_for_a_batch(shop, after_snapshot):
+    paying = holdbook.commands.ledger.transfer(
+        key="k", source="kim", destination="shop", amount=900
+    )
+    [paid] = after_snapshot(
+        lambda _: place_a_hold_that_is_due(shop), lambda book: book.batch([paying])
+    )
+    assert paid.status == "posted"
