@@ -75,6 +75,8 @@ pub fn settings(name: &str, dialect: Dialect) -> Settings {
         cache: 100_000,
         checks_commits: dialect != Dialect::Mysql,
         embedded: dialect == Dialect::Sqlite,
+        in_callers_transaction: false,
+        stale_reads: false,
         max_commit_bytes: usize::MAX,
     }
 }

@@ -46,6 +46,8 @@ impl TracedBook {
             cache: 0,
             checks_commits: true,
             embedded: true,
+            in_callers_transaction: false,
+            stale_reads: false,
             max_commit_bytes: usize::MAX,
         });
         let (records, listings, log) = Default::default();

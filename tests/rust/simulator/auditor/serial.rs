@@ -30,8 +30,8 @@ impl Serial {
     /// Takes a host's new decisions, and checks them and the commits that have been stored.
     pub fn check(&mut self, decisions: Vec<Rc<Decision>>, db: &mut Database, rng: &mut Rng) {
         for decision in decisions {
-            match decision.commit {
-                Some((request, _)) => drop(self.sent.insert(request, decision)),
+            match decision.commit.as_ref().map(|(request, _)| *request) {
+                Some(request) => drop(self.sent.insert(request, decision)),
                 None if rng.u8(..READS) > 0 => {}
                 None => check_read(&decision, &mut db.tables, rng.u8(..SETTLED) == 0),
             }
@@ -163,8 +163,9 @@ fn decide(
     let (read_only, usual) = (decision.read_only, settings(&tables.name, Dialect::Postgresql));
     let mut engine = Engine::new(Settings { read_only, database_clock: false, ..usual });
     let mut action = engine.start(commands, now, 0);
-    let plain = Grouping { calls: usize::MAX, max_changes: usize::MAX, share: false };
-    let grouping = decision.commit.map(|(_, grouping)| grouping);
+    let plain =
+        Grouping { calls: usize::MAX, max_changes: usize::MAX, share: false, locked: Vec::new() };
+    let grouping = decision.commit.as_ref().map(|(_, grouping)| grouping.clone());
     engine.group_as(grouping.filter(|_| until == Until::Commit).unwrap_or(plain));
     loop {
         let response = match action {
