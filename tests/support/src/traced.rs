@@ -127,7 +127,7 @@ impl TracedBook {
         let (identity, kinds) = (self.identity.clone(), kinds.collect());
         Fetched {
             locked: Vec::new(),
-            book: Some(BookRow { identity, format: 2, kinds, now }),
+            book: Some(BookRow { identity, format: 2, kinds, now, location: String::new() }),
             records: ids.filter_map(|id| self.records.get(id).cloned()).collect(),
             first_deadlines: first_deadlines.collect(),
             log: fetch.log.iter().map(|query| self.log_rows(*query)).collect(),
