@@ -82,9 +82,11 @@ def stored_books(database: Database) -> list[StoredBook]:
     if "failure" in outcome:
         raise CommandError(f"cannot list the books: {outcome['failure']['message']}")
     books = []
-    for name, version, seq, at, unnumbered, later in outcome["rows"][0]:
-        position = (seq or 0) + int(unnumbered or 0)
-        time = datetime.fromtimestamp((later or at or 0) / 1000, timezone.utc)
+    for name, *numbers in outcome["rows"][0]:
+        # An integer may come as text.
+        version, seq, at, unnumbered, later = (int(number or 0) for number in numbers)
+        position = seq + unnumbered
+        time = datetime.fromtimestamp((later or at) / 1000, timezone.utc)
         name = name if isinstance(name, str) else name.decode()
         books.append(StoredBook(name, version, position, time if position else None))
     return books

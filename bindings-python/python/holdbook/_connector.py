@@ -201,7 +201,8 @@ def _one_by_one(cursor: Any, statements: list[Statement]) -> list[Any]:
     results = []
     for statement in statements:
         cursor.execute(statement.sql, statement.params)
-        results.append(cursor.fetchall() if cursor.description else [])
+        # asyncpg's rows are no sequences.
+        results.append(list(map(tuple, cursor.fetchall())) if cursor.description else [])
     return results
 
 

@@ -244,6 +244,30 @@ async def test_cancelling_ends_a_wait_for_a_lock(shop, driver):
     assert shop.state() == ([] if driver == "aiomysql" else [17], 0)
 
 
+@pytest.mark.on("postgresql")
+@run
+async def test_the_log_is_numbered_in_a_task_that_close_does_not_wait_for(shop):
+    engine = create_async_engine(
+        url_for(shop, "asyncpg"), pool_size=1, max_overflow=0, pool_timeout=None
+    )
+    unnumbered = (
+        "SELECT 1 FROM holdbook_log WHERE seq <= 0 "
+        "AND book = (SELECT id FROM holdbook_books WHERE name = :name)"
+    )
+    book = await aio.open(engine, name=shop.name)
+    await pay(book)
+    store = book._backend
+    store.number_in_background()
+    await store._numbering
+    assert shop.database.sql(unnumbered, name=shop.name) == []
+    async with engine.connect():
+        store.number_in_background()
+        await asyncio.sleep(0)
+        await book.close()
+    assert store._numbering.cancelled()
+    await engine.dispose()
+
+
 @pytest.mark.on("sqlite")
 @run
 async def test_the_worker_acknowledges_only_what_its_handler_has_finished(shop):

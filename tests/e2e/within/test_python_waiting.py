@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
+import sqlalchemy
 from callers import pay
 from database import wait_until
 
@@ -98,6 +99,25 @@ def test_the_log_is_numbered_though_nobody_reads_events(shop):
         return shop.database.sql(numbered, name=shop.name) > before
 
     wait_until(pay_and_look)
+
+
+@pytest.mark.on("postgresql")
+def test_numbering_that_waits_for_the_pool_delays_neither_calls_nor_close(shop):
+    engine = sqlalchemy.create_engine(
+        shop.database.engine.url, pool_size=1, max_overflow=0, pool_timeout=None
+    )
+    shop.callback(engine.dispose)
+    book = shop.open(engine)
+    others = set(threading.enumerate())
+    with engine.begin() as connection:
+        for _ in range(2):
+            book._backend.number_in_background()
+        [numbering] = set(threading.enumerate()) - others
+        pay(book.within(connection))
+        book.close()
+        assert numbering.is_alive()
+    numbering.join()
+    assert engine.pool.checkedout() == 0 and shop.state() == ([], 900)
 
 
 @pytest.mark.on("postgresql")
