@@ -13,6 +13,7 @@ import {
 } from "../../bindings-js/src/options.js";
 import { stringify } from "../../bindings-js/src/wire.js";
 import { addon } from "./addon.js";
+import type { ServerConnection, SqliteDatabase, TransactionAdapter } from "./caller.js";
 import { connectorFor } from "./database.js";
 import {
   type ExportDestination,
@@ -23,8 +24,7 @@ import {
 } from "./export.js";
 import type { Connector } from "./session.js";
 import { Store } from "./store.js";
-import { wrongDatabase, Callers, type SyncBookWithin, type BookWithin } from "./within.js";
-import type { ServerConnection, SqliteDatabase, TransactionAdapter } from "./caller.js";
+import { type BookWithin, Callers, type SyncBookWithin, wrongDatabase } from "./within.js";
 
 export * from "../../bindings-js/src/index.js";
 export {
@@ -73,15 +73,15 @@ export interface Book extends AnyBook {
   /** Streams the export to a file, or to a stream, which stays open. */
   export(destination: ExportDestination): Promise<void>;
   /**
-   * The book inside the transaction that is open on a better-sqlite3 database. Like that database's
-   * own, its methods are synchronous, and a refusal is thrown.
-   */
-  within(database: SqliteDatabase): SyncBookWithin;
-  /**
    * The book inside the transaction that is open on a client of pg or a connection of mysql2, or
    * inside an ORM's. What its calls change commits or rolls back with that transaction.
    */
   within(connection: ServerConnection | TransactionAdapter): BookWithin;
+  /**
+   * The book inside the transaction that is open on a better-sqlite3 database. Like that database's
+   * own, its methods are synchronous, and a refusal is thrown.
+   */
+  within(database: SqliteDatabase): SyncBookWithin;
 }
 
 type Where<Options = OpenOptions> = [] | [database: Database | null, options?: Options | undefined];

@@ -19,7 +19,10 @@ function query(sql: string) {
   return { sql, rowsAsArray: true, nestTables: false, namedPlaceholders: false, typeCast };
 }
 
-export async function runOnMysql(connection: PoolConnection, { sql, params }: Statement): Promise<unknown[][]> {
+export async function runOnMysql(
+  connection: PoolConnection,
+  { sql, params }: Statement,
+): Promise<unknown[][]> {
   if (params.length > 0) trackPrepared(connection, sql);
   // A JavaScript number would be bound as a float.
   const [rows] = await (params.length > 0

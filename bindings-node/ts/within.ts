@@ -1,0 +1,180 @@
+// A book inside the application's own transaction.
+
+import {
+  type AtomicResults,
+  type BatchResults,
+  bookClosed,
+  type Operations,
+  operationsOn,
+} from "../../bindings-js/src/book.js";
+import type { Command } from "../../bindings-js/src/command.js";
+import { hostError, unwrap, type WireResult, withCoreErrors } from "../../bindings-js/src/error.js";
+import type { BookMethods } from "../../bindings-js/src/generated/methods.js";
+import { stringify } from "../../bindings-js/src/wire.js";
+import { addon, type DriverHandle } from "./addon.js";
+import { type AsyncCaller, callerOn, driverErrorIn, type SyncCaller } from "./caller.js";
+import { postgresqlRunner } from "./postgresql.js";
+import { type Done, failureOutcome, type Script, type Statement } from "./session.js";
+import type { Store } from "./store.js";
+
+/** A book's machines and batches, inside a transaction. */
+export type BookWithin = Operations;
+
+type Synchronous<Methods> = {
+  [Name in keyof Methods]: Methods[Name] extends (...input: infer Input) => Promise<infer Reply>
+    ? (...input: Input) => Reply
+    : Synchronous<Methods[Name]>;
+};
+
+/** The same for better-sqlite3. Every method returns its reply, or throws its refusal. */
+export interface SyncBookWithin extends Synchronous<BookMethods> {
+  /** Runs up to 1,000 commands in order. A refusal stops none of the others. */
+  batch<const Commands extends readonly Command[]>(
+    input: Commands | { commands: Commands },
+  ): BatchResults<Commands>;
+  /** Runs 1 to 1,000 commands in order, all or none, under one key. */
+  atomic<const Commands extends readonly Command[]>(input: {
+    key: string;
+    commands: Commands;
+  }): AtomicResults<Commands>;
+  /** Runs an operation by its name, such as `ledger.transfer`, with plain JSON values in and out. */
+  call(operation: string, input?: unknown): unknown;
+}
+
+/** Each has a cache, so a burst of callers must not leave a driver for each of them. */
+const MAX_IDLE_DRIVERS = 16;
+
+/** One call. It yields each statement, and is given its rows or thrown its failure. */
+type Run<Result> = Generator<Statement, Result, unknown[][]>;
+
+export function wrongDatabase(book = "main"): Error {
+  const message = `the connection is not to the database that has book "${book}"`;
+  return hostError({ code: "wrong_database", book }, 400, message);
+}
+
+/** What a book keeps for its callers' transactions. */
+export class Callers {
+  readonly #store: Store;
+  readonly #runOnPostgresql: ReturnType<typeof postgresqlRunner>;
+  /** By their kind of placeholder. */
+  readonly #idle = { usual: [] as DriverHandle[], question: [] as DriverHandle[] };
+  #location: string | null = null;
+  #closed = false;
+
+  constructor(store: Store, prepare: boolean | undefined) {
+    this.#store = store;
+    this.#runOnPostgresql = postgresqlRunner(prepare);
+  }
+
+  within(connection: unknown): BookWithin | SyncBookWithin {
+    const { connector, options } = this.#store.settings;
+    const caller = callerOn(connection, connector.dialect, this.#runOnPostgresql);
+    if (caller.dialect !== connector.dialect) throw wrongDatabase(options.name);
+    if ("turns" in caller) {
+      return operationsOn(async (encode) => {
+        const [operation, input, read] = encode();
+        const run = this.#begin(caller, operation, input);
+        return read(unwrap(await caller.turns.take(() => runAsync(caller, run))));
+      });
+    }
+    // A transaction of better-sqlite3 ends before any promise settles.
+    return operationsOn((encode) => {
+      const [operation, input, read] = encode();
+      return read(unwrap(runSync(caller, this.#begin(caller, operation, input))));
+    });
+  }
+
+  /** The calls that were made finish by themselves, since they need nothing of the book's own. */
+  close(): void {
+    this.#closed = true;
+    for (const idle of Object.values(this.#idle)) {
+      for (const driver of idle.splice(0)) driver.close();
+    }
+  }
+
+  #begin(caller: SyncCaller | AsyncCaller, operation: string, input: string): Run<WireResult> {
+    if (this.#closed) throw bookClosed();
+    this.#location ??= this.#store.location();
+    return this.#call(caller, [operation, input]);
+  }
+
+  *#call(caller: SyncCaller | AsyncCaller, call: [string, string]): Run<WireResult> {
+    const { placeholders } = caller;
+    const idle = this.#idle[placeholders ?? "usual"];
+    const driver = idle.pop() ?? this.#newDriver(placeholders);
+    try {
+      const { done, number } = yield* this.#drive(driver, call);
+      if (number && !this.#closed) this.#store.number();
+      return done[0] as WireResult;
+    } catch (error) {
+      try {
+        for (const sql of driver.undo()) yield { sql, params: [] };
+      } catch {
+        // The savepoint or the transaction is gone already.
+      }
+      throw error;
+    } finally {
+      if (this.#closed || idle.length >= MAX_IDLE_DRIVERS) driver.close();
+      else idle.push(driver);
+    }
+  }
+
+  #newDriver(placeholders: string | undefined): DriverHandle {
+    const within = { location: this.#location };
+    const options = stringify({ ...this.#store.settings.options, placeholders, within });
+    return withCoreErrors(() => new addon.Driver(options));
+  }
+
+  /** Throws the caller's own driver's error, so that their retry recognises a deadlock. */
+  *#drive(driver: DriverHandle, call: [string, string]): Run<Done> {
+    const { connector, now } = this.#store.settings;
+    const ask = (next: (now: number) => string): { run: Script } | { failed: true } | Done => {
+      const time = now();
+      return JSON.parse(withCoreErrors(() => next(time)));
+    };
+    let step = ask((now) => driver.start([call], now));
+    let lastError: unknown;
+    while ("run" in step) {
+      let outcome: string;
+      try {
+        const rows = [];
+        for (const statement of step.run.statements) rows.push(yield statement);
+        outcome = JSON.stringify({ rows });
+      } catch (error) {
+        lastError = error;
+        outcome = failureOutcome(connector.dialect, driverErrorIn(error));
+      }
+      step = ask((now) => driver.resume(outcome, now));
+    }
+    if ("failed" in step) throw lastError;
+    return step;
+  }
+}
+
+function runSync(caller: SyncCaller, run: Run<WireResult>): WireResult {
+  caller.check();
+  let next = run.next();
+  while (!next.done) {
+    let rows: unknown[][];
+    try {
+      rows = caller.run(next.value);
+    } catch (error) {
+      next = run.throw(error);
+      continue;
+    }
+    next = run.next(rows);
+  }
+  return next.value;
+}
+
+async function runAsync(caller: AsyncCaller, run: Run<WireResult>): Promise<WireResult> {
+  await caller.check?.();
+  let next = run.next();
+  while (!next.done) {
+    next = await caller.run(next.value).then(
+      (rows) => run.next(rows),
+      (error) => run.throw(error),
+    );
+  }
+  return next.value;
+}
