@@ -154,8 +154,10 @@ impl<Reply: 'static> Engine<Reply> {
         }
         self.discard_draft();
         self.evict();
-        // A caller's own clock makes a run repeatable, ids included.
-        self.run = Run::new(calls, if self.settings.database_clock { random } else { 0 }, now);
+        // A caller's own clock makes a run repeatable, ids included. But a commit that may be rolled
+        // back stays in the cache, so no later one may get its id.
+        let unique = self.settings.database_clock || self.settings.in_callers_transaction;
+        self.run = Run::new(calls, if unique { random } else { 0 }, now);
         self.now = now;
         self.share.start(!self.settings.in_callers_transaction, now);
         if self.settings.in_callers_transaction {
