@@ -9,7 +9,8 @@ marketplace: setup-python
 	@cd $(MARKETPLACE) && $(VENV)/python manage.py start $(ARGS)
 
 lint-marketplace: setup-python
-	cd $(MARKETPLACE) && $(VENV)/mypy --strict shop manage.py
+	cd $(MARKETPLACE) && MARKETPLACE_FOLDER=$(CURDIR)/target/marketplace \
+		$(VENV)/mypy --strict shop manage.py
 
 test-marketplace: setup-python
-	cd $(MARKETPLACE) && $(VENV)/pytest -q -rs $(ARGS)
+	cd $(MARKETPLACE) && $(VENV)/pytest -q -rs tests $(ARGS)

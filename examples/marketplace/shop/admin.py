@@ -8,12 +8,12 @@ from shop.models import Order, Product
 
 
 @admin.register(Product)
-class ProductAdmin(admin.ModelAdmin):
+class ProductAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     list_display = ("name", "seller", "price", "stock")
 
 
 @admin.register(Order)
-class OrderAdmin(admin.ModelAdmin):
+class OrderAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     """Read-only, so that every order keeps its payment."""
 
     list_display = ("__str__", "placed_at", "product", "price", "deliver_to", "wallet")

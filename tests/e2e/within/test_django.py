@@ -32,8 +32,9 @@ def manage(database, *arguments, status=0, connection=None, folder=HERE, **setti
     return output
 
 
-def test_the_cases_pass_and_leave_the_real_database_alone(database):
-    manage(database, *RUN_CASES)
+def test_the_cases_pass_and_leave_the_real_database_alone(database, pytestconfig):
+    in_full = database.kind == "postgresql" or pytestconfig.getoption("rounds") > 1
+    manage(database, *RUN_CASES, *[] if in_full else ["--exclude-tag=large"])
     assert database.tables() == []
 
 

@@ -52,8 +52,8 @@ class DjangoStore:
     def _number_on_commit(self) -> None:
         """Where Django cannot say when that is, the next reader of events will do it. A test never
         commits, and may be counting its callbacks."""
-        connection = self._settings.connection
-        if connection.in_atomic_block and not connection.atomic_blocks[0]._from_testcase:
+        blocks = self._settings.connection.atomic_blocks
+        if blocks and not getattr(blocks[0], "_from_testcase", False):
             transaction.on_commit(self._number, self._settings.database)
 
     def _number(self) -> None:

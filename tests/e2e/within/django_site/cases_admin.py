@@ -6,7 +6,7 @@ from urllib.parse import urljoin
 
 from django.contrib.auth.models import Permission, User
 from django.db import connection
-from django.test import TestCase, TransactionTestCase
+from django.test import TestCase, TransactionTestCase, tag
 
 from django_site.bank import fund, transfers
 from holdbook.django import book
@@ -144,6 +144,7 @@ class Pages(Browsing, TestCase):
         assert book.about() == before
 
 
+@tag("large")
 class LargeBook(Browsing, TransactionTestCase):
     """With real commits, under `ATOMIC_REQUESTS`."""
 

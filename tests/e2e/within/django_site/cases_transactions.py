@@ -8,7 +8,7 @@ from asgiref.sync import sync_to_async
 from django.core.exceptions import SynchronousOnlyOperation
 from django.db import DatabaseError, connection, connections, transaction
 from django.db.models.signals import post_migrate
-from django.test import SimpleTestCase, TestCase, TransactionTestCase, override_settings
+from django.test import SimpleTestCase, TestCase, TransactionTestCase, override_settings, tag
 
 import holdbook
 from django_site.bank import fund, order, orders_and_takings
@@ -112,6 +112,7 @@ class InTestCase(Joining, TestCase):
     def setUp(self):
         assert book.ledger.account("kim").balance == 1000
 
+    @tag("large")
     def test_numbering_adds_no_callback(self):
         terms = {"source": "cash", "destination": "shop", "amount": 1}
         with self.captureOnCommitCallbacks() as callbacks, transaction.atomic():
@@ -230,6 +231,7 @@ class WithCommits(Joining, TransactionTestCase):
         assert posted == [book.id_for("fund"), paid.id]
         assert (book.unacknowledged("mail"), used.connection) == ([], None)
 
+    @tag("large")
     def test_the_log_is_numbered_though_every_write_is_in_a_transaction(self):
         terms = {"source": "cash", "destination": "shop", "amount": 1}
         unnumbered = "SELECT count(*) FROM holdbook_log WHERE seq <= 0"
