@@ -45,6 +45,23 @@ BUGS = [
         " else { seq + size };",
     ),
     Bug(
+        "list events without numbering the latest commits",
+        "if self.memory.in_callers_transaction { return read(self); }",
+        "if {on} || self.memory.in_callers_transaction { return read(self); }",
+    ),
+    Bug(
+        "pass over the first event of a page",
+        "event.position > after);",
+        "event.position > after + i64::from({on}));",
+    ),
+    Bug(
+        "answer a caller from a cache that was rolled back",
+        "let confirmed = loaded.is_some_and(|loaded| reads.ids.is_subset(&loaded.confirmed));",
+        "let trusting = {on} && self.settings.in_callers_transaction && !has_draft;"
+        " self.run.fetched |= trusting; let confirmed = trusting"
+        " || loaded.is_some_and(|loaded| reads.ids.is_subset(&loaded.confirmed));",
+    ),
+    Bug(
         "reply before the commit",
         "let pending = PendingCommit {",
         "let answers = if {on} { self.run.waiting.drain(..answers.len());"

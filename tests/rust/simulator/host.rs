@@ -8,7 +8,7 @@ use holdbook::driver::Dialect;
 use holdbook::driver::engine::*;
 use holdbook::{Command, Error, Reply, Time};
 
-use crate::database::{Connection, Database, Outcome, RequestId, Tick};
+use crate::database::{Connection, Database, Outcome, Pending, RequestId, Tick};
 use crate::mix::Faults;
 
 pub type Answer = Result<Reply, Error>;
@@ -24,8 +24,8 @@ pub struct Host {
     pub troubled: bool,
     /// What it has decided, until the auditor takes that.
     pub decisions: Vec<Rc<Decision>>,
+    pub connection: Connection,
     engine: Engine,
-    connection: Connection,
     work: Work,
     stalled_steps: u32,
     failing_steps: u32,
@@ -42,6 +42,8 @@ pub struct Decision {
     /// The state when the calls came, and the last one that was fetched for them.
     pub began: Tick,
     pub fetched: Tick,
+    /// If they have no commit: those of their caller's transaction, which they saw as well.
+    pub own: Vec<Pending>,
     /// The request for their commit, if they have one.
     pub commit: Option<(RequestId, Grouping)>,
 }
@@ -55,6 +57,9 @@ struct Work {
     answered: usize,
     /// The commits that were sent for the next ones, by id.
     commits: Vec<(i64, Rc<Decision>)>,
+    /// Whether the engine wanted a snapshot in a caller's transaction, which gives none. What it
+    /// only reads may then come from several states.
+    torn: bool,
     answers: Option<Vec<Answer>>,
     steps: u32,
 }
@@ -63,6 +68,8 @@ pub enum Progress {
     Busy,
     Done(Vec<Answer>),
     Crashed,
+    /// A deadlock, a timeout or a lost connection has ended the caller's transaction.
+    Failed,
 }
 
 /// The settings that the SQL driver gives the engine.
@@ -148,6 +155,9 @@ impl Host {
             return Progress::Done(answers);
         }
         if let Some(outcome) = self.exchange(db, now, may, rng) {
+            if self.settings.in_callers_transaction && !self.connection.is_open() {
+                return Progress::Failed;
+            }
             let earlier = self.engine.decided_at();
             let action = self.engine.resume(outcome, self.clock(db, now));
             self.take(action, earlier, db, rng);
@@ -209,6 +219,8 @@ impl Host {
         match action {
             Action::Done(answers) => self.work.answers = Some(answers),
             Action::Ask(request) => {
+                self.work.torn |= self.connection.is_open()
+                    && matches!(request, Request::Fetch { isolation: Isolation::Snapshot, .. });
                 let commit = match &request {
                     Request::Commit { write, .. } => Some((write.log.id, write.log.at)),
                     _ => None,
@@ -231,16 +243,19 @@ impl Host {
     /// An answer is that of a commit in the log, or a failure, or else it claims to be a read.
     fn note_answers(&mut self, mut answers: Vec<Answer>, mut times: Vec<Time>, db: &Database) {
         let commits = std::mem::take(&mut self.work.commits).into_iter();
-        let stored = commits
-            .filter(|(id, it)| db.tables.log.contains_key(id) && answers.starts_with(&it.answers));
+        let stored = commits.filter(|(id, it)| {
+            db.has_commit(*id, &self.connection) && answers.starts_with(&it.answers)
+        });
         let committed = stored.map(|(_, it)| it.answers.len()).max().unwrap_or(0);
         let commands = self.work.commands[self.work.answered + committed..].iter().cloned();
         self.work.answered += answers.len();
         let reads = commands.zip(answers.split_off(committed)).filter(|(command, answer)| {
-            !command.is_scan() && !answer.as_ref().is_err_and(|error| error.status() == 503)
+            let unread =
+                |error: &Error| error.status() == 503 || error.code() == "standalone_operation";
+            !command.is_scan() && !answer.as_ref().is_err_and(unread)
         });
         let (commands, answers): (Vec<_>, _) = reads.unzip();
-        if !commands.is_empty() {
+        if !commands.is_empty() && !self.work.torn {
             times.dedup();
             self.decide(commands, answers, times, None);
         }
@@ -255,7 +270,9 @@ impl Host {
     ) -> Rc<Decision> {
         let (Work { began, fetched, .. }, read_only) = (&self.work, self.settings.read_only);
         let (began, fetched) = (*began, *fetched);
-        let decision = Decision { commands, answers, times, read_only, began, fetched, commit };
+        let own = if commit.is_none() { self.connection.own().to_vec() } else { Vec::new() };
+        let decision =
+            Decision { commands, answers, times, read_only, began, fetched, own, commit };
         let decision = Rc::new(decision);
         self.decisions.push(decision.clone());
         decision

@@ -13,6 +13,7 @@ mod host;
 mod mishaps;
 mod mix;
 mod post;
+mod stopped_clock;
 mod tally;
 mod world;
 
@@ -78,7 +79,9 @@ fn every_promise_holds_under_faults() {
     });
     let (words, holes) = tally.report();
     let allowed = if tally.commands < THOROUGH { words / 4 } else { 0 };
-    let tame = tally::DATABASE.iter().any(|word| holes.contains(&format!("database {word}")));
+    let missed =
+        |list, words: &[&str]| words.iter().any(|it| holes.contains(&format!("{list} {it}")));
+    let tame = missed("database", &tally::DATABASE) || missed("callers", &tally::CALLERS);
     assert!(holes.len() <= allowed && !tame, "the run never reached {holes:?}");
 }
 

@@ -62,6 +62,10 @@ pub struct Mix {
     pub banks: usize,
     /// The writers of each bank, beside which it has one reader.
     pub hosts: usize,
+    /// Beside those, the ones that work inside a transaction of their own.
+    pub callers: usize,
+    /// For how many of its steps a caller may leave that idle.
+    pub patience: u32,
     pub cache: usize,
     pub lock_timeout_ms: u32,
     /// If not, the hosts share a clock of their own, and the ids of commits have no randomness.
@@ -129,13 +133,15 @@ impl Mix {
             customers: [2, 3, 8][rng.usize(..3)],
             banks: rng.usize(2..=3),
             hosts: [1, 2, 3, 3, 4, 5][rng.usize(..6)],
+            callers: [0, 1, 2, 2][rng.usize(..4)],
+            patience: [4, 30, 100][rng.usize(..3)],
             cache: [0, 8, 200, 100_000, 100_000][rng.usize(..5)],
             lock_timeout_ms: [50, 1000, 10_000][rng.usize(..3)],
             batch: [1, 1, 4, 16][rng.usize(..4)] * (1 + polls as usize),
             pace_ms: [30, 200, 1000][rng.usize(..3)],
             shares: shares[..TREASURY + usize::from(!restores && rng.u8(..6) == 0)].into(),
             polls,
-            actions: rng.u32(400..1600) * 32 / (32 + polls),
+            actions: rng.u32(300..1100) * 32 / (32 + polls),
             restless: rng.u8(..3) == 0,
             faults,
         }

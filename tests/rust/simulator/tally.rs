@@ -8,6 +8,8 @@ use serde_json::Value;
 const OUT_OF_REACH: &[(&str, &str)] = &[
     ("errors internal", "it is a panic, which fails the run"),
     ("book_closed", "a store gives it after `close`, without asking the driver"),
+    ("no_transaction", "the SQL driver or its host gives it"),
+    ("wrong_database", "the SQL driver gives it"),
     ("schema_missing", "the SQL driver gives it before the engine starts"),
     ("migration_needed", "the SQL driver gives it before the engine starts"),
     ("book_exists", "an import into a database gives it, and that is SQL"),
@@ -20,7 +22,7 @@ const OUT_OF_REACH: &[(&str, &str)] = &[
 ];
 
 /// What the database must have done to its hosts, even in a short run.
-pub const DATABASE: [&str; 9] = [
+pub const DATABASE: [&str; 10] = [
     "conflict",
     "deadlock",
     "lock timeout",
@@ -28,8 +30,18 @@ pub const DATABASE: [&str; 9] = [
     "locked row skipped",
     "snapshot",
     "commit out of ticket order",
+    "commit after a later ticket was numbered",
     "commit of a lost connection",
     "restore",
+];
+/// The same for callers with a transaction of their own.
+pub const CALLERS: [&str; 6] = [
+    "commit",
+    "rollback",
+    "rollback to a savepoint",
+    "deadlock",
+    "key used again",
+    "hold of a locked account due",
 ];
 /// These take two hosts that insert one id at once, which a short run may lack.
 const INSERT_RACES: [&str; 2] = ["wait to insert", "duplicate key"];
@@ -85,7 +97,7 @@ impl Tally {
     }
 }
 
-/// The error codes, what the database does, and each list of words that some operation's reply can hold.
+/// The error codes, what the database and callers do, and each list of words that a reply can hold.
 fn lists(manifest: &Value) -> BTreeMap<String, Vec<String>> {
     let text = |value: &Value| value.as_str().unwrap().to_owned();
     let items = |value: &'_ Value| value.as_array().cloned().unwrap_or_default();
@@ -93,6 +105,7 @@ fn lists(manifest: &Value) -> BTreeMap<String, Vec<String>> {
     let mut lists = BTreeMap::from([("errors".into(), codes)]);
     let database = DATABASE.into_iter().chain(INSERT_RACES);
     lists.insert("database".into(), database.map(String::from).collect());
+    lists.insert("callers".into(), CALLERS.map(String::from).into());
     let operations = items(&manifest["operations"]);
     let mut schemas: Vec<_> = operations.iter().map(|it| it["output"].to_string()).collect();
     let mut seen = BTreeSet::new();

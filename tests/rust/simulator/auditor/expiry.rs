@@ -1,5 +1,6 @@
 //! No answer shows an expired thing as open, or its money as held.
 
+use holdbook::driver::engine::Write;
 use holdbook::ledger::{Hold, HoldStatus};
 use holdbook::ticketing::{SeatHoldStatus, TicketOrderStatus};
 use holdbook::{Reply, Time};
@@ -7,6 +8,14 @@ use holdbook::{Reply, Time};
 use super::Auditor;
 
 impl Auditor {
+    /// Whether that has happened to an account which a commit keeps locked, since it was decided.
+    pub fn has_hold_fallen_due(&self, write: &Write, now: i64) -> bool {
+        let accounts = write.updates.iter().filter(|record| record.kind == "account");
+        let accounts = accounts.filter_map(|record| self.money.accounts.get(&record.id[2..]));
+        let mut deadlines = accounts.flat_map(|account| account.deadlines.values());
+        deadlines.any(|(at, _)| (write.log.at.millis() + 1..=now).contains(at))
+    }
+
     /// The call came at the time `now`, when the book had `since` commits.
     pub(super) fn check_not_expired(&self, reply: &Reply, now: i64, since: i64) {
         use Reply::*;

@@ -5,6 +5,7 @@ use uuid::Uuid;
 
 use crate::database::Tables;
 use crate::gist::Gist;
+use crate::tally::Tally;
 
 #[derive(Default)]
 pub struct Keys {
@@ -28,6 +29,8 @@ struct Told {
     /// With a clock of its own, a host that looks for its commit in the log cannot tell it from
     /// another host's that is the same to the byte, so both may say that they did the work.
     troubled: bool,
+    /// Whether a rollback has taken back an answer for it, and left it free.
+    freed: bool,
 }
 
 impl Keys {
@@ -59,6 +62,15 @@ impl Keys {
         self.of(key).in_doubt = true;
     }
 
+    /// A rollback must leave nothing of the call, whether it was `answered` or not.
+    pub fn rolled_back(&mut self, key: usize, answered: bool, book: &Tables) {
+        let freed = answered && !self.is_stored(key, book);
+        let told = self.of(key);
+        told.out -= 1;
+        told.freed |= freed;
+        self.check_unused(key, book);
+    }
+
     /// A key whose commit is lost is new again.
     pub fn restored(&mut self, book: &Tables) {
         for key in 0..self.told.len() {
@@ -73,6 +85,7 @@ impl Keys {
         (key, request): (usize, u32),
         answer: Result<&Gist, &Error>,
         book: &Tables,
+        tally: &mut Tally,
     ) {
         let told = self.of(key);
         told.out = told.out.saturating_sub(1);
@@ -97,6 +110,9 @@ impl Keys {
             assert_eq!(first, (request, outcome), "key {key} has had two different answers");
             assert!(replayed || !told.fresh || told.troubled, "key {key} took effect twice");
             told.fresh |= !replayed;
+            if told.freed && !replayed {
+                tally.see("callers", "key used again");
+            }
         }
         assert!(self.is_stored(key, book), "key {key} was answered, and is not stored");
     }

@@ -29,7 +29,7 @@ pub struct Account {
     pub since: i64,
     pub history: Vec<Booked>,
     /// The deadline of each open hold that has one, and the last commit that wrote the hold.
-    deadlines: HashMap<Uuid, (i64, i64)>,
+    pub deadlines: HashMap<Uuid, (i64, i64)>,
     /// Whether money that had already left may have overdrawn it.
     forced: bool,
 }

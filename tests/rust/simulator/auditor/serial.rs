@@ -51,7 +51,12 @@ fn check_commit(decision: &Decision, write: &Write, tables: &mut Tables, settled
     let newer = Vec::from_iter(newer.cloned());
     tables.unlist(newer);
 
-    let (found, again) = decide(decision, commands.clone(), now, tables, Until::Commit);
+    let (mut found, mut again) = decide(decision, commands.clone(), now, tables, Until::Commit);
+    // It had to wait for the log to be numbered, which has since been done.
+    if let Some(Ok(Reply::Acknowledge(_))) = found.get(answers.len()) {
+        let answered = commands[..answers.len()].to_vec();
+        (found, again) = decide(decision, answered, now, tables, Until::Commit);
+    }
     let again = again.unwrap_or_else(|| panic!("in serial order, {commands:?} change nothing"));
     assert_same_effect(write, &again, commands);
     assert_eq!(found.len(), answers.len(), "in serial order, other calls share the commit");
@@ -78,7 +83,7 @@ fn assert_same_effect(stored: &Write, serial: &Write, commands: &[Command]) {
 
 fn check_read(decision: &Decision, tables: &mut Tables, settled: bool) {
     let mut odd = Vec::from_iter(0..decision.answers.len());
-    tables.at(decision.fetched, |tables| {
+    tables.seen(decision.fetched, &decision.own, |tables| {
         for now in &decision.times {
             let (found, write) =
                 decide(decision, decision.commands.clone(), *now, tables, Until::Commit);
@@ -101,7 +106,7 @@ fn check_earlier(decision: &Decision, odd: Vec<usize>, tables: &mut Tables) {
         let (mut ticks, mut serial) = ((decision.began..=tables.tick()).rev(), None);
         let mut reads = |tick: Tick, now: Time| {
             let alone = |it: &mut _| decide(decision, vec![command.clone()], now, it, Until::Read);
-            let (mut found, write) = tables.at(tick, alone);
+            let (mut found, write) = tables.seen(tick, &decision.own, alone);
             let same = write.is_none() && found.first().is_some_and(|it| agree(told, it, false));
             serial.get_or_insert(found.pop());
             same

@@ -64,6 +64,14 @@ impl Auditor {
         }
     }
 
+    /// The caller's transaction has taken the call back.
+    pub fn rolled_back(&mut self, call: &Call, answered: bool, book: &Tables) {
+        call.key.inspect(|(key, _)| self.keys.rolled_back(*key, answered, book));
+        if let Promise::Batch(calls) = &call.promise {
+            calls.iter().for_each(|call| self.rolled_back(call, answered, book));
+        }
+    }
+
     pub fn check_told(
         &mut self,
         call: &Call,
@@ -79,10 +87,10 @@ impl Auditor {
         }
         if let (Promise::Batch(calls), Err(error)) = (&call.promise, answer) {
             let keys = calls.iter().filter_map(|call| call.key);
-            keys.for_each(|key| self.keys.check(key, Err(error), book));
+            keys.for_each(|key| self.keys.check(key, Err(error), book, tally));
         }
         let gist = answer.as_ref().map(|reply| gist(reply, tally));
-        call.key.inspect(|key| self.keys.check(*key, gist.as_ref().map_err(|it| *it), book));
+        call.key.inspect(|key| self.keys.check(*key, gist.as_ref().map_err(|it| *it), book, tally));
         let reply = match answer {
             Ok(reply) => reply,
             Err(error) => {

@@ -22,6 +22,8 @@ pub struct Traders {
     requests: Recent<LpRequestId>,
     /// What the LP answered to each request, and whether it still has the reservation.
     lp: BTreeMap<Uuid, (bool, bool)>,
+    /// How long after its match an unpaid leg is released.
+    release_ms: i64,
 }
 
 fn settle(desk: &mut Desk, order: MatchOrderId, leg: i64) {
@@ -78,6 +80,15 @@ impl Traders {
         }
     }
 
+    /// By then the leg has been released, and its offer may have gone to another buyer.
+    fn pay_late(&self, desk: &mut Desk, order: &MatchOrder) {
+        for leg in &order.legs {
+            let call = desk.keyed_call(MarkLegPaid::new(order.id, leg.number));
+            let at = desk.now + self.release_ms + desk.rng.i64(0..20_000);
+            desk.post.delay(desk.bank, Call { promise: Promise::Fact, ..call }, at);
+        }
+    }
+
     fn call_lp(&mut self, desk: &mut Desk, request: &LpRequest) {
         self.requests.note(request.id);
         let silent = desk.faults.silent_lp.strikes(desk.rng);
@@ -101,6 +112,9 @@ impl Traders {
 
 impl Client for Traders {
     fn set_up(&mut self, desk: &mut Desk) {
+        let most = desk.pick(&[10, 90]);
+        let (payment, grace) = (desk.rng.i64(5..most), desk.rng.i64(0..most * 2 / 3));
+        self.release_ms = (payment + grace) * 1000;
         let mut market = AddMarket::new(MARKET, "KRW")
             .worker_enabled(!desk.one_in(8))
             .lp_enabled(!desk.one_in(4))
@@ -109,8 +123,8 @@ impl Client for Traders {
             .link_valid_seconds(20)
             .attempt_interval_seconds(1)
             .claim_seconds(desk.rng.i64(1..20))
-            .payment_seconds(desk.rng.i64(5..90))
-            .grace_seconds(desk.rng.i64(0..60))
+            .payment_seconds(payment)
+            .grace_seconds(grace)
             .max_legs(desk.rng.i64(1..5))
             .max_failures(desk.rng.i64(1..6))
             .dust_floor(desk.pick(&[0, 40]));
@@ -177,6 +191,14 @@ impl Client for Traders {
             | Reply::DisputeLeg(order) => {
                 if matches!(reply, PlaceMatchOrder(_)) {
                     self.orders.note(order.id);
+                }
+                let fresh = matches!(reply, PlaceMatchOrder(_) | Finished(_)) && !desk.closing;
+                if fresh && order.matched_at.is_some() && desk.one_in(4) {
+                    return self.pay_late(desk, order);
+                }
+                if matches!(reply, MarkLegPaid(_)) && desk.rng.bool() {
+                    let late = order.legs.iter().filter(|it| it.status == MatchLegStatus::InReview);
+                    late.for_each(|leg| settle(desk, order.id, leg.number));
                 }
                 let polled = matches!(reply, GetMatchOrder(_));
                 if order.matched_at.is_some() && (!polled || desk.one_in(10)) {

@@ -2,6 +2,7 @@
 //! locks, snapshots and tickets of PostgreSQL, MySQL or SQLite.
 
 mod locks;
+mod open;
 mod plan;
 mod read;
 mod tables;
@@ -13,8 +14,10 @@ use fastrand::Rng;
 use holdbook::driver::Dialect;
 use holdbook::driver::engine::*;
 use locks::{Key, Locks};
+use open::Open;
+pub use open::Savepoint;
 use plan::Step;
-pub use tables::{Change, Commit, Record, Tables, Tick};
+pub use tables::{Change, Commit, Pending, Record, Tables, Tick};
 
 use crate::tally::Tally;
 
@@ -31,6 +34,8 @@ pub struct Database {
     lock_timeout_ms: i64,
     locks: Locks,
     ticket: i64,
+    /// The highest ticket whose commit has its position.
+    numbered: i64,
     connections: u64,
     /// A restore has broken the connections up to this one.
     broken: u64,
@@ -51,6 +56,8 @@ pub struct Connection {
     /// Its ticket, and how many commits were visible when that was drawn.
     ticket: Option<(i64, usize)>,
     blocked_since: Option<i64>,
+    /// Its caller's own transaction.
+    open: Option<Open>,
     /// The state that its last fetch saw.
     pub read_at: Tick,
 }
@@ -83,6 +90,7 @@ impl Database {
             lock_timeout_ms: lock_timeout_ms.into(),
             locks,
             ticket: BEFORE_TICKETS,
+            numbered: BEFORE_TICKETS,
             connections,
             broken,
             strays,
@@ -106,7 +114,8 @@ impl Database {
             return self.end_transaction(&mut old);
         }
         let asked = old.steps.iter().position(|step| matches!(step, Step::AwaitClient));
-        old.steps.truncate(asked.unwrap_or(usize::MAX));
+        // Nobody will commit a caller's transaction, so it only keeps its locks.
+        old.steps.truncate(if old.is_open() { 0 } else { asked.unwrap_or(usize::MAX) });
         self.strays.push(old);
     }
 
@@ -132,12 +141,19 @@ impl Database {
         let last = self.tables.by_seq.range(..0).next_back();
         self.ticket = last.map_or(BEFORE_TICKETS, |(ticket, _)| *ticket);
         (self.locks, self.strays) = Default::default();
+        self.numbered = BEFORE_TICKETS;
         self.broken = self.connections;
         self.tally.see("database", "restore");
     }
 
     pub fn send(&mut self, on: &mut Connection, request: Request, rng: &mut Rng) -> RequestId {
         on.steps = plan::plan(self.dialect, request, rng.u8(..8) == 0).into();
+        if on.is_open() {
+            on.steps.retain(|step| !matches!(step, Step::BeginSnapshot));
+            if self.dialect == Dialect::Sqlite {
+                on.steps.push_front(Step::Lock(Key::File));
+            }
+        }
         on.requests += 1;
         (on.id, on.requests)
     }
@@ -153,11 +169,15 @@ impl Database {
                 Next::Pause => return None,
                 Next::Blocked(key) if self.locks.wait_deadlocks(on.id, &key) => {
                     self.tally.see("database", "deadlock");
+                    if on.open.take().is_some() {
+                        self.tally.see("callers", "deadlock");
+                    }
                     break Err(Fault::Aborted("a deadlock".into()));
                 }
                 Next::Blocked(_) => {
                     if now - *on.blocked_since.get_or_insert(now) > self.lock_timeout_ms {
                         self.tally.see("database", "lock timeout");
+                        on.open = None;
                         break Err(Fault::LockTimeout);
                     }
                     on.steps.push_front(step);
@@ -170,17 +190,25 @@ impl Database {
             }
         };
         on.steps.clear();
-        if !matches!(outcome, Ok(Response::Fetched(_) | Response::Unnumbered(_))) {
-            self.end_transaction(on);
+        match (&outcome, on.open.as_ref().map(|open| open.released)) {
+            (Ok(Response::Fetched(_) | Response::Unnumbered(_)), _) => {}
+            (Ok(Response::Committed), Some(_)) => self.release(on),
+            (_, Some(released)) => self.roll_back_to(released, on),
+            (_, None) => self.end_transaction(on),
         }
         Some(outcome)
     }
 
-    fn end_transaction(&mut self, on: &mut Connection) {
+    pub fn end_transaction(&mut self, on: &mut Connection) {
+        on.open = None;
+        self.locks.release_since(on.id, 0, |_| true);
+        self.end_request(on);
+    }
+
+    fn end_request(&mut self, on: &mut Connection) {
         if on.ticket.is_some() {
             self.tally.see("database", "rollback after a ticket");
         }
-        self.locks.release(on.id);
         (on.snapshot, on.ticket, on.blocked_since, on.fetched) = Default::default();
     }
 
@@ -197,7 +225,7 @@ impl Database {
                 }
                 return Next::Blocked(key.clone());
             }
-            Step::Insert(key) if self.exists(key) => {
+            Step::Insert(key) if self.exists(key, on) => {
                 self.tally.see("database", "duplicate key");
                 return Next::End(Err(Fault::Aborted("a duplicate key".into())));
             }
@@ -212,33 +240,38 @@ impl Database {
             Step::ReadUnnumbered { limit } => {
                 return Next::End(Ok(Response::Unnumbered(Some(self.tables.unnumbered(*limit)))));
             }
-            Step::Compare(checks) => return self.conflict_unless(self.tables.passes(checks)),
+            Step::Compare(checks) => {
+                let same = checks.iter().all(|check| self.version(&check.id, on) == check.version);
+                return self.conflict_unless(same);
+            }
             Step::LockAndCompare(check) => {
                 let (key, sole) = (Key::Record(check.id.clone()), check.lock != LockMode::Shared);
                 let locked = self.locks.try_take(on.id, &key, sole);
-                let same = self.tables.version(&check.id) == check.version;
+                let same = self.version(&check.id, on) == check.version;
                 return self.conflict_unless(locked && same);
             }
             Step::DrawTicket => {
                 self.ticket += 1;
                 on.ticket = Some((self.ticket, self.tables.commits.len()));
             }
-            Step::Store(write) => return self.store(write, on),
+            Step::Store(write) => {
+                let (ticket, request) = (on.ticket.take(), (on.id, on.requests));
+                let commit = Pending { write: write.clone(), ticket, request };
+                match &mut on.open {
+                    Some(open) => open.commits.push(commit),
+                    None => self.store(commit),
+                }
+                return Next::End(Ok(Response::Committed));
+            }
             Step::Number(positions) => {
+                let commits = positions.iter().filter_map(|(id, _)| self.tables.log.get(id));
+                self.numbered = commits.map(|it| it.row.seq).fold(self.numbered, i64::max);
                 self.tables.number(positions);
                 return Next::End(Ok(Response::Done));
             }
             Step::Rollback => return Next::End(Ok(Response::Done)),
         }
         Next::Continue
-    }
-
-    fn exists(&self, key: &Key) -> bool {
-        match key {
-            Key::Record(id) => self.tables.records.contains_key(id),
-            Key::Log(id) => self.tables.log.contains_key(id),
-            Key::File | Key::Book | Key::Numbering => true,
-        }
     }
 
     fn conflict_unless(&mut self, passed: bool) -> Next {
@@ -251,7 +284,7 @@ impl Database {
 
     fn lock_record(&mut self, id: &str, wait: bool, on: &mut Connection) -> Next {
         let key = Key::Record(id.into());
-        if !self.exists(&key) {
+        if !self.exists(&key, on) {
             // PostgreSQL does not see a row that is being inserted, and MySQL waits for it.
             let waits = wait && self.dialect == Dialect::Mysql && !self.locks.is_free(on.id, &key);
             return if waits { Next::Blocked(key) } else { Next::Continue };
@@ -266,19 +299,22 @@ impl Database {
 
     fn read(&mut self, fetch: &Fetch, (records, lists): (bool, bool), on: &mut Connection) -> Next {
         let tick = on.snapshot.unwrap_or(self.tables.tick());
-        self.tables.at(tick, |tables| {
+        let mut fetched = std::mem::take(&mut on.fetched);
+        self.tables.seen(tick, on.own(), |tables| {
             if records {
-                tables.read_records(fetch, self.now, &mut on.fetched);
-                on.read_at = tick;
+                tables.read_records(fetch, self.now, &mut fetched);
             }
             if lists {
-                tables.read_lists(fetch, &mut on.fetched);
+                tables.read_lists(fetch, &mut fetched);
             }
         });
+        if records {
+            on.read_at = tick;
+        }
         if !lists {
+            on.fetched = fetched;
             return Next::Continue;
         }
-        let mut fetched = std::mem::take(&mut on.fetched);
         // A union has no order.
         if self.now % 2 == 0 {
             fetched.records.reverse();
@@ -288,14 +324,16 @@ impl Database {
         Next::End(Ok(Response::Fetched(fetched.into())))
     }
 
-    fn store(&mut self, write: &Rc<Write>, on: &mut Connection) -> Next {
-        let at_once = (self.tables.position() + write.log.size, self.tables.commits.len());
-        let (seq, after) = on.ticket.take().unwrap_or(at_once);
-        if seq < 0 && self.tables.by_seq.range(seq..0).next().is_some() {
-            self.tally.see("database", "commit out of ticket order");
+    fn store(&mut self, commit: Pending) {
+        if let Some((ticket, _)) = commit.ticket {
+            if self.tables.by_seq.range(ticket..0).next().is_some() {
+                self.tally.see("database", "commit out of ticket order");
+            }
+            if ticket < self.numbered {
+                self.tally.see("database", "commit after a later ticket was numbered");
+            }
         }
-        self.stored.push((self.tables.tick(), write.clone(), (on.id, on.requests)));
-        self.tables.store(write, seq, after);
-        Next::End(Ok(Response::Committed))
+        self.stored.push((self.tables.tick(), commit.write.clone(), commit.request));
+        self.tables.show(&commit);
     }
 }

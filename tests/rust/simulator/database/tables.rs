@@ -1,10 +1,13 @@
 //! One book's committed rows, with an undo log that can show them as they were at any earlier time.
 
 use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
 
 use holdbook::driver::engine::{LogRow, StoredRecord, Write};
 use serde::Deserialize;
 use serde_json::value::RawValue;
+
+use super::RequestId;
 
 /// How many transactions had committed at some moment.
 pub type Tick = usize;
@@ -35,6 +38,15 @@ pub struct Commit {
     pub row: LogRow,
     /// How many commits were visible when it drew its ticket. Any of them may be its cause.
     pub after: usize,
+}
+
+/// A commit that has all its locks, and is yet to become visible.
+#[derive(Clone)]
+pub struct Pending {
+    pub write: Rc<Write>,
+    /// With how many commits were visible when it was drawn. SQLite has none.
+    pub ticket: Option<(i64, usize)>,
+    pub request: RequestId,
 }
 
 /// A row's key, and its new value if it has one.
@@ -103,6 +115,11 @@ impl Tables {
         self.commit(edits);
     }
 
+    pub fn show(&mut self, Pending { write, ticket, .. }: &Pending) {
+        let (seq, after) = ticket.unwrap_or((self.position() + write.log.size, self.commits.len()));
+        self.store(write, seq, after);
+    }
+
     pub fn number(&mut self, positions: &[(i64, i64)]) {
         let edits = positions.iter().filter_map(|(id, seq)| self.edited(*id, |row| row.seq = *seq));
         self.commit(edits.collect());
@@ -169,6 +186,19 @@ impl Tables {
         self.rewind(tick);
         later.into_iter().rev().for_each(|edits| self.commit(edits));
         output
+    }
+
+    /// The same for a transaction that also sees commits of its `own`.
+    pub fn seen<T>(
+        &mut self,
+        tick: Tick,
+        own: &[Pending],
+        visit: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        self.at(tick, |tables| {
+            own.iter().for_each(|commit| tables.show(commit));
+            visit(tables)
+        })
     }
 
     /// The places that have been given to a record since `tick`.

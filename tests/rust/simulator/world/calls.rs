@@ -31,8 +31,9 @@ impl World {
             database.run_stray(self.now, &mut self.rng);
             return self.follow(index);
         }
+        let is_caller = self.counters[index].host.settings.in_callers_transaction;
         if self.counters[index].calls.is_empty() {
-            return self.take_calls(index);
+            return if is_caller { self.lead(index) } else { self.take_calls(index) };
         }
         let host = &mut self.counters[index].host;
         let progress = host.step(database, self.now, &self.mix.faults, &mut self.rng);
@@ -41,14 +42,15 @@ impl World {
             Progress::Busy => {}
             Progress::Done(answers) => {
                 self.hand_out(index, answers);
-                if self.mix.restless {
+                if self.mix.restless && !is_caller {
                     self.take_calls(index);
                 }
             }
             Progress::Crashed => {
                 self.tally.crashes += 1;
-                self.lose_answers(index);
+                if is_caller { self.roll_back(index) } else { self.lose_answers(index) }
             }
+            Progress::Failed => self.roll_back(index),
         }
     }
 
@@ -61,11 +63,11 @@ impl World {
     }
 
     fn hand_out(&mut self, index: usize, answers: Vec<Answer>) {
-        let Counter { host, bank, calls, since, began } = &mut self.counters[index];
+        let Counter { host, bank, calls, since, began, transaction } = &mut self.counters[index];
         assert_eq!(calls.len(), answers.len(), "a call has no answer");
         // They may be about commits that the restore has taken back.
         let Some(since) = *since else { return self.lose_answers(index) };
-        let (bank, read_only) = (*bank, host.settings.read_only);
+        let (bank, read_only, within) = (*bank, host.settings.read_only, transaction.is_some());
         if host.troubled && !host.settings.database_clock {
             calls.iter().for_each(|call| self.auditors[bank].troubled(call));
         }
@@ -75,7 +77,11 @@ impl World {
         }
         let settled_until = Some(*began).filter(|_| self.mix.steady_clocks && !read_only);
         for (call, answer) in std::mem::take(calls).into_iter().zip(answers) {
-            self.answer(bank, Asked { since, read_only, settled_until }, call, answer);
+            let asked = Asked { since, read_only, settled_until };
+            match within {
+                true => self.keep(index, asked, call, answer),
+                false => self.answer(bank, asked, call, answer),
+            }
         }
     }
 
@@ -86,6 +92,17 @@ impl World {
         if reader && self.rng.u8(..20) > 0 {
             return;
         }
+        self.gather_calls(bank, wanted);
+        let (ready, counter) = (&mut self.post.ready[bank], &mut self.counters[index]);
+        // A reader is given one write at most, to refuse.
+        let reads = ready.iter().take_while(|call| !call.writes).count();
+        let wanted = if reader { wanted.min(reads + 1) } else { wanted };
+        counter.calls.extend(ready.drain(..wanted.min(ready.len())));
+        self.start_calls(index);
+    }
+
+    /// Lets clients make calls until so many are ready.
+    pub(super) fn gather_calls(&mut self, bank: usize, wanted: usize) {
         while self.mix.actions > 0 && self.post.ready[bank].len() < wanted {
             let mut share = self.rng.u32(..self.mix.shares.iter().sum::<u32>()) as i32;
             let client = self.mix.shares.iter().position(|own| {
@@ -101,11 +118,11 @@ impl World {
                 self.mix.actions -= 1;
             }
         }
-        let (ready, counter) = (&mut self.post.ready[bank], &mut self.counters[index]);
-        // A reader is given one write at most, to refuse.
-        let reads = ready.iter().take_while(|call| !call.writes).count();
-        let wanted = if reader { wanted.min(reads + 1) } else { wanted };
-        counter.calls.extend(ready.drain(..wanted.min(ready.len())));
+    }
+
+    pub(super) fn start_calls(&mut self, index: usize) {
+        let counter = &mut self.counters[index];
+        let bank = counter.bank;
         if !counter.calls.is_empty() {
             counter.calls.iter().for_each(|call| self.auditors[bank].sent(call));
             let database = &mut self.databases[bank];
@@ -139,7 +156,7 @@ impl World {
 
     fn is_busy(&self) -> bool {
         self.databases.iter().any(|database| database.has_strays())
-            || self.counters.iter().any(|counter| !counter.calls.is_empty())
+            || self.counters.iter().any(|it| !it.calls.is_empty() || it.transaction.is_some())
     }
 
     pub(super) fn finish_calls(&mut self) {

@@ -1,13 +1,16 @@
 //! One seed's run: a storm of work and faults, a look at every host's memory, and then a calm in
 //! which all open work must end.
 
+mod callers;
 mod calls;
 mod ending;
 mod upsets;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use callers::Transaction;
 use fastrand::Rng;
+use holdbook::driver::Dialect;
 use holdbook::driver::engine::Settings;
 use holdbook::{Command, Reply};
 
@@ -34,6 +37,7 @@ pub struct World {
     databases: Vec<Database>,
     /// For each bank, the state of its oldest backup.
     set_up_at: Vec<Tick>,
+    /// Each bank's hosts, and after them all the callers.
     counters: Vec<Counter>,
     clients: Vec<[Box<dyn Client>; 7]>,
     auditors: Vec<Auditor>,
@@ -53,19 +57,24 @@ struct Counter {
     since: Option<usize>,
     /// The database's time then.
     began: i64,
+    /// The one that a caller has open.
+    transaction: Option<Transaction>,
 }
 
 impl World {
     pub fn new(seed: u64) -> Self {
         let mut rng = Rng::with_seed(seed);
         let mix = Mix::draw(&mut rng);
-        let (mut databases, mut counters) = (Vec::new(), Vec::new());
+        let (mut databases, mut counters, mut callers) = (Vec::new(), Vec::new(), Vec::new());
         for (bank, name) in BANKS.into_iter().enumerate().take(mix.banks) {
             let Mix { cache, lock_timeout_ms, database_clock, max_commit_bytes, .. } = mix;
             let mut database = Database::new(name, mix.dialect, lock_timeout_ms, START);
-            for number in 0..=mix.hosts {
+            for number in 0..=mix.hosts + mix.callers {
+                let is_caller = number > mix.hosts;
                 let settings = Settings {
                     read_only: number == mix.hosts,
+                    in_callers_transaction: is_caller,
+                    stale_reads: is_caller && mix.dialect == Dialect::Mysql,
                     cache,
                     lock_timeout_ms,
                     database_clock,
@@ -73,10 +82,13 @@ impl World {
                     ..settings(name, mix.dialect)
                 };
                 let host = Host::new(settings, &mut database);
-                counters.push(Counter { host, bank, calls: Vec::new(), since: None, began: 0 });
+                let (calls, since, began, transaction) = Default::default();
+                let counter = Counter { host, bank, calls, since, began, transaction };
+                if is_caller { &mut callers } else { &mut counters }.push(counter);
             }
             databases.push(database);
         }
+        counters.extend(callers);
         let clients = (0..mix.banks).map(|_| clients::of_a_bank(&mut rng)).collect();
         let auditors =
             BANKS[..mix.banks].iter().map(|name| Auditor::new(name, mix.restores)).collect();
