@@ -27,6 +27,7 @@ SUITES = {
     "test-evm": ["tests/e2e/evm"],
     "test-install": ["tests/e2e/install"],
     "test-javascript": ["bindings-js/tests", "bindings-node/tests", "bindings-wasm/tests"],
+    "test-marketplace": ["examples/marketplace/tests"],
     "test-python": ["bindings-python/tests"],
     "test-rust": ["tests/rust", "store/tests"],
     "test-stablecoin-adapter": ["examples/stablecoin-adapter/tests"],

@@ -7,7 +7,7 @@ has begun, and its own exceptions are raised.
 import sqlite3
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from functools import partial
 from typing import Any, NoReturn
 
@@ -19,6 +19,8 @@ from holdbook._generated.errors import NoTransaction
 from holdbook._url import KINDS
 
 Rows = list[list[Any]]
+# The status of a connection that is idle in a transaction which has not failed.
+_LIBPQ_IN_TRANSACTION = 2
 
 
 class Adapter:
@@ -56,9 +58,18 @@ class Adapter:
 
     def undo(self, statements: Sequence[Statement]) -> None:
         """Runs them up to the first that fails: the savepoint is then gone already."""
-        with suppress(Exception):
-            if statements:
-                self.run(statements, False)
+        status = getattr(getattr(self.connection, "info", None), "transaction_status", None)
+        if status != _LIBPQ_IN_TRANSACTION:
+            self.run(statements, False)
+            return
+        # An interruption may have come just after the savepoint's release, and on PostgreSQL that
+        # failure would take the caller's transaction with it.
+        self.run([Statement("SAVEPOINT holdbook_undo")], False)
+        try:
+            self.run(statements, False)
+        except Exception:
+            ends = ["ROLLBACK TO SAVEPOINT holdbook_undo", "RELEASE SAVEPOINT holdbook_undo"]
+            self.run([Statement(sql) for sql in ends], False)
 
     def reraise(self, error: Exception) -> NoReturn:
         """Raises a failure of `run` as the caller's own statements would have raised it."""
@@ -114,8 +125,8 @@ class _SqlAlchemy(Wrapper):
 
     def undo(self, statements: Sequence[Statement]) -> None:
         try:
-            if statements and not self._outer.invalidated:
-                self.run(statements, False)
+            if not self._outer.invalidated:
+                self.inner.undo(statements)
         except Exception as error:
             self._invalidate_if_lost(error)
 

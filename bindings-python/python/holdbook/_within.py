@@ -4,7 +4,7 @@ import os
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import msgspec
 
@@ -95,7 +95,9 @@ class WithinDrivers:
             try:
                 return self._drive(driver, adapter, (operation, input))
             except BaseException:
-                adapter.undo([Statement(sql) for sql in driver.undo()])
+                if statements := [Statement(sql) for sql in driver.undo()]:
+                    with suppress(Exception):
+                        adapter.undo(statements)
                 raise
             finally:
                 if len(idle) < _MAX_IDLE:

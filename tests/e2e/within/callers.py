@@ -19,7 +19,8 @@ CONNECTIONS = [
     *USUAL.items(),
     ("postgresql", "psycopg2"),
     ("mysql", "MySQLdb"),
-    *((kind, driver) for kind in USUAL for driver in ["Connection", "Session"]),
+    *((kind, "Connection") for kind in USUAL),
+    *((kind, "Session") for kind in USUAL),
 ]
 # What a caller's retry looks for.
 DEADLOCK = {"postgresql": "40P01", "mysql": 1213}
@@ -40,7 +41,7 @@ def pay(handle, key="order-17", amount=900, source="kim", destination="shop"):
 
 class Clock:
     def __init__(self):
-        self.now = datetime(2026, 1, 1, tzinfo=timezone.utc)
+        self.now = datetime.now(timezone.utc)
 
     def __call__(self):
         return self.now
@@ -99,10 +100,8 @@ class Shop(ExitStack):
         commands += [ledger.open_account(id, currency="KRW") for id in ["kim", "lee", "shop"]]
         for id in ["kim", "lee"]:
             commands += [ledger.transfer(source="cash", destination=id, amount=1000)]
-        # A book on a clock of its own can follow.
+        self.book.atomic(commands, key="opening")
         self.clock = Clock()
-        with self.open(clock=self.clock) as book:
-            book.atomic(commands, key="opening")
 
     def open(self, url=None, **options):
         options = {"lock_timeout": timedelta(seconds=PATIENCE_SECONDS)} | options

@@ -250,7 +250,8 @@ def test_threads_take_turns_on_one_connection(shop):
     assert shop.state() == ([], 24)
 
 
-def test_an_interrupted_call_leaves_no_part_of_itself(shop):
+@pytest.mark.parametrize(("kind", "driver"), CONNECTIONS[:4])
+def test_an_interrupted_call_is_whole_or_absent_and_the_transaction_goes_on(shop, driver):
     """The book asks its clock after each script."""
     left = [-1]
 
@@ -260,16 +261,19 @@ def test_an_interrupted_call_leaves_no_part_of_itself(shop):
             raise KeyboardInterrupt
         return shop.clock()
 
-    connection, paid = shop.connect().connection, []
+    caller, paid = shop.connect(driver), []
     for step in range(1, 20):
         # A new book takes the same steps each time.
         book = shop.open(clock=clock)
+        caller.order(step)
         left[0] = step
         try:
-            pay(book.within(connection), str(step), 1)
+            pay(book.within(caller.connection), str(step), 1)
         except KeyboardInterrupt:
-            connection.commit()
-            paid.append(shop.state()[1])
+            caller.commit()
+            orders, balance = shop.state()
+            assert step in orders
+            paid.append(balance)
         else:
             break
     # Only the last came after the call was whole.
