@@ -211,7 +211,7 @@ class TransactionAdmin(_Section):
             return self.show(book.ledger.transaction_by_key(text).id)
         after = search.given("after")
         items, next = latest(book, "transaction.", commands.ledger.transaction, after, PAGE_SIZE)
-        columns = "id created_at source destination amount currency status kind reason"
+        columns = "id created_at source destination amount currency status kind"
         table = self.table(request, items, columns, _nothing_latest("transactions", next))
         return {"table": table, "next": next}
 
