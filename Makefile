@@ -55,7 +55,7 @@ generate: $(GENERATE)
 soak: $(SOAK)
 
 # The core compiles on one thread and most tests wait on servers, so one job would leave cores idle.
-JOBS ?= 3
+JOBS ?= 4
 IN_PARALLEL = $(MAKE) --no-print-directory --jobs $(JOBS) --output-sync --keep-going PROFILE=$(PROFILE)
 
 lint:
@@ -64,7 +64,7 @@ lint:
 # Make comes back to a target that had to wait for a build only after it has started the others. So
 # the builds come first, and then the longest suites can start first. A build that fails is tried
 # again by the suites that need it, and the rest still run.
-LONGEST := test-databases test-rust test-evm test-javascript test-bank-simulator test-python
+LONGEST := test-databases test-rust test-evm test-within test-javascript test-python test-bank-simulator
 
 test:
 	-$(IN_PARALLEL) test-builds

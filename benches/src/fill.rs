@@ -54,6 +54,7 @@ impl Filler {
                 let statements = match step {
                     Step::Run(script) => script.statements.into_iter(),
                     Step::Done(answers) => break answers,
+                    Step::Failed => return Err("only a caller's transaction fails a run".into()),
                 };
                 let rows = statements.map(|each| self.query(each)).collect::<Fallible<_>>()?;
                 step = self.driver.resume(Ok(rows), now);

@@ -157,6 +157,8 @@ pub(super) fn unknown_operation(subject: &str) -> StorageError {
     StorageError::damaged(subject, "its operation is unknown")
 }
 
+type ReadRequest = fn(&mut Object) -> Result<Arc<dyn Operation<Reply>>, Invalid>;
+
 /// A line of the table, for a caller that has only the operation's name.
 pub(super) struct OperationEntry {
     pub name: &'static str,
@@ -168,7 +170,7 @@ pub(super) struct OperationEntry {
     /// See [`Handler::standalone`].
     #[cfg(feature = "manifest")]
     pub standalone: bool,
-    pub read: fn(&mut Object) -> Result<Arc<dyn Operation<Reply>>, Invalid>,
+    pub read: ReadRequest,
     pub replay: fn(&mut Tx, &str) -> Outcome<Reply>,
 }
 

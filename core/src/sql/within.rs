@@ -61,8 +61,8 @@ impl Savepoint {
 
     /// Takes away the rows of what [`Savepoint::wrap`] added.
     pub(super) fn unwrap(&mut self, results: &mut Vec<Rows>) {
-        let prefix = results.drain(..self.prefix.min(results.len()));
-        if let Some(row) = prefix.last().and_then(|rows| rows.into_iter().next()) {
+        let mut prefix = results.drain(..self.prefix.min(results.len()));
+        if let Some(row) = prefix.next_back().and_then(|rows| rows.into_iter().next()) {
             self.secure_delete = match &*Cells::new(row).text() {
                 "0" => Some("OFF"),
                 "2" => Some("FAST"),

@@ -20,7 +20,7 @@ pub struct Desk {
 impl Desk {
     pub fn new(family: ChainFamily, next_nonce: i64) -> Self {
         let (book, blocks) =
-            (MemoryHandle::new(r#"{"fieldCase": "camel"}"#).unwrap(), Blocks::new());
+            (MemoryHandle::new(r#"{"fieldCase": "camel"}"#).unwrap(), Blocks::default());
         let mut desk = Self { family, book, blocks, head: 0, pool: Vec::new(), keys: 0, now: 0 };
         let mut network = json!({
             "id": "net", "family": family, "chainId": 1,

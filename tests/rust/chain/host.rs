@@ -86,8 +86,8 @@ impl Hosts {
         let mut hosts = Self {
             family,
             mistake,
-            blocks: Blocks::new(),
-            stored: Table::new(),
+            blocks: Blocks::default(),
+            stored: Table::default(),
             statuses: Vec::new(),
             hear_late: HashSet::new(),
             signed: HashMap::new(),

@@ -36,7 +36,7 @@ impl Chain {
         let (view, stalled, era, signed, pool, owners) = Default::default();
         Self {
             family,
-            blocks: Blocks::new(),
+            blocks: Blocks::default(),
             view,
             stalled,
             has_pruned_nodes,

@@ -216,6 +216,12 @@ pub struct Evm {
     acts: usize,
 }
 
+impl Default for Evm {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl Evm {
     pub fn new() -> Self {
         let first = Block { hash: keccak("first"), line: vec![0], ..Block::default() };

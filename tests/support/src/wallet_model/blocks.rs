@@ -6,11 +6,13 @@ use std::hash::Hash;
 /// Numbers each distinct value, so that a state of the search is a few integers.
 pub struct Table<T>(pub Vec<T>, HashMap<T, usize>);
 
-impl<T: Clone + Eq + Hash> Table<T> {
-    pub fn new() -> Self {
+impl<T> Default for Table<T> {
+    fn default() -> Self {
         Self(Vec::new(), HashMap::new())
     }
+}
 
+impl<T: Clone + Eq + Hash> Table<T> {
     pub fn id(&mut self, value: T) -> usize {
         *self.1.entry(value).or_insert_with_key(|value| {
             self.0.push(value.clone());
@@ -51,13 +53,15 @@ pub struct Blocks {
     pub hashes: HashMap<usize, String>,
 }
 
-impl Blocks {
-    pub fn new() -> Self {
-        let mut all = Table::new();
+impl Default for Blocks {
+    fn default() -> Self {
+        let mut all = Table::default();
         all.id(Block { parent: 0, height: 0, era: 0, holds: None });
-        Self { all, transactions: Table::new(), hashes: HashMap::new() }
+        Self { all, transactions: Table::default(), hashes: HashMap::new() }
     }
+}
 
+impl Blocks {
     pub fn get(&self, id: usize) -> Block {
         self.all.0[id]
     }
