@@ -8,12 +8,12 @@ use holdbook::{Reply, Time};
 use super::Auditor;
 
 impl Auditor {
-    /// Whether that has happened to an account which a commit keeps locked, since it was decided.
-    pub fn has_hold_fallen_due(&self, write: &Write, now: i64) -> bool {
+    /// When the next hold falls due, of the accounts that a commit has written.
+    pub fn next_hold_due(&self, write: &Write) -> Option<i64> {
         let accounts = write.updates.iter().filter(|record| record.kind == "account");
         let accounts = accounts.filter_map(|record| self.money.accounts.get(&record.id[2..]));
-        let mut deadlines = accounts.flat_map(|account| account.deadlines.values());
-        deadlines.any(|(at, _)| (write.log.at.millis() + 1..=now).contains(at))
+        let deadlines = accounts.flat_map(|account| account.deadlines.values());
+        deadlines.map(|(at, _)| *at).filter(|at| *at > write.log.at.millis()).min()
     }
 
     /// The call came at the time `now`, when the book had `since` commits.

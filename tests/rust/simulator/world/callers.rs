@@ -2,7 +2,10 @@
 //! Each keeps its engine, whose cache outlives every rollback. An answer counts as told only once
 //! its transaction has committed.
 
-use holdbook::ledger::Transfer;
+use std::ops::Range;
+
+use holdbook::Duration;
+use holdbook::ledger::{PlaceHold, Transfer};
 
 use super::{Counter, World};
 use crate::auditor::Asked;
@@ -12,6 +15,8 @@ use crate::post::Call;
 
 /// The place of the customers among a bank's clients.
 const CUSTOMERS: usize = 0;
+/// Around the deadline of a hold, when a caller that has its account locked stands idle.
+const LINGER_MS: Range<i64> = -10_000..500;
 
 #[derive(Default)]
 pub struct Transaction {
@@ -37,6 +42,11 @@ impl World {
         if database.is_broken(&host.connection) {
             return self.roll_back(index);
         }
+        let own = host.connection.own().iter();
+        let due = own.filter_map(|it| self.auditors[*bank].next_hold_due(&it.write)).min();
+        if self.mix.actions > 0 && due.is_some_and(|at| LINGER_MS.contains(&(database.now - at))) {
+            return;
+        }
         if transaction.idle_steps > 0 {
             transaction.idle_steps -= 1;
             return;
@@ -60,6 +70,13 @@ impl World {
     }
 
     fn begin(&mut self, index: usize, again: Vec<Call>) {
+        // The customers' own holds are too few to fall due in many transactions.
+        if self.rng.u8(..4) == 0 {
+            self.with_client(self.counters[index].bank, CUSTOMERS, |_, desk| {
+                let ttl = Duration::from_millis(desk.rng.i64(1..5000));
+                desk.keyed(PlaceHold::new("c0", "cash", 1).ttl(ttl));
+            });
+        }
         let Counter { host, bank, transaction, .. } = &mut self.counters[index];
         self.databases[*bank].begin(&mut host.connection);
         *transaction = Some(Transaction { again, ..Transaction::default() });
@@ -99,7 +116,8 @@ impl World {
         let database = &mut self.databases[bank];
         for commit in host.connection.own() {
             self.tally.see("callers", "commit");
-            if self.auditors[bank].has_hold_fallen_due(&commit.write, database.now) {
+            if self.auditors[bank].next_hold_due(&commit.write).is_some_and(|at| at <= database.now)
+            {
                 self.tally.see("callers", "hold of a locked account due");
             }
         }
