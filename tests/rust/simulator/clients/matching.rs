@@ -80,11 +80,13 @@ impl Traders {
         }
     }
 
-    /// By then the leg has been released, and its offer may have gone to another buyer.
+    /// By then the leg has been released, and a rival may have taken its offer.
     fn pay_late(&self, desk: &mut Desk, order: &MatchOrder) {
+        let rival = desk.keyed_call(PlaceMatchOrder::new(MARKET, "rival", order.amount.minor()));
+        desk.post.delay(desk.bank, rival, desk.now + self.release_ms + 500);
         for leg in &order.legs {
             let call = desk.keyed_call(MarkLegPaid::new(order.id, leg.number));
-            let at = desk.now + self.release_ms + desk.rng.i64(0..20_000);
+            let at = desk.now + self.release_ms + desk.rng.i64(0..6000);
             desk.post.delay(desk.bank, Call { promise: Promise::Fact, ..call }, at);
         }
     }
