@@ -52,7 +52,14 @@ fn check_commit(decision: &Decision, write: &Write, tables: &mut Tables, settled
     tables.unlist(newer);
 
     let (mut found, mut again) = decide(decision, commands.clone(), now, tables, Until::Commit);
-    // It had to wait for the log to be numbered, which has since been done.
+    // The next call, still unanswered, may have found what is due in a list that has since grown.
+    let differs = again.as_ref().is_none_or(|again| again.log.events != write.log.events);
+    if differs && commands.len() > answers.len() {
+        let newer = Vec::from_iter(tables.listed_since(decision.fetched).cloned());
+        tables.unlist(newer);
+        (found, again) = decide(decision, commands.clone(), now, tables, Until::Commit);
+    }
+    // Or it had to wait for the log to be numbered, which has since been done.
     if let Some(Ok(Reply::Acknowledge(_))) = found.get(answers.len()) {
         let answered = commands[..answers.len()].to_vec();
         (found, again) = decide(decision, answered, now, tables, Until::Commit);
