@@ -50,6 +50,8 @@ class _ServerUrl(msgspec.Struct):
 
 
 def _make_url(url: str | URL) -> URL:
+    if type(url).__name__ == "AsyncEngine":
+        raise invalid("url", "is an async engine: use holdbook.aio.open")
     try:
         return sqlalchemy.make_url(url)
     except (sqlalchemy.exc.ArgumentError, ValueError):

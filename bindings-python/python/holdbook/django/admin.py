@@ -237,7 +237,9 @@ class HoldAdmin(_Section):
         if text := search.given("q"):
             with suppress(holdbook.InvalidInput, holdbook.HoldNotFound):
                 return self.show(book.ledger.get_hold(text).id)
-            return self.show(book.ledger.get_hold(book.id_for(text)).id)
+            with suppress(holdbook.HoldNotFound):
+                return self.show(book.ledger.get_hold(book.id_for(text)).id)
+            return {"problems": [f'no hold has the id or the key "{text}"'], "status": 404}
         after = search.given("after")
         items, next = latest(book, "hold.placed", commands.ledger.get_hold, after, PAGE_SIZE)
         table = self.table(request, items, self.columns, _nothing_latest("holds", next))

@@ -147,6 +147,8 @@ impl Database {
     }
 
     pub fn send(&mut self, on: &mut Connection, request: Request, rng: &mut Rng) -> RequestId {
+        let commits = matches!(request, Request::Commit { .. });
+        assert!(!commits || on.snapshot.is_none(), "a commit was sent in a read-only snapshot");
         on.steps = plan::plan(self.dialect, request, rng.u8(..8) == 0).into();
         if on.is_open() {
             on.steps.retain(|step| !matches!(step, Step::BeginSnapshot));
