@@ -58,8 +58,11 @@ const adapterOf = (trx, kind) => ({
 for (const kind of ["sqlite", "postgresql", "mysql"]) {
   describe(kind, on(kind), () => {
     for (const [way, join] of [
-      ["its connection", (trx) => trx.client.acquireConnection()],
-      ["an adapter", (trx) => adapterOf(trx, kind)],
+      [
+        "its connection",
+        async (book, trx, work) => work(book.within(await trx.client.acquireConnection())),
+      ],
+      ["an adapter", (book, trx, work) => book.within(adapterOf(trx, kind), work)],
     ]) {
       test(`Knex, through ${way}`, async (t) => {
         const shop = await newShop(t, kind);
@@ -67,7 +70,7 @@ for (const kind of ["sqlite", "postgresql", "mysql"]) {
         await endTogether(shop, (id, payment, then) =>
           database.transaction(async (trx) => {
             await trx("orders").insert({ id });
-            await shop.book.within(await join(trx)).ledger.transfer(payment);
+            await join(shop.book, trx, ({ ledger }) => ledger.transfer(payment));
             then();
           }),
         );
@@ -78,7 +81,7 @@ for (const kind of ["sqlite", "postgresql", "mysql"]) {
       const shop = await newShop(t, kind);
       const database = knexOn(shop, kind);
       const transfer = (trx, key) =>
-        shop.book.within(adapterOf(trx, kind)).ledger.transfer(pay(key));
+        shop.book.within(adapterOf(trx, kind), ({ ledger }) => ledger.transfer(pay(key)));
       await assert.rejects(transfer(database, "k"), { code: "no_transaction" });
       const ended = await database.transaction(async (trx) => {
         await Promise.all(["1", "2", "3"].map((key) => transfer(trx, key)));
@@ -88,6 +91,28 @@ for (const kind of ["sqlite", "postgresql", "mysql"]) {
       assert.deepEqual(await shop.totals(), [0, 3]);
     });
 
+    test("an adapter needs a scope, which outlasts its calls and refuses later ones", async (t) => {
+      const shop = await newShop(t, kind);
+      await knexOn(shop, kind).transaction(async (trx) => {
+        const adapter = adapterOf(trx, kind);
+        assert.throws(() => shop.book.within(adapter), { code: "invalid_input" });
+        let paid = 0;
+        const transfer = (ledger, key) => ledger.transfer(pay(key)).then(() => paid++);
+        const failing = shop.book.within(adapter, ({ ledger }) =>
+          Promise.all([ledger.transfer(pay("much", { amount: 500 })), transfer(ledger, "beside")]),
+        );
+        await assert.rejects(failing, { code: "insufficient_funds" });
+        assert.equal(paid, 1);
+        const escaped = await shop.book.within(adapter, ({ ledger }) => {
+          transfer(ledger, "not awaited");
+          return ledger;
+        });
+        assert.equal(paid, 2);
+        await assert.rejects(transfer(escaped, "late"), { code: "no_transaction" });
+      });
+      assert.deepEqual([await shop.totals(), (await shop.book.audit()).ok], [[0, 2], true]);
+    });
+
     test("an adapter reads rows that take several statements", async (t) => {
       const shop = await newShop(t, kind);
       const ids = Array.from({ length: 250 }, (_, n) => `account ${n}`);
@@ -95,9 +120,9 @@ for (const kind of ["sqlite", "postgresql", "mysql"]) {
         ids.map((id) => commands.ledger.openAccount({ id, currency: "USD", owner: id })),
       );
       const pages = await knexOn(shop, kind).transaction((trx) =>
-        shop.book
-          .within(adapterOf(trx, kind))
-          .batch(ids.map((owner) => commands.ledger.accounts({ owner }))),
+        shop.book.within(adapterOf(trx, kind), (book) =>
+          book.batch(ids.map((owner) => commands.ledger.accounts({ owner }))),
+        ),
       );
       assert.deepEqual(
         pages.map(({ items }) => items[0].id),
@@ -146,7 +171,9 @@ test("an adapter on a synchronous transaction moves no money after its commit", 
   const shop = await newShop(t, "sqlite");
   const { connection, sql: rows } = await shop.connect();
   const { paying } = connection.transaction(() => ({
-    paying: shop.book.within({ transaction: connection, rows }).ledger.transfer(pay("k")),
+    paying: shop.book.within({ transaction: connection, rows }, ({ ledger }) =>
+      ledger.transfer(pay("k")),
+    ),
   }))();
   await assert.rejects(paying, { code: "no_transaction" });
   assert.deepEqual([await shop.totals(), connection.inTransaction], [[0, 0], false]);

@@ -47,6 +47,8 @@ export interface SyncCaller extends CallerBase {
 
 export interface AsyncCaller extends CallerBase {
   turns: Turns;
+  /** Whether the end of the transaction takes no turn, so that only a scope can hold it back. */
+  needsScope?: boolean;
   check?: (() => Promise<void>) | undefined;
   run(statement: Statement): Promise<unknown[][]>;
 }
@@ -88,8 +90,9 @@ const PG_METHODS: HeldMethods = {
 
 const MYSQL_METHODS: HeldMethods = { addCommand: ([command]) => command, end: () => undefined };
 
-function noTransaction(): Error {
-  const message = "the connection has no transaction open: begin one, or call the book itself";
+export function noTransaction(
+  message = "the connection has no transaction open: begin one, or call the book itself",
+): Error {
   return hostError({ code: "no_transaction" }, 400, message);
 }
 
@@ -126,6 +129,7 @@ function adapterCaller(adapter: TransactionAdapter, dialect: Dialect): AsyncCall
     dialect,
     placeholders: placeholders && "question",
     turns: Turns.on(transaction),
+    needsScope: true,
     check: dialect === "sqlite" ? check : undefined,
     async run({ sql, params }) {
       const rows = await adapter.rows(sql, params);

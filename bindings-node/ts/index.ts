@@ -24,7 +24,13 @@ import {
 } from "./export.js";
 import type { Connector } from "./session.js";
 import { Store } from "./store.js";
-import { type BookWithin, Callers, type SyncBookWithin, wrongDatabase } from "./within.js";
+import {
+  type BookWithin,
+  Callers,
+  type Scope,
+  type SyncBookWithin,
+  wrongDatabase,
+} from "./within.js";
 
 export * from "../../bindings-js/src/index.js";
 export {
@@ -73,10 +79,15 @@ export interface Book extends AnyBook {
   /** Streams the export to a file, or to a stream, which stays open. */
   export(destination: ExportDestination): Promise<void>;
   /**
-   * The book inside the transaction that is open on a client of pg or a connection of mysql2, or
-   * inside an ORM's. What its calls change commits or rolls back with that transaction.
+   * The book inside the transaction that is open on a client of pg or a connection of mysql2.
+   * What its calls change commits or rolls back with that transaction.
    */
-  within(connection: ServerConnection | TransactionAdapter): BookWithin;
+  within(connection: ServerConnection): BookWithin;
+  /**
+   * Runs `scope` with the book inside an ORM's transaction. It settles as `scope` does, but only
+   * once every call that was begun in it has. Later calls are refused with `no_transaction`.
+   */
+  within<Result>(adapter: TransactionAdapter, scope: Scope<Result>): Promise<Result>;
   /**
    * The book inside the transaction that is open on a better-sqlite3 database. Like that database's
    * own, its methods are synchronous, and a refusal is thrown.
@@ -166,9 +177,9 @@ function nodeBook(backend: Backend, { name }: OpenOptions, callers?: Callers): B
       return backend.close();
     },
   });
-  const within = (connection: unknown) => {
+  const within = (connection: unknown, scope?: unknown) => {
     if (!callers) throw wrongDatabase(name);
-    return callers.within(connection);
+    return callers.within(connection, scope);
   };
   const exportBook = (destination?: ExportDestination) =>
     destination === undefined ? book.export() : exportTo(book, destination);

@@ -8,17 +8,34 @@ import {
   operationsOn,
 } from "../../bindings-js/src/book.js";
 import type { Command } from "../../bindings-js/src/command.js";
-import { hostError, unwrap, type WireResult, withCoreErrors } from "../../bindings-js/src/error.js";
+import {
+  hostError,
+  invalidInput,
+  unwrap,
+  type WireResult,
+  withCoreErrors,
+} from "../../bindings-js/src/error.js";
 import type { BookMethods } from "../../bindings-js/src/generated/methods.js";
 import { stringify } from "../../bindings-js/src/wire.js";
 import { addon, type DriverHandle } from "./addon.js";
-import { type AsyncCaller, callerOn, driverErrorIn, type SyncCaller } from "./caller.js";
+import {
+  type AsyncCaller,
+  callerOn,
+  driverErrorIn,
+  noTransaction,
+  type SyncCaller,
+} from "./caller.js";
 import { postgresqlRunner } from "./postgresql.js";
 import { type Done, failureOutcome, type Script, type Statement } from "./session.js";
 import type { Store } from "./store.js";
 
 /** A book's machines and batches, inside a transaction. */
 export type BookWithin = Operations;
+
+/** What is done with the book in an ORM's transaction. */
+export type Scope<Result> = (book: BookWithin) => Result | PromiseLike<Result>;
+
+type Encode = Parameters<Parameters<typeof operationsOn>[0]>[0];
 
 type Synchronous<Methods> = {
   [Name in keyof Methods]: Methods[Name] extends (...input: infer Input) => Promise<infer Reply>
@@ -66,17 +83,16 @@ export class Callers {
     this.#runOnPostgresql = postgresqlRunner(prepare);
   }
 
-  within(connection: unknown): BookWithin | SyncBookWithin {
+  within(connection: unknown, scope: unknown): BookWithin | SyncBookWithin | Promise<unknown> {
     const { connector, options } = this.#store.settings;
     const caller = callerOn(connection, connector.dialect, this.#runOnPostgresql);
     if (caller.dialect !== connector.dialect) throw wrongDatabase(options.name);
-    if ("turns" in caller) {
-      return operationsOn(async (encode) => {
-        const [operation, input, read] = encode();
-        const run = this.#begin(caller, operation, input);
-        return read(unwrap(await caller.turns.take(() => runAsync(caller, run))));
-      });
+    if ("turns" in caller && caller.needsScope) {
+      if (typeof scope === "function") return this.#inScope(caller, scope as Scope<unknown>);
+      throw invalidInput("scope", "must be a function: within(adapter, async (book) => { … })");
     }
+    if (scope !== undefined) throw invalidInput("scope", "is only for an adapter");
+    if ("turns" in caller) return operationsOn((encode) => this.#callInTurn(caller, encode));
     // A transaction of better-sqlite3 ends before any promise settles.
     return operationsOn((encode) => {
       const [operation, input, read] = encode();
@@ -90,6 +106,27 @@ export class Callers {
     for (const idle of Object.values(this.#idle)) {
       for (const driver of idle.splice(0)) driver.close();
     }
+  }
+
+  async #inScope(caller: AsyncCaller, scope: Scope<unknown>): Promise<unknown> {
+    let ended = false;
+    const book = operationsOn(async (encode) => {
+      if (ended) throw noTransaction("the function that was given to `within` has ended");
+      return this.#callInTurn(caller, encode);
+    });
+    try {
+      return await scope(book);
+    } finally {
+      ended = true;
+      await caller.turns.take(() => {});
+    }
+  }
+
+  /** Takes its place in the queue before it first waits. */
+  async #callInTurn(caller: AsyncCaller, encode: Encode): Promise<unknown> {
+    const [operation, input, read] = encode();
+    const run = this.#begin(caller, operation, input);
+    return read(unwrap(await caller.turns.take(() => runAsync(caller, run))));
   }
 
   #begin(caller: SyncCaller | AsyncCaller, operation: string, input: string): Run<WireResult> {

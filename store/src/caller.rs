@@ -93,6 +93,9 @@ impl sealed::Queries for sqlx::MySql {
 ///
 /// sqlx's nested `Transaction` will not do. Dropped while it begins, it rolls back the caller's
 /// whole transaction, whose `commit` then succeeds. Dropped while it commits, it fails that `commit`.
+///
+/// This needs sqlx 0.9.1, which counts a savepoint before it waits for the database. In 0.9.0, a call
+/// that is dropped during its `SAVEPOINT` rolls back the caller's whole transaction here too.
 pub(crate) struct Savepoint<'a, Db: Joinable> {
     connection: &'a mut Db::Connection,
     /// Of the caller's transaction, as sqlx counts it.
@@ -103,6 +106,10 @@ pub(crate) struct Savepoint<'a, Db: Joinable> {
 impl<'a, Db: Joinable> Savepoint<'a, Db> {
     pub(crate) async fn begin(connection: &'a mut Db::Connection) -> Result<Self, WithinError> {
         let no_transaction = || Error::from(BookError::NoTransaction {}).into();
+        if Db::DIALECT == Dialect::Sqlite {
+            // Its thread keeps the count, and may not have reached the rollback of a dropped call.
+            sqlx::Connection::ping(connection).await?;
+        }
         let depth = Db::TransactionManager::get_transaction_depth(connection);
         if depth == 0 {
             return Err(no_transaction());

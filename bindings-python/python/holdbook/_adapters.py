@@ -125,7 +125,7 @@ class _SqlAlchemy(Wrapper):
 
     def undo(self, statements: Sequence[Statement]) -> None:
         try:
-            if not self._outer.invalidated:
+            if not (self._outer.closed or self._outer.invalidated):
                 self.inner.undo(statements)
         except Exception as error:
             self._invalidate_if_lost(error)

@@ -12,14 +12,14 @@ from holdbook import _native
 from holdbook._adapters import Adapter, adapt
 from holdbook._calls import Fields
 from holdbook._connector import Statement, _code
-from holdbook._error import core_errors, wrong_database
+from holdbook._error import core_errors, invalid, wrong_database
 from holdbook._store import Database, _step
 from holdbook._wire import encode
 
 _MAX_IDLE = 8
 
-# By the id of each connection that is in a call, a lock that is held until the call ends.
-_in_use: dict[int, threading.Lock] = {}
+# By the id of each connection that is in a call, its thread and a lock held until the call ends.
+_in_use: dict[int, tuple[int, threading.Lock]] = {}
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_in_use.clear)
 
@@ -27,11 +27,20 @@ if hasattr(os, "register_at_fork"):
 @contextmanager
 def _alone_on(connection: object) -> Iterator[None]:
     """Two calls on one connection would end each other's savepoints, whatever their books."""
-    key, own = id(connection), threading.Lock()
-    with own:
+    key, lock = id(connection), threading.Lock()
+    own = threading.get_ident(), lock
+    with lock:
         try:
             while (other := _in_use.setdefault(key, own)) is not own:
-                with other:
+                thread, held = other
+                # Waiting would stop the thread that has to finish that call, such as a loop's.
+                if thread == threading.get_ident():
+                    raise invalid(
+                        "connection",
+                        "is in another call of this thread: sessions that share one connection, "
+                        "as on a StaticPool, cannot be used at the same time",
+                    )
+                with held:
                     pass
             yield
         finally:

@@ -267,6 +267,22 @@ async fn its_settings_stay(shop: Shop<Sqlite>) -> Test {
     Ok(())
 }
 
+/// SQLite's thread is still waiting for the file when the call is dropped and made again.
+async fn a_dropped_call_can_be_made_again_at_once(shop: Shop<Sqlite>) -> Test {
+    let (rival, mut tx) = (shop.order(1).await?, shop.pool.begin().await?);
+    tx.execute("PRAGMA busy_timeout = 60000").await?;
+    let moment = Duration::from_millis(200);
+    let call = shop.book.within(&mut tx).ledger().transfer("k", one_won());
+    assert!(tokio::time::timeout(moment, call).await.is_err());
+    let again = shop.book.within(&mut tx).ledger().transfer("k", one_won());
+    let (again, committed) = tokio::join!(biased; again, rival.commit());
+    committed?;
+    assert!(!again?.replayed);
+    tx.commit().await?;
+    assert_eq!(shop.totals().await?, (1, 1));
+    Ok(())
+}
+
 async fn a_deadlock_is_an_error_of_sqlx<Db: Kind>(shop: Shop<Db>) -> Test {
     let (book, other) = (&shop.book, || Transfer::new("b", "c", 1));
     let (mut one, mut two) = (shop.order(1).await?, shop.order(2).await?);
@@ -343,7 +359,7 @@ macro_rules! tests {
     };
 }
 
-tests!(sqlite, sqlx::Sqlite, its_settings_stay);
+tests!(sqlite, sqlx::Sqlite, its_settings_stay, a_dropped_call_can_be_made_again_at_once);
 tests!(
     postgresql,
     sqlx::Postgres,

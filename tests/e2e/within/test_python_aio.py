@@ -6,7 +6,7 @@ import inspect
 import io
 from contextlib import asynccontextmanager
 from datetime import timedelta
-from itertools import count
+from itertools import count, product
 
 import pytest
 import sqlalchemy
@@ -180,6 +180,84 @@ async def test_a_cancelled_call_of_the_book_is_whole_or_absent(shop, driver):
         rival.rollback()
         assert not (await tasks[1]).replayed
     assert shop.state() in [([], 1), ([], 2)]
+
+
+@each_driver
+@pytest.mark.parametrize("session", [False, True])
+@run
+async def test_the_end_of_a_transaction_waits_for_its_calls(shop, driver, session):
+    async def fail_beside_others(connection, key):
+        handle = book.within(connection)
+
+        async def twice():
+            await pay(handle, f"{key} first", 1)
+            await pay(handle, f"{key} late", 100)
+
+        calls[:] = map(asyncio.ensure_future, [pay(handle, key, 5000), twice()])
+        await asyncio.gather(*calls)
+
+    calls, paid = [], 0
+    async with opened(shop, driver) as (engine, book):
+        for nested, end in product([False, True], ["rollback", "commit"]):
+            async with AsyncSession(engine) if session else engine.connect() as connection:
+                await connection.execute(sqlalchemy.text("DELETE FROM orders"))
+                transaction = await connection.begin_nested() if nested else connection
+                with pytest.raises(holdbook.InsufficientFunds):
+                    await fail_beside_others(connection, f"{nested} {end}")
+                await getattr(transaction, end)()
+                with pytest.raises(holdbook.NoTransaction):
+                    await calls[1]
+                await connection.commit()
+            paid += end == "commit"
+            assert shop.state() == ([], paid)
+
+
+@each_driver
+@run
+async def test_a_call_does_not_follow_its_connection_into_the_pool(shop, driver):
+    async with opened(shop, driver) as (engine, book):
+        async with engine.connect() as connection:
+            forgotten = asyncio.ensure_future(pay(book.within(connection)))
+        await asyncio.gather(forgotten, return_exceptions=True)
+        async with engine.begin() as connection:
+            await connection.execute(ORDER)
+    assert shop.state() == ([17], 0)
+
+
+@on_servers
+@run
+async def test_a_commit_that_is_cancelled_while_it_waits_stores_nothing(shop, driver):
+    rival = shop.connect()
+    pay(rival.book, "rival", 1)
+    async with opened(shop, driver) as (engine, book), engine.connect() as connection:
+        await connection.execute(ORDER)
+        calls = [asyncio.ensure_future(pay(book.within(connection), key, 1)) for key in "ab"]
+        await blocked(shop, *calls)
+        commit = asyncio.ensure_future(connection.commit())
+        await asyncio.sleep(0)
+        await cancel_again_and_again(commit)
+        rival.rollback()
+        await connection.rollback()
+        ends = await asyncio.gather(*calls, return_exceptions=True)
+        assert isinstance(ends[0], Exception) and isinstance(ends[1], holdbook.NoTransaction)
+        await connection.commit()
+    assert shop.state() == ([], 0)
+
+
+@pytest.mark.on("sqlite")
+@run
+async def test_sessions_that_share_a_connection_do_not_freeze_the_loop(shop):
+    engine = create_async_engine(url_for(shop, "aiosqlite"), poolclass=sqlalchemy.StaticPool)
+    one, other = AsyncSession(engine), AsyncSession(engine)
+    async with await aio.open(shop.database.url, name=shop.name) as book, one, other:
+        await one.connection()
+        await other.connection()
+        calls = pay(book.within(one), "a", 1), pay(book.within(other), "b", 2)
+        _, refusal = await asyncio.gather(*calls, return_exceptions=True)
+        await one.commit()
+    await engine.dispose()
+    assert isinstance(refusal, holdbook.InvalidInput) and "StaticPool" in str(refusal)
+    assert shop.state() == ([], 1)
 
 
 async def cancel_again_and_again(task):

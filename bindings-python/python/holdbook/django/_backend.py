@@ -8,7 +8,7 @@ from django.db import transaction
 
 from holdbook import _native
 from holdbook._book import Book, Handle, _in_milliseconds
-from holdbook._error import core_errors
+from holdbook._error import core_errors, wrong_database
 from holdbook._store import MIGRATION_WAIT_MS, _step
 from holdbook._wire import encode
 from holdbook._within import WithinDrivers
@@ -33,7 +33,7 @@ class DjangoStore:
         connection = self._settings.connection
         if in_transaction(connection):
             return self.within.call(connection, operation, input)
-        with core_errors(), self.connector.session() as session:
+        with core_errors(), self.connector.session(checked=True) as session:
             driver = self._take_driver(scan)
             step = _step(driver.start([(operation, input)], self._now()))
             while step.run is not None:
@@ -41,6 +41,12 @@ class DjangoStore:
         if not scan and len(self._idle) < _MAX_IDLE:
             self._idle.append(driver)
         return step.done[0]
+
+    def call_within(self, connection: object, operation: str, input: str) -> msgspec.Raw:
+        """The drivers take any book of the name for this one, even a copy in another database."""
+        if getattr(connection, "alias", None) != self._settings.database:
+            raise wrong_database(self._settings.name)
+        return self.within.call(connection, operation, input)
 
     def _take_driver(self, scan: bool) -> _native.Driver:
         """A scan would empty a driver's cache."""
@@ -81,9 +87,12 @@ class DjangoBook(Book):
         return _store(settings, database["NAME"], database["HOST"], database["PORT"])
 
     def within(self, connection: object) -> Handle:
-        """As the book itself, but refuses a call with no transaction open on `connection`."""
+        """As the book itself, but refuses a call with no transaction open on `connection`.
+
+        That must be Django's connection for the book's alias.
+        """
         return Handle(
-            lambda name, input, _: self._open_backend().within.call(connection, name, input)
+            lambda name, input, _: self._open_backend().call_within(connection, name, input)
         )
 
     def close(self) -> None:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from typing import Any
 
 from django.db import Error
@@ -18,12 +18,30 @@ from holdbook.django._settings import Settings
 _PRAGMAS = {"busy_timeout": "0", "secure_delete": "ON"}
 # What a migration from format 1 changes besides.
 _MIGRATION_PRAGMAS = ("foreign_keys", "legacy_alter_table", "temp_store")
+# In a transaction, and in one that has failed.
+_LIBPQ_IN_TRANSACTION = (2, 3)
 
 
 def in_transaction(connection: BaseDatabaseWrapper) -> bool:
     if connection.connection is None:
         return connection.in_atomic_block or not connection.settings_dict["AUTOCOMMIT"]
-    return connection.in_atomic_block or not connection.autocommit
+    return connection.in_atomic_block or not connection.autocommit or _begun_by_hand(connection)
+
+
+def _begun_by_hand(connection: BaseDatabaseWrapper) -> bool:
+    """Django knows nothing of a plain `BEGIN`, or of psycopg's `transaction()`."""
+    raw = connection.connection
+    with suppress(Error), connection.wrap_database_errors:
+        if connection.vendor == "sqlite":
+            return bool(raw.in_transaction)
+        if connection.vendor == "postgresql":
+            return raw.info.transaction_status in _LIBPQ_IN_TRANSACTION
+        # mysqlclient does not give the server's status. Outside a transaction the release fails.
+        with closing(raw.cursor()) as cursor:
+            cursor.execute("SAVEPOINT holdbook_probe")
+            cursor.execute("RELEASE SAVEPOINT holdbook_probe")
+        return True
+    return False
 
 
 class DjangoConnector:
@@ -36,9 +54,10 @@ class DjangoConnector:
         self.rows_read = 0
 
     @contextmanager
-    def session(self) -> Iterator["_Session"]:
+    def session(self, *, checked: bool = False) -> Iterator["_Session"]:
+        """`checked` says that no transaction is open. On MySQL, asking takes two statements."""
         connection = self._settings.connection
-        if in_transaction(connection):
+        if not checked and in_transaction(connection):
             raise TransactionManagementError("this cannot be done inside a transaction")
         session = _Session(self, connection)
         try:

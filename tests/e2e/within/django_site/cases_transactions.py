@@ -153,6 +153,21 @@ class WithCommits(Joining, TransactionTestCase):
             transaction.set_autocommit(True)
         assert orders_and_takings() == (1, 4)
 
+    def test_a_transaction_that_django_did_not_begin_is_joined(self):
+        for end, expected in [("ROLLBACK", (0, 0)), ("COMMIT", (1, 100))]:
+            sql("BEGIN")
+            order("a")
+            sql(end)
+            assert orders_and_takings() == expected
+
+    def test_a_connection_of_another_alias_is_refused(self):
+        archive = connection.copy("archive")
+        self.addCleanup(archive.close)
+        with transaction.atomic():
+            assert book.within(connection).ledger.account("kim").balance == 1000
+            with self.assertRaises(holdbook.WrongDatabase):
+                book.within(archive).ledger.account("kim")
+
     def test_the_connection_and_its_settings_stay(self):
         queries = {
             "sqlite": ["PRAGMA busy_timeout", "PRAGMA secure_delete", "PRAGMA foreign_keys"],
