@@ -38,10 +38,11 @@ class Delays:
         """How many round trips and syncs have been delayed so far."""
         return _COUNTS.unpack(self._counts.read_bytes())
 
-    def check(self, before: tuple[int, int], slices: list[Slice]) -> int:
+    def check(self, before: tuple[int, int], slices: list[Slice], callers: int) -> int:
         """Fails unless the calls of a turn were delayed. Gives their number of round trips."""
         round_trips, syncs = (now - then for now, then in zip(self.counts(), before, strict=True))
-        calls = [len(each.latencies) for each in slices]
+        # The callers of a process can share a commit.
+        calls = [len(each.latencies) // callers for each in slices]
         if round_trips < sum(calls):
             raise AssertionError(f"{sum(calls)} calls had only {round_trips} round trips delayed")
         # Callers can share a sync, but two calls of one caller cannot.

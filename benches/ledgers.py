@@ -39,17 +39,18 @@ class Book:
         self.url, self.book = url, holdbook.open(url)
 
     @cached_property
-    def database(self) -> Any:
-        return connect(self.url)
+    def cursor(self) -> Any:
+        """The application's own, for its orders."""
+        return connect(self.url).cursor()
 
     def order(self, transfer: Transfer) -> object:
         key, source, destination, amount = transfer
-        self.database.execute("BEGIN")
-        self.database.execute(INSERT_ORDER, transfer)
-        self.book.within(self.database).ledger.transfer(
+        self.cursor.execute("BEGIN")
+        self.cursor.execute(INSERT_ORDER, transfer)
+        self.book.within(self.cursor.connection).ledger.transfer(
             key=key, source=source, destination=destination, amount=amount
         )
-        return self.database.execute("COMMIT")
+        return self.cursor.execute("COMMIT")
 
     def open_accounts(self, count: int) -> None:
         ledger = self.book.ledger

@@ -108,7 +108,7 @@ class Team:
         slices = [msgspec.json.decode(_answer(worker), type=Slice) for worker in self.workers]
         latencies = [latency for each in slices for latency in each.latencies]
         lag = self._wait_for_consumer(len(latencies) * job.events)
-        round_trips = delays.check(before, slices) if delays else 0
+        round_trips = delays.check(before, slices, job.callers) if delays else 0
 
         entrant.sent += len(latencies) * job.batch
         for each in slices:

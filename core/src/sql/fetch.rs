@@ -225,10 +225,20 @@ impl Sql {
         let (select, list) = (self.select_record(), format!("'{DEADLINE_START}' || r.id"));
         let deadline = if deadlines { self.first_deadline("r.book", &list) } else { "''".into() };
         let body = "r.version = CAST(w.value AS BIGINT) THEN '' ELSE r.body END";
-        let query = union.part();
-        query.add(&format!("{select}{body}, {deadline} FROM "), []);
-        let versions = records.iter().map(|(id, version)| (&**id, *version));
-        self.add_records_by_id(query, book, versions, "");
+        let by_id = match self.dialect() {
+            // A plan for `id = ANY(…)` that was made while the table was empty scans every key.
+            Dialect::Postgresql => {
+                "json_each_text(?::text::json) w, LATERAL \
+                 (SELECT * FROM holdbook_records WHERE book = ? AND id = w.key LIMIT 1) r"
+            }
+            // `CROSS JOIN` fixes the order of the loops.
+            Dialect::Sqlite | Dialect::Mysql => {
+                "json_each(?) w CROSS JOIN holdbook_records r WHERE r.book = ? AND r.id = w.key"
+            }
+        };
+        let versions = BTreeMap::from_iter(records.iter().map(|(id, version)| (&**id, *version)));
+        let text = format!("{select}{body}, {deadline} FROM {by_id}");
+        union.part().add(&text, params![to_json(&versions), book]);
     }
 
     /// For SQLite and PostgreSQL, a subquery that gives the first place in a list of deadlines.
@@ -263,30 +273,6 @@ impl Sql {
             query.add_list(padded(records).map(|(id, _)| id.as_str().into()));
             query.add(&format!("){lock})"), []);
         }
-    }
-
-    /// For SQLite and PostgreSQL. Adds what follows `FROM`, to give those of the records that exist
-    /// as `r`, each beside its expected version as `w.value`. It ends within a `WHERE` clause.
-    pub(super) fn add_records_by_id<'a>(
-        &self,
-        query: &mut Query,
-        book: i64,
-        versions: impl Iterator<Item = (&'a str, i64)>,
-        lock: &str,
-    ) {
-        let text = match self.dialect() {
-            // A plan for `id = ANY(…)` that was made while the table was empty scans every key.
-            Dialect::Postgresql => format!(
-                "json_each_text(?::text::json) w, LATERAL (SELECT * FROM holdbook_records \
-                 WHERE book = ? AND id = w.key LIMIT 1{lock}) r WHERE true"
-            ),
-            // `CROSS JOIN` fixes the order of the loops.
-            Dialect::Sqlite | Dialect::Mysql => {
-                "json_each(?) w CROSS JOIN holdbook_records r WHERE r.book = ? AND r.id = w.key"
-                    .into()
-            }
-        };
-        query.add(&text, params![to_json(&BTreeMap::from_iter(versions)), book]);
     }
 
     fn add_first_deadlines(&self, union: &mut Union, book: i64, scopes: &[String]) {

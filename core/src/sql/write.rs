@@ -1,5 +1,7 @@
 //! The statements that store a commit.
 
+use std::collections::BTreeMap;
+
 use super::fetch::{MYSQL_IDS_AT_ONCE, padded};
 use super::query::{Query, Sql, params};
 use super::step::{Dialect, Param, Statement};
@@ -53,7 +55,10 @@ impl Sql {
             }
             Dialect::Postgresql => {
                 let alone = absences.is_empty() && write.redacted.is_empty();
-                commits = alone && !self.is_within();
+                // Releasing a savepoint after a conflict keeps its locks. They must then be the first
+                // of those that the next try takes, in the same order, or the two could deadlock.
+                let shares = write.checks.iter().any(|check| check.lock == LockMode::Shared);
+                commits = alone && !(self.is_within() && shares);
                 statements.extend(if commits || in_transaction {
                     Vec::new()
                 } else {
@@ -64,8 +69,11 @@ impl Sql {
                 statements.extend(self.delete_placeholders(book, &absences));
                 statements.extend(self.redact_log(book, write));
                 // A conflict has changed nothing, so a store that can may send both at once.
-                statements
-                    .extend(self.end("COMMIT").into_iter().filter(|_| commits && in_transaction));
+                statements.extend(
+                    self.end("COMMIT")
+                        .into_iter()
+                        .filter(|_| commits && (in_transaction || self.is_within())),
+                );
             }
             // The engine has locked and compared the rows that exist.
             Dialect::Mysql => {
@@ -83,39 +91,40 @@ impl Sql {
         CommitScript { statements, commits, checked }
     }
 
-    /// Adds the condition that the book's row is the one that was read, and that the absent records
-    /// still are.
-    fn add_book_and_absences(&self, query: &mut Query, book: i64, write: &Write) {
+    /// Adds the condition that the book's row is the one that was read.
+    fn add_book_check(&self, query: &mut Query, book: i64, write: &Write) {
         if let Some(location) = self.location.as_deref().filter(|_| self.is_within()) {
             query.add(&format!("{} = ? AND ", self.location_of_book()), params![location]);
         }
         query.add(
-            &format!(
-                "id = ? AND name = ? AND origin = ? AND format = {FORMAT} AND NOT EXISTS (SELECT 1 FROM "
-            ),
+            &format!("id = ? AND name = ? AND origin = ? AND format = {FORMAT}"),
             params![book, &*self.options.name, &*write.origin],
         );
-        let absent = write.checks.iter().filter(|check| check.version == ABSENT);
-        self.add_records_by_id(query, book, absent.map(|check| (&*check.id, ABSENT)), "");
-        query.add(")", []);
     }
 
-    /// Adds the condition that the records which `chosen` picks have their versions.
-    fn add_versions(
+    /// Adds the condition that the `chosen` checks hold. They are tested in id order, up to the first
+    /// that fails.
+    fn add_checks(
         &self,
         query: &mut Query,
         (book, write): (i64, &Write),
-        chosen: impl Fn(LockMode) -> bool,
+        chosen: impl Fn(&Check) -> bool,
         lock: &str,
     ) {
-        let checks =
-            write.checks.iter().filter(|check| check.version != ABSENT && chosen(check.lock));
-        let versions = Vec::from_iter(checks.map(|check| (&*check.id, check.version)));
-        if !versions.is_empty() {
-            query.add(" AND ? = (SELECT count(*) FROM ", params![versions.len() as i64]);
-            self.add_records_by_id(query, book, versions.into_iter(), lock);
-            query.add(" AND r.version = CAST(w.value AS BIGINT))", []);
+        let checks = write.checks.iter().filter(|check| chosen(check));
+        let versions = BTreeMap::from_iter(checks.map(|check| (&*check.id, check.version)));
+        if versions.is_empty() {
+            return;
         }
+        let each = match self.dialect() {
+            Dialect::Postgresql => "json_each_text(?::text::json)",
+            Dialect::Sqlite | Dialect::Mysql => "json_each(?)",
+        };
+        let text = format!(
+            " AND NOT EXISTS (SELECT 1 FROM {each} w WHERE CAST(w.value AS BIGINT) <> coalesce(\
+             (SELECT version FROM holdbook_records WHERE book = ? AND id = w.key{lock}), {ABSENT}))"
+        );
+        query.add(&text, params![to_json(&versions), book]);
     }
 
     /// For SQLite. If a check fails the row has no book, so this fails, and its script with it.
@@ -123,8 +132,8 @@ impl Sql {
         let (LogRow { id, size, at, records, events, .. }, mut query) =
             (&write.log, Query::default());
         query.add(&format!("{INSERT_LOG} VALUES ((SELECT id FROM holdbook_books WHERE "), []);
-        self.add_book_and_absences(&mut query, book, write);
-        self.add_versions(&mut query, (book, write), |_| true, "");
+        self.add_book_check(&mut query, book, write);
+        self.add_checks(&mut query, (book, write), |_| true, "");
         query.add(
             "), ?, ? + (SELECT coalesce(max(seq), 0) FROM holdbook_log WHERE book = ?), ?, ?, ?, ?)",
             params![*id, *size, book, *size, at.millis(), &**records, &**events],
@@ -138,13 +147,20 @@ impl Sql {
         let (LogRow { id, size, at, records, events, .. }, mut query) =
             (&write.log, Query::default());
         query.add("WITH checked AS MATERIALIZED (SELECT id AS book, ?::bigint AS version FROM holdbook_books WHERE ", params![*id]);
-        self.add_book_and_absences(&mut query, book, write);
+        self.add_book_check(&mut query, book, write);
+        // Inserting an id tests its absence too, but with an error. In a caller's transaction a fetch
+        // has just looked for it.
+        let unlocked = |check: &Check| match check.version {
+            ABSENT => !self.is_within(),
+            _ => check.lock == LockMode::None,
+        };
+        self.add_checks(&mut query, (book, write), unlocked, "");
         for (mode, lock) in [
-            (LockMode::None, ""),
             (LockMode::Shared, " FOR SHARE SKIP LOCKED"),
             (LockMode::Exclusive, " FOR UPDATE SKIP LOCKED"),
         ] {
-            self.add_versions(&mut query, (book, write), |each| each == mode, lock);
+            let chosen = |check: &Check| check.version != ABSENT && check.lock == mode;
+            self.add_checks(&mut query, (book, write), chosen, lock);
         }
         query.add(&format!(" AND {})", self.limits()), []);
 
