@@ -64,7 +64,8 @@ lint:
 # Make comes back to a target that had to wait for a build only after it has started the others. So
 # the builds come first, and then the longest suites can start first. A build that fails is tried
 # again by the suites that need it, and the rest still run.
-LONGEST := test-databases test-rust test-evm test-within test-javascript test-python test-bank-simulator
+LONGEST := databases-on-the-rest databases-on-mysql test-rust test-evm test-within \
+	test-javascript test-python test-bank-simulator
 
 test:
 	-$(IN_PARALLEL) test-builds

@@ -2,7 +2,7 @@ TEST += test-databases
 RUST_TESTS += test-store
 SOAK += soak-databases
 
-.PHONY: database-hosts
+.PHONY: database-hosts databases-on-mysql databases-on-the-rest
 
 RUST_HOST := target/debug/examples/host
 
@@ -16,8 +16,11 @@ database-hosts: setup-python setup-node $(RUST_HOST)
 test-store: .venv/tools
 	$(VENV)/python tests/e2e/databases/servers.py -- cargo test --test store
 
-test-databases: database-hosts target/transcripts
-	$(VENV)/pytest -q -rs tests/e2e/databases
+# In two halves, which can run side by side, since they mostly wait for their servers.
+test-databases: databases-on-mysql databases-on-the-rest
+
+databases-on-mysql databases-on-the-rest: database-hosts target/transcripts
+	$(VENV)/pytest -q -rs tests/e2e/databases -k '$(if $(findstring mysql,$@),,not )mysql'
 
 soak-databases: database-hosts target/transcripts
 	$(VENV)/pytest -q -rs tests/e2e/databases --all-pairs --kills 1000 --rounds 30 \
