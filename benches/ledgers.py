@@ -36,7 +36,7 @@ def connect(url: str | None) -> Any:
 
 class Book:
     def __init__(self, url: str | None) -> None:
-        self.url, self.book = url, holdbook.open(url)
+        self.url, self.book = url, holdbook.open(url) if url else holdbook.open()
 
     @cached_property
     def cursor(self) -> Any:

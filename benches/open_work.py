@@ -34,7 +34,7 @@ def _funded(databases: Databases, accounts: int) -> str:
 
 
 def _place_holds(book: holdbook.Book, holders: range, holds: int, ttl: timedelta) -> None:
-    def hold(index: int) -> holdbook.Command:
+    def hold(index: int) -> holdbook.Command[object]:
         key, _, _, amount = draw(2)
         source, destination = (account(holders[(index + n) % len(holders)]) for n in (0, 1))
         return commands.ledger.hold(
