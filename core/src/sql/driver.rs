@@ -7,7 +7,7 @@ use super::query::Sql;
 use super::sqlite_busy::SqliteBusyRetry;
 use super::step::{Cells, Dialect, Failure, Options, Rows, Script, Statement};
 use super::within::Savepoint;
-use crate::engine::{Action, Engine, Fault, Fetched, Isolation, Request, Response, Settings};
+use crate::engine::{Action, Engine, Fault, Isolation, Request, Response, Settings};
 use crate::kernel::{Error, Mode, OperationCall, Registry, StorageError};
 use crate::value::Time;
 
@@ -30,23 +30,23 @@ pub(crate) enum SqlStep<Reply> {
 
 pub(crate) struct SqlDriver<Reply> {
     registry: &'static Registry,
-    sql: Sql,
-    engine: Engine<Reply>,
+    pub(super) sql: Sql,
+    pub(super) engine: Engine<Reply>,
     /// The id of the book's row, once that has been found.
-    book: Option<i64>,
+    pub(super) book: Option<i64>,
     /// What the script that is out is for.
-    awaited: Option<Awaited<Reply>>,
+    pub(super) awaited: Option<Awaited<Reply>>,
     /// The transaction that is open on the store's connection.
-    isolation: Isolation,
+    pub(super) isolation: Isolation,
     busy: SqliteBusyRetry,
-    savepoint: Savepoint,
+    pub(super) savepoint: Savepoint,
     /// The indexes of the calls that may rewrite what was committed before.
     redactions: Vec<usize>,
     /// The host's time at the last `start` or `resume`.
     now: Time,
 }
 
-enum Awaited<Reply> {
+pub(super) enum Awaited<Reply> {
     /// With the request that waits for the book.
     Open(Opening, Request),
     Fetch(FetchShape),
@@ -157,41 +157,6 @@ impl<Reply: 'static> SqlDriver<Reply> {
         self.act(action)
     }
 
-    /// In a caller's transaction only a commit that lost a race is tried again. The caller knows
-    /// what to do about any other failure, such as a deadlock.
-    fn fail_within(&mut self, failure: &Failure) -> SqlStep<Reply> {
-        let wrote = match self.awaited.take() {
-            // The refusal may have come before the savepoint was made.
-            Some(Awaited::Undo(answers)) => return SqlStep::Done(answers),
-            awaited => matches!(awaited, Some(Awaited::Write { .. })),
-        };
-        let response = match self.savepoint.refusal(&self.sql, failure) {
-            Some(refusal) => Err(Fault::Fatal(refusal)),
-            None if wrote && failure.is_failed_check() => Ok(Response::Conflict),
-            None if wrote && failure.is_duplicate(self.sql.dialect()) => {
-                Err(Fault::Aborted(failure.message.clone()))
-            }
-            None => return SqlStep::Failed,
-        };
-        self.isolation = Isolation::Autocommit;
-        if let Err(Fault::Fatal(error)) = response {
-            let answers = self.engine.abandon(error);
-            return match self.undo() {
-                statements if statements.is_empty() => SqlStep::Done(answers),
-                statements => {
-                    self.awaited = Some(Awaited::Undo(answers));
-                    SqlStep::Run(Script { statements, delay_ms: 0 })
-                }
-            };
-        }
-        let statements = self.savepoint.retry(&self.sql);
-        self.run(Awaited::Retry(response), statements)
-    }
-
-    pub(crate) fn undo(&mut self) -> Vec<Statement> {
-        self.savepoint.undo(&self.sql)
-    }
-
     pub(crate) fn location(&self) -> Option<&str> {
         self.sql.location.as_deref()
     }
@@ -212,17 +177,6 @@ impl<Reply: 'static> SqlDriver<Reply> {
         // SQLite's one lock is in the way of every writer alike.
         let brief = shared && dialect != Dialect::Sqlite && !self.sql.is_within();
         if brief { lock_timeout_ms.min(BRIEF_WAIT_MS) } else { lock_timeout_ms }
-    }
-
-    fn check_location(&mut self, fetched: &Fetched) -> Result<(), Error> {
-        let found = fetched.book.as_ref().map(|book| &book.location);
-        if !self.sql.is_within() {
-            self.sql.location = self.sql.location.take().or(found.cloned());
-        } else if found.is_none_or(|found| self.location().is_some_and(|own| own != found)) {
-            self.book = None;
-            return Err(self.sql.wrong_database());
-        }
-        Ok(())
     }
 
     /// The engine's response, or else the next step on the way to it.
@@ -285,10 +239,8 @@ impl<Reply: 'static> SqlDriver<Reply> {
             if patient { self.sql.options.lock_timeout_ms } else { self.brief_wait_ms() };
         let (request, book) = match (action, self.book) {
             (Action::Done(answers), _) => return self.finish(answers),
-            (Action::Ask(Request::Rollback), _) => {
-                return self.end("ROLLBACK", Vec::new(), Response::Done);
-            }
             (Action::Ask(request), Some(book)) => (request, book),
+            (Action::Ask(request @ Request::Rollback), None) => (request, 0),
             (Action::Ask(request), None) => {
                 let (opening, statements) = Opening::start(&self.sql);
                 return self.run(Awaited::Open(opening, request), statements);
@@ -304,7 +256,7 @@ impl<Reply: 'static> SqlDriver<Reply> {
             Request::Commit { write, in_transaction } => {
                 let mut script = self.sql.commit(book, &write, in_transaction);
                 if self.sql.is_within() {
-                    self.savepoint.commit(&self.sql, (book, &write), &mut script.statements);
+                    self.savepoint.commit(&self.sql, (book, write), &mut script.statements);
                 }
                 let (commits, checked) = (script.commits, script.checked);
                 let step = self.run(Awaited::Write { commits, checked }, script.statements);
@@ -367,7 +319,11 @@ impl<Reply: 'static> SqlDriver<Reply> {
         answers
     }
 
-    fn run(&mut self, awaited: Awaited<Reply>, statements: Vec<Statement>) -> SqlStep<Reply> {
+    pub(super) fn run(
+        &mut self,
+        awaited: Awaited<Reply>,
+        statements: Vec<Statement>,
+    ) -> SqlStep<Reply> {
         if self.sql.is_within() {
             self.awaited = Some(awaited);
             let statements = self.savepoint.wrap(&self.sql, statements);
@@ -394,8 +350,8 @@ pub(super) fn engine_settings(options: &Options) -> Settings {
         lock_timeout_ms,
         cache: match within {
             None => cache,
-            // Under a caller's own clock, a commit that is rolled back and the next can have one id.
-            Some(within) if within.test || !database_clock => 0,
+            // The engine takes a test's transaction for its own, and does not expect a rollback.
+            Some(within) if within.test => 0,
             Some(_) => cache.min(MAX_CACHE_WITHIN),
         },
         checks_commits: dialect != Dialect::Mysql,

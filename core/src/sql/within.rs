@@ -3,9 +3,10 @@
 //! A savepoint stands in for the driver's own transaction: releasing it is a commit, and rolling back
 //! to it is a rollback. So a failed statement or half a commit never reaches the caller's work.
 
+use super::driver::{Awaited, SqlDriver, SqlStep};
 use super::query::{Sql, params};
-use super::step::{Cells, Dialect, Failure, Rows, Statement};
-use crate::engine::Write;
+use super::step::{Cells, Dialect, Failure, Rows, Script, Statement};
+use crate::engine::{Fault, Fetched, Isolation, Response, Write};
 use crate::kernel::rows::ABSENT;
 use crate::kernel::{BookError, Error};
 use crate::wire::to_json;
@@ -28,8 +29,8 @@ pub(super) struct Savepoint {
     releases: bool,
     /// The caller's value of SQLite's `secure_delete`, unless that is on.
     secure_delete: Option<&'static str>,
-    /// For PostgreSQL: inserts the new ids of the last commit, and passes over those that are taken.
-    probe: Option<Statement>,
+    /// The last commit, and its book.
+    last: Option<(i64, Box<Write>)>,
 }
 
 impl Savepoint {
@@ -77,20 +78,14 @@ impl Savepoint {
     pub(super) fn commit(
         &mut self,
         sql: &Sql,
-        (book, write): (i64, &Write),
+        commit: (i64, Box<Write>),
         statements: &mut Vec<Statement>,
     ) {
         if let Some(restore) = self.restore(sql) {
             statements.insert(statements.len() - 1, restore);
             statements.insert(0, sql.statement(&format!("{SECURE_DELETE} = ON"), []));
         }
-        self.probe = (sql.dialect() == Dialect::Postgresql).then(|| {
-            let new = write.checks.iter().filter(|check| check.version == ABSENT);
-            let text = "INSERT INTO holdbook_records (book, id, kind, version, stamp, body) \
-                SELECT ?, json_array_elements_text(?::text::json), '', 0, '', '{}' \
-                ON CONFLICT DO NOTHING";
-            sql.statement(text, params![book, to_json(&Vec::from_iter(new.map(|each| &each.id)))])
-        });
+        self.last = Some(commit);
     }
 
     fn restore(&self, sql: &Sql) -> Option<Statement> {
@@ -100,10 +95,19 @@ impl Savepoint {
     /// Takes back a commit that met a duplicate id or failed its check, so that it can be tried again.
     ///
     /// Above `READ COMMITTED`, PostgreSQL would never show the transaction the row that took the id.
-    /// The probe then fails with the serialization failure that the caller's retry knows.
+    /// A probe that inserts the new ids, and passes over those that are taken, then fails with
+    /// the serialization failure that the caller's retry knows.
     pub(super) fn retry(&mut self, sql: &Sql) -> Vec<Statement> {
         let roll_back = || sql.statement(ROLL_BACK, []);
-        let probe = self.probe.take().into_iter().flat_map(|probe| [probe, roll_back()]);
+        let last = self.last.take().filter(|_| sql.dialect() == Dialect::Postgresql);
+        let probe = last.into_iter().flat_map(|(book, write)| {
+            let new = write.checks.iter().filter(|check| check.version == ABSENT);
+            let ids = to_json(&Vec::from_iter(new.map(|check| &check.id)));
+            let text = "INSERT INTO holdbook_records (book, id, kind, version, stamp, body) \
+                SELECT ?, json_array_elements_text(?::text::json), '', 0, '', '{}' \
+                ON CONFLICT DO NOTHING";
+            [sql.statement(text, params![book, ids]), roll_back()]
+        });
         self.restore(sql).into_iter().chain([roll_back()]).chain(probe).collect()
     }
 
@@ -127,6 +131,54 @@ impl Savepoint {
             return Some(BookError::NoTransaction {}.into());
         }
         no_table.then(|| sql.wrong_database())
+    }
+}
+
+impl<Reply: 'static> SqlDriver<Reply> {
+    /// In a caller's transaction only a commit that lost a race is tried again. The caller knows
+    /// what to do about any other failure, such as a deadlock.
+    pub(super) fn fail_within(&mut self, failure: &Failure) -> SqlStep<Reply> {
+        let wrote = match self.awaited.take() {
+            // The refusal may have come before the savepoint was made.
+            Some(Awaited::Undo(answers)) => return SqlStep::Done(answers),
+            awaited => matches!(awaited, Some(Awaited::Write { .. })),
+        };
+        let response = match self.savepoint.refusal(&self.sql, failure) {
+            Some(refusal) => Err(Fault::Fatal(refusal)),
+            None if wrote && failure.is_failed_check() => Ok(Response::Conflict),
+            None if wrote && failure.is_duplicate(self.sql.dialect()) => {
+                Err(Fault::Aborted(failure.message.clone()))
+            }
+            None => return SqlStep::Failed,
+        };
+        self.isolation = Isolation::Autocommit;
+        if let Err(Fault::Fatal(error)) = response {
+            let answers = self.engine.abandon(error);
+            return match self.undo() {
+                statements if statements.is_empty() => SqlStep::Done(answers),
+                statements => {
+                    self.awaited = Some(Awaited::Undo(answers));
+                    SqlStep::Run(Script { statements, delay_ms: 0 })
+                }
+            };
+        }
+        let statements = self.savepoint.retry(&self.sql);
+        self.run(Awaited::Retry(response), statements)
+    }
+
+    pub(crate) fn undo(&mut self) -> Vec<Statement> {
+        self.savepoint.undo(&self.sql)
+    }
+
+    pub(super) fn check_location(&mut self, fetched: &Fetched) -> Result<(), Error> {
+        let found = fetched.book.as_ref().map(|book| &book.location);
+        if !self.sql.is_within() {
+            self.sql.location = self.sql.location.take().or(found.cloned());
+        } else if found.is_none_or(|found| self.location().is_some_and(|own| own != found)) {
+            self.book = None;
+            return Err(self.sql.wrong_database());
+        }
+        Ok(())
     }
 }
 
