@@ -44,10 +44,9 @@ function knexOn(shop, kind) {
 }
 
 /** Like most ORMs, this gives rows as objects and wraps the driver's error. */
-const adapterOf = (trx, kind) => ({
-  transaction: trx,
+const adapterOf = (kind) => ({
   placeholders: "?",
-  async rows(text, params) {
+  async rows(trx, text, params) {
     const result = await trx.raw(text, params).catch((cause) => {
       throw new Error("a query failed", { cause });
     });
@@ -60,19 +59,21 @@ for (const kind of ["sqlite", "postgresql", "mysql"]) {
     for (const [way, join] of [
       [
         "its connection",
-        async (book, trx, work) => work(book.within(await trx.client.acquireConnection())),
+        (book, work) => async (trx) => work(book.within(await trx.client.acquireConnection()), trx),
       ],
-      ["an adapter", (book, trx, work) => book.within(adapterOf(trx, kind), work)],
+      ["an adapter", (book, work) => book.within(adapterOf(kind), work)],
     ]) {
       test(`Knex, through ${way}`, async (t) => {
         const shop = await newShop(t, kind);
         const database = knexOn(shop, kind);
         await endTogether(shop, (id, payment, then) =>
-          database.transaction(async (trx) => {
-            await trx("orders").insert({ id });
-            await join(shop.book, trx, ({ ledger }) => ledger.transfer(payment));
-            then();
-          }),
+          database.transaction(
+            join(shop.book, async ({ ledger }, trx) => {
+              await trx("orders").insert({ id });
+              await ledger.transfer(payment);
+              then();
+            }),
+          ),
         );
       });
     }
@@ -81,7 +82,7 @@ for (const kind of ["sqlite", "postgresql", "mysql"]) {
       const shop = await newShop(t, kind);
       const database = knexOn(shop, kind);
       const transfer = (trx, key) =>
-        shop.book.within(adapterOf(trx, kind), ({ ledger }) => ledger.transfer(pay(key)));
+        shop.book.within(adapterOf(kind), ({ ledger }) => ledger.transfer(pay(key)))(trx);
       await assert.rejects(transfer(database, "k"), { code: "no_transaction" });
       const ended = await database.transaction(async (trx) => {
         await Promise.all(["1", "2", "3"].map((key) => transfer(trx, key)));
@@ -93,24 +94,24 @@ for (const kind of ["sqlite", "postgresql", "mysql"]) {
 
     test("an adapter needs a scope, which outlasts its calls and refuses later ones", async (t) => {
       const shop = await newShop(t, kind);
-      await knexOn(shop, kind).transaction(async (trx) => {
-        const adapter = adapterOf(trx, kind);
-        assert.throws(() => shop.book.within(adapter), { code: "invalid_input" });
-        let paid = 0;
-        const transfer = (ledger, key) => ledger.transfer(pay(key)).then(() => paid++);
-        const failing = shop.book.within(adapter, ({ ledger }) =>
-          Promise.all([ledger.transfer(pay("much", { amount: 500 })), transfer(ledger, "beside")]),
-        );
-        await assert.rejects(failing, { code: "insufficient_funds" });
-        assert.equal(paid, 1);
-        const escaped = await shop.book.within(adapter, ({ ledger }) => {
+      const [database, adapter] = [knexOn(shop, kind), adapterOf(kind)];
+      assert.throws(() => shop.book.within(adapter), { code: "invalid_input" });
+      let paid = 0;
+      const transfer = (ledger, key) => ledger.transfer(pay(key)).then(() => paid++);
+      const failing = shop.book.within(adapter, ({ ledger }) =>
+        Promise.all([ledger.transfer(pay("much", { amount: 500 })), transfer(ledger, "beside")]),
+      );
+      await assert.rejects(database.transaction(failing), { code: "insufficient_funds" });
+      assert.equal(paid, 1);
+      const escaped = await database.transaction(
+        shop.book.within(adapter, ({ ledger }) => {
           transfer(ledger, "not awaited");
           return ledger;
-        });
-        assert.equal(paid, 2);
-        await assert.rejects(transfer(escaped, "late"), { code: "no_transaction" });
-      });
-      assert.deepEqual([await shop.totals(), (await shop.book.audit()).ok], [[0, 2], true]);
+        }),
+      );
+      assert.equal(paid, 2);
+      await assert.rejects(transfer(escaped, "late"), { code: "no_transaction" });
+      assert.deepEqual([await shop.totals(), (await shop.book.audit()).ok], [[0, 1], true]);
     });
 
     test("an adapter reads rows that take several statements", async (t) => {
@@ -119,8 +120,8 @@ for (const kind of ["sqlite", "postgresql", "mysql"]) {
       await shop.book.batch(
         ids.map((id) => commands.ledger.openAccount({ id, currency: "USD", owner: id })),
       );
-      const pages = await knexOn(shop, kind).transaction((trx) =>
-        shop.book.within(adapterOf(trx, kind), (book) =>
+      const pages = await knexOn(shop, kind).transaction(
+        shop.book.within(adapterOf(kind), (book) =>
           book.batch(ids.map((owner) => commands.ledger.accounts({ owner }))),
         ),
       );
@@ -170,11 +171,9 @@ test("Drizzle on better-sqlite3", async (t) => {
 test("an adapter on a synchronous transaction moves no money after its commit", async (t) => {
   const shop = await newShop(t, "sqlite");
   const { connection, sql: rows } = await shop.connect();
-  const { paying } = connection.transaction(() => ({
-    paying: shop.book.within({ transaction: connection, rows }, ({ ledger }) =>
-      ledger.transfer(pay("k")),
-    ),
-  }))();
+  const adapter = { rows: (_, text, params) => rows(text, params) };
+  const scope = shop.book.within(adapter, ({ ledger }) => ledger.transfer(pay("k")));
+  const { paying } = connection.transaction(() => ({ paying: scope(connection) }))();
   await assert.rejects(paying, { code: "no_transaction" });
   assert.deepEqual([await shop.totals(), connection.inTransaction], [[0, 0], false]);
 });

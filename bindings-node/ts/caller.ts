@@ -21,17 +21,15 @@ export type ServerConnection =
   | { escapeLiteral(text: string): string }
   | { beginTransaction(...callback: never[]): unknown; getConnection?: never };
 
-/** The transaction of an ORM that does not give out its driver's connection. */
-export interface TransactionAdapter {
-  /** The ORM's own object. The calls on one transaction take turns. */
-  readonly transaction: object;
+/** For an ORM that does not give out its driver's connection. `Transaction` is the ORM's own. */
+export interface TransactionAdapter<Transaction extends object> {
   /** Give "?" if the ORM wants that on PostgreSQL too, in place of `$1`. */
   readonly placeholders?: "?" | undefined;
   /**
    * Runs a statement in the transaction, and gives its rows as lists or as objects. Any result that
    * is not a list counts as no rows. It must fail once the transaction has ended.
    */
-  rows(sql: string, params: (string | number)[]): PromiseLike<unknown>;
+  rows(transaction: Transaction, sql: string, params: (string | number)[]): PromiseLike<unknown>;
 }
 
 interface CallerBase {
@@ -47,22 +45,18 @@ export interface SyncCaller extends CallerBase {
 
 export interface AsyncCaller extends CallerBase {
   turns: Turns;
-  /** Whether the end of the transaction takes no turn, so that only a scope can hold it back. */
-  needsScope?: boolean;
   check?: (() => Promise<void>) | undefined;
   run(statement: Statement): Promise<unknown[][]>;
 }
 
 export function callerOn(
   given: unknown,
-  booksDialect: Dialect,
   runOnPostgresql: ReturnType<typeof postgresqlRunner>,
 ): SyncCaller | AsyncCaller {
   const connection = Object(given);
   if ("totalCount" in connection || "getConnection" in connection) {
     throw invalidInput("connection", "is a pool: give the connection that has your transaction");
   }
-  if (typeof connection.rows === "function") return adapterCaller(connection, booksDialect);
   if ("inTransaction" in connection && "pragma" in connection) return sqliteCaller(connection);
   if ("escapeLiteral" in connection) {
     const turns = Turns.on(connection, PG_METHODS);
@@ -106,8 +100,16 @@ function sqliteCaller(database: Database.Database): SyncCaller {
   };
 }
 
-function adapterCaller(adapter: TransactionAdapter, dialect: Dialect): AsyncCaller {
-  const { transaction, placeholders } = adapter;
+export function isAdapter(given: unknown): given is TransactionAdapter<object> {
+  return typeof Object(given).rows === "function";
+}
+
+export function adapterCaller(
+  adapter: TransactionAdapter<object>,
+  transaction: object,
+  dialect: Dialect,
+): AsyncCaller {
+  const { placeholders } = adapter;
   if (Object(transaction) !== transaction) {
     throw invalidInput("transaction", "must be the ORM's own object");
   }
@@ -117,22 +119,21 @@ function adapterCaller(adapter: TransactionAdapter, dialect: Dialect): AsyncCall
   /** SQL has no other way to ask SQLite whether a transaction is open. */
   async function check(): Promise<void> {
     try {
-      await adapter.rows("BEGIN", []);
+      await adapter.rows(transaction, "BEGIN", []);
     } catch (error) {
       if (/within a transaction/.test(Object(driverErrorIn(error)).message)) return;
       throw error;
     }
-    await adapter.rows("COMMIT", []);
+    await adapter.rows(transaction, "COMMIT", []);
     throw noTransaction();
   }
   return {
     dialect,
     placeholders: placeholders && "question",
     turns: Turns.on(transaction),
-    needsScope: true,
     check: dialect === "sqlite" ? check : undefined,
     async run({ sql, params }) {
-      const rows = await adapter.rows(sql, params);
+      const rows = await adapter.rows(transaction, sql, params);
       return Array.isArray(rows) ? rows.map((row) => Object.values(row).map(cellText)) : [];
     },
   };

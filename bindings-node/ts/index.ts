@@ -84,10 +84,13 @@ export interface Book extends AnyBook {
    */
   within(connection: ServerConnection): BookWithin;
   /**
-   * Runs `scope` with the book inside an ORM's transaction. It settles as `scope` does, but only
-   * once every call that was begun in it has. Later calls are refused with `no_transaction`.
+   * The function to give to an ORM's `transaction`. It runs `scope` with the book inside that
+   * transaction, and ends only once every call that was begun in it has. Later calls are refused.
    */
-  within<Result>(adapter: TransactionAdapter, scope: Scope<Result>): Promise<Result>;
+  within<Transaction extends object, Result>(
+    adapter: TransactionAdapter<Transaction>,
+    scope: Scope<Transaction, Result>,
+  ): (transaction: Transaction) => Promise<Result>;
   /**
    * The book inside the transaction that is open on a better-sqlite3 database. Like that database's
    * own, its methods are synchronous, and a refusal is thrown.

@@ -20,8 +20,10 @@ import { stringify } from "../../bindings-js/src/wire.js";
 import { addon, type DriverHandle } from "./addon.js";
 import {
   type AsyncCaller,
+  adapterCaller,
   callerOn,
   driverErrorIn,
+  isAdapter,
   noTransaction,
   type SyncCaller,
 } from "./caller.js";
@@ -33,7 +35,10 @@ import type { Store } from "./store.js";
 export type BookWithin = Operations;
 
 /** What is done with the book in an ORM's transaction. */
-export type Scope<Result> = (book: BookWithin) => Result | PromiseLike<Result>;
+export type Scope<Transaction, Result> = (
+  book: BookWithin,
+  transaction: Transaction,
+) => Result | PromiseLike<Result>;
 
 type Encode = Parameters<Parameters<typeof operationsOn>[0]>[0];
 
@@ -83,14 +88,23 @@ export class Callers {
     this.#runOnPostgresql = postgresqlRunner(prepare);
   }
 
-  within(connection: unknown, scope: unknown): BookWithin | SyncBookWithin | Promise<unknown> {
+  within(connection: unknown, scope: unknown): unknown {
     const { connector, options } = this.#store.settings;
-    const caller = callerOn(connection, connector.dialect, this.#runOnPostgresql);
-    if (caller.dialect !== connector.dialect) throw wrongDatabase(options.name);
-    if ("turns" in caller && caller.needsScope) {
-      if (typeof scope === "function") return this.#inScope(caller, scope as Scope<unknown>);
-      throw invalidInput("scope", "must be a function: within(adapter, async (book) => { … })");
+    if (isAdapter(connection)) {
+      if (typeof scope !== "function") {
+        throw invalidInput(
+          "scope",
+          "must be a function: orm.transaction(book.within(adapter, scope))",
+        );
+      }
+      // Nothing can hold back an ORM's COMMIT but the function that it runs the transaction around.
+      return async (transaction: object) =>
+        this.#inScope(adapterCaller(connection, transaction, connector.dialect), (book) =>
+          scope(book, transaction),
+        );
     }
+    const caller = callerOn(connection, this.#runOnPostgresql);
+    if (caller.dialect !== connector.dialect) throw wrongDatabase(options.name);
     if (scope !== undefined) throw invalidInput("scope", "is only for an adapter");
     if ("turns" in caller) return operationsOn((encode) => this.#callInTurn(caller, encode));
     // A transaction of better-sqlite3 ends before any promise settles.
@@ -108,7 +122,7 @@ export class Callers {
     }
   }
 
-  async #inScope(caller: AsyncCaller, scope: Scope<unknown>): Promise<unknown> {
+  async #inScope(caller: AsyncCaller, scope: (book: BookWithin) => unknown): Promise<unknown> {
     let ended = false;
     const book = operationsOn(async (encode) => {
       if (ended) throw noTransaction("the function that was given to `within` has ended");
