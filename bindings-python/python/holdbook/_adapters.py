@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 
 import sqlalchemy
 
-from holdbook._connector import PLACEHOLDERS, Statement
+from holdbook._connector import PLACEHOLDERS, Statement, run_one_by_one
 from holdbook._error import invalid
 from holdbook._generated.errors import NoTransaction
 from holdbook._url import KINDS
@@ -48,13 +48,9 @@ class Adapter:
 
     def run(self, statements: Sequence[Statement], prepare: bool) -> list[Rows]:
         """The rows of each statement. It raises what the database's driver raises."""
-        results = []
         with closing(self._cursor()) as cursor:
-            for statement in statements:
-                cursor.execute(statement.sql, statement.params)
-                rows = cursor.fetchall() if cursor.description else []
-                results.append([[_cell(cell) for cell in row] for row in rows])
-        return results
+            results = run_one_by_one(cursor, statements)
+        return [[[_cell(cell) for cell in row] for row in rows] for rows in results]
 
     def undo(self, statements: Sequence[Statement]) -> None:
         """Runs them up to the first that fails: the savepoint is then gone already."""
@@ -212,6 +208,8 @@ def adapt(connection: Any) -> Adapter:
         connection, "django.db.backends.base.base", "BaseDatabaseWrapper"
     ):
         return _Django(connection)
+    if is_of(connection, "sqlalchemy.ext.asyncio", "AsyncConnection", "AsyncSession"):
+        raise invalid("connection", "is async: open the book with holdbook.aio")
     raise invalid(
         "connection",
         "must be a SQLAlchemy Connection or Session, Django's connection, or a connection of "

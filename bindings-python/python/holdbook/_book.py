@@ -17,7 +17,7 @@ from holdbook import _native
 from holdbook._calls import Command, Fields, Operation, Reply, given
 from holdbook._error import HoldbookError, core_errors, invalid, wrong_database
 from holdbook._generated import operations
-from holdbook._generated.errors import BookClosed
+from holdbook._generated.errors import BookClosed, NoTransaction
 from holdbook._generated.methods import Operations
 from holdbook._wire import Value, encode
 
@@ -142,9 +142,11 @@ class Book(Handle):
             connection: A SQLAlchemy `Connection` or `Session`, Django's connection, or a connection
                 of psycopg, psycopg2, sqlite3, PyMySQL or mysqlclient, to the book's database.
         """
+        check_session = _refusing_once_closed(connection)
 
         def call(operation: str, input: str, scan: bool) -> msgspec.Raw:
             self._open_backend()
+            check_session()
             if self._within is None:
                 raise wrong_database(self.about().origin)
             return self._within.call(connection, operation, input)
@@ -179,6 +181,25 @@ class Book(Handle):
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+def _refusing_once_closed(session: Any) -> Callable[[], None]:
+    """A check for each call of a handle on `session`, which may be any kind of connection.
+
+    A SQLAlchemy session that has been closed would begin another transaction, which nobody commits.
+    Closing leaves no mark but a new identity map. A scoped session has no `in_transaction`.
+    """
+    objects = getattr(session, "identity_map", None) if hasattr(session, "in_transaction") else None
+
+    def check() -> None:
+        if (
+            objects is not None
+            and session.identity_map is not objects
+            and not session.in_transaction()
+        ):
+            raise NoTransaction("the session has been closed, so nothing would commit the call")
+
+    return check
 
 
 def _batch_items(commands: list[Command[Any]]) -> list[Fields]:

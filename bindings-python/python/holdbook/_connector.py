@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
 from functools import partial
 from pathlib import Path
@@ -197,7 +197,7 @@ _Execute = Callable[[list[Statement]], list[Any]]
 """Runs a script's statements, and gives the rows of each."""
 
 
-def _one_by_one(cursor: Any, statements: list[Statement]) -> list[Any]:
+def run_one_by_one(cursor: Any, statements: Sequence[Statement]) -> list[Any]:
     results = []
     for statement in statements:
         cursor.execute(statement.sql, statement.params)
@@ -234,7 +234,7 @@ class Session:
             from holdbook._psycopg import Psycopg
 
             return partial(Psycopg(pooled.dbapi_connection).pipeline, prepare=True)
-        execute = partial(_one_by_one, pooled.cursor())
+        execute = partial(run_one_by_one, pooled.cursor())
         execute([Statement(sql) for sql in self._connector.setup])
         return execute
 

@@ -93,6 +93,8 @@ async def test_an_order_and_its_payment_commit_or_roll_back_together(shop, drive
                 await pay(handle, f"{paid} key", 1)
                 await connection.commit()
                 assert shop.state() == ([], 4 * paid + 4)
+        with pytest.raises(holdbook.NoTransaction, match="closed"):
+            await pay(handle, "after the session's block", 1)
 
         async with engine.execution_options(isolation_level="AUTOCOMMIT").connect() as connection:
             with pytest.raises(holdbook.NoTransaction):

@@ -207,6 +207,20 @@ def test_what_cannot_be_the_books_connection_is_refused(shop):
         pay(caller.book)
 
 
+@pytest.mark.on("sqlite")
+def test_a_handle_is_refused_after_its_sessions_block(shop):
+    with sessionmaker(
+        shop.database.engine.execution_options(isolation_level="SERIALIZABLE")
+    ).begin() as session:
+        handle = shop.book.within(session)
+        pay(handle, "in time", 1)
+    with pytest.raises(holdbook.NoTransaction, match="closed"):
+        pay(handle, "late", 20)
+    with session.begin():
+        pay(handle, "in another", 300)
+    assert shop.state() == ([], 301)
+
+
 def test_standalone_operations_are_refused(shop):
     caller = shop.connect()
     book = caller.book

@@ -112,9 +112,11 @@ class Book(Handle):
         Args:
             connection: A SQLAlchemy `AsyncConnection` or `AsyncSession`, to the book's database.
         """
+        check_session = sync._refusing_once_closed(connection)
 
         async def call(operation: str, input: str, scan: bool) -> msgspec.Raw:
             self._open_backend()
+            check_session()
             if self._within is None:
                 raise wrong_database((await self.about()).origin)
             return await call_within(self._within, connection, operation, input)

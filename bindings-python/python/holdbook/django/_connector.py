@@ -10,7 +10,8 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.transaction import TransactionManagementError
 
 from holdbook._calls import Fields
-from holdbook._connector import Script, _code
+from holdbook._connector import Script, _code, run_one_by_one
+from holdbook._generated.errors import StorageFailed
 from holdbook._wire import encode
 from holdbook.django._settings import Settings
 
@@ -20,6 +21,7 @@ _PRAGMAS = {"busy_timeout": "0", "secure_delete": "ON"}
 _MIGRATION_PRAGMAS = ("foreign_keys", "legacy_alter_table", "temp_store")
 # In a transaction, and in one that has failed.
 _LIBPQ_IN_TRANSACTION = (2, 3)
+_NO_SUCH_SAVEPOINT = "1305"
 
 
 def in_transaction(connection: BaseDatabaseWrapper) -> bool:
@@ -30,18 +32,33 @@ def in_transaction(connection: BaseDatabaseWrapper) -> bool:
 
 def _begun_by_hand(connection: BaseDatabaseWrapper) -> bool:
     """Django knows nothing of a plain `BEGIN`, or of psycopg's `transaction()`."""
+    if connection.vendor == "mysql":
+        return _has_mysql_transaction(connection)
     raw = connection.connection
     with suppress(Error), connection.wrap_database_errors:
         if connection.vendor == "sqlite":
             return bool(raw.in_transaction)
-        if connection.vendor == "postgresql":
-            return raw.info.transaction_status in _LIBPQ_IN_TRANSACTION
-        # mysqlclient does not give the server's status. Outside a transaction the release fails.
-        with closing(raw.cursor()) as cursor:
+        return raw.info.transaction_status in _LIBPQ_IN_TRANSACTION
+    return False
+
+
+def _has_mysql_transaction(connection: Any) -> bool:
+    """mysqlclient does not give the server's status. Outside a transaction the release fails."""
+    try:
+        with closing(connection.connection.cursor()) as cursor:
             cursor.execute("SAVEPOINT holdbook_probe")
             cursor.execute("RELEASE SAVEPOINT holdbook_probe")
-        return True
-    return False
+    except connection.Database.Error as error:
+        if _code(error) == _NO_SUCH_SAVEPOINT:
+            return False
+        # On a new connection the call would commit without the rest of a transaction that is lost.
+        with suppress(Error):
+            connection.close()
+        detail = f"the connection is lost, with any transaction that it had: {error}"
+        raise StorageFailed(
+            f"the database failed, and nothing was changed: {detail}", detail=detail
+        ) from error
+    return True
 
 
 class DjangoConnector:
@@ -84,18 +101,15 @@ class _Session:
         """The outcome of a script, as the core takes it."""
         if script.delay_ms:
             time.sleep(script.delay_ms / 1000)
-        results = []
         try:
             with self._connection.cursor() as cursor:
                 self.has_begun = True
                 self._set_pragmas()
-                for statement in script.statements:
-                    cursor.execute(statement.sql, statement.params or None)
-                    results.append(cursor.fetchall() if cursor.description else [])
-                    self._connector.rows_read += len(results[-1])
+                results = run_one_by_one(cursor, script.statements)
         except Error as error:
             self.abandon_transaction(interrupted=False)
             return {"failure": {"code": _code(error.__cause__ or error), "message": str(error)}}
+        self._connector.rows_read += sum(map(len, results))
         return {"rows": results}
 
     def _set_pragmas(self) -> None:

@@ -1,5 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import datetime, timedelta, timezone
 from queue import SimpleQueue
 from threading import Barrier
@@ -205,6 +205,10 @@ class WithCommits(Joining, TransactionTestCase):
         end = end if connection.vendor == "postgresql" else "KILL CONNECTION_ID()"
         with suppress(DatabaseError):
             sql(end)
+        if connection.vendor == "mysql":
+            # Nothing tells whether it had a transaction that Django does not know of.
+            with self.assertRaises(holdbook.StorageFailed):
+                book.ledger.transfer(key="a", source="kim", destination="shop", amount=1)
         book.ledger.transfer(key="a", source="kim", destination="shop", amount=1)
         with self.assertRaises(Exception) as raised, transaction.atomic():
             order("b")
@@ -213,6 +217,22 @@ class WithCommits(Joining, TransactionTestCase):
             book.ledger.account("kim")
         assert type(raised.exception).__module__ == "django.db.utils"
         assert orders_and_takings() == (0, 1)
+
+    def test_a_plain_begin_whose_connection_is_lost_moves_no_money(self):
+        if connection.vendor == "sqlite":
+            self.skipTest("SQLite has no connection to lose")
+        own, end = {
+            "postgresql": ("SELECT pg_backend_pid()", "SELECT pg_terminate_backend({}, 60000)"),
+            "mysql": ("SELECT CONNECTION_ID()", "KILL {}"),
+        }[connection.vendor]
+        sql("BEGIN")
+        with connection.cursor() as cursor, closing(connection.copy()) as other:
+            cursor.execute(own)
+            other.cursor().execute(end.format(cursor.fetchone()[0]))
+        with self.assertRaises((DatabaseError, holdbook.StorageFailed)):
+            book.ledger.transfer(key="a", source="kim", destination="shop", amount=1)
+        connection.close()
+        assert orders_and_takings() == (0, 0)
 
     def test_threads_race_for_the_same_keys_with_and_without_a_transaction(self):
         self.needs_threads()
