@@ -210,7 +210,7 @@ impl Sql {
     pub(super) fn clock(&self) -> &'static str {
         match self.dialect() {
             Dialect::Sqlite => "CAST(round((julianday('now') - 2440587.5) * 86400000) AS INTEGER)",
-            Dialect::Postgresql => "(extract(epoch FROM clock_timestamp()) * 1000)::bigint",
+            Dialect::Postgresql => "(date_part('epoch', clock_timestamp()) * 1000)::bigint",
             Dialect::Mysql => "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000",
         }
     }
