@@ -59,9 +59,11 @@ def database(kind, empty, with_tables):
 
 
 def spread(transcript, way):
-    """Without --all-pairs, a transcript meets SQLite and one server, in two languages and ways."""
+    """Without --all-pairs, a transcript meets one server, in one language and way. The bindings'
+    own tests replay every transcript on SQLite, so it comes here for only a third of them."""
     third, language = (transcript + way) % 3, (transcript // 3 - way) % 3
-    if KINDS[(third - language) % 3] == SERVERS[transcript % 2]:
+    kind = KINDS[(third - language) % 3]
+    if kind == SERVERS[transcript % 2] or (kind == "sqlite" and transcript // 9 % 3 != 0):
         return pytest.mark.slow(None)
     return pytest.mark.slow(third, only=language)
 
