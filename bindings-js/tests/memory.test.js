@@ -9,6 +9,8 @@ const CALLS = Number(process.env.HOLDBOOK_TEST_CALLS ?? 12_000);
 /** Most inputs are over 2 KB, as are half of the replies, so keeping either would pass this. */
 const MOST_GROWTH = 10 * 2 ** 20;
 
+// The optimising compiler takes megabytes of its own, at moments that it chooses.
+setFlagsFromString("--liftoff-only");
 setFlagsFromString("--expose-gc");
 const collect = runInNewContext("gc");
 
