@@ -11,7 +11,8 @@ from datetime import timedelta
 
 import holdbook
 
-POLL = timedelta(milliseconds=50)
+# The longest pause of a busy worker. An idle one would sleep through most of a turn.
+POLL = timedelta(milliseconds=200)
 PATIENCE_SECONDS = 60
 
 

@@ -28,8 +28,8 @@ SHORT_TURN_SECONDS = 0.2
 # For each process. psycopg prepares a statement after five runs, and PostgreSQL keeps a plan for it
 # after five more.
 WARM_UP_CALLS = 15
-# A consumer has kept up if it ends this soon after the writers.
-MAX_LAG_SECONDS = 0.25
+# A consumer has kept up if it ends this soon after the writers. A worker promises no better.
+MAX_LAG_SECONDS = 0.5
 
 Process = subprocess.Popen[bytes]
 

@@ -90,8 +90,8 @@ def constant(entry: Schema) -> str:
 
 def declaration(entry: Schema) -> str:
     output = annotation(entry["output"])
-    scan = ", scan=True" if entry.get("scan") else ""
-    return f'{constant(entry)}: Operation[{output}] = Operation("{entry["name"]}", {output}{scan})'
+    flags = "".join(f", {flag}=True" for flag in ("scan", "wakes") if entry.get(flag))
+    return f'{constant(entry)}: Operation[{output}] = Operation("{entry["name"]}", {output}{flags})'
 
 
 def function(entry: Schema, run: str, *, method: bool, returns: str = "{}") -> str:

@@ -8,7 +8,7 @@ use tokio::sync::{oneshot, watch};
 
 use crate::Fallible;
 
-const POLL: Duration = Duration::from_millis(50);
+const POLL: Duration = Duration::from_millis(200);
 const PATIENCE: Duration = Duration::from_secs(60);
 
 pub async fn consume(url: &str) -> Fallible<()> {

@@ -154,12 +154,13 @@ function tableSource({ $defs, operations, rules, errors }) {
   const shapes = new Shapes($defs);
   const map = (name, type, entries) =>
     `export const ${name} = new Map<string, ${type}>(${JSON.stringify(entries)});\n`;
-  const row = ({ name, machine, method, scan, bare, input, output }) => [
+  const row = ({ name, machine, method, scan, wakes, bare, input, output }) => [
     name,
     {
       machine,
       method,
       scan: scan || undefined,
+      wakes: wakes || undefined,
       bare,
       input: shapes.of(input, true),
       output: shapes.of(output, false),

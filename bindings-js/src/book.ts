@@ -4,11 +4,14 @@ import { type Command, encodeBatch, methodsOf, onlyInput, type ReplyTo } from ".
 import { HoldbookError, hostError, invalidInput, unwrap, type WireResult } from "./error.js";
 import type { BookMethods } from "./generated/methods.js";
 import type { ExportPage } from "./generated/values.js";
+import { LOCATION, type Located, wakeWorkers } from "./wake.js";
 import { fromWire, isObject, stringify, toWire } from "./wire.js";
 
 /** Where a book's calls go: to memory, or to a database. */
 export interface Backend {
   call(operation: string, input: string): WireResult | Promise<WireResult>;
+  /** The same for each of a book's handles in this process, and for no other book. */
+  location(): unknown;
   /** Waits for the calls that were made before. */
   close(): void | Promise<void>;
 }
@@ -103,11 +106,13 @@ export function bookOn(backend: Backend): Book {
     return closing;
   }
 
-  const book: Book = {
+  const book: Book & Located = {
     ...operationsOn(async (encode) => {
       const [operation, input, read] = encode();
       if (closing) throw bookClosed();
-      return read(unwrap(await backend.call(operation, input)));
+      const result = await backend.call(operation, input);
+      wakeWorkers(backend, operation);
+      return read(unwrap(result));
     }),
     async export(...given: unknown[]) {
       if (given.length > 0) throw invalidInput("destination", "cannot be given: this returns text");
@@ -117,6 +122,7 @@ export function bookOn(backend: Backend): Book {
     },
     close,
     [Symbol.asyncDispose]: close,
+    [LOCATION]: () => backend.location(),
   };
   return book;
 }

@@ -10,6 +10,7 @@ export function memoryBackend(options: BookOptions & ImportOptions, exported?: s
   const handle = withCoreErrors(() => new core.Memory(wireOptions, exported));
   return {
     call: (operation, input) => JSON.parse(handle.call(operation, input, now(options))),
+    location: () => handle,
     close: () => handle.close(),
   };
 }

@@ -26,6 +26,8 @@ export interface Signature {
   method: string;
   /** Whether it reads the whole book, and so needs a driver of its own. */
   scan?: boolean;
+  /** Whether it may make work for a worker. */
+  wakes?: boolean;
   /** The field that may be given in place of the whole input, and whether it is an object. */
   bare?: { field: string; object: boolean };
   input?: Shape;

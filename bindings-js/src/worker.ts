@@ -1,6 +1,7 @@
 import type { Book } from "./book.js";
 import { invalidInput } from "./error.js";
-import type { Event } from "./generated/values.js";
+import type { Event, WorkerRound } from "./generated/values.js";
+import { onWrite } from "./wake.js";
 import { isObject } from "./wire.js";
 
 /** The longest delay that a timer can hold. */
@@ -16,13 +17,39 @@ export interface WorkerOptions {
    * It cannot be a generator, and returning an iterator counts as a failure.
    */
   handle?: (events: Event[]) => unknown;
-  /** The longest sleep, in milliseconds. 5,000 unless given. */
+  /** The longest sleep, and so the wait after a failure, in milliseconds. 5,000 unless given. */
   poll?: number;
+  /**
+   * How long the other workers wait if this one dies, from a second to an hour, in milliseconds.
+   * 10,000 unless given. It is renewed while `handle` runs, unless that blocks the event loop.
+   */
+  lease?: number;
   /** Takes each failure, and the worker goes on even if it throws. `console.error` unless given. */
   onError?: (error: unknown) => void;
 }
 
-/** Wakes for a book's deadlines and delivers its events, each at least once. */
+/** What a worker keeps from `start` to `stop`. */
+class Shift {
+  readonly name = `${processId()}-${Math.random().toString(16).slice(2, 14)}`;
+  readonly startedAt = performance.now();
+  /** Aborted by the first write since the round began. */
+  woken = new AbortController();
+  writtenAt: number | undefined;
+  hasClaimed = false;
+
+  wake(): void {
+    this.writtenAt = performance.now();
+    // Without a reason, each abort would make an error with a stack trace.
+    this.woken.abort(null);
+  }
+}
+
+/**
+ * Wakes for a book's deadlines and delivers its events, each at least once.
+ *
+ * Of the workers under one name, in any process or language, one delivers at a time. A commit in
+ * this process wakes it at once, and one in another within half a second.
+ */
 export class Worker implements AsyncDisposable {
   readonly #book: Book;
   readonly #options: WorkerOptions;
@@ -56,7 +83,7 @@ export class Worker implements AsyncDisposable {
     return this;
   }
 
-  /** Waits until the current page is handled and acknowledged, so `handle` must not await it. */
+  /** Waits for the current page, so `handle` must not await it. Then gives up the lease. */
   async stop(): Promise<void> {
     this.#run?.stopping.abort();
     await this.#run?.ended;
@@ -68,28 +95,59 @@ export class Worker implements AsyncDisposable {
   }
 
   async #loop(stopped: AbortSignal): Promise<void> {
+    const shift = new Shift();
+    const stopListening = onWrite(this.#book, () => shift.wake());
+    stopped.addEventListener("abort", () => shift.wake());
     while (!stopped.aborted) {
-      let sleepMs = this.#poll;
+      let [pauseMs, sleepMs] = [this.#poll, this.#poll];
       try {
-        sleepMs = await this.#work();
+        [pauseMs, sleepMs] = await this.#work(shift);
       } catch (error) {
         void this.#report(error);
       }
-      await sleep(sleepMs, stopped);
+      await sleep(pauseMs, stopped);
+      if (sleepMs > pauseMs && !stopped.aborted) await sleep(sleepMs - pauseMs, shift.woken.signal);
+    }
+    stopListening();
+    const { consumer } = this.#options;
+    if (consumer === undefined || !shift.hasClaimed) return;
+    // Failing that, the lease lapses.
+    await this.#book.releaseConsumer({ consumer, worker: shift.name }).catch(ignore);
+  }
+
+  /** Delivers at most one page. Gives the pause and the whole sleep, in milliseconds. */
+  async #work(shift: Shift): Promise<[number, number]> {
+    try {
+      let work = await this.#nextWork(shift);
+      if (work.claim) {
+        await this.#claim(shift);
+        work = await this.#nextWork(shift);
+      }
+      await this.#deliverPage(shift, work);
+      return [work.pauseMs, work.sleepMs];
+    } catch (error) {
+      void this.#report(error);
+      const { sleepMs } = await this.#book.nextWork({ poll: this.#poll });
+      return [sleepMs, sleepMs];
     }
   }
 
-  /** Delivers at most one page. Gives the milliseconds to sleep. */
-  async #work(): Promise<number> {
-    const poll = this.#poll;
-    try {
-      const work = await this.#book.nextWork({ poll, consumer: this.#options.consumer });
-      await this.#deliverPage(work.events);
-      return work.sleepMs;
-    } catch (error) {
-      void this.#report(error);
-      return (await this.#book.nextWork({ poll })).sleepMs;
-    }
+  #nextWork(shift: Shift): Promise<WorkerRound> {
+    const since = (then: number) => Math.floor(performance.now() - then);
+    shift.woken = new AbortController();
+    return this.#book.nextWork({
+      poll: this.#poll,
+      consumer: this.#options.consumer,
+      worker: shift.name,
+      runningMs: since(shift.startedAt),
+      writtenMs: shift.writtenAt === undefined ? undefined : since(shift.writtenAt),
+    });
+  }
+
+  async #claim(shift: Shift): Promise<void> {
+    const { consumer = "", lease } = this.#options;
+    shift.hasClaimed = true;
+    await this.#book.claimConsumer({ consumer, worker: shift.name, lease });
   }
 
   /** Never rejects. Nothing awaits it, so that `onError` can await `stop`. */
@@ -102,13 +160,42 @@ export class Worker implements AsyncDisposable {
     }
   }
 
-  async #deliverPage(events: Event[]): Promise<void> {
+  async #deliverPage(shift: Shift, work: WorkerRound): Promise<void> {
     const { consumer, handle } = this.#options;
-    const last = events.at(-1);
-    if (consumer === undefined || !handle || !last) return;
-    const { position, uid } = last;
-    await finish("handle", handle(events));
-    await this.#book.acknowledge({ consumer, position, uid });
+    const { events, renewMs, after, attempt } = work;
+    const [first, last] = [events[0], events.at(-1)];
+    if (consumer === undefined || !handle || !first || !last) return;
+    const [own, { position, uid }] = [{ consumer, worker: shift.name }, last];
+    const page = { firstPosition: first.position, lastPosition: position, attempt };
+    shift.writtenAt = undefined;
+    // A fault that lasts is reported when the page is acknowledged.
+    const renewing = setInterval(() => this.#claim(shift).catch(ignore), renewMs);
+    try {
+      await finish("handle", handle(events));
+    } catch (error) {
+      const message = describe(error);
+      await this.#book.reportConsumerError({ ...own, ...page, message }).catch(ignore);
+      throw error;
+    } finally {
+      clearInterval(renewing);
+    }
+    await this.#book.acknowledge({ ...own, position, uid, after });
+  }
+}
+
+function ignore(): void {}
+
+/** A browser has none. */
+function processId(): number {
+  return (globalThis as { process?: { pid?: number } }).process?.pid ?? 0;
+}
+
+/** Anything can be thrown, and the book takes no half of a surrogate pair. */
+function describe(error: unknown): string {
+  try {
+    return String(error).replace(/\p{Surrogate}/gu, "?");
+  } catch {
+    return typeof error;
   }
 }
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { open, Worker } from "holdbook";
-import { bank, pay, signal, sqliteUrl } from "./fixtures.js";
+import { bank, PACKAGES, pay, signal, sqliteUrl } from "./fixtures.js";
 
 /** Longer than a test may take, so a worker that only polled would fail it. */
 const DAY = 86_400_000;
@@ -130,3 +130,29 @@ test("a worker goes on when onError throws or rejects", limit, async (t) => {
   }
   assert.equal(logged.mock.callCount(), 4);
 });
+
+for (const name of PACKAGES) {
+  test(`a write wakes a worker of ${name}, and a second one gets nothing`, limit, async () => {
+    const holdbook = await import(name);
+    const book = await bank(holdbook.open(null, { clock: () => new Date(0) }));
+    const [ids, idle, woken] = [[], signal(), signal()];
+    async function nextWork(input) {
+      const work = await book.nextWork(input);
+      if (work.claim || work.events.length > 0) return work;
+      if (ids.length > 0) idle.resolve();
+      return { ...work, sleepMs: DAY };
+    }
+    const handle = (events) =>
+      events.map(({ id }) => ids.push(id) && id === "new" && woken.resolve());
+    const options = { consumer: "mail", handle };
+    const workers = [1, 2].map(() => new holdbook.Worker({ ...book, nextWork }, options).start());
+    await idle;
+    await book.ledger.openAccount({ id: "new", currency: "USD" });
+    await woken;
+    await Promise.all(workers.map((worker) => worker.stop()));
+    assert.deepEqual(
+      ids,
+      (await book.events()).items.map(({ id }) => id),
+    );
+  });
+}

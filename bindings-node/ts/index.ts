@@ -175,6 +175,7 @@ function driverOptions({ dialect }: Connector, options: OpenOptions) {
 function nodeBook(backend: Backend, { name }: OpenOptions, callers?: Callers): Book {
   const book = bookOn({
     call: (operation, input) => backend.call(operation, input),
+    location: () => backend.location(),
     close() {
       callers?.close();
       return backend.close();

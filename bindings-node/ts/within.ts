@@ -16,6 +16,7 @@ import {
   withCoreErrors,
 } from "../../bindings-js/src/error.js";
 import type { BookMethods } from "../../bindings-js/src/generated/methods.js";
+import { wakeWorkers } from "../../bindings-js/src/wake.js";
 import { stringify } from "../../bindings-js/src/wire.js";
 import { addon, type DriverHandle } from "./addon.js";
 import {
@@ -156,6 +157,7 @@ export class Callers {
     try {
       const { done, number } = yield* this.#drive(driver, call);
       if (number && !this.#closed) this.#store.number();
+      wakeWorkers(this.#store, call[0]);
       return done[0] as WireResult;
     } catch (error) {
       try {

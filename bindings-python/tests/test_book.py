@@ -8,8 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import timedelta
 from functools import partial
-from queue import Queue
+from queue import Empty, Queue
 
+import msgspec
 import pytest
 from msgspec.structs import replace
 
@@ -199,17 +200,20 @@ def test_the_worker_acknowledges_nothing_that_was_returned_undone(book, handle):
 
 
 def test_the_worker_waits_for_a_future_and_takes_a_cursor_as_done(book):
-    errors = []
+    errors, results = [], []
+    worker = holdbook.Worker(book, "mail", lambda _: results.pop(), on_error=errors.append)
     with ThreadPoolExecutor() as pool:
         failing = pool.submit(divmod, 1, 0)
         for result in [failing, [failing], {failing: "event"}, {"event": failing}]:
-            holdbook.Worker(book, "mail", lambda _, it=result: it, on_error=errors.append)._work()
+            results.append(result)
+            worker._work()
     assert [type(error) for error in errors] == [ZeroDivisionError] * 4
     assert book.unacknowledged("mail") == book.events().items
 
     with closing(sqlite3.connect(":memory:")) as own:
-        holdbook.Worker(book, "mail", lambda _: own.execute("SELECT 1"))._work()
-    assert book.unacknowledged("mail") == []
+        results.append(own.execute("SELECT 1"))
+        holdbook.Worker(book, "other", lambda _: results.pop())._work()
+    assert book.unacknowledged("other") == []
 
 
 def test_the_worker_outlives_whatever_its_callbacks_raise(book, caplog):
@@ -263,9 +267,9 @@ def test_a_url_in_place_of_a_file_is_not_repeated(book):
 
 def test_the_worker_sleeps_only_until_the_next_deadline(book):
     worker = holdbook.Worker(book)
-    assert worker._work() == timedelta(seconds=5)
-    book.ledger.hold(key="h", source="a", destination="b", amount=1, ttl=timedelta(seconds=2))
-    assert worker._work() == timedelta(seconds=2)
+    assert worker._work() == (200, 350)
+    book.ledger.hold(key="h", source="a", destination="b", amount=1, ttl=timedelta(seconds=0.1))
+    assert worker._work() == (100, 100)
 
 
 def test_the_worker_sleeps_only_until_the_next_deadline_after_an_error(book, clock):
@@ -275,14 +279,36 @@ def test_the_worker_sleeps_only_until_the_next_deadline_after_an_error(book, clo
 
     errors = []
     worker = holdbook.Worker(book, "mail", handle, on_error=errors.append)
-    assert worker._work() == timedelta(seconds=5)
+    assert worker._work() == (5000, 5000)
     book.ledger.hold(key="h", source="a", destination="b", amount=1, ttl=timedelta(seconds=3))
-    assert worker._work() == timedelta(seconds=2)
+    assert worker._work() == (2000, 2000)
     assert len(errors) == 2
 
 
 def test_the_worker_takes_a_poll_from_a_millisecond_to_weeks(book):
-    assert holdbook.Worker(book, poll=timedelta(days=24))._work() == timedelta(days=24)
+    failing = holdbook.Worker(book, "mail", lambda _: 1 / 0, poll=timedelta(days=24), on_error=id)
+    assert failing._work() == (24 * 86_400_000,) * 2
     for poll in [timedelta(microseconds=999), timedelta(days=25), 5]:
         with pytest.raises(holdbook.InvalidInput, match=r"^poll: "):
             holdbook.Worker(book, poll=poll)
+
+
+def test_a_write_wakes_the_worker_and_its_own_bookkeeping_does_not(book, monkeypatch):
+    rounds, pages, next_work = Queue(), Queue(), book.next_work
+
+    def never_looks(*arguments, **fields):
+        work = next_work(*arguments, **fields)
+        if work.claim or work.events:
+            return work
+        rounds.put(work)
+        return msgspec.structs.replace(work, sleep_ms=3_600_000)
+
+    monkeypatch.setattr(book, "next_work", never_looks)
+    with holdbook.Worker(book, "mail", pages.put):
+        assert pages.get(timeout=60) and rounds.get(timeout=60)
+        book.batch([holdbook.commands.ledger.open_account(id="new", currency="KRW")])
+        assert [event.id for event in pages.get(timeout=60)] == ["new"]
+        rounds.get(timeout=60)
+        book.acknowledge(consumer="other", position=1)
+        with pytest.raises(Empty):
+            rounds.get(timeout=0.05)

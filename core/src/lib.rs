@@ -55,12 +55,16 @@ pub use api::driver;
 #[cfg(feature = "manifest")]
 pub use api::manifest;
 pub use api::{
-    At, Atomic, AtomicResults, Batch, BatchResults, Book, Cause, Command, Event, EventType,
-    ListEvents, ListUnacknowledged, NextWork, Operations, Reply, WorkerRound,
+    At, Atomic, AtomicResults, Batch, BatchResults, Book, Cause, Command, ConsumerStatus, Event,
+    EventType, ListConsumers, ListEvents, ListUnacknowledged, NextWork, Operations, Reply,
+    WorkerRound,
 };
 pub use kernel::{
-    About, Acknowledge, Advance, Audit, AuditReport, BookError, Consumer, Error, ExportPage,
-    Finding, GetAbout, GetExportPage, GetHistory, IdFor, NextDeadline, Page, StorageError, Version,
+    About, Acknowledge, Advance, Audit, AuditReport, BookError, BookEvent, ClaimConsumer, Consumer,
+    ConsumerAction, ConsumerError, ConsumerIntervention, ConsumerInterventionId, Error, ErrorText,
+    ExportPage, Finding, GetAbout, GetConsumerIntervention, GetExportPage, GetHistory, IdFor,
+    NextDeadline, Page, ReleaseConsumer, ReportConsumerError, RewindConsumer, SkipEvent,
+    StorageError, Version,
 };
 pub use value::{Amount, AmountError, Duration, Money, Time, Total};
 pub use wire::{BookName, CorrelationId, Cursor, Key, Label, Metadata, Text};

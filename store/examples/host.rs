@@ -1,17 +1,19 @@
 //! The Rust host of the database suite. `tests/e2e/databases/hosts.py` describes what it speaks.
 
 use std::collections::HashMap;
-use std::io::stdin;
+use std::io::{Write, stdin};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
-use holdbook::{Command, Error, Time};
-use holdbook_store::{CopyError, OpenOptions, Store};
+use holdbook::{Command, Error, Event, Time};
+use holdbook_store::{CopyError, OpenOptions, Store, Worker};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::fs::File;
 use tokio::io::BufReader;
+use tokio::sync::oneshot;
+use tokio::task::{JoinHandle, spawn_blocking};
 
 #[derive(Deserialize)]
 #[serde(tag = "do", rename_all = "camelCase", rename_all_fields = "camelCase")]
@@ -19,6 +21,7 @@ enum Request {
     Open { handle: u32, url: String, options: Options, import_from: Option<String> },
     Call { handle: u32, calls: Vec<(String, Value)>, together: bool },
     Export { handle: u32, path: String },
+    Work { handle: u32, path: String, lease_ms: u64, poll_ms: u64 },
     Close { handle: u32 },
     SetClock { at: i64 },
 }
@@ -38,11 +41,29 @@ struct Options {
 #[derive(Default)]
 struct Host {
     books: HashMap<u32, Store>,
+    /// Dropping the sender stops the worker.
+    workers: HashMap<u32, (oneshot::Sender<()>, JoinHandle<()>)>,
     clock: Arc<AtomicI64>,
 }
 
 fn result(result: Result<impl Serialize, Error>) -> Value {
     result.map_or_else(|error| json!({ "error": error }), |ok| json!({ "ok": ok }))
+}
+
+async fn deliver(
+    path: String,
+    events: Vec<Event>,
+) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
+    let ids = Vec::from_iter(events.iter().map(|event| &*event.id));
+    if ids.contains(&"poison") {
+        return Err("Kim cannot be mailed".into());
+    }
+    let page = json!({ "by": "rust", "atMs": UNIX_EPOCH.elapsed()?.as_millis(), "ids": ids });
+    std::fs::File::options().append(true).open(&path)?.write_all(format!("{page}\n").as_bytes())?;
+    while std::fs::exists(format!("{path}.stall"))? {
+        tokio::time::sleep(Duration::from_millis(10)).await;
+    }
+    Ok(())
 }
 
 impl Host {
@@ -86,7 +107,22 @@ impl Host {
             Request::Export { handle, path } => {
                 self.books[&handle].export(File::create(path).await?).await?;
             }
-            Request::Close { handle } => self.books[&handle].close().await,
+            Request::Work { handle, path, lease_ms, poll_ms } => {
+                let worker = Worker::new(self.books[&handle].clone())
+                    .lease(Duration::from_millis(lease_ms))
+                    .poll(Duration::from_millis(poll_ms))
+                    .on_error(drop)
+                    .deliver("mail", move |events| deliver(path.clone(), events));
+                let (stop, stopped) = oneshot::channel();
+                self.workers.insert(handle, (stop, tokio::spawn(worker.run_until(stopped))));
+            }
+            Request::Close { handle } => {
+                if let Some((stop, working)) = self.workers.remove(&handle) {
+                    drop(stop);
+                    working.await.map_err(std::io::Error::from)?;
+                }
+                self.books[&handle].close().await;
+            }
             Request::SetClock { at } => self.clock.store(at, Ordering::SeqCst),
         }
         Ok(results)
@@ -96,7 +132,8 @@ impl Host {
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> std::io::Result<()> {
     let mut host = Host::default();
-    for line in stdin().lines() {
+    // The workers go on while this waits.
+    while let Some(line) = spawn_blocking(|| stdin().lines().next()).await? {
         match host.serve(serde_json::from_str(&line?)?).await {
             Err(CopyError::Book(error)) => println!("{}", json!({ "error": error })),
             Err(error) => return Err(std::io::Error::other(error)),

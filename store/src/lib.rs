@@ -41,6 +41,7 @@ mod relay;
 mod server_connection;
 mod session;
 mod store;
+mod wake;
 mod within;
 mod worker;
 

@@ -9,6 +9,7 @@ use tokio::task::JoinHandle;
 
 use crate::database::Connector;
 use crate::dispatcher::{Dispatcher, MAX_CALLS, QueueItem};
+use crate::wake::Wakers;
 use crate::within::Callers;
 use crate::{Database, Joinable, OpenOptions, Within};
 
@@ -63,11 +64,19 @@ impl Store {
             dispatcher.close().await;
             return answer.ok_or_else(closed)?;
         }
-        let (caller, answer) = oneshot::channel();
+        let (wakes, (caller, answer)) = (command.wakes_workers(), oneshot::channel());
         queue.send(QueueItem::Call(command, caller)).await.map_err(|_| closed())?;
-        answer.await.map_err(|_| StorageError::OutcomeUnknown {
+        let answer = answer.await.map_err(|_| StorageError::OutcomeUnknown {
             detail: "the runtime that opened the book has shut down".into(),
-        })?
+        })?;
+        if wakes {
+            self.wakers().wake();
+        }
+        answer
+    }
+
+    pub(crate) fn wakers(&self) -> &Wakers {
+        self.0.callers.wakers()
     }
 
     /// The book inside the application's transaction, for one call. What that changes commits or

@@ -11,6 +11,7 @@ use crate::caller::Savepoint;
 use crate::database::Connector;
 use crate::dispatcher::{Answer, Dispatcher, guard, random};
 use crate::session::failure;
+use crate::wake::Wakers;
 use crate::{Joinable, OpenOptions};
 
 /// Each has a cache, so a burst of callers must not leave a driver for each of them.
@@ -44,10 +45,14 @@ impl<Db: Joinable> Within<'_, Db> {
         let Self { callers, connection } = self;
         let mut driver = callers.take_driver::<Db>()?;
         let mut savepoint = Savepoint::<Db>::begin(connection).await?;
+        let wakes = command.wakes_workers();
         match drive(&mut driver, &mut savepoint, &callers.options, command).await {
             Ok(answer) => {
                 savepoint.keep().await?;
                 callers.give_back(driver);
+                if wakes {
+                    callers.wakers().wake();
+                }
                 Ok(answer?)
             }
             Err(error) => {
@@ -111,6 +116,7 @@ pub(crate) struct Callers {
     connector: Connector,
     options: OpenOptions,
     location: Arc<OnceLock<String>>,
+    wakers: OnceLock<Arc<Wakers>>,
     state: Mutex<State>,
 }
 
@@ -127,7 +133,18 @@ impl Callers {
         options: OpenOptions,
         location: Arc<OnceLock<String>>,
     ) -> Arc<Self> {
-        Arc::new(Self { connector, options, location, state: Mutex::default() })
+        Arc::new(Self {
+            connector,
+            options,
+            location,
+            wakers: OnceLock::new(),
+            state: Mutex::default(),
+        })
+    }
+
+    /// The book must have been opened.
+    pub(crate) fn wakers(&self) -> &Wakers {
+        self.wakers.get_or_init(|| Wakers::at(self.location.get().map_or("", String::as_str)))
     }
 
     /// Nothing waits for the numbering: whoever next needs positions does it.

@@ -46,9 +46,44 @@ export interface BookMethods {
    * call, it first settles some of what is due.
    *
    * Handle the events, acknowledge the last one, sleep, and ask again. If handling them fails,
-   * ask without `consumer` and sleep for as long as that says, so that deadlines are still met.
+   * ask with `poll` alone and sleep for as long as that says, so that deadlines are still met.
    */
   nextWork(input: values.NextWorkInput | values.NextWorkInput["poll"]): Promise<values.WorkerRound>;
+  /**
+   * Takes a consumer's lease for a worker, or renews it. While another worker has it, nothing
+   * changes, and the reply names that one. `next_work` says when to call this.
+   */
+  claimConsumer(input: values.ClaimConsumerInput): Promise<values.Consumer>;
+  /**
+   * Gives up a consumer's lease, so that another worker need not wait for it to lapse. If the
+   * worker does not have it, nothing changes.
+   */
+  releaseConsumer(input: values.ReleaseConsumerInput): Promise<values.Consumer>;
+  /**
+   * Records that a consumer's handler failed, for `consumers` to show. An attempt that has been
+   * reported, or one at events that have been acknowledged since, changes nothing.
+   */
+  reportConsumerError(input: values.ReportConsumerErrorInput): Promise<values.Consumer>;
+  /**
+   * Each consumer, by name, with its position, its lag and its last error.
+   */
+  consumers(input?: values.ConsumersInput): Promise<values.ConsumerStatusPage>;
+  /**
+   * Has a consumer get the events after a position again, those that it has skipped included. It
+   * is safe while a worker runs.
+   */
+  rewindConsumer(input: values.RewindConsumerInput): Promise<values.ConsumerIntervention>;
+  /**
+   * Leaves one event out of what a consumer gets, as when its handler always fails on that. It
+   * still gets the events before and after, and other consumers get them all.
+   */
+  skipEvent(input: values.SkipEventInput): Promise<values.ConsumerIntervention>;
+  /**
+   * A rewind or a skip, as the events `consumer.rewound` and `consumer.skipped` name it.
+   */
+  consumerIntervention(
+    input: values.ConsumerInterventionInput | values.ConsumerInterventionInput["id"],
+  ): Promise<values.ConsumerIntervention>;
   /**
    * The stored versions of whatever has this id or key, newest first, for an operator to read.
    */
@@ -122,7 +157,8 @@ export interface LedgerMethods {
    * Removes the metadata of an owner's accounts, and the metadata, actor and reason of every
    * hold and transaction that names one of them, from the records and from the log. Amounts,
    * ids, keys and replays stay as they were. A long history takes several commits. If a call is
-   * interrupted, the next one resumes where it stopped.
+   * interrupted, the next one resumes where it stopped. The text of each consumer's last error
+   * goes too, since that may name anyone.
    */
   redact(
     input: values.LedgerRedactInput | values.LedgerRedactInput["owner"],
@@ -869,9 +905,44 @@ export interface BookCommands {
    * call, it first settles some of what is due.
    *
    * Handle the events, acknowledge the last one, sleep, and ask again. If handling them fails,
-   * ask without `consumer` and sleep for as long as that says, so that deadlines are still met.
+   * ask with `poll` alone and sleep for as long as that says, so that deadlines are still met.
    */
   nextWork(input: values.NextWorkInput | values.NextWorkInput["poll"]): Command<"next_work">;
+  /**
+   * Takes a consumer's lease for a worker, or renews it. While another worker has it, nothing
+   * changes, and the reply names that one. `next_work` says when to call this.
+   */
+  claimConsumer(input: values.ClaimConsumerInput): Command<"claim_consumer">;
+  /**
+   * Gives up a consumer's lease, so that another worker need not wait for it to lapse. If the
+   * worker does not have it, nothing changes.
+   */
+  releaseConsumer(input: values.ReleaseConsumerInput): Command<"release_consumer">;
+  /**
+   * Records that a consumer's handler failed, for `consumers` to show. An attempt that has been
+   * reported, or one at events that have been acknowledged since, changes nothing.
+   */
+  reportConsumerError(input: values.ReportConsumerErrorInput): Command<"report_consumer_error">;
+  /**
+   * Each consumer, by name, with its position, its lag and its last error.
+   */
+  consumers(input?: values.ConsumersInput): Command<"consumers">;
+  /**
+   * Has a consumer get the events after a position again, those that it has skipped included. It
+   * is safe while a worker runs.
+   */
+  rewindConsumer(input: KeyOptional<values.RewindConsumerInput>): Command<"rewind_consumer">;
+  /**
+   * Leaves one event out of what a consumer gets, as when its handler always fails on that. It
+   * still gets the events before and after, and other consumers get them all.
+   */
+  skipEvent(input: KeyOptional<values.SkipEventInput>): Command<"skip_event">;
+  /**
+   * A rewind or a skip, as the events `consumer.rewound` and `consumer.skipped` name it.
+   */
+  consumerIntervention(
+    input: values.ConsumerInterventionInput | values.ConsumerInterventionInput["id"],
+  ): Command<"consumer_intervention">;
   /**
    * The stored versions of whatever has this id or key, newest first, for an operator to read.
    */
@@ -1693,6 +1764,13 @@ export interface Replies {
   unacknowledged: values.Event[];
   acknowledge: values.Consumer;
   next_work: values.WorkerRound;
+  claim_consumer: values.Consumer;
+  release_consumer: values.Consumer;
+  report_consumer_error: values.Consumer;
+  consumers: values.ConsumerStatusPage;
+  rewind_consumer: values.ConsumerIntervention;
+  skip_event: values.ConsumerIntervention;
+  consumer_intervention: values.ConsumerIntervention;
   history: values.VersionPage;
   export_page: values.ExportPage;
   "ledger.add_currency": values.Currency;

@@ -34,15 +34,72 @@ export const OPERATIONS = new Map<string, Signature>([
       output: { items: { named: "Event" } },
     },
   ],
-  ["acknowledge", { machine: "", method: "acknowledge", input: { optional: ["uid"] } }],
+  [
+    "acknowledge",
+    { machine: "", method: "acknowledge", input: { optional: ["uid", "after", "worker"] } },
+  ],
   [
     "next_work",
     {
       machine: "",
       method: "nextWork",
       bare: { field: "poll", object: false },
-      input: { fields: { poll: { format: "duration" } }, optional: ["consumer"] },
+      input: {
+        fields: { poll: { format: "duration" } },
+        optional: ["consumer", "worker", "runningMs", "writtenMs"],
+      },
       output: { named: "WorkerRound" },
+    },
+  ],
+  [
+    "claim_consumer",
+    {
+      machine: "",
+      method: "claimConsumer",
+      input: { fields: { lease: { format: "duration" } }, optional: ["lease"] },
+    },
+  ],
+  ["release_consumer", { machine: "", method: "releaseConsumer", wakes: true }],
+  [
+    "report_consumer_error",
+    { machine: "", method: "reportConsumerError", input: { optional: ["worker"] } },
+  ],
+  [
+    "consumers",
+    {
+      machine: "",
+      method: "consumers",
+      input: { optional: ["after", "limit"] },
+      output: { named: "ConsumerStatusPage" },
+    },
+  ],
+  [
+    "rewind_consumer",
+    {
+      machine: "",
+      method: "rewindConsumer",
+      wakes: true,
+      input: { optional: ["actor", "reason"] },
+      output: { named: "ConsumerIntervention" },
+    },
+  ],
+  [
+    "skip_event",
+    {
+      machine: "",
+      method: "skipEvent",
+      wakes: true,
+      input: { optional: ["uid", "actor"] },
+      output: { named: "ConsumerIntervention" },
+    },
+  ],
+  [
+    "consumer_intervention",
+    {
+      machine: "",
+      method: "consumerIntervention",
+      bare: { field: "id", object: false },
+      output: { named: "ConsumerIntervention" },
     },
   ],
   [
@@ -57,7 +114,7 @@ export const OPERATIONS = new Map<string, Signature>([
   ],
   ["audit", { machine: "", method: "audit", scan: true }],
   ["export_page", { machine: "", method: "exportPage", input: { optional: ["after"] } }],
-  ["ledger.add_currency", { machine: "ledger", method: "addCurrency" }],
+  ["ledger.add_currency", { machine: "ledger", method: "addCurrency", wakes: true }],
   [
     "ledger.currencies",
     { machine: "ledger", method: "currencies", input: { optional: ["after", "limit"] } },
@@ -67,21 +124,22 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ledger",
       method: "openAccount",
+      wakes: true,
       input: { optional: ["owner", "allowNegative", "metadata"] },
       output: { named: "Account" },
     },
   ],
   [
     "ledger.freeze_account",
-    { machine: "ledger", method: "freezeAccount", output: { named: "Account" } },
+    { machine: "ledger", method: "freezeAccount", wakes: true, output: { named: "Account" } },
   ],
   [
     "ledger.unfreeze_account",
-    { machine: "ledger", method: "unfreezeAccount", output: { named: "Account" } },
+    { machine: "ledger", method: "unfreezeAccount", wakes: true, output: { named: "Account" } },
   ],
   [
     "ledger.close_account",
-    { machine: "ledger", method: "closeAccount", output: { named: "Account" } },
+    { machine: "ledger", method: "closeAccount", wakes: true, output: { named: "Account" } },
   ],
   [
     "ledger.account",
@@ -121,13 +179,14 @@ export const OPERATIONS = new Map<string, Signature>([
   ["ledger.trial_balance", { machine: "ledger", method: "trialBalance", scan: true }],
   [
     "ledger.redact",
-    { machine: "ledger", method: "redact", bare: { field: "owner", object: false } },
+    { machine: "ledger", method: "redact", wakes: true, bare: { field: "owner", object: false } },
   ],
   [
     "ledger.transfer",
     {
       machine: "ledger",
       method: "transfer",
+      wakes: true,
       input: {
         fields: { amount: { format: "amount" }, effectiveAt: { format: "date-time" } },
         optional: ["reason", "kind", "effectiveAt", "metadata", "actor", "correlationId"],
@@ -140,6 +199,7 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ledger",
       method: "post",
+      wakes: true,
       input: {
         fields: { legs: { items: { named: "Leg given" } }, effectiveAt: { format: "date-time" } },
         optional: ["reason", "kind", "effectiveAt", "metadata", "actor", "correlationId"],
@@ -152,6 +212,7 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ledger",
       method: "refund",
+      wakes: true,
       input: {
         fields: {
           amount: { format: "amount" },
@@ -177,6 +238,7 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ledger",
       method: "force",
+      wakes: true,
       input: {
         fields: { amount: { format: "amount" }, effectiveAt: { format: "date-time" } },
         optional: ["kind", "effectiveAt", "metadata", "actor", "correlationId"],
@@ -227,6 +289,7 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ledger",
       method: "hold",
+      wakes: true,
       input: {
         fields: {
           amount: { format: "amount" },
@@ -253,6 +316,7 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ledger",
       method: "capture",
+      wakes: true,
       bare: { field: "id", object: false },
       output: { named: "Transaction" },
     },
@@ -262,6 +326,7 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ledger",
       method: "capturePart",
+      wakes: true,
       input: { fields: { amount: { format: "amount" } } },
       output: { named: "Transaction" },
     },
@@ -271,6 +336,7 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ledger",
       method: "release",
+      wakes: true,
       bare: { field: "id", object: false },
       output: { named: "Hold" },
     },
@@ -280,6 +346,7 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ledger",
       method: "extendHold",
+      wakes: true,
       input: { fields: { expiresAt: { format: "date-time" } } },
       output: { named: "Hold" },
     },
@@ -304,13 +371,19 @@ export const OPERATIONS = new Map<string, Signature>([
   ],
   [
     "ledger.open_settlement_account",
-    { machine: "ledger", method: "openSettlementAccount", output: { named: "Account" } },
+    {
+      machine: "ledger",
+      method: "openSettlementAccount",
+      wakes: true,
+      output: { named: "Account" },
+    },
   ],
   [
     "ledger.send",
     {
       machine: "ledger",
       method: "send",
+      wakes: true,
       input: {
         fields: {
           amount: { format: "amount" },
@@ -341,6 +414,7 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ledger",
       method: "receive",
+      wakes: true,
       bare: { field: "message", object: true },
       output: { named: "Received" },
     },
@@ -350,6 +424,7 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ledger",
       method: "resolveParked",
+      wakes: true,
       input: { optional: ["destination"] },
       output: { named: "Transaction" },
     },
@@ -360,6 +435,7 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "matching",
       method: "addMarket",
+      wakes: true,
       input: {
         fields: { dustRate: { format: "amount" }, dustFloor: { format: "amount" } },
         optional: [
@@ -387,6 +463,7 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "matching",
       method: "configureMarket",
+      wakes: true,
       input: {
         fields: { dustRate: { format: "amount" }, dustFloor: { format: "amount" } },
         optional: [
@@ -423,6 +500,7 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "matching",
       method: "createLink",
+      wakes: true,
       input: { optional: ["kind", "waitSeconds"] },
       output: { named: "MatchLink" },
     },
@@ -441,6 +519,7 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "matching",
       method: "placeOffer",
+      wakes: true,
       input: {
         fields: {
           amount: { format: "amount" },
@@ -457,6 +536,7 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "matching",
       method: "withdrawOffer",
+      wakes: true,
       bare: { field: "id", object: false },
       output: { named: "MatchOffer" },
     },
@@ -485,6 +565,7 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "matching",
       method: "placeOrder",
+      wakes: true,
       input: {
         fields: { amount: { format: "amount" } },
         optional: ["account", "link", "waitSeconds", "allowPartner"],
@@ -497,6 +578,7 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "matching",
       method: "cancelOrder",
+      wakes: true,
       bare: { field: "id", object: false },
       output: { named: "MatchOrder" },
     },
@@ -534,13 +616,14 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "matching",
       method: "claimOrders",
+      wakes: true,
       input: { optional: ["limit"] },
       output: { named: "MatchClaim" },
     },
   ],
   [
     "matching.finish_attempt",
-    { machine: "matching", method: "finishAttempt", output: { named: "MatchOrder" } },
+    { machine: "matching", method: "finishAttempt", wakes: true, output: { named: "MatchOrder" } },
   ],
   [
     "matching.lp_requests",
@@ -566,6 +649,7 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "matching",
       method: "answerLp",
+      wakes: true,
       input: { optional: ["reference"] },
       output: { named: "LpRequest" },
     },
@@ -575,27 +659,29 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "matching",
       method: "confirmLpCancel",
+      wakes: true,
       bare: { field: "id", object: false },
       output: { named: "LpRequest" },
     },
   ],
   [
     "matching.mark_paid",
-    { machine: "matching", method: "markPaid", output: { named: "MatchOrder" } },
+    { machine: "matching", method: "markPaid", wakes: true, output: { named: "MatchOrder" } },
   ],
   [
     "matching.confirm_leg",
-    { machine: "matching", method: "confirmLeg", output: { named: "MatchOrder" } },
+    { machine: "matching", method: "confirmLeg", wakes: true, output: { named: "MatchOrder" } },
   ],
   [
     "matching.dispute_leg",
-    { machine: "matching", method: "disputeLeg", output: { named: "MatchOrder" } },
+    { machine: "matching", method: "disputeLeg", wakes: true, output: { named: "MatchOrder" } },
   ],
   [
     "matching.resolve_leg",
     {
       machine: "matching",
       method: "resolveLeg",
+      wakes: true,
       input: { optional: ["actor"] },
       output: { named: "MatchOrder" },
     },
@@ -625,6 +711,7 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ticketing",
       method: "addVenue",
+      wakes: true,
       input: { optional: ["tags"] },
       output: { named: "Venue" },
     },
@@ -647,6 +734,7 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ticketing",
       method: "addPerformance",
+      wakes: true,
       input: {
         fields: {
           prices: { items: { named: "SetTicketPrice given" } },
@@ -684,6 +772,7 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ticketing",
       method: "configurePerformance",
+      wakes: true,
       input: {
         fields: { prices: { items: { named: "SetTicketPrice given" } } },
         optional: [
@@ -715,6 +804,7 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ticketing",
       method: "closePerformance",
+      wakes: true,
       bare: { field: "id", object: false },
       output: { named: "Performance" },
     },
@@ -730,11 +820,11 @@ export const OPERATIONS = new Map<string, Signature>([
   ],
   [
     "ticketing.block_seats",
-    { machine: "ticketing", method: "blockSeats", output: { named: "Performance" } },
+    { machine: "ticketing", method: "blockSeats", wakes: true, output: { named: "Performance" } },
   ],
   [
     "ticketing.unblock_seats",
-    { machine: "ticketing", method: "unblockSeats", output: { named: "Performance" } },
+    { machine: "ticketing", method: "unblockSeats", wakes: true, output: { named: "Performance" } },
   ],
   [
     "ticketing.availability",
@@ -759,13 +849,14 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ticketing",
       method: "saveOptions",
+      wakes: true,
       input: { optional: ["recommend", "allowSplit", "wheelchair"] },
       output: { named: "SavedBuyerOptions" },
     },
   ],
   [
     "ticketing.join_queue",
-    { machine: "ticketing", method: "joinQueue", output: { named: "QueuePlace" } },
+    { machine: "ticketing", method: "joinQueue", wakes: true, output: { named: "QueuePlace" } },
   ],
   [
     "ticketing.queue_place",
@@ -773,11 +864,11 @@ export const OPERATIONS = new Map<string, Signature>([
   ],
   [
     "ticketing.record_verdict",
-    { machine: "ticketing", method: "recordVerdict", output: { named: "QueuePlace" } },
+    { machine: "ticketing", method: "recordVerdict", wakes: true, output: { named: "QueuePlace" } },
   ],
   [
     "ticketing.end_admission",
-    { machine: "ticketing", method: "endAdmission", output: { named: "QueuePlace" } },
+    { machine: "ticketing", method: "endAdmission", wakes: true, output: { named: "QueuePlace" } },
   ],
   [
     "ticketing.recommend_blocks",
@@ -802,6 +893,7 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ticketing",
       method: "holdSeats",
+      wakes: true,
       input: { optional: ["block", "seats", "count", "allowSplit", "wheelchair", "channel"] },
       output: { named: "SeatHold" },
     },
@@ -811,6 +903,7 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ticketing",
       method: "releaseSeats",
+      wakes: true,
       input: { optional: ["channel"] },
       output: { named: "SeatHold" },
     },
@@ -824,6 +917,7 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ticketing",
       method: "placeOrder",
+      wakes: true,
       input: {
         fields: { expectedTotal: { format: "amount" } },
         optional: ["priceTypes", "expectedTotal", "channel"],
@@ -836,13 +930,14 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ticketing",
       method: "cancelOrder",
+      wakes: true,
       input: { optional: ["channel"] },
       output: { named: "TicketOrder" },
     },
   ],
   [
     "ticketing.cancel_ticket",
-    { machine: "ticketing", method: "cancelTicket", output: { named: "TicketOrder" } },
+    { machine: "ticketing", method: "cancelTicket", wakes: true, output: { named: "TicketOrder" } },
   ],
   [
     "ticketing.order",
@@ -868,6 +963,7 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ticketing",
       method: "recordPayment",
+      wakes: true,
       input: { fields: { amount: { format: "amount" } }, optional: ["amount", "currency"] },
       output: { named: "TicketPayment" },
     },
@@ -877,6 +973,7 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "ticketing",
       method: "resolvePayment",
+      wakes: true,
       bare: { field: "id", object: false },
       output: { named: "TicketPayment" },
     },
@@ -904,6 +1001,7 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "chain",
       method: "addNetwork",
+      wakes: true,
       input: {
         fields: { maxFee: { format: "amount" } },
         optional: [
@@ -927,6 +1025,7 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "chain",
       method: "configureNetwork",
+      wakes: true,
       input: {
         fields: { maxFee: { format: "amount" } },
         optional: [
@@ -948,18 +1047,20 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "chain",
       method: "addWallet",
+      wakes: true,
       input: { fields: { nonceKey: { format: "amount" } }, optional: ["nextNonce", "nonceKey"] },
     },
   ],
-  ["chain.pause_wallet", { machine: "chain", method: "pauseWallet" }],
-  ["chain.resume_wallet", { machine: "chain", method: "resumeWallet" }],
-  ["chain.lower_nonce", { machine: "chain", method: "lowerNonce" }],
+  ["chain.pause_wallet", { machine: "chain", method: "pauseWallet", wakes: true }],
+  ["chain.resume_wallet", { machine: "chain", method: "resumeWallet", wakes: true }],
+  ["chain.lower_nonce", { machine: "chain", method: "lowerNonce", wakes: true }],
   ["chain.wallet", { machine: "chain", method: "wallet" }],
   [
     "chain.transfer",
     {
       machine: "chain",
       method: "transfer",
+      wakes: true,
       input: {
         fields: {
           amount: { format: "amount" },
@@ -976,6 +1077,7 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "chain",
       method: "submit",
+      wakes: true,
       input: {
         fields: {
           value: { format: "amount" },
@@ -1037,13 +1139,19 @@ export const OPERATIONS = new Map<string, Signature>([
   ],
   [
     "chain.claim_steps",
-    { machine: "chain", method: "claimSteps", input: { optional: ["wallet", "limit"] } },
+    {
+      machine: "chain",
+      method: "claimSteps",
+      wakes: true,
+      input: { optional: ["wallet", "limit"] },
+    },
   ],
   [
     "chain.report_step",
     {
       machine: "chain",
       method: "reportStep",
+      wakes: true,
       input: { optional: ["result", "error", "refusal"] },
       output: { named: "Intent" },
     },
@@ -1053,6 +1161,7 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "chain",
       method: "speedUpIntent",
+      wakes: true,
       input: { fields: { maxFee: { format: "amount" } }, optional: ["maxFee"] },
       output: { named: "Intent" },
     },
@@ -1062,6 +1171,7 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "chain",
       method: "cancelIntent",
+      wakes: true,
       input: { fields: { maxFee: { format: "amount" } }, optional: ["maxFee"] },
       output: { named: "Intent" },
     },
@@ -1071,6 +1181,7 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "chain",
       method: "retryIntent",
+      wakes: true,
       input: { fields: { maxFee: { format: "amount" } }, optional: ["maxFee"] },
       output: { named: "Intent" },
     },
@@ -1080,19 +1191,21 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "chain",
       method: "resolveIntent",
+      wakes: true,
       input: { fields: { amount: { format: "amount" } }, optional: ["amount"] },
       output: { named: "Intent" },
     },
   ],
   [
     "chain.add_treasury",
-    { machine: "chain", method: "addTreasury", input: { optional: ["startBlock"] } },
+    { machine: "chain", method: "addTreasury", wakes: true, input: { optional: ["startBlock"] } },
   ],
   [
     "chain.add_token",
     {
       machine: "chain",
       method: "addToken",
+      wakes: true,
       input: { fields: { minCollection: { format: "amount" } }, optional: ["minCollection"] },
     },
   ],
@@ -1101,15 +1214,17 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "chain",
       method: "configureToken",
+      wakes: true,
       input: { fields: { minCollection: { format: "amount" } } },
     },
   ],
-  ["chain.pause_treasury", { machine: "chain", method: "pauseTreasury" }],
+  ["chain.pause_treasury", { machine: "chain", method: "pauseTreasury", wakes: true }],
   [
     "chain.resume_treasury",
     {
       machine: "chain",
       method: "resumeTreasury",
+      wakes: true,
       input: { optional: ["fromBlock", "waiveThrough"] },
     },
   ],
@@ -1118,13 +1233,19 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "chain",
       method: "adjustTreasury",
+      wakes: true,
       input: { fields: { amount: { format: "amount" } }, optional: ["account"] },
       output: { named: "Transaction" },
     },
   ],
   [
     "chain.reverse_treasury_entry",
-    { machine: "chain", method: "reverseTreasuryEntry", output: { named: "Transaction" } },
+    {
+      machine: "chain",
+      method: "reverseTreasuryEntry",
+      wakes: true,
+      output: { named: "Transaction" },
+    },
   ],
   [
     "chain.treasury",
@@ -1150,7 +1271,12 @@ export const OPERATIONS = new Map<string, Signature>([
   ],
   [
     "chain.report_read",
-    { machine: "chain", method: "reportRead", input: { optional: ["answers", "error"] } },
+    {
+      machine: "chain",
+      method: "reportRead",
+      wakes: true,
+      input: { optional: ["answers", "error"] },
+    },
   ],
   [
     "chain.confirmation",
@@ -1166,26 +1292,32 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "chain",
       method: "createDepositAccount",
+      wakes: true,
       bare: { field: "id", object: false },
       input: { optional: ["address"] },
     },
   ],
   [
     "chain.delete_deposit_account",
-    { machine: "chain", method: "deleteDepositAccount", bare: { field: "id", object: false } },
+    {
+      machine: "chain",
+      method: "deleteDepositAccount",
+      wakes: true,
+      bare: { field: "id", object: false },
+    },
   ],
   [
     "chain.deposit_account",
     { machine: "chain", method: "depositAccount", bare: { field: "id", object: false } },
   ],
-  ["chain.notice_deposit", { machine: "chain", method: "noticeDeposit" }],
+  ["chain.notice_deposit", { machine: "chain", method: "noticeDeposit", wakes: true }],
   [
     "chain.deposit_notice",
     { machine: "chain", method: "depositNotice", bare: { field: "id", object: false } },
   ],
   [
     "chain.resolve_deposit",
-    { machine: "chain", method: "resolveDeposit", input: { optional: ["account"] } },
+    { machine: "chain", method: "resolveDeposit", wakes: true, input: { optional: ["account"] } },
   ],
   ["chain.deposit", { machine: "chain", method: "deposit", bare: { field: "id", object: false } }],
   [
@@ -1194,17 +1326,18 @@ export const OPERATIONS = new Map<string, Signature>([
   ],
   [
     "chain.deploy_address",
-    { machine: "chain", method: "deployAddress", output: { named: "TreasuryJob" } },
+    { machine: "chain", method: "deployAddress", wakes: true, output: { named: "TreasuryJob" } },
   ],
   [
     "chain.collect_deposits",
-    { machine: "chain", method: "collectDeposits", output: { named: "TreasuryJob" } },
+    { machine: "chain", method: "collectDeposits", wakes: true, output: { named: "TreasuryJob" } },
   ],
   [
     "chain.withdraw",
     {
       machine: "chain",
       method: "withdraw",
+      wakes: true,
       input: { fields: { amount: { format: "amount" } } },
       output: { named: "TreasuryJob" },
     },
@@ -1214,6 +1347,7 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "chain",
       method: "payMerchant",
+      wakes: true,
       input: { fields: { amount: { format: "amount" } } },
       output: { named: "TreasuryJob" },
     },
@@ -1223,6 +1357,7 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "chain",
       method: "settleMerchant",
+      wakes: true,
       input: {
         fields: { amount: { format: "amount" } },
         optional: ["feeBps", "feeDestination", "gasLimit"],
@@ -1235,17 +1370,25 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "chain",
       method: "collectSettlement",
+      wakes: true,
       input: { fields: { amount: { format: "amount" } }, optional: ["gasLimit"] },
       output: { named: "TreasuryJob" },
     },
   ],
-  ["chain.retry_job", { machine: "chain", method: "retryJob", output: { named: "TreasuryJob" } }],
-  ["chain.cancel_job", { machine: "chain", method: "cancelJob", output: { named: "TreasuryJob" } }],
+  [
+    "chain.retry_job",
+    { machine: "chain", method: "retryJob", wakes: true, output: { named: "TreasuryJob" } },
+  ],
+  [
+    "chain.cancel_job",
+    { machine: "chain", method: "cancelJob", wakes: true, output: { named: "TreasuryJob" } },
+  ],
   [
     "chain.resolve_job",
     {
       machine: "chain",
       method: "resolveJob",
+      wakes: true,
       input: { fields: { amount: { format: "amount" } }, optional: ["amount", "block"] },
       output: { named: "TreasuryJob" },
     },
@@ -1274,6 +1417,7 @@ export const OPERATIONS = new Map<string, Signature>([
     {
       machine: "chain",
       method: "reconcileTreasury",
+      wakes: true,
       input: { fields: { at: { format: "date-time" } }, optional: ["at", "tokens"] },
       output: { named: "TreasuryReport" },
     },
@@ -1470,6 +1614,19 @@ export const SHAPES = new Map<string, Shape>([
   ["EventPage", { fields: { items: { items: { named: "Event" } } } }],
   ["Event", { fields: { at: { format: "date-time" } } }],
   ["WorkerRound", { fields: { events: { items: { named: "Event" } } } }],
+  ["ConsumerStatusPage", { fields: { items: { items: { named: "ConsumerStatus" } } } }],
+  [
+    "ConsumerStatus",
+    {
+      fields: {
+        lastError: { variants: [{ named: "ConsumerError" }] },
+        lastIntervention: { variants: [{ named: "ConsumerIntervention" }] },
+        waitingSince: { format: "date-time" },
+      },
+    },
+  ],
+  ["ConsumerError", { fields: { at: { format: "date-time" } } }],
+  ["ConsumerIntervention", { fields: { at: { format: "date-time" } } }],
   ["VersionPage", { fields: { items: { items: { named: "Version" } } } }],
   ["Version", { fields: { at: { format: "date-time" } } }],
   ["Account", { fields: { createdAt: { format: "date-time" } } }],

@@ -312,6 +312,14 @@ export interface BlockTags {
 }
 
 /**
+ * An event of the book itself.
+ *
+ * - `consumer.rewound`: An operator rewound a consumer. The id is that of a consumer intervention.
+ * - `consumer.skipped`: An operator had a consumer skip an event. The id is that of a consumer intervention.
+ */
+export type BookEvent = "consumer.rewound" | "consumer.skipped";
+
+/**
  * The result of the host's bot check on a buyer.
  *
  * - `pass`: A person.
@@ -808,6 +816,132 @@ export interface Consumer {
    * Every event up to this position is acknowledged.
    */
   position: number;
+  /**
+   * The worker that took its lease last, unless that has given it up.
+   */
+  worker: string | null;
+}
+
+/**
+ * What an operator did to a consumer.
+ *
+ * - `rewind`: It gets the events after a position again.
+ * - `skip`: It does not get the event at a position.
+ */
+export type ConsumerAction = "rewind" | "skip";
+
+/**
+ * Why a consumer's handler failed.
+ */
+export interface ConsumerError {
+  /**
+   * When it failed.
+   */
+  at: Date;
+  /**
+   * The position of the first event that the handler had been given.
+   */
+  firstPosition: number;
+  /**
+   * That of the last. After three failures a page's events come one at a time, and then
+   * the two are the same.
+   */
+  lastPosition: number;
+  /**
+   * The error's text, without URLs, addresses and credentials. Any `redact` empties it.
+   */
+  message: string;
+}
+
+/**
+ * A rewind of a consumer, or a skip of one of its events.
+ */
+export interface ConsumerIntervention {
+  /**
+   * What was done.
+   */
+  action: ConsumerAction;
+  /**
+   * Who did it.
+   */
+  actor: string | null;
+  /**
+   * When.
+   */
+  at: Date;
+  /**
+   * The consumer's name.
+   */
+  consumer: string;
+  /**
+   * Its id.
+   */
+  id: string;
+  /**
+   * The position that the consumer went back to, or that of the event that it skips.
+   */
+  position: number;
+  /**
+   * Why.
+   */
+  reason: string | null;
+  /**
+   * Whether an earlier call with this key did it.
+   */
+  replayed: boolean;
+}
+
+/**
+ * How a reader of the events is doing.
+ */
+export interface ConsumerStatus {
+  /**
+   * The consumer's name.
+   */
+  consumer: string;
+  /**
+   * How often its handler has failed since it last moved on.
+   */
+  failures: number;
+  /**
+   * How many events wait for it. Above 1,000 it is an estimate from their positions.
+   */
+  lag: number;
+  /**
+   * The last failure, even if the handler has recovered.
+   */
+  lastError: ConsumerError | null;
+  /**
+   * The last rewind or skip.
+   */
+  lastIntervention: ConsumerIntervention | null;
+  /**
+   * Every event up to this position is acknowledged.
+   */
+  position: number;
+  /**
+   * The time of the first of them.
+   */
+  waitingSince: Date | null;
+  /**
+   * The worker that took its lease last, unless that has stopped. One that died stays here
+   * until another takes over.
+   */
+  worker: string | null;
+}
+
+/**
+ * One page of a list.
+ */
+export interface ConsumerStatusPage {
+  /**
+   * The page's items, in the list's order.
+   */
+  items: ConsumerStatus[];
+  /**
+   * Pass it as `after` to get the next page. There is none on the last page.
+   */
+  next: string | null;
 }
 
 /**
@@ -1139,6 +1273,8 @@ export interface EventPage {
 /**
  * What an event reports.
  *
+ * - `consumer.rewound`: An operator rewound a consumer. The id is that of a consumer intervention.
+ * - `consumer.skipped`: An operator had a consumer skip an event. The id is that of a consumer intervention.
  * - `account.opened`: An account was opened.
  * - `account.frozen`: An account was frozen, or a forced transfer reopened a closed one as frozen.
  * - `account.unfrozen`: A frozen account became active.
@@ -1241,6 +1377,8 @@ export interface EventPage {
  * - `treasury_report.failed`: A reconciliation could not be made.
  */
 export type EventType =
+  | "consumer.rewound"
+  | "consumer.skipped"
   | "account.opened"
   | "account.frozen"
   | "account.unfrozen"
@@ -4669,12 +4807,33 @@ export type WaitReason = "not_asked" | "link" | "request" | "capped" | "worker_o
  */
 export interface WorkerRound {
   /**
+   * With events, the consumer's position, for `acknowledge`.
+   */
+  after: number;
+  /**
+   * With events, which try at them this is, from 1, for `report_consumer_error`.
+   */
+  attempt: number;
+  /**
+   * Whether the worker has to call `claim_consumer` before it asks again.
+   */
+  claim: boolean;
+  /**
    * The oldest events that the consumer has not acknowledged, up to 500.
    */
   events: Event[];
   /**
-   * The milliseconds to sleep. It is 0 if there are events, since more may follow.
-   * Otherwise it is the time until the next deadline, or `poll` if that is shorter.
+   * How much of the sleep must pass before a commit in this process may end it.
+   */
+  pauseMs: number;
+  /**
+   * While it handles the events, the worker calls `claim_consumer` each time that this many
+   * milliseconds have passed.
+   */
+  renewMs: number;
+  /**
+   * The milliseconds to sleep. After events it is 0 or a short pause, since more may follow.
+   * Otherwise it ends by the next deadline, and is no longer than `poll`.
    */
   sleepMs: number;
 }
@@ -4767,6 +4926,15 @@ export interface AcknowledgeInput {
    * is refused, so that the consumer does not skip events that it has never seen.
    */
   uid?: string | null | undefined;
+  /**
+   * The consumer's position when it was given these events. If it has since been rewound to
+   * an earlier one, the call changes nothing.
+   */
+  after?: number | null | undefined;
+  /**
+   * The worker that handled them. If it has the consumer's lease, that is renewed.
+   */
+  worker?: string | null | undefined;
 }
 
 /**
@@ -4774,7 +4942,7 @@ export interface AcknowledgeInput {
  * call, it first settles some of what is due.
  *
  * Handle the events, acknowledge the last one, sleep, and ask again. If handling them fails,
- * ask without `consumer` and sleep for as long as that says, so that deadlines are still met.
+ * ask with `poll` alone and sleep for as long as that says, so that deadlines are still met.
  */
 export interface NextWorkInput {
   /**
@@ -4787,6 +4955,173 @@ export interface NextWorkInput {
    * The consumer whose unacknowledged events to give. Without one, there are no events.
    */
   consumer?: string | null | undefined;
+  /**
+   * A name that no other running worker has. With one, events come only under the consumer's
+   * lease, and sleeps are short enough to see any commit within half a second.
+   */
+  worker?: string | null | undefined;
+  /**
+   * The milliseconds since the worker started. It takes the place of an idle one that has
+   * been silent for longer, since that may have died before.
+   */
+  runningMs?: number | null | undefined;
+  /**
+   * The milliseconds since this process wrote to the book, if no events have come since. That
+   * may have been in a transaction that is about to commit, so the sleep is no longer.
+   */
+  writtenMs?: number | null | undefined;
+}
+
+/**
+ * Takes a consumer's lease for a worker, or renews it. While another worker has it, nothing
+ * changes, and the reply names that one. `next_work` says when to call this.
+ */
+export interface ClaimConsumerInput {
+  /**
+   * The consumer's name.
+   */
+  consumer: string;
+  /**
+   * A name that no other running worker has.
+   */
+  worker: string;
+  /**
+   * How long the others wait for a worker that has gone silent, from a second to an hour. 10
+   * seconds unless given.
+   *
+   * In milliseconds.
+   */
+  lease?: number | null | undefined;
+}
+
+/**
+ * Gives up a consumer's lease, so that another worker need not wait for it to lapse. If the
+ * worker does not have it, nothing changes.
+ */
+export interface ReleaseConsumerInput {
+  /**
+   * The consumer's name.
+   */
+  consumer: string;
+  /**
+   * The worker that is stopping.
+   */
+  worker: string;
+}
+
+/**
+ * Records that a consumer's handler failed, for `consumers` to show. An attempt that has been
+ * reported, or one at events that have been acknowledged since, changes nothing.
+ */
+export interface ReportConsumerErrorInput {
+  /**
+   * The consumer's name.
+   */
+  consumer: string;
+  /**
+   * The position of the first event that the handler was given.
+   */
+  firstPosition: number;
+  /**
+   * That of the last.
+   */
+  lastPosition: number;
+  /**
+   * The `attempt` that `next_work` gave with them.
+   */
+  attempt: number;
+  /**
+   * The error's text. Its first 500 characters are kept.
+   */
+  message: string;
+  /**
+   * The worker. If it has the consumer's lease, that is renewed.
+   */
+  worker?: string | null | undefined;
+}
+
+/**
+ * Each consumer, by name, with its position, its lag and its last error.
+ */
+export interface ConsumersInput {
+  /**
+   * The `next` of the previous page.
+   */
+  after?: string | null | undefined;
+  /**
+   * The page size, up to 1,000. 100 unless given.
+   */
+  limit?: number | null | undefined;
+}
+
+/**
+ * Has a consumer get the events after a position again, those that it has skipped included. It
+ * is safe while a worker runs.
+ */
+export interface RewindConsumerInput {
+  /**
+   * Names this attempt: 1 to 255 bytes, unique in the book. Sending it again with the same
+   * request changes nothing, and gives what the first call made.
+   */
+  key: string;
+  /**
+   * The consumer's name.
+   */
+  consumer: string;
+  /**
+   * Its new position, which cannot be past its present one. 0 is before the first event.
+   */
+  position: number;
+  /**
+   * Who does it. This is kept for good.
+   */
+  actor?: string | null | undefined;
+  /**
+   * Why. This is kept for good.
+   */
+  reason?: string | null | undefined;
+}
+
+/**
+ * Leaves one event out of what a consumer gets, as when its handler always fails on that. It
+ * still gets the events before and after, and other consumers get them all.
+ */
+export interface SkipEventInput {
+  /**
+   * Names this attempt: 1 to 255 bytes, unique in the book. Sending it again with the same
+   * request changes nothing, and gives what the first call made.
+   */
+  key: string;
+  /**
+   * The consumer's name.
+   */
+  consumer: string;
+  /**
+   * The event's position.
+   */
+  position: number;
+  /**
+   * Why. This is kept for good.
+   */
+  reason: string;
+  /**
+   * The event's `uid`. The call is refused if another event has that position.
+   */
+  uid?: string | null | undefined;
+  /**
+   * Who does it. This is kept for good.
+   */
+  actor?: string | null | undefined;
+}
+
+/**
+ * A rewind or a skip, as the events `consumer.rewound` and `consumer.skipped` name it.
+ */
+export interface ConsumerInterventionInput {
+  /**
+   * Its id.
+   */
+  id: string;
 }
 
 /**
@@ -5002,7 +5337,8 @@ export interface LedgerBalanceAtInput {
  * Removes the metadata of an owner's accounts, and the metadata, actor and reason of every
  * hold and transaction that names one of them, from the records and from the log. Amounts,
  * ids, keys and replays stay as they were. A long history takes several commits. If a call is
- * interrupted, the next one resumes where it stopped.
+ * interrupted, the next one resumes where it stopped. The text of each consumer's last error
+ * goes too, since that may name anyone.
  */
 export interface LedgerRedactInput {
   /**
@@ -8687,6 +9023,39 @@ export interface InvalidExportError extends BaseError {
 }
 
 /**
+ * No worker has run under this name, and nothing has been acknowledged under it.
+ */
+export interface ConsumerNotFoundError extends BaseError {
+  code: "consumer_not_found";
+  consumer: string;
+}
+
+/**
+ * No rewind or skip has this id.
+ */
+export interface ConsumerInterventionNotFoundError extends BaseError {
+  code: "consumer_intervention_not_found";
+  id: string;
+}
+
+/**
+ * No event has this position.
+ */
+export interface EventNotFoundError extends BaseError {
+  code: "event_not_found";
+  position: number;
+}
+
+/**
+ * The consumer has acknowledged or skipped the event already.
+ */
+export interface EventNotWaitingError extends BaseError {
+  code: "event_not_waiting";
+  consumer: string;
+  position: number;
+}
+
+/**
  * Holdbook met a fault of its own. Sending the same key again is safe. Please report it.
  */
 export interface InternalError extends BaseError {
@@ -9627,6 +9996,10 @@ export type AnyError =
   | WrongDatabaseError
   | StandaloneOperationError
   | InvalidExportError
+  | ConsumerNotFoundError
+  | ConsumerInterventionNotFoundError
+  | EventNotFoundError
+  | EventNotWaitingError
   | InternalError
   | StorageFailedError
   | OutcomeUnknownError

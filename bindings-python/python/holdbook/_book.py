@@ -19,6 +19,7 @@ from holdbook._error import HoldbookError, core_errors, invalid, wrong_database
 from holdbook._generated import operations
 from holdbook._generated.errors import BookClosed, NoTransaction
 from holdbook._generated.methods import Operations
+from holdbook._wake import WAKING, Wakers
 from holdbook._wire import Value, encode
 
 if TYPE_CHECKING:
@@ -80,15 +81,18 @@ class _MemoryBackend:
 class Handle(Operations):
     """A book's machines and batches: a `Book` itself, or what `Book.within` gives."""
 
-    def __init__(self, call: Callable[[str, str, bool], str | msgspec.Raw]) -> None:
-        self._call_backend = call
+    def __init__(self, call: Callable[[str, str, bool], str | msgspec.Raw], wakers: Wakers) -> None:
+        self._call_backend, self._wakers = call, wakers
         super().__init__(self._run)
 
     def _run(self, operation: Operation[Reply], fields: Fields) -> Reply:
         return self._send(operation, given(fields))
 
     def _send(self, operation: Operation[Reply], fields: Fields) -> Reply:
-        return operation.reply(self._call_backend(operation.name, encode(fields), operation.scan))
+        result = self._call_backend(operation.name, encode(fields), operation.scan)
+        if operation.name in WAKING:
+            self._wakers.wake()
+        return operation.reply(result)
 
     def call(self, operation: str, input: Mapping[str, object] | None = None) -> Any:
         """Runs an operation such as "ledger.transfer" on plain JSON values, with camelCase names.
@@ -125,7 +129,8 @@ class Book(Handle):
     def __init__(self, backend: Backend, within: "WithinDrivers | None" = None) -> None:
         self._backend: Backend | None = backend
         self._within = within
-        super().__init__(lambda *request: self._open_backend().call(*request))
+        wakers = Wakers.at(within.location if within else None)
+        super().__init__(lambda *request: self._open_backend().call(*request), wakers)
 
     def _open_backend(self) -> Backend:
         backend = self._backend
@@ -151,7 +156,7 @@ class Book(Handle):
                 raise wrong_database(self.about().origin)
             return self._within.call(connection, operation, input)
 
-        return Handle(call)
+        return Handle(call, self._wakers)
 
     def export(self, file: File, *, progress: Callable[[int], object] | None = None) -> None:
         """Writes the whole book, keys and events included, as `import_book` reads it.
@@ -241,15 +246,21 @@ def _writing(file: File) -> Iterator[TextIO]:
     if not isinstance(file, str | os.PathLike):
         yield file
         return
+    with new_file(file) as partial, partial.open("x", encoding="utf-8", newline="\n") as output:
+        yield output
+
+
+@contextmanager
+def new_file(file: str | os.PathLike[str]) -> Iterator[Path]:
+    """Gives a path to write to. What is written there becomes `file`, whole or not at all."""
     _check_path(file)
     if os.path.lexists(file):
         raise invalid("file", f"{os.fspath(file)} already exists")
     partial = Path(f"{os.fspath(file)}.{uuid4().hex[:8]}.partial")
     try:
-        with partial.open("x", encoding="utf-8", newline="\n") as output:
-            yield output
-            output.flush()
-            os.fsync(output.fileno())
+        yield partial
+        with partial.open("r+b") as written:
+            os.fsync(written.fileno())
         partial.replace(file)
     finally:
         partial.unlink(missing_ok=True)
@@ -356,7 +367,7 @@ def open(
     prepare = prepare is UNSET or prepare
     store = Store(Connector(url, options, prepare), now)
     try:
-        Handle(store.call).id_for("open")
+        Handle(store.call, Wakers()).id_for("open")
     except BaseException:
         store.close()
         raise

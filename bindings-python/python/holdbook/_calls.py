@@ -22,6 +22,7 @@ class Operation(Generic[Reply_co]):
     name: str
     reply_type: Any
     scan: bool = False
+    wakes: bool = False
 
     @cached_property
     def _decoder(self) -> "msgspec.json.Decoder[Any]":

@@ -1,4 +1,4 @@
-"""The `holdbook` command. All but `import` and `migrate` open their book read-only."""
+"""The `holdbook` command. Those that change nothing open their book read-only."""
 
 import argparse
 import io
@@ -8,6 +8,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime, timezone
+from importlib import import_module
 from itertools import chain, islice
 from pathlib import Path
 from typing import NoReturn, Protocol, cast
@@ -29,6 +30,8 @@ from holdbook._wire import Value, encode
 Arguments = argparse.Namespace
 FINDINGS, FAILED = 1, 2
 PAGE = 1000
+# Each has more commands, and is built on this module.
+COMMAND_MODULES = ("_cli_backup", "_cli_consumers")
 
 _LAST = "FROM holdbook_log WHERE book = b.id AND seq > 0 ORDER BY seq DESC LIMIT 1"
 _UNNUMBERED = "FROM holdbook_log WHERE book = b.id AND seq <= 0"
@@ -50,7 +53,7 @@ class Database(Protocol):
 
     def connector(self, options: Fields) -> Sessions: ...
 
-    def read(self, name: str) -> holdbook.Book: ...
+    def open(self, name: str, *, read_only: bool) -> holdbook.Book: ...
 
 
 class UrlDatabase:
@@ -60,8 +63,8 @@ class UrlDatabase:
     def connector(self, options: Fields) -> Sessions:
         return Connector(self._url, options)
 
-    def read(self, name: str) -> holdbook.Book:
-        return holdbook.open(self._url, name=name, read_only=True, prepare=False)
+    def open(self, name: str, *, read_only: bool) -> holdbook.Book:
+        return holdbook.open(self._url, name=name, read_only=read_only, create=False, prepare=False)
 
 
 class StoredBook(Value, frozen=True, rename="camel"):
@@ -92,7 +95,7 @@ def stored_books(database: Database) -> list[StoredBook]:
     return books
 
 
-def open_book(arguments: Arguments) -> holdbook.Book:
+def open_book(arguments: Arguments, *, to_write: bool = False) -> holdbook.Book:
     database: Database = arguments.database
     names = [arguments.book] if arguments.book else [b.name for b in stored_books(database)]
     if len(names) != 1:
@@ -100,7 +103,10 @@ def open_book(arguments: Arguments) -> holdbook.Book:
         raise CommandError(
             f"name a book with --book: {some}" if names else "the database has no books"
         )
-    return database.read(names[0])
+    if to_write:
+        # A mistyped name must not start a new book.
+        database.open(names[0], read_only=True).close()
+    return database.open(names[0], read_only=not to_write)
 
 
 def show_list(arguments: Arguments, items: Iterable[object], columns: str) -> None:
@@ -266,7 +272,9 @@ def add_commands(root: argparse.ArgumentParser, *, with_url: bool) -> list[argpa
     command.add_argument("--until", help="before this time")
     add(show, *usual).add_argument("id", help="an id, an account's id, or a key")
     add(events, *usual).add_argument("--after", type=int, help="only past this position")
-    add(export, "url", "book").add_argument("file", nargs="?", default="-")
+    # With nargs="?" argparse would settle on the default as soon as it met an option.
+    file = add(export, "url", "book").add_argument("file", default="-", metavar="[file]")
+    file.required = False
     command = add(import_, "url")
     command.add_argument("file", help="an export, or - for standard input")
     command.add_argument("--book", required=True, help="its name in that database")
@@ -274,6 +282,8 @@ def add_commands(root: argparse.ArgumentParser, *, with_url: bool) -> list[argpa
         "--no-verify", action="store_true", help="skip the checksums and the audit, for a rescue"
     )
     add(migrate, "url")
+    for module in COMMAND_MODULES:
+        import_module(f"holdbook.{module}").add_commands(add)
     return list(commands.choices.values())
 
 

@@ -49,6 +49,7 @@ class ScriptRunner(Protocol):
 class Sessions(Protocol):
     """A `Connector`, or what stands in for one on a framework's own connection."""
 
+    dialect: str
     options: str
     rows_read: int
 

@@ -73,7 +73,7 @@ class WithinDrivers:
         prepare: bool = True,
         number: Callable[[], object],
     ) -> None:
-        self._options, self._now, self._location = options, now, location
+        self._options, self._now, self.location = options, now, location
         self._prepare, self._number = prepare, number
         # The last to be used comes first, since its cache is the freshest.
         self._idle: dict[tuple[str, str, bool], list[_native.Driver]] = defaultdict(list)
@@ -116,7 +116,7 @@ class WithinDrivers:
         options = self._options | {
             "dialect": adapter.dialect,
             "placeholders": adapter.placeholders,
-            "within": {"location": self._location, "test": adapter.test},
+            "within": {"location": self.location, "test": adapter.test},
         }
         return _native.Driver(encode(options))
 

@@ -26,6 +26,8 @@ from holdbook._generated.values import (
     ChainWallet,
     CoinPlace,
     Consumer,
+    ConsumerIntervention,
+    ConsumerStatusPage,
     Currency,
     CurrencyPage,
     Deposit,
@@ -146,7 +148,14 @@ def unacknowledged(consumer: str, *, limit: int | None = None) -> Command[list[E
     return command(operations.UNACKNOWLEDGED, {"consumer": consumer, "limit": limit})
 
 
-def acknowledge(*, consumer: str, position: int, uid: str | None = None) -> Command[Consumer]:
+def acknowledge(
+    *,
+    consumer: str,
+    position: int,
+    uid: str | None = None,
+    after: int | None = None,
+    worker: str | None = None,
+) -> Command[Consumer]:
     """Says that a consumer is done with every event up to a position. An earlier position
     than before changes nothing.
 
@@ -156,24 +165,195 @@ def acknowledge(*, consumer: str, position: int, uid: str | None = None) -> Comm
         uid: That event's `uid`. If a restore has since given its position to another
             event, the call is refused, so that the consumer does not skip events that it
             has never seen.
+        after: The consumer's position when it was given these events. If it has since
+            been rewound to an earlier one, the call changes nothing.
+        worker: The worker that handled them. If it has the consumer's lease, that is
+            renewed.
     """
-    return command(operations.ACKNOWLEDGE, {"consumer": consumer, "position": position, "uid": uid})
+    return command(
+        operations.ACKNOWLEDGE,
+        {"consumer": consumer, "position": position, "uid": uid, "after": after, "worker": worker},
+    )
 
 
-def next_work(poll: timedelta, *, consumer: str | None = None) -> Command[WorkerRound]:
+def next_work(
+    poll: timedelta,
+    *,
+    consumer: str | None = None,
+    worker: str | None = None,
+    running_ms: int | None = None,
+    written_ms: int | None = None,
+) -> Command[WorkerRound]:
     """One round of a worker: the events to handle, and how long to sleep afterwards. Like
     every call, it first settles some of what is due.
 
     Handle the events, acknowledge the last one, sleep, and ask again. If handling them
-    fails, ask without `consumer` and sleep for as long as that says, so that deadlines
-    are still met.
+    fails, ask with `poll` alone and sleep for as long as that says, so that deadlines are
+    still met.
 
     Args:
         poll: The longest sleep.
         consumer: The consumer whose unacknowledged events to give. Without one, there are
             no events.
+        worker: A name that no other running worker has. With one, events come only under
+            the consumer's lease, and sleeps are short enough to see any commit within
+            half a second.
+        running_ms: The milliseconds since the worker started. It takes the place of an
+            idle one that has been silent for longer, since that may have died before.
+        written_ms: The milliseconds since this process wrote to the book, if no events
+            have come since. That may have been in a transaction that is about to commit,
+            so the sleep is no longer.
     """
-    return command(operations.NEXT_WORK, {"poll": poll, "consumer": consumer})
+    return command(
+        operations.NEXT_WORK,
+        {
+            "poll": poll,
+            "consumer": consumer,
+            "worker": worker,
+            "runningMs": running_ms,
+            "writtenMs": written_ms,
+        },
+    )
+
+
+def claim_consumer(
+    *, consumer: str, worker: str, lease: timedelta | None = None
+) -> Command[Consumer]:
+    """Takes a consumer's lease for a worker, or renews it. While another worker has it,
+    nothing changes, and the reply names that one. `next_work` says when to call this.
+
+    Args:
+        consumer: The consumer's name.
+        worker: A name that no other running worker has.
+        lease: How long the others wait for a worker that has gone silent, from a second
+            to an hour. 10 seconds unless given.
+    """
+    return command(
+        operations.CLAIM_CONSUMER, {"consumer": consumer, "worker": worker, "lease": lease}
+    )
+
+
+def release_consumer(*, consumer: str, worker: str) -> Command[Consumer]:
+    """Gives up a consumer's lease, so that another worker need not wait for it to lapse. If
+    the worker does not have it, nothing changes.
+
+    Args:
+        consumer: The consumer's name.
+        worker: The worker that is stopping.
+    """
+    return command(operations.RELEASE_CONSUMER, {"consumer": consumer, "worker": worker})
+
+
+def report_consumer_error(
+    *,
+    consumer: str,
+    first_position: int,
+    last_position: int,
+    attempt: int,
+    message: str,
+    worker: str | None = None,
+) -> Command[Consumer]:
+    """Records that a consumer's handler failed, for `consumers` to show. An attempt that has
+    been reported, or one at events that have been acknowledged since, changes nothing.
+
+    Args:
+        consumer: The consumer's name.
+        first_position: The position of the first event that the handler was given.
+        last_position: That of the last.
+        attempt: The `attempt` that `next_work` gave with them.
+        message: The error's text. Its first 500 characters are kept.
+        worker: The worker. If it has the consumer's lease, that is renewed.
+    """
+    return command(
+        operations.REPORT_CONSUMER_ERROR,
+        {
+            "consumer": consumer,
+            "firstPosition": first_position,
+            "lastPosition": last_position,
+            "attempt": attempt,
+            "message": message,
+            "worker": worker,
+        },
+    )
+
+
+def consumers(*, after: str | None = None, limit: int | None = None) -> Command[ConsumerStatusPage]:
+    """Each consumer, by name, with its position, its lag and its last error.
+
+    Args:
+        after: The `next` of the previous page.
+        limit: The page size, up to 1,000. 100 unless given.
+    """
+    return command(operations.CONSUMERS, {"after": after, "limit": limit})
+
+
+def rewind_consumer(
+    *,
+    key: str | None = None,
+    consumer: str,
+    position: int,
+    actor: str | None = None,
+    reason: str | None = None,
+) -> Command[ConsumerIntervention]:
+    """Has a consumer get the events after a position again, those that it has skipped
+    included. It is safe while a worker runs.
+
+    Args:
+        key: Names this attempt. The same key again gives the first call's answer. Leave
+            it out in an atomic batch.
+        consumer: The consumer's name.
+        position: Its new position, which cannot be past its present one. 0 is before the
+            first event.
+        actor: Who does it. This is kept for good.
+        reason: Why. This is kept for good.
+    """
+    return command(
+        operations.REWIND_CONSUMER,
+        {"key": key, "consumer": consumer, "position": position, "actor": actor, "reason": reason},
+    )
+
+
+def skip_event(
+    *,
+    key: str | None = None,
+    consumer: str,
+    position: int,
+    reason: str,
+    uid: str | None = None,
+    actor: str | None = None,
+) -> Command[ConsumerIntervention]:
+    """Leaves one event out of what a consumer gets, as when its handler always fails on
+    that. It still gets the events before and after, and other consumers get them all.
+
+    Args:
+        key: Names this attempt. The same key again gives the first call's answer. Leave
+            it out in an atomic batch.
+        consumer: The consumer's name.
+        position: The event's position.
+        reason: Why. This is kept for good.
+        uid: The event's `uid`. The call is refused if another event has that position.
+        actor: Who does it. This is kept for good.
+    """
+    return command(
+        operations.SKIP_EVENT,
+        {
+            "key": key,
+            "consumer": consumer,
+            "position": position,
+            "reason": reason,
+            "uid": uid,
+            "actor": actor,
+        },
+    )
+
+
+def consumer_intervention(id: str) -> Command[ConsumerIntervention]:
+    """A rewind or a skip, as the events `consumer.rewound` and `consumer.skipped` name it.
+
+    Args:
+        id: Its id.
+    """
+    return command(operations.CONSUMER_INTERVENTION, {"id": id})
 
 
 def history(id: str, *, after: int | None = None, limit: int | None = None) -> Command[VersionPage]:

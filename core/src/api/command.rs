@@ -43,6 +43,12 @@ impl Command {
         self.0.operation.mode() == Mode::Scan
     }
 
+    /// Whether the command may make work for a worker, so that a host should wake those of its
+    /// process once it has succeeded.
+    pub fn wakes_workers(&self) -> bool {
+        OperationEntry::named(self.0.operation.name()).is_some_and(|entry| entry.wakes_workers)
+    }
+
     fn read_input(entry: &OperationEntry, json: &RawValue) -> Result<Self, Invalid> {
         Object::read(json, |object| {
             let key = if entry.mode.takes_key() { object.optional("key")? } else { None };

@@ -1,11 +1,11 @@
 //! Reading events, with the type that says which machine each belongs to.
 
 use super::EventType;
-use crate::kernel::{Limit, Outcome, Page, StorageError, StoredEvent, Tx};
+use crate::kernel::{ConsumerRecord, Limit, Outcome, Page, StorageError, StoredEvent, Tx};
 use crate::value::Time;
 use crate::wire::{Label, reply, request};
 
-const PAGE: i64 = 500;
+pub(super) const PAGE: usize = 500;
 
 reply! {
     /// Something that happened. It holds no amounts and no text: read its subject by `id`.
@@ -38,15 +38,21 @@ request! {
 }
 
 pub(crate) fn events(tx: &mut Tx, input: &ListEvents) -> Outcome<Page<Event, i64>> {
-    let limit = Limit::new(input.limit.or(Some(PAGE)))?;
+    let limit = page_limit(input.limit)?;
     let provisional = input.provisional.unwrap_or(false);
     let found = tx.events_after(input.after.unwrap_or(0), limit.probe(), provisional)?;
     let found = found.into_iter().map(|found| (found.event.position, found)).collect();
-    limit.page(tx, found, |_, StoredEvent { event, at, uid }| {
-        let unknown = || StorageError::damaged(event.name, "no machine has this event");
-        let r#type = EventType::named(event.name).ok_or_else(unknown)?;
-        Ok(Event { position: event.position, uid, r#type, id: event.id, at })
-    })
+    limit.page(tx, found, |_, found| typed(found))
+}
+
+fn page_limit(given: Option<i64>) -> Outcome<Limit> {
+    Ok(Limit::new(given.or(Some(PAGE as i64)))?)
+}
+
+fn typed(StoredEvent { event, at, uid }: StoredEvent) -> Outcome<Event> {
+    let unknown = || StorageError::damaged(event.name, "no machine has this event");
+    let r#type = EventType::named(event.name).ok_or_else(unknown)?;
+    Ok(Event { position: event.position, uid, r#type, id: event.id, at })
 }
 
 request! {
@@ -61,6 +67,17 @@ request! {
 }
 
 pub(crate) fn unacknowledged(tx: &mut Tx, input: &ListUnacknowledged) -> Outcome<Vec<Event>> {
-    let after = Some(tx.acknowledged(&input.consumer)?);
-    Ok(events(tx, &ListEvents { after, limit: input.limit, provisional: None })?.items)
+    let (limit, consumer) = (page_limit(input.limit)?, tx.consumer(&input.consumer)?);
+    waiting_events(tx, &consumer, limit.items(), false)
+}
+
+/// The first `count` events that a consumer has neither acknowledged nor skipped.
+pub(super) fn waiting_events(
+    tx: &mut Tx,
+    ConsumerRecord { position, skipped, .. }: &ConsumerRecord,
+    count: usize,
+    provisional: bool,
+) -> Outcome<Vec<Event>> {
+    let found = tx.events_after(*position, count + skipped.len(), provisional)?.into_iter();
+    found.filter(|found| !skipped.contains(&found.event.position)).take(count).map(typed).collect()
 }

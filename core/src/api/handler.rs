@@ -28,6 +28,7 @@ pub(super) struct Handler<Input, Output> {
     replay: Option<Replay<Output>>,
     may_change_nothing: bool,
     standalone: bool,
+    quiet: bool,
 }
 
 type Plain<Input, Output> = fn(&mut Tx, &Input) -> Outcome<Output>;
@@ -48,7 +49,7 @@ struct Replay<Output> {
 impl<Input, Output> Handler<Input, Output> {
     const fn new(mode: Mode, function: Function<Input, Output>) -> Self {
         let standalone = matches!(mode, Mode::Scan | Mode::Long);
-        Self { mode, function, replay: None, may_change_nothing: false, standalone }
+        Self { mode, function, replay: None, may_change_nothing: false, standalone, quiet: false }
     }
 
     pub(super) const fn read(function: Plain<Input, Output>) -> Self {
@@ -79,6 +80,11 @@ impl<Input, Output> Handler<Input, Output> {
     /// the log or settles the whole book. A scan and a long operation are always refused there.
     pub(super) const fn standalone(self) -> Self {
         Self { standalone: true, ..self }
+    }
+
+    /// For a worker's own bookkeeping. Any other write wakes the workers of its process.
+    pub(super) const fn quiet(self) -> Self {
+        Self { quiet: true, ..self }
     }
 }
 
@@ -170,6 +176,8 @@ pub(super) struct OperationEntry {
     /// See [`Handler::standalone`].
     #[cfg(feature = "manifest")]
     pub standalone: bool,
+    /// See [`Handler::quiet`].
+    pub wakes_workers: bool,
     pub read: ReadRequest,
     pub replay: fn(&mut Tx, &str) -> Outcome<Reply>,
 }
@@ -183,6 +191,8 @@ impl OperationEntry {
             may_change_nothing: Input::HANDLER.may_change_nothing,
             #[cfg(feature = "manifest")]
             standalone: Input::HANDLER.standalone,
+            wakes_workers: !Input::HANDLER.quiet
+                && !matches!(Input::HANDLER.mode, Mode::Read | Mode::Scan),
             read: |object| Ok(Arc::new(Input::take(object)?)),
             replay: replay::<Input>,
         }

@@ -54,11 +54,15 @@ macro_rules! machines {
         #[cfg_attr(feature = "manifest", derive(schemars::JsonSchema))]
         #[serde(untagged)]
         #[non_exhaustive]
-        pub enum EventType {$(
-            #[doc = concat!("An event of [`", stringify!($Machine), "`].")]
-            #[cfg($cfg)]
-            $Machine($Events),
-        )*}
+        pub enum EventType {
+            /// An event of the book itself.
+            Book($crate::BookEvent),
+            $(
+                #[doc = concat!("An event of [`", stringify!($Machine), "`].")]
+                #[cfg($cfg)]
+                $Machine($Events),
+            )*
+        }
 
         $crate::wire::display_as_on_the_wire!(EventType);
 
@@ -67,7 +71,7 @@ macro_rules! machines {
                 $(#[cfg($cfg)] if let Some(event) = $crate::kernel::EventName::named(name) {
                     return Some(Self::$Machine(event));
                 })*
-                None
+                $crate::kernel::EventName::named(name).map(Self::Book)
             }
         }
 
@@ -77,6 +81,12 @@ macro_rules! machines {
                 Self::named(&name).ok_or_else(|| {
                     serde::de::Error::custom(format_args!("there is no event {name:.64}"))
                 })
+            }
+        }
+
+        impl From<$crate::BookEvent> for EventType {
+            fn from(event: $crate::BookEvent) -> Self {
+                Self::Book(event)
             }
         }
 

@@ -69,6 +69,7 @@ impl Manifest {
         operation["batchable"] = entry.mode.is_batchable().into();
         operation["scan"] = (entry.mode == Mode::Scan).into();
         operation["standalone"] = entry.standalone.into();
+        operation["wakes"] = entry.wakes_workers.into();
         operation["handwritten"] = matches!(entry.mode, Mode::Batch | Mode::Atomic).into();
         self.operations.push(operation);
     }

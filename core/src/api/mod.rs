@@ -4,6 +4,7 @@ mod batch;
 mod book;
 pub mod boundary;
 mod command;
+mod consumers;
 pub mod driver;
 mod events;
 mod handler;
@@ -19,6 +20,7 @@ mod worker;
 pub use batch::{Atomic, AtomicResults, Batch, BatchResults};
 pub use book::{At, Book};
 pub use command::Command;
+pub use consumers::{ConsumerStatus, ListConsumers};
 pub use events::{Event, ListEvents, ListUnacknowledged};
 #[cfg(feature = "manifest")]
 pub use manifest::manifest;

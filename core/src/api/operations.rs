@@ -6,14 +6,15 @@ use super::handler::{Handler, InTable, OperationEntry, RuleEntry};
 use super::machines::machines;
 use super::table::operations;
 use super::{
-    Atomic, AtomicResults, Batch, BatchResults, Command, Event, ListEvents, ListUnacknowledged,
-    NextWork, WorkerRound,
+    Atomic, AtomicResults, Batch, BatchResults, Command, ConsumerStatus, Event, ListConsumers,
+    ListEvents, ListUnacknowledged, NextWork, WorkerRound,
 };
 #[cfg(feature = "chain")]
 use crate::chain::*;
 use crate::kernel::{
-    About, Acknowledge, Advance, Audit, AuditReport, Consumer, ExportPage, GetAbout, GetExportPage,
-    GetHistory, IdFor, NextDeadline, Page, Version,
+    About, Acknowledge, Advance, Audit, AuditReport, ClaimConsumer, Consumer, ConsumerIntervention,
+    ExportPage, GetAbout, GetConsumerIntervention, GetExportPage, GetHistory, IdFor, NextDeadline,
+    Page, ReleaseConsumer, ReportConsumerError, RewindConsumer, SkipEvent, Version,
 };
 #[cfg(feature = "ledger")]
 use crate::ledger::*;
@@ -27,10 +28,13 @@ use crate::wire::Field;
 /// The functions of the book's own operations.
 mod book {
     pub(super) use crate::api::batch::{atomic, batch};
+    pub(super) use crate::api::consumers::consumers;
     pub(super) use crate::api::events::{events, unacknowledged};
     pub(super) use crate::api::worker::next_work;
     pub(super) use crate::kernel::{
-        about, acknowledge, advance, audit, export_page, history, id_for, next_deadline,
+        about, acknowledge, advance, audit, claim_consumer, consumer_intervention, export_page,
+        history, id_for, next_deadline, release_consumer, report_consumer_error, rewind_consumer,
+        skip_event,
     };
 }
 
@@ -55,8 +59,15 @@ operations! {
         atomic atomic(Atomic) -> AtomicResults;
         read events(ListEvents) -> Page<Event, i64>, standalone;
         read unacknowledged(ListUnacknowledged) -> Vec<Event>, standalone;
-        write acknowledge(Acknowledge) -> Consumer, may_change_nothing;
+        write acknowledge(Acknowledge) -> Consumer, may_change_nothing, quiet;
         read next_work(NextWork) -> WorkerRound, standalone;
+        write claim_consumer(ClaimConsumer) -> Consumer, may_change_nothing, standalone, quiet;
+        write release_consumer(ReleaseConsumer) -> Consumer, may_change_nothing;
+        write report_consumer_error(ReportConsumerError) -> Consumer, may_change_nothing, quiet;
+        read consumers(ListConsumers) -> Page<ConsumerStatus>, standalone;
+        keyed rewind_consumer(RewindConsumer) -> ConsumerIntervention;
+        keyed skip_event(SkipEvent) -> ConsumerIntervention, standalone;
+        read consumer_intervention(GetConsumerIntervention) -> ConsumerIntervention;
         read history(GetHistory) -> Page<Version, i64>, standalone;
         scan audit(Audit) -> AuditReport;
         read export_page(GetExportPage) -> ExportPage, standalone;

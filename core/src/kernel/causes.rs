@@ -1,7 +1,8 @@
 //! The errors that belong to no machine.
 
+use super::ConsumerInterventionId;
 use crate::value::Time;
-use crate::wire::{Key, errors};
+use crate::wire::{Key, Label, errors};
 
 errors! {
     /// A refusal that any operation can give. Only those with the status 409 use up a key.
@@ -49,6 +50,18 @@ errors! {
         /// An export cannot be read, has been changed, or fails its audit. Nothing was imported.
         400 "invalid_export" InvalidExport { line: u64, problem: String }
             => ("line {line} of the export: {problem}"),
+        /// No worker has run under this name, and nothing has been acknowledged under it.
+        404 "consumer_not_found" ConsumerNotFound { consumer: Label }
+            => ("there is no consumer \"{consumer}\""),
+        /// No rewind or skip has this id.
+        404 "consumer_intervention_not_found" ConsumerInterventionNotFound { id: ConsumerInterventionId }
+            => ("there is no consumer intervention {id}"),
+        /// No event has this position.
+        404 "event_not_found" EventNotFound { position: i64 }
+            => ("there is no event at position {position}"),
+        /// The consumer has acknowledged or skipped the event already.
+        409 "event_not_waiting" EventNotWaiting { consumer: Label, position: i64 }
+            => ("consumer \"{consumer}\" has already acknowledged or skipped the event at position {position}"),
         /// Holdbook met a fault of its own. Sending the same key again is safe. Please report it.
         500 "internal" Internal { detail: String }
             => ("Holdbook met a fault of its own: {detail}"),

@@ -1,11 +1,8 @@
-//! The log as an outbox: events in order, and how far each consumer has come.
-
-use serde::{Deserialize, Serialize};
+//! The log as an outbox: events in order.
 
 use super::log::{LogQuery, LogRow, LoggedEvent};
-use super::{Outcome, Record, RecordId, Replayable, Tx, replayable};
+use super::{Outcome, Tx};
 use crate::value::Time;
-use crate::wire::{Label, invalid, reply, request};
 
 /// An enum that was declared with `events!`.
 pub(crate) trait EventName: Copy + 'static {
@@ -103,82 +100,11 @@ impl Tx<'_> {
     }
 
     /// The `uid` of the event at a position, if there is one.
-    fn uid_at(&mut self, position: i64) -> Outcome<Option<String>> {
-        let (after, mut found) = ((position - 1).max(0), Vec::new());
+    pub(super) fn uid_at(&mut self, position: i64) -> Outcome<Option<String>> {
+        let (after, mut found) = (position.saturating_sub(1).max(0), Vec::new());
         for row in self.log(LogQuery::Numbered { after, length: 1, events_only: true })?.iter() {
             self.add_events(row, after, &mut found)?;
         }
         Ok(found.into_iter().find(|found| found.event.position == position).map(|found| found.uid))
     }
-
-    /// The last position that a consumer has acknowledged, or 0.
-    pub(crate) fn acknowledged(&mut self, consumer: &str) -> Outcome<i64> {
-        let stored = self.find::<ConsumerRecord>(&consumer_id(consumer))?;
-        Ok(stored.map_or(0, |stored| stored.position))
-    }
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct ConsumerRecord {
-    consumer: Label,
-    position: i64,
-}
-
-impl Record for ConsumerRecord {
-    const KIND: &'static str = "consumer";
-
-    fn id(&self) -> RecordId {
-        consumer_id(&self.consumer)
-    }
-}
-
-fn consumer_id(consumer: &str) -> RecordId {
-    RecordId::new(format_args!("consumer/{consumer}"))
-}
-
-reply! {
-    /// How far a reader of the events has come.
-    pub struct Consumer {
-        /// The consumer's name.
-        pub consumer: Label,
-        /// Every event up to this position is acknowledged.
-        pub position: i64,
-    }
-}
-
-replayable!(Consumer.consumer, |tx, name| {
-    Ok(Self { consumer: name.into(), position: tx.acknowledged(name)? })
-});
-
-request! {
-    /// Says that a consumer is done with every event up to a position. An earlier position than
-    /// before changes nothing.
-    pub struct Acknowledge {
-        /// The consumer's name.
-        consumer: Label,
-        /// The position of the last event that it has handled.
-        position: i64,
-    } optional {
-        /// That event's `uid`. If a restore has since given its position to another event, the call
-        /// is refused, so that the consumer does not skip events that it has never seen.
-        uid: Label,
-    }
-}
-
-pub(crate) fn acknowledge(tx: &mut Tx, input: &Acknowledge) -> Outcome<Consumer> {
-    // All are asked for before any is needed, so that one query serves them.
-    let uid = input.uid.as_ref().map(|_| tx.uid_at(input.position)).transpose();
-    let (head, acknowledged) = (tx.head(), tx.acknowledged(&input.consumer));
-    // A position from a provisional read may not have been given yet.
-    if input.position > head?.seq && input.position > tx.with_positions(Tx::head)?.seq {
-        return Err(invalid("position", "is past the book's last event").into());
-    }
-    if uid?.flatten().as_deref() != input.uid.as_deref() {
-        let problem = "is not that of the event at this position, as after a restore: read again";
-        return Err(invalid("uid", problem).into());
-    }
-    if input.position > acknowledged? {
-        tx.put(ConsumerRecord { consumer: input.consumer.clone(), position: input.position });
-    }
-    Consumer::replay(tx, &input.consumer)
 }

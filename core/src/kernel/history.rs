@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::log::{LogQuery, LogRow};
+use super::rows::Row;
 use super::tx::cast;
-use super::{AnyRecord, Damaged, Limit, Outcome, Page, RecordId, Scope, StorageError, Tx};
+use super::{AnyRecord, Damaged, Limit, Outcome, Page, Record, RecordId, Scope, StorageError, Tx};
 use crate::value::Time;
 use crate::wire::{Key, invalid, reply, request};
 
@@ -136,6 +137,19 @@ impl Tx<'_> {
         if self.memory.savepoint() != start {
             self.next_position(&redactions_scope())?;
         }
+        Ok(())
+    }
+
+    /// Writes a record, and takes the text out of the version that it replaces. If a record is always
+    /// written so, only its latest version has any, however long its history is.
+    pub(super) fn put_and_redact_previous(&mut self, record: impl Record) -> Outcome<()> {
+        let id = record.id();
+        if let Some(previous) = self.row(&id)?.filter(Row::is_stored) {
+            let position = self.next_position(&redactions_scope());
+            self.redact_commit(previous.version, [id].into(), &mut Versions::new())?;
+            position?;
+        }
+        self.put(record);
         Ok(())
     }
 

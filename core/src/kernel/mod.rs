@@ -7,6 +7,7 @@ mod about;
 mod audit;
 pub(crate) mod cache;
 mod causes;
+mod consumer;
 pub(crate) mod deadlines;
 mod error;
 mod events;
@@ -34,11 +35,19 @@ pub use about::{About, GetAbout};
 pub use audit::{Audit, AuditReport, Finding};
 pub(crate) use audit::{Findings, audit};
 pub use causes::{BookError, StorageError};
+pub use consumer::{
+    Acknowledge, BookEvent, ClaimConsumer, Consumer, ConsumerAction, ConsumerError,
+    ConsumerIntervention, ConsumerInterventionId, ErrorText, GetConsumerIntervention,
+    ReleaseConsumer, ReportConsumerError, RewindConsumer, SkipEvent,
+};
+pub(crate) use consumer::{
+    CONSUMERS, ConsumerRecord, Lease, acknowledge, claim_consumer, consumer_intervention,
+    release_consumer, report_consumer_error, rewind_consumer, skip_event,
+};
 pub use deadlines::{Advance, NextDeadline};
 pub(crate) use deadlines::{advance, next_deadline};
 pub use error::Error;
-pub use events::{Acknowledge, Consumer};
-pub(crate) use events::{EventName, StoredEvent, acknowledge, events};
+pub(crate) use events::{EventName, StoredEvent, events};
 pub(crate) use export::export_page;
 pub use export::{ExportPage, GetExportPage};
 pub(crate) use fingerprint::RequestFingerprint;
@@ -68,11 +77,14 @@ pub(crate) const MODULE: Module = Module {
     kinds: &[
         RecordKind::of::<key_record::KeyRecord>(),
         RecordKind::of::<AtomicRecord>(),
-        RecordKind::of::<events::ConsumerRecord>(),
+        RecordKind::of::<ConsumerRecord>(),
+        RecordKind::of::<consumer::ErrorMessages>(),
+        RecordKind::of::<consumer::InterventionRecord>(),
         RecordKind::of::<IndexEntry>(),
         RecordKind::of::<scope::Counter>(),
     ],
     scopes: &[scope::COUNTERS],
+    events: BookEvent::ALL,
     read_refusal: read_refusal::<BookError>,
     ..Module::EMPTY
 };

@@ -33,6 +33,10 @@ impl Limit {
         limit.map(Self).ok_or_else(|| invalid("limit", "must be 1 to 1000"))
     }
 
+    pub(crate) fn items(self) -> usize {
+        self.0
+    }
+
     /// How many to look for: one more than fits, which tells whether there is a next page.
     pub(crate) fn probe(self) -> usize {
         self.0 + 1

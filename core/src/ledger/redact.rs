@@ -62,7 +62,8 @@ request! {
     /// Removes the metadata of an owner's accounts, and the metadata, actor and reason of every
     /// hold and transaction that names one of them, from the records and from the log. Amounts,
     /// ids, keys and replays stay as they were. A long history takes several commits. If a call is
-    /// interrupted, the next one resumes where it stopped.
+    /// interrupted, the next one resumes where it stopped. The text of each consumer's last error
+    /// goes too, since that may name anyone.
     pub struct Redact {
         /// The owner.
         owner: Label,
@@ -101,6 +102,7 @@ pub(crate) fn redact(tx: &mut Tx, input: &Redact) -> Outcome<Redacted> {
         tx.redact(ids.iter().map(|id| profile_id(id)))?;
         accounts += ids.len() as i64;
         if ids.len() < RECORDS_PER_COMMIT {
+            tx.redact_consumer_errors()?;
             return Ok(Redacted { owner: input.owner.clone(), accounts });
         }
         if tx.changes() > changes {

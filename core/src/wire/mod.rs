@@ -10,6 +10,7 @@ mod json;
 mod object;
 #[cfg(feature = "manifest")]
 pub(crate) mod schema;
+mod secrets;
 mod settings;
 mod text;
 mod values;
@@ -24,6 +25,7 @@ pub(crate) use id::{derive_id, id};
 pub(crate) use invalid::{Invalid, bounded, invalid};
 pub(crate) use json::{from_json, to_json};
 pub(crate) use object::{Object, camel_case, members};
+pub(crate) use secrets::{HIDDEN, MIN_SECRET_LENGTH, hide_secrets};
 pub(crate) use settings::settings;
 pub use text::{BookName, CorrelationId, Cursor, Key, Label, Metadata, Text};
 pub(crate) use text::{check_name, text};

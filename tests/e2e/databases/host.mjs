@@ -1,9 +1,12 @@
 // The Node host of the database suite. hosts.py describes what it speaks.
 
+import { appendFileSync, existsSync } from "node:fs";
 import { createInterface } from "node:readline";
-import { HoldbookError, importBook, open } from "holdbook";
+import { setTimeout as sleep } from "node:timers/promises";
+import { HoldbookError, importBook, open, Worker } from "holdbook";
 
 const books = new Map();
+const workers = new Map();
 let now = 0;
 
 async function result(work) {
@@ -15,7 +18,21 @@ async function result(work) {
   }
 }
 
-async function serve({ do: action, handle, url, options, importFrom, calls, together, path, at }) {
+function work(book, { path, leaseMs: lease, pollMs: poll }) {
+  async function handle(events) {
+    const ids = events.map(({ id }) => id);
+    if (ids.includes("poison")) throw new Error("Kim cannot be mailed");
+    appendFileSync(path, `${JSON.stringify({ by: "node", atMs: Date.now(), ids })}\n`);
+    while (existsSync(`${path}.stall`)) await sleep(10);
+  }
+  workers.set(
+    book,
+    new Worker(book, { consumer: "mail", handle, lease, poll, onError() {} }).start(),
+  );
+}
+
+async function serve(request) {
+  const { do: action, handle, url, options, importFrom, calls, together, path, at } = request;
   const book = books.get(handle);
   const results = [];
   if (action === "open") {
@@ -38,8 +55,11 @@ async function serve({ do: action, handle, url, options, importFrom, calls, toge
       results.push(together ? answer : await answer);
     }
   } else if (action === "export") await book.export(path);
-  else if (action === "close") await book.close();
-  else now = at;
+  else if (action === "work") work(book, request);
+  else if (action === "close") {
+    await workers.get(book)?.stop();
+    await book.close();
+  } else now = at;
   return Promise.all(results);
 }
 

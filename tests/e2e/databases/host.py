@@ -1,14 +1,18 @@
 """The Python host of the database suite. hosts.py describes what it speaks."""
 
 import json
+import os
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta, timezone
+from functools import partial
 
 import holdbook
 
 EPOCH = datetime.fromtimestamp(0, timezone.utc)
 books, clock, threads = {}, [EPOCH], ThreadPoolExecutor(16)
+workers = {}
 
 
 def result(work, *arguments):
@@ -33,6 +37,16 @@ def open_book(url, given, path):
     )
 
 
+def deliver(path, events):
+    ids = [event.id for event in events]
+    if "poison" in ids:
+        raise ValueError("Kim cannot be mailed")
+    with open(path, "a") as pages:
+        print(json.dumps({"by": "python", "atMs": time.time() * 1000, "ids": ids}), file=pages)
+    while os.path.exists(f"{path}.stall"):
+        time.sleep(0.01)
+
+
 def serve(request):
     book = books.get(request.get("handle"))
     match request["do"]:
@@ -45,7 +59,14 @@ def serve(request):
             return list(each(lambda call: result(book.call, *call), request["calls"]))
         case "export":
             book.export(request["path"])
+        case "work":
+            lease, poll = (timedelta(milliseconds=request[it]) for it in ("leaseMs", "pollMs"))
+            handle = partial(deliver, request["path"])
+            worker = holdbook.Worker(book, "mail", handle, poll=poll, lease=lease, on_error=id)
+            workers[book] = worker.start()
         case "close":
+            if book in workers:
+                workers.pop(book).stop()
             book.close()
         case "setClock":
             clock[0] = EPOCH + timedelta(milliseconds=request["at"])

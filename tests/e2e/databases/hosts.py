@@ -5,8 +5,13 @@ A host reads a request on each line, and answers `{"ok": [result, ...]}` or `{"e
     {"do": "open", "handle", "url", "options", "importFrom": a path or null}
     {"do": "call", "handle", "calls": [[operation, input], ...], "together": whether all at once}
     {"do": "export", "handle", "path"}
-    {"do": "close", "handle"}
+    {"do": "work", "handle", "path", "leaseMs", "pollMs"}
+    {"do": "close", "handle"}                  which first stops its worker
     {"do": "setClock", "at": milliseconds}     for the books opened with `ownClock`
+
+`work` starts a worker for the consumer "mail". Its handler fails on an event with the id "poison".
+It adds any other page to `path`, as a line `{"by": language, "atMs", "ids"}`, and then waits for as
+long as the file `path` + ".stall" exists.
 """
 
 import itertools

@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 from datetime import timedelta
 from itertools import count, product
 
+import msgspec
 import pytest
 import sqlalchemy
 from callers import DEADLOCK, code_of, pay
@@ -378,3 +379,30 @@ async def test_the_worker_acknowledges_only_what_its_handler_has_finished(shop):
 
         with pytest.raises(holdbook.InvalidInput, match="generator"):
             aio.Worker(book, "mail", generator)
+
+
+@pytest.mark.on("sqlite")
+@run
+async def test_one_of_two_workers_delivers_and_a_write_in_a_thread_wakes_it(shop, monkeypatch):
+    pages, idle = asyncio.Queue(), asyncio.Event()
+    async with await aio.open(shop.database.url, name=shop.name) as book:
+        next_work = book.next_work
+
+        async def never_looks(*arguments, **fields):
+            work = await next_work(*arguments, **fields)
+            if work.claim or work.events:
+                return work
+            idle.set()
+            return msgspec.structs.replace(work, sleep_ms=3_600_000)
+
+        monkeypatch.setattr(book, "next_work", never_looks)
+        one, two = (aio.Worker(book, "mail", pages.put, lease=timedelta(hours=1)) for _ in "12")
+        async with one:
+            assert await pages.get() == (await book.events()).items
+            await idle.wait()
+            async with two:
+                with holdbook.open(shop.database.url, name=shop.name) as other:
+                    await asyncio.to_thread(other.ledger.open_account, id="new", currency="KRW")
+                assert [event.id for event in await pages.get()] == ["new"]
+        assert pages.empty()
+        assert [(each.lag, each.worker) for each in (await book.consumers()).items] == [(0, None)]

@@ -27,6 +27,8 @@ from holdbook._generated.values import (
     ChainWallet,
     CoinPlace,
     Consumer,
+    ConsumerIntervention,
+    ConsumerStatusPage,
     Currency,
     CurrencyPage,
     Deposit,
@@ -1408,7 +1410,8 @@ class Ledger:
         """Removes the metadata of an owner's accounts, and the metadata, actor and reason of
         every hold and transaction that names one of them, from the records and from the log.
         Amounts, ids, keys and replays stay as they were. A long history takes several
-        commits. If a call is interrupted, the next one resumes where it stopped.
+        commits. If a call is interrupted, the next one resumes where it stopped. The text of
+        each consumer's last error goes too, since that may name anyone.
 
         Args:
             owner: The owner.
@@ -3135,7 +3138,13 @@ class Operations:
         return await self._call(operations.UNACKNOWLEDGED, {"consumer": consumer, "limit": limit})
 
     async def acknowledge(
-        self, *, consumer: str, position: int, uid: str | None = None
+        self,
+        *,
+        consumer: str,
+        position: int,
+        uid: str | None = None,
+        after: int | None = None,
+        worker: str | None = None,
     ) -> Consumer:
         """Says that a consumer is done with every event up to a position. An earlier position
         than before changes nothing.
@@ -3146,25 +3155,205 @@ class Operations:
             uid: That event's `uid`. If a restore has since given its position to another
                 event, the call is refused, so that the consumer does not skip events that it
                 has never seen.
+            after: The consumer's position when it was given these events. If it has since
+                been rewound to an earlier one, the call changes nothing.
+            worker: The worker that handled them. If it has the consumer's lease, that is
+                renewed.
         """
         return await self._call(
-            operations.ACKNOWLEDGE, {"consumer": consumer, "position": position, "uid": uid}
+            operations.ACKNOWLEDGE,
+            {
+                "consumer": consumer,
+                "position": position,
+                "uid": uid,
+                "after": after,
+                "worker": worker,
+            },
         )
 
-    async def next_work(self, poll: timedelta, *, consumer: str | None = None) -> WorkerRound:
+    async def next_work(
+        self,
+        poll: timedelta,
+        *,
+        consumer: str | None = None,
+        worker: str | None = None,
+        running_ms: int | None = None,
+        written_ms: int | None = None,
+    ) -> WorkerRound:
         """One round of a worker: the events to handle, and how long to sleep afterwards. Like
         every call, it first settles some of what is due.
 
         Handle the events, acknowledge the last one, sleep, and ask again. If handling them
-        fails, ask without `consumer` and sleep for as long as that says, so that deadlines
-        are still met.
+        fails, ask with `poll` alone and sleep for as long as that says, so that deadlines are
+        still met.
 
         Args:
             poll: The longest sleep.
             consumer: The consumer whose unacknowledged events to give. Without one, there are
                 no events.
+            worker: A name that no other running worker has. With one, events come only under
+                the consumer's lease, and sleeps are short enough to see any commit within
+                half a second.
+            running_ms: The milliseconds since the worker started. It takes the place of an
+                idle one that has been silent for longer, since that may have died before.
+            written_ms: The milliseconds since this process wrote to the book, if no events
+                have come since. That may have been in a transaction that is about to commit,
+                so the sleep is no longer.
         """
-        return await self._call(operations.NEXT_WORK, {"poll": poll, "consumer": consumer})
+        return await self._call(
+            operations.NEXT_WORK,
+            {
+                "poll": poll,
+                "consumer": consumer,
+                "worker": worker,
+                "runningMs": running_ms,
+                "writtenMs": written_ms,
+            },
+        )
+
+    async def claim_consumer(
+        self, *, consumer: str, worker: str, lease: timedelta | None = None
+    ) -> Consumer:
+        """Takes a consumer's lease for a worker, or renews it. While another worker has it,
+        nothing changes, and the reply names that one. `next_work` says when to call this.
+
+        Args:
+            consumer: The consumer's name.
+            worker: A name that no other running worker has.
+            lease: How long the others wait for a worker that has gone silent, from a second
+                to an hour. 10 seconds unless given.
+        """
+        return await self._call(
+            operations.CLAIM_CONSUMER, {"consumer": consumer, "worker": worker, "lease": lease}
+        )
+
+    async def release_consumer(self, *, consumer: str, worker: str) -> Consumer:
+        """Gives up a consumer's lease, so that another worker need not wait for it to lapse. If
+        the worker does not have it, nothing changes.
+
+        Args:
+            consumer: The consumer's name.
+            worker: The worker that is stopping.
+        """
+        return await self._call(
+            operations.RELEASE_CONSUMER, {"consumer": consumer, "worker": worker}
+        )
+
+    async def report_consumer_error(
+        self,
+        *,
+        consumer: str,
+        first_position: int,
+        last_position: int,
+        attempt: int,
+        message: str,
+        worker: str | None = None,
+    ) -> Consumer:
+        """Records that a consumer's handler failed, for `consumers` to show. An attempt that has
+        been reported, or one at events that have been acknowledged since, changes nothing.
+
+        Args:
+            consumer: The consumer's name.
+            first_position: The position of the first event that the handler was given.
+            last_position: That of the last.
+            attempt: The `attempt` that `next_work` gave with them.
+            message: The error's text. Its first 500 characters are kept.
+            worker: The worker. If it has the consumer's lease, that is renewed.
+        """
+        return await self._call(
+            operations.REPORT_CONSUMER_ERROR,
+            {
+                "consumer": consumer,
+                "firstPosition": first_position,
+                "lastPosition": last_position,
+                "attempt": attempt,
+                "message": message,
+                "worker": worker,
+            },
+        )
+
+    async def consumers(
+        self, *, after: str | None = None, limit: int | None = None
+    ) -> ConsumerStatusPage:
+        """Each consumer, by name, with its position, its lag and its last error.
+
+        Args:
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
+        """
+        return await self._call(operations.CONSUMERS, {"after": after, "limit": limit})
+
+    async def rewind_consumer(
+        self,
+        *,
+        key: str,
+        consumer: str,
+        position: int,
+        actor: str | None = None,
+        reason: str | None = None,
+    ) -> ConsumerIntervention:
+        """Has a consumer get the events after a position again, those that it has skipped
+        included. It is safe while a worker runs.
+
+        Args:
+            key: Names this attempt. The same key again gives the first call's answer.
+            consumer: The consumer's name.
+            position: Its new position, which cannot be past its present one. 0 is before the
+                first event.
+            actor: Who does it. This is kept for good.
+            reason: Why. This is kept for good.
+        """
+        return await self._call(
+            operations.REWIND_CONSUMER,
+            {
+                "key": key,
+                "consumer": consumer,
+                "position": position,
+                "actor": actor,
+                "reason": reason,
+            },
+        )
+
+    async def skip_event(
+        self,
+        *,
+        key: str,
+        consumer: str,
+        position: int,
+        reason: str,
+        uid: str | None = None,
+        actor: str | None = None,
+    ) -> ConsumerIntervention:
+        """Leaves one event out of what a consumer gets, as when its handler always fails on
+        that. It still gets the events before and after, and other consumers get them all.
+
+        Args:
+            key: Names this attempt. The same key again gives the first call's answer.
+            consumer: The consumer's name.
+            position: The event's position.
+            reason: Why. This is kept for good.
+            uid: The event's `uid`. The call is refused if another event has that position.
+            actor: Who does it. This is kept for good.
+        """
+        return await self._call(
+            operations.SKIP_EVENT,
+            {
+                "key": key,
+                "consumer": consumer,
+                "position": position,
+                "reason": reason,
+                "uid": uid,
+                "actor": actor,
+            },
+        )
+
+    async def consumer_intervention(self, id: str) -> ConsumerIntervention:
+        """A rewind or a skip, as the events `consumer.rewound` and `consumer.skipped` name it.
+
+        Args:
+            id: Its id.
+        """
+        return await self._call(operations.CONSUMER_INTERVENTION, {"id": id})
 
     async def history(
         self, id: str, *, after: int | None = None, limit: int | None = None

@@ -134,6 +134,39 @@ class InvalidExport(HoldbookError):
     problem: str
 
 
+class ConsumerNotFound(HoldbookError):
+    """No worker has run under this name, and nothing has been acknowledged under it."""
+
+    code = "consumer_not_found"
+    status = 404
+    consumer: str
+
+
+class ConsumerInterventionNotFound(HoldbookError):
+    """No rewind or skip has this id."""
+
+    code = "consumer_intervention_not_found"
+    status = 404
+    id: str
+
+
+class EventNotFound(HoldbookError):
+    """No event has this position."""
+
+    code = "event_not_found"
+    status = 404
+    position: int
+
+
+class EventNotWaiting(HoldbookError):
+    """The consumer has acknowledged or skipped the event already."""
+
+    code = "event_not_waiting"
+    status = 409
+    consumer: str
+    position: int
+
+
 class Internal(HoldbookError):
     """Holdbook met a fault of its own. Sending the same key again is safe. Please report it."""
 

@@ -19,6 +19,8 @@ from holdbook._generated.values import (
     ChainReadOutcome,
     ChainWallet,
     Consumer,
+    ConsumerIntervention,
+    ConsumerStatusPage,
     Currency,
     CurrencyPage,
     Deposit,
@@ -94,23 +96,45 @@ ACKNOWLEDGE: Operation[Consumer] = Operation("acknowledge", Consumer)
 
 NEXT_WORK: Operation[WorkerRound] = Operation("next_work", WorkerRound)
 
+CLAIM_CONSUMER: Operation[Consumer] = Operation("claim_consumer", Consumer)
+
+RELEASE_CONSUMER: Operation[Consumer] = Operation("release_consumer", Consumer, wakes=True)
+
+REPORT_CONSUMER_ERROR: Operation[Consumer] = Operation("report_consumer_error", Consumer)
+
+CONSUMERS: Operation[ConsumerStatusPage] = Operation("consumers", ConsumerStatusPage)
+
+REWIND_CONSUMER: Operation[ConsumerIntervention] = Operation(
+    "rewind_consumer", ConsumerIntervention, wakes=True
+)
+
+SKIP_EVENT: Operation[ConsumerIntervention] = Operation(
+    "skip_event", ConsumerIntervention, wakes=True
+)
+
+CONSUMER_INTERVENTION: Operation[ConsumerIntervention] = Operation(
+    "consumer_intervention", ConsumerIntervention
+)
+
 HISTORY: Operation[VersionPage] = Operation("history", VersionPage)
 
 AUDIT: Operation[AuditReport] = Operation("audit", AuditReport, scan=True)
 
 EXPORT_PAGE: Operation[ExportPage] = Operation("export_page", ExportPage)
 
-LEDGER_ADD_CURRENCY: Operation[Currency] = Operation("ledger.add_currency", Currency)
+LEDGER_ADD_CURRENCY: Operation[Currency] = Operation("ledger.add_currency", Currency, wakes=True)
 
 LEDGER_CURRENCIES: Operation[CurrencyPage] = Operation("ledger.currencies", CurrencyPage)
 
-LEDGER_OPEN_ACCOUNT: Operation[Account] = Operation("ledger.open_account", Account)
+LEDGER_OPEN_ACCOUNT: Operation[Account] = Operation("ledger.open_account", Account, wakes=True)
 
-LEDGER_FREEZE_ACCOUNT: Operation[Account] = Operation("ledger.freeze_account", Account)
+LEDGER_FREEZE_ACCOUNT: Operation[Account] = Operation("ledger.freeze_account", Account, wakes=True)
 
-LEDGER_UNFREEZE_ACCOUNT: Operation[Account] = Operation("ledger.unfreeze_account", Account)
+LEDGER_UNFREEZE_ACCOUNT: Operation[Account] = Operation(
+    "ledger.unfreeze_account", Account, wakes=True
+)
 
-LEDGER_CLOSE_ACCOUNT: Operation[Account] = Operation("ledger.close_account", Account)
+LEDGER_CLOSE_ACCOUNT: Operation[Account] = Operation("ledger.close_account", Account, wakes=True)
 
 LEDGER_ACCOUNT: Operation[Account] = Operation("ledger.account", Account)
 
@@ -124,15 +148,15 @@ LEDGER_TRIAL_BALANCE: Operation[TrialBalance] = Operation(
     "ledger.trial_balance", TrialBalance, scan=True
 )
 
-LEDGER_REDACT: Operation[Redacted] = Operation("ledger.redact", Redacted)
+LEDGER_REDACT: Operation[Redacted] = Operation("ledger.redact", Redacted, wakes=True)
 
-LEDGER_TRANSFER: Operation[Transaction] = Operation("ledger.transfer", Transaction)
+LEDGER_TRANSFER: Operation[Transaction] = Operation("ledger.transfer", Transaction, wakes=True)
 
-LEDGER_POST: Operation[Transaction] = Operation("ledger.post", Transaction)
+LEDGER_POST: Operation[Transaction] = Operation("ledger.post", Transaction, wakes=True)
 
-LEDGER_REFUND: Operation[Transaction] = Operation("ledger.refund", Transaction)
+LEDGER_REFUND: Operation[Transaction] = Operation("ledger.refund", Transaction, wakes=True)
 
-LEDGER_FORCE: Operation[Transaction] = Operation("ledger.force", Transaction)
+LEDGER_FORCE: Operation[Transaction] = Operation("ledger.force", Transaction, wakes=True)
 
 LEDGER_TRANSACTION: Operation[Transaction] = Operation("ledger.transaction", Transaction)
 
@@ -148,55 +172,71 @@ LEDGER_PENDING_TRANSACTIONS: Operation[TransactionPage] = Operation(
     "ledger.pending_transactions", TransactionPage
 )
 
-LEDGER_HOLD: Operation[Hold] = Operation("ledger.hold", Hold)
+LEDGER_HOLD: Operation[Hold] = Operation("ledger.hold", Hold, wakes=True)
 
-LEDGER_CAPTURE: Operation[Transaction] = Operation("ledger.capture", Transaction)
+LEDGER_CAPTURE: Operation[Transaction] = Operation("ledger.capture", Transaction, wakes=True)
 
-LEDGER_CAPTURE_PART: Operation[Transaction] = Operation("ledger.capture_part", Transaction)
+LEDGER_CAPTURE_PART: Operation[Transaction] = Operation(
+    "ledger.capture_part", Transaction, wakes=True
+)
 
-LEDGER_RELEASE: Operation[Hold] = Operation("ledger.release", Hold)
+LEDGER_RELEASE: Operation[Hold] = Operation("ledger.release", Hold, wakes=True)
 
-LEDGER_EXTEND_HOLD: Operation[Hold] = Operation("ledger.extend_hold", Hold)
+LEDGER_EXTEND_HOLD: Operation[Hold] = Operation("ledger.extend_hold", Hold, wakes=True)
 
 LEDGER_GET_HOLD: Operation[Hold] = Operation("ledger.get_hold", Hold)
 
 LEDGER_OPEN_HOLDS: Operation[HoldPage] = Operation("ledger.open_holds", HoldPage)
 
 LEDGER_OPEN_SETTLEMENT_ACCOUNT: Operation[Account] = Operation(
-    "ledger.open_settlement_account", Account
+    "ledger.open_settlement_account", Account, wakes=True
 )
 
-LEDGER_SEND: Operation[Transaction] = Operation("ledger.send", Transaction)
+LEDGER_SEND: Operation[Transaction] = Operation("ledger.send", Transaction, wakes=True)
 
 LEDGER_MESSAGES: Operation[MessagePage] = Operation("ledger.messages", MessagePage)
 
-LEDGER_RECEIVE: Operation[Received] = Operation("ledger.receive", Received)
+LEDGER_RECEIVE: Operation[Received] = Operation("ledger.receive", Received, wakes=True)
 
-LEDGER_RESOLVE_PARKED: Operation[Transaction] = Operation("ledger.resolve_parked", Transaction)
+LEDGER_RESOLVE_PARKED: Operation[Transaction] = Operation(
+    "ledger.resolve_parked", Transaction, wakes=True
+)
 
 LEDGER_POSITION: Operation[BankPosition] = Operation("ledger.position", BankPosition)
 
-MATCHING_ADD_MARKET: Operation[Market] = Operation("matching.add_market", Market)
+MATCHING_ADD_MARKET: Operation[Market] = Operation("matching.add_market", Market, wakes=True)
 
-MATCHING_CONFIGURE_MARKET: Operation[Market] = Operation("matching.configure_market", Market)
+MATCHING_CONFIGURE_MARKET: Operation[Market] = Operation(
+    "matching.configure_market", Market, wakes=True
+)
 
 MATCHING_MARKET: Operation[Market] = Operation("matching.market", Market)
 
-MATCHING_CREATE_LINK: Operation[MatchLink] = Operation("matching.create_link", MatchLink)
+MATCHING_CREATE_LINK: Operation[MatchLink] = Operation(
+    "matching.create_link", MatchLink, wakes=True
+)
 
 MATCHING_LINK: Operation[MatchLink] = Operation("matching.link", MatchLink)
 
-MATCHING_PLACE_OFFER: Operation[MatchOffer] = Operation("matching.place_offer", MatchOffer)
+MATCHING_PLACE_OFFER: Operation[MatchOffer] = Operation(
+    "matching.place_offer", MatchOffer, wakes=True
+)
 
-MATCHING_WITHDRAW_OFFER: Operation[MatchOffer] = Operation("matching.withdraw_offer", MatchOffer)
+MATCHING_WITHDRAW_OFFER: Operation[MatchOffer] = Operation(
+    "matching.withdraw_offer", MatchOffer, wakes=True
+)
 
 MATCHING_OFFER: Operation[MatchOffer] = Operation("matching.offer", MatchOffer)
 
 MATCHING_OPEN_OFFERS: Operation[MatchOfferPage] = Operation("matching.open_offers", MatchOfferPage)
 
-MATCHING_PLACE_ORDER: Operation[MatchOrder] = Operation("matching.place_order", MatchOrder)
+MATCHING_PLACE_ORDER: Operation[MatchOrder] = Operation(
+    "matching.place_order", MatchOrder, wakes=True
+)
 
-MATCHING_CANCEL_ORDER: Operation[MatchOrder] = Operation("matching.cancel_order", MatchOrder)
+MATCHING_CANCEL_ORDER: Operation[MatchOrder] = Operation(
+    "matching.cancel_order", MatchOrder, wakes=True
+)
 
 MATCHING_ORDER: Operation[MatchOrder] = Operation("matching.order", MatchOrder)
 
@@ -206,27 +246,37 @@ MATCHING_NEXT_ATTEMPT_AT: Operation[datetime | None] = Operation(
     "matching.next_attempt_at", datetime | None
 )
 
-MATCHING_CLAIM_ORDERS: Operation[MatchClaim] = Operation("matching.claim_orders", MatchClaim)
+MATCHING_CLAIM_ORDERS: Operation[MatchClaim] = Operation(
+    "matching.claim_orders", MatchClaim, wakes=True
+)
 
-MATCHING_FINISH_ATTEMPT: Operation[MatchOrder] = Operation("matching.finish_attempt", MatchOrder)
+MATCHING_FINISH_ATTEMPT: Operation[MatchOrder] = Operation(
+    "matching.finish_attempt", MatchOrder, wakes=True
+)
 
 MATCHING_LP_REQUESTS: Operation[LpRequestPage] = Operation("matching.lp_requests", LpRequestPage)
 
 MATCHING_LP_REQUEST: Operation[LpRequest] = Operation("matching.lp_request", LpRequest)
 
-MATCHING_ANSWER_LP: Operation[LpRequest] = Operation("matching.answer_lp", LpRequest)
+MATCHING_ANSWER_LP: Operation[LpRequest] = Operation("matching.answer_lp", LpRequest, wakes=True)
 
 MATCHING_CONFIRM_LP_CANCEL: Operation[LpRequest] = Operation(
-    "matching.confirm_lp_cancel", LpRequest
+    "matching.confirm_lp_cancel", LpRequest, wakes=True
 )
 
-MATCHING_MARK_PAID: Operation[MatchOrder] = Operation("matching.mark_paid", MatchOrder)
+MATCHING_MARK_PAID: Operation[MatchOrder] = Operation("matching.mark_paid", MatchOrder, wakes=True)
 
-MATCHING_CONFIRM_LEG: Operation[MatchOrder] = Operation("matching.confirm_leg", MatchOrder)
+MATCHING_CONFIRM_LEG: Operation[MatchOrder] = Operation(
+    "matching.confirm_leg", MatchOrder, wakes=True
+)
 
-MATCHING_DISPUTE_LEG: Operation[MatchOrder] = Operation("matching.dispute_leg", MatchOrder)
+MATCHING_DISPUTE_LEG: Operation[MatchOrder] = Operation(
+    "matching.dispute_leg", MatchOrder, wakes=True
+)
 
-MATCHING_RESOLVE_LEG: Operation[MatchOrder] = Operation("matching.resolve_leg", MatchOrder)
+MATCHING_RESOLVE_LEG: Operation[MatchOrder] = Operation(
+    "matching.resolve_leg", MatchOrder, wakes=True
+)
 
 MATCHING_OPEN_LEGS: Operation[MatchLegPage] = Operation("matching.open_legs", MatchLegPage)
 
@@ -234,29 +284,33 @@ MATCHING_LEGS_IN_REVIEW: Operation[MatchLegPage] = Operation(
     "matching.legs_in_review", MatchLegPage
 )
 
-TICKETING_ADD_VENUE: Operation[Venue] = Operation("ticketing.add_venue", Venue)
+TICKETING_ADD_VENUE: Operation[Venue] = Operation("ticketing.add_venue", Venue, wakes=True)
 
 TICKETING_VENUE: Operation[Venue] = Operation("ticketing.venue", Venue)
 
 TICKETING_VENUE_PLAN: Operation[SeatPlan] = Operation("ticketing.venue_plan", SeatPlan)
 
 TICKETING_ADD_PERFORMANCE: Operation[Performance] = Operation(
-    "ticketing.add_performance", Performance
+    "ticketing.add_performance", Performance, wakes=True
 )
 
 TICKETING_CONFIGURE_PERFORMANCE: Operation[Performance] = Operation(
-    "ticketing.configure_performance", Performance
+    "ticketing.configure_performance", Performance, wakes=True
 )
 
 TICKETING_CLOSE_PERFORMANCE: Operation[Performance] = Operation(
-    "ticketing.close_performance", Performance
+    "ticketing.close_performance", Performance, wakes=True
 )
 
 TICKETING_PERFORMANCE: Operation[Performance] = Operation("ticketing.performance", Performance)
 
-TICKETING_BLOCK_SEATS: Operation[Performance] = Operation("ticketing.block_seats", Performance)
+TICKETING_BLOCK_SEATS: Operation[Performance] = Operation(
+    "ticketing.block_seats", Performance, wakes=True
+)
 
-TICKETING_UNBLOCK_SEATS: Operation[Performance] = Operation("ticketing.unblock_seats", Performance)
+TICKETING_UNBLOCK_SEATS: Operation[Performance] = Operation(
+    "ticketing.unblock_seats", Performance, wakes=True
+)
 
 TICKETING_AVAILABILITY: Operation[SeatAvailability] = Operation(
     "ticketing.availability", SeatAvailability
@@ -265,43 +319,57 @@ TICKETING_AVAILABILITY: Operation[SeatAvailability] = Operation(
 TICKETING_SEAT_MAP: Operation[str] = Operation("ticketing.seat_map", str)
 
 TICKETING_SAVE_OPTIONS: Operation[SavedBuyerOptions] = Operation(
-    "ticketing.save_options", SavedBuyerOptions
+    "ticketing.save_options", SavedBuyerOptions, wakes=True
 )
 
-TICKETING_JOIN_QUEUE: Operation[QueuePlace] = Operation("ticketing.join_queue", QueuePlace)
+TICKETING_JOIN_QUEUE: Operation[QueuePlace] = Operation(
+    "ticketing.join_queue", QueuePlace, wakes=True
+)
 
 TICKETING_QUEUE_PLACE: Operation[QueuePlace] = Operation("ticketing.queue_place", QueuePlace)
 
-TICKETING_RECORD_VERDICT: Operation[QueuePlace] = Operation("ticketing.record_verdict", QueuePlace)
+TICKETING_RECORD_VERDICT: Operation[QueuePlace] = Operation(
+    "ticketing.record_verdict", QueuePlace, wakes=True
+)
 
-TICKETING_END_ADMISSION: Operation[QueuePlace] = Operation("ticketing.end_admission", QueuePlace)
+TICKETING_END_ADMISSION: Operation[QueuePlace] = Operation(
+    "ticketing.end_admission", QueuePlace, wakes=True
+)
 
 TICKETING_RECOMMEND_BLOCKS: Operation[list[RankedBlock]] = Operation(
     "ticketing.recommend_blocks", list[RankedBlock]
 )
 
-TICKETING_HOLD_SEATS: Operation[SeatHold] = Operation("ticketing.hold_seats", SeatHold)
+TICKETING_HOLD_SEATS: Operation[SeatHold] = Operation("ticketing.hold_seats", SeatHold, wakes=True)
 
-TICKETING_RELEASE_SEATS: Operation[SeatHold] = Operation("ticketing.release_seats", SeatHold)
+TICKETING_RELEASE_SEATS: Operation[SeatHold] = Operation(
+    "ticketing.release_seats", SeatHold, wakes=True
+)
 
 TICKETING_SEAT_HOLD: Operation[SeatHold] = Operation("ticketing.seat_hold", SeatHold)
 
-TICKETING_PLACE_ORDER: Operation[TicketOrder] = Operation("ticketing.place_order", TicketOrder)
+TICKETING_PLACE_ORDER: Operation[TicketOrder] = Operation(
+    "ticketing.place_order", TicketOrder, wakes=True
+)
 
-TICKETING_CANCEL_ORDER: Operation[TicketOrder] = Operation("ticketing.cancel_order", TicketOrder)
+TICKETING_CANCEL_ORDER: Operation[TicketOrder] = Operation(
+    "ticketing.cancel_order", TicketOrder, wakes=True
+)
 
-TICKETING_CANCEL_TICKET: Operation[TicketOrder] = Operation("ticketing.cancel_ticket", TicketOrder)
+TICKETING_CANCEL_TICKET: Operation[TicketOrder] = Operation(
+    "ticketing.cancel_ticket", TicketOrder, wakes=True
+)
 
 TICKETING_ORDER: Operation[TicketOrder] = Operation("ticketing.order", TicketOrder)
 
 TICKETING_ORDERS: Operation[TicketOrderPage] = Operation("ticketing.orders", TicketOrderPage)
 
 TICKETING_RECORD_PAYMENT: Operation[TicketPayment] = Operation(
-    "ticketing.record_payment", TicketPayment
+    "ticketing.record_payment", TicketPayment, wakes=True
 )
 
 TICKETING_RESOLVE_PAYMENT: Operation[TicketPayment] = Operation(
-    "ticketing.resolve_payment", TicketPayment
+    "ticketing.resolve_payment", TicketPayment, wakes=True
 )
 
 TICKETING_PAYMENT: Operation[TicketPayment] = Operation("ticketing.payment", TicketPayment)
@@ -310,27 +378,33 @@ TICKETING_OPEN_PAYMENTS: Operation[TicketPaymentPage] = Operation(
     "ticketing.open_payments", TicketPaymentPage
 )
 
-CHAIN_ADD_NETWORK: Operation[ChainNetwork] = Operation("chain.add_network", ChainNetwork)
+CHAIN_ADD_NETWORK: Operation[ChainNetwork] = Operation(
+    "chain.add_network", ChainNetwork, wakes=True
+)
 
 CHAIN_CONFIGURE_NETWORK: Operation[ChainNetwork] = Operation(
-    "chain.configure_network", ChainNetwork
+    "chain.configure_network", ChainNetwork, wakes=True
 )
 
 CHAIN_NETWORK: Operation[ChainNetwork] = Operation("chain.network", ChainNetwork)
 
-CHAIN_ADD_WALLET: Operation[ChainWallet] = Operation("chain.add_wallet", ChainWallet)
+CHAIN_ADD_WALLET: Operation[ChainWallet] = Operation("chain.add_wallet", ChainWallet, wakes=True)
 
-CHAIN_PAUSE_WALLET: Operation[ChainWallet] = Operation("chain.pause_wallet", ChainWallet)
+CHAIN_PAUSE_WALLET: Operation[ChainWallet] = Operation(
+    "chain.pause_wallet", ChainWallet, wakes=True
+)
 
-CHAIN_RESUME_WALLET: Operation[ChainWallet] = Operation("chain.resume_wallet", ChainWallet)
+CHAIN_RESUME_WALLET: Operation[ChainWallet] = Operation(
+    "chain.resume_wallet", ChainWallet, wakes=True
+)
 
-CHAIN_LOWER_NONCE: Operation[ChainWallet] = Operation("chain.lower_nonce", ChainWallet)
+CHAIN_LOWER_NONCE: Operation[ChainWallet] = Operation("chain.lower_nonce", ChainWallet, wakes=True)
 
 CHAIN_WALLET: Operation[ChainWallet] = Operation("chain.wallet", ChainWallet)
 
-CHAIN_TRANSFER: Operation[Intent] = Operation("chain.transfer", Intent)
+CHAIN_TRANSFER: Operation[Intent] = Operation("chain.transfer", Intent, wakes=True)
 
-CHAIN_SUBMIT: Operation[Intent] = Operation("chain.submit", Intent)
+CHAIN_SUBMIT: Operation[Intent] = Operation("chain.submit", Intent, wakes=True)
 
 CHAIN_INTENT: Operation[Intent] = Operation("chain.intent", Intent)
 
@@ -342,32 +416,38 @@ CHAIN_NEXT_STEP_AT: Operation[datetime | None] = Operation("chain.next_step_at",
 
 CHAIN_RUNNER_SLEEP_MS: Operation[int] = Operation("chain.runner_sleep_ms", int)
 
-CHAIN_CLAIM_STEPS: Operation[ChainClaim] = Operation("chain.claim_steps", ChainClaim)
+CHAIN_CLAIM_STEPS: Operation[ChainClaim] = Operation("chain.claim_steps", ChainClaim, wakes=True)
 
-CHAIN_REPORT_STEP: Operation[Intent] = Operation("chain.report_step", Intent)
+CHAIN_REPORT_STEP: Operation[Intent] = Operation("chain.report_step", Intent, wakes=True)
 
-CHAIN_SPEED_UP_INTENT: Operation[Intent] = Operation("chain.speed_up_intent", Intent)
+CHAIN_SPEED_UP_INTENT: Operation[Intent] = Operation("chain.speed_up_intent", Intent, wakes=True)
 
-CHAIN_CANCEL_INTENT: Operation[Intent] = Operation("chain.cancel_intent", Intent)
+CHAIN_CANCEL_INTENT: Operation[Intent] = Operation("chain.cancel_intent", Intent, wakes=True)
 
-CHAIN_RETRY_INTENT: Operation[Intent] = Operation("chain.retry_intent", Intent)
+CHAIN_RETRY_INTENT: Operation[Intent] = Operation("chain.retry_intent", Intent, wakes=True)
 
-CHAIN_RESOLVE_INTENT: Operation[Intent] = Operation("chain.resolve_intent", Intent)
+CHAIN_RESOLVE_INTENT: Operation[Intent] = Operation("chain.resolve_intent", Intent, wakes=True)
 
-CHAIN_ADD_TREASURY: Operation[Treasury] = Operation("chain.add_treasury", Treasury)
+CHAIN_ADD_TREASURY: Operation[Treasury] = Operation("chain.add_treasury", Treasury, wakes=True)
 
-CHAIN_ADD_TOKEN: Operation[Treasury] = Operation("chain.add_token", Treasury)
+CHAIN_ADD_TOKEN: Operation[Treasury] = Operation("chain.add_token", Treasury, wakes=True)
 
-CHAIN_CONFIGURE_TOKEN: Operation[Treasury] = Operation("chain.configure_token", Treasury)
+CHAIN_CONFIGURE_TOKEN: Operation[Treasury] = Operation(
+    "chain.configure_token", Treasury, wakes=True
+)
 
-CHAIN_PAUSE_TREASURY: Operation[Treasury] = Operation("chain.pause_treasury", Treasury)
+CHAIN_PAUSE_TREASURY: Operation[Treasury] = Operation("chain.pause_treasury", Treasury, wakes=True)
 
-CHAIN_RESUME_TREASURY: Operation[Treasury] = Operation("chain.resume_treasury", Treasury)
+CHAIN_RESUME_TREASURY: Operation[Treasury] = Operation(
+    "chain.resume_treasury", Treasury, wakes=True
+)
 
-CHAIN_ADJUST_TREASURY: Operation[Transaction] = Operation("chain.adjust_treasury", Transaction)
+CHAIN_ADJUST_TREASURY: Operation[Transaction] = Operation(
+    "chain.adjust_treasury", Transaction, wakes=True
+)
 
 CHAIN_REVERSE_TREASURY_ENTRY: Operation[Transaction] = Operation(
-    "chain.reverse_treasury_entry", Transaction
+    "chain.reverse_treasury_entry", Transaction, wakes=True
 )
 
 CHAIN_TREASURY: Operation[Treasury] = Operation("chain.treasury", Treasury)
@@ -378,60 +458,72 @@ CHAIN_POSTINGS: Operation[TreasuryPostingPage] = Operation("chain.postings", Tre
 
 CHAIN_DUE_READS: Operation[DueReads] = Operation("chain.due_reads", DueReads)
 
-CHAIN_REPORT_READ: Operation[ChainReadOutcome] = Operation("chain.report_read", ChainReadOutcome)
+CHAIN_REPORT_READ: Operation[ChainReadOutcome] = Operation(
+    "chain.report_read", ChainReadOutcome, wakes=True
+)
 
 CHAIN_CONFIRMATION: Operation[ChainConfirmation] = Operation(
     "chain.confirmation", ChainConfirmation
 )
 
 CHAIN_CREATE_DEPOSIT_ACCOUNT: Operation[DepositAccount] = Operation(
-    "chain.create_deposit_account", DepositAccount
+    "chain.create_deposit_account", DepositAccount, wakes=True
 )
 
 CHAIN_DELETE_DEPOSIT_ACCOUNT: Operation[DepositAccount] = Operation(
-    "chain.delete_deposit_account", DepositAccount
+    "chain.delete_deposit_account", DepositAccount, wakes=True
 )
 
 CHAIN_DEPOSIT_ACCOUNT: Operation[DepositAccount] = Operation(
     "chain.deposit_account", DepositAccount
 )
 
-CHAIN_NOTICE_DEPOSIT: Operation[DepositNotice] = Operation("chain.notice_deposit", DepositNotice)
+CHAIN_NOTICE_DEPOSIT: Operation[DepositNotice] = Operation(
+    "chain.notice_deposit", DepositNotice, wakes=True
+)
 
 CHAIN_DEPOSIT_NOTICE: Operation[DepositNotice] = Operation("chain.deposit_notice", DepositNotice)
 
-CHAIN_RESOLVE_DEPOSIT: Operation[Deposit] = Operation("chain.resolve_deposit", Deposit)
+CHAIN_RESOLVE_DEPOSIT: Operation[Deposit] = Operation("chain.resolve_deposit", Deposit, wakes=True)
 
 CHAIN_DEPOSIT: Operation[Deposit] = Operation("chain.deposit", Deposit)
 
 CHAIN_OPEN_DEPOSITS: Operation[DepositPage] = Operation("chain.open_deposits", DepositPage)
 
-CHAIN_DEPLOY_ADDRESS: Operation[TreasuryJob] = Operation("chain.deploy_address", TreasuryJob)
-
-CHAIN_COLLECT_DEPOSITS: Operation[TreasuryJob] = Operation("chain.collect_deposits", TreasuryJob)
-
-CHAIN_WITHDRAW: Operation[TreasuryJob] = Operation("chain.withdraw", TreasuryJob)
-
-CHAIN_PAY_MERCHANT: Operation[TreasuryJob] = Operation("chain.pay_merchant", TreasuryJob)
-
-CHAIN_SETTLE_MERCHANT: Operation[TreasuryJob] = Operation("chain.settle_merchant", TreasuryJob)
-
-CHAIN_COLLECT_SETTLEMENT: Operation[TreasuryJob] = Operation(
-    "chain.collect_settlement", TreasuryJob
+CHAIN_DEPLOY_ADDRESS: Operation[TreasuryJob] = Operation(
+    "chain.deploy_address", TreasuryJob, wakes=True
 )
 
-CHAIN_RETRY_JOB: Operation[TreasuryJob] = Operation("chain.retry_job", TreasuryJob)
+CHAIN_COLLECT_DEPOSITS: Operation[TreasuryJob] = Operation(
+    "chain.collect_deposits", TreasuryJob, wakes=True
+)
 
-CHAIN_CANCEL_JOB: Operation[TreasuryJob] = Operation("chain.cancel_job", TreasuryJob)
+CHAIN_WITHDRAW: Operation[TreasuryJob] = Operation("chain.withdraw", TreasuryJob, wakes=True)
 
-CHAIN_RESOLVE_JOB: Operation[TreasuryJob] = Operation("chain.resolve_job", TreasuryJob)
+CHAIN_PAY_MERCHANT: Operation[TreasuryJob] = Operation(
+    "chain.pay_merchant", TreasuryJob, wakes=True
+)
+
+CHAIN_SETTLE_MERCHANT: Operation[TreasuryJob] = Operation(
+    "chain.settle_merchant", TreasuryJob, wakes=True
+)
+
+CHAIN_COLLECT_SETTLEMENT: Operation[TreasuryJob] = Operation(
+    "chain.collect_settlement", TreasuryJob, wakes=True
+)
+
+CHAIN_RETRY_JOB: Operation[TreasuryJob] = Operation("chain.retry_job", TreasuryJob, wakes=True)
+
+CHAIN_CANCEL_JOB: Operation[TreasuryJob] = Operation("chain.cancel_job", TreasuryJob, wakes=True)
+
+CHAIN_RESOLVE_JOB: Operation[TreasuryJob] = Operation("chain.resolve_job", TreasuryJob, wakes=True)
 
 CHAIN_JOB: Operation[TreasuryJob] = Operation("chain.job", TreasuryJob)
 
 CHAIN_OPEN_JOBS: Operation[TreasuryJobPage] = Operation("chain.open_jobs", TreasuryJobPage)
 
 CHAIN_RECONCILE_TREASURY: Operation[TreasuryReport] = Operation(
-    "chain.reconcile_treasury", TreasuryReport
+    "chain.reconcile_treasury", TreasuryReport, wakes=True
 )
 
 CHAIN_TREASURY_REPORT: Operation[TreasuryReport] = Operation(

@@ -179,6 +179,16 @@ class BlockTags(Value, frozen=True, kw_only=True):
     """
 
 
+BookEvent: TypeAlias = Literal["consumer.rewound", "consumer.skipped"]
+"""
+An event of the book itself.
+
+- `consumer.rewound`: An operator rewound a consumer. The id is that of a consumer intervention.
+- `consumer.skipped`: An operator had a consumer skip an event. The id is that of a consumer
+intervention.
+"""
+
+
 BotVerdict: TypeAlias = Literal["pass", "challenge", "block"]
 """
 The result of the host's bot check on a buyer.
@@ -572,6 +582,7 @@ class Consumer(Value, frozen=True, kw_only=True):
     Attributes:
         consumer: The consumer's name.
         position: Every event up to this position is acknowledged.
+        worker: The worker that took its lease last, unless that has given it up.
     """
 
     consumer: str
@@ -581,6 +592,172 @@ class Consumer(Value, frozen=True, kw_only=True):
     position: int
     """
     Every event up to this position is acknowledged.
+    """
+    worker: str | None
+    """
+    The worker that took its lease last, unless that has given it up.
+    """
+
+
+ConsumerAction: TypeAlias = Literal["rewind", "skip"]
+"""
+What an operator did to a consumer.
+
+- `rewind`: It gets the events after a position again.
+- `skip`: It does not get the event at a position.
+"""
+
+
+class ConsumerError(Value, frozen=True, kw_only=True):
+    """
+    Why a consumer's handler failed.
+
+    Attributes:
+        message: The error's text, without URLs, addresses and credentials. Any `redact`
+            empties it.
+        at: When it failed.
+        first_position: The position of the first event that the handler had been given.
+        last_position: That of the last. After three failures a page's events come one at
+            a time, and then the two are the same.
+    """
+
+    message: str
+    """
+    The error's text, without URLs, addresses and credentials. Any `redact` empties it.
+    """
+    at: datetime
+    """
+    When it failed.
+    """
+    first_position: int = field(name="firstPosition")
+    """
+    The position of the first event that the handler had been given.
+    """
+    last_position: int = field(name="lastPosition")
+    """
+    That of the last. After three failures a page's events come one at a time, and then
+    the two are the same.
+    """
+
+
+class ConsumerIntervention(Value, frozen=True, kw_only=True):
+    """
+    A rewind of a consumer, or a skip of one of its events.
+
+    Attributes:
+        id: Its id.
+        consumer: The consumer's name.
+        action: What was done.
+        position: The position that the consumer went back to, or that of the event that
+            it skips.
+        actor: Who did it.
+        reason: Why.
+        at: When.
+        replayed: Whether an earlier call with this key did it.
+    """
+
+    id: str
+    """
+    Its id.
+    """
+    consumer: str
+    """
+    The consumer's name.
+    """
+    action: ConsumerAction
+    """
+    What was done.
+    """
+    position: int
+    """
+    The position that the consumer went back to, or that of the event that it skips.
+    """
+    actor: str | None
+    """
+    Who did it.
+    """
+    reason: str | None
+    """
+    Why.
+    """
+    at: datetime
+    """
+    When.
+    """
+    replayed: bool
+    """
+    Whether an earlier call with this key did it.
+    """
+
+
+class ConsumerStatus(Value, frozen=True, kw_only=True):
+    """
+    How a reader of the events is doing.
+
+    Attributes:
+        consumer: The consumer's name.
+        position: Every event up to this position is acknowledged.
+        lag: How many events wait for it. Above 1,000 it is an estimate from their
+            positions.
+        waiting_since: The time of the first of them.
+        worker: The worker that took its lease last, unless that has stopped. One that
+            died stays here until another takes over.
+        failures: How often its handler has failed since it last moved on.
+        last_error: The last failure, even if the handler has recovered.
+        last_intervention: The last rewind or skip.
+    """
+
+    consumer: str
+    """
+    The consumer's name.
+    """
+    position: int
+    """
+    Every event up to this position is acknowledged.
+    """
+    lag: int
+    """
+    How many events wait for it. Above 1,000 it is an estimate from their positions.
+    """
+    waiting_since: datetime | None = field(name="waitingSince")
+    """
+    The time of the first of them.
+    """
+    worker: str | None
+    """
+    The worker that took its lease last, unless that has stopped. One that died stays here
+    until another takes over.
+    """
+    failures: int
+    """
+    How often its handler has failed since it last moved on.
+    """
+    last_error: ConsumerError | None = field(name="lastError")
+    """
+    The last failure, even if the handler has recovered.
+    """
+    last_intervention: ConsumerIntervention | None = field(name="lastIntervention")
+    """
+    The last rewind or skip.
+    """
+
+
+class ConsumerStatusPage(Value, frozen=True, kw_only=True):
+    """
+    One page of a list.
+
+    Attributes:
+        items: The page's items, in the list's order.
+        next: Pass it as `after` to get the next page. There is none on the last page.
+    """
+
+    items: list[ConsumerStatus]
+    """
+    The page's items, in the list's order.
+    """
+    next: str | None
+    """
+    Pass it as `after` to get the next page. There is none on the last page.
     """
 
 
@@ -760,6 +937,8 @@ The release of an ERC-4337 entry point, which decides how an operation is hashed
 
 
 EventType: TypeAlias = Literal[
+    "consumer.rewound",
+    "consumer.skipped",
     "account.opened",
     "account.frozen",
     "account.unfrozen",
@@ -864,6 +1043,9 @@ EventType: TypeAlias = Literal[
 """
 What an event reports.
 
+- `consumer.rewound`: An operator rewound a consumer. The id is that of a consumer intervention.
+- `consumer.skipped`: An operator had a consumer skip an event. The id is that of a consumer
+intervention.
 - `account.opened`: An account was opened.
 - `account.frozen`: An account was frozen, or a forced transfer reopened a closed one as frozen.
 - `account.unfrozen`: A frozen account became active.
@@ -5662,9 +5844,17 @@ class WorkerRound(Value, frozen=True, kw_only=True):
 
     Attributes:
         events: The oldest events that the consumer has not acknowledged, up to 500.
-        sleep_ms: The milliseconds to sleep. It is 0 if there are events, since more may
-            follow. Otherwise it is the time until the next deadline, or `poll` if that is
-            shorter.
+        sleep_ms: The milliseconds to sleep. After events it is 0 or a short pause, since
+            more may follow. Otherwise it ends by the next deadline, and is no longer than
+            `poll`.
+        pause_ms: How much of the sleep must pass before a commit in this process may end
+            it.
+        claim: Whether the worker has to call `claim_consumer` before it asks again.
+        renew_ms: While it handles the events, the worker calls `claim_consumer` each time
+            that this many milliseconds have passed.
+        after: With events, the consumer's position, for `acknowledge`.
+        attempt: With events, which try at them this is, from 1, for
+            `report_consumer_error`.
     """
 
     events: list[Event]
@@ -5673,8 +5863,29 @@ class WorkerRound(Value, frozen=True, kw_only=True):
     """
     sleep_ms: int = field(name="sleepMs")
     """
-    The milliseconds to sleep. It is 0 if there are events, since more may follow.
-    Otherwise it is the time until the next deadline, or `poll` if that is shorter.
+    The milliseconds to sleep. After events it is 0 or a short pause, since more may follow.
+    Otherwise it ends by the next deadline, and is no longer than `poll`.
+    """
+    pause_ms: int = field(name="pauseMs")
+    """
+    How much of the sleep must pass before a commit in this process may end it.
+    """
+    claim: bool
+    """
+    Whether the worker has to call `claim_consumer` before it asks again.
+    """
+    renew_ms: int = field(name="renewMs")
+    """
+    While it handles the events, the worker calls `claim_consumer` each time that this many
+    milliseconds have passed.
+    """
+    after: int
+    """
+    With events, the consumer's position, for `acknowledge`.
+    """
+    attempt: int
+    """
+    With events, which try at them this is, from 1, for `report_consumer_error`.
     """
 
 

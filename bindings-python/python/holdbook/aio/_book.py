@@ -16,6 +16,7 @@ from holdbook._error import HoldbookError, wrong_database
 from holdbook._generated.async_methods import Operations
 from holdbook._generated.errors import BookClosed
 from holdbook._store import Database, Result, import_lines
+from holdbook._wake import WAKING, Wakers
 from holdbook._wire import encode
 from holdbook._within import WithinDrivers
 from holdbook.aio._store import Store, run_on
@@ -50,8 +51,8 @@ class _MemoryBackend:
 class Handle(Operations):
     """A book's machines and batches: a `Book` itself, or what `Book.within` gives."""
 
-    def __init__(self, call: Callable[[str, str, bool], Awaitable[Result]]) -> None:
-        self._call_backend = call
+    def __init__(self, call: Callable[[str, str, bool], Awaitable[Result]], wakers: Wakers) -> None:
+        self._call_backend, self._wakers = call, wakers
         super().__init__(self._run)
 
     async def _run(self, operation: Operation[Reply], fields: Fields) -> Reply:
@@ -59,6 +60,8 @@ class Handle(Operations):
 
     async def _send(self, operation: Operation[Reply], fields: Fields) -> Reply:
         result = await self._call_backend(operation.name, encode(fields), operation.scan)
+        if operation.name in WAKING:
+            self._wakers.wake()
         return operation.reply(result)
 
     async def call(self, operation: str, input: Mapping[str, object] | None = None) -> Any:
@@ -95,7 +98,8 @@ class Book(Handle):
     def __init__(self, backend: _Backend, within: WithinDrivers | None = None) -> None:
         self._backend: _Backend | None = backend
         self._within = within
-        super().__init__(lambda *request: self._open_backend().call(*request))
+        wakers = Wakers.at(within.location if within else None)
+        super().__init__(lambda *request: self._open_backend().call(*request), wakers)
 
     def _open_backend(self) -> _Backend:
         if self._backend is None:
@@ -121,7 +125,7 @@ class Book(Handle):
                 raise wrong_database((await self.about()).origin)
             return await call_within(self._within, connection, operation, input)
 
-        return Handle(call)
+        return Handle(call, self._wakers)
 
     async def export(self, file: File, *, progress: Callable[[int], object] | None = None) -> None:
         """Writes the whole book, keys and events included, as `import_book` reads it.
@@ -185,7 +189,7 @@ async def open(
     database = Database(_connector(url, options, prepare), sync._in_milliseconds(clock))
     store = Store(database)
     try:
-        await Handle(store.call).id_for("open")
+        await Handle(store.call, Wakers()).id_for("open")
     except BaseException:
         await store.close()
         raise

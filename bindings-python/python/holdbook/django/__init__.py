@@ -4,6 +4,8 @@ Inside `transaction.atomic()`, a call on `book` commits or rolls back with that 
 Outside any, it commits by itself.
 """
 
+from collections.abc import Callable
+
 from django.db import connections
 
 import holdbook
@@ -16,10 +18,10 @@ book: holdbook.Book = DjangoBook()
 
 
 class Worker(holdbook.Worker):
-    """A `holdbook.Worker` that closes its thread's Django connections when it stops."""
+    """A `holdbook.Worker` whose threads close their Django connections when they end."""
 
-    def _run(self) -> None:
+    def _in_thread(self, work: Callable[[], None]) -> None:
         try:
-            super()._run()
+            work()
         finally:
             connections.close_all()

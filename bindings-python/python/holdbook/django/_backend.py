@@ -10,6 +10,7 @@ from holdbook import _native
 from holdbook._book import Book, Handle, _in_milliseconds
 from holdbook._error import core_errors, wrong_database
 from holdbook._store import MIGRATION_WAIT_MS, _step
+from holdbook._wake import Wakers
 from holdbook._wire import encode
 from holdbook._within import WithinDrivers
 from holdbook.django._connector import DjangoConnector, in_transaction
@@ -79,7 +80,7 @@ class DjangoBook(Book):
     """Looks at the settings for each call, since the test runner switches the database."""
 
     def __init__(self) -> None:
-        Handle.__init__(self, lambda *request: self._open_backend().call(*request))
+        Handle.__init__(self, lambda *request: self._open_backend().call(*request), Wakers())
 
     def _open_backend(self) -> DjangoStore:
         settings = configured()
@@ -92,7 +93,8 @@ class DjangoBook(Book):
         That must be Django's connection for the book's alias.
         """
         return Handle(
-            lambda name, input, _: self._open_backend().call_within(connection, name, input)
+            lambda name, input, _: self._open_backend().call_within(connection, name, input),
+            self._wakers,
         )
 
     def close(self) -> None:

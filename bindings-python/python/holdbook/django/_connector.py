@@ -66,8 +66,8 @@ class DjangoConnector:
 
     def __init__(self, settings: Settings, options: Fields) -> None:
         self._settings = settings
-        dialect = settings.connection.vendor
-        self.options = encode(options | {"dialect": dialect, "placeholders": "percent"})
+        self.dialect = settings.connection.vendor
+        self.options = encode(options | {"dialect": self.dialect, "placeholders": "percent"})
         self.rows_read = 0
 
     @contextmanager

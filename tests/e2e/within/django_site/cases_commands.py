@@ -8,6 +8,7 @@ from django.core.management import CommandError, call_command
 from django.db import connection, transaction
 from django.test import TestCase, TransactionTestCase
 
+import holdbook
 from django_site.bank import fund, order
 from holdbook.django import book
 
@@ -62,6 +63,20 @@ class Moving(TransactionTestCase):
         assert book.ledger.accounts().items == []
         with self.settings(HOLDBOOK={"NAME": "copy"}):
             assert book.ledger.account("shop").balance == 100
+
+    def test_a_consumer_is_steered_and_the_book_backed_up(self):
+        first, second, *_ = book.events().items
+        book.acknowledge(consumer="mail", position=first.position)
+        run("holdbook", "skip", "mail", second.position, "--reason", "it always fails")
+        assert second not in book.unacknowledged("mail")
+        run("holdbook", "rewind", "mail", "0")
+        [listed] = json.loads(run("holdbook", "consumers", "--json"))
+        assert (listed["position"], listed["lag"]) == (0, len(book.events().items))
+
+        file = Path(self.enterContext(tempfile.TemporaryDirectory())) / "backup.db"
+        run("holdbook", "backup", file)
+        with holdbook.open(f"sqlite:///{file}") as copy:
+            assert copy.events() == book.events()
 
     def test_a_flush_that_is_cancelled_leaves_the_book(self):
         with mock.patch("builtins.input", return_value="no"):

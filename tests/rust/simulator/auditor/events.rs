@@ -1,7 +1,7 @@
 //! Events have one order, in which a cause comes before its effect. No reader passes one, and no
 //! uid stands for two, even after a restore.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use holdbook::{Event, Time};
 use serde::Deserialize;
@@ -56,8 +56,16 @@ impl Events {
 
     /// A page must be the stored events, with none left out since the position `after`.
     pub fn check_page(&self, after: i64, page: &[Event]) {
+        self.check_page_but_for(&BTreeSet::new(), after, page);
+    }
+
+    /// The same, where the events at the positions `skipped` may be missing.
+    pub fn check_page_but_for(&self, skipped: &BTreeSet<i64>, after: i64, page: &[Event]) {
         let first = self.numbered.partition_point(|(position, _)| *position <= after);
-        let stored = self.numbered[first..].iter().take(page.len());
+        let is_left_out =
+            |at: &i64| skipped.contains(at) && page.iter().all(|event| event.position != *at);
+        let stored = self.numbered[first..].iter().filter(|(at, _)| !is_left_out(at));
+        let stored = stored.take(page.len());
         let told = page.iter().map(|event| (event.position, &event.id));
         let same = told.eq(stored.map(|(position, subject)| (*position, subject)));
         assert!(same, "a reader skipped an event, or got one that is not stored");

@@ -149,6 +149,7 @@ fn agree(told: &Answer, found: &Answer, settled: bool) -> bool {
     match told {
         // These depend on when the log was numbered. The check of the events covers that.
         Ok(ListEvents(_) | ListUnacknowledged(_) | GetHistory(_) | GetExportPage(_)) => true,
+        Ok(NextWork(_) | ListConsumers(_)) => true,
         Ok(NextDeadline(_)) if settled => true,
         _ => told == found,
     }

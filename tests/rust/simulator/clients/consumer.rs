@@ -1,9 +1,10 @@
 //! Two readers of the events, who must get each of them, in order. One acknowledges what it has
-//! handled, and the other keeps its own position.
+//! handled, and the other keeps its own position. The [`Workers`] are a third.
 
 use holdbook::{Acknowledge, ListEvents, ListUnacknowledged, NextDeadline, Reply};
 
 use super::Client;
+use super::workers::Workers;
 use crate::post::{Call, Desk, Promise};
 
 #[derive(Default)]
@@ -11,6 +12,7 @@ pub struct Consumer {
     /// The highest position that each has been given.
     handled: i64,
     followed: i64,
+    workers: Workers,
 }
 
 impl Consumer {
@@ -26,6 +28,7 @@ impl Client for Consumer {
 
     fn act(&mut self, desk: &mut Desk) {
         self.survey(desk);
+        self.workers.act(desk);
     }
 
     fn poll(&mut self, desk: &mut Desk) {
@@ -51,7 +54,7 @@ impl Client for Consumer {
                 self.followed = self.followed.max(page.items.last().map_or(0, |it| it.position));
             }
             Reply::Acknowledge(_) if desk.closing => self.survey(desk),
-            _ => {}
+            _ => self.workers.hear(desk, reply),
         }
     }
 

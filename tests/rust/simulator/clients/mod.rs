@@ -10,6 +10,7 @@ mod peers;
 mod ticketing;
 mod tokens;
 mod treasury;
+mod workers;
 
 use fastrand::Rng;
 use holdbook::Reply;

@@ -19,12 +19,14 @@ class _Database:
     def connector(self, options: Fields) -> DjangoConnector:
         return DjangoConnector(configured(), options)
 
-    def read(self, name: str) -> Book:
-        return Book(DjangoStore(replace(configured(), name=name), readOnly=True))
+    def open(self, name: str, *, read_only: bool) -> Book:
+        store = DjangoStore(replace(configured(), name=name), readOnly=read_only)
+        Book(store).id_for("open")
+        return Book(store)
 
 
 class Command(BaseCommand):
-    help = "Look into the book, export it, or import one."
+    help = "Look into the book, steer its consumers, back it up, or import one."
     # A rescue must not depend on the rest of the project.
     requires_system_checks = ()
 
