@@ -396,8 +396,8 @@ export interface MatchingMethods {
   markPaid(input: values.MatchingMarkPaidInput): Promise<values.MatchOrder>;
   /**
    * Confirms that a paid leg's money has arrived. The seller calls it, or the host for an LP or
-   * partner leg. The leg's share of the escrow goes to the buyer's account. Asking again changes
-   * nothing.
+   * partner leg. The leg's `asset_amount` goes to the buyer's account. If the LP's or the partner's
+   * account lacks it, the call is refused and the leg stays paid. Asking again changes nothing.
    */
   confirmLeg(input: values.MatchingConfirmLegInput): Promise<values.MatchOrder>;
   /**
@@ -1252,8 +1252,8 @@ export interface MatchingCommands {
   markPaid(input: KeyOptional<values.MatchingMarkPaidInput>): Command<"matching.mark_paid">;
   /**
    * Confirms that a paid leg's money has arrived. The seller calls it, or the host for an LP or
-   * partner leg. The leg's share of the escrow goes to the buyer's account. Asking again changes
-   * nothing.
+   * partner leg. The leg's `asset_amount` goes to the buyer's account. If the LP's or the partner's
+   * account lacks it, the call is refused and the leg stays paid. Asking again changes nothing.
    */
   confirmLeg(input: values.MatchingConfirmLegInput): Command<"matching.confirm_leg">;
   /**

@@ -2065,6 +2065,14 @@ export interface LpRequest {
    */
   amount: string;
   /**
+   * An acceptance from then on is too late.
+   */
+  answerBy: Date;
+  /**
+   * The currency of the market's `lp_account`, which an acceptance gives its rate for.
+   */
+  assetCurrency: string | null;
+  /**
    * When it was made.
    */
   createdAt: Date;
@@ -2073,7 +2081,7 @@ export interface LpRequest {
    */
   currency: string;
   /**
-   * The order's `expires_at`. An acceptance from then on is too late.
+   * The order's `expires_at`.
    */
   expiresAt: Date;
   /**
@@ -2123,7 +2131,7 @@ export interface LpRequestPage {
  * - `unanswered`: The LP has not answered. Keep sending the request until it does.
  * - `accepted`: The LP accepted, and the order has its leg.
  * - `refused`: The LP refused.
- * - `abandoned`: The order ended before any answer came.
+ * - `abandoned`: The order ended, or went on without the LP, before any answer came.
  * - `cancel_due`: The LP has a reservation that no leg needs. Ask it to cancel, until it confirms.
  * - `cancelled`: The LP has confirmed the cancellation.
  */
@@ -2195,30 +2203,63 @@ export interface MarketSettings {
    */
   graceSeconds: number;
   /**
+   * How long that pause lasts, from the last lapse. 86,400 by default.
+   */
+  lapsePauseSeconds: number;
+  /**
    * How long a payment link is valid. 3,600 by default.
    */
   linkValidSeconds: number;
+  /**
+   * The LP's ledger account. Confirming an LP leg then pays the buyer from it, and the
+   * LP is asked only for orders that name an account in its currency.
+   */
+  lpAccount: string | null;
   /**
    * Whether the LP is asked for what peers cannot fill. Off by default.
    */
   lpEnabled: boolean;
   /**
+   * How long the LP has to answer. The order then goes on as if it had refused. 120 by
+   * default.
+   */
+  lpTimeoutSeconds: number;
+  /**
    * An order that waited is cancelled after this many failed attempts. 5 by default.
    */
   maxFailures: number;
+  /**
+   * A buyer is paused after this many lapses within `lapse_pause_seconds`. An order
+   * lapses if a leg is not paid in time, if an operator releases one, or if the buyer
+   * cancels it while it has a part of an offer. The default, 0, turns this off.
+   */
+  maxLapses: number;
   /**
    * The maximum number of peer legs in one order. 3 by default.
    */
   maxLegs: number;
   /**
+   * How many open orders one buyer may have. The default, 0, is no limit.
+   */
+  maxOpenOrders: number;
+  /**
    * The longest wait. A longer one is cut to this. 600 by default.
    */
   maxWaitSeconds: number;
+  /**
+   * The same for the partner.
+   */
+  partnerAccount: string | null;
   /**
    * Whether the partner fills what the LP does not. An order's `allow_partner` overrides
    * it. Off by default.
    */
   partnerEnabled: boolean;
+  /**
+   * The price of one unit of that account's currency, in the market's currency. Give it
+   * only when the two differ. A leg keeps the rate at which it was taken.
+   */
+  partnerRate: string | null;
   /**
    * The time to pay, which starts when the wait ends. 1,800 by default.
    */
@@ -2265,6 +2306,10 @@ export interface MatchAttempt {
    */
   remainder: string;
   /**
+   * Why it passed over an offer that could have filled more of the order, if it did.
+   */
+  skipped: MatchSkipReason | null;
+  /**
    * The new peer legs.
    */
   take: TakenLeg[];
@@ -2286,7 +2331,7 @@ export type MatchAttemptOutcome = "matched" | "wait" | "ask_lp" | "retry" | "can
  *
  * - `buyer`: The buyer cancelled it.
  * - `match_failed`: Its last attempt failed.
- * - `lp_silent`: The LP had not answered by `expires_at`.
+ * - `lp_silent`: The LP did not answer in time, and nothing else could fill the order.
  * - `expired`: No worker had finished matching it by `expires_at`.
  * - `unpaid`: It was matched, and every leg was released.
  */
@@ -2322,6 +2367,15 @@ export interface MatchLeg {
    * What the buyer pays, in the market's currency.
    */
   amount: string;
+  /**
+   * What the buyer's account gets when it is confirmed: its `escrow`, or what the LP or the
+   * partner delivers. It is absent if confirming the leg posts nothing.
+   */
+  assetAmount: string | null;
+  /**
+   * The currency of `asset_amount`.
+   */
+  assetCurrency: string | null;
   /**
    * Who pays it.
    */
@@ -2368,6 +2422,10 @@ export interface MatchLeg {
    */
   paidAt: Date | null;
   /**
+   * The price of one unit of that currency. A leg from format 1 has it only on its offer.
+   */
+  rate: string | null;
+  /**
    * Why it went to an operator, and what they said.
    */
   review: LegReview | null;
@@ -2380,7 +2438,7 @@ export interface MatchLeg {
    */
   status: MatchLegStatus;
   /**
-   * The ledger transaction that paid `escrow` to the buyer.
+   * The ledger transaction that paid `asset_amount` to the buyer.
    */
   transaction: string | null;
 }
@@ -2416,7 +2474,7 @@ export interface MatchLegPage {
  * - `paid`: The buyer says that it is paid. It no longer expires.
  * - `lapsed`: It was unpaid at `expires_at`. It keeps its escrow for the grace period.
  * - `in_review`: It waits for an operator.
- * - `confirmed`: The payment arrived, and any escrow has gone to the buyer.
+ * - `confirmed`: The payment arrived, and what it bought has gone to the buyer.
  * - `released`: It ended without being confirmed, and what it reserved has been freed.
  */
 export type MatchLegStatus =
@@ -2589,13 +2647,26 @@ export type MatchOfferStatus = "open" | "withdrawn" | "sold";
  */
 export interface MatchOrder {
   /**
-   * The buyer's ledger account, which escrow is paid to.
+   * The buyer's ledger account, which gets what the legs buy.
    */
   account: string | null;
   /**
    * The amount to fill. It equals `requested`, unless the dust rate lowered it.
    */
   amount: string;
+  /**
+   * What the buyer's account gets from the legs that have not been released. It is absent if
+   * no leg posts anything.
+   */
+  assetAmount: string | null;
+  /**
+   * The currency of both.
+   */
+  assetCurrency: string | null;
+  /**
+   * The part of `asset_amount` that confirmed legs have delivered.
+   */
+  assetDelivered: string | null;
   /**
    * The buyer.
    */
@@ -2673,6 +2744,10 @@ export interface MatchOrder {
    */
   requested: string;
   /**
+   * Why its last attempt passed over a seller who could have filled more of it, if it did.
+   */
+  skipped: MatchSkipReason | null;
+  /**
    * Its status.
    */
   status: MatchOrderStatus;
@@ -2693,7 +2768,7 @@ export interface MatchOrder {
    */
   waiting: boolean;
   /**
-   * A warning, if a wait was asked for and ignored.
+   * A warning, if a wait was asked for and ignored, or a seller was skipped.
    */
   warning: string | null;
 }
@@ -2731,6 +2806,14 @@ export type MatchOrderStatus =
   | "completed"
   | "partly_completed"
   | "cancelled";
+
+/**
+ * Why an order that peers have not filled passed over something that it could have used.
+ *
+ * - `no_account`: It names no account in the currency that the offer, the LP or the partner delivers.
+ * - `max_legs`: It has as many peer legs as the market allows.
+ */
+export type MatchSkipReason = "no_account" | "max_legs";
 
 /**
  * An event of matching. Its `id` is that of the market, link, offer, order or LP request it names. An event about a leg has the id of the leg's order.
@@ -5958,6 +6041,25 @@ export interface MatchingAddMarketInput {
    */
   maxFailures?: number | null | undefined;
   /**
+   * How long the LP has to answer. The order then goes on as if it had refused. 120 by
+   * default.
+   */
+  lpTimeoutSeconds?: number | null | undefined;
+  /**
+   * How many open orders one buyer may have. The default, 0, is no limit.
+   */
+  maxOpenOrders?: number | null | undefined;
+  /**
+   * A buyer is paused after this many lapses within `lapse_pause_seconds`. An order
+   * lapses if a leg is not paid in time, if an operator releases one, or if the buyer
+   * cancels it while it has a part of an offer. The default, 0, turns this off.
+   */
+  maxLapses?: number | null | undefined;
+  /**
+   * How long that pause lasts, from the last lapse. 86,400 by default.
+   */
+  lapsePauseSeconds?: number | null | undefined;
+  /**
    * If no more than this fraction of an order is unfilled, its amount is lowered to the
    * sum of its peer legs. The default, 0, turns this off.
    */
@@ -5967,6 +6069,20 @@ export interface MatchingAddMarketInput {
    * whole order. The default, 0, turns this off.
    */
   dustFloor?: Amount | null | undefined;
+  /**
+   * The LP's ledger account. Confirming an LP leg then pays the buyer from it, and the
+   * LP is asked only for orders that name an account in its currency.
+   */
+  lpAccount?: string | null | undefined;
+  /**
+   * The same for the partner.
+   */
+  partnerAccount?: string | null | undefined;
+  /**
+   * The price of one unit of that account's currency, in the market's currency. Give it
+   * only when the two differ. A leg keeps the rate at which it was taken.
+   */
+  partnerRate?: Amount | null | undefined;
 }
 
 /**
@@ -6033,6 +6149,25 @@ export interface MatchingConfigureMarketInput {
    */
   maxFailures?: number | null | undefined;
   /**
+   * How long the LP has to answer. The order then goes on as if it had refused. 120 by
+   * default.
+   */
+  lpTimeoutSeconds?: number | null | undefined;
+  /**
+   * How many open orders one buyer may have. The default, 0, is no limit.
+   */
+  maxOpenOrders?: number | null | undefined;
+  /**
+   * A buyer is paused after this many lapses within `lapse_pause_seconds`. An order
+   * lapses if a leg is not paid in time, if an operator releases one, or if the buyer
+   * cancels it while it has a part of an offer. The default, 0, turns this off.
+   */
+  maxLapses?: number | null | undefined;
+  /**
+   * How long that pause lasts, from the last lapse. 86,400 by default.
+   */
+  lapsePauseSeconds?: number | null | undefined;
+  /**
    * If no more than this fraction of an order is unfilled, its amount is lowered to the
    * sum of its peer legs. The default, 0, turns this off.
    */
@@ -6042,6 +6177,20 @@ export interface MatchingConfigureMarketInput {
    * whole order. The default, 0, turns this off.
    */
   dustFloor?: Amount | null | undefined;
+  /**
+   * The LP's ledger account. Confirming an LP leg then pays the buyer from it, and the
+   * LP is asked only for orders that name an account in its currency.
+   */
+  lpAccount?: string | null | undefined;
+  /**
+   * The same for the partner.
+   */
+  partnerAccount?: string | null | undefined;
+  /**
+   * The price of one unit of that account's currency, in the market's currency. Give it
+   * only when the two differ. A leg keeps the rate at which it was taken.
+   */
+  partnerRate?: Amount | null | undefined;
 }
 
 /**
@@ -6190,8 +6339,8 @@ export interface MatchingPlaceOrderInput {
    */
   amount: Amount;
   /**
-   * The buyer's ledger account. The order takes from an offer with escrow only if this
-   * account is in the escrow's currency.
+   * The buyer's ledger account. The order takes from an offer with escrow, or from an LP or
+   * a partner with an account, only if this account is in the same currency as theirs.
    */
   account?: string | null | undefined;
   /**
@@ -6343,6 +6492,11 @@ export interface MatchingAnswerLpInput {
    * The LP's own name for its reservation.
    */
   reference?: string | null | undefined;
+  /**
+   * The price of one unit of the request's `asset_currency`, in the market's currency. An
+   * acceptance needs it when the two differ. What the leg buys is rounded down.
+   */
+  rate?: Amount | null | undefined;
 }
 
 /**
@@ -6380,8 +6534,8 @@ export interface MatchingMarkPaidInput {
 
 /**
  * Confirms that a paid leg's money has arrived. The seller calls it, or the host for an LP or
- * partner leg. The leg's share of the escrow goes to the buyer's account. Asking again changes
- * nothing.
+ * partner leg. The leg's `asset_amount` goes to the buyer's account. If the LP's or the partner's
+ * account lacks it, the call is refused and the leg stays paid. Asking again changes nothing.
  */
 export interface MatchingConfirmLegInput {
   /**
@@ -9415,6 +9569,22 @@ export interface MatchLinkUsedError extends BaseError {
 }
 
 /**
+ * The buyer has as many open orders as the market's `max_open_orders` allows.
+ */
+export interface TooManyMatchOrdersError extends BaseError {
+  code: "too_many_match_orders";
+  limit: number;
+}
+
+/**
+ * Too many of the buyer's orders have lapsed lately.
+ */
+export interface MatchBuyerPausedError extends BaseError {
+  code: "match_buyer_paused";
+  until: Date;
+}
+
+/**
  * The book has no such offer.
  */
 export interface MatchOfferNotFoundError extends BaseError {
@@ -10042,6 +10212,8 @@ export type AnyError =
   | MatchLinkNotFoundError
   | MatchLinkExpiredError
   | MatchLinkUsedError
+  | TooManyMatchOrdersError
+  | MatchBuyerPausedError
   | MatchOfferNotFoundError
   | MatchOrderNotFoundError
   | MatchOrderNotMatchedError

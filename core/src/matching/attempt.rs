@@ -1,7 +1,7 @@
 //! The steps of one attempt to fill an order. The book and `decide_attempt` both run them.
 
 use super::rate::is_within_fraction;
-use super::{LpStanding, MatchAttempt, MatchAttemptOutcome, TakenLeg};
+use super::{LpStanding, MatchAttempt, MatchAttemptOutcome, MatchSkipReason, TakenLeg};
 use crate::ledger::{AccountId, CurrencyCode};
 use crate::value::ArithmeticError;
 use crate::{Label, Money, Time};
@@ -30,30 +30,45 @@ pub(super) struct Demand {
     pub legs: i64,
 }
 
+/// The legs that an order can take, and why it can take no more of the offers that are left.
+#[derive(Clone, Default)]
+pub(super) struct Allocation {
+    pub take: Vec<TakenLeg>,
+    pub skipped: Option<MatchSkipReason>,
+}
+
 impl Demand {
     /// Takes legs out of `offers`, oldest first.
     fn take_legs(
         &self,
         offers: &mut [Supply],
         max_legs: i64,
-    ) -> Result<Vec<TakenLeg>, ArithmeticError> {
-        let (mut remainder, mut taken) = (self.remainder, Vec::new());
+    ) -> Result<Allocation, ArithmeticError> {
+        let (mut remainder, mut take, mut skipped) = (self.remainder, Vec::new(), None);
         for offer in offers {
-            if remainder.is_zero() || self.legs + taken.len() as i64 >= max_legs {
-                break;
-            }
             let amount = std::cmp::min_by_key(remainder, offer.available, |money| money.minor());
-            let deliverable = offer.currency.is_none() || offer.currency == self.currency;
-            let large_enough = amount.minor() >= offer.min_leg.minor().max(1);
             let own = offer.seller == self.buyer
                 || (offer.account.is_some() && offer.account == self.account);
-            if !own && deliverable && large_enough {
-                offer.available = offer.available.checked_sub(amount)?;
-                remainder = remainder.checked_sub(amount)?;
-                taken.push(TakenLeg { offer: offer.id.clone(), amount });
+            if own || amount.minor() < offer.min_leg.minor().max(1) {
+                continue;
+            }
+            if offer.currency.is_some() && offer.currency != self.currency {
+                skipped = Some(MatchSkipReason::NoAccount);
+                continue;
+            }
+            if self.legs + take.len() as i64 >= max_legs {
+                skipped = Some(MatchSkipReason::MaxLegs);
+                break;
+            }
+            offer.available = offer.available.checked_sub(amount)?;
+            remainder = remainder.checked_sub(amount)?;
+            take.push(TakenLeg { offer: offer.id.clone(), amount });
+            if remainder.is_zero() {
+                skipped = None;
+                break;
             }
         }
-        Ok(taken)
+        Ok(Allocation { take, skipped })
     }
 }
 
@@ -80,7 +95,7 @@ impl AttemptContext {
 
     /// Whether the attempt may change the peer legs. After the wait, a request to the LP fixes the
     /// remainder, so they stay as they are.
-    fn may_change_peer_legs(&self) -> bool {
+    pub(super) fn may_change_peer_legs(&self) -> bool {
         self.waiting() || self.lp_request.is_none()
     }
 
@@ -91,34 +106,36 @@ impl AttemptContext {
         &self,
         mut offers: Vec<Supply>,
         mut older: impl Iterator<Item = Result<Demand, E>>,
-    ) -> Result<Vec<TakenLeg>, E> {
+    ) -> Result<Allocation, E> {
         if !self.may_change_peer_legs() {
-            return Ok(Vec::new());
+            return Ok(Allocation::default());
         }
-        let mut take = self.demand.take_legs(&mut offers.clone(), self.max_legs)?;
-        while !take.is_empty()
+        let mut own = self.demand.take_legs(&mut offers.clone(), self.max_legs)?;
+        while !own.take.is_empty()
             && let Some(order) = older.next()
         {
-            if !order?.take_legs(&mut offers, self.max_legs)?.is_empty() {
-                take = self.demand.take_legs(&mut offers.clone(), self.max_legs)?;
+            if !order?.take_legs(&mut offers, self.max_legs)?.take.is_empty() {
+                own = self.demand.take_legs(&mut offers.clone(), self.max_legs)?;
             }
         }
-        Ok(take)
+        Ok(own)
     }
 
     fn remainder_after(&self, take: &[TakenLeg]) -> Result<Money, ArithmeticError> {
         take.iter().map(|leg| leg.amount).try_fold(self.demand.remainder, Money::checked_sub)
     }
 
-    /// Whether newer offers could add legs to `take`.
-    pub(super) fn has_room_after(&self, take: &[TakenLeg]) -> Result<bool, ArithmeticError> {
-        Ok(self.may_change_peer_legs()
-            && !self.remainder_after(take)?.is_zero()
-            && self.demand.legs + (take.len() as i64) < self.max_legs)
+    /// Whether newer offers could change the allocation.
+    pub(super) fn is_open_ended(&self, allocation: &Allocation) -> Result<bool, ArithmeticError> {
+        Ok(!self.remainder_after(&allocation.take)?.is_zero()
+            && allocation.skipped != Some(MatchSkipReason::MaxLegs))
     }
 
     /// Decides the attempt's outcome, given the legs from [`AttemptContext::allocate`].
-    pub(super) fn decide(&self, take: Vec<TakenLeg>) -> Result<MatchAttempt, ArithmeticError> {
+    pub(super) fn decide(
+        &self,
+        Allocation { take, skipped }: Allocation,
+    ) -> Result<MatchAttempt, ArithmeticError> {
         use MatchAttemptOutcome::{AskLp, Cancel, Matched, Retry, Wait};
         let (zero, remainder) = (Money::zero(self.amount.scale()), self.remainder_after(&take)?);
         let has_legs = remainder != self.amount;
@@ -132,6 +149,7 @@ impl AttemptContext {
             remainder,
             cancel_lp: false,
             failures: self.failures,
+            skipped,
         };
         let without_peers = |plan| MatchAttempt {
             give_back: self.demand.legs > 0,

@@ -104,24 +104,23 @@ fn leg(tx: &mut Tx, order: &OrderRecord, leg: &LegRecord, findings: &mut Finding
                 && sold == (leg.status == Confirmed)
         }
     };
-    let owed = order.account.as_ref().zip(escrow_share(leg)).filter(|_| leg.status == Confirmed);
+    let owed = order.account.as_ref().zip(leg.asset_amount()).filter(|_| leg.status == Confirmed);
     let capture = leg.transaction.map(|id| tx.get::<TransactionRecord>(&RecordId::keyed(id)));
-    let credit = capture.transpose()?.and_then(|capture| capture.entries.last().cloned());
-    let delivered = owed == credit.as_ref().map(|credit| (&credit.account, credit.amount));
+    let entries = capture.transpose()?.map_or_else(Vec::new, |capture| capture.entries);
+    let (debit, credit) = (entries.first(), entries.last());
+    let from_provider = leg.delivery.as_ref().is_none_or(|delivery| {
+        let bought = leg.rate.and_then(|rate| rate.convert(leg.amount, delivery.amount.scale()));
+        bought == Some(delivery.amount) && debit.is_none_or(|it| it.account == delivery.account)
+    });
+    let delivered = owed == credit.map(|credit| (&credit.account, credit.amount));
     let checks = [
         (status_fits, "a leg's status does not fit the order"),
         (source_agrees, "a leg does not agree with its offer, its LP request or the wait"),
         (delivered, "what a leg paid to the buyer is not its share of the escrow"),
+        (from_provider, "what a leg delivers does not follow from its rate and its account"),
     ];
     report::<OrderRecord>(order.id, &checks, findings);
     Ok(())
-}
-
-fn escrow_share(leg: &LegRecord) -> Option<Money> {
-    match leg.source {
-        LegSource::Peer { share, .. } => share,
-        LegSource::Lp(_) | LegSource::Partner => None,
-    }
 }
 
 pub(super) fn offer(tx: &mut Tx, offer: &OfferRecord, findings: &mut Findings) -> Outcome<()> {
@@ -166,7 +165,7 @@ impl ListAudit for OfferLegs {
         let order: OrderRecord = tx.get(&order)?;
         let leg = &order.legs[order.leg_index(leg_number_in(key))?];
         sums.amounts += leg.amount;
-        if let Some(share) = escrow_share(leg) {
+        if let Some(share) = leg.asset_amount() {
             sums.shares += share;
         }
         Ok(())
@@ -216,8 +215,7 @@ pub(super) fn lp_request(
     let agrees = match request.status {
         LpRequestStatus::Unanswered => awaited,
         LpRequestStatus::Accepted => in_leg,
-        LpRequestStatus::Refused => !awaited && !in_leg,
-        LpRequestStatus::Abandoned => order.has_ended() && !in_leg,
+        LpRequestStatus::Refused | LpRequestStatus::Abandoned => !awaited && !in_leg,
         LpRequestStatus::CancelDue | LpRequestStatus::Cancelled => !awaited,
     };
     report::<LpRequestRecord>(

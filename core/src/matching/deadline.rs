@@ -3,8 +3,8 @@
 //! The end of a wait is not a deadline: it changes only what the next attempt may do.
 
 use super::{
-    LinkRecord, LinkState, MatchCancelReason, MatchLegStatus, MatchingEvent, OrderRecord,
-    OrderState,
+    LinkRecord, LinkState, LpRequestId, LpRequestRecord, MatchCancelReason, MatchLegStatus,
+    MatchingEvent, OrderRecord, OrderState,
 };
 use crate::Time;
 use crate::kernel::{Outcome, Tx};
@@ -15,6 +15,8 @@ pub(super) enum MatchingDeadline<'a> {
     Link(&'a LinkRecord),
     /// A worker's claim runs out before it finishes, so the order returns to `pending`.
     Claim(&'a OrderRecord),
+    /// The LP has not answered in time, so the order goes on as if it had refused.
+    Lp(&'a OrderRecord, LpRequestId),
     /// The order is still not matched at `expires_at`, and is cancelled.
     Match(&'a OrderRecord, MatchCancelReason),
     /// At `expires_at` the unpaid legs lapse. They keep what they reserve.
@@ -34,9 +36,12 @@ impl OrderRecord {
             OrderState::Pending { .. } | OrderState::Claimed { .. } => {
                 (self.expires_at, MatchingDeadline::Match(self, MatchCancelReason::Expired))
             }
-            OrderState::AwaitingLp(_) => {
-                (self.expires_at, MatchingDeadline::Match(self, MatchCancelReason::LpSilent))
-            }
+            OrderState::AwaitingLp(request) => match self.lp_until {
+                Some(until) if until < self.expires_at => {
+                    (until, MatchingDeadline::Lp(self, request))
+                }
+                _ => (self.expires_at, MatchingDeadline::Match(self, MatchCancelReason::LpSilent)),
+            },
             OrderState::Matched if has(MatchLegStatus::Unpaid) => {
                 (self.expires_at, MatchingDeadline::Payment(self))
             }
@@ -49,7 +54,7 @@ impl OrderRecord {
 }
 
 impl MatchingDeadline<'_> {
-    /// Applies the deadline. It only ever releases things, so a frozen account or a lack of funds
+    /// Applies the deadline. It moves no money, so a frozen account or a lack of funds
     /// cannot make it fail.
     pub(super) fn apply(self, tx: &mut Tx) -> Outcome<()> {
         match self {
@@ -63,6 +68,10 @@ impl MatchingDeadline<'_> {
                 let state = OrderState::Pending { due: tx.now() };
                 OrderRecord { state, ..order.clone() }.save(tx)?;
             }
+            Self::Lp(order, request) => {
+                LpRequestRecord::load(tx, request)?.abandon(tx);
+                order.clone().go_on_without_lp(tx, MatchCancelReason::LpSilent)?;
+            }
             Self::Match(order, reason) => {
                 let mut order = order.clone();
                 order.cancel(tx, reason)?;
@@ -75,6 +84,7 @@ impl MatchingDeadline<'_> {
                     leg.status = MatchLegStatus::Lapsed;
                     tx.emit(MatchingEvent::LegLapsed, order.id);
                 }
+                order.count_lapse(tx)?;
                 order.save(tx)?;
             }
             Self::Grace(order) => {

@@ -1,6 +1,7 @@
 //! Matching's errors.
 
 use super::{LpRequestId, MarketId, MatchClaimId, MatchLinkId, MatchOfferId, MatchOrderId};
+use crate::Time;
 use crate::wire::errors;
 
 errors! {
@@ -18,6 +19,12 @@ errors! {
         /// The link has already been used for an order.
         409 "match_link_used" MatchLinkUsed { id: MatchLinkId }
             => ("link {id} has been used"),
+        /// The buyer has as many open orders as the market's `max_open_orders` allows.
+        409 "too_many_match_orders" TooManyMatchOrders { limit: i64 }
+            => ("a buyer may have at most {limit} open orders in this market"),
+        /// Too many of the buyer's orders have lapsed lately.
+        409 "match_buyer_paused" MatchBuyerPaused { until: Time }
+            => ("too many of the buyer's orders have lapsed, so no more can be placed until {until}"),
         /// The book has no such offer.
         404 "match_offer_not_found" MatchOfferNotFound { id: MatchOfferId }
             => ("there is no offer {id}"),

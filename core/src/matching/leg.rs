@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::rate::Rate;
 use super::{
-    LpRequestId, LpRequestRecord, MarketId, MarketRecord, MatchOfferId, MatchOrderId,
+    Delivery, LpRequestId, LpRequestRecord, MarketId, MarketRecord, MatchOfferId, MatchOrderId,
     MatchingError, MatchingEvent, OfferRecord, OrderRecord, listing_prefix, market_scope,
 };
 use crate::kernel::{Limit, Outcome, Scope, Tx};
@@ -36,7 +37,7 @@ string_enum! {
         Lapsed,
         /// It waits for an operator.
         InReview,
-        /// The payment arrived, and any escrow has gone to the buyer.
+        /// The payment arrived, and what it bought has gone to the buyer.
         Confirmed,
         /// It ended without being confirmed, and what it reserved has been freed.
         Released,
@@ -102,9 +103,22 @@ pub(super) struct LegRecord {
     pub review: Option<LegReview>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub transaction: Option<TransactionId>,
+    /// For an LP or partner leg, if the market names that account.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub delivery: Option<Delivery>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rate: Option<Rate>,
 }
 
 impl LegRecord {
+    /// What the buyer gets when it is confirmed.
+    pub(super) fn asset_amount(&self) -> Option<Money> {
+        match self.source {
+            LegSource::Peer { share, .. } => share,
+            LegSource::Lp(_) | LegSource::Partner => Some(self.delivery.as_ref()?.amount),
+        }
+    }
+
     pub(super) fn is_open(&self) -> bool {
         use MatchLegStatus::{Confirmed, InReview, Lapsed, Paid, Released, Reserved, Unpaid};
         match self.status {
@@ -224,7 +238,14 @@ reply! {
         pub escrow: Option<Money>,
         /// The currency of `escrow`.
         pub escrow_currency: Option<CurrencyCode>,
-        /// The ledger transaction that paid `escrow` to the buyer.
+        /// What the buyer's account gets when it is confirmed: its `escrow`, or what the LP or the
+        /// partner delivers. It is absent if confirming the leg posts nothing.
+        pub asset_amount: Option<Money>,
+        /// The currency of `asset_amount`.
+        pub asset_currency: Option<CurrencyCode>,
+        /// The price of one unit of that currency. A leg from format 1 has it only on its offer.
+        pub rate: Option<Money>,
+        /// The ledger transaction that paid `asset_amount` to the buyer.
         pub transaction: Option<TransactionId>,
         /// Why it went to an operator, and what they said.
         pub review: Option<LegReview>,
@@ -258,6 +279,9 @@ impl MatchLeg {
             lp_request,
             escrow,
             escrow_currency: escrow.and(order.account_currency.clone()),
+            asset_amount: leg.asset_amount(),
+            asset_currency: leg.asset_amount().and(order.account_currency.clone()),
+            rate: leg.rate.map(Rate::value),
             transaction: leg.transaction,
             review: leg.review.clone(),
             expires_at: order.expires_at,

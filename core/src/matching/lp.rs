@@ -3,14 +3,16 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::rate::Rate;
 use super::{
-    LegSource, LpStanding, MarketId, MarketRecord, MatchOrderId, MatchingError, MatchingEvent,
-    OrderRecord, audit, listing_prefix, market_scope, run_attempt,
+    Delivery, LegSource, LpStanding, MarketId, MarketRecord, MatchCancelReason, MatchOrderId,
+    MatchingError, MatchingEvent, OrderRecord, OrderState, Provider, audit, listing_prefix,
+    market_scope, run_attempt,
 };
 use crate::kernel::{Findings, Indexed, Limit, Outcome, Record, RecordId, Scope, Tx, replayable};
 use crate::ledger::CurrencyCode;
-use crate::wire::{derive_id, id, reply, request, string_enum};
-use crate::{Cursor, Label, Money, Page, Time};
+use crate::wire::{Invalid, derive_id, id, invalid, reply, request, string_enum};
+use crate::{Amount, Cursor, Label, Money, Page, Time};
 
 id! {
     /// Names a request to the LP, which must treat the same id as the same request.
@@ -26,7 +28,7 @@ string_enum! {
         Accepted,
         /// The LP refused.
         Refused,
-        /// The order ended before any answer came.
+        /// The order ended, or went on without the LP, before any answer came.
         Abandoned,
         /// The LP has a reservation that no leg needs. Ask it to cancel, until it confirms.
         CancelDue,
@@ -46,6 +48,11 @@ pub(super) struct LpRequestRecord {
     pub status: LpRequestStatus,
     reference: Option<Label>,
     expires_at: Time,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    answer_by: Option<Time>,
+    /// The market's LP account when the request was made.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    provider: Option<Provider>,
     position: i64,
     at: Time,
 }
@@ -82,7 +89,11 @@ impl LpRequestRecord {
 
     /// Creates a request for the order's remainder. Its id is derived from the order's count of
     /// failures, which is unique because an order asks again only after a failure.
-    pub(super) fn create(tx: &mut Tx, order: &OrderRecord) -> Outcome<LpRequestId> {
+    pub(super) fn create(
+        tx: &mut Tx,
+        order: &OrderRecord,
+        market: &MarketRecord,
+    ) -> Outcome<LpRequestId> {
         let id = derive_id(order.id, &format!("lp {}", order.failures));
         let position = tx.next_position(&market_scope(&order.market))?;
         tx.emit(MatchingEvent::LpRequestMade, id);
@@ -95,10 +106,24 @@ impl LpRequestRecord {
             status: LpRequestStatus::Unanswered,
             reference: None,
             expires_at: order.expires_at,
+            answer_by: order.lp_until.map(|until| until.min(order.expires_at)),
+            provider: market.lp.clone(),
             position,
             at: tx.now(),
         });
         Ok(id)
+    }
+
+    /// What an acceptance at this rate buys, if the LP has an account.
+    fn delivery(&self, given: Option<Rate>) -> Result<Option<(Delivery, Rate)>, Invalid> {
+        let Some(lp) = &self.provider else {
+            return given
+                .map_or(Ok(None), |_| Err(invalid("rate", "needs the market's lp_account")));
+        };
+        let rate = Rate::of("an LP account", ("rate", given), lp.currency == self.currency)?;
+        let delivery = lp.delivery(self.amount, rate);
+        let useless = || invalid("rate", "must buy more than nothing, and less than 128 bits");
+        Ok(Some((delivery.ok_or_else(useless)?, rate)))
     }
 
     fn set_status(self, tx: &mut Tx, status: LpRequestStatus) -> Self {
@@ -114,6 +139,21 @@ impl LpRequestRecord {
     pub(super) fn mark_cancel_due(self, tx: &mut Tx) -> Self {
         tx.emit(MatchingEvent::LpCancelDue, self.id);
         self.set_status(tx, LpRequestStatus::CancelDue)
+    }
+}
+
+impl OrderRecord {
+    /// Takes the step after asking the LP. `reason` is the order's if that cancels it.
+    pub(super) fn go_on_without_lp(
+        mut self,
+        tx: &mut Tx,
+        reason: MatchCancelReason,
+    ) -> Outcome<()> {
+        run_attempt(tx, &mut self, Some(LpStanding::Refused), tx.now())?;
+        if let OrderState::Ended { at, .. } = self.state {
+            self.state = OrderState::Ended { at, reason };
+        }
+        self.save(tx).map(drop)
     }
 }
 
@@ -134,7 +174,11 @@ reply! {
         pub amount: Money,
         /// The LP's own name for its reservation.
         pub reference: Option<Label>,
-        /// The order's `expires_at`. An acceptance from then on is too late.
+        /// The currency of the market's `lp_account`, which an acceptance gives its rate for.
+        pub asset_currency: Option<CurrencyCode>,
+        /// An acceptance from then on is too late.
+        pub answer_by: Time,
+        /// The order's `expires_at`.
         pub expires_at: Time,
         /// When it was made.
         pub created_at: Time,
@@ -154,6 +198,8 @@ impl LpRequest {
             currency: request.currency,
             amount: request.amount,
             reference: request.reference,
+            asset_currency: request.provider.map(|lp| lp.currency),
+            answer_by: request.answer_by.unwrap_or(request.expires_at),
             expires_at: request.expires_at,
             created_at: request.at,
             replayed,
@@ -175,11 +221,15 @@ request! {
     } optional {
         /// The LP's own name for its reservation.
         reference: Label,
+        /// The price of one unit of the request's `asset_currency`, in the market's currency. An
+        /// acceptance needs it when the two differ. What the leg buys is rounded down.
+        rate: Amount,
     }
 }
 
 pub(crate) fn answer_lp(tx: &mut Tx, input: &AnswerLp) -> Outcome<LpRequest> {
     use LpRequestStatus::{Abandoned, Accepted, CancelDue, Cancelled, Refused, Unanswered};
+    let rate = input.rate.map(|rate| Rate::new("rate", rate)).transpose()?;
     let before = LpRequestRecord::load(tx, input.id)?;
     let request = LpRequestRecord { reference: input.reference.clone(), ..before.clone() };
     let request = match (request.status, input.accepted) {
@@ -193,20 +243,16 @@ pub(crate) fn answer_lp(tx: &mut Tx, input: &AnswerLp) -> Outcome<LpRequest> {
         (Abandoned, false) => request.set_status(tx, Refused),
         (Unanswered, true) => {
             let mut order = OrderRecord::load(tx, request.order)?;
-            order.add_leg(
-                tx,
-                LegSource::Lp(request.id),
-                request.amount,
-                order.wait_clock(tx.now()),
-            );
+            let (bought, at) = (request.delivery(rate)?, order.wait_clock(tx.now()));
+            let leg = order.add_leg(tx, LegSource::Lp(request.id), request.amount, at);
+            (leg.delivery, leg.rate) = bought.unzip();
             order.mark_matched(tx);
             order.save(tx)?;
             request.set_status(tx, Accepted)
         }
         (Unanswered, false) => {
-            let (mut order, now) = (OrderRecord::load(tx, request.order)?, tx.now());
-            run_attempt(tx, &mut order, Some(LpStanding::Refused), now)?;
-            order.save(tx)?;
+            let order = OrderRecord::load(tx, request.order)?;
+            order.go_on_without_lp(tx, MatchCancelReason::MatchFailed)?;
             request.set_status(tx, Refused)
         }
     };

@@ -16,6 +16,7 @@
 
 mod attempt;
 mod audit;
+mod buyer;
 mod deadline;
 mod error;
 mod event;
@@ -26,11 +27,13 @@ mod market;
 mod offer;
 mod order;
 mod payment;
+mod provider;
 mod rate;
 mod rule;
 mod wait;
 mod worker;
 
+use buyer::LapsesRecord;
 pub use error::MatchingError;
 pub use event::MatchingEvent;
 use leg::{LegRecord, LegSource, leg_number_in, reserving_legs_prefix};
@@ -68,9 +71,10 @@ pub(crate) use order::{cancel_order, open_orders, order, place_order};
 use payment::sales_prefix;
 pub use payment::{ConfirmLeg, DisputeLeg, LegVerdict, MarkLegPaid, ResolveLeg};
 pub(crate) use payment::{confirm_leg, dispute_leg, mark_paid, resolve_leg};
+use provider::{Delivery, Provider};
 pub use rule::{
-    AttemptOffer, DecideAttempt, LpStanding, MatchAttempt, MatchAttemptOutcome, OlderOrder,
-    TakenLeg, decide_attempt,
+    AttemptOffer, DecideAttempt, LpStanding, MatchAttempt, MatchAttemptOutcome, MatchSkipReason,
+    OlderOrder, TakenLeg, decide_attempt,
 };
 use rule::{DEFAULT_MAX_FAILURES, DEFAULT_MAX_LEGS};
 use wait::DEFAULT_MAX_WAIT_SECONDS;
@@ -93,6 +97,7 @@ pub(crate) const MODULE: Module = Module {
         RecordKind::of::<OrderRecord>(),
         RecordKind::of::<ClaimRecord>(),
         RecordKind::of::<LpRequestRecord>(),
+        RecordKind::of::<LapsesRecord>(),
     ],
     record_ids: &[market_id],
     events: MatchingEvent::ALL,

@@ -68,19 +68,23 @@ impl OrderRecord {
             .map(drop)
     }
 
-    /// Confirms a leg, and in the same step pays its share of the escrow to the buyer. A leg that
+    /// Confirms a leg, and in the same step pays the buyer what it bought. A leg that
     /// had been released must first take its part of the offer again.
     fn confirm(&mut self, tx: &mut Tx, index: usize) -> Outcome<()> {
         let (record, leg) = (Record::id(self), &mut self.legs[index]);
         if !(leg.reserves() || matches!(leg.source, LegSource::Partner) || leg.reserve_again(tx)?) {
             return Err(MatchingError::LegNotCovered { id: self.id, leg: leg.number }.into());
         }
+        let transaction = derive_id(self.id, &format!("leg {}", leg.number));
         match leg.source {
-            LegSource::Lp(_) | LegSource::Partner => {}
+            LegSource::Lp(_) | LegSource::Partner => {
+                if let Some((delivery, buyer)) = leg.delivery.as_ref().zip(self.account.as_ref()) {
+                    delivery.post(tx, buyer, transaction)?;
+                    leg.transaction = Some(transaction);
+                }
+            }
             LegSource::Peer { offer, .. } => {
                 let mut offer = OfferRecord::load(tx, offer)?;
-
-                let transaction = derive_id(self.id, &format!("leg {}", leg.number));
                 let captured = offer.sell(tx, leg.amount, self.account.as_ref(), transaction)?;
                 leg.transaction = captured.then_some(transaction);
                 let sales = sales_prefix(offer.id);
@@ -137,8 +141,8 @@ pub(crate) fn mark_paid(tx: &mut Tx, input: &MarkLegPaid, _: &KeyedCall) -> Outc
 
 request! {
     /// Confirms that a paid leg's money has arrived. The seller calls it, or the host for an LP or
-    /// partner leg. The leg's share of the escrow goes to the buyer's account. Asking again changes
-    /// nothing.
+    /// partner leg. The leg's `asset_amount` goes to the buyer's account. If the LP's or the partner's
+    /// account lacks it, the call is refused and the leg stays paid. Asking again changes nothing.
     pub struct ConfirmLeg {
         /// The order.
         id: MatchOrderId,
@@ -220,7 +224,10 @@ pub(crate) fn resolve_leg(tx: &mut Tx, input: &ResolveLeg, _: &KeyedCall) -> Out
     (review.actor, review.reason) = (input.actor.clone(), Some(input.reason.clone()));
     match input.verdict {
         LegVerdict::Confirm => order.confirm(tx, index)?,
-        LegVerdict::Release => leg.release(tx, order.id)?,
+        LegVerdict::Release => {
+            leg.release(tx, order.id)?;
+            order.count_lapse(tx)?;
+        }
     }
     order.link_for_redaction(tx, index)?;
     order.end_if_settled(tx);

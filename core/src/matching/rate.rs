@@ -39,16 +39,35 @@ pub(super) fn is_within_fraction(part: Money, whole: Money, rate: Money) -> bool
         <= I256::new(whole.minor()) * I256::new(rate.minor())
 }
 
-/// The price of one unit of an escrow's currency, in the market's currency. It is more than zero.
+/// The price of one unit of what a buyer gets, in the market's currency. It is more than zero.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Rate(Money);
 
 impl Rate {
-    pub(super) fn new(given: Amount) -> Result<Self, Invalid> {
+    pub(super) fn new(field: &str, given: Amount) -> Result<Self, Invalid> {
         if given.signum() <= 0 {
-            return Err(invalid("rate", "must be more than zero"));
+            return Err(invalid(field, "must be more than zero"));
         }
-        exact_money("rate", given).map(Self)
+        exact_money(field, given).map(Self)
+    }
+
+    /// The rate of `seller`, which is given if its currency is not the market's, and otherwise 1.
+    pub(super) fn of(
+        seller: &str,
+        (field, given): (&str, Option<Self>),
+        in_markets_currency: bool,
+    ) -> Result<Self, Invalid> {
+        match (given, in_markets_currency) {
+            (Some(rate), false) => Ok(rate),
+            (None, true) => Self::new(field, 1.into()),
+            (Some(_), true) => Err(invalid(
+                field,
+                format_args!("cannot be given for {seller} in the market's currency"),
+            )),
+            (None, false) => {
+                Err(invalid(field, format_args!("is required for {seller} in another currency")))
+            }
+        }
     }
 
     pub(super) fn value(self) -> Money {

@@ -112,6 +112,27 @@ string_enum! {
     }
 }
 
+string_enum! {
+    /// Why an order that peers have not filled passed over something that it could have used.
+    pub enum MatchSkipReason {
+        /// It names no account in the currency that the offer, the LP or the partner delivers.
+        NoAccount,
+        /// It has as many peer legs as the market allows.
+        MaxLegs,
+    }
+}
+
+impl MatchSkipReason {
+    pub(super) fn warning(self) -> &'static str {
+        match self {
+            Self::NoAccount => {
+                "sellers were skipped, because the order names no account in the currency that they deliver"
+            }
+            Self::MaxLegs => "offers were skipped, because the order has reached max_legs",
+        }
+    }
+}
+
 reply! {
     /// The decision of one attempt. Its amounts have as many decimals as the most precise amount in
     /// the request.
@@ -133,6 +154,8 @@ reply! {
         pub cancel_lp: bool,
         /// How many of the order's attempts have failed, including this one.
         pub failures: i64,
+        /// Why it passed over an offer that could have filled more of the order, if it did.
+        pub skipped: Option<MatchSkipReason>,
     }
 }
 
@@ -214,8 +237,8 @@ pub fn decide_attempt(input: DecideAttempt) -> Result<MatchAttempt, Error> {
         dust_rate: dust_rate(input.dust_rate.unwrap_or(0.into()))?,
         dust_floor: money("dust_floor", input.dust_floor)?,
     };
-    let take = attempt.allocate(offers, older.into_iter().map(Ok::<_, Error>))?;
-    Ok(attempt.decide(take)?)
+    let allocation = attempt.allocate(offers, older.into_iter().map(Ok::<_, Error>))?;
+    Ok(attempt.decide(allocation)?)
 }
 
 fn read_each<Given, T>(

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::attempt::{AttemptContext, Demand};
+use super::attempt::{Allocation, AttemptContext, Demand};
 use super::{
     LegRecord, LegSource, LpRequestRecord, LpStanding, MarketId, MarketRecord, MatchAttemptOutcome,
-    MatchCancelReason, MatchOrder, MatchOrderId, MatchingError, OfferRecord, OrderRecord,
-    OrderState, TakenLeg, listing_prefix, market_scope,
+    MatchCancelReason, MatchOrder, MatchOrderId, MatchSkipReason, MatchingError, OfferRecord,
+    OrderRecord, OrderState, Provider, TakenLeg, listing_prefix, market_scope,
 };
 use crate::kernel::{KeyedCall, Limit, Outcome, Record, RecordId, Tx, replayable};
 use crate::wire::{id, reply, request};
@@ -37,29 +37,48 @@ pub(super) fn run_attempt(
     lp_request: Option<LpStanding>,
     start: Time,
 ) -> Outcome<()> {
-    let settings = MarketRecord::load(tx, &order.market)?.settings;
+    let market = MarketRecord::load(tx, &order.market)?;
+    let settings = &market.settings;
     let now = order.wait_clock(tx.now());
     let active = may_take_legs(tx, order)?;
-    let attempt = AttemptContext {
+    let delivers = |provider: Option<&Provider>| provider.is_none_or(|it| order.can_receive(it));
+    let lp = settings.lp_enabled.then(|| delivers(market.lp.as_ref()));
+    let partner = order.allow_partner.unwrap_or(settings.partner_enabled);
+    let partner = partner.then(|| delivers(market.partner.as_ref().map(|(partner, _)| partner)));
+    let mut attempt = AttemptContext {
         amount: order.amount,
         demand: order.demand()?,
         now,
         wait_until: order.wait_until,
         lp_request,
         failures: order.failures,
-        lp_enabled: active && settings.lp_enabled,
-        partner_enabled: active && order.allow_partner.unwrap_or(settings.partner_enabled),
+        lp_enabled: active && lp == Some(true),
+        partner_enabled: active && partner == Some(true),
         max_legs: settings.max_legs,
         max_failures: settings.max_failures,
         dust_rate: settings.dust_rate,
         dust_floor: settings.dust_floor,
     };
-    let decision = attempt.decide(if active {
-        allocate_from_offers(tx, order, &attempt)?
-    } else {
-        Vec::new()
-    })?;
+    let allocation = match active && attempt.may_change_peer_legs() {
+        true => allocate_from_offers(tx, order, &attempt)?,
+        false => Allocation::default(),
+    };
+    let mut decision = attempt.decide(allocation.clone())?;
+    let from_partner = decision.partner_leg.zip(market.partner.as_ref());
+    let delivery = from_partner.map(|(amount, (partner, rate))| partner.delivery(amount, *rate));
+    if let Some(None) = delivery {
+        // The remainder buys nothing at the partner's rate.
+        attempt.partner_enabled = false;
+        decision = attempt.decide(allocation)?;
+    }
 
+    if attempt.may_change_peer_legs() {
+        order.skipped = decision.skipped;
+    }
+    let failed = decision.failures > order.failures;
+    if failed && [lp, partner].contains(&Some(false)) {
+        order.skipped = Some(MatchSkipReason::NoAccount);
+    }
     (order.amount, order.failures) = (decision.amount, decision.failures);
     order.state =
         OrderState::Pending { due: start.plus_seconds(settings.attempt_interval_seconds) };
@@ -71,18 +90,21 @@ pub(super) fn run_attempt(
         let mut offer: OfferRecord = tx.get_keyed(&offer)?;
         let (seller, share) = (offer.seller.clone(), offer.escrow_share(amount)?);
         let account = offer.escrow.as_ref().map(|escrow| escrow.account.clone());
-        order.add_leg(tx, LegSource::Peer { offer: offer.id, seller, share, account }, amount, now);
+        let source = LegSource::Peer { offer: offer.id, seller, share, account };
+        order.add_leg(tx, source, amount, now).rate = offer.escrow.as_ref().map(|it| it.rate);
         offer.reserve(amount)?;
         offer.save(tx)?;
     }
     if let Some(amount) = decision.partner_leg {
-        order.add_leg(tx, LegSource::Partner, amount, now);
+        let leg = order.add_leg(tx, LegSource::Partner, amount, now);
+        (leg.delivery, leg.rate) = (delivery.flatten(), market.partner.as_ref().map(|it| it.1));
     }
     match decision.outcome {
         MatchAttemptOutcome::Wait | MatchAttemptOutcome::Retry => {}
         MatchAttemptOutcome::Matched => order.mark_matched(tx),
         MatchAttemptOutcome::AskLp => {
-            order.state = OrderState::AwaitingLp(LpRequestRecord::create(tx, order)?)
+            order.lp_until = Some(tx.now().plus_seconds(settings.lp_timeout_seconds));
+            order.state = OrderState::AwaitingLp(LpRequestRecord::create(tx, order, &market)?);
         }
         MatchAttemptOutcome::Cancel => order.cancel(tx, MatchCancelReason::MatchFailed)?,
     }
@@ -95,16 +117,16 @@ fn allocate_from_offers(
     tx: &mut Tx,
     order: &OrderRecord,
     attempt: &AttemptContext,
-) -> Outcome<Vec<TakenLeg>> {
+) -> Outcome<Allocation> {
     let (supply, mut count) = (listing_prefix("supply", &order.market, None), 16);
     loop {
         let listed = tx.listed_in(&market_scope(&order.market), &supply, None, count)?;
         let all = listed.len() < count;
         let offers = tx.each(listed, |tx, (_, id)| tx.get::<OfferRecord>(&id)?.supply(tx))?;
-        let take =
+        let allocation =
             attempt.allocate(offers.into_iter().flatten().collect(), older_demand(tx, order))?;
-        if all || !attempt.has_room_after(&take)? {
-            return Ok(take);
+        if all || !attempt.is_open_ended(&allocation)? {
+            return Ok(allocation);
         }
         count *= 4;
     }

@@ -5,13 +5,17 @@
 /// overrides older settings with those that it gives.
 ///
 /// `others` depend on a context, such as a currency's scale. Each names a function that gives its
-/// default in that context, and after `by` one that converts a given value.
+/// default in that context, and after `by` one that converts a given value. A number that
+/// stored settings may lack needs `#[serde(default)]`.
 macro_rules! settings {
     (
         $(#[doc = $doc:literal])*
         pub struct $name:ident($Context:ty) {
             switches { $($(#[doc = $switch_doc:literal])* $switch:ident = $on:literal;)* }
-            numbers { $($(#[doc = $number_doc:literal])* $number:ident = $default:tt in $range:expr;)* }
+            numbers {$(
+                $(#[doc = $number_doc:literal])* $(#[serde $absent:tt])?
+                $number:ident = $default:tt in $range:expr;
+            )*}
             others {$(
                 $(#[doc = $other_doc:literal])*
                 $other:ident: $Given:ty => $Kept:ty = $initial:expr, by $read:expr;
@@ -24,7 +28,7 @@ macro_rules! settings {
             #[derive(serde::Deserialize)]
             pub struct $name {
                 $($(#[doc = $switch_doc])* pub $switch: bool,)*
-                $($(#[doc = $number_doc])* pub $number: i64,)*
+                $($(#[doc = $number_doc])* $(#[serde $absent])? pub $number: i64,)*
                 $($(#[doc = $other_doc])* pub $other: $Kept,)*
             }
         }

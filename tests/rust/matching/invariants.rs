@@ -66,7 +66,7 @@ impl Snapshot {
 
     fn check_account(&self, account: &Value) {
         let confirmed = || self.legs().filter(|leg| leg["status"] == "confirmed");
-        let bought = sum(confirmed().filter(|leg| leg["buyer"] == account["id"]), "escrow");
+        let bought = sum(confirmed().filter(|leg| leg["buyer"] == account["id"]), "assetAmount");
         let sold = sum(confirmed().filter(|leg| leg["seller"] == account["id"]), "escrow");
         assert_eq!(number(&account["balance"]), FUNDS + bought - sold, "{account}");
 
@@ -98,7 +98,13 @@ fn check_order(order: &Value, now: i64) {
         assert!(only_peers && order["lpRequest"].is_null(), "{order} got past the gate");
         assert_eq!(order["failures"], 0, "{order}");
     }
+    let kept = legs.iter().filter(|leg| leg["status"] != "released");
+    assert_eq!(sum([order], "assetAmount"), sum(kept, "assetAmount"), "{order}");
     for leg in legs {
+        if let Some(rate) = leg["rate"].as_str() {
+            let bought = number(&leg["amount"]) as f64 / rate.parse::<f64>().unwrap();
+            assert_eq!(number(&leg["assetAmount"]), bought as i64, "{order}");
+        }
         assert!(leg["seller"] != order["buyer"] && leg["expiresAt"] == order["expiresAt"]);
         let kept = reserves(leg) && leg["status"] != "in_review";
         assert!(order["status"] != "cancelled" || !kept, "{order}");

@@ -23,16 +23,10 @@ pub struct World {
     pub seen: BTreeSet<String>,
 }
 
-/// The market as it is for a buyer whose account is frozen.
-fn without_fallback(mut settings: Value) -> Value {
-    (settings["lpEnabled"], settings["partnerEnabled"]) = (false.into(), false.into());
-    settings
-}
-
 impl World {
     pub fn new(seed: u64) -> Self {
         let mut rng = Rng::with_seed(seed);
-        let market = Market::new(json!({
+        let mut settings = json!({
             "workerEnabled": !seed.is_multiple_of(8),
             "lpEnabled": rng.u8(..4) != 0,
             "partnerEnabled": rng.u8(..3) == 0,
@@ -40,7 +34,16 @@ impl World {
             "maxFailures": rng.u8(1..6),
             "dustRate": if rng.bool() { "0.1" } else { "0" },
             "dustFloor": if rng.bool() { 40 } else { 0 },
-        }));
+            "lpTimeoutSeconds": if rng.bool() { 120 } else { 3600 },
+            "maxOpenOrders": if rng.u8(..4) == 0 { 2 } else { 0 },
+            "maxLapses": if rng.u8(..4) == 0 { 1 } else { 0 },
+            "lapsePauseSeconds": 900,
+        });
+        if rng.bool() {
+            (settings["lpAccount"], settings["partnerAccount"]) = ("mint".into(), "mint".into());
+            settings["partnerRate"] = 1.into();
+        }
+        let market = Market::new(settings);
         let (state, workers, lp, answers, seen) = Default::default();
         let mut world = Self { rng, market, state, keys: 0, workers, lp, answers, seen };
         world.state.refresh(&mut world.market);
@@ -107,8 +110,33 @@ impl World {
     }
 
     fn pass(&mut self, choices: &[i64]) {
-        self.market.now += self.rng.choice(choices).unwrap();
-        self.state.refresh(&mut self.market);
+        let end = self.market.now + self.rng.choice(choices).unwrap();
+        // It stops wherever the LP's time to answer ends.
+        while self.market.now < end {
+            let (before, mut requests) =
+                (self.state.clone(), self.market.all("matching.lp_requests"));
+            requests.retain(|it| it["status"] == "unanswered" && it["answerBy"] != it["expiresAt"]);
+            let timeouts = requests.iter().filter_map(|request| millis(&request["answerBy"]));
+            let now = timeouts.fold(end, i64::min);
+            self.market.now = now;
+            self.state.refresh(&mut self.market);
+            for request in requests.iter().filter(|it| millis(&it["answerBy"]) == Some(now)) {
+                let was = before.orders.iter().find(|it| it["id"] == request["order"]).unwrap();
+                let expected = model::without_lp(was, Outcome::of(was), &self.settings_for(was));
+                assert_eq!(Outcome::of(&self.order(&was["id"])), expected, "from {was}");
+                self.note(true, "LP timed out");
+            }
+        }
+    }
+
+    /// The market has no LP and no partner for a buyer whom they cannot pay.
+    fn settings_for(&self, order: &Value) -> Value {
+        let mut settings = self.market.settings.clone();
+        let buyer = self.state.accounts.iter().find(|it| it["id"] == order["account"]);
+        if buyer.map_or(!settings["lpAccount"].is_null(), |it| it["status"] == "frozen") {
+            (settings["lpEnabled"], settings["partnerEnabled"]) = (false.into(), false.into());
+        }
+        settings
     }
 
     fn place_offer(&mut self) {
@@ -133,7 +161,16 @@ impl World {
             input["account"] = buyer.into();
         }
         let before = self.state.clone();
-        let Ok(placed) = self.send("matching.place_order", input.clone()) else { return };
+        let is_open = |order: &&Value| {
+            let in_review = list(&order["legs"]).iter().any(|leg| leg["status"] == "in_review");
+            order["buyer"] == buyer && (order["endedAt"].is_null() || in_review)
+        };
+        let open = before.orders.iter().filter(is_open).count();
+        let is_full = open > 0 && self.market.settings["maxOpenOrders"] == open;
+        let placed = self.send("matching.place_order", input.clone());
+        assert!(is_full || placed != Err("too_many_match_orders".into()), "{input}");
+        let Ok(placed) = placed else { return };
+        assert!(!is_full, "{placed} is one too many");
         let waits = wait > 0 && self.market.settings["workerEnabled"] == true;
         assert_eq!(millis(&placed["waitUntil"]), waits.then_some(self.market.now + wait * 1000));
         let mut new = placed.clone();
@@ -143,7 +180,7 @@ impl World {
     }
 
     fn check_attempt(&mut self, before: &Snapshot, order: &Value, result: &Value) {
-        let (mut settings, now) = (self.market.settings.clone(), self.market.now);
+        let (settings, now) = (self.settings_for(order), self.market.now);
         let frozen = before.accounts.iter().filter(|account| account["status"] == "frozen");
         let frozen: Vec<_> = frozen.map(|account| &account["id"]).collect();
         let mut offers = before.offers.clone();
@@ -151,7 +188,6 @@ impl World {
         let is_frozen = |order: &Value| frozen.contains(&&order["account"]);
         if is_frozen(order) {
             offers.clear();
-            settings = without_fallback(settings);
             self.note(true, "buyer frozen");
         }
         let alone = model::take(order, &mut offers.clone(), &settings);
@@ -222,7 +258,11 @@ impl World {
         let Some((id, accepted)) = self.answers.pop() else { return };
         let request = self.market.ok("matching.lp_request", json!({"id": id}));
         let before = self.order(&request["order"]);
-        self.send("matching.answer_lp", json!({"id": id, "accepted": accepted})).unwrap();
+        let mut answer = json!({"id": id, "accepted": accepted});
+        if !request["assetCurrency"].is_null() {
+            answer["rate"] = "0.5".into();
+        }
+        self.send("matching.answer_lp", answer).unwrap();
         let (after, mut expected) = (self.order(&request["order"]), Outcome::of(&before));
         if before["lpRequest"] != request["id"] {
             self.note(accepted && request["status"] == "abandoned", "accepted too late");
@@ -230,12 +270,7 @@ impl World {
             expected.legs.push(("lp".into(), number(&before["remainder"])));
             expected.status = "matched".into();
         } else {
-            let mut settings = self.market.settings.clone();
-            let buyer = self.state.accounts.iter().find(|it| it["id"] == before["account"]);
-            if buyer.is_some_and(|account| account["status"] == "frozen") {
-                settings = without_fallback(settings);
-            }
-            expected = model::without_lp(&before, expected, &settings);
+            expected = model::without_lp(&before, expected, &self.settings_for(&before));
         }
         assert_eq!(Outcome::of(&after), expected, "from {before}");
     }

@@ -534,6 +534,22 @@ class MatchLinkUsed(HoldbookError):
     id: str
 
 
+class TooManyMatchOrders(HoldbookError):
+    """The buyer has as many open orders as the market's `max_open_orders` allows."""
+
+    code = "too_many_match_orders"
+    status = 409
+    limit: int
+
+
+class MatchBuyerPaused(HoldbookError):
+    """Too many of the buyer's orders have lapsed lately."""
+
+    code = "match_buyer_paused"
+    status = 409
+    until: datetime
+
+
 class MatchOfferNotFound(HoldbookError):
     """The book has no such offer."""
 

@@ -1880,8 +1880,15 @@ class Matching:
         claim_seconds: int | None = None,
         max_legs: int | None = None,
         max_failures: int | None = None,
+        lp_timeout_seconds: int | None = None,
+        max_open_orders: int | None = None,
+        max_lapses: int | None = None,
+        lapse_pause_seconds: int | None = None,
         dust_rate: Decimal | int | str | None = None,
         dust_floor: Decimal | int | str | None = None,
+        lp_account: str | None = None,
+        partner_account: str | None = None,
+        partner_rate: Decimal | int | str | None = None,
     ) -> Market:
         """Adds a market. Repeating the same request returns the market as it stands now.
 
@@ -1905,10 +1912,26 @@ class Matching:
             max_legs: The maximum number of peer legs in one order. 3 by default.
             max_failures: An order that waited is cancelled after this many failed attempts. 5
                 by default.
+            lp_timeout_seconds: How long the LP has to answer. The order then goes on as if it
+                had refused. 120 by default.
+            max_open_orders: How many open orders one buyer may have. The default, 0, is no
+                limit.
+            max_lapses: A buyer is paused after this many lapses within `lapse_pause_seconds`.
+                An order lapses if a leg is not paid in time, if an operator releases one, or
+                if the buyer cancels it while it has a part of an offer. The default, 0, turns
+                this off.
+            lapse_pause_seconds: How long that pause lasts, from the last lapse. 86,400 by
+                default.
             dust_rate: If no more than this fraction of an order is unfilled, its amount is
                 lowered to the sum of its peer legs. The default, 0, turns this off.
             dust_floor: A remainder of at most this is too small for the LP, which is then
                 asked for the whole order. The default, 0, turns this off.
+            lp_account: The LP's ledger account. Confirming an LP leg then pays the buyer from
+                it, and the LP is asked only for orders that name an account in its currency.
+            partner_account: The same for the partner.
+            partner_rate: The price of one unit of that account's currency, in the market's
+                currency. Give it only when the two differ. A leg keeps the rate at which it
+                was taken.
         """
         return self._call(
             operations.MATCHING_ADD_MARKET,
@@ -1927,8 +1950,15 @@ class Matching:
                 "claimSeconds": claim_seconds,
                 "maxLegs": max_legs,
                 "maxFailures": max_failures,
+                "lpTimeoutSeconds": lp_timeout_seconds,
+                "maxOpenOrders": max_open_orders,
+                "maxLapses": max_lapses,
+                "lapsePauseSeconds": lapse_pause_seconds,
                 "dustRate": dust_rate,
                 "dustFloor": dust_floor,
+                "lpAccount": lp_account,
+                "partnerAccount": partner_account,
+                "partnerRate": partner_rate,
             },
         )
 
@@ -1949,8 +1979,15 @@ class Matching:
         claim_seconds: int | None = None,
         max_legs: int | None = None,
         max_failures: int | None = None,
+        lp_timeout_seconds: int | None = None,
+        max_open_orders: int | None = None,
+        max_lapses: int | None = None,
+        lapse_pause_seconds: int | None = None,
         dust_rate: Decimal | int | str | None = None,
         dust_floor: Decimal | int | str | None = None,
+        lp_account: str | None = None,
+        partner_account: str | None = None,
+        partner_rate: Decimal | int | str | None = None,
     ) -> Market:
         """Changes the settings that are given. Deadlines that have been set stay as they are.
 
@@ -1973,10 +2010,26 @@ class Matching:
             max_legs: The maximum number of peer legs in one order. 3 by default.
             max_failures: An order that waited is cancelled after this many failed attempts. 5
                 by default.
+            lp_timeout_seconds: How long the LP has to answer. The order then goes on as if it
+                had refused. 120 by default.
+            max_open_orders: How many open orders one buyer may have. The default, 0, is no
+                limit.
+            max_lapses: A buyer is paused after this many lapses within `lapse_pause_seconds`.
+                An order lapses if a leg is not paid in time, if an operator releases one, or
+                if the buyer cancels it while it has a part of an offer. The default, 0, turns
+                this off.
+            lapse_pause_seconds: How long that pause lasts, from the last lapse. 86,400 by
+                default.
             dust_rate: If no more than this fraction of an order is unfilled, its amount is
                 lowered to the sum of its peer legs. The default, 0, turns this off.
             dust_floor: A remainder of at most this is too small for the LP, which is then
                 asked for the whole order. The default, 0, turns this off.
+            lp_account: The LP's ledger account. Confirming an LP leg then pays the buyer from
+                it, and the LP is asked only for orders that name an account in its currency.
+            partner_account: The same for the partner.
+            partner_rate: The price of one unit of that account's currency, in the market's
+                currency. Give it only when the two differ. A leg keeps the rate at which it
+                was taken.
         """
         return self._call(
             operations.MATCHING_CONFIGURE_MARKET,
@@ -1995,8 +2048,15 @@ class Matching:
                 "claimSeconds": claim_seconds,
                 "maxLegs": max_legs,
                 "maxFailures": max_failures,
+                "lpTimeoutSeconds": lp_timeout_seconds,
+                "maxOpenOrders": max_open_orders,
+                "maxLapses": max_lapses,
+                "lapsePauseSeconds": lapse_pause_seconds,
                 "dustRate": dust_rate,
                 "dustFloor": dust_floor,
+                "lpAccount": lp_account,
+                "partnerAccount": partner_account,
+                "partnerRate": partner_rate,
             },
         )
 
@@ -2137,8 +2197,9 @@ class Matching:
             market: The market.
             buyer: The buyer.
             amount: More than zero, in the market's currency.
-            account: The buyer's ledger account. The order takes from an offer with escrow
-                only if this account is in the escrow's currency.
+            account: The buyer's ledger account. The order takes from an offer with escrow, or
+                from an LP or a partner with an account, only if this account is in the same
+                currency as theirs.
             link: A link of this market, which the order uses up.
             wait_seconds: How long to wait for peers. The link's value, if it has one,
                 overrides this.
@@ -2253,7 +2314,14 @@ class Matching:
         """
         return self._call(operations.MATCHING_LP_REQUEST, {"id": id})
 
-    def answer_lp(self, id: str, *, accepted: bool, reference: str | None = None) -> LpRequest:
+    def answer_lp(
+        self,
+        id: str,
+        *,
+        accepted: bool,
+        reference: str | None = None,
+        rate: Decimal | int | str | None = None,
+    ) -> LpRequest:
         """Reports the LP's answer. If the order can no longer use an acceptance, the call still
         succeeds and the request becomes `cancel_due`. Repeating an answer changes nothing,
         and neither does a refusal after an acceptance.
@@ -2263,9 +2331,13 @@ class Matching:
             accepted: Whether the LP has reserved the amount. Report nothing if the call timed
                 out.
             reference: The LP's own name for its reservation.
+            rate: The price of one unit of the request's `asset_currency`, in the market's
+                currency. An acceptance needs it when the two differ. What the leg buys is
+                rounded down.
         """
         return self._call(
-            operations.MATCHING_ANSWER_LP, {"id": id, "accepted": accepted, "reference": reference}
+            operations.MATCHING_ANSWER_LP,
+            {"id": id, "accepted": accepted, "reference": reference, "rate": rate},
         )
 
     def confirm_lp_cancel(self, id: str) -> LpRequest:
@@ -2292,7 +2364,8 @@ class Matching:
 
     def confirm_leg(self, id: str, *, leg: int) -> MatchOrder:
         """Confirms that a paid leg's money has arrived. The seller calls it, or the host for an
-        LP or partner leg. The leg's share of the escrow goes to the buyer's account. Asking
+        LP or partner leg. The leg's `asset_amount` goes to the buyer's account. If the LP's
+        or the partner's account lacks it, the call is refused and the leg stays paid. Asking
         again changes nothing.
 
         Args:

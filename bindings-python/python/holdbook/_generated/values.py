@@ -1506,7 +1506,7 @@ The status of a request to the LP.
 - `unanswered`: The LP has not answered. Keep sending the request until it does.
 - `accepted`: The LP accepted, and the order has its leg.
 - `refused`: The LP refused.
-- `abandoned`: The order ended before any answer came.
+- `abandoned`: The order ended, or went on without the LP, before any answer came.
 - `cancel_due`: The LP has a reservation that no leg needs. Ask it to cancel, until it confirms.
 - `cancelled`: The LP has confirmed the cancellation.
 """
@@ -1543,10 +1543,26 @@ class MarketSettings(Value, frozen=True, kw_only=True):
         max_legs: The maximum number of peer legs in one order. 3 by default.
         max_failures: An order that waited is cancelled after this many failed attempts. 5
             by default.
+        lp_timeout_seconds: How long the LP has to answer. The order then goes on as if it
+            had refused. 120 by default.
+        max_open_orders: How many open orders one buyer may have. The default, 0, is no
+            limit.
+        max_lapses: A buyer is paused after this many lapses within `lapse_pause_seconds`.
+            An order lapses if a leg is not paid in time, if an operator releases one, or
+            if the buyer cancels it while it has a part of an offer. The default, 0, turns
+            this off.
+        lapse_pause_seconds: How long that pause lasts, from the last lapse. 86,400 by
+            default.
         dust_rate: If no more than this fraction of an order is unfilled, its amount is
             lowered to the sum of its peer legs. The default, 0, turns this off.
         dust_floor: A remainder of at most this is too small for the LP, which is then
             asked for the whole order. The default, 0, turns this off.
+        lp_account: The LP's ledger account. Confirming an LP leg then pays the buyer from
+            it, and the LP is asked only for orders that name an account in its currency.
+        partner_account: The same for the partner.
+        partner_rate: The price of one unit of that account's currency, in the market's
+            currency. Give it only when the two differ. A leg keeps the rate at which it
+            was taken.
     """
 
     worker_enabled: bool = field(name="workerEnabled")
@@ -1599,6 +1615,25 @@ class MarketSettings(Value, frozen=True, kw_only=True):
     """
     An order that waited is cancelled after this many failed attempts. 5 by default.
     """
+    lp_timeout_seconds: int = field(name="lpTimeoutSeconds")
+    """
+    How long the LP has to answer. The order then goes on as if it had refused. 120 by
+    default.
+    """
+    max_open_orders: int = field(name="maxOpenOrders")
+    """
+    How many open orders one buyer may have. The default, 0, is no limit.
+    """
+    max_lapses: int = field(name="maxLapses")
+    """
+    A buyer is paused after this many lapses within `lapse_pause_seconds`. An order
+    lapses if a leg is not paid in time, if an operator releases one, or if the buyer
+    cancels it while it has a part of an offer. The default, 0, turns this off.
+    """
+    lapse_pause_seconds: int = field(name="lapsePauseSeconds")
+    """
+    How long that pause lasts, from the last lapse. 86,400 by default.
+    """
     dust_rate: Decimal = field(name="dustRate")
     """
     If no more than this fraction of an order is unfilled, its amount is lowered to the
@@ -1608,6 +1643,20 @@ class MarketSettings(Value, frozen=True, kw_only=True):
     """
     A remainder of at most this is too small for the LP, which is then asked for the
     whole order. The default, 0, turns this off.
+    """
+    lp_account: str | None = field(name="lpAccount")
+    """
+    The LP's ledger account. Confirming an LP leg then pays the buyer from it, and the
+    LP is asked only for orders that name an account in its currency.
+    """
+    partner_account: str | None = field(name="partnerAccount")
+    """
+    The same for the partner.
+    """
+    partner_rate: Decimal | None = field(name="partnerRate")
+    """
+    The price of one unit of that account's currency, in the market's currency. Give it
+    only when the two differ. A leg keeps the rate at which it was taken.
     """
 
 
@@ -1630,7 +1679,7 @@ Why an order was cancelled.
 
 - `buyer`: The buyer cancelled it.
 - `match_failed`: Its last attempt failed.
-- `lp_silent`: The LP had not answered by `expires_at`.
+- `lp_silent`: The LP did not answer in time, and nothing else could fill the order.
 - `expired`: No worker had finished matching it by `expires_at`.
 - `unpaid`: It was matched, and every leg was released.
 """
@@ -1686,7 +1735,7 @@ The status of a leg.
 - `paid`: The buyer says that it is paid. It no longer expires.
 - `lapsed`: It was unpaid at `expires_at`. It keeps its escrow for the grace period.
 - `in_review`: It waits for an operator.
-- `confirmed`: The payment arrived, and any escrow has gone to the buyer.
+- `confirmed`: The payment arrived, and what it bought has gone to the buyer.
 - `released`: It ended without being confirmed, and what it reserved has been freed.
 """
 
@@ -1740,6 +1789,16 @@ status.
 - `completed`: Every leg is confirmed.
 - `partly_completed`: It has ended with only some of its legs confirmed.
 - `cancelled`: It has ended with no leg confirmed.
+"""
+
+
+MatchSkipReason: TypeAlias = Literal["no_account", "max_legs"]
+"""
+Why an order that peers have not filled passed over something that it could have used.
+
+- `no_account`: It names no account in the currency that the offer, the LP or the partner
+delivers.
+- `max_legs`: It has as many peer legs as the market allows.
 """
 
 
@@ -3776,7 +3835,10 @@ class LpRequest(Value, frozen=True, kw_only=True):
         currency: The market's currency.
         amount: What the LP is asked to fill.
         reference: The LP's own name for its reservation.
-        expires_at: The order's `expires_at`. An acceptance from then on is too late.
+        asset_currency: The currency of the market's `lp_account`, which an acceptance
+            gives its rate for.
+        answer_by: An acceptance from then on is too late.
+        expires_at: The order's `expires_at`.
         created_at: When it was made.
         replayed: Whether the call changed nothing, because an earlier call had already
             decided the status.
@@ -3810,9 +3872,17 @@ class LpRequest(Value, frozen=True, kw_only=True):
     """
     The LP's own name for its reservation.
     """
+    asset_currency: str | None = field(name="assetCurrency")
+    """
+    The currency of the market's `lp_account`, which an acceptance gives its rate for.
+    """
+    answer_by: datetime = field(name="answerBy")
+    """
+    An acceptance from then on is too late.
+    """
     expires_at: datetime = field(name="expiresAt")
     """
-    The order's `expires_at`. An acceptance from then on is too late.
+    The order's `expires_at`.
     """
     created_at: datetime = field(name="createdAt")
     """
@@ -3893,6 +3963,8 @@ class MatchAttempt(Value, frozen=True, kw_only=True):
         cancel_lp: Whether to cancel the LP's reservation. If so, stop passing it as
             `lp_request`, so that it is cancelled only once.
         failures: How many of the order's attempts have failed, including this one.
+        skipped: Why it passed over an offer that could have filled more of the order, if
+            it did.
     """
 
     outcome: MatchAttemptOutcome
@@ -3928,6 +4000,10 @@ class MatchAttempt(Value, frozen=True, kw_only=True):
     """
     How many of the order's attempts have failed, including this one.
     """
+    skipped: MatchSkipReason | None
+    """
+    Why it passed over an offer that could have filled more of the order, if it did.
+    """
 
 
 class MatchLeg(Value, frozen=True, kw_only=True):
@@ -3948,7 +4024,13 @@ class MatchLeg(Value, frozen=True, kw_only=True):
         escrow: Its share of the offer's escrow, which the buyer gets when it is
             confirmed.
         escrow_currency: The currency of `escrow`.
-        transaction: The ledger transaction that paid `escrow` to the buyer.
+        asset_amount: What the buyer's account gets when it is confirmed: its `escrow`, or
+            what the LP or the partner delivers. It is absent if confirming the leg posts
+            nothing.
+        asset_currency: The currency of `asset_amount`.
+        rate: The price of one unit of that currency. A leg from format 1 has it only on
+            its offer.
+        transaction: The ledger transaction that paid `asset_amount` to the buyer.
         review: Why it went to an operator, and what they said.
         expires_at: When it lapses if it is still unpaid. This is the order's
             `expires_at`.
@@ -4001,9 +4083,22 @@ class MatchLeg(Value, frozen=True, kw_only=True):
     """
     The currency of `escrow`.
     """
+    asset_amount: Decimal | None = field(name="assetAmount")
+    """
+    What the buyer's account gets when it is confirmed: its `escrow`, or what the LP or the
+    partner delivers. It is absent if confirming the leg posts nothing.
+    """
+    asset_currency: str | None = field(name="assetCurrency")
+    """
+    The currency of `asset_amount`.
+    """
+    rate: Decimal | None
+    """
+    The price of one unit of that currency. A leg from format 1 has it only on its offer.
+    """
     transaction: str | None
     """
-    The ledger transaction that paid `escrow` to the buyer.
+    The ledger transaction that paid `asset_amount` to the buyer.
     """
     review: LegReview | None
     """
@@ -4226,7 +4321,7 @@ class MatchOrder(Value, frozen=True, kw_only=True):
         key: The key of the command that placed it.
         market: Its market.
         buyer: The buyer.
-        account: The buyer's ledger account, which escrow is paid to.
+        account: The buyer's ledger account, which gets what the legs buy.
         link: The link that it came through.
         status: Its status.
         cancel_reason: Why it was cancelled.
@@ -4235,13 +4330,19 @@ class MatchOrder(Value, frozen=True, kw_only=True):
         amount: The amount to fill. It equals `requested`, unless the dust rate lowered
             it.
         remainder: `amount` less its legs.
+        asset_amount: What the buyer's account gets from the legs that have not been
+            released. It is absent if no leg posts anything.
+        asset_delivered: The part of `asset_amount` that confirmed legs have delivered.
+        asset_currency: The currency of both.
         legs: Its legs, oldest first.
         lp_request: The request to send to the LP, while it is `awaiting_lp`.
         failures: How many attempts have failed. Those made while it waited are not
             counted.
         waiting: Whether it is still looking for peers and `now` is before `wait_until`.
         wait_reason: What decided its wait.
-        warning: A warning, if a wait was asked for and ignored.
+        skipped: Why its last attempt passed over a seller who could have filled more of
+            it, if it did.
+        warning: A warning, if a wait was asked for and ignored, or a seller was skipped.
         wait_until: The end of its wait, if it was given one.
         expires_at: The end of the time to pay.
         grace_until: When a lapsed leg is released.
@@ -4272,7 +4373,7 @@ class MatchOrder(Value, frozen=True, kw_only=True):
     """
     account: str | None
     """
-    The buyer's ledger account, which escrow is paid to.
+    The buyer's ledger account, which gets what the legs buy.
     """
     link: str | None
     """
@@ -4302,6 +4403,19 @@ class MatchOrder(Value, frozen=True, kw_only=True):
     """
     `amount` less its legs.
     """
+    asset_amount: Decimal | None = field(name="assetAmount")
+    """
+    What the buyer's account gets from the legs that have not been released. It is absent if
+    no leg posts anything.
+    """
+    asset_delivered: Decimal | None = field(name="assetDelivered")
+    """
+    The part of `asset_amount` that confirmed legs have delivered.
+    """
+    asset_currency: str | None = field(name="assetCurrency")
+    """
+    The currency of both.
+    """
     legs: list[MatchLeg]
     """
     Its legs, oldest first.
@@ -4322,9 +4436,13 @@ class MatchOrder(Value, frozen=True, kw_only=True):
     """
     What decided its wait.
     """
+    skipped: MatchSkipReason | None
+    """
+    Why its last attempt passed over a seller who could have filled more of it, if it did.
+    """
     warning: str | None
     """
-    A warning, if a wait was asked for and ignored.
+    A warning, if a wait was asked for and ignored, or a seller was skipped.
     """
     wait_until: datetime | None = field(name="waitUntil")
     """

@@ -133,7 +133,7 @@ pub(crate) fn place_offer(
     keyed: &KeyedCall,
 ) -> Outcome<MatchOffer> {
     check_positive(input.amount)?;
-    let rate = input.rate.map(Rate::new).transpose()?;
+    let rate = input.rate.map(|rate| Rate::new("rate", rate)).transpose()?;
     if rate.is_some() && input.escrow_account.is_none() {
         return Err(invalid("rate", "needs an escrow account").into());
     }
@@ -176,18 +176,7 @@ fn place_escrow(
     keyed: &KeyedCall,
 ) -> Outcome<(Escrow, Money)> {
     let account = tx.account(account)?;
-    let rate = match (rate, account.currency == market.currency) {
-        (Some(rate), false) => rate,
-        (None, true) => Rate::new(1.into())?,
-        (Some(_), true) => {
-            return Err(
-                invalid("rate", "cannot be given for escrow in the market's currency").into()
-            );
-        }
-        (None, false) => {
-            return Err(invalid("rate", "is required for escrow in another currency").into());
-        }
-    };
+    let rate = Rate::of("escrow", ("rate", rate), account.currency == market.currency)?;
     let scale = account.balance.scale();
     let held = rate.convert(amount, scale);
     let held =

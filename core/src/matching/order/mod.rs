@@ -9,8 +9,9 @@ use crate::kernel::{KeyedCall, Limit, Outcome, Tx, replayable};
 use crate::ledger::{AccountId, CurrencyCode, check_positive};
 use crate::matching::rate::non_negative;
 use crate::matching::{
-    LpRequestId, MarketId, MarketRecord, MatchLeg, MatchLinkId, MatchingError, MatchingEvent,
-    ResolveWait, WaitReason, listing_prefix, market_scope, resolve_wait, run_attempt, use_link,
+    LegRecord, LegSource, LpRequestId, MarketId, MarketRecord, MatchLeg, MatchLegStatus,
+    MatchLinkId, MatchSkipReason, MatchingError, MatchingEvent, ResolveWait, WaitReason,
+    listing_prefix, market_scope, resolve_wait, run_attempt, use_link,
 };
 use crate::wire::{reply, request};
 use crate::{Amount, Cursor, Key, Label, Money, Page, Time};
@@ -26,7 +27,7 @@ reply! {
         pub market: MarketId,
         /// The buyer.
         pub buyer: Label,
-        /// The buyer's ledger account, which escrow is paid to.
+        /// The buyer's ledger account, which gets what the legs buy.
         pub account: Option<AccountId>,
         /// The link that it came through.
         pub link: Option<MatchLinkId>,
@@ -42,6 +43,13 @@ reply! {
         pub amount: Money,
         /// `amount` less its legs.
         pub remainder: Money,
+        /// What the buyer's account gets from the legs that have not been released. It is absent if
+        /// no leg posts anything.
+        pub asset_amount: Option<Money>,
+        /// The part of `asset_amount` that confirmed legs have delivered.
+        pub asset_delivered: Option<Money>,
+        /// The currency of both.
+        pub asset_currency: Option<CurrencyCode>,
         /// Its legs, oldest first.
         pub legs: Vec<MatchLeg>,
         /// The request to send to the LP, while it is `awaiting_lp`.
@@ -52,7 +60,9 @@ reply! {
         pub waiting: bool,
         /// What decided its wait.
         pub wait_reason: WaitReason,
-        /// A warning, if a wait was asked for and ignored.
+        /// Why its last attempt passed over a seller who could have filled more of it, if it did.
+        pub skipped: Option<MatchSkipReason>,
+        /// A warning, if a wait was asked for and ignored, or a seller was skipped.
         pub warning: Option<String>,
         /// The end of its wait, if it was given one.
         pub wait_until: Option<Time>,
@@ -86,8 +96,21 @@ impl MatchOrder {
         };
         let (ended_at, reason) = end.unzip();
         let waiting = looking && order.wait_until.is_some_and(|end| order.wait_clock(now) < end);
+        let assets = |counts: fn(MatchLegStatus) -> bool| {
+            let mut legs = order.legs.iter().filter_map(|it| Some((it.asset_amount()?, it.status)));
+            legs.try_fold(None, |sum: Option<Money>, (amount, status)| {
+                let sum = sum.unwrap_or(Money::zero(amount.scale()));
+                if counts(status) { sum.checked_add(amount).map(Some) } else { Ok(Some(sum)) }
+            })
+        };
+        let asset_amount = assets(|status| status != MatchLegStatus::Released)?;
+        let skipped = order.skipped.map(|reason| reason.warning().to_owned());
+        let warnings = order.wait_reason.warning().into_iter().chain(skipped);
         Ok(Self {
             remainder: order.remainder()?,
+            asset_amount,
+            asset_delivered: assets(|status| status == MatchLegStatus::Confirmed)?,
+            asset_currency: asset_amount.and(order.account_currency.clone()),
             legs: order.legs.iter().map(|leg| MatchLeg::of(&order, leg)).collect(),
             id: order.id,
             key: order.key,
@@ -104,7 +127,8 @@ impl MatchOrder {
             failures: order.failures,
             waiting,
             wait_reason: order.wait_reason,
-            warning: order.wait_reason.warning(),
+            skipped: order.skipped,
+            warning: warnings.reduce(|first, second| format!("{first}, and {second}")),
             wait_until: order.wait_until,
             expires_at: order.expires_at,
             grace_until: order.grace_until,
@@ -140,8 +164,8 @@ request! {
         /// More than zero, in the market's currency.
         amount: Amount,
     } optional {
-        /// The buyer's ledger account. The order takes from an offer with escrow only if this
-        /// account is in the escrow's currency.
+        /// The buyer's ledger account. The order takes from an offer with escrow, or from an LP or
+        /// a partner with an account, only if this account is in the same currency as theirs.
         account: AccountId,
         /// A link of this market, which the order uses up.
         link: MatchLinkId,
@@ -163,6 +187,7 @@ pub(crate) fn place_order(
     let amount = non_negative("amount", input.amount, market.scale)?;
     let account = input.account.as_ref().map(|account| tx.account(account)).transpose()?;
     account.as_ref().map(|account| tx.check_usable(account)).transpose()?;
+    market.check_buyer(tx, &input.buyer)?;
     let link = input.link.map(|link| use_link(tx, link, &market.id, id)).transpose()?;
 
     let wait = resolve_wait(ResolveWait {
@@ -192,6 +217,9 @@ pub(crate) fn place_order(
         last_leg_number: 0,
         failures: 0,
         finished_claim: None,
+        lp_until: None,
+        skipped: None,
+        lapsed: false,
         wait_reason: wait.reason,
         wait_until,
         expires_at,
@@ -221,6 +249,11 @@ pub(crate) fn cancel_order(tx: &mut Tx, input: &CancelMatchOrder) -> Outcome<Mat
     }
     if order.legs.iter().any(|leg| leg.paid_at.is_some()) {
         return Err(MatchingError::MatchOrderPaid { id: order.id }.into());
+    }
+    // Cancelling just in time would hide an offer as well as a lapse does.
+    let hides_offer = |leg: &LegRecord| matches!(leg.source, LegSource::Peer { .. });
+    if order.legs.iter().any(hides_offer) {
+        order.count_lapse(tx)?;
     }
     order.cancel(tx, MatchCancelReason::Buyer)?;
     MatchOrder::saved(tx, order)

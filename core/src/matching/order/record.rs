@@ -7,8 +7,8 @@ use crate::ledger::{AccountId, CurrencyCode, keep_open_listing};
 use crate::matching::attempt::Demand;
 use crate::matching::{
     LegRecord, LegReview, LegSource, LpRequestId, LpRequestRecord, MarketId, MatchClaimId,
-    MatchLegStatus, MatchLinkId, MatchingError, MatchingEvent, WaitReason, audit, listing_prefix,
-    market_scope,
+    MatchLegStatus, MatchLinkId, MatchSkipReason, MatchingError, MatchingEvent, Provider,
+    WaitReason, audit, listing_prefix, market_scope,
 };
 use crate::value::ArithmeticError;
 use crate::wire::{id, string_enum};
@@ -46,7 +46,7 @@ string_enum! {
         Buyer,
         /// Its last attempt failed.
         MatchFailed,
-        /// The LP had not answered by `expires_at`.
+        /// The LP did not answer in time, and nothing else could fill the order.
         LpSilent,
         /// No worker had finished matching it by `expires_at`.
         Expired,
@@ -95,6 +95,14 @@ pub(in crate::matching) struct OrderRecord {
     /// The claim that ran the latest attempt, so that finishing it again is a replay.
     #[serde(rename = "finished")]
     pub finished_claim: Option<MatchClaimId>,
+    /// When the LP's time to answer the latest request ends. A request from format 1 has no limit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lp_until: Option<Time>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub skipped: Option<MatchSkipReason>,
+    /// Whether it has been counted among its buyer's lapses.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub lapsed: bool,
     pub wait_reason: WaitReason,
     pub wait_until: Option<Time>,
     pub expires_at: Time,
@@ -223,13 +231,18 @@ impl OrderRecord {
         })
     }
 
+    pub(in crate::matching) fn can_receive(&self, provider: &Provider) -> bool {
+        self.account_currency.as_ref() == Some(&provider.currency)
+            && self.account.as_ref() != Some(&provider.account)
+    }
+
     pub(in crate::matching) fn add_leg(
         &mut self,
         tx: &mut Tx,
         source: LegSource,
         amount: Money,
         at: Time,
-    ) {
+    ) -> &mut LegRecord {
         self.last_leg_number += 1;
         self.legs.push(LegRecord {
             number: self.last_leg_number,
@@ -240,8 +253,12 @@ impl OrderRecord {
             paid_at: None,
             review: None,
             transaction: None,
+            delivery: None,
+            rate: None,
         });
         tx.emit(MatchingEvent::LegTaken, self.id);
+        let last = self.legs.len() - 1;
+        &mut self.legs[last]
     }
 
     pub(in crate::matching) fn mark_matched(&mut self, tx: &mut Tx) {

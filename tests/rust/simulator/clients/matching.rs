@@ -99,15 +99,17 @@ impl Traders {
         }
         let accepts = desk.rng.bool();
         let (accepted, reserved) = self.lp.entry(request.id.into()).or_insert((accepts, accepts));
+        let mut answer = AnswerLp::new(request.id, *accepted);
+        answer.rate = request.asset_currency.as_ref().map(|_| 1.into());
         if request.status == LpRequestStatus::CancelDue {
             *reserved = false;
             desk.report(desk.bank, ConfirmLpCancel::new(request.id));
         } else if silent {
             // It has answered, and the answer takes longer than most orders last.
-            let call = desk.call(AnswerLp::new(request.id, *accepted));
+            let call = desk.call(answer);
             desk.post.delay(desk.bank, Call { promise: Promise::Fact, ..call }, desk.now + 120_000);
         } else {
-            desk.report(desk.bank, AnswerLp::new(request.id, *accepted));
+            desk.report(desk.bank, answer);
         }
     }
 }
@@ -129,7 +131,14 @@ impl Client for Traders {
             .grace_seconds(grace)
             .max_legs(desk.rng.i64(1..5))
             .max_failures(desk.rng.i64(1..6))
+            .lp_timeout_seconds(desk.pick(&[4, 120]))
+            .max_open_orders(desk.pick(&[0, 0, 3]))
+            .max_lapses(desk.pick(&[0, 0, 2]))
+            .lapse_pause_seconds(10)
             .dust_floor(desk.pick(&[0, 40]));
+        if desk.one_in(3) {
+            market = market.lp_account("mint").partner_account("cash");
+        }
         market.dust_rate = desk.pick(&[None, "0.1".parse().ok()]);
         desk.write(market);
     }
