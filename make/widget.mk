@@ -23,7 +23,7 @@ bindings-wasm/dist/widget.js: $(JS_BUILD)/widget/glue.js $(wildcard $(WIDGET)/ts
 setup-p2p-widget: setup-node setup-widget
 	$(BUNDLE) $(P2P)/server/main.ts $(P2P)/server/service.ts --platform=node --format=esm \
 		--packages=external --outdir=$(P2P)/dist/server
-	$(BUNDLE) $(addprefix $(P2P)/pages/,links.ts seller.ts buyer.ts) --format=esm --outdir=$(P2P)/dist/pages
+	$(BUNDLE) $(addprefix $(P2P)/pages/,links.ts seller.ts buyer.ts operator.ts) --format=esm --outdir=$(P2P)/dist/pages
 
 p2p-widget: setup-p2p-widget
 	cd $(P2P) && node dist/server/main.js $(ARGS)

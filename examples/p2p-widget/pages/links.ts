@@ -1,27 +1,63 @@
-import type { MatchLink } from "holdbook";
-import { act, find, get, make, onSubmit, post } from "./page.js";
+import type { LinkRow } from "../server/lists.js";
+import { act, keepListed, onSubmit } from "./actions.js";
+import { facts, find, make } from "./dom.js";
+import { say } from "./language.js";
+import { badge } from "./payments.js";
+import { get, post } from "./requests.js";
+import { named, shortId, time } from "./words.js";
 
-onSubmit("#link", async ({ wait }) => {
-  // No wait sends no field: a 0 would override a wait that the order itself asks for.
-  const link = await post<MatchLink>("/links", wait ? { waitSeconds: Number(wait) } : {});
-  const label = link.waitSeconds ? `${link.waitSeconds / 60}-minute wait` : "No wait";
-  const anchor = make(
-    "a",
-    { href: `/buyer?link=${link.id}`, target: "_blank" },
-    "Open as the buyer",
+const RETRY_MS = 2000;
+
+function linkRow(link: LinkRow): HTMLElement {
+  const minutes = (link.waitSeconds ?? 0) / 60;
+  const wait = minutes
+    ? say(`${minutes}-minute wait`, `${minutes}분 대기`)
+    : say("No wait", "대기 없음");
+  const href = `${location.origin}/buyer?link=${link.id}`;
+  return make(
+    "li",
+    { id: `link-${link.id}` },
+    make("h3", {}, wait, badge(link.status)),
+    make("a", { href, target: "_blank" }, href),
+    facts(
+      [say("Made", "만든 시각"), time(link.createdAt)],
+      [say("Expires", "만료 시각"), link.status === "open" ? time(link.expiresAt) : null],
+      [
+        say("Order", "주문"),
+        link.order && `${shortId(link.order)} · ${named(link.orderStatus ?? "")}`,
+      ],
+    ),
   );
-  find("#links").prepend(make("li", {}, make("span", {}, label), anchor));
-});
+}
+
+const refresh = keepListed<LinkRow>("/links", (links) => ({ "#links": links.map(linkRow) }));
+
+// No wait sends no field: a 0 would override a wait that the order itself asks for.
+onSubmit("#link", ({ wait }) =>
+  post("/links", wait ? { waitSeconds: Number(wait) } : {}).finally(refresh),
+);
 
 const form = find<HTMLFormElement>("#fallback");
 const lp = form.elements.namedItem("lp") as RadioNodeList;
 const partner = find<HTMLInputElement>("#partner");
 
-form.addEventListener("change", () =>
-  act(() => post("/fallback", { lp: lp.value, partner: partner.checked })),
-);
+async function showFallback(): Promise<void> {
+  try {
+    const fallback = await get<{ lp: string; partner: boolean }>("/fallback");
+    [lp.value, partner.checked, form.inert] = [fallback.lp, fallback.partner, false];
+  } catch {
+    form.inert = true;
+    setTimeout(showFallback, RETRY_MS);
+  }
+}
 
-await act(async () => {
-  const fallback = await get<{ lp: string; partner: boolean }>("/fallback");
-  [lp.value, partner.checked, form.inert] = [fallback.lp, fallback.partner, false];
-});
+// After a failure the controls must show what the server has, not what was asked for.
+form.addEventListener("change", () =>
+  act(() =>
+    post("/fallback", { lp: lp.value, partner: partner.checked }).catch((error) => {
+      void showFallback();
+      throw error;
+    }),
+  ),
+);
+await showFallback();

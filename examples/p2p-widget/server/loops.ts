@@ -39,7 +39,8 @@ export async function callLp({ matching }: Book, lp: SimulatedLp): Promise<void>
         await lp.cancel(id, timeout);
         await matching.confirmLpCancel(id);
       } else {
-        await matching.answerLp({ id, accepted: await lp.reserve(id, timeout) });
+        const rate = await lp.reserve(id, timeout);
+        await matching.answerLp(rate ? { id, accepted: true, rate } : { id, accepted: false });
       }
     } catch (error) {
       // Silence is no refusal: the request stays listed, and the next round sends it again.

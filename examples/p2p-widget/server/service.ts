@@ -8,6 +8,7 @@ import { api } from "./api.js";
 import { attemptOrders, callLp, repeat } from "./loops.js";
 import { SimulatedLp } from "./lp.js";
 import { openMarket } from "./market.js";
+import { beginSession } from "./session.js";
 
 const HOST = "127.0.0.1";
 const POLICY = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src data:";
@@ -38,6 +39,7 @@ export async function serve({ database, port, clock }: Settings): Promise<Servic
       response.set("content-security-policy", POLICY);
       next();
     })
+    .get("/buyer", beginSession)
     .use("/api", api(book, lp))
     .use("/holdbook", express.static(widget))
     .use(express.static(join(root, "public"), { extensions: ["html"] }))

@@ -1,7 +1,17 @@
 import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 import { launch, skip } from "../../../bindings-wasm/tests/chromium.js";
-import { click, eventually, MINUTE, part, screenshot, shiftDevice, shows, stage } from "./stage.js";
+import {
+  agree,
+  click,
+  eventually,
+  MINUTE,
+  part,
+  screenshot,
+  shiftDevice,
+  shows,
+  stage,
+} from "./stage.js";
 
 const WAITING = "Looking for sellers";
 const FINDING = "Finishing your match";
@@ -21,14 +31,18 @@ describe("in Chromium", { skip, concurrency: 3 }, () => {
   test("a wait is filled by a peer, paid and confirmed", async (t) => {
     const world = await stage(t, browser);
     const links = await world.visit("/", DESKTOP);
-    const waits = await links.locator("option").allTextContents();
+    const waits = await links.locator("#link option").allTextContents();
     assert.deepEqual(waits, ["None", ...[5, 10, 15, 20, 25].map((n) => `${n} minutes`)]);
-    const [plain] = await Promise.all([links.waitForRequest("**/links"), click(links, "Make")]);
+    const [plain] = await Promise.all([
+      links.waitForRequest((request) => request.method() === "POST"),
+      click(links, "Make"),
+    ]);
     assert.deepEqual(Object.keys(plain.postDataJSON()), ["key"]);
+    await links.getByRole("listitem").waitFor();
     await links.getByLabel("Wait for peers").selectOption("25 minutes");
     await click(links, "Make");
     const link = links.getByRole("listitem").filter({ hasText: "25-minute" }).getByRole("link");
-    const buyer = await world.visit(await link.getAttribute("href"));
+    const buyer = await world.visit((await link.getAttribute("href")).replace(world.url, ""));
     await screenshot(links, "links");
     await click(buyer, "Place the order");
     await shows(buyer, "title", WAITING);
@@ -36,17 +50,17 @@ describe("in Chromium", { skip, concurrency: 3 }, () => {
 
     const seller = await world.visit("/seller", DESKTOP);
     await seller.getByLabel("Amount").fill("150000");
-    await click(seller, "Place the offer");
+    await agree(seller, "Place the offer");
     await shows(buyer, "title", PAYING);
     await shows(buyer, "row-label", "Seller · seller-1");
     await world.showsTrueTime(buyer, "expiresAt");
     assert.match(await part(buyer, "clock").textContent(), /^5\d:/);
     await screenshot(buyer, "peer");
 
-    await click(buyer, "I have paid");
+    await agree(buyer, "I have paid");
     await seller.getByRole("button", { name: "Confirm" }).waitFor();
     await screenshot(seller, "seller");
-    await click(seller, "Confirm");
+    await agree(seller, "Confirm");
     await shows(buyer, "title", "Your order is complete");
     assert.equal((await world.book().ledger.account("buyers")).balance, "74.07");
     await screenshot(buyer, "complete");
@@ -148,7 +162,7 @@ describe("in Chromium", { skip, concurrency: 3 }, () => {
     await world.restart(() => shows(buyer, "trouble", FAILING));
     await shows(buyer, "trouble", "");
     assert.equal((await world.book().matching.openOrders("krw")).items.length, 1);
-    await click(buyer, "Cancel the order");
+    await agree(buyer, "Cancel the order");
     await shows(buyer, "note", "You cancelled it.");
   });
 
@@ -214,10 +228,7 @@ describe("in Chromium", { skip, concurrency: 3 }, () => {
     const buyer = await world.visit(`/buyer?link=${(await world.post("/links")).id}`);
     await buyer.getByLabel("Amount").fill("plenty");
     await click(buyer, "Place the order");
-    await buyer
-      .getByRole("alert")
-      .getByText(/^amount: /)
-      .waitFor();
+    await buyer.getByRole("alert").getByText("Type a whole number of won").waitFor();
     await buyer.getByLabel("Amount").fill("5000");
     await click(buyer, "Place the order");
     await shows(buyer, "row-value", "5,000 KRW");
@@ -227,6 +238,7 @@ describe("in Chromium", { skip, concurrency: 3 }, () => {
       [415, "/links", { body: "{}" }],
       [400, "/links", { headers, body: "{" }],
       [413, "/links", { headers, body: JSON.stringify({ key: "k".repeat(5000) }) }],
+      [403, "/links/any/order", { headers, body: "{}" }],
       [400, "/fallback", { headers, body: '{"lp":"sulk"}' }],
     ]) {
       const response = await fetch(`${world.url}/api${path}`, { method: "POST", ...request });

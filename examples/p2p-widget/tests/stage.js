@@ -27,8 +27,19 @@ export const shows = (page, name, ...texts) =>
 
 export const click = (page, name) => page.getByRole("button", { name }).first().click();
 
+/** Clicks a button, and says yes to the question that it asks. */
+export async function agree(scope, name, reason) {
+  await click(scope, name);
+  const dialog = (scope.page?.() ?? scope).getByRole("dialog");
+  if (reason) await dialog.getByRole("textbox").fill(reason);
+  await dialog.getByRole("button").last().click();
+}
+
 export async function screenshot(page, name) {
-  await page.screenshot({ path: join(ROOT, `target/screenshots/widget-${name}.png`) });
+  await page.screenshot({
+    path: join(ROOT, `target/screenshots/widget-${name}.png`),
+    fullPage: true,
+  });
 }
 
 function instrument(wall) {
@@ -79,6 +90,7 @@ export async function stage(t, browser, { deviceAhead = 0, ...options } = {}) {
     url,
     visit,
     post,
+    context,
     book: () => service.book,
     pass(milliseconds) {
       ahead += milliseconds;
