@@ -183,7 +183,7 @@ def for_type_generator(schema: Any) -> Any:
     if "integer" in schema.get("type", ()):
         schema = {key: schema[key] for key in ("type", "description") if key in schema}
     if isinstance(schema.get("required"), list):
-        order = schema.get("x-order", schema["required"])
+        order = dict.fromkeys([*schema.get("x-order", schema["required"]), *schema["properties"]])
         schema["properties"] = {name: schema["properties"][name] for name in order}
         # An editor shows the text under each field, but `help()` only has the class's.
         about = {snake(name): each["description"] for name, each in schema["properties"].items()}

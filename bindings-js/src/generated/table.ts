@@ -395,6 +395,7 @@ export const OPERATIONS = new Map<string, Signature>([
           "ttl",
           "expiresAt",
           "reason",
+          "shareReason",
           "kind",
           "effectiveAt",
           "metadata",
@@ -416,6 +417,7 @@ export const OPERATIONS = new Map<string, Signature>([
       method: "receive",
       wakes: true,
       bare: { field: "message", object: true },
+      input: { fields: { message: { named: "Message given" } } },
       output: { named: "Received" },
     },
   ],
@@ -437,7 +439,11 @@ export const OPERATIONS = new Map<string, Signature>([
       method: "addMarket",
       wakes: true,
       input: {
-        fields: { dustRate: { format: "amount" }, dustFloor: { format: "amount" } },
+        fields: {
+          dustRate: { format: "amount" },
+          dustFloor: { format: "amount" },
+          partnerRate: { format: "amount" },
+        },
         optional: [
           "workerEnabled",
           "lpEnabled",
@@ -451,8 +457,15 @@ export const OPERATIONS = new Map<string, Signature>([
           "claimSeconds",
           "maxLegs",
           "maxFailures",
+          "lpTimeoutSeconds",
+          "maxOpenOrders",
+          "maxLapses",
+          "lapsePauseSeconds",
           "dustRate",
           "dustFloor",
+          "lpAccount",
+          "partnerAccount",
+          "partnerRate",
         ],
       },
       output: { named: "Market" },
@@ -465,7 +478,11 @@ export const OPERATIONS = new Map<string, Signature>([
       method: "configureMarket",
       wakes: true,
       input: {
-        fields: { dustRate: { format: "amount" }, dustFloor: { format: "amount" } },
+        fields: {
+          dustRate: { format: "amount" },
+          dustFloor: { format: "amount" },
+          partnerRate: { format: "amount" },
+        },
         optional: [
           "workerEnabled",
           "lpEnabled",
@@ -479,8 +496,15 @@ export const OPERATIONS = new Map<string, Signature>([
           "claimSeconds",
           "maxLegs",
           "maxFailures",
+          "lpTimeoutSeconds",
+          "maxOpenOrders",
+          "maxLapses",
+          "lapsePauseSeconds",
           "dustRate",
           "dustFloor",
+          "lpAccount",
+          "partnerAccount",
+          "partnerRate",
         ],
       },
       output: { named: "Market" },
@@ -650,7 +674,7 @@ export const OPERATIONS = new Map<string, Signature>([
       machine: "matching",
       method: "answerLp",
       wakes: true,
-      input: { optional: ["reference"] },
+      input: { fields: { rate: { format: "amount" } }, optional: ["reference", "rate"] },
       output: { named: "LpRequest" },
     },
   ],
@@ -1608,6 +1632,7 @@ export const ERRORS = new Map<string, Shape>([
     { fields: { expiresAt: { format: "date-time" }, now: { format: "date-time" } } },
   ],
   ["deadline_not_later", { fields: { expiresAt: { format: "date-time" } } }],
+  ["match_buyer_paused", { fields: { until: { format: "date-time" } } }],
 ]);
 
 export const SHAPES = new Map<string, Shape>([
@@ -1660,6 +1685,7 @@ export const SHAPES = new Map<string, Shape>([
     },
   ],
   ["HoldPage", { fields: { items: { items: { named: "Hold" } } } }],
+  ["Message given", { optional: ["remittance"] }],
   ["Received", { fields: { transaction: { named: "Transaction" } } }],
   ["Market", { fields: { createdAt: { format: "date-time" } } }],
   [
@@ -1700,7 +1726,13 @@ export const SHAPES = new Map<string, Shape>([
   ["LpRequestPage", { fields: { items: { items: { named: "LpRequest" } } } }],
   [
     "LpRequest",
-    { fields: { createdAt: { format: "date-time" }, expiresAt: { format: "date-time" } } },
+    {
+      fields: {
+        answerBy: { format: "date-time" },
+        createdAt: { format: "date-time" },
+        expiresAt: { format: "date-time" },
+      },
+    },
   ],
   ["MatchLegPage", { fields: { items: { items: { named: "MatchLeg" } } } }],
   ["Venue", { fields: { createdAt: { format: "date-time" } } }],

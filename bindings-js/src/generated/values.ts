@@ -2890,6 +2890,10 @@ export interface Message {
    */
   recipient: string;
   /**
+   * The payer's reason for the recipient, if it shares one.
+   */
+  remittance?: (string | null) | null | undefined;
+  /**
    * The book that wrote it.
    */
   sender: string;
@@ -5897,9 +5901,13 @@ export interface LedgerSendInput {
    */
   expiresAt?: Date | null | undefined;
   /**
-   * Why, in free text. It stays in this book.
+   * Why, in free text. It stays in this book unless `share_reason` is on.
    */
   reason?: string | null | undefined;
+  /**
+   * Whether the recipient sees `reason`. The peer then keeps a copy, which only it can redact.
+   */
+  shareReason?: boolean | null | undefined;
   /**
    * The caller's own category for it, such as `fee` or `payout`.
    */

@@ -1792,6 +1792,7 @@ class Ledger:
         ttl: timedelta | None = None,
         expires_at: datetime | None = None,
         reason: str | None = None,
+        share_reason: bool | None = None,
         kind: str | None = None,
         effective_at: datetime | None = None,
         metadata: Mapping[str, str] | None = None,
@@ -1811,7 +1812,9 @@ class Ledger:
             ttl: How long to wait for the peer to accept. Five minutes unless a deadline is
                 given.
             expires_at: When to stop waiting, in place of `ttl`.
-            reason: Why, in free text. It stays in this book.
+            reason: Why, in free text. It stays in this book unless `share_reason` is on.
+            share_reason: Whether the recipient sees `reason`. The peer then keeps a copy,
+                which only it can redact.
             kind: The caller's own category for it, such as `fee` or `payout`.
             effective_at: Its business date. Balances follow the book's own time, not this
                 one.
@@ -1831,6 +1834,7 @@ class Ledger:
                 "ttl": ttl,
                 "expiresAt": expires_at,
                 "reason": reason,
+                "shareReason": share_reason,
                 "kind": kind,
                 "effectiveAt": effective_at,
                 "metadata": metadata,

@@ -4518,6 +4518,7 @@ class Message(Value, frozen=True, kw_only=True):
         amount: The amount.
         reason: Why, for `refuse` and `cancel`.
         trace: The payment's correlation id.
+        remittance: The payer's reason for the recipient, if it shares one.
     """
 
     type: MessageType
@@ -4559,6 +4560,10 @@ class Message(Value, frozen=True, kw_only=True):
     trace: str | None
     """
     The payment's correlation id.
+    """
+    remittance: str | None | UnsetType = UNSET
+    """
+    The payer's reason for the recipient, if it shares one.
     """
 
 

@@ -11,7 +11,7 @@ use crate::ledger::{
     check_positive,
 };
 use crate::wire::{Field, Invalid, field_with_serde, invalid, reply, request, string_enum};
-use crate::{Amount, BookName, CorrelationId, Cursor, Money, Page};
+use crate::{Amount, BookName, CorrelationId, Cursor, Money, Page, Text};
 
 string_enum! {
     /// What a message between banks says.
@@ -58,6 +58,9 @@ reply! {
         pub reason: Option<ReversalReason>,
         /// The payment's correlation id.
         pub trace: Option<CorrelationId>,
+        /// The payer's reason for the recipient, if it shares one.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub remittance: Option<Text>,
     }
 }
 
@@ -72,6 +75,7 @@ impl Message {
             ("destination", self.destination.check()),
             ("currency", self.currency.check()),
             ("trace", self.trace.as_ref().map_or(Ok(()), Field::check)),
+            ("remittance", self.remittance.as_ref().map_or(Ok(()), Field::check)),
         ];
         named
             .into_iter()
@@ -105,6 +109,7 @@ impl Message {
             amount: payment.amount,
             reason: payment.stage.reversal_reason(),
             trace: record.note.correlation_id.clone(),
+            remittance: record.note.reason.clone().filter(|_| payment.shares_reason),
         })
     }
 

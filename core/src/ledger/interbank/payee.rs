@@ -100,9 +100,13 @@ fn record_new_payment(
         destination: message.destination.clone(),
         currency: message.currency.clone(),
         amount,
+        shares_reason: false,
     }));
-    let note = Note { correlation_id: message.trace.clone(), ..Note::default() };
+    // A refused payment may have no account here through which its text could be redacted.
+    let reason = message.remittance.clone().filter(|_| stage == PaymentStage::Pending);
+    let note = Note { correlation_id: message.trace.clone(), reason, ..Note::default() };
     let record = TransactionRecord::new(tx, id, None, origin, note);
+    tx.link_for_redaction(&message.destination, &record.note, RecordId::keyed(id))?;
     tx.index_by_correlation_id(&record);
     tx.record_transaction(record);
     Ok(())

@@ -34,8 +34,10 @@ request_with_note! {
         ttl: Duration,
         /// When to stop waiting, in place of `ttl`.
         expires_at: Time,
-        /// Why, in free text. It stays in this book.
+        /// Why, in free text. It stays in this book unless `share_reason` is on.
         reason: Text,
+        /// Whether the recipient sees `reason`. The peer then keeps a copy, which only it can redact.
+        share_reason: bool,
     }
 }
 
@@ -74,6 +76,7 @@ pub(crate) fn send(tx: &mut Tx, input: &SendToPeer, keyed: &KeyedCall) -> Outcom
         destination: input.destination.clone(),
         currency: source.currency,
         amount,
+        shares_reason: input.share_reason.unwrap_or(false),
     }));
     let record = TransactionRecord::new(tx, keyed.id, Some(&keyed.key), origin, input.note());
     tx.link_for_redaction(&input.source, &record.note, record.id())?;

@@ -40,6 +40,9 @@ pub(crate) struct InterbankPayment {
     pub destination: AccountId,
     pub currency: CurrencyCode,
     pub amount: Money,
+    /// Whether the payer's messages carry the transaction's reason.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub shares_reason: bool,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
