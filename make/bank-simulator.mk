@@ -1,5 +1,6 @@
 LINT += lint-bank-simulator
 TEST += test-bank-simulator
+SOAK += soak-bank-simulator
 
 BANK_SIMULATOR := examples/bank-simulator
 
@@ -16,3 +17,6 @@ lint-bank-simulator: setup-python
 
 test-bank-simulator: setup-python
 	cd $(BANK_SIMULATOR) && $(VENV)/pytest -q -rs
+
+soak-bank-simulator: setup-python
+	cd $(BANK_SIMULATOR) && $(VENV)/pytest -q -rs --servers

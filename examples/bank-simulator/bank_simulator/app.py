@@ -12,6 +12,7 @@ import holdbook
 from .banks import HOUSE, database_urls
 from .generator import Settings
 from .network import Faults
+from .payments import with_deadline
 from .problems import Problem, answer_with_problems
 from .simulator import Simulator
 
@@ -31,7 +32,7 @@ def simulator() -> Simulator:
 def book_of(bank: str) -> holdbook.Book:
     if bank not in simulator().books:
         raise Problem(404, "bank_not_found", f'there is no bank "{bank}"')
-    if bank in simulator().network.faults().down:
+    if bank not in simulator().network.reachable():
         raise Problem(503, "bank_down", f"{bank} is down, so send the same request again later")
     return simulator().books[bank]
 
@@ -66,8 +67,10 @@ def transfer(bank: str) -> tuple[Response, int]:
     for side in ("source", "destination"):
         if str(body.get(side)).startswith(HOUSE):
             raise Problem(403, "house_account", f"{side}: must be a customer's account")
-    operation = "ledger.send" if "peer" in body else "ledger.transfer"
-    return reply(book.call(operation, body | {"key": key})), 201
+    if "peer" not in body:
+        return reply(book.call("ledger.transfer", body | {"key": key})), 201
+    shared = {"shareReason": True, "correlationId": book.id_for(key)}
+    return reply(book.call("ledger.send", body | shared | {"key": key})), 201
 
 
 @api.get("/banks/<bank>/transfers/<id>")
@@ -90,6 +93,13 @@ def account(bank: str, id: str) -> Response:
             "statement": book.call("ledger.statement", page),
         }
     )
+
+
+@api.get("/banks/<bank>/accounts/<id>/payments")
+def payments(bank: str, id: str) -> Response:
+    book_of(bank).ledger.account(id)
+    up = simulator().network.reachable()
+    return reply([with_deadline(each, up) for each in simulator().payments[bank].of(id)])
 
 
 def balances_of(book: holdbook.Book) -> dict[str, list[dict[str, str]]]:
@@ -121,7 +131,15 @@ def audit() -> Response:
 
 @api.get("/reconciliation")
 def reconciliation() -> Response:
-    return reply(holdbook.to_wire(simulator().network.reconcile()))
+    """The check across the banks that are up. `unchecked` names the others."""
+    result, unchecked = simulator().network.reconcile()
+    return reply(holdbook.to_wire(result) | {"unchecked": unchecked})
+
+
+@api.get("/money")
+def money() -> Response:
+    """The customers' money in all banks together. It is null while a bank is down."""
+    return reply(holdbook.to_wire(simulator().network.count_money()))
 
 
 @api.route("/faults", methods=["GET", "PUT"])

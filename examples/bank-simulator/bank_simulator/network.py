@@ -4,6 +4,7 @@ import random
 import time
 from collections import deque
 from collections.abc import Mapping
+from decimal import Decimal
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +12,7 @@ import msgspec
 
 import holdbook
 
-from .banks import BankName
+from .banks import CUSTOMERS, HOUSE, BankName, opening_balance
 from .shared import Shared, locked
 
 DELAY_SECONDS = 2.0
@@ -28,6 +29,21 @@ class Faults(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     down: frozenset[BankName] = frozenset()
 
 
+class Outages(msgspec.Struct, frozen=True):
+    """The banks whose databases do not answer."""
+
+    banks: frozenset[str] = frozenset()
+
+
+class Money(msgspec.Struct, frozen=True, rename="camel"):
+    """`in_flight` has left one bank and not reached the other. Nothing explains `missing`."""
+
+    start: Decimal
+    now: Decimal
+    in_flight: Decimal
+    missing: Decimal
+
+
 class Network:
     """Carries messages in rounds. A lock keeps them apart from what needs a still network."""
 
@@ -35,6 +51,7 @@ class Network:
         self._books = books
         self._lock = folder / "network.lock"
         self._faults = Shared(folder / "faults.json", Faults())
+        self._outages = Shared(folder / "outages.json", Outages())
         self._delayed: deque[tuple[float, holdbook.Message]] = deque()
 
     def faults(self) -> Faults:
@@ -47,8 +64,14 @@ class Network:
 
     def reachable(self) -> dict[str, holdbook.Book]:
         """The books of the banks that are up."""
-        down = self.faults().down
+        down = self.faults().down | self._outages.read().banks
         return {name: book for name, book in self._books.items() if name not in down}
+
+    def check_databases(self) -> None:
+        """Counts a bank as down while its database is, so that the others go on without it."""
+        outages = Outages(frozenset(name for name, book in self._books.items() if _fails(book)))
+        if outages != self._outages.read():
+            self._outages.write(outages)
 
     def relay(self) -> int:
         """Runs one round, and returns how many messages arrived."""
@@ -71,11 +94,43 @@ class Network:
                     arriving.append(message)
         return arriving
 
-    def reconcile(self) -> holdbook.Reconciliation:
-        """Compares the banks that are up. It is exact only while no message is being received."""
+    def reconcile(self) -> tuple[holdbook.Reconciliation, list[str]]:
+        """Compares the banks that are up, and names the others.
+
+        It is exact only while no message is being received.
+        """
         with locked(self._lock):
-            positions = [book.ledger.position() for book in self.reachable().values()]
-        return holdbook.ledger.reconcile(positions)
+            up = self.reachable()
+            return _reconcile(up), [name for name in self._books if name not in up]
+
+    def count_money(self) -> Money | None:
+        """A transfer within a bank does not change its total, so only messages have to wait."""
+        with locked(self._lock):
+            up = self.reachable()
+            if len(up) < len(self._books):
+                return None
+            in_flight = sum((pair.in_flight for pair in _reconcile(up).pairs), Decimal(0))
+            now = sum(map(_deposits, up.values()), Decimal(0))
+        start = Decimal(len(up) * sum(map(opening_balance, CUSTOMERS)))
+        return Money(start, now, in_flight, start - now - in_flight)
+
+
+def _fails(book: holdbook.Book) -> bool:
+    try:
+        book.next_deadline()
+    except holdbook.StorageError:
+        return True
+    return False
+
+
+def _reconcile(books: Mapping[str, holdbook.Book]) -> holdbook.Reconciliation:
+    return holdbook.ledger.reconcile([book.ledger.position() for book in books.values()])
+
+
+def _deposits(book: holdbook.Book) -> Decimal:
+    """They all fit on one page, which is one moment."""
+    accounts = book.ledger.accounts(limit=1000).items
+    return sum((each.balance for each in accounts if not each.id.startswith(HOUSE)), Decimal(0))
 
 
 def _happens(percent: int) -> bool:

@@ -14,6 +14,7 @@ from .banks import open_bank
 from .client import Address, Answer
 from .generator import Order, Outcome, Settings, outcome, random_orders, send_all, with_repeats
 from .network import Network
+from .payments import Payments
 from .shared import Shared, locked
 
 PAUSE_SECONDS = 0.2
@@ -29,12 +30,13 @@ class Progress(msgspec.Struct, frozen=True):
 
 
 class Simulator:
-    """Every worker serves requests. One of them at a time also relays, and one generates."""
+    """Every worker serves requests. Each background job runs in one of them at a time."""
 
     def __init__(self, folder: Path, urls: Mapping[str, str]) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self.books = {name: open_bank(name, url) for name, url in urls.items()}
         self.network = Network(self.books, folder)
+        self.payments = {name: Payments(book) for name, book in self.books.items()}
         self.settings = Shared(folder / "generator.json", Settings())
         self.progress = Shared(folder / "progress.json", Progress())
         self._folder = folder
@@ -44,6 +46,7 @@ class Simulator:
     def start(self, own_address: Address) -> None:
         """Starts the background work. It needs no orderly end: a book survives any crash."""
         self._in_one_worker("relay", self.network.relay)
+        self._in_one_worker("watch", self.network.check_databases)
         self._in_one_worker("generator", lambda: self._generate(own_address))
 
     def _in_one_worker(self, name: str, step: Callable[[], object]) -> None:

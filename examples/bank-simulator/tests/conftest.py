@@ -4,6 +4,11 @@ import pytest
 from bank_simulator.app import create_app
 from bank_simulator.banks import BANKS, database_urls
 from bank_simulator.simulator import Simulator
+from servers import Mariadb, Postgresql
+
+
+def pytest_addoption(parser):
+    parser.addoption("--servers", action="store_true", help="keep no bank in a SQLite file")
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -15,10 +20,31 @@ def own_databases():
         yield
 
 
+@pytest.fixture(scope="session")
+def servers():
+    with Postgresql() as postgresql, Mariadb() as mariadb:
+        yield postgresql, mariadb
+
+
+@pytest.fixture(scope="session")
+def new_databases(servers):
+    """Gives the variables that put Seoul and Incheon on PostgreSQL, and the others on MariaDB."""
+    return lambda: {
+        f"BANK_{bank.upper()}_URL": server.new_database()
+        for bank, server in zip(BANKS, servers * 2, strict=True)
+    }
+
+
 @pytest.fixture
-def simulator(tmp_path):
+def urls(request, tmp_path):
+    on_servers = request.config.getoption("servers")
+    return database_urls(tmp_path, request.getfixturevalue("new_databases")() if on_servers else {})
+
+
+@pytest.fixture
+def simulator(tmp_path, urls):
     """The banks with no background work: a test relays when it chooses to."""
-    simulator = Simulator(tmp_path, database_urls(tmp_path, {}))
+    simulator = Simulator(tmp_path, urls)
     yield simulator
     for book in simulator.books.values():
         book.close()

@@ -5,7 +5,6 @@ from contextlib import closing
 import pytest
 from bank_simulator import demo
 from bank_simulator.server import Server
-from servers import Mariadb, Postgresql
 
 import holdbook
 
@@ -14,16 +13,18 @@ def verdicts(output):
     return re.findall(r"^(ok|FAILED) ", output, re.MULTILINE)
 
 
-def test_the_demo_passes_with_four_workers_on_three_kinds_of_database(monkeypatch, capsys):
-    with Postgresql() as postgresql, Mariadb() as mariadb:
-        databases = {server: server.new_database() for server in (postgresql, mariadb)}
-        monkeypatch.setenv("BANK_SEOUL_URL", databases[postgresql])
-        monkeypatch.setenv("BANK_BUSAN_URL", databases[mariadb])
-        status = demo.main(["--transfers=1000", "--workers=4"])
-        output = capsys.readouterr().out
-        assert (status, verdicts(output)) == (0, ["ok"] * 4), output
-        for (server, url), bank in zip(databases.items(), ["seoul", "busan"], strict=True):
-            assert server.sql(url, "SELECT name FROM holdbook_books") == [[bank]]
+def test_the_demo_passes_with_four_workers_on_three_kinds_of_database(servers, monkeypatch, capsys):
+    databases = {
+        bank: (each, each.new_database())
+        for bank, each in zip(["seoul", "busan"], servers, strict=True)
+    }
+    for bank, (_, url) in databases.items():
+        monkeypatch.setenv(f"BANK_{bank.upper()}_URL", url)
+    status = demo.main(["--transfers=1000", "--workers=4"])
+    output = capsys.readouterr().out
+    assert (status, verdicts(output)) == (0, ["ok"] * 4), output
+    for bank, (server, url) in databases.items():
+        assert server.sql(url, "SELECT name FROM holdbook_books") == [[bank]]
 
     rows = re.findall(r"^([a-z]+(?: [a-z]+)?) {2,}([\d,]+)  ", output, re.MULTILINE)
     table = {name: int(figure.replace(",", "")) for name, figure in rows}

@@ -38,5 +38,5 @@ def test_a_relay_round_cannot_come_between_two_positions_and_raise_a_false_alarm
 
     monkeypatch.setattr(busan, "position", position_after_a_chance_to_relay)
     with ThreadPoolExecutor(1) as pool:
-        assert simulator.network.reconcile().ok
+        assert simulator.network.reconcile()[0].ok
     assert rounds[0].result() > 0

@@ -1,6 +1,6 @@
 import pytest
 from bank_simulator.app import create_app
-from bank_simulator.banks import BANKS, database_urls, opening_balance
+from bank_simulator.banks import BANKS, opening_balance
 from bank_simulator.simulator import Simulator
 
 
@@ -137,6 +137,8 @@ def test_a_bank_that_is_down_answers_503_and_receives_nothing(simulator, web, pa
     assert simulator.network.relay() == 0
     assert simulator.books["busan"].about().position == position
     assert web.get("/api/reconciliation").json["ok"]
+    assert web.get("/api/reconciliation").json["unchecked"] == ["busan"]
+    assert web.get("/api/money").json is None
 
     web.put("/api/faults", json={})
     simulator.network.relay()
@@ -144,11 +146,11 @@ def test_a_bank_that_is_down_answers_503_and_receives_nothing(simulator, web, pa
     assert pay("k", "busan").json["replayed"] is False
 
 
-def test_opening_the_banks_again_funds_nobody_twice(web, pay, tmp_path):
+def test_opening_the_banks_again_funds_nobody_twice(web, pay, tmp_path, urls):
     pay()
     before = web.get("/api/balances").json
     assert [len(before[bank]["customers"]) for bank in BANKS] == [200] * 4
-    again = Simulator(tmp_path, database_urls(tmp_path, {}))
+    again = Simulator(tmp_path, urls)
     assert create_app(again).test_client().get("/api/balances").json == before
     for book in again.books.values():
         book.close()

@@ -1,14 +1,15 @@
-/** A problem document that the server answered with. */
+/** A problem document that the server answered with. `words.js` puts it in a customer's words. */
 export class Problem extends Error {
   constructor(problem) {
     super(problem.detail);
-    this.status = problem.status;
+    Object.assign(this, problem);
   }
 }
 
 /** Calls a route under `/api`. Amounts are strings both ways, so none is ever rounded. */
-export async function call(method, path, body, headers = {}) {
-  const response = await fetch(`/api/${path.map(encodeURIComponent).join("/")}`, {
+export async function call(method, path, { body, headers, query } = {}) {
+  const address = `/api/${path.map(encodeURIComponent).join("/")}`;
+  const response = await fetch(query ? `${address}?${new URLSearchParams(query)}` : address, {
     method,
     headers: { "Content-Type": "application/json", ...headers },
     body: JSON.stringify(body),

@@ -1,12 +1,16 @@
-import { get, Problem } from "./api.js";
-import { byId, element, grouped, timeOfDay, titled } from "./view.js";
+import { get } from "./api.js";
+import { showStatement } from "./statement.js";
+import { byId, element, grouped, titled, won } from "./view.js";
 
 // The balance, in won, at which a square is darkest.
 const DARKEST = 2_500_000n;
 
 const cards = new Map();
 let latest = {};
+// The account on show. The address has it too, so that a reload keeps it.
 let picked;
+
+const search = byId("search");
 
 /** Makes a card for each bank, and returns the switch of each. */
 export function addBanks(names) {
@@ -19,19 +23,41 @@ export function addBanks(names) {
     byId("banks").append(card);
     cards.set(name, card);
     switches.set(name, card.querySelector("input"));
+    search.elements.bank.append(new Option(name, name));
   }
+  const [, bank, id] = location.hash.match(/^#(\w+)\/([\w:]+)$/) ?? [];
+  if (names.includes(bank)) pick(bank, id);
   return switches;
 }
 
-function picker(bank, id, className, ...children) {
-  const button = element("button", className, ...children);
-  button.addEventListener("click", () => {
-    picked = { bank, id };
-    show();
-    showStatement();
-  });
-  return button;
+function pick(bank, id) {
+  picked = { bank, id };
+  search.elements.bank.value = bank;
+  history.replaceState(null, "", `#${bank}/${id}`);
+  show();
+  showStatement(bank, id);
 }
+
+function picker(tag, bank, id, className, ...children) {
+  const made = element(tag, className, ...children);
+  made.addEventListener("click", () => pick(bank, id));
+  return made;
+}
+
+const shownPickers = () => [...byId("balances").querySelectorAll("tr:not([hidden]) button")];
+
+search.addEventListener("input", () => show());
+search.addEventListener("submit", (event) => {
+  event.preventDefault();
+  shownPickers()[0]?.click();
+});
+// The table is one stop for the Tab key, and the arrows move within it.
+byId("balances").addEventListener("keydown", (event) => {
+  const [step, pickers] = [{ ArrowDown: 1, ArrowUp: -1 }[event.key], shownPickers()];
+  if (!step) return;
+  event.preventDefault();
+  pickers[pickers.indexOf(event.target) + step]?.focus();
+});
 
 const isPicked = (bank, id) => picked?.bank === bank && picked.id === id;
 
@@ -44,16 +70,15 @@ function showCard(bank, accounts) {
     return;
   }
   const total = (field) => accounts.customers.reduce((sum, one) => sum + BigInt(one[field]), 0n);
-  card.querySelector(".deposits").textContent = `₩${grouped(total("balance"))}`;
-  card.querySelector(".held").textContent = `₩${grouped(total("held"))} on hold`;
+  card.querySelector(".deposits").textContent = won(total("balance"));
+  card.querySelector(".held").textContent = `${won(total("held"))} on hold`;
 
   const squares = card.querySelector(".squares");
   accounts.customers.forEach(({ id, balance, held }, index) => {
-    const square = squares.children[index] ?? squares.appendChild(picker(bank, id, "square"));
+    const square =
+      squares.children[index] ?? squares.appendChild(picker("span", bank, id, "square"));
     const depth = (BigInt(balance) * 100n) / DARKEST;
-    // A keyboard reaches a bank by its first square, and the other accounts in the table.
-    square.tabIndex = index === 0 ? 0 : -1;
-    square.title = `${id}: ₩${grouped(balance)}`;
+    square.title = `${id}: ${won(balance)}`;
     square.style.setProperty("--depth", `${depth > 100n ? 100n : depth}%`);
     square.classList.toggle("holding", held !== "0");
     square.classList.toggle("picked", isPicked(bank, id));
@@ -63,60 +88,37 @@ function showCard(bank, accounts) {
 /** Rows are updated in place, so that a click or the focus is not lost to a refresh. */
 function showTable(bank, accounts) {
   const table = byId("balances");
-  const heading = accounts ? bank : `${bank} (down)`;
-  if (byId("balances-of").textContent !== heading) table.replaceChildren();
-  byId("balances-of").textContent = heading;
+  const sought = search.elements.account.value.trim().toLowerCase();
+  if (table.dataset.bank !== bank || !accounts) table.replaceChildren();
+  table.dataset.bank = bank;
+  byId("found").textContent = "The bank is down.";
   if (!accounts) return;
   [...accounts.customers, ...accounts.house].forEach(({ id, balance, held }, index) => {
     if (!table.rows[index]) {
-      const name = element("td", "", picker(bank, id, "", id));
+      const name = element("td", "", picker("button", bank, id, "", id));
       table.append(element("tr", "", name, element("td", "amount"), element("td", "amount")));
     }
     const row = table.rows[index];
     row.cells[1].textContent = grouped(balance);
     row.cells[2].textContent = held === "0" ? "–" : grouped(held);
     row.classList.toggle("picked", isPicked(bank, id));
+    row.hidden = !id.includes(sought);
   });
+  const pickers = shownPickers();
+  const stop = pickers.includes(document.activeElement) ? document.activeElement : pickers[0];
+  for (const each of pickers) each.tabIndex = each === stop ? 0 : -1;
+  byId("found").textContent = pickers.length ? "" : "No account has that number.";
 }
 
 function show() {
   for (const [bank, accounts] of Object.entries(latest)) showCard(bank, accounts);
-  if (picked) showTable(picked.bank, latest[picked.bank]);
-}
-
-function statementRow(bank, { at, amount, balance, counterparty, peer, reason }) {
-  const time = timeOfDay(at);
-  const note = element("small", "", reason ? `${time} · ${reason}` : time);
-  const debit = amount.startsWith("-");
-  return element(
-    "tr",
-    "",
-    element("td", "", `${titled(peer ?? bank)} ${counterparty ?? ""}`, note),
-    element("td", debit ? "amount" : "amount good", debit ? "" : "+", grouped(amount)),
-    element("td", "amount", grouped(balance)),
-  );
-}
-
-async function showStatement() {
-  const asked = picked;
-  let rows;
-  try {
-    const { statement } = await get("banks", asked.bank, "accounts", asked.id);
-    rows = statement.items.map((line) => statementRow(asked.bank, line));
-  } catch (error) {
-    const cell = element("td", "bad", error instanceof Problem ? error.message : "No answer");
-    cell.colSpan = 3;
-    rows = [element("tr", "", cell)];
-  }
-  if (asked !== picked) return;
-  byId("statement-of").textContent = `${asked.bank} ${asked.id}`;
-  byId("statement").replaceChildren(...rows);
+  const bank = search.elements.bank.value;
+  if (bank in latest) showTable(bank, latest[bank]);
 }
 
 export async function refreshBalances() {
   latest = await get("balances");
   const [bank, accounts] = Object.entries(latest).find(([, accounts]) => accounts) ?? [];
-  if (bank) picked ??= { bank, id: accounts.customers[0].id };
+  if (bank && !picked) pick(bank, accounts.customers[0].id);
   show();
-  if (picked) await showStatement();
 }

@@ -15,7 +15,7 @@ function bind(resource, show) {
     change(value) {
       changes += 1;
       sent = sent
-        .then(() => call("PUT", [resource], value))
+        .then(() => call("PUT", [resource], { body: value }))
         .catch((error) => {
           failure = error;
         });

@@ -2,13 +2,19 @@ import { get } from "./api.js";
 import { refreshReconciliation, runAudit } from "./audit.js";
 import { addBanks, refreshBalances } from "./balances.js";
 import { faultControls, generatorControls } from "./controls.js";
+import { refreshStatement } from "./statement.js";
 import { refreshTransfer, transferForm } from "./transfer.js";
 import { byId } from "./view.js";
 
 const PAUSE_MS = 1000;
 
 const pause = () => new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
-const failures = new Map();
+const failures = new Set();
+
+// The second half of a double click would undo Start, or send a refused transfer once more.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.type === "submit") event.preventDefault();
+});
 
 /** Runs `step`, and keeps a banner up for as long as it or any other step fails. */
 async function attempt(step) {
@@ -16,12 +22,10 @@ async function attempt(step) {
     const result = await step();
     failures.delete(step);
     return result;
-  } catch (error) {
-    failures.set(step, error.message);
+  } catch {
+    failures.add(step);
   } finally {
-    const [failure] = failures.values();
-    byId("offline").hidden = !failure;
-    byId("offline").textContent = `A request failed, so the figures may be old: ${failure}`;
+    byId("offline").hidden = failures.size === 0;
   }
 }
 
@@ -44,6 +48,7 @@ runAudit();
   faultControls(addBanks(banks)),
   generatorControls(),
   refreshBalances,
+  refreshStatement,
   refreshReconciliation,
   refreshTransfer,
 ].forEach(keepFresh);

@@ -1,72 +1,108 @@
-import { call, get, Problem } from "./api.js";
-import { byId, grouped, titled } from "./view.js";
+// The transfer form. Each attempt has a key of its own. One that has had no answer is kept in the
+// browser's storage, and nothing else can be sent, from any tab, until its bank has answered it.
 
-// The refusals that come from looking at the key. A malformed request says nothing about it.
-const VERDICTS = [404, 409, 422];
+import { call, get, Problem } from "./api.js";
+import { byId, titled, won } from "./view.js";
+import { explain, readWon, standing } from "./words.js";
+
+const UNANSWERED = "unanswered transfer";
 
 const form = byId("transfer");
+const fields = form.querySelector("fieldset");
 
-let key;
-// Whether a request with this key may have taken effect without our hearing of it.
-let inDoubt = false;
+let sending = false;
 // The payment on show, while it is pending.
 let following;
 
-function renewKey() {
-  key = crypto.randomUUID();
-  inDoubt = false;
-  byId("key").textContent = key;
-}
+const unanswered = () => JSON.parse(localStorage.getItem(UNANSWERED));
+
+const described = (bank, { amount, peer, destination }) =>
+  `${won(amount)} to ${titled(peer ?? bank)} ${destination}`;
 
 function showResult(verdict, text) {
   byId("result").className = verdict;
-  byId("result").textContent = text;
+  // A live region announces even a write that changes nothing.
+  if (byId("result").textContent !== text) byId("result").textContent = text;
 }
 
 function showTransaction(bank, transaction, replayed) {
-  const { id, status, amount, peer, destination, reversalReason } = transaction;
-  const cause = reversalReason ? ` (${reversalReason.replaceAll("_", " ")})` : "";
-  const what = `₩${grouped(amount)} to ${titled(peer ?? bank)} ${destination}`;
-  const again = replayed ? " This key was sent before, so nothing moved twice." : "";
-  showResult(reversalReason ? "bad" : "good", `${titled(status)}${cause}: ${what}.${again}`);
-  following = status === "pending" ? { bank, id, replayed } : undefined;
+  const again = replayed ? " It had been sent before, so nothing moved twice." : "";
+  const text = `${described(bank, transaction)}: ${standing(transaction)}.${again}`;
+  showResult(transaction.status === "reversed" ? "bad" : "good", text);
+  following = transaction.status === "pending" ? { bank, id: transaction.id, replayed } : undefined;
 }
 
-async function send(event) {
-  event.preventDefault();
-  const { bank, peer, reason, ...body } = Object.fromEntries(new FormData(form));
-  if (peer !== bank) body.peer = peer;
-  if (reason) body.reason = reason;
-  const sentKey = key;
-  inDoubt = true;
-  following = undefined;
-  showResult("", "Sending…");
-  let answered = true;
-  try {
-    const path = ["banks", bank, "transfers"];
-    const transaction = await call("POST", path, body, { "Idempotency-Key": sentKey });
-    showTransaction(bank, transaction, transaction.replayed);
-  } catch (error) {
-    answered = VERDICTS.includes(error.status);
-    const text = error instanceof Problem ? error.message : "No answer. It is safe to send again.";
-    showResult("bad", text);
+/** Locks the form to the transfer that has had no answer, if there is one. */
+function showUnanswered(cause = "") {
+  const transfer = unanswered();
+  fields.disabled = Boolean(transfer);
+  form.elements.send.textContent = transfer ? "Send it again" : "Send";
+  if (!transfer) return;
+  const { bank, body } = transfer;
+  for (const [name, value] of Object.entries({ bank, peer: bank, reason: "", ...body })) {
+    form.elements[name].value = value;
   }
-  if (answered && key === sentKey) inDoubt = false;
+  const advice = "Send it again to find out. It will not be paid twice.";
+  showResult("bad", `${cause} ${described(bank, body)} may have been sent. ${advice}`.trim());
 }
 
-/**
- * The key outlives the click, so a double click or a retry sends the same one. An edit makes a
- * new transfer, but not while the last is in doubt: then the bank must be the one to say.
- */
+function readForm() {
+  const typed = [...new FormData(form)].map(([name, value]) => [name, value.trim()]);
+  const { bank, peer, ttl, reason, amount, ...accounts } = Object.fromEntries(typed);
+  const { digits, advice } = readWon(amount);
+  if (advice) return showResult("bad", advice);
+  const body = { ...accounts, amount: digits, ...(reason && { reason }) };
+  return { bank, key: crypto.randomUUID(), body: peer === bank ? body : { ...body, peer, ttl } };
+}
+
+async function send() {
+  const earlier = unanswered();
+  following = undefined;
+  const transfer = earlier ?? readForm();
+  if (!transfer) return;
+  const { bank, key, body } = transfer;
+  localStorage.setItem(UNANSWERED, JSON.stringify(transfer));
+  showResult("", "Sending…");
+  try {
+    const headers = { "Idempotency-Key": key };
+    const transaction = await call("POST", ["banks", bank, "transfers"], { body, headers });
+    showTransaction(bank, transaction, transaction.replayed);
+    // So that one more press cannot send the same again.
+    form.elements.amount.value = "";
+  } catch (error) {
+    // A bank that is down has not seen this request, but may have seen an earlier one.
+    const untouched = error.code === "bank_down" && !earlier;
+    const cause = explain(error instanceof Problem ? error : {});
+    if (!(error.status < 500 || untouched)) return showUnanswered(cause);
+    showResult("bad", `Not sent. ${cause}`);
+  }
+  if (unanswered()?.key === key) localStorage.removeItem(UNANSWERED);
+  showUnanswered();
+}
+
 export function transferForm(banks) {
-  for (const select of form.querySelectorAll("select")) {
+  for (const select of [form.elements.bank, form.elements.peer]) {
     select.append(...banks.map((bank) => new Option(bank, bank)));
   }
   form.elements.peer.selectedIndex = 1;
-  form.addEventListener("submit", send);
-  form.addEventListener("input", () => inDoubt || renewKey());
-  form.elements.renew.addEventListener("click", renewKey);
-  renewKey();
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    if (sending) return;
+    sending = true;
+    await send().finally(() => {
+      sending = false;
+    });
+  });
+  window.addEventListener("storage", ({ key }) => {
+    if (key !== UNANSWERED) return;
+    if (!unanswered()) {
+      form.elements.amount.value = "";
+      showResult("", "Another tab has the bank's answer.");
+    }
+    showUnanswered();
+  });
+  showUnanswered();
+  form.elements.send.disabled = false;
 }
 
 export async function refreshTransfer() {

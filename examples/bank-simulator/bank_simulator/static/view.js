@@ -13,4 +13,7 @@ export const grouped = (digits) => BigInt(digits).toLocaleString("en-US");
 
 export const titled = (name) => name[0].toUpperCase() + name.slice(1);
 
-export const timeOfDay = (time) => new Date(time).toLocaleTimeString("en-GB");
+export const won = (digits) => `₩${grouped(digits)}`.replace("₩-", "-₩");
+
+export const dated = (time) =>
+  new Date(time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "medium" });
