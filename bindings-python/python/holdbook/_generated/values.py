@@ -4561,7 +4561,7 @@ class Message(Value, frozen=True, kw_only=True):
     """
     The payment's correlation id.
     """
-    remittance: str | None | UnsetType = UNSET
+    remittance: str | UnsetType = UNSET
     """
     The payer's reason for the recipient, if it shares one.
     """

@@ -60,6 +60,7 @@ reply! {
         pub trace: Option<CorrelationId>,
         /// The payer's reason for the recipient, if it shares one.
         #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[cfg_attr(feature = "manifest", schemars(with = "Text"))]
         pub remittance: Option<Text>,
     }
 }
