@@ -516,8 +516,8 @@ export interface TicketingMethods {
    */
   recommendBlocks(input: values.TicketingRecommendBlocksInput): Promise<values.RankedBlock[]>;
   /**
-   * Holds the best seats of a block, or the named seats: all of them or none. On success it
-   * replaces the buyer's earlier hold, and may reuse that hold's seats.
+   * Holds the best seats of a block, places of general admission, or the named seats: all of them
+   * or none. On success it replaces the buyer's earlier hold, and may reuse that hold's seats.
    */
   holdSeats(input: values.TicketingHoldSeatsInput): Promise<values.SeatHold>;
   /**
@@ -530,18 +530,20 @@ export interface TicketingMethods {
   seatHold(input: values.TicketingSeatHoldInput): Promise<values.SeatHold>;
   /**
    * Turns a buyer's open hold into an order that awaits payment, at the current prices. If the
-   * buyer has an earlier unpaid order, that one is cancelled.
+   * buyer has an earlier unpaid order, that one is cancelled. An order whose total is zero is
+   * paid at once.
    */
   placeOrder(input: values.TicketingPlaceOrderInput): Promise<values.TicketOrder>;
   /**
    * Cancels an unpaid order and frees its seats. An order that has already ended unpaid is
-   * returned unchanged.
+   * returned unchanged. It also works after the sale has closed.
    */
   cancelOrder(input: values.TicketingCancelOrderInput): Promise<values.TicketOrder>;
   /**
-   * Cancels one ticket of a paid order: frees its seat, transfers its price back to the
-   * provider's account, and records a refund as due. Repeating the call changes nothing. Like
-   * any transfer, it cannot overdraw a revenue account that was opened without `allow_negative`.
+   * Cancels one ticket of a paid order: frees its seat, transfers its `refund_amount` back to the
+   * provider's account, and records a refund as due, unless that amount is zero. Repeating the
+   * call changes nothing. Like any transfer, it cannot overdraw an account that was opened
+   * without `allow_negative`.
    */
   cancelTicket(input: values.TicketingCancelTicketInput): Promise<values.TicketOrder>;
   /**
@@ -554,6 +556,18 @@ export interface TicketingMethods {
    * The orders of a performance or of a buyer, paid or not, oldest first.
    */
   orders(input?: values.TicketingOrdersInput): Promise<values.TicketOrderPage>;
+  /**
+   * Admits the bearer of a valid ticket, once. Give each scan a key of its own, never the
+   * ticket's id: a retry of one scan succeeds again, and any other scan is refused. It also works
+   * after the sale has closed.
+   */
+  checkIn(input: values.TicketingCheckInInput): Promise<values.TicketDetails>;
+  /**
+   * One ticket, by its id. It admits nobody.
+   */
+  ticket(
+    input: values.TicketingTicketInput | values.TicketingTicketInput["id"],
+  ): Promise<values.TicketDetails>;
   /**
    * Records a report from the payment provider. Reports may arrive in any order and any number
    * of times. The call needs no admission and never refuses a well-formed report, so check the
@@ -1382,8 +1396,8 @@ export interface TicketingCommands {
     input: values.TicketingRecommendBlocksInput,
   ): Command<"ticketing.recommend_blocks">;
   /**
-   * Holds the best seats of a block, or the named seats: all of them or none. On success it
-   * replaces the buyer's earlier hold, and may reuse that hold's seats.
+   * Holds the best seats of a block, places of general admission, or the named seats: all of them
+   * or none. On success it replaces the buyer's earlier hold, and may reuse that hold's seats.
    */
   holdSeats(input: KeyOptional<values.TicketingHoldSeatsInput>): Command<"ticketing.hold_seats">;
   /**
@@ -1396,18 +1410,20 @@ export interface TicketingCommands {
   seatHold(input: values.TicketingSeatHoldInput): Command<"ticketing.seat_hold">;
   /**
    * Turns a buyer's open hold into an order that awaits payment, at the current prices. If the
-   * buyer has an earlier unpaid order, that one is cancelled.
+   * buyer has an earlier unpaid order, that one is cancelled. An order whose total is zero is
+   * paid at once.
    */
   placeOrder(input: KeyOptional<values.TicketingPlaceOrderInput>): Command<"ticketing.place_order">;
   /**
    * Cancels an unpaid order and frees its seats. An order that has already ended unpaid is
-   * returned unchanged.
+   * returned unchanged. It also works after the sale has closed.
    */
   cancelOrder(input: values.TicketingCancelOrderInput): Command<"ticketing.cancel_order">;
   /**
-   * Cancels one ticket of a paid order: frees its seat, transfers its price back to the
-   * provider's account, and records a refund as due. Repeating the call changes nothing. Like
-   * any transfer, it cannot overdraw a revenue account that was opened without `allow_negative`.
+   * Cancels one ticket of a paid order: frees its seat, transfers its `refund_amount` back to the
+   * provider's account, and records a refund as due, unless that amount is zero. Repeating the
+   * call changes nothing. Like any transfer, it cannot overdraw an account that was opened
+   * without `allow_negative`.
    */
   cancelTicket(input: values.TicketingCancelTicketInput): Command<"ticketing.cancel_ticket">;
   /**
@@ -1420,6 +1436,18 @@ export interface TicketingCommands {
    * The orders of a performance or of a buyer, paid or not, oldest first.
    */
   orders(input?: values.TicketingOrdersInput): Command<"ticketing.orders">;
+  /**
+   * Admits the bearer of a valid ticket, once. Give each scan a key of its own, never the
+   * ticket's id: a retry of one scan succeeds again, and any other scan is refused. It also works
+   * after the sale has closed.
+   */
+  checkIn(input: KeyOptional<values.TicketingCheckInInput>): Command<"ticketing.check_in">;
+  /**
+   * One ticket, by its id. It admits nobody.
+   */
+  ticket(
+    input: values.TicketingTicketInput | values.TicketingTicketInput["id"],
+  ): Command<"ticketing.ticket">;
   /**
    * Records a report from the payment provider. Reports may arrive in any order and any number
    * of times. The call needs no admission and never refuses a well-formed report, so check the
@@ -1855,6 +1883,8 @@ export interface Replies {
   "ticketing.cancel_ticket": values.TicketOrder;
   "ticketing.order": values.TicketOrder;
   "ticketing.orders": values.TicketOrderPage;
+  "ticketing.check_in": values.TicketDetails;
+  "ticketing.ticket": values.TicketDetails;
   "ticketing.record_payment": values.TicketPayment;
   "ticketing.resolve_payment": values.TicketPayment;
   "ticketing.payment": values.TicketPayment;

@@ -736,7 +736,10 @@ export const OPERATIONS = new Map<string, Signature>([
       machine: "ticketing",
       method: "addVenue",
       wakes: true,
-      input: { optional: ["tags"] },
+      input: {
+        fields: { generalAdmission: { items: { named: "GeneralAdmissionBlock given" } } },
+        optional: ["tags", "generalAdmission"],
+      },
       output: { named: "Venue" },
     },
   ],
@@ -801,6 +804,7 @@ export const OPERATIONS = new Map<string, Signature>([
         fields: { prices: { items: { named: "SetTicketPrice given" } } },
         optional: [
           "prices",
+          "resetSettings",
           "requireVerdict",
           "optionsSeconds",
           "admitPerSecond",
@@ -943,8 +947,11 @@ export const OPERATIONS = new Map<string, Signature>([
       method: "placeOrder",
       wakes: true,
       input: {
-        fields: { expectedTotal: { format: "amount" } },
-        optional: ["priceTypes", "expectedTotal", "channel"],
+        fields: {
+          lines: { items: { named: "SetTicketOrderLine given" } },
+          expectedTotal: { format: "amount" },
+        },
+        optional: ["priceTypes", "lines", "expectedTotal", "channel"],
       },
       output: { named: "TicketOrder" },
     },
@@ -961,7 +968,13 @@ export const OPERATIONS = new Map<string, Signature>([
   ],
   [
     "ticketing.cancel_ticket",
-    { machine: "ticketing", method: "cancelTicket", wakes: true, output: { named: "TicketOrder" } },
+    {
+      machine: "ticketing",
+      method: "cancelTicket",
+      wakes: true,
+      input: { optional: ["allowUsed"] },
+      output: { named: "TicketOrder" },
+    },
   ],
   [
     "ticketing.order",
@@ -980,6 +993,25 @@ export const OPERATIONS = new Map<string, Signature>([
       method: "orders",
       input: { optional: ["performance", "buyer", "after", "limit"] },
       output: { named: "TicketOrderPage" },
+    },
+  ],
+  [
+    "ticketing.check_in",
+    {
+      machine: "ticketing",
+      method: "checkIn",
+      wakes: true,
+      input: { optional: ["gate"] },
+      output: { named: "TicketDetails" },
+    },
+  ],
+  [
+    "ticketing.ticket",
+    {
+      machine: "ticketing",
+      method: "ticket",
+      bare: { field: "id", object: false },
+      output: { named: "TicketDetails" },
     },
   ],
   [
@@ -1633,6 +1665,8 @@ export const ERRORS = new Map<string, Shape>([
   ],
   ["deadline_not_later", { fields: { expiresAt: { format: "date-time" } } }],
   ["match_buyer_paused", { fields: { until: { format: "date-time" } } }],
+  ["seats_kept_too_long", { fields: { until: { format: "date-time" } } }],
+  ["ticket_already_used", { fields: { checkedInAt: { format: "date-time" } } }],
 ]);
 
 export const SHAPES = new Map<string, Shape>([
@@ -1735,8 +1769,12 @@ export const SHAPES = new Map<string, Shape>([
     },
   ],
   ["MatchLegPage", { fields: { items: { items: { named: "MatchLeg" } } } }],
+  ["GeneralAdmissionBlock given", { optional: ["category"] }],
   ["Venue", { fields: { createdAt: { format: "date-time" } } }],
-  ["SetTicketPrice given", { fields: { amount: { format: "amount" } }, optional: ["priceType"] }],
+  [
+    "SetTicketPrice given",
+    { fields: { amount: { format: "amount" } }, optional: ["channels", "priceType"] },
+  ],
   [
     "Performance",
     {
@@ -1771,20 +1809,28 @@ export const SHAPES = new Map<string, Shape>([
     },
   ],
   [
+    "SetTicketOrderLine given",
+    { fields: { amount: { format: "amount" } }, optional: ["account", "refundable", "ticket"] },
+  ],
+  [
     "TicketOrder",
     {
       fields: {
         createdAt: { format: "date-time" },
         expiresAt: { format: "date-time" },
         now: { format: "date-time" },
+        payments: { items: { named: "TicketPayment" } },
+        tickets: { items: { named: "Ticket" } },
       },
     },
   ],
-  ["TicketOrderPage", { fields: { items: { items: { named: "TicketOrder" } } } }],
   [
     "TicketPayment",
     { fields: { createdAt: { format: "date-time" }, resolvedAt: { format: "date-time" } } },
   ],
+  ["Ticket", { fields: { checkedInAt: { format: "date-time" } } }],
+  ["TicketOrderPage", { fields: { items: { items: { named: "TicketOrder" } } } }],
+  ["TicketDetails", { fields: { ticket: { named: "Ticket" } } }],
   ["TicketPaymentPage", { fields: { items: { items: { named: "TicketPayment" } } } }],
   ["IntentFunds given", { fields: { amount: { format: "amount" } } }],
   [

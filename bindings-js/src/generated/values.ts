@@ -1329,6 +1329,7 @@ export interface EventPage {
  * - `ticket_order.expired`: An order was not paid in time.
  * - `ticket_order.cancelled`: An unpaid order was cancelled.
  * - `ticket_order.ticket_cancelled`: Staff cancelled one ticket of an order.
+ * - `ticket_order.ticket_checked_in`: One ticket of an order was checked in.
  * - `ticket_payment.failed`: A payment failed. Its order stays as it was.
  * - `ticket_payment.refund_due`: A refund became due.
  * - `ticket_payment.parked`: A report from the payment provider was parked for staff to review.
@@ -1433,6 +1434,7 @@ export type EventType =
   | "ticket_order.expired"
   | "ticket_order.cancelled"
   | "ticket_order.ticket_cancelled"
+  | "ticket_order.ticket_checked_in"
   | "ticket_payment.failed"
   | "ticket_payment.refund_due"
   | "ticket_payment.parked"
@@ -1536,6 +1538,24 @@ export interface Finding {
    * What is wrong with it.
    */
   problem: string;
+}
+
+/**
+ * A block with a capacity and no seats, such as a standing floor or a lawn.
+ */
+export interface GeneralAdmissionBlock {
+  /**
+   * Its name, which no other block has.
+   */
+  block: string;
+  /**
+   * How many people it holds.
+   */
+  capacity: number;
+  /**
+   * The price category of its places. `standard` unless given.
+   */
+  category?: string | null | undefined;
 }
 
 /**
@@ -2892,7 +2912,7 @@ export interface Message {
   /**
    * The payer's reason for the recipient, if it shares one.
    */
-  remittance?: (string | null) | null | undefined;
+  remittance?: string | null | undefined;
   /**
    * The book that wrote it.
    */
@@ -3046,7 +3066,7 @@ export interface Performance {
    */
   currency: string;
   /**
-   * How many seats are free.
+   * How many seats and places of general admission are free.
    */
   free: number;
   /**
@@ -3178,6 +3198,32 @@ export interface PerformanceSettings {
    * default.
    */
   requireVerdict: boolean;
+}
+
+/**
+ * The places of a block of general admission, counted by status.
+ */
+export interface PlaceCounts {
+  /**
+   * The block.
+   */
+  block: string;
+  /**
+   * How many have been taken off sale by staff.
+   */
+  blocked: number;
+  /**
+   * How many places are free.
+   */
+  free: number;
+  /**
+   * How many are in a hold or an unpaid order.
+   */
+  held: number;
+  /**
+   * How many are sold.
+   */
+  sold: number;
 }
 
 /**
@@ -3328,6 +3374,10 @@ export interface RankedBlock {
    * Its name.
    */
   block: string;
+  /**
+   * Whether it has a capacity and no seats. Its free places count as one row.
+   */
+  generalAdmission: boolean;
   /**
    * 1 for the best.
    */
@@ -3493,6 +3543,10 @@ export interface SavedBuyerOptions {
  */
 export interface SeatAvailability {
   /**
+   * Every block of general admission, also with `since`.
+   */
+  generalAdmission: PlaceCounts[];
+  /**
    * All sections of seats, or with `since`, only those in which a seat has changed.
    */
   sections: SeatStatuses[];
@@ -3518,6 +3572,10 @@ export interface SeatHold {
    * When it was made.
    */
   createdAt: Date;
+  /**
+   * Whether it ends, or has ended, because the buyer's admission does.
+   */
+  endsWithAdmission: boolean;
   /**
    * When its seats are free again, unless they are ordered.
    */
@@ -3551,7 +3609,7 @@ export interface SeatHold {
    */
   replayed: boolean;
   /**
-   * Its seats.
+   * Its seats. A place of general admission has that mark.
    */
   seats: PlanSeat[];
   /**
@@ -3584,8 +3642,9 @@ export type SeatHoldStatus = "open" | "ordered" | "replaced" | "released" | "exp
  *
  * - `wheelchair`: A place for a wheelchair. It is sold only to buyers who ask for one.
  * - `restricted_view`: Not all of the stage can be seen.
+ * - `general_admission`: A place in a block without seats. Only the book gives this mark.
  */
-export type SeatMark = "wheelchair" | "restricted_view";
+export type SeatMark = "wheelchair" | "restricted_view" | "general_admission";
 
 /**
  * Identifies a seat. All three parts are text, compared byte for byte.
@@ -3657,6 +3716,39 @@ export type SendErrorKind =
   "known" | "nonce_used" | "rival_pooled" | "declined" | "invalid" | "unknown";
 
 /**
+ * A fee or a discount for an order.
+ */
+export interface SetTicketOrderLine {
+  /**
+   * The account that a fee is paid to, or a discount is paid from. The performance's revenue
+   * account unless given.
+   */
+  account?: string | null | undefined;
+  /**
+   * Zero or more, also for a discount.
+   */
+  amount: Amount;
+  /**
+   * Whether it raises or lowers the total.
+   */
+  kind: TicketOrderLineKind;
+  /**
+   * What it is for, such as `booking fee`. It is stored permanently.
+   */
+  name: string;
+  /**
+   * Whether a cancelled ticket gives back its share of a fee. On unless given. A discount is
+   * always taken back.
+   */
+  refundable?: boolean | null | undefined;
+  /**
+   * The position of its ticket among the hold's seats, from 0. Without it the line is
+   * divided among all the tickets.
+   */
+  ticket?: number | null | undefined;
+}
+
+/**
  * What one kind of ticket is to cost.
  */
 export interface SetTicketPrice {
@@ -3668,6 +3760,12 @@ export interface SetTicketPrice {
    * The category of the seat.
    */
   category: string;
+  /**
+   * The channels that may sell it. All unless given, but only `box_office` for a
+   * complimentary price: one of zero, other than `adult`, in a category that also has a
+   * price above zero.
+   */
+  channels?: SalesChannel[] | null | undefined;
   /**
    * Who it is for, such as `child`. `adult` unless given.
    */
@@ -3806,7 +3904,7 @@ export interface TakenLeg {
 }
 
 /**
- * One seat of an order. It is valid while the order is `paid` and it has no `refund`.
+ * One seat or place of an order. It is valid while the order is `paid` and it has no `refund`.
  */
 export interface Ticket {
   /**
@@ -3818,15 +3916,31 @@ export interface Ticket {
    */
   category: string;
   /**
-   * The seat's index in `venue_plan`.
+   * When it was checked in.
+   */
+  checkedInAt: Date | null;
+  /**
+   * The gate at which it was checked in.
+   */
+  gate: string | null;
+  /**
+   * Whether it is for a place in a block without seats.
+   */
+  generalAdmission: boolean;
+  /**
+   * What `check_in` takes. Whoever has it can get in, so show it only to the buyer.
+   */
+  id: string;
+  /**
+   * The seat's index in `venue_plan`. Places of general admission follow the last seat.
    */
   index: number;
   /**
-   * The seat's number.
+   * The seat's number. For general admission it only tells the places apart.
    */
   number: string;
   /**
-   * What it cost when it was ordered.
+   * What it cost when it was ordered, without fees and discounts.
    */
   price: string;
   /**
@@ -3838,9 +3952,48 @@ export interface Ticket {
    */
   refund: string | null;
   /**
-   * The seat's row.
+   * What cancelling it gives back: its price and its shares of the refundable fees, less its
+   * shares of the discounts.
+   */
+  refundAmount: string;
+  /**
+   * The seat's row. `GA` for general admission.
    */
   row: string;
+}
+
+/**
+ * A ticket as it stands now, with what it is for.
+ */
+export interface TicketDetails {
+  /**
+   * Who bought it.
+   */
+  buyer: string;
+  /**
+   * The ticket's id.
+   */
+  id: string;
+  /**
+   * Its order.
+   */
+  order: string;
+  /**
+   * The performance.
+   */
+  performance: string;
+  /**
+   * Whether an earlier call had already done what this one asked.
+   */
+  replayed: boolean;
+  /**
+   * The ticket.
+   */
+  ticket: Ticket;
+  /**
+   * Whether its order is paid and it has not been cancelled.
+   */
+  valid: boolean;
 }
 
 /**
@@ -3885,6 +4038,10 @@ export interface TicketOrder {
    */
   key: string;
   /**
+   * Its fees and discounts.
+   */
+  lines: TicketOrderLine[];
+  /**
    * How long to wait before asking again. None once no payment is expected, not even a late
    * one.
    */
@@ -3897,6 +4054,11 @@ export interface TicketOrder {
    * The payment that bought it.
    */
   payment: string | null;
+  /**
+   * Every charge for it, and the refund of each cancelled ticket, oldest first. A charge
+   * that did not buy it, such as one that came too late, is `refund_due` and then `refunded`.
+   */
+  payments: TicketPayment[];
   /**
    * The performance.
    */
@@ -3914,7 +4076,7 @@ export interface TicketOrder {
    */
   tickets: Ticket[];
   /**
-   * What must be paid.
+   * What must be paid: the tickets' prices and the fees, less the discounts.
    */
   total: string;
   /**
@@ -3922,6 +4084,44 @@ export interface TicketOrder {
    */
   version: number;
 }
+
+/**
+ * A fee or a discount of an order.
+ */
+export interface TicketOrderLine {
+  /**
+   * The account that it is posted to, if the performance posts money.
+   */
+  account: string | null;
+  /**
+   * Zero or more, also for a discount.
+   */
+  amount: string;
+  /**
+   * Whether it raises or lowers the total.
+   */
+  kind: TicketOrderLineKind;
+  /**
+   * What it is for.
+   */
+  name: string;
+  /**
+   * Whether cancelling a ticket reverses that ticket's share.
+   */
+  refundable: boolean;
+  /**
+   * Each ticket's share of `amount`, in the order of the tickets.
+   */
+  shares: string[];
+}
+
+/**
+ * Whether a line raises or lowers an order's total.
+ *
+ * - `fee`: It is added to the total, and paid to its account.
+ * - `discount`: It is taken off the total, and paid from its account.
+ */
+export type TicketOrderLineKind = "fee" | "discount";
 
 /**
  * One page of a list.
@@ -3977,7 +4177,8 @@ export interface TicketPayment {
    */
   order: string | null;
   /**
-   * The provider's id. For a cancelled ticket, that of the payment that bought it.
+   * The provider's id. For a cancelled ticket, that of the payment that bought it. It is
+   * `free` if the order cost nothing.
    */
   providerId: string;
   /**
@@ -4065,7 +4266,7 @@ export type TicketPaymentResult = "succeeded" | "failed";
  * - `failed`: The payment failed. A pending order can still be paid.
  * - `refund_due`: The money must be given back.
  * - `parked`: Staff must review the report. It changed nothing else.
- * - `refunded`: A refund was due, and has been made.
+ * - `refunded`: A refund was due and has been made, or a cancelled ticket had nothing to give back.
  * - `resolved`: It was parked, and staff have dealt with it.
  */
 export type TicketPaymentStatus =
@@ -4083,6 +4284,10 @@ export interface TicketPrice {
    * The category of the seat.
    */
   category: string;
+  /**
+   * The channels that may sell it.
+   */
+  channels: SalesChannel[];
   /**
    * Who it is for.
    */
@@ -4111,6 +4316,7 @@ export interface TicketPrice {
  * - `ticket_order.expired`: An order was not paid in time.
  * - `ticket_order.cancelled`: An unpaid order was cancelled.
  * - `ticket_order.ticket_cancelled`: Staff cancelled one ticket of an order.
+ * - `ticket_order.ticket_checked_in`: One ticket of an order was checked in.
  * - `ticket_payment.failed`: A payment failed. Its order stays as it was.
  * - `ticket_payment.refund_due`: A refund became due.
  * - `ticket_payment.parked`: A report from the payment provider was parked for staff to review.
@@ -4136,6 +4342,7 @@ export type TicketingEvent =
   | "ticket_order.expired"
   | "ticket_order.cancelled"
   | "ticket_order.ticket_cancelled"
+  | "ticket_order.ticket_checked_in"
   | "ticket_payment.failed"
   | "ticket_payment.refund_due"
   | "ticket_payment.parked"
@@ -4815,7 +5022,7 @@ export interface Venue {
    */
   replayed: boolean;
   /**
-   * How many seats it has.
+   * How many seats and places of general admission it has.
    */
   seats: number;
 }
@@ -4829,11 +5036,20 @@ export interface VenueBlock {
    */
   block: string;
   /**
-   * The index of its first seat in `venue_plan`. The others follow it.
+   * The price categories of its seats or places.
+   */
+  categories: string[];
+  /**
+   * The index of its first seat in `venue_plan`. The others follow it. Places of general
+   * admission are counted on from the plan's last seat.
    */
   first: number;
   /**
-   * How many seats it has.
+   * Whether it has a capacity and no seats.
+   */
+  generalAdmission: boolean;
+  /**
+   * How many seats it has, or its capacity.
    */
   seats: number;
   /**
@@ -6660,13 +6876,17 @@ export interface TicketingAddVenueInput {
    */
   id: string;
   /**
-   * Its seats.
+   * Its seats. It may have none if `general_admission` is given.
    */
   plan: SeatPlan;
   /**
    * The tags of its blocks, for recommendations.
    */
   tags?: BlockTags[] | null | undefined;
+  /**
+   * Its blocks that have a capacity and no seats.
+   */
+  generalAdmission?: GeneralAdmissionBlock[] | null | undefined;
 }
 
 /**
@@ -6823,6 +7043,10 @@ export interface TicketingConfigurePerformanceInput {
    * Replaces all prices.
    */
   prices?: SetTicketPrice[] | null | undefined;
+  /**
+   * Whether the settings that are not given go back to their defaults. Off unless given.
+   */
+  resetSettings?: boolean | null | undefined;
   /**
    * Whether an admission takes effect only once the host's verdict is `pass`. Off by
    * default.
@@ -7141,8 +7365,8 @@ export interface TicketingRecommendBlocksInput {
 }
 
 /**
- * Holds the best seats of a block, or the named seats: all of them or none. On success it
- * replaces the buyer's earlier hold, and may reuse that hold's seats.
+ * Holds the best seats of a block, places of general admission, or the named seats: all of them
+ * or none. On success it replaces the buyer's earlier hold, and may reuse that hold's seats.
  */
 export interface TicketingHoldSeatsInput {
   /**
@@ -7159,7 +7383,8 @@ export interface TicketingHoldSeatsInput {
    */
   buyer: string;
   /**
-   * The block to find seats in, if the buyer's `recommend` option is on.
+   * The block to find seats in, if the buyer's `recommend` option is on. A block of general
+   * admission can always be given, even with `seats`: it then takes the rest of the party.
    */
   block?: string | null | undefined;
   /**
@@ -7219,7 +7444,8 @@ export interface TicketingSeatHoldInput {
 
 /**
  * Turns a buyer's open hold into an order that awaits payment, at the current prices. If the
- * buyer has an earlier unpaid order, that one is cancelled.
+ * buyer has an earlier unpaid order, that one is cancelled. An order whose total is zero is
+ * paid at once.
  */
 export interface TicketingPlaceOrderInput {
   /**
@@ -7241,6 +7467,10 @@ export interface TicketingPlaceOrderInput {
    */
   priceTypes?: string[] | null | undefined;
   /**
+   * Up to 64 fees and discounts. Work them out yourself: never take them from a buyer's request.
+   */
+  lines?: SetTicketOrderLine[] | null | undefined;
+  /**
    * The total that the buyer was shown. The order is refused if its real total differs.
    */
   expectedTotal?: Amount | null | undefined;
@@ -7252,7 +7482,7 @@ export interface TicketingPlaceOrderInput {
 
 /**
  * Cancels an unpaid order and frees its seats. An order that has already ended unpaid is
- * returned unchanged.
+ * returned unchanged. It also works after the sale has closed.
  */
 export interface TicketingCancelOrderInput {
   /**
@@ -7270,9 +7500,10 @@ export interface TicketingCancelOrderInput {
 }
 
 /**
- * Cancels one ticket of a paid order: frees its seat, transfers its price back to the
- * provider's account, and records a refund as due. Repeating the call changes nothing. Like
- * any transfer, it cannot overdraw a revenue account that was opened without `allow_negative`.
+ * Cancels one ticket of a paid order: frees its seat, transfers its `refund_amount` back to the
+ * provider's account, and records a refund as due, unless that amount is zero. Repeating the
+ * call changes nothing. Like any transfer, it cannot overdraw an account that was opened
+ * without `allow_negative`.
  */
 export interface TicketingCancelTicketInput {
   /**
@@ -7280,9 +7511,13 @@ export interface TicketingCancelTicketInput {
    */
   order: string;
   /**
-   * The ticket's seat.
+   * The ticket's block, row and number.
    */
   seat: SeatName;
+  /**
+   * Whether to cancel a ticket that has been checked in. Off unless given.
+   */
+  allowUsed?: boolean | null | undefined;
 }
 
 /**
@@ -7320,6 +7555,41 @@ export interface TicketingOrdersInput {
    * The page size, up to 1,000. 100 unless given.
    */
   limit?: number | null | undefined;
+}
+
+/**
+ * Admits the bearer of a valid ticket, once. Give each scan a key of its own, never the
+ * ticket's id: a retry of one scan succeeds again, and any other scan is refused. It also works
+ * after the sale has closed.
+ */
+export interface TicketingCheckInInput {
+  /**
+   * Names this attempt: 1 to 255 bytes, unique in the book. Sending it again with the same
+   * request changes nothing, and gives what the first call made.
+   */
+  key: string;
+  /**
+   * The ticket's id, as it was scanned.
+   */
+  ticket: string;
+  /**
+   * The performance that the gate admits to.
+   */
+  performance: string;
+  /**
+   * Where it was scanned. A later scan is told this.
+   */
+  gate?: string | null | undefined;
+}
+
+/**
+ * One ticket, by its id. It admits nobody.
+ */
+export interface TicketingTicketInput {
+  /**
+   * The ticket.
+   */
+  id: string;
 }
 
 /**
@@ -9816,6 +10086,25 @@ export interface SeatsTakenError extends BaseError {
 }
 
 /**
+ * These seats are free, but the buyer has kept them for as long as is allowed, and may hold
+ * them again only from `until`.
+ */
+export interface SeatsKeptTooLongError extends BaseError {
+  code: "seats_kept_too_long";
+  seats: SeatName[];
+  until: Date;
+}
+
+/**
+ * The block of general admission has too few free places for the party.
+ */
+export interface NotEnoughPlacesError extends BaseError {
+  code: "not_enough_places";
+  block: string;
+  free: number;
+}
+
+/**
  * The seat is for a wheelchair, and the buyer has not asked for one.
  */
 export interface WheelchairSeatError extends BaseError {
@@ -9846,6 +10135,26 @@ export interface TicketPriceNotFoundError extends BaseError {
   code: "ticket_price_not_found";
   category: string;
   priceType: string;
+}
+
+/**
+ * The price is not sold through this channel.
+ */
+export interface TicketPriceNotOfferedError extends BaseError {
+  code: "ticket_price_not_offered";
+  category: string;
+  channel: SalesChannel;
+  priceType: string;
+}
+
+/**
+ * A discount is more than `most`, which is what other discounts leave of its tickets'
+ * prices. The hold stays open.
+ */
+export interface DiscountTooLargeError extends BaseError {
+  code: "discount_too_large";
+  discount: string;
+  most: string;
 }
 
 /**
@@ -9882,11 +10191,43 @@ export interface TicketOrderPaidError extends BaseError {
 }
 
 /**
- * The order is not paid, so it has no ticket to refund.
+ * The order is not paid, so it has no ticket to refund or to check in.
  */
 export interface TicketOrderNotPaidError extends BaseError {
   code: "ticket_order_not_paid";
   id: string;
+}
+
+/**
+ * No ticket has this id.
+ */
+export interface TicketNotFoundError extends BaseError {
+  code: "ticket_not_found";
+}
+
+/**
+ * The ticket is for another performance, which is `performance`.
+ */
+export interface WrongPerformanceError extends BaseError {
+  code: "wrong_performance";
+  performance: string;
+}
+
+/**
+ * Staff have cancelled the ticket.
+ */
+export interface TicketCancelledError extends BaseError {
+  code: "ticket_cancelled";
+  order: string;
+}
+
+/**
+ * The ticket has been checked in.
+ */
+export interface TicketAlreadyUsedError extends BaseError {
+  code: "ticket_already_used";
+  checkedInAt: Date;
+  gate: string | null;
 }
 
 /**
@@ -10248,15 +10589,23 @@ export type AnyError =
   | TooManySeatsError
   | NoSeatsTogetherError
   | SeatsTakenError
+  | SeatsKeptTooLongError
+  | NotEnoughPlacesError
   | WheelchairSeatError
   | SeatHoldNotFoundError
   | SeatHoldEndedError
   | TicketPriceNotFoundError
+  | TicketPriceNotOfferedError
+  | DiscountTooLargeError
   | TicketPriceChangedError
   | TicketLimitReachedError
   | TicketOrderNotFoundError
   | TicketOrderPaidError
   | TicketOrderNotPaidError
+  | TicketNotFoundError
+  | WrongPerformanceError
+  | TicketCancelledError
+  | TicketAlreadyUsedError
   | TicketPaymentNotFoundError
   | NetworkNotFoundError
   | WalletNotFoundError

@@ -41,6 +41,7 @@ from holdbook._generated.values import (
     EventPage,
     ExpectedMovement,
     ExportPage,
+    GeneralAdmissionBlock,
     Hold,
     HoldPage,
     Intent,
@@ -72,8 +73,10 @@ from holdbook._generated.values import (
     SeatHold,
     SeatName,
     SeatPlan,
+    SetTicketOrderLine,
     SetTicketPrice,
     StatementLinePage,
+    TicketDetails,
     TicketOrder,
     TicketOrderPage,
     TicketPayment,
@@ -2806,17 +2809,26 @@ class TicketingCommands:
     """The operations of `book.ticketing`, as commands."""
 
     def add_venue(
-        self, id: str, *, plan: SeatPlan, tags: Sequence[BlockTags] | None = None
+        self,
+        id: str,
+        *,
+        plan: SeatPlan,
+        tags: Sequence[BlockTags] | None = None,
+        general_admission: Sequence[GeneralAdmissionBlock] | None = None,
     ) -> Command[Venue]:
         """Adds a venue, which never changes afterwards. Repeating the same request returns the
         existing venue.
 
         Args:
             id: Any name that no other venue has.
-            plan: Its seats.
+            plan: Its seats. It may have none if `general_admission` is given.
             tags: The tags of its blocks, for recommendations.
+            general_admission: Its blocks that have a capacity and no seats.
         """
-        return command(operations.TICKETING_ADD_VENUE, {"id": id, "plan": plan, "tags": tags})
+        return command(
+            operations.TICKETING_ADD_VENUE,
+            {"id": id, "plan": plan, "tags": tags, "generalAdmission": general_admission},
+        )
 
     def venue(self, id: str) -> Command[Venue]:
         """One venue, with its blocks.
@@ -2946,6 +2958,7 @@ class TicketingCommands:
         *,
         key: str | None = None,
         prices: Sequence[SetTicketPrice] | None = None,
+        reset_settings: bool | None = None,
         require_verdict: bool | None = None,
         options_seconds: int | None = None,
         admit_per_second: int | None = None,
@@ -2972,6 +2985,8 @@ class TicketingCommands:
             key: Names this attempt. The same key again gives the first call's answer. Leave
                 it out in an atomic batch.
             prices: Replaces all prices.
+            reset_settings: Whether the settings that are not given go back to their defaults.
+                Off unless given.
             require_verdict: Whether an admission takes effect only once the host's verdict is
                 `pass`. Off by default.
             options_seconds: How long saved options stay valid for joining the queue. 900 by
@@ -3008,6 +3023,7 @@ class TicketingCommands:
                 "id": id,
                 "key": key,
                 "prices": prices,
+                "resetSettings": reset_settings,
                 "requireVerdict": require_verdict,
                 "optionsSeconds": options_seconds,
                 "admitPerSecond": admit_per_second,
@@ -3254,15 +3270,18 @@ class TicketingCommands:
         wheelchair: bool | None = None,
         channel: SalesChannel | None = None,
     ) -> Command[SeatHold]:
-        """Holds the best seats of a block, or the named seats: all of them or none. On success
-        it replaces the buyer's earlier hold, and may reuse that hold's seats.
+        """Holds the best seats of a block, places of general admission, or the named seats: all
+        of them or none. On success it replaces the buyer's earlier hold, and may reuse that
+        hold's seats.
 
         Args:
             key: Names this attempt. The same key again gives the first call's answer. Leave
                 it out in an atomic batch.
             performance: The performance.
             buyer: The buyer, who must be admitted.
-            block: The block to find seats in, if the buyer's `recommend` option is on.
+            block: The block to find seats in, if the buyer's `recommend` option is on. A
+                block of general admission can always be given, even with `seats`: it then
+                takes the rest of the party.
             seats: The seats to hold, if the buyer's `recommend` option is off.
             count: How many seats. It overrides the buyer's options.
             allow_split: Whether the party may be split over two rows. It overrides the
@@ -3317,11 +3336,13 @@ class TicketingCommands:
         hold: str,
         buyer: str,
         price_types: Sequence[str] | None = None,
+        lines: Sequence[SetTicketOrderLine] | None = None,
         expected_total: Decimal | int | str | None = None,
         channel: SalesChannel | None = None,
     ) -> Command[TicketOrder]:
         """Turns a buyer's open hold into an order that awaits payment, at the current prices. If
-        the buyer has an earlier unpaid order, that one is cancelled.
+        the buyer has an earlier unpaid order, that one is cancelled. An order whose total is
+        zero is paid at once.
 
         Args:
             key: Names this attempt. The same key again gives the first call's answer. Leave
@@ -3330,6 +3351,8 @@ class TicketingCommands:
             buyer: Its buyer, who must be admitted.
             price_types: The price type of each seat, in the same order as the hold's seats.
                 All `adult` unless given.
+            lines: Up to 64 fees and discounts. Work them out yourself: never take them from a
+                buyer's request.
             expected_total: The total that the buyer was shown. The order is refused if its
                 real total differs.
             channel: `online` unless given. Staff pass `box_office` in every call, which needs
@@ -3342,6 +3365,7 @@ class TicketingCommands:
                 "hold": hold,
                 "buyer": buyer,
                 "priceTypes": price_types,
+                "lines": lines,
                 "expectedTotal": expected_total,
                 "channel": channel,
             },
@@ -3351,7 +3375,7 @@ class TicketingCommands:
         self, id: str, *, buyer: str, channel: SalesChannel | None = None
     ) -> Command[TicketOrder]:
         """Cancels an unpaid order and frees its seats. An order that has already ended unpaid is
-        returned unchanged.
+        returned unchanged. It also works after the sale has closed.
 
         Args:
             id: The order.
@@ -3363,17 +3387,23 @@ class TicketingCommands:
             operations.TICKETING_CANCEL_ORDER, {"id": id, "buyer": buyer, "channel": channel}
         )
 
-    def cancel_ticket(self, *, order: str, seat: SeatName) -> Command[TicketOrder]:
-        """Cancels one ticket of a paid order: frees its seat, transfers its price back to the
-        provider's account, and records a refund as due. Repeating the call changes nothing.
-        Like any transfer, it cannot overdraw a revenue account that was opened without
-        `allow_negative`.
+    def cancel_ticket(
+        self, *, order: str, seat: SeatName, allow_used: bool | None = None
+    ) -> Command[TicketOrder]:
+        """Cancels one ticket of a paid order: frees its seat, transfers its `refund_amount` back
+        to the provider's account, and records a refund as due, unless that amount is zero.
+        Repeating the call changes nothing. Like any transfer, it cannot overdraw an account
+        that was opened without `allow_negative`.
 
         Args:
             order: The order.
-            seat: The ticket's seat.
+            seat: The ticket's block, row and number.
+            allow_used: Whether to cancel a ticket that has been checked in. Off unless given.
         """
-        return command(operations.TICKETING_CANCEL_TICKET, {"order": order, "seat": seat})
+        return command(
+            operations.TICKETING_CANCEL_TICKET,
+            {"order": order, "seat": seat, "allowUsed": allow_used},
+        )
 
     def order(self, id: str, *, buyer: str | None = None) -> Command[TicketOrder]:
         """One order, by its id.
@@ -3406,6 +3436,33 @@ class TicketingCommands:
             operations.TICKETING_ORDERS,
             {"performance": performance, "buyer": buyer, "after": after, "limit": limit},
         )
+
+    def check_in(
+        self, *, key: str | None = None, ticket: str, performance: str, gate: str | None = None
+    ) -> Command[TicketDetails]:
+        """Admits the bearer of a valid ticket, once. Give each scan a key of its own, never the
+        ticket's id: a retry of one scan succeeds again, and any other scan is refused. It
+        also works after the sale has closed.
+
+        Args:
+            key: Names this attempt. The same key again gives the first call's answer. Leave
+                it out in an atomic batch.
+            ticket: The ticket's id, as it was scanned.
+            performance: The performance that the gate admits to.
+            gate: Where it was scanned. A later scan is told this.
+        """
+        return command(
+            operations.TICKETING_CHECK_IN,
+            {"key": key, "ticket": ticket, "performance": performance, "gate": gate},
+        )
+
+    def ticket(self, id: str) -> Command[TicketDetails]:
+        """One ticket, by its id. It admits nobody.
+
+        Args:
+            id: The ticket.
+        """
+        return command(operations.TICKETING_TICKET, {"id": id})
 
     def record_payment(
         self,

@@ -92,6 +92,22 @@ test("an order whose payment failed says so, and goes on counting", async () => 
   assert.match(note(declined), /failed.*still held/);
 });
 
+test("an order that was charged in vain tells of the charge and its refund", async () => {
+  const { ticketing, pass } = await sale();
+  const buyer = "a";
+  const hold = await ticketing.holdSeats({ key: "hold", performance, buyer, block: "A" });
+  const { id } = await ticketing.placeOrder({ key: "order", hold: hold.id, buyer });
+  const note = async () =>
+    describe(viewOf(await ticketing.order(id), { kind: "ticket_order" })).note;
+  pass(600);
+  await ticketing.closePerformance(performance);
+  const report = { providerId: "p", order: id, result: "succeeded", amount: 1000 };
+  const late = await ticketing.recordPayment(report);
+  assert.match(await note(), /charged.*will be refunded/);
+  await ticketing.resolvePayment(late.id);
+  assert.match(await note(), /has been refunded/);
+});
+
 test("an admission shows no clock until it counts", async () => {
   const { ticketing } = await sale({ requireVerdict: true });
   const a = { performance, buyer: "a" };

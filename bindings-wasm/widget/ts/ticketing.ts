@@ -1,6 +1,10 @@
 // The words for a place in the queue, a hold on seats and an order of tickets.
 
-import type { QueuePlace, TicketOrder } from "../../../bindings-js/src/generated/values.js";
+import type {
+  QueuePlace,
+  TicketOrder,
+  TicketPaymentStatus,
+} from "../../../bindings-js/src/generated/values.js";
 import type { Phrase, Wording } from "./describe.js";
 
 type Phases = Record<string, { title: Phrase; note?: Phrase; clock?: Phrase }>;
@@ -78,7 +82,27 @@ const DECLINED: Phrase = [
   "결제에 실패했습니다. 좌석은 그대로 유지됩니다.",
 ];
 
+const CHARGES: Partial<Record<TicketPaymentStatus, Phrase>> = {
+  refund_due: [
+    "You were charged, but that payment bought no tickets. It will be refunded.",
+    "결제된 금액으로 예매되지 않아 환불될 예정입니다.",
+  ],
+  refunded: [
+    "A payment that bought no tickets has been refunded.",
+    "예매되지 않은 결제 금액을 환불했습니다.",
+  ],
+  parked: [
+    "We are checking your payment. Do not pay again.",
+    "결제를 확인하고 있습니다. 다시 결제하지 마세요.",
+  ],
+};
+
 export const ticketOrder: Wording = (view, say) => {
-  const declined = view.phase === "paying" && (view.reply as TicketOrder).failedPayments > 0;
-  return { ...order(view, say), ...(declined && { note: say(DECLINED) }) };
+  // A host may pass on only the fields that the countdown needs.
+  const { failedPayments, payments = [] } = view.reply as TicketOrder;
+  const unaccepted = payments.filter(({ reason }) => reason && reason !== "ticket_cancelled");
+  const charge = unaccepted.find(({ resolvedAt }) => !resolvedAt) ?? unaccepted.at(-1);
+  const declined = view.phase === "paying" && failedPayments > 0 ? DECLINED : undefined;
+  const note = (charge && CHARGES[charge.status]) ?? declined;
+  return { ...order(view, say), ...(note && { note: say(note) }) };
 };

@@ -186,6 +186,8 @@ operations! {
         write cancel_ticket(CancelTicket) -> TicketOrder;
         read order(GetTicketOrder) -> TicketOrder;
         read orders(ListTicketOrders) -> Page<TicketOrder>;
+        keyed check_in(CheckIn) -> TicketDetails;
+        read ticket(GetTicket) -> TicketDetails;
 
         write record_payment(RecordTicketPayment) -> TicketPayment;
         write resolve_payment(ResolveTicketPayment) -> TicketPayment;

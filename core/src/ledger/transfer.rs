@@ -115,6 +115,20 @@ impl Tx<'_> {
         self.post_as_controller(id, accounts, amount, kind)
     }
 
+    /// Like [`Tx::post_reported`], for legs in one currency that sum to zero, one for each account.
+    pub(crate) fn post_reported_legs(
+        &mut self,
+        id: super::TransactionId,
+        legs: &[(AccountId, Money)],
+        kind: &str,
+    ) -> Outcome<Transaction> {
+        let legs = self.each(legs, |tx, (id, amount)| Ok((tx.account(id)?, *amount)))?;
+        self.each(&legs, |tx, (account, _)| tx.check_uncontrolled(account))?;
+        let note = super::note::Note { kind: Some(kind.into()), ..Default::default() };
+        let record = TransactionRecord::new(self, id, None, TransactionOrigin::Reported, note);
+        post_forced_legs(self, record, &legs)
+    }
+
     /// Like [`Tx::post_reported`], but for the machine that controls either account.
     pub(crate) fn post_as_controller(
         &mut self,
@@ -134,19 +148,26 @@ impl Tx<'_> {
 fn post_forced(
     tx: &mut Tx,
     record: TransactionRecord,
-    [mut source, destination]: [AccountRecord; 2],
+    [source, destination]: [AccountRecord; 2],
     amount: Money,
 ) -> Outcome<Transaction> {
-    let (payer, payee) = (source.id.clone(), destination.id.clone());
-    source.overdrawn |= source.check_funds(amount).is_err();
-    for mut account in [source, destination] {
+    post_forced_legs(tx, record, &[(source, -amount), (destination, amount)])
+}
+
+fn post_forced_legs(
+    tx: &mut Tx,
+    record: TransactionRecord,
+    legs: &[(AccountRecord, Money)],
+) -> Outcome<Transaction> {
+    for (mut account, amount) in legs.iter().cloned() {
+        account.overdrawn |= amount.is_negative() && account.check_funds(-amount).is_err();
         if account.status == AccountStatus::Closed {
             account.status = AccountStatus::Frozen;
             tx.emit(LedgerEvent::AccountFrozen, &account.id);
         }
         tx.put(account);
     }
-    tx.post_transaction(record, [(&payer, -amount), (&payee, amount)])
+    tx.post_transaction(record, legs.iter().map(|(account, amount)| (&account.id, *amount)))
 }
 
 request! {

@@ -3,13 +3,14 @@
 //! The audit proves that no seat is sold twice: a seat's index entry points to one order, and each
 //! valid ticket must find its own order there.
 
-use super::sale::report_id;
+use super::posting::Posting;
+use super::sale::{free_payment_id, report_id};
 use super::section::{SeatSection, seat_sale_id};
 use super::waiting_room::{WaitingRoom, admitted_prefix, queue_prefix};
 use super::{
     BuyerRecord, PerformanceRecord, QueueStage, SeatHoldRecord, SeatHoldStatus, SeatStatus,
     TicketOrderRecord, TicketOrderStatus, TicketPayment, TicketPaymentReason, TicketPaymentStatus,
-    accounts_to_post, payment_id,
+    payment_id,
 };
 use crate::Total;
 use crate::kernel::cache::Table;
@@ -124,7 +125,14 @@ pub(super) fn hold(tx: &mut Tx, hold: &SeatHoldRecord, findings: &mut Findings) 
     let buyer = BuyerRecord::load(tx, &hold.performance, &hold.buyer)?;
     let order =
         hold.order.map(|id| TicketOrderRecord::load(tx, id, Some(&hold.buyer))).transpose()?;
-    let ordered = order.is_some_and(|order| order.seats() == hold.seats);
+    // A late payment can move a ticket of general admission to another place.
+    let ordered = order.is_some_and(|order| {
+        let mut pairs = order.tickets.iter().zip(&hold.seats);
+        order.tickets.len() == hold.seats.len()
+            && pairs.all(|(ticket, seat)| {
+                ticket.index == *seat || ticket.general_admission && order.payment.is_some()
+            })
+    });
     let fits_key = tx.key_made(&hold.key, hold.id)?;
     let mut check = checker(hold, findings);
     check(fits_key, WRONG_ID);
@@ -144,17 +152,30 @@ pub(super) fn order(
     let paid = order.status == TicketOrderStatus::Paid;
     let buyer = BuyerRecord::load(tx, &order.performance, &order.buyer)?;
     let payment = order.payment.map(|id| tx.get::<TicketPayment>(&payment_id(id))).transpose()?;
-    let tickets = tx.each(&order.tickets, |tx, ticket| match ticket.refund {
-        Some(id) => Ok(tx.get::<TicketPayment>(&payment_id(id))?.amount == Some(ticket.price)),
-        None if paid => {
-            let sale = tx.find::<IndexEntry>(&seat_sale_id(&order.performance, ticket.index))?;
-            let status = SeatSection::statuses(tx, &order.performance, &[ticket.index])?;
-            Ok(status == [SeatStatus::Sold] && sale.is_some_and(|sale| sale.target == order.id()))
-        }
-        None => Ok(true),
-    })?;
+    let tickets =
+        tx.each(order.tickets.iter().enumerate(), |tx, (position, ticket)| match ticket.refund {
+            Some(id) => Ok(tx.get::<TicketPayment>(&payment_id(id))?.amount
+                == Some(order.refund_amount(position)?)),
+            None if paid => {
+                let sale =
+                    tx.find::<IndexEntry>(&seat_sale_id(&order.performance, ticket.index))?;
+                let status = SeatSection::statuses(tx, &order.performance, &[ticket.index])?;
+                Ok(status == [SeatStatus::Sold]
+                    && sale.is_some_and(|sale| sale.target == order.id()))
+            }
+            None => Ok(true),
+        })?;
     let mut difference = Total::from(-order.total);
-    order.tickets.iter().for_each(|ticket| difference += ticket.price);
+    order.charges().for_each(|(_, amount)| difference += amount);
+    let divided = order.lines.iter().all(|line| {
+        let mut difference = Total::from(-line.amount);
+        line.shares.iter().for_each(|share| difference += *share);
+        difference.is_zero() && line.shares.len() == order.tickets.len()
+    });
+    let unaccepted = tx.each(&order.unaccepted_payments, |tx, id| {
+        let payment = tx.get::<TicketPayment>(&payment_id(id))?;
+        Ok(payment.order == Some(order.id) && payment.reason.is_some())
+    })?;
     let valid = order.tickets.iter().filter(|ticket| paid && ticket.refund.is_none()).count();
     let bought = payment.is_some_and(|payment| {
         payment.status == TicketPaymentStatus::Accepted && payment.amount == Some(order.total)
@@ -163,7 +184,13 @@ pub(super) fn order(
 
     let mut check = checker(order, findings);
     check(fits_key, WRONG_ID);
-    check(difference.is_zero(), "its total is not the sum of its tickets");
+    check(difference.is_zero(), "its total is not the sum of its tickets and lines");
+    check(divided, "the shares of a fee or a discount do not add up");
+    check(!unaccepted.contains(&false), "it shows a payment that is not its own");
+    check(
+        paid || order.tickets.iter().all(|it| it.check_in.is_none()),
+        "an unpaid ticket was used",
+    );
     check(paid == bought, "its status does not fit its payment");
     check(!tickets.contains(&false), "a ticket has neither its seat nor its refund");
     check(
@@ -182,15 +209,15 @@ pub(super) fn payment(
     let accepted = payment.status == TicketPaymentStatus::Accepted;
     let refund = payment.reason == Some(TicketPaymentReason::TicketCancelled);
     let (mut expected, mut counted) = (Vec::new(), !accepted && !refund);
-    if let (Some(order), Some(amount), false) = (payment.order, payment.amount, counted) {
+    if let (Some(order), false) = (payment.order, counted) {
         let order = TicketOrderRecord::load(tx, order, None)?;
         let performance = PerformanceRecord::load(tx, &order.performance)?;
-        counted = order.payment == Some(payment.id)
-            || order.tickets.iter().any(|ticket| ticket.refund == Some(payment.id));
-        if let Some([provider, revenue]) = accounts_to_post(&performance, amount).cloned() {
-            let (payer, payee) = if refund { (revenue, provider) } else { (provider, revenue) };
-            expected = vec![(payer, -amount), (payee, amount)];
-        }
+        let ticket = order.tickets.iter().position(|ticket| ticket.refund == Some(payment.id));
+        counted = order.payment == Some(payment.id) || ticket.is_some();
+        Posting(expected) = match ticket {
+            Some(position) => Posting::refund(&performance, &order, position)?,
+            None => Posting::sale(&performance, &order)?,
+        };
     }
     let posted = payment.transaction.map(|id| tx.get::<TransactionRecord>(&RecordId::keyed(id)));
     let entries = posted.transpose()?.into_iter().flat_map(|posted| posted.entries);
@@ -198,7 +225,8 @@ pub(super) fn payment(
     let reported = report_id(tx, &payment.provider_id, payment.result);
 
     let mut check = checker(payment, findings);
-    check(!accepted || payment.id == reported, "its id is not that of its report");
+    let free = payment.order.map(free_payment_id) == Some(payment.id);
+    check(!accepted || free || payment.id == reported, "its id is not that of its report");
     check(counted, "its order does not count it");
     check(agrees, "the ledger did not move just its amount");
     Ok(())

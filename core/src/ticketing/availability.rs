@@ -20,12 +20,30 @@ reply! {
 }
 
 reply! {
+    /// The places of a block of general admission, counted by status.
+    pub struct PlaceCounts {
+        /// The block.
+        pub block: Label,
+        /// How many places are free.
+        pub free: i64,
+        /// How many are in a hold or an unpaid order.
+        pub held: i64,
+        /// How many are sold.
+        pub sold: i64,
+        /// How many have been taken off sale by staff.
+        pub blocked: i64,
+    }
+}
+
+reply! {
     /// The statuses of a performance's seats.
     pub struct SeatAvailability {
         /// Pass it as `since` to get only what changes from now on.
         pub version: i64,
         /// All sections of seats, or with `since`, only those in which a seat has changed.
         pub sections: Vec<SeatStatuses>,
+        /// Every block of general admission, also with `since`.
+        pub general_admission: Vec<PlaceCounts>,
     }
 }
 
@@ -43,16 +61,31 @@ request! {
 pub(crate) fn availability(tx: &mut Tx, input: &GetSeatAvailability) -> Outcome<SeatAvailability> {
     let performance = PerformanceRecord::load(tx, &input.performance)?;
     let sections = SeatSection::load_range(tx, &performance.id, 0..performance.seats)?;
-    let changed = sections.iter().filter(|s| input.since.is_none_or(|since| s.version > since));
+    let map = performance.map(tx)?;
+    let general_admission = map.general_admission_blocks().map(|block| {
+        let count = |status| sections.iter().map(|s| s.count_among(&block.seats, status)).sum();
+        PlaceCounts {
+            block: block.name.clone(),
+            free: count(SeatStatus::Free),
+            held: count(SeatStatus::Held),
+            sold: count(SeatStatus::Sold),
+            blocked: count(SeatStatus::Blocked),
+        }
+    });
+    let (general_admission, seats) = (general_admission.collect(), map.numbered_seats().len());
+    let changed = sections
+        .iter()
+        .filter(|s| s.seats().start < seats && input.since.is_none_or(|since| s.version > since));
     let sections = changed.map(|section| SeatStatuses {
         first: section.seats().start as i64,
         statuses: section
             .seats()
+            .take_while(|seat| *seat < seats)
             .map(|seat| section.status(seat).as_str().as_bytes()[0] as char)
             .collect(),
     });
     let version = tx.position(&performance_scope(&performance.id))?;
-    Ok(SeatAvailability { version, sections: sections.collect() })
+    Ok(SeatAvailability { version, sections: sections.collect(), general_admission })
 }
 
 request! {

@@ -192,7 +192,8 @@ impl BuyerRecord {
         id: &BuyerId,
         channel: Option<SalesChannel>,
     ) -> Outcome<(PerformanceRecord, Self)> {
-        let (performance, buyer) = Self::load_unblocked(tx, performance, id, channel)?;
+        let (performance, buyer) = Self::load_with_performance(tx, performance, id)?;
+        buyer.check_unblocked(channel)?;
         match buyer.status(&performance) {
             _ if channel == Some(SalesChannel::BoxOffice) => Ok((performance, buyer)),
             QueueStatus::Admitted => Ok((performance, buyer)),
@@ -201,18 +202,11 @@ impl BuyerRecord {
     }
 
     /// Refuses a blocked buyer, unless staff act for them.
-    pub(super) fn load_unblocked(
-        tx: &mut Tx,
-        performance: &PerformanceId,
-        id: &BuyerId,
-        channel: Option<SalesChannel>,
-    ) -> Outcome<(PerformanceRecord, Self)> {
-        let (performance, buyer) = Self::load_with_performance(tx, performance, id)?;
-        let by_staff = channel == Some(SalesChannel::BoxOffice);
-        if !by_staff && buyer.status(&performance) == QueueStatus::Blocked {
-            return Err(TicketingError::BuyerBlocked { buyer: buyer.id }.into());
+    pub(super) fn check_unblocked(&self, channel: Option<SalesChannel>) -> Outcome<()> {
+        if channel != Some(SalesChannel::BoxOffice) && self.verdict == Some(BotVerdict::Block) {
+            return Err(TicketingError::BuyerBlocked { buyer: self.id.clone() }.into());
         }
-        Ok((performance, buyer))
+        Ok(())
     }
 
     pub(super) fn check_ticket_limit(

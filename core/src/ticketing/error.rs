@@ -1,11 +1,11 @@
 //! The errors of ticketing.
 
 use super::{
-    BuyerId, PerformanceId, QueueStatus, SeatHoldId, SeatName, TicketOrderId, TicketPaymentId,
-    VenueId,
+    BuyerId, PerformanceId, QueueStatus, SalesChannel, SeatHoldId, SeatName, TicketOrderId,
+    TicketPaymentId, VenueId,
 };
 use crate::wire::errors;
-use crate::{Label, Money};
+use crate::{Label, Money, Time};
 
 errors! {
     /// A refusal by ticketing. It is stored under the call's key, so trying again needs a new key.
@@ -52,6 +52,13 @@ errors! {
         /// These seats are held, sold or blocked. No seat was changed.
         409 "seats_taken" SeatsTaken { seats: Vec<SeatName> }
             => ("not free: {}", seats.iter().map(SeatName::to_string).collect::<Vec<_>>().join("; ")),
+        /// These seats are free, but the buyer has kept them for as long as is allowed, and may hold
+        /// them again only from `until`.
+        409 "seats_kept_too_long" SeatsKeptTooLong { seats: Vec<SeatName>, until: Time }
+            => ("the buyer has kept these seats too long, and can hold them again from {until}"),
+        /// The block of general admission has too few free places for the party.
+        409 "not_enough_places" NotEnoughPlaces { block: Label, free: i64 }
+            => ("block \"{block}\" has only {free} free places"),
         /// The seat is for a wheelchair, and the buyer has not asked for one.
         409 "wheelchair_seat" WheelchairSeat { seat: SeatName }
             => ("{seat} is only for those who ask for a wheelchair seat"),
@@ -64,6 +71,13 @@ errors! {
         /// The performance has no such price.
         422 "ticket_price_not_found" TicketPriceNotFound { category: Label, price_type: Label }
             => ("category \"{category}\" has no \"{price_type}\" price"),
+        /// The price is not sold through this channel.
+        403 "ticket_price_not_offered" TicketPriceNotOffered { category: Label, price_type: Label, channel: SalesChannel }
+            => ("the \"{price_type}\" price of category \"{category}\" is not sold through the channel {channel}"),
+        /// A discount is more than `most`, which is what other discounts leave of its tickets'
+        /// prices. The hold stays open.
+        422 "discount_too_large" DiscountTooLarge { discount: Label, most: Money }
+            => ("the discount \"{discount}\" can be at most {most}"),
         /// The total is not what the buyer expected. The hold stays open.
         409 "ticket_price_changed" TicketPriceChanged { total: Money }
             => ("the total is {total}, which is not what was expected"),
@@ -76,9 +90,21 @@ errors! {
         /// The order is paid, so only staff can cancel its tickets.
         409 "ticket_order_paid" TicketOrderPaid { id: TicketOrderId }
             => ("ticket order {id} has been paid"),
-        /// The order is not paid, so it has no ticket to refund.
+        /// The order is not paid, so it has no ticket to refund or to check in.
         409 "ticket_order_not_paid" TicketOrderNotPaid { id: TicketOrderId }
             => ("ticket order {id} has not been paid"),
+        /// No ticket has this id.
+        404 "ticket_not_found" TicketNotFound {}
+            => ("there is no such ticket"),
+        /// The ticket is for another performance, which is `performance`.
+        409 "wrong_performance" WrongPerformance { performance: PerformanceId }
+            => ("the ticket is for performance \"{performance}\""),
+        /// Staff have cancelled the ticket.
+        409 "ticket_cancelled" TicketCancelled { order: TicketOrderId }
+            => ("this ticket of order {order} has been cancelled"),
+        /// The ticket has been checked in.
+        409 "ticket_already_used" TicketAlreadyUsed { checked_in_at: Time, gate: Option<Label> }
+            => ("the ticket was checked in at {checked_in_at}{}", gate.as_ref().map_or(String::new(), |gate| format!(", at gate \"{gate}\""))),
         /// The book has no such payment.
         404 "ticket_payment_not_found" TicketPaymentNotFound { id: TicketPaymentId }
             => ("there is no ticket payment {id}"),

@@ -44,6 +44,8 @@ events! {
         OrderCancelled = "ticket_order.cancelled",
         /// Staff cancelled one ticket of an order.
         TicketCancelled = "ticket_order.ticket_cancelled",
+        /// One ticket of an order was checked in.
+        TicketCheckedIn = "ticket_order.ticket_checked_in",
         /// A payment failed. Its order stays as it was.
         PaymentFailed = "ticket_payment.failed",
         /// A refund became due.

@@ -49,6 +49,9 @@ pub(super) struct SeatHoldRecord {
     pub expires_at: Time,
     /// No hold that replaces this one may last past this time.
     pub renewable_until: Time,
+    /// Whether the end of the buyer's admission is what ends it, or has ended it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub ends_with_admission: bool,
     pub at: Time,
 }
 
@@ -118,7 +121,12 @@ impl SeatHoldRecord {
     /// deadline has come, and otherwise `released`.
     pub(super) fn expire_or_release(self, tx: &mut Tx, buyer: &mut BuyerRecord) -> Outcome<()> {
         let due = self.expires_at <= tx.now();
-        self.end(tx, buyer, if due { SeatHoldStatus::Expired } else { SeatHoldStatus::Released })
+        match due {
+            true => self.end(tx, buyer, SeatHoldStatus::Expired),
+            false => {
+                Self { ends_with_admission: true, ..self }.end(tx, buyer, SeatHoldStatus::Released)
+            }
+        }
     }
 }
 
@@ -137,7 +145,7 @@ reply! {
         pub channel: SalesChannel,
         /// Whether it still keeps its seats.
         pub status: SeatHoldStatus,
-        /// Its seats.
+        /// Its seats. A place of general admission has that mark.
         pub seats: Vec<PlanSeat>,
         /// Whether the book had to split the party over two rows.
         pub split: bool,
@@ -145,6 +153,8 @@ reply! {
         pub order: Option<TicketOrderId>,
         /// When its seats are free again, unless they are ordered.
         pub expires_at: Time,
+        /// Whether it ends, or has ended, because the buyer's admission does.
+        pub ends_with_admission: bool,
         /// When it was made.
         pub created_at: Time,
         /// The book's time.
@@ -173,6 +183,7 @@ impl SeatHold {
             split: hold.split,
             order: hold.order,
             expires_at: hold.expires_at,
+            ends_with_admission: hold.ends_with_admission,
             created_at: hold.at,
             now: tx.now(),
             version: tx.position(&performance_scope(&performance.id))?,
@@ -207,7 +218,11 @@ pub(crate) fn release_seats(tx: &mut Tx, input: &ReleaseSeats) -> Outcome<SeatHo
     let (_, mut buyer) =
         BuyerRecord::load_admitted(tx, &hold.performance, &input.buyer, input.channel)?;
 
-    hold.end(tx, &mut buyer, SeatHoldStatus::Released)?;
+    SeatHoldRecord { ends_with_admission: false, ..hold }.end(
+        tx,
+        &mut buyer,
+        SeatHoldStatus::Released,
+    )?;
     tx.put(buyer);
     seat_hold(tx, &GetSeatHold::new(input.id, &input.buyer))
 }

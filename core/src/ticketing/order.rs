@@ -5,16 +5,17 @@ use serde::{Deserialize, Serialize};
 use super::deadline::TicketingDeadline;
 use super::section::{SeatSection, seat_holder_listings};
 use super::{
-    BuyerId, BuyerRecord, DEFAULT_PRICE_TYPE, PerformanceId, PerformanceRecord, SalesChannel,
-    SeatHoldId, SeatHoldRecord, SeatStatus, TicketPaymentId, TicketingError, TicketingEvent, audit,
-    buyer_id, check_seat_count, performance_scope,
+    BuyerId, BuyerRecord, PerformanceId, PerformanceRecord, SalesChannel, SeatHoldId, SeatStatus,
+    Ticket, TicketOrderLine, TicketPayment, TicketPaymentId, TicketRecord, TicketingError,
+    TicketingEvent, audit, buyer_id, payment_id, performance_scope,
 };
-use crate::kernel::{
-    Findings, Indexed, KeyedCall, Outcome, Record, RecordId, Scope, Tx, replayable,
-};
+use crate::kernel::{Findings, Indexed, Outcome, Record, RecordId, Scope, Tx, replayable};
 use crate::ledger::CurrencyCode;
-use crate::wire::{id, invalid, reply, request, string_enum};
-use crate::{Amount, Key, Label, Money, Time};
+use crate::wire::{id, reply, request, string_enum};
+use crate::{Key, Money, Time};
+
+/// Bounds the size of an order's record. Any further ones are still among the open payments.
+const MAX_UNACCEPTED_PAYMENTS: usize = 32;
 
 id! {
     /// Names an order of tickets.
@@ -40,29 +41,6 @@ string_enum! {
     }
 }
 
-reply! {
-    /// One seat of an order. It is valid while the order is `paid` and it has no `refund`.
-    #[derive(Deserialize)]
-    pub struct Ticket {
-        /// The seat's block.
-        pub block: Label,
-        /// The seat's row.
-        pub row: Label,
-        /// The seat's number.
-        pub number: Label,
-        /// The seat's index in `venue_plan`.
-        pub index: usize,
-        /// The seat's category.
-        pub category: Label,
-        /// Who it is for.
-        pub price_type: Label,
-        /// What it cost when it was ordered.
-        pub price: Money,
-        /// The refund, if staff have cancelled it.
-        pub refund: Option<TicketPaymentId>,
-    }
-}
-
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct TicketOrderRecord {
@@ -70,16 +48,21 @@ pub(super) struct TicketOrderRecord {
     pub key: Key,
     pub performance: PerformanceId,
     pub buyer: BuyerId,
-    channel: SalesChannel,
-    hold: SeatHoldId,
+    pub channel: SalesChannel,
+    pub hold: SeatHoldId,
     pub status: TicketOrderStatus,
-    pub tickets: Vec<Ticket>,
+    pub tickets: Vec<TicketRecord>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lines: Vec<TicketOrderLine>,
     pub total: Money,
     pub payment: Option<TicketPaymentId>,
+    /// The charges that did not buy it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unaccepted_payments: Vec<TicketPaymentId>,
     #[serde(default)]
     pub failed_payments: i64,
-    expires_at: Time,
-    at: Time,
+    pub expires_at: Time,
+    pub at: Time,
 }
 
 impl Record for TicketOrderRecord {
@@ -123,6 +106,22 @@ impl TicketOrderRecord {
         self.tickets.iter().map(|ticket| ticket.index).collect()
     }
 
+    /// Its charges, and then the refunds of its cancelled tickets.
+    pub(super) fn payment_ids(&self) -> impl Iterator<Item = TicketPaymentId> {
+        let refunds = self.tickets.iter().filter_map(|ticket| ticket.refund);
+        self.payment.into_iter().chain(self.unaccepted_payments.clone()).chain(refunds)
+    }
+
+    /// Shows a new or changed payment in the order. The order is written even if it has the payment
+    /// already, so that its next reply has a higher version.
+    pub(super) fn show_payment(mut self, tx: &mut Tx, id: TicketPaymentId) {
+        let known = self.payment_ids().any(|known| known == id);
+        if !known && self.unaccepted_payments.len() < MAX_UNACCEPTED_PAYMENTS {
+            self.unaccepted_payments.push(id);
+        }
+        tx.put(self);
+    }
+
     /// Ends an unpaid order and frees its seats.
     pub(super) fn end(
         self,
@@ -141,7 +140,7 @@ impl TicketOrderRecord {
         Ok(())
     }
 
-    fn cancel(self, tx: &mut Tx) -> Outcome<()> {
+    pub(super) fn cancel(self, tx: &mut Tx) -> Outcome<()> {
         self.end(tx, TicketOrderStatus::Cancelled, TicketingEvent::OrderCancelled)
     }
 }
@@ -165,12 +164,17 @@ reply! {
         pub status: TicketOrderStatus,
         /// Its seats and their prices.
         pub tickets: Vec<Ticket>,
-        /// What must be paid.
+        /// Its fees and discounts.
+        pub lines: Vec<TicketOrderLine>,
+        /// What must be paid: the tickets' prices and the fees, less the discounts.
         pub total: Money,
         /// The currency of `total`.
         pub currency: CurrencyCode,
         /// The payment that bought it.
         pub payment: Option<TicketPaymentId>,
+        /// Every charge for it, and the refund of each cancelled ticket, oldest first. A charge
+        /// that did not buy it, such as one that came too late, is `refund_due` and then `refunded`.
+        pub payments: Vec<TicketPayment>,
         /// How many payments were reported as failed while it was pending. Each `provider_id`
         /// counts once.
         pub failed_payments: i64,
@@ -196,7 +200,18 @@ impl TicketOrder {
         order: TicketOrderRecord,
         replayed: bool,
     ) -> Outcome<Self> {
+        PerformanceRecord::prefetch_with(
+            tx,
+            &order.performance,
+            order.payment_ids().map(payment_id),
+        )?;
         let performance = PerformanceRecord::load(tx, &order.performance)?;
+        let mut payments = tx.each(order.payment_ids(), |tx, id| {
+            Ok(tx.get::<TicketPayment>(&payment_id(id))?.into_reply(false))
+        })?;
+        payments.sort_by_key(|payment| payment.created_at);
+        let tickets =
+            (0..order.tickets.len()).map(|at| order.ticket(at)).collect::<Outcome<_>>()?;
         let may_be_paid = match order.status {
             TicketOrderStatus::PaymentPending => true,
             TicketOrderStatus::Failed | TicketOrderStatus::Expired => {
@@ -213,10 +228,12 @@ impl TicketOrder {
             channel: order.channel,
             hold: order.hold,
             status: order.status,
-            tickets: order.tickets,
+            tickets,
+            lines: order.lines,
             total: order.total,
             currency: performance.currency,
             payment: order.payment,
+            payments,
             failed_payments: order.failed_payments,
             expires_at: order.expires_at,
             created_at: order.at,
@@ -233,106 +250,8 @@ replayable!(TicketOrder.id, |tx, id| {
 });
 
 request! {
-    /// Turns a buyer's open hold into an order that awaits payment, at the current prices. If the
-    /// buyer has an earlier unpaid order, that one is cancelled.
-    pub struct PlaceTicketOrder {
-        /// The hold.
-        hold: SeatHoldId,
-        /// Its buyer, who must be admitted.
-        buyer: BuyerId,
-    } optional {
-        /// The price type of each seat, in the same order as the hold's seats. All `adult` unless
-        /// given.
-        price_types: Vec<Label>,
-        /// The total that the buyer was shown. The order is refused if its real total differs.
-        expected_total: Amount,
-        /// `online` unless given. Staff pass `box_office` in every call, which needs no admission.
-        channel: SalesChannel,
-    }
-}
-
-pub(crate) fn place_order(
-    tx: &mut Tx,
-    input: &PlaceTicketOrder,
-    keyed: &KeyedCall,
-) -> Outcome<TicketOrder> {
-    let hold = SeatHoldRecord::load_for_buyer(tx, input.hold, &input.buyer)?;
-    let (performance, mut buyer) =
-        BuyerRecord::load_admitted(tx, &hold.performance, &input.buyer, input.channel)?;
-    if !hold.live() {
-        return Err(TicketingError::SeatHoldEnded { id: hold.id }.into());
-    }
-    let count = hold.seats.len() as i64;
-    check_seat_count(count, &performance)?;
-    buyer.check_ticket_limit(count, &performance)?;
-    let tickets = price_tickets(tx, &performance, &hold.seats, input.price_types.as_deref())?;
-    let mut prices = tickets.iter().map(|ticket| ticket.price);
-    let total = prices.try_fold(Money::zero(performance.scale), Money::checked_add)?;
-    if input.expected_total.is_some_and(|expected| expected != total.into()) {
-        return Err(TicketingError::TicketPriceChanged { total }.into());
-    }
-
-    if let Some(earlier) = buyer.order {
-        TicketOrderRecord::load(tx, earlier, None)?.cancel(tx)?;
-    }
-    let order = TicketOrderRecord {
-        id: keyed.id.into(),
-        key: keyed.key.clone(),
-        performance: performance.id,
-        buyer: buyer.id.clone(),
-        channel: input.channel.unwrap_or(SalesChannel::Online),
-        hold: hold.id,
-        status: TicketOrderStatus::PaymentPending,
-        tickets,
-        total,
-        payment: None,
-        failed_payments: 0,
-        expires_at: tx.now().plus_seconds(performance.settings.payment_seconds),
-        at: tx.now(),
-    };
-    if hold.channel == SalesChannel::Online {
-        let forget_at = order.expires_at.plus_seconds(performance.settings.hold_seconds);
-        buyer.recent_seats.remember(tx.now(), &hold.seats, hold.renewable_until, forget_at);
-    }
-    tx.put(hold.into_ordered(order.id));
-    tx.put(BuyerRecord { hold: None, order: Some(order.id), ..buyer });
-    tx.put(order.clone());
-    order.add_to_lists(tx)?;
-    tx.emit(TicketingEvent::OrderPlaced, order.id);
-    TicketOrder::from_record(tx, order, false)
-}
-
-fn price_tickets(
-    tx: &mut Tx,
-    performance: &PerformanceRecord,
-    seats: &[usize],
-    price_types: Option<&[Label]>,
-) -> Outcome<Vec<Ticket>> {
-    let default_types = vec![DEFAULT_PRICE_TYPE.into(); seats.len()];
-    let price_types = price_types.unwrap_or(&default_types);
-    if price_types.len() != seats.len() {
-        let problem = format!("must have one item for each of the {} seats", seats.len());
-        return Err(invalid("price_types", problem).into());
-    }
-    let map = performance.map(tx)?;
-    let tickets =
-        map.seats_at(seats).zip(seats).zip(price_types).map(|((seat, index), price_type)| {
-            let (category, price_type) = (seat.category.clone(), price_type.clone());
-            let mut prices = performance.prices.iter();
-            let Some(price) = prices.find(|p| p.category == category && p.price_type == price_type)
-            else {
-                return Err(TicketingError::TicketPriceNotFound { category, price_type }.into());
-            };
-            let (block, row, number) = (seat.block.clone(), seat.row.clone(), seat.number.clone());
-            let (index, price) = (*index, price.amount);
-            Ok(Ticket { block, row, number, index, category, price_type, price, refund: None })
-        });
-    tickets.collect()
-}
-
-request! {
     /// Cancels an unpaid order and frees its seats. An order that has already ended unpaid is
-    /// returned unchanged.
+    /// returned unchanged. It also works after the sale has closed.
     pub struct CancelTicketOrder {
         /// The order.
         id: TicketOrderId,
@@ -351,7 +270,8 @@ pub(crate) fn cancel_order(tx: &mut Tx, input: &CancelTicketOrder) -> Outcome<Ti
         Paid => Err(TicketingError::TicketOrderPaid { id: found.id }.into()),
         Failed | Expired | Cancelled => TicketOrder::from_record(tx, found, true),
         PaymentPending => {
-            BuyerRecord::load_unblocked(tx, &found.performance, &input.buyer, input.channel)?;
+            BuyerRecord::load(tx, &found.performance, &input.buyer)?
+                .check_unblocked(input.channel)?;
             found.cancel(tx)?;
             order(tx, &input.id.into())
         }

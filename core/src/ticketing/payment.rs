@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{TicketOrderId, TicketingError, TicketingEvent, audit};
+use super::{TicketOrderId, TicketOrderRecord, TicketingError, TicketingEvent, audit};
 use crate::kernel::{Findings, Indexed, Limit, Outcome, Record, RecordId, Tx, replayable};
 use crate::ledger::{CurrencyCode, TransactionId};
 use crate::wire::{id, reply, request, string_enum};
@@ -36,7 +36,7 @@ string_enum! {
         RefundDue,
         /// Staff must review the report. It changed nothing else.
         Parked,
-        /// A refund was due, and has been made.
+        /// A refund was due and has been made, or a cancelled ticket had nothing to give back.
         Refunded,
         /// It was parked, and staff have dealt with it.
         Resolved,
@@ -76,7 +76,8 @@ reply! {
     pub struct TicketPayment {
         /// The book's id for it.
         pub id: TicketPaymentId,
-        /// The provider's id. For a cancelled ticket, that of the payment that bought it.
+        /// The provider's id. For a cancelled ticket, that of the payment that bought it. It is
+        /// `free` if the order cost nothing.
         pub provider_id: Label,
         /// The order as the provider named it.
         pub reference: Label,
@@ -147,6 +148,12 @@ impl TicketPayment {
         Self { status, replayed, ..self }
     }
 
+    /// Whether it is a charge or a refund. A contradiction is another account of an earlier report.
+    fn moved_money(&self) -> bool {
+        self.result == TicketPaymentResult::Succeeded
+            && self.reason != Some(TicketPaymentReason::Contradiction)
+    }
+
     /// Stores the payment as `refund_due` or `parked`, according to `reason`, and emits the event.
     pub(super) fn flag_for_staff(self, tx: &mut Tx, reason: TicketPaymentReason) -> Self {
         use TicketPaymentReason::*;
@@ -212,6 +219,9 @@ pub(crate) fn resolve_payment(tx: &mut Tx, input: &ResolveTicketPayment) -> Outc
     let found = payment(tx, &input.id.into())?;
     if !found.live() {
         return Ok(found.into_reply(true));
+    }
+    if let Some(order) = found.order.filter(|_| found.moved_money()) {
+        TicketOrderRecord::load(tx, order, None)?.show_payment(tx, found.id);
     }
     tx.emit(TicketingEvent::PaymentResolved, found.id);
     Ok(TicketPayment { resolved_at: Some(tx.now()), ..found }.into_reply(false).store(tx))

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::section::SeatSection;
 use super::waiting_room::{WaitingRoom, room_id};
 use super::{
-    AddPerformance, ConfigurePerformance, PerformanceSettings, SeatMap, SeatStatus, TicketPrice,
-    TicketingError, TicketingEvent, VenueId, VenueRecord, price_list,
+    AddPerformance, ConfigurePerformance, PerformanceSettings, PriceRecord, SeatMap, SeatStatus,
+    TicketPrice, TicketingError, TicketingEvent, VenueId, VenueRecord, price_list,
 };
 use crate::Time;
 use crate::kernel::{KeyedCall, Outcome, Record, RecordId, Scope, Tx, replayable};
@@ -30,7 +30,7 @@ pub(super) struct PerformanceRecord {
     pub seats: usize,
     pub currency: CurrencyCode,
     pub scale: u8,
-    pub prices: Arc<[TicketPrice]>,
+    pub prices: Arc<[PriceRecord]>,
     pub settings: PerformanceSettings,
     /// The provider's account and the revenue account.
     pub accounts: Option<[AccountId; 2]>,
@@ -115,7 +115,7 @@ reply! {
         pub provider_account: Option<AccountId>,
         /// The account that sales are paid to.
         pub revenue_account: Option<AccountId>,
-        /// How many seats are free.
+        /// How many seats and places of general admission are free.
         pub free: i64,
         /// How many are in a hold or an unpaid order.
         pub held: i64,
@@ -147,13 +147,15 @@ impl Performance {
         let opens_at = record.opening(tx.now());
         let room = WaitingRoom::load(tx, id)?;
         let sections = SeatSection::load_range(tx, id, 0..record.seats)?;
-        let count = |status| sections.iter().map(|section| section.count(status)).sum();
+        let count = |status| {
+            sections.iter().map(|section| section.count_among(&(0..record.seats), status)).sum()
+        };
         let (provider_account, revenue_account) = record.accounts.map(<(_, _)>::from).unzip();
         Ok(Self {
             id: record.id,
             venue: record.venue,
             currency: record.currency,
-            prices: record.prices.to_vec(),
+            prices: record.prices.iter().map(|price| price.to_reply(&record.prices)).collect(),
             settings: record.settings,
             provider_account,
             revenue_account,
@@ -223,6 +225,9 @@ pub(crate) fn configure_performance(
     _: &KeyedCall,
 ) -> Outcome<Performance> {
     let mut performance = PerformanceRecord::load_on_sale(tx, &input.id)?;
+    if input.reset_settings == Some(true) {
+        performance.settings = PerformanceSettings::initial(());
+    }
     performance.settings = input.over(&performance.settings, ())?;
     if let Some(prices) = &input.prices {
         performance.prices = price_list(prices, &*performance.map(tx)?, performance.scale)?.into();

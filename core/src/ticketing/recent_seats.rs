@@ -31,10 +31,16 @@ impl RecentSeats {
         self.0.iter().filter(move |seat| now < seat.forget_at)
     }
 
-    /// The seats that the buyer has kept for as long as is allowed. They count as taken for this
-    /// buyer.
+    /// The seats that the buyer has kept for as long as is allowed. Only other buyers can hold
+    /// them.
     pub(super) fn barred(&self, now: Time) -> Vec<usize> {
         self.remembered(now).filter(|seat| seat.until <= now).map(|seat| seat.index).collect()
+    }
+
+    /// When the buyer may hold all of these barred seats again.
+    pub(super) fn barred_until(&self, now: Time, seats: &[usize]) -> Time {
+        let barred = self.remembered(now).filter(|seat| seats.contains(&seat.index));
+        barred.map(|seat| seat.forget_at).fold(now, Time::max)
     }
 
     /// The latest time at which a hold on `seats` may end. It is never later than `until`.

@@ -1,18 +1,22 @@
-//! Selling seats when the provider reports a payment, and cancelling a sold ticket.
+//! Selling seats when the provider reports a payment, or when an order costs nothing.
 
 use uuid::Uuid;
 
+use super::late_payment::reclaim_seats;
+use super::posting::Posting;
 use super::section::{SeatSection, seat_sale_id};
 use super::{
-    BuyerRecord, PerformanceRecord, SeatName, SeatStatus, TicketOrder, TicketOrderId,
-    TicketOrderRecord, TicketOrderStatus, TicketPayment, TicketPaymentId, TicketPaymentReason,
-    TicketPaymentResult, TicketPaymentStatus, TicketingError, TicketingEvent, buyer_id, payment_id,
-    performance_id,
+    BuyerRecord, PerformanceRecord, SeatStatus, TicketOrderId, TicketOrderRecord,
+    TicketOrderStatus, TicketPayment, TicketPaymentId, TicketPaymentReason, TicketPaymentResult,
+    TicketPaymentStatus, TicketingEvent, buyer_id, payment_id,
 };
 use crate::kernel::{IndexEntry, Outcome, Record, RecordId, Stop, Tx};
 use crate::ledger::{CurrencyCode, LedgerError};
 use crate::wire::{derive_id, invalid, request, text};
-use crate::{Amount, Label, Money};
+use crate::{Amount, Label};
+
+/// The `provider_id` of the payment that the book makes for an order that costs nothing.
+const FREE_PROVIDER_ID: &str = "free";
 
 text! {
     /// The order's id as the payment provider reports it. Any text is accepted, because money has
@@ -154,7 +158,7 @@ fn apply_report(tx: &mut Tx, input: &RecordTicketPayment) -> Outcome<TicketPayme
         return Ok(report.flag_for_staff(tx, TicketPaymentReason::UnknownOrder));
     };
     if succeeded {
-        return sell(tx, &performance, order, report);
+        return apply_success(tx, &performance, order, report);
     }
     if order.status == TicketOrderStatus::Paid || tx.find::<TicketPayment>(&success_id)?.is_some() {
         return Ok(report.flag_for_staff(tx, TicketPaymentReason::FailureAfterSuccess));
@@ -168,38 +172,29 @@ fn apply_report(tx: &mut Tx, input: &RecordTicketPayment) -> Outcome<TicketPayme
     Ok(report.store(tx))
 }
 
-fn sell(
+fn apply_success(
     tx: &mut Tx,
     performance: &PerformanceRecord,
     mut order: TicketOrderRecord,
     mut report: TicketPayment,
 ) -> Outcome<TicketPayment> {
-    let (seats, paid) = (order.seats(), order.status == TicketOrderStatus::Paid);
-    let sales = seats.iter().map(|seat| seat_sale_id(&performance.id, *seat));
-    let sections = seats.iter().map(|seat| SeatSection::id_of_seat(&performance.id, *seat));
-    // A seat whose ticket was cancelled already has an index entry, and a record must be read
-    // before it is overwritten.
-    let ids = sales.chain(sections).chain([buyer_id(&order.performance, &order.buyer)]);
-    PerformanceRecord::prefetch_with(tx, &performance.id, ids)?;
-    let mut buyer = BuyerRecord::load(tx, &order.performance, &order.buyer)?;
-    report.late = !paid && !order.live();
+    prefetch_sale(tx, &order)?;
+    report.late = order.payment.is_none() && !order.live();
     let exact = report.amount == Some(order.total)
         && report.currency.as_ref() == Some(&performance.currency);
-    let obstacle = match (paid, exact, report.late) {
-        (true, _, _) => Some(TicketPaymentReason::SecondPayment),
-        (false, false, _) => Some(TicketPaymentReason::WrongAmount),
-        (false, true, true) => late_payment_obstacle(tx, performance, &buyer, &seats)?,
-        (false, true, false) => None,
+    let obstacle = match order.payment {
+        // Nothing was charged a second time, so there is nothing to give back.
+        Some(first) if exact && order.total.is_zero() => {
+            return Ok(tx.get::<TicketPayment>(&payment_id(first))?.into_reply(true));
+        }
+        Some(_) => Some(TicketPaymentReason::SecondPayment),
+        None if !exact => Some(TicketPaymentReason::WrongAmount),
+        None if report.late => reclaim_seats(tx, performance, &mut order)?,
+        None => None,
     };
-    if let Some(reason) = obstacle {
-        return Ok(report.flag_for_staff(tx, reason));
-    }
-
-    if let Some([provider, revenue]) = accounts_to_post(performance, order.total) {
-        let id = derive_id(report.id, "transaction");
-        match tx.with_savepoint(|tx| {
-            tx.post_reported(id, [provider, revenue], order.total, "ticket_sale")
-        }) {
+    let reason = match obstacle {
+        Some(reason) => reason,
+        None => match tx.with_savepoint(|tx| sell(tx, performance, &mut order, report.clone())) {
             Err(Stop::Refused(error))
                 if matches!(
                     error.downcast(),
@@ -208,11 +203,55 @@ fn sell(
                     )
                 ) =>
             {
-                return Ok(report.flag_for_staff(tx, TicketPaymentReason::NotPostable));
+                TicketPaymentReason::NotPostable
             }
-            posted => report.transaction = Some(posted?.id),
-        }
-    }
+            sold => return sold,
+        },
+    };
+    TicketOrderRecord::load(tx, order.id, None)?.show_payment(tx, report.id);
+    Ok(report.flag_for_staff(tx, reason))
+}
+
+pub(super) fn free_payment_id(order: TicketOrderId) -> TicketPaymentId {
+    derive_id(order, FREE_PROVIDER_ID)
+}
+
+/// Sells a new order whose total is zero. It gets a payment like any other, which keeps the
+/// transaction of a discount that is paid from another account.
+pub(super) fn sell_for_nothing(
+    tx: &mut Tx,
+    performance: &PerformanceRecord,
+    mut order: TicketOrderRecord,
+) -> Outcome<TicketOrderRecord> {
+    let known = (order.clone(), performance.clone());
+    let (reference, result) = (order.id.to_string(), TicketPaymentResult::Succeeded);
+    let report = RecordTicketPayment::new(FREE_PROVIDER_ID, reference, result).amount(order.total);
+    let payment =
+        TicketPayment { id: free_payment_id(order.id), ..report.to_record(tx, Some(&known))? };
+    sell(tx, performance, &mut order, payment)?;
+    Ok(order)
+}
+
+fn prefetch_sale(tx: &mut Tx, order: &TicketOrderRecord) -> Outcome<()> {
+    let (performance, seats) = (&order.performance, order.seats());
+    // A seat whose ticket was cancelled already has an index entry, and a record must be read
+    // before it is overwritten.
+    let sales = seats.iter().map(|seat| seat_sale_id(performance, *seat));
+    let sections = seats.iter().map(|seat| SeatSection::id_of_seat(performance, *seat));
+    let ids = sales.chain(sections).chain([buyer_id(performance, &order.buyer)]);
+    PerformanceRecord::prefetch_with(tx, performance, ids)
+}
+
+fn sell(
+    tx: &mut Tx,
+    performance: &PerformanceRecord,
+    order: &mut TicketOrderRecord,
+    payment: TicketPayment,
+) -> Outcome<TicketPayment> {
+    prefetch_sale(tx, order)?;
+    let mut buyer = BuyerRecord::load(tx, &order.performance, &order.buyer)?;
+    let transaction = Posting::sale(performance, order)?.post(tx, payment.id, "ticket_sale")?;
+    let seats = order.seats();
     SeatSection::set_statuses(tx, &performance.id, &seats, SeatStatus::Sold)?;
     for seat in &seats {
         tx.put(IndexEntry::new(
@@ -222,93 +261,9 @@ fn sell(
     }
     buyer.order = buyer.order.filter(|unpaid| *unpaid != order.id);
     buyer.bought += seats.len() as i64;
-    (order.status, order.payment) = (TicketOrderStatus::Paid, Some(report.id));
+    (order.status, order.payment) = (TicketOrderStatus::Paid, Some(payment.id));
     tx.emit(TicketingEvent::OrderPaid, order.id);
     tx.put(buyer);
-    tx.put(order);
-    Ok(TicketPayment { status: TicketPaymentStatus::Accepted, ..report }.store(tx))
-}
-
-/// The provider's account and the revenue account. `None` if the performance has no accounts or the
-/// amount is zero, since nothing is posted then.
-pub(super) fn accounts_to_post(
-    performance: &PerformanceRecord,
-    amount: Money,
-) -> Option<&[crate::ledger::AccountId; 2]> {
-    performance.accounts.as_ref().filter(|_| !amount.is_zero())
-}
-
-/// Why a late payment cannot buy the seats of an order that has ended, or `None` if it can.
-fn late_payment_obstacle(
-    tx: &mut Tx,
-    performance: &PerformanceRecord,
-    buyer: &BuyerRecord,
-    seats: &[usize],
-) -> Outcome<Option<TicketPaymentReason>> {
-    // An unpaid order was promised its seats, so it counts towards the limit.
-    let unpaid = buyer.order.map(|id| TicketOrderRecord::load(tx, id, None)).transpose()?;
-    let wanted = seats.len() + unpaid.map_or(0, |order| order.tickets.len());
-    let most = performance.settings.max_tickets_per_buyer;
-    let statuses = SeatSection::statuses(tx, &performance.id, seats)?;
-    Ok(if performance.closed_at.is_some() {
-        Some(TicketPaymentReason::PerformanceClosed)
-    } else if statuses.iter().any(|status| *status != SeatStatus::Free) {
-        Some(TicketPaymentReason::SeatsGone)
-    } else {
-        (most > 0 && buyer.bought + wanted as i64 > most).then_some(TicketPaymentReason::OverLimit)
-    })
-}
-
-request! {
-    /// Cancels one ticket of a paid order: frees its seat, transfers its price back to the
-    /// provider's account, and records a refund as due. Repeating the call changes nothing. Like
-    /// any transfer, it cannot overdraw a revenue account that was opened without `allow_negative`.
-    pub struct CancelTicket {
-        /// The order.
-        order: TicketOrderId,
-        /// The ticket's seat.
-        seat: SeatName,
-    }
-}
-
-pub(crate) fn cancel_ticket(tx: &mut Tx, input: &CancelTicket) -> Outcome<TicketOrder> {
-    let mut order = TicketOrderRecord::load(tx, input.order, None)?;
-    let SeatName { block, row, number } = &input.seat;
-    let ticket =
-        order.tickets.iter_mut().find(|t| (&t.block, &t.row, &t.number) == (block, row, number));
-    let ticket = ticket.ok_or_else(|| TicketingError::SeatNotFound { seat: input.seat.clone() })?;
-    let payment = order.payment.ok_or(TicketingError::TicketOrderNotPaid { id: order.id })?;
-    if ticket.refund.is_some() {
-        return TicketOrder::from_record(tx, order, true);
-    }
-    tx.prefetch([
-        performance_id(&order.performance),
-        payment_id(payment),
-        buyer_id(&order.performance, &order.buyer),
-    ])?;
-    let performance = PerformanceRecord::load(tx, &order.performance)?;
-    let payment = tx.get::<TicketPayment>(&payment_id(payment))?;
-    let buyer = BuyerRecord::load(tx, &order.performance, &order.buyer)?;
-
-    let id: TicketPaymentId = derive_id(payment.id, &format!("refund {}", ticket.index));
-    let mut transaction = None;
-    if let Some([provider, revenue]) = accounts_to_post(&performance, ticket.price) {
-        // Unlike a payment, a refund has not happened yet, so the ledger's guards apply.
-        let [payer, payee] = tx.accounts([revenue, provider])?;
-        payer.check_active()?;
-        payee.check_active()?;
-        payer.check_funds(ticket.price)?;
-        let id = derive_id(id, "transaction");
-        transaction =
-            Some(tx.post_reported(id, [revenue, provider], ticket.price, "ticket_refund")?.id);
-    }
-    SeatSection::set_statuses(tx, &performance.id, &[ticket.index], SeatStatus::Free)?;
-    ticket.refund = Some(id);
-    let (amount, created_at) = (Some(ticket.price), tx.now());
-    tx.emit(TicketingEvent::TicketCancelled, order.id);
-    TicketPayment { id, amount, transaction, created_at, late: false, ..payment }
-        .flag_for_staff(tx, TicketPaymentReason::TicketCancelled);
-    tx.put(BuyerRecord { bought: buyer.bought - 1, ..buyer });
     tx.put(order.clone());
-    TicketOrder::from_record(tx, order, false)
+    Ok(TicketPayment { status: TicketPaymentStatus::Accepted, transaction, ..payment }.store(tx))
 }

@@ -143,8 +143,12 @@ impl SeatSection {
         Ok(listed.iter().filter_map(|(place, _)| place.split_once('/')?.0.parse().ok()).collect())
     }
 
-    pub(super) fn count(&self, status: SeatStatus) -> i64 {
-        self.seats().filter(|seat| self.status(*seat) == status).count() as i64
+    /// How many of its seats in this range have a status.
+    pub(super) fn count_among(&self, seats: &Range<usize>, status: SeatStatus) -> i64 {
+        let own = self.seats();
+        (own.start.max(seats.start)..own.end.min(seats.end))
+            .filter(|seat| self.status(*seat) == status)
+            .count() as i64
     }
 
     /// The ids of the sections that overlap a range of seats.

@@ -1,11 +1,11 @@
 //! Recommending blocks, and choosing and holding seats in one step.
 
+use super::choice::Choice;
 use super::section::SeatSection;
 use super::{
     BlockPreference, BlockScore, BuyerId, BuyerRecord, Party, PerformanceId, PerformanceRecord,
-    PlanSeat, QueueStage, RankedBlock, SalesChannel, SeatHold, SeatHoldRecord, SeatHoldStatus,
-    SeatMap, SeatMark, SeatName, SeatStatus, TicketingError, TicketingEvent, Wishes,
-    check_seat_count,
+    QueueStage, RankedBlock, SalesChannel, SeatHold, SeatHoldRecord, SeatHoldStatus, SeatName,
+    SeatStatus, TicketingError, TicketingEvent, Wishes, check_seat_count,
 };
 use crate::Label;
 use crate::kernel::{KeyedCall, Outcome, Tx};
@@ -37,15 +37,14 @@ macro_rules! request_for_party {
         }
 
         impl $name {
-            fn party(&self, performance: &PerformanceRecord, buyer: &BuyerRecord, named: Option<usize>) -> Outcome<Party> {
+            fn party(&self, performance: &PerformanceRecord, buyer: &BuyerRecord, count: Option<i64>, wants_recommendation: Option<bool>) -> Outcome<Party> {
                 let online = self.channel != Some(SalesChannel::BoxOffice);
                 let options = buyer.place.filter(|_| online).map(|place| place.options);
                 if let Some(recommend) = options.map(|options| options.recommend)
-                    && recommend == named.is_some()
+                    && wants_recommendation == Some(!recommend)
                 {
                     return Err(TicketingError::WrongSeatChoice { recommend }.into());
                 }
-                let count = named.map(|named| named as i64).or(self.count);
                 let count = count.or(options.map(|options| options.count));
                 let count = count.ok_or_else(|| invalid("count", "is required at the box office"))?;
                 check_seat_count(count, performance)?;
@@ -73,7 +72,7 @@ request_for_party! {
 pub(crate) fn recommend_blocks(tx: &mut Tx, input: &RecommendBlocks) -> Outcome<Vec<RankedBlock>> {
     let (performance, buyer) =
         BuyerRecord::load_admitted(tx, &input.performance, &input.buyer, input.channel)?;
-    let party = input.party(&performance, &buyer, None)?;
+    let party = input.party(&performance, &buyer, input.count, Some(true))?;
     let mut free = SeatSection::free_seats(tx, &performance, 0..performance.seats)?;
     for seat in SeatHoldRecord::load_open(tx, &buyer)?.iter().flat_map(|hold| &hold.seats) {
         free.set(*seat, true);
@@ -91,10 +90,11 @@ pub(crate) fn recommend_blocks(tx: &mut Tx, input: &RecommendBlocks) -> Outcome<
 }
 
 request_for_party! {
-    /// Holds the best seats of a block, or the named seats: all of them or none. On success it
-    /// replaces the buyer's earlier hold, and may reuse that hold's seats.
+    /// Holds the best seats of a block, places of general admission, or the named seats: all of them
+    /// or none. On success it replaces the buyer's earlier hold, and may reuse that hold's seats.
     pub struct HoldSeats {
-        /// The block to find seats in, if the buyer's `recommend` option is on.
+        /// The block to find seats in, if the buyer's `recommend` option is on. A block of general
+        /// admission can always be given, even with `seats`: it then takes the rest of the party.
         block: Label,
         /// The seats to hold, if the buyer's `recommend` option is off.
         seats: Vec<SeatName>,
@@ -103,7 +103,7 @@ request_for_party! {
 
 pub(crate) fn hold_seats(tx: &mut Tx, input: &HoldSeats, keyed: &KeyedCall) -> Outcome<SeatHold> {
     let named = input.seats.as_deref().unwrap_or_default();
-    if input.block.is_some() != input.seats.is_none() || input.block.is_none() && named.is_empty() {
+    if named.is_empty() && (input.seats.is_some() || input.block.is_none()) {
         return Err(invalid(
             "seats",
             "must name at least one seat, unless a block is given instead",
@@ -113,15 +113,29 @@ pub(crate) fn hold_seats(tx: &mut Tx, input: &HoldSeats, keyed: &KeyedCall) -> O
     if (1..named.len()).any(|index| named[..index].contains(&named[index])) {
         return Err(invalid("seats", "must not name a seat twice").into());
     }
-    if input.seats.is_some() && input.count.is_some_and(|count| count != named.len() as i64) {
+    if input.block.is_none() && input.count.is_some_and(|count| count != named.len() as i64) {
         return Err(invalid("count", "must be the number of seats that are named").into());
     }
     let (performance, mut buyer) =
         BuyerRecord::load_admitted(tx, &input.performance, &input.buyer, input.channel)?;
-    let party = input.party(&performance, &buyer, input.seats.as_ref().map(Vec::len))?;
-    buyer.check_ticket_limit(party.count(), &performance)?;
-    let barred = buyer.barred(tx.now(), input.channel);
     let (map, settings) = (performance.map(tx)?, &performance.settings);
+    let block = input.block.as_ref().map(|name| map.block(name)).transpose()?;
+    let party = match block {
+        None => input.party(&performance, &buyer, Some(named.len() as i64), Some(false))?,
+        Some(block) if block.general_admission => {
+            input.party(&performance, &buyer, input.count, input.seats.as_ref().map(|_| false))?
+        }
+        Some(_) if named.is_empty() => {
+            input.party(&performance, &buyer, input.count, Some(true))?
+        }
+        Some(_) => {
+            return Err(invalid("seats", "can go only with a block of general admission").into());
+        }
+    };
+    if block.is_some() && party.count() <= named.len() as i64 {
+        return Err(invalid("count", "must be more than the seats that are named").into());
+    }
+    buyer.check_ticket_limit(party.count(), &performance)?;
 
     // A refusal below undoes this, so the earlier hold ends only if the new one succeeds.
     let earlier = SeatHoldRecord::load_open(tx, &buyer)?;
@@ -131,18 +145,17 @@ pub(crate) fn hold_seats(tx: &mut Tx, input: &HoldSeats, keyed: &KeyedCall) -> O
         renewable_until = earlier.renewable_until;
         earlier.end(tx, &mut buyer, SeatHoldStatus::Replaced)?;
     }
-    let (seats, split) = match &input.block {
-        Some(block) => best_in_block(tx, &performance, &map, block, party, &barred)?,
-        None => (check_named_seats(tx, &performance, &map, named, party, &barred)?, false),
-    };
+    let choice = Choice { performance: &performance, map: &map, named, block, party };
+    let (seats, split) = choice.find_allowed(tx, &buyer, input.channel)?;
 
     let channel = input.channel.unwrap_or(SalesChannel::Online);
-    let mut expires_at = full_expiry.min(renewable_until);
+    let (mut expires_at, mut ends_with_admission) = (full_expiry.min(renewable_until), false);
     if let (SalesChannel::Online, Some(QueueStage::Admitted { until, .. })) =
         (channel, buyer.stage())
     {
         renewable_until = buyer.recent_seats.hold_limit(tx.now(), &seats, renewable_until);
         expires_at = expires_at.min(until).min(renewable_until);
+        ends_with_admission = expires_at == until;
         let forget_at = expires_at.plus_seconds(settings.hold_seconds);
         buyer.recent_seats.remember(tx.now(), &seats, renewable_until, forget_at);
     }
@@ -155,6 +168,7 @@ pub(crate) fn hold_seats(tx: &mut Tx, input: &HoldSeats, keyed: &KeyedCall) -> O
         channel,
         seats,
         split,
+        ends_with_admission,
         status: SeatHoldStatus::Open,
         order: None,
         expires_at,
@@ -165,43 +179,4 @@ pub(crate) fn hold_seats(tx: &mut Tx, input: &HoldSeats, keyed: &KeyedCall) -> O
     tx.put(hold.clone());
     tx.emit(TicketingEvent::SeatsHeld, hold.id);
     SeatHold::from_record(tx, hold, false)
-}
-
-/// The indexes of the best free seats of a block, and whether they are split over two rows.
-fn best_in_block(
-    tx: &mut Tx,
-    performance: &PerformanceRecord,
-    map: &SeatMap,
-    block: &Label,
-    party: Party,
-    barred: &[usize],
-) -> Outcome<(Vec<usize>, bool)> {
-    let mut free = SeatSection::free_seats(tx, performance, map.block(block)?.seats.clone())?;
-    barred.iter().for_each(|seat| free.set(*seat, false));
-    let none = || TicketingError::NoSeatsTogether { block: block.clone(), count: party.count() };
-    let found = map.best_seats(&free, block, party)?.ok_or_else(none)?;
-    Ok((found.seats().collect(), found.is_split()))
-}
-
-/// The indexes of the named seats, if all are free and this buyer may take them.
-fn check_named_seats(
-    tx: &mut Tx,
-    performance: &PerformanceRecord,
-    map: &SeatMap,
-    named: &[SeatName],
-    party: Party,
-    barred: &[usize],
-) -> Outcome<Vec<usize>> {
-    let seats = map.indexes(named)?;
-    let reserved = |seat: &&PlanSeat| seat.marks.contains(&SeatMark::Wheelchair);
-    if let Some(seat) = map.seats_at(&seats).find(reserved).filter(|_| !party.needs_wheelchair()) {
-        return Err(TicketingError::WheelchairSeat { seat: seat.name() }.into());
-    }
-    SeatSection::check_statuses(tx, &performance.id, named, &seats, &[SeatStatus::Free])?;
-    let taken = named.iter().zip(&seats).filter(|(_, seat)| barred.contains(seat));
-    let taken: Vec<_> = taken.map(|(name, _)| name.clone()).collect();
-    if !taken.is_empty() {
-        return Err(TicketingError::SeatsTaken { seats: taken }.into());
-    }
-    Ok(seats)
 }

@@ -1,19 +1,12 @@
-//! A performance's settings and prices, and the two requests that set them.
+//! A performance's settings, and the two requests that set them.
 
-use std::collections::BTreeSet;
-
-use serde::Deserialize;
-
-use super::{MAX_PARTY_SIZE, PerformanceId, SeatMap, VenueId};
+use super::{MAX_PARTY_SIZE, PerformanceId, SetTicketPrice, VenueId};
 use crate::ledger::{AccountId, CurrencyCode};
-use crate::wire::{Invalid, invalid, reply, request, settings};
-use crate::{Amount, Key, Label, Money, Time};
+use crate::wire::settings;
+use crate::{Key, Time};
 
 const WEEK_SECONDS: i64 = 604_800;
 const MAX_COUNT: i64 = 1_000_000_000;
-/// In minor units. It keeps the total of any order within 128 bits.
-const MAX_PRICE: i128 = 10_i128.pow(36);
-pub(super) const DEFAULT_PRICE_TYPE: &str = "adult";
 
 settings! {
     /// How a performance is sold.
@@ -97,59 +90,7 @@ settings! {
     } optional {
         /// Replaces all prices.
         prices: Vec<SetTicketPrice>,
-    }
-}
-
-request! {
-    /// What one kind of ticket is to cost.
-    pub struct SetTicketPrice {
-        /// The category of the seat.
-        category: Label,
-        /// Zero or more.
-        amount: Amount,
-    } optional {
-        /// Who it is for, such as `child`. `adult` unless given.
-        price_type: Label,
-    }
-}
-
-reply! {
-    /// What one kind of ticket costs.
-    #[derive(Deserialize)]
-    pub struct TicketPrice {
-        /// The category of the seat.
-        pub category: Label,
-        /// Who it is for.
-        pub price_type: Label,
-        /// The price.
-        pub amount: Money,
-    }
-}
-
-/// Converts the prices to a currency with `scale` decimals. It refuses a repeated price, and a
-/// category of the map that has none.
-pub(super) fn price_list(
-    given: &[SetTicketPrice],
-    map: &SeatMap,
-    scale: u8,
-) -> Result<Vec<TicketPrice>, Invalid> {
-    let mut seen = BTreeSet::new();
-    let mut prices = Vec::new();
-    for (index, SetTicketPrice { category, amount, price_type }) in given.iter().enumerate() {
-        let field = format!("prices[{index}]");
-        let price_type = price_type.clone().unwrap_or_else(|| DEFAULT_PRICE_TYPE.into());
-        let amount = amount.in_scale(scale).map_err(|e| invalid("amount", e).within(&field))?;
-        if !(0..=MAX_PRICE).contains(&amount.minor()) {
-            return Err(invalid("amount", "must be 0 to 10^36 minor units").within(field));
-        }
-        if !seen.insert((category, price_type.clone())) {
-            return Err(invalid(field, "repeats a category and price type"));
-        }
-        prices.push(TicketPrice { category: category.clone(), price_type, amount });
-    }
-    let priced: BTreeSet<_> = given.iter().map(|price| &price.category).collect();
-    match map.seats().iter().find(|seat| !priced.contains(&seat.category)) {
-        Some(seat) => Err(invalid("prices", format_args!("lacks category \"{}\"", seat.category))),
-        None => Ok(prices),
+        /// Whether the settings that are not given go back to their defaults. Off unless given.
+        reset_settings: bool,
     }
 }

@@ -1,10 +1,11 @@
 //! Venues: a plan that is stored once and shared by its performances.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{BlockTags, SeatMap, SeatPlan, TicketingError, TicketingEvent};
+use super::{BlockTags, GeneralAdmissionBlock, SeatMap, SeatPlan, TicketingError, TicketingEvent};
 use crate::kernel::{Outcome, Record, RecordId, Tx, replayable};
 use crate::wire::{check_name, reply, request, text};
 use crate::{Label, Time};
@@ -47,10 +48,15 @@ reply! {
     pub struct VenueBlock {
         /// Its name.
         pub block: Label,
-        /// The index of its first seat in `venue_plan`. The others follow it.
+        /// The index of its first seat in `venue_plan`. The others follow it. Places of general
+        /// admission are counted on from the plan's last seat.
         pub first: i64,
-        /// How many seats it has.
+        /// How many seats it has, or its capacity.
         pub seats: i64,
+        /// Whether it has a capacity and no seats.
+        pub general_admission: bool,
+        /// The price categories of its seats or places.
+        pub categories: Vec<Label>,
         /// Its tags, which buyers' preferences are matched against.
         pub tags: Vec<Label>,
     }
@@ -61,7 +67,7 @@ reply! {
     pub struct Venue {
         /// The id that it was added with.
         pub id: VenueId,
-        /// How many seats it has.
+        /// How many seats and places of general admission it has.
         pub seats: i64,
         /// Its blocks, in the plan's order.
         pub blocks: Vec<VenueBlock>,
@@ -79,6 +85,10 @@ impl Venue {
             block: block.name.clone(),
             first: block.seats.start as i64,
             seats: block.seats.len() as i64,
+            general_admission: block.general_admission,
+            categories: Vec::from_iter(BTreeSet::from_iter(
+                map.seats()[block.seats.clone()].iter().map(|seat| seat.category.clone()),
+            )),
             tags: block.tags.clone(),
         });
         let (seats, blocks) = (map.seats().len() as i64, blocks.collect());
@@ -94,16 +104,20 @@ request! {
     pub struct AddVenue {
         /// Any name that no other venue has.
         id: VenueId,
-        /// Its seats.
+        /// Its seats. It may have none if `general_admission` is given.
         plan: SeatPlan,
     } optional {
         /// The tags of its blocks, for recommendations.
         tags: Vec<BlockTags>,
+        /// Its blocks that have a capacity and no seats.
+        general_admission: Vec<GeneralAdmissionBlock>,
     }
 }
 
 pub(crate) fn add_venue(tx: &mut Tx, input: &AddVenue) -> Outcome<Venue> {
-    let map = SeatMap::new(&input.plan)?.tagged(input.tags.as_deref().unwrap_or_default())?;
+    let unseated = input.general_admission.as_deref().unwrap_or_default();
+    let map = SeatMap::with_general_admission(&input.plan, unseated)?
+        .tagged(input.tags.as_deref().unwrap_or_default())?;
 
     let venue = VenueRecord { id: input.id.clone(), map: map.into(), at: tx.now() };
     let new = tx.define(("venue", &input.id), input, venue)?;
@@ -135,5 +149,5 @@ request! {
 }
 
 pub(crate) fn venue_plan(tx: &mut Tx, input: &GetVenuePlan) -> Outcome<SeatPlan> {
-    Ok(SeatPlan::new(VenueRecord::load(tx, &input.id)?.map.seats().to_vec()))
+    Ok(SeatPlan::new(VenueRecord::load(tx, &input.id)?.map.numbered_seats().to_vec()))
 }

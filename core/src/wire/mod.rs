@@ -28,4 +28,4 @@ pub(crate) use object::{Object, camel_case, members};
 pub(crate) use secrets::{HIDDEN, MIN_SECRET_LENGTH, hide_secrets};
 pub(crate) use settings::settings;
 pub use text::{BookName, CorrelationId, Cursor, Key, Label, Metadata, Text};
-pub(crate) use text::{check_name, text};
+pub(crate) use text::{check_name, check_text, text};

@@ -122,6 +122,26 @@ def test_its_open_work_can_be_finished(desk):
     assert desk.call("audit")["findings"] == []
 
 
+def test_its_tickets_have_ids_and_get_in_once(desk):
+    orders = desk.call("ticketing.orders", {"performance": "gala"})["items"]
+    tickets = [(order, ticket) for order in orders for ticket in order["tickets"]]
+    assert len({ticket["id"] for _, ticket in tickets}) == len(tickets)
+    seen = set()
+    for order, ticket in tickets:
+        scan = {"ticket": ticket["id"], "performance": "gala"}
+        results = [
+            desk.result("ticketing.check_in", scan | {"key": gate + ticket["id"]}) for gate in "ab"
+        ]
+        codes = tuple(result.get("error", {}).get("code") for result in results)
+        seen.add((order["status"] == "paid", ticket["refund"] is None, *codes))
+    assert seen == {
+        (True, True, None, "ticket_already_used"),
+        (True, False, "ticket_cancelled", "ticket_cancelled"),
+        (False, True, "ticket_order_not_paid", "ticket_order_not_paid"),
+    }
+    assert desk.call("audit")["findings"] == []
+
+
 def test_no_solana_payment_is_made_again_on_the_strength_of_a_null_status(desk: Desk) -> None:
     """Some were stored between a null status and the expiry that it was taken to prove."""
     finish = Finish(desk, RECORDED["world"])

@@ -74,6 +74,33 @@ def test_two_first_orders_cannot_both_take_one_offer(race, books):
     assert [ok(each)["status"] for each in race("1000", *orders)] == ["matched", "cancelled"]
 
 
+def test_two_gates_cannot_both_admit_one_ticket(race, books):
+    call, staff = books[0].call, {"buyer": "kim", "channel": "box_office"}
+    floor = [{"block": "Floor", "capacity": 1}]
+    call(
+        "ticketing.add_venue",
+        {"id": "club", "plan": {"seats": [], "warnings": []}, "generalAdmission": floor},
+    )
+    free = [{"category": "standard", "amount": "0"}]
+    call(
+        "ticketing.add_performance",
+        {"id": "gig", "venue": "club", "currency": "KRW", "prices": free},
+    )
+    place = {"key": "hold", "performance": "gig", "block": "Floor", "count": 1}
+    hold = call("ticketing.hold_seats", place | staff)
+    order = call("ticketing.place_order", {"key": "order", "hold": hold["id"]} | staff)
+    scan = {"ticket": order["tickets"][0]["id"], "performance": "gig"}
+
+    scans = [
+        ("ticketing.check_in", scan | {"key": gate, "gate": gate}) for gate in ["north", "south"]
+    ]
+    first, second = race("north", *scans)
+
+    assert ok(first)["ticket"]["gate"] == "north"
+    with refused("ticket_already_used"):
+        ok(second)
+
+
 @pytest.mark.parametrize("earlier", [0, 1], ids=["the_first_ever", "later_ones"])
 def test_two_redactions_of_one_commit_both_hold(race, books, database, earlier):
     owners = ["kim", "lee", "park"]

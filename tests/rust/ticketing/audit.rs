@@ -1,11 +1,12 @@
 //! The audit names each kind of damage to a performance's records.
 
 use holdbook::Book;
+use holdbook::ticketing::*;
 use serde_json::{Value, json};
 
 use crate::house::House;
 
-/// `a` and `b` have paid, `c` has an unpaid order, `d` a hold, and `e` waits.
+/// `a` and `b` have paid, `c` has an unpaid order with a fee and a wrong payment, `d` a hold, and `e` waits.
 fn findings_after(kind: &str, buyer: &str, pointer: &str, value: Value) -> Vec<String> {
     let mut house = House::new(4, 4, |show| show.max_inside(4));
     for buyer in ["a", "b", "c", "d", "e"] {
@@ -15,7 +16,11 @@ fn findings_after(kind: &str, buyer: &str, pointer: &str, value: Value) -> Vec<S
     for order in [house.order("a"), house.order("b")] {
         house.pay(&order);
     }
-    house.order("c");
+    let fee = SetTicketOrderLine::new(TicketOrderLineKind::Fee, "booking", 4);
+    let unpaid = PlaceTicketOrder::new(house.hold("c").id, "c").lines([fee]);
+    let unpaid = house.keyed(|desk, key| desk.place_order(key, unpaid)).unwrap().id.to_string();
+    let report = RecordTicketPayment::new("short", unpaid, TicketPaymentResult::Succeeded);
+    house.desk().record_payment(report.amount(1)).unwrap();
     house.hold("d");
 
     let damaged = house.export().into_iter().map(|line| {
@@ -44,10 +49,18 @@ fn an_untouched_performance_passes() {
 #[test]
 fn damage_is_named() {
     let (order, buyer, clear) = ("ticket_order", "ticket_buyer", json!("0.0.0.0.0.0.0.0"));
+    let used = json!({
+        "block": "A", "row": "3", "number": "1", "index": 8, "category": "standard",
+        "priceType": "adult", "price": "10", "checkIn": {"at": "1970-01-01T00:00:01.000Z"},
+    });
     let cases = [
         (order, "b", "/tickets/0/index", json!(0), "neither its seat nor its refund"),
         (order, "b", "/tickets/0/index", json!(0), "seat 4 is sold, but has no valid ticket"),
         (order, "a", "/tickets/0/price", json!("9"), "not the sum of its tickets"),
+        (order, "c", "/lines/0/amount", json!("5"), "not the sum of its tickets and lines"),
+        (order, "c", "/lines/0/shares/0", json!("2"), "do not add up"),
+        (order, "c", "/tickets/0", used, "an unpaid ticket was used"),
+        ("ticket_payment", "", "/reason", Value::Null, "a payment that is not its own"),
         (order, "c", "/status", json!("paid"), "does not fit its payment"),
         (order, "c", "/status", json!("expired"), "seat 8 is held, with 0 open"),
         (order, "a", "/payment", Value::Null, "its order does not count it"),

@@ -7,7 +7,7 @@ use fastrand::Rng;
 use holdbook::ticketing::*;
 use holdbook::{Book, Error, Operations};
 
-use crate::house::{House, PRICE};
+use crate::house::{FLOOR, House, PRICE};
 
 const BUYERS: [&str; 6] = ["a", "b", "c", "d", "e", "f"];
 const LIMIT: usize = 5;
@@ -17,6 +17,7 @@ struct Sale {
     rng: Rng,
     holds: Vec<SeatHold>,
     orders: Vec<TicketOrder>,
+    used: BTreeSet<TicketId>,
     seen: BTreeSet<String>,
 }
 
@@ -26,11 +27,12 @@ impl Sale {
         let buyer = BUYERS[rng.usize(..BUYERS.len())];
         let seat = SeatName::new("A", rng.u8(1..=3).to_string(), rng.u8(1..=5).to_string());
         let recent = self.orders.len().saturating_sub(rng.usize(1..5));
-        match (rng.u8(..20), self.holds.last(), self.orders.get(recent)) {
+        match (rng.u8(..22), self.holds.last(), self.orders.get(recent)) {
             (0..4, ..) => drop(house.join(buyer, rng.i64(1..=4))),
             (4..6, ..) => house.now += rng.i64(0..200_000),
             (6..10, ..) => {
-                let request = HoldSeats::new("show", buyer).block("A");
+                let request =
+                    HoldSeats::new("show", buyer).block(["A", "A", "Floor"][rng.usize(..3)]);
                 self.holds.push(house.keyed(|desk, key| desk.hold_seats(key, request))?);
             }
             (10..13, Some(hold), _) => {
@@ -57,10 +59,20 @@ impl Sale {
                 self.seen.insert(format!("{:?} late {}", payment.status, payment.late));
             }
             (17, _, Some(order)) => {
+                let order = house.desk().order(order.id).unwrap();
                 let ticket = &order.tickets[rng.usize(..order.tickets.len())];
                 let seat = SeatName::new(&ticket.block, &ticket.row, &ticket.number);
                 house.desk().cancel_ticket(CancelTicket::new(order.id, seat))?;
                 self.seen.insert("ticket cancelled".into());
+            }
+            (20.., _, Some(order)) => {
+                let order = house.desk().order(order.id).unwrap();
+                let ticket = &order.tickets[rng.usize(..order.tickets.len())];
+                let valid = order.status == TicketOrderStatus::Paid && ticket.refund.is_none();
+                let scan =
+                    house.keyed(|desk, key| desk.check_in(key, CheckIn::new(&ticket.id, "show")));
+                assert_eq!(scan.is_ok(), valid && self.used.insert(ticket.id.clone()));
+                scan?;
             }
             (18, ..) => {
                 let request =
@@ -77,9 +89,10 @@ impl Sale {
 
     /// Returns how many seats are held.
     fn check(&mut self) -> usize {
-        let (house, mut expected) = (&mut self.house, [b'f'; 15]);
+        let (house, mut expected) = (&mut self.house, [b'f'; 15 + FLOOR as usize]);
         let mut take = |row: &str, number: &str, status| {
-            let seat = row.parse::<usize>().unwrap() * 5 + number.parse::<usize>().unwrap() - 6;
+            let row = if row == "GA" { 4 } else { row.parse::<usize>().unwrap() };
+            let seat = row * 5 + number.parse::<usize>().unwrap() - 6;
             assert_eq!(
                 std::mem::replace(&mut expected[seat], status),
                 b'f',
@@ -108,10 +121,11 @@ impl Sale {
                 assert!(order.now < order.expires_at && claims.insert(("order", order.buyer)));
             }
         }
-        assert_eq!(
-            house.desk().availability("show").unwrap().sections[0].statuses.as_bytes(),
-            expected
-        );
+        let shown = house.desk().availability("show").unwrap();
+        assert_eq!(shown.sections[0].statuses.as_bytes(), &expected[..15]);
+        let PlaceCounts { free, held, sold, .. } = shown.general_admission[0];
+        let count = |status| expected[15..].iter().filter(|it| **it == status).count() as i64;
+        assert_eq!([free, held, sold], [b'f', b'h', b's'].map(count));
         let sales = house.at().ledger().account("sales").unwrap().balance;
         assert_eq!(sales.minor(), bought.len() as i128 * i128::from(PRICE));
         assert!(
@@ -129,7 +143,8 @@ fn no_seat_has_two_owners_none_stays_held_and_money_equals_tickets() {
         println!("seed {seed}");
         let house = House::new(3, 5, |show| show.max_inside(4).max_tickets_per_buyer(LIMIT as i64));
         let (holds, orders) = (Vec::new(), Vec::new());
-        let mut sale = Sale { house, rng: Rng::with_seed(seed), holds, orders, seen };
+        let mut sale =
+            Sale { house, rng: Rng::with_seed(seed), holds, orders, used: BTreeSet::new(), seen };
         for step in 0..200 {
             if let Err(error) = sale.step() {
                 assert!((403..500).contains(&error.status()), "{error}");
@@ -154,6 +169,8 @@ fn no_seat_has_two_owners_none_stays_held_and_money_equals_tickets() {
         "Resolved",
         "ticket cancelled",
         "not_admitted",
+        "not_enough_places",
+        "ticket_already_used",
         "seats_taken",
         "ticket_limit_reached",
     ];

@@ -5,6 +5,7 @@ use holdbook::ticketing::*;
 use holdbook::{At, Book, GetExportPage, Operations, Time};
 
 pub const PRICE: i64 = 10;
+pub const FLOOR: i64 = 5;
 
 pub struct House {
     pub book: Book,
@@ -13,7 +14,7 @@ pub struct House {
 }
 
 impl House {
-    /// One block, `A`, with the performance as `settle` leaves it.
+    /// The seats of block `A` and the places of `Floor`, with the performance as `settle` leaves it.
     pub fn new(
         rows: i64,
         seats: i64,
@@ -26,7 +27,8 @@ impl House {
             house.at().ledger().open_account(account).unwrap();
         }
         let plan = grid_plan(GridPlan::new(vec![GridBlock::new("A", rows, seats)])).unwrap();
-        house.desk().add_venue(AddVenue::new("hall", plan)).unwrap();
+        let floor = [GeneralAdmissionBlock::new("Floor", FLOOR)];
+        house.desk().add_venue(AddVenue::new("hall", plan).general_admission(floor)).unwrap();
         let show =
             AddPerformance::new("show", "hall", "KRW", [SetTicketPrice::new("standard", PRICE)]);
         let show = show.provider_account("provider").revenue_account("sales");

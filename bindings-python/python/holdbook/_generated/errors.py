@@ -10,6 +10,7 @@ from holdbook._generated.values import (
     IntentStatus,
     ParkReason,
     QueueStatus,
+    SalesChannel,
     SeatName,
     TreasuryJobStatus,
     TreasuryStatus,
@@ -777,6 +778,26 @@ class SeatsTaken(HoldbookError):
     seats: list[SeatName]
 
 
+class SeatsKeptTooLong(HoldbookError):
+    """These seats are free, but the buyer has kept them for as long as is allowed, and may
+    hold them again only from `until`.
+    """
+
+    code = "seats_kept_too_long"
+    status = 409
+    seats: list[SeatName]
+    until: datetime
+
+
+class NotEnoughPlaces(HoldbookError):
+    """The block of general admission has too few free places for the party."""
+
+    code = "not_enough_places"
+    status = 409
+    block: str
+    free: int
+
+
 class WheelchairSeat(HoldbookError):
     """The seat is for a wheelchair, and the buyer has not asked for one."""
 
@@ -808,6 +829,27 @@ class TicketPriceNotFound(HoldbookError):
     status = 422
     category: str
     price_type: str
+
+
+class TicketPriceNotOffered(HoldbookError):
+    """The price is not sold through this channel."""
+
+    code = "ticket_price_not_offered"
+    status = 403
+    category: str
+    channel: SalesChannel
+    price_type: str
+
+
+class DiscountTooLarge(HoldbookError):
+    """A discount is more than `most`, which is what other discounts leave of its tickets'
+    prices. The hold stays open.
+    """
+
+    code = "discount_too_large"
+    status = 422
+    discount: str
+    most: Decimal
 
 
 class TicketPriceChanged(HoldbookError):
@@ -844,11 +886,43 @@ class TicketOrderPaid(HoldbookError):
 
 
 class TicketOrderNotPaid(HoldbookError):
-    """The order is not paid, so it has no ticket to refund."""
+    """The order is not paid, so it has no ticket to refund or to check in."""
 
     code = "ticket_order_not_paid"
     status = 409
     id: str
+
+
+class TicketNotFound(HoldbookError):
+    """No ticket has this id."""
+
+    code = "ticket_not_found"
+    status = 404
+
+
+class WrongPerformance(HoldbookError):
+    """The ticket is for another performance, which is `performance`."""
+
+    code = "wrong_performance"
+    status = 409
+    performance: str
+
+
+class TicketCancelled(HoldbookError):
+    """Staff have cancelled the ticket."""
+
+    code = "ticket_cancelled"
+    status = 409
+    order: str
+
+
+class TicketAlreadyUsed(HoldbookError):
+    """The ticket has been checked in."""
+
+    code = "ticket_already_used"
+    status = 409
+    checked_in_at: datetime
+    gate: str | None
 
 
 class TicketPaymentNotFound(HoldbookError):

@@ -60,6 +60,7 @@ from holdbook._generated.values import (
     SeatPlan,
     SendError,
     StatementLinePage,
+    TicketDetails,
     TicketOrder,
     TicketOrderPage,
     TicketPayment,
@@ -363,6 +364,12 @@ TICKETING_CANCEL_TICKET: Operation[TicketOrder] = Operation(
 TICKETING_ORDER: Operation[TicketOrder] = Operation("ticketing.order", TicketOrder)
 
 TICKETING_ORDERS: Operation[TicketOrderPage] = Operation("ticketing.orders", TicketOrderPage)
+
+TICKETING_CHECK_IN: Operation[TicketDetails] = Operation(
+    "ticketing.check_in", TicketDetails, wakes=True
+)
+
+TICKETING_TICKET: Operation[TicketDetails] = Operation("ticketing.ticket", TicketDetails)
 
 TICKETING_RECORD_PAYMENT: Operation[TicketPayment] = Operation(
     "ticketing.record_payment", TicketPayment, wakes=True

@@ -993,6 +993,7 @@ EventType: TypeAlias = Literal[
     "ticket_order.expired",
     "ticket_order.cancelled",
     "ticket_order.ticket_cancelled",
+    "ticket_order.ticket_checked_in",
     "ticket_payment.failed",
     "ticket_payment.refund_due",
     "ticket_payment.parked",
@@ -1102,6 +1103,7 @@ this.
 - `ticket_order.expired`: An order was not paid in time.
 - `ticket_order.cancelled`: An unpaid order was cancelled.
 - `ticket_order.ticket_cancelled`: Staff cancelled one ticket of an order.
+- `ticket_order.ticket_checked_in`: One ticket of an order was checked in.
 - `ticket_payment.failed`: A payment failed. Its order stays as it was.
 - `ticket_payment.refund_due`: A refund became due.
 - `ticket_payment.parked`: A report from the payment provider was parked for staff to review.
@@ -1229,6 +1231,30 @@ class Finding(Value, frozen=True, kw_only=True):
     problem: str
     """
     What is wrong with it.
+    """
+
+
+class GeneralAdmissionBlock(Value, frozen=True, kw_only=True):
+    """
+    A block with a capacity and no seats, such as a standing floor or a lawn.
+
+    Attributes:
+        block: Its name, which no other block has.
+        capacity: How many people it holds.
+        category: The price category of its places. `standard` unless given.
+    """
+
+    block: str
+    """
+    Its name, which no other block has.
+    """
+    capacity: int
+    """
+    How many people it holds.
+    """
+    category: str | UnsetType = UNSET
+    """
+    The price category of its places. `standard` unless given.
     """
 
 
@@ -2050,6 +2076,40 @@ class PerformanceSettings(Value, frozen=True, kw_only=True):
     """
 
 
+class PlaceCounts(Value, frozen=True, kw_only=True):
+    """
+    The places of a block of general admission, counted by status.
+
+    Attributes:
+        block: The block.
+        free: How many places are free.
+        held: How many are in a hold or an unpaid order.
+        sold: How many are sold.
+        blocked: How many have been taken off sale by staff.
+    """
+
+    block: str
+    """
+    The block.
+    """
+    free: int
+    """
+    How many places are free.
+    """
+    held: int
+    """
+    How many are in a hold or an unpaid order.
+    """
+    sold: int
+    """
+    How many are sold.
+    """
+    blocked: int
+    """
+    How many have been taken off sale by staff.
+    """
+
+
 QueueStatus: TypeAlias = Literal[
     "not_queued",
     "waiting",
@@ -2083,6 +2143,8 @@ class RankedBlock(Value, frozen=True, kw_only=True):
         rank: 1 for the best.
         runs: How many positions there are in which the party fits in one row. They may
             overlap. 0 means that the party must be split over two rows.
+        general_admission: Whether it has a capacity and no seats. Its free places count
+            as one row.
         score: Its score.
     """
 
@@ -2098,6 +2160,10 @@ class RankedBlock(Value, frozen=True, kw_only=True):
     """
     How many positions there are in which the party fits in one row. They may overlap. 0
     means that the party must be split over two rows.
+    """
+    general_admission: bool = field(name="generalAdmission")
+    """
+    Whether it has a capacity and no seats. Its free places count as one row.
     """
     score: int
     """
@@ -2258,12 +2324,13 @@ Whether a hold still keeps its seats. Only `open` ever changes.
 """
 
 
-SeatMark: TypeAlias = Literal["wheelchair", "restricted_view"]
+SeatMark: TypeAlias = Literal["wheelchair", "restricted_view", "general_admission"]
 """
 A special attribute of a seat.
 
 - `wheelchair`: A place for a wheelchair. It is sold only to buyers who ask for one.
 - `restricted_view`: Not all of the stage can be seen.
+- `general_admission`: A place in a block without seats. Only the book gives this mark.
 """
 
 
@@ -2333,6 +2400,9 @@ class SetTicketPrice(Value, frozen=True, kw_only=True):
         category: The category of the seat.
         amount: Zero or more.
         price_type: Who it is for, such as `child`. `adult` unless given.
+        channels: The channels that may sell it. All unless given, but only `box_office`
+            for a complimentary price: one of zero, other than `adult`, in a category that
+            also has a price above zero.
     """
 
     category: str
@@ -2346,6 +2416,12 @@ class SetTicketPrice(Value, frozen=True, kw_only=True):
     price_type: str | UnsetType = field(name="priceType", default=UNSET)
     """
     Who it is for, such as `child`. `adult` unless given.
+    """
+    channels: list[SalesChannel] | UnsetType = UNSET
+    """
+    The channels that may sell it. All unless given, but only `box_office` for a
+    complimentary price: one of zero, other than `adult`, in a category that also has a
+    price above zero.
     """
 
 
@@ -2433,34 +2509,50 @@ class TakenLeg(Value, frozen=True, kw_only=True):
 
 class Ticket(Value, frozen=True, kw_only=True):
     """
-    One seat of an order. It is valid while the order is `paid` and it has no `refund`.
+    One seat or place of an order. It is valid while the order is `paid` and it has no `refund`.
 
     Attributes:
+        id: What `check_in` takes. Whoever has it can get in, so show it only to the
+            buyer.
         block: The seat's block.
-        row: The seat's row.
-        number: The seat's number.
-        index: The seat's index in `venue_plan`.
+        row: The seat's row. `GA` for general admission.
+        number: The seat's number. For general admission it only tells the places apart.
+        index: The seat's index in `venue_plan`. Places of general admission follow the
+            last seat.
+        general_admission: Whether it is for a place in a block without seats.
         category: The seat's category.
         price_type: Who it is for.
-        price: What it cost when it was ordered.
+        price: What it cost when it was ordered, without fees and discounts.
+        refund_amount: What cancelling it gives back: its price and its shares of the
+            refundable fees, less its shares of the discounts.
         refund: The refund, if staff have cancelled it.
+        checked_in_at: When it was checked in.
+        gate: The gate at which it was checked in.
     """
 
+    id: str
+    """
+    What `check_in` takes. Whoever has it can get in, so show it only to the buyer.
+    """
     block: str
     """
     The seat's block.
     """
     row: str
     """
-    The seat's row.
+    The seat's row. `GA` for general admission.
     """
     number: str
     """
-    The seat's number.
+    The seat's number. For general admission it only tells the places apart.
     """
     index: int
     """
-    The seat's index in `venue_plan`.
+    The seat's index in `venue_plan`. Places of general admission follow the last seat.
+    """
+    general_admission: bool = field(name="generalAdmission")
+    """
+    Whether it is for a place in a block without seats.
     """
     category: str
     """
@@ -2472,12 +2564,78 @@ class Ticket(Value, frozen=True, kw_only=True):
     """
     price: Decimal
     """
-    What it cost when it was ordered.
+    What it cost when it was ordered, without fees and discounts.
+    """
+    refund_amount: Decimal = field(name="refundAmount")
+    """
+    What cancelling it gives back: its price and its shares of the refundable fees, less its
+    shares of the discounts.
     """
     refund: str | None
     """
     The refund, if staff have cancelled it.
     """
+    checked_in_at: datetime | None = field(name="checkedInAt")
+    """
+    When it was checked in.
+    """
+    gate: str | None
+    """
+    The gate at which it was checked in.
+    """
+
+
+class TicketDetails(Value, frozen=True, kw_only=True):
+    """
+    A ticket as it stands now, with what it is for.
+
+    Attributes:
+        id: The ticket's id.
+        ticket: The ticket.
+        valid: Whether its order is paid and it has not been cancelled.
+        order: Its order.
+        performance: The performance.
+        buyer: Who bought it.
+        replayed: Whether an earlier call had already done what this one asked.
+    """
+
+    id: str
+    """
+    The ticket's id.
+    """
+    ticket: Ticket
+    """
+    The ticket.
+    """
+    valid: bool
+    """
+    Whether its order is paid and it has not been cancelled.
+    """
+    order: str
+    """
+    Its order.
+    """
+    performance: str
+    """
+    The performance.
+    """
+    buyer: str
+    """
+    Who bought it.
+    """
+    replayed: bool
+    """
+    Whether an earlier call had already done what this one asked.
+    """
+
+
+TicketOrderLineKind: TypeAlias = Literal["fee", "discount"]
+"""
+Whether a line raises or lowers an order's total.
+
+- `fee`: It is added to the total, and paid to its account.
+- `discount`: It is taken off the total, and paid from its account.
+"""
 
 
 TicketOrderStatus: TypeAlias = Literal["payment_pending", "paid", "failed", "expired", "cancelled"]
@@ -2543,7 +2701,8 @@ The outcome of a payment report or a refund.
 - `failed`: The payment failed. A pending order can still be paid.
 - `refund_due`: The money must be given back.
 - `parked`: Staff must review the report. It changed nothing else.
-- `refunded`: A refund was due, and has been made.
+- `refunded`: A refund was due and has been made, or a cancelled ticket had nothing to give
+back.
 - `resolved`: It was parked, and staff have dealt with it.
 """
 
@@ -2556,6 +2715,7 @@ class TicketPrice(Value, frozen=True, kw_only=True):
         category: The category of the seat.
         price_type: Who it is for.
         amount: The price.
+        channels: The channels that may sell it.
     """
 
     category: str
@@ -2569,6 +2729,10 @@ class TicketPrice(Value, frozen=True, kw_only=True):
     amount: Decimal
     """
     The price.
+    """
+    channels: list[SalesChannel]
+    """
+    The channels that may sell it.
     """
 
 
@@ -2592,6 +2756,7 @@ TicketingEvent: TypeAlias = Literal[
     "ticket_order.expired",
     "ticket_order.cancelled",
     "ticket_order.ticket_cancelled",
+    "ticket_order.ticket_checked_in",
     "ticket_payment.failed",
     "ticket_payment.refund_due",
     "ticket_payment.parked",
@@ -2621,6 +2786,7 @@ this.
 - `ticket_order.expired`: An order was not paid in time.
 - `ticket_order.cancelled`: An unpaid order was cancelled.
 - `ticket_order.ticket_cancelled`: Staff cancelled one ticket of an order.
+- `ticket_order.ticket_checked_in`: One ticket of an order was checked in.
 - `ticket_payment.failed`: A payment failed. Its order stays as it was.
 - `ticket_payment.refund_due`: A refund became due.
 - `ticket_payment.parked`: A report from the payment provider was parked for staff to review.
@@ -2895,8 +3061,11 @@ class VenueBlock(Value, frozen=True, kw_only=True):
 
     Attributes:
         block: Its name.
-        first: The index of its first seat in `venue_plan`. The others follow it.
-        seats: How many seats it has.
+        first: The index of its first seat in `venue_plan`. The others follow it. Places
+            of general admission are counted on from the plan's last seat.
+        seats: How many seats it has, or its capacity.
+        general_admission: Whether it has a capacity and no seats.
+        categories: The price categories of its seats or places.
         tags: Its tags, which buyers' preferences are matched against.
     """
 
@@ -2906,11 +3075,20 @@ class VenueBlock(Value, frozen=True, kw_only=True):
     """
     first: int
     """
-    The index of its first seat in `venue_plan`. The others follow it.
+    The index of its first seat in `venue_plan`. The others follow it. Places of general
+    admission are counted on from the plan's last seat.
     """
     seats: int
     """
-    How many seats it has.
+    How many seats it has, or its capacity.
+    """
+    general_admission: bool = field(name="generalAdmission")
+    """
+    Whether it has a capacity and no seats.
+    """
+    categories: list[str]
+    """
+    The price categories of its seats or places.
     """
     tags: list[str]
     """
@@ -4637,7 +4815,7 @@ class Performance(Value, frozen=True, kw_only=True):
         settings: How it is sold.
         provider_account: The account that sales are paid from.
         revenue_account: The account that sales are paid to.
-        free: How many seats are free.
+        free: How many seats and places of general admission are free.
         held: How many are in a hold or an unpaid order.
         sold: How many are sold.
         blocked: How many seats have been taken off sale by staff.
@@ -4679,7 +4857,7 @@ class Performance(Value, frozen=True, kw_only=True):
     """
     free: int
     """
-    How many seats are free.
+    How many seats and places of general admission are free.
     """
     held: int
     """
@@ -4905,6 +5083,7 @@ class SeatAvailability(Value, frozen=True, kw_only=True):
         version: Pass it as `since` to get only what changes from now on.
         sections: All sections of seats, or with `since`, only those in which a seat has
             changed.
+        general_admission: Every block of general admission, also with `since`.
     """
 
     version: int
@@ -4914,6 +5093,10 @@ class SeatAvailability(Value, frozen=True, kw_only=True):
     sections: list[SeatStatuses]
     """
     All sections of seats, or with `since`, only those in which a seat has changed.
+    """
+    general_admission: list[PlaceCounts] = field(name="generalAdmission")
+    """
+    Every block of general admission, also with `since`.
     """
 
 
@@ -4928,10 +5111,12 @@ class SeatHold(Value, frozen=True, kw_only=True):
         buyer: Whose it is.
         channel: The sales channel through which it was made.
         status: Whether it still keeps its seats.
-        seats: Its seats.
+        seats: Its seats. A place of general admission has that mark.
         split: Whether the book had to split the party over two rows.
         order: The order that took it over.
         expires_at: When its seats are free again, unless they are ordered.
+        ends_with_admission: Whether it ends, or has ended, because the buyer's admission
+            does.
         created_at: When it was made.
         now: The book's time.
         version: Tells newer replies from older ones: a later reply never has a lower
@@ -4966,7 +5151,7 @@ class SeatHold(Value, frozen=True, kw_only=True):
     """
     seats: list[PlanSeat]
     """
-    Its seats.
+    Its seats. A place of general admission has that mark.
     """
     split: bool
     """
@@ -4979,6 +5164,10 @@ class SeatHold(Value, frozen=True, kw_only=True):
     expires_at: datetime = field(name="expiresAt")
     """
     When its seats are free again, unless they are ordered.
+    """
+    ends_with_admission: bool = field(name="endsWithAdmission")
+    """
+    Whether it ends, or has ended, because the buyer's admission does.
     """
     created_at: datetime = field(name="createdAt")
     """
@@ -5033,6 +5222,51 @@ class SendError(Value, frozen=True, kw_only=True):
     kind: SendErrorKind
     """
     What it means.
+    """
+
+
+class SetTicketOrderLine(Value, frozen=True, kw_only=True):
+    """
+    A fee or a discount for an order.
+
+    Attributes:
+        kind: Whether it raises or lowers the total.
+        name: What it is for, such as `booking fee`. It is stored permanently.
+        amount: Zero or more, also for a discount.
+        account: The account that a fee is paid to, or a discount is paid from. The
+            performance's revenue account unless given.
+        ticket: The position of its ticket among the hold's seats, from 0. Without it the
+            line is divided among all the tickets.
+        refundable: Whether a cancelled ticket gives back its share of a fee. On unless
+            given. A discount is always taken back.
+    """
+
+    kind: TicketOrderLineKind
+    """
+    Whether it raises or lowers the total.
+    """
+    name: str
+    """
+    What it is for, such as `booking fee`. It is stored permanently.
+    """
+    amount: Decimal | int | str
+    """
+    Zero or more, also for a discount.
+    """
+    account: str | UnsetType = UNSET
+    """
+    The account that a fee is paid to, or a discount is paid from. The performance's revenue
+    account unless given.
+    """
+    ticket: int | UnsetType = UNSET
+    """
+    The position of its ticket among the hold's seats, from 0. Without it the line is
+    divided among all the tickets.
+    """
+    refundable: bool | UnsetType = UNSET
+    """
+    Whether a cancelled ticket gives back its share of a fee. On unless given. A discount is
+    always taken back.
     """
 
 
@@ -5126,126 +5360,42 @@ class StatementLinePage(Value, frozen=True, kw_only=True):
     """
 
 
-class TicketOrder(Value, frozen=True, kw_only=True):
+class TicketOrderLine(Value, frozen=True, kw_only=True):
     """
-    An order of tickets as it stands now.
+    A fee or a discount of an order.
 
     Attributes:
-        id: Its id. Give it to the payment provider as the reference.
-        key: The key of the command that made it.
-        performance: The performance.
-        buyer: Whose it is.
-        channel: The sales channel through which it was placed.
-        hold: The hold that it was placed from.
-        status: Its status.
-        tickets: Its seats and their prices.
-        total: What must be paid.
-        currency: The currency of `total`.
-        payment: The payment that bought it.
-        failed_payments: How many payments were reported as failed while it was pending.
-            Each `provider_id` counts once.
-        expires_at: When its seats are free again, unless it is paid.
-        created_at: When it was placed.
-        now: The book's time.
-        version: Tells newer replies from older ones: a later reply never has a lower
-            version.
-        next_poll_ms: How long to wait before asking again. None once no payment is
-            expected, not even a late one.
-        replayed: Whether an earlier call had already done what this one asked.
+        kind: Whether it raises or lowers the total.
+        name: What it is for.
+        amount: Zero or more, also for a discount.
+        account: The account that it is posted to, if the performance posts money.
+        refundable: Whether cancelling a ticket reverses that ticket's share.
+        shares: Each ticket's share of `amount`, in the order of the tickets.
     """
 
-    id: str
+    kind: TicketOrderLineKind
     """
-    Its id. Give it to the payment provider as the reference.
+    Whether it raises or lowers the total.
     """
-    key: str
+    name: str
     """
-    The key of the command that made it.
+    What it is for.
     """
-    performance: str
+    amount: Decimal
     """
-    The performance.
+    Zero or more, also for a discount.
     """
-    buyer: str
+    account: str | None
     """
-    Whose it is.
+    The account that it is posted to, if the performance posts money.
     """
-    channel: SalesChannel
+    refundable: bool
     """
-    The sales channel through which it was placed.
+    Whether cancelling a ticket reverses that ticket's share.
     """
-    hold: str
+    shares: list[Decimal]
     """
-    The hold that it was placed from.
-    """
-    status: TicketOrderStatus
-    """
-    Its status.
-    """
-    tickets: list[Ticket]
-    """
-    Its seats and their prices.
-    """
-    total: Decimal
-    """
-    What must be paid.
-    """
-    currency: str
-    """
-    The currency of `total`.
-    """
-    payment: str | None
-    """
-    The payment that bought it.
-    """
-    failed_payments: int = field(name="failedPayments")
-    """
-    How many payments were reported as failed while it was pending. Each `provider_id`
-    counts once.
-    """
-    expires_at: datetime = field(name="expiresAt")
-    """
-    When its seats are free again, unless it is paid.
-    """
-    created_at: datetime = field(name="createdAt")
-    """
-    When it was placed.
-    """
-    now: datetime
-    """
-    The book's time.
-    """
-    version: int
-    """
-    Tells newer replies from older ones: a later reply never has a lower version.
-    """
-    next_poll_ms: int | None = field(name="nextPollMs")
-    """
-    How long to wait before asking again. None once no payment is expected, not even a late
-    one.
-    """
-    replayed: bool
-    """
-    Whether an earlier call had already done what this one asked.
-    """
-
-
-class TicketOrderPage(Value, frozen=True, kw_only=True):
-    """
-    One page of a list.
-
-    Attributes:
-        items: The page's items, in the list's order.
-        next: Pass it as `after` to get the next page. There is none on the last page.
-    """
-
-    items: list[TicketOrder]
-    """
-    The page's items, in the list's order.
-    """
-    next: str | None
-    """
-    Pass it as `after` to get the next page. There is none on the last page.
+    Each ticket's share of `amount`, in the order of the tickets.
     """
 
 
@@ -5256,7 +5406,7 @@ class TicketPayment(Value, frozen=True, kw_only=True):
     Attributes:
         id: The book's id for it.
         provider_id: The provider's id. For a cancelled ticket, that of the payment that
-            bought it.
+            bought it. It is `free` if the order cost nothing.
         reference: The order as the provider named it.
         order: That order, if the book has it.
         result: What the provider said.
@@ -5277,7 +5427,8 @@ class TicketPayment(Value, frozen=True, kw_only=True):
     """
     provider_id: str = field(name="providerId")
     """
-    The provider's id. For a cancelled ticket, that of the payment that bought it.
+    The provider's id. For a cancelled ticket, that of the payment that bought it. It is
+    `free` if the order cost nothing.
     """
     reference: str
     """
@@ -5933,7 +6084,7 @@ class Venue(Value, frozen=True, kw_only=True):
 
     Attributes:
         id: The id that it was added with.
-        seats: How many seats it has.
+        seats: How many seats and places of general admission it has.
         blocks: Its blocks, in the plan's order.
         created_at: When it was added.
         replayed: Whether an earlier call had already added it.
@@ -5945,7 +6096,7 @@ class Venue(Value, frozen=True, kw_only=True):
     """
     seats: int
     """
-    How many seats it has.
+    How many seats and places of general admission it has.
     """
     blocks: list[VenueBlock]
     """
@@ -6315,4 +6466,140 @@ class Received(Value, frozen=True, kw_only=True):
     reply: Message | None
     """
     The answer to deliver to the sender. It may be lost like any other message.
+    """
+
+
+class TicketOrder(Value, frozen=True, kw_only=True):
+    """
+    An order of tickets as it stands now.
+
+    Attributes:
+        id: Its id. Give it to the payment provider as the reference.
+        key: The key of the command that made it.
+        performance: The performance.
+        buyer: Whose it is.
+        channel: The sales channel through which it was placed.
+        hold: The hold that it was placed from.
+        status: Its status.
+        tickets: Its seats and their prices.
+        lines: Its fees and discounts.
+        total: What must be paid: the tickets' prices and the fees, less the discounts.
+        currency: The currency of `total`.
+        payment: The payment that bought it.
+        payments: Every charge for it, and the refund of each cancelled ticket, oldest
+            first. A charge that did not buy it, such as one that came too late, is
+            `refund_due` and then `refunded`.
+        failed_payments: How many payments were reported as failed while it was pending.
+            Each `provider_id` counts once.
+        expires_at: When its seats are free again, unless it is paid.
+        created_at: When it was placed.
+        now: The book's time.
+        version: Tells newer replies from older ones: a later reply never has a lower
+            version.
+        next_poll_ms: How long to wait before asking again. None once no payment is
+            expected, not even a late one.
+        replayed: Whether an earlier call had already done what this one asked.
+    """
+
+    id: str
+    """
+    Its id. Give it to the payment provider as the reference.
+    """
+    key: str
+    """
+    The key of the command that made it.
+    """
+    performance: str
+    """
+    The performance.
+    """
+    buyer: str
+    """
+    Whose it is.
+    """
+    channel: SalesChannel
+    """
+    The sales channel through which it was placed.
+    """
+    hold: str
+    """
+    The hold that it was placed from.
+    """
+    status: TicketOrderStatus
+    """
+    Its status.
+    """
+    tickets: list[Ticket]
+    """
+    Its seats and their prices.
+    """
+    lines: list[TicketOrderLine]
+    """
+    Its fees and discounts.
+    """
+    total: Decimal
+    """
+    What must be paid: the tickets' prices and the fees, less the discounts.
+    """
+    currency: str
+    """
+    The currency of `total`.
+    """
+    payment: str | None
+    """
+    The payment that bought it.
+    """
+    payments: list[TicketPayment]
+    """
+    Every charge for it, and the refund of each cancelled ticket, oldest first. A charge
+    that did not buy it, such as one that came too late, is `refund_due` and then `refunded`.
+    """
+    failed_payments: int = field(name="failedPayments")
+    """
+    How many payments were reported as failed while it was pending. Each `provider_id`
+    counts once.
+    """
+    expires_at: datetime = field(name="expiresAt")
+    """
+    When its seats are free again, unless it is paid.
+    """
+    created_at: datetime = field(name="createdAt")
+    """
+    When it was placed.
+    """
+    now: datetime
+    """
+    The book's time.
+    """
+    version: int
+    """
+    Tells newer replies from older ones: a later reply never has a lower version.
+    """
+    next_poll_ms: int | None = field(name="nextPollMs")
+    """
+    How long to wait before asking again. None once no payment is expected, not even a late
+    one.
+    """
+    replayed: bool
+    """
+    Whether an earlier call had already done what this one asked.
+    """
+
+
+class TicketOrderPage(Value, frozen=True, kw_only=True):
+    """
+    One page of a list.
+
+    Attributes:
+        items: The page's items, in the list's order.
+        next: Pass it as `after` to get the next page. There is none on the last page.
+    """
+
+    items: list[TicketOrder]
+    """
+    The page's items, in the list's order.
+    """
+    next: str | None
+    """
+    Pass it as `after` to get the next page. There is none on the last page.
     """

@@ -1,5 +1,6 @@
 //! A plan indexed for searching. Its seats have one fixed order, so a set of seats is a bitset.
 
+mod general_admission;
 mod ranking;
 mod rules;
 mod search;
@@ -10,6 +11,7 @@ mod svg;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+pub use general_admission::GeneralAdmissionBlock;
 pub use ranking::{BlockPreference, BlockScore, BlockTags, RankedBlock, Wishes};
 pub use rules::{BestSeats, FindBestSeats, RankBlocks, best_seats, rank_blocks};
 pub(crate) use search::MAX_PARTY_SIZE;
@@ -20,7 +22,7 @@ pub(crate) use svg::SeatStatus;
 pub use svg::{RenderPlan, render_plan};
 
 use super::{MAX_BLOCKS, PlanSeat, SeatMark, SeatName, SeatPlan, TicketingError, invalid_plan};
-use crate::wire::Field;
+use crate::wire::{Field, invalid};
 use crate::{Error, Label};
 
 /// A plan that has been checked and indexed once, for any number of searches.
@@ -38,10 +40,11 @@ pub struct SeatMap {
 }
 
 #[derive(Debug)]
-pub(super) struct Block {
+pub(crate) struct Block {
     pub name: Label,
     pub seats: Range<usize>,
     pub tags: Vec<Label>,
+    pub general_admission: bool,
     /// The sum of its lowest and highest columns. That is twice its centre, and always an integer.
     double_centre: i64,
 }
@@ -85,10 +88,24 @@ pub(super) fn seat_order(seats: &[PlanSeat]) -> Result<Vec<usize>, SeatConflict>
 impl SeatMap {
     /// Checks and indexes a plan.
     pub fn new(plan: &SeatPlan) -> Result<Self, Error> {
+        Self::with_general_admission(plan, &[])
+    }
+
+    /// The same, with the places of these blocks after the plan's seats.
+    pub(super) fn with_general_admission(
+        plan: &SeatPlan,
+        unseated: &[GeneralAdmissionBlock],
+    ) -> Result<Self, Error> {
         plan.check().map_err(|invalid| invalid.within("plan"))?;
+        if plan.seats.is_empty() && unseated.is_empty() {
+            return Err(invalid("seats", "must not be empty").within("plan").into());
+        }
         let order =
             seat_order(&plan.seats).map_err(|conflict| invalid_plan(None, conflict.problem))?;
-        let seats: Vec<_> = order.into_iter().map(|index| plan.seats[index].clone()).collect();
+        let mut seats: Vec<_> = order.into_iter().map(|index| plan.seats[index].clone()).collect();
+        if !unseated.is_empty() {
+            seats.extend(general_admission::places(unseated, &plan.seats)?);
+        }
 
         let mut blocks = Vec::<Block>::new();
         for members in seats.chunk_by(|a, b| a.block == b.block) {
@@ -98,6 +115,7 @@ impl SeatMap {
                 name: members[0].block.clone(),
                 seats: start..start + members.len(),
                 tags: Vec::new(),
+                general_admission: members[0].marks.contains(&SeatMark::GeneralAdmission),
                 double_centre: columns().min().unwrap_or(0) + columns().max().unwrap_or(0),
             });
         }

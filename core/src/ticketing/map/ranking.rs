@@ -52,6 +52,8 @@ reply! {
         /// How many positions there are in which the party fits in one row. They may overlap. 0
         /// means that the party must be split over two rows.
         pub runs: i64,
+        /// Whether it has a capacity and no seats. Its free places count as one row.
+        pub general_admission: bool,
         /// Its score.
         pub score: i64,
     }
@@ -124,8 +126,9 @@ impl SeatMap {
         }
         found.sort_unstable();
         let ranked = found.into_iter().take(most).zip(1..).map(|((score, runs, index), rank)| {
-            let block = self.blocks[index].name.clone();
-            RankedBlock { block, rank, runs: runs.0.into(), score: score.0 }
+            let (block, general_admission) =
+                (self.blocks[index].name.clone(), self.blocks[index].general_admission);
+            RankedBlock { block, rank, runs: runs.0.into(), general_admission, score: score.0 }
         });
         Ok(ranked.collect())
     }

@@ -121,12 +121,18 @@ impl SeatSearch<'_> {
         })
     }
 
+    /// Free places of general admission count as one row. They are not offered to a party that needs
+    /// a wheelchair seat.
     pub(super) fn count_runs(self) -> u32 {
+        if self.block.general_admission && !self.party.wheelchair {
+            let free = self.block.free_places(self.free).count();
+            return (free + 1).saturating_sub(self.party.count) as u32;
+        }
         self.run_starts().map(|(_, starts)| starts.count_ones()).sum()
     }
 
     pub(super) fn can_split(self) -> bool {
-        self.splits().next().is_some()
+        !self.block.general_admission && self.splits().next().is_some()
     }
 
     fn depth(self, seat: usize) -> i64 {

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Write};
 use std::ops::Range;
 
+use super::general_admission::HALF_BOX;
 use super::{Block, SeatMap};
 use crate::ticketing::{PlanSeat, SEAT_PITCH, SeatMark, SeatNames, SeatPlan, TicketingError};
 use crate::wire::{Field, request};
@@ -62,10 +63,33 @@ struct Drawing<'a> {
 }
 
 impl Drawing<'_> {
-    fn extent(&self, blocks: &[Block], coordinate: fn(&PlanSeat) -> i64) -> Range<i64> {
-        let places =
-            || blocks.iter().flat_map(|block| &self.map.seats[block.seats.clone()]).map(coordinate);
-        places().min().unwrap_or(0)..places().max().unwrap_or(0)
+    /// How far the blocks reach along an axis: 0 is across, and 1 is down.
+    fn extent(&self, blocks: &[Block], axis: usize) -> Range<i64> {
+        let edges = blocks.iter().flat_map(|block| {
+            let half = if block.general_admission { <[_; 2]>::from(HALF_BOX)[axis] } else { 0 };
+            let centres = self.map.seats[block.seats.clone()].iter().map(move |s| [s.x, s.y][axis]);
+            centres.flat_map(move |centre| [centre - half, centre + half])
+        });
+        edges.clone().min().unwrap_or(0)..edges.max().unwrap_or(0)
+    }
+
+    /// A block of general admission, as a box that says how many places are free.
+    fn places(&self, f: &mut fmt::Formatter, block: &Block) -> fmt::Result {
+        let PlanSeat { category, x, y, .. } = &self.map.seats[block.seats.start];
+        let statuses = self.statuses.get(block.seats.clone()).unwrap_or_default();
+        let free = statuses.iter().filter(|status| **status == SeatStatus::Free).count();
+        let status = if free > 0 { SeatStatus::Free } else { SeatStatus::Sold };
+        let (word, fill, category) = (status.as_str(), status.fill(), Escaped(category));
+        let (left, top, width, height) =
+            (x - HALF_BOX.0, y - HALF_BOX.1, 2 * HALF_BOX.0, 2 * HALF_BOX.1);
+        write!(f, r#"<rect class="general-admission {word}" data-free="{free}" x="{left}" "#)?;
+        write!(f, r#"y="{top}" width="{width}" height="{height}" rx="38" fill="{fill}">"#)?;
+        writeln!(f, "<title>General admission, {category}</title></rect>")?;
+        let (baseline, capacity) = (y + SEAT_PITCH / 3, block.seats.len());
+        writeln!(
+            f,
+            r#"<text x="{x}" y="{baseline}" pointer-events="none">{free} / {capacity}</text>"#
+        )
     }
 
     fn seat(&self, f: &mut fmt::Formatter, index: usize) -> fmt::Result {
@@ -77,6 +101,7 @@ impl Drawing<'_> {
         {
             let (word, stroke) = match mark {
                 SeatMark::Wheelchair => ("wheelchair", r##" stroke="#1257d6" stroke-width="14""##),
+                SeatMark::GeneralAdmission => continue,
                 SeatMark::RestrictedView => (
                     "restricted-view",
                     r##" stroke="#3d434b" stroke-width="8" stroke-dasharray="14""##,
@@ -95,7 +120,7 @@ impl Drawing<'_> {
 
 impl Display for Drawing<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (xs, ys) = (self.extent(self.blocks, |s| s.x), self.extent(self.blocks, |s| s.y));
+        let (xs, ys) = (self.extent(self.blocks, 0), self.extent(self.blocks, 1));
         let (left, top) = (xs.start - SEAT_PITCH, ys.start - 2 * SEAT_PITCH);
         let (width, height) = (xs.end + SEAT_PITCH - left, ys.end + SEAT_PITCH - top);
         f.write_str(r#"<svg xmlns="http://www.w3.org/2000/svg" font-family="sans-serif" "#)?;
@@ -105,11 +130,14 @@ impl Display for Drawing<'_> {
         )?;
         for block in self.blocks {
             let (own, name) = (std::slice::from_ref(block), Escaped(&block.name));
-            let (xs, ys) = (self.extent(own, |s| s.x), self.extent(own, |s| s.y));
+            let (xs, ys) = (self.extent(own, 0), self.extent(own, 1));
             let (x, y) = ((xs.start + xs.end) / 2, ys.start - SEAT_PITCH * 3 / 4);
             write!(f, r#"<g class="block" data-block="{name}">"#)?;
             writeln!(f, r#"<text x="{x}" y="{y}" fill="currentColor">{name}</text>"#)?;
-            block.seats.clone().try_for_each(|seat| self.seat(f, seat))?;
+            match block.general_admission {
+                true => self.places(f, block)?,
+                false => block.seats.clone().try_for_each(|seat| self.seat(f, seat))?,
+            }
             f.write_str("</g>\n")?;
         }
         f.write_str("</svg>\n")

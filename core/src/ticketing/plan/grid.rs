@@ -7,7 +7,7 @@ use crate::ticketing::{SeatMap, TicketingError};
 use crate::wire::{Field, bounded, invalid, request};
 use crate::{Error, Label};
 
-pub(super) const DEFAULT_CATEGORY: &str = "standard";
+pub(crate) const DEFAULT_CATEGORY: &str = "standard";
 
 request! {
     /// A rectangle of seats. Rows count from 1 at the front, and seats from 1 at the left.

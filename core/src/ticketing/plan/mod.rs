@@ -7,7 +7,8 @@ mod spreadsheet;
 
 use std::fmt;
 
-use grid::{DEFAULT_CATEGORY, tile_blocks};
+pub(super) use grid::DEFAULT_CATEGORY;
+use grid::tile_blocks;
 pub use grid::{GridBlock, GridPlan, grid_plan};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -33,6 +34,8 @@ string_enum! {
         Wheelchair,
         /// Not all of the stage can be seen.
         RestrictedView,
+        /// A place in a block without seats. Only the book gives this mark.
+        GeneralAdmission,
     }
 }
 
@@ -114,6 +117,8 @@ impl PlanSeat {
         self.name().check_parts()?;
         self.category.check().map_err(|e| e.within("category"))?;
         Invalid::ensure(self.marks.len() <= 2, "must have at most 2 marks")?;
+        let unseated = self.marks.contains(&SeatMark::GeneralAdmission);
+        Invalid::ensure(!unseated, "must be a seat: give `add_venue` its `general_admission`")?;
         let in_range = |coordinate: &i64| (-MAX_COORDINATE..=MAX_COORDINATE).contains(coordinate);
         let coordinates = [self.column, self.depth, self.x, self.y];
         Invalid::ensure(coordinates.iter().all(in_range), "must lie within 10^9 of zero")
@@ -154,9 +159,6 @@ impl Field for SeatPlan {
     }
 
     fn check(&self) -> Result<(), Invalid> {
-        if self.seats.is_empty() {
-            return Err(invalid("seats", "must not be empty"));
-        }
         check_each(&self.seats, PlanSeat::check).map_err(|e| e.within("seats"))
     }
 

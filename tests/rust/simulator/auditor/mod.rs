@@ -152,6 +152,9 @@ impl Auditor {
     pub fn check_closed(&self) {
         self.money.check_nothing_is_held();
         assert_eq!(self.money.balance("sales"), self.seats.revenue(), "sales are not the tickets");
+        for account in ["ticket fees", "promotions"] {
+            assert_eq!(self.money.balance(account), self.seats.lines(account), "{account} are off");
+        }
         for intent in self.intents.all() {
             let Some(funds) = &intent.funds else { continue };
             let captured = self.money.captured(funds.hold);

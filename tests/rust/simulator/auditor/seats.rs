@@ -1,4 +1,4 @@
-//! No seat has two owners.
+//! No seat has two owners, no ticket admits twice, and each account has what the orders gave it.
 
 use std::collections::HashMap;
 
@@ -24,28 +24,48 @@ pub struct Claim {
     seats: Vec<usize>,
     #[serde(default)]
     tickets: Vec<Ticket>,
+    #[serde(default)]
+    lines: Vec<Line>,
     /// The last commit that wrote it.
     #[serde(skip)]
     pub since: i64,
 }
 
 #[derive(Deserialize)]
+struct Line {
+    kind: String,
+    account: String,
+    refundable: bool,
+    shares: Vec<Minor>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Ticket {
     index: usize,
     price: Minor,
     refund: Option<Uuid>,
+    check_in: Option<serde_json::Value>,
 }
 
 impl Claim {
     /// Takes the block, row and number of each seat that was told. Every hall has the blocks A and
-    /// B, of three rows of five.
+    /// B, of three rows of five, and then a floor. A late payment can move a ticket on the floor.
     pub fn check_seats<'a>(&self, told: impl Iterator<Item = [&'a str; 3]>) {
         let place = |name: &str| name.parse::<usize>().unwrap() - 1;
         let told = told.map(|[block, row, number]| {
-            15 * usize::from(block == "B") + 5 * place(row) + place(number)
+            if block == "Floor" {
+                30
+            } else {
+                15 * usize::from(block == "B") + 5 * place(row) + place(number)
+            }
         });
         let stored = self.seats.iter().copied().chain(self.tickets.iter().map(|it| it.index));
-        assert!(told.eq(stored), "{} was told with other seats than it has", self.id);
+        assert!(
+            told.eq(stored.map(|seat| seat.min(30))),
+            "{} was told with other seats than it has",
+            self.id
+        );
     }
 
     fn valid_tickets(&self) -> impl Iterator<Item = &Ticket> {
@@ -67,6 +87,12 @@ impl Seats {
             let Some(old) = self.claims.get(&new.id) else { continue };
             assert!(old.status != "paid" || new.status == "paid", "order {} was unpaid", new.id);
             assert_ne!(new.status, "failed", "a failed payment ended order {}", new.id);
+            for (was, is) in old.tickets.iter().zip(&new.tickets) {
+                let kept = was.check_in.is_none() || was.check_in == is.check_in;
+                assert!(kept, "a ticket of {} was checked in twice", new.id);
+                let valid = new.status == "paid" && was.refund.is_none();
+                assert!(valid || was.check_in == is.check_in, "{} admitted with no ticket", new.id);
+            }
             for seat in old.owned() {
                 self.owners.remove(&seat);
             }
@@ -78,6 +104,20 @@ impl Seats {
             }
             self.claims.insert(claim.id, Claim { since: seq, ..claim });
         }
+    }
+
+    /// What the fees and discounts of paid orders leave in an account.
+    pub fn lines(&self, account: &str) -> i128 {
+        let mut sum = 0;
+        for order in self.claims.values().filter(|claim| claim.status == "paid") {
+            for line in order.lines.iter().filter(|line| line.account == account) {
+                let shares = line.shares.iter().zip(&order.tickets);
+                let kept = shares.filter(|(_, ticket)| !line.refundable || ticket.refund.is_none());
+                let sign = if line.kind == "fee" { 1 } else { -1 };
+                sum += sign * kept.map(|(share, _)| share.0).sum::<i128>();
+            }
+        }
+        sum
     }
 
     pub fn revenue(&self) -> i128 {

@@ -16,9 +16,10 @@ pub struct Crowd {
     show: u32,
     /// Those before this one are known to be closed.
     closed: u32,
-    holds: Recent<(SeatHoldId, BuyerId, SalesChannel)>,
+    holds: Recent<(SeatHoldId, BuyerId, SalesChannel, usize)>,
     orders: Recent<(TicketOrderId, BuyerId, Money, SeatName)>,
     payments: Recent<TicketPaymentId>,
+    tickets: Recent<(TicketId, PerformanceId)>,
 }
 
 fn show(number: u32) -> String {
@@ -38,7 +39,8 @@ fn plan() -> SeatPlan {
 
 impl Crowd {
     fn put_on_sale(&self, desk: &mut Desk) {
-        let prices = [SetTicketPrice::new("standard", 10)];
+        let comp = SetTicketPrice::new("standard", 0).price_type("comp");
+        let prices = [SetTicketPrice::new("standard", 10), comp];
         let mut request = AddPerformance::new(show(self.show), desk.name("hall"), "KRW", prices)
             .provider_account("provider")
             .revenue_account("sales")
@@ -66,7 +68,7 @@ impl Crowd {
         if desk.one_in(10) {
             request = request.wheelchair(true);
         }
-        let block = desk.pick(&["A", "B"]);
+        let block = desk.pick(&["A", "A", "B", "B", "Floor"]);
         let request = match desk.one_in(4) {
             true => request.seats([seat(desk)]),
             false => request.block(desk.name(block)).count(desk.pick(&[1, 1, 2, 2, 3, 4, 5])),
@@ -75,13 +77,22 @@ impl Crowd {
     }
 
     fn act_on_a_hold(&self, desk: &mut Desk) {
-        let Some((id, buyer, channel)) = self.holds.pick(desk) else { return };
+        let Some((id, buyer, channel, count)) = self.holds.pick(desk) else { return };
         let id = desk.id(id);
         let order = PlaceTicketOrder::new(id, &buyer).channel(channel);
         match desk.rng.u8(..20) {
             0..3 => desk.write(ReleaseSeats::new(id, buyer).channel(channel)),
             3 => desk.keyed(order.expected_total(20)),
-            4 => desk.keyed(order.price_types(["child".into()])),
+            4 => desk.keyed(order.price_types(vec!["child".into(); count])),
+            5 | 6 => desk.keyed(order.price_types(vec!["comp".into(); count])),
+            7..12 => {
+                use TicketOrderLineKind::{Discount, Fee};
+                let fee = SetTicketOrderLine::new(Fee, "booking", 7).account("ticket fees");
+                let discount = SetTicketOrderLine::new(Discount, "promo", desk.pick(&[3, 10, 25]));
+                let lines = [discount.account("promotions"), fee.refundable(desk.rng.bool())];
+                let given = desk.pick(&[1, 2, 2]);
+                desk.keyed(order.lines(&lines[..given]));
+            }
             _ => desk.keyed(order),
         }
     }
@@ -100,6 +111,16 @@ impl Crowd {
                 let report = RecordTicketPayment::new(payment, id.to_string(), result);
                 desk.report(desk.bank, report.amount(amount));
             }
+        }
+    }
+
+    /// Scans a ticket at two gates at once.
+    fn scan(&self, desk: &mut Desk) {
+        let Some((ticket, performance)) = self.tickets.pick(desk) else { return };
+        for gate in ["north", "south"] {
+            let ticket = if desk.one_in(20) { "forged" } else { &ticket };
+            let performance = if desk.one_in(20) { "another" } else { &performance };
+            desk.keyed(CheckIn::new(ticket, performance).gate(gate));
         }
     }
 
@@ -137,14 +158,16 @@ impl Crowd {
 
 impl Client for Crowd {
     fn set_up(&mut self, desk: &mut Desk) {
-        for id in ["provider", "sales", "sink"] {
-            desk.write(OpenAccount::new(id, "KRW").allow_negative(id == "provider"));
+        for id in ["provider", "promotions", "sales", "ticket fees", "sink"] {
+            let may_owe = matches!(id, "provider" | "promotions");
+            desk.write(OpenAccount::new(id, "KRW").allow_negative(may_owe));
         }
         if desk.one_in(8) {
             // The provider's account will soon be unable to go any lower.
             desk.keyed(Transfer::new("provider", "sink", i128::MAX - 50));
         }
-        desk.write(AddVenue::new("hall", plan()));
+        let floor = GeneralAdmissionBlock::new("Floor", 4);
+        desk.write(AddVenue::new("hall", plan()).general_admission([floor]));
         self.put_on_sale(desk);
     }
 
@@ -162,7 +185,8 @@ impl Client for Crowd {
             }
             14..40 => Self::hold(desk, &show, buyer),
             40..60 => self.act_on_a_hold(desk),
-            60..86 => self.act_on_an_order(desk),
+            60..83 => self.act_on_an_order(desk),
+            83..87 => self.scan(desk),
             _ => self.run_the_house(desk, &show, buyer),
         }
     }
@@ -171,7 +195,7 @@ impl Client for Crowd {
         let show = show(self.show.saturating_sub(desk.one_in(30).into()));
         let buyer = desk.pick(&BUYERS);
         match (desk.rng.u8(..100), self.holds.pick(desk), self.orders.pick(desk)) {
-            (0..10, Some((id, buyer, _)), _) => desk.read(GetSeatHold::new(id, buyer)),
+            (0..10, Some((id, buyer, ..)), _) => desk.read(GetSeatHold::new(id, buyer)),
             (10..20, _, Some((id, ..))) => desk.read(GetTicketOrder::new(id)),
             (20..23, ..) => desk.read(GetSeatAvailability::new(show)),
             (23, ..) => desk.read(RecommendBlocks::new(show, buyer)),
@@ -189,10 +213,13 @@ impl Client for Crowd {
 
     fn hear(&mut self, desk: &mut Desk, reply: &Reply) {
         match reply {
-            Reply::HoldSeats(it) => self.holds.note((it.id, it.buyer.clone(), it.channel)),
+            Reply::HoldSeats(it) => {
+                self.holds.note((it.id, it.buyer.clone(), it.channel, it.seats.len()))
+            }
             Reply::PlaceTicketOrder(order) => {
                 let Ticket { block, row, number, .. } = &order.tickets[0];
                 let seat = SeatName::new(block, row, number);
+                self.tickets.note((order.tickets[0].id.clone(), order.performance.clone()));
                 self.orders.note((order.id, order.buyer.clone(), order.total, seat));
             }
             Reply::RecordTicketPayment(payment) => self.payments.note(payment.id),

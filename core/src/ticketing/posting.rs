@@ -1,0 +1,96 @@
+//! What a sale and a refund move in the ledger.
+
+use super::{PerformanceRecord, TicketOrderRecord, TicketPaymentId};
+use crate::Money;
+use crate::kernel::{Outcome, Tx};
+use crate::ledger::{AccountId, TransactionId};
+use crate::wire::derive_id;
+
+/// The change to each account's balance, debits first. It is empty if the performance has no
+/// accounts, or no money moves.
+pub(super) struct Posting(pub Vec<(AccountId, Money)>);
+
+impl TicketOrderRecord {
+    /// The tickets' prices, which go to the revenue account, and then each line with its account.
+    pub(super) fn charges(&self) -> impl Iterator<Item = (Option<&AccountId>, Money)> {
+        let lines = self.lines.iter().map(|line| (line.account.as_ref(), line.signed(line.amount)));
+        self.tickets.iter().map(|ticket| (None, ticket.price)).chain(lines)
+    }
+
+    /// The parts of the charges that cancelling the ticket at `position` reverses.
+    fn refundable_charges(
+        &self,
+        position: usize,
+    ) -> impl Iterator<Item = (Option<&AccountId>, Money)> {
+        let lines = self.lines.iter().filter(|line| line.refundable).filter_map(move |line| {
+            Some((line.account.as_ref(), line.signed(*line.shares.get(position)?)))
+        });
+        self.tickets.get(position).map(|ticket| (None, ticket.price)).into_iter().chain(lines)
+    }
+
+    pub(super) fn refund_amount(&self, position: usize) -> Outcome<Money> {
+        let mut parts = self.refundable_charges(position).map(|(_, amount)| amount);
+        Ok(parts.try_fold(self.total.with_minor(0), Money::checked_add)?)
+    }
+}
+
+impl Posting {
+    pub(super) fn sale(
+        performance: &PerformanceRecord,
+        order: &TicketOrderRecord,
+    ) -> Outcome<Self> {
+        Self::from_provider(performance, order.charges())
+    }
+
+    pub(super) fn refund(
+        performance: &PerformanceRecord,
+        order: &TicketOrderRecord,
+        position: usize,
+    ) -> Outcome<Self> {
+        let charges = order.refundable_charges(position);
+        Self::from_provider(performance, charges.map(|(account, amount)| (account, -amount)))
+    }
+
+    fn from_provider<'a>(
+        performance: &PerformanceRecord,
+        charges: impl Iterator<Item = (Option<&'a AccountId>, Money)>,
+    ) -> Outcome<Self> {
+        let Some([provider, revenue]) = &performance.accounts else { return Ok(Self(Vec::new())) };
+        let mut legs = Vec::<(AccountId, Money)>::new();
+        for (account, amount) in charges {
+            for (account, amount) in [(provider, -amount), (account.unwrap_or(revenue), amount)] {
+                match legs.iter_mut().find(|(known, _)| known == account) {
+                    Some((_, sum)) => *sum = sum.checked_add(amount)?,
+                    None => legs.push((account.clone(), amount)),
+                }
+            }
+        }
+        legs.retain(|(_, amount)| !amount.is_zero());
+        legs.sort_by_key(|(_, amount)| !amount.is_negative());
+        Ok(Self(legs))
+    }
+
+    /// Refuses unless each debited account but `exempt` has the funds.
+    pub(super) fn check_funds(&self, tx: &mut Tx, exempt: Option<&AccountId>) -> Outcome<()> {
+        let debits =
+            self.0.iter().filter(|(id, amount)| amount.is_negative() && Some(id) != exempt);
+        tx.each(debits, |tx, (id, amount)| Ok(tx.account(id)?.check_funds(-*amount)?)).map(drop)
+    }
+
+    pub(super) fn check_active(&self, tx: &mut Tx) -> Outcome<()> {
+        tx.each(&self.0, |tx, (id, _)| Ok(tx.account(id)?.check_active()?)).map(drop)
+    }
+
+    /// Posts it as one transaction, whatever the accounts' status and funds.
+    pub(super) fn post(
+        &self,
+        tx: &mut Tx,
+        payment: TicketPaymentId,
+        kind: &str,
+    ) -> Outcome<Option<TransactionId>> {
+        if self.0.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(tx.post_reported_legs(derive_id(payment, "transaction"), &self.0, kind)?.id))
+    }
+}
