@@ -8,8 +8,8 @@
 //! 3. **Run**: at the time that [`NextChainStepAt`] gives, call [`ClaimChainSteps`]. Carry out each
 //!    step, and pass its outcome to [`ReportChainStep`].
 //! 4. **Intervene**: [`ListStuckIntents`], then [`SpeedUpIntent`], [`CancelIntent`],
-//!    [`RetryIntent`], [`ResolveIntent`], [`PauseChainWallet`], [`ResumeChainWallet`] or
-//!    [`LowerChainNonce`].
+//!    [`RetryIntent`], [`ReviewIntent`], [`ResolveIntent`], [`PauseChainWallet`],
+//!    [`ResumeChainWallet`] or [`LowerChainNonce`].
 //!
 //! Deposits, withdrawals, payments, settlement and reconciliation are built on intents. They start
 //! with [`AddTreasury`].
@@ -30,15 +30,17 @@ pub use crate::intents::{
     IntentAction, IntentAttempt, IntentCandidate, IntentFunds, IntentId, IntentProblem,
     IntentStatus, ListOpenIntents, ListStuckIntents, LowerChainNonce, NextChainStepAt, NodeJson,
     ParkReason, PauseChainWallet, ReadTokenTransfers, ReadXrplDelivered, ReportChainStep,
-    ResolveIntent, ResumeChainWallet, RetryIntent, ReviewReason, SanitizeError, SendError,
-    SendErrorKind, SendOnChain, SpeedUpIntent, SubmitIntent, TokenTransfer, TreasuryJobId,
-    TreasuryJobStatus, TreasuryReportId, TreasuryStatus, XrplDelivered, classify_send_error,
-    evm_transaction_hash, next_step, sanitize_error, token_transfers, xrpl_delivered,
+    ResolveIntent, ResumeChainWallet, RetryIntent, ReviewIntent, ReviewReason, SanitizeError,
+    SendError, SendErrorKind, SendOnChain, SpeedUpIntent, SubmitIntent, TokenTransfer,
+    TreasuryJobId, TreasuryJobStatus, TreasuryReportId, TreasuryStatus, XrplDelivered,
+    classify_send_error, evm_transaction_hash, next_step, sanitize_error, token_transfers,
+    xrpl_delivered,
 };
 pub(crate) use crate::intents::{
     add_network, add_wallet, cancel_intent, claim_steps, configure_network, intent, lower_nonce,
     network, next_step_at, open_intents, pause_wallet, report_step, resolve_intent, resume_wallet,
-    retry_intent, runner_sleep_ms, speed_up_intent, stuck_intents, submit, transfer, wallet,
+    retry_intent, review_intent, runner_sleep_ms, speed_up_intent, stuck_intents, submit, transfer,
+    wallet,
 };
 pub use crate::treasury::{
     AddTreasury, AddTreasuryToken, AdjustTreasury, CancelTreasuryJob, ChainCall, ChainConfirmation,
@@ -50,9 +52,9 @@ pub use crate::treasury::{
     GetTreasuryReport, ListOpenDeposits, ListOpenTreasuryJobs, ListTreasuries,
     ListTreasuryPostings, MerchantId, NoticeDeposit, PauseTreasury, PayMerchant, ReconcileTreasury,
     ReportChainRead, ResolveDeposit, ResolveTreasuryJob, ResumeTreasury, RetryTreasuryJob,
-    ReverseTreasuryEntry, SettleMerchant, TokenSymbol, Treasury, TreasuryJob, TreasuryJobKind,
-    TreasuryPosting, TreasuryPostingKind, TreasuryReport, TreasuryReportLine, TreasuryReportStatus,
-    TreasuryToken, WithdrawOnChain, create2_address,
+    ReverseTreasuryEntry, SetLowBalance, SettleMerchant, TokenSymbol, Treasury, TreasuryJob,
+    TreasuryJobKind, TreasuryLowBalance, TreasuryPosting, TreasuryPostingKind, TreasuryReport,
+    TreasuryReportLine, TreasuryReportStatus, TreasuryToken, WithdrawOnChain, create2_address,
 };
 pub(crate) use crate::treasury::{
     add_token, add_treasury, adjust_treasury, cancel_job, collect_deposits, collect_settlement,
@@ -60,7 +62,7 @@ pub(crate) use crate::treasury::{
     deposit, deposit_account, deposit_notice, due_reads, job, notice_deposit, open_deposits,
     open_jobs, pause_treasury, pay_merchant, postings, reconcile_treasury, report_read,
     resolve_deposit, resolve_job, resume_treasury, retry_job, reverse_treasury_entry,
-    settle_merchant, treasuries, treasury, treasury_report, withdraw,
+    set_low_balance, settle_merchant, treasuries, treasury, treasury_report, withdraw,
 };
 
 /// The typed methods of this module's operations, from [`Operations::chain`](crate::Operations::chain).

@@ -693,7 +693,14 @@ export interface ChainMethods {
    */
   retryIntent(input: values.ChainRetryIntentInput): Promise<values.Intent>;
   /**
-   * Ends a review with an operator's decision. A paused wallet stays paused.
+   * Stops working on an intent and sends it to review, with its funds still held. Bytes that
+   * were handed out are not taken back: the reply's `can_still_land` says whether they may yet
+   * pay.
+   */
+  reviewIntent(input: values.ChainReviewIntentInput): Promise<values.Intent>;
+  /**
+   * Ends a review with an operator's decision. A paused wallet stays paused. If the intent is
+   * found unpaid while its bytes can still land, a new intent races them for their nonce.
    */
   resolveIntent(input: values.ChainResolveIntentInput): Promise<values.Intent>;
   /**
@@ -712,6 +719,10 @@ export interface ChainMethods {
    * deposit or sweep.
    */
   configureToken(input: values.ChainConfigureTokenInput): Promise<values.Treasury>;
+  /**
+   * Sets the hot wallet's balance below which the treasury emits `treasury.low_balance`.
+   */
+  setLowBalance(input: values.ChainSetLowBalanceInput): Promise<values.Treasury>;
   /**
    * Stops a network's scan and pauses its hot wallet. Transactions that were already sent are
    * still followed to their end.
@@ -1577,7 +1588,14 @@ export interface ChainCommands {
    */
   retryIntent(input: KeyOptional<values.ChainRetryIntentInput>): Command<"chain.retry_intent">;
   /**
-   * Ends a review with an operator's decision. A paused wallet stays paused.
+   * Stops working on an intent and sends it to review, with its funds still held. Bytes that
+   * were handed out are not taken back: the reply's `can_still_land` says whether they may yet
+   * pay.
+   */
+  reviewIntent(input: KeyOptional<values.ChainReviewIntentInput>): Command<"chain.review_intent">;
+  /**
+   * Ends a review with an operator's decision. A paused wallet stays paused. If the intent is
+   * found unpaid while its bytes can still land, a new intent races them for their nonce.
    */
   resolveIntent(
     input: KeyOptional<values.ChainResolveIntentInput>,
@@ -1600,6 +1618,12 @@ export interface ChainCommands {
   configureToken(
     input: KeyOptional<values.ChainConfigureTokenInput>,
   ): Command<"chain.configure_token">;
+  /**
+   * Sets the hot wallet's balance below which the treasury emits `treasury.low_balance`.
+   */
+  setLowBalance(
+    input: KeyOptional<values.ChainSetLowBalanceInput>,
+  ): Command<"chain.set_low_balance">;
   /**
    * Stops a network's scan and pauses its hot wallet. Transactions that were already sent are
    * still followed to their end.
@@ -1909,10 +1933,12 @@ export interface Replies {
   "chain.speed_up_intent": values.Intent;
   "chain.cancel_intent": values.Intent;
   "chain.retry_intent": values.Intent;
+  "chain.review_intent": values.Intent;
   "chain.resolve_intent": values.Intent;
   "chain.add_treasury": values.Treasury;
   "chain.add_token": values.Treasury;
   "chain.configure_token": values.Treasury;
+  "chain.set_low_balance": values.Treasury;
   "chain.pause_treasury": values.Treasury;
   "chain.resume_treasury": values.Treasury;
   "chain.adjust_treasury": values.Transaction;

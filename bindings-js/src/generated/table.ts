@@ -1243,6 +1243,10 @@ export const OPERATIONS = new Map<string, Signature>([
     },
   ],
   [
+    "chain.review_intent",
+    { machine: "chain", method: "reviewIntent", wakes: true, output: { named: "Intent" } },
+  ],
+  [
     "chain.resolve_intent",
     {
       machine: "chain",
@@ -1272,6 +1276,15 @@ export const OPERATIONS = new Map<string, Signature>([
       method: "configureToken",
       wakes: true,
       input: { fields: { minCollection: { format: "amount" } } },
+    },
+  ],
+  [
+    "chain.set_low_balance",
+    {
+      machine: "chain",
+      method: "setLowBalance",
+      wakes: true,
+      input: { fields: { amount: { format: "amount" } }, optional: ["amount"] },
     },
   ],
   ["chain.pause_treasury", { machine: "chain", method: "pauseTreasury", wakes: true }],

@@ -496,11 +496,12 @@ export interface ChainDecision {
  * - `intent.retried`: An intent began a new attempt.
  * - `treasury.added`: A network was given a treasury.
  * - `treasury.warning`: A starting treasury has a `problem` with its checks, or a final block is unverified.
+ * - `treasury.low_balance`: The hot wallet is running out of gas or of a token. The treasury's `low_balances` say which.
  * - `treasury.started`: A treasury passed its checks, and is active.
  * - `treasury.paused`: An operator or a reorg past finality paused a treasury.
  * - `treasury.resumed`: An operator resumed a treasury.
  * - `treasury.token_added`: A token was added to a treasury.
- * - `treasury.token_configured`: A token's minimum for sweeps was changed.
+ * - `treasury.token_configured`: A token's minimum for sweeps, or its low balance, was changed.
  * - `treasury.adjusted`: An operator booked coins that moved outside the book.
  * - `deposit_account.created`: A deposit account was made.
  * - `deposit_account.deleted`: A deposit account was deleted.
@@ -540,6 +541,7 @@ export type ChainEvent =
   | "intent.retried"
   | "treasury.added"
   | "treasury.warning"
+  | "treasury.low_balance"
   | "treasury.started"
   | "treasury.paused"
   | "treasury.resumed"
@@ -564,7 +566,7 @@ export type ChainEvent =
 /**
  * Whose rules a network follows.
  *
- * - `evm`: Transactions of type 2 (EIP-1559) from an account with a key.
+ * - `evm`: Transactions from an account with a key: of type 2 (EIP-1559), or else legacy ones.
  * - `erc4337`: User operations of a smart account, through a bundler.
  * - `solana`: Solana transactions with a recent blockhash.
  * - `xrpl`: XRP Ledger transactions with a sequence and a last ledger.
@@ -760,7 +762,7 @@ export interface ChainStep {
  * - `sign`: Signs an attempt's first candidate.
  * - `broadcast`: Sends a candidate for the first time.
  * - `rebroadcast`: Sends the same bytes again.
- * - `replace`: Signs the same payment with the same nonce, at a higher fee.
+ * - `replace`: Signs the same payment with the same nonce: at a higher fee, or as a refusal asks.
  * - `cancel`: Signs a transaction that does nothing but use up the nonce.
  */
 export type ChainStepKind = "look_up" | "sign" | "broadcast" | "rebroadcast" | "replace" | "cancel";
@@ -1356,11 +1358,12 @@ export interface EventPage {
  * - `intent.retried`: An intent began a new attempt.
  * - `treasury.added`: A network was given a treasury.
  * - `treasury.warning`: A starting treasury has a `problem` with its checks, or a final block is unverified.
+ * - `treasury.low_balance`: The hot wallet is running out of gas or of a token. The treasury's `low_balances` say which.
  * - `treasury.started`: A treasury passed its checks, and is active.
  * - `treasury.paused`: An operator or a reorg past finality paused a treasury.
  * - `treasury.resumed`: An operator resumed a treasury.
  * - `treasury.token_added`: A token was added to a treasury.
- * - `treasury.token_configured`: A token's minimum for sweeps was changed.
+ * - `treasury.token_configured`: A token's minimum for sweeps, or its low balance, was changed.
  * - `treasury.adjusted`: An operator booked coins that moved outside the book.
  * - `deposit_account.created`: A deposit account was made.
  * - `deposit_account.deleted`: A deposit account was deleted.
@@ -1461,6 +1464,7 @@ export type EventType =
   | "intent.retried"
   | "treasury.added"
   | "treasury.warning"
+  | "treasury.low_balance"
   | "treasury.started"
   | "treasury.paused"
   | "treasury.resumed"
@@ -1491,7 +1495,8 @@ export interface ExpectedMovement {
    */
   amount: Amount;
   /**
-   * The address that is paid. On Solana, the owner and not its token account.
+   * The address that is paid. On Solana, the owner and not its token account. On XRPL, an
+   * X-address gives its tag to the payment.
    */
   destination: string;
   /**
@@ -1708,6 +1713,11 @@ export interface Intent {
    */
   attempts: IntentAttempt[];
   /**
+   * Whether bytes that were handed out may yet reach a final block, for all that the book
+   * knows. The book does not look again once an operator has asked for a review.
+   */
+  canStillLand: boolean;
+  /**
    * Whether it is being cancelled, or was.
    */
   cancelling: boolean;
@@ -1775,6 +1785,10 @@ export interface Intent {
    * The operator's reason for ending the review.
    */
   resolution: string | null;
+  /**
+   * The operator's reason for asking for the review.
+   */
+  reviewNote: string | null;
   /**
    * Why it went to an operator.
    */
@@ -1938,7 +1952,7 @@ export interface IntentPage {
  * - `signer_refused`: The signer refused.
  * - `bad_signature`: The signer's bytes were not what was asked, and were thrown away.
  * - `declined`: The node rejected the bytes for now. It may accept them later.
- * - `invalid`: The node rejects the bytes as invalid. The intent still has its nonce, so cancel it.
+ * - `invalid`: The node rejects the bytes as invalid, and the book knows no remedy. The intent still has its nonce, so cancel it.
  * - `overdue`: No node has shown it in a block for a long time.
  * - `fee_cap_reached`: It is due for a replacement, which the fee cap or the limit on candidates does not allow.
  * - `wallet_paused`: Its wallet is paused.
@@ -3500,9 +3514,10 @@ export type ReversalReason =
  * - `amount_differs`: The transaction succeeded, but moved another amount.
  * - `nonce_unexplained`: Something that the book did not send used the nonce. The wallet was paused.
  * - `evidence_missing`: The nodes cannot show whether it paid, although it can no longer land.
+ * - `requested`: An operator asked for it. Its bytes may still be able to land.
  */
 export type ReviewReason =
-  "movement_missing" | "amount_differs" | "nonce_unexplained" | "evidence_missing";
+  "movement_missing" | "amount_differs" | "nonce_unexplained" | "evidence_missing" | "requested";
 
 /**
  * How a buyer reaches the seats.
@@ -4550,6 +4565,10 @@ export interface Treasury {
    */
   initCodeHash: string;
   /**
+   * What the hot wallet is running out of.
+   */
+  lowBalances: TreasuryLowBalance[];
+  /**
    * Its network.
    */
   network: string;
@@ -4728,6 +4747,24 @@ export interface TreasuryJobPage {
  * - `failed`: It moved nothing, and its funds were released.
  */
 export type TreasuryJobStatus = "waiting" | "sending" | "needs_review" | "confirmed" | "failed";
+
+/**
+ * A token, or the native coin, that the hot wallet is running out of.
+ */
+export interface TreasuryLowBalance {
+  /**
+   * What the hot wallet has by the ledger, less what open withdrawals and payments will take.
+   */
+  available: string;
+  /**
+   * What `available` has fallen below.
+   */
+  threshold: string;
+  /**
+   * Its symbol.
+   */
+  token: string;
+}
 
 /**
  * One page of a list.
@@ -7899,7 +7936,7 @@ export interface ChainTransferInput {
    */
   wallet: string;
   /**
-   * The address that is paid.
+   * The address that is paid. On XRPL, an X-address gives its tag to the payment.
    */
   destination: string;
   /**
@@ -8090,7 +8127,7 @@ export interface ChainClaimStepsInput {
   wallet?: string | null | undefined;
   /**
    * The maximum number of steps, up to 1,000. 100 unless given. Fewer are returned if the
-   * intents are very large.
+   * intents are very large, or wait for the same block header.
    */
   limit?: number | null | undefined;
 }
@@ -8184,7 +8221,29 @@ export interface ChainRetryIntentInput {
 }
 
 /**
- * Ends a review with an operator's decision. A paused wallet stays paused.
+ * Stops working on an intent and sends it to review, with its funds still held. Bytes that
+ * were handed out are not taken back: the reply's `can_still_land` says whether they may yet
+ * pay.
+ */
+export interface ChainReviewIntentInput {
+  /**
+   * Names this attempt: 1 to 255 bytes, unique in the book. Sending it again with the same
+   * request changes nothing, and gives what the first call made.
+   */
+  key: string;
+  /**
+   * The intent.
+   */
+  id: string;
+  /**
+   * Why, in free text.
+   */
+  reason: string;
+}
+
+/**
+ * Ends a review with an operator's decision. A paused wallet stays paused. If the intent is
+ * found unpaid while its bytes can still land, a new intent races them for their nonce.
  */
 export interface ChainResolveIntentInput {
   /**
@@ -8305,6 +8364,30 @@ export interface ChainConfigureTokenInput {
    * The smallest balance that is swept from a deposit address automatically.
    */
   minCollection: Amount;
+}
+
+/**
+ * Sets the hot wallet's balance below which the treasury emits `treasury.low_balance`.
+ */
+export interface ChainSetLowBalanceInput {
+  /**
+   * Names this attempt: 1 to 255 bytes, unique in the book. Sending it again with the same
+   * request changes nothing, and gives what the first call made.
+   */
+  key: string;
+  /**
+   * The network.
+   */
+  network: string;
+  /**
+   * The symbol or contract of a token, or the native coin's symbol.
+   */
+  token: string;
+  /**
+   * The threshold. Without it, the threshold follows the largest recent withdrawal or
+   * payment, and for the native coin adds the gas of 100 transactions.
+   */
+  amount?: Amount | null | undefined;
 }
 
 /**
@@ -10283,7 +10366,8 @@ export interface IntentNotFoundError extends BaseError {
 }
 
 /**
- * The intent has ended or waits for an operator, so it cannot be sped up or cancelled.
+ * The intent has ended or waits for an operator, so it cannot be sped up, cancelled or
+ * sent to review.
  */
 export interface IntentNotActiveError extends BaseError {
   code: "intent_not_active";

@@ -612,7 +612,8 @@ class ChainCommands:
                 it out in an atomic batch.
             network: The network.
             wallet: The wallet that pays.
-            destination: The address that is paid.
+            destination: The address that is paid. On XRPL, an X-address gives its tag to the
+                payment.
             amount: More than zero, in base units.
             token: The token's contract or mint, or on XRPL `USD.rIssuer`. Without it, the
                 native coin.
@@ -782,7 +783,7 @@ class ChainCommands:
                 it out in an atomic batch.
             wallet: Limits it to this wallet's intents.
             limit: The maximum number of steps, up to 1,000. 100 unless given. Fewer are
-                returned if the intents are very large.
+                returned if the intents are very large, or wait for the same block header.
         """
         return command(
             operations.CHAIN_CLAIM_STEPS,
@@ -860,6 +861,19 @@ class ChainCommands:
         """
         return command(operations.CHAIN_RETRY_INTENT, {"id": id, "key": key, "maxFee": max_fee})
 
+    def review_intent(self, id: str, *, key: str | None = None, reason: str) -> Command[Intent]:
+        """Stops working on an intent and sends it to review, with its funds still held. Bytes
+        that were handed out are not taken back: the reply's `can_still_land` says whether
+        they may yet pay.
+
+        Args:
+            id: The intent.
+            key: Names this attempt. The same key again gives the first call's answer. Leave
+                it out in an atomic batch.
+            reason: Why, in free text.
+        """
+        return command(operations.CHAIN_REVIEW_INTENT, {"id": id, "key": key, "reason": reason})
+
     def resolve_intent(
         self,
         id: str,
@@ -869,7 +883,9 @@ class ChainCommands:
         reason: str,
         amount: Decimal | int | str | None = None,
     ) -> Command[Intent]:
-        """Ends a review with an operator's decision. A paused wallet stays paused.
+        """Ends a review with an operator's decision. A paused wallet stays paused. If the intent
+        is found unpaid while its bytes can still land, a new intent races them for their
+        nonce.
 
         Args:
             id: The intent.
@@ -983,6 +999,30 @@ class ChainCommands:
         return command(
             operations.CHAIN_CONFIGURE_TOKEN,
             {"key": key, "network": network, "token": token, "minCollection": min_collection},
+        )
+
+    def set_low_balance(
+        self,
+        *,
+        key: str | None = None,
+        network: str,
+        token: str,
+        amount: Decimal | int | str | None = None,
+    ) -> Command[Treasury]:
+        """Sets the hot wallet's balance below which the treasury emits `treasury.low_balance`.
+
+        Args:
+            key: Names this attempt. The same key again gives the first call's answer. Leave
+                it out in an atomic batch.
+            network: The network.
+            token: The symbol or contract of a token, or the native coin's symbol.
+            amount: The threshold. Without it, the threshold follows the largest recent
+                withdrawal or payment, and for the native coin adds the gas of 100
+                transactions.
+        """
+        return command(
+            operations.CHAIN_SET_LOW_BALANCE,
+            {"key": key, "network": network, "token": token, "amount": amount},
         )
 
     def pause_treasury(

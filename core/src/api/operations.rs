@@ -227,11 +227,13 @@ operations! {
         keyed speed_up_intent(SpeedUpIntent) -> Intent;
         keyed cancel_intent(CancelIntent) -> Intent;
         keyed retry_intent(RetryIntent) -> Intent;
+        keyed review_intent(ReviewIntent) -> Intent;
         keyed resolve_intent(ResolveIntent) -> Intent;
 
         write add_treasury(AddTreasury) -> Treasury, may_change_nothing;
         write add_token(AddTreasuryToken) -> Treasury, may_change_nothing;
         keyed configure_token(ConfigureTreasuryToken) -> Treasury;
+        keyed set_low_balance(SetLowBalance) -> Treasury;
         keyed pause_treasury(PauseTreasury) -> Treasury, may_change_nothing;
         keyed resume_treasury(ResumeTreasury) -> Treasury, may_change_nothing;
         keyed adjust_treasury(AdjustTreasury) -> Transaction;

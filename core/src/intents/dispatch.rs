@@ -24,7 +24,7 @@ string_enum! {
         Broadcast,
         /// Sends the same bytes again.
         Rebroadcast,
-        /// Signs the same payment with the same nonce, at a higher fee.
+        /// Signs the same payment with the same nonce: at a higher fee, or as a refusal asks.
         Replace,
         /// Signs a transaction that does nothing but use up the nonce.
         Cancel,
@@ -101,6 +101,7 @@ impl IntentMachine {
             now,
             events: Vec::new(),
             gap: None,
+            passes_turn: false,
         }
     }
 
@@ -223,14 +224,7 @@ impl IntentMachine {
             IntentStage::Solana(query) => query.on_answer(self, answer),
             IntentStage::Xrpl(query) => query.on_answer(self, answer),
             IntentStage::Sign(fees) => Ok(self.on_signer_report(fees, report)),
-            IntentStage::Send => {
-                self.update_pool_status(self.rules.pool_status(answer, self.now));
-                match self.rules.broadcast_problem(answer) {
-                    Some((problem, detail)) => self.set_problem(problem, &detail),
-                    None => self.clear_problem(&[IntentProblem::Declined, IntentProblem::Invalid]),
-                }
-                Ok(self.restart_later())
-            }
+            IntentStage::Send => Ok(self.on_broadcast(self.rules.read_broadcast(self, answer))),
         };
         let next = parsed.unwrap_or_else(|detail| {
             self.set_problem(IntentProblem::NodeFailed, &detail);

@@ -11,11 +11,12 @@
 //! 3. `families`: the queries and checks of EVM, Solana and XRPL.
 //! 4. `dispatch`: hands out steps and applies reports, by calling the network's family.
 //! 5. `record`: stores a transition, and holds, captures or releases the ledger funds with it.
-//! 6. The other files: the operations.
+//! 6. The other files: the operations, and the `headers` that a network's intents share.
 
 mod decision;
 mod dispatch;
 mod families;
+mod headers;
 mod machine;
 mod model;
 mod network;
@@ -43,13 +44,15 @@ pub use model::{
     TreasuryJobStatus, TreasuryReportId, TreasuryStatus, sanitize_error,
 };
 pub(crate) use model::{
-    NetworkRecord, Purpose, RpcCall, Schedule, WalletRecord, checksummed, json, keccak,
-    network_scope, padded, to_hex, unhex,
+    NetworkRecord, Purpose, RpcCall, Schedule, WalletRecord, checksummed, is_rate_limit, json,
+    keccak, network_scope, padded, to_hex, unhex,
 };
 pub use network::{ChainNetwork, GetChainNetwork};
 pub(crate) use network::{add_network, configure_network, network};
-pub use operator::{CancelIntent, ResolveIntent, RetryIntent, SpeedUpIntent};
-pub(crate) use operator::{cancel_intent, resolve_intent, retry_intent, speed_up_intent};
+pub use operator::{CancelIntent, ResolveIntent, RetryIntent, ReviewIntent, SpeedUpIntent};
+pub(crate) use operator::{
+    cancel_intent, check_reason, resolve_intent, retry_intent, review_intent, speed_up_intent,
+};
 pub(crate) use record::{CONTROLLER, IntentChanged, IntentRecord, intent_listing};
 pub use runner::GetRunnerSleep;
 pub(crate) use runner::runner_sleep_ms;
@@ -75,6 +78,8 @@ pub(crate) const MODULE: Module = Module {
         RecordKind::of::<WalletRecord>(),
         RecordKind::of::<wallet::NonceSeriesRecord>(),
         RecordKind::of::<IntentRecord>(),
+        RecordKind::of::<headers::HeaderPageRecord>(),
+        RecordKind::of::<headers::HeadRecord>(),
         RecordKind::of::<step::StepClaimRecord>(),
         RecordKind::of::<step::SignatureRecord>(),
     ],

@@ -79,7 +79,42 @@ pub(crate) fn retry_intent(tx: &mut Tx, input: &RetryIntent, _: &KeyedCall) -> O
 }
 
 request! {
-    /// Ends a review with an operator's decision. A paused wallet stays paused.
+    /// Stops working on an intent and sends it to review, with its funds still held. Bytes that
+    /// were handed out are not taken back: the reply's `can_still_land` says whether they may yet
+    /// pay.
+    pub struct ReviewIntent {
+        /// The intent.
+        id: IntentId,
+        /// Why, in free text.
+        reason: Text,
+    }
+}
+
+pub(crate) fn review_intent(tx: &mut Tx, input: &ReviewIntent, _: &KeyedCall) -> Outcome<Intent> {
+    check_reason(&input.reason)?;
+    let intent = IntentRecord::load(tx, input.id)?
+        .transition(tx, |_, machine| Ok(machine.review(input.reason.clone())?))?;
+    link_for_redaction(tx, intent)
+}
+
+pub(crate) fn check_reason(reason: &Text) -> Outcome<()> {
+    if reason.trim().is_empty() {
+        return Err(invalid("reason", "must not be empty").into());
+    }
+    Ok(())
+}
+
+/// An operator's text is redacted with the account that the intent's funds come from.
+fn link_for_redaction(tx: &mut Tx, intent: IntentRecord) -> Outcome<Intent> {
+    if let Some(funds) = &intent.funds {
+        tx.link_to_account_for_redaction(&funds.source, intent.id())?;
+    }
+    Ok(Intent::of(intent, false))
+}
+
+request! {
+    /// Ends a review with an operator's decision. A paused wallet stays paused. If the intent is
+    /// found unpaid while its bytes can still land, a new intent races them for their nonce.
     pub struct ResolveIntent {
         /// The intent.
         id: IntentId,
@@ -94,9 +129,7 @@ request! {
 }
 
 pub(crate) fn resolve_intent(tx: &mut Tx, input: &ResolveIntent, _: &KeyedCall) -> Outcome<Intent> {
-    if input.reason.trim().is_empty() {
-        return Err(invalid("reason", "must not be empty").into());
-    }
+    check_reason(&input.reason)?;
     let mut intent = IntentRecord::load(tx, input.id)?;
     if let Some(amount) = input.amount {
         check_positive(amount)?;
@@ -109,8 +142,5 @@ pub(crate) fn resolve_intent(tx: &mut Tx, input: &ResolveIntent, _: &KeyedCall) 
     }
     let reason = Some(input.reason.clone());
     let intent = intent.transition(tx, |_, machine| Ok(machine.resolve(input.paid, reason)?))?;
-    if let Some(funds) = &intent.funds {
-        tx.link_to_account_for_redaction(&funds.source, intent.id())?;
-    }
-    Ok(Intent::of(intent, false))
+    link_for_redaction(tx, intent)
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::machine::IntentMachine;
 use super::model::{
     ChainAttempt, ChainError, ChainEvent, ChainNetworkId, IntentId, IntentPlan, IntentProgress,
-    IntentStatus, NetworkRecord, WalletRecord, network_id, network_scope, wallet_id,
+    IntentStatus, NetworkRecord, ReviewReason, WalletRecord, network_id, network_scope, wallet_id,
 };
 use crate::kernel::{END, Findings, Indexed, Outcome, Record, RecordId, Scope, Tx, WRONG_ID};
 use crate::ledger::{AccountId, HoldId, NewHold, TransactionId, TransactionRecord};
@@ -89,6 +89,10 @@ impl Record for IntentRecord {
             let list = intent_listing("sent", &self.network, Some(&self.wallet));
             listings.push(format!("{list}{:016}", self.position));
         }
+        if let Some(call) = progress.shared_call().filter(|_| progress.leased) {
+            let list = intent_listing("asking", &self.network, None);
+            listings.push(format!("{list}{}/{:016}", call.name(), self.position));
+        }
         Indexed { deadline: None, listings }
     }
 
@@ -98,7 +102,8 @@ impl Record for IntentRecord {
 
     fn redacted(&self) -> Option<Self> {
         let mut redacted = self.clone();
-        redacted.progress.attempt.resolution.take().map(|_| redacted)
+        let attempt = &mut redacted.progress.attempt;
+        attempt.resolution.take().or(attempt.review_note.take()).map(|_| redacted)
     }
 }
 
@@ -126,7 +131,8 @@ impl IntentRecord {
     }
 
     /// Runs `rule` on the intent's machine, and stores all that follows: the events, the wallet,
-    /// the ledger funds, and a new intent to fill any nonce that was given up.
+    /// the ledger funds, a new intent to fill any nonce that was given up, and the next nonce's
+    /// turn.
     pub(super) fn transition(
         mut self,
         tx: &mut Tx,
@@ -148,17 +154,41 @@ impl IntentRecord {
         }
         if let Some(nonce) = machine.gap {
             let max_fee = self.progress.max_fee.filter(|cap| *cap > machine.network.max_fee());
+            let mut progress = IntentProgress::new(max_fee, Some(nonce), tx.now());
+            let attempt = &self.progress.attempt;
+            progress.attempt.rival = attempt.newest_fees().filter(|_| attempt.left_in_flight);
             let filler = Self {
                 id: derive_id(self.id, &format!("gap {}", self.progress.attempt.number)),
                 plan: IntentPlan::default(),
-                progress: IntentProgress::new(max_fee, Some(nonce), tx.now()),
+                progress,
                 funds: None,
                 fills: Some(self.id),
                 ..self.clone()
             };
             filler.begin(tx)?;
         }
+        if let Some(nonce) = self.progress.attempt.nonce.filter(|_| machine.passes_turn) {
+            self.pass_turn(tx, nonce + 1)?;
+        }
         Ok(self)
+    }
+
+    /// Wakes the wallet's intent with this nonce, if it waits for its turn.
+    fn pass_turn(&self, tx: &mut Tx, nonce: i64) -> Outcome<()> {
+        let list =
+            intent_listing("nonce", &self.network, Some(&self.wallet)) + &format!("{nonce}/");
+        let Some((_, id)) = tx.listed_in(&network_scope(&self.network), &list, None, 1)?.pop()
+        else {
+            return Ok(());
+        };
+        let next = tx.get::<Self>(&id)?;
+        if next.machine(tx)?.waits_for_turn() {
+            next.transition(tx, |_, machine| {
+                machine.wake();
+                Ok(())
+            })?;
+        }
+        Ok(())
     }
 
     /// Stores a new intent, holds its funds and makes it due.
@@ -207,12 +237,14 @@ fn status_matches_evidence(attempt: &ChainAttempt) -> bool {
     let sent = attempt.candidates.iter().any(|candidate| candidate.sent_at.is_some());
     let landed = attempt.landing.as_ref().map(|landing| attempt.candidates.get(landing.candidate));
     let cancels = landed.flatten().map(|candidate| candidate.cancels);
+    let reviewed =
+        attempt.review.as_ref().is_some_and(|it| sent || it.0 == ReviewReason::Requested);
     match attempt.status {
         IntentStatus::Queued | IntentStatus::Withdrawn => !sent && landed.is_none(),
         IntentStatus::Pending | IntentStatus::Expired => sent && landed.is_none(),
         IntentStatus::Included => sent && cancels.is_some(),
-        IntentStatus::NeedsReview | IntentStatus::Unpaid => sent && attempt.review.is_some(),
-        IntentStatus::Confirmed => sent && (cancels == Some(false) || attempt.review.is_some()),
+        IntentStatus::NeedsReview | IntentStatus::Unpaid => reviewed,
+        IntentStatus::Confirmed => (sent && cancels == Some(false)) || reviewed,
         IntentStatus::Reverted => sent && cancels == Some(false),
         IntentStatus::Cancelled => sent && cancels == Some(true),
     }

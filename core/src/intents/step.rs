@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use super::dispatch::{ChainStep, StepReport};
+use super::headers;
 use super::machine::IntentMachine;
 use super::model::{
     ChainFamily, ChainNetworkId, ChainText, IntentId, NetworkRecord, NodeJson, Schedule, sanitize,
@@ -91,7 +92,7 @@ request! {
         /// Limits it to this wallet's intents.
         wallet: ChainText,
         /// The maximum number of steps, up to 1,000. 100 unless given. Fewer are returned if the
-        /// intents are very large.
+        /// intents are very large, or wait for the same block header.
         limit: i64,
     }
 }
@@ -112,8 +113,10 @@ pub(crate) fn claim_steps(
     due.sort_by_key(|intent| intent.position);
     let leased = tx.each(due, |tx, intent| {
         let mut step = None;
-        let intent = intent.transition(tx, |_, machine| {
-            step = machine.lease_step();
+        let intent = intent.transition(tx, |tx, machine| {
+            if headers::needs_own_step(tx, machine)? {
+                step = machine.lease_step();
+            }
             Ok(())
         })?;
         Ok(step.map(|step| ((intent.id, step.number), step)))
@@ -150,6 +153,7 @@ pub(crate) fn report_step(tx: &mut Tx, input: &ReportChainStep) -> Outcome<Inten
     if !before.awaits(input.number) {
         return Ok(Intent::of(intent, true));
     }
+    headers::remember(tx, &before, &report)?;
     let intent = intent.transition(tx, |tx, machine| {
         machine.on_report(&report);
         if !SignatureRecord::reserve(tx, input.id, &before, machine)? {

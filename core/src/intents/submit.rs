@@ -21,7 +21,8 @@ const MAX_PAYLOAD_BYTES: usize = 16 << 10;
 request! {
     /// A movement that an intent must cause to count as paid.
     pub struct ExpectedMovement {
-        /// The address that is paid. On Solana, the owner and not its token account.
+        /// The address that is paid. On Solana, the owner and not its token account. On XRPL, an
+        /// X-address gives its tag to the payment.
         destination: ChainText,
         /// More than zero, in base units.
         amount: ChainAmount,
@@ -80,7 +81,7 @@ request! {
         network: ChainNetworkId,
         /// The wallet that pays.
         wallet: ChainText,
-        /// The address that is paid.
+        /// The address that is paid. On XRPL, an X-address gives its tag to the payment.
         destination: ChainText,
         /// More than zero, in base units.
         amount: ChainAmount,
@@ -107,7 +108,8 @@ impl ExpectedMovement {
         let token = token.transpose().map_err(|e| e.within("token"))?;
         let source = self.source.as_ref().map_or(Ok(wallet.into()), |given| given.address(family));
         let source = source.map_err(|e| e.within("source"))?;
-        let destination = self.destination.address(family).map_err(|e| e.within("destination"))?;
+        let (destination, _) =
+            self.destination.destination(family).map_err(|e| e.within("destination"))?;
         let amount = match (family, &token) {
             (ChainFamily::Xrpl, Some(_)) => self.amount.quantity(),
             _ => self.amount.whole().map(Into::into),
@@ -192,12 +194,16 @@ impl IntentPlan {
             let checked = movement.checked(family, &wallet.address);
             checked.map_err(|e| e.within(format_args!("movements[{index}]")))
         });
-        let plan = Self {
+        let mut plan = Self {
             movements: movements.collect::<Result<_, _>>()?,
             call: family.is_evm().then(|| EvmCall::new(family, input)).transpose()?,
             gas_limit: input.gas_limit,
             payload: input.payload.as_ref().map(payload_text).transpose()?,
         };
+        if let Some(tag) = expected.iter().find_map(|it| it.destination.destination(family).ok()?.1)
+        {
+            xrpl::add_destination_tag(&mut plan, tag)?;
+        }
         match family {
             ChainFamily::Evm | ChainFamily::Erc4337 => plan.check_native(family, wallet)?,
             ChainFamily::Xrpl => xrpl::check_plan(&plan, &wallet.address)?,

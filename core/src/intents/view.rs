@@ -44,6 +44,11 @@ reply! {
         pub review_reason: Option<ReviewReason>,
         /// Details of the problem or the review.
         pub detail: Option<String>,
+        /// The operator's reason for asking for the review.
+        pub review_note: Option<Text>,
+        /// Whether bytes that were handed out may yet reach a final block, for all that the book
+        /// knows. The book does not look again once an operator has asked for a review.
+        pub can_still_land: bool,
         /// The operator's reason for ending the review.
         pub resolution: Option<Text>,
         /// Whether it is being cancelled, or was.
@@ -172,6 +177,8 @@ impl Intent {
             problem,
             review_reason,
             detail: review_detail.or(problem_detail),
+            review_note: last.review_note.clone(),
+            can_still_land: last.can_still_land(),
             resolution: last.resolution.clone(),
             cancelling: progress.purpose != Purpose::Pay,
             max_fee: progress.max_fee.map(Into::into),

@@ -64,6 +64,7 @@ impl WalletRecord {
             lowest: None,
             ahead: Vec::new(),
             paused: false,
+            legacy: false,
         })
     }
 }

@@ -23,7 +23,7 @@
 //!
 //! | Module | Holds |
 //! |---|---|
-//! | `setup` | The treasury's own record, its tokens and their ledger accounts, and pausing |
+//! | `setup` | The treasury's own record, its tokens and their ledger accounts, low balances, and pausing |
 //! | `reads` | The host's loop for JSON-RPC reads, which drives scans, notices, jobs and reports |
 //! | `scan` | Following the chain: headers, logs, reorgs, finality, and the backfill of unverified blocks |
 //! | `deposit` | Deposit accounts, crediting or parking a deposit, notices, and sweeps |
@@ -86,13 +86,15 @@ pub(crate) use reconcile::{reconcile_treasury, treasury_report};
 pub(crate) use scan::confirmation;
 use scan::{BackfillRecord, BlockRecord, ScanRecord};
 pub use scan::{ChainConfirmation, ChainConfirmationStatus, GetChainConfirmation};
-use setup::TreasuryRecord;
 pub use setup::{
     AddTreasury, AddTreasuryToken, CoinPlace, ConfigureTreasuryToken, GetTreasury, ListTreasuries,
-    PauseTreasury, ResumeTreasury, TokenSymbol, Treasury, TreasuryToken,
+    PauseTreasury, ResumeTreasury, SetLowBalance, TokenSymbol, Treasury, TreasuryLowBalance,
+    TreasuryToken,
 };
+use setup::{HotWalletRecord, TreasuryRecord};
 pub(crate) use setup::{
-    add_token, add_treasury, configure_token, pause_treasury, resume_treasury, treasuries, treasury,
+    add_token, add_treasury, configure_token, pause_treasury, resume_treasury, set_low_balance,
+    treasuries, treasury,
 };
 
 use crate::kernel::{Module, RecordKind};
@@ -101,6 +103,7 @@ use crate::kernel::{Module, RecordKind};
 pub(crate) const MODULE: Module = Module {
     kinds: &[
         RecordKind::of::<TreasuryRecord>(),
+        RecordKind::of::<HotWalletRecord>(),
         RecordKind::of::<ScanRecord>(),
         RecordKind::of::<BlockRecord>(),
         RecordKind::of::<BackfillRecord>(),

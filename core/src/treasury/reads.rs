@@ -18,7 +18,7 @@ use crate::intents::RpcCall;
 use crate::intents::json::{self, Parsed, RpcResult};
 use crate::intents::{
     ChainError, ChainNetworkId, ChainReadId, ChainSettings, NetworkRecord, NodeJson, Schedule,
-    TreasuryStatus,
+    TreasuryStatus, is_rate_limit,
 };
 use crate::kernel::{END, Outcome, RecordId, Stop, StorageError, Tx, replayable};
 use crate::wire::{invalid, reply, request, string_enum};
@@ -105,7 +105,8 @@ impl ReadPoll {
 pub(super) enum ReadError {
     /// The operation itself stopped, for example to have a record loaded.
     Stop(Stop),
-    /// The node failed, or its answers were unusable. Nothing has been changed.
+    /// The node failed, or its answers were unusable. Nothing has been changed but the reader,
+    /// which may have kept some of them.
     Node(String),
 }
 
@@ -134,6 +135,19 @@ impl<'a> Answers<'a> {
     pub(super) fn result(&self, index: usize) -> Parsed<&'a Value> {
         json::result(self.answer(index)?)
     }
+
+    pub(super) fn is_rate_limited_at(&self, index: usize) -> bool {
+        self.0.get(index).is_some_and(|answer| answer.is_err_and(is_rate_limit))
+    }
+
+    /// Whether the node turned any call away for coming too soon.
+    pub(super) fn is_rate_limited(&self) -> bool {
+        (0..self.0.len()).any(|index| self.is_rate_limited_at(index))
+    }
+
+    pub(super) fn count_results(&self) -> usize {
+        self.0.iter().flatten().count()
+    }
 }
 
 /// A record that advances by reading from a node: a scan, a backfill, a notice, a job or a report.
@@ -152,6 +166,12 @@ pub(super) trait ChainReader {
 
     /// Called when the read failed, or its answers were unusable.
     fn on_failure(&mut self, _tx: &mut Tx, _detail: &str) -> Outcome<NextRead> {
+        Ok(NextRead::Backoff)
+    }
+
+    /// Called in place of [`Self::on_failure`] when the node limits the rate of calls, which says
+    /// nothing about what was asked. `results` is how many calls it still answered.
+    fn on_rate_limit(&mut self, _tx: &mut Tx, _detail: &str, _results: usize) -> Outcome<NextRead> {
         Ok(NextRead::Backoff)
     }
 
@@ -314,12 +334,19 @@ pub(crate) fn report_read(tx: &mut Tx, input: &ReportChainRead) -> Outcome<Chain
         Some(error) => Err(ReadError::Node(json::message(&error.0))),
         None => reader.on_answers(tx, &treasury, &answers),
     };
+    let limited =
+        answers.is_rate_limited() || input.error.as_ref().is_some_and(|it| is_rate_limit(&it.0));
     let (next, problem) = match result {
+        Ok(NextRead::Now) if limited => (NextRead::After(0), None),
         Ok(next) => (next, None),
         Err(ReadError::Stop(stop)) => return Err(stop),
         Err(ReadError::Node(detail)) => {
             let detail = json::detail(&detail);
-            (reader.on_failure(tx, &detail)?, Some(detail))
+            let next = match limited {
+                true => reader.on_rate_limit(tx, &detail, answers.count_results())?,
+                false => reader.on_failure(tx, &detail)?,
+            };
+            (next, Some(detail))
         }
     };
     let network = NetworkRecord::load(tx, &treasury.network)?;

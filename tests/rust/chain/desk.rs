@@ -1,10 +1,13 @@
 //! A book with one wallet, and a host that works it against the model's chain without faults.
 
+use std::collections::BTreeMap;
+
 use holdbook::boundary::MemoryHandle;
 use holdbook::chain::ChainFamily;
 use serde_json::{Value, json};
-use support::wallet_model::blocks::{Blocks, View};
+use support::wallet_model::blocks::{Blocks, Transaction, View};
 use support::wallet_model::node::{ENTRY_POINT, Node, TOKEN, parties};
+use support::wallet_model::quirks::Quirks;
 use support::wallet_model::signer::sign;
 
 pub struct Desk {
@@ -15,13 +18,19 @@ pub struct Desk {
     pool: Vec<usize>,
     keys: usize,
     pub now: i64,
+    pub quirks: Quirks,
+    /// How many blocks are not final.
+    pub lag: usize,
+    /// How often the model was asked each method with each first param.
+    calls: BTreeMap<(String, String), usize>,
 }
 
 impl Desk {
     pub fn new(family: ChainFamily, next_nonce: i64) -> Self {
         let (book, blocks) =
             (MemoryHandle::new(r#"{"fieldCase": "camel"}"#).unwrap(), Blocks::default());
-        let mut desk = Self { family, book, blocks, head: 0, pool: Vec::new(), keys: 0, now: 0 };
+        let (head, pool, keys, now, quirks, lag, calls) = Default::default();
+        let mut desk = Self { family, book, blocks, head, pool, keys, now, quirks, lag, calls };
         let mut network = json!({
             "id": "net", "family": family, "chainId": 1,
             "maxFee": "1000000", "pollMs": 1000, "maxPollMs": 1000,
@@ -92,7 +101,11 @@ impl Desk {
 
     pub fn answer(&mut self, step: &Value) {
         let (family, first) = (self.family, &step["params"][0]);
-        let (view, mut signed) = (View { head: self.head, finalized: self.head }, None);
+        let finalized = self.blocks.chain(self.head).nth(self.lag).unwrap_or_default();
+        let (view, mut signed) = (View { head: self.head, finalized }, None);
+        let node = Node { family, blocks: &self.blocks, view, pruned: false, quirks: self.quirks };
+        let call = (step["method"].as_str().unwrap_or("sign").into(), first.to_string());
+        *self.calls.entry(call).or_default() += 1;
         let result = match step["method"].as_str() {
             None => {
                 let transaction = sign(family, &step["unsigned"]);
@@ -103,12 +116,14 @@ impl Desk {
                 if method.starts_with("eth_send")
                     || matches!(method, "submit" | "sendTransaction") =>
             {
+                let first = first.get("tx_blob").unwrap_or(first);
                 let raw = first.as_str().map_or_else(|| first.to_string(), String::from);
-                self.pool.extend(self.blocks.transactions.0.iter().position(|it| it.raw == raw));
-                json!("accepted")
+                let id = self.blocks.transactions.0.iter().position(|it| it.raw == raw).unwrap();
+                let answer = node.broadcast(id, self.pool.iter().copied());
+                self.pool.extend(answer.is_ok().then_some(id));
+                answer.unwrap_or_else(|refusal| refusal)
             }
-            Some(method) => Node { family, blocks: &self.blocks, view, pruned: false }
-                .answer(method, &step["params"]),
+            Some(method) => node.answer(method, &step["params"]),
         };
         let intent = self.report(step, result);
         if let Some(id) = signed {
@@ -148,8 +163,57 @@ impl Desk {
         while let Some(&id) = self.pool.iter().rfind(|id| self.blocks.can_mine(self.head, **id)) {
             self.head = self.blocks.mine(self.head, 0, Some((id, true)));
         }
-        self.work();
+        // An intent that needs a header which another is reading waits for a round.
+        for _ in 0..8 {
+            self.work();
+            let open = self.call("chain.open_intents", json!({"network": "net"})).unwrap();
+            if open["items"].as_array().unwrap().iter().all(|it| it["status"] != "included") {
+                break;
+            }
+        }
         assert_eq!(self.call("audit", json!({})).unwrap()["findings"], json!([]));
+    }
+
+    /// Works, and mines a block with the newest pooled transaction that fits, so many times.
+    pub fn run(&mut self, blocks: usize) {
+        for _ in 0..blocks {
+            self.work();
+            self.mine();
+        }
+    }
+
+    pub fn mine(&mut self) {
+        let fits = self.pool.iter().rfind(|id| self.blocks.can_mine(self.head, **id));
+        self.head = self.blocks.mine(self.head, 0, fits.map(|id| (*id, true)));
+    }
+
+    /// Mines a transaction that someone else signed with the wallet's key.
+    pub fn mine_a_stranger(&mut self) {
+        let (raw, nonce) =
+            (format!("0x{:e>64}", self.head), Some(self.blocks.next_nonce(self.head)));
+        let stranger =
+            Transaction { raw: raw.clone(), nonce, last: usize::MAX, pays: false, terms: None };
+        let id = self.blocks.transactions.id(stranger);
+        self.blocks.hashes.insert(id, raw);
+        self.head = self.blocks.mine(self.head, 0, Some((id, false)));
+    }
+
+    /// Takes the last blocks off the chain, and puts as many empty ones in their place.
+    pub fn reorganise(&mut self, depth: usize) {
+        self.head = self.blocks.chain(self.head).nth(depth).unwrap();
+        (0..depth).for_each(|_| self.head = self.blocks.mine(self.head, 1, None));
+    }
+
+    /// How often a method was called, with a first param that has this text in it.
+    pub fn calls(&self, method: &str, param: &str) -> usize {
+        let calls =
+            self.calls.iter().filter(|((it, first), _)| it == method && first.contains(param));
+        calls.map(|(_, count)| count).sum()
+    }
+
+    pub fn is_paused(&mut self) -> bool {
+        let wallet = json!({"network": "net", "address": self.wallet()});
+        self.call("chain.wallet", wallet).unwrap()["paused"] == true
     }
 
     pub fn mine_nothing(&mut self) {

@@ -51,7 +51,7 @@ fn a_refusal_for_another_cause_raises_nothing_even_as_the_market_rises() {
     for (family, refusal) in [
         (Evm, "insufficient funds for gas * price + value"),
         (Evm, "Upfront cost exceeds account balance"),
-        (Evm, "intrinsic gas too low"),
+        (Evm, "exceeds block gas limit"),
         (Evm, "nonce too high"),
         (Evm, "nonce too low"),
         (Erc4337, "UserOperation reverted during simulation with reason: AA21 didn't pay prefund"),
@@ -210,4 +210,27 @@ fn an_xrpl_fee_rises_only_when_the_ledger_asks_for_more() {
         }
         assert_eq!(payment.raises(), raises, "{code} at sequence {sequence}");
     }
+}
+
+#[test]
+fn a_fee_at_its_cap_is_reported_and_asks_for_no_quote() {
+    let mut payment = Payment::at_nonce(Evm, 0);
+    payment.desk.keyed("chain.configure_network", json!({"id": "net", "maxFee": "200"})).unwrap();
+    payment.wait(10, |_, _| None);
+    assert_eq!(payment.desk.intent(&payment.id)["problem"], "fee_cap_reached");
+    assert_eq!((payment.raises(), payment.desk.calls("eth_gasPrice", "")), (0, 1));
+}
+
+#[test]
+fn the_book_leaves_the_last_candidates_to_an_operator() {
+    let mut payment = Payment::at_nonce(Erc4337, 0);
+    for price in (0..27).map(|round| (100.0 * 1.3_f64.powi(round)) as i64) {
+        payment.desk.work_with(|method, _| quotes(method).then_some(json!(price)));
+        payment.desk.now += 180_000;
+    }
+    assert_eq!(payment.raises(), 23);
+    assert_eq!(payment.desk.intent(&payment.id)["problem"], "fee_cap_reached");
+    payment.desk.keyed("chain.speed_up_intent", payment.id.clone()).unwrap();
+    payment.desk.work();
+    assert_eq!(payment.raises(), 24);
 }

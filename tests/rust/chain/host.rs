@@ -8,6 +8,7 @@ use holdbook::chain::*;
 use serde_json::{Value, json};
 use support::wallet_model::blocks::{Blocks, Table, View};
 use support::wallet_model::node::{ENTRY_POINT, Node, TOKEN, parties};
+use support::wallet_model::quirks::Quirks;
 use support::wallet_model::signer::sign;
 
 /// The clock stands still, and the search lets any step happen at any moment.
@@ -47,7 +48,7 @@ pub struct Stored {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Input {
     Answer(View),
-    /// The answer of a node that has dropped its history.
+    /// The answer of a node that has dropped its history, and lacks what is optional.
     Pruned(View),
     Timeout,
     Refusal,
@@ -138,8 +139,8 @@ impl Hosts {
             *state.pointer_mut(counter).unwrap() = json!(0);
         }
         (state["due"], state["problem"]) = (Value::Null, Value::Null);
-        // These decide only whether time raises a fee, and the clock stands still.
-        for field in ["broadcast", "finalHeight"] {
+        // These decide only what the passing of time does, and the clock stands still.
+        for field in ["poolStatus", "outOfTurn", "finalHeight", "accepted", "failedRounds"] {
             state["attempt"].as_object_mut().unwrap().remove(field);
         }
         if let Some(began) = state.pointer_mut("/attempt/window/at") {
@@ -221,7 +222,13 @@ impl Hosts {
             (Input::Refusal, Some(_)) => return None,
             (Input::Pruned(_), _) if step.kind != ChainStepKind::LookUp => return None,
             (Input::Pruned(view), Some(method)) => {
-                Node { family, blocks: &self.blocks, view, pruned: true }
+                let quirks = Quirks {
+                    states_kept: 0,
+                    lacks_tip_method: true,
+                    caches: true,
+                    ..Quirks::default()
+                };
+                Node { family, blocks: &self.blocks, view, pruned: true, quirks }
                     .answer(method, &step.params.0)
             }
             (Input::Answer(_), None) => {
@@ -234,8 +241,14 @@ impl Hosts {
             (Input::Answer(view), Some(method)) => match sends {
                 Some(id) if self.blocks.can_mine(view.head, *id) => json!("accepted"),
                 Some(_) => json!({"error": {"message": "nonce too low"}}),
-                None => Node { family, blocks: &self.blocks, view, pruned: false }
-                    .answer(method, &step.params.0),
+                None => Node {
+                    family,
+                    blocks: &self.blocks,
+                    view,
+                    pruned: false,
+                    quirks: Quirks::default(),
+                }
+                .answer(method, &step.params.0),
             },
             (Input::Refusal, None) => Value::Null,
             _ => json!({"error": {"message": "timeout"}}),

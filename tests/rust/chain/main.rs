@@ -5,7 +5,11 @@
 mod audit;
 mod desk;
 mod fees;
+mod headers;
 mod host;
+mod nodes;
+mod refusals;
+mod review;
 mod samples;
 mod search;
 mod settings;

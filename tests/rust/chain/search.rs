@@ -51,7 +51,7 @@ pub fn search(family: ChainFamily, mistake: Option<Mistake>) -> Result<Found, (F
     let mut search = Search {
         hosts: Hosts::new(family, mistake),
         most_blocks: setting("HOLDBOOK_BLOCKS", 3),
-        most_upsets: if mistake.is_some() { 0 } else { setting("HOLDBOOK_UPSETS", 2) },
+        most_upsets: if mistake.is_some() { 0 } else { setting("HOLDBOOK_UPSETS", 1) },
         healed: HashSet::new(),
     };
     let (mut queue, mut seen) = (vec![(State::default(), 0, "start")], HashSet::new());

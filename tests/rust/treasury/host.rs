@@ -8,7 +8,7 @@ use support::token_model::evm::{
     Act, CODE_HASH, COIN, EUR, Evm, FACTORY, GAP, GENESIS, HOT, SETTLEMENT, SPLITTER, USD,
     address_of, keccak,
 };
-use support::token_model::node::Node;
+use support::token_model::node::{Node, Provider};
 use support::wallet_model::signer;
 
 /// Changes a node's whole reply to a method with its params.
@@ -21,6 +21,9 @@ pub struct Host {
     /// With it, some calls fail or reach a node that lags or stalled on a fork.
     pub faults: Option<fastrand::Rng>,
     pub tamper: Tamper,
+    pub provider: Provider,
+    /// The method of each call that reached the provider, and the time.
+    pub asked: Vec<(String, i64)>,
     /// The operation, input and time of every call so far.
     pub calls: Vec<(String, Value, i64)>,
     signed: BTreeMap<String, Value>,
@@ -59,6 +62,8 @@ impl Host {
             now: GENESIS as i64 * 1000,
             faults: None,
             tamper: Box::new(|_, _, reply| reply),
+            provider: Provider::default(),
+            asked: Vec::new(),
             calls: Vec::new(),
             signed: BTreeMap::new(),
             keys: 0,
@@ -178,12 +183,21 @@ impl Host {
         Vec::from_iter(self.events(prefix).into_iter().map(|event| event.0)).join(" ")
     }
 
+    pub fn times_asked(&self, method: &str) -> usize {
+        self.asked.iter().filter(|(asked, _)| asked == method).count()
+    }
+
     pub fn deposit(&mut self, account: &str, cents: i128) -> String {
         self.evm.submit(Act::Pay(vec![(USD, address_of(account), cents)]))
     }
 
     pub fn rpc(&mut self, call: &Value) -> Value {
         let (method, params) = (call["method"].as_str().unwrap(), &call["params"]);
+        let earlier = self.asked.iter().rev().take_while(|(_, at)| *at == self.now).count();
+        self.asked.push((method.into(), self.now));
+        if let Some(reply) = self.provider.turns_away(earlier) {
+            return reply;
+        }
         let (mut head, mut roll) = (self.evm.head, 9);
         if let Some(rng) = &mut self.faults {
             roll = rng.u8(..20);
@@ -198,7 +212,8 @@ impl Host {
             self.evm.pool.push((hash.clone(), Act::Call(self.signed[raw].clone())));
             json!({ "result": hash })
         } else {
-            match (Node { evm: &self.evm, head: &self.evm.blocks[head] }).answer(method, params) {
+            let (head, provider) = (&self.evm.blocks[head], self.provider);
+            match (Node { evm: &self.evm, head, provider }).answer(method, params) {
                 Ok(result) => json!({ "result": result }),
                 Err(message) => json!({ "error": { "code": -32000, "message": message } }),
             }

@@ -316,3 +316,22 @@ fn no_ending_keeps_an_address_from_being_deployed() {
     assert_eq!(host.usd(["hot_wallet"]), [-600]);
     host.assert_sound();
 }
+
+#[test]
+fn a_job_follows_its_intent_into_a_review_that_an_operator_asks_for() {
+    let mut host = Host::funded();
+    let withdrawal =
+        json!({ "account": "kim", "token": "USD", "destination": OUTSIDER, "amount": "1" });
+    let job = host.run("withdraw", withdrawal);
+    host.work();
+    host.mine(1);
+    host.run("review_intent", json!({ "id": job["intents"][0], "reason": "Kim Minsu called" }));
+    assert_eq!(host.again("job", &job)["status"], "needs_review");
+    host.ok("ledger.redact", json!({ "owner": "kim" }));
+    assert!(host.again("intent", &job["intents"][0])["reviewNote"].is_null());
+
+    host.mine(4);
+    host.run("resolve_job", json!({ "id": job["id"], "paid": true, "reason": "it is final" }));
+    assert_eq!(host.usd(["customer/kim"]), [9900]);
+    host.assert_sound();
+}

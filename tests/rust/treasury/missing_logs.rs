@@ -69,6 +69,24 @@ fn a_partial_answer_loses_nothing_and_credits_nothing_twice() {
 }
 
 #[test]
+fn two_partial_answers_that_differ_lose_nothing() {
+    let omissions: [[&[usize]; 2]; 4] = [[&[0], &[1]], [&[1], &[0]], [&[2], &[0]], [&[2, 0], &[1]]];
+    for left_out in omissions {
+        let mut host = Host::new();
+        host.tamper = nodes(None, move |number, logs| {
+            left_out
+                .get(number)
+                .into_iter()
+                .flat_map(|it| *it)
+                .for_each(|at| drop(logs.remove(*at)));
+        });
+        pay(&mut host);
+        host.mine(GAP + 2);
+        assert_credited(&mut host);
+    }
+}
+
+#[test]
 fn an_empty_answer_does_not_confirm_a_partial_one() {
     let mut host = Host::new();
     host.tamper =

@@ -980,7 +980,9 @@ class IntentNotFound(HoldbookError):
 
 
 class IntentNotActive(HoldbookError):
-    """The intent has ended or waits for an operator, so it cannot be sped up or cancelled."""
+    """The intent has ended or waits for an operator, so it cannot be sped up, cancelled or
+    sent to review.
+    """
 
     code = "intent_not_active"
     status = 409

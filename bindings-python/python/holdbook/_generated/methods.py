@@ -320,7 +320,8 @@ class Chain:
             key: Names this attempt. The same key again gives the first call's answer.
             network: The network.
             wallet: The wallet that pays.
-            destination: The address that is paid.
+            destination: The address that is paid. On XRPL, an X-address gives its tag to the
+                payment.
             amount: More than zero, in base units.
             token: The token's contract or mint, or on XRPL `USD.rIssuer`. Without it, the
                 native coin.
@@ -481,7 +482,7 @@ class Chain:
             key: Names this attempt. The same key again gives the first call's answer.
             wallet: Limits it to this wallet's intents.
             limit: The maximum number of steps, up to 1,000. 100 unless given. Fewer are
-                returned if the intents are very large.
+                returned if the intents are very large, or wait for the same block header.
         """
         return self._call(
             operations.CHAIN_CLAIM_STEPS,
@@ -558,6 +559,18 @@ class Chain:
         """
         return self._call(operations.CHAIN_RETRY_INTENT, {"id": id, "key": key, "maxFee": max_fee})
 
+    def review_intent(self, id: str, *, key: str, reason: str) -> Intent:
+        """Stops working on an intent and sends it to review, with its funds still held. Bytes
+        that were handed out are not taken back: the reply's `can_still_land` says whether
+        they may yet pay.
+
+        Args:
+            id: The intent.
+            key: Names this attempt. The same key again gives the first call's answer.
+            reason: Why, in free text.
+        """
+        return self._call(operations.CHAIN_REVIEW_INTENT, {"id": id, "key": key, "reason": reason})
+
     def resolve_intent(
         self,
         id: str,
@@ -567,7 +580,9 @@ class Chain:
         reason: str,
         amount: Decimal | int | str | None = None,
     ) -> Intent:
-        """Ends a review with an operator's decision. A paused wallet stays paused.
+        """Ends a review with an operator's decision. A paused wallet stays paused. If the intent
+        is found unpaid while its bytes can still land, a new intent races them for their
+        nonce.
 
         Args:
             id: The intent.
@@ -674,6 +689,24 @@ class Chain:
         return self._call(
             operations.CHAIN_CONFIGURE_TOKEN,
             {"key": key, "network": network, "token": token, "minCollection": min_collection},
+        )
+
+    def set_low_balance(
+        self, *, key: str, network: str, token: str, amount: Decimal | int | str | None = None
+    ) -> Treasury:
+        """Sets the hot wallet's balance below which the treasury emits `treasury.low_balance`.
+
+        Args:
+            key: Names this attempt. The same key again gives the first call's answer.
+            network: The network.
+            token: The symbol or contract of a token, or the native coin's symbol.
+            amount: The threshold. Without it, the threshold follows the largest recent
+                withdrawal or payment, and for the native coin adds the gas of 100
+                transactions.
+        """
+        return self._call(
+            operations.CHAIN_SET_LOW_BALANCE,
+            {"key": key, "network": network, "token": token, "amount": amount},
         )
 
     def pause_treasury(self, *, key: str, network: str, reason: str) -> Treasury:

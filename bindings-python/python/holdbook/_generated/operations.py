@@ -433,6 +433,8 @@ CHAIN_CANCEL_INTENT: Operation[Intent] = Operation("chain.cancel_intent", Intent
 
 CHAIN_RETRY_INTENT: Operation[Intent] = Operation("chain.retry_intent", Intent, wakes=True)
 
+CHAIN_REVIEW_INTENT: Operation[Intent] = Operation("chain.review_intent", Intent, wakes=True)
+
 CHAIN_RESOLVE_INTENT: Operation[Intent] = Operation("chain.resolve_intent", Intent, wakes=True)
 
 CHAIN_ADD_TREASURY: Operation[Treasury] = Operation("chain.add_treasury", Treasury, wakes=True)
@@ -441,6 +443,10 @@ CHAIN_ADD_TOKEN: Operation[Treasury] = Operation("chain.add_token", Treasury, wa
 
 CHAIN_CONFIGURE_TOKEN: Operation[Treasury] = Operation(
     "chain.configure_token", Treasury, wakes=True
+)
+
+CHAIN_SET_LOW_BALANCE: Operation[Treasury] = Operation(
+    "chain.set_low_balance", Treasury, wakes=True
 )
 
 CHAIN_PAUSE_TREASURY: Operation[Treasury] = Operation("chain.pause_treasury", Treasury, wakes=True)

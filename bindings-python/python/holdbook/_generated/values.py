@@ -281,6 +281,7 @@ ChainEvent: TypeAlias = Literal[
     "intent.retried",
     "treasury.added",
     "treasury.warning",
+    "treasury.low_balance",
     "treasury.started",
     "treasury.paused",
     "treasury.resumed",
@@ -329,11 +330,13 @@ network's id, and a wallet by the network's id, a slash and the address.
 - `treasury.added`: A network was given a treasury.
 - `treasury.warning`: A starting treasury has a `problem` with its checks, or a final block is
 unverified.
+- `treasury.low_balance`: The hot wallet is running out of gas or of a token. The treasury's
+`low_balances` say which.
 - `treasury.started`: A treasury passed its checks, and is active.
 - `treasury.paused`: An operator or a reorg past finality paused a treasury.
 - `treasury.resumed`: An operator resumed a treasury.
 - `treasury.token_added`: A token was added to a treasury.
-- `treasury.token_configured`: A token's minimum for sweeps was changed.
+- `treasury.token_configured`: A token's minimum for sweeps, or its low balance, was changed.
 - `treasury.adjusted`: An operator booked coins that moved outside the book.
 - `deposit_account.created`: A deposit account was made.
 - `deposit_account.deleted`: A deposit account was deleted.
@@ -357,7 +360,7 @@ ChainFamily: TypeAlias = Literal["evm", "erc4337", "solana", "xrpl"]
 """
 Whose rules a network follows.
 
-- `evm`: Transactions of type 2 (EIP-1559) from an account with a key.
+- `evm`: Transactions from an account with a key: of type 2 (EIP-1559), or else legacy ones.
 - `erc4337`: User operations of a smart account, through a bundler.
 - `solana`: Solana transactions with a recent blockhash.
 - `xrpl`: XRP Ledger transactions with a sequence and a last ledger.
@@ -521,7 +524,7 @@ What a step is for. A host can ignore it, since every step has either a `method`
 - `sign`: Signs an attempt's first candidate.
 - `broadcast`: Sends a candidate for the first time.
 - `rebroadcast`: Sends the same bytes again.
-- `replace`: Signs the same payment with the same nonce, at a higher fee.
+- `replace`: Signs the same payment with the same nonce: at a higher fee, or as a refusal asks.
 - `cancel`: Signs a transaction that does nothing but use up the nonce.
 """
 
@@ -1020,6 +1023,7 @@ EventType: TypeAlias = Literal[
     "intent.retried",
     "treasury.added",
     "treasury.warning",
+    "treasury.low_balance",
     "treasury.started",
     "treasury.paused",
     "treasury.resumed",
@@ -1131,11 +1135,13 @@ this.
 - `treasury.added`: A network was given a treasury.
 - `treasury.warning`: A starting treasury has a `problem` with its checks, or a final block is
 unverified.
+- `treasury.low_balance`: The hot wallet is running out of gas or of a token. The treasury's
+`low_balances` say which.
 - `treasury.started`: A treasury passed its checks, and is active.
 - `treasury.paused`: An operator or a reorg past finality paused a treasury.
 - `treasury.resumed`: An operator resumed a treasury.
 - `treasury.token_added`: A token was added to a treasury.
-- `treasury.token_configured`: A token's minimum for sweeps was changed.
+- `treasury.token_configured`: A token's minimum for sweeps, or its low balance, was changed.
 - `treasury.adjusted`: An operator booked coins that moved outside the book.
 - `deposit_account.created`: A deposit account was made.
 - `deposit_account.deleted`: A deposit account was deleted.
@@ -1161,7 +1167,7 @@ class ExpectedMovement(Value, frozen=True, kw_only=True):
 
     Attributes:
         destination: The address that is paid. On Solana, the owner and not its token
-            account.
+            account. On XRPL, an X-address gives its tag to the payment.
         amount: More than zero, in base units.
         token: The token's contract or mint, or on XRPL `USD.rIssuer`. Without it, the
             native coin.
@@ -1170,7 +1176,8 @@ class ExpectedMovement(Value, frozen=True, kw_only=True):
 
     destination: str
     """
-    The address that is paid. On Solana, the owner and not its token account.
+    The address that is paid. On Solana, the owner and not its token account. On XRPL, an
+    X-address gives its tag to the payment.
     """
     amount: Decimal | int | str
     """
@@ -1405,8 +1412,8 @@ revert.
 - `signer_refused`: The signer refused.
 - `bad_signature`: The signer's bytes were not what was asked, and were thrown away.
 - `declined`: The node rejected the bytes for now. It may accept them later.
-- `invalid`: The node rejects the bytes as invalid. The intent still has its nonce, so cancel
-it.
+- `invalid`: The node rejects the bytes as invalid, and the book knows no remedy. The intent
+still has its nonce, so cancel it.
 - `overdue`: No node has shown it in a block for a long time.
 - `fee_cap_reached`: It is due for a replacement, which the fee cap or the limit on candidates
 does not allow.
@@ -2256,7 +2263,11 @@ currency.
 
 
 ReviewReason: TypeAlias = Literal[
-    "movement_missing", "amount_differs", "nonce_unexplained", "evidence_missing"
+    "movement_missing",
+    "amount_differs",
+    "nonce_unexplained",
+    "evidence_missing",
+    "requested",
 ]
 """
 Why an intent went to an operator.
@@ -2266,6 +2277,7 @@ Why an intent went to an operator.
 - `nonce_unexplained`: Something that the book did not send used the nonce. The wallet was
 paused.
 - `evidence_missing`: The nodes cannot show whether it paid, although it can no longer land.
+- `requested`: An operator asked for it. Its bytes may still be able to land.
 """
 
 
@@ -2883,6 +2895,31 @@ Where a job stands.
 - `confirmed`: Its transaction is final, and was posted to the ledger.
 - `failed`: It moved nothing, and its funds were released.
 """
+
+
+class TreasuryLowBalance(Value, frozen=True, kw_only=True):
+    """
+    A token, or the native coin, that the hot wallet is running out of.
+
+    Attributes:
+        token: Its symbol.
+        available: What the hot wallet has by the ledger, less what open withdrawals and
+            payments will take.
+        threshold: What `available` has fallen below.
+    """
+
+    token: str
+    """
+    Its symbol.
+    """
+    available: Decimal
+    """
+    What the hot wallet has by the ledger, less what open withdrawals and payments will take.
+    """
+    threshold: Decimal
+    """
+    What `available` has fallen below.
+    """
 
 
 TreasuryPostingKind: TypeAlias = Literal[
@@ -5674,6 +5711,7 @@ class Treasury(Value, frozen=True, kw_only=True):
             logs or receipts. Also set while the network still has a depth of 1, which the
             first release assumed for a node without the `finalized` tag.
             `configure_network` corrects the depth.
+        low_balances: What the hot wallet is running out of.
         pause_reason: Why it is paused.
         problem: Why the scan's last read failed.
         head: The newest block that a node has shown.
@@ -5731,6 +5769,10 @@ class Treasury(Value, frozen=True, kw_only=True):
     Set while a final block may hide a deposit, because no node has given its logs or
     receipts. Also set while the network still has a depth of 1, which the first release
     assumed for a node without the `finalized` tag. `configure_network` corrects the depth.
+    """
+    low_balances: list[TreasuryLowBalance] = field(name="lowBalances")
+    """
+    What the hot wallet is running out of.
     """
     pause_reason: str | None = field(name="pauseReason")
     """
@@ -6322,6 +6364,10 @@ class Intent(Value, frozen=True, kw_only=True):
         problem: What delays it.
         review_reason: Why it went to an operator.
         detail: Details of the problem or the review.
+        review_note: The operator's reason for asking for the review.
+        can_still_land: Whether bytes that were handed out may yet reach a final block,
+            for all that the book knows. The book does not look again once an operator has
+            asked for a review.
         resolution: The operator's reason for ending the review.
         cancelling: Whether it is being cancelled, or was.
         max_fee: Its own fee cap, if it does not follow the network's.
@@ -6392,6 +6438,15 @@ class Intent(Value, frozen=True, kw_only=True):
     detail: str | None
     """
     Details of the problem or the review.
+    """
+    review_note: str | None = field(name="reviewNote")
+    """
+    The operator's reason for asking for the review.
+    """
+    can_still_land: bool = field(name="canStillLand")
+    """
+    Whether bytes that were handed out may yet reach a final block, for all that the book
+    knows. The book does not look again once an operator has asked for a review.
     """
     resolution: str | None
     """

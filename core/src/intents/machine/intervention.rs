@@ -1,10 +1,11 @@
-//! What an operator can do to an attempt: speed it up, cancel it, retry it or resolve its review.
+//! What an operator can do to an attempt: speed it up, cancel it, retry it, send it to review or
+//! resolve its review.
 
 use super::outcome::MAX_ATTEMPTS;
 use super::replacement::MAX_CANDIDATES;
 use super::state::IntentMachine;
 use crate::Text;
-use crate::intents::model::{ChainError, ChainFamily, IntentStatus, Purpose};
+use crate::intents::model::{ChainError, ChainFamily, IntentStatus, Purpose, ReviewReason};
 
 impl IntentMachine {
     fn check_active(&self) -> Result<(), ChainError> {
@@ -63,12 +64,33 @@ impl IntentMachine {
         Ok(())
     }
 
+    pub(crate) fn review(&mut self, note: Text) -> Result<(), ChainError> {
+        self.check_active()?;
+        let in_flight = self.attempt().can_still_land();
+        let detail = if in_flight {
+            "its bytes are out and can still land, even after it is resolved as unpaid"
+        } else if self.attempt().status == IntentStatus::Queued {
+            self.release_nonce();
+            self.progress.attempt.nonce = None;
+            "none of its bytes were handed out, so it cannot land"
+        } else {
+            "its bytes can no longer land, but they may have"
+        };
+        let attempt = &mut self.progress.attempt;
+        (attempt.review_note, attempt.left_in_flight) = (Some(note), in_flight);
+        let next = self.send_to_review(ReviewReason::Requested, detail);
+        self.advance(next);
+        Ok(())
+    }
+
     pub(crate) fn resolve(&mut self, paid: bool, reason: Option<Text>) -> Result<(), ChainError> {
         let standing = self.attempt().status;
         if standing != IntentStatus::NeedsReview {
             return Err(ChainError::IntentNotInReview { standing });
         }
         self.progress.attempt.resolution = reason;
+        // Only a transaction that uses the nonce stops bytes that are out, and frees later nonces.
+        self.gap = self.attempt().nonce.filter(|_| !paid && self.attempt().left_in_flight);
         self.end(if paid { IntentStatus::Confirmed } else { IntentStatus::Unpaid });
         Ok(())
     }

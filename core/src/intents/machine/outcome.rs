@@ -9,13 +9,17 @@ use crate::intents::model::{
 pub(super) const MAX_ATTEMPTS: usize = 20;
 /// How many rounds of look-ups may fail to show an attempt's outcome before an operator is asked.
 const MAX_INCONCLUSIVE_ROUNDS: u32 = 10;
+/// The same for rounds that a timeout or the like cut short. They take about an hour by default.
+const MAX_FAILED_ROUNDS: u32 = 120;
 
 impl IntentMachine {
     /// A node shows a candidate in a block.
     pub(crate) fn on_included(&mut self, landing: Landing) {
         if self.attempt().landing.as_ref() != Some(&landing) {
             (self.progress.problem, self.progress.waits) = (None, 0);
-            self.progress.attempt.inconclusive_rounds = 0;
+            let attempt = &mut self.progress.attempt;
+            (attempt.inconclusive_rounds, attempt.failed_rounds) = (0, None);
+            self.passes_turn = true;
             self.events.push(ChainEvent::Included);
         }
         let attempt = &mut self.progress.attempt;
@@ -33,6 +37,7 @@ impl IntentMachine {
     /// Ends the attempt, now that its landing is final.
     pub(crate) fn finalize(&mut self, verdict: Verdict) -> NextStage {
         self.wallet.lowest = self.attempt().nonce.map(|_| 0);
+        self.passes_turn = true;
         match verdict {
             Verdict::Paid => self.end(IntentStatus::Confirmed),
             Verdict::Reverted => self.end(IntentStatus::Reverted),
@@ -47,6 +52,17 @@ impl IntentMachine {
         self.progress.attempt.inconclusive_rounds =
             self.attempt().inconclusive_rounds.saturating_add(1);
         if self.attempt().inconclusive_rounds >= MAX_INCONCLUSIVE_ROUNDS {
+            return self.send_to_review(reason, detail);
+        }
+        self.set_problem(IntentProblem::NodeFailed, detail);
+        self.restart_later()
+    }
+
+    /// Like [`Self::on_inconclusive`], for a failure that is likely to pass.
+    pub(crate) fn on_failed_round(&mut self, reason: ReviewReason, detail: &str) -> NextStage {
+        let rounds = self.attempt().failed_rounds.unwrap_or_default().saturating_add(1);
+        self.progress.attempt.failed_rounds = Some(rounds);
+        if rounds >= MAX_FAILED_ROUNDS {
             return self.send_to_review(reason, detail);
         }
         self.set_problem(IntentProblem::NodeFailed, detail);
@@ -97,8 +113,18 @@ impl IntentMachine {
         self.events.push(ChainEvent::Retried);
     }
 
-    /// Gives the attempt a status that has no more steps. A nonce that it did not use goes back to
-    /// the wallet if it was the last handed out, and otherwise becomes a gap.
+    /// Gives up a nonce that no bytes can use. It goes back to the wallet if it was the last handed
+    /// out, and otherwise becomes a gap.
+    pub(super) fn release_nonce(&mut self) {
+        match self.attempt().nonce {
+            Some(nonce) if self.wallet.next_nonce == nonce.checked_add(1) => {
+                self.wallet.next_nonce = Some(nonce);
+            }
+            nonce => self.gap = nonce,
+        }
+    }
+
+    /// Gives the attempt a status that has no more steps.
     pub(crate) fn end(&mut self, status: IntentStatus) -> NextStage {
         self.events.extend(match status {
             IntentStatus::Queued | IntentStatus::Pending | IntentStatus::Included => None,
@@ -110,13 +136,8 @@ impl IntentMachine {
             IntentStatus::Withdrawn => Some(ChainEvent::Withdrawn),
             IntentStatus::Unpaid => Some(ChainEvent::Unpaid),
         });
-        let unused = matches!(status, IntentStatus::Withdrawn | IntentStatus::Expired);
-        match self.attempt().nonce.filter(|_| unused) {
-            Some(nonce) if self.wallet.next_nonce == nonce.checked_add(1) => {
-                self.wallet.next_nonce = Some(nonce);
-            }
-            Some(nonce) => self.gap = Some(nonce),
-            None => {}
+        if matches!(status, IntentStatus::Withdrawn | IntentStatus::Expired) {
+            self.release_nonce();
         }
         self.progress.problem = None;
         self.progress.attempt.status = status;

@@ -1,27 +1,40 @@
 //! Replace-by-fee: when to sign a new candidate, and at what price.
 //!
-//! The book raises a fee by itself only if the fee is why the attempt has not landed.
+//! The book raises a fee by itself only if the fee is why the attempt has not landed. It also
+//! replaces bytes whose refusal names a remedy.
 
 use super::state::{IntentMachine, NextStage};
 use crate::Time;
-use crate::intents::model::{ChainFamily, Fees, IntentProblem, IntentStage, PoolStatus};
+use crate::intents::model::{ChainFamily, Fees, IntentProblem, IntentStage, PoolStatus, Remedy};
 
 pub(super) const MAX_CANDIDATES: usize = 32;
 /// The book stops replacing by itself here, which leaves the remaining candidates to an operator.
 const MAX_AUTOMATIC_CANDIDATES: usize = 24;
+/// Up to here a remedy is tried at once. Later ones wait, since the earlier ones have not helped.
+const MAX_PROMPT_CANDIDATES: usize = 8;
 
 impl IntentMachine {
     pub(crate) fn fee_cap(&self) -> i64 {
         self.progress.max_fee.unwrap_or(self.network.max_fee())
     }
 
-    /// The lowest fees at which every mempool accepts a replacement for the newest candidate, which
-    /// has the highest fees so far.
+    /// The lowest fees at which every mempool accepts a replacement for the newest candidate. One
+    /// that was refused for what it is lies in no mempool, and need not be outbid.
     pub(super) fn fee_floor(&self) -> Fees {
         let percent = if self.network.family == ChainFamily::Xrpl { 25 } else { 10 };
         let raised = |old: i64| old.saturating_add((old.saturating_mul(percent) / 100) + 1);
-        let newest = self.attempt().candidates.last().map(|candidate| candidate.signed.fees);
-        newest.map_or(Fees::default(), |old| Fees { max: raised(old.max), tip: raised(old.tip) })
+        let attempt = self.attempt();
+        match (attempt.newest_fees(), attempt.remedy) {
+            (None, _) => attempt.rival.map_or(Fees::default(), |rival| {
+                Fees::new(raised(rival.max).min(self.fee_cap()), raised(rival.tip))
+            }),
+            (Some(old), None) => Fees::new(raised(old.max), raised(old.tip)),
+            (Some(old), Some(Remedy::GasAbove(_))) => old,
+            (Some(old), Some(Remedy::MinimumFees(least))) => {
+                Fees::new(old.max.max(least.max).max(least.tip), old.tip.max(least.tip))
+            }
+            (Some(_), Some(Remedy::OtherType | Remedy::NoFee)) => Fees::default(),
+        }
     }
 
     /// Asks for a signature at `offer`, kept between the floor and the cap, or rebroadcasts if a
@@ -36,25 +49,45 @@ impl IntentMachine {
             return NextStage::Now(IntentStage::Send);
         }
         let max = offer.max.max(floor.max).min(cap);
-        NextStage::Now(IntentStage::Sign(Fees { max, tip: offer.tip.max(floor.tip).min(max) }))
+        let tip = if offer.legacy { max } else { offer.tip.max(floor.tip).min(max) };
+        NextStage::Now(IntentStage::Sign(Fees { max, tip, ..offer }))
     }
 
-    fn is_overdue_since(&self, then: Time) -> bool {
+    pub(super) fn is_overdue_since(&self, then: Time) -> bool {
         self.now.millis().saturating_sub(then.millis()) >= self.network.settings.replace_after_ms
+    }
+
+    /// Whether the newest candidate has gone unseen for `replace_after_ms`.
+    pub(crate) fn is_overdue(&self) -> bool {
+        self.is_overdue_since(self.attempt().priced_at)
+    }
+
+    /// Whether the fee cap and the limit on candidates allow another.
+    pub(super) fn can_replace(&self) -> bool {
+        let limit =
+            if self.progress.replace_now { MAX_CANDIDATES } else { MAX_AUTOMATIC_CANDIDATES };
+        self.fee_floor().max <= self.fee_cap() && self.attempt().candidates.len() < limit
+    }
+
+    pub(super) fn remedy_is_due(&self) -> bool {
+        self.attempt().remedy.is_some() && self.attempt().candidates.len() < MAX_PROMPT_CANDIDATES
+    }
+
+    /// Whether to replace the newest candidate now, even if it is not its turn.
+    pub(crate) fn replaces_at_once(&self) -> bool {
+        (self.progress.replace_now || self.remedy_is_due()) && self.can_replace()
     }
 
     /// No candidate was found, and one may still land. Goes to the stage `reprice`, which learns
     /// whether a higher fee would help, if the family has one and a replacement is due and allowed.
     /// Otherwise rebroadcasts.
     pub(crate) fn replace_or_rebroadcast(&mut self, reprice: Option<IntentStage>) -> NextStage {
-        let (overdue, replace_now) =
-            (self.is_overdue_since(self.attempt().priced_at), self.progress.replace_now);
-        let limit = if replace_now { MAX_CANDIDATES } else { MAX_AUTOMATIC_CANDIDATES };
-        let room =
-            self.fee_floor().max <= self.fee_cap() && self.attempt().candidates.len() < limit;
+        let overdue = self.is_overdue();
         let reprice = reprice.filter(|_| !self.replacement_cannot_help());
         match reprice {
-            Some(reprice) if (overdue || replace_now) && room => NextStage::Now(reprice),
+            Some(reprice) if self.replaces_at_once() || (overdue && self.can_replace()) => {
+                NextStage::Now(reprice)
+            }
             Some(_) if overdue => {
                 self.rebroadcast(IntentProblem::FeeCapReached, "it cannot be replaced any more")
             }
@@ -76,19 +109,6 @@ impl IntentMachine {
             self.set_problem(problem, detail);
         }
         NextStage::Now(IntentStage::Send)
-    }
-
-    /// Applies what the answer to a broadcast `shows`, if anything.
-    pub(crate) fn update_pool_status(&mut self, shows: Option<PoolStatus>) {
-        self.progress.attempt.pool_status = match (self.attempt().pool_status, shows) {
-            // A rebroadcast does not restart the time for which a candidate has competed.
-            (known @ Some(PoolStatus::Competing { .. }), Some(PoolStatus::Competing { .. })) => {
-                known
-            }
-            // A refusal lapses unless a node repeats it, since its cause may be gone.
-            (Some(PoolStatus::NotFee { at }), None) if self.is_overdue_since(at) => None,
-            (known, shows) => shows.or(known),
-        };
     }
 
     /// A node gives the wallet's `next` nonce. A candidate competes only once that is its own.
@@ -122,17 +142,19 @@ impl IntentMachine {
     }
 
     /// Whether a replacement is pointless at any market price.
-    fn replacement_cannot_help(&self) -> bool {
+    pub(crate) fn replacement_cannot_help(&self) -> bool {
         matches!(self.attempt().pool_status, Some(PoolStatus::NotFee { .. }))
+            && self.attempt().remedy.is_none()
             && !self.replacement_requested()
     }
 
     /// Whether to sign a candidate, given the current `market` fees.
     fn should_sign(&self, market: Fees) -> bool {
-        let Some(newest) = self.attempt().candidates.last() else { return true };
-        let offered = newest.signed.fees;
+        let Some(offered) = self.attempt().newest_fees() else { return true };
         let outbid = market.max > offered.max || market.tip > offered.tip;
+        let mends = |remedy| remedy != Remedy::NoFee || market.max == 0;
         self.replacement_requested()
+            || self.attempt().remedy.is_some_and(mends)
             || match self.attempt().pool_status {
                 Some(PoolStatus::NotFee { .. }) => false,
                 Some(PoolStatus::Underpriced) => true,

@@ -5,11 +5,11 @@
 
 use serde_json::Value;
 
+use super::broadcast::BroadcastAnswer;
 use crate::Time;
 use crate::intents::model::{
     ChainAttempt, ChainEvent, Fees, IntentPlan, IntentProblem, IntentProgress, IntentStage,
-    IntentStatus, NetworkRecord, Parsed, PoolStatus, Purpose, RpcCall, RpcResult, Signed,
-    WalletRecord, json,
+    IntentStatus, NetworkRecord, Parsed, Purpose, RpcCall, RpcResult, Signed, WalletRecord, json,
 };
 
 /// What the shared transitions and the dispatch need from a family of chains.
@@ -22,10 +22,7 @@ pub(crate) trait FamilyRules {
     /// Checks a signer's answer against [`FamilyRules::unsigned`], and hashes it.
     fn check_signed(&self, machine: &IntentMachine, fees: Fees, answer: &Value) -> Parsed<Signed>;
     fn broadcast(&self, machine: &IntentMachine, raw: &str) -> RpcCall;
-    /// The problem to show an operator after a broadcast, if any. It never changes a status.
-    fn broadcast_problem(&self, answer: RpcResult) -> Option<(IntentProblem, String)>;
-    /// What a broadcast's answer says of the fee, if anything.
-    fn pool_status(&self, answer: RpcResult, now: Time) -> Option<PoolStatus>;
+    fn read_broadcast(&self, machine: &IntentMachine, answer: RpcResult) -> BroadcastAnswer;
 }
 
 /// Where a transition leads: to a stage that is due now, to one due after a backoff, or to the end.
@@ -49,6 +46,8 @@ pub(crate) struct IntentMachine {
     pub events: Vec<ChainEvent>,
     /// A nonce that was given up, and would block later ones unless it is filled.
     pub gap: Option<i64>,
+    /// Whether its bytes have just got further, so that a node may now take the next nonce.
+    pub passes_turn: bool,
 }
 
 impl IntentMachine {

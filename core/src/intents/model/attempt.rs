@@ -13,6 +13,15 @@ use crate::{Text, Time};
 pub(crate) struct Fees {
     pub max: i64,
     pub tip: i64,
+    /// Whether it is one price, as on a chain without EIP-1559. `tip` then equals `max`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub legacy: bool,
+}
+
+impl Fees {
+    pub(crate) fn new(max: i64, tip: i64) -> Self {
+        Self { max, tip, legacy: false }
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -23,12 +32,25 @@ pub(crate) struct ChainAttempt {
     pub nonce: Option<i64>,
     pub window: Option<ValidityWindow>,
     pub gas: Option<i64>,
+    /// The gas limit of a cancellation, once it has been estimated.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cancel_gas: Option<i64>,
     pub candidates: Vec<Candidate>,
+    /// The fees of another intent's bytes that may be pooled at its nonce.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rival: Option<Fees>,
     /// When it began to wait at its current fee.
     pub priced_at: Time,
     /// Unknown until a node has answered a broadcast of the newest candidate.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pool_status: Option<PoolStatus>,
+    /// Whether a node took the newest candidate when it was last broadcast.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub accepted: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remedy: Option<Remedy>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub nonce_use: Option<NonceUse>,
     /// Whether the wallet's next nonce was another than the attempt's, when a node last gave it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub out_of_turn: bool,
@@ -46,10 +68,46 @@ pub(crate) struct ChainAttempt {
     /// How many rounds of look-ups have failed to show its outcome after it could no longer land.
     #[serde(rename = "doubts")]
     pub inconclusive_rounds: u32,
+    /// How many such rounds failed for a cause that should pass, such as a timeout.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failed_rounds: Option<u32>,
     pub review: Option<(ReviewReason, String)>,
+    /// Why an operator asked for the review.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub review_note: Option<Text>,
+    /// Whether its bytes could still land when an operator asked for the review.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub left_in_flight: bool,
     pub resolution: Option<Text>,
     pub at: Time,
     pub ended_at: Option<Time>,
+}
+
+/// An EVM block by which the attempt's nonce was used, though no candidate has a receipt. It is
+/// noted while the block is recent, since most nodes drop its state before it is final.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct NonceUse {
+    pub height: i64,
+    pub hash: String,
+    /// The wallet's next nonce in that block.
+    pub next: i64,
+    /// Whether parent hashes have tied the block to a final one.
+    pub is_final: bool,
+}
+
+/// What a node's refusal says that the next candidate needs.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Remedy {
+    /// A legacy transaction in place of one of type 2, or the reverse.
+    OtherType,
+    /// A gas limit above this one.
+    GasAbove(i64),
+    /// At least these fees.
+    MinimumFees(Fees),
+    /// No fee, as an earlier candidate had, since the wallet cannot pay one.
+    NoFee,
 }
 
 /// The range of blocks in which a Solana or XRPL transaction can land.
@@ -120,16 +178,24 @@ impl ChainAttempt {
             nonce,
             window: None,
             gas: None,
+            cancel_gas: None,
             candidates: Vec::new(),
+            rival: None,
             priced_at: now,
             pool_status: None,
+            accepted: false,
+            remedy: None,
+            nonce_use: None,
             out_of_turn: false,
             final_height: None,
             next_slot: None,
             landing: None,
             seen_confirmed: false,
             inconclusive_rounds: 0,
+            failed_rounds: None,
             review: None,
+            review_note: None,
+            left_in_flight: false,
             resolution: None,
             at: now,
             ended_at: None,
@@ -157,6 +223,26 @@ impl ChainAttempt {
 
     pub(crate) fn newest(&self) -> usize {
         self.candidates.len().saturating_sub(1)
+    }
+
+    pub(crate) fn newest_fees(&self) -> Option<Fees> {
+        self.candidates.last().map(|candidate| candidate.signed.fees)
+    }
+
+    /// Whether bytes that were handed out may yet reach a final block, for all that the book knows.
+    pub(crate) fn can_still_land(&self) -> bool {
+        match self.status {
+            IntentStatus::Pending | IntentStatus::Included => {
+                self.inconclusive_rounds == 0 && self.failed_rounds.is_none()
+            }
+            IntentStatus::NeedsReview | IntentStatus::Unpaid => self.left_in_flight,
+            IntentStatus::Queued
+            | IntentStatus::Confirmed
+            | IntentStatus::Reverted
+            | IntentStatus::Cancelled
+            | IntentStatus::Expired
+            | IntentStatus::Withdrawn => false,
+        }
     }
 
     /// The `first` and `last` of its validity window, or zeros if it has none.

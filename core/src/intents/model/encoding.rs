@@ -33,6 +33,11 @@ impl ChainText {
     /// The address in the canonical form that is stored. Its checksum is verified if it has one.
     pub(crate) fn address(&self, family: ChainFamily) -> Result<String, Invalid> {
         let text = &self.0;
+        if family == ChainFamily::Xrpl && text.starts_with(['X', 'T']) {
+            let XAddress { account, tag } = XAddress::parse(text)?;
+            Invalid::ensure(tag.is_none(), "has a tag, which only a destination can have")?;
+            return Ok(classic_address(&account));
+        }
         // Decoding base58 takes quadratic time.
         Invalid::ensure(text.len() <= 44, "is too long for an address")?;
         match family {
@@ -49,17 +54,72 @@ impl ChainText {
                 Invalid::ensure(sized, "must be 32 bytes in base58")?;
             }
             ChainFamily::Xrpl => {
-                let bytes = bs58::decode(text).with_alphabet(bs58::Alphabet::RIPPLE).into_vec();
-                let valid = bytes.is_ok_and(|bytes| {
-                    bytes.len() == 25
-                        && bytes[0] == 0
-                        && Sha256::digest(Sha256::digest(&bytes[..21]))[..4] == bytes[21..]
-                });
+                let valid = xrpl_decode(text).is_some_and(|it| it.len() == 21 && it[0] == 0);
                 Invalid::ensure(valid, "must be a classic XRPL address, with its checksum")?;
             }
         }
         Ok(self.normalized())
     }
+
+    /// Like [`Self::address`], but an X-address may have a tag, which is given too.
+    pub(crate) fn destination(
+        &self,
+        family: ChainFamily,
+    ) -> Result<(String, Option<u32>), Invalid> {
+        match XAddress::parse(&self.0) {
+            Ok(XAddress { account, tag }) if family == ChainFamily::Xrpl => {
+                Ok((classic_address(&account), tag))
+            }
+            _ => Ok((self.address(family)?, None)),
+        }
+    }
+}
+
+/// An XRPL account and a tag in one text.
+pub(crate) struct XAddress {
+    pub account: [u8; 20],
+    pub tag: Option<u32>,
+}
+
+impl XAddress {
+    /// Its bytes are a prefix for the main network or a test one, the account, whether there is a
+    /// tag, and the tag in 64 bits.
+    pub(crate) fn parse(text: &str) -> Result<Self, Invalid> {
+        let read = || {
+            let bytes = xrpl_decode(text)?;
+            let ([0x05, 0x44] | [0x04, 0x93], rest) = bytes.split_first_chunk()? else {
+                return None;
+            };
+            let (account, tag) = match rest.split_first_chunk()? {
+                (account, [0, 0, 0, 0, 0, 0, 0, 0, 0]) => (account, None),
+                (account, &[1, a, b, c, d, 0, 0, 0, 0]) => {
+                    (account, Some(u32::from_le_bytes([a, b, c, d])))
+                }
+                _ => return None,
+            };
+            Some(Self { account: *account, tag })
+        };
+        read().ok_or_else(|| Invalid::new("must be an X-address, with its checksum"))
+    }
+}
+
+fn xrpl_checksum(bytes: &[u8]) -> Vec<u8> {
+    Sha256::digest(Sha256::digest(bytes))[..4].into()
+}
+
+/// The bytes of an XRPL address before its checksum, if that is right.
+fn xrpl_decode(text: &str) -> Option<Vec<u8>> {
+    // Decoding base58 takes quadratic time.
+    let text = Some(text).filter(|text| text.len() < 50)?;
+    let mut bytes = bs58::decode(text).with_alphabet(bs58::Alphabet::RIPPLE).into_vec().ok()?;
+    let checksum = bytes.split_off(bytes.len().checked_sub(4)?);
+    (xrpl_checksum(&bytes) == checksum).then_some(bytes)
+}
+
+fn classic_address(account: &[u8; 20]) -> String {
+    let mut bytes = [&[0], &account[..]].concat();
+    bytes.extend(xrpl_checksum(&bytes));
+    bs58::encode(bytes).with_alphabet(bs58::Alphabet::RIPPLE).into_string()
 }
 
 impl Field for ChainText {

@@ -30,7 +30,8 @@ errors! {
         /// The book has no such intent.
         404 "intent_not_found" IntentNotFound { id: IntentId }
             => ("there is no intent {id}"),
-        /// The intent has ended or waits for an operator, so it cannot be sped up or cancelled.
+        /// The intent has ended or waits for an operator, so it cannot be sped up, cancelled or
+        /// sent to review.
         409 "intent_not_active" IntentNotActive { standing: IntentStatus }
             => ("the intent has ended or waits for an operator"),
         /// Only a final revert or cancellation, a proven expiry or a withdrawal allows a new

@@ -50,6 +50,9 @@ events! {
         TreasuryAdded = "treasury.added",
         /// A starting treasury has a `problem` with its checks, or a final block is unverified.
         TreasuryWarning = "treasury.warning",
+        /// The hot wallet is running out of gas or of a token. The treasury's `low_balances` say
+        /// which.
+        TreasuryLowBalance = "treasury.low_balance",
         /// A treasury passed its checks, and is active.
         TreasuryStarted = "treasury.started",
         /// An operator or a reorg past finality paused a treasury.
@@ -58,7 +61,7 @@ events! {
         TreasuryResumed = "treasury.resumed",
         /// A token was added to a treasury.
         TokenAdded = "treasury.token_added",
-        /// A token's minimum for sweeps was changed.
+        /// A token's minimum for sweeps, or its low balance, was changed.
         TokenConfigured = "treasury.token_configured",
         /// An operator booked coins that moved outside the book.
         TreasuryAdjusted = "treasury.adjusted",

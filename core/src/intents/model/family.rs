@@ -5,7 +5,7 @@ use crate::wire::string_enum;
 string_enum! {
     /// Whose rules a network follows.
     pub enum ChainFamily {
-        /// Transactions of type 2 (EIP-1559) from an account with a key.
+        /// Transactions from an account with a key: of type 2 (EIP-1559), or else legacy ones.
         Evm,
         /// User operations of a smart account, through a bundler.
         Erc4337,

@@ -4,7 +4,9 @@ mod attempt;
 mod encoding;
 mod error;
 mod event;
+mod failure;
 mod family;
+mod header;
 mod id;
 pub(crate) mod json;
 mod network;
@@ -19,13 +21,16 @@ mod treasury_terms;
 mod wallet;
 
 pub(crate) use attempt::{
-    Candidate, ChainAttempt, Fees, Landing, PoolStatus, Signed, ValidityWindow, Verdict,
+    Candidate, ChainAttempt, Fees, Landing, NonceUse, PoolStatus, Remedy, Signed, ValidityWindow,
+    Verdict,
 };
 pub use encoding::ChainText;
-pub(crate) use encoding::{checksummed, hex_quantity, keccak, padded, to_hex, unhex};
+pub(crate) use encoding::{XAddress, checksummed, hex_quantity, keccak, padded, to_hex, unhex};
 pub use error::ChainError;
 pub use event::ChainEvent;
+pub(crate) use failure::{is_rate_limit, is_transient};
 pub use family::{ChainFamily, EntryPointVersion};
+pub(crate) use header::Header;
 pub use id::{ChainNetworkId, IntentId};
 pub use json::NodeJson;
 pub(crate) use json::{Parsed, RpcCall, RpcResult};
@@ -33,7 +38,7 @@ pub use network::{AddChainNetwork, ChainSettings, ConfigureChainNetwork};
 pub(crate) use network::{NetworkRecord, network_id, network_scope};
 pub use plan::ChainMovement;
 pub(crate) use plan::{EvmCall, IntentPlan};
-pub(crate) use progress::{IntentProgress, IntentStage, MAX_RAW_BYTES, Purpose};
+pub(crate) use progress::{IntentProgress, IntentStage, MAX_RAW_BYTES, Purpose, SharedCall};
 pub use quantity::{ChainAmount, ChainQuantity};
 pub(crate) use query::{BlockPastExpiry, EvmQuery, SolanaQuery, XrplQuery};
 pub(crate) use sanitize::sanitize;

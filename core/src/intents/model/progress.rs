@@ -11,6 +11,9 @@ use crate::Time;
 /// keeps the record far below a database's limits, so that a report can always be stored.
 pub(crate) const MAX_RAW_BYTES: usize = 256 << 10;
 
+/// After this many waits for finality, an intent makes do with a head that another has just read.
+const WAITS_BEFORE_SHARING: u32 = 4;
+
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct IntentProgress {
@@ -62,6 +65,26 @@ pub(crate) enum IntentStage {
     Send,
 }
 
+/// A call whose answer serves every intent of an EVM network.
+#[derive(Clone, Copy)]
+pub(crate) enum SharedCall<'a> {
+    /// The header that decides what is final.
+    Head,
+    Header {
+        height: i64,
+        hash: &'a str,
+    },
+}
+
+impl<'a> SharedCall<'a> {
+    pub(crate) fn name(self) -> &'a str {
+        match self {
+            Self::Head => "head",
+            Self::Header { hash, .. } => hash,
+        }
+    }
+}
+
 impl From<EvmQuery> for IntentStage {
     fn from(query: EvmQuery) -> Self {
         Self::Evm(query)
@@ -99,11 +122,24 @@ impl IntentProgress {
         }
     }
 
+    pub(crate) fn shared_call(&self) -> Option<SharedCall<'_>> {
+        match self.stage.as_ref()? {
+            IntentStage::Evm(EvmQuery::Head(_)) if self.waits >= WAITS_BEFORE_SHARING => {
+                Some(SharedCall::Head)
+            }
+            IntentStage::Evm(EvmQuery::Ancestor { hash, height: Some(height), .. }) => {
+                Some(SharedCall::Header { height: *height, hash })
+            }
+            _ => None,
+        }
+    }
+
     /// Adds a candidate, and drops the oldest signed bytes beyond `MAX_RAW_BYTES`. That is safe
     /// because only the newest candidate is ever broadcast, and the others are looked up by hash.
     pub(crate) fn add(&mut self, candidate: Candidate) {
         self.attempt.candidates.push(candidate);
-        self.attempt.pool_status = None;
+        (self.attempt.pool_status, self.attempt.remedy, self.attempt.accepted) =
+            (None, None, false);
         let attempts = self.earlier.iter_mut().chain([&mut self.attempt]);
         let mut bytes = 0;
         for candidate in attempts.flat_map(|attempt| &mut attempt.candidates).rev() {

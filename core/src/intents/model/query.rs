@@ -15,6 +15,11 @@ pub(crate) enum EvmQuery {
     Price {
         tip: i64,
     },
+    /// The latest block's base fee, when the node quotes no tip.
+    BaseFee,
+    /// The gas price, of which the tip is what the base fee leaves. Without a base fee, it is the
+    /// price of a legacy transaction.
+    PriceOver(Option<i64>),
     /// One candidate's receipt. Candidates are tried from the newest to the oldest. `bundle` is a
     /// transaction that is known to contain the candidate.
     Receipt {
@@ -27,10 +32,12 @@ pub(crate) enum EvmQuery {
     /// No longer asked, but a stored intent may have it. It read the block at the landing's height,
     /// which may be on a fork.
     Canonical(Verdict),
-    /// A block between the final one and the landing's.
+    /// A block between the final one and the landing's, or without a verdict the one by which the
+    /// nonce was used.
     Ancestor {
-        verdict: Verdict,
+        verdict: Option<Verdict>,
         hash: String,
+        height: Option<i64>,
     },
     /// The newest final block, when no candidate has a receipt. If the network counts
     /// confirmations, its height is first worked out from the latest block.
@@ -41,19 +48,25 @@ pub(crate) enum EvmQuery {
         height: i64,
         hash: String,
     },
-    /// Follows parent hashes from the latest block, through each `ancestor`, down to the block in
-    /// which the wallet's next nonce was `next`. When confirmations are counted, that block was
-    /// fetched by its height, so it may be on a fork.
+    /// The latest block, from which to follow parent hashes down to the block in which the wallet's
+    /// next nonce was `next`. When confirmations are counted, that block was fetched by its height,
+    /// so it may be on a fork.
     Depth {
         height: i64,
         hash: String,
         next: i64,
-        ancestor: Option<String>,
     },
     /// The wallet's next nonce in the latest block. A higher fee does not help an attempt that
     /// waits behind an earlier nonce.
     #[serde(rename = "turn")]
     LatestNonce,
+    /// The latest block, once the nonce seems to be used.
+    RecentBlock,
+    /// The wallet's next nonce in that block.
+    RecentNonce {
+        height: i64,
+        hash: String,
+    },
     /// Searches for the block that used the nonce, which was unused at height `open` and used at
     /// `used`. Old state is often pruned, so it goes back in doubling strides before it bisects.
     Search {
@@ -64,6 +77,11 @@ pub(crate) enum EvmQuery {
     /// The transaction or user operation that used the nonce in this block.
     #[serde(rename = "user")]
     NonceConsumer(i64),
+    /// The user operation that used the nonce in these blocks, when their state is gone.
+    Operations {
+        first: i64,
+        last: i64,
+    },
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -60,7 +60,8 @@ string_enum! {
         BadSignature,
         /// The node rejected the bytes for now. It may accept them later.
         Declined,
-        /// The node rejects the bytes as invalid. The intent still has its nonce, so cancel it.
+        /// The node rejects the bytes as invalid, and the book knows no remedy. The intent still has
+        /// its nonce, so cancel it.
         Invalid,
         /// No node has shown it in a block for a long time.
         Overdue,
@@ -83,5 +84,7 @@ string_enum! {
         NonceUnexplained,
         /// The nodes cannot show whether it paid, although it can no longer land.
         EvidenceMissing,
+        /// An operator asked for it. Its bytes may still be able to land.
+        Requested,
     }
 }

@@ -30,6 +30,9 @@ pub(crate) struct WalletRecord {
     /// The lowest range is last.
     pub ahead: Vec<(i64, i64)>,
     pub paused: bool,
+    /// Whether the last bytes that a node accepted had a legacy price. New attempts then have one.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub legacy: bool,
 }
 
 pub(crate) fn wallet_id(network: &str, address: &str) -> RecordId {

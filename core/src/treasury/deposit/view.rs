@@ -4,10 +4,10 @@ use super::account::DepositAccountRecord;
 use super::{DepositRecord, deposit_listing};
 use crate::intents::{
     ChainError, ChainNetworkId, ChainQuantity, DepositAccountId, DepositId, DepositStatus,
-    ParkReason, network_scope,
+    ParkReason, check_reason, network_scope,
 };
 use crate::kernel::{KeyedCall, Limit, Outcome, Record, RecordId, Tx, replayable};
-use crate::treasury::posting::{TreasuryPostingKind, check_reason};
+use crate::treasury::posting::TreasuryPostingKind;
 use crate::treasury::scan::ScanRecord;
 use crate::treasury::setup::{TokenSymbol, TreasuryRecord};
 use crate::wire::{invalid, reply, request};

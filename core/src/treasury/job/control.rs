@@ -4,11 +4,11 @@ use super::view::TreasuryJob;
 use super::{JobRecord, MAX_INTENTS_PER_JOB, TreasuryJobKind};
 use crate::intents::{
     CancelIntent, ChainError, IntentRecord, IntentStatus, ResolveIntent, TreasuryJobId,
-    TreasuryJobStatus, cancel_intent, resolve_intent,
+    TreasuryJobStatus, cancel_intent, check_reason, resolve_intent,
 };
 use crate::kernel::{KeyedCall, Outcome, RecordId, Stop, Tx};
 use crate::treasury::deposit::{AddressBalanceRecord, DepositAccountRecord, NOTHING_TO_SWEEP};
-use crate::treasury::posting::{check_block, check_reason};
+use crate::treasury::posting::check_block;
 use crate::treasury::setup::TreasuryRecord;
 use crate::wire::{invalid, request};
 use crate::{Amount, Text};

@@ -92,6 +92,10 @@ pub(crate) struct JobRecord {
     /// Whether it stays among the open jobs although it has failed. A failed sweep or deployment
     /// does, until an operator retries or cancels it.
     pub(super) flagged: bool,
+    /// Whether it counts towards what the hot wallet must pay while it is open. Only a withdrawal
+    /// or a payment does, and none that the first release began.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) drains_hot_wallet: bool,
     /// The final block of its last intent.
     pub(super) block: Option<i64>,
     pub(super) detail: Option<String>,
@@ -166,6 +170,7 @@ impl JobRecord {
             round: 0,
             hold: None,
             flagged: false,
+            drains_hot_wallet: false,
             block: None,
             detail: None,
             poll: ReadPoll::default(),
@@ -220,6 +225,8 @@ impl JobRecord {
         (self.round, self.status, self.spare_try) =
             (self.round + 1, TreasuryJobStatus::Waiting, true);
         (self.flagged, self.split_nonce, self.block, self.detail) = (false, None, None, None);
+        self.drains_hot_wallet =
+            matches!(self.kind, TreasuryJobKind::Withdrawal | TreasuryJobKind::Payment);
         let token = treasury.token(&self.token)?;
         if let Some([source, destination]) = self.hold_accounts(token) {
             let mut hold = NewHold {

@@ -8,11 +8,11 @@ use crate::intents::{
     ChainError, ChainEvent, IntentChanged, IntentRecord, IntentStatus, ReviewReason,
     TreasuryJobStatus,
 };
-use crate::kernel::{Outcome, Tx};
+use crate::kernel::{Outcome, RecordId, Tx};
 use crate::treasury::deposit::AddressBalanceRecord;
 use crate::treasury::posting::{PostingContext, TreasuryPostingKind};
 use crate::treasury::scan::ScanRecord;
-use crate::treasury::setup::{CoinPlace, TreasuryRecord};
+use crate::treasury::setup::{CoinPlace, HotWalletRecord, TreasuryRecord};
 use crate::wire::derive_id;
 
 /// The treasury's hook in the registry.
@@ -66,7 +66,8 @@ fn post_gas(tx: &mut Tx, treasury: &TreasuryRecord, intent: &IntentRecord) -> Ou
         PostingContext { token: coin, subject: intent.id.to_string(), block: landing.block };
     let id = derive_id(intent.id, &format!("gas {}", attempt.number));
     let accounts = [coin.account("gas"), coin.place(CoinPlace::HotWallet)];
-    context.post(tx, (id, TreasuryPostingKind::Gas), accounts, (fee, None)).map(drop)
+    context.post(tx, (id, TreasuryPostingKind::Gas), accounts, (fee, None))?;
+    HotWalletRecord::update(tx, (&treasury.network, coin), |record| record.on_fee(fee))
 }
 
 impl JobRecord {
@@ -89,6 +90,10 @@ impl JobRecord {
             (IntentStatus::NeedsReview, _) => {
                 self.status = TreasuryJobStatus::NeedsReview;
                 tx.emit(ChainEvent::JobNeedsReview, self.id);
+                if let Some(hold) = self.hold.filter(|_| attempt.review_note.is_some()) {
+                    let payer = tx.hold(hold)?.source;
+                    tx.link_to_account_for_redaction(&payer, RecordId::keyed(intent.id))?;
+                }
             }
             // Someone else may have deployed the address, so only its code decides the job.
             (IntentStatus::Confirmed | IntentStatus::Reverted, TreasuryJobKind::Deployment) => {

@@ -1,13 +1,16 @@
 //! A running total, for each token, of what the open splits will take from the settlement address.
+//! Storing a job keeps it, and the hot wallet's own total, up to date.
 
 use serde::{Deserialize, Serialize};
 
 use super::JobRecord;
 use crate::Money;
-use crate::intents::{ChainError, ChainNetworkId, network_scope};
+use crate::intents::{ChainError, ChainNetworkId, TreasuryJobStatus, network_scope};
 use crate::kernel::{END, Findings, Outcome, Record, RecordId, Scope, Tx};
 use crate::treasury::audit;
-use crate::treasury::setup::{CoinPlace, TokenSymbol, TreasuryToken};
+use crate::treasury::setup::{
+    CoinPlace, HotWalletRecord, TokenSymbol, TreasuryRecord, TreasuryToken,
+};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct OutgoingRecord {
@@ -55,17 +58,28 @@ impl JobRecord {
         Ok(())
     }
 
-    /// Stores the job. For a split, it also updates the running total.
+    /// Stores the job, and updates the total that it counts towards.
     pub(super) fn put(&self, tx: &mut Tx) -> Outcome<()> {
-        if self.is_split() {
-            let takes = |job: &Self| job.status.is_open().then_some(job.amount);
-            let (old, new) = (tx.find(&self.id())?.as_ref().and_then(takes), takes(self));
-            if old != new {
-                let mut sum = self.outgoing(tx)?;
-                let mut changes = old.map(|old| -old).into_iter().chain(new);
-                sum.amount = changes.try_fold(sum.amount, Money::checked_add)?;
-                tx.put(sum);
-            }
+        let stored = tx.find::<Self>(&self.id())?;
+        let takes = |job: &Self| {
+            (job.status.is_open() && (job.is_split() || job.drains_hot_wallet))
+                .then_some(job.amount)
+        };
+        let (old, new) = (stored.as_ref().and_then(takes), takes(self));
+        if self.is_split() && old != new {
+            let mut sum = self.outgoing(tx)?;
+            let mut changes = old.map(|old| -old).into_iter().chain(new);
+            sum.amount = changes.try_fold(sum.amount, Money::checked_add)?;
+            tx.put(sum);
+        }
+        let (old, new) = if self.drains_hot_wallet { (old, new) } else { (None, None) };
+        // Any job that is confirmed may have moved the hot wallet's coins.
+        let confirms = self.status == TreasuryJobStatus::Confirmed
+            && stored.is_some_and(|stored| stored.status != self.status);
+        if confirms || old != new {
+            let treasury = TreasuryRecord::load(tx, &self.network)?;
+            let balance = (&self.network, treasury.token(&self.token)?);
+            HotWalletRecord::update(tx, balance, |record| record.on_payout(old, new))?;
         }
         tx.put(self.clone());
         Ok(())

@@ -135,8 +135,10 @@ impl ChainReader for JobRecord {
         let scan = ScanRecord::load(tx, &self.network)?;
         let hash =
             scan.hash_at(tx, scan.final_block)?.filter(|_| self.block <= Some(scan.final_block));
-        let code = |hash: String| ("eth_getCode", json!([self.destination, block_by_hash(&hash)]));
-        Ok(Vec::from_iter(hash.map(code)))
+        // The node may have dropped the final block's state. Code stays, so the latest will do.
+        let failed = self.poll.problem.is_some();
+        let block = hash.map(|hash| if failed { "latest".into() } else { block_by_hash(&hash) });
+        Ok(Vec::from_iter(block.map(|block| ("eth_getCode", json!([self.destination, block])))))
     }
 
     fn on_answers(

@@ -9,12 +9,14 @@ pub(crate) use reversal::reverse_treasury_entry;
 use ethnum::U256;
 use serde::{Deserialize, Serialize};
 
-use crate::intents::{ChainEvent, ChainNetworkId, ChainText, DepositAccountId};
+use crate::intents::{ChainEvent, ChainNetworkId, ChainText, DepositAccountId, check_reason};
 use crate::kernel::{END, Findings, KeyedCall, Limit, Outcome, Record, RecordId, Tx};
 use crate::ledger::{AccountId, CurrencyCode, HoldId, Transaction, TransactionId, in_scale_of};
 use crate::treasury::audit;
 use crate::treasury::deposit::{AddressBalanceRecord, DepositAccountRecord};
-use crate::treasury::setup::{CoinPlace, TreasuryRecord, TreasuryToken, currency_scope};
+use crate::treasury::setup::{
+    CoinPlace, HotWalletRecord, TreasuryRecord, TreasuryToken, currency_scope,
+};
 use crate::wire::{invalid, reply, request, string_enum};
 use crate::{Amount, Cursor, Money, Page, Text};
 
@@ -161,13 +163,6 @@ pub(super) fn check_block(field: &str, block: Option<i64>) -> Outcome<()> {
     Ok(())
 }
 
-pub(super) fn check_reason(reason: &Text) -> Outcome<()> {
-    if reason.trim().is_empty() {
-        return Err(invalid("reason", "must not be empty").into());
-    }
-    Ok(())
-}
-
 request! {
     /// Records coins that came or went outside the book, such as a top-up of the hot wallet for
     /// gas. The other side of the posting is the token's `equity` account.
@@ -220,6 +215,7 @@ pub(crate) fn adjust_treasury(
         (amount, None),
     )?;
     tx.emit(ChainEvent::TreasuryAdjusted, &input.network);
+    HotWalletRecord::update(tx, (&input.network, token), |_| {})?;
     if let Some(account) = &input.account {
         DepositAccountRecord::load_on(tx, &treasury, account)?;
         AddressBalanceRecord::add(tx, &treasury, (account, token), change)?;

@@ -1,13 +1,13 @@
 //! Reversing a caller's entry in an account that only the treasury may change.
 
-use super::{PostingContext, TreasuryPostingKind, check_reason};
+use super::{PostingContext, TreasuryPostingKind};
 use crate::Text;
-use crate::intents::{ChainEvent, ChainNetworkId};
+use crate::intents::{ChainEvent, ChainNetworkId, check_reason};
 use crate::kernel::{Outcome, RecordId, Tx};
 use crate::ledger::{
     AccountId, Transaction, TransactionId, TransactionOrigin, TransactionRecord, net,
 };
-use crate::treasury::setup::{TreasuryRecord, controlled_accounts};
+use crate::treasury::setup::{HotWalletRecord, TreasuryRecord, controlled_accounts};
 use crate::wire::{derive_id, invalid, request};
 
 request! {
@@ -67,5 +67,6 @@ pub(crate) fn reverse_treasury_entry(
     let posted =
         context.post(tx, (id, TreasuryPostingKind::Adjustment), accounts, (gain.abs(), None))?;
     tx.emit(ChainEvent::TreasuryAdjusted, &input.network);
+    HotWalletRecord::update(tx, (&input.network, token), |_| {})?;
     Ok(posted)
 }

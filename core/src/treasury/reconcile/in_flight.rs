@@ -1,15 +1,17 @@
 //! The amounts in flight at a block: coins that had moved by then, but that the ledger has not
 //! posted yet.
 
+use std::collections::BTreeMap;
+
 use ethnum::I256;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::ReportRecord;
 use super::totals::{WideSum, summable};
-use crate::intents::RpcCall;
 use crate::intents::json::hex_eq;
 use crate::intents::{IntentRecord, IntentStatus, intent_listing, network_scope};
-use crate::intents::{read_execution, read_transfer_logs};
+use crate::intents::{TRANSFER_TOPIC, read_execution, read_transfer_logs};
 use crate::kernel::{Outcome, Tx};
 use crate::treasury::deposit::{DepositRecord, unposted_listing};
 use crate::treasury::job::{JobRecord, TreasuryJobKind};
@@ -17,10 +19,49 @@ use crate::treasury::reads::{Answers, ReadError};
 use crate::treasury::scan::{ScanRecord, block_of};
 use crate::treasury::setup::{CoinPlace, TokenSymbol, TreasuryRecord};
 
-/// The most answers that one `ReportChainRead` can carry.
+/// The most answers that one `ReportChainRead` can carry, and that a report keeps.
 const MAX_IN_FLIGHT_RECEIPTS: usize = 1000;
 
 type BalanceChange = (TokenSymbol, CoinPlace, I256);
+
+/// The answers to `eth_getTransactionReceipt` that have come, by hash, cut down to what a report
+/// reads.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Receipts(BTreeMap<String, Value>);
+
+impl Receipts {
+    /// Keeps the results of calls for these hashes, and says whether there were any.
+    pub(super) fn keep(&mut self, asked: &[String], answers: &Answers) -> bool {
+        for (index, receipt) in answers.0.iter().enumerate() {
+            let Ok(receipt) = receipt else { continue };
+            // An intent may have ended since the calls were given out, and moved the others up.
+            let own = receipt["transactionHash"].as_str().map(str::to_ascii_lowercase);
+            match own {
+                Some(hash) if asked.contains(&hash) => {
+                    drop(self.0.insert(hash, essentials(receipt)))
+                }
+                Some(_) => {}
+                None => asked.get(index).into_iter().for_each(|hash| {
+                    self.0.entry(hash.clone()).or_default();
+                }),
+            }
+        }
+        answers.count_results() > 0
+    }
+}
+
+fn essentials(receipt: &Value) -> Value {
+    let pick = |from: &Value, names: &str| -> Value {
+        names.split(' ').map(|name| (name, from[name].clone())).collect()
+    };
+    let names = "transactionHash blockHash blockNumber status gasUsed effectiveGasPrice l1Fee";
+    let mut kept = pick(receipt, names);
+    kept["logs"] = json!(receipt["logs"].as_array().map(|logs| {
+        let transfers = logs.iter().filter(|log| hex_eq(&log["topics"][0], TRANSFER_TOPIC));
+        Vec::from_iter(transfers.map(|log| pick(log, "address topics data removed")))
+    }));
+    kept
+}
 
 /// The hot wallet's open intents whose nonces were used as of the block, which are those below
 /// `nonces`.
@@ -40,10 +81,16 @@ fn hashes(intent: &IntentRecord) -> impl Iterator<Item = &str> {
     intent.progress.attempt.candidates.iter().map(|candidate| &*candidate.signed.hash)
 }
 
-pub(super) fn calls(tx: &mut Tx, treasury: &TreasuryRecord, nonces: i64) -> Outcome<Vec<RpcCall>> {
+/// The hashes whose receipts have yet to come.
+pub(super) fn unread(
+    tx: &mut Tx,
+    treasury: &TreasuryRecord,
+    nonces: i64,
+    receipts: &Receipts,
+) -> Outcome<Vec<String>> {
     let mined = mined_intents(tx, treasury, nonces)?;
-    let receipt = |hash| ("eth_getTransactionReceipt", json!([hash]));
-    Ok(mined.iter().flat_map(hashes).take(MAX_IN_FLIGHT_RECEIPTS).map(receipt).collect())
+    let all = mined.iter().flat_map(hashes).take(MAX_IN_FLIGHT_RECEIPTS);
+    Ok(all.filter(|hash| !receipts.0.contains_key(*hash)).map(String::from).collect())
 }
 
 /// Sets each line's `in_flight`. If a receipt is missing, it fails and changes nothing.
@@ -52,15 +99,15 @@ pub(super) fn add_to_report(
     tx: &mut Tx,
     treasury: &TreasuryRecord,
     nonces: i64,
-    answers: &Answers,
+    receipts: &Receipts,
 ) -> Result<(), ReadError> {
     let mined = mined_intents(tx, treasury, nonces)?;
     let jobs = tx.each(&mined, |tx, intent| JobRecord::of_intent(tx, intent.id))?;
     let scan = ScanRecord::load(tx, &treasury.network)?;
     // On another fork, the same transaction may have done something else.
-    let receipts = tx.each(answers.0.iter().flatten(), |tx, receipt| {
+    let receipts = tx.each(receipts.0.values(), |tx, receipt| {
         let Ok(Some((block, hash))) = block_of(receipt) else { return Ok(None) };
-        Ok((block <= report.height() && !scan.contradicts(tx, block, &hash)?).then_some(*receipt))
+        Ok((block <= report.height() && !scan.contradicts(tx, block, &hash)?).then_some(receipt))
     })?;
     let (receipts, mut changes) = (Vec::from_iter(receipts.into_iter().flatten()), Vec::new());
     for (intent, job) in mined.iter().zip(jobs) {

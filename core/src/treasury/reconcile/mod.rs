@@ -1,34 +1,36 @@
 //! Reconciliation: find the block for a time, read the balances at that block, and compare them
 //! with the ledger as of that block.
 
+mod balances;
 mod in_flight;
 mod report;
 mod totals;
 
+use balances::MAX_ADDRESSES_PER_READ;
+use in_flight::Receipts;
 pub use report::{
     GetTreasuryReport, ReconcileTreasury, TreasuryReport, TreasuryReportLine, TreasuryReportStatus,
 };
 pub(crate) use report::{reconcile_treasury, treasury_report};
-use totals::{LineTotals, WideSum, summable};
+use totals::{LineTotals, WideSum};
 
 use ethnum::I256;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::intents::RpcCall;
-use crate::intents::json::{Parsed, number, uint256};
+use crate::intents::json::number;
 use crate::intents::{ChainEvent, ChainNetworkId, TreasuryReportId, TreasuryStatus, network_scope};
 use crate::kernel::{Findings, Indexed, Outcome, Record, RecordId, Scope, Tx, WRONG_ID};
-use crate::treasury::contract::{block_by_hash, call_data, decode_word, eth_call};
+use crate::treasury::contract::block_by_hash;
 use crate::treasury::posting::block_cursor;
 use crate::treasury::reads::{
     Answers, ChainReadScope, ChainReader, NextRead, ReadPoll, ReadResult,
 };
 use crate::treasury::scan::{BackfillRecord, BlockHeader, ScanRecord};
-use crate::treasury::setup::{CoinPlace, TokenSymbol, TreasuryRecord, treasuries_scope};
+use crate::treasury::setup::{CoinPlace, TokenSymbol, TreasuryRecord};
 use crate::{Cursor, Key, Time};
 
-const MAX_ADDRESSES_PER_READ: usize = 100;
 const MAX_POSTINGS_PER_STEP: usize = 1000;
 const MAX_FAILED_READS: u32 = 8;
 
@@ -41,13 +43,18 @@ enum ReportStage {
     /// Binary search for the last block at or before the report's time. The report's `block` is the
     /// lower bound, and the block at height `later` is known to be after that time.
     Search { later: i64 },
-    /// Reads the balances of these addresses, for the line at index `line`.
-    Balances { line: usize, addresses: Vec<String> },
+    /// Reads the balances of these addresses, for the line at index `line`. Once some of a batch
+    /// are read, `last` is the address that it ended with.
+    Balances { line: usize, addresses: Vec<String>, last: Option<String> },
     /// Reads how many nonces the hot wallet had used as of the block.
     Count,
     /// Reads the receipts of the open intents with those nonces, and takes the ledger's balances.
     #[serde(rename = "flight")]
-    InFlight { nonces: i64 },
+    InFlight {
+        nonces: i64,
+        #[serde(default)]
+        receipts: Receipts,
+    },
     /// Subtracts the postings of later blocks from the ledger's balances, which were taken at the
     /// network's `position`.
     Unwind { line: usize, after: Option<Cursor>, position: i64 },
@@ -63,8 +70,11 @@ pub(crate) struct ReportRecord {
     status: TreasuryReportStatus,
     stage: ReportStage,
     poll: ReadPoll,
-    /// How many reads have failed in a row.
+    /// How many reads have failed since one last gave anything new.
     failures: u32,
+    /// The most calls in one read, while the node limits their rate.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    batch: Option<usize>,
     block: Option<BlockHeader>,
     /// The first block known to be after the report's time. It may have come from a node on a fork.
     #[serde(default)]
@@ -154,49 +164,20 @@ impl ReportRecord {
         Ok(NextRead::Now)
     }
 
-    /// Moves to the next batch of addresses: those of `line` past `after`, or else the first of a
-    /// later line.
-    fn next_balances(
-        &mut self,
-        tx: &mut Tx,
-        treasury: &TreasuryRecord,
-        line: usize,
-        after: Option<Cursor>,
-    ) -> Outcome<()> {
-        let addresses = match self.lines.get(line).map(|line| line.place) {
-            Some(CoinPlace::DepositAddresses) => {
-                tx.enter(&treasuries_scope())?;
-                let names = tx.range_names(
-                    &treasury.address_index_prefix(),
-                    after.as_ref(),
-                    MAX_ADDRESSES_PER_READ,
-                )?;
-                names.iter().map(Cursor::to_string).collect()
-            }
-            Some(_) if after.is_some() => Vec::new(),
-            Some(CoinPlace::HotWallet) => vec![treasury.hot_wallet.clone()],
-            Some(CoinPlace::Settlement) => vec![treasury.settlement.clone()],
-            None => {
-                self.stage = ReportStage::Count;
-                return Ok(());
-            }
-        };
-        if addresses.is_empty() {
-            return self.next_balances(tx, treasury, line + 1, None);
-        }
-        self.stage = ReportStage::Balances { line, addresses };
-        Ok(())
+    fn max_calls(&self) -> usize {
+        self.batch.unwrap_or(usize::MAX)
     }
 
-    fn add_balances(&mut self, line: usize, count: usize, answers: &Answers) -> Parsed<()> {
-        let Some(line) = self.lines.get_mut(line) else { return Ok(()) };
-        let read = if line.token.address.is_some() { decode_word } else { uint256 };
-        let mut sum = line.on_chain.0;
-        for index in 0..count {
-            sum = sum.saturating_add(summable(read(answers.result(index)?, "balance")?)?);
+    /// Ends a read whose answers were kept. Since a rate limit was last met, the batch grows back
+    /// slowly, with a wait before each.
+    fn after_batch(&mut self, advanced: bool, failure: Option<String>) -> ReadResult {
+        if advanced {
+            self.failures = 0;
         }
-        (line.on_chain, line.addresses) = (WideSum(sum), line.addresses + count as i64);
-        Ok(())
+        failure.map_or(Ok(()), Err)?;
+        let grown = self.batch.map(|calls| calls + calls / 8 + 1);
+        self.batch = grown.filter(|calls| *calls < MAX_ADDRESSES_PER_READ);
+        Ok(if self.batch.is_some() { NextRead::After(0) } else { NextRead::Now })
     }
 
     /// Takes the ledger's balances and the amounts in flight in one step, so that both describe the
@@ -205,7 +186,7 @@ impl ReportRecord {
         &mut self,
         tx: &mut Tx,
         treasury: &TreasuryRecord,
-        nonces: i64,
+        (nonces, mut receipts): (i64, Receipts),
         answers: &Answers,
     ) -> ReadResult {
         let scan = ScanRecord::load(tx, &self.network)?;
@@ -220,7 +201,16 @@ impl ReportRecord {
                 TreasuryStatus::Starting | TreasuryStatus::Active => NextRead::Backoff,
             });
         }
-        in_flight::add_to_report(self, tx, treasury, nonces, answers)?;
+        let unread = in_flight::unread(tx, treasury, nonces, &receipts)?;
+        let advanced = receipts.keep(&unread, answers);
+        if unread.len() > self.max_calls() || answers.is_rate_limited() {
+            self.stage = ReportStage::InFlight { nonces, receipts };
+            let failure = (0..answers.0.len()).find_map(|index| answers.result(index).err());
+            return self.after_batch(advanced, failure);
+        }
+        // If they do not explain every intent, all are read again.
+        self.stage = ReportStage::InFlight { nonces, receipts: Receipts::default() };
+        in_flight::add_to_report(self, tx, treasury, nonces, &receipts)?;
         let accounts =
             tx.each(&self.lines, |tx, line| tx.account(&line.token.place(line.place)))?;
         for (line, account) in self.lines.iter_mut().zip(accounts) {
@@ -287,17 +277,17 @@ impl ReportRecord {
                 let header = BlockHeader::read_at(answers.result(0)?, self.midpoint(later))?;
                 self.search(tx, treasury, header, later)
             }
-            ReportStage::Balances { line, mut addresses } => {
-                self.add_balances(line, addresses.len(), answers)?;
-                self.next_balances(tx, treasury, line, addresses.pop().map(Into::into))?;
-                Ok(NextRead::Now)
+            ReportStage::Balances { line, addresses, last } => {
+                self.on_balances(tx, treasury, (line, addresses, last), answers)
             }
             ReportStage::Count => {
                 let nonces = number(answers.result(0)?, "transaction count")?;
-                self.stage = ReportStage::InFlight { nonces };
+                self.stage = ReportStage::InFlight { nonces, receipts: Receipts::default() };
                 Ok(NextRead::Now)
             }
-            ReportStage::InFlight { nonces } => self.compare(tx, treasury, nonces, answers),
+            ReportStage::InFlight { nonces, receipts } => {
+                self.compare(tx, treasury, (nonces, receipts), answers)
+            }
             ReportStage::Unwind { line, after, position } => {
                 Ok(self.unwind(tx, line, after, position)?)
             }
@@ -321,20 +311,15 @@ impl ChainReader for ReportRecord {
             ReportStage::Search { later } => {
                 vec![BlockHeader::call_by_height(self.midpoint(*later))]
             }
-            ReportStage::Balances { line, addresses } => {
-                let token = self.lines.get(*line).and_then(|line| line.token.address.as_ref());
-                let balance = |address: &String| match token {
-                    Some(token) => {
-                        eth_call(token, call_data("balanceOf(address)", &[address]), block.clone())
-                    }
-                    None => ("eth_getBalance", json!([address, block])),
-                };
-                addresses.iter().map(balance).collect()
-            }
+            ReportStage::Balances { line, addresses, .. } => self.balance_calls(*line, addresses),
             ReportStage::Count => {
                 vec![("eth_getTransactionCount", json!([treasury.hot_wallet, block]))]
             }
-            ReportStage::InFlight { nonces } => in_flight::calls(tx, treasury, *nonces)?,
+            ReportStage::InFlight { nonces, receipts } => {
+                let unread = in_flight::unread(tx, treasury, *nonces, receipts)?.into_iter();
+                let receipt = |hash| ("eth_getTransactionReceipt", json!([hash]));
+                unread.take(self.max_calls()).map(receipt).collect()
+            }
             ReportStage::Unwind { .. } => Vec::new(),
         })
     }
@@ -352,8 +337,17 @@ impl ChainReader for ReportRecord {
 
     fn on_failure(&mut self, tx: &mut Tx, detail: &str) -> Outcome<NextRead> {
         self.failures += 1;
-        let retries = self.failures < MAX_FAILED_READS;
-        Ok(if retries { NextRead::Backoff } else { self.give_up(tx, detail) })
+        Ok(match self.failures {
+            1 => NextRead::After(0),
+            ..MAX_FAILED_READS => NextRead::Backoff,
+            _ => self.give_up(tx, detail),
+        })
+    }
+
+    fn on_rate_limit(&mut self, tx: &mut Tx, detail: &str, results: usize) -> Outcome<NextRead> {
+        let halved = self.max_calls().min(MAX_ADDRESSES_PER_READ).div_ceil(2);
+        self.batch = Some(if results > 0 { results } else { halved });
+        self.on_failure(tx, detail)
     }
 
     fn runs_while(&self, _: TreasuryStatus) -> bool {

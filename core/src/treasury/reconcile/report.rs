@@ -166,6 +166,7 @@ pub(crate) fn reconcile_treasury(
         stage: ReportStage::Latest,
         poll: ReadPoll::due_at(tx.now()),
         failures: 0,
+        batch: None,
         block: None,
         later_block: None,
         is_final: false,

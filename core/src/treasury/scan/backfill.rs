@@ -245,12 +245,17 @@ impl BackfillRecord {
                 return Err(format!("the node may have left out logs of block {}", block.height));
             }
             (block.transfers, block.unverified) = (transfers, false);
+            block.digest = treasury.digest_known(&logs.observed);
             return Ok(logs.observed);
         };
-        let asked = scan.unread.len().min(MAX_RECEIPTS_PER_READ);
-        let receipts = self.read_receipts(&Vec::from_iter(scan.unread.drain(..asked)), answers)?;
+        let count = scan.unread.len().min(MAX_RECEIPTS_PER_READ);
+        let asked = Vec::from_iter(scan.unread.drain(..count));
+        let receipts = self.read_receipts(&asked, answers)?;
         let observed = receipts.concat();
-        scan.complete &= receipts.len() == asked;
+        let again = asked.into_iter().enumerate().filter(|(at, _)| answers.is_rate_limited_at(*at));
+        let again = Vec::from_iter(again.map(|(_, hash)| hash));
+        scan.complete &= receipts.len() + again.len() == count;
+        scan.unread.extend(again);
         scan.transfers += treasury.count_known(&observed);
         (block.source, block.transfers) =
             (LogSource::Receipts, block.transfers.max(scan.transfers));
@@ -290,7 +295,7 @@ impl ChainReader for BackfillRecord {
         &mut self.poll
     }
 
-    fn calls(&self, _: &mut Tx, treasury: &TreasuryRecord) -> Outcome<Vec<RpcCall>> {
+    fn calls(&self, tx: &mut Tx, treasury: &TreasuryRecord) -> Outcome<Vec<RpcCall>> {
         let receipt = |hash| ("eth_getTransactionReceipt", json!([hash]));
         Ok(match &self.stage {
             BackfillStage::Select => Vec::new(),
@@ -298,7 +303,11 @@ impl ChainReader for BackfillRecord {
             BackfillStage::Receipts(scan) => {
                 scan.unread.iter().take(MAX_RECEIPTS_PER_READ).map(receipt).collect()
             }
-            BackfillStage::Logs => vec![treasury.logs_call(&self.hash, LogSource::AllTokens)],
+            BackfillStage::Logs => {
+                let fallback = ScanRecord::load(tx, &self.network)?.fallback;
+                let source = fallback.map_or(LogSource::AllTokens, |_| LogSource::KnownTokens);
+                vec![treasury.logs_call(&self.hash, source)]
+            }
         })
     }
 

@@ -7,8 +7,8 @@ use super::ScanRecord;
 use crate::intents::RpcCall;
 use crate::intents::json::read_hash;
 use crate::intents::json::{Parsed, number};
-use crate::intents::unhex;
 use crate::intents::{ChainNetworkId, network_scope};
+use crate::intents::{keccak, unhex};
 use crate::kernel::{END, Outcome, Record, RecordId, Scope, Tx};
 
 /// The bits that the `Transfer` topic sets in a logs bloom, each as a byte index and a mask.
@@ -28,8 +28,8 @@ pub(super) enum Bloom {
 }
 
 impl Bloom {
-    fn read(bloom: &Value) -> Self {
-        match bloom.as_str().and_then(unhex).filter(|bytes| bytes.len() == 256) {
+    fn read(bits: Option<&[u8]>) -> Self {
+        match bits {
             None => Self::Absent,
             Some(bytes) if bytes.iter().all(|byte| *byte == 0) => Self::Zero,
             Some(bytes) if TRANSFER_BITS.iter().all(|(at, bit)| bytes[*at] & bit != 0) => {
@@ -52,6 +52,12 @@ pub(in crate::treasury) struct BlockHeader {
     pub(super) bloom: Bloom,
     #[serde(default)]
     pub has_transactions: bool,
+    /// Whether its bloom rules out every token that was known when the scan took it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) lacks_known_tokens: bool,
+    /// The bloom itself, which is too long to store.
+    #[serde(skip)]
+    bloom_bits: Option<Vec<u8>>,
 }
 
 impl BlockHeader {
@@ -64,13 +70,28 @@ impl BlockHeader {
     }
 
     pub fn read(block: &Value) -> Parsed<Self> {
+        let bloom_bits = block["logsBloom"].as_str().and_then(unhex).filter(|it| it.len() == 256);
         Ok(Self {
             height: number(&block["number"], "block")?,
             hash: read_hash(&block["hash"])?,
             parent: read_hash(&block["parentHash"])?,
             seconds: number(&block["timestamp"], "timestamp")?,
-            bloom: Bloom::read(&block["logsBloom"]),
+            bloom: Bloom::read(bloom_bits.as_deref()),
             has_transactions: !block["transactions"][0].is_null(),
+            lacks_known_tokens: false,
+            bloom_bits,
+        })
+    }
+
+    /// Whether the bloom shows that this contract logged nothing. An address sets three bits, which
+    /// the first three pairs of bytes of its hash choose.
+    pub(super) fn rules_out(&self, contract: &str) -> bool {
+        let Some(bits) = self.bloom_bits.as_ref().filter(|_| self.bloom != Bloom::Zero) else {
+            return false;
+        };
+        keccak(unhex(contract).unwrap_or_default()).as_chunks().0.iter().take(3).any(|pair| {
+            let bit = usize::from(u16::from_be_bytes(*pair)) % 2048;
+            bits[255 - bit / 8] & (1 << (bit % 8)) == 0
         })
     }
 
@@ -103,6 +124,10 @@ pub(crate) struct BlockRecord {
     /// fewer is incomplete.
     #[serde(default)]
     pub(super) transfers: usize,
+    /// The digest of the last answer that had that many, which the next must repeat. There
+    /// is none if no answer has had that many.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) digest: Option<String>,
     /// Whether its list of logs was empty though its header suggests transfers, and nothing has
     /// settled that yet.
     #[serde(default)]
@@ -154,14 +179,16 @@ impl ScanRecord {
         tx: &mut Tx,
         header: &BlockHeader,
         source: LogSource,
-        transfers: usize,
+        (transfers, digest): (usize, Option<String>),
         unverified: bool,
     ) -> Outcome<()> {
         let (network, height, hash) = (self.network.clone(), header.height, header.hash.clone());
         let old = tx.find::<BlockRecord>(&block_id(&network, height))?;
         let old = old.filter(|old| old.hash == hash);
-        let transfers = old.as_ref().map_or(transfers, |old| old.transfers.max(transfers));
-        let block = BlockRecord { network, height, hash, source, transfers, unverified };
+        let fuller = old.as_ref().filter(|old| old.transfers > transfers);
+        let (transfers, digest) =
+            fuller.map_or((transfers, digest), |old| (old.transfers, old.digest.clone()));
+        let block = BlockRecord { network, height, hash, source, transfers, digest, unverified };
         if old.as_ref() != Some(&block) {
             tx.put(block);
         }

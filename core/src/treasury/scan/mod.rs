@@ -18,6 +18,7 @@ pub(super) use block::{BlockHeader, BlockRecord, block_id};
 pub(super) use finality::block_of;
 pub(crate) use finality::confirmation;
 pub use finality::{ChainConfirmation, ChainConfirmationStatus, GetChainConfirmation};
+use logs::LogFallback;
 
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
@@ -35,6 +36,8 @@ use crate::treasury::setup::TreasuryRecord;
 const MAX_BLOCKS_PER_READ: i64 = 64;
 /// About 2 MiB of JSON. After a read with this many logs, the scan takes fewer blocks at a time.
 const TARGET_LOGS_PER_READ: usize = 3000;
+/// After a rate limit, this many reads are each followed by a wait.
+const PACED_READS: u32 = 8;
 /// The treasury pauses once its final block has been contradicted this many times in a row. A
 /// single node on a dead fork must not pause it.
 const MAX_FINALITY_CONFLICTS: u32 = 3;
@@ -84,11 +87,17 @@ pub(crate) struct ScanRecord {
     pub(super) block_time_ms: Option<i64>,
     /// The batch size: how many blocks one read covers.
     pub(super) stride: i64,
+    /// How many more reads are paced, since the node limited the rate of calls.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    paced_reads: Option<u32>,
     /// How many times in a row a node has contradicted a final block.
     strikes: u32,
     pub(super) log_failures: u32,
     #[serde(default)]
     pub(super) reread_failures: u32,
+    /// Set since asking for every token's logs last failed, and asking for the known ones' worked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fallback: Option<LogFallback>,
     /// Whether any header had a bloom that was not zero.
     #[serde(default)]
     pub(super) chain_has_blooms: bool,
@@ -140,9 +149,11 @@ impl ScanRecord {
             depth: 1,
             block_time_ms: None,
             stride: 4,
+            paced_reads: None,
             strikes: 0,
             log_failures: 0,
             reread_failures: 0,
+            fallback: None,
             chain_has_blooms: false,
         }
     }
@@ -153,7 +164,7 @@ impl ScanRecord {
 
     pub(super) fn restart(&mut self, now: Time, anchor: Option<i64>) {
         (self.stage, self.anchor) = (ScanStage::Check, anchor.or(self.anchor));
-        (self.target, self.strikes) = (None, 0);
+        (self.target, self.strikes, self.fallback) = (None, 0, None);
         self.poll.reset(Some(now));
     }
 
@@ -231,9 +242,15 @@ impl ScanRecord {
         Ok(NextRead::After(self.block_time_ms.unwrap_or_default() / 2))
     }
 
-    /// Doubles or halves the batch size, according to how many logs the last read had.
-    pub(super) fn adapt_stride(&mut self, logs: usize) {
-        let stride = if logs < TARGET_LOGS_PER_READ { self.stride * 2 } else { self.stride / 2 };
+    /// Doubles or halves the batch size, according to how many logs the last read had. Under a
+    /// rate limit it becomes the number of calls that were answered, and then grows slowly.
+    pub(super) fn adapt_stride(&mut self, answers: &Answers, logs: usize) {
+        let stride = match logs {
+            _ if answers.is_rate_limited() => answers.count_results() as i64,
+            ..TARGET_LOGS_PER_READ if self.paced_reads.is_some() => self.stride * 9 / 8 + 1,
+            ..TARGET_LOGS_PER_READ => self.stride * 2,
+            _ => self.stride / 2,
+        };
         self.stride = stride.clamp(1, MAX_BLOCKS_PER_READ);
     }
 
@@ -252,6 +269,10 @@ impl ScanRecord {
         headers.truncate(headers.iter().take_while(follows).count());
         if headers.is_empty() {
             return self.on_conflict(tx, treasury, self.position);
+        }
+        for header in &mut headers {
+            let mut contracts = treasury.tokens.iter().filter_map(|token| token.address.as_ref());
+            header.lacks_known_tokens = contracts.all(|contract| header.rules_out(contract));
         }
         self.chain_has_blooms |=
             headers.iter().any(|header| !matches!(header.bloom, Bloom::Absent | Bloom::Zero));
@@ -288,7 +309,9 @@ impl ChainReader for ScanRecord {
             ScanStage::Measure { head, anchor } => startup::measure_calls(head, *anchor),
             ScanStage::Head => finality::head_calls(&NetworkRecord::load(tx, &self.network)?),
             ScanStage::Headers => self.next_heights().map(BlockHeader::call_by_height).collect(),
-            ScanStage::Logs(headers) => headers.iter().map(logs).collect(),
+            ScanStage::Logs(headers) => {
+                headers.iter().take(self.stride as usize).map(logs).collect()
+            }
             ScanStage::Reread { last } => {
                 let blocks = self.blocks_after_final(tx, *last)?;
                 blocks.iter().map(|block| self.reread_call(treasury, block)).collect()
@@ -302,7 +325,7 @@ impl ChainReader for ScanRecord {
         treasury: &TreasuryRecord,
         answers: &Answers,
     ) -> ReadResult {
-        match self.stage.clone() {
+        let next = match self.stage.clone() {
             ScanStage::Check => self.on_check(tx, treasury, answers),
             ScanStage::Measure { head, anchor } => {
                 self.on_measure(tx, treasury, (&head, anchor), answers)
@@ -311,7 +334,15 @@ impl ChainReader for ScanRecord {
             ScanStage::Headers => self.on_headers(tx, treasury, answers),
             ScanStage::Logs(headers) => self.on_logs(tx, treasury, &headers, answers),
             ScanStage::Reread { last } => self.on_reread(tx, treasury, last, answers),
-        }
+        }?;
+        self.paced_reads = match answers.is_rate_limited() {
+            true => Some(PACED_READS),
+            false => self.paced_reads.and_then(|reads| reads.checked_sub(1)),
+        };
+        Ok(match next {
+            NextRead::Now if self.paced_reads.is_some() => NextRead::After(0),
+            next => next,
+        })
     }
 
     fn on_failure(&mut self, tx: &mut Tx, _: &str) -> Outcome<NextRead> {
@@ -332,6 +363,19 @@ impl ChainReader for ScanRecord {
                 (ScanStage::Head, (self.stride / 4).max(1))
             }
         };
+        Ok(NextRead::Backoff)
+    }
+
+    fn on_rate_limit(&mut self, tx: &mut Tx, detail: &str, _: usize) -> Outcome<NextRead> {
+        let stride = (self.stride / 2).max(1);
+        match &mut self.stage {
+            ScanStage::Check | ScanStage::Measure { .. } | ScanStage::Head => {
+                return self.on_failure(tx, detail);
+            }
+            ScanStage::Reread { last } => *last = (*last).min(self.final_block + stride),
+            ScanStage::Headers | ScanStage::Logs(_) => {}
+        }
+        (self.stride, self.paced_reads) = (stride, Some(PACED_READS));
         Ok(NextRead::Backoff)
     }
 

@@ -94,7 +94,7 @@ impl ScanRecord {
         if self.anchor.take().is_some() || self.start.is_none() {
             // The anchor is not scanned again, so it must stay unverified if it is.
             if self.hash_at(tx, anchor)?.as_ref() != Some(&first.hash) {
-                self.store_block(tx, &first, LogSource::AllTokens, 0, false)?;
+                self.store_block(tx, &first, LogSource::AllTokens, (0, None), false)?;
             }
             self.start = Some(self.start.map_or(anchor, |start| start.min(anchor)));
         }

@@ -1,9 +1,13 @@
 //! A network's treasury: its addresses, contracts, tokens and status.
 
+mod low_balance;
 mod pause;
 mod token;
 mod view;
 
+pub(super) use low_balance::HotWalletRecord;
+pub(crate) use low_balance::set_low_balance;
+pub use low_balance::{SetLowBalance, TreasuryLowBalance};
 pub use pause::{PauseTreasury, ResumeTreasury};
 pub(crate) use pause::{pause_treasury, resume_treasury};
 use token::system_accounts;

@@ -105,11 +105,12 @@ impl TreasuryToken {
         in_scale_of(amount, self.zero())
     }
 
-    fn minimum(&self, amount: Amount) -> Result<Money, Invalid> {
+    /// A caller's amount in `field`, which may be zero.
+    pub(super) fn threshold(&self, field: &str, amount: Amount) -> Result<Money, Invalid> {
         if amount.signum() < 0 {
-            return Err(invalid("min_collection", "must not be below zero"));
+            return Err(invalid(field, "must not be below zero"));
         }
-        amount.in_scale(self.decimals).map_err(|error| invalid("min_collection", error))
+        amount.in_scale(self.decimals).map_err(|error| invalid(field, error))
     }
 
     pub(in crate::treasury) fn account(&self, name: &str) -> AccountId {
@@ -237,7 +238,9 @@ pub(crate) fn add_token(tx: &mut Tx, input: &AddTreasuryToken) -> Outcome<Treasu
     let mut token =
         TreasuryToken::new(&input.network, &input.symbol, ("decimals", input.decimals))?;
     token.address = Some(parse_address("address", &input.address)?);
-    token.min_collection = input.min_collection.map_or(Ok(token.zero()), |it| token.minimum(it))?;
+    token.min_collection = input
+        .min_collection
+        .map_or(Ok(token.zero()), |it| token.threshold("min_collection", it))?;
     let mut treasury = TreasuryRecord::load(tx, &input.network)?;
 
     let same = |old: &&TreasuryToken| old.symbol == token.symbol || old.address == token.address;
@@ -285,7 +288,7 @@ pub(crate) fn configure_token(
     let mut treasury = TreasuryRecord::load(tx, &input.network)?;
     let symbol = treasury.erc20(&input.token)?.symbol.clone();
     for token in treasury.tokens.iter_mut().filter(|token| token.symbol == symbol) {
-        token.min_collection = token.minimum(input.min_collection)?;
+        token.min_collection = token.threshold("min_collection", input.min_collection)?;
     }
     tx.put(treasury);
     tx.emit(ChainEvent::TokenConfigured, &input.network);

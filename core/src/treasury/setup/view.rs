@@ -1,5 +1,6 @@
 //! Treasuries as callers read them.
 
+use super::low_balance::TreasuryLowBalance;
 use super::token::TreasuryToken;
 use super::{TREASURIES, TreasuryRecord, treasuries_scope};
 use crate::intents::{ChainNetworkId, NetworkRecord, TreasuryStatus};
@@ -37,6 +38,8 @@ reply! {
         /// receipts. Also set while the network still has a depth of 1, which the first release
         /// assumed for a node without the `finalized` tag. `configure_network` corrects the depth.
         pub warning: Option<String>,
+        /// What the hot wallet is running out of.
+        pub low_balances: Vec<TreasuryLowBalance>,
         /// Why it is paused.
         pub pause_reason: Option<String>,
         /// Why the scan's last read failed.
@@ -60,6 +63,7 @@ impl Treasury {
         let scan = ScanRecord::load(tx, network)?;
         let depth_is_one = NetworkRecord::load(tx, network)?.settings.confirmations == Some(1);
         let unverified = BackfillRecord::find(tx, network)?.and_then(|it| it.warning(&scan));
+        let low_balances = treasury.low_balances(tx)?;
         let warnings = treasury.warning.filter(|_| depth_is_one).into_iter().chain(unverified);
         let once_started = |height: i64| scan.start.map(|_| height);
         Ok(Self {
@@ -74,6 +78,7 @@ impl Treasury {
             block_time_ms: scan.block_time_ms,
             depth: once_started(scan.depth),
             warning: warnings.reduce(|first, second| format!("{first}; {second}")),
+            low_balances,
             pause_reason: treasury.pause_reason,
             head: once_started(scan.head),
             scanned_block: once_started(scan.position),

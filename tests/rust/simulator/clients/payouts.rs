@@ -28,7 +28,7 @@ impl Payouts {
     pub fn new(rng: &mut Rng) -> Self {
         use ChainFamily::{Erc4337, Evm, Solana, Xrpl};
         let family = [Evm, Erc4337, Solana, Xrpl][rng.usize(..4)];
-        let (chain, wallet) = (Chain::new(family, rng.u8(..3) > 0), parties(family)[0]);
+        let (chain, wallet) = (Chain::new(family, rng), parties(family)[0]);
         let version =
             [EntryPointVersion::V6, EntryPointVersion::V7, EntryPointVersion::V8][rng.usize(..3)];
         Self { chain, wallet, version, intents: Recent::default(), open: 0 }
@@ -79,6 +79,7 @@ impl Payouts {
             17 if self.chain.family != ChainFamily::Solana => {
                 desk.keyed(LowerChainNonce::new(NETWORK, wallet, 0))
             }
+            18 if desk.one_in(2) => desk.keyed(ReviewIntent::new(id, "it takes too long")),
             14 => {
                 let lease = desk.rng.i64(1000..20_000);
                 desk.keyed(ConfigureChainNetwork::new(NETWORK).lease_ms(lease));
@@ -91,8 +92,8 @@ impl Payouts {
     fn take_step(&mut self, desk: &mut Desk, step: &ChainStep) {
         let report = ReportChainStep::new(step.id.parse::<IntentId>().unwrap(), step.number);
         let trouble = desk.faults.chain_trouble.strikes(desk.rng);
-        let accepted = step.method.as_ref().and_then(|_| self.chain.broadcast(step, desk.auditor));
-        let report = match (&step.method, accepted) {
+        let sent = step.method.as_ref().and_then(|_| self.chain.broadcast(step, desk));
+        let report = match (&step.method, sent) {
             (None, _) if trouble && desk.rng.bool() => report.refusal("over the limit"),
             (None, _) if trouble && desk.rng.bool() => report.result(json!("0x00")),
             (Some(_), Some(_)) if trouble => {
@@ -101,16 +102,18 @@ impl Payouts {
             }
             _ if trouble => report.error(json!("timed out")),
             (None, _) => report.result(self.chain.sign(step)),
-            (Some(_), Some(true)) => report.result(json!("accepted")),
-            (Some(_), Some(false)) => report.error(json!("nonce too low")),
+            (Some(_), Some(answer)) => report.result(answer),
             (Some(method), None) => report.result(self.chain.look_up(desk, method, &step.params.0)),
         };
         desk.report(desk.bank, report);
     }
 
     /// Operators look at the chain, and say what is there.
-    fn review(&self, desk: &mut Desk, intent: &Intent) {
+    fn review(&mut self, desk: &mut Desk, intent: &Intent) {
         if intent.status == IntentStatus::NeedsReview {
+            if intent.can_still_land && self.chain.can_still_take(intent) {
+                return;
+            }
             let paid = self.chain.has_paid(intent.id.into());
             // Two operators see it at once.
             desk.keyed(ResolveIntent::new(intent.id, paid, "the explorer shows it"));

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use support::token_model::evm::{
     Act, COIN, Evm, GAP, HOT, SETTLEMENT, USD, address_of, keccak, number,
 };
-use support::token_model::node::Node;
+use support::token_model::node::{Node, Provider};
 
 use crate::auditor::Auditor;
 use crate::post::Desk;
@@ -18,6 +18,7 @@ pub const EARLY: &str = "early";
 
 pub struct Tokens {
     pub evm: Evm,
+    pub provider: Provider,
     /// The hash of that payment.
     pub early_payment: String,
     /// The intent of each hash that was sent.
@@ -33,7 +34,8 @@ impl Tokens {
         evm.submit(Act::Pay([HOT, SETTLEMENT].map(|to| (USD, to.into(), 5000)).into()));
         let early_payment = evm.submit(Act::Pay(vec![(USD, address_of(EARLY), 7)]));
         (0..=GAP).for_each(|_| evm.mine());
-        Self { evm, early_payment, owners: BTreeMap::new(), signed: BTreeMap::new() }
+        let (provider, owners, signed) = Default::default();
+        Self { evm, provider, early_payment, owners, signed }
     }
 
     /// A node's whole reply.
@@ -48,7 +50,7 @@ impl Tokens {
         let lags = desk.faults.lag.strikes(desk.rng) && desk.one_in(2);
         let recent = desk.rng.usize((blocks.len() - GAP - 2).max(GAP + 1)..blocks.len());
         let head = &blocks[if lags { recent } else { self.evm.head }];
-        match (Node { evm: &self.evm, head }).answer(method, params) {
+        match (Node { evm: &self.evm, head, provider: self.provider }).answer(method, params) {
             Ok(result) => json!({"result": result}),
             Err(message) => json!({"error": {"code": -32000, "message": message}}),
         }

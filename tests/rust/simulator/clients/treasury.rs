@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use support::token_model::evm::{
     Act, CODE_HASH, EUR, FACTORY, HOT, OUTSIDER, SETTLEMENT, SPLITTER, USD, address_of,
 };
+use support::token_model::node::Provider;
 use uuid::Uuid;
 
 use super::Client;
@@ -145,6 +146,10 @@ impl Treasurer {
                 let own = desk.pick(&["hot_wallet", "settlement", "deposit_addresses", "parked"]);
                 desk.keyed(Transfer::new(format!("USD@tokens/{own}"), FROZEN, 1));
             }
+            (38, ..) => {
+                let least = desk.rng.i64(0..100);
+                desk.keyed(SetLowBalance::new(network, "USD").amount(least));
+            }
             (30..33, ..) => desk.write(on(network, "deploy_address", json!({"account": account}))),
             _ => {
                 let Some((hash, address)) = self.payments.pick(desk) else { return };
@@ -178,6 +183,11 @@ impl Treasurer {
 
 impl Client for Treasurer {
     fn set_up(&mut self, desk: &mut Desk) {
+        self.chain.provider = Provider {
+            needs_address: desk.one_in(3),
+            states_kept: desk.one_in(3).then_some(2),
+            burst: desk.one_in(3).then_some(4),
+        };
         let network = AddChainNetwork::new(NETWORK, ChainFamily::Evm)
             .chain_id(1)
             .max_fee(250)
@@ -302,8 +312,10 @@ impl Client for Treasurer {
             }
             Reply::GetDueReads(due) => {
                 for read in &due.reads {
-                    let answers =
-                        read.calls.iter().map(|it| self.chain.call(desk, &it.method, &it.params.0));
+                    let answers = read.calls.iter().enumerate().map(|(earlier, it)| {
+                        let refusal = self.chain.provider.turns_away(earlier);
+                        refusal.unwrap_or_else(|| self.chain.call(desk, &it.method, &it.params.0))
+                    });
                     let answers = Vec::from_iter(answers);
                     let report = json!({"id": read.id, "number": read.number, "answers": answers});
                     desk.report(desk.bank, command("report_read", report));

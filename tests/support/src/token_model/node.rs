@@ -9,6 +9,26 @@ use super::evm::{
 pub struct Node<'a> {
     pub evm: &'a Evm,
     pub head: &'a Block,
+    pub provider: Provider,
+}
+
+/// What a provider of nodes does not offer.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Provider {
+    /// It refuses `eth_getLogs` without an address.
+    pub needs_address: bool,
+    /// It keeps the state of only so many blocks below its head.
+    pub states_kept: Option<usize>,
+    /// It answers only so many calls that come at once.
+    pub burst: Option<usize>,
+}
+
+impl Provider {
+    /// The whole reply to a call that comes after this many others, if that is too many.
+    pub fn turns_away(self, earlier_calls: usize) -> Option<Value> {
+        let message = "Your app has exceeded its compute units per second capacity";
+        (earlier_calls >= self.burst?).then(|| json!({"error": {"code": 429, "message": message}}))
+    }
 }
 
 impl<'a> Node<'a> {
@@ -47,6 +67,12 @@ impl<'a> Node<'a> {
 
     pub fn answer(&self, method: &str, params: &Value) -> Result<Value, &'static str> {
         let at = |index: usize| self.block(&params[index]).ok_or("unknown block");
+        let state = || {
+            let block = at(1)?;
+            let age = self.head.height() - block.height();
+            let kept = self.provider.states_kept.is_none_or(|kept| age <= kept);
+            kept.then_some(&block.state).ok_or("historical state 12ab is not available")
+        };
         let (first, hex) =
             (params[0].as_str().unwrap_or_default(), |n: i128| json!(format!("{n:#x}")));
         Ok(match method {
@@ -54,21 +80,26 @@ impl<'a> Node<'a> {
             "eth_getBlockByNumber" | "eth_getBlockByHash" => {
                 at(0).map_or(Value::Null, |block| self.header(block, params[1] == true))
             }
+            "eth_getLogs" if self.provider.needs_address && params[0]["address"].is_null() => {
+                return Err("Please specify an address in your request");
+            }
             // Some clients answer so for a block that they do not have.
             "eth_getLogs" if at(0).is_err() && self.head.height().is_multiple_of(2) => json!([]),
             "eth_getLogs" => {
                 let receipts = at(0)?.receipts().into_iter();
-                receipts.flat_map(|receipt| receipt["logs"].as_array().unwrap().clone()).collect()
+                let logs = receipts.flat_map(|receipt| receipt["logs"].as_array().unwrap().clone());
+                let asked = params[0]["address"].as_array();
+                logs.filter(|log| asked.is_none_or(|it| it.contains(&log["address"]))).collect()
             }
             "eth_getTransactionReceipt" => {
                 let block = self.line().find(|block| block.done.iter().any(|done| done.0 == first));
                 let mut receipts = block.into_iter().flat_map(Block::receipts);
                 receipts.find(|receipt| receipt["transactionHash"] == first).unwrap_or_default()
             }
-            "eth_getTransactionCount" => hex(at(1)?.state.nonce),
-            "eth_getBalance" => hex(at(1)?.state.balance(COIN, first)),
+            "eth_getTransactionCount" => hex(state()?.nonce),
+            "eth_getBalance" => hex(state()?.balance(COIN, first)),
             "eth_getCode" => {
-                json!(if at(1)?.state.deployed.contains(first) { "0x60" } else { "0x" })
+                json!(if state()?.deployed.contains(first) { "0x60" } else { "0x" })
             }
             "eth_estimateGas" => self
                 .head
@@ -84,10 +115,10 @@ impl<'a> Node<'a> {
                         proxy(word(data, 0))[2..].into()
                     }
                     SPLITTER if calls(data, "nonces(address)") => {
-                        format!("{:x}", at(1)?.state.split_nonce)
+                        format!("{:x}", state()?.split_nonce)
                     }
                     _ if calls(data, "balanceOf(address)") => {
-                        format!("{:x}", at(1)?.state.balance(to, &address(data, 0)))
+                        format!("{:x}", state()?.balance(to, &address(data, 0)))
                     }
                     _ => return Ok("0x".into()),
                 };

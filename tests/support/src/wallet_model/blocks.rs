@@ -28,6 +28,17 @@ pub struct Transaction {
     /// The last height that can hold it.
     pub last: usize,
     pub pays: bool,
+    /// On EVM and ERC-4337.
+    pub terms: Option<Terms>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Terms {
+    pub legacy: bool,
+    /// A user operation has limits of its own.
+    pub gas: Option<usize>,
+    pub max_fee: usize,
+    pub tip: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -3,4 +3,5 @@
 
 pub mod blocks;
 pub mod node;
+pub mod quirks;
 pub mod signer;

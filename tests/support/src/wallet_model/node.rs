@@ -1,9 +1,12 @@
 //! Answers the core's look-ups from one node's view of the model.
 
+use std::collections::HashSet;
+
 use holdbook::chain::ChainFamily;
 use serde_json::{Value, json};
 
 use super::blocks::{Blocks, Transaction, View};
+use super::quirks::Quirks;
 use super::signer::{blockhash, quantity};
 
 pub const TOKEN: &str = "0x7070707070707070707070707070707070707070";
@@ -39,6 +42,7 @@ pub struct Node<'a> {
     pub view: View,
     /// The node has only the headers of its final blocks, and no state from before the last.
     pub pruned: bool,
+    pub quirks: Quirks,
 }
 
 fn error(message: &str) -> Value {
@@ -51,6 +55,31 @@ impl Node<'_> {
             ChainFamily::Solana => self.solana(method, params),
             ChainFamily::Xrpl => self.xrpl(method, &params[0]),
             _ => self.evm(method, params).unwrap_or_default(),
+        }
+    }
+
+    /// The answer to a broadcast of a transaction. An error means that it is not pooled.
+    pub fn broadcast(&self, id: usize, pool: impl Iterator<Item = usize>) -> Result<Value, Value> {
+        let (transactions, next) =
+            (&self.blocks.transactions.0, self.blocks.next_nonce(self.view.head));
+        let Transaction { nonce, terms, .. } = transactions[id];
+        let pooled = HashSet::<usize>::from_iter(pool.filter_map(|id| transactions[id].nonce));
+        let early = nonce.is_some_and(|nonce| (next..nonce).any(|it| !pooled.contains(&it)));
+        let late = nonce.is_some_and(|nonce| nonce < next);
+        let engine = |code: &str| json!({"engine_result": code});
+        if let Some(refusal) = terms.and_then(|terms| self.quirks.refusal(terms)) {
+            return Err(error(&refusal));
+        }
+        match self.family {
+            ChainFamily::Solana => Ok("accepted".into()),
+            ChainFamily::Xrpl if late => Err(engine("tefPAST_SEQ")),
+            ChainFamily::Xrpl if early && self.quirks.strict_order => Err(engine("terPRE_SEQ")),
+            ChainFamily::Xrpl => Ok(engine(if early { "terPRE_SEQ" } else { "tesSUCCESS" })),
+            _ if !(late || (early && self.quirks.strict_order)) => Ok("accepted".into()),
+            ChainFamily::Evm => Err(error(if late { "nonce too low" } else { "nonce too high" })),
+            _ => Err(error(
+                "UserOperation failed validation with reason: AA25 invalid account nonce",
+            )),
         }
     }
 
@@ -82,14 +111,25 @@ impl Node<'_> {
     }
 
     fn evm(&self, method: &str, params: &Value) -> Option<Value> {
-        let (blocks, wallet) = (self.blocks, parties(self.family)[0]);
+        let (blocks, wallet, quirks) = (self.blocks, parties(self.family)[0], self.quirks);
         Some(match method {
-            "eth_maxPriorityFeePerGas" | "eth_gasPrice" => hex(100),
-            "eth_estimateGas" => hex(40_000),
+            "eth_maxPriorityFeePerGas" if quirks.lacks_tip_method => {
+                error("the method eth_maxPriorityFeePerGas does not exist/is not available")
+            }
+            "eth_maxPriorityFeePerGas" | "eth_gasPrice" => {
+                hex(if quirks.free_gas { 0 } else { 100 })
+            }
+            "eth_estimateGas" if quirks.underestimates => hex(40_000),
+            "eth_estimateGas" => hex(quirks.min_gas.max(40_000)),
             "eth_getTransactionCount" | "eth_call" => {
                 let id = self.block(&params[1])?;
-                if !self.has_body(id) && id != self.view.finalized {
-                    return Some(error("missing trie node"));
+                let age = self.height(self.view.head) - self.height(id);
+                if age > quirks.states_kept || (!self.has_body(id) && id != self.view.finalized) {
+                    return Some(match (quirks.missing_state, method) {
+                        (Some(words), _) => error(words),
+                        (None, "eth_call") => error("World state unavailable"),
+                        (None, _) => hex(0),
+                    });
                 }
                 hex(blocks.next_nonce(id))
             }
@@ -106,13 +146,19 @@ impl Node<'_> {
                 json!({
                     "number": hex(block.height), "hash": word(id), "parentHash": word(block.parent),
                     "transactions": transactions,
+                    "baseFeePerGas": (!quirks.legacy_only).then_some("0x0"),
                 })
             }
             "eth_getLogs" => {
-                let (held, _) = blocks.get(self.block(&params[0]["fromBlock"])?).holds?;
-                json!([self.receipt(&blocks.hashes[&held])?["logs"].as_array()?.last()])
+                let (first, last) = (quantity(&params[0]["fromBlock"]), &params[0]["toBlock"]);
+                let range = blocks.chain(self.block(last)?).filter(|id| self.height(*id) >= first);
+                let event = |(held, _)| {
+                    self.receipt(&blocks.hashes[&held])?["logs"].as_array()?.last().cloned()
+                };
+                range.filter_map(|id| blocks.get(id).holds).map(event).collect::<Option<_>>()?
             }
             "eth_getTransactionReceipt" => self.receipt(params[0].as_str()?)?,
+            "eth_getUserOperationReceipt" if quirks.forgets_receipts => Value::Null,
             "eth_getUserOperationReceipt" => json!({"receipt": self.receipt(params[0].as_str()?)?}),
             _ => panic!("the model has no {method}"),
         })
@@ -202,6 +248,9 @@ impl Node<'_> {
                 "account_data": {"Sequence": self.blocks.next_nonce(self.view.finalized)},
             }),
             "tx" => match self.find(self.view.head, params["transaction"].as_str().unwrap()) {
+                None if self.quirks.caches => {
+                    json!({"hash": params["transaction"], "validated": false, "status": "success"})
+                }
                 None => {
                     let all = !self.pruned && params["max_ledger"].as_u64() <= Some(ledger as u64);
                     json!({"error": "txnNotFound", "searched_all": all})

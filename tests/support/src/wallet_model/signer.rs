@@ -5,7 +5,7 @@ use k256::ecdsa::SigningKey;
 use serde_json::Value;
 use sha3::{Digest, Keccak256};
 
-use super::blocks::Transaction;
+use super::blocks::{Terms, Transaction};
 
 /// Solana's, for a transaction that can land up to the height `last`.
 pub fn blockhash(last: usize) -> Vec<u8> {
@@ -27,19 +27,29 @@ fn rlp(digits: &str, offset: usize) -> String {
 }
 
 pub fn evm(unsigned: &Value) -> String {
-    let names = "chainId nonce maxPriorityFeePerGas maxFeePerGas gas to value data".split(' ');
-    let fields = names.map(|name| match &unsigned[name].as_str().unwrap()[2..] {
+    let number = |digits: &str| match digits {
         "0" => rlp("", 0x80),
-        digits => rlp(&format!("{}{digits}", "0".repeat(digits.len() % 2)).to_lowercase(), 0x80),
-    });
-    let fields = fields.collect::<String>() + "c0";
-    let hash = Keccak256::digest(hex::decode(format!("02{}", rlp(&fields, 0xc0))).unwrap());
+        _ => rlp(&format!("{}{digits}", "0".repeat(digits.len() % 2)).to_lowercase(), 0x80),
+    };
+    let encode = |names: &str| -> String {
+        names.split(' ').map(|name| number(&unsigned[name].as_str().unwrap()[2..])).collect()
+    };
+    // EIP-155 puts a legacy transaction's chain id in what is signed, and then in its parity.
+    let (kind, fields, extra, even) = if unsigned["type"].is_null() {
+        let even = 35 + 2 * quantity(&unsigned["chainId"]);
+        ("", encode("nonce gasPrice gas to value data"), encode("chainId") + "8080", even)
+    } else {
+        let names = "chainId nonce maxPriorityFeePerGas maxFeePerGas gas to value data";
+        ("02", encode(names) + "c0", String::new(), 0)
+    };
+    let signed = format!("{kind}{}", rlp(&format!("{fields}{extra}"), 0xc0));
     let key = SigningKey::from_slice(&[&[0_u8; 31][..], &[1]].concat()).unwrap();
-    let (signature, parity) = key.sign_prehash_recoverable(&hash).unwrap();
+    let (signature, parity) =
+        key.sign_prehash_recoverable(&Keccak256::digest(hex::decode(signed).unwrap())).unwrap();
+    let v = number(&format!("{:x}", even + usize::from(parity.to_byte())));
     let (r, s) = signature.split_bytes();
-    let scalars = [hex::encode([parity.to_byte()]), hex::encode(r), hex::encode(s)];
-    let scalars = scalars.map(|digits| rlp(digits.trim_start_matches("00"), 0x80)).concat();
-    format!("0x02{}", rlp(&format!("{fields}{scalars}"), 0xc0))
+    let scalars = [r, s].map(|it| rlp(hex::encode(it).trim_start_matches("00"), 0x80)).concat();
+    format!("0x{kind}{}", rlp(&format!("{fields}{v}{scalars}"), 0xc0))
 }
 
 fn base64(bytes: &[u8]) -> String {
@@ -82,7 +92,7 @@ pub fn sign(family: ChainFamily, unsigned: &Value) -> Transaction {
             let memo = unsigned["memo"].as_str().unwrap();
             let signature = format!("{memo}{last:>width$}", width = 64 - memo.len());
             let parts = [&[1], signature.as_bytes(), &solana_message(unsigned, &blockhash)];
-            Transaction { raw: base64(&parts.concat()), nonce: None, last, pays: true }
+            Transaction { raw: base64(&parts.concat()), nonce: None, last, pays: true, terms: None }
         }
         ChainFamily::Xrpl => {
             let [nonce, last] = ["Sequence", "LastLedgerSequence"]
@@ -101,14 +111,23 @@ pub fn sign(family: ChainFamily, unsigned: &Value) -> Transaction {
                 (network.unwrap_or_default(), xrpl_account(&unsigned["Account"]));
             let slot = format!("12{kind:04X}{network}24{nonce:08X}201B{last:08X}");
             let raw = format!("{slot}{amount}684{fee:015X}73007401018114{account}{destination}");
-            Transaction { raw, nonce: Some(nonce), last: last / 15, pays }
+            Transaction { raw, nonce: Some(nonce), last: last / 15, pays, terms: None }
         }
         _ => {
             let pays = unsigned["call"].is_object() || unsigned["data"].as_str() > Some("0x");
             let raw = if family == ChainFamily::Evm { evm(unsigned) } else { operation(unsigned) };
-            Transaction { raw, nonce: Some(quantity(&unsigned["nonce"])), last: usize::MAX, pays }
+            let (nonce, terms) = (Some(quantity(&unsigned["nonce"])), Some(terms(unsigned)));
+            Transaction { raw, nonce, last: usize::MAX, pays, terms }
         }
     }
+}
+
+fn terms(unsigned: &Value) -> Terms {
+    let fee = |name: &str| quantity(unsigned.get("gasPrice").unwrap_or(&unsigned[name]));
+    let (max_fee, tip) = (fee("maxFeePerGas"), fee("maxPriorityFeePerGas"));
+    let gas = unsigned.get("gas").map(quantity);
+    let legacy = if gas.is_some() { unsigned["type"].is_null() } else { max_fee == tip };
+    Terms { legacy, gas, max_fee, tip }
 }
 
 fn operation(unsigned: &Value) -> String {

@@ -2,7 +2,10 @@
 
 mod call;
 mod execution;
+mod finality;
+mod nonce;
 mod operation;
+mod pricing;
 mod query;
 mod receipt;
 mod send_error;
@@ -10,12 +13,8 @@ mod transaction;
 
 use serde_json::{Value, json};
 
-use crate::Time;
-use crate::intents::machine::{FamilyRules, IntentMachine};
-use crate::intents::model::{
-    EvmQuery, Fees, IntentProblem, IntentStage, Parsed, PoolStatus, RpcCall, RpcResult, Signed,
-    json,
-};
+use crate::intents::machine::{BroadcastAnswer, FamilyRules, IntentMachine};
+use crate::intents::model::{EvmQuery, Fees, IntentStage, Parsed, RpcCall, RpcResult, Signed};
 
 pub(crate) use execution::read_execution;
 pub use receipt::{ReadTokenTransfers, TokenTransfer, token_transfers};
@@ -29,12 +28,7 @@ impl FamilyRules for Evm {
     fn preparation_stage(&self, machine: &IntentMachine) -> IntentStage {
         IntentStage::Evm(match machine.wallet.next_nonce {
             None => EvmQuery::FirstNonce,
-            Some(_)
-                if machine.network.entry_point.is_none() && transaction::gas(machine).is_none() =>
-            {
-                EvmQuery::Gas
-            }
-            Some(_) => EvmQuery::Tip,
+            Some(_) => pricing::first_query(machine),
         })
     }
 
@@ -66,21 +60,7 @@ impl FamilyRules for Evm {
         }
     }
 
-    fn broadcast_problem(&self, answer: RpcResult) -> Option<(IntentProblem, String)> {
-        let message = json::result(answer).err()?;
-        let problem = match send_error::kind(&message) {
-            SendErrorKind::Known | SendErrorKind::NonceUsed => return None,
-            SendErrorKind::RivalPooled | SendErrorKind::Declined => IntentProblem::Declined,
-            SendErrorKind::Invalid => IntentProblem::Invalid,
-            SendErrorKind::Unknown => IntentProblem::NodeFailed,
-        };
-        Some((problem, message))
-    }
-
-    fn pool_status(&self, answer: RpcResult, now: Time) -> Option<PoolStatus> {
-        match json::result(answer) {
-            Ok(_) => Some(PoolStatus::competing(now)),
-            Err(message) => send_error::pool_status(&message, now),
-        }
+    fn read_broadcast(&self, machine: &IntentMachine, answer: RpcResult) -> BroadcastAnswer {
+        send_error::read_broadcast(machine, answer)
     }
 }

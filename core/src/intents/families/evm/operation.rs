@@ -41,11 +41,12 @@ pub(super) fn sequence(nonce: &Value) -> Parsed<i64> {
     number(&uint256(nonce, "nonce")?.as_u64().into(), "sequence")
 }
 
-/// A filter for the wallet's operations in one block.
-pub(super) fn events_in(machine: &IntentMachine, entry_point: &str, height: i64) -> Value {
-    let (block, sender) = (hex_quantity(height), format!("0x{}", padded(&machine.wallet.address)));
+/// A filter for the wallet's operations from one block to another.
+pub(super) fn events_in(machine: &IntentMachine, entry_point: &str, blocks: [i64; 2]) -> Value {
+    let [first, last] = blocks.map(hex_quantity);
+    let sender = format!("0x{}", padded(&machine.wallet.address));
     let topics = json!([USER_OPERATION_EVENT, null, sender]);
-    json!({ "address": entry_point, "fromBlock": block, "toBlock": block, "topics": topics })
+    json!({ "address": entry_point, "fromBlock": first, "toBlock": last, "topics": topics })
 }
 
 /// A word of a `UserOperationEvent`: nonce, success, gas cost or gas used.
@@ -112,6 +113,7 @@ pub(super) fn check_signed(
     let fees = Fees {
         max: number(&operation["maxFeePerGas"], "maxFeePerGas")?,
         tip: number(&operation["maxPriorityFeePerGas"], "maxPriorityFeePerGas")?,
+        legacy: asked.legacy,
     };
     if !is_exact(operation) {
         return Err("the signed operation must give numbers above 2^53 as text".into());

@@ -1,8 +1,14 @@
 //! Classifies a node's answer to a broadcast. Error codes differ by client, so only text is used.
 
-use crate::intents::model::{ChainText, PoolStatus};
+mod phrases;
+
+use super::transaction;
+use crate::Error;
+use crate::intents::machine::{BroadcastAnswer, IntentMachine};
+use crate::intents::model::json::result;
+use crate::intents::model::{ChainText, Fees, IntentProblem, PoolStatus, Remedy, RpcResult};
 use crate::wire::{Field, reply, request, string_enum};
-use crate::{Error, Time};
+use phrases::{Refusal, stated_minimum};
 
 string_enum! {
     /// What an error from `eth_sendRawTransaction` means. None proves that the payment failed.
@@ -38,91 +44,75 @@ reply! {
     }
 }
 
-const FEE_TOO_LOW: &[&str] = &[
-    "transaction underpriced",
-    "max fee per gas less than block base fee",
-    "feetoolow",
-    "gas price below",
-    "maxfeepergas must be at least",
-    "maxpriorityfeepergas must be at least",
-];
-const POOL_FULL: &[&str] = &["txpool is full"];
-
-/// The first match wins, because the message for a rival also contains "transaction underpriced".
-const PHRASES: &[(SendErrorKind, &[&str])] = &[
-    (
-        SendErrorKind::RivalPooled,
-        &[
-            "replacement transaction underpriced",
-            "replacement underpriced",
-            "could not replace existing tx",
-            "ownnoncealreadyused",
-            "replacementnotallowed",
-        ],
-    ),
-    (
-        SendErrorKind::Known,
-        &[
-            "already known",
-            "alreadyknown",
-            "known transaction",
-            "transaction already imported",
-            "existing txn with same hash",
-            "same hash was already imported",
-            "already in mempool",
-        ],
-    ),
-    (SendErrorKind::NonceUsed, &["nonce too low", "oldnonce"]),
-    (
-        SendErrorKind::Declined,
-        &[
-            "insufficient funds",
-            "insufficientfunds",
-            "doesn't have enough funds",
-            "upfront cost exceeds account balance",
-            "aa21 didn't pay prefund",
-            "aa31 paymaster deposit too low",
-            "nonce too high",
-        ],
-    ),
-    (SendErrorKind::Declined, FEE_TOO_LOW),
-    (SendErrorKind::Declined, POOL_FULL),
-    (
-        SendErrorKind::Invalid,
-        &["intrinsic gas too low", "invalid chain id", "invalid sender", "wrong chainid"],
-    ),
-];
-
-fn contains_phrase(message: &str, phrases: &[&str]) -> bool {
-    let message = message.to_ascii_lowercase();
-    // A phrase must start a word, or "unknown transaction" would count as known.
-    phrases.iter().any(|phrase| {
-        let mut places = message.match_indices(phrase);
-        places.any(|(at, _)| !message[..at].ends_with(char::is_alphabetic))
-    })
+fn kind(refusal: Option<Refusal>) -> SendErrorKind {
+    match refusal {
+        Some(Refusal::Known) => SendErrorKind::Known,
+        Some(Refusal::NonceUsed) => SendErrorKind::NonceUsed,
+        Some(Refusal::Rival) => SendErrorKind::RivalPooled,
+        Some(Refusal::FeeTooLow | Refusal::PoolFull | Refusal::CannotPay | Refusal::NotNow) => {
+            SendErrorKind::Declined
+        }
+        Some(Refusal::WrongType | Refusal::GasTooLow | Refusal::Invalid) => SendErrorKind::Invalid,
+        None => SendErrorKind::Unknown,
+    }
 }
 
-pub(super) fn kind(message: &str) -> SendErrorKind {
-    let found = PHRASES.iter().find(|(_, phrases)| contains_phrase(message, phrases));
-    found.map_or(SendErrorKind::Unknown, |(kind, _)| *kind)
+pub(super) fn read_broadcast(machine: &IntentMachine, answer: RpcResult) -> BroadcastAnswer {
+    let (refusal, message) = match result(answer) {
+        Ok(_) => (Some(Refusal::Known), String::new()),
+        Err(message) => (Refusal::read(&message), message),
+    };
+    let problem = match kind(refusal) {
+        SendErrorKind::Known | SendErrorKind::NonceUsed => None,
+        SendErrorKind::RivalPooled | SendErrorKind::Declined => Some(IntentProblem::Declined),
+        SendErrorKind::Invalid => Some(IntentProblem::Invalid),
+        SendErrorKind::Unknown => Some(IntentProblem::NodeFailed),
+    };
+    BroadcastAnswer {
+        accepted: refusal == Some(Refusal::Known),
+        pool_status: refusal.map(|refusal| match refusal {
+            Refusal::Known | Refusal::Rival | Refusal::PoolFull => {
+                PoolStatus::competing(machine.now)
+            }
+            Refusal::FeeTooLow => PoolStatus::Underpriced,
+            Refusal::NonceUsed
+            | Refusal::CannotPay
+            | Refusal::NotNow
+            | Refusal::WrongType
+            | Refusal::GasTooLow
+            | Refusal::Invalid => PoolStatus::NotFee { at: machine.now },
+        }),
+        remedy: refusal.and_then(|refusal| remedy(machine, refusal, &message)),
+        problem: problem.map(|problem| (problem, message)),
+    }
 }
 
-pub(super) fn pool_status(message: &str, now: Time) -> Option<PoolStatus> {
-    Some(match kind(message) {
-        SendErrorKind::Known | SendErrorKind::RivalPooled => PoolStatus::competing(now),
-        SendErrorKind::Declined if contains_phrase(message, FEE_TOO_LOW) => PoolStatus::Underpriced,
-        SendErrorKind::Declined if contains_phrase(message, POOL_FULL) => {
-            PoolStatus::competing(now)
+fn remedy(machine: &IntentMachine, refusal: Refusal, message: &str) -> Option<Remedy> {
+    let attempt = machine.attempt();
+    let refused = attempt.newest_fees()?;
+    let signed = attempt.candidates.iter().map(|candidate| candidate.signed.fees);
+    let tried = |test: &dyn Fn(Fees) -> bool| signed.clone().any(test);
+    let was_free = tried(&|fees| fees.max == 0) || attempt.rival.is_some_and(|it| it.max == 0);
+    match refusal {
+        Refusal::WrongType if !tried(&|fees| fees.legacy != refused.legacy) => {
+            Some(Remedy::OtherType)
         }
-        SendErrorKind::Declined | SendErrorKind::NonceUsed | SendErrorKind::Invalid => {
-            PoolStatus::NotFee { at: now }
+        // A limit that the caller gave is kept to.
+        Refusal::GasTooLow if machine.cancelling() || machine.plan.gas_limit.is_none() => {
+            Some(Remedy::GasAbove(transaction::gas(machine).unwrap_or_default()))
         }
-        SendErrorKind::Unknown => return None,
-    })
+        Refusal::FeeTooLow => {
+            let least = stated_minimum(message);
+            (least.max > refused.max || least.tip > refused.tip)
+                .then_some(Remedy::MinimumFees(least))
+        }
+        Refusal::CannotPay if refused.max > 0 && was_free => Some(Remedy::NoFee),
+        _ => None,
+    }
 }
 
 /// Runs [`ClassifySendError`].
 pub fn classify_send_error(input: ClassifySendError) -> Result<SendError, Error> {
     input.check()?;
-    Ok(SendError { kind: kind(input.message.as_str()) })
+    Ok(SendError { kind: kind(Refusal::read(input.message.as_str())) })
 }

@@ -6,12 +6,11 @@ mod transaction;
 
 use serde_json::{Value, json};
 
-use crate::Time;
-use crate::intents::machine::{FamilyRules, IntentMachine, NextStage, ask};
+use crate::intents::machine::{BroadcastAnswer, FamilyRules, IntentMachine, NextStage, ask};
 use crate::intents::model::json::{list, number, result, text};
 use crate::intents::model::{
     BlockPastExpiry, ChainFamily, ChainText, Fees, IntentProblem, IntentStage, Landing, Parsed,
-    PoolStatus, ReviewReason, RpcCall, RpcResult, Signed, SolanaQuery, ValidityWindow, Verdict,
+    ReviewReason, RpcCall, RpcResult, Signed, SolanaQuery, ValidityWindow, Verdict,
 };
 
 pub(crate) use transaction::check_plan;
@@ -51,17 +50,13 @@ impl FamilyRules for Solana {
         )
     }
 
-    fn broadcast_problem(&self, answer: RpcResult) -> Option<(IntentProblem, String)> {
-        let message = result(answer).err()?;
-        let problem = match message.contains("simulation failed") {
-            true => IntentProblem::Declined,
-            false => IntentProblem::NodeFailed,
-        };
-        (!message.contains("already been processed")).then_some((problem, message))
-    }
-
-    fn pool_status(&self, _: RpcResult, _: Time) -> Option<PoolStatus> {
-        None
+    fn read_broadcast(&self, _: &IntentMachine, answer: RpcResult) -> BroadcastAnswer {
+        let refusal = result(answer).err().filter(|it| !it.contains("already been processed"));
+        let problem = refusal.map(|message| match message.contains("simulation failed") {
+            true => (IntentProblem::Declined, message),
+            false => (IntentProblem::NodeFailed, message),
+        });
+        BroadcastAnswer { problem, ..BroadcastAnswer::default() }
     }
 }
 
@@ -107,8 +102,13 @@ impl SolanaQuery {
         answer: RpcResult,
     ) -> Parsed<NextStage> {
         let searching = matches!(self, Self::Blocks(_) | Self::Block(_));
+        let landed = matches!(self, Self::Transaction);
         match result(answer).and_then(|answer| self.on_result(machine, answer)) {
             Err(why) if searching => Ok(expiry::on_failure(machine, &why)),
+            Err(why) if landed => {
+                let detail = format!("it was seen to land, but cannot be read: {why}");
+                Ok(machine.on_failed_round(ReviewReason::EvidenceMissing, &detail))
+            }
             read => read,
         }
     }

@@ -5,8 +5,7 @@ mod transaction;
 
 use serde_json::{Value, json};
 
-use crate::Time;
-use crate::intents::machine::{FamilyRules, IntentMachine, NextStage, ask};
+use crate::intents::machine::{BroadcastAnswer, FamilyRules, IntentMachine, NextStage, ask};
 use crate::intents::model::json::{hex_eq, message, number, rippled_result, text};
 use crate::intents::model::{
     Fees, IntentProblem, IntentStage, Landing, Parsed, PoolStatus, ReviewReason, RpcCall,
@@ -14,7 +13,7 @@ use crate::intents::model::{
 };
 
 pub use delivery::{ReadXrplDelivered, XrplDelivered, xrpl_delivered};
-pub(crate) use transaction::{check_plan, check_token};
+pub(crate) use transaction::{add_destination_tag, check_plan, check_token};
 
 /// How many ledgers an attempt has to land in: a little over a minute.
 const WINDOW_LEDGERS: i64 = 20;
@@ -42,26 +41,36 @@ impl FamilyRules for Xrpl {
         ("submit", json!([{ "tx_blob": raw }]))
     }
 
-    fn broadcast_problem(&self, answer: RpcResult) -> Option<(IntentProblem, String)> {
-        match rippled_result(answer)
-            .and_then(|found| text(&found["engine_result"], "engine result"))
-        {
-            Ok("tesSUCCESS" | "terQUEUED" | "terPRE_SEQ" | "tefALREADY" | "tefPAST_SEQ") => None,
-            Ok(code) if code.starts_with("tem") => Some((IntentProblem::Invalid, code.into())),
-            Ok(code) => Some((IntentProblem::Declined, code.into())),
-            Err(detail) => Some((IntentProblem::NodeFailed, detail)),
-        }
-    }
-
-    fn pool_status(&self, answer: RpcResult, now: Time) -> Option<PoolStatus> {
-        Some(match rippled_result(answer).ok()?["engine_result"].as_str()? {
+    fn read_broadcast(&self, machine: &IntentMachine, answer: RpcResult) -> BroadcastAnswer {
+        let code =
+            rippled_result(answer).and_then(|it| text(&it["engine_result"], "engine result"));
+        let code = match code {
+            Ok(code) => code,
+            Err(detail) => {
+                let problem = Some((IntentProblem::NodeFailed, detail));
+                return BroadcastAnswer { problem, ..BroadcastAnswer::default() };
+            }
+        };
+        let problem = match code {
+            "tesSUCCESS" | "terQUEUED" | "terPRE_SEQ" | "tefALREADY" | "tefPAST_SEQ" => None,
+            _ if code.starts_with("tem") => Some(IntentProblem::Invalid),
+            _ => Some(IntentProblem::Declined),
+        };
+        let pool_status = match code {
             "telINSUF_FEE_P" => PoolStatus::Underpriced,
             // Its fee is below the open ledger's, so it is in the queue or was sent there.
             "terQUEUED" | "telCAN_NOT_QUEUE" | "telCAN_NOT_QUEUE_FEE" | "telCAN_NOT_QUEUE_FULL" => {
-                PoolStatus::competing(now)
+                PoolStatus::competing(machine.now)
             }
-            _ => PoolStatus::NotFee { at: now },
-        })
+            _ => PoolStatus::NotFee { at: machine.now },
+        };
+        BroadcastAnswer {
+            accepted: matches!(code, "tesSUCCESS" | "terQUEUED" | "tefALREADY")
+                || code.starts_with("tec"),
+            problem: problem.map(|problem| (problem, code.into())),
+            pool_status: Some(pool_status),
+            remedy: None,
+        }
     }
 }
 
@@ -90,7 +99,7 @@ impl XrplQuery {
             Self::Account => on_account_info(machine, rippled_result(answer)?),
             Self::Fee => {
                 let fee = number(&rippled_result(answer)?["drops"]["open_ledger_fee"], "fee")?;
-                let fees = Fees { max: fee, tip: 0 };
+                let fees = Fees::new(fee, 0);
                 Ok(machine.sign_or_rebroadcast(fees, fees))
             }
             Self::Transaction { candidate, closed, absent } => {
@@ -98,33 +107,29 @@ impl XrplQuery {
                 if found["validated"] == true && found["error"].is_null() {
                     return on_validated(machine, candidate, found);
                 }
+                // Only a step that an earlier release stored gets here with its sequence unused.
+                if closed.is_some_and(|next| Some(next) <= machine.attempt().nonce) {
+                    return Ok(machine.expire());
+                }
                 if closed.is_some() && answer.is_err() && !found["error"].is_string() {
-                    return Err(message(found));
+                    let detail = format!("its sequence is used: {}", message(found));
+                    return Ok(machine.on_failed_round(ReviewReason::EvidenceMissing, &detail));
                 }
                 let absent =
                     absent && found["error"] == "txnNotFound" && found["searched_all"] == true;
                 if let Some(candidate) = candidate.checked_sub(1) {
                     return ask(Self::Transaction { candidate, closed, absent });
                 }
-                let Some(next) = closed else {
+                if closed.is_none() {
                     let reprice = machine.should_reprice().then_some(Self::Fee.into());
                     return Ok(machine.replace_or_rebroadcast(reprice));
-                };
-                Ok(match (absent, Some(next) > machine.attempt().nonce) {
-                    (true, false) => machine.expire(),
-                    (true, true) => machine.send_to_review(
-                        ReviewReason::NonceUnexplained,
-                        "another used its sequence",
-                    ),
-                    (false, used) => {
-                        let detail = "its last ledger has passed, but no node searched them all";
-                        let next = machine.on_inconclusive(ReviewReason::EvidenceMissing, detail);
-                        // Whatever the operator decides, no candidate can use the sequence now.
-                        if !used && machine.attempt().review.is_some() {
-                            machine.gap = machine.attempt().nonce;
-                        }
-                        next
-                    }
+                }
+                Ok(if absent {
+                    let detail = "another used its sequence";
+                    machine.send_to_review(ReviewReason::NonceUnexplained, detail)
+                } else {
+                    let detail = "its sequence is used, and no node shows by what";
+                    machine.on_inconclusive(ReviewReason::EvidenceMissing, detail)
                 })
             }
         }
@@ -151,6 +156,11 @@ fn on_account_info(machine: &mut IntentMachine, found: &Value) -> Parsed<NextSta
     }
     machine.see_next_nonce(next);
     let closed = (ledger > machine.attempt().window_bounds().1).then_some(next);
+    // A transaction in a ledger uses its sequence, so this one answer proves the expiry. `tx` may
+    // never agree: the node that took the bytes answers from its cache, as not validated.
+    if closed.is_some() && Some(next) <= machine.attempt().nonce {
+        return Ok(machine.expire());
+    }
     ask(XrplQuery::Transaction { candidate: machine.attempt().newest(), closed, absent: true })
 }
 

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha512};
 
 use crate::intents::machine::IntentMachine;
-use crate::intents::model::json::{check_as_requested, hex_eq};
+use crate::intents::model::json::{check_as_requested, hex_eq, number};
 use crate::intents::model::{ChainFamily, ChainText, Fees, IntentPlan, Parsed, Signed};
 use crate::wire::{Invalid, invalid};
 
@@ -33,7 +33,7 @@ pub(crate) fn check_token(text: &str) -> Result<String, Invalid> {
     let standard = code.len() == 3 && code != "XRP" && code.bytes().all(|b| b.is_ascii_graphic());
     let long = code.len() == 40 && code.bytes().all(|b| matches!(b, b'0'..=b'9' | b'A'..=b'F'));
     Invalid::ensure(standard || long, "must be a currency code, a dot and the issuer's address")?;
-    ChainText::from(issuer).address(ChainFamily::Xrpl).map(|_| text.into())
+    ChainText::from(issuer).address(ChainFamily::Xrpl).map(|issuer| format!("{code}.{issuer}"))
 }
 
 pub(crate) fn check_plan(plan: &IntentPlan, wallet: &str) -> Result<(), Invalid> {
@@ -47,6 +47,18 @@ pub(crate) fn check_plan(plan: &IntentPlan, wallet: &str) -> Result<(), Invalid>
     };
     let conflict = reserved.iter().find(|name| payload.get(name).is_some());
     conflict.map_or(Ok(()), |name| Err(invalid("payload", format_args!("cannot set {name}"))))
+}
+
+/// Adds the tag of a destination's X-address to the payload, which must not have another.
+pub(crate) fn add_destination_tag(plan: &mut IntentPlan, tag: u32) -> Result<(), Invalid> {
+    let mut payload = plan.payload();
+    let given = &payload["DestinationTag"];
+    if !given.is_null() && number(given, "tag") != Ok(tag.into()) {
+        return Err(invalid("payload", "has another DestinationTag than the X-address"));
+    }
+    payload["DestinationTag"] = tag.into();
+    plan.payload = Some(payload.to_string());
+    Ok(())
 }
 
 pub(super) fn unsigned(machine: &IntentMachine, fees: Fees) -> Value {

@@ -23,6 +23,23 @@ const BATCH_WITHOUT_VALUES: u32 = 0x18df_b3c7;
 /// The entry point's `executeUserOp`, which an account's own call data follows.
 const EXECUTE_USER_OP: [u8; 4] = 0x8dd7_712f_u32.to_be_bytes();
 const MULTI_SEND: [u8; 4] = 0x8d80_ff0a_u32.to_be_bytes();
+/// Safe's own `MultiSend` and `MultiSendCallOnly`, from versions 1.1.1 to 1.5.0 of the package
+/// `@safe-global/safe-deployments`. Any other contract could do anything as the account.
+const MULTI_SEND_CONTRACTS: [&str; 13] = [
+    "8d29be29923b68abfdd21e541b9374737b49cdad",
+    "a238cbeb142c10ef7ad8442c6d1f9e89e07e7761",
+    "998739bfdaadde7c933b942a68053933098f9eda",
+    "0dfcccb95225ffb03c6fbb2559b530c2b7c8a912",
+    "40a2accbd92bca938b02010e17a5b8929b49130d",
+    "a1dabef33b3b82c7814b6d82a79e50f4ac44102b",
+    "f220d3b4dfb23c4ade8c88e526c1353abacbc38f",
+    "38869bf66a61cf6bdb996a6ae40d5853fd43b526",
+    "309d0b190fecca8e1d5d8309a16f7e3cb133e885",
+    "9641d764fc13c8b624c04430c7356c1c7c8102e2",
+    "0408ef011960d02349d50286d20531229bcef773",
+    "218543288004cd07832472d464648173c77d7eb7",
+    "a83c336b20401af773b6219ba5027174338d1836",
+];
 const APPROVE: [u8; 4] = 0x095e_a7b3_u32.to_be_bytes();
 
 #[derive(PartialEq)]
@@ -92,7 +109,9 @@ fn calls_with_operation(arguments: AbiTuple<'_>) -> Option<Vec<Call<'_>>> {
     let call = arguments.call()?;
     match arguments.size(3)? {
         0 => Some(vec![call]),
-        1 => calls_from_multi_send(AbiTuple(call.data.strip_prefix(&MULTI_SEND)?).bytes(0)?),
+        1 if MULTI_SEND_CONTRACTS.contains(&hex::encode(call.to).as_str()) => {
+            calls_from_multi_send(AbiTuple(call.data.strip_prefix(&MULTI_SEND)?).bytes(0)?)
+        }
         _ => None,
     }
 }

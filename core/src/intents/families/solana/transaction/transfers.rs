@@ -1,8 +1,9 @@
 //! Whether a transaction's instructions make the movements that were asked.
 //!
 //! Only the standard programs' instructions can be read, and every transfer among them must have
-//! been asked for. Any other instruction may make a movement that they lack, which the balances
-//! show once the transaction is final.
+//! been asked for. Any other instruction can do anything with the wallet, so the intent must allow
+//! its program. It may make a movement that the transfers lack, which the balances show once the
+//! transaction is final.
 
 use ethnum::I256;
 use serde_json::Value;
@@ -10,7 +11,7 @@ use sha2::{Digest, Sha256};
 
 use super::message::{AccountKey, Instruction, Pubkey};
 use crate::intents::model::json::check_as_requested;
-use crate::intents::model::{ChainMovement, IntentPlan, Parsed};
+use crate::intents::model::{ChainFamily, ChainMovement, ChainText, IntentPlan, Parsed};
 use crate::wire::{Invalid, invalid};
 
 const SYSTEM: &str = "11111111111111111111111111111111";
@@ -23,6 +24,8 @@ const MEMO_V1: &str = "Memo1UhkJRfHyvLMcVucJwxXeuD728EqVDDwQDxFMNo";
 
 /// The member of a payload that bounds the SOL which the signer may send beyond the movements.
 const MAX_EXTRA_LAMPORTS: &str = "maxExtraLamports";
+/// The member of a payload that lists the programs whose instructions need not be read.
+const ALLOWED_PROGRAMS: &str = "allowedPrograms";
 
 /// A transfer of SOL between two addresses, or of a token between two token accounts.
 struct Transfer<'a> {
@@ -37,7 +40,10 @@ struct Transfer<'a> {
 fn moves_nothing(instruction: &Instruction) -> bool {
     matches!(
         (bs58::encode(instruction.program).into_string().as_str(), instruction.data),
-        (ASSOCIATED_TOKEN, [] | [0 | 1]) | (COMPUTE_BUDGET | MEMO | MEMO_V1, _)
+        (ASSOCIATED_TOKEN, [] | [0 | 1])
+            | (COMPUTE_BUDGET | MEMO | MEMO_V1, _)
+            // The three forms of `InitializeAccount`, and `SyncNative`.
+            | (TOKEN | TOKEN_2022, [1 | 16 | 17 | 18, ..])
     )
 }
 
@@ -147,9 +153,22 @@ fn max_extra_lamports(plan: &IntentPlan) -> Option<u64> {
     }
 }
 
+/// `None` if the payload's list is not one of addresses.
+fn allowed_programs(plan: &IntentPlan) -> Option<Vec<String>> {
+    let address = |it: &Value| ChainText::from(it.as_str()?).address(ChainFamily::Solana).ok();
+    match &plan.payload()[ALLOWED_PROGRAMS] {
+        Value::Null => Some(Vec::new()),
+        list => list.as_array()?.iter().map(address).collect(),
+    }
+}
+
 pub(crate) fn check_plan(plan: &IntentPlan) -> Result<(), Invalid> {
     if plan.movements.is_empty() && plan.payload.is_none() {
         return Err(invalid("payload", "is required when there is no movement"));
+    }
+    if allowed_programs(plan).is_none() {
+        let problem = format_args!("must give {ALLOWED_PROGRAMS} as a list of addresses");
+        return Err(invalid("payload", problem));
     }
     max_extra_lamports(plan).map(drop).ok_or_else(|| {
         invalid("payload", format_args!("must give {MAX_EXTRA_LAMPORTS} as a whole number from 0"))
@@ -187,7 +206,15 @@ pub(super) fn check_transfers(plan: &IntentPlan, instructions: &[Instruction]) -
         };
         check_as_requested(&[(&format!("transfer to {}", payee.destination), made)])?;
     }
-    check_extra_transfers(plan, &unasked)
+    check_extra_transfers(plan, &unasked)?;
+    let allowed = allowed_programs(plan).unwrap_or_default();
+    let unread = effects.iter().filter(|it| read_transfer(it).is_none());
+    match unread.map(|it| bs58::encode(it.program).into_string()).find(|it| !allowed.contains(it)) {
+        Some(program) => {
+            Err(format!("the signer added an instruction of {program}, not in {ALLOWED_PROGRAMS}"))
+        }
+        None => Ok(()),
+    }
 }
 
 /// Transfers that make no movement must be of SOL, and together within the payload's bound.

@@ -4,8 +4,8 @@ use serde_json::{Map, Value};
 
 use super::binary::{BinaryField, NO_ACCOUNT};
 use super::definitions::*;
-use crate::intents::model::ChainQuantity;
 use crate::intents::model::json::{Parsed, check_as_requested};
+use crate::intents::model::{ChainQuantity, XAddress};
 
 /// The fields that signing adds.
 const SIGNATURES: [&str; 6] = [
@@ -167,15 +167,11 @@ fn blob(value: &Value) -> Option<Vec<u8>> {
 fn address(value: &Value) -> Option<(Vec<u8>, Option<u32>)> {
     // Decoding base58 takes quadratic time.
     let text = value.as_str().filter(|text| text.len() < 50)?;
-    let bytes = bs58::decode(text).with_alphabet(bs58::Alphabet::RIPPLE).into_vec().ok()?;
-    match bytes.len() {
-        25 => Some((bytes[1..21].into(), None)),
-        35 => {
-            let tag = u32::from_le_bytes(*bytes[23..].first_chunk()?);
-            Some((bytes[2..22].into(), (bytes[22] == 1).then_some(tag)))
-        }
-        _ => None,
+    if let Ok(XAddress { account, tag }) = XAddress::parse(text) {
+        return Some((account.into(), tag));
     }
+    let bytes = bs58::decode(text).with_alphabet(bs58::Alphabet::RIPPLE).into_vec().ok()?;
+    (bytes.len() == 25).then(|| (bytes[1..21].into(), None))
 }
 
 fn account(value: &Value) -> Option<Vec<u8>> {
