@@ -68,5 +68,5 @@ each-feature = for feature in $2; do \
 
 # With no database, the store refuses to compile and says why.
 soak-features:
-	$(call each-feature,holdbook,'' ledger matching ticketing chain)
+	$(call each-feature,holdbook,'' ledger matching ticketing xlsx chain)
 	$(call each-feature,holdbook-store,sqlite postgres mysql)

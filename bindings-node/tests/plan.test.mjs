@@ -39,3 +39,19 @@ test("a category of a file can be for wheelchairs", async () => {
     [["wheelchair"], []],
   );
 });
+
+test("an encoding and headings are passed on", async () => {
+  const path = join(folder(), "hall.csv");
+  writeFileSync(path, "Tribüne;Rang;Sitz\nSüd;1;1-3\n", "latin1");
+  const options = { encoding: "windows-1252", columns: { block: "Tribüne", row: "Rang" } };
+  const { seats } = await ticketing.readPlan(path, options);
+  assert.deepEqual(
+    seats.map((seat) => seat.block + seat.number),
+    ["Süd1", "Süd2", "Süd3"],
+  );
+});
+
+test("a workbook is read", async () => {
+  const path = new URL("../../tests/rust/ticketing/hall.xlsx", import.meta.url);
+  assert.equal((await ticketing.readPlan(path, { sheets: ["Seats"] })).seats.length, 11);
+});

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use cpu_time::ThreadTime;
 use serde_json::{Value, json};
 use support::{Exchange, Moment, moments};
@@ -31,7 +32,7 @@ const OF_A_PLAN: [&str; 6] = [".seats", ".marks", ".warnings", ".taken", ".held"
 const BLAMED_AS: [(&str, &str); 2] = [(".intent.wallet", "address"), (".initCodeHash", "initCode")];
 
 /// The first call of each operation and rule that the scenarios see succeed. Three have none, and
-/// get a call on the book of another.
+/// get a call on the book of another. No scenario reads a workbook, since wasm cannot.
 static EXAMPLES: LazyLock<BTreeMap<String, Moment>> = LazyLock::new(|| {
     let mut seen = BTreeSet::new();
     let first = moments(|step| seen.insert(step.call.clone())).unwrap();
@@ -48,6 +49,10 @@ static EXAMPLES: LazyLock<BTreeMap<String, Moment>> = LazyLock::new(|| {
         let step = Exchange { book, at: step.at, call: call.into(), input, result };
         examples.insert(call.into(), Moment { name: name.clone(), step, before: before.clone() });
     }
+    let workbook = BASE64_STANDARD.encode(include_bytes!("ticketing/hall.xlsx"));
+    let (call, input) = ("ticketing.parse_workbook", json!({"content": workbook}));
+    let step = Exchange { book: None, at: 0, call: call.into(), input, result: Value::Null };
+    examples.insert(call.into(), Moment { name: call.into(), step, before: None });
     examples
 });
 

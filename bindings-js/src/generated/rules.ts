@@ -37,12 +37,22 @@ export const matching = {
 /** Pure rules, which need no book. */
 export const ticketing = {
   /**
-   * Reads a pretix seating plan, or CSV as a spreadsheet saves it.
+   * Reads a pretix seating plan, or CSV as a spreadsheet saves it: a list of seats below a header,
+   * or a grid whose cells are the seats.
    */
   parsePlan(
     input: values.TicketingParsePlanInput | values.TicketingParsePlanInput["text"],
   ): values.SeatPlan {
     return runRule("ticketing.parse_plan", input);
+  },
+  /**
+   * Reads an `.xlsx` workbook, whose sheets are lists or grids like those of `parse_plan`. In Rust
+   * it needs the cargo feature `xlsx`, and the wasm modules leave it out.
+   */
+  parseWorkbook(
+    input: values.TicketingParseWorkbookInput | values.TicketingParseWorkbookInput["content"],
+  ): values.SeatPlan {
+    return runRule("ticketing.parse_workbook", input);
   },
   /**
    * Makes a plan of rectangular blocks.

@@ -1555,7 +1555,22 @@ export const RULES = new Map<string, Signature>([
       machine: "ticketing",
       method: "parsePlan",
       bare: { field: "text", object: false },
-      input: { optional: ["wheelchairCategories"] },
+      input: {
+        fields: { columns: { named: "PlanColumns given" } },
+        optional: ["wheelchairCategories", "columns"],
+      },
+    },
+  ],
+  [
+    "ticketing.parse_workbook",
+    {
+      machine: "ticketing",
+      method: "parseWorkbook",
+      bare: { field: "content", object: false },
+      input: {
+        fields: { columns: { named: "PlanColumns given" } },
+        optional: ["sheets", "wheelchairCategories", "columns"],
+      },
     },
   ],
   [
@@ -1892,6 +1907,23 @@ export const SHAPES = new Map<string, Shape>([
   [
     "OlderOrder given",
     { fields: { remainder: { format: "amount" } }, optional: ["accountCurrency", "legCount"] },
+  ],
+  [
+    "PlanColumns given",
+    {
+      optional: [
+        "block",
+        "category",
+        "column",
+        "depth",
+        "restrictedView",
+        "row",
+        "seat",
+        "wheelchair",
+        "x",
+        "y",
+      ],
+    },
   ],
   ["GridBlock given", { optional: ["aislesAfter", "category"] }],
   [

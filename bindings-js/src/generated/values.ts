@@ -3241,6 +3241,53 @@ export interface PlaceCounts {
 }
 
 /**
+ * The heading of each column of a list whose heading is not a usual one. Case, spaces and
+ * punctuation do not matter.
+ */
+export interface PlanColumns {
+  /**
+   * The seat's block.
+   */
+  block?: string | null | undefined;
+  /**
+   * Its price category.
+   */
+  category?: string | null | undefined;
+  /**
+   * Its place across the block.
+   */
+  column?: string | null | undefined;
+  /**
+   * How far back its row is.
+   */
+  depth?: string | null | undefined;
+  /**
+   * Whether its view is restricted.
+   */
+  restrictedView?: string | null | undefined;
+  /**
+   * Its row.
+   */
+  row?: string | null | undefined;
+  /**
+   * Its number, or a range of numbers.
+   */
+  seat?: string | null | undefined;
+  /**
+   * Whether it is for a wheelchair.
+   */
+  wheelchair?: string | null | undefined;
+  /**
+   * Its distance from the left of a drawing.
+   */
+  x?: string | null | undefined;
+  /**
+   * Its distance from the top of a drawing.
+   */
+  y?: string | null | undefined;
+}
+
+/**
  * A seat and its position. Seats of one row at one depth are neighbours if their columns
  * differ by 1.
  */
@@ -9132,7 +9179,8 @@ export interface MatchingDecideAttemptInput {
 }
 
 /**
- * Reads a pretix seating plan, or CSV as a spreadsheet saves it.
+ * Reads a pretix seating plan, or CSV as a spreadsheet saves it: a list of seats below a header,
+ * or a grid whose cells are the seats.
  */
 export interface TicketingParsePlanInput {
   /**
@@ -9144,6 +9192,34 @@ export interface TicketingParsePlanInput {
    * way to say so.
    */
   wheelchairCategories?: string[] | null | undefined;
+  /**
+   * The headings of a list, where they are not the usual ones.
+   */
+  columns?: PlanColumns | null | undefined;
+}
+
+/**
+ * Reads an `.xlsx` workbook, whose sheets are lists or grids like those of `parse_plan`. In Rust
+ * it needs the cargo feature `xlsx`, and the wasm modules leave it out.
+ */
+export interface TicketingParseWorkbookInput {
+  /**
+   * The file's bytes, which are base64 in Python and JavaScript.
+   */
+  content: string;
+  /**
+   * The names of the sheets to read. It is required if more than one has seats. Where several
+   * are read, one that names no block is a block of its own name.
+   */
+  sheets?: string[] | null | undefined;
+  /**
+   * Marks every seat of these categories as a wheelchair seat.
+   */
+  wheelchairCategories?: string[] | null | undefined;
+  /**
+   * The headings of a list, where they are not the usual ones.
+   */
+  columns?: PlanColumns | null | undefined;
 }
 
 /**

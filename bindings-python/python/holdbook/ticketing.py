@@ -11,26 +11,71 @@ from holdbook._generated.values import (
     BlockScore,
     BlockTags,
     GridBlock,
+    PlanColumns,
     RankedBlock,
     SeatName,
     SeatPlan,
 )
 from holdbook._plan import read_plan
 
-__all__ = ["best_seats", "grid_plan", "parse_plan", "rank_blocks", "read_plan", "render_plan"]
+__all__ = [
+    "best_seats",
+    "grid_plan",
+    "parse_plan",
+    "parse_workbook",
+    "rank_blocks",
+    "read_plan",
+    "render_plan",
+]
 
 
-def parse_plan(text: str, *, wheelchair_categories: Sequence[str] | None = None) -> SeatPlan:
-    """Reads a pretix seating plan, or CSV as a spreadsheet saves it.
+def parse_plan(
+    text: str,
+    *,
+    wheelchair_categories: Sequence[str] | None = None,
+    columns: PlanColumns | None = None,
+) -> SeatPlan:
+    """Reads a pretix seating plan, or CSV as a spreadsheet saves it: a list of seats below a
+    header, or a grid whose cells are the seats.
 
     Args:
         text: The file's text.
         wheelchair_categories: Marks every seat of these categories as a wheelchair seat.
             A pretix plan has no other way to say so.
+        columns: The headings of a list, where they are not the usual ones.
     """
     return run_rule(
         operations.TICKETING_PARSE_PLAN,
-        {"text": text, "wheelchairCategories": wheelchair_categories},
+        {"text": text, "wheelchairCategories": wheelchair_categories, "columns": columns},
+    )
+
+
+def parse_workbook(
+    content: str,
+    *,
+    sheets: Sequence[str] | None = None,
+    wheelchair_categories: Sequence[str] | None = None,
+    columns: PlanColumns | None = None,
+) -> SeatPlan:
+    """Reads an `.xlsx` workbook, whose sheets are lists or grids like those of `parse_plan`.
+    In Rust it needs the cargo feature `xlsx`, and the wasm modules leave it out.
+
+    Args:
+        content: The file's bytes, which are base64 in Python and JavaScript.
+        sheets: The names of the sheets to read. It is required if more than one has
+            seats. Where several are read, one that names no block is a block of its own
+            name.
+        wheelchair_categories: Marks every seat of these categories as a wheelchair seat.
+        columns: The headings of a list, where they are not the usual ones.
+    """
+    return run_rule(
+        operations.TICKETING_PARSE_WORKBOOK,
+        {
+            "content": content,
+            "sheets": sheets,
+            "wheelchairCategories": wheelchair_categories,
+            "columns": columns,
+        },
     )
 
 

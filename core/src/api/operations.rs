@@ -195,6 +195,7 @@ operations! {
         read open_payments(ListOpenTicketPayments) -> Page<TicketPayment>, standalone;
     } rules {
         parse_plan(ParsePlan) -> SeatPlan;
+        parse_workbook(ParseWorkbook) -> SeatPlan;
         grid_plan(GridPlan) -> SeatPlan;
         best_seats(FindBestSeats) -> Option<BestSeats>;
         rank_blocks(RankBlocks) -> Vec<RankedBlock>;

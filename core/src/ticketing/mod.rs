@@ -2,7 +2,7 @@
 //!
 //! Its operations, in the order they are needed:
 //!
-//! 1. **Set up**: [`AddVenue`] with a plan from [`parse_plan`] or [`grid_plan`], then
+//! 1. **Set up**: [`AddVenue`] with a plan from [`parse_plan`], [`parse_workbook`] or [`grid_plan`], then
 //!    [`AddPerformance`].
 //! 2. **Queue**: [`SaveBuyerOptions`], [`JoinQueue`], then poll [`GetQueuePlace`] until admitted.
 //!    The host may [`RecordVerdict`].
@@ -92,8 +92,8 @@ pub(crate) use performance::{
 };
 use plan::{DEFAULT_CATEGORY, MAX_BLOCKS, MAX_SEATS, SEAT_PITCH, invalid_plan};
 pub use plan::{
-    GridBlock, GridPlan, ParsePlan, PlanSeat, PlanText, SeatMark, SeatName, SeatNames, SeatPlan,
-    grid_plan, parse_plan,
+    GridBlock, GridPlan, ParsePlan, ParseWorkbook, PlanColumns, PlanSeat, PlanText, SeatMark,
+    SeatName, SeatNames, SeatPlan, WorkbookBytes, grid_plan, parse_plan, parse_workbook,
 };
 use price::{PriceRecord, price_list};
 pub use price::{SetTicketPrice, TicketPrice};

@@ -4,6 +4,7 @@
 mod audit;
 mod crowd;
 mod deadlines;
+mod drawings;
 mod house;
 mod lines;
 mod oracle;
@@ -11,4 +12,5 @@ mod plans;
 mod queue;
 mod refunds;
 mod samples;
+mod seat_lists;
 mod tickets;

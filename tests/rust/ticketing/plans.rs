@@ -18,7 +18,7 @@ pub fn runs(plan: &SeatPlan, block: &str, row: &str) -> Vec<usize> {
     columns.chunk_by(|a, b| a + 1 == *b).map(<[_]>::len).collect()
 }
 
-fn refusal(text: &str) -> (Option<i64>, String) {
+pub fn refusal(text: &str) -> (Option<i64>, String) {
     match parse_plan(ParsePlan::new(text)).unwrap_err().cause() {
         Cause::Ticketing(TicketingError::InvalidPlan { line, problem }) => (*line, problem.clone()),
         other => panic!("{other}"),
@@ -38,6 +38,8 @@ fn every_way_of_saving_a_table_gives_the_same_plan() {
         HALL.replace('\n', ",,\n"),
         HALL.replace("Block,Row,Seat", "\u{feff}\"SECTION\",row,Seat no."),
         format!("Hall, by row; 2026\n\n{}", HALL.replace(',', ";")),
+        HALL.replace("S,A,1,2", "S , \"Ａ\",1.0,2.000E+00"),
+        HALL.replace("S,A,1", ",,1").replace("S,A,2", ",,2").replace("S,B", ",B"),
         format!("sep=,\n{}", HALL.trim_end()),
     ];
     for text in variants {
@@ -58,8 +60,12 @@ fn a_faulty_table_is_refused_with_its_line() {
         (format!("{HALL}{HALL}"), 6, "second header"),
         ("Block,Row,Seat,Note\nS,A,1,\"oops\nS,A,2,\n".into(), 2, "never closed"),
         ("Hall\nBlock,Row,Seat,Number\n".into(), 2, "mean the same"),
-        ("Hall\nRow,Seat\nA,1\n".into(), 2, "lacks Block:"),
-        ("Block;Reihe;Platz\nS;A;1\n".into(), 1, "lacks Row, Seat:"),
+        ("Hall\nRow,Chair\nA,1\n".into(), 2, "lacks Seat (or Number,"),
+        (
+            "Block;Fila;Butaca\nS;A;1\n".into(),
+            1,
+            "lacks Row (or Row number, seat_row, 열) and Seat",
+        ),
         (String::from_utf8_lossy(b"Block,Row,Seat\n\xc4,1,1\n").into(), 2, "not UTF-8"),
         (HALL.chars().flat_map(|letter| [letter, '\0']).collect(), 1, "not UTF-8"),
         ("Block,Row,Seat,X\n".into(), 1, "both X and Y"),
@@ -79,7 +85,7 @@ fn a_faulty_table_is_refused_with_its_line() {
 
 #[test]
 fn what_is_assumed_or_unread_is_a_warning() {
-    let plan = read("Block,Row,Seat,Price\nS,A,1,5\nS,A,7,5\n");
+    let plan = read("Block,Row,Seat,Price\nS,A,1,5\nS,A,2,5\n");
     assert_eq!(runs(&plan, "S", "A"), [2]);
     assert!(read("Block,Row,Seat,Note\nS,A,1,\"a\nb\"\nS,A,2,\n").warnings[0].contains("line 2"));
     let sorted = read("Block,Row,Seat,Column\nS,1,1,1\nS,10,1,1\nS,2,1,1\n");
@@ -87,13 +93,13 @@ fn what_is_assumed_or_unread_is_a_warning() {
     let drawn = read("Block;Row;Seat;X;Y\nS;A;1;0,5;0\nS;A;2;1,0;0\nS;A;3;2;0\n");
     assert_eq!(runs(&drawn, "S", "A"), [2, 1]);
     assert!(plan.warnings[0].contains("\"Price\"") && plan.warnings[1].contains("no Column"));
-    assert!(read(&HALL.replace("S,B", "s,B")).warnings[0].contains("\"s\" has only one seat"));
+    assert!(read(&HALL.replace("S,B", "T,B")).warnings[0].contains("\"T\" has only one seat"));
     let warns = |rows: &str, saying: &str| {
         let plan = read(&format!("Block,Row,Seat,Column\n{}", rows.replace(' ', "\n")));
         plan.warnings.iter().any(|warning| warning.contains(saying))
     };
-    assert!(warns("S,A,1,1 S,a,2,2 S,A,3,3", "differ only in case"));
-    assert!(warns("S,A,1,1 S,A,2,2 s,A,1,1 s,A,2,2", "differ only in case"));
+    assert!(warns("S,A,1,1 S,a,2,2 S,A,3,3", "row \"a\" is read as \"A\""));
+    assert!(warns("S,A,1,1 S,A,2,2 s,A,1,1 s,A,2,2", "are spelt alike"));
     assert!(warns("S,C,1,1 S,B,1,1 S,A,1,1", "add a Depth column"));
     assert!(!warns("S,Y,1,1 S,Z,1,1 S,AA,1,1", ""));
 }

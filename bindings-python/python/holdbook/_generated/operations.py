@@ -553,6 +553,8 @@ MATCHING_DECIDE_ATTEMPT: Operation[MatchAttempt] = Operation(
 
 TICKETING_PARSE_PLAN: Operation[SeatPlan] = Operation("ticketing.parse_plan", SeatPlan)
 
+TICKETING_PARSE_WORKBOOK: Operation[SeatPlan] = Operation("ticketing.parse_workbook", SeatPlan)
+
 TICKETING_GRID_PLAN: Operation[SeatPlan] = Operation("ticketing.grid_plan", SeatPlan)
 
 TICKETING_BEST_SEATS: Operation[BestSeats | None] = Operation(

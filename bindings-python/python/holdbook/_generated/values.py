@@ -2117,6 +2117,66 @@ class PlaceCounts(Value, frozen=True, kw_only=True):
     """
 
 
+class PlanColumns(Value, frozen=True, kw_only=True):
+    """
+    The heading of each column of a list whose heading is not a usual one. Case, spaces and
+    punctuation do not matter.
+
+    Attributes:
+        block: The seat's block.
+        row: Its row.
+        seat: Its number, or a range of numbers.
+        category: Its price category.
+        column: Its place across the block.
+        depth: How far back its row is.
+        x: Its distance from the left of a drawing.
+        y: Its distance from the top of a drawing.
+        wheelchair: Whether it is for a wheelchair.
+        restricted_view: Whether its view is restricted.
+    """
+
+    block: str | UnsetType = UNSET
+    """
+    The seat's block.
+    """
+    row: str | UnsetType = UNSET
+    """
+    Its row.
+    """
+    seat: str | UnsetType = UNSET
+    """
+    Its number, or a range of numbers.
+    """
+    category: str | UnsetType = UNSET
+    """
+    Its price category.
+    """
+    column: str | UnsetType = UNSET
+    """
+    Its place across the block.
+    """
+    depth: str | UnsetType = UNSET
+    """
+    How far back its row is.
+    """
+    x: str | UnsetType = UNSET
+    """
+    Its distance from the left of a drawing.
+    """
+    y: str | UnsetType = UNSET
+    """
+    Its distance from the top of a drawing.
+    """
+    wheelchair: str | UnsetType = UNSET
+    """
+    Whether it is for a wheelchair.
+    """
+    restricted_view: str | UnsetType = field(name="restrictedView", default=UNSET)
+    """
+    Whether its view is restricted.
+    """
+
+
 QueueStatus: TypeAlias = Literal[
     "not_queued",
     "waiting",

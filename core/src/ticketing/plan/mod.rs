@@ -1,22 +1,27 @@
-//! Seating plans, which are read from pretix JSON or CSV, or generated as a grid.
+//! Seating plans, which are read from pretix JSON, CSV or a workbook, or generated as a grid.
 
 mod geometry;
 mod grid;
+mod parse;
 mod pretix;
-mod spreadsheet;
+mod spelling;
+mod table;
+mod workbook;
 
 use std::fmt;
 
 pub(super) use grid::DEFAULT_CATEGORY;
 use grid::tile_blocks;
 pub use grid::{GridBlock, GridPlan, grid_plan};
+pub use parse::{ParsePlan, PlanText, parse_plan};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+pub use table::PlanColumns;
+pub use workbook::{ParseWorkbook, WorkbookBytes, parse_workbook};
 
 use super::TicketingError;
 use crate::wire::{
-    Digest, Field, Invalid, field_with_serde, inline_schema, invalid, read_with_serde, reply,
-    request, string_enum, to_json,
+    Digest, Field, Invalid, field_with_serde, read_with_serde, reply, string_enum, to_json,
 };
 use crate::{Error, Label};
 
@@ -181,115 +186,6 @@ impl From<Vec<SeatName>> for SeatNames {
 
 field_with_serde!(SeatNames, check = |seats: &SeatNames| check_each(&seats.0, Field::check));
 
-/// The whole text of a plan's file.
-#[derive(Debug, Clone)]
-pub struct PlanText(String);
-
-impl<T: Into<String>> From<T> for PlanText {
-    fn from(text: T) -> Self {
-        Self(text.into())
-    }
-}
-
-impl Field for PlanText {
-    const LARGE: bool = true;
-
-    fn read(json: &RawValue) -> Result<Self, Invalid> {
-        String::read(json).map(Self)
-    }
-
-    fn digest(&self, digest: &mut Digest) {
-        self.0.digest(digest);
-    }
-}
-
-inline_schema!(PlanText, { "type": "string" });
-
-request! {
-    /// Reads a pretix seating plan, or CSV as a spreadsheet saves it.
-    pub struct ParsePlan {
-        /// The file's text.
-        text: PlanText,
-    } optional {
-        /// Marks every seat of these categories as a wheelchair seat. A pretix plan has no other
-        /// way to say so.
-        wheelchair_categories: Vec<Label>,
-    }
-}
-
-/// Runs [`ParsePlan`].
-pub fn parse_plan(input: ParsePlan) -> Result<SeatPlan, Error> {
-    input.check()?;
-    let text = input.text.0.trim_start_matches('\u{feff}');
-    // A decoder puts U+FFFD in place of bytes that are not UTF-8, and UTF-16 text is full of NULs.
-    if let Some(offset) = text.find(['\u{fffd}', '\0']) {
-        let problem = "the file is not UTF-8 text; save it as that (in Excel, \"CSV UTF-8\")";
-        return Err(invalid_plan_at(text, offset, problem));
-    }
-    let json = text.trim_start().starts_with('{');
-    let ParsedPlan { mut plan, offsets } =
-        if json { pretix::read(text) } else { spreadsheet::read(text) }?;
-
-    if plan.seats.is_empty() {
-        return Err(invalid_plan(None, "the plan has no seats"));
-    }
-    if let Err(conflict) = super::map::seat_order(&plan.seats) {
-        let line = |seat: usize| line_at(text, offsets[seat]);
-        let earlier = conflict.earlier.map(|seat| format!(" (see line {})", line(seat)));
-        return Err(invalid_plan(
-            Some(line(conflict.seat)),
-            conflict.problem + &earlier.unwrap_or_default(),
-        ));
-    }
-    for category in input.wheelchair_categories.iter().flatten() {
-        if plan.seats.iter().all(|seat| seat.category != *category) {
-            let problem = format_args!("has \"{category}\", which no seat has");
-            return Err(invalid("wheelchair_categories", problem).into());
-        }
-        for seat in plan.seats.iter_mut().filter(|seat| seat.category == *category) {
-            seat.marks.retain(|mark| *mark != SeatMark::Wheelchair);
-            seat.marks.insert(0, SeatMark::Wheelchair);
-        }
-    }
-    plan.check().map_err(|e| e.within("plan"))?;
-    Ok(plan)
-}
-
-/// A plan that is being parsed, with the byte offset in the file at which each seat starts.
-struct ParsedPlan {
-    plan: SeatPlan,
-    offsets: Vec<usize>,
-}
-
-impl ParsedPlan {
-    fn new() -> Self {
-        Self { plan: SeatPlan::new(Vec::new()), offsets: Vec::new() }
-    }
-
-    fn push(&mut self, text: &str, offset: usize, seat: PlanSeat) -> Result<(), Error> {
-        if self.offsets.len() == MAX_SEATS {
-            return Err(invalid_plan_at(text, offset, "a plan has at most 200000 seats"));
-        }
-        seat.check().map_err(|e| {
-            let problem = Error::from(e.within("seat"));
-            invalid_plan_at(text, offset, problem)
-        })?;
-        self.plan.seats.push(seat);
-        self.offsets.push(offset);
-        Ok(())
-    }
-}
-
-/// The number, counting from 1, of the line at a byte offset. A line ends in LF, CR LF or CR.
-fn line_at(text: &str, offset: usize) -> i64 {
-    let before = text.get(..offset).unwrap_or(text);
-    (1 + before.matches(['\r', '\n']).count() - before.matches("\r\n").count()) as i64
-}
-
 pub(super) fn invalid_plan(line: Option<i64>, problem: impl fmt::Display) -> Error {
     TicketingError::InvalidPlan { line, problem: problem.to_string() }.into()
-}
-
-fn invalid_plan_at(text: &str, offset: usize, problem: impl fmt::Display) -> Error {
-    invalid_plan(Some(line_at(text, offset)), problem)
 }
