@@ -115,6 +115,11 @@ export interface LedgerMethods {
    */
   openAccount(input: values.LedgerOpenAccountInput): Promise<values.Account>;
   /**
+   * Changes the settings that are given, and leaves the others. A limit may be set to one that
+   * the account is already past. That stops whatever is new, and undoes nothing.
+   */
+  configureAccount(input: values.LedgerConfigureAccountInput): Promise<values.Account>;
+  /**
    * Stops an account from starting anything new. It takes a key so that a late retry cannot
    * undo a later unfreeze.
    */
@@ -173,11 +178,12 @@ export interface LedgerMethods {
   post(input: values.LedgerPostInput): Promise<values.Transaction>;
   /**
    * Refunds a caller's own internal transaction with a new, linked one. It refunds all that is
-   * left, unless `amount` or `legs` names a part. The usual checks on status and funds apply.
+   * left, unless `amount` or `legs` names a part. The usual checks on status and limits apply,
+   * unless it is forced.
    */
   refund(input: values.LedgerRefundInput): Promise<values.Transaction>;
   /**
-   * Posts what has already happened, such as a chargeback, even to a frozen or empty account.
+   * Posts what has already happened, such as a chargeback, whatever the accounts' status and limits.
    * A closed account is reopened as frozen, for an operator to look at.
    */
   force(input: values.LedgerForceInput): Promise<values.Transaction>;
@@ -221,9 +227,14 @@ export interface LedgerMethods {
     input: values.LedgerCaptureInput | values.LedgerCaptureInput["id"],
   ): Promise<values.Transaction>;
   /**
-   * Pays a part of a hold to its destination.
+   * Pays a part of a hold, or all of it, to its destination or to several accounts.
    */
   capturePart(input: values.LedgerCapturePartInput): Promise<values.Transaction>;
+  /**
+   * Raises or lowers an open hold, as for an incremental authorisation or a tip. What it adds is
+   * checked as a new hold would be. Its id and its deadline stay.
+   */
+  adjustHold(input: values.LedgerAdjustHoldInput): Promise<values.Hold>;
   /**
    * Frees what is left of a hold. Asking again, or after it expired, gives the same hold.
    */
@@ -994,6 +1005,13 @@ export interface LedgerCommands {
    */
   openAccount(input: values.LedgerOpenAccountInput): Command<"ledger.open_account">;
   /**
+   * Changes the settings that are given, and leaves the others. A limit may be set to one that
+   * the account is already past. That stops whatever is new, and undoes nothing.
+   */
+  configureAccount(
+    input: KeyOptional<values.LedgerConfigureAccountInput>,
+  ): Command<"ledger.configure_account">;
+  /**
    * Stops an account from starting anything new. It takes a key so that a late retry cannot
    * undo a later unfreeze.
    */
@@ -1042,11 +1060,12 @@ export interface LedgerCommands {
   post(input: KeyOptional<values.LedgerPostInput>): Command<"ledger.post">;
   /**
    * Refunds a caller's own internal transaction with a new, linked one. It refunds all that is
-   * left, unless `amount` or `legs` names a part. The usual checks on status and funds apply.
+   * left, unless `amount` or `legs` names a part. The usual checks on status and limits apply,
+   * unless it is forced.
    */
   refund(input: KeyOptional<values.LedgerRefundInput>): Command<"ledger.refund">;
   /**
-   * Posts what has already happened, such as a chargeback, even to a frozen or empty account.
+   * Posts what has already happened, such as a chargeback, whatever the accounts' status and limits.
    * A closed account is reopened as frozen, for an operator to look at.
    */
   force(input: KeyOptional<values.LedgerForceInput>): Command<"ledger.force">;
@@ -1090,9 +1109,14 @@ export interface LedgerCommands {
     input: values.LedgerCaptureInput | values.LedgerCaptureInput["id"],
   ): Command<"ledger.capture">;
   /**
-   * Pays a part of a hold to its destination.
+   * Pays a part of a hold, or all of it, to its destination or to several accounts.
    */
   capturePart(input: KeyOptional<values.LedgerCapturePartInput>): Command<"ledger.capture_part">;
+  /**
+   * Raises or lowers an open hold, as for an incremental authorisation or a tip. What it adds is
+   * checked as a new hold would be. Its id and its deadline stay.
+   */
+  adjustHold(input: KeyOptional<values.LedgerAdjustHoldInput>): Command<"ledger.adjust_hold">;
   /**
    * Frees what is left of a hold. Asking again, or after it expired, gives the same hold.
    */
@@ -1828,6 +1852,7 @@ export interface Replies {
   "ledger.add_currency": values.Currency;
   "ledger.currencies": values.CurrencyPage;
   "ledger.open_account": values.Account;
+  "ledger.configure_account": values.Account;
   "ledger.freeze_account": values.Account;
   "ledger.unfreeze_account": values.Account;
   "ledger.close_account": values.Account;
@@ -1846,6 +1871,7 @@ export interface Replies {
   "ledger.hold": values.Hold;
   "ledger.capture": values.Transaction;
   "ledger.capture_part": values.Transaction;
+  "ledger.adjust_hold": values.Hold;
   "ledger.release": values.Hold;
   "ledger.extend_hold": values.Hold;
   "ledger.get_hold": values.Hold;

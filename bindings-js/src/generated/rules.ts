@@ -6,6 +6,14 @@ import type * as values from "./values.js";
 /** Pure rules, which need no book. */
 export const ledger = {
   /**
+   * Splits an amount in proportion to some weights, into parts that sum to it exactly. Each part
+   * is rounded towards zero. The minor units that are then left go to the parts with the largest
+   * remainders, and on a tie to the first.
+   */
+  allocate(input: values.LedgerAllocateInput): string[] {
+    return runRule("ledger.allocate", input);
+  },
+  /**
    * Compares banks' books. The settlement accounts that two banks keep for each other must
    * cancel out, except for the money in flight between them. Take the positions while no message
    * is being received: a payment that advances between two of the reads shows as a difference.

@@ -25,7 +25,7 @@ export interface About {
  */
 export interface Account {
   /**
-   * Whether `available` may go below zero.
+   * Whether `available` may go below zero without any limit.
    */
   allowNegative: boolean;
   /**
@@ -45,6 +45,10 @@ export interface Account {
    */
   currency: string;
   /**
+   * Why it is frozen.
+   */
+  freezeReason: string | null;
+  /**
    * What its open holds reserve.
    */
   held: string;
@@ -53,11 +57,23 @@ export interface Account {
    */
   id: string;
   /**
+   * The most that its balance and the holds for it may come to.
+   */
+  maxBalance: string | null;
+  /**
    * The caller's own notes.
    */
   metadata: {
     [k: string]: string;
   };
+  /**
+   * Whether it is frozen only for what it would pay.
+   */
+  outgoingOnly: boolean;
+  /**
+   * How far below zero `available` may go.
+   */
+  overdraftLimit: string | null;
   /**
    * Its owner.
    */
@@ -70,6 +86,10 @@ export interface Account {
    * Whether it can be used.
    */
   status: AccountStatus;
+  /**
+   * Where reports show it.
+   */
+  type: AccountType | null;
 }
 
 /**
@@ -87,13 +107,34 @@ export interface AccountPage {
 }
 
 /**
+ * A setting that an account can be without.
+ *
+ * - `overdraft_limit`: Without one, `available` may not go below zero.
+ * - `max_balance`: Without one, it takes any amount.
+ * - `type`: Without one, reports show it as untyped.
+ * - `owner`: Without one, no owner's list has it.
+ */
+export type AccountSetting = "overdraft_limit" | "max_balance" | "type" | "owner";
+
+/**
  * Whether an account can be used.
  *
  * - `active`: In use.
- * - `frozen`: Nothing new can start, in or out, but its holds and pending payments can still end.
+ * - `frozen`: Nothing new can start, or with `outgoing_only` nothing that it would pay. Its holds and pending payments can still end.
  * - `closed`: Empty, with nothing open.
  */
 export type AccountStatus = "active" | "frozen" | "closed";
+
+/**
+ * Where reports show an account. It changes nothing else.
+ *
+ * - `asset`: What the business has or is owed. Its balance is normally negative: a debit.
+ * - `liability`: What the business owes, such as its customers' money.
+ * - `equity`: What its owners have put in.
+ * - `revenue`: What it has earned.
+ * - `expense`: What it has spent. Its balance is normally negative: a debit.
+ */
+export type AccountType = "asset" | "liability" | "equity" | "revenue" | "expense";
 
 /**
  * Adds a network. Asking again with the same request changes nothing.
@@ -1278,6 +1319,7 @@ export interface EventPage {
  * - `consumer.rewound`: An operator rewound a consumer. The id is that of a consumer intervention.
  * - `consumer.skipped`: An operator had a consumer skip an event. The id is that of a consumer intervention.
  * - `account.opened`: An account was opened.
+ * - `account.configured`: An account's limits, type, owner or metadata changed.
  * - `account.frozen`: An account was frozen, or a forced transfer reopened a closed one as frozen.
  * - `account.unfrozen`: A frozen account became active.
  * - `account.closed`: An account was closed.
@@ -1288,6 +1330,7 @@ export interface EventPage {
  * - `transaction.parked`: A peer made a payment that this book could not post, so it waits for an operator.
  * - `hold.placed`: A hold was placed.
  * - `hold.extended`: A hold's deadline moved later.
+ * - `hold.adjusted`: A hold's amount was raised or lowered.
  * - `hold.partly_captured`: A part of a hold was captured, and the rest stays held.
  * - `hold.partly_released`: A hold's controller released a part of it, and the rest stays held.
  * - `hold.captured`: A hold ended in a capture.
@@ -1384,6 +1427,7 @@ export type EventType =
   | "consumer.rewound"
   | "consumer.skipped"
   | "account.opened"
+  | "account.configured"
   | "account.frozen"
   | "account.unfrozen"
   | "account.closed"
@@ -1394,6 +1438,7 @@ export type EventType =
   | "transaction.parked"
   | "hold.placed"
   | "hold.extended"
+  | "hold.adjusted"
   | "hold.partly_captured"
   | "hold.partly_released"
   | "hold.captured"
@@ -1598,7 +1643,7 @@ export interface Hold {
    */
   actor: string | null;
   /**
-   * The amount that it originally reserved.
+   * The amount that it was placed for, or last adjusted to.
    */
   amount: string;
   /**
@@ -1999,6 +2044,7 @@ export type IntentStatus =
  * An event of the ledger. Its `id` is that of the account, transaction or hold it names.
  *
  * - `account.opened`: An account was opened.
+ * - `account.configured`: An account's limits, type, owner or metadata changed.
  * - `account.frozen`: An account was frozen, or a forced transfer reopened a closed one as frozen.
  * - `account.unfrozen`: A frozen account became active.
  * - `account.closed`: An account was closed.
@@ -2009,6 +2055,7 @@ export type IntentStatus =
  * - `transaction.parked`: A peer made a payment that this book could not post, so it waits for an operator.
  * - `hold.placed`: A hold was placed.
  * - `hold.extended`: A hold's deadline moved later.
+ * - `hold.adjusted`: A hold's amount was raised or lowered.
  * - `hold.partly_captured`: A part of a hold was captured, and the rest stays held.
  * - `hold.partly_released`: A hold's controller released a part of it, and the rest stays held.
  * - `hold.captured`: A hold ended in a capture.
@@ -2017,6 +2064,7 @@ export type IntentStatus =
  */
 export type LedgerEvent =
   | "account.opened"
+  | "account.configured"
   | "account.frozen"
   | "account.unfrozen"
   | "account.closed"
@@ -2027,6 +2075,7 @@ export type LedgerEvent =
   | "transaction.parked"
   | "hold.placed"
   | "hold.extended"
+  | "hold.adjusted"
   | "hold.partly_captured"
   | "hold.partly_released"
   | "hold.captured"
@@ -3491,7 +3540,7 @@ export interface Reconciliation {
  */
 export interface Redacted {
   /**
-   * How many accounts they have.
+   * How many accounts they have, or have had.
    */
   accounts: number;
   /**
@@ -3543,7 +3592,7 @@ export type Rest = "keep" | "release";
  * - `account_frozen`: The account to be paid is frozen.
  * - `account_closed`: The account to be paid is closed.
  * - `currency_mismatch`: The account to be paid has another currency.
- * - `amount_unfit`: The amount has too many decimals for the paid bank, or is too large for it.
+ * - `amount_unfit`: The amount has too many decimals for the paid bank, or is too large for it or for the account's maximum balance.
  */
 export type ReversalReason =
   | "expired"
@@ -4446,7 +4495,7 @@ export interface Transaction {
    */
   actor: string | null;
   /**
-   * What goes from `source` to `destination`.
+   * What it moves in all. A `post` with more than two legs has none.
    */
   amount: string | null;
   /**
@@ -4462,7 +4511,8 @@ export interface Transaction {
    */
   currency: string | null;
   /**
-   * The account that is paid. For `out` it is in the peer's book.
+   * The account that is paid. For `out` it is in the peer's book. There is none if several
+   * are, or for a `post` with more than two legs.
    */
   destination: string | null;
   /**
@@ -4478,7 +4528,7 @@ export interface Transaction {
    */
   expiresAt: Date | null;
   /**
-   * Whether an operator forced it.
+   * Whether it was forced, by `force` or as a chargeback.
    */
   forced: boolean;
   /**
@@ -4517,7 +4567,7 @@ export interface Transaction {
    */
   refundOf: string | null;
   /**
-   * How much of `amount` has been refunded.
+   * How much of it has been refunded or charged back. An exchange has none.
    */
   refunded: string | null;
   /**
@@ -4529,8 +4579,8 @@ export interface Transaction {
    */
   reversalReason: ReversalReason | null;
   /**
-   * The account that pays. For `in` it is in the peer's book. A post with more than two legs
-   * has none.
+   * The account that pays. For `in` it is in the peer's book. There is none if several pay,
+   * or for a `post` with more than two legs.
    */
   source: string | null;
   /**
@@ -5586,9 +5636,22 @@ export interface LedgerOpenAccountInput {
    */
   owner?: string | null | undefined;
   /**
-   * Lets it go below zero. The account through which money enters the book needs this.
+   * Lets it go below zero without any limit. The account through which money enters the book
+   * needs this.
    */
   allowNegative?: boolean | null | undefined;
+  /**
+   * How far below zero `available` may go. It takes the place of `allow_negative`.
+   */
+  overdraftLimit?: Amount | null | undefined;
+  /**
+   * The most that its balance and the holds for it may come to. It may be 0.
+   */
+  maxBalance?: Amount | null | undefined;
+  /**
+   * Where reports show it.
+   */
+  type?: AccountType | null | undefined;
   /**
    * The caller's own notes.
    */
@@ -5598,6 +5661,56 @@ export interface LedgerOpenAccountInput {
       }
     | null
     | undefined;
+}
+
+/**
+ * Changes the settings that are given, and leaves the others. A limit may be set to one that
+ * the account is already past. That stops whatever is new, and undoes nothing.
+ */
+export interface LedgerConfigureAccountInput {
+  /**
+   * Names this attempt: 1 to 255 bytes, unique in the book. Sending it again with the same
+   * request changes nothing, and gives what the first call made.
+   */
+  key: string;
+  /**
+   * The account.
+   */
+  id: string;
+  /**
+   * Whether it may go below zero without any limit. Unless an `overdraft_limit` is given
+   * too, this removes the one that it had.
+   */
+  allowNegative?: boolean | null | undefined;
+  /**
+   * How far below zero `available` may go. It takes the place of `allow_negative`.
+   */
+  overdraftLimit?: Amount | null | undefined;
+  /**
+   * The most that its balance and the holds for it may come to. It may be 0.
+   */
+  maxBalance?: Amount | null | undefined;
+  /**
+   * Where reports show it. Those of a closed period keep the type that it had.
+   */
+  type?: AccountType | null | undefined;
+  /**
+   * Its new owner.
+   */
+  owner?: string | null | undefined;
+  /**
+   * Replaces all of its metadata.
+   */
+  metadata?:
+    | {
+        [k: string]: string;
+      }
+    | null
+    | undefined;
+  /**
+   * The settings to remove.
+   */
+  clear?: AccountSetting[] | null | undefined;
 }
 
 /**
@@ -5614,6 +5727,14 @@ export interface LedgerFreezeAccountInput {
    * The account.
    */
   id: string;
+  /**
+   * Why, in free text. The account shows it for as long as it is frozen.
+   */
+  reason?: string | null | undefined;
+  /**
+   * Stops only what it would pay, so that it can still be paid.
+   */
+  outgoingOnly?: boolean | null | undefined;
 }
 
 /**
@@ -5729,9 +5850,13 @@ export interface LedgerBalanceAtInput {
  */
 export interface LedgerRedactInput {
   /**
-   * The owner.
+   * The owner. Of an account that has gone to another since, it covers the time until then.
    */
   owner: string;
+  /**
+   * The names of metadata that stays, such as an invoice number that a seller needs.
+   */
+  keep?: string[] | null | undefined;
 }
 
 /**
@@ -5755,6 +5880,15 @@ export interface LedgerTransferInput {
    * More than zero, with no more decimals than the currency has.
    */
   amount: Amount;
+  /**
+   * Moves as much of `amount` as the accounts' limits allow, and is refused only if that is
+   * nothing.
+   */
+  upTo?: boolean | null | undefined;
+  /**
+   * Further accounts that pay what `source` lacks, in this order.
+   */
+  fallbackSources?: string[] | null | undefined;
   /**
    * Why, in free text.
    */
@@ -5796,8 +5930,8 @@ export interface LedgerPostInput {
    */
   key: string;
   /**
-   * 2 to 1,000 legs that sum to zero in each currency. An account may have several, all
-   * with the same sign.
+   * 2 to 1,000 legs that sum to zero in each currency. A leg of zero is left out. An account
+   * may have several, and its limits apply to their sum.
    */
   legs: Leg[];
   /**
@@ -5833,7 +5967,8 @@ export interface LedgerPostInput {
 
 /**
  * Refunds a caller's own internal transaction with a new, linked one. It refunds all that is
- * left, unless `amount` or `legs` names a part. The usual checks on status and funds apply.
+ * left, unless `amount` or `legs` names a part. The usual checks on status and limits apply,
+ * unless it is forced.
  */
 export interface LedgerRefundInput {
   /**
@@ -5846,14 +5981,20 @@ export interface LedgerRefundInput {
    */
   id: string;
   /**
-   * The amount to refund, if the original has two legs.
+   * The amount to refund, if the original is in one currency. Each account of a split takes
+   * its part in proportion to what it has left to refund.
    */
   amount?: Amount | null | undefined;
   /**
-   * The amounts to refund, if the original has more than two legs. Each has the opposite
-   * sign to the original's.
+   * The amount for each account, in place of `amount`. Each has the opposite sign to the
+   * original's.
    */
   legs?: Leg[] | null | undefined;
+  /**
+   * Makes it a chargeback, which posts as `force` does and needs a `reason`. It still counts
+   * as refunded, and cannot exceed what is left.
+   */
+  force?: boolean | null | undefined;
   /**
    * Why, in free text.
    */
@@ -5886,7 +6027,7 @@ export interface LedgerRefundInput {
 }
 
 /**
- * Posts what has already happened, such as a chargeback, even to a frozen or empty account.
+ * Posts what has already happened, such as a chargeback, whatever the accounts' status and limits.
  * A closed account is reopened as frozen, for an operator to look at.
  */
 export interface LedgerForceInput {
@@ -6018,6 +6159,11 @@ export interface LedgerHoldInput {
    */
   amount: Amount;
   /**
+   * Reserves as much of `amount` as both accounts' limits allow, and is refused only if that
+   * is nothing.
+   */
+  upTo?: boolean | null | undefined;
+  /**
    * How long it lasts. With no deadline it lasts until a caller ends it.
    *
    * In milliseconds.
@@ -6067,10 +6213,23 @@ export interface LedgerCaptureInput {
    * The hold.
    */
   id: string;
+  /**
+   * The capture's own notes, in place of the hold's.
+   */
+  metadata?:
+    | {
+        [k: string]: string;
+      }
+    | null
+    | undefined;
+  /**
+   * The capture's business date, in place of the hold's.
+   */
+  effectiveAt?: Date | null | undefined;
 }
 
 /**
- * Pays a part of a hold to its destination.
+ * Pays a part of a hold, or all of it, to its destination or to several accounts.
  */
 export interface LedgerCapturePartInput {
   /**
@@ -6090,6 +6249,45 @@ export interface LedgerCapturePartInput {
    * Whether what is then left stays held.
    */
   rest: Rest;
+  /**
+   * Who gets how much of `amount`, such as a seller, a fee and a tax. None is negative, and
+   * one of zero is left out. Any account but the hold's destination is checked as for a
+   * transfer.
+   */
+  legs?: Leg[] | null | undefined;
+  /**
+   * The capture's own notes, in place of the hold's.
+   */
+  metadata?:
+    | {
+        [k: string]: string;
+      }
+    | null
+    | undefined;
+  /**
+   * The capture's business date, in place of the hold's.
+   */
+  effectiveAt?: Date | null | undefined;
+}
+
+/**
+ * Raises or lowers an open hold, as for an incremental authorisation or a tip. What it adds is
+ * checked as a new hold would be. Its id and its deadline stay.
+ */
+export interface LedgerAdjustHoldInput {
+  /**
+   * Names this attempt: 1 to 255 bytes, unique in the book. Sending it again with the same
+   * request changes nothing, and gives what the first call made.
+   */
+  key: string;
+  /**
+   * The hold.
+   */
+  id: string;
+  /**
+   * Its new amount in all, which includes what has been captured and must be more than that.
+   */
+  amount: Amount;
 }
 
 /**
@@ -9073,6 +9271,26 @@ export interface ChainTreasuryReportInput {
 }
 
 /**
+ * Splits an amount in proportion to some weights, into parts that sum to it exactly. Each part
+ * is rounded towards zero. The minor units that are then left go to the parts with the largest
+ * remainders, and on a tie to the first.
+ */
+export interface LedgerAllocateInput {
+  /**
+   * The amount to split, with at most `scale` decimals.
+   */
+  amount: Amount;
+  /**
+   * One for each part, such as `[70, 20, 10]`. None is negative, and not all are zero.
+   */
+  weights: Amount[];
+  /**
+   * How many decimals the currency has, 0 to 24.
+   */
+  scale: number;
+}
+
+/**
  * Compares banks' books. The settlement accounts that two banks keep for each other must
  * cancel out, except for the money in flight between them. Take the positions while no message
  * is being received: a payment that advances between two of the reads shows as a difference.
@@ -9815,13 +10033,23 @@ export interface CurrencyMismatchError extends BaseError {
 }
 
 /**
- * The amount is more than the account has available.
+ * The amount is more than the account has available, together with its overdraft limit.
  */
 export interface InsufficientFundsError extends BaseError {
   code: "insufficient_funds";
   account: string;
   available: string;
   needed: string;
+}
+
+/**
+ * The amount would take the account's balance and the holds for it above its `max_balance`.
+ */
+export interface MaxBalanceExceededError extends BaseError {
+  code: "max_balance_exceeded";
+  account: string;
+  needed: string;
+  room: string;
 }
 
 /**
@@ -9916,6 +10144,15 @@ export interface CaptureExceedsHoldError extends BaseError {
   code: "capture_exceeds_hold";
   id: string;
   remaining: string;
+}
+
+/**
+ * A hold can only be lowered to more than has been captured of it. To end it, release it.
+ */
+export interface HoldBelowCapturedError extends BaseError {
+  code: "hold_below_captured";
+  captured: string;
+  id: string;
 }
 
 /**
@@ -10700,6 +10937,7 @@ export type AnyError =
   | AccountControlledError
   | CurrencyMismatchError
   | InsufficientFundsError
+  | MaxBalanceExceededError
   | BalanceOverflowError
   | TransactionNotFoundError
   | TransactionKeyNotFoundError
@@ -10711,6 +10949,7 @@ export type AnyError =
   | HoldAlreadyReleasedError
   | HoldExpiredError
   | CaptureExceedsHoldError
+  | HoldBelowCapturedError
   | DeadlinePassedError
   | DeadlineNotLaterError
   | PeerNotFoundError

@@ -12,6 +12,8 @@ from holdbook._generated.values import (
     About,
     Account,
     AccountPage,
+    AccountSetting,
+    AccountType,
     BankPosition,
     BlockPreference,
     BlockScore,
@@ -1638,6 +1640,9 @@ class LedgerCommands:
         currency: str,
         owner: str | None = None,
         allow_negative: bool | None = None,
+        overdraft_limit: Decimal | int | str | None = None,
+        max_balance: Decimal | int | str | None = None,
+        type: AccountType | None = None,
         metadata: Mapping[str, str] | None = None,
     ) -> Command[Account]:
         """Opens an empty account. Repeating the same request returns the account as it stands
@@ -1647,8 +1652,13 @@ class LedgerCommands:
             id: Any name that no other account has.
             currency: A currency that has been added.
             owner: Its owner. Accounts can be listed and redacted by owner.
-            allow_negative: Lets it go below zero. The account through which money enters the
-                book needs this.
+            allow_negative: Lets it go below zero without any limit. The account through which
+                money enters the book needs this.
+            overdraft_limit: How far below zero `available` may go. It takes the place of
+                `allow_negative`.
+            max_balance: The most that its balance and the holds for it may come to. It may be
+                0.
+            type: Where reports show it.
             metadata: The caller's own notes.
         """
         return command(
@@ -1658,11 +1668,67 @@ class LedgerCommands:
                 "currency": currency,
                 "owner": owner,
                 "allowNegative": allow_negative,
+                "overdraftLimit": overdraft_limit,
+                "maxBalance": max_balance,
+                "type": type,
                 "metadata": metadata,
             },
         )
 
-    def freeze_account(self, id: str, *, key: str | None = None) -> Command[Account]:
+    def configure_account(
+        self,
+        id: str,
+        *,
+        key: str | None = None,
+        allow_negative: bool | None = None,
+        overdraft_limit: Decimal | int | str | None = None,
+        max_balance: Decimal | int | str | None = None,
+        type: AccountType | None = None,
+        owner: str | None = None,
+        metadata: Mapping[str, str] | None = None,
+        clear: Sequence[AccountSetting] | None = None,
+    ) -> Command[Account]:
+        """Changes the settings that are given, and leaves the others. A limit may be set to one
+        that the account is already past. That stops whatever is new, and undoes nothing.
+
+        Args:
+            id: The account.
+            key: Names this attempt. The same key again gives the first call's answer. Leave
+                it out in an atomic batch.
+            allow_negative: Whether it may go below zero without any limit. Unless an
+                `overdraft_limit` is given too, this removes the one that it had.
+            overdraft_limit: How far below zero `available` may go. It takes the place of
+                `allow_negative`.
+            max_balance: The most that its balance and the holds for it may come to. It may be
+                0.
+            type: Where reports show it. Those of a closed period keep the type that it had.
+            owner: Its new owner.
+            metadata: Replaces all of its metadata.
+            clear: The settings to remove.
+        """
+        return command(
+            operations.LEDGER_CONFIGURE_ACCOUNT,
+            {
+                "id": id,
+                "key": key,
+                "allowNegative": allow_negative,
+                "overdraftLimit": overdraft_limit,
+                "maxBalance": max_balance,
+                "type": type,
+                "owner": owner,
+                "metadata": metadata,
+                "clear": clear,
+            },
+        )
+
+    def freeze_account(
+        self,
+        id: str,
+        *,
+        key: str | None = None,
+        reason: str | None = None,
+        outgoing_only: bool | None = None,
+    ) -> Command[Account]:
         """Stops an account from starting anything new. It takes a key so that a late retry
         cannot undo a later unfreeze.
 
@@ -1670,8 +1736,13 @@ class LedgerCommands:
             id: The account.
             key: Names this attempt. The same key again gives the first call's answer. Leave
                 it out in an atomic batch.
+            reason: Why, in free text. The account shows it for as long as it is frozen.
+            outgoing_only: Stops only what it would pay, so that it can still be paid.
         """
-        return command(operations.LEDGER_FREEZE_ACCOUNT, {"id": id, "key": key})
+        return command(
+            operations.LEDGER_FREEZE_ACCOUNT,
+            {"id": id, "key": key, "reason": reason, "outgoingOnly": outgoing_only},
+        )
 
     def unfreeze_account(self, id: str, *, key: str | None = None) -> Command[Account]:
         """Makes a frozen account active again.
@@ -1763,6 +1834,8 @@ class LedgerCommands:
         source: str,
         destination: str,
         amount: Decimal | int | str,
+        up_to: bool | None = None,
+        fallback_sources: Sequence[str] | None = None,
         reason: str | None = None,
         kind: str | None = None,
         effective_at: datetime | None = None,
@@ -1778,6 +1851,9 @@ class LedgerCommands:
             source: The account that pays.
             destination: The account that is paid.
             amount: More than zero, with no more decimals than the currency has.
+            up_to: Moves as much of `amount` as the accounts' limits allow, and is refused
+                only if that is nothing.
+            fallback_sources: Further accounts that pay what `source` lacks, in this order.
             reason: Why, in free text.
             kind: The caller's own category for it, such as `fee` or `payout`.
             effective_at: Its business date. Balances follow the book's own time, not this
@@ -1794,6 +1870,8 @@ class LedgerCommands:
                 "source": source,
                 "destination": destination,
                 "amount": amount,
+                "upTo": up_to,
+                "fallbackSources": fallback_sources,
                 "reason": reason,
                 "kind": kind,
                 "effectiveAt": effective_at,
@@ -1818,8 +1896,8 @@ class LedgerCommands:
         """Posts many legs as one transaction: a payment with its fee, a split, an exchange.
 
         Args:
-            legs: 2 to 1,000 legs that sum to zero in each currency. An account may have
-                several, all with the same sign.
+            legs: 2 to 1,000 legs that sum to zero in each currency. A leg of zero is left
+                out. An account may have several, and its limits apply to their sum.
             key: Names this attempt. The same key again gives the first call's answer. Leave
                 it out in an atomic batch.
             reason: Why, in free text.
@@ -1852,6 +1930,7 @@ class LedgerCommands:
         key: str | None = None,
         amount: Decimal | int | str | None = None,
         legs: Sequence[Leg] | None = None,
+        force: bool | None = None,
         reason: str | None = None,
         kind: str | None = None,
         effective_at: datetime | None = None,
@@ -1861,15 +1940,18 @@ class LedgerCommands:
     ) -> Command[Transaction]:
         """Refunds a caller's own internal transaction with a new, linked one. It refunds all
         that is left, unless `amount` or `legs` names a part. The usual checks on status and
-        funds apply.
+        limits apply, unless it is forced.
 
         Args:
             id: The transaction to refund.
             key: Names this attempt. The same key again gives the first call's answer. Leave
                 it out in an atomic batch.
-            amount: The amount to refund, if the original has two legs.
-            legs: The amounts to refund, if the original has more than two legs. Each has the
-                opposite sign to the original's.
+            amount: The amount to refund, if the original is in one currency. Each account of
+                a split takes its part in proportion to what it has left to refund.
+            legs: The amount for each account, in place of `amount`. Each has the opposite
+                sign to the original's.
+            force: Makes it a chargeback, which posts as `force` does and needs a `reason`. It
+                still counts as refunded, and cannot exceed what is left.
             reason: Why, in free text.
             kind: The caller's own category for it, such as `fee` or `payout`.
             effective_at: Its business date. Balances follow the book's own time, not this
@@ -1886,6 +1968,7 @@ class LedgerCommands:
                 "key": key,
                 "amount": amount,
                 "legs": legs,
+                "force": force,
                 "reason": reason,
                 "kind": kind,
                 "effectiveAt": effective_at,
@@ -1909,8 +1992,8 @@ class LedgerCommands:
         actor: str | None = None,
         correlation_id: str | None = None,
     ) -> Command[Transaction]:
-        """Posts what has already happened, such as a chargeback, even to a frozen or empty
-        account. A closed account is reopened as frozen, for an operator to look at.
+        """Posts what has already happened, such as a chargeback, whatever the accounts' status
+        and limits. A closed account is reopened as frozen, for an operator to look at.
 
         Args:
             key: Names this attempt. The same key again gives the first call's answer. Leave
@@ -1996,6 +2079,7 @@ class LedgerCommands:
         source: str,
         destination: str,
         amount: Decimal | int | str,
+        up_to: bool | None = None,
         ttl: timedelta | None = None,
         expires_at: datetime | None = None,
         reason: str | None = None,
@@ -2015,6 +2099,8 @@ class LedgerCommands:
             source: The account whose funds to reserve.
             destination: The account that a capture will pay.
             amount: More than zero, with no more decimals than the currency has.
+            up_to: Reserves as much of `amount` as both accounts' limits allow, and is refused
+                only if that is nothing.
             ttl: How long it lasts. With no deadline it lasts until a caller ends it.
             expires_at: When it ends, in place of `ttl`.
             reason: Why, in free text.
@@ -2033,6 +2119,7 @@ class LedgerCommands:
                 "source": source,
                 "destination": destination,
                 "amount": amount,
+                "upTo": up_to,
                 "ttl": ttl,
                 "expiresAt": expires_at,
                 "reason": reason,
@@ -2044,19 +2131,37 @@ class LedgerCommands:
             },
         )
 
-    def capture(self, id: str) -> Command[Transaction]:
+    def capture(
+        self,
+        id: str,
+        *,
+        metadata: Mapping[str, str] | None = None,
+        effective_at: datetime | None = None,
+    ) -> Command[Transaction]:
         """Pays all that is left of a hold to its destination. Asking again gives the same
         transaction. At or after the hold's deadline it is refused.
 
         Args:
             id: The hold.
+            metadata: The capture's own notes, in place of the hold's.
+            effective_at: The capture's business date, in place of the hold's.
         """
-        return command(operations.LEDGER_CAPTURE, {"id": id})
+        return command(
+            operations.LEDGER_CAPTURE, {"id": id, "metadata": metadata, "effectiveAt": effective_at}
+        )
 
     def capture_part(
-        self, id: str, *, key: str | None = None, amount: Decimal | int | str, rest: Rest
+        self,
+        id: str,
+        *,
+        key: str | None = None,
+        amount: Decimal | int | str,
+        rest: Rest,
+        legs: Sequence[Leg] | None = None,
+        metadata: Mapping[str, str] | None = None,
+        effective_at: datetime | None = None,
     ) -> Command[Transaction]:
-        """Pays a part of a hold to its destination.
+        """Pays a part of a hold, or all of it, to its destination or to several accounts.
 
         Args:
             id: The hold.
@@ -2064,10 +2169,39 @@ class LedgerCommands:
                 it out in an atomic batch.
             amount: More than zero, and at most what the hold has left.
             rest: Whether what is then left stays held.
+            legs: Who gets how much of `amount`, such as a seller, a fee and a tax. None is
+                negative, and one of zero is left out. Any account but the hold's destination
+                is checked as for a transfer.
+            metadata: The capture's own notes, in place of the hold's.
+            effective_at: The capture's business date, in place of the hold's.
         """
         return command(
-            operations.LEDGER_CAPTURE_PART, {"id": id, "key": key, "amount": amount, "rest": rest}
+            operations.LEDGER_CAPTURE_PART,
+            {
+                "id": id,
+                "key": key,
+                "amount": amount,
+                "rest": rest,
+                "legs": legs,
+                "metadata": metadata,
+                "effectiveAt": effective_at,
+            },
         )
+
+    def adjust_hold(
+        self, id: str, *, key: str | None = None, amount: Decimal | int | str
+    ) -> Command[Hold]:
+        """Raises or lowers an open hold, as for an incremental authorisation or a tip. What it
+        adds is checked as a new hold would be. Its id and its deadline stay.
+
+        Args:
+            id: The hold.
+            key: Names this attempt. The same key again gives the first call's answer. Leave
+                it out in an atomic batch.
+            amount: Its new amount in all, which includes what has been captured and must be
+                more than that.
+        """
+        return command(operations.LEDGER_ADJUST_HOLD, {"id": id, "key": key, "amount": amount})
 
     def release(self, id: str) -> Command[Hold]:
         """Frees what is left of a hold. Asking again, or after it expired, gives the same hold.

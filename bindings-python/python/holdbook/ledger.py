@@ -2,13 +2,32 @@
 """The parts of `ledger` that belong to no one book."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 
 from holdbook._calls import run_rule
 from holdbook._generated import operations
 from holdbook._generated.values import BankPosition, Reconciliation
 from holdbook._relay import relay
 
-__all__ = ["reconcile", "relay"]
+__all__ = ["allocate", "reconcile", "relay"]
+
+
+def allocate(
+    *, amount: Decimal | int | str, weights: Sequence[Decimal | int | str], scale: int
+) -> list[Decimal]:
+    """Splits an amount in proportion to some weights, into parts that sum to it exactly.
+    Each part is rounded towards zero. The minor units that are then left go to the parts
+    with the largest remainders, and on a tie to the first.
+
+    Args:
+        amount: The amount to split, with at most `scale` decimals.
+        weights: One for each part, such as `[70, 20, 10]`. None is negative, and not all
+            are zero.
+        scale: How many decimals the currency has, 0 to 24.
+    """
+    return run_rule(
+        operations.LEDGER_ALLOCATE, {"amount": amount, "weights": weights, "scale": scale}
+    )
 
 
 def reconcile(positions: Sequence[BankPosition]) -> Reconciliation:

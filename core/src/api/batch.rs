@@ -29,11 +29,11 @@ impl RepliesSize {
             #[cfg(feature = "ledger")]
             Reply::OpenAccount(_)
             | Reply::GetAccount(_)
-            | Reply::Transfer(_)
             | Reply::PlaceHold(_)
             | Reply::Release(_) => {}
             #[cfg(feature = "ledger")]
-            Reply::Post(posted) | Reply::Capture(posted) if posted.entries.len() <= 8 => {}
+            Reply::Transfer(posted) | Reply::Post(posted) | Reply::Capture(posted)
+                if posted.entries.len() <= 8 => {}
             _ => self.0.add(reply),
         }
     }

@@ -79,6 +79,7 @@ operations! {
         read currencies(ListCurrencies) -> Page<Currency>;
 
         write open_account(OpenAccount) -> Account, may_change_nothing;
+        keyed configure_account(ConfigureAccount) -> Account, may_change_nothing;
         keyed freeze_account(FreezeAccount) -> Account, may_change_nothing;
         keyed unfreeze_account(UnfreezeAccount) -> Account, may_change_nothing;
         keyed close_account(CloseAccount) -> Account;
@@ -101,6 +102,7 @@ operations! {
         keyed hold(PlaceHold) -> Hold;
         write capture(Capture) -> Transaction;
         keyed capture_part(CapturePart) -> Transaction;
+        keyed adjust_hold(AdjustHold) -> Hold, may_change_nothing;
         write release(Release) -> Hold;
         write extend_hold(ExtendHold) -> Hold, may_change_nothing;
         read get_hold(GetHold) -> Hold;
@@ -113,6 +115,7 @@ operations! {
         keyed resolve_parked(ResolveParked) -> Transaction;
         read position(GetPosition) -> BankPosition;
     } rules {
+        allocate(Allocate) -> Vec<Money>;
         reconcile(Reconcile) -> Reconciliation;
     }
 

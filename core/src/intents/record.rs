@@ -8,7 +8,9 @@ use super::model::{
     ChainAttempt, ChainError, ChainEvent, ChainNetworkId, IntentId, IntentPlan, IntentProgress,
     IntentStatus, NetworkRecord, ReviewReason, WalletRecord, network_id, network_scope, wallet_id,
 };
-use crate::kernel::{END, Findings, Indexed, Outcome, Record, RecordId, Scope, Tx, WRONG_ID};
+use crate::kernel::{
+    END, Findings, Indexed, Outcome, Record, RecordId, Redaction, Scope, Tx, WRONG_ID,
+};
 use crate::ledger::{AccountId, HoldId, NewHold, TransactionId, TransactionRecord};
 use crate::wire::derive_id;
 use crate::{Key, Money, Time};
@@ -100,7 +102,7 @@ impl Record for IntentRecord {
         audit_intent(tx, self, findings)
     }
 
-    fn redacted(&self) -> Option<Self> {
+    fn redacted(&self, _: &Redaction) -> Option<Self> {
         let mut redacted = self.clone();
         let attempt = &mut redacted.progress.attempt;
         attempt.resolution.take().or(attempt.review_note.take()).map(|_| redacted)

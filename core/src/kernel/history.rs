@@ -1,13 +1,14 @@
 //! A record's earlier versions: reading them, and taking text out of them.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::log::{LogQuery, LogRow};
 use super::rows::Row;
 use super::tx::cast;
 use super::{AnyRecord, Damaged, Limit, Outcome, Page, Record, RecordId, Scope, StorageError, Tx};
 use crate::value::Time;
-use crate::wire::{Key, invalid, reply, request};
+use crate::wire::{Key, Label, Metadata, invalid, reply, request};
 
 request! {
     /// The stored versions of whatever has this id or key, newest first, for an operator to read.
@@ -100,6 +101,21 @@ pub(crate) fn redactions_scope() -> Scope {
     Scope::counter("log", "redactions")
 }
 
+/// What a redaction leaves. By default that is no metadata and no free text.
+#[derive(Default)]
+pub(crate) struct Redaction {
+    /// The names of the metadata that stays.
+    pub keep: BTreeSet<String>,
+    /// If given, the versions of a record that belong to anyone else stay as they are.
+    pub only_of: Option<Label>,
+}
+
+impl Redaction {
+    pub(crate) fn kept(&self, metadata: &Metadata) -> Metadata {
+        metadata.iter().filter(|(name, _)| self.keep.contains(*name)).into()
+    }
+}
+
 /// For each commit, the records to redact in it.
 type Versions = BTreeMap<i64, BTreeSet<RecordId>>;
 
@@ -107,7 +123,11 @@ impl Tx<'_> {
     /// Takes the metadata and free text out of records and out of each of their versions in the
     /// log, even if only an earlier version has any. Records of one batch share a large commit, so
     /// they are looked up in it together.
-    pub(crate) fn redact(&mut self, ids: impl IntoIterator<Item = RecordId>) -> Outcome<()> {
+    pub(crate) fn redact(
+        &mut self,
+        ids: impl IntoIterator<Item = RecordId>,
+        redaction: &Arc<Redaction>,
+    ) -> Outcome<()> {
         let (mut versions, start) = (Versions::new(), self.memory.savepoint());
         let ids = Vec::from_iter(ids);
         if ids.is_empty() {
@@ -117,7 +137,7 @@ impl Tx<'_> {
         self.each(ids, |tx, id| {
             let Some(row) = tx.row(&id)? else { return Ok(()) };
             cast::<Damaged>(&*row.record)?;
-            if let Some(redacted) = AnyRecord::on_redact(&*row.record) {
+            if let Some(redacted) = AnyRecord::on_redact(&*row.record, redaction) {
                 tx.write(redacted, None);
             }
             versions.entry(row.version).or_default().insert(id);
@@ -131,7 +151,9 @@ impl Tx<'_> {
                 ids.retain(|id| *commit > 0 && visited.insert((*commit, id.clone())));
             }
             let logged = versions.into_iter().filter(|(_, ids)| !ids.is_empty());
-            self.each(logged, |tx, (commit, ids)| tx.redact_commit(commit, ids, &mut earlier))?;
+            self.each(logged, |tx, (commit, ids)| {
+                tx.redact_commit(commit, ids, redaction, &mut earlier)
+            })?;
             versions = earlier;
         }
         if self.memory.savepoint() != start {
@@ -146,7 +168,12 @@ impl Tx<'_> {
         let id = record.id();
         if let Some(previous) = self.row(&id)?.filter(Row::is_stored) {
             let position = self.next_position(&redactions_scope());
-            self.redact_commit(previous.version, [id].into(), &mut Versions::new())?;
+            self.redact_commit(
+                previous.version,
+                [id].into(),
+                &Arc::default(),
+                &mut Versions::new(),
+            )?;
             position?;
         }
         self.put(record);
@@ -157,14 +184,15 @@ impl Tx<'_> {
         &mut self,
         commit: i64,
         mut ids: BTreeSet<RecordId>,
+        redaction: &Arc<Redaction>,
         earlier: &mut Versions,
     ) -> Outcome<()> {
         for row in self.log(LogQuery::Commit(commit))?.iter() {
             for change in row.changes()?.into_iter().filter(|change| ids.remove(&change.id)) {
                 earlier.entry(change.previous).or_default().insert(change.id.clone());
                 let logged = self.memory.registry.decode(&change.id, &change.kind, &change.body);
-                if logged.on_redact().is_some() {
-                    self.memory.redact_log(commit, change.id);
+                if logged.on_redact(redaction).is_some() {
+                    self.memory.redact_log(commit, change.id, redaction.clone());
                 }
             }
         }

@@ -1,14 +1,15 @@
 //! A commit, and how it is written in the log.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use super::cache::Head;
 use super::rows::{ABSENT, Row};
-use super::{RecordId, Registry, RequestFingerprint, StorageError};
+use super::{RecordId, Redaction, Registry, RequestFingerprint, StorageError};
 use crate::value::Time;
 use crate::wire::{from_json, to_json};
 
@@ -141,6 +142,9 @@ impl LogQuery {
     }
 }
 
+/// Some records of one commit, each with the redactions that it gets.
+pub(crate) type Redactions = BTreeMap<RecordId, Vec<Arc<Redaction>>>;
+
 /// The whole log of a book in memory.
 #[derive(Default)]
 pub(crate) struct MemoryLog {
@@ -163,9 +167,9 @@ impl MemoryLog {
         self.commits.push(commit);
     }
 
-    pub(crate) fn redact(&mut self, commit: i64, ids: &BTreeSet<RecordId>) {
+    pub(crate) fn redact(&mut self, commit: i64, redactions: &Redactions) {
         if let Some(index) = self.by_id.get(&commit) {
-            self.commits[*index].redact(ids);
+            self.commits[*index].redact(redactions);
         }
     }
 
@@ -276,10 +280,12 @@ impl Commit {
     }
 
     /// Takes the metadata and free text out of these records.
-    pub(crate) fn redact(&mut self, ids: &BTreeSet<RecordId>) {
-        for row in self.rows.iter_mut().filter(|row| ids.contains(&row.record.record_id())) {
-            if let Some(redacted) = row.record.on_redact() {
-                row.record = redacted;
+    pub(crate) fn redact(&mut self, redactions: &Redactions) {
+        for row in &mut self.rows {
+            for redaction in redactions.get(&row.record.record_id()).into_iter().flatten() {
+                if let Some(redacted) = row.record.on_redact(redaction) {
+                    row.record = redacted;
+                }
             }
         }
     }

@@ -1,14 +1,15 @@
 //! A book's state in one process: what is committed, and on top of it what can still be undone.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use uuid::Uuid;
 
 use super::cache::Cache;
 use super::deadlines::{Settling, places, read_place};
-use super::log::{Commit, LoggedEvent, MemoryLog, commit_id};
+use super::log::{Commit, LoggedEvent, MemoryLog, Redactions, commit_id};
 use super::rows::{Row, RowCache};
-use super::{RecordId, Registry};
+use super::{RecordId, Redaction, Registry};
 use crate::value::Time;
 use crate::wire::BookName;
 
@@ -67,7 +68,7 @@ pub(crate) struct CallState {
 struct Draft {
     events: Vec<LoggedEvent>,
     /// Earlier commits that hold text to be removed, with the record that has it.
-    redactions: Vec<(i64, RecordId)>,
+    redactions: Vec<(i64, RecordId, Arc<Redaction>)>,
     positions: i64,
 }
 
@@ -117,8 +118,8 @@ impl Memory {
         self.draft.events.push(event(self.draft.positions));
     }
 
-    pub(crate) fn redact_log(&mut self, commit: i64, id: RecordId) {
-        self.draft.redactions.push((commit, id));
+    pub(crate) fn redact_log(&mut self, commit: i64, id: RecordId, redaction: Arc<Redaction>) {
+        self.draft.redactions.push((commit, id, redaction));
     }
 
     /// Ends a command or an expiry. If it changed something and emitted no event, it still takes
@@ -180,10 +181,15 @@ impl Memory {
     }
 
     /// The records to redact in each earlier commit.
-    pub(crate) fn redactions(&self) -> BTreeMap<i64, BTreeSet<RecordId>> {
-        let mut commits = BTreeMap::<_, BTreeSet<_>>::new();
-        for (commit, id) in &self.draft.redactions {
-            commits.entry(*commit).or_default().insert(id.clone());
+    pub(crate) fn redactions(&self) -> BTreeMap<i64, Redactions> {
+        let mut commits = BTreeMap::<_, Redactions>::new();
+        for (commit, id, redaction) in &self.draft.redactions {
+            commits
+                .entry(*commit)
+                .or_default()
+                .entry(id.clone())
+                .or_default()
+                .push(redaction.clone());
         }
         commits
     }

@@ -52,7 +52,7 @@ pub(crate) use export::export_page;
 pub use export::{ExportPage, GetExportPage};
 pub(crate) use fingerprint::RequestFingerprint;
 pub use history::{GetHistory, Version};
-pub(crate) use history::{history, redactions_scope};
+pub(crate) use history::{Redaction, history, redactions_scope};
 pub(crate) use index::IndexEntry;
 pub(crate) use key_record::{AtomicRecord, WRONG_ID};
 pub use keys::IdFor;

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::{Findings, Outcome, Registry, Scope, Tx};
+use super::{Findings, Outcome, Redaction, Registry, Scope, Tx};
 use crate::value::Time;
 use crate::wire::{from_json, to_json};
 
@@ -155,8 +155,8 @@ pub(crate) trait Record: Body + Clone + Send + Sync + 'static {
         Ok(())
     }
 
-    /// The record without metadata and free text, if it has any.
-    fn redacted(&self) -> Option<Self> {
+    /// The record without the metadata and free text that a redaction removes, if it has any.
+    fn redacted(&self, _redaction: &Redaction) -> Option<Self> {
         None
     }
 }
@@ -177,7 +177,7 @@ pub(crate) trait AnyRecord: Any + Send + Sync {
     fn implied(&self) -> Vec<Arc<dyn AnyRecord>>;
     fn on_deadline(&self, tx: &mut Tx) -> Outcome<()>;
     fn on_audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()>;
-    fn on_redact(&self) -> Option<Arc<dyn AnyRecord>>;
+    fn on_redact(&self, redaction: &Redaction) -> Option<Arc<dyn AnyRecord>>;
 }
 
 impl<R: Record> AnyRecord for R {
@@ -237,8 +237,8 @@ impl<R: Record> AnyRecord for R {
         self.audit(tx, findings)
     }
 
-    fn on_redact(&self) -> Option<Arc<dyn AnyRecord>> {
-        Some(Arc::new(self.redacted()?))
+    fn on_redact(&self, redaction: &Redaction) -> Option<Arc<dyn AnyRecord>> {
+        Some(Arc::new(self.redacted(redaction)?))
     }
 }
 

@@ -7,8 +7,8 @@ use std::collections::BTreeMap;
 
 use super::interbank::{PaymentSide, incoming_id};
 use super::{
-    AccountId, AccountRecord, AccountStatus, CurrencyRecord, EntryRecord, HoldRecord, HoldState,
-    ProfileRecord, TransactionOrigin, TransactionRecord, TransactionStatus, account_id,
+    AccountId, AccountRecord, AccountStatus, Ceiling, CurrencyRecord, EntryRecord, HoldRecord,
+    HoldState, ProfileRecord, TransactionOrigin, TransactionRecord, TransactionStatus, account_id,
     currency_id, entry_id, open_holds_prefix, open_items_prefix, profile_id, refunds_prefix,
 };
 use crate::kernel::cache::Table;
@@ -69,10 +69,11 @@ pub(super) fn account(
     }
 
     let available = account.available()?;
-    if available.is_negative() && !account.allow_negative && !account.overdrawn {
+    if account.is_past_overdraft_limit()? && !account.overdrawn {
         report(format!("it has {available} available, and nothing allows that"));
     }
-    OpenWork { account: account.clone(), reserved: zero.into(), listed: 0, counted: 0 }
+    let (reserved, promised) = (zero.into(), zero.into());
+    OpenWork { account: account.clone(), reserved, promised, listed: 0, counted: 0 }
         .run(tx, findings)
 }
 
@@ -81,6 +82,7 @@ pub(super) fn account(
 struct OpenWork {
     account: AccountRecord,
     reserved: Total,
+    promised: Total,
     listed: i64,
     counted: i64,
 }
@@ -104,16 +106,32 @@ impl ListAudit for OpenWork {
         self.counted += i64::from(hold.as_ref().is_none_or(|hold| !hold.uncounted));
         if let Some(own) = hold.filter(|_| list == 0) {
             self.reserved += own.remaining()?;
+        } else if let Some(amount) = tx.promised_to(&self.account.id, id)? {
+            self.promised += amount;
         }
         Ok(())
     }
 
     fn report(&self, _: &mut Tx, findings: &mut Findings) -> Outcome<()> {
-        let Self { account, reserved, listed, counted } = self;
+        let Self { account, reserved, promised, listed, counted } = self;
         let AccountRecord { id, held, open, .. } = account;
         let mut report = |problem: String| findings.add("account", id, problem);
         if *reserved != Total::from(*held) {
             report(format!("it has {held} held, but its open holds reserve {reserved}"));
+        }
+        if let Some(Ceiling { max, incoming, exceeded }) = account.ceiling {
+            let is_within = |limit: Money, balance: Money| {
+                let mut excess = *promised;
+                excess += balance;
+                excess += -limit;
+                excess.is_negative() || excess.is_zero()
+            };
+            if !is_within(incoming, incoming.with_minor(0)) {
+                report(format!("it expects {incoming} at most, but is promised {promised}"));
+            }
+            if !is_within(max, account.balance) && !exceeded {
+                report(format!("it is above its maximum of {max}, and nothing allows that"));
+            }
         }
         if counted != open {
             report(format!("it counts {open} open holds and payments, but has {counted}"));
@@ -202,6 +220,9 @@ pub(super) fn transaction(
     {
         report(format!("it is a payment of {}, but moved {}", payment.amount, credit.amount));
     }
+    if !record.terms_agree() {
+        report("its amount, source or destination is not that of its entries".into());
+    }
     if !refunds_agree {
         report(
             "what it counts as refunded is not the sum of its refunds, or is more than it moved"
@@ -245,12 +266,14 @@ fn refunds_agree(tx: &mut Tx, original: &TransactionRecord) -> Outcome<bool> {
         sums.entry(&entry.account).or_default().0 += entry.amount;
     }
     for entry in &original.entries {
-        sums.entry(&entry.account).or_default().1 += entry.amount.abs();
+        sums.entry(&entry.account).or_default().1 += entry.amount;
     }
     Ok(sums.into_iter().all(|(account, (given, mut left))| {
         let Some(counted) = original.refunded.get(account) else { return given.is_zero() };
-        left += -counted.abs();
-        given == Total::from(*counted) && !left.is_negative()
+        // A refund goes against the original, and stops at zero.
+        left += *counted;
+        let within = left.is_zero() || left.is_negative() != counted.is_negative();
+        given == Total::from(*counted) && within
     }))
 }
 
@@ -261,9 +284,11 @@ fn origin_agrees(tx: &mut Tx, record: &TransactionRecord) -> Outcome<bool> {
         TransactionOrigin::Refund(original) => !tx.transaction(*original)?.refunded.is_empty(),
         TransactionOrigin::Capture(hold) | TransactionOrigin::Controlled(hold) => {
             let hold = tx.hold(*hold)?;
-            record.debit_and_credit().is_some_and(|(debit, credit)| {
-                debit.account == hold.source && credit.amount.minor() <= hold.captured.minor()
-            })
+            let mut debits = record.entries.iter().filter(|entry| entry.amount.is_negative());
+            let from_hold = debits.next().is_some_and(|debit| {
+                debit.account == hold.source && -debit.amount.minor() <= hold.captured.minor()
+            });
+            from_hold && debits.next().is_none()
         }
         TransactionOrigin::Payment(payment) => match payment.hold(record.id) {
             None => true,

@@ -57,6 +57,11 @@ impl Tx<'_> {
         Ok(account.status == AccountStatus::Active && self.controller_of(account)?.is_none())
     }
 
+    /// Whether an account can be paid something new, by its status and its controller.
+    pub(crate) fn may_receive(&mut self, account: &AccountRecord) -> Outcome<bool> {
+        Ok(account.check_may_receive().is_ok() && self.controller_of(account)?.is_none())
+    }
+
     /// Refuses a hold that names a controlled account. Releasing a hold skips this check.
     pub(super) fn check_hold_accounts(&mut self, hold: &HoldRecord) -> Outcome<()> {
         let accounts = self.each(hold.accounts(), |tx, id| tx.account(id))?;
@@ -84,7 +89,12 @@ impl Tx<'_> {
         self.take_from_hold(&hold, amount, Rest::Keep)?;
         let origin = TransactionOrigin::Controlled(hold.id);
         let record = TransactionRecord::new(self, id, None, origin, hold.note.clone());
-        self.post_transaction(record, [(&hold.source, -amount), (destination, amount)])
+        let posted =
+            self.post_transaction(record, [(&hold.source, -amount), (destination, amount)])?;
+        if account.ceiling.is_some() && hold.destination.as_ref() != Some(destination) {
+            self.excuse_limits(destination)?;
+        }
+        Ok(posted)
     }
 
     /// Frees whatever a controlled hold reserves beyond `kept`. It never refuses.

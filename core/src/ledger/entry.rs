@@ -69,7 +69,7 @@ impl Tx<'_> {
         record: &mut TransactionRecord,
         legs: impl IntoIterator<Item = (&'a AccountId, Money)>,
     ) -> Outcome<()> {
-        let mut entry_times = BTreeMap::new();
+        let (mut entry_times, mut excused) = (BTreeMap::new(), Vec::new());
         record.entries = self.each(legs, |tx, (id, amount)| {
             let mut account = tx.account(id)?;
             let at = tx.next_entry_at(&account)?;
@@ -79,10 +79,17 @@ impl Tx<'_> {
             let AccountRecord { entries: number, balance, .. } = account;
             // Cloning the account's own id lets all its entries share one allocation.
             let (id, currency) = (account.id.clone(), account.currency.clone());
-            tx.put_account(account)?;
+            account.available()?;
+            excused.extend(account.has_excuse().then(|| id.clone()));
+            tx.put(account);
             Ok(Entry { account: id, number, currency, amount, balance })
         })?;
         record.entry_times = entry_times;
+        // Only now, since an account can be within its limits between two of its legs.
+        for id in excused {
+            let account = self.account(&id)?;
+            self.put_account(account)?;
+        }
         Ok(())
     }
 

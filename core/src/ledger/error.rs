@@ -33,9 +33,12 @@ errors! {
         /// The two accounts have different currencies. To exchange, use a `post` with four legs.
         422 "currency_mismatch" CurrencyMismatch { account: AccountId, currency: CurrencyCode, expected: CurrencyCode }
             => ("account \"{account}\" keeps {currency}, not {expected}"),
-        /// The amount is more than the account has available.
+        /// The amount is more than the account has available, together with its overdraft limit.
         409 "insufficient_funds" InsufficientFunds { account: AccountId, available: Money, needed: Money }
             => ("account \"{account}\" has {available} available, but {needed} is needed"),
+        /// The amount would take the account's balance and the holds for it above its `max_balance`.
+        409 "max_balance_exceeded" MaxBalanceExceeded { account: AccountId, room: Money, needed: Money }
+            => ("account \"{account}\" has room for {room} under its maximum balance, but not for {needed}"),
         /// The amount would take the account's balance past 128 bits of minor units.
         422 "balance_overflow" BalanceOverflow { account: AccountId }
             => ("amount: it would take the balance of account \"{account}\" past 128 bits"),
@@ -71,6 +74,9 @@ errors! {
         /// The amount is more than the hold has left.
         409 "capture_exceeds_hold" CaptureExceedsHold { id: HoldId, remaining: Money }
             => ("hold {id} has only {remaining} left"),
+        /// A hold can only be lowered to more than has been captured of it. To end it, release it.
+        409 "hold_below_captured" HoldBelowCaptured { id: HoldId, captured: Money }
+            => ("hold {id} must stay above the {captured} that has been captured"),
         /// The deadline is not in the future by the book's time.
         409 "deadline_passed" DeadlinePassed { expires_at: Time, now: Time }
             => ("the deadline {expires_at} is not after the book's time, {now}"),

@@ -7,6 +7,8 @@ events! {
     pub enum LedgerEvent {
         /// An account was opened.
         AccountOpened = "account.opened",
+        /// An account's limits, type, owner or metadata changed.
+        AccountConfigured = "account.configured",
         /// An account was frozen, or a forced transfer reopened a closed one as frozen.
         AccountFrozen = "account.frozen",
         /// A frozen account became active.
@@ -27,6 +29,8 @@ events! {
         HoldPlaced = "hold.placed",
         /// A hold's deadline moved later.
         HoldExtended = "hold.extended",
+        /// A hold's amount was raised or lowered.
+        HoldAdjusted = "hold.adjusted",
         /// A part of a hold was captured, and the rest stays held.
         HoldPartlyCaptured = "hold.partly_captured",
         /// A hold's controller released a part of it, and the rest stays held.

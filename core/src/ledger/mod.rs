@@ -14,6 +14,7 @@
 //! peer, which is then reversed.
 
 mod account;
+mod allocate;
 mod audit;
 mod controlled;
 mod currency;
@@ -24,6 +25,7 @@ mod hold;
 mod interbank;
 mod note;
 mod packed;
+mod post;
 mod redact;
 mod refund;
 mod statement;
@@ -31,15 +33,18 @@ mod transaction;
 mod transfer;
 mod trial_balance;
 
-use account::{ACCOUNTS, ProfileRecord, account_id, open_items_prefix, owner_prefix, profile_id};
+use account::{
+    ACCOUNTS, Ceiling, ProfileRecord, account_id, open_items_prefix, owner_prefix, profile_id,
+};
 pub use account::{
-    Account, AccountId, AccountStatus, CloseAccount, FreezeAccount, GetAccount, ListAccounts,
-    OpenAccount, UnfreezeAccount,
+    Account, AccountId, AccountSetting, AccountStatus, AccountType, CloseAccount, ConfigureAccount,
+    FreezeAccount, GetAccount, ListAccounts, OpenAccount, UnfreezeAccount,
 };
 pub(crate) use account::{
-    AccountRecord, account, account_scope, accounts, close_account, freeze_account,
-    older_escrow_scope, open_account, unfreeze_account,
+    AccountRecord, account, account_scope, accounts, close_account, configure_account,
+    freeze_account, older_escrow_scope, open_account, unfreeze_account,
 };
+pub use allocate::{Allocate, allocate};
 pub(crate) use controlled::{controller_listing, keep_open_listing};
 pub use currency::{AddCurrency, Currency, CurrencyCode, ListCurrencies};
 use currency::{CurrencyRecord, currency_id};
@@ -49,14 +54,14 @@ use entry::{ENTRIES, EntryRecord, entry_id};
 pub use error::LedgerError;
 pub use event::LedgerEvent;
 pub use hold::{
-    Capture, CapturePart, ExtendHold, GetHold, Hold, HoldId, HoldStatus, ListOpenHolds, PlaceHold,
-    Release, ReleaseReason, Rest,
+    AdjustHold, Capture, CapturePart, ExtendHold, GetHold, Hold, HoldId, HoldStatus, ListOpenHolds,
+    PlaceHold, Release, ReleaseReason, Rest,
 };
 use hold::{
     HoldRecord, HoldState, check_future, deadline_after, open_holds_prefix, requested_deadline,
 };
 pub(crate) use hold::{
-    NewHold, capture, capture_part, extend_hold, get_hold, hold, open_holds, release,
+    NewHold, adjust_hold, capture, capture_part, extend_hold, get_hold, hold, open_holds, release,
 };
 pub use interbank::RelayBook;
 pub use interbank::{
@@ -70,6 +75,9 @@ pub use interbank::{Relay, RelayAnswer, RelayCall, RelayStep};
 pub(crate) use interbank::{
     messages, open_settlement_account, position, receive, resolve_parked, send,
 };
+pub use post::{Leg, Post};
+use post::{check_legs_allowed, read_balanced_legs};
+pub(crate) use post::{net, post};
 use redact::RedactionProgress;
 pub(crate) use redact::redact;
 pub use redact::{Redact, Redacted};
@@ -78,18 +86,18 @@ pub(crate) use refund::refund;
 use refund::refunds_prefix;
 pub use statement::{GetBalanceAt, GetStatement, StatementLine};
 pub(crate) use statement::{balance_at, statement};
-use transaction::PENDING;
 pub use transaction::{
     GetTransaction, GetTransactionByKey, ListCorrelatedTransactions, ListPendingTransactions,
     Transaction, TransactionId, TransactionStatus, TransactionType,
 };
+use transaction::{PENDING, Terms};
 pub(crate) use transaction::{
     TransactionOrigin, TransactionRecord, correlated_transactions, pending_transactions,
     transaction, transaction_by_key,
 };
-pub use transfer::{Force, Leg, Post, Transfer};
-use transfer::{check_legs_allowed, read_balanced_legs};
-pub(crate) use transfer::{check_transfer, force, net, post, transfer};
+pub use transfer::{Force, Transfer};
+use transfer::{check_reason, post_forced};
+pub(crate) use transfer::{check_transfer, force, transfer};
 pub(crate) use trial_balance::trial_balance;
 pub use trial_balance::{GetTrialBalance, TrialBalance, TrialBalanceLine};
 

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::kernel::Redaction;
 use crate::{CorrelationId, Label, Metadata, Text, Time};
 
 pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -27,10 +28,14 @@ pub(crate) struct Note {
 
 impl Note {
     /// The note without its metadata, actor and reason, which may be personal data. `None` if it
-    /// has none of them.
-    pub(super) fn redacted(&self) -> Option<Self> {
-        let redacted =
-            Self { metadata: Metadata::default(), actor: None, reason: None, ..self.clone() };
+    /// has nothing that the redaction removes.
+    pub(super) fn redacted(&self, redaction: &Redaction) -> Option<Self> {
+        let redacted = Self {
+            metadata: redaction.kept(&self.metadata),
+            actor: None,
+            reason: None,
+            ..self.clone()
+        };
         (redacted != *self).then_some(redacted)
     }
 }

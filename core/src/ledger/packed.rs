@@ -14,8 +14,8 @@ use serde_json::{Error, Result};
 
 use super::note::{Note, is_default};
 use super::{
-    ACCOUNTS, AccountId, AccountRecord, AccountStatus, CurrencyCode, ENTRIES, Entry, EntryRecord,
-    TransactionOrigin, TransactionRecord,
+    ACCOUNTS, AccountId, AccountRecord, AccountStatus, Ceiling, CurrencyCode, ENTRIES, Entry,
+    EntryRecord, Terms, TransactionOrigin, TransactionRecord,
 };
 use crate::kernel::{Body, END, KEYED_ID_PREFIX, Registry};
 use crate::wire::{Field, from_json, to_json};
@@ -46,25 +46,45 @@ struct AccountTail {
     /// The time of the last entry.
     #[serde(skip_serializing_if = "is_default")]
     at: Option<i64>,
+    #[serde(skip_serializing_if = "is_default")]
+    outgoing_only: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    overdraft_limit: Option<Money>,
+    #[serde(skip_serializing_if = "is_default")]
+    ceiling: Option<Ceiling>,
 }
 
 impl Body for AccountRecord {
     fn write(&self) -> String {
         let Self { status, allow_negative, open, redaction_links: noted, overdrawn, .. } = *self;
+        let Self { outgoing_only, overdraft_limit, ceiling, .. } = *self;
         let at = self.last_entry_at.map(Time::millis);
-        let tail = AccountTail { status, allow_negative, open, noted, overdrawn, at };
+        let tail = AccountTail {
+            status,
+            allow_negative,
+            open,
+            noted,
+            overdrawn,
+            at,
+            outgoing_only,
+            overdraft_limit,
+            ceiling,
+        };
         to_json(&(&self.currency, self.balance, self.held, self.entries, tail))
     }
 
     fn read(_: &Registry, id: &str, body: &str) -> Result<Self> {
         let id = id.strip_prefix(ACCOUNTS).ok_or_else(wrong_id_error)?.into();
         let (currency, balance, held, entries, tail) = from_json(body)?;
-        let AccountTail { status, allow_negative, open, noted, overdrawn, at } = tail;
+        let AccountTail { status, allow_negative, open, noted, overdrawn, at, .. } = tail;
         Ok(Self {
             id,
             currency,
             status,
+            outgoing_only: tail.outgoing_only,
             allow_negative,
+            overdraft_limit: tail.overdraft_limit,
+            ceiling: tail.ceiling,
             balance,
             held,
             entries,
@@ -95,18 +115,42 @@ struct TransactionTail {
     note: Note,
     #[serde(skip_serializing_if = "is_default")]
     refunded: BTreeMap<AccountId, Money>,
+    #[serde(skip_serializing_if = "is_default")]
+    terms: Option<Box<Terms>>,
+    #[serde(skip_serializing_if = "is_default")]
+    chargeback: bool,
 }
 
 type PackedEntry = (AccountId, i64, CurrencyCode, Money, Money);
 
 impl Body for TransactionRecord {
     fn write(&self) -> String {
-        let Self { id: _, key, at, origin, entries, settled_at, entry_times, note, refunded } =
-            self.clone();
+        let Self {
+            id: _,
+            key,
+            at,
+            origin,
+            entries,
+            settled_at,
+            entry_times,
+            note,
+            refunded,
+            terms,
+            chargeback,
+        } = self.clone();
         let entries = entries.into_iter().map(|entry| {
             (entry.account, entry.number, entry.currency, entry.amount, entry.balance)
         });
-        let tail = TransactionTail { key, origin, settled_at, entry_times, note, refunded };
+        let tail = TransactionTail {
+            key,
+            origin,
+            settled_at,
+            entry_times,
+            note,
+            refunded,
+            terms,
+            chargeback,
+        };
         to_json(&(at.millis(), Vec::<PackedEntry>::from_iter(entries), tail))
     }
 
@@ -120,8 +164,29 @@ impl Body for TransactionRecord {
             Entry { account, number, currency, amount, balance }
         });
         let (at, entries) = (time(at)?, entries.collect());
-        let TransactionTail { key, origin, settled_at, entry_times, note, refunded } = tail;
-        Ok(Self { id, key, at, origin, entries, settled_at, entry_times, note, refunded })
+        let TransactionTail {
+            key,
+            origin,
+            settled_at,
+            entry_times,
+            note,
+            refunded,
+            terms,
+            chargeback,
+        } = tail;
+        Ok(Self {
+            id,
+            key,
+            at,
+            origin,
+            entries,
+            settled_at,
+            entry_times,
+            note,
+            refunded,
+            terms,
+            chargeback,
+        })
     }
 
     fn named(&self) -> Option<String> {

@@ -1,20 +1,30 @@
 //! Permanently removing an owner's metadata and free text.
 
-use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
-use super::note::Note;
-use super::{AccountId, AccountRecord, TransactionRecord, account_id, owner_prefix, profile_id};
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use super::note::{Note, is_default};
+use super::{
+    AccountId, AccountRecord, ProfileRecord, TransactionRecord, account_id, owner_prefix,
+    profile_id,
+};
 use crate::Label;
-use crate::kernel::{END, IndexEntry, Outcome, Record, RecordId, Stop, Tx};
-use crate::wire::{reply, request};
+use crate::kernel::{END, IndexEntry, Outcome, Record, RecordId, Redaction, Stop, Tx};
+use crate::wire::{derive_id, reply, request, to_json};
 
 /// How many records one commit looks at.
 const RECORDS_PER_COMMIT: usize = 300;
 
-/// How many of an account's entries and redaction links have been processed.
+/// How many of an account's entries and redaction links have been processed. Each `keep` has
+/// its own count, so a narrower one starts again from the first.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct RedactionProgress {
     account: AccountId,
+    /// A digest of the names that were kept, if any were.
+    #[serde(default, skip_serializing_if = "is_default")]
+    keep: Option<Uuid>,
     entries: i64,
     #[serde(rename = "noted")]
     redaction_links: i64,
@@ -24,12 +34,13 @@ impl Record for RedactionProgress {
     const KIND: &'static str = "redacted";
 
     fn id(&self) -> RecordId {
-        progress_id(&self.account)
+        progress_id(&self.account, self.keep)
     }
 }
 
-fn progress_id(account: &str) -> RecordId {
-    RecordId::new(format_args!("redacted/{account}"))
+fn progress_id(account: &str, keep: Option<Uuid>) -> RecordId {
+    let keep = keep.map(|keep| format!("{END}{keep}")).unwrap_or_default();
+    RecordId::new(format_args!("redacted/{account}{keep}"))
 }
 
 fn redaction_link_id(account: &str, number: i64) -> RecordId {
@@ -45,7 +56,7 @@ impl Tx<'_> {
         note: &Note,
         target: RecordId,
     ) -> Outcome<()> {
-        if note.redacted().is_some() {
+        if note.redacted(&Redaction::default()).is_some() {
             let account = self.account(account)?;
             let redaction_links = account.redaction_links + 1;
             self.put(IndexEntry::new(
@@ -65,8 +76,11 @@ request! {
     /// interrupted, the next one resumes where it stopped. The text of each consumer's last error
     /// goes too, since that may name anyone.
     pub struct Redact {
-        /// The owner.
+        /// The owner. Of an account that has gone to another since, it covers the time until then.
         owner: Label,
+    } optional {
+        /// The names of metadata that stays, such as an invoice number that a seller needs.
+        keep: Vec<String>,
     }
 }
 
@@ -75,7 +89,7 @@ reply! {
     pub struct Redacted {
         /// The owner.
         pub owner: Label,
-        /// How many accounts they have.
+        /// How many accounts they have, or have had.
         pub accounts: i64,
     }
 }
@@ -87,23 +101,32 @@ enum RedactionPath {
 }
 
 pub(crate) fn redact(tx: &mut Tx, input: &Redact) -> Outcome<Redacted> {
-    let (prefix, mut after, mut accounts) = (owner_prefix(&input.owner), None, 0);
+    let (owner, keep) = (&input.owner, || input.keep.iter().flatten().cloned().collect());
+    let whole = Arc::new(Redaction { keep: keep(), only_of: None });
+    let former = Arc::new(Redaction { keep: keep(), only_of: Some(owner.clone()) });
+    let (prefix, mut after, mut accounts) = (owner_prefix(owner), None, 0);
     let mut budget = RECORDS_PER_COMMIT;
     loop {
         let ids = tx.range_names(&prefix, after.as_ref(), RECORDS_PER_COMMIT)?;
-        let targets =
-            tx.each(&ids, |tx, id| take_next_targets(tx, &AccountId::from(&**id), &mut budget))?;
-        tx.redact(targets.into_iter().flatten())?;
+        let targets = tx.each(&ids, |tx, id| {
+            take_next_targets(tx, (&AccountId::from(&**id), owner), &whole, &mut budget)
+        })?;
+        tx.redact(targets.into_iter().flatten(), &whole)?;
         if budget == 0 {
             return Err(Stop::CommitFull);
         }
         // Every call looks at every profile, since its metadata may have changed since the last.
         let changes = tx.changes();
-        tx.redact(ids.iter().map(|id| profile_id(id)))?;
+        let profiles = tx.each(&ids, |tx, id| tx.get::<ProfileRecord>(&profile_id(id)))?;
+        let (own, others): (Vec<_>, Vec<_>) =
+            profiles.iter().partition(|profile| profile.owner.as_ref() == Some(owner));
+        tx.each([(own, &whole), (others, &former)], |tx, (profiles, redaction)| {
+            tx.redact(profiles.into_iter().map(Record::id), redaction)
+        })?;
         accounts += ids.len() as i64;
         if ids.len() < RECORDS_PER_COMMIT {
             tx.redact_consumer_errors()?;
-            return Ok(Redacted { owner: input.owner.clone(), accounts });
+            return Ok(Redacted { owner: owner.clone(), accounts });
         }
         if tx.changes() > changes {
             return Err(Stop::CommitFull);
@@ -114,14 +137,24 @@ pub(crate) fn redact(tx: &mut Tx, input: &Redact) -> Outcome<Redacted> {
 
 /// Returns an account's next records to redact, at most `budget` of them. It subtracts them from
 /// `budget` and records them as done.
-fn take_next_targets(tx: &mut Tx, id: &AccountId, budget: &mut usize) -> Outcome<Vec<RecordId>> {
-    tx.prefetch([account_id(id), progress_id(id)])?;
-    let account = tx.account(id)?;
-    let done = tx.find::<RedactionProgress>(&progress_id(id))?;
-    let mut done =
-        done.unwrap_or(RedactionProgress { account: account.id, entries: 0, redaction_links: 0 });
-    let entries = (done.entries + 1..=account.entries).map(RedactionPath::Entry);
-    let links = (done.redaction_links + 1..=account.redaction_links).map(RedactionPath::Link);
+fn take_next_targets(
+    tx: &mut Tx,
+    (id, owner): (&AccountId, &Label),
+    redaction: &Redaction,
+    budget: &mut usize,
+) -> Outcome<Vec<RecordId>> {
+    let names = Some(&redaction.keep).filter(|names| !names.is_empty());
+    let keep = names.map(|names| derive_id(Uuid::nil(), &to_json(names)));
+    tx.prefetch([account_id(id), profile_id(id), progress_id(id, keep)])?;
+    let (account, profile) = (tx.account(id)?, tx.get::<ProfileRecord>(&profile_id(id))?);
+    let handover =
+        profile.former_owners.get(owner).filter(|_| profile.owner.as_ref() != Some(owner));
+    let (last_entry, last_link) =
+        handover.copied().unwrap_or((account.entries, account.redaction_links));
+    let start = RedactionProgress { account: account.id, keep, entries: 0, redaction_links: 0 };
+    let mut done = tx.find(&start.id())?.unwrap_or(start);
+    let entries = (done.entries + 1..=last_entry).map(RedactionPath::Entry);
+    let links = (done.redaction_links + 1..=last_link).map(RedactionPath::Link);
     let paths: Vec<_> = entries.chain(links).take(*budget).collect();
     if paths.is_empty() {
         return Ok(Vec::new());
@@ -133,9 +166,9 @@ fn take_next_targets(tx: &mut Tx, id: &AccountId, budget: &mut usize) -> Outcome
             RedactionPath::Entry(number) => {
                 done.entries = number;
                 let target = RecordId::keyed(tx.entry(id, number)?.transaction);
-                // Only a redaction changes a transaction's text, so one without any never had any
-                // that is still in the log.
-                tx.get::<TransactionRecord>(&target)?.note.redacted().map(|_| target)
+                // Only a redaction changes a transaction's text, and it does so in every version.
+                // So the log has none that the latest version lacks.
+                tx.get::<TransactionRecord>(&target)?.note.redacted(redaction).map(|_| target)
             }
             RedactionPath::Link(number) => {
                 done.redaction_links = number;

@@ -1,11 +1,13 @@
 //! Refunding a transaction, in full or in parts, and never for more than it moved.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::allocate::split;
 use super::note::request_with_note;
 use super::{
     AccountId, LedgerError, Leg, Transaction, TransactionId, TransactionOrigin, TransactionRecord,
-    check_legs_allowed, check_positive, in_scale_of, net, read_balanced_legs,
+    check_legs_allowed, check_positive, check_reason, in_scale_of, net, post_forced,
+    read_balanced_legs,
 };
 use crate::kernel::{IndexEntry, KeyedCall, Outcome, RecordId, Tx};
 use crate::wire::invalid;
@@ -13,20 +15,29 @@ use crate::{Amount, Money, Text};
 
 request_with_note! {
     /// Refunds a caller's own internal transaction with a new, linked one. It refunds all that is
-    /// left, unless `amount` or `legs` names a part. The usual checks on status and funds apply.
+    /// left, unless `amount` or `legs` names a part. The usual checks on status and limits apply,
+    /// unless it is forced.
     pub struct Refund {
         /// The transaction to refund.
         id: TransactionId,
     } optional {
-        /// The amount to refund, if the original has two legs.
+        /// The amount to refund, if the original is in one currency. Each account of a split takes
+        /// its part in proportion to what it has left to refund.
         amount: Amount,
-        /// The amounts to refund, if the original has more than two legs. Each has the opposite
-        /// sign to the original's.
+        /// The amount for each account, in place of `amount`. Each has the opposite sign to the
+        /// original's.
         legs: Vec<Leg>,
+        /// Makes it a chargeback, which posts as `force` does and needs a `reason`. It still counts
+        /// as refunded, and cannot exceed what is left.
+        force: bool,
         /// Why, in free text.
         reason: Text,
     }
 }
+
+type Legs<'a> = Vec<(&'a AccountId, Money)>;
+/// For each account, the leg that would refund all that it has left.
+type Remaining<'a> = BTreeMap<&'a AccountId, Money>;
 
 /// The id prefix of the index entries that link a transaction to its refunds.
 pub(super) fn refunds_prefix(original: TransactionId) -> String {
@@ -34,10 +45,13 @@ pub(super) fn refunds_prefix(original: TransactionId) -> String {
 }
 
 pub(crate) fn refund(tx: &mut Tx, input: &Refund, keyed: &KeyedCall) -> Outcome<Transaction> {
-    let id = input.id;
+    let (id, forced) = (input.id, input.force == Some(true));
     input.amount.map(check_positive).transpose()?;
     if input.amount.is_some() && input.legs.is_some() {
         return Err(invalid("legs", "cannot be given together with an amount").into());
+    }
+    if forced {
+        check_reason(input.reason.as_deref().unwrap_or_default())?;
     }
     let named_legs = input.legs.as_ref().map(|legs| read_balanced_legs(tx, legs)).transpose()?;
     let original = tx.transaction(id)?;
@@ -55,27 +69,25 @@ pub(crate) fn refund(tx: &mut Tx, input: &Refund, keyed: &KeyedCall) -> Outcome<
     let moved = original.entries.iter().map(|entry| (&entry.account, entry.amount));
     let remaining =
         net(already_refunded.clone().chain(moved).map(|(account, amount)| (account, -amount)))?;
-    let legs = match (named_legs, input.amount, original.debit_and_credit()) {
-        (Some(legs), _, _) => legs,
-        (None, Some(amount), Some((debit, credit))) => {
-            let amount = in_scale_of(amount, credit.amount)?;
-            vec![(&credit.account, -amount), (&debit.account, amount)]
-        }
-        (None, Some(_), None) => {
-            let problem = "cannot refund an original with over two legs: name legs";
-            return Err(invalid("amount", problem).into());
-        }
-        (None, None, _) => remaining_legs(&original, &remaining),
+    let legs = match (named_legs, input.amount) {
+        (Some(legs), _) => legs,
+        (None, Some(amount)) => proportional_legs(&original, &remaining, amount)?,
+        (None, None) => remaining_legs(&original, &remaining),
     };
     for (account, asked) in net(legs.iter().copied())? {
         let left = remaining.get(account).filter(|left| left.is_negative() == asked.is_negative());
         let remaining = left.map_or(Money::zero(asked.scale()), |left| left.abs());
-        if asked.abs().minor() > remaining.minor() {
+        if asked.abs().minor() > remaining.minor() || asked.is_zero() {
             let account = account.clone();
             return Err(LedgerError::RefundExceedsOriginal { id, account, remaining }.into());
         }
     }
-    check_legs_allowed(tx, &legs)?;
+    if forced {
+        let accounts = tx.each(&legs, |tx, (id, _)| tx.account(id))?;
+        tx.each(&accounts, Tx::check_uncontrolled)?;
+    } else {
+        check_legs_allowed(tx, &legs)?;
+    }
 
     let refunded = net(already_refunded.chain(legs.iter().copied()))?.into_iter();
     let refunded = refunded.map(|(account, amount)| (account.clone(), amount)).collect();
@@ -84,22 +96,49 @@ pub(crate) fn refund(tx: &mut Tx, input: &Refund, keyed: &KeyedCall) -> Outcome<
         format_args!("{}{}", refunds_prefix(id), keyed.id),
         RecordId::keyed(keyed.id),
     ));
-    let record = TransactionRecord::new(
-        tx,
-        keyed.id,
-        Some(&keyed.key),
-        TransactionOrigin::Refund(id),
-        input.note(),
-    );
-    tx.post_transaction(record, legs)
+    let origin = TransactionOrigin::Refund(id);
+    let mut record = TransactionRecord::new(tx, keyed.id, Some(&keyed.key), origin, input.note());
+    if let Some(currency) = original.currency() {
+        record.describe(&legs, currency);
+    }
+    record.chargeback = forced;
+    if forced { post_forced(tx, record, &legs) } else { tx.post_transaction(record, legs) }
+}
+
+/// The legs that refund `amount`, debits first. Weighing the accounts by what they have left, and
+/// not by what they first moved, keeps the rounding of many parts from taking any beyond its leg.
+fn proportional_legs<'a>(
+    original: &'a TransactionRecord,
+    remaining: &Remaining<'a>,
+    amount: Amount,
+) -> Outcome<Legs<'a>> {
+    let mut seen = BTreeSet::new();
+    let accounts =
+        original.entries.iter().map(|entry| &entry.account).filter(|id| seen.insert(*id));
+    let left = Vec::from_iter(accounts.filter_map(|id| Some((id, *remaining.get(id)?))));
+    let Some((first, like)) = left.first().filter(|_| original.currency().is_some()) else {
+        return Err(invalid("amount", "cannot refund several currencies: name legs").into());
+    };
+    let amount = in_scale_of(amount, *like)?;
+    let total = left.iter().map(|(_, left)| left.minor().max(0)).fold(0, i128::saturating_add);
+    if amount.minor() > total {
+        // Only an account that is alone on its side has all of it left.
+        let alone = remaining.iter().find(|(_, left)| left.abs().minor() == total);
+        let account = AccountId::clone(alone.map_or(first, |(account, _)| account));
+        let (id, remaining) = (original.id, amount.with_minor(total));
+        return Err(LedgerError::RefundExceedsOriginal { id, account, remaining }.into());
+    }
+
+    let side = |amount: Money| {
+        let weights = left.iter().map(|(_, left)| (left.minor() * amount.minor().signum()).max(0));
+        left.iter().map(|(account, _)| *account).zip(split(amount, &Vec::from_iter(weights)))
+    };
+    Ok(side(-amount).chain(side(amount)).filter(|(_, part)| !part.is_zero()).collect())
 }
 
 /// The legs that refund all that is left, debits first. If nothing is left, it returns the legs of
 /// a full refund, which the caller's guard then refuses.
-fn remaining_legs<'a>(
-    original: &'a TransactionRecord,
-    remaining: &BTreeMap<&'a AccountId, Money>,
-) -> Vec<(&'a AccountId, Money)> {
+fn remaining_legs<'a>(original: &'a TransactionRecord, remaining: &Remaining<'a>) -> Legs<'a> {
     let mut legs: Vec<_> =
         remaining.iter().map(|(id, left)| (*id, *left)).filter(|leg| !leg.1.is_zero()).collect();
     if legs.is_empty() {

@@ -1,15 +1,15 @@
-//! Moving money immediately: a transfer, a post with many legs, or an operator's forced transfer.
+//! Moving money immediately: a transfer, or an operator's forced transfer.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use super::note::request_with_note;
 use super::{
-    AccountId, AccountRecord, AccountStatus, LedgerError, LedgerEvent, Transaction,
-    TransactionOrigin, TransactionRecord, check_positive, in_scale_of,
+    AccountId, AccountRecord, AccountStatus, LedgerEvent, Transaction, TransactionOrigin,
+    TransactionRecord, check_positive, in_scale_of,
 };
 use crate::kernel::{KeyedCall, Outcome, Tx};
-use crate::wire::{Invalid, invalid, request};
-use crate::{Amount, Money, Text, Total};
+use crate::wire::{Invalid, invalid};
+use crate::{Amount, Money, Text};
 
 /// Checks a caller's transfer, and returns its two accounts and the amount in their scale. It
 /// refuses a controlled account, but does not check status or funds.
@@ -49,30 +49,80 @@ request_with_note! {
         /// More than zero, with no more decimals than the currency has.
         amount: Amount,
     } optional {
+        /// Moves as much of `amount` as the accounts' limits allow, and is refused only if that is
+        /// nothing.
+        up_to: bool,
+        /// Further accounts that pay what `source` lacks, in this order.
+        fallback_sources: Vec<AccountId>,
         /// Why, in free text.
         reason: Text,
     }
 }
 
 pub(crate) fn transfer(tx: &mut Tx, input: &Transfer, keyed: &KeyedCall) -> Outcome<Transaction> {
-    let ([source, destination], amount) =
+    let ids = input.fallback_sources.as_deref().unwrap_or_default();
+    let mut named = BTreeSet::new();
+    if !ids.iter().all(|id| named.insert(id) && ![&input.source, &input.destination].contains(&id))
+    {
+        let problem = "must differ from each other, the source and the destination";
+        return Err(invalid("fallback_sources", problem).into());
+    }
+    // Both are read before either `?`, so that one query loads them.
+    let fallbacks = tx.each(ids, |tx, id| tx.account(id));
+    let ([source, mut destination], wanted) =
         check_transfer(tx, [&input.source, &input.destination], input.amount)?;
+    let fallbacks = fallbacks?;
+    tx.each(&fallbacks, |tx, fallback| {
+        fallback.check_currency(&source.currency)?;
+        tx.check_uncontrolled(fallback)
+    })?;
     source.check_active()?;
-    destination.check_active()?;
-    source.check_funds(amount)?;
+    destination.check_may_receive()?;
 
-    let record = TransactionRecord::new(
-        tx,
-        keyed.id,
-        Some(&keyed.key),
-        TransactionOrigin::Caller,
-        input.note(),
-    );
-    tx.post_transaction(record, [(&source.id, -amount), (&destination.id, amount)])
+    let up_to = input.up_to == Some(true);
+    let room = if up_to { tx.receivable(&mut destination, wanted)? } else { wanted };
+    let wanted = if room.is_zero() { wanted } else { room };
+    let (mut legs, amount) = draw(&source, &fallbacks, wanted, up_to)?;
+    tx.check_room(&mut destination, amount)?;
+
+    legs.push((&destination.id, amount));
+    let origin = TransactionOrigin::Caller;
+    let mut record = TransactionRecord::new(tx, keyed.id, Some(&keyed.key), origin, input.note());
+    record.describe(&legs, &source.currency);
+    tx.post_transaction(record, legs)
+}
+
+/// The legs that take `wanted` from the accounts in their order, and how much they take.
+fn draw<'a>(
+    source: &'a AccountRecord,
+    fallbacks: &'a [AccountRecord],
+    wanted: Money,
+    up_to: bool,
+) -> Outcome<(Vec<(&'a AccountId, Money)>, Money)> {
+    let (mut legs, mut lacking) = (Vec::with_capacity(2), wanted);
+    for (index, account) in std::iter::once(source).chain(fallbacks).enumerate() {
+        if index == fallbacks.len() && !up_to {
+            account.check_active()?;
+            account.check_funds(lacking)?;
+        }
+        let part = account.spendable(lacking)?;
+        if !part.is_zero() {
+            account.check_active()?;
+            legs.push((&account.id, -part));
+        }
+        lacking = lacking.checked_sub(part)?;
+        if lacking.is_zero() {
+            break;
+        }
+    }
+    if legs.is_empty() {
+        fallbacks.last().unwrap_or(source).check_funds(wanted)?;
+    }
+    Ok((legs, wanted.checked_sub(lacking)?))
 }
 
 request_with_note! {
-    /// Posts what has already happened, such as a chargeback, even to a frozen or empty account.
+    /// Posts what has already happened, such as a chargeback, whatever the accounts' status and limits.
     /// A closed account is reopened as frozen, for an operator to look at.
     pub struct Force {
         /// The account that pays. It may go below zero.
@@ -87,9 +137,7 @@ request_with_note! {
 }
 
 pub(crate) fn force(tx: &mut Tx, input: &Force, keyed: &KeyedCall) -> Outcome<Transaction> {
-    if input.reason.trim().is_empty() {
-        return Err(invalid("reason", "must not be empty").into());
-    }
+    check_reason(&input.reason)?;
     let record = TransactionRecord::new(
         tx,
         keyed.id,
@@ -97,8 +145,12 @@ pub(crate) fn force(tx: &mut Tx, input: &Force, keyed: &KeyedCall) -> Outcome<Tr
         TransactionOrigin::Forced,
         input.note(),
     );
-    let (accounts, amount) = check_transfer(tx, [&input.source, &input.destination], input.amount)?;
-    post_forced(tx, record, accounts, amount)
+    let (_, amount) = check_transfer(tx, [&input.source, &input.destination], input.amount)?;
+    post_forced(tx, record, &[(&input.source, -amount), (&input.destination, amount)])
+}
+
+pub(super) fn check_reason(reason: &str) -> Result<(), Invalid> {
+    if reason.trim().is_empty() { Err(invalid("reason", "must not be empty")) } else { Ok(()) }
 }
 
 impl Tx<'_> {
@@ -122,11 +174,11 @@ impl Tx<'_> {
         legs: &[(AccountId, Money)],
         kind: &str,
     ) -> Outcome<Transaction> {
-        let legs = self.each(legs, |tx, (id, amount)| Ok((tx.account(id)?, *amount)))?;
-        self.each(&legs, |tx, (account, _)| tx.check_uncontrolled(account))?;
+        let accounts = self.each(legs, |tx, (id, _)| tx.account(id))?;
+        self.each(&accounts, Tx::check_uncontrolled)?;
         let note = super::note::Note { kind: Some(kind.into()), ..Default::default() };
         let record = TransactionRecord::new(self, id, None, TransactionOrigin::Reported, note);
-        post_forced_legs(self, record, &legs)
+        post_forced(self, record, &Vec::from_iter(legs.iter().map(|(id, amount)| (id, *amount))))
     }
 
     /// Like [`Tx::post_reported`], but for the machine that controls either account.
@@ -137,134 +189,27 @@ impl Tx<'_> {
         amount: Money,
         kind: &str,
     ) -> Outcome<Transaction> {
-        let (accounts, amount) = check_transfer_as_controller(self, accounts, amount.into())?;
+        let (_, amount) = check_transfer_as_controller(self, accounts, amount.into())?;
         let note = super::note::Note { kind: Some(kind.into()), ..Default::default() };
         let record = TransactionRecord::new(self, id, None, TransactionOrigin::Reported, note);
-        post_forced(self, record, accounts, amount)
+        post_forced(self, record, &[(accounts[0], -amount), (accounts[1], amount)])
     }
 }
 
-/// Posts whatever the accounts' status and funds. A closed account is reopened as frozen.
-fn post_forced(
+/// Posts whatever the accounts' status and limits. A closed account is reopened as frozen.
+pub(super) fn post_forced(
     tx: &mut Tx,
     record: TransactionRecord,
-    [source, destination]: [AccountRecord; 2],
-    amount: Money,
+    legs: &[(&AccountId, Money)],
 ) -> Outcome<Transaction> {
-    post_forced_legs(tx, record, &[(source, -amount), (destination, amount)])
-}
-
-fn post_forced_legs(
-    tx: &mut Tx,
-    record: TransactionRecord,
-    legs: &[(AccountRecord, Money)],
-) -> Outcome<Transaction> {
-    for (mut account, amount) in legs.iter().cloned() {
-        account.overdrawn |= amount.is_negative() && account.check_funds(-amount).is_err();
+    for (id, _) in legs {
+        let account = tx.account(id)?;
         if account.status == AccountStatus::Closed {
-            account.status = AccountStatus::Frozen;
-            tx.emit(LedgerEvent::AccountFrozen, &account.id);
-        }
-        tx.put(account);
-    }
-    tx.post_transaction(record, legs.iter().map(|(account, amount)| (&account.id, *amount)))
-}
-
-request! {
-    /// The change that a transaction with many legs makes to one account.
-    pub struct Leg {
-        /// The account.
-        account: AccountId,
-        /// The change to its balance: positive for a credit, negative for a debit.
-        amount: Amount,
-    }
-}
-
-request_with_note! {
-    /// Posts many legs as one transaction: a payment with its fee, a split, an exchange.
-    pub struct Post {
-        /// 2 to 1,000 legs that sum to zero in each currency. An account may have several, all
-        /// with the same sign.
-        legs: Vec<Leg>,
-    } optional {
-        /// Why, in free text.
-        reason: Text,
-    }
-}
-
-pub(crate) fn post(tx: &mut Tx, input: &Post, keyed: &KeyedCall) -> Outcome<Transaction> {
-    let legs = read_balanced_legs(tx, &input.legs)?;
-    check_legs_allowed(tx, &legs)?;
-
-    let record = TransactionRecord::new(
-        tx,
-        keyed.id,
-        Some(&keyed.key),
-        TransactionOrigin::Caller,
-        input.note(),
-    );
-    tx.post_transaction(record, legs)
-}
-
-/// Checks that the legs are well formed and sum to zero in each currency, and converts each amount
-/// to its account's scale.
-pub(super) fn read_balanced_legs<'a>(
-    tx: &mut Tx,
-    legs: &'a [Leg],
-) -> Outcome<Vec<(&'a AccountId, Money)>> {
-    let in_leg = |index: usize, invalid: Invalid| invalid.within(format_args!("legs[{index}]"));
-    if legs.len() < 2 {
-        return Err(invalid("legs", "must have at least two items").into());
-    }
-    let mut signs = BTreeMap::new();
-    for (index, Leg { account, amount }) in legs.iter().enumerate() {
-        if amount.signum() == 0 {
-            return Err(in_leg(index, invalid("amount", "must not be zero")).into());
-        }
-        if *signs.entry(account).or_insert(amount.signum()) != amount.signum() {
-            return Err(in_leg(index, invalid("account", "must not both gain and lose")).into());
+            tx.emit(LedgerEvent::AccountFrozen, id);
+            tx.put(AccountRecord { status: AccountStatus::Frozen, ..account });
         }
     }
-
-    let mut sums = BTreeMap::<_, Total>::new();
-    let legs = tx.each(legs.iter().enumerate(), |tx, (index, leg)| {
-        let account = tx.account(&leg.account)?;
-        let amount =
-            in_scale_of(leg.amount, account.balance).map_err(|invalid| in_leg(index, invalid))?;
-        *sums.entry(account.currency).or_default() += amount;
-        Ok((&leg.account, amount))
-    })?;
-    match sums.iter().find(|(_, sum)| !sum.is_zero()) {
-        Some((currency, sum)) => {
-            Err(invalid("legs", format_args!("must sum to zero, but sum to {sum} {currency}"))
-                .into())
-        }
-        None => Ok(legs),
-    }
-}
-
-/// Checks that every account is usable, and that every debited account has the funds.
-pub(super) fn check_legs_allowed(tx: &mut Tx, legs: &[(&AccountId, Money)]) -> Outcome<()> {
-    let accounts = tx.each(legs, |tx, (id, _)| tx.account(id))?;
-    tx.each(&accounts, Tx::check_usable)?;
-    let sums = net(legs.iter().copied())?;
-    for account in &accounts {
-        if let Some(loss) = sums.get(&account.id).filter(|sum| sum.is_negative()) {
-            account.check_funds(-*loss)?;
-        }
-    }
-    Ok(())
-}
-
-/// The sum of the legs for each account.
-pub(crate) fn net<'a>(
-    legs: impl IntoIterator<Item = (&'a AccountId, Money)>,
-) -> Result<BTreeMap<&'a AccountId, Money>, LedgerError> {
-    let mut sums = BTreeMap::new();
-    for (account, amount) in legs {
-        let sum = sums.entry(account).or_insert(Money::zero(amount.scale()));
-        let overflow = |_| LedgerError::BalanceOverflow { account: account.clone() };
-        *sum = sum.checked_add(amount).map_err(overflow)?;
-    }
-    Ok(sums)
+    let posted = tx.post_transaction(record, legs.iter().copied())?;
+    tx.each(legs, |tx, (id, _)| tx.excuse_limits(id))?;
+    Ok(posted)
 }

@@ -27,7 +27,7 @@ const CLOCK_SLACK_SECONDS: i64 = 60;
 /// start nothing new.
 fn may_take_legs(tx: &mut Tx, order: &OrderRecord) -> Outcome<bool> {
     let account = order.account.as_ref().map(|account| tx.account(account)).transpose()?;
-    account.map_or(Ok(true), |account| tx.is_usable(&account))
+    account.map_or(Ok(true), |account| tx.may_receive(&account))
 }
 
 /// Runs one attempt that began at `start`. The caller stores the order.

@@ -9,6 +9,7 @@ pub(super) fn views(sql: Dialect) -> Vec<String> {
     let profile = sql.join("p", "profile/");
     vec![
         sql.view("holdbook_accounts", ('a', "account"), &profile, &accounts(sql)),
+        sql.view("holdbook_account_settings", ('a', "account"), &profile, &account_settings(sql)),
         sql.view("holdbook_transactions", ('k', "transaction"), "", &transactions(sql)),
         sql.view("holdbook_entries", ('e', "entry"), "", &entries(sql)),
         sql.view("holdbook_holds", ('k', "hold"), "", &holds(sql)),
@@ -40,6 +41,17 @@ fn accounts(sql: Dialect) -> Columns {
     ]
 }
 
+fn account_settings(sql: Dialect) -> Columns {
+    vec![
+        ("id", sql.id()),
+        ("type", sql.text("p:type")),
+        ("overdraft_limit", sql.amount(sql.text("4.overdraftLimit"))),
+        ("max_balance", sql.amount(sql.text("4.ceiling.max"))),
+        ("outgoing_only", sql.present("4.outgoingOnly")),
+        ("freeze_reason", sql.text("p:freezeReason")),
+    ]
+}
+
 fn entries(sql: Dialect) -> Columns {
     let [account, number] = sql.name_and_number();
     vec![
@@ -56,7 +68,7 @@ fn transactions(sql: Dialect) -> Columns {
     let payment = |path: &str| format!("2.origin.payment.{path}");
     // Where the fields are in a stored entry.
     let (account, currency, amount) = (0, 2, 3);
-    // A term of a payment, or else a field of one side of a transaction that has just two entries.
+    // A term of a payment or a split, or else a field of one side of a transaction that has just two entries.
     let term = |name: &str, side: &str, field: u8| {
         let [first, second] = [0, 1].map(|entry| sql.text(&format!("1.{entry}.{field}")));
         let (more, sign) = (sql.present("1.2"), sql.text(&format!("1.0.{amount}")));
@@ -64,7 +76,7 @@ fn transactions(sql: Dialect) -> Columns {
         let sided = format!(
             "CASE WHEN {more} THEN NULL WHEN substr({sign}, 1, 1) {is} '-' THEN {first} ELSE {second} END"
         );
-        first_of(sql, &payment(name), &sided)
+        first_of(sql, &payment(name), &first_of(sql, &format!("2.terms.{name}"), &sided))
     };
     let (stage, reversed) = (payment("stage"), payment("stage.reversed"));
     let status = format!(
@@ -74,6 +86,7 @@ fn transactions(sql: Dialect) -> Columns {
     );
     let (out, r#in) = (payment("side.out"), payment("side.in"));
     let (at, effective_at) = (sql.millis("0"), sql.time(sql.text("2.note.effectiveAt")));
+    let (origin, chargeback) = (first_of(sql, "2.origin", "''"), sql.present("2.chargeback"));
     let mut columns = vec![
         ("id", sql.id()),
         ("command_key", sql.text("2.key")),
@@ -85,7 +98,7 @@ fn transactions(sql: Dialect) -> Columns {
         ("currency", term("currency", "credit", currency)),
         ("capture_of", first_of(sql, "2.origin.capture", &sql.text("2.origin.controlled"))),
         ("refund_of", sql.text("2.origin.refund")),
-        ("forced", format!("({} = 'forced')", first_of(sql, "2.origin", "''"))),
+        ("forced", format!("({origin} = 'forced' OR {chargeback})")),
         ("peer", sql.text(&payment("peer"))),
         ("reversal_reason", sql.text(&reversed)),
         ("effective_at", format!("coalesce({effective_at}, {at})")),

@@ -3,7 +3,7 @@
 use super::{PerformanceRecord, TicketOrderRecord, TicketPaymentId};
 use crate::Money;
 use crate::kernel::{Outcome, Tx};
-use crate::ledger::{AccountId, TransactionId};
+use crate::ledger::{check_legs_allowed, AccountId, TransactionId};
 use crate::wire::derive_id;
 
 /// The change to each account's balance, debits first. It is empty if the performance has no
@@ -77,8 +77,9 @@ impl Posting {
         tx.each(debits, |tx, (id, amount)| Ok(tx.account(id)?.check_funds(-*amount)?)).map(drop)
     }
 
-    pub(super) fn check_active(&self, tx: &mut Tx) -> Outcome<()> {
-        tx.each(&self.0, |tx, (id, _)| Ok(tx.account(id)?.check_active()?)).map(drop)
+    /// Refuses it as the ledger would a caller's `post`.
+    pub(super) fn check_allowed(&self, tx: &mut Tx) -> Outcome<()> {
+        check_legs_allowed(tx, &Vec::from_iter(self.0.iter().map(|(id, amount)| (id, *amount))))
     }
 
     /// Posts it as one transaction, whatever the accounts' status and funds.

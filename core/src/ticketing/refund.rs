@@ -51,8 +51,7 @@ pub(crate) fn cancel_ticket(tx: &mut Tx, input: &CancelTicket) -> Outcome<Ticket
     let buyer = BuyerRecord::load(tx, &order.performance, &order.buyer)?;
     // Unlike a payment, a refund has not happened yet, so the ledger's guards apply.
     let posting = Posting::refund(&performance, &order, position)?;
-    posting.check_active(tx)?;
-    posting.check_funds(tx, None)?;
+    posting.check_allowed(tx)?;
 
     let id: TicketPaymentId = derive_id(payment.id, &format!("refund {}", ticket.index));
     let transaction = posting.post(tx, id, "ticket_refund")?;

@@ -43,14 +43,16 @@ macro_rules! request {
 
         #[allow(unused_variables, unused_imports)]
         const _: () = {
-            use $crate::wire::{AnyField, Digest, Field, Fields, Invalid, Object, Request};
+            use $crate::wire::{
+                AnyField, Digest, Field, Fields, Invalid, Object, Request, field_name,
+            };
 
             impl Request for $name {
                 fn take(object: &mut Object) -> Result<Self, Invalid> {
-                    $(let $required = object.optional(stringify!($required))?;)*
-                    $($(let $optional = object.optional(stringify!($optional))?;)*)?
+                    $(let $required = object.optional(field_name!($required))?;)*
+                    $($(let $optional = object.optional(field_name!($optional))?;)*)?
                     Ok(Self {
-                        $($required: object.require(stringify!($required), $required)?,)*
+                        $($required: object.require(field_name!($required), $required)?,)*
                         $($($optional,)*)?
                     })
                 }
@@ -58,8 +60,8 @@ macro_rules! request {
 
             impl Fields for $name {
                 fn visit(&self, visit: &mut dyn FnMut(&'static str, &dyn AnyField)) {
-                    $(visit(stringify!($required), &self.$required);)*
-                    $($(visit(stringify!($optional), &self.$optional);)*)?
+                    $(visit(field_name!($required), &self.$required);)*
+                    $($(visit(field_name!($optional), &self.$optional);)*)?
                 }
             }
 
@@ -89,12 +91,12 @@ macro_rules! request {
                     use $crate::wire::schema::{Property, object_schema};
 
                     let required = vec![$(Property {
-                        name: stringify!($required),
+                        name: field_name!($required),
                         doc: &[$($required_doc),*],
                         schema: schemas.subschema_for::<$Required>(),
                     }),*];
                     let optional = vec![$($(Property {
-                        name: stringify!($optional),
+                        name: field_name!($optional),
                         doc: &[$($optional_doc),*],
                         schema: schemas.subschema_for::<$Optional>(),
                     }),*)?];
@@ -128,6 +130,17 @@ macro_rules! request {
     (@shorthand $name:ident $($Several:ty),*) => {};
 }
 pub(crate) use request;
+
+/// A field's name, without the `r#` that a keyword needs.
+macro_rules! field_name {
+    (r#type) => {
+        "type"
+    };
+    ($name:ident) => {
+        stringify!($name)
+    };
+}
+pub(crate) use field_name;
 
 /// Declares a struct that an operation returns. Every field is always on the wire.
 macro_rules! reply {

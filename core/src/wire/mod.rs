@@ -16,7 +16,8 @@ mod text;
 mod values;
 
 pub(crate) use declare::{
-    display_as_on_the_wire, field_with_serde, inline_schema, reply, request, string_enum,
+    display_as_on_the_wire, field_name, field_with_serde, inline_schema, reply, request,
+    string_enum,
 };
 pub(crate) use digest::{Digest, FieldDigest};
 pub(crate) use errors::{ErrorCause, StoredCause, errors};

@@ -11,7 +11,7 @@ from conftest import KINDS
 from hosts import ok
 from test_scenarios import TRANSCRIPTS
 
-AMOUNTS = {"amount", "balance", "held", "captured"}
+AMOUNTS = {"amount", "balance", "held", "captured", "overdraft_limit", "max_balance"}
 RENAMED = {"command_key": "key", "transaction_id": "transaction"}
 
 
@@ -46,6 +46,8 @@ def look_up(database, book, view, name, operation):
 
 def check_book(database, book, name, export):
     accounts = look_up(database, book, "accounts", name, "ledger.account")
+    settings = look_up(database, book, "account_settings", name, "ledger.account")
+    assert len(settings) == len(accounts)
     holds = look_up(database, book, "holds", name, "ledger.get_hold")
     transactions = look_up(database, book, "transactions", name, "ledger.transaction")
     entries = {(row["account"], row["number"]): row for row in rows(database, "entries", name)}
@@ -69,7 +71,7 @@ def check_book(database, book, name, export):
     for row, reply in holds:
         left = Fraction(row["amount"]) - Fraction(row["captured"]) - Fraction(row.pop("freed"))
         assert Fraction(reply["remaining"]) == (left if row["status"] == "open" else 0)
-    for row, reply in accounts + holds:
+    for row, reply in accounts + settings + holds:
         assert_same(database, row, reply)
     for row, reply in transactions:
         capture_of = reply["hold"] if reply["type"] == "internal" else None

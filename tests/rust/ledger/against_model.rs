@@ -73,7 +73,9 @@ impl Trial {
                 Op::Split([accounts[0], accounts[1], accounts[2]], [cents + 1, 1])
             }
             2..=3 if transactions > 0 => {
-                Op::Refund(self.recent(transactions), self.rng.bool().then_some(cents))
+                let original = self.recent(transactions);
+                let plain = self.model.ledger.transactions[original].legs.len() == 2;
+                Op::Refund(original, (self.rng.bool() && plain).then_some(cents))
             }
             4..=7 => Op::Hold(self.terms(), (cents < 16).then_some(cents + 1)),
             8 if holds > 0 => Op::Capture(self.recent(holds)),

@@ -342,13 +342,25 @@ class CurrencyMismatch(HoldbookError):
 
 
 class InsufficientFunds(HoldbookError):
-    """The amount is more than the account has available."""
+    """The amount is more than the account has available, together with its overdraft limit."""
 
     code = "insufficient_funds"
     status = 409
     account: str
     available: Decimal
     needed: Decimal
+
+
+class MaxBalanceExceeded(HoldbookError):
+    """The amount would take the account's balance and the holds for it above its
+    `max_balance`.
+    """
+
+    code = "max_balance_exceeded"
+    status = 409
+    account: str
+    needed: Decimal
+    room: Decimal
 
 
 class BalanceOverflow(HoldbookError):
@@ -445,6 +457,17 @@ class CaptureExceedsHold(HoldbookError):
     status = 409
     id: str
     remaining: Decimal
+
+
+class HoldBelowCaptured(HoldbookError):
+    """A hold can only be lowered to more than has been captured of it. To end it, release
+    it.
+    """
+
+    code = "hold_below_captured"
+    status = 409
+    captured: Decimal
+    id: str
 
 
 class DeadlinePassed(HoldbookError):

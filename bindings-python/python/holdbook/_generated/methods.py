@@ -12,6 +12,8 @@ from holdbook._generated.values import (
     About,
     Account,
     AccountPage,
+    AccountSetting,
+    AccountType,
     AuditReport,
     BankPosition,
     BlockPreference,
@@ -1297,6 +1299,9 @@ class Ledger:
         currency: str,
         owner: str | None = None,
         allow_negative: bool | None = None,
+        overdraft_limit: Decimal | int | str | None = None,
+        max_balance: Decimal | int | str | None = None,
+        type: AccountType | None = None,
         metadata: Mapping[str, str] | None = None,
     ) -> Account:
         """Opens an empty account. Repeating the same request returns the account as it stands
@@ -1306,8 +1311,13 @@ class Ledger:
             id: Any name that no other account has.
             currency: A currency that has been added.
             owner: Its owner. Accounts can be listed and redacted by owner.
-            allow_negative: Lets it go below zero. The account through which money enters the
-                book needs this.
+            allow_negative: Lets it go below zero without any limit. The account through which
+                money enters the book needs this.
+            overdraft_limit: How far below zero `available` may go. It takes the place of
+                `allow_negative`.
+            max_balance: The most that its balance and the holds for it may come to. It may be
+                0.
+            type: Where reports show it.
             metadata: The caller's own notes.
         """
         return self._call(
@@ -1317,19 +1327,74 @@ class Ledger:
                 "currency": currency,
                 "owner": owner,
                 "allowNegative": allow_negative,
+                "overdraftLimit": overdraft_limit,
+                "maxBalance": max_balance,
+                "type": type,
                 "metadata": metadata,
             },
         )
 
-    def freeze_account(self, id: str, *, key: str) -> Account:
+    def configure_account(
+        self,
+        id: str,
+        *,
+        key: str,
+        allow_negative: bool | None = None,
+        overdraft_limit: Decimal | int | str | None = None,
+        max_balance: Decimal | int | str | None = None,
+        type: AccountType | None = None,
+        owner: str | None = None,
+        metadata: Mapping[str, str] | None = None,
+        clear: Sequence[AccountSetting] | None = None,
+    ) -> Account:
+        """Changes the settings that are given, and leaves the others. A limit may be set to one
+        that the account is already past. That stops whatever is new, and undoes nothing.
+
+        Args:
+            id: The account.
+            key: Names this attempt. The same key again gives the first call's answer.
+            allow_negative: Whether it may go below zero without any limit. Unless an
+                `overdraft_limit` is given too, this removes the one that it had.
+            overdraft_limit: How far below zero `available` may go. It takes the place of
+                `allow_negative`.
+            max_balance: The most that its balance and the holds for it may come to. It may be
+                0.
+            type: Where reports show it. Those of a closed period keep the type that it had.
+            owner: Its new owner.
+            metadata: Replaces all of its metadata.
+            clear: The settings to remove.
+        """
+        return self._call(
+            operations.LEDGER_CONFIGURE_ACCOUNT,
+            {
+                "id": id,
+                "key": key,
+                "allowNegative": allow_negative,
+                "overdraftLimit": overdraft_limit,
+                "maxBalance": max_balance,
+                "type": type,
+                "owner": owner,
+                "metadata": metadata,
+                "clear": clear,
+            },
+        )
+
+    def freeze_account(
+        self, id: str, *, key: str, reason: str | None = None, outgoing_only: bool | None = None
+    ) -> Account:
         """Stops an account from starting anything new. It takes a key so that a late retry
         cannot undo a later unfreeze.
 
         Args:
             id: The account.
             key: Names this attempt. The same key again gives the first call's answer.
+            reason: Why, in free text. The account shows it for as long as it is frozen.
+            outgoing_only: Stops only what it would pay, so that it can still be paid.
         """
-        return self._call(operations.LEDGER_FREEZE_ACCOUNT, {"id": id, "key": key})
+        return self._call(
+            operations.LEDGER_FREEZE_ACCOUNT,
+            {"id": id, "key": key, "reason": reason, "outgoingOnly": outgoing_only},
+        )
 
     def unfreeze_account(self, id: str, *, key: str) -> Account:
         """Makes a frozen account active again.
@@ -1418,7 +1483,7 @@ class Ledger:
         """Adds up every account's balance, by currency, from one snapshot of the book."""
         return self._call(operations.LEDGER_TRIAL_BALANCE, {})
 
-    def redact(self, owner: str) -> Redacted:
+    def redact(self, owner: str, *, keep: Sequence[str] | None = None) -> Redacted:
         """Removes the metadata of an owner's accounts, and the metadata, actor and reason of
         every hold and transaction that names one of them, from the records and from the log.
         Amounts, ids, keys and replays stay as they were. A long history takes several
@@ -1426,9 +1491,12 @@ class Ledger:
         each consumer's last error goes too, since that may name anyone.
 
         Args:
-            owner: The owner.
+            owner: The owner. Of an account that has gone to another since, it covers the time
+                until then.
+            keep: The names of metadata that stays, such as an invoice number that a seller
+                needs.
         """
-        return self._call(operations.LEDGER_REDACT, {"owner": owner})
+        return self._call(operations.LEDGER_REDACT, {"owner": owner, "keep": keep})
 
     def transfer(
         self,
@@ -1437,6 +1505,8 @@ class Ledger:
         source: str,
         destination: str,
         amount: Decimal | int | str,
+        up_to: bool | None = None,
+        fallback_sources: Sequence[str] | None = None,
         reason: str | None = None,
         kind: str | None = None,
         effective_at: datetime | None = None,
@@ -1451,6 +1521,9 @@ class Ledger:
             source: The account that pays.
             destination: The account that is paid.
             amount: More than zero, with no more decimals than the currency has.
+            up_to: Moves as much of `amount` as the accounts' limits allow, and is refused
+                only if that is nothing.
+            fallback_sources: Further accounts that pay what `source` lacks, in this order.
             reason: Why, in free text.
             kind: The caller's own category for it, such as `fee` or `payout`.
             effective_at: Its business date. Balances follow the book's own time, not this
@@ -1467,6 +1540,8 @@ class Ledger:
                 "source": source,
                 "destination": destination,
                 "amount": amount,
+                "upTo": up_to,
+                "fallbackSources": fallback_sources,
                 "reason": reason,
                 "kind": kind,
                 "effectiveAt": effective_at,
@@ -1491,8 +1566,8 @@ class Ledger:
         """Posts many legs as one transaction: a payment with its fee, a split, an exchange.
 
         Args:
-            legs: 2 to 1,000 legs that sum to zero in each currency. An account may have
-                several, all with the same sign.
+            legs: 2 to 1,000 legs that sum to zero in each currency. A leg of zero is left
+                out. An account may have several, and its limits apply to their sum.
             key: Names this attempt. The same key again gives the first call's answer.
             reason: Why, in free text.
             kind: The caller's own category for it, such as `fee` or `payout`.
@@ -1524,6 +1599,7 @@ class Ledger:
         key: str,
         amount: Decimal | int | str | None = None,
         legs: Sequence[Leg] | None = None,
+        force: bool | None = None,
         reason: str | None = None,
         kind: str | None = None,
         effective_at: datetime | None = None,
@@ -1533,14 +1609,17 @@ class Ledger:
     ) -> Transaction:
         """Refunds a caller's own internal transaction with a new, linked one. It refunds all
         that is left, unless `amount` or `legs` names a part. The usual checks on status and
-        funds apply.
+        limits apply, unless it is forced.
 
         Args:
             id: The transaction to refund.
             key: Names this attempt. The same key again gives the first call's answer.
-            amount: The amount to refund, if the original has two legs.
-            legs: The amounts to refund, if the original has more than two legs. Each has the
-                opposite sign to the original's.
+            amount: The amount to refund, if the original is in one currency. Each account of
+                a split takes its part in proportion to what it has left to refund.
+            legs: The amount for each account, in place of `amount`. Each has the opposite
+                sign to the original's.
+            force: Makes it a chargeback, which posts as `force` does and needs a `reason`. It
+                still counts as refunded, and cannot exceed what is left.
             reason: Why, in free text.
             kind: The caller's own category for it, such as `fee` or `payout`.
             effective_at: Its business date. Balances follow the book's own time, not this
@@ -1557,6 +1636,7 @@ class Ledger:
                 "key": key,
                 "amount": amount,
                 "legs": legs,
+                "force": force,
                 "reason": reason,
                 "kind": kind,
                 "effectiveAt": effective_at,
@@ -1580,8 +1660,8 @@ class Ledger:
         actor: str | None = None,
         correlation_id: str | None = None,
     ) -> Transaction:
-        """Posts what has already happened, such as a chargeback, even to a frozen or empty
-        account. A closed account is reopened as frozen, for an operator to look at.
+        """Posts what has already happened, such as a chargeback, whatever the accounts' status
+        and limits. A closed account is reopened as frozen, for an operator to look at.
 
         Args:
             key: Names this attempt. The same key again gives the first call's answer.
@@ -1666,6 +1746,7 @@ class Ledger:
         source: str,
         destination: str,
         amount: Decimal | int | str,
+        up_to: bool | None = None,
         ttl: timedelta | None = None,
         expires_at: datetime | None = None,
         reason: str | None = None,
@@ -1684,6 +1765,8 @@ class Ledger:
             source: The account whose funds to reserve.
             destination: The account that a capture will pay.
             amount: More than zero, with no more decimals than the currency has.
+            up_to: Reserves as much of `amount` as both accounts' limits allow, and is refused
+                only if that is nothing.
             ttl: How long it lasts. With no deadline it lasts until a caller ends it.
             expires_at: When it ends, in place of `ttl`.
             reason: Why, in free text.
@@ -1702,6 +1785,7 @@ class Ledger:
                 "source": source,
                 "destination": destination,
                 "amount": amount,
+                "upTo": up_to,
                 "ttl": ttl,
                 "expiresAt": expires_at,
                 "reason": reason,
@@ -1713,29 +1797,73 @@ class Ledger:
             },
         )
 
-    def capture(self, id: str) -> Transaction:
+    def capture(
+        self,
+        id: str,
+        *,
+        metadata: Mapping[str, str] | None = None,
+        effective_at: datetime | None = None,
+    ) -> Transaction:
         """Pays all that is left of a hold to its destination. Asking again gives the same
         transaction. At or after the hold's deadline it is refused.
 
         Args:
             id: The hold.
+            metadata: The capture's own notes, in place of the hold's.
+            effective_at: The capture's business date, in place of the hold's.
         """
-        return self._call(operations.LEDGER_CAPTURE, {"id": id})
+        return self._call(
+            operations.LEDGER_CAPTURE, {"id": id, "metadata": metadata, "effectiveAt": effective_at}
+        )
 
     def capture_part(
-        self, id: str, *, key: str, amount: Decimal | int | str, rest: Rest
+        self,
+        id: str,
+        *,
+        key: str,
+        amount: Decimal | int | str,
+        rest: Rest,
+        legs: Sequence[Leg] | None = None,
+        metadata: Mapping[str, str] | None = None,
+        effective_at: datetime | None = None,
     ) -> Transaction:
-        """Pays a part of a hold to its destination.
+        """Pays a part of a hold, or all of it, to its destination or to several accounts.
 
         Args:
             id: The hold.
             key: Names this attempt. The same key again gives the first call's answer.
             amount: More than zero, and at most what the hold has left.
             rest: Whether what is then left stays held.
+            legs: Who gets how much of `amount`, such as a seller, a fee and a tax. None is
+                negative, and one of zero is left out. Any account but the hold's destination
+                is checked as for a transfer.
+            metadata: The capture's own notes, in place of the hold's.
+            effective_at: The capture's business date, in place of the hold's.
         """
         return self._call(
-            operations.LEDGER_CAPTURE_PART, {"id": id, "key": key, "amount": amount, "rest": rest}
+            operations.LEDGER_CAPTURE_PART,
+            {
+                "id": id,
+                "key": key,
+                "amount": amount,
+                "rest": rest,
+                "legs": legs,
+                "metadata": metadata,
+                "effectiveAt": effective_at,
+            },
         )
+
+    def adjust_hold(self, id: str, *, key: str, amount: Decimal | int | str) -> Hold:
+        """Raises or lowers an open hold, as for an incremental authorisation or a tip. What it
+        adds is checked as a new hold would be. Its id and its deadline stay.
+
+        Args:
+            id: The hold.
+            key: Names this attempt. The same key again gives the first call's answer.
+            amount: Its new amount in all, which includes what has been captured and must be
+                more than that.
+        """
+        return self._call(operations.LEDGER_ADJUST_HOLD, {"id": id, "key": key, "amount": amount})
 
     def release(self, id: str) -> Hold:
         """Frees what is left of a hold. Asking again, or after it expired, gives the same hold.

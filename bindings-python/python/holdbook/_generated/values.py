@@ -31,13 +31,37 @@ class About(Value, frozen=True, kw_only=True):
     """
 
 
+AccountSetting: TypeAlias = Literal["overdraft_limit", "max_balance", "type", "owner"]
+"""
+A setting that an account can be without.
+
+- `overdraft_limit`: Without one, `available` may not go below zero.
+- `max_balance`: Without one, it takes any amount.
+- `type`: Without one, reports show it as untyped.
+- `owner`: Without one, no owner's list has it.
+"""
+
+
 AccountStatus: TypeAlias = Literal["active", "frozen", "closed"]
 """
 Whether an account can be used.
 
 - `active`: In use.
-- `frozen`: Nothing new can start, in or out, but its holds and pending payments can still end.
+- `frozen`: Nothing new can start, or with `outgoing_only` nothing that it would pay. Its holds
+and pending payments can still end.
 - `closed`: Empty, with nothing open.
+"""
+
+
+AccountType: TypeAlias = Literal["asset", "liability", "equity", "revenue", "expense"]
+"""
+Where reports show an account. It changes nothing else.
+
+- `asset`: What the business has or is owed. Its balance is normally negative: a debit.
+- `liability`: What the business owes, such as its customers' money.
+- `equity`: What its owners have put in.
+- `revenue`: What it has earned.
+- `expense`: What it has spent. Its balance is normally negative: a debit.
 """
 
 
@@ -943,6 +967,7 @@ EventType: TypeAlias = Literal[
     "consumer.rewound",
     "consumer.skipped",
     "account.opened",
+    "account.configured",
     "account.frozen",
     "account.unfrozen",
     "account.closed",
@@ -953,6 +978,7 @@ EventType: TypeAlias = Literal[
     "transaction.parked",
     "hold.placed",
     "hold.extended",
+    "hold.adjusted",
     "hold.partly_captured",
     "hold.partly_released",
     "hold.captured",
@@ -1052,6 +1078,7 @@ What an event reports.
 - `consumer.skipped`: An operator had a consumer skip an event. The id is that of a consumer
 intervention.
 - `account.opened`: An account was opened.
+- `account.configured`: An account's limits, type, owner or metadata changed.
 - `account.frozen`: An account was frozen, or a forced transfer reopened a closed one as frozen.
 - `account.unfrozen`: A frozen account became active.
 - `account.closed`: An account was closed.
@@ -1063,6 +1090,7 @@ intervention.
 operator.
 - `hold.placed`: A hold was placed.
 - `hold.extended`: A hold's deadline moved later.
+- `hold.adjusted`: A hold's amount was raised or lowered.
 - `hold.partly_captured`: A part of a hold was captured, and the rest stays held.
 - `hold.partly_released`: A hold's controller released a part of it, and the rest stays held.
 - `hold.captured`: A hold ended in a capture.
@@ -1452,6 +1480,7 @@ indefinitely.
 
 LedgerEvent: TypeAlias = Literal[
     "account.opened",
+    "account.configured",
     "account.frozen",
     "account.unfrozen",
     "account.closed",
@@ -1462,6 +1491,7 @@ LedgerEvent: TypeAlias = Literal[
     "transaction.parked",
     "hold.placed",
     "hold.extended",
+    "hold.adjusted",
     "hold.partly_captured",
     "hold.partly_released",
     "hold.captured",
@@ -1472,6 +1502,7 @@ LedgerEvent: TypeAlias = Literal[
 An event of the ledger. Its `id` is that of the account, transaction or hold it names.
 
 - `account.opened`: An account was opened.
+- `account.configured`: An account's limits, type, owner or metadata changed.
 - `account.frozen`: An account was frozen, or a forced transfer reopened a closed one as frozen.
 - `account.unfrozen`: A frozen account became active.
 - `account.closed`: An account was closed.
@@ -1483,6 +1514,7 @@ An event of the ledger. Its `id` is that of the account, transaction or hold it 
 operator.
 - `hold.placed`: A hold was placed.
 - `hold.extended`: A hold's deadline moved later.
+- `hold.adjusted`: A hold's amount was raised or lowered.
 - `hold.partly_captured`: A part of a hold was captured, and the rest stays held.
 - `hold.partly_released`: A hold's controller released a part of it, and the rest stays held.
 - `hold.captured`: A hold ended in a capture.
@@ -2268,7 +2300,7 @@ class Redacted(Value, frozen=True, kw_only=True):
 
     Attributes:
         owner: The owner.
-        accounts: How many accounts they have.
+        accounts: How many accounts they have, or have had.
     """
 
     owner: str
@@ -2277,7 +2309,7 @@ class Redacted(Value, frozen=True, kw_only=True):
     """
     accounts: int
     """
-    How many accounts they have.
+    How many accounts they have, or have had.
     """
 
 
@@ -2318,7 +2350,8 @@ currency.
 - `account_frozen`: The account to be paid is frozen.
 - `account_closed`: The account to be paid is closed.
 - `currency_mismatch`: The account to be paid has another currency.
-- `amount_unfit`: The amount has too many decimals for the paid bank, or is too large for it.
+- `amount_unfit`: The amount has too many decimals for the paid bank, or is too large for it or
+for the account's maximum balance.
 """
 
 
@@ -3293,8 +3326,13 @@ class Account(Value, frozen=True, kw_only=True):
         id: The id that it was opened with.
         owner: Its owner.
         currency: The currency of all its amounts.
+        type: Where reports show it.
         status: Whether it can be used.
-        allow_negative: Whether `available` may go below zero.
+        outgoing_only: Whether it is frozen only for what it would pay.
+        freeze_reason: Why it is frozen.
+        allow_negative: Whether `available` may go below zero without any limit.
+        overdraft_limit: How far below zero `available` may go.
+        max_balance: The most that its balance and the holds for it may come to.
         balance: The sum of its entries.
         held: What its open holds reserve.
         available: `balance` less `held`.
@@ -3315,13 +3353,33 @@ class Account(Value, frozen=True, kw_only=True):
     """
     The currency of all its amounts.
     """
+    type: AccountType | None
+    """
+    Where reports show it.
+    """
     status: AccountStatus
     """
     Whether it can be used.
     """
+    outgoing_only: bool = field(name="outgoingOnly")
+    """
+    Whether it is frozen only for what it would pay.
+    """
+    freeze_reason: str | None = field(name="freezeReason")
+    """
+    Why it is frozen.
+    """
     allow_negative: bool = field(name="allowNegative")
     """
-    Whether `available` may go below zero.
+    Whether `available` may go below zero without any limit.
+    """
+    overdraft_limit: Decimal | None = field(name="overdraftLimit")
+    """
+    How far below zero `available` may go.
+    """
+    max_balance: Decimal | None = field(name="maxBalance")
+    """
+    The most that its balance and the holds for it may come to.
     """
     balance: Decimal
     """
@@ -3875,7 +3933,7 @@ class Hold(Value, frozen=True, kw_only=True):
         destination: The account that a capture pays. A controlled hold may not have one
             yet.
         currency: The currency of its amounts.
-        amount: The amount that it originally reserved.
+        amount: The amount that it was placed for, or last adjusted to.
         captured: How much has been captured.
         remaining: What it reserves now.
         expires_at: When it is released, if it is still open then.
@@ -3919,7 +3977,7 @@ class Hold(Value, frozen=True, kw_only=True):
     """
     amount: Decimal
     """
-    The amount that it originally reserved.
+    The amount that it was placed for, or last adjusted to.
     """
     captured: Decimal
     """
@@ -5606,17 +5664,18 @@ class Transaction(Value, frozen=True, kw_only=True):
             payment from a peer, has none.
         type: Whether it involves another bank.
         status: Its status.
-        source: The account that pays. For `in` it is in the peer's book. A post with more
-            than two legs has none.
-        destination: The account that is paid. For `out` it is in the peer's book.
-        amount: What goes from `source` to `destination`.
+        source: The account that pays. For `in` it is in the peer's book. There is none if
+            several pay, or for a `post` with more than two legs.
+        destination: The account that is paid. For `out` it is in the peer's book. There
+            is none if several are, or for a `post` with more than two legs.
+        amount: What it moves in all. A `post` with more than two legs has none.
         currency: The currency of `amount`.
-        refunded: How much of `amount` has been refunded.
+        refunded: How much of it has been refunded or charged back. An exchange has none.
         entries: Its entries, which sum to zero in each currency. There are none until
             money moves.
         hold: The hold that it captured, or that backs a payment to a peer.
         refund_of: The transaction that it refunds.
-        forced: Whether an operator forced it.
+        forced: Whether it was forced, by `force` or as a chargeback.
         peer: The other bank.
         expires_at: When a payment to a peer is reversed, if it is still pending then.
         reversal_reason: Why it was reversed.
@@ -5650,16 +5709,17 @@ class Transaction(Value, frozen=True, kw_only=True):
     """
     source: str | None
     """
-    The account that pays. For `in` it is in the peer's book. A post with more than two legs
-    has none.
+    The account that pays. For `in` it is in the peer's book. There is none if several pay,
+    or for a `post` with more than two legs.
     """
     destination: str | None
     """
-    The account that is paid. For `out` it is in the peer's book.
+    The account that is paid. For `out` it is in the peer's book. There is none if several
+    are, or for a `post` with more than two legs.
     """
     amount: Decimal | None
     """
-    What goes from `source` to `destination`.
+    What it moves in all. A `post` with more than two legs has none.
     """
     currency: str | None
     """
@@ -5667,7 +5727,7 @@ class Transaction(Value, frozen=True, kw_only=True):
     """
     refunded: Decimal | None
     """
-    How much of `amount` has been refunded.
+    How much of it has been refunded or charged back. An exchange has none.
     """
     entries: list[Entry]
     """
@@ -5683,7 +5743,7 @@ class Transaction(Value, frozen=True, kw_only=True):
     """
     forced: bool
     """
-    Whether an operator forced it.
+    Whether it was forced, by `force` or as a chargeback.
     """
     peer: str | None
     """

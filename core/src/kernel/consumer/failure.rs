@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Consumer, ConsumerRecord};
-use crate::kernel::{Outcome, Record, RecordId, Tx};
+use crate::kernel::{Outcome, Record, RecordId, Redaction, Tx};
 use crate::value::Time;
 use crate::wire::{Label, hide_secrets, invalid, reply, request, text};
 
@@ -58,7 +58,7 @@ impl Record for ErrorMessages {
         messages_id()
     }
 
-    fn redacted(&self) -> Option<Self> {
+    fn redacted(&self, _: &Redaction) -> Option<Self> {
         (!self.messages.is_empty()).then(Self::default)
     }
 }
@@ -78,7 +78,7 @@ impl Tx<'_> {
 
     /// Takes the text of the consumers' errors out of the records and the log.
     pub(crate) fn redact_consumer_errors(&mut self) -> Outcome<()> {
-        match self.error_messages()?.redacted() {
+        match self.error_messages()?.redacted(&Redaction::default()) {
             Some(redacted) => self.put_and_redact_previous(redacted),
             None => Ok(()),
         }

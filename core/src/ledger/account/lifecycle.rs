@@ -1,13 +1,14 @@
 //! Opening, freezing and closing an account.
 
+use super::limits::read_limit;
 use super::{
-    Account, AccountId, AccountRecord, AccountStatus, ProfileRecord, account_id, account_scope,
-    open_items_prefix, owner_prefix, profile_id,
+    Account, AccountId, AccountRecord, AccountStatus, AccountType, Ceiling, ProfileRecord,
+    account_id, account_scope, open_items_prefix, owner_link, profile_id,
 };
-use crate::kernel::{IndexEntry, KeyedCall, Outcome, Tx};
+use crate::kernel::{KeyedCall, Outcome, Tx};
 use crate::ledger::{CurrencyCode, LedgerError, LedgerEvent, currency_id, open_holds_prefix};
 use crate::wire::{MAX_ITEMS, request};
-use crate::{Label, Metadata, Money};
+use crate::{Amount, Label, Metadata, Money, Text};
 
 request! {
     /// Opens an empty account. Repeating the same request returns the account as it stands now.
@@ -19,8 +20,15 @@ request! {
     } optional {
         /// Its owner. Accounts can be listed and redacted by owner.
         owner: Label,
-        /// Lets it go below zero. The account through which money enters the book needs this.
+        /// Lets it go below zero without any limit. The account through which money enters the book
+        /// needs this.
         allow_negative: bool,
+        /// How far below zero `available` may go. It takes the place of `allow_negative`.
+        overdraft_limit: Amount,
+        /// The most that its balance and the holds for it may come to. It may be 0.
+        max_balance: Amount,
+        /// Where reports show it.
+        r#type: AccountType,
         /// The caller's own notes.
         metadata: Metadata,
     }
@@ -32,11 +40,16 @@ pub(crate) fn open_account(tx: &mut Tx, input: &OpenAccount) -> Outcome<Account>
     let zero = Money::zero(tx.currency(&input.currency)?.scale);
     let allow_negative = input.allow_negative.unwrap_or(false);
     let metadata = input.metadata.clone().unwrap_or_default();
+    let overdraft_limit = read_limit("overdraft_limit", input.overdraft_limit, zero)?;
+    let max_balance = read_limit("max_balance", input.max_balance, zero)?;
 
     let definition = input.clone().allow_negative(allow_negative).metadata(metadata.clone());
     let profile = ProfileRecord {
         account: id.clone(),
         owner: input.owner.clone(),
+        former_owners: Default::default(),
+        r#type: input.r#type,
+        freeze_reason: None,
         metadata,
         created_at: tx.now(),
     };
@@ -47,7 +60,10 @@ pub(crate) fn open_account(tx: &mut Tx, input: &OpenAccount) -> Outcome<Account>
         id: id.clone(),
         currency: input.currency.clone(),
         status: AccountStatus::Active,
-        allow_negative,
+        outgoing_only: false,
+        allow_negative: allow_negative && overdraft_limit.is_none(),
+        overdraft_limit,
+        ceiling: max_balance.map(|max| Ceiling { max, incoming: zero, exceeded: false }),
         balance: zero,
         held: zero,
         entries: 0,
@@ -57,7 +73,7 @@ pub(crate) fn open_account(tx: &mut Tx, input: &OpenAccount) -> Outcome<Account>
         overdrawn: false,
     });
     if let Some(owner) = &input.owner {
-        tx.put(IndexEntry::new(format_args!("{}{id}", owner_prefix(owner)), account_id(id)));
+        tx.put(owner_link(owner, id));
     }
     tx.emit(LedgerEvent::AccountOpened, id);
     Account::read(tx, id, false)
@@ -69,6 +85,11 @@ request! {
     pub struct FreezeAccount {
         /// The account.
         id: AccountId,
+    } optional {
+        /// Why, in free text. The account shows it for as long as it is frozen.
+        reason: Text,
+        /// Stops only what it would pay, so that it can still be paid.
+        outgoing_only: bool,
     }
 }
 
@@ -77,7 +98,7 @@ pub(crate) fn freeze_account(
     input: &FreezeAccount,
     _: &KeyedCall,
 ) -> Outcome<Account> {
-    change_status(tx, &input.id, AccountStatus::Frozen)
+    change_status(tx, &input.id, AccountStatus::Frozen, Some(input))
 }
 
 request! {
@@ -93,7 +114,7 @@ pub(crate) fn unfreeze_account(
     input: &UnfreezeAccount,
     _: &KeyedCall,
 ) -> Outcome<Account> {
-    change_status(tx, &input.id, AccountStatus::Active)
+    change_status(tx, &input.id, AccountStatus::Active, None)
 }
 
 request! {
@@ -106,10 +127,15 @@ request! {
 }
 
 pub(crate) fn close_account(tx: &mut Tx, input: &CloseAccount, _: &KeyedCall) -> Outcome<Account> {
-    change_status(tx, &input.id, AccountStatus::Closed)
+    change_status(tx, &input.id, AccountStatus::Closed, None)
 }
 
-fn change_status(tx: &mut Tx, id: &AccountId, status: AccountStatus) -> Outcome<Account> {
+fn change_status(
+    tx: &mut Tx,
+    id: &AccountId,
+    status: AccountStatus,
+    freeze: Option<&FreezeAccount>,
+) -> Outcome<Account> {
     use AccountStatus::{Active, Closed, Frozen};
     tx.prefetch([account_id(id), profile_id(id)])?;
     let account = tx.account(id)?;
@@ -118,7 +144,14 @@ fn change_status(tx: &mut Tx, id: &AccountId, status: AccountStatus) -> Outcome<
     if status != Active {
         tx.check_uncontrolled(&account)?;
     }
+    let profile: ProfileRecord = tx.get(&profile_id(id))?;
+    let outgoing_only = freeze.is_some_and(|freeze| freeze.outgoing_only == Some(true));
+    let reason = freeze.and_then(|freeze| freeze.reason.clone().or(profile.freeze_reason.clone()));
+    let new_reason = reason != profile.freeze_reason;
     let event = match (account.status, status) {
+        (Frozen, Frozen) if new_reason || outgoing_only != account.outgoing_only => {
+            LedgerEvent::AccountFrozen
+        }
         (Active, Active) | (Frozen, Frozen) | (Closed, Closed) => {
             return Account::read(tx, id, false);
         }
@@ -132,7 +165,10 @@ fn change_status(tx: &mut Tx, id: &AccountId, status: AccountStatus) -> Outcome<
             LedgerEvent::AccountClosed
         }
     };
-    tx.put(AccountRecord { status, ..account });
+    tx.put(AccountRecord { status, outgoing_only, ..account });
+    if new_reason {
+        tx.put(ProfileRecord { freeze_reason: reason, ..profile });
+    }
     tx.emit(event, id);
     Account::read(tx, id, false)
 }

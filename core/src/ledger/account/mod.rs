@@ -1,19 +1,28 @@
-//! Accounts as they are stored, and the guards on their status and funds.
+//! Accounts as they are stored, and the guards on their status.
 
+mod configure;
 mod lifecycle;
+mod limits;
 mod view;
 
+use std::collections::BTreeMap;
+
+pub(crate) use configure::configure_account;
+pub use configure::{AccountSetting, ConfigureAccount};
 pub use lifecycle::{CloseAccount, FreezeAccount, OpenAccount, UnfreezeAccount};
 pub(crate) use lifecycle::{close_account, freeze_account, open_account, unfreeze_account};
+pub(super) use limits::Ceiling;
 use serde::{Deserialize, Serialize};
 pub use view::{Account, GetAccount, ListAccounts};
 pub(crate) use view::{account, accounts};
 
 use super::note::is_default;
 use super::{CurrencyCode, LedgerError, audit};
-use crate::kernel::{END, Findings, Outcome, Record, RecordId, Scope, Stop, Tx};
+use crate::kernel::{
+    END, Findings, IndexEntry, Outcome, Record, RecordId, Redaction, Scope, Stop, Tx,
+};
 use crate::wire::{check_name, string_enum, text};
-use crate::{Label, Metadata, Money, Time};
+use crate::{Label, Metadata, Money, Text, Time};
 
 pub(super) const ACCOUNTS: &str = "a/";
 
@@ -29,10 +38,27 @@ string_enum! {
         /// In use.
         #[default]
         Active,
-        /// Nothing new can start, in or out, but its holds and pending payments can still end.
+        /// Nothing new can start, or with `outgoing_only` nothing that it would pay. Its holds and
+        /// pending payments can still end.
         Frozen,
         /// Empty, with nothing open.
         Closed,
+    }
+}
+
+string_enum! {
+    /// Where reports show an account. It changes nothing else.
+    pub enum AccountType {
+        /// What the business has or is owed. Its balance is normally negative: a debit.
+        Asset,
+        /// What the business owes, such as its customers' money.
+        Liability,
+        /// What its owners have put in.
+        Equity,
+        /// What it has earned.
+        Revenue,
+        /// What it has spent. Its balance is normally negative: a debit.
+        Expense,
     }
 }
 
@@ -43,7 +69,15 @@ pub(crate) struct AccountRecord {
     pub id: AccountId,
     pub currency: CurrencyCode,
     pub status: AccountStatus,
+    /// Whether it is frozen, and yet can be paid.
+    #[serde(skip_serializing_if = "is_default")]
+    pub outgoing_only: bool,
+    /// Never set together with `overdraft_limit`.
     pub allow_negative: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub overdraft_limit: Option<Money>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub ceiling: Option<Ceiling>,
     pub balance: Money,
     pub held: Money,
     /// The number of its last entry.
@@ -58,17 +92,24 @@ pub(crate) struct AccountRecord {
     /// have no entries, so `redact` finds them by these links.
     #[serde(rename = "noted")]
     pub redaction_links: i64,
-    /// Whether a forced transfer has left its available balance below zero.
+    /// Whether a forced transfer, or a lower limit, has left it with less available than it may have.
     pub overdrawn: bool,
 }
 
 /// The part of an account that transfers neither read nor copy into the log.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct ProfileRecord {
     account: AccountId,
     #[serde(default, skip_serializing_if = "is_default")]
-    owner: Option<Label>,
+    pub owner: Option<Label>,
+    /// Each with the account's last entry and last redaction link when they gave it up.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub former_owners: BTreeMap<Label, (i64, i64)>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    r#type: Option<AccountType>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    freeze_reason: Option<Text>,
     #[serde(default, skip_serializing_if = "is_default")]
     metadata: Metadata,
     created_at: Time,
@@ -99,9 +140,13 @@ pub(super) fn profile_id(id: &str) -> RecordId {
     RecordId::new(format_args!("profile/{id}"))
 }
 
-/// The id prefix of the index entries for an owner's accounts.
+/// The id prefix of the index entries for the accounts that an owner has, or has had.
 pub(super) fn owner_prefix(owner: &str) -> String {
     format!("owner/{owner}{END}")
+}
+
+fn owner_link(owner: &str, account: &str) -> IndexEntry {
+    IndexEntry::new(format_args!("{}{account}", owner_prefix(owner)), account_id(account))
 }
 
 /// The listing prefix of the records that keep an account from closing, but for the holds on its own
@@ -133,8 +178,11 @@ impl Record for ProfileRecord {
         audit::account_exists(tx, &self.account, findings).map(drop)
     }
 
-    fn redacted(&self) -> Option<Self> {
-        (!self.metadata.is_empty()).then(|| Self { metadata: Metadata::default(), ..self.clone() })
+    fn redacted(&self, redaction: &Redaction) -> Option<Self> {
+        let owners = redaction.only_of.as_ref().zip(self.owner.as_ref());
+        let metadata = redaction.kept(&self.metadata);
+        let redacted = Self { metadata, freeze_reason: None, ..self.clone() };
+        (redacted != *self && owners.is_none_or(|(one, other)| one == other)).then_some(redacted)
     }
 }
 
@@ -152,20 +200,17 @@ impl AccountRecord {
         }
     }
 
+    /// Like [`AccountRecord::check_active`], for an account that is only to be paid.
+    pub(crate) fn check_may_receive(&self) -> Result<(), LedgerError> {
+        if self.outgoing_only { Ok(()) } else { self.check_active() }
+    }
+
     pub(crate) fn check_currency(&self, expected: &CurrencyCode) -> Result<(), LedgerError> {
         if self.currency == *expected {
             return Ok(());
         }
         let (account, currency) = (self.id.clone(), self.currency.clone());
         Err(LedgerError::CurrencyMismatch { account, currency, expected: expected.clone() })
-    }
-
-    pub(crate) fn check_funds(&self, needed: Money) -> Result<(), LedgerError> {
-        let available = self.available()?;
-        if self.allow_negative || available.minor() >= needed.minor() {
-            return Ok(());
-        }
-        Err(LedgerError::InsufficientFunds { account: self.id.clone(), available, needed })
     }
 
     /// Adds two amounts, and reports an overflow as this account's `balance_overflow`.
@@ -195,14 +240,6 @@ impl Tx<'_> {
         self.prefetch(ids.map(|id| account_id(id)))?;
         let [first, second] = ids;
         Ok([self.account(first)?, self.account(second)?])
-    }
-
-    /// Stores an account, and clears `overdrawn` once its available balance is no longer negative.
-    pub(super) fn put_account(&mut self, mut account: AccountRecord) -> Result<(), LedgerError> {
-        let available = account.available()?;
-        account.overdrawn &= available.is_negative();
-        self.put(account);
-        Ok(())
     }
 
     /// Changes the count of records that keep an account from closing.

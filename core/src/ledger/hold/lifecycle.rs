@@ -1,9 +1,11 @@
-//! Placing, extending and releasing a hold.
+//! Placing, adjusting, extending and releasing a hold.
 
 use super::{Hold, HoldId, HoldRecord, HoldState, NewHold, ReleaseReason};
 use crate::kernel::{KeyedCall, Outcome, Tx};
 use crate::ledger::note::request_with_note;
-use crate::ledger::{AccountId, LedgerError, LedgerEvent, check_transfer};
+use crate::ledger::{
+    AccountId, LedgerError, LedgerEvent, check_positive, check_transfer, in_scale_of,
+};
 use crate::wire::{Invalid, invalid, request};
 use crate::{Amount, Duration, Text, Time};
 
@@ -42,6 +44,9 @@ request_with_note! {
         /// More than zero, with no more decimals than the currency has.
         amount: Amount,
     } optional {
+        /// Reserves as much of `amount` as both accounts' limits allow, and is refused only if that
+        /// is nothing.
+        up_to: bool,
         /// How long it lasts. With no deadline it lasts until a caller ends it.
         ttl: Duration,
         /// When it ends, in place of `ttl`.
@@ -53,8 +58,18 @@ request_with_note! {
 
 pub(crate) fn hold(tx: &mut Tx, input: &PlaceHold, keyed: &KeyedCall) -> Outcome<Hold> {
     let expires_at = requested_deadline(tx, input.ttl, input.expires_at)?;
-    let (_, amount) = check_transfer(tx, [&input.source, &input.destination], input.amount)?;
+    let ([source, mut destination], mut amount) =
+        check_transfer(tx, [&input.source, &input.destination], input.amount)?;
     expires_at.map(|expires_at| check_future(tx, expires_at)).transpose()?;
+
+    if input.up_to == Some(true) {
+        // A limit that leaves nothing refuses the hold below.
+        for allowed in [tx.receivable(&mut destination, amount)?, source.spendable(amount)?] {
+            if (1..amount.minor()).contains(&allowed.minor()) {
+                amount = allowed;
+            }
+        }
+    }
 
     let hold = tx.place_hold(NewHold {
         id: keyed.id.into(),
@@ -67,6 +82,38 @@ pub(crate) fn hold(tx: &mut Tx, input: &PlaceHold, keyed: &KeyedCall) -> Outcome
         note: input.note(),
     })?;
     Hold::of(hold, false)
+}
+
+request! {
+    /// Raises or lowers an open hold, as for an incremental authorisation or a tip. What it adds is
+    /// checked as a new hold would be. Its id and its deadline stay.
+    pub struct AdjustHold {
+        /// The hold.
+        id: HoldId,
+        /// Its new amount in all, which includes what has been captured and must be more than that.
+        amount: Amount,
+    }
+}
+
+pub(crate) fn adjust_hold(tx: &mut Tx, input: &AdjustHold, _: &KeyedCall) -> Outcome<Hold> {
+    check_positive(input.amount)?;
+    let old = tx.hold_with_accounts(input.id)?;
+    let amount = in_scale_of(input.amount, old.amount)?;
+    old.check_open()?;
+    if amount.minor() <= old.captured.minor() {
+        return Err(LedgerError::HoldBelowCaptured { id: old.id, captured: old.captured }.into());
+    }
+
+    let (added, new) = (amount.checked_sub(old.amount)?, HoldRecord { amount, ..old.clone() });
+    if added.is_negative() {
+        tx.change_hold(&old, new.clone(), LedgerEvent::HoldAdjusted)?;
+    } else if !added.is_zero() {
+        tx.check_hold_accounts(&old)?;
+        tx.reserve(&old.source, old.destination.as_ref(), added)?;
+        tx.emit(LedgerEvent::HoldAdjusted, old.id);
+        tx.put(new.clone());
+    }
+    Hold::of(new, false)
 }
 
 request! {

@@ -6,9 +6,9 @@ mod view;
 
 pub use capture::{Capture, CapturePart, Rest};
 pub(crate) use capture::{capture, capture_part};
-pub use lifecycle::{ExtendHold, PlaceHold, Release};
+pub use lifecycle::{AdjustHold, ExtendHold, PlaceHold, Release};
 pub(crate) use lifecycle::{
-    check_future, deadline_after, extend_hold, hold, release, requested_deadline,
+    adjust_hold, check_future, deadline_after, extend_hold, hold, release, requested_deadline,
 };
 use serde::{Deserialize, Serialize};
 pub use view::{GetHold, Hold, ListOpenHolds};
@@ -20,7 +20,7 @@ use super::{
     AccountId, AccountRecord, CurrencyCode, LedgerError, LedgerEvent, account_id, account_scope,
     audit, older_escrow_scope, open_items_prefix,
 };
-use crate::kernel::{END, Findings, Indexed, Outcome, Record, RecordId, Scope, Tx};
+use crate::kernel::{END, Findings, Indexed, Outcome, Record, RecordId, Redaction, Scope, Tx};
 use crate::value::ArithmeticError;
 use crate::wire::{id, string_enum};
 use crate::{Key, Money, Time};
@@ -129,8 +129,8 @@ impl Record for HoldRecord {
         audit::hold(tx, self, findings)
     }
 
-    fn redacted(&self) -> Option<Self> {
-        Some(Self { note: self.note.redacted()?, ..self.clone() })
+    fn redacted(&self, redaction: &Redaction) -> Option<Self> {
+        Some(Self { note: self.note.redacted(redaction)?, ..self.clone() })
     }
 }
 
@@ -226,18 +226,14 @@ impl Tx<'_> {
 
     /// Places a hold for the machine that controls either account.
     pub(crate) fn place_hold_as_controller(&mut self, new: NewHold) -> Outcome<HoldRecord> {
-        let mut source = self.account(new.source)?;
-        source.check_active()?;
-        let destination = new.destination.map(|id| self.account(id)).transpose()?;
-        destination.as_ref().map(AccountRecord::check_active).transpose()?;
-        source.check_funds(new.amount)?;
+        let source = self.reserve(new.source, new.destination, new.amount)?;
 
         let hold = HoldRecord {
             id: new.id,
             key: new.key.clone(),
             source: new.source.clone(),
             destination: new.destination.cloned(),
-            currency: source.currency.clone(),
+            currency: source.currency,
             amount: new.amount,
             captured: Money::zero(new.amount.scale()),
             freed: None,
@@ -248,16 +244,35 @@ impl Tx<'_> {
             note: new.note,
             uncounted: true,
         };
-        source.held = source.checked_sum(source.held, new.amount)?;
-        // The destination is written as it is, so that closing it at the same time is a conflict.
-        destination.into_iter().for_each(|destination| self.put(destination));
-        self.put_account(source)?;
         for account in hold.accounts() {
             self.link_for_redaction(account, &hold.note, hold.id())?;
         }
         self.emit(LedgerEvent::HoldPlaced, hold.id);
         self.put(hold.clone());
         Ok(hold)
+    }
+
+    /// Holds a further amount of the source's funds, if both accounts allow it, and gives the source.
+    fn reserve(
+        &mut self,
+        source: &AccountId,
+        destination: Option<&AccountId>,
+        amount: Money,
+    ) -> Outcome<AccountRecord> {
+        let mut source = self.account(source)?;
+        source.check_active()?;
+        let destination = destination.map(|id| self.account(id)).transpose()?;
+        destination.as_ref().map(AccountRecord::check_may_receive).transpose()?;
+        source.check_funds(amount)?;
+        if let Some(mut destination) = destination {
+            self.check_room(&mut destination, amount)?;
+            destination.expect(amount);
+            // It is written even if it is the same, so that closing it at once is a conflict.
+            self.put(destination);
+        }
+        source.held = source.checked_sum(source.held, amount)?;
+        self.put_account(source.clone())?;
+        Ok(source)
     }
 
     /// Frees what is left of an open hold.
@@ -289,7 +304,7 @@ impl Tx<'_> {
         source.held = source.held.checked_sub(old.remaining()?)?.checked_add(new.remaining()?)?;
         // `put_account` would clear `overdrawn` too early: a capture has lowered `held`, but has
         // not yet taken the same amount off the balance.
-        source.overdrawn &= new.captured != old.captured || source.available()?.is_negative();
+        source.overdrawn &= new.captured != old.captured || source.is_past_overdraft_limit()?;
         self.put(source);
         self.emit(event, new.id);
         self.put(new.clone());

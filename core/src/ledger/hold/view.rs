@@ -21,7 +21,7 @@ reply! {
         pub destination: Option<AccountId>,
         /// The currency of its amounts.
         pub currency: CurrencyCode,
-        /// The amount that it originally reserved.
+        /// The amount that it was placed for, or last adjusted to.
         pub amount: Money,
         /// How much has been captured.
         pub captured: Money,

@@ -33,6 +33,7 @@ pub use payment::ReversalReason;
 pub(crate) use payment::{InterbankPayment, PaymentSide, PaymentStage};
 use payment::{outbox_prefix, payment_hold_id};
 pub use peer::OpenSettlementAccount;
+pub(super) use peer::is_settlement_account;
 use peer::{PEERS, settlement_account};
 pub(crate) use peer::{PeerRecord, open_settlement_account};
 pub(crate) use reconcile::position;

@@ -43,6 +43,7 @@ pub(crate) fn resolve_parked(
     }
     let mut settled = record.clone();
     tx.apply_legs(&mut settled, [(&settlement, -amount), (destination, amount)])?;
+    tx.excuse_limits(destination)?;
     let payment = InterbankPayment { stage: PaymentStage::Settled, amount, ..payment.clone() };
     let origin = TransactionOrigin::Payment(Box::new(payment));
     Ok(tx.record_transaction(TransactionRecord { origin, ..settled }))

@@ -44,7 +44,7 @@ fn evaluate_offer(
         Some(_) | None => return Ok(Err(ReversalReason::PeerNotFound)),
     };
     // A payment into a third bank's settlement account would have no matching entry at that bank.
-    let destination = match destination {
+    let mut destination = match destination {
         Some(account)
             if tx.controller_of(&account)?.is_none() && !is_settlement_account(tx, &account)? =>
         {
@@ -52,24 +52,26 @@ fn evaluate_offer(
         }
         Some(_) | None => return Ok(Err(ReversalReason::AccountNotFound)),
     };
+    let amount = Amount::from(message.amount).in_scale(destination.balance.scale()).ok();
+    let room = amount.map(|amount| tx.receivable(&mut destination, amount)).transpose()?;
     let fits = |amount: &Money| {
-        destination.checked_sum(destination.balance, *amount).is_ok()
+        room == Some(*amount)
+            && destination.checked_sum(destination.balance, *amount).is_ok()
             && settlement
                 .available()
                 .and_then(|left| settlement.checked_sum(left, -*amount))
                 .is_ok()
     };
     Ok(match destination.status {
-        AccountStatus::Frozen => Err(ReversalReason::AccountFrozen),
+        AccountStatus::Frozen if !destination.outgoing_only => Err(ReversalReason::AccountFrozen),
         AccountStatus::Closed => Err(ReversalReason::AccountClosed),
-        AccountStatus::Active if destination.currency != message.currency => {
+        AccountStatus::Active | AccountStatus::Frozen
+            if destination.currency != message.currency =>
+        {
             Err(ReversalReason::CurrencyMismatch)
         }
-        AccountStatus::Active => {
-            let amount = Amount::from(message.amount)
-                .in_scale(destination.balance.scale())
-                .ok()
-                .filter(fits);
+        AccountStatus::Active | AccountStatus::Frozen => {
+            let amount = amount.filter(fits);
             amount.map(|amount| (settlement.id.clone(), amount)).ok_or(ReversalReason::AmountUnfit)
         }
     })
@@ -87,7 +89,9 @@ fn record_new_payment(
     let (stage, settlement, amount) = match verdict {
         Ok((settlement, amount)) => {
             tx.adjust_open_count(&settlement, 1)?;
-            tx.adjust_open_count(&message.destination, 1)?;
+            let mut destination = tx.account(&message.destination)?;
+            destination.expect(amount);
+            tx.put(AccountRecord { open: destination.open + 1, ..destination });
             (PaymentStage::Pending, Some(settlement), amount)
         }
         Err(stage) => (stage, None, message.amount),

@@ -25,7 +25,8 @@ string_enum! {
         AccountClosed,
         /// The account to be paid has another currency.
         CurrencyMismatch,
-        /// The amount has too many decimals for the paid bank, or is too large for it.
+        /// The amount has too many decimals for the paid bank, or is too large for it or for the
+        /// account's maximum balance.
         AmountUnfit,
     }
 }

@@ -40,7 +40,7 @@ pub(super) fn settlement_account(
 /// Whether an account is any peer's settlement account. Every settlement account may go negative,
 /// so an account that may not needs no look-up. An account is made together with its peer record or
 /// never gets one, so no concurrent change can alter the answer.
-pub(super) fn is_settlement_account(tx: &mut Tx, account: &AccountRecord) -> Outcome<bool> {
+pub(crate) fn is_settlement_account(tx: &mut Tx, account: &AccountRecord) -> Outcome<bool> {
     if !account.allow_negative {
         return Ok(false);
     }

@@ -15,10 +15,10 @@ pub(crate) use view::{
 };
 
 use super::interbank::{self, InterbankPayment};
-use super::note::Note;
-use super::{AccountId, Entry, EntryRecord, HoldId, LedgerError, LedgerEvent, audit};
+use super::note::{Note, is_default};
+use super::{AccountId, CurrencyCode, Entry, EntryRecord, HoldId, LedgerError, LedgerEvent, audit};
 use crate::kernel::{
-    AnyRecord, END, Findings, IndexEntry, Indexed, Outcome, Record, RecordId, Scope, Tx,
+    AnyRecord, END, Findings, IndexEntry, Indexed, Outcome, Record, RecordId, Redaction, Scope, Tx,
 };
 use crate::wire::{id, string_enum};
 use crate::{Key, Money, Time};
@@ -76,6 +76,42 @@ pub(crate) struct TransactionRecord {
     pub note: Note,
     /// The sum of its refunds' entries, for each account.
     pub refunded: BTreeMap<AccountId, Money>,
+    /// Only for a transfer, a capture or a refund that has more than two entries.
+    #[serde(skip_serializing_if = "is_default")]
+    pub terms: Option<Box<Terms>>,
+    /// Whether it is a forced refund.
+    #[serde(skip_serializing_if = "is_default")]
+    pub chargeback: bool,
+}
+
+/// What a transaction moves in all, and the account on each side that has only one.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Terms {
+    #[serde(default, skip_serializing_if = "is_default")]
+    source: Option<AccountId>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    destination: Option<AccountId>,
+    amount: Money,
+    currency: CurrencyCode,
+}
+
+impl Terms {
+    fn between(accounts: [&AccountId; 2], amount: Money, currency: &CurrencyCode) -> Self {
+        let [source, destination] = accounts.map(|account| Some(account.clone()));
+        Self { source, destination, amount, currency: currency.clone() }
+    }
+
+    /// `None` if the amount would pass 128 bits.
+    fn of(legs: &[(&AccountId, Money)], currency: &CurrencyCode) -> Option<Self> {
+        let side = |debit: bool| legs.iter().filter(move |leg| leg.1.is_negative() == debit);
+        let [source, destination] = [true, false].map(|debit| {
+            let (first, _) = side(debit).next()?;
+            side(debit).all(|(account, _)| account == first).then(|| AccountId::clone(first))
+        });
+        let zero = legs.first()?.1.with_minor(0);
+        let amount = side(false).try_fold(zero, |sum, leg| sum.checked_add(leg.1)).ok()?;
+        Some(Self { source, destination, amount, currency: currency.clone() })
+    }
 }
 
 /// What made a transaction.
@@ -103,8 +139,41 @@ impl TransactionRecord {
         note: Note,
     ) -> Self {
         let (id, key, at) = (id.into(), key.cloned(), tx.now());
-        let (entries, entry_times, refunded) = Default::default();
-        Self { id, key, at, origin, entries, settled_at: None, entry_times, note, refunded }
+        let (entries, settled_at, entry_times, refunded, terms, chargeback) = Default::default();
+        Self {
+            id,
+            key,
+            at,
+            origin,
+            entries,
+            settled_at,
+            entry_times,
+            note,
+            refunded,
+            terms,
+            chargeback,
+        }
+    }
+
+    /// Gives it the [`Terms`] of these legs, unless they are just two.
+    pub(super) fn describe(&mut self, legs: &[(&AccountId, Money)], currency: &CurrencyCode) {
+        if legs.len() > 2 {
+            self.terms = Terms::of(legs, currency).map(Box::new);
+        }
+    }
+
+    /// Whether it has no [`Terms`], or those of its entries.
+    pub(super) fn terms_agree(&self) -> bool {
+        self.terms.as_deref().is_none_or(|terms| {
+            let legs = Vec::from_iter(self.entries.iter().map(|it| (&it.account, it.amount)));
+            self.currency().and_then(|currency| Terms::of(&legs, currency)).as_ref() == Some(terms)
+        })
+    }
+
+    /// The currency of its entries, if they have just one.
+    pub(super) fn currency(&self) -> Option<&CurrencyCode> {
+        let first = &self.entries.first()?.currency;
+        self.entries.iter().all(|entry| entry.currency == *first).then_some(first)
     }
 
     pub(super) fn payment(&self) -> Option<&InterbankPayment> {
@@ -181,8 +250,8 @@ impl Record for TransactionRecord {
         audit::transaction(tx, self, findings)
     }
 
-    fn redacted(&self) -> Option<Self> {
-        Some(Self { note: self.note.redacted()?, ..self.clone() })
+    fn redacted(&self, redaction: &Redaction) -> Option<Self> {
+        Some(Self { note: self.note.redacted(redaction)?, ..self.clone() })
     }
 }
 

@@ -1,7 +1,7 @@
 //! Transactions as callers see them, and looking them up.
 
 use super::{
-    PENDING, TransactionId, TransactionOrigin, TransactionRecord, TransactionStatus,
+    PENDING, Terms, TransactionId, TransactionOrigin, TransactionRecord, TransactionStatus,
     TransactionType, correlation_prefix,
 };
 use crate::kernel::{IndexEntry, Limit, Outcome, RecordId, Tx, batch_step, replayable};
@@ -23,16 +23,17 @@ reply! {
         pub r#type: TransactionType,
         /// Its status.
         pub status: TransactionStatus,
-        /// The account that pays. For `in` it is in the peer's book. A post with more than two legs
-        /// has none.
+        /// The account that pays. For `in` it is in the peer's book. There is none if several pay,
+        /// or for a `post` with more than two legs.
         pub source: Option<AccountId>,
-        /// The account that is paid. For `out` it is in the peer's book.
+        /// The account that is paid. For `out` it is in the peer's book. There is none if several
+        /// are, or for a `post` with more than two legs.
         pub destination: Option<AccountId>,
-        /// What goes from `source` to `destination`.
+        /// What it moves in all. A `post` with more than two legs has none.
         pub amount: Option<Money>,
         /// The currency of `amount`.
         pub currency: Option<CurrencyCode>,
-        /// How much of `amount` has been refunded.
+        /// How much of it has been refunded or charged back. An exchange has none.
         pub refunded: Option<Money>,
         /// Its entries, which sum to zero in each currency. There are none until money moves.
         pub entries: Vec<Entry>,
@@ -40,7 +41,7 @@ reply! {
         pub hold: Option<HoldId>,
         /// The transaction that it refunds.
         pub refund_of: Option<TransactionId>,
-        /// Whether an operator forced it.
+        /// Whether it was forced, by `force` or as a chargeback.
         pub forced: bool,
         /// The other bank.
         pub peer: Option<BookName>,
@@ -70,16 +71,23 @@ reply! {
 impl Transaction {
     pub(crate) fn of(record: &TransactionRecord, replayed: bool) -> Self {
         let payment = record.payment();
-        let terms = match payment {
-            Some(payment) => {
-                Some((&payment.source, &payment.destination, payment.amount, &payment.currency))
+        let terms = match (payment, record.debit_and_credit()) {
+            (Some(InterbankPayment { source, destination, amount, currency, .. }), _) => {
+                Some(Terms::between([source, destination], *amount, currency))
             }
-            None => record.debit_and_credit().map(|(debit, credit)| {
-                (&debit.account, &credit.account, credit.amount, &credit.currency)
-            }),
+            (None, Some((debit, Entry { account, amount, currency, .. }))) => {
+                Some(Terms::between([&debit.account, account], *amount, currency))
+            }
+            (None, None) => record.terms.as_deref().cloned(),
         };
-        let refunded = terms.map(|(source, _, amount, _)| {
-            record.refunded.get(source).copied().unwrap_or(Money::zero(amount.scale()))
+        let (source, destination, amount, currency) = terms.map_or_else(Default::default, |it| {
+            (it.source, it.destination, Some(it.amount), Some(it.currency))
+        });
+        let like =
+            amount.or_else(|| record.currency().and(record.entries.first()).map(|it| it.amount));
+        let refunded = like.and_then(|like| {
+            let mut given_back = record.refunded.values().filter(|amount| !amount.is_negative());
+            given_back.try_fold(like.with_minor(0), |sum, amount| sum.checked_add(*amount)).ok()
         });
         let (hold, refund_of) = match &record.origin {
             TransactionOrigin::Caller | TransactionOrigin::Forced | TransactionOrigin::Reported => {
@@ -97,15 +105,15 @@ impl Transaction {
             key: record.key.clone(),
             r#type: record.r#type(),
             status: record.status(),
-            source: terms.map(|terms| terms.0.clone()),
-            destination: terms.map(|terms| terms.1.clone()),
-            amount: terms.map(|terms| terms.2),
-            currency: terms.map(|terms| terms.3.clone()),
+            source,
+            destination,
+            amount,
+            currency,
             refunded,
             entries: record.entries.clone(),
             hold,
             refund_of,
-            forced: record.origin == TransactionOrigin::Forced,
+            forced: record.chargeback || record.origin == TransactionOrigin::Forced,
             peer: payment.map(|payment| payment.peer.clone()),
             expires_at: payment.and_then(InterbankPayment::expires_at),
             reversal_reason: payment.and_then(|payment| payment.stage.reversal_reason()),

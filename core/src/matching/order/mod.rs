@@ -13,7 +13,7 @@ use crate::matching::{
     MatchLinkId, MatchSkipReason, MatchingError, MatchingEvent, ResolveWait, WaitReason,
     listing_prefix, market_scope, resolve_wait, run_attempt, use_link,
 };
-use crate::wire::{reply, request};
+use crate::wire::{invalid, reply, request};
 use crate::{Amount, Cursor, Key, Label, Money, Page, Time};
 
 reply! {
@@ -186,7 +186,14 @@ pub(crate) fn place_order(
     let market = MarketRecord::load(tx, &input.market)?;
     let amount = non_negative("amount", input.amount, market.scale)?;
     let account = input.account.as_ref().map(|account| tx.account(account)).transpose()?;
-    account.as_ref().map(|account| tx.check_usable(account)).transpose()?;
+    if let Some(account) = &account {
+        tx.check_uncontrolled(account)?;
+        account.check_may_receive()?;
+        if account.ceiling.is_some() {
+            let problem = "must not have a max_balance, since escrow that is due cannot be refused";
+            return Err(invalid("account", problem).into());
+        }
+    }
     market.check_buyer(tx, &input.buyer)?;
     let link = input.link.map(|link| use_link(tx, link, &market.id, id)).transpose()?;
 

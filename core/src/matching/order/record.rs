@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::kernel::{Findings, Indexed, Outcome, Record, RecordId, Scope, Tx};
+use crate::kernel::{Findings, Indexed, Outcome, Record, RecordId, Redaction, Scope, Tx};
 use crate::ledger::{AccountId, CurrencyCode, keep_open_listing};
 use crate::matching::attempt::Demand;
 use crate::matching::{
@@ -160,7 +160,7 @@ impl Record for OrderRecord {
         audit::order(tx, self, findings)
     }
 
-    fn redacted(&self) -> Option<Self> {
+    fn redacted(&self, _: &Redaction) -> Option<Self> {
         let (mut order, mut changed) = (self.clone(), false);
         for review in order.legs.iter_mut().filter_map(|leg| leg.review.as_mut()) {
             let bare = LegReview { complaint: None, actor: None, reason: None, ..*review };

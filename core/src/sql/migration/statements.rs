@@ -134,6 +134,12 @@ impl Sql {
             true => Vec::new(),
             false => self.create_table("holdbook_listings"),
         };
+        // Views read only the columns that both formats have. SQLite cannot replace one.
+        let is_sqlite = self.dialect() == Dialect::Sqlite;
+        let outdated = "DROP VIEW IF EXISTS holdbook_transactions";
+        statements.extend(is_sqlite.then(|| self.statement(outdated, [])));
+        statements.extend(self.create("holdbook_transactions AS"));
+        statements.extend(self.create("holdbook_account_settings AS"));
         // Rows may be left by an interrupted migration, or from before a format 1 backup was restored.
         statements.push(self.statement("DELETE FROM holdbook_listings", []));
         statements.extend(match self.dialect() {
@@ -232,7 +238,12 @@ impl Sql {
     }
 
     fn create_table(&self, table: &str) -> Vec<Statement> {
-        let (schema, named) = (self.dialect().schema(), format!(" {table} ("));
+        self.create(&format!("{table} ("))
+    }
+
+    /// The statements of the schema that have this text.
+    fn create(&self, text: &str) -> Vec<Statement> {
+        let (schema, named) = (self.dialect().schema(), format!(" {text}"));
         let own = schema.iter().filter(|text| text.contains(&named));
         own.map(|text| self.statement(text, [])).collect()
     }

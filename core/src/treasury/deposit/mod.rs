@@ -31,7 +31,9 @@ use crate::intents::{
     ParkReason, network_scope,
 };
 use crate::intents::{json::read_hash, read_transfer_logs};
-use crate::kernel::{END, Findings, Indexed, Outcome, Record, RecordId, Scope, Stop, Tx};
+use crate::kernel::{
+    END, Findings, Indexed, Outcome, Record, RecordId, Redaction, Scope, Stop, Tx,
+};
 use crate::ledger::AccountId;
 use crate::treasury::audit;
 use crate::treasury::posting::{PostingContext, TreasuryPostingKind};
@@ -194,7 +196,7 @@ impl Record for DepositRecord {
         audit::deposit(tx, self, findings)
     }
 
-    fn redacted(&self) -> Option<Self> {
+    fn redacted(&self, _: &Redaction) -> Option<Self> {
         self.resolution.as_ref().map(|_| Self { resolution: None, ..self.clone() })
     }
 }
@@ -262,7 +264,7 @@ impl DepositRecord {
             (token.place(CoinPlace::DepositAddresses), token.customer(&account.id));
         let credited = tx.with_savepoint(|tx| {
             account.check_not_deleted()?;
-            token.open(tx, &customer, Some(&account.id))?.check_active()?;
+            token.open(tx, &customer, Some(&account.id))?.check_may_receive()?;
             self.post(tx, token, (TreasuryPostingKind::Deposit, amount), [place.clone(), customer])
         });
         self.posted = Some(amount);

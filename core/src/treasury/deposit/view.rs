@@ -186,7 +186,7 @@ pub(crate) fn resolve_deposit(
     };
     DepositAccountRecord::load_on(tx, &treasury, account)?.check_not_deleted()?;
     let customer = token.customer(account);
-    token.open(tx, &customer, Some(account))?.check_active()?;
+    token.open(tx, &customer, Some(account))?.check_may_receive()?;
 
     deposit.post(tx, token, (TreasuryPostingKind::Deposit, amount), [source, customer.clone()])?;
     tx.link_to_account_for_redaction(&customer, deposit.id())?;
