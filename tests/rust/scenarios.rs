@@ -44,6 +44,9 @@ fn changes(write: &Write, range: &KeyRange) -> bool {
     let within = |key: &String| *key > range.after && *key < range.before;
     match range.table {
         Table::Records => write.inserts.iter().any(|record| within(&record.id)),
+        Table::Timeline => {
+            write.inserts.iter().filter_map(|it| it.timeline_key()).any(|it| within(&it))
+        }
         Table::Listings => {
             write.listed.iter().map(|(place, _)| place).chain(&write.unlisted).any(within)
         }

@@ -88,6 +88,10 @@ operations! {
         read statement(GetStatement) -> Page<StatementLine, i64>;
         read balance_at(GetBalanceAt) -> Money;
         scan trial_balance(GetTrialBalance) -> TrialBalance;
+        scan balance_sheet(GetBalanceSheet) -> Vec<BalanceSheet>;
+        scan income_statement(GetIncomeStatement) -> Vec<IncomeStatement>;
+        keyed close_period(ClosePeriod) -> ClosedPeriod, standalone;
+        read closed_before(GetClosedBefore) -> Option<Time>;
         long redact(Redact) -> Redacted;
 
         keyed transfer(Transfer) -> Transaction;
@@ -95,6 +99,7 @@ operations! {
         keyed refund(Refund) -> Transaction;
         keyed force(Force) -> Transaction;
         read transaction(GetTransaction) -> Transaction;
+        read transactions(ListTransactions) -> Page<Transaction>;
         read transaction_by_key(GetTransactionByKey) -> Transaction;
         read correlated_transactions(ListCorrelatedTransactions) -> Page<Transaction>;
         read pending_transactions(ListPendingTransactions) -> Page<Transaction>;

@@ -108,7 +108,9 @@ fn check(memory: &Memory, id: &RecordId) -> Check {
         Some(row) if row.record.is_immutable() => LockMode::None,
         _ => LockMode::Shared,
     };
-    Check { id: id.to_string(), version: row.map_or(ABSENT, |row| row.version), lock }
+    let version = row.map_or(ABSENT, |row| row.version);
+    let gate = version != ABSENT && memory.registry.is_gate(id.as_str());
+    Check { id: id.to_string(), version, lock, gate }
 }
 
 /// The earlier commits that hold text which the draft removes, as they are without it.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::clock::Reading;
 use super::durable::{Awaited, Engine, Progress};
-use super::protocol::{BookRow, Fetch, Fetched, FetchedRecord, Isolation, Lock, Request};
+use super::protocol::{BookRow, Fetch, Fetched, FetchedRecord, Isolation, Lock, LockMode, Request};
 use crate::kernel::cache::{KeyRange, Reads};
 use crate::kernel::deadlines::{WHOLE_BOOK, read_place};
 use crate::kernel::export::{check_format, check_kind};
@@ -42,6 +42,11 @@ impl<Reply: 'static> Engine<Reply> {
         mut reads: Reads,
         lock: Option<bool>,
     ) -> Progress {
+        let gate = reads.ids.iter().find(|id| self.registry.is_gate(id.as_str()));
+        let gate = gate.filter(|id| !self.run.locked.contains(*id)).map(|id| {
+            let written = self.memory.as_ref().is_some_and(|memory| memory.rows.is_drafted(id));
+            (id.to_string(), if written { LockMode::Exclusive } else { LockMode::Shared })
+        });
         self.discard_draft();
         let begin = isolation != self.run.isolation;
         let latest = self.settings.stale_reads && isolation == Isolation::Locking;
@@ -75,7 +80,8 @@ impl<Reply: 'static> Engine<Reply> {
             let unlocked = unlocked.filter(|id| !(latest && reads.assumed_absent.contains(*id)));
             let mutable =
                 unlocked.filter(|id| row(id).is_none_or(|row| !row.record.is_immutable()));
-            Lock { ids: mutable.map(RecordId::to_string).collect(), wait }
+            let rows = mutable.filter(|id| !self.registry.is_gate(id.as_str()));
+            Lock { gate, ids: rows.map(RecordId::to_string).collect(), wait }
         });
         let doubts = self.run.recovery.commits_in_doubt().map(LogQuery::Commit);
         let log = Vec::from_iter(reads.missing_log.iter().copied().chain(doubts));
@@ -171,7 +177,8 @@ impl<Reply: 'static> Engine<Reply> {
             let id = RecordId::from(record.id);
             let cached = memory.rows.get(&id);
             if cached.is_some_and(|row| row.version == version) {
-                current |= cached.is_some_and(|row| !row.record.is_immutable());
+                current |= cached.is_some_and(|row| !row.record.is_immutable())
+                    && !self.registry.is_gate(id.as_str());
             } else {
                 stale |= cached.is_some();
                 let fingerprint = RequestFingerprint::stored(&record.fingerprint);

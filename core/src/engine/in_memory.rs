@@ -34,6 +34,7 @@ impl InMemory {
             reader.check_links(&imported, !ids.insert(imported.commit.id), version)?;
             memory.apply(imported.commit);
         }
+        memory.derive(&mut reader.derivations);
         let mut book = Self(memory);
         if verify {
             // As on a read-only handle, it settles nothing.

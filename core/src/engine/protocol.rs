@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use crate::kernel::Error;
 use crate::kernel::cache::{Head, KeyRange};
 use crate::kernel::log::{Change, LogQuery, LogRow};
 use crate::kernel::memory::Identity;
+use crate::kernel::timeline::key_of_row;
+use crate::kernel::{AnyRecord, Error};
 use crate::value::Time;
 use crate::wire::BookName;
 
@@ -98,6 +99,8 @@ pub enum Isolation {
 /// Exclusive locks on those of some records that exist.
 #[derive(Debug, Clone)]
 pub struct Lock {
+    /// The book's gate, which is locked first, and whether its lock is shared or exclusive.
+    pub gate: Option<(String, LockMode)>,
     /// The ids, in the order to lock them in.
     pub ids: Vec<String>,
     /// Whether to wait for a row that is locked, or to pass over it.
@@ -194,12 +197,27 @@ pub struct StoredRecord {
     pub fingerprint: String,
     /// Its JSON.
     pub body: String,
+    /// Its time, if it is in [`Table::Timeline`](crate::kernel::cache::Table). A fetch may leave it out.
+    pub at: Option<Time>,
+}
+
+impl StoredRecord {
+    /// The row of a record that is implied or derived.
+    pub(crate) fn unlogged(record: &dyn AnyRecord) -> Self {
+        let (id, kind) = (record.record_id().into(), record.kind().into());
+        Self { id, kind, fingerprint: String::new(), body: record.body(), at: None }
+    }
+
+    /// Its key in the timeline.
+    pub fn timeline_key(&self) -> Option<String> {
+        key_of_row(self.at?, &self.id)
+    }
 }
 
 impl From<Change> for StoredRecord {
-    fn from(Change { id, kind, body, fingerprint, .. }: Change) -> Self {
+    fn from(Change { id, kind, body, fingerprint, at, .. }: Change) -> Self {
         let fingerprint = fingerprint.as_ref().map_or("", |each| each.as_str()).into();
-        Self { id: id.into(), kind: kind.into(), fingerprint, body }
+        Self { id: id.into(), kind: kind.into(), fingerprint, body, at }
     }
 }
 
@@ -233,6 +251,8 @@ pub struct Check {
     pub version: i64,
     /// How it is kept so until the commit ends.
     pub lock: LockMode,
+    /// Whether it is the book's gate, and exists. Sharing its lock must not write to its row.
+    pub gate: bool,
 }
 
 /// How a row is locked. A commit never waits for the lock of a row that exists: it has a conflict.

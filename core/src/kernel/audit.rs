@@ -11,6 +11,7 @@ use super::deadlines::places;
 use super::listing::{KINDS_END, past};
 use super::log::{BEFORE_TICKETS, LogQuery, LogRow};
 use super::rows::Row;
+use super::timeline::{bounds, key_of};
 use super::{Damaged, Outcome, RecordId, Scan, Stop, StorageError, Tx};
 use crate::wire::{reply, request};
 
@@ -100,6 +101,7 @@ impl Findings {
 enum AuditStage {
     Records { after: String },
     Listings { after: String },
+    Timeline { after: String },
     Log { after: i64 },
     UnnumberedLog { after: i64 },
 }
@@ -108,16 +110,18 @@ struct Auditor {
     stage: AuditStage,
     findings: Findings,
     records: i64,
-    /// How many records have their latest version in the log.
+    /// How many records have their latest version in the log, or are derived.
     logged: i64,
     /// The places that records should be listed at, less those found.
     unlisted: i64,
+    /// The same for the timeline.
+    untimed: i64,
 }
 
 pub(crate) fn audit(_: &Audit) -> Scan<AuditReport> {
     let stage = AuditStage::Records { after: String::new() };
     let findings = Findings::default();
-    let mut auditor = Auditor { stage, findings, records: 0, logged: 0, unlisted: 0 };
+    let mut auditor = Auditor { stage, findings, records: 0, logged: 0, unlisted: 0, untimed: 0 };
     Box::new(move |tx| auditor.page(tx))
 }
 
@@ -134,14 +138,18 @@ impl Auditor {
         self.stage = match self.stage {
             AuditStage::Records { ref after } => {
                 let ids = page_of(tx, Table::Records, after)?;
-                let listed = tx.each(&ids, |tx, (_, id)| {
-                    let Some(row) = tx.row(id)? else { return Ok(0) };
+                let records = tx.each(&ids, |tx, (_, id)| {
+                    let Some(row) = tx.row(id)? else { return Ok(None) };
                     let checked = row.record.on_audit(tx, &mut found);
                     found.catch_as_finding(id, checked)?;
-                    Ok(places(id, &*row.record).len() as i64)
+                    Ok(Some((id, row.record)))
                 })?;
                 self.records += ids.len() as i64;
-                self.unlisted += listed.iter().sum::<i64>();
+                for (id, record) in records.into_iter().flatten() {
+                    self.unlisted += places(id, &*record).len() as i64;
+                    self.untimed += i64::from(record.timeline_at().is_some());
+                    self.logged += i64::from(record.is_derived());
+                }
                 match ids.last() {
                     Some((id, _)) => AuditStage::Records { after: id.clone() },
                     None => AuditStage::Listings { after: KINDS_END.into() },
@@ -161,6 +169,20 @@ impl Auditor {
                 self.unlisted -= sound.iter().sum::<i64>();
                 match listings.last() {
                     Some((place, _)) => AuditStage::Listings { after: place.clone() },
+                    None => AuditStage::Timeline { after: bounds(None, None).0 },
+                }
+            }
+            AuditStage::Timeline { ref after } => {
+                let (after, (_, before)) = (after.clone(), bounds(None, None));
+                let mut timed =
+                    tx.keys(None, KeyRange { table: Table::Timeline, after, before, limit: PAGE })?;
+                let sound = tx.each(&timed, |tx, (key, id)| {
+                    let own = tx.row(id)?.and_then(|row| key_of(id, &*row.record));
+                    Ok(i64::from(own.as_ref() == Some(key)))
+                })?;
+                self.untimed -= sound.iter().sum::<i64>();
+                match timed.pop() {
+                    Some((after, _)) => AuditStage::Timeline { after },
                     None => AuditStage::Log { after: 0 },
                 }
             }
@@ -202,6 +224,10 @@ impl Auditor {
     fn report(&mut self, tx: &Tx) -> AuditReport {
         if self.unlisted != 0 {
             let problem = format!("{} listings of its open work are missing", self.unlisted);
+            self.findings.add("book", tx.origin(), problem);
+        }
+        if self.untimed != 0 {
+            let problem = format!("{} of its records are not indexed by their time", self.untimed);
             self.findings.add("book", tx.origin(), problem);
         }
         if self.logged != self.records {

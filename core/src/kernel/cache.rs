@@ -18,6 +18,8 @@ pub enum Table {
     Records,
     /// The listings and deadlines of live records, by place.
     Listings,
+    /// The records that have a time, by that and their id, newest first.
+    Timeline,
 }
 
 /// The first `limit` rows whose keys lie strictly between two others.
@@ -71,7 +73,7 @@ pub(crate) struct Loaded {
     /// fetched again.
     pub unscoped: BTreeSet<KeyRange>,
     /// Their rows, by [`Table`].
-    pub ranges: [CachedRanges; 2],
+    pub ranges: [CachedRanges; 3],
     pub log: BTreeMap<LogQuery, Arc<[LogRow]>>,
     pub head: Option<Head>,
     /// Whether every commit from before the calls began has its position, or never will get it

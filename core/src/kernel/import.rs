@@ -9,8 +9,8 @@ use super::export::{Checksum, ExportHeader, ExportLine, check_format, check_kind
 use super::log::{Commit, LogRow};
 use super::memory::Identity;
 use super::{
-    Audit, AuditReport, BookError, Completed, Damaged, Error, Finding, KeyedCall, Mode, Operation,
-    OperationCall, Outcome, RecordId, Registry, Scan, Tx, audit,
+    Audit, AuditReport, BookError, Completed, Damaged, Derivations, Error, Finding, KeyedCall,
+    Mode, Operation, OperationCall, Outcome, RecordId, Registry, Scan, Tx, audit,
 };
 use crate::wire::{BookName, Field, Fields};
 
@@ -29,6 +29,10 @@ pub(crate) struct ExportReader {
     /// Whether the export's last line has been read.
     ended: bool,
     pub kinds: BTreeSet<&'static str>,
+    /// Has been given every record so far.
+    pub derivations: Derivations,
+    /// The id of the last commit.
+    pub last_commit: i64,
 }
 
 /// A commit, and the number of the line that it was on.
@@ -44,7 +48,19 @@ fn invalid_line(line: u64, problem: impl ToString) -> Error {
 impl ExportReader {
     pub(crate) fn new(registry: &'static Registry, verify: bool) -> Self {
         let (header, checksum, line, seq, ended, kinds) = Default::default();
-        Self { registry, verify, header, checksum, line, seq, ended, kinds }
+        let (derivations, last_commit) = (Derivations::new(registry), 0);
+        Self {
+            registry,
+            verify,
+            header,
+            checksum,
+            line,
+            seq,
+            ended,
+            kinds,
+            derivations,
+            last_commit,
+        }
     }
 
     fn invalid(&self, problem: impl ToString) -> Error {
@@ -155,6 +171,8 @@ impl ExportReader {
             return Err(self.invalid("the positions of its events do not fit its own"));
         }
         (self.seq, self.ended) = (seq, format_1_end.map_or(last, |end| seq == end));
+        commit.rows.iter().for_each(|row| self.derivations.add(&*row.record));
+        self.last_commit = id;
         Ok(commit)
     }
 

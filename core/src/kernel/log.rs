@@ -208,6 +208,9 @@ pub(crate) struct Change {
     pub previous: i64,
     #[serde(rename = "stamp", default, skip_serializing_if = "Option::is_none")]
     pub fingerprint: Option<RequestFingerprint>,
+    /// Its time on the timeline, for a row that is about to be stored.
+    #[serde(skip)]
+    pub at: Option<Time>,
     /// Format 1 marked live records here, and a migration leaves its commits as they are.
     #[serde(rename = "live", default, skip_serializing)]
     _live: bool,
@@ -229,7 +232,7 @@ impl Change {
     pub(crate) fn of(Row { record, fingerprint, version }: &Row) -> Self {
         let (id, kind, body) = (record.record_id(), record.kind().into(), record.body());
         let (previous, fingerprint) = (*version.max(&0), fingerprint.clone());
-        Self { id, kind, body, previous, fingerprint, _live: false }
+        Self { id, kind, body, previous, fingerprint, at: record.timeline_at(), _live: false }
     }
 
     pub(crate) fn decode(self, registry: &Registry) -> Row {

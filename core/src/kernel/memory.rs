@@ -9,7 +9,7 @@ use super::cache::Cache;
 use super::deadlines::{Settling, places, read_place};
 use super::log::{Commit, LoggedEvent, MemoryLog, Redactions, commit_id};
 use super::rows::{Row, RowCache};
-use super::{RecordId, Redaction, Registry};
+use super::{Derivations, RecordId, Redaction, Registry};
 use crate::value::Time;
 use crate::wire::BookName;
 
@@ -18,7 +18,7 @@ const HOLDBOOK: Uuid = Uuid::from_u128(0x686f6c64_626f_5f6b_8000_000000000001);
 
 /// A clock that steps back by no more than this is taken to stand still. A longer step is a
 /// correction, and is followed.
-const JITTER_MS: i64 = 1000;
+pub(crate) const JITTER_MS: i64 = 1000;
 
 /// What never changes about a book, even when it is imported under another name.
 #[derive(Debug, Clone, PartialEq)]
@@ -272,6 +272,13 @@ impl Memory {
         self.now = commit.at;
         if let Backing::InMemory(log) = &mut self.backing {
             log.push(commit);
+        }
+    }
+
+    /// Makes the derived records of a book in memory, once it has all its imported commits.
+    pub(crate) fn derive(&mut self, derivations: &mut Derivations) {
+        for record in derivations {
+            self.rows.load(record.record_id(), Row { record, fingerprint: None, version: 0 });
         }
     }
 

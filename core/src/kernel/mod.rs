@@ -9,6 +9,7 @@ pub(crate) mod cache;
 mod causes;
 mod consumer;
 pub(crate) mod deadlines;
+mod derived;
 mod error;
 mod events;
 pub(crate) mod export;
@@ -28,6 +29,7 @@ mod record;
 mod registry;
 pub(crate) mod rows;
 mod scope;
+pub(crate) mod timeline;
 mod tx;
 
 pub(crate) use about::about;
@@ -46,6 +48,7 @@ pub(crate) use consumer::{
 };
 pub use deadlines::{Advance, NextDeadline};
 pub(crate) use deadlines::{advance, next_deadline};
+pub(crate) use derived::{Derivation, Derivations, DerivedRecords};
 pub use error::Error;
 pub(crate) use events::{EventName, StoredEvent, events};
 pub(crate) use export::export_page;

@@ -109,16 +109,25 @@ impl<T: Serialize + DeserializeOwned> Body for T {
 pub(crate) trait Record: Body + Clone + Send + Sync + 'static {
     const KIND: &'static str;
     /// Whether each of these is implied by another record. It is then left out of the log, must be
-    /// written together with that record, and must never change.
-    const IMPLIED: bool = false;
+    /// written together with that record, and must never change unless it is derived.
+    const IMPLIED: bool = Self::DERIVED;
+    /// Whether each of these follows from many other records, as a sum does. It is left out of the
+    /// log too, but can change. An import has its module's [`Derivation`](super::Derivation) make it.
+    const DERIVED: bool = false;
     /// Whether none of these ever changes, not even by a redaction. Reading one then takes no lock.
-    const IMMUTABLE: bool = Self::IMPLIED;
+    const IMMUTABLE: bool = Self::IMPLIED && !Self::DERIVED;
 
     fn id(&self) -> RecordId;
 
     /// The records that follow from this one, which a reader of the log makes for itself.
     fn implies(&self) -> Vec<Arc<dyn AnyRecord>> {
         Vec::new()
+    }
+
+    /// Its time on the book's [timeline](super::timeline), which only a keyed record can have. Every
+    /// version must give the same.
+    fn timeline(&self) -> Option<Time> {
+        None
     }
 
     /// Whether the record is open work, such as an open hold. Only live records have deadlines and
@@ -170,10 +179,12 @@ pub(crate) trait AnyRecord: Any + Send + Sync {
     /// `None` unless the record is live.
     fn indexes(&self) -> Option<Indexed>;
     fn deadline(&self) -> Option<Time>;
+    fn timeline_at(&self) -> Option<Time>;
     fn in_scope(&self) -> Option<Scope>;
     fn affected(&self) -> Vec<Scope>;
     fn is_immutable(&self) -> bool;
     fn is_implied(&self) -> bool;
+    fn is_derived(&self) -> bool;
     fn implied(&self) -> Vec<Arc<dyn AnyRecord>>;
     fn on_deadline(&self, tx: &mut Tx) -> Outcome<()>;
     fn on_audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()>;
@@ -205,6 +216,10 @@ impl<R: Record> AnyRecord for R {
         self.indexes()?.deadline
     }
 
+    fn timeline_at(&self) -> Option<Time> {
+        self.timeline()
+    }
+
     fn in_scope(&self) -> Option<Scope> {
         self.scope()
     }
@@ -223,6 +238,10 @@ impl<R: Record> AnyRecord for R {
 
     fn is_implied(&self) -> bool {
         R::IMPLIED
+    }
+
+    fn is_derived(&self) -> bool {
+        R::DERIVED
     }
 
     fn implied(&self) -> Vec<Arc<dyn AnyRecord>> {

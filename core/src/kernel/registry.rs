@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use super::{AnyRecord, Damaged, Error, Outcome, Record, RecordId, Tx};
+use super::{AnyRecord, Damaged, Derivation, Error, Outcome, Record, RecordId, Tx};
 use crate::wire::{ErrorCause, StoredCause};
 
 /// Every module of this build.
@@ -18,6 +18,12 @@ pub(crate) struct Module {
     pub record_ids: &'static [fn(&str) -> RecordId],
     /// How the ids start of those of its records that are [scopes](super::Scope::record).
     pub scopes: &'static [&'static str],
+    /// The id of the book's *gate*, if it is this module's: a record that nearly every commit reads and
+    /// few write. All its readers share its lock without writing to its row, and its writer waits
+    /// for them all.
+    pub gate: Option<&'static str>,
+    /// Starts to make its derived records anew, if it has any.
+    pub derivation: fn() -> Option<Box<dyn Derivation>>,
     /// The names of its events.
     pub events: &'static [&'static str],
     /// Reads one of its refusals that a key has remembered.
@@ -31,6 +37,8 @@ impl Module {
         kinds: &[],
         record_ids: &[],
         scopes: &[],
+        gate: None,
+        derivation: || None,
         events: &[],
         read_refusal: |_| None,
         hook: |_, _| Ok(()),
@@ -66,6 +74,10 @@ impl Registry {
 
     pub(crate) fn is_scope(&self, id: &str) -> bool {
         self.0.iter().flat_map(|module| module.scopes).any(|prefix| id.starts_with(prefix))
+    }
+
+    pub(crate) fn is_gate(&self, id: &str) -> bool {
+        self.0.iter().any(|module| module.gate == Some(id))
     }
 
     pub(super) fn event(&self, name: &str) -> Option<&'static str> {

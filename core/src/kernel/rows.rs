@@ -10,6 +10,7 @@ use indexmap::map::Entry;
 
 use super::cache::{KeyRange, Table};
 use super::deadlines::places;
+use super::timeline::key_of;
 use super::{AnyRecord, RecordId, RequestFingerprint};
 
 /// The version of a record that has not been stored.
@@ -67,6 +68,9 @@ struct LazySortedIds {
     ids: BTreeSet<RecordId>,
     /// For each letter, how many slots have been looked through.
     scanned: [usize; LETTERS],
+    /// The same for the timeline.
+    timeline: BTreeMap<String, RecordId>,
+    timeline_scanned: usize,
 }
 
 const LETTERS: usize = 32;
@@ -186,7 +190,7 @@ impl RowCache {
         for (place, _) in self.before_images.drain(..) {
             let slot = &mut self.slots[place];
             (slot.dirty, slot.row.version) = (false, id);
-            if slot.row.record.is_implied() {
+            if slot.row.record.is_implied() && !slot.row.record.is_derived() {
                 // It is seldom read soon, and must not crowd out what is.
                 slot.used.set(0);
             }
@@ -226,6 +230,10 @@ impl RowCache {
                     *scanned = place;
                     self.sorted.ids.remove(&id);
                 }
+                if self.sorted.timeline_scanned > place {
+                    self.sorted.timeline_scanned = place;
+                    key_of(&id, &*undone.row.record).map(|key| self.sorted.timeline.remove(&key));
+                }
                 index(&mut self.listings, &id, Some(&undone), None);
             }
             None => {}
@@ -235,6 +243,7 @@ impl RowCache {
     /// The keys in a range, each with its record's id. A cache gives only those of the draft.
     pub(crate) fn keys(&mut self, range: &KeyRange) -> Vec<(String, RecordId)> {
         let KeyRange { table, after, before, limit } = range;
+        let on_timeline = |id: &RecordId, row: &Row| Some((key_of(id, &*row.record)?, id.clone()));
         let with_key = |id: &RecordId| (id.as_str().to_owned(), id.clone());
         match table {
             Table::Listings => {
@@ -252,13 +261,25 @@ impl RowCache {
                     .map(with_key)
                     .collect()
             }
+            Table::Timeline if self.listings.whole => {
+                let LazySortedIds { timeline, timeline_scanned: scanned, .. } = &mut self.sorted;
+                let new = self.slots[std::mem::replace(scanned, self.slots.len())..].iter();
+                timeline.extend(new.filter_map(|(id, slot)| on_timeline(id, &slot.row)));
+                let later = timeline.range::<str, _>((Excluded(&**after), Unbounded));
+                let found = later.take_while(|(key, _)| *key < before).take(*limit);
+                found.map(|(key, id)| (key.clone(), id.clone())).collect()
+            }
+            Table::Timeline => {
+                let drafted = self.dirty_rows().filter_map(|(id, _, row)| on_timeline(id, row));
+                drafted.filter(|(key, _)| key > after && key < before).collect()
+            }
         }
     }
 
     /// Brings the sorted index up to date for the ids with one first letter, or for all.
     fn sort_ids(&mut self, first: Option<usize>) {
         let letters = first.map_or(0..LETTERS, |letter| letter..letter + 1);
-        let LazySortedIds { ids, scanned } = &mut self.sorted;
+        let LazySortedIds { ids, scanned, .. } = &mut self.sorted;
         let unscanned = scanned[letters.clone()].iter().copied().min().unwrap_or(0);
         for id in self.slots[unscanned..].keys() {
             if letters.contains(&letter(id.as_str()).unwrap_or(0)) {

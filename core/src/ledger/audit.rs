@@ -151,6 +151,9 @@ pub(super) fn entry(tx: &mut Tx, entry: &EntryRecord, findings: &mut Findings) -
     let previous = find_readable::<EntryRecord>(tx, &previous_id)?;
     let transaction = find_readable::<TransactionRecord>(tx, &transaction_id)?;
     let account = find_readable::<AccountRecord>(tx, &account_id(id))?;
+    if let Some(transaction) = &transaction {
+        super::dated::audit::entry(tx, entry, transaction.effective_at(), findings)?;
+    }
     let mut report = |problem: String| findings.add("account", id, problem);
 
     if account.as_ref().is_some_and(|account| account.entries < *number) {

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::LedgerError;
-use crate::kernel::{Limit, Outcome, Record, RecordId, Tx, replayable};
+use super::{LedgerError, PeriodRecord, period_id};
+use crate::kernel::{Findings, Limit, Outcome, Record, RecordId, Tx, replayable};
 use crate::value::MAX_DECIMALS;
 use crate::wire::{Invalid, bounded, check_name, invalid, reply, request, text};
 use crate::{Amount, Cursor, Money, Page};
@@ -45,6 +45,13 @@ impl Record for CurrencyRecord {
 
     fn id(&self) -> RecordId {
         currency_id(&self.code)
+    }
+
+    fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {
+        if tx.find::<PeriodRecord>(&period_id())?.is_none() {
+            findings.add("record", period_id(), "it is missing");
+        }
+        Ok(())
     }
 }
 
@@ -93,6 +100,9 @@ pub(crate) fn add_currency(tx: &mut Tx, input: &AddCurrency) -> Outcome<Currency
     // currencies again at each start.
     if new && has_space_at_an_end(&input.code) {
         return Err(invalid("code", "must not be blank, or begin or end with a space").into());
+    }
+    if new && tx.find::<PeriodRecord>(&period_id())?.is_none() {
+        tx.put(PeriodRecord::default());
     }
     Ok(Currency::of(currency, !new))
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{AccountId, AccountRecord, CurrencyCode, TransactionId, TransactionRecord, audit};
+use crate::kernel::memory::JITTER_MS;
 use crate::kernel::{END, Findings, Outcome, Record, RecordId, Tx};
 use crate::wire::reply;
 use crate::{Money, Time};
@@ -61,45 +62,67 @@ impl Tx<'_> {
         self.get(&entry_id(account, number))
     }
 
-    /// Updates the balances, and gives `record` an entry for each leg. The caller must have run the
-    /// guards and checked that the legs sum to zero, and must store the record with
+    /// Updates the balances, dates `record`, and gives it an entry for each leg. The caller must have
+    /// run the guards and checked that the legs sum to zero, and must store the record with
     /// [`Tx::record_transaction`].
     pub(super) fn apply_legs<'a>(
         &mut self,
         record: &mut TransactionRecord,
         legs: impl IntoIterator<Item = (&'a AccountId, Money)>,
     ) -> Outcome<()> {
+        let legs = Vec::from_iter(legs);
+        // Both are read before either `?`, so that one query loads them.
+        let (closed_before, last_times) =
+            (self.closed_before(), self.each(&legs, |tx, (id, _)| tx.last_entry_at(id)));
+        let (closed_before, last_times) = (closed_before?, last_times?);
+        // Another process's clock may be a little ahead. The whole transaction then follows it, so
+        // that all its entries have one time.
+        let near = self.now().plus_millis(JITTER_MS);
+        let earlier = last_times.iter().chain([&closed_before]).flatten().filter(|at| **at <= near);
+        let moved_at = earlier.copied().fold(self.now(), Time::max);
+
         let (mut entry_times, mut excused) = (BTreeMap::new(), Vec::new());
-        record.entries = self.each(legs, |tx, (id, amount)| {
-            let mut account = tx.account(id)?;
-            let at = tx.next_entry_at(&account)?;
-            entry_times.extend((at > tx.now()).then(|| (id.clone(), at)));
-            account.balance = account.checked_sum(account.balance, amount)?;
-            (account.entries, account.last_entry_at) = (account.entries + 1, Some(at));
-            let AccountRecord { entries: number, balance, .. } = account;
-            // Cloning the account's own id lets all its entries share one allocation.
-            let (id, currency) = (account.id.clone(), account.currency.clone());
-            account.available()?;
-            excused.extend(account.has_excuse().then(|| id.clone()));
-            tx.put(account);
-            Ok(Entry { account: id, number, currency, amount, balance })
-        })?;
-        record.entry_times = entry_times;
+        record.entries =
+            self.each(legs.into_iter().zip(last_times), |tx, ((id, amount), last)| {
+                let mut account = tx.account(id)?;
+                // An entry never comes before the one that it follows, since statements search by time.
+                let at = last.max(closed_before).map_or(moved_at, |at| at.max(moved_at));
+                entry_times.extend((at > moved_at).then(|| (id.clone(), at)));
+                account.balance = account.checked_sum(account.balance, amount)?;
+                (account.entries, account.last_entry_at) = (account.entries + 1, Some(at));
+                let AccountRecord { entries: number, balance, .. } = account;
+                // Cloning the account's own id lets all its entries share one allocation.
+                let (id, currency) = (account.id.clone(), account.currency.clone());
+                account.available()?;
+                excused.extend(account.has_excuse().then(|| id.clone()));
+                tx.put(account);
+                Ok(Entry { account: id, number, currency, amount, balance })
+            })?;
         // Only now, since an account can be within its limits between two of its legs.
         for id in excused {
             let account = self.account(&id)?;
             self.put_account(account)?;
         }
-        Ok(())
+
+        record.entry_times = entry_times;
+        match record.payment() {
+            Some(_) => record.settled_at = Some(moved_at),
+            None => record.at = moved_at,
+        }
+        // Whatever could be refused for its date has been. The rest goes into the open period.
+        if closed_before > Some(record.effective_at()) {
+            record.note.effective_at = closed_before;
+        }
+        let effective_at = record.effective_at();
+        self.each(record.redated_entries(), |tx, entry| tx.redate(entry, effective_at)).map(drop)
     }
 
-    /// An entry is never dated before the one that it follows, since statements search by time.
-    fn next_entry_at(&mut self, account: &AccountRecord) -> Outcome<Time> {
-        let last = match (account.last_entry_at, account.entries) {
-            (Some(last), _) => last,
-            (None, 0) => self.now(),
-            (None, number) => self.entry(&account.id, number)?.at,
-        };
-        Ok(last.max(self.now()))
+    fn last_entry_at(&mut self, id: &AccountId) -> Outcome<Option<Time>> {
+        match self.account(id)? {
+            AccountRecord { last_entry_at: None, entries: number @ 1.., .. } => {
+                Ok(Some(self.entry(id, number)?.at))
+            }
+            account => Ok(account.last_entry_at),
+        }
     }
 }

@@ -42,6 +42,12 @@ errors! {
         /// The amount would take the account's balance past 128 bits of minor units.
         422 "balance_overflow" BalanceOverflow { account: AccountId }
             => ("amount: it would take the balance of account \"{account}\" past 128 bits"),
+        /// The `effective_at` that was given is in a period that has been closed.
+        409 "period_closed" PeriodClosed { effective_at: Time, closed_before: Time }
+            => ("{effective_at} is in a closed period: date it {closed_before} or later"),
+        /// A period can be closed only once it has ended, by the book's time.
+        409 "period_not_over" PeriodNotOver { before: Time, now: Time }
+            => ("the period before {before} has not ended at the book's time, {now}"),
         /// The book has no such transaction.
         404 "transaction_not_found" TransactionNotFound { id: TransactionId }
             => ("there is no transaction {id}"),

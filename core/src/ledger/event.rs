@@ -3,7 +3,7 @@
 use crate::kernel::events;
 
 events! {
-    /// An event of the ledger. Its `id` is that of the account, transaction or hold it names.
+    /// An event of the ledger. Its `id` is that of the account, transaction, hold or closing it names.
     pub enum LedgerEvent {
         /// An account was opened.
         AccountOpened = "account.opened",
@@ -41,5 +41,7 @@ events! {
         HoldReleased = "hold.released",
         /// A hold was released by its deadline.
         HoldExpired = "hold.expired",
+        /// A period was closed.
+        PeriodClosed = "period.closed",
     }
 }

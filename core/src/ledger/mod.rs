@@ -9,6 +9,8 @@
 //!    or its deadline.
 //! 4. **Pay another bank**: [`OpenSettlementAccount`] on both sides, [`SendToPeer`], then carry
 //!    [`ListMessages`] to the peer's [`Receive`], and each reply back.
+//! 5. **End a month**: [`ClosePeriod`], then [`GetTrialBalance`], [`GetBalanceSheet`] and
+//!    [`GetIncomeStatement`].
 //!
 //! Two things have deadlines: an open hold, which is then released, and a pending payment to a
 //! peer, which is then reversed.
@@ -18,6 +20,7 @@ mod allocate;
 mod audit;
 mod controlled;
 mod currency;
+mod dated;
 mod entry;
 mod error;
 mod event;
@@ -25,13 +28,15 @@ mod hold;
 mod interbank;
 mod note;
 mod packed;
+mod period;
 mod post;
 mod redact;
 mod refund;
+mod report;
+mod search;
 mod statement;
 mod transaction;
 mod transfer;
-mod trial_balance;
 
 use account::{
     ACCOUNTS, Ceiling, ProfileRecord, account_id, open_items_prefix, owner_prefix, profile_id,
@@ -75,6 +80,9 @@ pub use interbank::{Relay, RelayAnswer, RelayCall, RelayStep};
 pub(crate) use interbank::{
     messages, open_settlement_account, position, receive, resolve_parked, send,
 };
+pub use period::{ClosePeriod, ClosedPeriod, GetClosedBefore};
+use period::{PeriodRecord, period_id};
+pub(crate) use period::{close_period, closed_before};
 pub use post::{Leg, Post};
 use post::{check_legs_allowed, read_balanced_legs};
 pub(crate) use post::{net, post};
@@ -84,7 +92,14 @@ pub use redact::{Redact, Redacted};
 pub use refund::Refund;
 pub(crate) use refund::refund;
 use refund::refunds_prefix;
-pub use statement::{GetBalanceAt, GetStatement, StatementLine};
+pub use report::{
+    BalanceSheet, GetBalanceSheet, GetIncomeStatement, GetTrialBalance, IncomeStatement,
+    ReportLine, ReportSection, TrialBalance, TrialBalanceAccount, TrialBalanceLine,
+};
+pub(crate) use report::{balance_sheet, income_statement, trial_balance};
+pub use search::ListTransactions;
+pub(crate) use search::transactions;
+pub use statement::{DateBasis, GetBalanceAt, GetStatement, StatementLine};
 pub(crate) use statement::{balance_at, statement};
 pub use transaction::{
     GetTransaction, GetTransactionByKey, ListCorrelatedTransactions, ListPendingTransactions,
@@ -98,8 +113,6 @@ pub(crate) use transaction::{
 pub use transfer::{Force, Transfer};
 use transfer::{check_reason, post_forced};
 pub(crate) use transfer::{check_transfer, force, transfer};
-pub(crate) use trial_balance::trial_balance;
-pub use trial_balance::{GetTrialBalance, TrialBalance, TrialBalanceLine};
 
 use crate::kernel::{EventName, Module, RecordKind, read_refusal};
 
@@ -117,9 +130,15 @@ pub(crate) const MODULE: Module = Module {
         RecordKind::of::<HoldRecord>(),
         RecordKind::of::<PeerRecord>(),
         RecordKind::of::<RedactionProgress>(),
+        RecordKind::of::<PeriodRecord>(),
+        RecordKind::of::<period::Closing>(),
+        RecordKind::of::<dated::Node>(),
+        RecordKind::of::<search::Listed>(),
     ],
     record_ids: &[account_id],
     scopes: &[account::ACCOUNTS],
+    gate: Some(period::PERIOD),
+    derivation: dated::derivation,
     events: LedgerEvent::ALL,
     read_refusal: read_refusal::<LedgerError>,
     ..Module::EMPTY

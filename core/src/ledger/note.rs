@@ -50,7 +50,8 @@ macro_rules! request_with_note {
                 $($optional)*
                 /// The caller's own category for it, such as `fee` or `payout`.
                 kind: $crate::Label,
-                /// Its business date. Balances follow the book's own time, not this one.
+                /// Its business date, for reads that go `by` it. It must not be in a closed
+                /// period.
                 effective_at: $crate::Time,
                 /// The caller's own notes.
                 metadata: $crate::Metadata,

@@ -34,6 +34,7 @@ request_with_note! {
 
 pub(crate) fn post(tx: &mut Tx, input: &Post, keyed: &KeyedCall) -> Outcome<Transaction> {
     let legs = read_balanced_legs(tx, &input.legs)?;
+    tx.check_period_open(input.effective_at)?;
     check_legs_allowed(tx, &legs)?;
 
     let record = TransactionRecord::new(

@@ -86,6 +86,7 @@ pub(crate) fn refund(tx: &mut Tx, input: &Refund, keyed: &KeyedCall) -> Outcome<
         let accounts = tx.each(&legs, |tx, (id, _)| tx.account(id))?;
         tx.each(&accounts, Tx::check_uncontrolled)?;
     } else {
+        tx.check_period_open(input.effective_at)?;
         check_legs_allowed(tx, &legs)?;
     }
 

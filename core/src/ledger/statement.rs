@@ -1,11 +1,27 @@
 //! An account's past: its entries, and its balance at any time.
 
+use std::ops::Range;
+
+use super::dated::{ALL_KEYS, Key, key_at};
 use super::{
-    AccountId, EntryRecord, Transaction, TransactionId, TransactionRecord, TransactionType,
+    AccountId, AccountRecord, EntryRecord, LedgerError, Transaction, TransactionId,
+    TransactionRecord, TransactionType,
 };
 use crate::kernel::{Limit, Outcome, RecordId, Tx};
-use crate::wire::{reply, request};
-use crate::{BookName, Label, Metadata, Money, Page, Text, Time};
+use crate::wire::{invalid, reply, request, string_enum};
+use crate::{BookName, Label, Metadata, Money, Page, Text, Time, Total};
+
+string_enum! {
+    /// Which of a transaction's two dates counts.
+    #[derive(Default)]
+    pub enum DateBasis {
+        /// When its money moved, by the book's clock.
+        #[default]
+        CreatedAt,
+        /// Its business date.
+        EffectiveAt,
+    }
+}
 
 reply! {
     /// One entry of an account, with the details of its transaction.
@@ -16,7 +32,7 @@ reply! {
         pub at: Time,
         /// The change to the balance: positive for a credit, negative for a debit.
         pub amount: Money,
-        /// The account's balance after it.
+        /// The account's balance after it, in the statement's order of dates.
         pub balance: Money,
         /// The transaction that it is part of.
         pub transaction: TransactionId,
@@ -32,7 +48,7 @@ reply! {
         pub reason: Option<Text>,
         /// The transaction's business date.
         pub effective_at: Time,
-        /// The transaction's metadata. A capture has its hold's.
+        /// The transaction's metadata. A capture has its hold's, unless it was given its own.
         pub metadata: Metadata,
     }
 }
@@ -47,6 +63,8 @@ request! {
         since: Time,
         /// Only entries before this time.
         until: Time,
+        /// The date that orders and selects them. `created_at` unless given.
+        by: DateBasis,
         /// Lists the newest entries first.
         newest_first: bool,
         /// The `next` of the previous page.
@@ -58,26 +76,62 @@ request! {
 
 pub(crate) fn statement(tx: &mut Tx, input: &GetStatement) -> Outcome<Page<StatementLine, i64>> {
     let limit = Limit::new(input.limit)?;
-    let entries = tx.account(&input.id)?.entries;
-    let mut before = |time: Time| count_entries(tx, &input.id, entries, |at| at < time);
-    // Both searches run before either `?`, so that each query loads the next entry for both.
-    let (skipped, last) =
-        (input.since.map_or(Ok(0), &mut before), input.until.map_or(Ok(entries), before));
-    let (first, last) = (skipped? + 1, last?);
-
-    let numbers: Vec<i64> = if input.newest_first == Some(true) {
-        let last = input.after.map_or(last, |after| last.min(after - 1));
-        (first..=last).rev().take(limit.probe()).collect()
-    } else {
-        let first = input.after.map_or(first, |after| first.max(after + 1));
-        (first..=last).take(limit.probe()).collect()
-    };
-    let found = numbers.into_iter().map(|number| (number, number)).collect();
-    limit.page(tx, found, |tx, number| {
-        let entry = tx.entry(&input.id, number)?;
-        let record: TransactionRecord = tx.get(&RecordId::keyed(entry.transaction))?;
+    let account = tx.account(&input.id)?;
+    let numbers = input.numbers(tx, &account, limit.probe())?;
+    let mut lines = tx.each(numbers, |tx, number| {
+        let (entry, record) = tx.entry_with_transaction(&account.id, number)?;
         Ok(line(&entry, Transaction::of(&record, false)))
-    })
+    })?;
+    if input.by == Some(DateBasis::EffectiveAt) {
+        let mut in_order = Vec::from_iter(&mut lines);
+        in_order.sort_by_key(|line| (line.effective_at, line.number));
+        let first = in_order.first().map(|line| (line.effective_at.millis(), line.number));
+        let mut balance = tx.balance_by_date(&account, first.unwrap_or(ALL_KEYS.start))?;
+        for line in in_order {
+            balance += line.amount;
+            line.balance = as_balance(&account, balance)?;
+        }
+    }
+    limit.page(tx, lines.into_iter().map(|line| (line.number, line)).collect(), |_, line| Ok(line))
+}
+
+impl GetStatement {
+    /// The numbers of the first entries that it asks for, in its order.
+    pub(super) fn numbers(
+        &self,
+        tx: &mut Tx,
+        account: &AccountRecord,
+        limit: usize,
+    ) -> Outcome<Vec<i64>> {
+        let descending = self.newest_first == Some(true);
+        let mut keys =
+            self.since.map_or(ALL_KEYS.start, key_at)..self.until.map_or(ALL_KEYS.end, key_at);
+        if self.by != Some(DateBasis::EffectiveAt) {
+            let mut numbers = tx.entries_between(account, &keys)?;
+            self.after.inspect(|after| narrow(&mut numbers, (*after, after + 1), descending));
+            return Ok(match descending {
+                true => numbers.rev().take(limit).collect(),
+                false => numbers.take(limit).collect(),
+            });
+        }
+        if let Some(after) = self.after {
+            if !(1..=account.entries).contains(&after) {
+                return Err(invalid("after", "must be the `next` of a page of this list").into());
+            }
+            let date = tx.entry_with_transaction(&account.id, after)?.1.effective_at().millis();
+            narrow(&mut keys, ((date, after), (date, after + 1)), descending);
+        }
+        let found = tx.entries_by_date(account, &keys, descending, limit)?;
+        Ok(found.into_iter().map(|(_, number)| number).collect())
+    }
+}
+
+/// Leaves what comes after a cursor, which is given with its successor.
+fn narrow<T: Ord + Copy>(range: &mut Range<T>, (cursor, successor): (T, T), descending: bool) {
+    match descending {
+        true => range.end = range.end.min(cursor),
+        false => range.start = range.start.max(successor),
+    }
 }
 
 fn line(entry: &EntryRecord, transaction: Transaction) -> StatementLine {
@@ -101,41 +155,95 @@ fn line(entry: &EntryRecord, transaction: Transaction) -> StatementLine {
     }
 }
 
-/// Counts the entries whose time is `early`, by binary search. An account's entries are in time
-/// order.
-fn count_entries(
-    tx: &mut Tx,
-    account: &str,
-    entries: i64,
-    early: impl Fn(Time) -> bool,
-) -> Outcome<i64> {
-    let (mut at_least, mut at_most) = (0, entries);
-    while at_least < at_most {
-        let middle = (at_least + at_most + 1) / 2;
-        if early(tx.entry(account, middle)?.at) {
-            at_least = middle;
-        } else {
-            at_most = middle - 1;
+/// In another order than they were made in, entries can sum to more than a balance can be.
+fn as_balance(account: &AccountRecord, sum: Total) -> Result<Money, LedgerError> {
+    sum.to_money().ok_or_else(|| LedgerError::BalanceOverflow { account: account.id.clone() })
+}
+
+impl Tx<'_> {
+    pub(super) fn entry_with_transaction(
+        &mut self,
+        account: &str,
+        number: i64,
+    ) -> Outcome<(EntryRecord, TransactionRecord)> {
+        let entry = self.entry(account, number)?;
+        let record = self.get(&RecordId::keyed(entry.transaction))?;
+        Ok((entry, record))
+    }
+
+    /// Counts the entries whose own time and number come before `key`, by binary search.
+    pub(super) fn count_entries(&mut self, account: &AccountRecord, key: Key) -> Outcome<i64> {
+        let (mut at_least, mut at_most) = (0, account.entries);
+        let last = account.last_entry_at.map(|at| (at.millis(), at_most));
+        if key == ALL_KEYS.end || last.is_some_and(|last| last < key) {
+            return Ok(at_most);
+        }
+        // It starts with the first entry, since a date of imported history lies before that.
+        let mut probe = 1;
+        while at_least < at_most && key != ALL_KEYS.start {
+            if (self.entry(&account.id, probe)?.at.millis(), probe) < key {
+                at_least = probe;
+            } else {
+                at_most = probe - 1;
+            }
+            probe = (at_least + at_most + 1) / 2;
+        }
+        Ok(at_least)
+    }
+
+    /// The numbers of the entries whose own time and number lie in a range.
+    pub(super) fn entries_between(
+        &mut self,
+        account: &AccountRecord,
+        keys: &Range<Key>,
+    ) -> Outcome<Range<i64>> {
+        // Both searches run before either `?`, so that each query loads the next entry for both.
+        let [start, end] = [keys.start, keys.end].map(|key| self.count_entries(account, key));
+        Ok(start? + 1..end? + 1)
+    }
+
+    /// An account's balance after this many entries.
+    pub(super) fn balance_after(&mut self, account: &AccountRecord, count: i64) -> Outcome<Money> {
+        match count {
+            0 => Ok(account.balance.with_minor(0)),
+            _ if count == account.entries => Ok(account.balance),
+            _ => Ok(self.entry(&account.id, count)?.balance),
         }
     }
-    Ok(at_least)
+
+    /// The sum of an account's entries that are dated before `until`.
+    pub(super) fn balance_before(
+        &mut self,
+        account: &AccountRecord,
+        until: Time,
+        by: DateBasis,
+    ) -> Outcome<Total> {
+        match by {
+            DateBasis::CreatedAt => {
+                let count = self.count_entries(account, key_at(until))?;
+                Ok(self.balance_after(account, count)?.into())
+            }
+            DateBasis::EffectiveAt => self.balance_by_date(account, key_at(until)),
+        }
+    }
 }
 
 request! {
-    /// An account's balance after every entry up to and including a time. It uses the book's own
-    /// time, not `effective_at`.
+    /// An account's balance after every entry up to and including a time.
     pub struct GetBalanceAt {
         /// The account.
         id: AccountId,
         /// The time.
         at: Time,
+    } optional {
+        /// The date of each entry that counts. `created_at` unless given.
+        by: DateBasis,
     }
 }
 
 pub(crate) fn balance_at(tx: &mut Tx, input: &GetBalanceAt) -> Outcome<Money> {
     let account = tx.account(&input.id)?;
-    match count_entries(tx, &input.id, account.entries, |at| at <= input.at)? {
-        0 => Ok(Money::zero(account.balance.scale())),
-        number => Ok(tx.entry(&input.id, number)?.balance),
-    }
+    let until = Time::from_millis(input.at.millis() + 1);
+    let balance = tx.balance_before(&account, until, input.by.unwrap_or_default())?;
+    Ok(as_balance(&account, balance)?)
 }

@@ -76,6 +76,7 @@ pub(crate) fn transfer(tx: &mut Tx, input: &Transfer, keyed: &KeyedCall) -> Outc
         fallback.check_currency(&source.currency)?;
         tx.check_uncontrolled(fallback)
     })?;
+    tx.check_period_open(input.effective_at)?;
     source.check_active()?;
     destination.check_may_receive()?;
 
@@ -123,7 +124,8 @@ fn draw<'a>(
 
 request_with_note! {
     /// Posts what has already happened, such as a chargeback, whatever the accounts' status and limits.
-    /// A closed account is reopened as frozen, for an operator to look at.
+    /// A closed account is reopened as frozen, for an operator to look at. A date in a closed
+    /// period becomes the start of the open one.
     pub struct Force {
         /// The account that pays. It may go below zero.
         source: AccountId,

@@ -15,6 +15,7 @@ use crate::kernel::deadlines::{DEADLINE_END, DEADLINE_START, WHOLE_BOOK};
 use crate::kernel::listing::KINDS_END;
 use crate::kernel::log::{BEFORE_TICKETS, LogQuery, LogRow};
 use crate::kernel::memory::Identity;
+use crate::kernel::timeline::{key_of_row, read_timeline_key};
 use crate::kernel::{RecordId, StorageError};
 use crate::value::Time;
 use crate::wire::to_json;
@@ -34,7 +35,7 @@ const MYSQL_SHARE: &str = " LOCK IN SHARE MODE";
 const COLUMN_NAMES: &str = "SELECT 0 AS tag, 0 AS n, 0 AS a, 0 AS b, 0 AS c, 0 AS d, '' AS t1, \
     '' AS t2, '' AS t3, '' AS t4, '' AS t5 FROM holdbook_books WHERE false UNION ALL ";
 
-const LOCKED: i64 = 0;
+pub(super) const LOCKED: i64 = 0;
 const BOOK: i64 = 1;
 const RECORD: i64 = 2;
 const DEADLINE: i64 = 3;
@@ -43,6 +44,7 @@ const LOG: i64 = 5;
 const COMMIT: i64 = 6;
 const HEAD: i64 = 7;
 const TICKET: i64 = 8;
+const TIMELINE: i64 = 9;
 
 /// What it takes to read the rows of a fetch.
 pub(super) struct FetchShape {
@@ -125,52 +127,16 @@ impl Sql {
             FetchShape { ranges: fetch.ranges.len(), log: fetch.log.clone(), locked: Vec::new() };
         match lock {
             // The transaction has locked the file.
-            Some(lock) if self.dialect() == Dialect::Sqlite => shape.locked = lock.ids,
+            Some(lock) if self.dialect() == Dialect::Sqlite => {
+                shape.locked = lock.ids;
+                shape.locked.extend(lock.gate.map(|(id, _)| id));
+            }
             Some(lock) => statements.extend(self.lock(book, &lock)),
             None => {}
         }
         statements.extend(union.queries.into_iter().map(|query| self.finish(query)));
         statements.extend(own_snapshot.then(|| self.statement("ROLLBACK", [])));
         (statements, shape)
-    }
-
-    fn lock(&self, book: i64, Lock { ids, wait }: &Lock) -> Vec<Statement> {
-        let skip = if *wait { "" } else { " SKIP LOCKED" };
-        if self.dialect() == Dialect::Postgresql {
-            // A condition that names no row is tested once, before the first is read.
-            let text = format!(
-                "SELECT {LOCKED}, r.id FROM json_array_elements_text(?::text::json) w(id), LATERAL \
-                 (SELECT id FROM holdbook_records WHERE book = ? AND id = w.id LIMIT 1 FOR UPDATE{skip}) r \
-                 WHERE (SELECT {})",
-                self.limits()
-            );
-            return vec![self.statement(&text, params![to_json(ids), book])];
-        }
-        let lock = |ids: &[String]| {
-            let (id, mut query) = (self.as_text("id"), Query::default());
-            let select = format!(
-                "{} {LOCKED} AS tag, {id} AS t1 FROM holdbook_records FORCE INDEX (PRIMARY)",
-                self.timed_select()
-            );
-            query.add(&format!("{select} WHERE book = ? AND id IN ("), params![book]);
-            query.add_list(padded(ids).map(|id| id.as_str().into()));
-            query.add(&format!(") FOR UPDATE{skip}"), []);
-            self.finish(query)
-        };
-        ids.chunks(MYSQL_IDS_AT_ONCE).map(lock).collect()
-    }
-
-    /// InnoDB counts the wait for a lock in whole seconds. For a shorter one the statement is timed,
-    /// in MariaDB's way and in MySQL's.
-    fn timed_select(&self) -> String {
-        if !self.waits_briefly() {
-            return "SELECT".into();
-        }
-        let (ms, seconds) = (self.wait_ms, f64::from(self.wait_ms) / 1000.0);
-        format!(
-            "/*M! SET STATEMENT max_statement_time = {seconds} FOR */ \
-             SELECT /*+ MAX_EXECUTION_TIME({ms}) */"
-        )
     }
 
     fn add_book(&self, union: &mut Union, book: i64) {
@@ -325,9 +291,11 @@ impl Sql {
             )
         };
         let text = match table {
+            Table::Timeline => return self.add_timeline(union, book, (index, range), lock),
             Table::Records => self.limited(&format!(
-                "{} holdbook_records r WHERE {}",
+                "{} {} WHERE {}",
                 select("r.id", "r.id"),
+                self.records_by_id(),
                 within("id")
             )),
             Table::Listings => format!(
@@ -346,6 +314,29 @@ impl Sql {
         let joined = *table == Table::Listings && !lock.is_empty();
         let text = if joined { format!("({text}{lock})") } else { text };
         union.part().add(&text, params![book, &**after, &**before]);
+    }
+
+    fn add_timeline(
+        &self,
+        union: &mut Union,
+        book: i64,
+        (index, KeyRange { after, before, limit, .. }): (usize, &KeyRange),
+        lock: &str,
+    ) {
+        let bounds = read_timeline_key(after).zip(read_timeline_key(before));
+        let Some(((latest, id_below), (too_early, _))) = bounds else { return };
+        let (time, text, id) = (self.hidden("bigint"), self.hidden("text"), self.as_text("r.id"));
+        let by_time = match self.dialect() {
+            Dialect::Sqlite | Dialect::Postgresql => "",
+            Dialect::Mysql => " FORCE INDEX (holdbook_records_at)",
+        };
+        let text = self.limited(&format!(
+            "SELECT {TIMELINE}, {index}, r.version, r.at, 0, 0, {id}, r.kind, r.stamp, r.body, '' \
+             FROM holdbook_records r{by_time} WHERE r.book = ? AND r.at <= {time} AND r.at > {time} \
+             AND (r.at < {time} OR r.id < {text}) ORDER BY r.at DESC, r.id DESC LIMIT {limit}{lock}"
+        ));
+        let (latest, too_early) = (latest.millis(), too_early.millis());
+        union.part().add(&text, params![book, latest, too_early, latest, id_below.as_str()]);
     }
 
     fn add_log(&self, union: &mut Union, book: i64, queries: &[LogQuery]) {
@@ -486,16 +477,18 @@ impl FetchShape {
                     }
                     fetched.book = Some(BookRow { identity, format: a, kinds, now, location });
                 }
-                RECORD | RANGE => {
+                RECORD | RANGE | TIMELINE => {
                     let [id, kind, fingerprint, body, key] = [(); 5].map(|()| cells.text());
-                    match fetched.ranges.get_mut(index).filter(|_| tag == RANGE) {
+                    let at = (tag == TIMELINE).then(|| Time::from_millis(b));
+                    let key = at.and_then(|at| key_of_row(at, &id)).unwrap_or(key);
+                    match fetched.ranges.get_mut(index).filter(|_| tag != RECORD) {
                         Some(range) => range.push((key, id.clone())),
                         None if key.is_empty() => {}
                         None => fetched.first_deadlines.push(key),
                     }
                     // A listing whose record is missing has no version.
                     if a >= 0 {
-                        let record = StoredRecord { id, kind, fingerprint, body };
+                        let record = StoredRecord { id, kind, fingerprint, body, at };
                         fetched.records.push(FetchedRecord { version: a, record });
                     }
                 }

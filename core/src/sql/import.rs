@@ -20,6 +20,7 @@ use crate::value::Time;
 
 /// How many records have their listings written by one script.
 const LISTED_AT_ONCE: usize = 2000;
+const DERIVED_AT_ONCE: usize = 500;
 /// How many records the audit keeps in memory between its pages.
 const AUDIT_CACHE: usize = 20_000;
 
@@ -61,7 +62,10 @@ enum ImportStage {
     /// What has been written of the records and the commit ids that the next commits name.
     EarlierVersions(FetchShape),
     Commits,
+    /// The listings, and then the derived records.
     Listings,
+    /// The last of those.
+    Derived,
     Audit(FetchShape),
     Committing,
 }
@@ -165,8 +169,9 @@ impl Import {
                 Ok(ImportStep::Read)
             }
             ImportStage::Listings if !self.live.is_empty() => Ok(self.write_listings()),
-            ImportStage::Listings if !self.reader.verify => Ok(self.commit()),
-            ImportStage::Listings => {
+            ImportStage::Listings => Ok(self.write_derived()),
+            ImportStage::Derived if !self.reader.verify => Ok(self.commit()),
+            ImportStage::Derived => {
                 let action = self.auditor.start(vec![audit_call()], Time::default(), 0);
                 self.audit(action)
             }
@@ -241,6 +246,16 @@ impl Import {
         }
         let statements = self.sql.write_listings(self.book, &Vec::from_iter(listed));
         self.ask(ImportStage::Listings, statements)
+    }
+
+    fn write_derived(&mut self) -> ImportStep {
+        let derived = self.reader.derivations.by_ref().take(DERIVED_AT_ONCE);
+        let records = Vec::from_iter(derived.map(|record| StoredRecord::unlogged(&*record)));
+        // No commit has this id, so no cache takes a row from before a restore for one of these.
+        let versioned = records.iter().map(|record| (self.reader.last_commit + 1, record));
+        let statements = self.sql.write_records(self.book, versioned, true);
+        let more = records.len() == DERIVED_AT_ONCE;
+        self.ask(if more { ImportStage::Listings } else { ImportStage::Derived }, statements)
     }
 
     /// Serves the auditor, and commits if it finds nothing.

@@ -6,6 +6,7 @@ mod fetch;
 mod import;
 #[cfg(feature = "ledger")]
 mod ledger_views;
+mod lock;
 mod migration;
 mod numbering;
 mod open;

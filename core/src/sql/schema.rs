@@ -48,6 +48,8 @@ impl Dialect {
         };
         // PostgreSQL compresses a large row, and its default method takes longer than the commit.
         let compression = if self == Self::Postgresql { " COMPRESSION lz4" } else { "" };
+        let by_time =
+            if self == Self::Mysql { ",\n  KEY holdbook_records_at (book, at)" } else { "" };
         let mut statements = vec![
             format!(
                 "CREATE TABLE IF NOT EXISTS holdbook_books (
@@ -67,7 +69,8 @@ impl Dialect {
   version BIGINT NOT NULL,
   stamp TEXT NOT NULL,
   body {json} NOT NULL,
-  PRIMARY KEY (book, id)
+  at BIGINT,
+  PRIMARY KEY (book, id){by_time}
 ){table_options}"
             ),
             format!(
@@ -79,6 +82,7 @@ impl Dialect {
 ){listings_options}"
             ),
         ];
+        statements.extend(self.timeline_index().iter().map(|text| String::from(*text)));
         #[cfg(feature = "ledger")]
         statements.extend(super::ledger_views::views(self));
         // Last, since MySQL commits each of these by itself: where the tables are, all is.
@@ -95,5 +99,22 @@ impl Dialect {
 ){table_options}"
         ));
         statements
+    }
+
+    /// Indexes the records that have a time. MySQL has that in its table.
+    ///
+    /// These must also run on the tables of format 1, which lack the column. SQLite can pass over a
+    /// statement only if its name is taken, so there the index has the name of one of format 1.
+    pub(super) fn timeline_index(self) -> &'static [&'static str] {
+        match self {
+            Self::Sqlite => &["CREATE INDEX IF NOT EXISTS holdbook_records_live \
+                ON holdbook_records (book, at) WHERE at IS NOT NULL"],
+            Self::Postgresql => &[
+                "ALTER TABLE holdbook_records ADD COLUMN IF NOT EXISTS at BIGINT",
+                "CREATE INDEX IF NOT EXISTS holdbook_records_at \
+                 ON holdbook_records (book, at) WHERE at IS NOT NULL",
+            ],
+            Self::Mysql => &[],
+        }
     }
 }

@@ -9,6 +9,7 @@ use crate::engine::{Check, LockMode, StoredRecord, Write};
 use crate::kernel::FORMAT;
 use crate::kernel::log::LogRow;
 use crate::kernel::rows::ABSENT;
+use crate::value::Time;
 use crate::wire::to_json;
 
 /// Few enough that a driver's cache can hold a prepared statement for every count.
@@ -16,8 +17,12 @@ const ROWS_AT_ONCE: usize = 50;
 /// A statement takes no further row past this, so that it fits in a packet of MySQL's.
 const BYTES_AT_ONCE: usize = 1 << 20;
 
+/// Stands for `NULL` as a record's time, since no parameter can be that.
+const NO_TIME: i64 = -(1 << 52);
+
 const INSERT_LOG: &str = "INSERT INTO holdbook_log (book, id, seq, size, at, records, events)";
-const INSERT_RECORDS: &str = "INSERT INTO holdbook_records (book, id, kind, version, stamp, body)";
+const INSERT_RECORDS: &str =
+    "INSERT INTO holdbook_records (book, id, kind, version, stamp, body, at)";
 const INSERT_LISTINGS: &str = "INSERT INTO holdbook_listings (book, place, id)";
 
 pub(super) struct CommitScript {
@@ -57,7 +62,8 @@ impl Sql {
                 let alone = absences.is_empty() && write.redacted.is_empty();
                 // Releasing a savepoint after a conflict keeps its locks. They must then be the first
                 // of those that the next try takes, in the same order, or the two could deadlock.
-                let shares = write.checks.iter().any(|check| check.lock == LockMode::Shared);
+                let shares =
+                    write.checks.iter().any(|check| check.lock == LockMode::Shared && !check.gate);
                 commits = alone && !(self.is_within() && shares);
                 statements.extend(if commits || in_transaction {
                     Vec::new()
@@ -148,6 +154,10 @@ impl Sql {
             (&write.log, Query::default());
         query.add("WITH checked AS MATERIALIZED (SELECT id AS book, ?::bigint AS version FROM holdbook_books WHERE ", params![*id]);
         self.add_book_check(&mut query, book, write);
+        // First, as in every statement that locks.
+        for check in write.checks.iter().filter(|check| check.gate) {
+            self.add_gate_check(&mut query, book, check);
+        }
         // Inserting an id tests its absence too, but with an error. In a caller's transaction a fetch
         // has just looked for it.
         let unlocked = |check: &Check| match check.version {
@@ -159,7 +169,8 @@ impl Sql {
             (LockMode::Shared, " FOR SHARE SKIP LOCKED"),
             (LockMode::Exclusive, " FOR UPDATE SKIP LOCKED"),
         ] {
-            let chosen = |check: &Check| check.version != ABSENT && check.lock == mode;
+            let chosen =
+                |check: &Check| check.version != ABSENT && check.lock == mode && !check.gate;
             self.add_checks(&mut query, (book, write), chosen, lock);
         }
         query.add(&format!(" AND {})", self.limits()), []);
@@ -172,7 +183,7 @@ impl Sql {
             let text = format!(
                 ", {name} AS ({INSERT_RECORDS} SELECT book, unnest(?::text::text[]), \
                  unnest(?::text::text[]), version, unnest(?::text::text[]), \
-                 unnest(string_to_array(?::text, chr(30))) FROM checked{tail})"
+                 unnest(string_to_array(?::text, chr(30))), unnest(?::text::bigint[]) FROM checked{tail})"
             );
             query.add(&text, columns(records));
         }
@@ -253,7 +264,7 @@ impl Sql {
         let rows = rows.iter().map(|LogRow { id, seq, size, at, records, events }| {
             params![book, *id, *seq, *size, at.millis(), &**records, &**events]
         });
-        self.insert(INSERT_LOG, rows.collect(), "")
+        self.insert(INSERT_LOG, (rows.collect(), "?, ?, ?, ?, ?, ?, ?"), "")
     }
 
     /// Writes each record with the version beside it. No id may come twice.
@@ -263,30 +274,32 @@ impl Sql {
         records: impl Iterator<Item = (i64, &'a StoredRecord)>,
         replace: bool,
     ) -> Vec<Statement> {
-        let rows = records.map(|(version, StoredRecord { id, kind, fingerprint, body })| {
-            params![book, &**id, &**kind, version, &**fingerprint, &**body]
+        let rows = records.map(|(version, StoredRecord { id, kind, fingerprint, body, at })| {
+            let at = at.map_or(NO_TIME, Time::millis);
+            params![book, &**id, &**kind, version, &**fingerprint, &**body, at]
         });
         self.insert(
             INSERT_RECORDS,
-            rows.collect(),
+            (rows.collect(), &format!("?, ?, ?, ?, ?, ?, NULLIF(?, {NO_TIME})")),
             if replace { self.replace_records() } else { "" },
         )
     }
 
     pub(super) fn write_listings(&self, book: i64, listed: &[(String, String)]) -> Vec<Statement> {
         let rows = listed.iter().map(|(place, id)| params![book, &**place, &**id]);
-        self.insert(INSERT_LISTINGS, rows.collect(), self.replace_listings())
+        self.insert(INSERT_LISTINGS, (rows.collect(), "?, ?, ?"), self.replace_listings())
     }
 
     fn replace_records(&self) -> &'static str {
         match self.dialect() {
             Dialect::Sqlite | Dialect::Postgresql => {
                 " ON CONFLICT (book, id) DO UPDATE \
-                 SET version = excluded.version, stamp = excluded.stamp, body = excluded.body"
+                 SET version = excluded.version, stamp = excluded.stamp, body = excluded.body, \
+                 at = excluded.at"
             }
             Dialect::Mysql => {
                 " ON DUPLICATE KEY UPDATE \
-                 version = VALUES(version), stamp = VALUES(stamp), body = VALUES(body)"
+                 version = VALUES(version), stamp = VALUES(stamp), body = VALUES(body), at = VALUES(at)"
             }
         }
     }
@@ -303,7 +316,7 @@ impl Sql {
     fn insert<const COLUMNS: usize>(
         &self,
         into: &str,
-        rows: Vec<[Param; COLUMNS]>,
+        (rows, values): (Vec<[Param; COLUMNS]>, &str),
         tail: &str,
     ) -> Vec<Statement> {
         let mut rows = rows.into_iter().peekable();
@@ -313,7 +326,7 @@ impl Sql {
             query.add(into, []);
             for (index, row) in rows.by_ref().take(ROWS_AT_ONCE).enumerate() {
                 query.add(if index == 0 { " VALUES (" } else { ", (" }, []);
-                query.add_list(row);
+                query.add(values, row);
                 query.add(")", []);
                 if query.bytes > BYTES_AT_ONCE {
                     break;
@@ -329,24 +342,27 @@ impl Sql {
 /// The new records, and among them a row of no kind for each id that must stay absent.
 fn with_placeholders(inserts: &[StoredRecord], absences: &[String]) -> Vec<StoredRecord> {
     let placeholders = absences.iter().map(|id| {
-        let (kind, fingerprint) = Default::default();
-        StoredRecord { id: id.clone(), kind, fingerprint, body: "{}".into() }
+        let (kind, fingerprint, at) = Default::default();
+        StoredRecord { id: id.clone(), kind, fingerprint, body: "{}".into(), at }
     });
     let mut records = Vec::from_iter(inserts.iter().cloned().chain(placeholders));
     records.sort_by(|one, other| one.id.cmp(&other.id));
     records
 }
 
-/// The ids, kinds and fingerprints, as PostgreSQL's arrays. The bodies are full of quotes, so they
+/// The ids, kinds, fingerprints and times, as PostgreSQL's arrays. The bodies are full of quotes, so they
 /// are joined by a control character instead, which JSON cannot hold.
-fn columns(records: &[StoredRecord]) -> [Param; 4] {
+fn columns(records: &[StoredRecord]) -> [Param; 5] {
     let column = |text: fn(&StoredRecord) -> &str| array(records.iter().map(text));
     let bodies = Vec::from_iter(records.iter().map(|record| &*record.body));
+    let times =
+        records.iter().map(|record| record.at.map_or("NULL".into(), |at| at.millis().to_string()));
     params![
         column(|record| &record.id),
         column(|record| &record.kind),
         column(|record| &record.fingerprint),
         bodies.join("\u{1e}"),
+        format!("{{{}}}", Vec::from_iter(times).join(",")),
     ]
 }
 

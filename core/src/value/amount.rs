@@ -256,16 +256,38 @@ impl Total {
         self.minor.is_negative()
     }
 
+    /// `None` if it needs more than 128 bits.
+    pub(crate) fn to_money(self) -> Option<Money> {
+        let minor = i128::try_from(self.minor).ok().filter(|minor| *minor != i128::MIN)?;
+        Some(Money { minor, scale: self.scale })
+    }
+
     fn minor_at(self, finer_scale: u8) -> I256 {
         self.minor * I256::new(10).pow((finer_scale - self.scale).into())
     }
 }
 
-impl std::ops::AddAssign<Money> for Total {
+impl std::ops::Add for Total {
+    type Output = Self;
+
     /// Takes the finer of the two scales, since two books may give one currency different ones.
+    fn add(self, other: Self) -> Self {
+        let scale = self.scale.max(other.scale);
+        Self { minor: self.minor_at(scale).wrapping_add(other.minor_at(scale)), scale }
+    }
+}
+
+impl std::ops::Sub for Total {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        self + Self { minor: other.minor.wrapping_neg(), ..other }
+    }
+}
+
+impl std::ops::AddAssign<Money> for Total {
     fn add_assign(&mut self, money: Money) {
-        let scale = self.scale.max(money.scale);
-        *self = Self { minor: self.minor_at(scale) + Self::from(money).minor_at(scale), scale };
+        *self = *self + money.into();
     }
 }
 

@@ -44,12 +44,14 @@ fn payment(key: &str) -> Value {
     json!({"key": key, "source": "a", "destination": "shop", "amount": 2})
 }
 
-/// What the call's one commit checks, beside the records that it makes. `k` is any keyed record.
+/// What the call's one commit checks, beside the records that it makes and the gate, which it only
+/// shares. `k` is any keyed record.
 #[track_caller]
 fn locks(trace: &Trace) -> Vec<&str> {
     let [(write, _)] = &trace.commits[..] else { panic!("{} commits", trace.commits.len()) };
     let inserted = |id: &String| write.inserts.iter().any(|record| record.id == *id);
-    let checks = write.checks.iter().filter(|check| !inserted(&check.id));
+    assert!(write.checks.iter().all(|check| !check.gate || check.lock == LockMode::Shared));
+    let checks = write.checks.iter().filter(|check| !inserted(&check.id) && !check.gate);
     let ids = checks.map(|check| {
         assert_ne!(check.version, ABSENT, "{} needs a placeholder", check.id);
         if check.id.starts_with("k/") { "k" } else { &check.id }

@@ -13,6 +13,7 @@ pub struct TracedBook {
     identity: Identity,
     records: BTreeMap<String, FetchedRecord>,
     listings: BTreeMap<String, String>,
+    timeline: BTreeMap<String, String>,
     log: Vec<LogRow>,
 }
 
@@ -50,8 +51,15 @@ impl TracedBook {
             stale_reads: false,
             max_commit_bytes: usize::MAX,
         });
-        let (records, listings, log) = Default::default();
-        Self { engine, identity: Identity { origin: name.into(), base }, records, listings, log }
+        let (records, listings, timeline, log) = Default::default();
+        Self {
+            engine,
+            identity: Identity { origin: name.into(), base },
+            records,
+            listings,
+            timeline,
+            log,
+        }
     }
 
     /// Makes one call, at a time in milliseconds.
@@ -72,7 +80,10 @@ impl TracedBook {
                 }
                 Action::Ask(Request::Fetch { lock, fetch, .. }) => {
                     let mut fetched = self.fetch(&fetch, now);
-                    fetched.locked = lock.map(|lock| lock.ids).unwrap_or_default();
+                    fetched.locked = lock
+                        .into_iter()
+                        .flat_map(|lock| lock.gate.map(|(id, _)| id).into_iter().chain(lock.ids))
+                        .collect();
                     fetched.locked.retain(|id| self.records.contains_key(id));
                     trace.fetches.push(fetched.records.iter().map(|r| r.record.clone()).collect());
                     ranges.extend(fetch.ranges);
@@ -103,6 +114,7 @@ impl TracedBook {
 
     fn store(&mut self, write: &Write) {
         for record in write.inserts.iter().chain(&write.updates).cloned() {
+            self.timeline.extend(record.timeline_key().map(|key| (key, record.id.clone())));
             self.records.insert(record.id.clone(), FetchedRecord { version: write.log.id, record });
         }
         write.unlisted.iter().for_each(|place| drop(self.listings.remove(place)));
@@ -141,6 +153,7 @@ impl TracedBook {
         let rows: &mut dyn Iterator<Item = (&String, &String)> = match table {
             Table::Records => &mut self.records.range::<str, _>(later).map(|(id, _)| (id, id)),
             Table::Listings => &mut self.listings.range::<str, _>(later),
+            Table::Timeline => &mut self.timeline.range::<str, _>(later),
         };
         let rows = rows.take_while(|(key, _)| *key < before).take(*limit);
         rows.map(|(key, id)| (key.clone(), id.clone())).collect()

@@ -75,7 +75,13 @@ pub(crate) fn configure_account(
     tx.prefetch([account_id(id), profile_id(id)])?;
     let old = tx.account(id)?;
     let old_profile: ProfileRecord = tx.get(&profile_id(id))?;
-    let profile = next_profile(input, &old, &old_profile)?;
+    let mut profile = next_profile(input, &old, &old_profile)?;
+    if profile.r#type != old_profile.r#type
+        && let Some(end) = tx.closed_before()?
+        && profile.closed_types.last().is_none_or(|(last, _)| *last < end)
+    {
+        profile.closed_types.push((end, old_profile.r#type));
+    }
     let account = next_limits(tx, input, &old)?;
     // Labels are the caller's own, even on a machine's account.
     if account.write() != old.write() {

@@ -49,6 +49,7 @@ pub(crate) fn open_account(tx: &mut Tx, input: &OpenAccount) -> Outcome<Account>
         owner: input.owner.clone(),
         former_owners: Default::default(),
         r#type: input.r#type,
+        closed_types: Vec::new(),
         freeze_reason: None,
         metadata,
         created_at: tx.now(),

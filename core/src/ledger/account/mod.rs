@@ -17,7 +17,7 @@ pub use view::{Account, GetAccount, ListAccounts};
 pub(crate) use view::{account, accounts};
 
 use super::note::is_default;
-use super::{CurrencyCode, LedgerError, audit};
+use super::{CurrencyCode, LedgerError, PeriodRecord, audit, period_id};
 use crate::kernel::{
     END, Findings, IndexEntry, Outcome, Record, RecordId, Redaction, Scope, Stop, Tx,
 };
@@ -108,6 +108,9 @@ pub(crate) struct ProfileRecord {
     pub former_owners: BTreeMap<Label, (i64, i64)>,
     #[serde(default, skip_serializing_if = "is_default")]
     r#type: Option<AccountType>,
+    /// The types that closed periods keep, each with the end of the last such period, in order.
+    #[serde(default, skip_serializing_if = "is_default")]
+    closed_types: Vec<(Time, Option<AccountType>)>,
     #[serde(default, skip_serializing_if = "is_default")]
     freeze_reason: Option<Text>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -186,6 +189,14 @@ impl Record for ProfileRecord {
     }
 }
 
+impl ProfileRecord {
+    /// Its type in a report that ends at this time.
+    pub(super) fn type_until(&self, until: Option<Time>) -> Option<AccountType> {
+        let closed = self.closed_types.iter().find(|(end, _)| until.is_some_and(|at| at <= *end));
+        closed.map_or(self.r#type, |(_, r#type)| *r#type)
+    }
+}
+
 impl AccountRecord {
     /// The balance less what is held. [`Tx::put_account`] ensures that this does not overflow.
     pub(crate) fn available(&self) -> Result<Money, LedgerError> {
@@ -223,7 +234,8 @@ impl AccountRecord {
 impl Tx<'_> {
     pub(crate) fn account(&mut self, id: &AccountId) -> Outcome<AccountRecord> {
         let unknown = || LedgerError::AccountNotFound { account: id.clone() }.into();
-        let account: AccountRecord = self.find(&account_id(id))?.ok_or_else::<Stop, _>(unknown)?;
+        let found = self.find(&account_id(id)).map_err(|stop| self.with_period(stop))?;
+        let account: AccountRecord = found.ok_or_else::<Stop, _>(unknown)?;
         if account.open > 0 && !account.held.is_zero() && self.was_migrated() {
             let escrows = self.listed_in(&account_scope(id), &older_escrow_prefix(id), None, 1);
             // Most callers need the controller next, so one query loads both lists.
@@ -235,9 +247,16 @@ impl Tx<'_> {
         Ok(account)
     }
 
+    /// Has the open period loaded together with an account, since a posting needs it next.
+    pub(super) fn with_period(&mut self, stop: Stop) -> Stop {
+        let wanted =
+            matches!(stop, Stop::NeedsLoad) && self.peek::<PeriodRecord>(&period_id()).is_none();
+        self.prefetch(wanted.then(period_id)).err().unwrap_or(stop)
+    }
+
     /// Loads two accounts with one query.
     pub(crate) fn accounts(&mut self, ids: [&AccountId; 2]) -> Outcome<[AccountRecord; 2]> {
-        self.prefetch(ids.map(|id| account_id(id)))?;
+        self.prefetch(ids.map(|id| account_id(id))).map_err(|stop| self.with_period(stop))?;
         let [first, second] = ids;
         Ok([self.account(first)?, self.account(second)?])
     }

@@ -105,7 +105,8 @@ request! {
     } optional {
         /// The capture's own notes, in place of the hold's.
         metadata: Metadata,
-        /// The capture's business date, in place of the hold's.
+        /// The capture's business date, in place of the hold's. One in a closed period becomes the
+        /// start of the open one.
         effective_at: Time,
     }
 }
@@ -140,7 +141,8 @@ request! {
         legs: Vec<Leg>,
         /// The capture's own notes, in place of the hold's.
         metadata: Metadata,
-        /// The capture's business date, in place of the hold's.
+        /// The capture's business date, in place of the hold's. One in a closed period becomes the
+        /// start of the open one.
         effective_at: Time,
     }
 }

@@ -61,6 +61,7 @@ pub(crate) fn hold(tx: &mut Tx, input: &PlaceHold, keyed: &KeyedCall) -> Outcome
     let ([source, mut destination], mut amount) =
         check_transfer(tx, [&input.source, &input.destination], input.amount)?;
     expires_at.map(|expires_at| check_future(tx, expires_at)).transpose()?;
+    tx.check_period_open(input.effective_at)?;
 
     if input.up_to == Some(true) {
         // A limit that leaves nothing refuses the hold below.

@@ -203,7 +203,8 @@ impl Tx<'_> {
     fn hold_with_accounts(&mut self, id: HoldId) -> Outcome<HoldRecord> {
         let cached = self.peek::<HoldRecord>(&RecordId::keyed(id)).filter(|hold| hold.live());
         let accounts = cached.into_iter().flat_map(HoldRecord::accounts).map(|id| account_id(id));
-        self.prefetch(Vec::from_iter(accounts.chain([RecordId::keyed(id)])))?;
+        self.prefetch(Vec::from_iter(accounts.chain([RecordId::keyed(id)])))
+            .map_err(|stop| self.with_period(stop))?;
         self.uncontrolled_hold(id)
     }
 

@@ -57,6 +57,7 @@ pub(crate) fn send(tx: &mut Tx, input: &SendToPeer, keyed: &KeyedCall) -> Outcom
         return Err(invalid("source", "must not be the peer's settlement account").into());
     }
     check_future(tx, expires_at)?;
+    tx.check_period_open(input.effective_at)?;
 
     tx.place_hold(NewHold {
         id: payment_hold_id(keyed.id.into()),

@@ -196,14 +196,31 @@ impl TransactionRecord {
         self.payment().map_or(TransactionType::Internal, InterbankPayment::r#type)
     }
 
-    fn entry_records(&self) -> impl Iterator<Item = EntryRecord> {
+    pub(super) fn effective_at(&self) -> Time {
+        self.note.effective_at.unwrap_or(self.at)
+    }
+
+    pub(super) fn moved_at(&self) -> Time {
+        self.settled_at.unwrap_or(self.at)
+    }
+
+    fn entry_at(&self, account: &AccountId) -> Time {
+        self.entry_times.get(account).copied().unwrap_or(self.moved_at())
+    }
+
+    /// Its entries that take effect at another time than they were made.
+    pub(super) fn redated_entries(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().filter(|entry| self.entry_at(&entry.account) != self.effective_at())
+    }
+
+    pub(super) fn entry_records(&self) -> impl Iterator<Item = EntryRecord> {
         self.entries.iter().map(|Entry { account, number, amount, balance, .. }| EntryRecord {
             account: account.clone(),
             number: *number,
             transaction: self.id,
             amount: *amount,
             balance: *balance,
-            at: self.entry_times.get(account).copied().or(self.settled_at).unwrap_or(self.at),
+            at: self.entry_at(account),
         })
     }
 
@@ -226,7 +243,11 @@ impl Record for TransactionRecord {
     }
 
     fn implies(&self) -> Vec<Arc<dyn AnyRecord>> {
-        self.entry_records().map(|entry| Arc::new(entry) as _).collect()
+        self.implied_records()
+    }
+
+    fn timeline(&self) -> Option<Time> {
+        self.has_one_date().then_some(self.at)
     }
 
     fn live(&self) -> bool {
@@ -268,9 +289,9 @@ impl Tx<'_> {
 
     /// Stores a transaction that is new or has a new status, with its entries, and emits the event
     /// for that status.
-    pub(super) fn record_transaction(&mut self, mut record: TransactionRecord) -> Transaction {
-        record.settled_at = (record.status() == TransactionStatus::Settled).then_some(self.now());
+    pub(super) fn record_transaction(&mut self, record: TransactionRecord) -> Transaction {
         record.entry_records().for_each(|entry| self.put(entry));
+        record.listings().into_iter().for_each(|listed| self.put(listed));
         let event = match record.status() {
             TransactionStatus::Pending => LedgerEvent::TransactionPending,
             TransactionStatus::Posted => LedgerEvent::TransactionPosted,

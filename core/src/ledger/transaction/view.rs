@@ -51,7 +51,8 @@ reply! {
         pub reversal_reason: Option<ReversalReason>,
         /// The caller's own category for it.
         pub kind: Option<Label>,
-        /// Its business date, which is `created_at` unless the caller gave another.
+        /// Its business date, which is `created_at` unless the caller gave another. What could not
+        /// be refused, and would fall in a closed period, has the start of the open one.
         pub effective_at: Time,
         /// The caller's own notes.
         pub metadata: Metadata,
@@ -118,7 +119,7 @@ impl Transaction {
             expires_at: payment.and_then(InterbankPayment::expires_at),
             reversal_reason: payment.and_then(|payment| payment.stage.reversal_reason()),
             kind: note.kind,
-            effective_at: note.effective_at.unwrap_or(record.at),
+            effective_at: record.effective_at(),
             metadata: note.metadata,
             actor: note.actor,
             reason: note.reason,

@@ -1,10 +1,11 @@
 //! Filling the table of listings from format 1's live records, a page at a time.
 
+use super::statements::Columns;
 use crate::kernel::deadlines::places;
 use crate::kernel::log::Change;
 use crate::kernel::{Damaged, RecordId, Registry, StorageError};
 use crate::sql::query::{Sql, params};
-use crate::sql::step::{Cells, Dialect, Rows, Statement};
+use crate::sql::step::{Cells, Rows, Statement};
 
 const PAGE: usize = 500;
 
@@ -40,7 +41,7 @@ impl Backfill {
     pub(super) fn resume(
         &mut self,
         registry: &Registry,
-        sql: &Sql,
+        (sql, columns): (&Sql, &Columns),
         rows: &Rows,
     ) -> Result<Option<Vec<Statement>>, StorageError> {
         let listings = match self.awaited.take() {
@@ -49,18 +50,13 @@ impl Backfill {
             Some(Awaited::Commit(id)) => logged_listings(registry, &id, rows),
         };
         let Some(&book) = self.books.get(self.book) else { return Ok(None) };
-        let mut statements = sql.write_listings(book, &listings);
-        // Or each statement would wait for the disk.
-        if sql.dialect() == Dialect::Mysql && statements.len() > 1 {
-            statements.insert(0, sql.statement("BEGIN", []));
-            statements.push(sql.statement("COMMIT", []));
-        }
+        let mut statements = sql.in_one_commit(sql.write_listings(book, &listings));
         let (awaited, read) = match self.unlisted.pop() {
             Some((id, version)) => {
                 let text = "SELECT records FROM holdbook_log WHERE book = ? AND id = ?";
                 (Awaited::Commit(id), sql.statement(text, params![book, version]))
             }
-            None => (Awaited::Page, live_records(sql, book, &self.after)),
+            None => (Awaited::Page, live_records(sql, columns, book, &self.after)),
         };
         self.awaited = Some(awaited);
         statements.push(read);
@@ -95,15 +91,13 @@ fn logged_listings(registry: &Registry, id: &RecordId, rows: &Rows) -> Listings 
     places.into_iter().flatten().map(|place| (place, id.to_string())).collect()
 }
 
-fn live_records(sql: &Sql, book: i64, after: &str) -> Statement {
-    let index = match sql.dialect() {
-        Dialect::Sqlite | Dialect::Postgresql => "",
-        Dialect::Mysql => " FORCE INDEX (PRIMARY)",
-    };
+fn live_records(sql: &Sql, columns: &Columns, book: i64, after: &str) -> Statement {
+    let version = if columns.has_version() { "version" } else { "seq" };
     let text = format!(
-        "SELECT {}, r.seq, r.kind, r.body FROM holdbook_records r{index} \
+        "SELECT {}, r.{version}, r.kind, r.body FROM {} \
          WHERE r.book = ? AND r.id > ? AND r.live <> 0 ORDER BY r.id LIMIT {PAGE}",
-        sql.as_text("r.id")
+        sql.as_text("r.id"),
+        sql.records_by_id()
     );
     sql.statement(&text, params![book, after])
 }

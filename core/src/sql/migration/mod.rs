@@ -5,11 +5,13 @@
 //! migration goes on from the columns that it finds. The column `live` is the last to go, and marks
 //! the database as not yet migrated.
 
+mod indexes;
 mod listings;
 mod statements;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use indexes::Indexing;
 use listings::{Backfill, Listings};
 use statements::Columns;
 
@@ -41,8 +43,11 @@ enum MigrationStage {
     ShutOutWriters,
     ConvertLog,
     FillListings,
-    /// Changes the table of records, and commits.
+    /// Gives the table of records its new columns.
     ConvertRecords,
+    FillIndexes(Indexing),
+    /// Takes away what is left of format 1, and commits.
+    Finish,
     /// Gives up the lock with nothing changed, and then ends with this error, if any.
     Unlock(Option<StorageError>),
 }
@@ -97,9 +102,9 @@ impl Migration {
                     false => (MigrationStage::Unlock(None), sql.end_migration("ROLLBACK")),
                 }
             }
-            MigrationStage::CheckBooks if self.columns.are_listings_filled() => {
+            MigrationStage::CheckBooks if self.columns.are_rows_filled() => {
                 self.backfill = Backfill::new(self.check_books(rows)?.into_keys().collect());
-                (MigrationStage::ConvertRecords, sql.convert_records(&self.columns))
+                (MigrationStage::Finish, sql.finish_migration(&self.columns))
             }
             MigrationStage::CheckBooks => {
                 self.check_books(rows)?;
@@ -113,12 +118,25 @@ impl Migration {
                 (MigrationStage::ConvertLog, kinds.chain(sql.convert_log(&self.columns)).collect())
             }
             MigrationStage::ConvertLog | MigrationStage::FillListings => {
-                match self.backfill.resume(self.registry, sql, rows)? {
+                match self.backfill.resume(self.registry, (sql, &self.columns), rows)? {
                     Some(statements) => (MigrationStage::FillListings, statements),
                     None => (MigrationStage::ConvertRecords, sql.convert_records(&self.columns)),
                 }
             }
-            MigrationStage::ConvertRecords => return Ok(None),
+            MigrationStage::ConvertRecords => {
+                let indexing = Indexing::new(self.registry, self.backfill.books.clone());
+                match indexing.read(sql) {
+                    Some(statements) => (MigrationStage::FillIndexes(indexing), statements),
+                    None => (MigrationStage::Finish, sql.finish_migration(&self.columns)),
+                }
+            }
+            MigrationStage::FillIndexes(indexing) => match indexing.resume(sql, rows)? {
+                Some(statements) => {
+                    (std::mem::replace(&mut self.stage, MigrationStage::Finish), statements)
+                }
+                None => (MigrationStage::Finish, sql.finish_migration(&self.columns)),
+            },
+            MigrationStage::Finish => return Ok(None),
             MigrationStage::Unlock(error) => return error.take().map_or(Ok(None), Err),
         }))
     }
@@ -206,8 +224,9 @@ impl Migrator {
             MigrationStage::ConvertLog => "converting the log",
             MigrationStage::FillListings => "indexing open work",
             MigrationStage::ConvertRecords => "converting the records",
+            MigrationStage::FillIndexes(_) | MigrationStage::Finish => "indexing transactions",
         };
-        let migrated = matches!(self.migration.stage, MigrationStage::ConvertRecords);
+        let migrated = matches!(self.migration.stage, MigrationStage::Finish);
         let books = migrated.then_some(books.len());
         MigrationProgress { stage, books, records: *records, damaged: *damaged }
     }

@@ -32,9 +32,14 @@ impl Columns {
         self.0.contains(column)
     }
 
-    /// Whether an earlier migration has filled the listings, and left only the records to convert.
-    pub(super) fn are_listings_filled(&self) -> bool {
+    /// Whether an earlier migration has filled the listings and the indexes, and has only to finish.
+    pub(super) fn are_rows_filled(&self) -> bool {
         !self.has("holdbook_books.kinds")
+    }
+
+    /// Whether an earlier migration has given the records their new columns.
+    pub(super) fn has_version(&self) -> bool {
+        self.has("holdbook_records.version")
     }
 }
 
@@ -121,7 +126,7 @@ impl Sql {
 
     fn list_books(&self, columns: &Columns) -> Statement {
         let name = self.as_text("name");
-        let kinds = if columns.are_listings_filled() { "''" } else { "kinds" };
+        let kinds = if columns.are_rows_filled() { "''" } else { "kinds" };
         let text = format!("SELECT id, {name}, format, {kinds} FROM holdbook_books ORDER BY id");
         self.statement(&text, [])
     }
@@ -206,29 +211,43 @@ impl Sql {
         statements
     }
 
-    /// Ends the migration.
     pub(super) fn convert_records(&self, columns: &Columns) -> Vec<Statement> {
-        let mut statements = match self.dialect() {
+        match self.dialect() {
             Dialect::Sqlite => [
                 self.rebuild("holdbook_books", "id, name, origin, format, seq, time"),
-                self.rebuild("holdbook_records", "book, id, kind, seq, stamp, body"),
+                self.rebuild("holdbook_records", "book, id, kind, seq, stamp, body, NULL"),
             ]
             .concat(),
             Dialect::Postgresql => self.plain(&[
                 "ALTER TABLE holdbook_books DROP kinds",
                 "ALTER TABLE holdbook_records RENAME seq TO version",
-                "ALTER TABLE holdbook_records DROP live",
+                "ALTER TABLE holdbook_records DROP live, ADD IF NOT EXISTS at BIGINT",
             ]),
-            Dialect::Mysql => {
-                let books = "ALTER TABLE holdbook_books DROP COLUMN kinds";
-                let records = "ALTER TABLE holdbook_records CHANGE seq version BIGINT NOT NULL, \
-                    DROP KEY holdbook_records_live, DROP COLUMN live";
-                match columns.are_listings_filled() {
-                    true => self.plain(&[records]),
-                    false => self.plain(&[books, records]),
-                }
-            }
-        };
+            Dialect::Mysql if columns.has_version() => self.plain(&["DO 0"]),
+            Dialect::Mysql => self
+                .plain(&["ALTER TABLE holdbook_records CHANGE seq version BIGINT NOT NULL, \
+                 ADD at BIGINT, ALTER live SET DEFAULT 0"]),
+        }
+    }
+
+    /// On MySQL each statement would wait for the disk. Elsewhere all is one transaction.
+    pub(super) fn in_one_commit(&self, statements: Vec<Statement>) -> Vec<Statement> {
+        if self.dialect() != Dialect::Mysql || statements.len() < 2 {
+            return statements;
+        }
+        [self.plain(&["BEGIN"]), statements, self.plain(&["COMMIT"])].concat()
+    }
+
+    pub(super) fn finish_migration(&self, columns: &Columns) -> Vec<Statement> {
+        let mut statements = self.plain(self.dialect().timeline_index());
+        if self.dialect() == Dialect::Mysql {
+            let books = "ALTER TABLE holdbook_books DROP COLUMN kinds";
+            statements.extend((!columns.are_rows_filled()).then(|| self.statement(books, [])));
+            statements.extend(self.plain(&[
+                "ALTER TABLE holdbook_records DROP KEY holdbook_records_live, DROP COLUMN live, \
+                 ADD KEY holdbook_records_at (book, at)",
+            ]));
+        }
         statements.extend(self.end_migration("COMMIT"));
         if self.dialect() == Dialect::Sqlite {
             // The write-ahead log has grown larger than the database.
@@ -238,7 +257,7 @@ impl Sql {
     }
 
     fn create_table(&self, table: &str) -> Vec<Statement> {
-        self.create(&format!("{table} ("))
+        self.create(&format!("EXISTS {table} ("))
     }
 
     /// The statements of the schema that have this text.

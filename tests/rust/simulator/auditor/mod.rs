@@ -139,7 +139,11 @@ impl Auditor {
     pub fn check_tables(&self, book: &Tables) {
         let (entries, others): (Vec<_>, Vec<_>) =
             book.records.values().partition(|record| record.stored.kind == "entry");
-        for Record { version, stored: StoredRecord { id, .. } } in others {
+        // The log leaves these out too. The book's own audit checks them.
+        let logged =
+            |record: &&Record| !["period", "sums", "listed"].contains(&&*record.stored.kind);
+        for Record { version, stored: StoredRecord { id, .. } } in others.into_iter().filter(logged)
+        {
             let logged = self.versions.get(id).map(|(version, _)| version);
             assert_eq!(logged, Some(version), "{id} is not as the log has it");
         }

@@ -235,7 +235,7 @@ impl Database {
                 return Next::End(Ok(Response::Unnumbered(None)));
             }
             Step::Lock(_) | Step::Insert(_) | Step::TryLock(_) => {}
-            Step::LockRecord { id, wait } => return self.lock_record(id, *wait, on),
+            Step::LockRecord { id, sole, wait } => return self.lock_record(id, (*sole, *wait), on),
             Step::CountAsLocked(ids) => on.fetched.locked.clone_from(ids),
             Step::Read { fetch, whole } => return self.read(fetch, (true, *whole), on),
             Step::ReadLists(fetch) => return self.read(fetch, (false, true), on),
@@ -284,14 +284,14 @@ impl Database {
         Next::End(Ok(Response::Conflict))
     }
 
-    fn lock_record(&mut self, id: &str, wait: bool, on: &mut Connection) -> Next {
+    fn lock_record(&mut self, id: &str, (sole, wait): (bool, bool), on: &mut Connection) -> Next {
         let key = Key::Record(id.into());
         if !self.exists(&key, on) {
             // PostgreSQL does not see a row that is being inserted, and MySQL waits for it.
             let waits = wait && self.dialect == Dialect::Mysql && !self.locks.is_free(on.id, &key);
             return if waits { Next::Blocked(key) } else { Next::Continue };
         }
-        match self.locks.try_take(on.id, &key, true) {
+        match self.locks.try_take(on.id, &key, sole) {
             true => on.fetched.locked.push(id.into()),
             false if wait => return Next::Blocked(key),
             false => self.tally.see("database", "locked row skipped"),

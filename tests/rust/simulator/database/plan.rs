@@ -18,9 +18,10 @@ pub enum Step {
     Lock(Key),
     /// Gives [`Response::Unnumbered`] with nothing if the lock is taken.
     TryLock(Key),
-    /// `FOR UPDATE`, with or without `SKIP LOCKED`.
+    /// `FOR UPDATE` or `FOR SHARE`, with or without `SKIP LOCKED`.
     LockRecord {
         id: String,
+        sole: bool,
         wait: bool,
     },
     /// These count as locked, whether they exist or not.
@@ -56,9 +57,14 @@ pub fn plan(dialect: Dialect, request: Request, split: bool) -> Vec<Step> {
                 _ => Vec::new(),
             };
             match lock {
-                Some(Lock { ids, .. }) if dialect == Sqlite => steps.push(Step::CountAsLocked(ids)),
-                Some(Lock { ids, wait }) => {
-                    steps.extend(ids.into_iter().map(|id| Step::LockRecord { id, wait }));
+                Some(Lock { gate, mut ids, .. }) if dialect == Sqlite => {
+                    ids.extend(gate.map(|(id, _)| id));
+                    steps.push(Step::CountAsLocked(ids));
+                }
+                Some(Lock { gate, ids, wait }) => {
+                    let gate = gate.map(|(id, mode)| (id, mode == LockMode::Exclusive));
+                    let locks = gate.into_iter().chain(ids.into_iter().map(|id| (id, true)));
+                    steps.extend(locks.map(|(id, sole)| Step::LockRecord { id, sole, wait }));
                     steps.push(Step::Pause);
                 }
                 None => {}
@@ -111,9 +117,11 @@ fn commit(dialect: Dialect, write: Rc<Write>, in_transaction: bool) -> Vec<Step>
         steps.extend([Step::DrawTicket, log]);
     } else {
         let unlocked = checks(|it| it.version == ABSENT || it.lock == LockMode::None);
+        steps.extend(checks(|it| it.gate).map(Step::LockAndCompare));
         steps.push(Step::Compare(unlocked.collect()));
-        let shared = checks(|it| it.version != ABSENT && it.lock == LockMode::Shared);
-        let exclusive = checks(|it| it.version != ABSENT && it.lock == LockMode::Exclusive);
+        let shared = checks(|it| it.version != ABSENT && it.lock == LockMode::Shared && !it.gate);
+        let exclusive =
+            checks(|it| it.version != ABSENT && it.lock == LockMode::Exclusive && !it.gate);
         steps.extend(shared.chain(exclusive).map(Step::LockAndCompare));
         steps.extend(inserts.chain([Step::DrawTicket, log]).chain(updates).chain(redactions));
     }

@@ -65,8 +65,8 @@ impl Tables {
     fn record(&self, id: &str, cached: i64) -> Option<FetchedRecord> {
         let found = self.records.get(id)?;
         let record = if found.version == cached {
-            let (kind, fingerprint, body) = Default::default();
-            StoredRecord { id: id.into(), kind, fingerprint, body }
+            let (kind, fingerprint, body, at) = Default::default();
+            StoredRecord { id: id.into(), kind, fingerprint, body, at }
         } else {
             found.stored.clone()
         };
@@ -78,6 +78,7 @@ impl Tables {
         let rows: &mut dyn Iterator<Item = (&String, &String)> = match table {
             Table::Records => &mut self.records.range::<str, _>(later).map(|(id, _)| (id, id)),
             Table::Listings => &mut self.listings.range::<str, _>(later),
+            Table::Timeline => &mut self.timeline.range::<str, _>(later),
         };
         let rows = rows.take_while(|(key, _)| *key < before).take(*limit);
         rows.map(|(key, id)| (key.clone(), id.clone())).collect()

@@ -19,6 +19,8 @@ pub struct Tables {
     pub format: Option<i64>,
     pub records: BTreeMap<String, Record>,
     pub listings: BTreeMap<String, String>,
+    /// An index of the records.
+    pub timeline: BTreeMap<String, String>,
     pub log: HashMap<i64, Commit>,
     /// The ids of the commits, in the order in which they became visible.
     pub commits: Vec<i64>,
@@ -144,7 +146,11 @@ impl Tables {
     fn apply(&mut self, edits: Vec<Edit>) -> Vec<Edit> {
         let mut undo = Vec::from_iter(edits.into_iter().map(|edit| match edit {
             Edit::Record(id, record) => {
+                let key = |record: &Option<Record>| record.as_ref()?.stored.timeline_key();
+                let new_key = key(&record);
                 let old = replace(&mut self.records, &id, record);
+                key(&old).map(|key| self.timeline.remove(&key));
+                self.timeline.extend(new_key.map(|key| (key, id.clone())));
                 Edit::Record(id, old)
             }
             Edit::Listing(place, id) => {

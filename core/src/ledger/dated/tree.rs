@@ -1,0 +1,237 @@
+//! A B-tree of amounts whose inner nodes hold sums, so that the sum before any key takes one node
+//! from each level. Each node is a record.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use ethnum::I256;
+use serde::de::Error as _;
+
+use crate::kernel::{Body, END, Findings, Outcome, Record, RecordId, Registry, StorageError, Tx};
+use crate::wire::{from_json, to_json};
+
+/// A node this full still fits in a row that PostgreSQL does not compress.
+const MAX_ITEMS: usize = 48;
+/// What every node has at least, but the last of its level.
+const MIN_ITEMS: usize = MAX_ITEMS / 4;
+const MAX_HEIGHT: u32 = 16;
+const ROOT: i64 = 0;
+
+pub(in crate::ledger) type Key = (i64, i64);
+
+/// In a leaf, a key and its amount in minor units. Above that, a child with its first key and its sum.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Item {
+    pub key: Key,
+    pub sum: I256,
+    child: i64,
+}
+
+impl Item {
+    pub(super) fn new(key: Key, sum: impl Into<I256>) -> Self {
+        Self { key, sum: sum.into(), child: ROOT }
+    }
+}
+
+/// A tree, by how the ids of its nodes start. One that has no root is empty.
+#[derive(Clone)]
+pub(super) struct Tree(pub Arc<str>);
+
+#[derive(Clone)]
+pub(crate) struct Node {
+    pub(super) tree: Tree,
+    number: i64,
+    /// 0 for a leaf.
+    height: u32,
+    /// In the root, the highest number that any node has.
+    last_number: i64,
+    items: Vec<Item>,
+}
+
+impl Body for Node {
+    fn write(&self) -> String {
+        let items = self.items.iter().map(|it| (it.key.0, it.key.1, it.sum.to_string(), it.child));
+        to_json(&(self.height, self.last_number, Vec::from_iter(items)))
+    }
+
+    fn read(_: &Registry, id: &str, body: &str) -> serde_json::Result<Self> {
+        let (height, last_number, items): (_, _, Vec<(_, _, String, _)>) = from_json(body)?;
+        let items = items.into_iter().map(|(first, second, sum, child)| {
+            Some(Item { key: (first, second), sum: sum.parse().ok()?, child })
+        });
+        let node = id.rsplit_once(END).zip(items.collect::<Option<Vec<_>>>());
+        let node = node.and_then(|((tree, number), items)| {
+            let (tree, number) = (Tree(tree.into()), number.parse().ok()?);
+            Some(Self { tree, number, height, last_number, items })
+        });
+        let sound = node.filter(|node| !node.items.is_empty() && height <= MAX_HEIGHT);
+        sound.ok_or_else(|| serde_json::Error::custom("it is not a node of a tree"))
+    }
+}
+
+impl Record for Node {
+    const KIND: &'static str = "sums";
+    const DERIVED: bool = true;
+
+    fn id(&self) -> RecordId {
+        self.tree.id(self.number)
+    }
+
+    fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {
+        let children = self.items.iter().filter(|_| self.height > 0);
+        let summed = tx.each(children, |tx, item| Ok(self.child(tx, item)?.summary() == *item))?;
+        if summed.contains(&false) || !self.items.is_sorted_by(|one, next| one.key < next.key) {
+            findings.add("record", self.id(), "its keys or sums are not those of its children");
+        }
+        let leaves = if self.height == 0 { &self.items[..] } else { &[] };
+        super::audit::node(tx, self, leaves, findings)
+    }
+}
+
+impl Node {
+    pub(super) fn is_root(&self) -> bool {
+        self.number == ROOT
+    }
+
+    /// Its item in its parent.
+    fn summary(&self) -> Item {
+        let key = self.items.first().map(|first| first.key).unwrap_or_default();
+        Item { key, sum: sum(&self.items), child: self.number }
+    }
+
+    fn child(&self, tx: &mut Tx, item: &Item) -> Outcome<Self> {
+        let id = self.tree.id(item.child);
+        let child = Some(tx.get::<Self>(&id)?).filter(|child| child.height + 1 == self.height);
+        Ok(child.ok_or_else(|| StorageError::damaged(id, "it is on the wrong level"))?)
+    }
+
+    /// The index of the child that has the last key before `key`, or else of the first.
+    fn index_before(&self, key: Key) -> usize {
+        self.items.partition_point(|item| item.key < key).saturating_sub(1)
+    }
+}
+
+fn sum(items: &[Item]) -> I256 {
+    items.iter().fold(I256::ZERO, |sum, item| sum.wrapping_add(item.sum))
+}
+
+impl Tree {
+    fn id(&self, number: i64) -> RecordId {
+        RecordId::new(format_args!("{}{END}{number}", self.0))
+    }
+
+    fn node(&self, number: i64, height: u32, items: Vec<Item>) -> Node {
+        Node { tree: self.clone(), number, height, last_number: ROOT, items }
+    }
+
+    fn root(&self, tx: &mut Tx) -> Outcome<Node> {
+        Ok(tx.find(&self.id(ROOT))?.unwrap_or_else(|| self.node(ROOT, 0, Vec::new())))
+    }
+
+    pub(super) fn sum_before(&self, tx: &mut Tx, key: Key) -> Outcome<I256> {
+        let (mut node, mut total) = (self.root(tx)?, I256::ZERO);
+        while node.height > 0 {
+            let index = node.index_before(key);
+            total = total.wrapping_add(sum(&node.items[..index]));
+            node = node.child(tx, &node.items[index])?;
+        }
+        let before = node.items.partition_point(|item| item.key < key);
+        Ok(total.wrapping_add(sum(&node.items[..before])))
+    }
+
+    /// The last item before `key`.
+    pub(super) fn last_before(&self, tx: &mut Tx, key: Key) -> Outcome<Option<Item>> {
+        let mut node = self.root(tx)?;
+        while node.height > 0 {
+            node = node.child(tx, &node.items[node.index_before(key)])?;
+        }
+        Ok(node.items.into_iter().rfind(|item| item.key < key))
+    }
+
+    /// The first items in a range, or with `descending` the last. It loads a level at a time.
+    pub(super) fn items(
+        &self,
+        tx: &mut Tx,
+        keys: &Range<Key>,
+        descending: bool,
+        limit: usize,
+    ) -> Outcome<Vec<Item>> {
+        let mut level = vec![self.root(tx)?];
+        loop {
+            let height = level.first().map_or(0, |node| node.height);
+            let mut found = Vec::new();
+            for node in &level {
+                let from = if height > 0 { node.index_before(keys.start) } else { 0 };
+                let items = node.items[from..].iter().filter(|item| item.key < keys.end);
+                let items = items.filter(|item| height > 0 || item.key >= keys.start);
+                found.extend(items.map(|item| (node, *item)));
+            }
+            if descending {
+                found.reverse();
+            }
+            if height == 0 {
+                return Ok(found.into_iter().take(limit).map(|(_, item)| item).collect());
+            }
+            // The first child may have nothing in the range, and the last of a level few items.
+            found.truncate(limit / MIN_ITEMS.saturating_pow(height) + 3);
+            let mut children = tx.each(found, |tx, (node, item)| node.child(tx, &item))?;
+            if descending {
+                children.reverse();
+            }
+            level = children;
+        }
+    }
+
+    /// Adds an item. With `replace` it takes the place of the one before it.
+    pub(super) fn put(&self, tx: &mut Tx, item: Item, replace: bool) -> Outcome<()> {
+        let (mut node, mut path) = (self.root(tx)?, Vec::new());
+        let mut last_number = node.last_number;
+        while node.height > 0 {
+            let index = node.index_before(item.key);
+            let child = node.child(tx, &node.items[index])?;
+            path.push((std::mem::replace(&mut node, child), index));
+        }
+        let mut place = node.items.partition_point(|other| other.key < item.key);
+        node.items.splice(place.saturating_sub(replace.into())..place, [item]);
+
+        let mut new_node = |height, items| {
+            last_number += 1;
+            self.node(last_number, height, items)
+        };
+        loop {
+            let right = (node.items.len() > MAX_ITEMS).then(|| {
+                // Dates mostly come in order, and would leave every node half empty.
+                let moved = if place == MAX_ITEMS { MIN_ITEMS } else { MAX_ITEMS / 2 };
+                new_node(node.height, node.items.split_off(node.items.len() - moved))
+            });
+            let (mut parent, index) = match (path.pop(), &right) {
+                (Some(step), _) => step,
+                (None, Some(_)) => {
+                    node = new_node(node.height, node.items);
+                    (self.node(ROOT, node.height + 1, vec![node.summary()]), 0)
+                }
+                (None, None) => break,
+            };
+            let children = Vec::from_iter([node].into_iter().chain(right));
+            parent.items.splice(index..=index, children.iter().map(Node::summary));
+            children.into_iter().for_each(|child| tx.put(child));
+            (node, place) = (parent, index + 1);
+        }
+        tx.put(Node { last_number, ..node });
+        Ok(())
+    }
+
+    /// The nodes of a tree with these items, which are in order.
+    pub(super) fn build(&self, mut items: Vec<Item>) -> Vec<Node> {
+        let (mut nodes, mut height) = (Vec::<Node>::new(), 0);
+        while items.len() > MAX_ITEMS {
+            let first = nodes.len();
+            for chunk in items.chunks(MAX_ITEMS) {
+                nodes.push(self.node(nodes.len() as i64 + 1, height, chunk.to_vec()));
+            }
+            (items, height) = (nodes[first..].iter().map(Node::summary).collect(), height + 1);
+        }
+        nodes.push(Node { last_number: nodes.len() as i64, ..self.node(ROOT, height, items) });
+        nodes
+    }
+}
