@@ -150,14 +150,33 @@ export interface LedgerMethods {
     input: values.LedgerStatementInput | values.LedgerStatementInput["id"],
   ): Promise<values.StatementLinePage>;
   /**
-   * An account's balance after every entry up to and including a time. It uses the book's own
-   * time, not `effective_at`.
+   * An account's balance after every entry up to and including a time.
    */
   balanceAt(input: values.LedgerBalanceAtInput): Promise<string>;
   /**
-   * Adds up every account's balance, by currency, from one snapshot of the book.
+   * Every account's balance as a debit or a credit, with their sums in each currency, from one
+   * snapshot of the book.
    */
-  trialBalance(): Promise<values.TrialBalance>;
+  trialBalance(input?: values.LedgerTrialBalanceInput): Promise<values.TrialBalance>;
+  /**
+   * What the business has and owes: a balance sheet for each currency, by code.
+   */
+  balanceSheet(input?: values.LedgerBalanceSheetInput): Promise<values.BalanceSheet[]>;
+  /**
+   * What the business earned and spent in a period: an income statement for each currency, by
+   * code.
+   */
+  incomeStatement(input?: values.LedgerIncomeStatementInput): Promise<values.IncomeStatement[]>;
+  /**
+   * Closes the book up to a time, for good, so that no report of that period changes again. It
+   * first waits for every transaction that has posted and is still open. Closing what is already
+   * closed changes nothing.
+   */
+  closePeriod(input: values.LedgerClosePeriodInput): Promise<values.ClosedPeriod>;
+  /**
+   * The start of the open period, if any period has been closed.
+   */
+  closedBefore(): Promise<Date | null>;
   /**
    * Removes the metadata of an owner's accounts, and the metadata, actor and reason of every
    * hold and transaction that names one of them, from the records and from the log. Amounts,
@@ -184,7 +203,8 @@ export interface LedgerMethods {
   refund(input: values.LedgerRefundInput): Promise<values.Transaction>;
   /**
    * Posts what has already happened, such as a chargeback, whatever the accounts' status and limits.
-   * A closed account is reopened as frozen, for an operator to look at.
+   * A closed account is reopened as frozen, for an operator to look at. A date in a closed
+   * period becomes the start of the open one.
    */
   force(input: values.LedgerForceInput): Promise<values.Transaction>;
   /**
@@ -193,6 +213,10 @@ export interface LedgerMethods {
   transaction(
     input: values.LedgerTransactionInput | values.LedgerTransactionInput["id"],
   ): Promise<values.Transaction>;
+  /**
+   * The transactions that have moved money, newest first.
+   */
+  transactions(input?: values.LedgerTransactionsInput): Promise<values.TransactionPage>;
   /**
    * The transaction that a key made. A key that is unused, or was refused, gives
    * `transaction_key_not_found`. So does the key of an atomic batch that made no transaction.
@@ -1046,10 +1070,19 @@ export interface LedgerCommands {
     input: values.LedgerStatementInput | values.LedgerStatementInput["id"],
   ): Command<"ledger.statement">;
   /**
-   * An account's balance after every entry up to and including a time. It uses the book's own
-   * time, not `effective_at`.
+   * An account's balance after every entry up to and including a time.
    */
   balanceAt(input: values.LedgerBalanceAtInput): Command<"ledger.balance_at">;
+  /**
+   * Closes the book up to a time, for good, so that no report of that period changes again. It
+   * first waits for every transaction that has posted and is still open. Closing what is already
+   * closed changes nothing.
+   */
+  closePeriod(input: KeyOptional<values.LedgerClosePeriodInput>): Command<"ledger.close_period">;
+  /**
+   * The start of the open period, if any period has been closed.
+   */
+  closedBefore(): Command<"ledger.closed_before">;
   /**
    * Moves an amount from one account to another of the same currency.
    */
@@ -1066,7 +1099,8 @@ export interface LedgerCommands {
   refund(input: KeyOptional<values.LedgerRefundInput>): Command<"ledger.refund">;
   /**
    * Posts what has already happened, such as a chargeback, whatever the accounts' status and limits.
-   * A closed account is reopened as frozen, for an operator to look at.
+   * A closed account is reopened as frozen, for an operator to look at. A date in a closed
+   * period becomes the start of the open one.
    */
   force(input: KeyOptional<values.LedgerForceInput>): Command<"ledger.force">;
   /**
@@ -1075,6 +1109,10 @@ export interface LedgerCommands {
   transaction(
     input: values.LedgerTransactionInput | values.LedgerTransactionInput["id"],
   ): Command<"ledger.transaction">;
+  /**
+   * The transactions that have moved money, newest first.
+   */
+  transactions(input?: values.LedgerTransactionsInput): Command<"ledger.transactions">;
   /**
    * The transaction that a key made. A key that is unused, or was refused, gives
    * `transaction_key_not_found`. So does the key of an atomic batch that made no transaction.
@@ -1860,11 +1898,14 @@ export interface Replies {
   "ledger.accounts": values.AccountPage;
   "ledger.statement": values.StatementLinePage;
   "ledger.balance_at": string;
+  "ledger.close_period": values.ClosedPeriod;
+  "ledger.closed_before": Date | null;
   "ledger.transfer": values.Transaction;
   "ledger.post": values.Transaction;
   "ledger.refund": values.Transaction;
   "ledger.force": values.Transaction;
   "ledger.transaction": values.Transaction;
+  "ledger.transactions": values.TransactionPage;
   "ledger.transaction_by_key": values.Transaction;
   "ledger.correlated_transactions": values.TransactionPage;
   "ledger.pending_transactions": values.TransactionPage;

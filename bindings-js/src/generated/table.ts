@@ -125,13 +125,43 @@ export const OPERATIONS = new Map<string, Signature>([
       machine: "ledger",
       method: "openAccount",
       wakes: true,
-      input: { optional: ["owner", "allowNegative", "metadata"] },
+      input: {
+        fields: { overdraftLimit: { format: "amount" }, maxBalance: { format: "amount" } },
+        optional: ["owner", "allowNegative", "overdraftLimit", "maxBalance", "type", "metadata"],
+      },
+      output: { named: "Account" },
+    },
+  ],
+  [
+    "ledger.configure_account",
+    {
+      machine: "ledger",
+      method: "configureAccount",
+      wakes: true,
+      input: {
+        fields: { overdraftLimit: { format: "amount" }, maxBalance: { format: "amount" } },
+        optional: [
+          "allowNegative",
+          "overdraftLimit",
+          "maxBalance",
+          "type",
+          "owner",
+          "metadata",
+          "clear",
+        ],
+      },
       output: { named: "Account" },
     },
   ],
   [
     "ledger.freeze_account",
-    { machine: "ledger", method: "freezeAccount", wakes: true, output: { named: "Account" } },
+    {
+      machine: "ledger",
+      method: "freezeAccount",
+      wakes: true,
+      input: { optional: ["reason", "outgoingOnly"] },
+      output: { named: "Account" },
+    },
   ],
   [
     "ledger.unfreeze_account",
@@ -167,19 +197,86 @@ export const OPERATIONS = new Map<string, Signature>([
       bare: { field: "id", object: false },
       input: {
         fields: { since: { format: "date-time" }, until: { format: "date-time" } },
-        optional: ["since", "until", "newestFirst", "after", "limit"],
+        optional: ["since", "until", "by", "newestFirst", "after", "limit"],
       },
       output: { named: "StatementLinePage" },
     },
   ],
   [
     "ledger.balance_at",
-    { machine: "ledger", method: "balanceAt", input: { fields: { at: { format: "date-time" } } } },
+    {
+      machine: "ledger",
+      method: "balanceAt",
+      input: { fields: { at: { format: "date-time" } }, optional: ["by"] },
+    },
   ],
-  ["ledger.trial_balance", { machine: "ledger", method: "trialBalance", scan: true }],
+  [
+    "ledger.trial_balance",
+    {
+      machine: "ledger",
+      method: "trialBalance",
+      scan: true,
+      input: {
+        fields: {
+          since: { format: "date-time" },
+          until: { format: "date-time" },
+          at: { format: "date-time" },
+        },
+        optional: ["since", "until", "at", "by", "depth", "rollUp"],
+      },
+    },
+  ],
+  [
+    "ledger.balance_sheet",
+    {
+      machine: "ledger",
+      method: "balanceSheet",
+      scan: true,
+      input: {
+        fields: { until: { format: "date-time" }, at: { format: "date-time" } },
+        optional: ["until", "at", "by", "depth", "rollUp"],
+      },
+    },
+  ],
+  [
+    "ledger.income_statement",
+    {
+      machine: "ledger",
+      method: "incomeStatement",
+      scan: true,
+      input: {
+        fields: {
+          since: { format: "date-time" },
+          until: { format: "date-time" },
+          at: { format: "date-time" },
+        },
+        optional: ["since", "until", "at", "by", "depth", "rollUp"],
+      },
+    },
+  ],
+  [
+    "ledger.close_period",
+    {
+      machine: "ledger",
+      method: "closePeriod",
+      wakes: true,
+      input: { fields: { before: { format: "date-time" } } },
+      output: { named: "ClosedPeriod" },
+    },
+  ],
+  [
+    "ledger.closed_before",
+    { machine: "ledger", method: "closedBefore", output: { format: "date-time" } },
+  ],
   [
     "ledger.redact",
-    { machine: "ledger", method: "redact", wakes: true, bare: { field: "owner", object: false } },
+    {
+      machine: "ledger",
+      method: "redact",
+      wakes: true,
+      bare: { field: "owner", object: false },
+      input: { optional: ["keep"] },
+    },
   ],
   [
     "ledger.transfer",
@@ -189,7 +286,16 @@ export const OPERATIONS = new Map<string, Signature>([
       wakes: true,
       input: {
         fields: { amount: { format: "amount" }, effectiveAt: { format: "date-time" } },
-        optional: ["reason", "kind", "effectiveAt", "metadata", "actor", "correlationId"],
+        optional: [
+          "upTo",
+          "fallbackSources",
+          "reason",
+          "kind",
+          "effectiveAt",
+          "metadata",
+          "actor",
+          "correlationId",
+        ],
       },
       output: { named: "Transaction" },
     },
@@ -222,6 +328,7 @@ export const OPERATIONS = new Map<string, Signature>([
         optional: [
           "amount",
           "legs",
+          "force",
           "reason",
           "kind",
           "effectiveAt",
@@ -253,6 +360,18 @@ export const OPERATIONS = new Map<string, Signature>([
       method: "transaction",
       bare: { field: "id", object: false },
       output: { named: "Transaction" },
+    },
+  ],
+  [
+    "ledger.transactions",
+    {
+      machine: "ledger",
+      method: "transactions",
+      input: {
+        fields: { since: { format: "date-time" }, until: { format: "date-time" } },
+        optional: ["account", "kind", "since", "until", "by", "after", "limit"],
+      },
+      output: { named: "TransactionPage" },
     },
   ],
   [
@@ -298,6 +417,7 @@ export const OPERATIONS = new Map<string, Signature>([
           effectiveAt: { format: "date-time" },
         },
         optional: [
+          "upTo",
           "ttl",
           "expiresAt",
           "reason",
@@ -318,6 +438,10 @@ export const OPERATIONS = new Map<string, Signature>([
       method: "capture",
       wakes: true,
       bare: { field: "id", object: false },
+      input: {
+        fields: { effectiveAt: { format: "date-time" } },
+        optional: ["metadata", "effectiveAt"],
+      },
       output: { named: "Transaction" },
     },
   ],
@@ -327,8 +451,25 @@ export const OPERATIONS = new Map<string, Signature>([
       machine: "ledger",
       method: "capturePart",
       wakes: true,
-      input: { fields: { amount: { format: "amount" } } },
+      input: {
+        fields: {
+          amount: { format: "amount" },
+          legs: { items: { named: "Leg given" } },
+          effectiveAt: { format: "date-time" },
+        },
+        optional: ["legs", "metadata", "effectiveAt"],
+      },
       output: { named: "Transaction" },
+    },
+  ],
+  [
+    "ledger.adjust_hold",
+    {
+      machine: "ledger",
+      method: "adjustHold",
+      wakes: true,
+      input: { fields: { amount: { format: "amount" } } },
+      output: { named: "Hold" },
     },
   ],
   [
@@ -1504,6 +1645,14 @@ export const OPERATIONS = new Map<string, Signature>([
 
 export const RULES = new Map<string, Signature>([
   [
+    "ledger.allocate",
+    {
+      machine: "ledger",
+      method: "allocate",
+      input: { fields: { amount: { format: "amount" }, weights: { items: { format: "amount" } } } },
+    },
+  ],
+  [
     "ledger.reconcile",
     { machine: "ledger", method: "reconcile", bare: { field: "positions", object: false } },
   ],
@@ -1688,6 +1837,14 @@ export const RULES = new Map<string, Signature>([
 export const ERRORS = new Map<string, Shape>([
   ["clock_skew", { fields: { database: { format: "date-time" }, host: { format: "date-time" } } }],
   [
+    "period_closed",
+    { fields: { closedBefore: { format: "date-time" }, effectiveAt: { format: "date-time" } } },
+  ],
+  [
+    "period_not_over",
+    { fields: { before: { format: "date-time" }, now: { format: "date-time" } } },
+  ],
+  [
     "deadline_passed",
     { fields: { expiresAt: { format: "date-time" }, now: { format: "date-time" } } },
   ],
@@ -1722,6 +1879,10 @@ export const SHAPES = new Map<string, Shape>([
   [
     "StatementLine",
     { fields: { at: { format: "date-time" }, effectiveAt: { format: "date-time" } } },
+  ],
+  [
+    "ClosedPeriod",
+    { fields: { before: { format: "date-time" }, closedAt: { format: "date-time" } } },
   ],
   [
     "Transaction",

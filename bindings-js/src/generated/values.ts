@@ -245,6 +245,40 @@ export interface AuditReport {
 }
 
 /**
+ * The balance sheet in one currency.
+ */
+export interface BalanceSheet {
+  /**
+   * The asset accounts.
+   */
+  assets: ReportSection;
+  /**
+   * Whether the assets equal all the rest together.
+   */
+  balanced: boolean;
+  /**
+   * The currency.
+   */
+  currency: string;
+  /**
+   * All revenue so far, less all expenses.
+   */
+  earnings: string;
+  /**
+   * The equity accounts.
+   */
+  equity: ReportSection;
+  /**
+   * The liability accounts.
+   */
+  liabilities: ReportSection;
+  /**
+   * The accounts that have no type.
+   */
+  untyped: ReportSection;
+}
+
+/**
  * The settlement accounts that two banks keep for each other, in one currency.
  */
 export interface BankPair {
@@ -839,6 +873,28 @@ export interface ChainWallet {
 }
 
 /**
+ * The closing of a period.
+ */
+export interface ClosedPeriod {
+  /**
+   * Nothing more is dated before this.
+   */
+  before: Date;
+  /**
+   * When it was closed.
+   */
+  closedAt: Date;
+  /**
+   * Its id.
+   */
+  id: string;
+  /**
+   * Whether an earlier call had already done what this one asked.
+   */
+  replayed: boolean;
+}
+
+/**
  * Where a treasury's coins can be.
  *
  * - `deposit_addresses`: All deposit addresses together.
@@ -1018,6 +1074,14 @@ export interface CurrencyPage {
    */
   next: string | null;
 }
+
+/**
+ * Which of a transaction's two dates counts.
+ *
+ * - `created_at`: When its money moved, by the book's clock.
+ * - `effective_at`: Its business date.
+ */
+export type DateBasis = "created_at" | "effective_at";
 
 /**
  * A token transfer to a deposit address, or to an address that a notice named.
@@ -1336,6 +1400,7 @@ export interface EventPage {
  * - `hold.captured`: A hold ended in a capture.
  * - `hold.released`: A hold was cancelled.
  * - `hold.expired`: A hold was released by its deadline.
+ * - `period.closed`: A period was closed.
  * - `market.added`: A market was added.
  * - `market.configured`: A market's settings were changed.
  * - `match_link.created`: A link was made.
@@ -1444,6 +1509,7 @@ export type EventType =
   | "hold.captured"
   | "hold.released"
   | "hold.expired"
+  | "period.closed"
   | "market.added"
   | "market.configured"
   | "match_link.created"
@@ -1750,6 +1816,28 @@ export interface HoldPage {
 export type HoldStatus = "open" | "captured" | "released";
 
 /**
+ * The income statement in one currency.
+ */
+export interface IncomeStatement {
+  /**
+   * The currency.
+   */
+  currency: string;
+  /**
+   * What the expense accounts were debited.
+   */
+  expenses: ReportSection;
+  /**
+   * Revenue less expenses.
+   */
+  netIncome: string;
+  /**
+   * What the revenue accounts gained.
+   */
+  revenue: ReportSection;
+}
+
+/**
  * A payment or a call that is to happen on a chain exactly once, with all of its attempts.
  */
 export interface Intent {
@@ -2041,7 +2129,7 @@ export type IntentStatus =
   | "unpaid";
 
 /**
- * An event of the ledger. Its `id` is that of the account, transaction or hold it names.
+ * An event of the ledger. Its `id` is that of the account, transaction, hold or closing it names.
  *
  * - `account.opened`: An account was opened.
  * - `account.configured`: An account's limits, type, owner or metadata changed.
@@ -2061,6 +2149,7 @@ export type IntentStatus =
  * - `hold.captured`: A hold ended in a capture.
  * - `hold.released`: A hold was cancelled.
  * - `hold.expired`: A hold was released by its deadline.
+ * - `period.closed`: A period was closed.
  */
 export type LedgerEvent =
   | "account.opened"
@@ -2080,7 +2169,8 @@ export type LedgerEvent =
   | "hold.partly_released"
   | "hold.captured"
   | "hold.released"
-  | "hold.expired";
+  | "hold.expired"
+  | "period.closed";
 
 /**
  * The change that a transaction with many legs makes to one account.
@@ -3558,6 +3648,35 @@ export interface Redacted {
 export type ReleaseReason = "cancelled" | "expired";
 
 /**
+ * One account in a report, or several that are rolled up.
+ */
+export interface ReportLine {
+  /**
+   * The account's id, or the prefix that they share.
+   */
+  account: string;
+  /**
+   * Its amount, with the sign of its section.
+   */
+  amount: string;
+}
+
+/**
+ * The accounts of one type. An asset or an expense is positive for a debit, and any other for
+ * a credit.
+ */
+export interface ReportSection {
+  /**
+   * Those that are not zero, by id.
+   */
+  lines: ReportLine[];
+  /**
+   * Their sum.
+   */
+  total: string;
+}
+
+/**
  * An order's wait.
  */
 export interface ResolvedWait {
@@ -3896,7 +4015,7 @@ export interface StatementLine {
    */
   at: Date;
   /**
-   * The account's balance after it.
+   * The account's balance after it, in the statement's order of dates.
    */
   balance: string;
   /**
@@ -3912,7 +4031,7 @@ export interface StatementLine {
    */
   kind: string | null;
   /**
-   * The transaction's metadata. A capture has its hold's.
+   * The transaction's metadata. A capture has its hold's, unless it was given its own.
    */
   metadata: {
     [k: string]: string;
@@ -4516,7 +4635,8 @@ export interface Transaction {
    */
   destination: string | null;
   /**
-   * Its business date, which is `created_at` unless the caller gave another.
+   * Its business date, which is `created_at` unless the caller gave another. What could not
+   * be refused, and would fall in a closed period, has the start of the open one.
    */
   effectiveAt: Date;
   /**
@@ -5096,7 +5216,7 @@ export interface TreasuryToken {
 }
 
 /**
- * The sums of all accounts.
+ * The balances of all accounts.
  */
 export interface TrialBalance {
   /**
@@ -5104,9 +5224,47 @@ export interface TrialBalance {
    */
   balanced: boolean;
   /**
-   * A line for each currency that has accounts, by code.
+   * The sums of each currency that has accounts, by code.
    */
   currencies: TrialBalanceLine[];
+  /**
+   * A line for each account whose balance is not zero, by currency and id.
+   */
+  lines: TrialBalanceAccount[];
+}
+
+/**
+ * One account in a trial balance, or several of one type that are rolled up.
+ */
+export interface TrialBalanceAccount {
+  /**
+   * The account's id, or the prefix that they share.
+   */
+  account: string;
+  /**
+   * The balance at the end: `opening`, plus `credit`, less `debit`.
+   */
+  closing: string;
+  /**
+   * A balance above zero, or with `since` a rise.
+   */
+  credit: string;
+  /**
+   * Its currency.
+   */
+  currency: string;
+  /**
+   * A balance below zero, or with `since` a fall, as a positive amount.
+   */
+  debit: string;
+  /**
+   * The balance at `since`, which is negative for a debit. Without `since` it is 0.
+   */
+  opening: string;
+  /**
+   * Its type.
+   */
+  type: AccountType | null;
 }
 
 /**
@@ -5114,11 +5272,11 @@ export interface TrialBalance {
  */
 export interface TrialBalanceLine {
   /**
-   * How many accounts are in this currency.
+   * How many accounts are in this currency. With `at` or `until`, how many have a line.
    */
   accounts: number;
   /**
-   * The sum of the balances above zero.
+   * The sum of the credits.
    */
   credits: string;
   /**
@@ -5126,11 +5284,11 @@ export interface TrialBalanceLine {
    */
   currency: string;
   /**
-   * The sum of the balances below zero, as a positive amount.
+   * The sum of the debits.
    */
   debits: string;
   /**
-   * What open holds reserve.
+   * What open holds reserve. With `at` or `until` it is 0.
    */
   held: string;
 }
@@ -5813,6 +5971,10 @@ export interface LedgerStatementInput {
    */
   until?: Date | null | undefined;
   /**
+   * The date that orders and selects them. `created_at` unless given.
+   */
+  by?: DateBasis | null | undefined;
+  /**
    * Lists the newest entries first.
    */
   newestFirst?: boolean | null | undefined;
@@ -5827,8 +5989,7 @@ export interface LedgerStatementInput {
 }
 
 /**
- * An account's balance after every entry up to and including a time. It uses the book's own
- * time, not `effective_at`.
+ * An account's balance after every entry up to and including a time.
  */
 export interface LedgerBalanceAtInput {
   /**
@@ -5839,6 +6000,119 @@ export interface LedgerBalanceAtInput {
    * The time.
    */
   at: Date;
+  /**
+   * The date of each entry that counts. `created_at` unless given.
+   */
+  by?: DateBasis | null | undefined;
+}
+
+/**
+ * Every account's balance as a debit or a credit, with their sums in each currency, from one
+ * snapshot of the book.
+ */
+export interface LedgerTrialBalanceInput {
+  /**
+   * Gives each account's net change from this time on, in place of its balance.
+   */
+  since?: Date | null | undefined;
+  /**
+   * Counts only what is dated before this time, such as the first of the next month.
+   */
+  until?: Date | null | undefined;
+  /**
+   * In place of `until`, counts what is dated up to and including this time.
+   */
+  at?: Date | null | undefined;
+  /**
+   * The date of each entry that counts. `created_at` unless given.
+   */
+  by?: DateBasis | null | undefined;
+  /**
+   * Rolls accounts up to this many parts of their ids, which `:` or `/` divides. With
+   * 0 there are only totals.
+   */
+  depth?: number | null | undefined;
+  /**
+   * Prefixes of ids. The accounts that start with one share a line, whatever `depth`.
+   */
+  rollUp?: string[] | null | undefined;
+}
+
+/**
+ * What the business has and owes: a balance sheet for each currency, by code.
+ */
+export interface LedgerBalanceSheetInput {
+  /**
+   * Counts only what is dated before this time, such as the first of the next month.
+   */
+  until?: Date | null | undefined;
+  /**
+   * In place of `until`, counts what is dated up to and including this time.
+   */
+  at?: Date | null | undefined;
+  /**
+   * The date of each entry that counts. `created_at` unless given.
+   */
+  by?: DateBasis | null | undefined;
+  /**
+   * Rolls accounts up to this many parts of their ids, which `:` or `/` divides. With
+   * 0 there are only totals.
+   */
+  depth?: number | null | undefined;
+  /**
+   * Prefixes of ids. The accounts that start with one share a line, whatever `depth`.
+   */
+  rollUp?: string[] | null | undefined;
+}
+
+/**
+ * What the business earned and spent in a period: an income statement for each currency, by
+ * code.
+ */
+export interface LedgerIncomeStatementInput {
+  /**
+   * The start of the period. Without it, the report covers all time until its end.
+   */
+  since?: Date | null | undefined;
+  /**
+   * Counts only what is dated before this time, such as the first of the next month.
+   */
+  until?: Date | null | undefined;
+  /**
+   * In place of `until`, counts what is dated up to and including this time.
+   */
+  at?: Date | null | undefined;
+  /**
+   * The date of each entry that counts. `created_at` unless given.
+   */
+  by?: DateBasis | null | undefined;
+  /**
+   * Rolls accounts up to this many parts of their ids, which `:` or `/` divides. With
+   * 0 there are only totals.
+   */
+  depth?: number | null | undefined;
+  /**
+   * Prefixes of ids. The accounts that start with one share a line, whatever `depth`.
+   */
+  rollUp?: string[] | null | undefined;
+}
+
+/**
+ * Closes the book up to a time, for good, so that no report of that period changes again. It
+ * first waits for every transaction that has posted and is still open. Closing what is already
+ * closed changes nothing.
+ */
+export interface LedgerClosePeriodInput {
+  /**
+   * Names this attempt: 1 to 255 bytes, unique in the book. Sending it again with the same
+   * request changes nothing, and gives what the first call made.
+   */
+  key: string;
+  /**
+   * The start of the open period, such as midnight on the first of a month. It cannot be in
+   * the future.
+   */
+  before: Date;
 }
 
 /**
@@ -5898,7 +6172,8 @@ export interface LedgerTransferInput {
    */
   kind?: string | null | undefined;
   /**
-   * Its business date. Balances follow the book's own time, not this one.
+   * Its business date, for reads that go `by` it. It must not be in a closed
+   * period.
    */
   effectiveAt?: Date | null | undefined;
   /**
@@ -5943,7 +6218,8 @@ export interface LedgerPostInput {
    */
   kind?: string | null | undefined;
   /**
-   * Its business date. Balances follow the book's own time, not this one.
+   * Its business date, for reads that go `by` it. It must not be in a closed
+   * period.
    */
   effectiveAt?: Date | null | undefined;
   /**
@@ -6004,7 +6280,8 @@ export interface LedgerRefundInput {
    */
   kind?: string | null | undefined;
   /**
-   * Its business date. Balances follow the book's own time, not this one.
+   * Its business date, for reads that go `by` it. It must not be in a closed
+   * period.
    */
   effectiveAt?: Date | null | undefined;
   /**
@@ -6028,7 +6305,8 @@ export interface LedgerRefundInput {
 
 /**
  * Posts what has already happened, such as a chargeback, whatever the accounts' status and limits.
- * A closed account is reopened as frozen, for an operator to look at.
+ * A closed account is reopened as frozen, for an operator to look at. A date in a closed
+ * period becomes the start of the open one.
  */
 export interface LedgerForceInput {
   /**
@@ -6057,7 +6335,8 @@ export interface LedgerForceInput {
    */
   kind?: string | null | undefined;
   /**
-   * Its business date. Balances follow the book's own time, not this one.
+   * Its business date, for reads that go `by` it. It must not be in a closed
+   * period.
    */
   effectiveAt?: Date | null | undefined;
   /**
@@ -6087,6 +6366,41 @@ export interface LedgerTransactionInput {
    * The transaction.
    */
   id: string;
+}
+
+/**
+ * The transactions that have moved money, newest first.
+ */
+export interface LedgerTransactionsInput {
+  /**
+   * Only those with an entry in this account.
+   */
+  account?: string | null | undefined;
+  /**
+   * Only those of this kind. With an `account` too, a page looks through 5,000 of its entries
+   * at most, so it can be short and yet have a `next`.
+   */
+  kind?: string | null | undefined;
+  /**
+   * Only those at or after this time.
+   */
+  since?: Date | null | undefined;
+  /**
+   * Only those before this time.
+   */
+  until?: Date | null | undefined;
+  /**
+   * The date that orders and selects them. `created_at` unless given.
+   */
+  by?: DateBasis | null | undefined;
+  /**
+   * The `next` of the previous page.
+   */
+  after?: string | null | undefined;
+  /**
+   * The page size, up to 1,000. 100 unless given.
+   */
+  limit?: number | null | undefined;
 }
 
 /**
@@ -6182,7 +6496,8 @@ export interface LedgerHoldInput {
    */
   kind?: string | null | undefined;
   /**
-   * Its business date. Balances follow the book's own time, not this one.
+   * Its business date, for reads that go `by` it. It must not be in a closed
+   * period.
    */
   effectiveAt?: Date | null | undefined;
   /**
@@ -6223,7 +6538,8 @@ export interface LedgerCaptureInput {
     | null
     | undefined;
   /**
-   * The capture's business date, in place of the hold's.
+   * The capture's business date, in place of the hold's. One in a closed period becomes the
+   * start of the open one.
    */
   effectiveAt?: Date | null | undefined;
 }
@@ -6265,7 +6581,8 @@ export interface LedgerCapturePartInput {
     | null
     | undefined;
   /**
-   * The capture's business date, in place of the hold's.
+   * The capture's business date, in place of the hold's. One in a closed period becomes the
+   * start of the open one.
    */
   effectiveAt?: Date | null | undefined;
 }
@@ -6411,7 +6728,8 @@ export interface LedgerSendInput {
    */
   kind?: string | null | undefined;
   /**
-   * Its business date. Balances follow the book's own time, not this one.
+   * Its business date, for reads that go `by` it. It must not be in a closed
+   * period.
    */
   effectiveAt?: Date | null | undefined;
   /**
@@ -10061,6 +10379,24 @@ export interface BalanceOverflowError extends BaseError {
 }
 
 /**
+ * The `effective_at` that was given is in a period that has been closed.
+ */
+export interface PeriodClosedError extends BaseError {
+  code: "period_closed";
+  closedBefore: Date;
+  effectiveAt: Date;
+}
+
+/**
+ * A period can be closed only once it has ended, by the book's time.
+ */
+export interface PeriodNotOverError extends BaseError {
+  code: "period_not_over";
+  before: Date;
+  now: Date;
+}
+
+/**
  * The book has no such transaction.
  */
 export interface TransactionNotFoundError extends BaseError {
@@ -10939,6 +11275,8 @@ export type AnyError =
   | InsufficientFundsError
   | MaxBalanceExceededError
   | BalanceOverflowError
+  | PeriodClosedError
+  | PeriodNotOverError
   | TransactionNotFoundError
   | TransactionKeyNotFoundError
   | NotRefundableError

@@ -26,12 +26,14 @@ from holdbook._generated.values import (
     ChainReadOutcome,
     ChainReadScope,
     ChainWallet,
+    ClosedPeriod,
     CoinPlace,
     Consumer,
     ConsumerIntervention,
     ConsumerStatusPage,
     Currency,
     CurrencyPage,
+    DateBasis,
     Deposit,
     DepositAccount,
     DepositNotice,
@@ -1791,6 +1793,7 @@ class LedgerCommands:
         *,
         since: datetime | None = None,
         until: datetime | None = None,
+        by: DateBasis | None = None,
         newest_first: bool | None = None,
         after: int | None = None,
         limit: int | None = None,
@@ -1801,6 +1804,7 @@ class LedgerCommands:
             id: The account.
             since: Only entries at or after this time.
             until: Only entries before this time.
+            by: The date that orders and selects them. `created_at` unless given.
             newest_first: Lists the newest entries first.
             after: The `next` of the previous page.
             limit: The page size, up to 1,000. 100 unless given.
@@ -1811,21 +1815,39 @@ class LedgerCommands:
                 "id": id,
                 "since": since,
                 "until": until,
+                "by": by,
                 "newestFirst": newest_first,
                 "after": after,
                 "limit": limit,
             },
         )
 
-    def balance_at(self, id: str, *, at: datetime) -> Command[Decimal]:
-        """An account's balance after every entry up to and including a time. It uses the book's
-        own time, not `effective_at`.
+    def balance_at(self, id: str, *, at: datetime, by: DateBasis | None = None) -> Command[Decimal]:
+        """An account's balance after every entry up to and including a time.
 
         Args:
             id: The account.
             at: The time.
+            by: The date of each entry that counts. `created_at` unless given.
         """
-        return command(operations.LEDGER_BALANCE_AT, {"id": id, "at": at})
+        return command(operations.LEDGER_BALANCE_AT, {"id": id, "at": at, "by": by})
+
+    def close_period(self, before: datetime, *, key: str | None = None) -> Command[ClosedPeriod]:
+        """Closes the book up to a time, for good, so that no report of that period changes
+        again. It first waits for every transaction that has posted and is still open. Closing
+        what is already closed changes nothing.
+
+        Args:
+            before: The start of the open period, such as midnight on the first of a month. It
+                cannot be in the future.
+            key: Names this attempt. The same key again gives the first call's answer. Leave
+                it out in an atomic batch.
+        """
+        return command(operations.LEDGER_CLOSE_PERIOD, {"before": before, "key": key})
+
+    def closed_before(self) -> Command[datetime | None]:
+        """The start of the open period, if any period has been closed."""
+        return command(operations.LEDGER_CLOSED_BEFORE, {})
 
     def transfer(
         self,
@@ -1856,8 +1878,8 @@ class LedgerCommands:
             fallback_sources: Further accounts that pay what `source` lacks, in this order.
             reason: Why, in free text.
             kind: The caller's own category for it, such as `fee` or `payout`.
-            effective_at: Its business date. Balances follow the book's own time, not this
-                one.
+            effective_at: Its business date, for reads that go `by` it. It must not be in a
+                closed period.
             metadata: The caller's own notes.
             actor: Who asked for it.
             correlation_id: An id for tracing. It plays no part in idempotency, so a retry may
@@ -1902,8 +1924,8 @@ class LedgerCommands:
                 it out in an atomic batch.
             reason: Why, in free text.
             kind: The caller's own category for it, such as `fee` or `payout`.
-            effective_at: Its business date. Balances follow the book's own time, not this
-                one.
+            effective_at: Its business date, for reads that go `by` it. It must not be in a
+                closed period.
             metadata: The caller's own notes.
             actor: Who asked for it.
             correlation_id: An id for tracing. It plays no part in idempotency, so a retry may
@@ -1954,8 +1976,8 @@ class LedgerCommands:
                 still counts as refunded, and cannot exceed what is left.
             reason: Why, in free text.
             kind: The caller's own category for it, such as `fee` or `payout`.
-            effective_at: Its business date. Balances follow the book's own time, not this
-                one.
+            effective_at: Its business date, for reads that go `by` it. It must not be in a
+                closed period.
             metadata: The caller's own notes.
             actor: Who asked for it.
             correlation_id: An id for tracing. It plays no part in idempotency, so a retry may
@@ -1993,7 +2015,8 @@ class LedgerCommands:
         correlation_id: str | None = None,
     ) -> Command[Transaction]:
         """Posts what has already happened, such as a chargeback, whatever the accounts' status
-        and limits. A closed account is reopened as frozen, for an operator to look at.
+        and limits. A closed account is reopened as frozen, for an operator to look at. A date
+        in a closed period becomes the start of the open one.
 
         Args:
             key: Names this attempt. The same key again gives the first call's answer. Leave
@@ -2003,8 +2026,8 @@ class LedgerCommands:
             amount: More than zero, with no more decimals than the currency has.
             reason: Why the usual checks do not apply.
             kind: The caller's own category for it, such as `fee` or `payout`.
-            effective_at: Its business date. Balances follow the book's own time, not this
-                one.
+            effective_at: Its business date, for reads that go `by` it. It must not be in a
+                closed period.
             metadata: The caller's own notes.
             actor: Who asked for it.
             correlation_id: An id for tracing. It plays no part in idempotency, so a retry may
@@ -2033,6 +2056,42 @@ class LedgerCommands:
             id: The transaction.
         """
         return command(operations.LEDGER_TRANSACTION, {"id": id})
+
+    def transactions(
+        self,
+        *,
+        account: str | None = None,
+        kind: str | None = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        by: DateBasis | None = None,
+        after: str | None = None,
+        limit: int | None = None,
+    ) -> Command[TransactionPage]:
+        """The transactions that have moved money, newest first.
+
+        Args:
+            account: Only those with an entry in this account.
+            kind: Only those of this kind. With an `account` too, a page looks through 5,000
+                of its entries at most, so it can be short and yet have a `next`.
+            since: Only those at or after this time.
+            until: Only those before this time.
+            by: The date that orders and selects them. `created_at` unless given.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
+        """
+        return command(
+            operations.LEDGER_TRANSACTIONS,
+            {
+                "account": account,
+                "kind": kind,
+                "since": since,
+                "until": until,
+                "by": by,
+                "after": after,
+                "limit": limit,
+            },
+        )
 
     def transaction_by_key(self, key: str, *, step: int | None = None) -> Command[Transaction]:
         """The transaction that a key made. A key that is unused, or was refused, gives
@@ -2105,8 +2164,8 @@ class LedgerCommands:
             expires_at: When it ends, in place of `ttl`.
             reason: Why, in free text.
             kind: The caller's own category for it, such as `fee` or `payout`.
-            effective_at: Its business date. Balances follow the book's own time, not this
-                one.
+            effective_at: Its business date, for reads that go `by` it. It must not be in a
+                closed period.
             metadata: The caller's own notes.
             actor: Who asked for it.
             correlation_id: An id for tracing. It plays no part in idempotency, so a retry may
@@ -2144,7 +2203,8 @@ class LedgerCommands:
         Args:
             id: The hold.
             metadata: The capture's own notes, in place of the hold's.
-            effective_at: The capture's business date, in place of the hold's.
+            effective_at: The capture's business date, in place of the hold's. One in a closed
+                period becomes the start of the open one.
         """
         return command(
             operations.LEDGER_CAPTURE, {"id": id, "metadata": metadata, "effectiveAt": effective_at}
@@ -2173,7 +2233,8 @@ class LedgerCommands:
                 negative, and one of zero is left out. Any account but the hold's destination
                 is checked as for a transfer.
             metadata: The capture's own notes, in place of the hold's.
-            effective_at: The capture's business date, in place of the hold's.
+            effective_at: The capture's business date, in place of the hold's. One in a closed
+                period becomes the start of the open one.
         """
         return command(
             operations.LEDGER_CAPTURE_PART,
@@ -2293,8 +2354,8 @@ class LedgerCommands:
             share_reason: Whether the recipient sees `reason`. The peer then keeps a copy,
                 which only it can redact.
             kind: The caller's own category for it, such as `fee` or `payout`.
-            effective_at: Its business date. Balances follow the book's own time, not this
-                one.
+            effective_at: Its business date, for reads that go `by` it. It must not be in a
+                closed period.
             metadata: The caller's own notes.
             actor: Who asked for it.
             correlation_id: An id for tracing. It plays no part in idempotency, so a retry may

@@ -2,8 +2,11 @@
 
 import json
 import subprocess
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from decimal import Decimal
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -315,3 +318,22 @@ def test_open_work_of_many_pages_is_listed(old):
         "SELECT count(DISTINCT id) FROM holdbook_listings WHERE id < 'k/00000001' AND id > 'k/'"
     )
     assert old.sql(listed) == [(len(ids),)]
+
+
+def test_search_and_reports_cover_what_format_1_stored(hosts, old):
+    desk = HostDesk(hosts["python"], old.url)
+    moved = "SELECT transaction_id, account, amount FROM holdbook_entries"
+    entries = [(id, account, Decimal(amount)) for id, account, amount in old.sql(moved)]
+    found = desk.call("ledger.transactions", {"by": "effective_at", "limit": 1000})["items"]
+    dates = {each["id"]: each["effectiveAt"] for each in found}
+    assert dates.keys() == {id for id, _, _ in entries}
+    assert list(dates.values()) == sorted(dates.values(), reverse=True)
+
+    back_dated = [each["effectiveAt"] for each in found if each["effectiveAt"] < each["createdAt"]]
+    for at in [back_dated[0], found[len(found) // 2]["effectiveAt"]]:
+        expected = Counter()
+        for id, account, amount in entries:
+            expected[account] += Fraction(amount) * (dates[id] <= at)
+        lines = desk.call("ledger.trial_balance", {"by": "effective_at", "at": at})["lines"]
+        closing = {line["account"]: Fraction(line["closing"]) for line in lines}
+        assert closing == {account: sum for account, sum in expected.items() if sum} != {}

@@ -146,3 +146,14 @@ def test_a_hold_that_came_and_fell_due_frees_its_money_for_a_batch(shop, after_s
         lambda _: place_a_hold_that_is_due(shop), lambda book: book.batch([paying])
     )
     assert paid.status == "posted"
+
+
+def test_a_period_that_was_closed(shop, after_snapshot):
+    june, july = (datetime(2020, month, 1, tzinfo=timezone.utc) for month in [6, 7])
+    terms = {"source": "kim", "destination": "shop", "amount": 1, "effective_at": june}
+    refusal = after_snapshot(
+        lambda book: book.ledger.close_period(key="june", before=july),
+        lambda book: book.ledger.transfer(key="late", **terms),
+    )
+    assert isinstance(refusal, holdbook.PeriodClosed)
+    assert shop.state() == ([], 0)

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::wire::{WireBook, parse};
 
-/// Has a refunded transfer, a partly captured hold, and a settled payment to a peer.
+/// Has a refunded transfer, a partly captured hold, a split, a closed period, and a settled payment to a peer.
 fn busy_book() -> WireBook {
     let mut book = WireBook::bank();
     book.now = 1000;
@@ -23,6 +23,13 @@ fn busy_book() -> WireBook {
         "ledger.capture_part",
         json!({"key": "part", "id": hold["id"], "amount": 5, "rest": "keep"}),
     );
+    book.ok("ledger.configure_account", json!({"key": "max", "id": "b", "maxBalance": 40}));
+    book.ok("ledger.open_account", json!({"id": "c", "currency": "KRW", "overdraftLimit": 2}));
+    book.ok(
+        "ledger.transfer",
+        json!({"key": "split", "source": "c", "fallbackSources": ["cash"], "destination": "b", "amount": 3}),
+    );
+    book.ok("ledger.close_period", json!({"key": "close", "before": "1970-01-01T00:00:00Z"}));
     book.ok(
         "ledger.open_settlement_account",
         json!({"id": "peer", "peer": "busan", "currency": "KRW"}),
@@ -77,7 +84,12 @@ fn each_broken_invariant_is_named() {
         ("a/a", "/3", json!(99), "its entry 99 is missing"),
         ("a/a", "/4/status", json!("closed"), "it is closed, but not empty"),
         ("a/a", "/0", json!("USD"), "its entry 1 is in KRW"),
-        ("a/cash", "/4/allowNegative", json!(false), "it has -100 available"),
+        ("a/cash", "/4/allowNegative", json!(false), "it has -101 available"),
+        ("a/c", "/4/overdraftLimit", json!("1"), "it has -2 available"),
+        ("a/b", "/4/ceiling/max", json!("28"), "above its maximum of 28"),
+        ("a/b", "/4/ceiling/incoming", json!("14"), "expects 14 at most, but is promised 15"),
+        ("split", "/2/terms/amount", json!("4"), "is not that of its entries"),
+        ("buy", "/2/refunded/b", json!("4"), "not the sum of its refunds"),
         ("a/b", "", Value::Null, "it is missing or unreadable"),
         ("a/a", "", Value::Null, "it is listed, but missing"),
         ("profile/b", "", Value::Null, "its profile is missing"),

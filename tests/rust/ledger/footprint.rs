@@ -1,5 +1,7 @@
 //! Which rows a call loads and locks in a database.
 
+use std::collections::BTreeSet;
+
 use holdbook::driver::engine::{ABSENT, LockMode};
 use serde_json::{Value, json};
 use support::{Trace, TracedBook};
@@ -114,4 +116,59 @@ fn a_redaction_writes_no_account_and_commits_in_small_parts() {
     let export = bank.ok("export_page", json!({})).result["ok"]["text"].take();
     assert!(export.as_str().is_some_and(|text| text.contains("shop") && !text.contains("secret")));
     assert_eq!(locks(&bank.ok("ledger.transfer", payment("later"))), ["a/a", "a/shop"]);
+}
+
+#[test]
+fn a_plain_transfer_writes_no_row_for_month_end_and_needs_no_further_fetch() {
+    let mut bank = Bank::new(0);
+    bank.many(3, "ledger.transfer", &json!({"effectiveAt": "1969-06-01T00:00:00Z"}));
+    bank.ok("ledger.close_period", json!({"key": "close", "before": "1969-07-01T00:00:00Z"}));
+
+    let trace = bank.ok("ledger.transfer", payment("plain"));
+    let [(write, _)] = &trace.commits[..] else { panic!("{} commits", trace.commits.len()) };
+    let written = write.inserts.iter().chain(&write.updates).map(|record| &*record.kind);
+    assert_eq!(Vec::from_iter(written), ["entry", "entry", "transaction", "account", "account"]);
+    assert_eq!((write.listed.len(), trace.fetches.len()), (0, 1));
+}
+
+#[test]
+fn reads_by_date_load_no_more_of_a_longer_history() {
+    let rows_read = |days: usize| {
+        let mut bank = Bank::new(0);
+        let date = |day: usize| holdbook::Time::from_millis(-86_400_000 * day as i64).to_string();
+        for first in (0..days).step_by(100) {
+            let commands = Vec::from_iter((first..first + 100).map(|n| {
+                let mut input = payment(&n.to_string());
+                (input["effectiveAt"], input["kind"]) =
+                    (date(1 + n * 7 % days).into(), "sale".into());
+                json!({"operation": "ledger.transfer", "input": input})
+            }));
+            bank.ok("batch", json!({"commands": commands}));
+        }
+        let (by, middle) = ("effective_at", date(days / 2));
+        [
+            ("ledger.balance_at", json!({"id": "shop", "at": middle, "by": by})),
+            ("ledger.statement", json!({"id": "shop", "since": middle, "by": by, "limit": 10})),
+            (
+                "ledger.transactions",
+                json!({"account": "shop", "until": middle, "by": by, "limit": 10}),
+            ),
+            (
+                "ledger.transactions",
+                json!({"kind": "sale", "until": middle, "by": by, "limit": 10}),
+            ),
+            ("ledger.transactions", json!({"until": middle, "by": by, "limit": 10})),
+            ("ledger.transactions", json!({"limit": 10})),
+            ("ledger.balance_sheet", json!({"until": middle, "by": by})),
+        ]
+        .map(|(operation, input)| {
+            let fetches = bank.ok(operation, input).fetches.concat();
+            BTreeSet::from_iter(fetches.into_iter().map(|record| record.id)).len()
+        })
+    };
+    let (short, long) = (rows_read(100), rows_read(1000));
+    assert!(
+        short.iter().zip(long).all(|(short, long)| long <= short + 2 && long < 40),
+        "{short:?} {long:?}"
+    );
 }

@@ -5,6 +5,7 @@ mod against_model;
 mod audit;
 mod between_banks;
 mod currency;
+mod dated;
 mod footprint;
 mod limits;
 mod mangled;

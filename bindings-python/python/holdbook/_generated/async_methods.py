@@ -15,6 +15,7 @@ from holdbook._generated.values import (
     AccountSetting,
     AccountType,
     AuditReport,
+    BalanceSheet,
     BankPosition,
     BlockPreference,
     BlockScore,
@@ -27,12 +28,14 @@ from holdbook._generated.values import (
     ChainReadOutcome,
     ChainReadScope,
     ChainWallet,
+    ClosedPeriod,
     CoinPlace,
     Consumer,
     ConsumerIntervention,
     ConsumerStatusPage,
     Currency,
     CurrencyPage,
+    DateBasis,
     Deposit,
     DepositAccount,
     DepositNotice,
@@ -47,6 +50,7 @@ from holdbook._generated.values import (
     GeneralAdmissionBlock,
     Hold,
     HoldPage,
+    IncomeStatement,
     Intent,
     IntentFunds,
     IntentPage,
@@ -1469,6 +1473,7 @@ class Ledger:
         *,
         since: datetime | None = None,
         until: datetime | None = None,
+        by: DateBasis | None = None,
         newest_first: bool | None = None,
         after: int | None = None,
         limit: int | None = None,
@@ -1479,6 +1484,7 @@ class Ledger:
             id: The account.
             since: Only entries at or after this time.
             until: Only entries before this time.
+            by: The date that orders and selects them. `created_at` unless given.
             newest_first: Lists the newest entries first.
             after: The `next` of the previous page.
             limit: The page size, up to 1,000. 100 unless given.
@@ -1489,25 +1495,123 @@ class Ledger:
                 "id": id,
                 "since": since,
                 "until": until,
+                "by": by,
                 "newestFirst": newest_first,
                 "after": after,
                 "limit": limit,
             },
         )
 
-    async def balance_at(self, id: str, *, at: datetime) -> Decimal:
-        """An account's balance after every entry up to and including a time. It uses the book's
-        own time, not `effective_at`.
+    async def balance_at(self, id: str, *, at: datetime, by: DateBasis | None = None) -> Decimal:
+        """An account's balance after every entry up to and including a time.
 
         Args:
             id: The account.
             at: The time.
+            by: The date of each entry that counts. `created_at` unless given.
         """
-        return await self._call(operations.LEDGER_BALANCE_AT, {"id": id, "at": at})
+        return await self._call(operations.LEDGER_BALANCE_AT, {"id": id, "at": at, "by": by})
 
-    async def trial_balance(self) -> TrialBalance:
-        """Adds up every account's balance, by currency, from one snapshot of the book."""
-        return await self._call(operations.LEDGER_TRIAL_BALANCE, {})
+    async def trial_balance(
+        self,
+        *,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        at: datetime | None = None,
+        by: DateBasis | None = None,
+        depth: int | None = None,
+        roll_up: Sequence[str] | None = None,
+    ) -> TrialBalance:
+        """Every account's balance as a debit or a credit, with their sums in each currency, from
+        one snapshot of the book.
+
+        Args:
+            since: Gives each account's net change from this time on, in place of its balance.
+            until: Counts only what is dated before this time, such as the first of the next
+                month.
+            at: In place of `until`, counts what is dated up to and including this time.
+            by: The date of each entry that counts. `created_at` unless given.
+            depth: Rolls accounts up to this many parts of their ids, which `:` or `/`
+                divides. With 0 there are only totals.
+            roll_up: Prefixes of ids. The accounts that start with one share a line, whatever
+                `depth`.
+        """
+        return await self._call(
+            operations.LEDGER_TRIAL_BALANCE,
+            {"since": since, "until": until, "at": at, "by": by, "depth": depth, "rollUp": roll_up},
+        )
+
+    async def balance_sheet(
+        self,
+        *,
+        until: datetime | None = None,
+        at: datetime | None = None,
+        by: DateBasis | None = None,
+        depth: int | None = None,
+        roll_up: Sequence[str] | None = None,
+    ) -> list[BalanceSheet]:
+        """What the business has and owes: a balance sheet for each currency, by code.
+
+        Args:
+            until: Counts only what is dated before this time, such as the first of the next
+                month.
+            at: In place of `until`, counts what is dated up to and including this time.
+            by: The date of each entry that counts. `created_at` unless given.
+            depth: Rolls accounts up to this many parts of their ids, which `:` or `/`
+                divides. With 0 there are only totals.
+            roll_up: Prefixes of ids. The accounts that start with one share a line, whatever
+                `depth`.
+        """
+        return await self._call(
+            operations.LEDGER_BALANCE_SHEET,
+            {"until": until, "at": at, "by": by, "depth": depth, "rollUp": roll_up},
+        )
+
+    async def income_statement(
+        self,
+        *,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        at: datetime | None = None,
+        by: DateBasis | None = None,
+        depth: int | None = None,
+        roll_up: Sequence[str] | None = None,
+    ) -> list[IncomeStatement]:
+        """What the business earned and spent in a period: an income statement for each currency,
+        by code.
+
+        Args:
+            since: The start of the period. Without it, the report covers all time until its
+                end.
+            until: Counts only what is dated before this time, such as the first of the next
+                month.
+            at: In place of `until`, counts what is dated up to and including this time.
+            by: The date of each entry that counts. `created_at` unless given.
+            depth: Rolls accounts up to this many parts of their ids, which `:` or `/`
+                divides. With 0 there are only totals.
+            roll_up: Prefixes of ids. The accounts that start with one share a line, whatever
+                `depth`.
+        """
+        return await self._call(
+            operations.LEDGER_INCOME_STATEMENT,
+            {"since": since, "until": until, "at": at, "by": by, "depth": depth, "rollUp": roll_up},
+        )
+
+    async def close_period(self, before: datetime, *, key: str) -> ClosedPeriod:
+        """Closes the book up to a time, for good, so that no report of that period changes
+        again. It first waits for every transaction that has posted and is still open. Closing
+        what is already closed changes nothing.
+
+        Args:
+            before: The start of the open period, such as midnight on the first of a month. It
+                cannot be in the future.
+            key: Names this attempt. The same key again gives the first call's answer.
+        """
+        return await self._call(operations.LEDGER_CLOSE_PERIOD, {"before": before, "key": key})
+
+    async def closed_before(self) -> datetime | None:
+        """The start of the open period, if any period has been closed."""
+        return await self._call(operations.LEDGER_CLOSED_BEFORE, {})
 
     async def redact(self, owner: str, *, keep: Sequence[str] | None = None) -> Redacted:
         """Removes the metadata of an owner's accounts, and the metadata, actor and reason of
@@ -1552,8 +1656,8 @@ class Ledger:
             fallback_sources: Further accounts that pay what `source` lacks, in this order.
             reason: Why, in free text.
             kind: The caller's own category for it, such as `fee` or `payout`.
-            effective_at: Its business date. Balances follow the book's own time, not this
-                one.
+            effective_at: Its business date, for reads that go `by` it. It must not be in a
+                closed period.
             metadata: The caller's own notes.
             actor: Who asked for it.
             correlation_id: An id for tracing. It plays no part in idempotency, so a retry may
@@ -1597,8 +1701,8 @@ class Ledger:
             key: Names this attempt. The same key again gives the first call's answer.
             reason: Why, in free text.
             kind: The caller's own category for it, such as `fee` or `payout`.
-            effective_at: Its business date. Balances follow the book's own time, not this
-                one.
+            effective_at: Its business date, for reads that go `by` it. It must not be in a
+                closed period.
             metadata: The caller's own notes.
             actor: Who asked for it.
             correlation_id: An id for tracing. It plays no part in idempotency, so a retry may
@@ -1648,8 +1752,8 @@ class Ledger:
                 still counts as refunded, and cannot exceed what is left.
             reason: Why, in free text.
             kind: The caller's own category for it, such as `fee` or `payout`.
-            effective_at: Its business date. Balances follow the book's own time, not this
-                one.
+            effective_at: Its business date, for reads that go `by` it. It must not be in a
+                closed period.
             metadata: The caller's own notes.
             actor: Who asked for it.
             correlation_id: An id for tracing. It plays no part in idempotency, so a retry may
@@ -1687,7 +1791,8 @@ class Ledger:
         correlation_id: str | None = None,
     ) -> Transaction:
         """Posts what has already happened, such as a chargeback, whatever the accounts' status
-        and limits. A closed account is reopened as frozen, for an operator to look at.
+        and limits. A closed account is reopened as frozen, for an operator to look at. A date
+        in a closed period becomes the start of the open one.
 
         Args:
             key: Names this attempt. The same key again gives the first call's answer.
@@ -1696,8 +1801,8 @@ class Ledger:
             amount: More than zero, with no more decimals than the currency has.
             reason: Why the usual checks do not apply.
             kind: The caller's own category for it, such as `fee` or `payout`.
-            effective_at: Its business date. Balances follow the book's own time, not this
-                one.
+            effective_at: Its business date, for reads that go `by` it. It must not be in a
+                closed period.
             metadata: The caller's own notes.
             actor: Who asked for it.
             correlation_id: An id for tracing. It plays no part in idempotency, so a retry may
@@ -1726,6 +1831,42 @@ class Ledger:
             id: The transaction.
         """
         return await self._call(operations.LEDGER_TRANSACTION, {"id": id})
+
+    async def transactions(
+        self,
+        *,
+        account: str | None = None,
+        kind: str | None = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        by: DateBasis | None = None,
+        after: str | None = None,
+        limit: int | None = None,
+    ) -> TransactionPage:
+        """The transactions that have moved money, newest first.
+
+        Args:
+            account: Only those with an entry in this account.
+            kind: Only those of this kind. With an `account` too, a page looks through 5,000
+                of its entries at most, so it can be short and yet have a `next`.
+            since: Only those at or after this time.
+            until: Only those before this time.
+            by: The date that orders and selects them. `created_at` unless given.
+            after: The `next` of the previous page.
+            limit: The page size, up to 1,000. 100 unless given.
+        """
+        return await self._call(
+            operations.LEDGER_TRANSACTIONS,
+            {
+                "account": account,
+                "kind": kind,
+                "since": since,
+                "until": until,
+                "by": by,
+                "after": after,
+                "limit": limit,
+            },
+        )
 
     async def transaction_by_key(self, key: str, *, step: int | None = None) -> Transaction:
         """The transaction that a key made. A key that is unused, or was refused, gives
@@ -1799,8 +1940,8 @@ class Ledger:
             expires_at: When it ends, in place of `ttl`.
             reason: Why, in free text.
             kind: The caller's own category for it, such as `fee` or `payout`.
-            effective_at: Its business date. Balances follow the book's own time, not this
-                one.
+            effective_at: Its business date, for reads that go `by` it. It must not be in a
+                closed period.
             metadata: The caller's own notes.
             actor: Who asked for it.
             correlation_id: An id for tracing. It plays no part in idempotency, so a retry may
@@ -1838,7 +1979,8 @@ class Ledger:
         Args:
             id: The hold.
             metadata: The capture's own notes, in place of the hold's.
-            effective_at: The capture's business date, in place of the hold's.
+            effective_at: The capture's business date, in place of the hold's. One in a closed
+                period becomes the start of the open one.
         """
         return await self._call(
             operations.LEDGER_CAPTURE, {"id": id, "metadata": metadata, "effectiveAt": effective_at}
@@ -1866,7 +2008,8 @@ class Ledger:
                 negative, and one of zero is left out. Any account but the hold's destination
                 is checked as for a transfer.
             metadata: The capture's own notes, in place of the hold's.
-            effective_at: The capture's business date, in place of the hold's.
+            effective_at: The capture's business date, in place of the hold's. One in a closed
+                period becomes the start of the open one.
         """
         return await self._call(
             operations.LEDGER_CAPTURE_PART,
@@ -1984,8 +2127,8 @@ class Ledger:
             share_reason: Whether the recipient sees `reason`. The peer then keeps a copy,
                 which only it can redact.
             kind: The caller's own category for it, such as `fee` or `payout`.
-            effective_at: Its business date. Balances follow the book's own time, not this
-                one.
+            effective_at: Its business date, for reads that go `by` it. It must not be in a
+                closed period.
             metadata: The caller's own notes.
             actor: Who asked for it.
             correlation_id: An id for tracing. It plays no part in idempotency, so a retry may

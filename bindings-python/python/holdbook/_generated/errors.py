@@ -371,6 +371,24 @@ class BalanceOverflow(HoldbookError):
     account: str
 
 
+class PeriodClosed(HoldbookError):
+    """The `effective_at` that was given is in a period that has been closed."""
+
+    code = "period_closed"
+    status = 409
+    closed_before: datetime
+    effective_at: datetime
+
+
+class PeriodNotOver(HoldbookError):
+    """A period can be closed only once it has ended, by the book's time."""
+
+    code = "period_not_over"
+    status = 409
+    before: datetime
+    now: datetime
+
+
 class TransactionNotFound(HoldbookError):
     """The book has no such transaction."""
 

@@ -10,6 +10,7 @@ from holdbook._generated.values import (
     Account,
     AccountPage,
     AuditReport,
+    BalanceSheet,
     BankPosition,
     BestSeats,
     ChainClaim,
@@ -18,6 +19,7 @@ from holdbook._generated.values import (
     ChainNetwork,
     ChainReadOutcome,
     ChainWallet,
+    ClosedPeriod,
     Consumer,
     ConsumerIntervention,
     ConsumerStatusPage,
@@ -33,6 +35,7 @@ from holdbook._generated.values import (
     ExportPage,
     Hold,
     HoldPage,
+    IncomeStatement,
     Intent,
     IntentPage,
     LpRequest,
@@ -129,6 +132,10 @@ LEDGER_CURRENCIES: Operation[CurrencyPage] = Operation("ledger.currencies", Curr
 
 LEDGER_OPEN_ACCOUNT: Operation[Account] = Operation("ledger.open_account", Account, wakes=True)
 
+LEDGER_CONFIGURE_ACCOUNT: Operation[Account] = Operation(
+    "ledger.configure_account", Account, wakes=True
+)
+
 LEDGER_FREEZE_ACCOUNT: Operation[Account] = Operation("ledger.freeze_account", Account, wakes=True)
 
 LEDGER_UNFREEZE_ACCOUNT: Operation[Account] = Operation(
@@ -149,6 +156,22 @@ LEDGER_TRIAL_BALANCE: Operation[TrialBalance] = Operation(
     "ledger.trial_balance", TrialBalance, scan=True
 )
 
+LEDGER_BALANCE_SHEET: Operation[list[BalanceSheet]] = Operation(
+    "ledger.balance_sheet", list[BalanceSheet], scan=True
+)
+
+LEDGER_INCOME_STATEMENT: Operation[list[IncomeStatement]] = Operation(
+    "ledger.income_statement", list[IncomeStatement], scan=True
+)
+
+LEDGER_CLOSE_PERIOD: Operation[ClosedPeriod] = Operation(
+    "ledger.close_period", ClosedPeriod, wakes=True
+)
+
+LEDGER_CLOSED_BEFORE: Operation[datetime | None] = Operation(
+    "ledger.closed_before", datetime | None
+)
+
 LEDGER_REDACT: Operation[Redacted] = Operation("ledger.redact", Redacted, wakes=True)
 
 LEDGER_TRANSFER: Operation[Transaction] = Operation("ledger.transfer", Transaction, wakes=True)
@@ -160,6 +183,8 @@ LEDGER_REFUND: Operation[Transaction] = Operation("ledger.refund", Transaction, 
 LEDGER_FORCE: Operation[Transaction] = Operation("ledger.force", Transaction, wakes=True)
 
 LEDGER_TRANSACTION: Operation[Transaction] = Operation("ledger.transaction", Transaction)
+
+LEDGER_TRANSACTIONS: Operation[TransactionPage] = Operation("ledger.transactions", TransactionPage)
 
 LEDGER_TRANSACTION_BY_KEY: Operation[Transaction] = Operation(
     "ledger.transaction_by_key", Transaction
@@ -180,6 +205,8 @@ LEDGER_CAPTURE: Operation[Transaction] = Operation("ledger.capture", Transaction
 LEDGER_CAPTURE_PART: Operation[Transaction] = Operation(
     "ledger.capture_part", Transaction, wakes=True
 )
+
+LEDGER_ADJUST_HOLD: Operation[Hold] = Operation("ledger.adjust_hold", Hold, wakes=True)
 
 LEDGER_RELEASE: Operation[Hold] = Operation("ledger.release", Hold, wakes=True)
 
@@ -542,6 +569,8 @@ CHAIN_RECONCILE_TREASURY: Operation[TreasuryReport] = Operation(
 CHAIN_TREASURY_REPORT: Operation[TreasuryReport] = Operation(
     "chain.treasury_report", TreasuryReport
 )
+
+LEDGER_ALLOCATE: Operation[list[Decimal]] = Operation("ledger.allocate", list[Decimal])
 
 LEDGER_RECONCILE: Operation[Reconciliation] = Operation("ledger.reconcile", Reconciliation)
 

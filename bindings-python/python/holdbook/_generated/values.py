@@ -592,6 +592,35 @@ class ChainWallet(Value, frozen=True, kw_only=True):
     """
 
 
+class ClosedPeriod(Value, frozen=True, kw_only=True):
+    """
+    The closing of a period.
+
+    Attributes:
+        id: Its id.
+        before: Nothing more is dated before this.
+        closed_at: When it was closed.
+        replayed: Whether an earlier call had already done what this one asked.
+    """
+
+    id: str
+    """
+    Its id.
+    """
+    before: datetime
+    """
+    Nothing more is dated before this.
+    """
+    closed_at: datetime = field(name="closedAt")
+    """
+    When it was closed.
+    """
+    replayed: bool
+    """
+    Whether an earlier call had already done what this one asked.
+    """
+
+
 CoinPlace: TypeAlias = Literal["deposit_addresses", "hot_wallet", "settlement"]
 """
 Where a treasury's coins can be.
@@ -831,6 +860,15 @@ class CurrencyPage(Value, frozen=True, kw_only=True):
     """
 
 
+DateBasis: TypeAlias = Literal["created_at", "effective_at"]
+"""
+Which of a transaction's two dates counts.
+
+- `created_at`: When its money moved, by the book's clock.
+- `effective_at`: Its business date.
+"""
+
+
 class DepositBalance(Value, frozen=True, kw_only=True):
     """
     What a customer has of one token on one network.
@@ -984,6 +1022,7 @@ EventType: TypeAlias = Literal[
     "hold.captured",
     "hold.released",
     "hold.expired",
+    "period.closed",
     "market.added",
     "market.configured",
     "match_link.created",
@@ -1096,6 +1135,7 @@ operator.
 - `hold.captured`: A hold ended in a capture.
 - `hold.released`: A hold was cancelled.
 - `hold.expired`: A hold was released by its deadline.
+- `period.closed`: A period was closed.
 - `market.added`: A market was added.
 - `market.configured`: A market's settings were changed.
 - `match_link.created`: A link was made.
@@ -1497,9 +1537,10 @@ LedgerEvent: TypeAlias = Literal[
     "hold.captured",
     "hold.released",
     "hold.expired",
+    "period.closed",
 ]
 """
-An event of the ledger. Its `id` is that of the account, transaction or hold it names.
+An event of the ledger. Its `id` is that of the account, transaction, hold or closing it names.
 
 - `account.opened`: An account was opened.
 - `account.configured`: An account's limits, type, owner or metadata changed.
@@ -1520,6 +1561,7 @@ operator.
 - `hold.captured`: A hold ended in a capture.
 - `hold.released`: A hold was cancelled.
 - `hold.expired`: A hold was released by its deadline.
+- `period.closed`: A period was closed.
 """
 
 
@@ -2320,6 +2362,45 @@ Why a hold was released.
 - `cancelled`: A caller or the hold's controller released it.
 - `expired`: It reached its deadline.
 """
+
+
+class ReportLine(Value, frozen=True, kw_only=True):
+    """
+    One account in a report, or several that are rolled up.
+
+    Attributes:
+        account: The account's id, or the prefix that they share.
+        amount: Its amount, with the sign of its section.
+    """
+
+    account: str
+    """
+    The account's id, or the prefix that they share.
+    """
+    amount: Decimal
+    """
+    Its amount, with the sign of its section.
+    """
+
+
+class ReportSection(Value, frozen=True, kw_only=True):
+    """
+    The accounts of one type. An asset or an expense is positive for a debit, and any other for
+    a credit.
+
+    Attributes:
+        total: Their sum.
+        lines: Those that are not zero, by id.
+    """
+
+    total: Decimal
+    """
+    Their sum.
+    """
+    lines: list[ReportLine]
+    """
+    Those that are not zero, by id.
+    """
 
 
 Rest: TypeAlias = Literal["keep", "release"]
@@ -3151,16 +3232,62 @@ class TreasuryToken(Value, frozen=True, kw_only=True):
     """
 
 
+class TrialBalanceAccount(Value, frozen=True, kw_only=True):
+    """
+    One account in a trial balance, or several of one type that are rolled up.
+
+    Attributes:
+        account: The account's id, or the prefix that they share.
+        type: Its type.
+        currency: Its currency.
+        debit: A balance below zero, or with `since` a fall, as a positive amount.
+        credit: A balance above zero, or with `since` a rise.
+        opening: The balance at `since`, which is negative for a debit. Without `since` it
+            is 0.
+        closing: The balance at the end: `opening`, plus `credit`, less `debit`.
+    """
+
+    account: str
+    """
+    The account's id, or the prefix that they share.
+    """
+    type: AccountType | None
+    """
+    Its type.
+    """
+    currency: str
+    """
+    Its currency.
+    """
+    debit: Decimal
+    """
+    A balance below zero, or with `since` a fall, as a positive amount.
+    """
+    credit: Decimal
+    """
+    A balance above zero, or with `since` a rise.
+    """
+    opening: Decimal
+    """
+    The balance at `since`, which is negative for a debit. Without `since` it is 0.
+    """
+    closing: Decimal
+    """
+    The balance at the end: `opening`, plus `credit`, less `debit`.
+    """
+
+
 class TrialBalanceLine(Value, frozen=True, kw_only=True):
     """
     The sums of one currency's accounts.
 
     Attributes:
         currency: The currency.
-        accounts: How many accounts are in this currency.
-        debits: The sum of the balances below zero, as a positive amount.
-        credits: The sum of the balances above zero.
-        held: What open holds reserve.
+        accounts: How many accounts are in this currency. With `at` or `until`, how many
+            have a line.
+        debits: The sum of the debits.
+        credits: The sum of the credits.
+        held: What open holds reserve. With `at` or `until` it is 0.
     """
 
     currency: str
@@ -3169,19 +3296,19 @@ class TrialBalanceLine(Value, frozen=True, kw_only=True):
     """
     accounts: int
     """
-    How many accounts are in this currency.
+    How many accounts are in this currency. With `at` or `until`, how many have a line.
     """
     debits: Decimal
     """
-    The sum of the balances below zero, as a positive amount.
+    The sum of the debits.
     """
     credits: Decimal
     """
-    The sum of the balances above zero.
+    The sum of the credits.
     """
     held: Decimal
     """
-    What open holds reserve.
+    What open holds reserve. With `at` or `until` it is 0.
     """
 
 
@@ -3535,6 +3662,50 @@ class AuditReport(Value, frozen=True, kw_only=True):
     findings: list[Finding]
     """
     What is off: the first 1,000 findings.
+    """
+
+
+class BalanceSheet(Value, frozen=True, kw_only=True):
+    """
+    The balance sheet in one currency.
+
+    Attributes:
+        currency: The currency.
+        assets: The asset accounts.
+        liabilities: The liability accounts.
+        equity: The equity accounts.
+        earnings: All revenue so far, less all expenses.
+        untyped: The accounts that have no type.
+        balanced: Whether the assets equal all the rest together.
+    """
+
+    currency: str
+    """
+    The currency.
+    """
+    assets: ReportSection
+    """
+    The asset accounts.
+    """
+    liabilities: ReportSection
+    """
+    The liability accounts.
+    """
+    equity: ReportSection
+    """
+    The equity accounts.
+    """
+    earnings: Decimal
+    """
+    All revenue so far, less all expenses.
+    """
+    untyped: ReportSection
+    """
+    The accounts that have no type.
+    """
+    balanced: bool
+    """
+    Whether the assets equal all the rest together.
     """
 
 
@@ -4053,6 +4224,35 @@ class HoldPage(Value, frozen=True, kw_only=True):
     next: str | None
     """
     Pass it as `after` to get the next page. There is none on the last page.
+    """
+
+
+class IncomeStatement(Value, frozen=True, kw_only=True):
+    """
+    The income statement in one currency.
+
+    Attributes:
+        currency: The currency.
+        revenue: What the revenue accounts gained.
+        expenses: What the expense accounts were debited.
+        net_income: Revenue less expenses.
+    """
+
+    currency: str
+    """
+    The currency.
+    """
+    revenue: ReportSection
+    """
+    What the revenue accounts gained.
+    """
+    expenses: ReportSection
+    """
+    What the expense accounts were debited.
+    """
+    net_income: Decimal = field(name="netIncome")
+    """
+    Revenue less expenses.
     """
 
 
@@ -5434,7 +5634,7 @@ class StatementLine(Value, frozen=True, kw_only=True):
         at: When the money moved, or the time of the entry before if the clock had been
             later then.
         amount: The change to the balance: positive for a credit, negative for a debit.
-        balance: The account's balance after it.
+        balance: The account's balance after it, in the statement's order of dates.
         transaction: The transaction that it is part of.
         type: Whether the transaction involves another bank.
         counterparty: The account on the other side, here or at `peer`, if there is just
@@ -5443,7 +5643,8 @@ class StatementLine(Value, frozen=True, kw_only=True):
         kind: The caller's own category for the transaction.
         reason: Why the transaction was made.
         effective_at: The transaction's business date.
-        metadata: The transaction's metadata. A capture has its hold's.
+        metadata: The transaction's metadata. A capture has its hold's, unless it was
+            given its own.
     """
 
     number: int
@@ -5460,7 +5661,7 @@ class StatementLine(Value, frozen=True, kw_only=True):
     """
     balance: Decimal
     """
-    The account's balance after it.
+    The account's balance after it, in the statement's order of dates.
     """
     transaction: str
     """
@@ -5492,7 +5693,7 @@ class StatementLine(Value, frozen=True, kw_only=True):
     """
     metadata: dict[str, str]
     """
-    The transaction's metadata. A capture has its hold's.
+    The transaction's metadata. A capture has its hold's, unless it was given its own.
     """
 
 
@@ -5681,7 +5882,8 @@ class Transaction(Value, frozen=True, kw_only=True):
         reversal_reason: Why it was reversed.
         kind: The caller's own category for it.
         effective_at: Its business date, which is `created_at` unless the caller gave
-            another.
+            another. What could not be refused, and would fall in a closed period, has the
+            start of the open one.
         metadata: The caller's own notes.
         actor: Who asked for it.
         reason: Why it was made.
@@ -5763,7 +5965,8 @@ class Transaction(Value, frozen=True, kw_only=True):
     """
     effective_at: datetime = field(name="effectiveAt")
     """
-    Its business date, which is `created_at` unless the caller gave another.
+    Its business date, which is `created_at` unless the caller gave another. What could not
+    be refused, and would fall in a closed period, has the start of the open one.
     """
     metadata: dict[str, str]
     """
@@ -6223,11 +6426,12 @@ class TreasuryReport(Value, frozen=True, kw_only=True):
 
 class TrialBalance(Value, frozen=True, kw_only=True):
     """
-    The sums of all accounts.
+    The balances of all accounts.
 
     Attributes:
         balanced: Whether debits equal credits in every currency.
-        currencies: A line for each currency that has accounts, by code.
+        currencies: The sums of each currency that has accounts, by code.
+        lines: A line for each account whose balance is not zero, by currency and id.
     """
 
     balanced: bool
@@ -6236,7 +6440,11 @@ class TrialBalance(Value, frozen=True, kw_only=True):
     """
     currencies: list[TrialBalanceLine]
     """
-    A line for each currency that has accounts, by code.
+    The sums of each currency that has accounts, by code.
+    """
+    lines: list[TrialBalanceAccount]
+    """
+    A line for each account whose balance is not zero, by currency and id.
     """
 
 

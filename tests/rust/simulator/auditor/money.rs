@@ -18,6 +18,8 @@ pub struct Money {
     pub holds: HashMap<Uuid, Hold>,
     /// The stage of each payment from a peer, by the payer's id for it.
     received: HashMap<Uuid, &'static str>,
+    /// Where the open period began before the commit at hand.
+    closed_before: Option<Time>,
 }
 
 #[derive(Default)]
@@ -30,8 +32,10 @@ pub struct Account {
     pub history: Vec<Booked>,
     /// The deadline of each open hold that has one, and the last commit that wrote the hold.
     pub deadlines: HashMap<Uuid, (i64, i64)>,
-    /// Whether money that had already left may have overdrawn it.
-    forced: bool,
+    /// What open holds will pay it.
+    incoming: i128,
+    /// Whether money that had already moved, or a new limit, may have left it too low, and too high.
+    excused: [bool; 2],
 }
 
 /// An entry, as its transaction has it.
@@ -60,6 +64,18 @@ struct StoredAccount {
 struct RestOfAccount {
     status: String,
     allow_negative: bool,
+    overdraft_limit: Minor,
+    ceiling: Option<Ceiling>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+struct Ceiling {
+    max: Minor,
+}
+
+#[derive(Deserialize)]
+struct Closing {
+    before: Time,
 }
 
 pub struct Transaction {
@@ -67,7 +83,8 @@ pub struct Transaction {
     /// The commit that gave it that status.
     pub since: i64,
     pub amounts: Vec<i128>,
-    refunded: i128,
+    /// For each account, what refunds have yet to take back.
+    unrefunded: HashMap<String, i128>,
     outgoing: bool,
 }
 
@@ -76,7 +93,7 @@ pub struct Transaction {
 struct StoredTransaction<'a> {
     #[serde(skip)]
     id: Uuid,
-    _at: i64,
+    at: i64,
     #[serde(borrow)]
     entries: Vec<Entry<'a>>,
     rest: RestOfTransaction<'a>,
@@ -86,6 +103,16 @@ struct StoredTransaction<'a> {
 struct RestOfTransaction<'a> {
     #[serde(borrow)]
     origin: Option<&'a RawValue>,
+    #[serde(default)]
+    chargeback: bool,
+    #[serde(default)]
+    note: Note,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Note {
+    effective_at: Option<Time>,
 }
 
 #[derive(Deserialize)]
@@ -110,6 +137,7 @@ struct Origin {
 pub struct Hold {
     id: Uuid,
     source: String,
+    destination: Option<String>,
     amount: Minor,
     captured: Minor,
     #[serde(default)]
@@ -169,6 +197,11 @@ impl Money {
             let stored = StoredAccount { id: id.into(), ..stored };
             touched.insert(stored.id.clone());
             let account = self.accounts.entry(stored.id.clone()).or_default();
+            let limits =
+                |it: &StoredAccount| (it.rest.overdraft_limit, it.rest.ceiling.map(|it| it.max));
+            if limits(&account.stored) != limits(&stored) {
+                account.excused = [true; 2];
+            }
             (account.stored, account.since) = (stored, seq);
         }
         let mut holds = Vec::new();
@@ -182,11 +215,17 @@ impl Money {
             let stored = StoredTransaction { id: id.parse().unwrap(), ..stored };
             refunds.extend(self.read_transaction(&stored, seq, &touched));
         }
-        for (id, amount) in refunds {
-            let original = self.transactions.get_mut(&id).unwrap();
-            original.refunded += amount;
-            assert!(original.refunded <= gained(&original.amounts), "{id} is refunded too much");
+        for (id, refund) in refunds {
+            for (account, amount) in self.transactions[&refund].unrefunded.clone() {
+                let left = self.transactions.get_mut(&id).unwrap().unrefunded.get_mut(&account);
+                let left = left.expect("a refund names another account");
+                let within = left.signum() == -amount.signum() && left.abs() >= amount.abs();
+                assert!(within, "{id} is refunded too much for {account}");
+                *left += amount;
+            }
         }
+        let closings = bodies::<Closing>(changes, "closing").into_iter();
+        self.closed_before = self.closed_before.max(closings.map(|it| it.before).max());
         for hold in holds.iter().map(|id| &self.holds[id]) {
             let backs_payment =
                 hold.controller.as_ref().is_some_and(|it| it.starts_with("payment"));
@@ -200,6 +239,11 @@ impl Money {
     }
 
     fn read_hold(&mut self, mut hold: Hold, seq: i64) {
+        if let Some(destination) = &hold.destination {
+            let change = hold.reserves() - self.holds.get(&hold.id).map_or(0, Hold::reserves);
+            let incoming = &mut self.accounts.get_mut(destination).unwrap().incoming;
+            *incoming = incoming.wrapping_add(change);
+        }
         let (id, source) = (hold.id, self.accounts.get_mut(&hold.source).unwrap());
         source.reserved = source.reserved.wrapping_add(hold.reserves());
         hold.since = seq;
@@ -229,13 +273,13 @@ impl Money {
         self.holds.insert(id, hold);
     }
 
-    /// Gives the original and the amount, if it is a new refund.
+    /// Gives the original's id and its own, if it is a new refund.
     fn read_transaction(
         &mut self,
         stored: &StoredTransaction,
         seq: i64,
         touched: &BTreeSet<String>,
-    ) -> Option<(Uuid, i128)> {
+    ) -> Option<(Uuid, Uuid)> {
         let (id, text) = (stored.id, stored.rest.origin.map_or("", RawValue::get));
         let origin: Origin = if text.starts_with('{') {
             serde_json::from_str(text).unwrap()
@@ -258,14 +302,22 @@ impl Money {
             return None;
         }
         assert_eq!(amounts.is_empty(), !matches!(status, "posted" | "settled"), "{id} is {status}");
+        let date = stored.rest.note.effective_at.unwrap_or(Time::from_millis(stored.at));
+        assert!(
+            amounts.is_empty() || Some(date) >= self.closed_before,
+            "{id} is in a closed period"
+        );
+        let forced = stored.rest.chargeback || matches!(text, "\"forced\"" | "\"reported\"");
+        let mut unrefunded = HashMap::new();
         for entry in &stored.entries {
+            *unrefunded.entry(entry.account.into()).or_default() += entry.amount.0;
             let alike = stored.entries.iter().filter(|other| other.currency == entry.currency);
             let sum = alike.fold(0_i128, |sum, other| sum.wrapping_add(other.amount.0));
             assert_eq!(sum, 0, "{id} makes or destroys money");
             assert!(touched.contains(entry.account), "{id} left a balance as it was");
             let account = self.accounts.get_mut(entry.account).unwrap();
             account.sum = account.sum.wrapping_add(entry.amount.0);
-            account.forced |= entry.amount.0 < 0 && matches!(text, "\"forced\"" | "\"reported\"");
+            account.excused[usize::from(entry.amount.0 > 0)] |= forced;
             account.history.resize(account.history.len().max(entry.number), Booked::default());
             let place = &mut account.history[entry.number - 1];
             assert_eq!(place.seq, 0, "two entries of {} have one number", entry.account);
@@ -277,10 +329,10 @@ impl Money {
         }
         let payer = origin.payment.as_ref().map(|it| it["side"]["in"]["payment"].as_str());
         self.received.extend(payer.flatten().map(|id| (id.parse::<Uuid>().unwrap(), status)));
-        let refund = origin.refund.map(|original| (original, gained(&amounts)));
+        let refund = origin.refund.map(|original| (original, id));
         let outgoing = payer == Some(None);
         self.transactions
-            .insert(id, Transaction { status, since: seq, amounts, refunded: 0, outgoing });
+            .insert(id, Transaction { status, since: seq, amounts, unrefunded, outgoing });
         refund
     }
 
@@ -305,14 +357,17 @@ impl Money {
 impl Account {
     fn check(&mut self) {
         let StoredAccount { id, balance, held, entries, rest, .. } = &self.stored;
-        let RestOfAccount { status, allow_negative } = rest;
+        let RestOfAccount { status, allow_negative, overdraft_limit, ceiling } = rest;
         assert_eq!(balance.0, self.sum, "the balance of {id} is not the sum of its entries");
         assert_eq!(*entries, self.history.len(), "{id} miscounts its entries");
         assert_eq!(held.0, self.reserved, "what {id} has held is not its open holds");
         assert!(status != "closed" || (balance.0, held.0) == (0, 0), "{id} is closed, with money");
-        let overdrawn = balance.0 < held.0;
-        assert!(!overdrawn || *allow_negative || self.forced, "{id} is overdrawn");
-        self.forced &= overdrawn;
+        let too_low = !allow_negative && balance.0.saturating_add(overdraft_limit.0) < held.0;
+        let too_high = ceiling.is_some_and(|it| balance.0 + self.incoming > it.max.0);
+        for (past, excused) in [too_low, too_high].into_iter().zip(&mut self.excused) {
+            assert!(!past || *excused, "{id} is past a limit");
+            *excused &= past;
+        }
     }
 }
 

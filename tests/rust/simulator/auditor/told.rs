@@ -133,7 +133,8 @@ impl Auditor {
         use Reply::*;
         match reply {
             Atomic(it) => it.results.iter().for_each(|reply| self.check_reply(reply, book, since)),
-            GetAccount(it) | OpenAccount(it) | FreezeAccount(it) | CloseAccount(it) => {
+            GetAccount(it) | OpenAccount(it) | ConfigureAccount(it) | FreezeAccount(it)
+            | CloseAccount(it) => {
                 self.check_account(it, since);
             }
             Transfer(it)
@@ -149,7 +150,7 @@ impl Auditor {
                 self.check_transaction(it, since);
             }
             Receive(it) => self.check_transaction(&it.transaction, since),
-            PlaceHold(it) | Release(it) | ExtendHold(it) | GetHold(it) => {
+            PlaceHold(it) | AdjustHold(it) | Release(it) | ExtendHold(it) | GetHold(it) => {
                 self.check_hold(it, since)
             }
             PlaceMatchOrder(it) | CancelMatchOrder(it) | GetMatchOrder(it) | FinishAttempt(it)

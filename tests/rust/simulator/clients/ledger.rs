@@ -1,10 +1,19 @@
-//! Customers who move and hold money, and staff who freeze, force, close and redact.
+//! Customers who move and hold money, and staff who set limits, freeze, force, close and redact.
 
+use holdbook::ledger::AccountType::{Asset, Equity, Expense, Liability, Revenue};
 use holdbook::ledger::*;
-use holdbook::{Atomic, Batch, Command, GetHistory, Reply};
+use holdbook::{Atomic, Batch, Command, GetHistory, Reply, Time};
 
 use super::{CUSTOMERS, Client, DOLLAR_ACCOUNTS};
 use crate::post::{Call, Desk, Promise, Recent};
+
+/// It has an overdraft limit and a maximum balance, and no other machine uses it.
+const WALLET: &str = "wallet";
+
+/// A moment of the last two minutes.
+fn lately(desk: &mut Desk) -> Time {
+    Time::from_millis(desk.now - desk.rng.i64(0..120_000))
+}
 
 #[derive(Default)]
 pub struct Customers {
@@ -24,6 +33,7 @@ impl Customers {
             0 if desk.blunders() => desk.pick(&["d0", "nowhere"]).into(),
             0 | 1 => "cash".into(),
             2 => self.visitor(desk).into(),
+            3 | 4 => WALLET.into(),
             _ => desk.pick(&CUSTOMERS[..desk.customers]).into(),
         }
     }
@@ -39,6 +49,14 @@ impl Customers {
         if desk.one_in(10) {
             request = request.reason("rent").correlation_id("trace");
         }
+        if desk.one_in(5) {
+            request = request.effective_at(lately(desk)).kind("dated");
+        }
+        if desk.one_in(8) {
+            let fallbacks = [self.account(desk)];
+            let request = request.up_to(desk.rng.bool()).fallback_sources(fallbacks);
+            return desk.keyed_call(request);
+        }
         Call { promise: Promise::Moves(source, destination, amount), ..desk.keyed_call(request) }
     }
 
@@ -47,6 +65,7 @@ impl Customers {
         let request = PlaceHold::new(source, destination, amount);
         match desk.rng.u8(..8) {
             0 => request.reason("deposit"),
+            3 => request.up_to(true).effective_at(lately(desk)).ttl(desk.ttl()),
             1 | 2 => request.expires_at(desk.soon()),
             _ => request.ttl(desk.ttl()),
         }
@@ -56,7 +75,11 @@ impl Customers {
         let Some(id) = self.holds.pick(desk).map(|id| desk.id(id)) else { return };
         let (rest, amount) = (desk.pick(&[Rest::Keep, Rest::Release]), desk.rng.i64(1..100));
         let deadline = desk.soon();
-        match desk.rng.u8(..10) {
+        let shares = [(self.account(desk), amount - amount / 3), ("cash".into(), amount / 3)];
+        let legs = shares.map(|(account, amount)| Leg::new(account, amount));
+        match desk.rng.u8(..13) {
+            10 => desk.keyed(CapturePart::new(id, amount, rest).legs(legs)),
+            11 | 12 => desk.keyed(AdjustHold::new(id, amount)),
             0..4 => desk.write(Capture::new(id)),
             4..6 => desk.keyed(CapturePart::new(id, amount, rest)),
             6..8 => desk.write(Release::new(id)),
@@ -69,8 +92,18 @@ impl Customers {
             if desk.one_in(4) { desk.pick(&DOLLAR_ACCOUNTS) } else { desk.pick(&CUSTOMERS) };
         let (visitor, currency) = (self.visitor(desk), desk.name("KRW"));
         let (source, destination, amount) = self.movement(desk);
-        match desk.rng.u8(..40) {
-            0..3 => desk.keyed(FreezeAccount::new(anyone)),
+        let r#type = desk.pick(&[Asset, Liability, Equity, Revenue, Expense]);
+        let (outgoing_only, before) =
+            (desk.rng.bool(), if desk.one_in(5) { desk.soon() } else { lately(desk) });
+        match desk.rng.u8(..48) {
+            0..3 => desk.keyed(FreezeAccount::new(anyone).outgoing_only(outgoing_only)),
+            40..43 => desk.keyed(ClosePeriod::new(before)),
+            43..46 => {
+                let limits = ConfigureAccount::new(WALLET).overdraft_limit(amount / 2);
+                desk.keyed(limits.max_balance(amount));
+            }
+            46 => desk.write(Redact::new(anyone).keep(["invoice".to_owned()])),
+            47 => desk.keyed(ConfigureAccount::new(anyone).r#type(r#type)),
             3..20 => desk.keyed(UnfreezeAccount::new(anyone)),
             20..25 => {
                 self.visitors += 1;
@@ -97,6 +130,7 @@ impl Client for Customers {
         {
             desk.write(OpenAccount::new(id, currency).allow_negative(true));
         }
+        desk.write(OpenAccount::new(WALLET, "KRW").overdraft_limit(200).max_balance(300));
         for (ids, source, currency) in
             [(&CUSTOMERS[..], "cash", "KRW"), (&DOLLAR_ACCOUNTS, "mint", "USD")]
         {
@@ -125,7 +159,12 @@ impl Client for Customers {
                 let Some(id) = self.transactions.pick(desk) else { return };
                 let (whole, part) = (Refund::new(desk.id(id)), desk.rng.i64(1..50));
                 let refund = if desk.rng.bool() { whole } else { whole.amount(part) };
-                desk.keyed_call(refund)
+                let chargeback = desk.one_in(4);
+                desk.keyed_call(if chargeback {
+                    refund.force(true).reason("a dispute")
+                } else {
+                    refund
+                })
             }
             94..96 => {
                 let (source, destination, amount) = self.movement(desk);
@@ -162,6 +201,22 @@ impl Client for Customers {
                 desk.read(GetHistory::new(id.to_string()).limit(2))
             }
             (511, ..) if desk.one_in(20) => desk.read(GetTrialBalance::new()),
+            (524, ..) if desk.one_in(10) => {
+                let until = lately(desk);
+                desk.read(GetTrialBalance::new().until(until).by(DateBasis::EffectiveAt));
+            }
+            (525..535, ..) => {
+                let (by, until) =
+                    (desk.pick(&[DateBasis::CreatedAt, DateBasis::EffectiveAt]), desk.soon());
+                let search = ListTransactions::new().by(by).until(until).limit(3);
+                match desk.rng.u8(..5) {
+                    0 => desk.read(search),
+                    1 => desk.read(search.kind("dated")),
+                    2 => desk.read(search.account(account)),
+                    3 => desk.read(GetStatement::new(account).by(by).until(until).limit(3)),
+                    _ => desk.read(GetBalanceAt::new(account, until).by(by)),
+                }
+            }
             (512, ..) => desk.read(ListCorrelatedTransactions::new("trace").limit(3)),
             (513, ..) => {
                 let at = desk.soon();
@@ -185,7 +240,11 @@ impl Client for Customers {
     fn hear(&mut self, desk: &mut Desk, reply: &Reply) {
         match reply {
             Reply::PlaceHold(hold) => self.holds.note(hold.id),
-            Reply::Transfer(it) | Reply::Post(it) | Reply::Refund(it) | Reply::Capture(it) => {
+            Reply::Transfer(it)
+            | Reply::Post(it)
+            | Reply::Refund(it)
+            | Reply::Capture(it)
+            | Reply::CapturePart(it) => {
                 self.transactions.note(it.id);
             }
             Reply::ListOpenHolds(page) if desk.closing => {

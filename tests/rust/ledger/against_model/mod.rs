@@ -1,12 +1,14 @@
 //! Random commands, retries and times: the book must do as the plain model does.
 
+mod reads;
+
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
 use holdbook::Time;
 use serde_json::{Value, json};
 
-use crate::model::{ACCOUNTS, Made, Model, Move, Op, currency, may_go_negative};
+use crate::model::{ACCOUNTS, Limits, Made, Model, Move, Op, currency, may_go_negative};
 use crate::wire::{WireBook, result};
 
 fn amount(cents: i64) -> String {
@@ -55,7 +57,16 @@ impl Trial {
             0 => available + self.rng.i64(0..2),
             _ => self.rng.i64(0..40),
         };
-        Move { from, to, cents }
+        let date = (self.rng.u8(..3) == 0).then(|| self.date());
+        Move { from, to, cents, up_to: self.rng.u8(..4) == 0, date }
+    }
+
+    fn date(&mut self) -> i64 {
+        self.model.ledger.now + self.rng.i64(-60..10)
+    }
+
+    fn now_and_then_an_account(&mut self) -> Option<usize> {
+        (self.rng.u8(..3) == 0).then(|| self.account())
     }
 
     fn recent(&mut self, count: usize) -> usize {
@@ -65,28 +76,40 @@ impl Trial {
     fn op(&mut self) -> Op {
         let (holds, transactions) = (self.holds.len(), self.transactions.len());
         let cents = self.rng.i64(0..20);
-        match self.rng.u8(..20) {
-            0 => Op::Force(self.terms()),
+        match self.rng.u8(..25) {
+            0 => Op::Force(Move { up_to: false, ..self.terms() }),
             1 => {
                 let mut accounts = [0, 1, 2, 3];
                 self.rng.shuffle(&mut accounts);
                 Op::Split([accounts[0], accounts[1], accounts[2]], [cents + 1, 1])
             }
             2..=3 if transactions > 0 => {
-                let original = self.recent(transactions);
-                let plain = self.model.ledger.transactions[original].legs.len() == 2;
-                Op::Refund(original, (self.rng.bool() && plain).then_some(cents))
+                let (part, forced) = (self.rng.bool().then_some(cents), self.rng.u8(..4) == 0);
+                Op::Refund(self.recent(transactions), part, forced)
             }
             4..=7 => Op::Hold(self.terms(), (cents < 16).then_some(cents + 1)),
             8 if holds > 0 => Op::Capture(self.recent(holds)),
-            9..=10 if holds > 0 => Op::CapturePart(self.recent(holds), cents, self.rng.bool()),
+            9..=10 if holds > 0 => Op::CapturePart(
+                self.recent(holds),
+                cents,
+                self.rng.bool(),
+                self.now_and_then_an_account(),
+            ),
             11 if holds > 0 => Op::Release(self.recent(holds)),
             12 if holds > 0 => Op::Extend(self.recent(holds), self.model.ledger.now + cents),
             13..=15 => {
-                let statuses = ["active", "active", "active", "active", "frozen", "closed"];
+                let statuses =
+                    ["active", "active", "active", "active", "outgoing", "frozen", "closed"];
                 Op::SetStatus(self.account(), self.rng.choice(statuses).unwrap())
             }
-            _ => Op::Transfer(self.terms()),
+            16..=17 if holds > 0 => Op::Adjust(self.recent(holds), cents * self.rng.i64(1..3)),
+            18 => {
+                let [overdraft, max] =
+                    [30, 120].map(|most| self.rng.bool().then(|| self.rng.i64(0..most)));
+                Op::SetLimits(self.account(), Limits { overdraft, max })
+            }
+            19 if cents < 10 => Op::ClosePeriod(self.date()),
+            _ => Op::Transfer(self.terms(), self.now_and_then_an_account()),
         }
     }
 
@@ -103,30 +126,59 @@ impl Trial {
     }
 
     fn command(&self, key: Option<&str>, op: &Op) -> Value {
-        let moving = |Move { from, to, cents }| json!({"source": from.to_string(), "destination": to.to_string(), "amount": amount(cents)});
         let with = |mut input: Value, name: &str, value: Option<String>| {
             value.into_iter().for_each(|value| input[name] = value.into());
             input
         };
+        let moving = |Move { from, to, cents, up_to, date }| {
+            let mut input = json!({"source": from.to_string(), "destination": to.to_string(), "amount": amount(cents)});
+            if up_to {
+                input["upTo"] = true.into();
+            }
+            with(input, "effectiveAt", date.map(time))
+        };
         let leg = |account: usize, cents| json!({"account": account.to_string(), "amount": amount(cents)});
         let (operation, input) = match *op {
-            Op::Transfer(terms) => ("ledger.transfer", moving(terms)),
+            Op::Transfer(terms, fallback) => {
+                let mut input = moving(terms);
+                input["fallbackSources"] = fallback.iter().map(usize::to_string).collect();
+                ("ledger.transfer", input)
+            }
             Op::Force(terms) => ("ledger.force", with(moving(terms), "reason", Some("why".into()))),
             Op::Split([from, to, fees], [cents, fee]) => (
                 "ledger.post",
                 json!({"legs": [leg(from, -cents - fee), leg(to, cents), leg(fees, fee)]}),
             ),
-            Op::Refund(original, cents) => {
-                let input = json!({"id": self.transactions[original]});
+            Op::Refund(original, cents, forced) => {
+                let input =
+                    json!({"id": self.transactions[original], "force": forced, "reason": "why"});
                 ("ledger.refund", with(input, "amount", cents.map(amount)))
             }
             Op::Hold(terms, ttl) => {
                 ("ledger.hold", with(moving(terms), "ttl", ttl.map(|ttl| format!("PT0.{ttl:03}S"))))
             }
             Op::Capture(hold) => ("ledger.capture", json!({"id": self.holds[hold]})),
-            Op::CapturePart(hold, cents, keep) => {
+            Op::CapturePart(hold, cents, keep, other) => {
                 let (id, rest) = (&self.holds[hold], if keep { "keep" } else { "release" });
-                ("ledger.capture_part", json!({"id": id, "amount": amount(cents), "rest": rest}))
+                let mut input = json!({"id": id, "amount": amount(cents), "rest": rest});
+                if let Some(other) = other {
+                    let to = self.model.ledger.holds[hold].terms.to;
+                    input["legs"] = json!([leg(to, cents - cents / 3), leg(other, cents / 3)]);
+                }
+                ("ledger.capture_part", input)
+            }
+            Op::Adjust(hold, cents) => {
+                ("ledger.adjust_hold", json!({"id": self.holds[hold], "amount": amount(cents)}))
+            }
+            Op::SetLimits(id, Limits { overdraft, max }) => {
+                let clear = if max.is_none() { json!(["max_balance"]) } else { json!([]) };
+                let input = json!({"id": id.to_string(), "allowNegative": true, "clear": clear});
+                let input = with(input, "overdraftLimit", overdraft.map(amount));
+                ("ledger.configure_account", with(input, "maxBalance", max.map(amount)))
+            }
+            Op::ClosePeriod(before) => ("ledger.close_period", json!({"before": time(before)})),
+            Op::SetStatus(id, "outgoing") => {
+                ("ledger.freeze_account", json!({"id": id.to_string(), "outgoingOnly": true}))
             }
             Op::Release(hold) => ("ledger.release", json!({"id": self.holds[hold]})),
             Op::Extend(hold, at) => {
@@ -169,7 +221,7 @@ impl Trial {
 
     fn check_made(&mut self, made: &Made, reply: &Value) {
         let (ids, number) = match made {
-            Made::Account => return,
+            Made::Other => return,
             Made::Hold(number) => (&mut self.holds, *number),
             Made::Transaction(number) => (&mut self.transactions, *number),
             Made::Several(each) => {
@@ -177,6 +229,14 @@ impl Trial {
                 return results.for_each(|(made, reply)| self.check_made(made, reply));
             }
         };
+        if let Made::Transaction(number) = made {
+            let legs = self.model.ledger.transactions[*number].legs.iter();
+            let entries = reply["entries"].as_array().unwrap().iter();
+            assert_eq!(
+                Vec::from_iter(entries.map(|it| json!([it["account"], it["amount"]]))),
+                Vec::from_iter(legs.map(|(id, cents)| json!([id.to_string(), amount(*cents)])))
+            );
+        }
         if !ids.contains(&reply["id"]) {
             ids.push(reply["id"].clone());
         }
@@ -193,7 +253,8 @@ impl Trial {
                 ["balance", "held", "available"].map(|name| &account[name]).map(Value::clone),
                 expected
             );
-            assert_eq!(account["status"], ledger.status(number));
+            let outgoing = (account["outgoingOnly"] == true).then_some("outgoing");
+            assert_eq!(outgoing.or(account["status"].as_str()), Some(ledger.status(number)));
         }
     }
 
@@ -212,25 +273,6 @@ impl Trial {
         let next =
             holds.iter().filter(|hold| hold.state == "open").filter_map(|hold| hold.deadline);
         assert_eq!(self.book.ok("next_deadline", json!({})), json!(next.min().map(time)));
-    }
-
-    fn check_statement(&mut self, account: usize) {
-        let (id, then) = (account.to_string(), self.rng.i64(0..=self.model.ledger.now));
-        let (mut expected, mut balance, mut balance_then) = (Vec::new(), 0, 0);
-        for (transaction, id) in self.model.ledger.transactions.iter().zip(&self.transactions) {
-            for (_, cents) in transaction.legs.iter().filter(|leg| leg.0 == account) {
-                balance += cents;
-                balance_then += if transaction.at <= then { *cents } else { 0 };
-                expected.push(json!([id, time(transaction.at), amount(*cents), amount(balance)]));
-            }
-        }
-        let lines = self.book.all("ledger.statement", json!({"id": id, "limit": 7}));
-        let brief = |line: &Value| {
-            json!([line["transaction"], line["at"], line["amount"], line["balance"]])
-        };
-        assert_eq!(lines.iter().map(brief).collect::<Vec<_>>(), expected);
-        let past = self.book.ok("ledger.balance_at", json!({"id": id, "at": time(then)}));
-        assert_eq!(past, amount(balance_then));
     }
 
     /// The rest of the trial runs on the copy.
@@ -253,7 +295,7 @@ fn the_book_does_as_the_model_does() {
             trial.export_and_import();
             trial.check_holds();
         }
-        (0..ACCOUNTS).for_each(|account| trial.check_statement(account));
+        trial.check_reads();
         let events = trial.book.all("events", json!({"limit": 50}));
         let posted = events.iter().filter(|event| event["type"] == "transaction.posted");
         assert!(posted.map(|event| &event["id"]).eq(&trial.transactions));
@@ -261,7 +303,7 @@ fn the_book_does_as_the_model_does() {
     }
     assert_eq!(
         codes.len(),
-        17,
+        21,
         "the commands no longer reach each refusal of the model: {codes:?}"
     );
 }
