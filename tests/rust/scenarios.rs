@@ -53,6 +53,23 @@ fn changes(write: &Write, range: &KeyRange) -> bool {
     }
 }
 
+/// Whether `other` only ends work for an account that was not open after the `earlier` commits. That
+/// need not write the account, since a reader of the list reads each record that it finds there.
+fn ends_unseen_work<'a>(
+    other: &Write,
+    range: &KeyRange,
+    earlier: impl Iterator<Item = &'a Write> + Clone,
+) -> bool {
+    let within = |place: &&String| **place > range.after && **place < range.before;
+    let was_open = |place: &String| {
+        earlier.clone().any(|write| write.listed.iter().any(|(listed, _)| listed == place))
+            && !earlier.clone().any(|write| write.unlisted.contains(place))
+    };
+    range.after.starts_with("open/")
+        && !other.listed.iter().any(|(place, _)| within(&place))
+        && !other.unlisted.iter().filter(within).any(was_open)
+}
+
 /// The rows that `write` checks and `other` writes. Any of them keeps it from committing in between.
 fn conflicts<'a>(write: &Write, other: &'a Write) -> Vec<&'a String> {
     let written = other.inserts.iter().chain(&other.updates).map(|record| &record.id);
@@ -87,7 +104,10 @@ fn whatever_changes_a_list_conflicts_with_the_writes_that_read_it() {
                 }
                 commits.extend(trace.commits.into_iter().map(|commit| (&step.call, commit)));
             }
-            for (call, (write, ranges)) in commits.iter().filter(|(call, _)| writes(call)) {
+            for (index, (call, (write, ranges))) in
+                commits.iter().enumerate().filter(|(_, (call, _))| writes(call))
+            {
+                let earlier = commits[..index].iter().map(|(_, (write, _))| write);
                 // Lists of deadlines are left out: a call also settles some that it does not depend on.
                 let lists = ranges.iter().filter(|range| {
                     !range.after.starts_with(DEADLINE_START)
@@ -100,7 +120,7 @@ fn whatever_changes_a_list_conflicts_with_the_writes_that_read_it() {
                         let rows = conflicts(write, other);
                         by_counter_alone +=
                             usize::from(matches!(rows[..], [row] if row.starts_with("scope/")));
-                        if rows.is_empty() {
+                        if rows.is_empty() && !ends_unseen_work(other, range, earlier.clone()) {
                             failures.insert(format!(
                                 "{name}: {call} can miss {other_call} in {:?}",
                                 range.after

@@ -168,7 +168,7 @@ def test_reads_by_date_read_no_more_of_a_longer_history(hosts, database):
 EDITS = {
     "DELETE FROM holdbook_records WHERE kind = 'sums' AND id < 'e'": "not indexed by its effective",
     "DELETE FROM holdbook_records WHERE kind = 'listed'": "not as the log implies",
-    "UPDATE holdbook_records SET body = replace(body, '\"5\"', '\"6\"') WHERE kind = 'sums' AND id > 's'": "its sums by effective date",
+    "UPDATE holdbook_records SET body = replace(body, '5', '6') WHERE id LIKE 'str%'": "its sums",
     "UPDATE holdbook_records SET body = '{}' WHERE id = 'period'": "its period is open",
     "UPDATE holdbook_records SET at = NULL": "not indexed by their time",
 }
