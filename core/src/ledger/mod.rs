@@ -83,9 +83,9 @@ pub(crate) use interbank::{
 pub use period::{ClosePeriod, ClosedPeriod, GetClosedBefore};
 use period::{PeriodRecord, period_id};
 pub(crate) use period::{close_period, closed_before};
+use post::read_balanced_legs;
 pub use post::{Leg, Post};
-use post::{check_legs_allowed, read_balanced_legs};
-pub(crate) use post::{net, post};
+pub(crate) use post::{check_legs_allowed, net, post};
 use redact::RedactionProgress;
 pub(crate) use redact::redact;
 pub use redact::{Redact, Redacted};

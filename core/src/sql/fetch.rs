@@ -330,13 +330,24 @@ impl Sql {
             Dialect::Sqlite | Dialect::Postgresql => "",
             Dialect::Mysql => " FORCE INDEX (holdbook_records_at)",
         };
+        let (latest, mut after) = (latest.millis(), time.clone());
+        let mut values =
+            Vec::from(params![book, latest, latest, id_below.as_str(), too_early.millis()]);
+        // The index has no ids, so PostgreSQL may sort the whole range. This keeps that to a page.
+        if self.dialect() == Dialect::Postgresql {
+            after = format!(
+                "greatest({time}, (SELECT at - 1 FROM holdbook_records WHERE book = ? \
+                 AND at < {time} ORDER BY at DESC LIMIT 1 OFFSET {limit}))"
+            );
+            values.extend(params![book, latest]);
+        }
         let text = self.limited(&format!(
             "SELECT {TIMELINE}, {index}, r.version, r.at, 0, 0, {id}, r.kind, r.stamp, r.body, '' \
-             FROM holdbook_records r{by_time} WHERE r.book = ? AND r.at <= {time} AND r.at > {time} \
-             AND (r.at < {time} OR r.id < {text}) ORDER BY r.at DESC, r.id DESC LIMIT {limit}{lock}"
+             FROM holdbook_records r{by_time} WHERE r.book = ? AND r.at <= {time} \
+             AND (r.at < {time} OR r.id < {text}) AND r.at > {after} \
+             ORDER BY r.at DESC, r.id DESC LIMIT {limit}{lock}"
         ));
-        let (latest, too_early) = (latest.millis(), too_early.millis());
-        union.part().add(&text, params![book, latest, too_early, latest, id_below.as_str()]);
+        union.part().add(&text, values);
     }
 
     fn add_log(&self, union: &mut Union, book: i64, queries: &[LogQuery]) {

@@ -3,7 +3,7 @@
 use super::{PerformanceRecord, TicketOrderRecord, TicketPaymentId};
 use crate::Money;
 use crate::kernel::{Outcome, Tx};
-use crate::ledger::{check_legs_allowed, AccountId, TransactionId};
+use crate::ledger::{AccountId, TransactionId, check_legs_allowed};
 use crate::wire::derive_id;
 
 /// The change to each account's balance, debits first. It is empty if the performance has no

@@ -37,6 +37,9 @@ def corrected(exchange, finished):
     """The first release gave a split no `refunded`, and still gave a ticket payment as open once it
     was resolved."""
     payment = exchange["result"].get("ok")
+    if exchange["call"] == "audit":
+        # It also checks the rows that the migration adds for search and the reports.
+        return {"ok": payment | {"records": payment["records"] + 46}}
     if exchange["input"] == {"id": "d0895125-a2e5-5f69-a7af-4bc437117ae3"}:
         return {"ok": payment | {"refunded": "0.00"}}
     if exchange["call"] != "ticketing.payment" or not (finished or payment["resolvedAt"]):

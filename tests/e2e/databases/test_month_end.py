@@ -26,9 +26,9 @@ def close(number):
 
 @pytest.fixture
 def crowd(hosts, database):
-    """Runs `work` in 16 processes at once. Three of them are in another language each."""
+    """Runs `work` in 16 processes at once. One is in Python, one in Node, and the rest in Rust."""
     with ExitStack() as stack, ThreadPoolExecutor(PROCESSES) as threads:
-        first = bank(hosts["rust"].open(database.url))
+        first = bank(stack.enter_context(Host("rust")).open(database.url))
         others = [stack.enter_context(Host("rust")) for _ in range(PROCESSES - len(hosts))]
         books = list(threads.map(lambda host: host.open(database.url), [*hosts.values(), *others]))
         yield first, lambda work: [threads.submit(work, *each) for each in enumerate(books)]

@@ -115,7 +115,15 @@ impl Trial {
 
     /// A new command, a retry, or another command under a used key.
     fn request(&mut self) -> (String, Op) {
+        // Balances are seldom zero for long, so each trial starts with a hold for an empty account.
+        let opening = [
+            Op::Hold(Move { from: 0, to: 1, cents: 5, ..Move::default() }, Some(9)),
+            Op::SetStatus(1, "closed"),
+        ];
         let (key, op) = match (self.rng.u8(..20), self.rng.choice(&self.sent).cloned()) {
+            _ if self.sent.len() < 2 => {
+                (self.sent.len().to_string(), opening[self.sent.len()].clone())
+            }
             (0..=2, Some(earlier)) => return earlier,
             (3, Some((key, _))) => (key, self.op()),
             (4..=5, _) => (self.sent.len().to_string(), Op::Atomic(vec![self.op(), self.op()])),
