@@ -81,8 +81,8 @@ BUGS = [
     ),
     Bug(
         "spend funds that are held",
-        "available.minor() >= needed.minor()",
-        "(if {on} { self.balance } else { available }).minor() >= needed.minor()",
+        "let available = self.available()?.minor();",
+        "let available = (if {on} { self.balance } else { self.available()? }).minor();",
     ),
     Bug(
         "let the paid bank time a payment out",

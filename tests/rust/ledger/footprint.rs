@@ -172,3 +172,29 @@ fn reads_by_date_load_no_more_of_a_longer_history() {
         "{short:?} {long:?}"
     );
 }
+
+#[test]
+fn each_redaction_cleans_every_version_in_the_log() {
+    let mut bank = Bank::new(0);
+    let mut sale = payment("sale");
+    sale["metadata"] = json!({"invoice": "text-invoice", "address": "text-address"});
+    let id = bank.ok("ledger.transfer", sale).result["ok"]["id"].take();
+    bank.ok("ledger.refund", json!({"key": "refund", "id": id, "amount": 1}));
+    for (name, owner) in [("text-first", "kim"), ("text-second", "kim"), ("text-next", "park")] {
+        let change =
+            json!({"key": name[5..], "id": "a", "owner": owner, "metadata": {"name": name}});
+        bank.ok("ledger.configure_account", change);
+    }
+
+    for (redaction, expected) in [
+        (json!({"owner": "kim", "keep": ["invoice"]}), vec!["invoice", "next"]),
+        (json!({"owner": "kim"}), vec!["next"]),
+        (json!({"owner": "park"}), vec![]),
+    ] {
+        bank.ok("ledger.redact", redaction);
+        let export = bank.ok("export_page", json!({})).result.to_string();
+        let mut left = vec!["invoice", "address", "first", "second", "next"];
+        left.retain(|text| export.contains(&format!("text-{text}")));
+        assert_eq!(left, expected);
+    }
+}
