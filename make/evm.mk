@@ -1,5 +1,6 @@
 LINT += lint-evm
 TEST += test-evm
+SOAK += soak-alloy
 
 # The nodes and the compiler are large, so they stay out of the workspace that every build installs.
 EVM_NPM := tests/e2e/evm/node_modules/.package-lock.json
@@ -13,7 +14,7 @@ target/evm/tokens.json: tests/e2e/evm/tokens.sol tests/e2e/evm/compile.js $(EVM_
 	node tests/e2e/evm/compile.js > $@
 
 # As one file it starts sooner, and the tests kill it often.
-target/evm/host.mjs: tests/e2e/evm/host.ts $(EVM_NPM) $(NPM)
+target/evm/host.mjs: tests/e2e/evm/host.ts tests/e2e/evm/account.ts $(EVM_NPM) $(NPM)
 	$(BUNDLE) $< --platform=node --format=esm --external:holdbook --outfile=$@
 
 lint-evm: setup-node $(EVM_NPM)
@@ -21,4 +22,13 @@ lint-evm: setup-node $(EVM_NPM)
 
 test-evm: setup-python setup-node target/evm/tokens.json target/evm/host.mjs
 	$(VENV)/pytest -q tests/e2e/evm
-	node --test --test-reporter=spec tests/e2e/evm/loop.test.js
+
+# The manual's Rust program. alloy is large, so its crate is outside the workspace.
+target/evm/alloy.rs: docs/runner.md
+	mkdir -p $(@D)
+	sed -n '/^```rust$$/,/^```$$/{/^```/!p;}' $< > $@
+
+soak-alloy: setup-python target/evm/tokens.json target/evm/alloy.rs
+	cp Cargo.lock tests/e2e/evm/alloy/Cargo.lock
+	cargo build -q --manifest-path tests/e2e/evm/alloy/Cargo.toml --target-dir target/alloy
+	$(VENV)/pytest -q tests/e2e/evm/soak_alloy.py

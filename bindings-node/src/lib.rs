@@ -3,7 +3,9 @@
 
 use std::hash::{BuildHasher, RandomState};
 
-use holdbook::boundary::{self, DriverHandle, ImportHandle, MemoryHandle, RelayHandle};
+use holdbook::boundary::{
+    self, DriverHandle, EndpointsHandle, ImportHandle, MemoryHandle, RelayHandle,
+};
 use napi::{Error, Result};
 use napi_derive::napi;
 
@@ -160,5 +162,30 @@ impl Relay {
     #[napi]
     pub fn resume(&mut self, outcome: String) -> Result<()> {
         thrown(self.0.resume(&outcome))
+    }
+}
+
+/// Failover and pacing for a runner's endpoints.
+#[napi]
+pub struct Endpoints(EndpointsHandle);
+
+#[napi]
+impl Endpoints {
+    /// Endpoints that have not been called yet.
+    #[napi(constructor)]
+    pub fn new(options: String) -> Result<Self> {
+        thrown(EndpointsHandle::new(&options)).map(Self)
+    }
+
+    /// Begins a JSON-RPC call.
+    #[napi]
+    pub fn start(&mut self, method: String, params: String, now: i64) -> Result<String> {
+        thrown(self.0.start(&method, &params, now))
+    }
+
+    /// Takes the outcome of a call's last step.
+    #[napi]
+    pub fn resume(&mut self, call: u32, outcome: String, now: i64) -> Result<String> {
+        thrown(self.0.resume(call, &outcome, now))
     }
 }

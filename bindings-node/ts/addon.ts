@@ -12,10 +12,16 @@ export interface DriverHandle {
   close(): void;
 }
 
+export interface EndpointsHandle {
+  start(method: string, params: string, now: number): string;
+  resume(call: number, outcome: string, now: number): string;
+}
+
 interface Addon extends Core {
   connectionSetup(options: string): string;
   serverUrl(url: string, driverParameters: string[]): string;
   Driver: new (options: string) => DriverHandle;
+  Endpoints: new (options: string) => EndpointsHandle;
   Import: new (
     options: string,
   ) => { read(lines: string[]): string; resume(outcome: string): string };

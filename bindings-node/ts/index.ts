@@ -33,14 +33,10 @@ import {
 } from "./within.js";
 
 export * from "../../bindings-js/src/index.js";
-export {
-  EvmRunner,
-  type EvmRunnerOptions,
-  type EvmSigner,
-  type EvmTransaction,
-  SignerRefusal,
-} from "./evm.js";
+export { type Endpoint, NodeError, type RpcFunction } from "./endpoints.js";
 export { ticketing } from "./plan.js";
+export { EvmRunner, type EvmRunnerOptions, Runner, type RunnerOptions } from "./runner.js";
+export { type EvmSigner, type EvmTransaction, type Signer, SignerRefusal } from "./signer.js";
 export type { BookWithin, ExportDestination, ExportSource, SyncBookWithin, TransactionAdapter };
 
 useCore(addon);

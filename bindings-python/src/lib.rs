@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use holdbook::boundary::{
-    self, DriverHandle, ImportHandle, MemoryHandle, MigrationHandle, RelayHandle,
+    self, DriverHandle, EndpointsHandle, ImportHandle, MemoryHandle, MigrationHandle, RelayHandle,
 };
 use pyo3::prelude::*;
 
@@ -127,6 +127,25 @@ impl Relay {
     }
 }
 
+#[pyclass(frozen)]
+struct Endpoints(Mutex<EndpointsHandle>);
+
+#[pymethods]
+impl Endpoints {
+    #[new]
+    fn new(options: &str) -> PyResult<Self> {
+        Ok(Self(raised(EndpointsHandle::new(options))?.into()))
+    }
+
+    fn start(&self, method: &str, params: &str, now: i64) -> PyResult<String> {
+        raised(locked(&self.0).start(method, params, now))
+    }
+
+    fn resume(&self, call: u32, outcome: &str, now: i64) -> PyResult<String> {
+        raised(locked(&self.0).resume(call, outcome, now))
+    }
+}
+
 #[pyfunction]
 fn rule(name: &str, input: &str) -> String {
     boundary::rule(name, input, true)
@@ -156,7 +175,7 @@ fn arm_test_panic() {
 mod _native {
     #[pymodule_export]
     use super::{
-        CoreError, Driver, Import, Memory, Migration, Relay, arm_test_panic, connection_setup,
-        rule, schema, server_url,
+        CoreError, Driver, Endpoints, Import, Memory, Migration, Relay, arm_test_panic,
+        connection_setup, rule, schema, server_url,
     };
 }

@@ -65,6 +65,9 @@ pub(crate) use crate::treasury::{
     set_low_balance, settle_merchant, treasuries, treasury, treasury_report, withdraw,
 };
 
+// A runner's failover and pacing.
+pub use crate::intents::{EndpointCall, EndpointOptions, EndpointStep, Endpoints, RpcOutcome};
+
 /// The typed methods of this module's operations, from [`Operations::chain`](crate::Operations::chain).
 #[derive(Debug, Clone, Copy)]
 pub struct Chain<B>(pub(crate) B);

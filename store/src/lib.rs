@@ -25,7 +25,8 @@
 //! ```
 //!
 //! The features `sqlite`, `postgres` and `mysql` are all on by default. For TLS, turn on one of the
-//! `tls-*` features of sqlx in the application. Without one, a URL that asks for TLS fails.
+//! `tls-*` features of sqlx in the application. Without one, a URL that asks for TLS fails. The
+//! feature `chain` adds the `Runner`, which pays on a blockchain.
 #![forbid(unsafe_code)]
 
 #[cfg(not(any(feature = "sqlite", feature = "postgres", feature = "mysql")))]
@@ -37,6 +38,8 @@ mod dispatcher;
 mod export;
 mod options;
 mod relay;
+#[cfg(feature = "chain")]
+mod runner;
 #[cfg(any(feature = "postgres", feature = "mysql"))]
 mod server_connection;
 mod session;
@@ -50,6 +53,8 @@ pub use database::Database;
 pub use export::CopyError;
 pub use options::OpenOptions;
 pub use relay::relay;
+#[cfg(feature = "chain")]
+pub use runner::{Endpoint, Runner, SignerRefusal};
 pub use store::Store;
 pub use within::{Within, WithinError};
 pub use worker::Worker;

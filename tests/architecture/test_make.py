@@ -29,6 +29,7 @@ SUITES = {
     "test-javascript": ["bindings-js/tests", "bindings-node/tests", "bindings-wasm/tests"],
     "test-marketplace": ["examples/marketplace/tests"],
     "test-python": ["bindings-python/tests"],
+    "test-runner": ["tests/e2e/runner"],
     "test-rust": ["tests/rust", "store/tests"],
     "test-stablecoin-adapter": ["examples/stablecoin-adapter/tests"],
     "test-ticket-service": ["examples/ticket-service/tests"],

@@ -5,10 +5,11 @@ Start with `holdbook.open`.
 
 from holdbook._book import AtomicResults, Book, Handle, each, import_book, open
 from holdbook._calls import Command
+from holdbook._endpoints import NodeError
 from holdbook._error import HoldbookError, StorageError
-from holdbook._evm import EvmRunner, EvmSigner, SignerRefusal
 from holdbook._generated import public
 from holdbook._generated.public import *  # noqa: F403
+from holdbook._runner import EvmRunner, EvmSigner, Runner, Signer, SignerRefusal
 from holdbook._wire import to_wire
 from holdbook._worker import Worker
 
@@ -20,6 +21,9 @@ __all__ = [
     "EvmSigner",
     "Handle",
     "HoldbookError",
+    "NodeError",
+    "Runner",
+    "Signer",
     "SignerRefusal",
     "StorageError",
     "Worker",

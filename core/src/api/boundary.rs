@@ -16,12 +16,16 @@
 //! The outcome of a script is `{"rows": [rows of each statement]}` or
 //! `{"failure": {"code", "message"}}`.
 
+#[cfg(feature = "chain")]
+mod endpoints;
 mod migration;
 #[cfg(feature = "ledger")]
 mod relay;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+#[cfg(feature = "chain")]
+pub use endpoints::EndpointsHandle;
 pub use migration::MigrationHandle;
 #[cfg(feature = "ledger")]
 pub use relay::RelayHandle;

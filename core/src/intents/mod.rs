@@ -15,6 +15,7 @@
 
 mod decision;
 mod dispatch;
+mod endpoints;
 mod families;
 mod headers;
 mod machine;
@@ -30,6 +31,7 @@ mod wallet;
 
 pub use decision::{ChainDecision, DecideChainStep, IntentAction, next_step};
 pub use dispatch::{ChainStep, ChainStepKind};
+pub use endpoints::{EndpointCall, EndpointOptions, EndpointStep, Endpoints, RpcOutcome};
 pub use families::evm::{
     ClassifySendError, HashEvmTransaction, ReadTokenTransfers, SendError, SendErrorKind,
     TokenTransfer, classify_send_error, evm_transaction_hash, token_transfers,

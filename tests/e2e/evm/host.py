@@ -31,33 +31,44 @@ def faulty(call, fault):
     return with_fault
 
 
+opened = SimpleNamespace(url=None, book=None, now=None)
+
+
+def open_book(url):
+    if url != opened.url:
+        if opened.book:
+            opened.book.close()
+        clock = opened.now and (lambda: datetime.fromisoformat(opened.now))
+        opened.url, opened.book = url, holdbook.open(url, clock=clock)
+    return opened.book
+
+
 def serve(order):
     rpc, signer = partial(reply_of, order["rpc"]), Account.from_key(order["key"])
     if fault := order.get("fault"):
         rpc, sign = faulty(rpc, fault), faulty(signer.sign_transaction, fault)
         signer = SimpleNamespace(address=signer.address, sign_transaction=sign)
-    clock = partial(datetime.fromisoformat, order["now"]) if "now" in order else None
-    errors = []
-    with holdbook.open(order["book"], clock=clock) as book:
-        runner = holdbook.EvmRunner(
-            book,
-            network="local",
-            rpc=rpc,
-            signer=signer,
-            poll=timedelta(milliseconds=100),
-            on_error=errors.append,
-        )
-        if "transfers" not in order:
-            return {"steps": runner.work(), "errors": len(errors)}
-        stop = threading.Event()
-        running = threading.Thread(target=runner.run, args=[stop])
-        running.start()
-        made = [book.call("chain.transfer", transfer)["id"] for transfer in order["transfers"]]
-        print(json.dumps(made), flush=True)
-        sys.stdin.readline()
-        stop.set()
-        running.join()
-        return {"errors": len(errors)}
+    opened.now = order.get("now")
+    book, errors = open_book(order["book"]), []
+    runner = holdbook.EvmRunner(
+        book,
+        network="local",
+        rpc=rpc,
+        signer=signer,
+        poll=timedelta(milliseconds=100),
+        on_error=errors.append,
+    )
+    if "transfers" not in order:
+        return {"steps": runner.work(), "errors": len(errors)}
+    stop = threading.Event()
+    running = threading.Thread(target=runner.run, args=[stop])
+    running.start()
+    made = [book.call("chain.transfer", transfer)["id"] for transfer in order["transfers"]]
+    print(json.dumps(made), flush=True)
+    sys.stdin.readline()
+    stop.set()
+    running.join()
+    return {"errors": len(errors)}
 
 
 # A killed process is followed by a fork of this one, since the imports take a second.

@@ -1,9 +1,10 @@
 // The Node runner, with a viem account and client. hosts.py describes what it speaks.
 
 import { createInterface } from "node:readline";
-import { EvmRunner, type EvmRunnerOptions, open, SignerRefusal } from "holdbook";
+import { type Book, EvmRunner, type EvmRunnerOptions, open, Runner, SignerRefusal } from "holdbook";
 import { createClient, type Hex, http } from "viem";
 import { privateKeyToAccount } from "viem/accounts";
+import { type AccountOrder, accountSigner } from "./account.js";
 
 interface Order {
   book: string;
@@ -12,9 +13,12 @@ interface Order {
   now?: string;
   fault?: string;
   transfers?: unknown[];
+  account?: AccountOrder;
 }
 
 const lines = createInterface({ input: process.stdin })[Symbol.asyncIterator]();
+let opened: { url: string; book: Book } | undefined;
+let time: string | undefined;
 
 function faulty<Input>(call: (input: Input) => unknown, fault: string) {
   return async (input: Input): Promise<string> => {
@@ -27,7 +31,7 @@ function faulty<Input>(call: (input: Input) => unknown, fault: string) {
   };
 }
 
-async function serve({ book: url, rpc, key, now, fault, transfers }: Order) {
+async function serve({ book: url, rpc, key, now, fault, transfers, account }: Order) {
   const client = createClient({ transport: http(rpc, { retryCount: 0, timeout: 120_000 }) });
   let errors = 0;
   const options: EvmRunnerOptions = {
@@ -42,8 +46,19 @@ async function serve({ book: url, rpc, key, now, fault, transfers }: Order) {
     options.rpc = faulty(options.rpc, fault);
     options.signer = { address, signTransaction: faulty(signTransaction, fault) };
   }
-  await using book = await open(url, now ? { clock: () => new Date(now) } : {});
-  const runner = new EvmRunner(book, options);
+  time = now;
+  if (url !== opened?.url) {
+    await opened?.book.close();
+    opened = { url, book: await open(url, now ? { clock: () => new Date(time ?? now) } : {}) };
+  }
+  const { book } = opened;
+  const runner = account
+    ? new Runner(book, {
+        ...options,
+        bundler: account.bundler,
+        signer: await accountSigner(account, rpc, key),
+      })
+    : new EvmRunner(book, options);
   if (!transfers) return { steps: await runner.work(), errors };
   const stop = new AbortController();
   const running = runner.run(stop.signal);
@@ -61,3 +76,4 @@ async function serve({ book: url, rpc, key, now, fault, transfers }: Order) {
 for (let line = await lines.next(); !line.done; line = await lines.next()) {
   console.log(JSON.stringify(await serve(JSON.parse(line.value))));
 }
+await opened?.book.close();

@@ -1,11 +1,12 @@
 """A runner in a process of its own, which reads orders and answers them in lines of JSON.
 
-An order has `book` and `rpc` (two URLs) and `key`. The host opens the book anew, calls `work` once,
+An order has `book` and `rpc` (two URLs) and `key`. The host makes a new runner, calls `work` once,
 and answers with how many `steps` it did and how many `errors` it heard of. An order can also have:
 
 - `now`: the book's time.
 - `fault`: what the node's client and the signer do instead: "die before" or "die after" the call,
   "throw", "refuse", or "flood" (give 7 MiB).
+- `account`: for Node alone, a smart account whose owner has the key. See account.ts.
 - `transfers`: the host calls `run`, makes these intents, and answers with their ids. At the next
   line it stops, and answers again.
 """

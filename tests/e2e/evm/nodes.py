@@ -44,23 +44,34 @@ def call_data(signature, *arguments):
     return "0x" + (function_signature_to_4byte_selector(signature) + encode(types, arguments)).hex()
 
 
-class Node:
-    def __init__(self, kind):
-        self.kind = kind
-        self.process = subprocess.Popen(COMMANDS[kind], cwd=HERE, stdout=subprocess.PIPE, text=True)
+class Server:
+    """A program that serves JSON-RPC, and prints where."""
+
+    def __init__(self, command, env=None):
+        self.process = subprocess.Popen(
+            command, cwd=HERE, env=env, stdout=subprocess.PIPE, text=True
+        )
         lines = (re.match(r"Listening on (\S+)", line) for line in self.process.stdout)
         self.url = f"http://{next(filter(None, lines))[1]}"
         threading.Thread(target=self.process.stdout.read, daemon=True).start()
-        self.admin = self.call("eth_accounts")[0]
 
     def close(self):
         self.process.terminate()
         self.process.wait()
 
+    def reply(self, method, *params):
+        return reply_of(self.url, method, params)
+
     def call(self, method, *params):
-        reply = reply_of(self.url, method, params)
+        reply = self.reply(method, *params)
         assert "error" not in reply, reply
         return reply["result"]
+
+
+class Node(Server):
+    def __init__(self, kind):
+        super().__init__(COMMANDS[kind])
+        self.kind, self.admin = kind, self.call("eth_accounts")[0]
 
     def mine(self, blocks=1):
         for _ in range(blocks):
@@ -71,7 +82,7 @@ class Node:
 
     def offer(self, raw):
         """Whether the node takes signed bytes."""
-        return "error" not in reply_of(self.url, "eth_sendRawTransaction", [raw])
+        return "error" not in self.reply("eth_sendRawTransaction", raw)
 
     def pooled(self, transaction):
         found = self.call("eth_getTransactionByHash", transaction)

@@ -20,9 +20,11 @@ def new_account():
 class Story:
     """The book's time stands still, but for a jump to each step as it falls due."""
 
+    BROADCAST = "eth_sendRawTransaction"
+
     def __init__(self, node, host, url, contract="Token", supply=100, clock=True, **wallet):
         self.node, self.host, self.url, self.link = node, host, url, Link(node)
-        self.a, self.b = new_account(), new_account()
+        self.a, self.b = self.new_wallet(), new_account()
         self.since, self.token = node.height(), node.deploy(contract)
         node.call(f"{node.kind}_setBalance", self.a.address, hex(10**20))
         self.on_token("mint(address,uint256)", self.a.address, supply)
@@ -31,8 +33,7 @@ class Story:
         self.now = datetime(2030, 1, 1, tzinfo=timezone.utc)
         self.book = holdbook.open(url, clock=(lambda: self.now) if clock else None)
         self.chain, ledger = self.book.chain, self.book.ledger
-        settings = {"max_fee": 400 * GWEI, **SETTINGS[node.kind]}
-        self.chain.add_network(id="local", family="evm", chain_id=CHAIN_ID, **settings)
+        self.add_network()
         self.chain.add_wallet(network="local", address=self.a.address, **wallet)
         ledger.add_currency(code="TOK", scale=0)
         for account in ["issuer", "a", "b"]:
@@ -42,6 +43,13 @@ class Story:
     def close(self):
         self.link.close()
         self.book.close()
+
+    def new_wallet(self):
+        return new_account()
+
+    def add_network(self):
+        settings = {"max_fee": 400 * GWEI, **SETTINGS[self.node.kind]}
+        self.chain.add_network(id="local", family="evm", chain_id=CHAIN_ID, **settings)
 
     def configure(self, **settings):
         self.chain.configure_network(key="tune", id="local", **settings)
@@ -89,9 +97,9 @@ class Story:
                 self.node.mine(FINAL_AFTER + 1)
         raise AssertionError(f"it came no further than {self.intent}")
 
-    def sends(self):
-        calls = self.link.calls
-        return [call["params"][0] for call in calls if call["method"] == "eth_sendRawTransaction"]
+    def sends(self, link=None):
+        calls = (link or self.link).calls
+        return [call["params"][0] for call in calls if call["method"] == self.BROADCAST]
 
     def send(self):
         """Works until one more broadcast has left the host, and gives the newest candidate."""

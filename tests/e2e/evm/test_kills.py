@@ -15,7 +15,7 @@ def after_steps(story, steps):
 
 
 # "Before" is once the step is claimed, and "after" is before it is reported. Between two steps the
-# host has nothing to lose: every test opens the book and makes a runner anew for each.
+# host has nothing to lose: every test makes a new runner for each.
 @pytest.mark.parametrize("moment", ["before", "after"])
 def test_a_kill_at_any_step_pays_once(begin, host, moment):
     cut_short = []

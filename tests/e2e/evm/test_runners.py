@@ -1,14 +1,11 @@
 """What the runners do themselves: signers, errors, waits, and the manual's examples."""
 
 import io
-import os
-import re
-import subprocess
 import sys
-import time
 
 import pytest
-from nodes import FINAL_AFTER, HERE, PATIENCE_SECONDS, ROOT, creation_code
+from manual import code_of, pays_once_in_two_runs
+from nodes import creation_code
 from story import new_account
 
 
@@ -102,28 +99,4 @@ def test_nothing_is_written_before_a_step_is_due(story):
     ids=["python", "node"],
 )
 def test_the_manuals_example_pays(begin, language, command, tmp_path):
-    story = begin(None)
-    page = (ROOT / "docs/evm-runner.md").read_text("utf-8")
-    code = re.search(rf"^```{language}\n(.*?)^```", page, re.M | re.S)[1]
-    given = {
-        "RPC_URL": story.link.url,
-        "PRIVATE_KEY": story.a.key.to_0x_hex(),
-        "TOKEN": story.token,
-        "RECIPIENT": story.b.address,
-        "BOOK": f"sqlite:///{tmp_path}/payouts.db",
-    }
-    options = {"cwd": HERE, "env": os.environ | given, "stdout": subprocess.PIPE, "text": True}
-    for _ in range(2):
-        with subprocess.Popen([*command, code], **options) as example:
-            try:
-                give_up = time.monotonic() + PATIENCE_SECONDS
-                while example.poll() is None and time.monotonic() < give_up:
-                    if story.next_nonce() and not story.mined():
-                        story.node.mine(FINAL_AFTER + 1)
-                    time.sleep(0.2)
-            finally:
-                example.kill()
-            printed = example.stdout.read()
-        (mined,) = story.mined()
-        assert (example.returncode, printed) == (0, f"confirmed {mined['hash']}\n")
-        assert story.balances() == (90, 10)
+    pays_once_in_two_runs(begin(None), [*command, code_of(language, "payout-17")], tmp_path)

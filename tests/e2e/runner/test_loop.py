@@ -38,9 +38,23 @@ def test_a_bad_option_is_named(book, field, value):
         runner(book, **{field: value})
 
 
+@pytest.mark.parametrize(("field", "value"), [("bundler", ["ws://node"]), ("reads", "all")])
+def test_a_bad_option_of_any_family_is_named(book, field, value):
+    with pytest.raises(holdbook.InvalidInput, match=f"^{field}: "):
+        holdbook.Runner(book, network="local", rpc=unreachable, **{field: value})
+
+
 def test_run_ends_on_an_error_that_waiting_cannot_mend(book):
     with pytest.raises(holdbook.NetworkNotFound):
         runner(book, network="other").run()
+    with pytest.raises(holdbook.TreasuryNotFound):
+        holdbook.Runner(book, network="local", rpc=unreachable).run()
+    # The loops that read have no error, and end with the one that has.
+    stop = threading.Event()
+    stranger = SimpleNamespace(address="0x" + "22" * 20, sign_transaction=None)
+    with pytest.raises(holdbook.WalletNotFound):
+        holdbook.Runner(book, network="local", rpc=unreachable, signer=stranger).run(stop)
+    assert not stop.is_set()
     book.close()
     with pytest.raises(holdbook.BookClosed):
         runner(book).run()
@@ -48,7 +62,7 @@ def test_run_ends_on_an_error_that_waiting_cannot_mend(book):
 
 def test_run_outlasts_a_locked_database(book, tmp_path):
     stop, heard = threading.Event(), []
-    with closing(sqlite3.connect(tmp_path / "book.db")) as other:
+    with closing(sqlite3.connect(tmp_path / "book.db", check_same_thread=False)) as other:
         other.execute("BEGIN IMMEDIATE")
 
         def on_error(error):
@@ -80,3 +94,12 @@ def test_a_handler_that_raises_stops_nothing(book, caplog):
     assert runner(book, rpc=unreachable, on_error=lambda error: 1 / 0).work() == 1
     (intent,) = book.chain.stuck_intents("local").items
     assert intent.problem == "node_failed" and "ZeroDivisionError" in caplog.text
+
+
+def test_stopping_ends_a_wait_for_a_rate_limit_and_the_step_is_reported(book):
+    # The wait would outlast any test.
+    book.chain.configure_network("local", key="patient", lease_ms=86_400_000)
+    stop, limit = threading.Event(), {"error": {"code": 429, "message": "too fast"}}
+    runner(book, rpc=lambda method, params: limit, on_error=lambda error: stop.set()).run(stop)
+    (intent,) = book.chain.stuck_intents("local").items
+    assert intent.detail == "too fast"

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, beforeEach, test } from "node:test";
 import Sqlite from "better-sqlite3";
-import { EvmRunner, open } from "holdbook";
+import { EvmRunner, open, Runner } from "holdbook";
 
 const network = "local";
 const wallet = `0x${"11".repeat(20)}`;
@@ -31,6 +31,10 @@ afterEach(async () => {
 
 test("a bad option is named", () => {
   const mistakes = { rpc: "a URL", signer: "a key", concurrency: 0, poll: Infinity };
+  for (const [field, value] of Object.entries({ bundler: ["ws://node"], reads: "all" })) {
+    const options = { network, rpc() {}, [field]: value };
+    assert.throws(() => new Runner(book, options), { code: "invalid_input", field });
+  }
   for (const [field, value] of Object.entries(mistakes)) {
     assert.throws(() => runner({ [field]: value }), { code: "invalid_input", field });
   }
@@ -38,6 +42,14 @@ test("a bad option is named", () => {
 
 test("run ends on an error that waiting cannot mend", async () => {
   await assert.rejects(runner({ network: "other" }).run(), { code: "network_not_found" });
+  await assert.rejects(new Runner(book, { network, rpc() {} }).run(), {
+    code: "treasury_not_found",
+  });
+  // The loops that read have no error, and end with the one that has.
+  const stranger = { ...signer, address: `0x${"22".repeat(20)}` };
+  await assert.rejects(new Runner(book, { network, rpc() {}, signer: stranger }).run(), {
+    code: "wallet_not_found",
+  });
   await book.close();
   await assert.rejects(runner().run(), { code: "book_closed" });
 });
@@ -70,7 +82,7 @@ test("an API key reaches neither the book nor the log", async (t) => {
   const [{ detail }] = (await book.chain.stuckIntents({ network })).items;
   assert.equal(detail, "Error: no answer from https:…");
   const logged = log.mock.calls.map((call) => call.arguments);
-  assert.deepEqual(logged, [[`the EVM runner will try again: ${detail}`]]);
+  assert.deepEqual(logged, [[`the runner will try again: ${detail}`]]);
 });
 
 test("a handler that throws stops nothing", async (t) => {
@@ -78,4 +90,16 @@ test("a handler that throws stops nothing", async (t) => {
   assert.equal(await runner({ rpc: unreachable, onError: assert.fail }).work(), 1);
   const [{ problem }] = (await book.chain.stuckIntents({ network })).items;
   assert.deepEqual([problem, log.mock.callCount()], ["node_failed", 1]);
+});
+
+test("stopping ends a wait for a rate limit, and the step is reported", async () => {
+  const stop = new AbortController();
+  let calls = 0;
+  function rpc() {
+    calls += 1;
+    return { error: { code: 429, message: "too fast" } };
+  }
+  await runner({ rpc, onError: () => stop.abort() }).run(stop.signal);
+  const [{ detail }] = (await book.chain.stuckIntents({ network })).items;
+  assert.deepEqual([detail, calls], ["too fast", 1]);
 });
