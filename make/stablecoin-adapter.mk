@@ -13,7 +13,7 @@ $(ADAPTER)/dist/contracts.json: $(wildcard $(ADAPTER)/contracts/*) $(EVM_NPM)
 setup-stablecoin-adapter: setup-node $(ADAPTER)/dist/contracts.json
 	cd $(ADAPTER) && $(BUNDLE) src/main.ts demo/main.ts tests/*.test.ts --platform=node --format=esm \
 		--main-fields=module,main \
-		$(addprefix --external:,holdbook better-sqlite3 kafkajs ws zod) --outdir=dist
+		$(addprefix --external:,holdbook better-sqlite3 @platformatic/kafka ws zod) --outdir=dist
 
 stablecoin-adapter: setup-stablecoin-adapter
 	@node $(ADAPTER)/dist/demo/main.js

@@ -24,12 +24,3 @@ export async function persist<Result>(
     }
   }
 }
-
-/** Runs `round` until stopped. Each round gives the wait before the next. */
-export async function repeat(
-  round: () => Promise<number>,
-  onError: (error: unknown) => void,
-  stop: AbortSignal,
-): Promise<void> {
-  while (!stop.aborted) await sleep(await persist(round, onError, stop).catch(() => 0), stop);
-}

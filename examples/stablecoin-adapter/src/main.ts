@@ -12,12 +12,12 @@ import { KafkaBus } from "./io/kafka.js";
 import { LineBus } from "./io/lines.js";
 import { viemNode } from "./io/node.js";
 import { serveWebSocket } from "./io/websocket.js";
-import { type Network, read, registered, send } from "./networks.js";
+import { type Network, work } from "./networks.js";
 import { EVENTS, outbox } from "./outbox.js";
 import type { Bus, Nodes, Warn } from "./ports.js";
 import { nodeOf, treasuries } from "./queries.js";
 import { answerNotice, DEAD_LETTERS, serveRequests } from "./requests.js";
-import { readSettings, type Settings } from "./settings.js";
+import { kafkaSecurity, readSettings, type Settings } from "./settings.js";
 
 interface Parts {
   settings: Settings;
@@ -65,11 +65,7 @@ async function adapter({ settings, book, bus, nodes, networks }: Parts): Promise
   const events = outbox(book, bus, settings.POLL_MS, warn, stop).start();
   await Promise.all([
     serveRequests(bus, requestHandlers(book, nodes, signer.address), warn, stop).then(finish),
-    ...networks.map(async (network) => {
-      if (await registered(network)) {
-        await Promise.all([read(network, "watch"), send(network, signer)]);
-      }
-    }),
+    ...networks.map((network) => work(network, { signer, reads: "watch" })),
   ]);
   notices.close();
   await events.stop();
@@ -80,20 +76,20 @@ async function reconciler({ settings, book, bus, nodes, networks }: Parts): Prom
   const reconcile = reconcileHandler(book, nodes, { pollMs, waitMs }, stop);
   await Promise.all([
     serveRequests(bus, { reconcile }, warn, stop).then(finish),
-    ...networks.map(async (network) => {
-      if (await registered(network)) await read(network, "reconciliation");
-    }),
+    ...networks.map((network) => work(network, { reads: "reconciliation" })),
   ]);
 }
 
 async function run(role: (parts: Parts) => Promise<void>, groupSuffix: string): Promise<void> {
   const settings = readSettings(process.env);
   const book = await open(settings.DATABASE_URL, { name: settings.BOOK_NAME });
-  const nodes = new Map(Object.entries(settings.RPC_URLS).map(([id, url]) => [id, viemNode(url)]));
+  const endpoints = Object.entries(settings.RPC_URLS);
+  const nodes = new Map(endpoints.map(([id, [first]]) => [id, viemNode(first)]));
   const brokers = settings.KAFKA_BROKERS?.split(",");
   const group = settings.KAFKA_GROUP + groupSuffix;
+  const sessionTimeoutMs = settings.KAFKA_SESSION_TIMEOUT_MS;
   const bus = brokers
-    ? new KafkaBus({ brokers, group, sessionTimeoutMs: settings.KAFKA_SESSION_TIMEOUT_MS }, warn)
+    ? new KafkaBus({ brokers, group, sessionTimeoutMs, ...kafkaSecurity(settings) }, warn)
     : new LineBus(process.stdin, process.stdout);
 
   const checks: Checks = { database: () => book.nextDeadline(), broker: () => bus.check() };
@@ -103,10 +99,10 @@ async function run(role: (parts: Parts) => Promise<void>, groupSuffix: string): 
   log(`Health at ${health.url}`);
 
   const pollMs = settings.POLL_MS;
-  const networks = [...nodes].map(([network, node]) => ({
+  const networks = endpoints.map(([network, urls]) => ({
     book,
     network,
-    node,
+    urls,
     pollMs,
     warn,
     stop,

@@ -42,7 +42,7 @@ export interface Bus {
   close(): Promise<void>;
 }
 
-/** One network's node. Every call times out by itself, and no error has a secret of its URL. */
+/** A network's first node, for queries. Every call times out by itself, and no error has a secret of its URL. */
 export interface Node {
   /** As EIP-1193 has it. */
   request(call: { method: string; params?: unknown }): Promise<unknown>;

@@ -12,11 +12,11 @@ from importlib.metadata import files
 
 from confluent_kafka import OFFSET_BEGINNING, Consumer, Producer, TopicPartition
 
-PRODUCER, BROKER_ID, PARTITIONS = 0, 1, 2
+PRODUCER, PARTITIONS = 0, 2
 TOPIC_AUTHORIZATION_FAILED = 29
 TOPICS = sys.argv[1:]
 
-# confluent-kafka has no Python calls for an outage, but its wheel holds the C library.
+# confluent-kafka has no Python calls for the mock's topics, but its wheel holds the C library.
 library = next(file for file in files("confluent-kafka") if file.name.startswith("librdkafka"))
 rdkafka = CDLL(str(library.locate()))
 rdkafka.rd_kafka_conf_new.restype = c_void_p
@@ -68,13 +68,11 @@ def obey(order, group=None, topic=None, codec=None, text=None):
         error = TOPIC_AUTHORIZATION_FAILED if order == "forbid" else 0
         rdkafka.rd_kafka_mock_topic_set_error(cluster, topic.encode(), error)
         return 0
-    if order == "committed":
-        consumer = Consumer(SETTINGS | {"group.id": group})
-        offsets = consumer.committed(partitions([topic]))
-        consumer.close()
-        return sum(max(partition.offset, 0) for partition in offsets)
-    # Going down closes every connection and the listening socket. Messages and offsets are kept.
-    return getattr(rdkafka, f"rd_kafka_mock_broker_set_{order}")(cluster, BROKER_ID)
+    assert order == "committed"
+    consumer = Consumer(SETTINGS | {"group.id": group})
+    offsets = consumer.committed(partitions([topic]))
+    consumer.close()
+    return sum(max(partition.offset, 0) for partition in offsets)
 
 
 threading.Thread(target=listen, daemon=True).start()

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { Socket } from "node:net";
 import { after, test } from "node:test";
+import * as zlib from "node:zlib";
 import { until } from "../demo/processes.js";
 import { describe } from "../src/failure.js";
 import { KafkaBus } from "../src/io/kafka.js";
@@ -36,26 +37,30 @@ async function consume(group: string, topic: string, sessionTimeoutMs = LONG_SES
   return { bus, taken, warnings, health };
 }
 
-test("a batch that cannot be decompressed is not skipped, and health says so", async () => {
+test("each codec is read, and a batch that cannot be is not skipped", async () => {
   const topic = "adapter.withdraw.request";
   const { taken, warnings, health } = await consume("codecs", topic, SHORT_SESSION_MS);
-  const value = "x".repeat(1000);
-  await broker.compressed("gzip", topic, value);
+  const hasZstd = "zstdDecompressSync" in zlib;
+  const codecs = ["gzip", "snappy", "lz4", ...(hasZstd ? ["zstd"] : [])];
+  const values = codecs.map((codec) => codec.repeat(300));
+  for (const codec of codecs) await broker.compressed(codec, topic, codec.repeat(300));
   // A stall can end the session at any point. Until its offset is committed, a message may repeat.
-  await until("the commit", async () => (await broker.committed("codecs", topic)) === 1, 200);
-  assert.deepEqual(new Set(taken.splice(0)), new Set([value]));
+  const committed = () => broker.committed("codecs", topic);
+  await until("the commits", async () => (await committed()) === codecs.length, 200);
+  assert.deepEqual(new Set(taken.splice(0)), new Set(values));
+  if (hasZstd) return;
 
-  await broker.compressed("snappy", topic, value);
-  const tries = () => warnings.filter((warning) => warning.includes("Snappy"));
-  assert.match(await until("the warning", () => tries()[0]), /Snappy.*no request is read.*gzip/);
+  await broker.compressed("zstd", topic, "zstd".repeat(300));
+  const tries = () => warnings.filter((warning) => warning.includes("zstd is not supported"));
+  await until("the warning", () => tries()[0]);
   // Joining the group again must not look like a recovery. Health names the latest failure, which
   // can also be the loss of a session.
   await until("the second try", async () => {
     const report = await health();
     assert.equal(report, warnings.at(-1));
-    return tries().length >= 2 && report.includes("Snappy");
+    return tries().length >= 2 && report.includes("zstd");
   });
-  assert.deepEqual([taken, await broker.committed("codecs", topic)], [[], 1]);
+  assert.deepEqual([taken, await committed()], [[], codecs.length]);
 });
 
 test("a topic that the broker refuses is named by health until it takes messages", async () => {

@@ -39,7 +39,9 @@ test("a chain id that is not the node's is refused, since the book would keep it
 
 test("a treasury that cannot start says why, and can be corrected", async () => {
   has(await register({ init_code_hash: `0x${"12".repeat(32)}` }), { ok: true });
-  await adapter.logged(/^Failed reading local: the factory gives other addresses/);
+  await adapter.logged(
+    /^Failed working on local: a read failed: the factory gives other addresses/,
+  );
   const { problem } = await until("the warning", () => client.event("treasury.warning"));
   assert.match(problem, /^the factory gives other addresses/);
   has(await register({}), { ok: true });

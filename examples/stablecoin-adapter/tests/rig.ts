@@ -9,6 +9,7 @@ import Database from "better-sqlite3";
 import { Client, type Json } from "../demo/client.js";
 import { Child, local, until } from "../demo/processes.js";
 import { listen } from "../src/io/listen.js";
+import { startKafkaGateway } from "./gateway.js";
 
 /** Of 1000, 150.25 is withdrawn and 400 paid. Of that, 333.33 is split and 50 collected. */
 export const ENDING = {
@@ -36,16 +37,20 @@ export async function startBroker() {
     client.send({ topic: "broker", key, value });
     return answer(key);
   }
+  const mockAddress: string = await answer(null);
+  const gateway = await startKafkaGateway(mockAddress);
   return {
     client,
-    address: (await answer(null)) as string,
-    turn: async (state: "up" | "down") => assert.equal(await order({ order: state }), 0),
+    mockAddress,
+    address: gateway.address,
+    /** Messages and offsets are kept while it is down. */
+    turn: async (state: "up" | "down") => gateway[state](),
     /** How many of a topic's messages the group is done with. */
     committed: (group: string, topic: string) => order({ order: "committed", group, topic }),
     compressed: (codec: string, topic: string, text: string) =>
       order({ order: "compressed", codec, topic, text }),
     forbid: (topic: string, on: boolean) => order({ order: on ? "forbid" : "allow", topic }),
-    stop: () => child.stop(),
+    stop: () => child.stop().finally(gateway.down),
   };
 }
 

@@ -18,7 +18,8 @@ const { chain, book, client } = stage;
 const gateway = await startGateway(chain.url);
 const second = await startChain(chain.addresses.hotWallet, 1337);
 after(() => Promise.all([gateway.close(), stage.close(), second.stop()]));
-const RPC_URLS = JSON.stringify({ [network]: gateway.url, second: second.url });
+// The last node of the second network is on the wrong chain, and must never be believed.
+const RPC_URLS = JSON.stringify({ [network]: gateway.url, second: [second.url, chain.url] });
 const [adapter] = await Promise.all([
   stage.start("adapter", { RPC_URLS }),
   stage.start("reconciler", { RPC_URLS }),
@@ -244,7 +245,7 @@ test("a node that fails gives errors and a 503, never a zero or its API key", as
   const report = await healthIs(adapter.health, "node:local");
   has(await refusal("balances", { account: "alice" }), { code: "node_failed" });
   has(await request("reconcile", { network }), { status: "failed", ok: false, lines: [] });
-  await adapter.logged(/^Failed reading local/);
+  await adapter.logged(/^Failed working on local: rpc\[0\] failed: HTTP 502/);
   gateway.mode = "pass";
   await healthIs(adapter.health);
   const seen = [JSON.stringify([report, client.received]), stage.logs(), await book.export()];

@@ -5,7 +5,7 @@ import type { Node } from "../ports.js";
 const TIMEOUT_MS = 10_000;
 const MAX_ERROR_LENGTH = 100_000;
 
-/** The book decides when to try again, so viem neither retries nor caches. */
+/** Whoever asked decides when to try again, so viem neither retries nor caches. */
 export function viemNode(url: string): Node {
   const transport = http(url, { retryCount: 0, timeout: TIMEOUT_MS });
   // With CCIP on, a token contract could send us to a URL of its choice.
