@@ -110,35 +110,45 @@ class Runner:
         """Works until `stop` is set. It outlasts a database that is away, and raises any other
         error of the book, such as an unknown wallet."""
         stop, ended = stop or threading.Event(), threading.Event()
-        # Each loop has a thread, so that a long report holds up no payment. The first error ends
-        # them all, without setting `stop`, which the caller may share.
-        with ThreadPoolExecutor(len(self._rounds), "holdbook-runner") as threads:
+        errors: list[BaseException] = []
+
+        def work(do_round: _Round) -> None:
             try:
-                loops = [threads.submit(self._loop, each, stop, ended) for each in self._rounds]
-                while not ended.is_set() and not stop.wait(_WATCH_SECONDS):
-                    pass
-            finally:
-                ended.set()
+                self._loop(do_round, stop, ended)
+            except BaseException as error:
+                errors.append(error)
+            ended.set()
+
+        # Each loop has a thread, so that a long report holds up no payment. The first error ends
+        # them all, without setting `stop`, which the caller may share. They are daemons, or a
+        # runner on a daemon thread would keep its process from exiting.
+        loops = [threading.Thread(target=work, args=[each], daemon=True) for each in self._rounds]
         for loop in loops:
-            loop.result()
+            loop.start()
+        try:
+            while not ended.is_set() and not stop.wait(_WATCH_SECONDS):
+                pass
+        finally:
+            ended.set()
+            for loop in loops:
+                loop.join()
+        if errors:
+            raise errors[0]
 
     def work(self) -> int:
         """Does up to `concurrency` steps and the reads that are due now, and gives how many."""
         return sum(do_round(threading.Event())[0] for do_round in self._rounds)
 
     def _loop(self, do_round: _Round, stop: threading.Event, ended: threading.Event) -> None:
-        try:
-            while not (stop.is_set() or ended.is_set()):
-                try:
-                    _, sleep = do_round(ended)
-                except StorageError as error:
-                    if error.status != HTTPStatus.SERVICE_UNAVAILABLE:
-                        raise
-                    self._report(error)
-                    sleep = self._poll
-                ended.wait(sleep.total_seconds())
-        finally:
-            ended.set()
+        while not (stop.is_set() or ended.is_set()):
+            try:
+                _, sleep = do_round(ended)
+            except StorageError as error:
+                if error.status != HTTPStatus.SERVICE_UNAVAILABLE:
+                    raise
+                self._report(error)
+                sleep = self._poll
+            ended.wait(sleep.total_seconds())
 
     def _connect(self) -> Endpoints:
         with self._connecting:

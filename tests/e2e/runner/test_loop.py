@@ -1,6 +1,8 @@
 """The Python runner's options and its `run`, with no node. loop.test.js has the same for Node."""
 
 import sqlite3
+import subprocess
+import sys
 import threading
 from contextlib import closing
 from datetime import timedelta
@@ -103,3 +105,18 @@ def test_stopping_ends_a_wait_for_a_rate_limit_and_the_step_is_reported(book):
     runner(book, rpc=lambda method, params: limit, on_error=lambda error: stop.set()).run(stop)
     (intent,) = book.chain.stuck_intents("local").items
     assert intent.detail == "too fast"
+
+
+def test_a_runner_on_a_daemon_thread_lets_its_process_exit():
+    program = """
+import threading, types, holdbook
+book, wallet, called = holdbook.open(), "0x" + "11" * 20, threading.Event()
+book.chain.add_network(id="local", family="evm", chain_id=1, max_fee=1)
+book.chain.add_wallet(network="local", address=wallet)
+book.chain.transfer(key="pay", network="local", wallet=wallet, destination=wallet, amount=1)
+signer = types.SimpleNamespace(address=wallet, sign_transaction=None)
+runner = holdbook.Runner(book, network="local", rpc=lambda *_: called.set(), signer=signer)
+threading.Thread(target=runner.run, daemon=True).start()
+called.wait()
+"""
+    subprocess.run([sys.executable, "-c", program], check=True, timeout=600)
