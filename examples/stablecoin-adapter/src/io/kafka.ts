@@ -110,7 +110,7 @@ export class KafkaBus implements Bus {
       stop.removeEventListener("abort", onStop);
       // A consumer that cannot tell the broker that it leaves keeps its connections.
       await close((done) => consumer.close(true, done));
-      await close((done) => Base.prototype.close.call(consumer, done));
+      await close((done) => Reflect.apply(Base.prototype.close, consumer, [done]));
     }
   }
 
