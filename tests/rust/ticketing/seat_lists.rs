@@ -143,6 +143,8 @@ fn what_could_be_misread_is_refused() {
         ("A1,A2/1,2/C1,C2", "not written like"),
         ("A1,A2/B1,B2/VIPA1,VIPA2", "not written like"),
         ("A1,A2,#REF!", "#REF!"),
+        ("Row,Seat/A,20/B,22", "may be its count"),
+        ("# plan/{\"zones\": [{\"seat_guid\": 1}]}", "not a pretix seating plan"),
         ("Row,Seats/A,20", "may be a count"),
         ("Row,Seat/A,20-Jan", "turns 1-20 into"),
         ("Row,Seat/A,NaN", "is no seat"),

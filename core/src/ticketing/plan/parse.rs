@@ -64,7 +64,9 @@ pub fn parse_plan(input: ParsePlan) -> Result<SeatPlan, Error> {
                        give its own, or save it as .xlsx or \"CSV UTF-8\"";
         return Err(invalid_plan(Some(LineCounter::new(text).line_at(offset)), problem));
     }
-    let parsed = match text.trim_start().starts_with('{') {
+    // Text before the JSON, such as a comment, must not have it refused as CSV.
+    let json = text.trim_start().starts_with('{') || text.contains("\"seat_guid\":");
+    let parsed = match json {
         true => pretix::read(text)?,
         false => table::read_csv(text, &input.columns.unwrap_or_default())?,
     };

@@ -46,6 +46,10 @@ pub(super) fn read(
     let mut list = List { header, separator: table.separator, parsed: ParsedPlan::default() };
     let mut entries = list.entries(table)?;
     list.fill_categories(&mut entries);
+    if !has_points && !has_grid && has_counts(&entries) {
+        let problem = "each row has one number, which may be its count of seats: write a range such as 1-20, or add a Column";
+        return Err(entries[0].line.refuse(problem));
+    }
     let (ranges, levels) = (!has_points && has_ranges(&entries), needs_levels(&entries));
     let mut points = Vec::new();
     for entry in &entries {
@@ -262,6 +266,14 @@ fn has_ranges(entries: &[Entry]) -> bool {
         }
     }
     2 * starts.values().filter(|count| **count > 1).sum::<usize>() <= starts.values().sum()
+}
+
+/// Whether a block has several rows, and no row has more than one number, nor a seat 1.
+fn has_counts(entries: &[Entry]) -> bool {
+    let blocks = BTreeSet::from_iter(entries.iter().map(|entry| (entry.level, entry.block)));
+    let rows = BTreeSet::from_iter(entries.iter().map(|it| (it.level, it.block, &it.row)));
+    let may_count = |entry: &Entry| entry.number.parse().is_ok_and(|count: u32| count > 1);
+    blocks.len() < rows.len() && rows.len() == entries.len() && entries.iter().all(may_count)
 }
 
 /// Whether a block's name alone would stand for blocks on two levels.
