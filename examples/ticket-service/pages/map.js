@@ -1,139 +1,157 @@
-// The live seat map: the whole stadium on a canvas, and one block as the book draws it.
+// The live map: the whole stadium or one block, at any zoom.
 
-import { api, find } from "./api.js";
+import { choices } from "./choices.js";
+import { element, fill, find, rove, say, write } from "./dom.js";
+import { prefer } from "./party.js";
+import { hold, isPicking, togglePick } from "./seats.js";
+import { drawStadium, STATUSES } from "./stadium.js";
+import { act, blockNamed, draw, seatIndex, shownOrder, views, visit } from "./visit.js";
+import { blockText, blockTitle, money, priceText, seatText } from "./words.js";
 
-const POLL_MS = 2000;
-const STATUSES = { f: "free", h: "held", s: "sold", b: "blocked" };
-const CENTRE = { x: 800, y: 600 };
+const ZOOMS = { stadium: [1, 1.6, 2.5, 4], block: [0.6, 0.8, 1, 1.4] };
+const zoom = { stadium: 0, block: 2 };
+const { blocks, rows, seatsPerRow, wheelchair } = visit.stadium;
+const [viewport, chooser] = [find("#viewport"), find("#open-block")];
+const count = (length) => Array.from({ length }, (_, index) => `${index + 1}`);
 
-function shape(tag, attributes, text = "") {
-  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  made.textContent = text;
-  return made;
+/** The block that is open, or none for the whole stadium. */
+let open;
+let seatButtons = [];
+const scale = () => (open ? "block" : "stadium");
+
+function openBlock(name) {
+  open = blockNamed(name);
+  chooser.value = open?.name ?? "";
+  seatButtons = [];
+  const seated = open && !open.standing;
+  find("#seats").replaceChildren(...(seated ? count(rows).map(seatRow) : []));
+  const moves = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -seatsPerRow, ArrowDown: seatsPerRow };
+  rove(seatButtons, moves);
 }
 
-export class SeatMap {
-  #stadium;
-  #outlines = new Map();
-  #statuses = [];
-  #version = 0;
-  #mine = new Set();
-  #open;
+function show(name) {
+  openBlock(name);
+  draw();
+  viewport.scrollTo((viewport.scrollWidth - viewport.clientWidth) / 2, 0);
+}
 
-  /** Hears the name of a free seat that is clicked. */
-  onSeat = () => {};
+function seatRow(row) {
+  const cells = count(seatsPerRow).map((number) => {
+    const seat = { block: open.name, row, number };
+    const button = element("button", { type: "button", seat, onclick: pressSeat }, number);
+    button.wheelchair = wheelchair.some((place) => `${place}` === `${row},${number}`);
+    seatButtons.push(button);
+    return element("td", {}, button);
+  });
+  return element("tr", {}, element("th", { scope: "row" }, `Row ${row}`), ...cells);
+}
 
-  constructor(stadium) {
-    this.#stadium = stadium;
-    const overlay = find("#stadium svg");
-    overlay.append(
-      shape("rect", { class: "stage", x: 650, y: 520, width: 300, height: 160, rx: 80 }),
-      shape("text", CENTRE, "STAGE"),
-    );
-    const [right, back] = [stadium.seatsPerRow + 1.3, stadium.rows + 0.9];
-    for (const block of stadium.blocks) {
-      const corners = [-0.3, right / 2, right].map((number) => [0.1, number]);
-      corners.push(...corners.map(([, number]) => [back, number]).reverse());
-      const d = `M${corners.map((corner) => this.#point(block, ...corner)).join("L")}Z`;
-      const label = `Block ${block.name}`;
-      const outline = shape("path", { d, role: "button", tabindex: 0, "aria-label": label });
-      outline.onclick = () => this.open(block.name);
-      outline.onkeydown = (event) => event.key === "Enter" && this.open(block.name);
-      this.#outlines.set(block.name, outline);
-      const [x, y] = this.#point(block, back / 2, right / 2);
-      overlay.append(outline, shape("text", { x, y }, block.name));
-    }
-    find("#block").onclick = ({ target }) => {
-      const index = Number(target.dataset.seat);
-      if (this.#statuses[index] === "f") this.onSeat(this.#nameOf(index));
-    };
-    this.#follow();
-  }
+let lastPressed;
 
-  /** Outlines these blocks. */
-  recommend(names) {
-    for (const [name, outline] of this.#outlines) {
-      outline.classList.toggle("recommended", names.includes(name));
-    }
-  }
-
-  /** Shows these seats as the buyer's own. */
-  mark(seats) {
-    const { blocks, rows, seatsPerRow } = this.#stadium;
-    const indexOf = ({ block, row, number }) =>
-      (blocks.findIndex(({ name }) => name === block) * rows + (row - 1)) * seatsPerRow +
-      (number - 1);
-    this.#mine = new Set(seats.map(indexOf));
-    this.#paint();
-  }
-
-  async open(block) {
-    if (block === this.#open) return;
-    this.#open = block;
-    for (const [name, outline] of this.#outlines) outline.classList.toggle("open", name === block);
-    const response = await fetch(`api/blocks/${encodeURIComponent(block)}`);
-    const drawing = new DOMParser().parseFromString(await response.text(), "image/svg+xml");
-    if (!response.ok || block !== this.#open) return;
-    find("#block").replaceChildren(drawing.documentElement);
-    this.#paint();
-  }
-
-  async refresh() {
-    const since = this.#version ? `?since=${this.#version}` : "";
-    const { version, sections } = await api(`availability${since}`);
-    if (version < this.#version) return;
-    this.#version = version;
-    for (const { first, statuses } of sections) {
-      for (const [offset, letter] of [...statuses].entries())
-        this.#statuses[first + offset] = letter;
-    }
-    if (sections.length > 0) this.#paint();
-  }
-
-  async #follow() {
-    try {
-      if (!document.hidden) await this.refresh();
-    } finally {
-      setTimeout(() => this.#follow(), POLL_MS);
-    }
-  }
-
-  #nameOf(index) {
-    const { blocks, rows, seatsPerRow } = this.#stadium;
-    const row = Math.floor(index / seatsPerRow);
-    const block = blocks[Math.floor(row / rows)].name;
-    return { block, row: `${(row % rows) + 1}`, number: `${(index % seatsPerRow) + 1}` };
-  }
-
-  #point({ tier, place, ring }, row, number) {
-    const angle = (2 * Math.PI * (place + (number + 1) / (this.#stadium.seatsPerRow + 3))) / ring;
-    const radius = 235 + tier * 122 + row * 7.4;
-    return [CENTRE.x + 1.33 * radius * Math.sin(angle), CENTRE.y - radius * Math.cos(angle)];
-  }
-
-  #paint() {
-    const { blocks, rows, seatsPerRow } = this.#stadium;
-    const stateOf = (index) => (this.#mine.has(index) ? "mine" : STATUSES[this.#statuses[index]]);
-    const canvas = find("#stadium canvas");
-    const [pen, style] = [canvas.getContext("2d"), getComputedStyle(canvas)];
-    const states = [...Object.values(STATUSES), "mine"];
-    const colours = new Map(states.map((state) => [state, style.getPropertyValue(`--${state}`)]));
-    pen.clearRect(0, 0, canvas.width, canvas.height);
-    for (const index of this.#statuses.keys()) {
-      const row = Math.floor(index / seatsPerRow);
-      const block = blocks[Math.floor(row / rows)];
-      const [x, y] = this.#point(block, (row % rows) + 1, (index % seatsPerRow) + 1);
-      pen.fillStyle = colours.get(stateOf(index));
-      pen.fillRect(x - 1.8, y - 1.8, 3.6, 3.6);
-    }
-    for (const seat of document.querySelectorAll("#block .seat")) {
-      const state = stateOf(Number(seat.dataset.seat));
-      for (const name of states) seat.classList.toggle(name, name === state);
-    }
-    for (const letter of "fhs") {
-      const count = this.#statuses.filter((status) => status === letter).length;
-      find(`#legend .${STATUSES[letter]} output`).value = count.toLocaleString("en");
-    }
+function pressSeat({ target, detail }) {
+  const repeated = detail > 1 && target === lastPressed;
+  lastPressed = target;
+  if (repeated) return;
+  const [{ seat }, state] = [target, target.dataset.state];
+  if (!isPicking()) {
+    say('To pick seats on your turn, switch off "Find the best seats for us" for your party.');
+  } else if (state === "free" || state === "mine") {
+    say("");
+    togglePick(seat);
+  } else {
+    say(`${seatText(seat)} is ${state}.`);
   }
 }
+
+chooser.append(...blocks.map((block) => new Option(blockText(block), block.name)));
+chooser.onchange = () => show(chooser.value);
+
+for (const [selector, by] of [
+  ["#zoom-in", 1],
+  ["#zoom-out", -1],
+]) {
+  find(selector).onclick = () => {
+    const { scrollLeft, scrollTop, scrollWidth, scrollHeight, clientWidth, clientHeight } =
+      viewport;
+    zoom[scale()] = Math.max(0, Math.min(zoom[scale()] + by, ZOOMS[scale()].length - 1));
+    draw();
+    // What was in the middle stays there.
+    const x = ((scrollLeft + clientWidth / 2) / scrollWidth) * viewport.scrollWidth;
+    const y = ((scrollTop + clientHeight / 2) / scrollHeight) * viewport.scrollHeight;
+    viewport.scrollTo(x - viewport.clientWidth / 2, y - viewport.clientHeight / 2);
+  };
+}
+
+const isPreferred = () => visit.account?.preferredBlocks.includes(open.name) ?? false;
+act(find("#prefer-open"), () => prefer(open.name, !isPreferred()));
+act(find("#hold-open"), () => hold({ block: open.name }));
+
+function ownSeats() {
+  if (visit.step === "hold") return visit.hold.seats;
+  const order = visit.step === "order" && shownOrder();
+  if (["paid", "payment_pending"].includes(order.status)) {
+    return order.tickets.filter(({ refund }) => !refund);
+  }
+  return isPicking() ? choices().picked : [];
+}
+
+function drawBlock(mine) {
+  const statuses = visit.statuses.slice(open.first, open.first + open.size);
+  const free = open.standing ? visit.floor.free : statuses.filter((s) => s === "f").length;
+  const prices = priceText(visit.stadium, open.category);
+  write("#block-facts", `${blockTitle(open.name)}: ${free.toLocaleString("en")} free · ${prices}`);
+  find("#standing").hidden = !open.standing;
+  find("#prefer-open").hidden = !visit.account;
+  find("#prefer-open").ariaPressed = isPreferred();
+  const options = visit.step === "seats" && visit.place.options;
+  find("#hold-open").hidden = !(options.recommend || (options && open.standing));
+  write("#hold-open", `Hold ${options.count} here`);
+
+  for (const [offset, button] of seatButtons.entries()) {
+    const state = mine.has(open.first + offset) ? "mine" : STATUSES[statuses[offset]];
+    if (button.dataset.state === state) continue;
+    const { seat, wheelchair } = button;
+    const words = [`Row ${seat.row}, seat ${seat.number}`, state === "mine" ? "yours" : state];
+    button.dataset.state = state;
+    button.className = `seat ${state}${wheelchair ? " wheelchair" : ""}`;
+    button.ariaLabel = `${words.join(", ")}${wheelchair ? ", wheelchair place" : ""}`;
+    button.ariaPressed = state === "mine";
+  }
+}
+
+let drawnStep;
+
+views.push(() => {
+  const own = ownSeats();
+  const arrived = visit.step !== drawnStep;
+  drawnStep = visit.step;
+  if (arrived) openBlock(own[0]?.block);
+  const mine = new Set(own.filter(({ block }) => !blockNamed(block).standing).map(seatIndex));
+
+  [find("#stadium").hidden, find("#block").hidden] = [Boolean(open), !open];
+  for (const part of ["#block-bar", "#stage"]) find(part).hidden = !open;
+  viewport.style.setProperty("--zoom", ZOOMS[scale()][zoom[scale()]]);
+  if (open) {
+    drawBlock(mine);
+  } else {
+    drawStadium(mine, (name) => {
+      show(name);
+      (seatButtons[seatsPerRow / 2] ?? chooser).focus();
+    });
+  }
+  const first = arrived && find("#seats .mine");
+  if (first) {
+    const [seat, view] = [first.getBoundingClientRect(), viewport.getBoundingClientRect()];
+    viewport.scrollBy(seat.x - view.x - view.width / 3, seat.y - view.y - view.height / 2);
+  }
+
+  for (const letter of "fhs") {
+    const seats = visit.statuses.filter((status) => status === letter).length;
+    const all = seats + visit.floor[STATUSES[letter]];
+    write(`#legend .${STATUSES[letter]} span`, all.toLocaleString("en"));
+  }
+  const categories = [...new Set(blocks.map(({ category }) => category))];
+  const prices = categories.map((name) => `${name}: ${priceText(visit.stadium, name)}`);
+  prices.push(`booking fee: ${money(visit.stadium.feePerTicket, visit.stadium)} a ticket`);
+  fill("#prices", prices, (text) => element("li", {}, text));
+});

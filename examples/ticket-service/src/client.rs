@@ -10,6 +10,7 @@ use anyhow::{Context, Result, ensure};
 use axum::body::{Body, to_bytes};
 use axum::http::header::{CONTENT_TYPE, SET_COOKIE};
 use axum::http::{Method, Request, StatusCode};
+use cookie::Cookie;
 use hyper_util::client::legacy::{self, connect::HttpConnector};
 use hyper_util::rt::TokioExecutor;
 use serde_json::Value;
@@ -34,8 +35,8 @@ struct Processes {
 
 pub struct Reply {
     pub status: StatusCode,
-    /// `name=value`, if the reply sets a cookie.
-    pub cookie: Option<String>,
+    /// The name and value of each cookie that the reply sets.
+    pub cookies: Vec<(String, String)>,
     pub json: Value,
 }
 
@@ -94,8 +95,8 @@ impl Client {
         let (head, body) = response?.into_parts();
         let json: Value = serde_json::from_slice(&to_bytes(Body::new(body), 1 << 20).await?)?;
         ensure!(!head.status.is_server_error(), "{json}");
-        let cookie = head.headers.get(SET_COOKIE).and_then(|line| line.to_str().ok());
-        let cookie = cookie.and_then(|line| line.split(';').next()).map(str::to_owned);
-        Ok(Reply { status: head.status, cookie, json })
+        let lines = head.headers.get_all(SET_COOKIE).iter().filter_map(|line| line.to_str().ok());
+        let cookies = lines.flat_map(Cookie::parse).map(|c| (c.name().into(), c.value().into()));
+        Ok(Reply { status: head.status, cookies: cookies.collect(), json })
     }
 }

@@ -2,16 +2,21 @@
 //! who is asking, and passes the question on.
 #![forbid(unsafe_code)]
 
+mod accounts;
 mod admission;
+mod bot_check;
 mod client;
+mod cookies;
 mod pages;
 mod provider;
+mod refunds;
 mod refusal;
 mod routes;
 mod rush;
 mod secrets;
 mod service;
 mod stadium;
+mod tables;
 
 use std::process::ExitCode;
 

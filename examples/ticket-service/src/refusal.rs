@@ -35,6 +35,18 @@ impl From<holdbook::Error> for Refusal {
     }
 }
 
+impl From<sqlx::Error> for Refusal {
+    fn from(error: sqlx::Error) -> Self {
+        Self::fault(error)
+    }
+}
+
+impl From<anyhow::Error> for Refusal {
+    fn from(error: anyhow::Error) -> Self {
+        Self::fault(format_args!("{error:#}"))
+    }
+}
+
 macro_rules! from_rejections {
     ($($rejection:ty),*) => {$(
         impl From<$rejection> for Refusal {

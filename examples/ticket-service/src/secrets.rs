@@ -12,8 +12,12 @@ use jsonwebtoken::{DecodingKey, EncodingKey};
 pub struct Secrets {
     pub signing: EncodingKey,
     pub verifying: DecodingKey,
+    /// Signs and verifies access tokens and refresh tokens.
+    pub session: (EncodingKey, DecodingKey),
     /// Shared with the payment provider.
     pub webhook: hmac::Key,
+    /// What the staff at a gate type in.
+    pub gate: String,
 }
 
 impl Secrets {
@@ -27,14 +31,21 @@ impl Secrets {
             let der = rsa::KeyPair::generate(rsa::KeySize::Rsa2048)?.as_der()?;
             Ok(pem::encode(&pem::Pem::new("PRIVATE KEY", der.as_ref())))
         })?;
-        let webhook = read_or_make(folder, "webhook.secret", random_text)?;
-        ensure!(webhook.trim().len() >= 32, "webhook.secret must have at least 32 characters");
+        let secret = |name: &str| {
+            let text = read_or_make(folder, name, random_text)?.trim().to_owned();
+            ensure!(text.len() >= 32, "{name} must have at least 32 characters");
+            Ok(text)
+        };
+        let session = secret("session.secret")?;
+        let session = session.as_bytes();
         let signing = EncodingKey::from_rsa_pem(private.as_bytes()).context("admission.pem")?;
         let pair = rsa::KeyPair::from_der(signing.as_bytes()).context("admission.pem")?;
         Ok(Self {
             signing,
             verifying: DecodingKey::from_rsa_der(pair.public_key().as_ref()),
-            webhook: hmac::Key::new(hmac::HMAC_SHA256, webhook.trim().as_bytes()),
+            session: (EncodingKey::from_secret(session)?, DecodingKey::from_secret(session)?),
+            webhook: hmac::Key::new(hmac::HMAC_SHA256, secret("webhook.secret")?.as_bytes()),
+            gate: secret("gate.secret")?,
         })
     }
 }

@@ -5,25 +5,27 @@ import hmac
 import json
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from servers import find_program
-from service import PROGRAM, Buyer, eventually, keyed, running
+from service import (
+    CHEAP_PASSWORDS,
+    HELD_WEBHOOKS,
+    PERFORMANCE,
+    PROGRAM,
+    TWO_ADULTS,
+    Buyer,
+    Visitor,
+    eventually,
+    keyed,
+    running,
+    seat_names,
+)
 
 import holdbook
 
-TWO_ADULTS = "308000"
-
-
-@pytest.fixture(scope="module")
-def service(tmp_path_factory):
-    with running(tmp_path_factory.mktemp("service"), "--blocks", "2") as service:
-        yield service
-
-
-@pytest.fixture
-def buyer(service):
-    return Buyer(service).enter()
+SMALL = ["--blocks", "1", *CHEAP_PASSWORDS]
 
 
 def encode(part):
@@ -58,15 +60,10 @@ def assert_token_refused(buyer, bad_token, code):
         ("holds", keyed(block="102")),
         (f"holds/{hold}/release", {}),
         ("orders", keyed(hold=hold, expectedTotal=TWO_ADULTS)),
-        (f"orders/{hold}/cancel", {}),
     ]:
         assert buyer.refusal(path, body) == (403, code), path
     buyer.cookies["admission"] = good_token
     assert buyer.ask(f"holds/{hold}")["status"] == "open"
-
-
-def order_of(buyer):
-    return buyer.ask("orders", keyed(hold=buyer.hold()["id"], expectedTotal=TWO_ADULTS))
 
 
 def webhook(service, order, secret=None, **changes):
@@ -83,7 +80,7 @@ def test_admission_is_an_rs256_token_in_a_guarded_cookie(service, buyer):
     assert decode(claims)["sub"] == buyer.id
     for line in buyer.cookie_lines.values():
         assert {"HttpOnly", "Secure", "SameSite=Lax"} <= set(line.split("; "))
-    assert [file.stat().st_mode & 0o777 for file in service.secrets.iterdir()] == [0o600] * 2
+    assert [file.stat().st_mode & 0o777 for file in service.secrets.iterdir()] == [0o600] * 4
 
 
 def test_a_token_as_these_tests_make_it_is_good(buyer):
@@ -152,20 +149,21 @@ def test_a_price_that_the_buyer_changed_is_refused(buyer):
     assert buyer.refusal("orders", cheap) == (409, "ticket_price_changed")
     free = keyed(hold=hold, expectedTotal="0", priceTypes=["free", "free"])
     assert buyer.refusal("orders", free) == (422, "ticket_price_not_found")
-    family = keyed(hold=hold, expectedTotal="231000", priceTypes=["adult", "child"])
-    assert buyer.ask("orders", family)["total"] == "231000"
+    comp = keyed(hold=hold, expectedTotal="4000", priceTypes=["comp", "comp"])
+    assert buyer.refusal("orders", comp) == (403, "ticket_price_not_offered")
+    assert {price["priceType"] for price in buyer.ask("stadium")["prices"]} == {"adult", "child"}
+    family = keyed(hold=hold, expectedTotal="235000", priceTypes=["adult", "child"])
+    assert buyer.ask("orders", family)["total"] == "235000"
 
 
 def test_a_price_that_staff_changed_after_the_hold_is_refused(tmp_path):
-    with running(tmp_path, "--blocks", "1") as service:
+    with running(tmp_path, *SMALL, "--standing", "0") as service:
         buyer = Buyer(service).enter()
         hold = buyer.hold()["id"]
-        with holdbook.open(service.database, name="tickets") as book:
-            change = keyed(id="opening-night", prices=[{"category": "lower", "amount": "200000"}])
-            book.call("ticketing.configure_performance", change)
+        service.configure(prices=[{"category": "lower", "amount": "200000"}])
         status, reply = buyer.send("orders", keyed(hold=hold, expectedTotal=TWO_ADULTS))
-        assert (status, reply["code"], reply["total"]) == (409, "ticket_price_changed", "400000")
-        assert buyer.ask("orders", keyed(hold=hold, expectedTotal="400000"))["total"] == "400000"
+        assert (status, reply["code"], reply["total"]) == (409, "ticket_price_changed", "404000")
+        assert buyer.ask("orders", keyed(hold=hold, expectedTotal="404000"))["total"] == "404000"
 
 
 @pytest.mark.parametrize("field", [{"channel": "box_office"}, {"buyer": "x"}, {"total": "1"}])
@@ -176,7 +174,7 @@ def test_a_field_that_is_not_the_buyers_to_choose_is_refused(buyer, field):
 
 
 def test_bad_requests_are_told_why(service, buyer):
-    assert service.send("/api/queue")[1]["code"] == "session_missing"
+    assert service.send("/api/queue")[1]["code"] == "access_required"
     assert service.send("/api/session", "{}", {"content-type": "text/plain"})[0] == 415
     assert buyer.refusal("options", keyed(count=9)) == (422, "too_many_seats")
     assert buyer.refusal("options", {"key": "k" * 20_000, "count": 1}) == (413, "invalid_input")
@@ -186,7 +184,7 @@ def test_bad_requests_are_told_why(service, buyer):
 
 
 def test_only_a_signed_webhook_for_the_whole_price_sells_the_seats(service, buyer):
-    order = order_of(buyer)
+    order = buyer.order()
     assert webhook(service, order, secret=b"a guess")[0] == 403
     assert service.send("/webhooks/payment", "{}")[0] == 403
     assert webhook(service, order, id="short", amount="1000")[1]["status"] == "refund_due"
@@ -201,18 +199,26 @@ def test_only_a_signed_webhook_for_the_whole_price_sells_the_seats(service, buye
 
 
 def test_after_a_declined_card_the_buyer_pays_with_another(buyer):
-    path = f"orders/{order_of(buyer)['id']}"
+    path = f"orders/{buyer.order()['id']}"
     for failures in [1, 2]:
         buyer.ask(f"{path}/pay", {"declined": True})
-        eventually(lambda count=failures: buyer.ask(path)["failedPayments"] == count)
+        buyer.service.deliver_webhooks()
+        assert buyer.ask(path)["failedPayments"] == failures
         assert buyer.ask(path)["status"] == "payment_pending"
     buyer.ask(f"{path}/pay", {"declined": False})
-    eventually(lambda: buyer.ask(path)["status"] == "paid")
+    # Another tab's card, while the first is unconfirmed, is not charged.
+    buyer.ask(f"{path}/pay", {"declined": True})
+    buyer.service.deliver_webhooks()
+    order = buyer.ask(path)
+    assert (order["status"], order["failedPayments"]) == ("paid", 2)
+    assert (
+        len(buyer.service.sql("SELECT 1 FROM provider_charges WHERE customer = ?", buyer.id)) == 3
+    )
     assert buyer.refusal(f"{path}/pay", {"declined": False}) == (409, "order_not_pending")
 
 
 def test_a_payment_ends_its_buyers_admission_once(service, buyer):
-    order = order_of(buyer)
+    order = buyer.order()
     webhook(service, order)
     assert buyer.ask("queue")["status"] == "ended"
     buyer.enter()
@@ -221,9 +227,9 @@ def test_a_payment_ends_its_buyers_admission_once(service, buyer):
 
 
 def test_a_waiting_buyer_gets_no_token_and_keeps_the_place_over_a_restart(tmp_path):
-    options = ["--blocks", "1", "--max-inside", "1", "--same-site", "none"]
+    options = [*SMALL, "--max-inside", "1", "--same-site", "none"]
     with running(tmp_path, *options) as service:
-        inside, waiting = Buyer(service).enter(), Buyer(service).join()
+        inside, waiting = Buyer(service).enter(), Buyer(service).skip_check().join()
         assert {"SameSite=None", "Partitioned"} <= set(inside.cookie_lines["admission"].split("; "))
     with running(tmp_path, *options) as service:
         inside.service = waiting.service = service
@@ -232,6 +238,77 @@ def test_a_waiting_buyer_gets_no_token_and_keeps_the_place_over_a_restart(tmp_pa
         assert waiting.refusal("holds", keyed(block="101")) == (403, "token_missing")
         waiting.cookies["admission"] = token(waiting)
         assert waiting.refusal("holds", keyed(block="101")) == (403, "not_admitted")
+
+
+def test_each_start_has_only_its_own_options_and_loses_no_webhook(tmp_path):
+    names = ["maxInside", "admitPerSecond", "holdSeconds", "paymentSeconds"]
+    options = "--max-inside 1 --admit-per-second 7 --hold-seconds 700 --payment-seconds 7000"
+
+    def settings(service):
+        return [service.staff("performance", {"id": PERFORMANCE})["settings"][n] for n in names]
+
+    with running(tmp_path, *SMALL, *options.split(), *HELD_WEBHOOKS) as service:
+        assert settings(service) == [1, 7, 700, 7000]
+        inside, waiting = Buyer(service).enter(), Buyer(service).skip_check().join()
+        path = f"orders/{inside.order()['id']}"
+        inside.ask(f"{path}/pay", {"declined": False})
+        assert waiting.ask("queue")["status"] == "waiting"
+    with running(tmp_path, *SMALL) as service:
+        assert settings(service) == [0, 100, 300, 600]
+        inside.service = waiting.service = service
+        eventually(lambda: waiting.ask("queue")["status"] == "admitted")
+        assert inside.ask(path)["awaitingConfirmation"]
+        service.deliver_webhooks()
+        assert inside.ask(path)["status"] == "paid"
+
+    command = [PROGRAM, "serve", "--port", "0", "--blocks", "2"]
+    done = subprocess.run(
+        command, cwd=tmp_path, capture_output=True, text=True, timeout=120, check=False
+    )
+    assert (done.returncode, "or a new --book" in done.stderr) == (1, True)
+
+
+def test_an_order_can_be_cancelled_after_the_admission_has_ended(buyer):
+    order = buyer.order()
+    buyer.ask("leave", keyed())
+    del buyer.cookies["admission"]
+    assert buyer.ask(f"orders/{order['id']}/cancel", {})["status"] == "cancelled"
+
+
+def test_a_refund_is_paid_once_even_after_a_crash_and_cash_is_left_to_staff(tmp_path):
+    def cancel(book, order, position):
+        request = {"order": order["id"], "seat": seat_names(order["tickets"])[position]}
+        return book.call("ticketing.cancel_ticket", request)["tickets"][position]["refund"]
+
+    with running(tmp_path, *SMALL) as service:
+        order, cash = Buyer(service).enter().buy(), service.sell(block="101", count=1)
+    with holdbook.open(f"sqlite:///{service.file}", name="tickets") as book:
+        refunds = [cancel(book, cash, 0), cancel(book, order, 0), cancel(book, order, 1)]
+    # A worker has asked the provider for one of them, and died before it told the book.
+    paid = [refunds[1], f"charge-{order['id']}", 156000]
+    service.sql("INSERT INTO provider_refunds VALUES (?, ?, ?)", *paid)
+
+    with running(tmp_path, *SMALL) as service, running(tmp_path, *SMALL):
+
+        def statuses():
+            return [service.staff("payment", {"id": refund})["status"] for refund in refunds]
+
+        eventually(lambda: statuses() == ["refund_due", "refunded", "refunded"])
+        paid = service.sql("SELECT idempotency_key, amount FROM provider_refunds")
+        assert sorted(paid) == sorted((refund, 156000) for refund in refunds[1:])
+
+
+def test_a_ticket_gets_in_once_at_two_gates(service, buyer):
+    ticket = buyer.buy()["tickets"][0]["id"]
+    staff = {"authorization": f"Bearer {(service.secrets / 'gate.secret').read_text()}"}
+
+    def scan(_):
+        return service.send("/api/check-in", json.dumps(keyed(ticket=ticket)), staff)[1].get("code")
+
+    assert buyer.refusal("check-in", keyed(ticket=ticket)) == (403, "gate_key_wrong")
+    with ThreadPoolExecutor() as gates:
+        assert set(gates.map(scan, range(2))) == {None, "ticket_already_used"}
+    assert Visitor(service).refusal("codes", {"ticket": ticket}) == (401, "access_required")
 
 
 def test_a_damaged_key_stops_the_start(tmp_path):

@@ -8,7 +8,10 @@ import pytest
 from servers import Postgresql
 from service import PROGRAM
 
-SMALL = "--buyers 400 --blocks 2 --admit-per-second 40 --deadline-seconds 4 --timeout-seconds 600"
+SMALL = (
+    "--buyers 200 --blocks 1 --standing 60 --admit-per-second 40 --deadline-seconds 4"
+    " --timeout-seconds 600"
+)
 OPTIONS = os.environ.get("RUSH_OPTIONS", SMALL).split()
 
 
@@ -35,18 +38,21 @@ def paid(record):
 def test_the_rush_passes_every_check_with_a_process_killed(rush):
     output, record = rush[0], json.loads(rush[1])
     assert "killed one process" in output
-    assert sum(line.startswith("ok ") for line in output.splitlines()) == 5
-    assert len(record["admitted"]) == int(OPTIONS[OPTIONS.index("--buyers") + 1])
+    assert sum(line.startswith("ok ") for line in output.splitlines()) == 8
+    assert len(record["joined"]) == int(OPTIONS[OPTIONS.index("--buyers") + 1])
     # Without these, the checks would have had nothing to find.
-    assert record["refunds"] and "of which 0 failed" not in output
+    assert record["paid_back"] and "of which 0 failed" not in output
     assert record["longest_queue"] > len(record["admitted"]) / 8
     assert {"found no seats", "left a hold"} <= {visit["outcome"] for visit in record["visits"]}
+    assert record["floor_sold"] > 0
+    bots = {"idle", "hasty", "ruled", "metronome", "replaying"}
+    assert {visit["bot"] for visit in record["visits"]} == {None, *bots}
     purchases = [visit["purchase"] for visit in record["visits"] if visit["purchase"]]
     assert any(p["late"] for p in purchases) and any(p["twice"] for p in purchases)
 
 
 def seat_on_two_tickets(record):
-    first, second = paid(record)[:2]
+    first, second = [p for p in paid(record) if p["tickets"][0]["block"] != "Floor"][:2]
     second["tickets"][0].update({n: first["tickets"][0][n] for n in ["block", "row", "number"]})
 
 
@@ -90,14 +96,43 @@ def charged_twice(record):
 
 
 def punctual_payment_refunded(record):
-    order = record["refunds"][0][0]
+    order = record["paid_back"][0][0]
     purchases = (visit["purchase"] for visit in record["visits"] if visit["purchase"])
     next(purchase for purchase in purchases if purchase["order"] == order)["overdue"] = False
 
 
 def refunded_and_seated(record):
     paid(record)[0]["overdue"] = True
-    record["refunds"].append([paid(record)[0]["order"], paid(record)[0]["charged"]])
+    for refunds in [record["paid_back"], record["refunded"]]:
+        refunds.append([paid(record)[0]["order"], paid(record)[0]["charged"]])
+
+
+def floor_oversold(record):
+    record["floor_capacity"] = record["floor_sold"] - 1
+
+
+def place_sold_to_nobody(record):
+    record["floor_sold"] += 1
+
+
+def place_still_held(record):
+    record["floor_held"] = 1
+
+
+def bot_let_in(record):
+    next(visit for visit in record["visits"] if visit["bot"])["outcome"] = "left a hold"
+
+
+def bot_with_an_order(record):
+    record["ordered"].append(next(visit["buyer"] for visit in record["visits"] if visit["bot"]))
+
+
+def fees_off_by_one(record):
+    record["fees"] += 1
+
+
+def refund_unknown_to_the_book(record):
+    record["refunded"].pop()
 
 
 def audit_finding(record):
@@ -119,6 +154,13 @@ def audit_finding(record):
         (charged_twice, "money equals tickets"),
         (punctual_payment_refunded, "money equals tickets"),
         (refunded_and_seated, "money equals tickets"),
+        (fees_off_by_one, "money equals tickets"),
+        (floor_oversold, "the floor is not oversold"),
+        (place_sold_to_nobody, "the floor is not oversold"),
+        (place_still_held, "no seat stays held"),
+        (bot_let_in, "no bot gets a seat"),
+        (bot_with_an_order, "no bot gets a seat"),
+        (refund_unknown_to_the_book, "each refund is paid once"),
         (audit_finding, "the book has nothing to report"),
     ],
 )

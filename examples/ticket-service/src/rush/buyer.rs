@@ -1,81 +1,36 @@
-//! One buyer of the rush, who knows the service only by its HTTP API.
+//! One buyer of the rush, who knows the service only by its HTTP API: from sign-up to admission.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::SeqCst};
-use std::time::{Duration, Instant};
+use std::sync::atomic::Ordering::SeqCst;
+use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
+use axum::http::StatusCode;
 use fastrand::Rng;
+use holdbook::Time;
 use holdbook::ticketing::TicketOrderId;
-use holdbook::{Money, Time};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tokio::sync::{Semaphore, SetOnce};
 
+use super::crowd::Crowd;
 use super::evidence::{Purchase, Visit};
-use crate::client::{Client, Reply};
-use crate::provider::{Charge, Delivery, Provider};
-use crate::stadium;
+use super::player::{self, Bot};
+use crate::bot_check::Round;
+use crate::client::Reply;
+use crate::provider::Delivery;
 
-/// Each lane has this many requests under way at most, to fit the usual limit of 1,024 open files.
-const LANE: usize = 128;
-const TAGS: [&str; 7] = ["lower", "middle", "upper", "north", "east", "south", "west"];
-
-pub struct Crowd {
-    client: Client,
-    provider: Provider,
-    /// Separate lanes, so that the queue's polls do not hold up those who are inside.
-    entrance: Semaphore,
-    queue: Semaphore,
-    shop: Semaphore,
-    start: Instant,
-    /// When the last buyer who held seats left the shop.
-    last_hold: AtomicU64,
-    pub seats_held: AtomicUsize,
-    pub joined: AtomicU32,
-    /// Set once the cap on admissions is lifted.
-    pub doors: SetOnce<()>,
-}
-
-impl Crowd {
-    pub fn new(client: Client, provider: Provider) -> Self {
-        let [entrance, queue, shop] = [LANE; 3].map(Semaphore::new);
-        let (start, last_hold, seats_held) = (Instant::now(), 0.into(), 0.into());
-        let (joined, doors) = (0.into(), SetOnce::new());
-        Self {
-            client,
-            provider,
-            entrance,
-            queue,
-            shop,
-            start,
-            last_hold,
-            seats_held,
-            joined,
-            doors,
-        }
-    }
-
-    /// How long ago the last deadline on a seat was set, at least.
-    pub fn quiet_for(&self) -> Duration {
-        Duration::from_micros(self.micros().saturating_sub(self.last_hold.load(SeqCst)))
-    }
-
-    fn micros(&self) -> u64 {
-        self.start.elapsed().as_micros() as u64
-    }
-}
-
-struct Buyer {
-    crowd: Arc<Crowd>,
-    random: Rng,
-    cookies: Vec<String>,
+pub struct Buyer {
+    pub crowd: Arc<Crowd>,
+    pub random: Rng,
+    pub id: String,
+    bot: Option<Bot>,
+    cookies: BTreeMap<String, String>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Place {
-    buyer: String,
     status: String,
     now: Time,
     estimated_at: Option<Time>,
@@ -83,29 +38,28 @@ struct Place {
     next_poll_ms: Option<i64>,
 }
 
-/// A new place in the queue, and when it was asked for and given by the rush's own clock.
-struct Joined {
-    sent: u64,
-    answered: u64,
-    place: Place,
-}
-
-pub async fn visit(crowd: Arc<Crowd>, mut random: Rng) -> Result<Visit> {
+/// The visit of the buyer at `index` in the crowd, who may prefer one of `blocks`.
+pub async fn visit(
+    crowd: Arc<Crowd>,
+    mut random: Rng,
+    index: usize,
+    blocks: Arc<[String]>,
+) -> Result<Visit> {
     let count = [1, 1, 2, 2, 2, 2, 3, 4, 4, 5, 6, 8][random.usize(..12)];
     let (split, wheelchair) = (random.bool(), random.u8(..100) == 0);
     let options =
         json!({ "key": "options", "count": count, "allowSplit": split, "wheelchair": wheelchair });
-    let mut buyer = Buyer { crowd: crowd.clone(), random, cookies: Vec::new() };
-    let (doors_were_open, mut joined) = {
+    let preferred = random.choice(blocks.iter()).filter(|_| random.u8(..4) == 0);
+    let mut buyer = Buyer::new(&crowd, random, Bot::at(index));
+    let joined = {
         let _turn = crowd.entrance.acquire().await?;
-        (crowd.doors.initialized(), buyer.join(options).await?)
+        buyer.sign_up(index, preferred).await?;
+        buyer.join(options).await?
     };
-    if !doors_were_open {
-        crowd.doors.wait().await;
-        // It may have been made under the cap, even if it arrived after the doors opened.
-        joined.place.estimated_at = None;
-    }
-    let visit = buyer.wait_for_admission(joined).await?;
+    buyer.take_check().await?;
+    // An estimate that was made under the cap would be far too long.
+    crowd.doors.wait().await;
+    let visit = buyer.wait_for_turn(joined).await?;
 
     let (outcome, order) = {
         let _turn = crowd.shop.acquire().await?;
@@ -122,16 +76,16 @@ pub async fn visit(crowd: Arc<Crowd>, mut random: Rng) -> Result<Visit> {
 /// seats, and only then does the first payment arrive. Each step waits for the one before, so every
 /// rush has a sale, a repeated webhook and a refund to check, whatever the crowd's timing is.
 pub async fn lose_seats_to_next(crowd: &Arc<Crowd>, seeds: &mut Rng) -> Result<[Visit; 2]> {
-    let mut arrive = || Buyer { crowd: crowd.clone(), random: seeds.fork(), cookies: Vec::new() };
-    let (mut first, mut second) = (arrive(), arrive());
+    let [mut first, mut second] = [seeds.fork(), seeds.fork()].map(|r| Buyer::new(crowd, r, None));
+    let (mut lost, mut won) = tokio::try_join!(first.enter_as_pair(0), second.enter_as_pair(1))?;
 
-    let (mut lost, unpaid) = first.order_best_pair().await?;
+    let unpaid = first.order_best_seats().await?;
     let path = format!("/api/orders/{}", TicketOrderId::deserialize(&unpaid["id"])?);
     while first.ask(&path, None).await?["status"] == "payment_pending" {
         tokio::time::sleep(Duration::from_millis(100)).await;
     }
     // Even if this order expires too, its payment finds the seats free and buys them.
-    let (mut won, order) = second.order_best_pair().await?;
+    let order = second.order_best_seats().await?;
     let twice = Delivery { late: false, twice: true };
     won.purchase = Some(second.check_out(&order, Some(twice)).await?);
 
@@ -141,22 +95,37 @@ pub async fn lose_seats_to_next(crowd: &Arc<Crowd>, seeds: &mut Rng) -> Result<[
 }
 
 impl Buyer {
-    async fn send(&mut self, path: &str, body: Option<Value>) -> Result<Reply> {
-        let (cookies, body) = (self.cookies.join("; "), body.map(|body| body.to_string()));
+    fn new(crowd: &Arc<Crowd>, random: Rng, bot: Option<Bot>) -> Self {
+        Self { crowd: crowd.clone(), random, id: String::new(), bot, cookies: BTreeMap::new() }
+    }
+
+    async fn send_once(&mut self, path: &str, body: Option<&Value>) -> Result<Reply> {
+        let cookies = self.cookies.iter().map(|(name, value)| format!("{name}={value}"));
+        let (cookies, body) = (cookies.collect::<Vec<_>>().join("; "), body.map(Value::to_string));
         let mut reply = self.crowd.client.send(path, ("cookie", &cookies), body.as_deref()).await?;
-        self.cookies.extend(reply.cookie.take());
+        self.cookies.extend(reply.cookies.drain(..));
         Ok(reply)
     }
 
+    /// Refreshes the session when the access token has run out, as the page does.
+    pub async fn send(&mut self, path: &str, body: Option<Value>) -> Result<Reply> {
+        let reply = self.send_once(path, body.as_ref()).await?;
+        if reply.json["code"] != "access_required" {
+            return Ok(reply);
+        }
+        self.send_once("/api/session/refresh", Some(&json!({}))).await?;
+        self.send_once(path, body.as_ref()).await
+    }
+
     /// A request that has no reason to be refused.
-    async fn ask(&mut self, path: &str, body: Option<Value>) -> Result<Value> {
+    pub async fn ask(&mut self, path: &str, body: Option<Value>) -> Result<Value> {
         let reply = self.send(path, body).await?;
         ensure!(reply.status.is_success(), "{path} was refused: {}", reply.json);
         Ok(reply.json)
     }
 
     /// A request that can lose a race, which gives `code`.
-    async fn race(&mut self, path: &str, body: Value, code: &str) -> Result<Option<Value>> {
+    pub async fn race(&mut self, path: &str, body: Value, code: &str) -> Result<Option<Value>> {
         match self.send(path, Some(body)).await? {
             reply if reply.status.is_success() => Ok(Some(reply.json)),
             reply if reply.json["code"] == code => Ok(None),
@@ -164,127 +133,83 @@ impl Buyer {
         }
     }
 
-    async fn join(&mut self, options: Value) -> Result<Joined> {
-        self.ask("/api/session", Some(json!({}))).await?;
-        self.ask("/api/options", Some(options)).await?;
-        let sent = self.crowd.micros();
-        let place = self.ask("/api/queue", Some(json!({}))).await?;
-        self.crowd.joined.fetch_add(1, SeqCst);
-        Ok(Joined { sent, answered: self.crowd.micros(), place: Place::deserialize(place)? })
+    async fn sign_up(&mut self, index: usize, preferred: Option<&String>) -> Result<()> {
+        let email = format!("buyer-{index}@example.com");
+        let credentials = json!({ "email": email, "password": self.random.u128(..).to_string() });
+        self.id = String::deserialize(&self.ask("/api/accounts", Some(credentials)).await?["id"])?;
+        if let Some(block) = preferred {
+            let wish = json!({ "block": block, "preferred": true });
+            self.ask("/api/account/blocks", Some(wish)).await?;
+        }
+        Ok(())
     }
 
-    /// The visit so far, which has no outcome yet.
-    async fn wait_for_admission(&mut self, joined: Joined) -> Result<Visit> {
-        let (crowd, mut place) = (self.crowd.clone(), joined.place);
-        while let ("waiting", Some(poll)) = (place.status.as_str(), place.next_poll_ms) {
+    /// The visit so far, which has only joined.
+    async fn join(&mut self, options: Value) -> Result<Visit> {
+        self.ask("/api/options", Some(options)).await?;
+        let join_sent = self.crowd.micros();
+        self.ask("/api/queue", Some(json!({}))).await?;
+        self.crowd.joined.fetch_add(1, SeqCst);
+        // One in five goes on without an access token, so that even a short rush has refreshes.
+        if self.random.u8(..5) == 0 {
+            self.cookies.remove("access");
+        }
+        let (buyer, bot, join_answered) = (self.id.clone(), self.bot, self.crowd.micros());
+        Ok(Visit { buyer, bot, join_sent, join_answered, ..Visit::default() })
+    }
+
+    /// Plays rounds until there is a final verdict.
+    async fn take_check(&mut self) -> Result<()> {
+        let crowd = self.crowd.clone();
+        while self.bot != Some(Bot::Idle) {
+            let turn = crowd.queue.acquire().await?;
+            let round = self.race("/api/check/rounds", json!({}), "check_not_due").await?;
+            drop(turn);
+            let Some(round) = round.map(Round::deserialize).transpose()? else { break };
+            let recording = crowd.recording.get().map_or(&[][..], Vec::as_slice);
+            let catches = player::play(&round, self.bot, recording, &mut self.random);
+            let times: Vec<_> = catches.iter().map(|catch| catch.at).collect();
+            tokio::time::sleep(Duration::from_millis(times.last().map_or(0, |at| (*at).into())))
+                .await;
+
+            let _turn = crowd.queue.acquire().await?;
+            let path = format!("/api/check/rounds/{}", round.number);
+            let reply = self.send(&path, Some(json!({ "catches": catches }))).await?;
+            // A round that was sent again is refused if the killed process had scored it.
+            let taken = reply.status.is_success() || reply.status == StatusCode::CONFLICT;
+            ensure!(taken, "{path} was refused: {}", reply.json);
+            if self.bot.is_none() && !crowd.recording.initialized() {
+                crowd.recording.set(times).ok();
+            }
+            if reply.json["verdict"] == "pass" {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    async fn wait_for_turn(&mut self, joined: Visit) -> Result<Visit> {
+        let crowd = self.crowd.clone();
+        loop {
+            let turn = crowd.queue.acquire().await?;
+            let place = Place::deserialize(self.ask("/api/queue", None).await?)?;
+            drop(turn);
+            let ("waiting", Some(poll)) = (place.status.as_str(), place.next_poll_ms) else {
+                let status = place.status;
+                ensure!(self.bot.is_some() || status == "admitted", "a buyer is {status}");
+                return Ok(Visit { admitted_at: place.admitted_at.map(Time::millis), ..joined });
+            };
             // Polling less often than a page does leaves one machine enough to run the service too.
             let half_way =
                 place.estimated_at.map_or(0, |at| (at.millis() - place.now.millis()) / 2);
             tokio::time::sleep(Duration::from_millis(poll.max(half_way).unsigned_abs())).await;
-            let _turn = crowd.queue.acquire().await?;
-            place = Place::deserialize(self.ask("/api/queue", None).await?)?;
         }
-        let admitted = place.admitted_at.with_context(|| format!("a buyer is {}", place.status))?;
-        Ok(Visit {
-            buyer: place.buyer,
-            join_sent: joined.sent,
-            join_answered: joined.answered,
-            admitted_at: admitted.millis(),
-            outcome: String::new(),
-            purchase: None,
-        })
     }
 
-    /// Joins the queue and orders the two best seats of the first block.
-    async fn order_best_pair(&mut self) -> Result<(Visit, Value)> {
+    async fn enter_as_pair(&mut self, index: usize) -> Result<Visit> {
+        self.sign_up(index, None).await?;
         let joined = self.join(json!({ "key": "options", "count": 2 })).await?;
-        let visit = self.wait_for_admission(joined).await?;
-        let block = stadium::blocks().next().context("the stadium has no blocks")?.name;
-        let hold = self.ask("/api/holds", Some(json!({ "key": "hold", "block": block }))).await?;
-        let seats = hold["seats"].as_array().context("a hold has no seats")?;
-        let order = self.order(&hold["id"], seats).await?.context("a hold ended early")?;
-        Ok((Visit { outcome: "ordered".into(), ..visit }, order))
+        self.take_check().await?;
+        Ok(Visit { outcome: "ordered".into(), ..self.wait_for_turn(joined).await? })
     }
-
-    /// How far the buyer came, and the order if there is one.
-    async fn shop(&mut self) -> Result<(&'static str, Option<Value>)> {
-        let tag = TAGS[self.random.usize(..TAGS.len())];
-        let taste = json!({ "preferences": [{ "tag": tag, "weight": 1 }] });
-        let mut hold = None;
-        for attempt in 0..3 {
-            let ranked = self.ask("/api/recommendations", Some(taste.clone())).await?;
-            let Some(pick) = self.random.choice(ranked.as_array().context("not a list")?) else {
-                break;
-            };
-            let choice = json!({ "key": format!("hold-{attempt}"), "block": pick["block"] });
-            hold = self.race("/api/holds", choice, "no_seats_together").await?;
-            if hold.is_some() {
-                break;
-            }
-        }
-        let Some(hold) = hold else { return Ok(("found no seats", None)) };
-        let seats = hold["seats"].as_array().context("a hold has no seats")?;
-        self.crowd.seats_held.fetch_add(seats.len(), SeqCst);
-
-        let outcome = if self.random.u8(..10) == 0 {
-            ("left a hold", None)
-        } else {
-            let order = self.order(&hold["id"], seats).await?;
-            (if order.is_some() { "ordered" } else { "ordered too late" }, order)
-        };
-        self.crowd.last_hold.fetch_max(self.crowd.micros(), SeqCst);
-        Ok(outcome)
-    }
-
-    async fn order(&mut self, hold: &Value, seats: &[Value]) -> Result<Option<Value>> {
-        let (mut kinds, mut total) = (Vec::new(), 0);
-        for seat in seats {
-            let kind = if self.random.u8(..4) == 0 { "child" } else { "adult" };
-            let listed =
-                stadium::prices().find(|price| seat["category"] == price.0 && kind == price.1);
-            total += listed.context("a seat has no price")?.2;
-            kinds.push(kind);
-        }
-        let total = total.to_string();
-        let basket =
-            json!({ "key": "order", "hold": hold, "priceTypes": kinds, "expectedTotal": total });
-        self.race("/api/orders", basket, "seat_hold_ended").await
-    }
-
-    /// One in twenty never pays, and one in twenty pays with a second card after the first is
-    /// declined.
-    async fn pay(&mut self, order: &Value) -> Result<Purchase> {
-        let (luck, delivery) = (self.random.u8(..20), Delivery::pick(&mut self.random));
-        if luck == 1 {
-            let (id, total) = id_and_total(order)?;
-            let at_once = Delivery { late: false, ..delivery };
-            self.crowd.provider.report(&Charge::declined(id, total, 0), at_once).await?;
-        }
-        self.check_out(order, (luck > 0).then_some(delivery)).await
-    }
-
-    /// Has the order charged, unless there is no `delivery`, and reads what became of it.
-    async fn check_out(&mut self, order: &Value, delivery: Option<Delivery>) -> Result<Purchase> {
-        let (id, total) = id_and_total(order)?;
-        if let Some(delivery) = delivery {
-            self.crowd.provider.report(&Charge::accepted(id, total), delivery).await?;
-        }
-        // In no lane: behind a long queue's polls, every payment would look overdue.
-        let order = self.ask(&format!("/api/orders/{id}"), None).await?;
-        Ok(Purchase {
-            order: id.to_string(),
-            charged: delivery.map_or(0, |_| total.minor() as i64),
-            late: delivery.is_some_and(|delivery| delivery.late),
-            overdue: Time::deserialize(&order["now"])? >= Time::deserialize(&order["expiresAt"])?,
-            twice: delivery.is_some_and(|delivery| delivery.twice),
-            tickets: match order["status"] == "paid" {
-                true => Deserialize::deserialize(&order["tickets"])?,
-                false => Vec::new(),
-            },
-        })
-    }
-}
-
-fn id_and_total(order: &Value) -> Result<(TicketOrderId, Money)> {
-    Ok((Deserialize::deserialize(&order["id"])?, Deserialize::deserialize(&order["total"])?))
 }

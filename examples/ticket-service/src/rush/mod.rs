@@ -2,8 +2,11 @@
 //! address, so it cannot be aimed at anything else.
 
 mod buyer;
+mod crowd;
 mod evidence;
+mod player;
 mod process;
+mod shopping;
 mod verdict;
 
 use std::path::PathBuf;
@@ -17,14 +20,15 @@ use holdbook::Operations;
 use holdbook::ticketing::ConfigurePerformance;
 use tokio::task::JoinSet;
 
-use self::buyer::Crowd;
+use self::crowd::Crowd;
 use self::evidence::{Evidence, Visit};
 use self::process::Process;
 use crate::client::Client;
 use crate::provider::Provider;
 use crate::secrets::{Secrets, random_text};
 use crate::service::open_book;
-use crate::stadium::{BLOCKS, PERFORMANCE, ROWS, SEATS_PER_ROW};
+use crate::stadium::{self, BLOCKS, FLOOR_CAPACITY, PERFORMANCE};
+use crate::tables::Tables;
 
 /// The frozen process is killed once this many checks in a row have found requests stuck on it.
 /// Checks are counted and not timed, so that a stall of the rush itself counts as only one.
@@ -38,12 +42,18 @@ pub struct Rush {
     /// the database, which gets a new book (a temporary SQLite file)
     #[argh(option)]
     database: Option<String>,
-    /// how many buyers come at once, up to a million (50000)
+    /// how many come at once, up to a million, of whom one in twenty is a bot (50000)
     #[argh(option, default = "50_000")]
     buyers: u32,
     /// how many of the stadium's blocks are on sale (107)
     #[argh(option, default = "BLOCKS")]
     blocks: usize,
+    /// how many standing places are on sale (2000)
+    #[argh(option, default = "FLOOR_CAPACITY")]
+    standing: u16,
+    /// the memory that hashing a password costs (8, far below the service's default)
+    #[argh(option, default = "8")]
+    password_memory_kib: u32,
     /// how many buyers are admitted each second, once half have joined (500)
     #[argh(option, default = "500")]
     admit_per_second: u32,
@@ -101,6 +111,8 @@ impl Rush {
             ("--book", name.clone()),
             ("--secrets", folder.path().display().to_string()),
             ("--blocks", self.blocks.to_string()),
+            ("--standing", self.standing.to_string()),
+            ("--password-memory-kib", self.password_memory_kib.to_string()),
             // These two last until the doors open. The cap makes a long queue on any machine, and
             // the short time to pay is for `buyer::lose_seats_to_next`.
             ("--max-inside", "2".into()),
@@ -111,8 +123,11 @@ impl Rush {
         let client = Client::new(vec![survivor.address, victim.address]);
         let deadline = Duration::from_secs(self.deadline_seconds.into());
         let key = Secrets::in_folder(folder.path())?.webhook;
-        let provider = Provider::new(client.clone(), key, 2 * deadline);
-        let crowd = Arc::new(Crowd::new(client.clone(), provider));
+        let provider = Provider::new(client.clone(), key, Tables::open(&database, &name).await?);
+        let crowd = Arc::new(Crowd::new(client.clone(), provider, 2 * deadline));
+        let blocks = stadium::blocks(self.blocks, self.standing);
+        let seats = blocks.iter().map(|block| block.size as usize).sum::<usize>();
+        let blocks: Arc<[_]> = blocks.into_iter().map(|block| block.name).collect();
 
         let (start, mut seeds) = (Instant::now(), fastrand::Rng::with_seed(self.seed));
         let mut visits = Vec::new();
@@ -120,9 +135,8 @@ impl Rush {
             visits.extend(buyer::lose_seats_to_next(&crowd, &mut seeds).await?);
         }
         let mut buyers: JoinSet<_> = (visits.len()..self.buyers as usize)
-            .map(|_| buyer::visit(crowd.clone(), seeds.fork()))
+            .map(|index| buyer::visit(crowd.clone(), seeds.fork(), index, blocks.clone()))
             .collect();
-        let seats = self.blocks * (ROWS * SEATS_PER_ROW) as usize;
         let mut victim = Some(victim);
         let mut tick = tokio::time::interval(Duration::from_millis(10));
         let mut reported = Instant::now();
@@ -161,7 +175,7 @@ impl Rush {
         tokio::time::sleep((deadline + Duration::from_secs(1)).saturating_sub(crowd.quiet_for()))
             .await;
         let book = open_book(&database, &name).await?;
-        let evidence = Evidence::gather(&book, visits).await;
+        let evidence = Evidence::gather(&book, &crowd.provider, visits, self.standing).await;
         book.close().await;
         evidence
     }
