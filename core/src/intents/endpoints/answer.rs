@@ -5,32 +5,12 @@ use serde_json::{Value, json};
 use super::error_reply;
 use crate::intents::families::evm::{ClassifySendError, SendErrorKind, classify_send_error};
 use crate::intents::model::json::{detail, message, number};
-use crate::intents::model::{NodeJson, SanitizeError, sanitize_error};
+use crate::intents::model::{NodeJson, SanitizeError, is_rate_limit, sanitize_error};
 
 const MAX_ERROR_CHARS: usize = 10_000;
 const TOO_MANY_REQUESTS: u16 = 429;
 /// Solana's code for a transaction that failed its simulation.
 const PREFLIGHT_FAILURE: i64 = -32002;
-
-/// How providers and HTTP clients word a rate limit. The code -32005 is not enough, since it also
-/// stands for too many logs, and on Solana for a node that is behind.
-const RATE_LIMITS: [&str; 15] = [
-    "rate limit",
-    "rate-limit",
-    "ratelimit",
-    "rate exceeded",
-    "too many requests",
-    "request limit reached",
-    "request count exceeded",
-    "compute units per second",
-    "credits limited",
-    "server is overloaded",
-    "status: 429",
-    "http 429",
-    "code 429",
-    "slowdown",
-    "toobusy",
-];
 
 /// What came of sending a call to an endpoint.
 #[derive(Debug, Clone)]
@@ -153,16 +133,14 @@ impl Answer {
             _ => text.to_ascii_lowercase().contains("revert"),
         };
         let reply = json!({ "error": error });
-        match code {
-            Some(429 | -32429) => Self { reply, quality: Quality::RateLimit { retry_after_ms: 0 } },
-            _ if is_verdict => Self { reply, quality: Quality::Conclusive },
-            _ => Self { reply, quality: Quality::Error }.or_rate_limit(),
+        match is_verdict {
+            true => Self { reply, quality: Quality::Conclusive },
+            false => Self { reply, quality: Quality::Error }.or_rate_limit(),
         }
     }
 
     fn or_rate_limit(self) -> Self {
-        let problem = self.problem().to_ascii_lowercase();
-        match RATE_LIMITS.iter().any(|words| problem.contains(words)) {
+        match is_rate_limit(self.error()) {
             true => Self { quality: Quality::RateLimit { retry_after_ms: 0 }, ..self },
             false => self,
         }
@@ -172,9 +150,13 @@ impl Answer {
         self.reply.get("result").filter(|result| result["error"].is_null())
     }
 
+    fn error(&self) -> &Value {
+        self.reply.get("error").unwrap_or(&self.reply["result"]["error"])
+    }
+
     /// Its error's text, on one line.
     pub(super) fn problem(&self) -> String {
-        detail(&message(self.reply.get("error").unwrap_or(&self.reply["result"]["error"])))
+        detail(&message(self.error()))
     }
 
     /// The height in it, if the call asked for the head of the chain.

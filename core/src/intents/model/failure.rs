@@ -6,7 +6,7 @@ use super::json::message;
 
 /// How providers and HTTP clients word a rate limit. The code -32005 is not enough, since it also
 /// stands for too many logs, and on Solana for a node that is behind.
-const RATE_LIMITS: [&str; 14] = [
+const RATE_LIMITS: [&str; 15] = [
     "rate limit",
     "rate-limit",
     "ratelimit",
@@ -19,17 +19,19 @@ const RATE_LIMITS: [&str; 14] = [
     "server is overloaded",
     "status: 429",
     "code 429",
+    "http 429",
     "slowdown",
     "toobusy",
 ];
 
-const OUTAGES: [&str; 8] = [
+const OUTAGES: [&str; 9] = [
     "timeout",
     "timed out",
     "connect",
     "econn",
     "socket",
     "fetch failed",
+    "http 5",
     "bad gateway",
     "service unavailable",
 ];
