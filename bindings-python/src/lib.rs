@@ -1,6 +1,6 @@
 //! The Python package's native module: handles on the core's JSON boundary, and nothing else.
 //!
-//! Every call keeps the GIL, so threads take turns at a handle without a lock of its own.
+//! Every call but a load's keeps the GIL, so threads take turns at a handle without a lock of its own.
 
 use std::hash::{BuildHasher, RandomState};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -9,6 +9,8 @@ use holdbook::boundary::{
     self, DriverHandle, EndpointsHandle, ImportHandle, MemoryHandle, MigrationHandle, RelayHandle,
 };
 use pyo3::prelude::*;
+
+mod load;
 
 pyo3::create_exception!(_native, CoreError, pyo3::exceptions::PyException, "An error, as JSON.");
 
@@ -19,6 +21,11 @@ fn raised<T>(result: Result<T, String>) -> PyResult<T> {
 /// The boundary turns panics into errors, so nothing can poison a handle's mutex.
 fn locked<T>(handle: &Mutex<T>) -> MutexGuard<'_, T> {
     handle.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A forked child has its parent's keys, but another process id.
+fn random() -> u64 {
+    RandomState::new().hash_one(std::process::id())
 }
 
 #[pyclass(frozen)]
@@ -51,9 +58,7 @@ impl Driver {
     }
 
     fn start(&self, calls: Vec<(String, String)>, now: i64) -> PyResult<String> {
-        // A forked child has its parent's keys, but another process id.
-        let random = RandomState::new().hash_one(std::process::id());
-        raised(locked(&self.0).start(&calls, now, random))
+        raised(locked(&self.0).start(&calls, now, random()))
     }
 
     fn resume(&self, outcome: &str, now: i64) -> PyResult<String> {
@@ -173,6 +178,8 @@ fn arm_test_panic() {
 
 #[pymodule]
 mod _native {
+    #[pymodule_export]
+    use super::load::Load;
     #[pymodule_export]
     use super::{
         CoreError, Driver, Endpoints, Import, Memory, Migration, Relay, arm_test_panic,

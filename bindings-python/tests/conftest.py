@@ -1,10 +1,13 @@
 import os
+import re
+import sys
 import uuid
 from datetime import datetime, timedelta, timezone
 
 import pytest
 
 import holdbook
+from holdbook import _cli
 
 
 class Clock:
@@ -69,3 +72,18 @@ def book(fund, clock):
 def durable(fund, url, name):
     with holdbook.open(url, name=name) as book:
         yield fund(book)
+
+
+@pytest.fixture
+def command(monkeypatch, capsys):
+    """Runs the `holdbook` command in this process, and gives its output and then its errors."""
+
+    def command(*arguments, status=0):
+        monkeypatch.setattr(sys, "argv", ["holdbook", *map(str, arguments)])
+        ended = _cli.main()
+        output, errors = capsys.readouterr()
+        assert ended == status, errors
+        # A slow machine also gets progress.
+        return output + re.sub(r"(?m)^(reading|checking|storing): .*\n", "", errors)
+
+    return command

@@ -39,6 +39,8 @@ mod intents;
 mod kernel;
 #[cfg(feature = "ledger")]
 pub mod ledger;
+#[cfg(feature = "ledger")]
+mod load;
 #[cfg(feature = "matching")]
 pub mod matching;
 mod sql;

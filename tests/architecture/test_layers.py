@@ -18,6 +18,7 @@ BELOW = {
     "engine/": ["kernel/"],
     "sql/": ["engine/"],
     "ledger/": ["kernel/"],
+    "load/": ["ledger/"],
     "matching/": ["ledger/"],
     "ticketing/": ["ledger/"],
     "intents/model/": ["ledger/"],
@@ -29,10 +30,10 @@ BELOW = {
     "treasury/": ["intents/"],
     "chain.rs": ["treasury/"],
     "countdown/": ["matching/", "ticketing/"],
-    "api/": ["sql/", "matching/", "ticketing/", "chain.rs"],
+    "api/": ["sql/", "load/", "matching/", "ticketing/", "chain.rs"],
     "lib.rs": ["api/", "countdown/"],
 }
-MACHINES = ["ledger", "matching", "ticketing", "intents", "treasury"]
+MACHINES = ["ledger", "load", "matching", "ticketing", "intents", "treasury"]
 
 
 def layer_of(file):

@@ -31,7 +31,7 @@ Arguments = argparse.Namespace
 FINDINGS, FAILED = 1, 2
 PAGE = 1000
 # Each has more commands, and is built on this module.
-COMMAND_MODULES = ("_cli_backup", "_cli_consumers")
+COMMAND_MODULES = ("_cli_reports", "_cli_load", "_cli_backup", "_cli_consumers")
 
 _LAST = "FROM holdbook_log WHERE book = b.id AND seq > 0 ORDER BY seq DESC LIMIT 1"
 _UNNUMBERED = "FROM holdbook_log WHERE book = b.id AND seq <= 0"
@@ -95,7 +95,7 @@ def stored_books(database: Database) -> list[StoredBook]:
     return books
 
 
-def open_book(arguments: Arguments, *, to_write: bool = False) -> holdbook.Book:
+def book_name(arguments: Arguments) -> str:
     database: Database = arguments.database
     names = [arguments.book] if arguments.book else [b.name for b in stored_books(database)]
     if len(names) != 1:
@@ -103,10 +103,16 @@ def open_book(arguments: Arguments, *, to_write: bool = False) -> holdbook.Book:
         raise CommandError(
             f"name a book with --book: {some}" if names else "the database has no books"
         )
+    return str(names[0])
+
+
+def open_book(arguments: Arguments, *, to_write: bool = False) -> holdbook.Book:
+    database: Database = arguments.database
+    name = book_name(arguments)
     if to_write:
         # A mistyped name must not start a new book.
-        database.open(names[0], read_only=True).close()
-    return database.open(names[0], read_only=not to_write)
+        database.open(name, read_only=True).close()
+    return database.open(name, read_only=not to_write)
 
 
 def show_list(arguments: Arguments, items: Iterable[object], columns: str) -> None:
@@ -151,15 +157,6 @@ def balances(arguments: Arguments) -> None:
         show_list(
             arguments, prefetched(accounts), "id owner status currency balance held available"
         )
-
-
-def statement(arguments: Arguments) -> None:
-    """List an account's entries, oldest first."""
-    with open_book(arguments) as book:
-        times = {"since": arguments.since, "until": arguments.until}
-        lines = holdbook.each(book.ledger.statement, arguments.account, limit=PAGE, **times)
-        columns = "number at amount balance counterparty peer kind reason transaction"
-        show_list(arguments, prefetched(lines), columns)
 
 
 def show(arguments: Arguments) -> None:
@@ -248,7 +245,8 @@ def add_commands(root: argparse.ArgumentParser, *, with_url: bool) -> list[argpa
 
     def add(run: Callable[[Arguments], int | None], *options: str) -> argparse.ArgumentParser:
         about = run.__doc__
-        command = commands.add_parser(run.__name__.rstrip("_"), help=about, description=about)
+        name = run.__name__.rstrip("_").replace("_", "-")
+        command = commands.add_parser(name, help=about, description=about)
         command.set_defaults(run=run)
         if "url" in options and with_url:
             example = "the database, such as sqlite:///bank.db"
@@ -266,10 +264,6 @@ def add_commands(root: argparse.ArgumentParser, *, with_url: bool) -> list[argpa
     add(schema).add_argument("dialect", choices=["sqlite", "postgresql", "mysql"])
     add(audit, *usual)
     add(balances, *usual).add_argument("--owner", help="only this owner's accounts")
-    command = add(statement, *usual)
-    command.add_argument("account")
-    command.add_argument("--since", help="from this time, such as 2026-01-31T00:00:00+09:00")
-    command.add_argument("--until", help="before this time")
     add(show, *usual).add_argument("id", help="an id, an account's id, or a key")
     add(events, *usual).add_argument("--after", type=int, help="only past this position")
     # With nargs="?" argparse would settle on the default as soon as it met an option.

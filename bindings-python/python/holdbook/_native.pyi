@@ -5,6 +5,7 @@ __all__ = [
     "Driver",
     "Endpoints",
     "Import",
+    "Load",
     "Memory",
     "Migration",
     "Relay",
@@ -35,6 +36,18 @@ class Import:
     def __new__(cls, options: str) -> Import: ...
     def read(self, lines: list[str]) -> str: ...
     def resume(self, outcome: str) -> str: ...
+
+_LoadStep = tuple[
+    tuple[int, bool] | None, tuple[list[tuple[str, list[int | str]]], int, bool] | None, str
+]
+
+@final
+class Load:
+    def __new__(cls, options: str, settings: str) -> Load: ...
+    def start(self, now: int) -> _LoadStep: ...
+    def read(self, text: str, now: int) -> _LoadStep: ...
+    def work_ahead(self, now: int) -> _LoadStep: ...
+    def resume(self, outcome: str, now: int) -> _LoadStep | None: ...
 
 @final
 class Migration:

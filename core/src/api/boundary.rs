@@ -18,6 +18,8 @@
 
 #[cfg(feature = "chain")]
 mod endpoints;
+#[cfg(feature = "ledger")]
+mod load;
 mod migration;
 #[cfg(feature = "ledger")]
 mod relay;
@@ -26,6 +28,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 #[cfg(feature = "chain")]
 pub use endpoints::EndpointsHandle;
+#[cfg(feature = "ledger")]
+pub use load::{LoadHandle, LoadStep};
 pub use migration::MigrationHandle;
 #[cfg(feature = "ledger")]
 pub use relay::RelayHandle;

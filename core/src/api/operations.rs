@@ -40,7 +40,7 @@ mod book {
 
 machines! {
     #[cfg(feature = "ledger")]
-    Ledger(LedgerError, LedgerEvent, crate::ledger::MODULE);
+    Ledger(LedgerError, LedgerEvent, crate::ledger::MODULE, crate::load::MODULE);
     #[cfg(feature = "matching")]
     Matching(MatchingError, MatchingEvent, crate::matching::MODULE);
     #[cfg(feature = "ticketing")]

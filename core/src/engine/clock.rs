@@ -6,7 +6,7 @@ use crate::wire::Field;
 
 /// An offset is trusted for this long by the host's clock, which is also the most that a jump of
 /// that clock can move the book's time.
-const TRUSTED_MS: i64 = 1000;
+pub(super) const TRUSTED_MS: i64 = 1000;
 
 /// A database that is further ahead of the host than this is not believed. What its clock expired
 /// could not be brought back, whereas a clock that is behind only expires things late.
@@ -33,24 +33,24 @@ impl Clock {
     /// Gives the time of the reading.
     pub(super) fn measure(&mut self, reading: Reading) -> Result<Option<Time>, Error> {
         let Reading { database, answered: host, .. } = reading;
-        let Self::Database(measured) = self else { return self.now(host) };
+        let Self::Database(measured) = self else { return self.now(host, TRUSTED_MS) };
         let believed = database.millis().saturating_sub(host.millis()) <= MAX_AHEAD_MS;
         *measured = believed.then_some(reading);
         if !believed {
             return Err(StorageError::ClockSkew { database, host }.into());
         }
-        Ok(self.now(host)?.or(Some(database)))
+        Ok(self.now(host, TRUSTED_MS)?.or(Some(database)))
     }
 
     /// `None` if the database has to be asked first.
-    pub(super) fn now(&self, host: Time) -> Result<Option<Time>, Error> {
+    pub(super) fn now(&self, host: Time, trusted_ms: i64) -> Result<Option<Time>, Error> {
         host.check().map_err(|invalid| invalid.within("now"))?;
         Ok(match self {
             Self::Host => Some(host),
             Self::Database(measured) => measured.and_then(|reading| {
                 // The host may have stalled between the reading and its answer.
                 let since = |then: Time| host.millis().saturating_sub(then.millis());
-                let trusted = since(reading.answered) >= 0 && since(reading.asked) <= TRUSTED_MS;
+                let trusted = since(reading.answered) >= 0 && since(reading.asked) <= trusted_ms;
                 trusted
                     .then(|| Time::from_millis(reading.database.millis() + since(reading.answered)))
             }),
@@ -67,6 +67,6 @@ mod tests {
         let [asked, database, answered] = [0, 5, 30_000].map(Time::from_millis);
         let mut clock = Clock::new(true);
         assert_eq!(clock.measure(Reading { asked, database, answered }).ok(), Some(Some(database)));
-        assert_eq!(clock.now(answered).ok(), Some(None));
+        assert_eq!(clock.now(answered, TRUSTED_MS).ok(), Some(None));
     }
 }

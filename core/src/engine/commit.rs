@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use super::bulk;
 use super::durable::{Answer, Awaited, Engine, Progress};
 use super::protocol::{Check, Isolation, LockMode, Request, StoredRecord, Write};
 use crate::kernel::cache::Reads;
 use crate::kernel::listing::kind_listing;
-use crate::kernel::log::{Change, LogQuery, LogRow};
+use crate::kernel::log::{Change, Commit, LogQuery, LogRow};
 use crate::kernel::memory::Memory;
 use crate::kernel::rows::ABSENT;
 use crate::kernel::{RecordId, StorageError};
@@ -21,6 +22,8 @@ pub(super) struct PendingCommit<Reply> {
     pub answers: Vec<Answer<Reply>>,
     /// Whether its reads had just been fetched, so that a conflict means a race and not an old cache.
     pub confirmed: bool,
+    /// If it is in parts, the version of each record that it logs.
+    pub versions: Option<Vec<i64>>,
     listings: BTreeMap<String, Option<RecordId>>,
     new_kinds: Vec<&'static str>,
 }
@@ -34,27 +37,21 @@ impl<Reply: 'static> Engine<Reply> {
     ) -> Progress {
         let Some(memory) = &mut self.memory else { return Ok(None) };
         let Some(commit) = memory.draft_as_commit(self.run.salt) else { return Ok(None) };
-        let changes = commit.changes();
-        let row = commit.encode_with(&changes);
+        let (row, [inserts, updates], parts, versions) =
+            match self.bulk.then(|| bulk::split(memory, &commit)).flatten() {
+                Some((row, parts, versions)) => {
+                    (row, Default::default(), Some(parts), Some(versions))
+                }
+                None => {
+                    let changes = commit.changes();
+                    (commit.encode_with(&changes), records(memory, &commit, changes), None, None)
+                }
+            };
         if row.records.len() + row.events.len() > self.settings.max_commit_bytes
             && self.run.max_changes > 1
         {
             self.run.max_changes = self.run.max_changes.min(memory.changes()).div_ceil(2);
             return Ok(None);
-        }
-
-        let dirty = memory.rows.dirty_rows().map(|(.., row)| row);
-        let implied = dirty.filter(|row| row.record.is_implied());
-        let implied = implied.map(|row| (row.is_stored(), Change::of(row)));
-        let (mut inserts, mut updates) = (Vec::new(), Vec::new());
-        for (stored, change) in
-            commit.rows.iter().map(|row| row.is_stored()).zip(changes).chain(implied)
-        {
-            if stored { &mut updates } else { &mut inserts }.push(StoredRecord::from(change));
-        }
-        // Two commits that insert the same ids then wait in one order, and cannot deadlock.
-        for records in [&mut inserts, &mut updates] {
-            records.sort_unstable_by(|one, other| one.id.cmp(&other.id));
         }
 
         let mut new_kinds = Vec::from_iter(commit.rows.iter().map(|row| row.record.kind()));
@@ -70,35 +67,61 @@ impl<Reply: 'static> Engine<Reply> {
                 None => unlisted.push(place.clone()),
             }
         }
+        let is_inserted = |id: &RecordId| {
+            memory.rows.is_drafted(id) && memory.rows.get(id).is_some_and(|row| !row.is_stored())
+        };
+        let checked = reads.ids.iter().filter(|id| parts.is_none() || !is_inserted(id));
         let write = Box::new(Write {
             origin: memory.identity.origin.clone(),
             log: row.clone(),
-            checks: reads.ids.iter().map(|id| check(memory, id)).collect(),
+            checks: checked.map(|id| check(memory, id)).collect(),
             inserts,
             updates,
             listed,
             unlisted,
             redacted: redacted_commits(memory)?,
+            parts,
         });
         self.run.recovery.conflicted.clone_from(&reads.ids);
         self.run.salt = self.run.salt.wrapping_add(self.settings.database_clock.into());
         let in_transaction = self.run.isolation == Isolation::Locking;
         self.run.end_transaction();
-        let pending = PendingCommit { row, answers, confirmed, listings, new_kinds };
+        let pending = PendingCommit { row, answers, confirmed, versions, listings, new_kinds };
         self.ask(Awaited::Commit(pending), Request::Commit { write, in_transaction })
     }
 
     pub(super) fn take_committed(&mut self, commit: PendingCommit<Reply>) -> Progress {
-        let PendingCommit { row, answers, listings, new_kinds, .. } = commit;
-        self.memory.iter_mut().for_each(|memory| memory.commit_to_cache(row.id, &listings));
+        let PendingCommit { row, answers, versions, listings, new_kinds, .. } = commit;
+        if let Some(memory) = &mut self.memory {
+            memory.commit_to_cache((row.id, &versions.unwrap_or_default()), &listings);
+        }
         self.kinds.extend(new_kinds);
-        self.run.number_afterwards |= !self.settings.embedded && row.id % NUMBER_EVERY < row.size;
+        self.run.number_afterwards |=
+            !self.settings.embedded && !self.bulk && row.id % NUMBER_EVERY < row.size;
         self.run.must_lock = false;
         self.share.committed();
         self.run.recovery.committed(self.now);
         self.deliver(answers);
         Ok(None)
     }
+}
+
+/// The records that a commit inserts, and those that it replaces.
+fn records(memory: &Memory, commit: &Commit, changes: Vec<Change>) -> [Vec<StoredRecord>; 2] {
+    let dirty = memory.rows.dirty_rows().map(|(.., row)| row);
+    let implied = dirty.filter(|row| row.record.is_implied());
+    let implied = implied.map(|row| (row.is_stored(), Change::of(row)));
+    let mut lists = [Vec::new(), Vec::new()];
+    for (stored, change) in
+        commit.rows.iter().map(|row| row.is_stored()).zip(changes).chain(implied)
+    {
+        lists[usize::from(stored)].push(StoredRecord::from(change));
+    }
+    // Two commits that insert the same ids then wait in one order, and cannot deadlock.
+    for records in &mut lists {
+        records.sort_unstable_by(|one, other| one.id.cmp(&other.id));
+    }
+    lists
 }
 
 fn check(memory: &Memory, id: &RecordId) -> Check {

@@ -7,7 +7,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use super::clock::Clock;
+use super::clock::{self, Clock};
 use super::commit::PendingCommit;
 use super::fetch::PendingFetch;
 use super::group::{Group, MAX_CHANGES};
@@ -50,6 +50,8 @@ pub(crate) struct Engine<Reply> {
     /// more runs their writers go straight to the lock.
     pub(super) hot: (BTreeSet<RecordId>, u8),
     pub(super) share: Share,
+    /// See [`Engine::work_in_bulk`].
+    pub(super) bulk: bool,
     pub(super) run: Run<Reply>,
 }
 
@@ -136,6 +138,7 @@ impl<Reply: 'static> Engine<Reply> {
             contended: 0,
             hot: Default::default(),
             share: Share::default(),
+            bulk: false,
             run: Run::new(Vec::new(), 0, Time::default()),
         }
     }
@@ -159,7 +162,7 @@ impl<Reply: 'static> Engine<Reply> {
         let unique = self.settings.database_clock || self.settings.in_callers_transaction;
         self.run = Run::new(calls, if unique { random } else { 0 }, now);
         self.now = now;
-        self.share.start(!self.settings.in_callers_transaction, now);
+        self.share.start(!self.settings.in_callers_transaction && !self.bulk, now);
         if self.settings.in_callers_transaction {
             self.forget_scopes();
         }
@@ -221,7 +224,8 @@ impl<Reply: 'static> Engine<Reply> {
 
     fn next(&mut self) -> Progress {
         self.discard_draft();
-        self.run.moment = self.run.moment.or(self.clock.now(self.now)?);
+        self.run.moment =
+            self.run.moment.or(self.clock.now(self.now, self.trusted_ms(clock::TRUSTED_MS))?);
         if self.memory.is_none() || (self.run.recovery.is_in_doubt() && !self.run.fetched) {
             return self.fetch(self.run.isolation, Reads::default(), None);
         }
@@ -307,7 +311,7 @@ impl<Reply: 'static> Engine<Reply> {
 
     pub(super) fn trusts_first_deadline(&self) -> bool {
         let age = self.run.moment.map(|now| now.millis() - self.first_deadline_at.millis());
-        age.is_some_and(|age| age.abs() <= FIRST_DEADLINE_TRUSTED_MS)
+        age.is_some_and(|age| age.abs() <= self.trusted_ms(FIRST_DEADLINE_TRUSTED_MS))
     }
 
     /// Whether rows have to be locked before the calls are decided for good.

@@ -1,5 +1,6 @@
 //! Turning calls into commits: in memory, or in a database through typed requests.
 
+mod bulk;
 mod clock;
 mod commit;
 mod durable;
@@ -17,6 +18,6 @@ pub(crate) use durable::Engine;
 pub(crate) use in_memory::InMemory;
 pub use inspect::Grouping;
 pub use protocol::{
-    Action, BookRow, Check, Fault, Fetch, Fetched, FetchedRecord, Isolation, Lock, LockMode,
+    Action, BookRow, Check, Fault, Fetch, Fetched, FetchedRecord, Isolation, Lock, LockMode, Parts,
     Request, Response, Settings, StoredRecord, Unnumbered, Write,
 };

@@ -240,6 +240,20 @@ pub struct Write {
     pub unlisted: Vec<String>,
     /// The ids of earlier commits, each with its new list of records.
     pub redacted: Vec<(i64, String)>,
+    /// Only for a load's large commit. Its `inserts` and `updates` are then empty, and it has no
+    /// check for a record that it inserts, since the insert tests that.
+    pub parts: Option<Parts>,
+}
+
+/// The rest of a commit that takes several rows of the log.
+#[derive(Debug, Clone, Default)]
+pub struct Parts {
+    /// The rows after the first.
+    pub log: Vec<LogRow>,
+    /// The new records in id order, each with its version: the id of the row that has it.
+    pub inserts: Vec<(i64, StoredRecord)>,
+    /// Likewise the records that it replaces.
+    pub updates: Vec<(i64, StoredRecord)>,
 }
 
 /// A condition of a commit.

@@ -220,7 +220,7 @@ impl Memory {
         let mut commits = (0..).map_while(|salt| self.draft_as_commit(salt));
         let Some(commit) = commits.find(|commit| !log.has(commit.id)) else { return };
         let redactions = self.redactions();
-        self.end_draft(commit.id);
+        self.end_draft(commit.id, &[]);
         if let Backing::InMemory(log) = &mut self.backing {
             redactions.iter().for_each(|(commit, ids)| log.redact(*commit, ids));
             let seq = log.head().seq + commit.size;
@@ -228,10 +228,11 @@ impl Memory {
         }
     }
 
-    /// Makes the draft final, once the database has it as the commit `id`.
+    /// Makes the draft final, once the database has it as the commit `id`. If that took several rows
+    /// of the log, `versions` has the one of each logged record.
     pub(crate) fn commit_to_cache(
         &mut self,
-        id: i64,
+        (id, versions): (i64, &[i64]),
         listings: &BTreeMap<String, Option<RecordId>>,
     ) {
         if let Backing::Database(cache) = &mut self.backing
@@ -254,14 +255,14 @@ impl Memory {
                 }
             }
         }
-        self.end_draft(id);
+        self.end_draft(id, versions);
     }
 
-    fn end_draft(&mut self, commit: i64) {
+    fn end_draft(&mut self, commit: i64, versions: &[i64]) {
         self.draft.events.clear();
         self.draft.redactions.clear();
         self.draft.positions = 0;
-        self.rows.commit(commit);
+        self.rows.commit(commit, versions);
     }
 
     /// Takes an imported commit into a book in memory. There must be no draft.

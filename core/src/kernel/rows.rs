@@ -11,7 +11,7 @@ use indexmap::map::Entry;
 use super::cache::{KeyRange, Table};
 use super::deadlines::places;
 use super::timeline::key_of;
-use super::{AnyRecord, RecordId, RequestFingerprint};
+use super::{AnyRecord, KEYED_ID_PREFIX, RecordId, RequestFingerprint};
 
 /// The version of a record that has not been stored.
 pub const ABSENT: i64 = -1;
@@ -185,12 +185,19 @@ impl RowCache {
         Some((id, old.as_ref().map(|old| &old.row), &slot.row))
     }
 
-    /// Makes the draft final, as the commit `id`.
-    pub(crate) fn commit(&mut self, id: i64) {
+    /// Makes the draft final, as the commit `id`. Any `versions` go to its logged rows instead, in the
+    /// order of [`RowCache::dirty_rows`].
+    pub(crate) fn commit(&mut self, id: i64, versions: &[i64]) {
+        let mut versions = versions.iter().copied();
         for (place, _) in self.before_images.drain(..) {
-            let slot = &mut self.slots[place];
-            (slot.dirty, slot.row.version) = (false, id);
-            if slot.row.record.is_implied() && !slot.row.record.is_derived() {
+            let Some((record, slot)) = self.slots.get_index_mut(place) else { continue };
+            if !std::mem::take(&mut slot.dirty) {
+                continue;
+            }
+            let logged = (!slot.row.record.is_implied()).then(|| versions.next()).flatten();
+            slot.row.version = logged.unwrap_or(id);
+            let is_history = logged.is_some() && record.as_str().starts_with(KEYED_ID_PREFIX);
+            if (slot.row.record.is_implied() && !slot.row.record.is_derived()) || is_history {
                 // It is seldom read soon, and must not crowd out what is.
                 slot.used.set(0);
             }

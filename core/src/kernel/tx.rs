@@ -116,6 +116,17 @@ impl<'book> Tx<'book> {
         row
     }
 
+    /// Lets later reads of this id go by [`Tx::row_or_assume_absent`].
+    pub(crate) fn assume_absent(&mut self, id: &RecordId) {
+        self.row_or_assume_absent(id);
+    }
+
+    /// Whether memory has a record with this id. If not, the call must have read the id, or else must
+    /// write it, which makes its absence a condition of the commit.
+    pub(crate) fn is_taken(&self, id: &RecordId) -> bool {
+        self.memory.rows.has(id)
+    }
+
     /// `None` if there is no such record, or it is of another kind.
     pub(crate) fn find<R: Record>(&mut self, id: &RecordId) -> Outcome<Option<R>> {
         self.read(id)?;
@@ -190,6 +201,14 @@ impl<'book> Tx<'book> {
             self.memory.undo(savepoint);
         }
         outcome
+    }
+
+    /// Runs `step` to see what comes of it, and undoes it.
+    pub(crate) fn rehearse<T>(&mut self, step: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+        let savepoint = self.memory.savepoint();
+        let output = step(self);
+        self.memory.undo(savepoint);
+        output
     }
 
     /// Maps `step` over `items`. When one step needs a record loaded, the rest still run to find

@@ -57,6 +57,25 @@ impl Record for EntryRecord {
     }
 }
 
+impl AccountRecord {
+    /// Gives the entry and its time. That is never before `earliest`, such as the time of the entry
+    /// that it follows, since statements search by time.
+    pub(super) fn add_entry(
+        &mut self,
+        amount: Money,
+        moved_at: Time,
+        earliest: Option<Time>,
+    ) -> Outcome<(Entry, Time)> {
+        let at = earliest.map_or(moved_at, |at| at.max(moved_at));
+        self.balance = self.checked_sum(self.balance, amount)?;
+        (self.entries, self.last_entry_at) = (self.entries + 1, Some(at));
+        self.available()?;
+        // Cloning the account's own id lets all its entries share one allocation.
+        let (account, currency) = (self.id.clone(), self.currency.clone());
+        Ok((Entry { account, number: self.entries, currency, amount, balance: self.balance }, at))
+    }
+}
+
 impl Tx<'_> {
     pub(super) fn entry(&mut self, account: &str, number: i64) -> Outcome<EntryRecord> {
         self.get(&entry_id(account, number))
@@ -75,28 +94,17 @@ impl Tx<'_> {
         let (closed_before, last_times) =
             (self.closed_before(), self.each(&legs, |tx, (id, _)| tx.last_entry_at(id)));
         let (closed_before, last_times) = (closed_before?, last_times?);
-        // Another process's clock may be a little ahead. The whole transaction then follows it, so
-        // that all its entries have one time.
-        let near = self.now().plus_millis(JITTER_MS);
-        let earlier = last_times.iter().chain([&closed_before]).flatten().filter(|at| **at <= near);
-        let moved_at = earlier.copied().fold(self.now(), Time::max);
+        let moved_at = self.moved_at(last_times.iter().copied().chain([closed_before]));
 
         let (mut entry_times, mut excused) = (BTreeMap::new(), Vec::new());
         record.entries =
             self.each(legs.into_iter().zip(last_times), |tx, ((id, amount), last)| {
                 let mut account = tx.account(id)?;
-                // An entry never comes before the one that it follows, since statements search by time.
-                let at = last.max(closed_before).map_or(moved_at, |at| at.max(moved_at));
+                let (entry, at) = account.add_entry(amount, moved_at, last.max(closed_before))?;
                 entry_times.extend((at > moved_at).then(|| (id.clone(), at)));
-                account.balance = account.checked_sum(account.balance, amount)?;
-                (account.entries, account.last_entry_at) = (account.entries + 1, Some(at));
-                let AccountRecord { entries: number, balance, .. } = account;
-                // Cloning the account's own id lets all its entries share one allocation.
-                let (id, currency) = (account.id.clone(), account.currency.clone());
-                account.available()?;
                 excused.extend(account.has_excuse().then(|| id.clone()));
                 tx.put(account);
-                Ok(Entry { account: id, number, currency, amount, balance })
+                Ok(entry)
             })?;
         // Only now, since an account can be within its limits between two of its legs.
         for id in excused {
@@ -117,7 +125,14 @@ impl Tx<'_> {
         self.each(record.redated_entries(), |tx, entry| tx.redate(entry, effective_at)).map(drop)
     }
 
-    fn last_entry_at(&mut self, id: &AccountId) -> Outcome<Option<Time>> {
+    /// When money moves that follows these times. Another process's clock may be a little ahead. The
+    /// whole transaction then follows it, so that all its entries have one time.
+    pub(super) fn moved_at(&self, earlier: impl Iterator<Item = Option<Time>>) -> Time {
+        let near = self.now().plus_millis(JITTER_MS);
+        earlier.flatten().filter(|at| *at <= near).fold(self.now(), Time::max)
+    }
+
+    pub(super) fn last_entry_at(&mut self, id: &AccountId) -> Outcome<Option<Time>> {
         match self.account(id)? {
             AccountRecord { last_entry_at: None, entries: number @ 1.., .. } => {
                 Ok(Some(self.entry(id, number)?.at))

@@ -26,6 +26,7 @@ mod error;
 mod event;
 mod hold;
 mod interbank;
+mod load;
 mod note;
 mod packed;
 mod period;
@@ -80,6 +81,7 @@ pub use interbank::{Relay, RelayAnswer, RelayCall, RelayStep};
 pub(crate) use interbank::{
     messages, open_settlement_account, position, receive, resolve_parked, send,
 };
+pub(crate) use load::{Likeness, PastTransaction};
 pub use period::{ClosePeriod, ClosedPeriod, GetClosedBefore};
 use period::{PeriodRecord, period_id};
 pub(crate) use period::{close_period, closed_before};

@@ -1,5 +1,6 @@
 //! The engine's requests as SQL, for SQLite, PostgreSQL and MySQL, with the tables and the views.
 
+mod bulk;
 mod driver;
 mod failure;
 mod fetch;
@@ -20,6 +21,7 @@ mod view;
 mod within;
 mod write;
 
+pub(crate) use bulk::Assumption;
 pub(crate) use driver::{SqlDriver, SqlStep};
 pub use import::{Import, ImportStep};
 pub(crate) use migration::Migrator;

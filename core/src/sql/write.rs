@@ -21,7 +21,7 @@ const BYTES_AT_ONCE: usize = 1 << 20;
 const NO_TIME: i64 = -(1 << 52);
 
 const INSERT_LOG: &str = "INSERT INTO holdbook_log (book, id, seq, size, at, records, events)";
-const INSERT_RECORDS: &str =
+pub(super) const INSERT_RECORDS: &str =
     "INSERT INTO holdbook_records (book, id, kind, version, stamp, body, at)";
 const INSERT_LISTINGS: &str = "INSERT INTO holdbook_listings (book, place, id)";
 
@@ -43,6 +43,8 @@ impl Sql {
         );
         let mut statements = Vec::new();
         let (mut commits, mut checked) = (false, None);
+        let parts =
+            write.parts.iter().flat_map(|parts| self.write_parts(book, write.log.id, parts));
         match self.dialect() {
             Dialect::Sqlite => {
                 statements.extend(if in_transaction { Vec::new() } else { self.begin() });
@@ -55,11 +57,12 @@ impl Sql {
                 ));
                 statements
                     .extend(self.change_listings(book, write).chain(self.redact_log(book, write)));
-                statements.extend(self.end("COMMIT"));
+                statements.extend(parts.chain(self.end("COMMIT")));
                 commits = true;
             }
             Dialect::Postgresql => {
-                let alone = absences.is_empty() && write.redacted.is_empty();
+                let alone =
+                    absences.is_empty() && write.redacted.is_empty() && write.parts.is_none();
                 // Releasing a savepoint after a conflict keeps its locks. They must then be the first
                 // of those that the next try takes, in the same order, or the two could deadlock.
                 let shares =
@@ -80,6 +83,10 @@ impl Sql {
                         .into_iter()
                         .filter(|_| commits && (in_transaction || self.is_within())),
                 );
+                if write.parts.is_some() {
+                    statements.extend(parts.chain(self.end("COMMIT")));
+                    commits = true;
+                }
             }
             // The engine has locked and compared the rows that exist.
             Dialect::Mysql => {
@@ -92,6 +99,7 @@ impl Sql {
                 statements
                     .extend(self.change_listings(book, write).chain(self.redact_log(book, write)));
                 statements.extend(self.insert_log(book, std::slice::from_ref(&write.log)));
+                statements.extend(parts);
             }
         }
         CommitScript { statements, commits, checked }
@@ -290,7 +298,7 @@ impl Sql {
         self.insert(INSERT_LISTINGS, (rows.collect(), "?, ?, ?"), self.replace_listings())
     }
 
-    fn replace_records(&self) -> &'static str {
+    pub(super) fn replace_records(&self) -> &'static str {
         match self.dialect() {
             Dialect::Sqlite | Dialect::Postgresql => {
                 " ON CONFLICT (book, id) DO UPDATE \

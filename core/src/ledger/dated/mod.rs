@@ -11,11 +11,13 @@
 //! The second takes them out of the account's own order, and the first puts them back by date.
 
 pub(super) mod audit;
+mod bulk;
 mod derivation;
 mod tree;
 
 use std::ops::Range;
 
+pub(super) use bulk::Redated;
 pub(super) use derivation::derivation;
 use ethnum::I256;
 use tree::{Item, Tree};

@@ -124,6 +124,10 @@ impl Tree {
         Node { tree: self.clone(), number, height, last_number: ROOT, items }
     }
 
+    pub(super) fn root_id(&self) -> RecordId {
+        self.id(ROOT)
+    }
+
     fn root(&self, tx: &mut Tx) -> Outcome<Node> {
         Ok(tx.find(&self.id(ROOT))?.unwrap_or_else(|| self.node(ROOT, 0, Vec::new())))
     }
@@ -219,6 +223,66 @@ impl Tree {
         }
         tx.put(Node { last_number, ..node });
         Ok(())
+    }
+
+    /// Adds items that are in order.
+    pub(super) fn put_all(&self, tx: &mut Tx, items: &[Item]) -> Outcome<()> {
+        let mut root = self.root(tx)?;
+        let mut last_number = root.last_number;
+        self.merge(tx, &mut root, items, &mut last_number)?;
+        while root.items.len() > MAX_ITEMS {
+            last_number += 1;
+            let child = self.node(last_number, root.height, root.items);
+            root = self.node(ROOT, child.height + 1, self.put_divided(tx, child, &mut last_number));
+        }
+        tx.put(Node { last_number, ..root });
+        Ok(())
+    }
+
+    /// Adds items below a node, which may then have too many. The caller stores it.
+    fn merge(
+        &self,
+        tx: &mut Tx,
+        node: &mut Node,
+        items: &[Item],
+        last_number: &mut i64,
+    ) -> Outcome<()> {
+        if node.height == 0 {
+            node.items.extend(items);
+            node.items.sort_by_key(|item| item.key);
+            return Ok(());
+        }
+        let groups =
+            items.chunk_by(|one, next| node.index_before(one.key) == node.index_before(next.key));
+        let replaced = tx.each(groups, |tx, group| {
+            let index = node.index_before(group[0].key);
+            let mut child = node.child(tx, &node.items[index])?;
+            self.merge(tx, &mut child, group, last_number)?;
+            Ok((index, self.put_divided(tx, child, last_number)))
+        })?;
+        for (index, summaries) in replaced.into_iter().rev() {
+            node.items.splice(index..=index, summaries);
+        }
+        Ok(())
+    }
+
+    /// Stores a node as however many it takes, and gives their summaries.
+    fn put_divided(&self, tx: &mut Tx, node: Node, last_number: &mut i64) -> Vec<Item> {
+        let (mut rest, mut summaries) = (&node.items[..], Vec::new());
+        while !rest.is_empty() {
+            let size = if rest.len() <= MAX_ITEMS {
+                rest.len()
+            } else {
+                MAX_ITEMS.min(rest.len() - MIN_ITEMS)
+            };
+            *last_number += i64::from(!summaries.is_empty());
+            let number = if summaries.is_empty() { node.number } else { *last_number };
+            let part = self.node(number, node.height, rest[..size].to_vec());
+            summaries.push(part.summary());
+            tx.put(part);
+            rest = &rest[size..];
+        }
+        summaries
     }
 
     /// The nodes of a tree with these items, which are in order.

@@ -78,6 +78,20 @@ class Moving(TransactionTestCase):
         with holdbook.open(f"sqlite:///{file}") as copy:
             assert copy.events() == book.events()
 
+    def test_an_old_ledger_is_loaded_and_reported_in_the_sites_time_zone(self):
+        file = Path(self.enterContext(tempfile.TemporaryDirectory())) / "old.csv"
+        file.write_text("date,from,to,amount\n" + "2025-07-01,cash,shop,2\n" * 1600)
+        with self.settings(TIME_ZONE="Asia/Seoul"):
+            assert "1,600 transactions, dated 2025-07-01" in run("holdbook", "load", file)
+            assert "The book had 1,600" in run("holdbook", "load", file)
+            assert "3200" not in run("holdbook", "trial-balance", "--at=2025-06-30")
+        assert "3200" in run("holdbook", "trial-balance", "--at=2025-06-30", "--timezone=UTC")
+        assert len(run("holdbook", "journal", "--account=kim", "--csv").splitlines()) == 3
+        file.write_text("date,from,to,amount\nsoon,cash,shop,2\n")
+        with self.assertRaises(SystemExit) as raised:
+            run("holdbook", "load", file, stderr=(errors := io.StringIO()))
+        assert raised.exception.code == 2 and "old.csv, line 2: " in errors.getvalue()
+
     def test_a_flush_that_is_cancelled_leaves_the_book(self):
         with mock.patch("builtins.input", return_value="no"):
             assert run("flush") == "Flush cancelled.\n"

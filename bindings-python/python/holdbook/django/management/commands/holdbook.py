@@ -5,6 +5,7 @@ from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import replace
 from typing import Any, TextIO, cast
 
+from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from holdbook import Book, _cli
@@ -26,7 +27,7 @@ class _Database:
 
 
 class Command(BaseCommand):
-    help = "Look into the book, steer its consumers, back it up, or import one."
+    help = "Look into the book, print its reports, steer its consumers, back it up, or load it."
     # A rescue must not depend on the rest of the project.
     requires_system_checks = ()
 
@@ -38,6 +39,7 @@ class Command(BaseCommand):
 
     def handle(self, **options: Any) -> None:
         options |= {"database": _Database(), "book": options.get("book") or configured().name}
+        options["timezone"] = options.get("timezone") or settings.TIME_ZONE
         self.stdout.ending = self.stderr.ending = ""
         stdout, stderr = cast(TextIO, self.stdout), cast(TextIO, self.stderr)
         try:
