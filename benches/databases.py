@@ -43,7 +43,7 @@ class BenchPostgresql(Postgresql):
 
 class Databases:
     def __init__(self, stack: ExitStack, folder: Path, accounts: int, history: int) -> None:
-        self._stack, self._folder = stack, folder
+        self._stack, self.folder = stack, folder
         self.accounts, self.history = accounts, history
         self._originals: dict[tuple[str, bool], tuple[str, dict[str, int]]] = {}
 
@@ -64,7 +64,7 @@ class Databases:
 
     def empty(self, kind: str) -> str:
         if kind == "SQLite":
-            return f"sqlite:///{mkdtemp(dir=self._folder)}/bench.db"
+            return f"sqlite:///{mkdtemp(dir=self.folder)}/bench.db"
         return (self.postgresql if kind == "PostgreSQL" else self.mariadb).new_database()
 
     def drop(self, url: str) -> None:

@@ -12,7 +12,9 @@ from tempfile import TemporaryDirectory
 
 import disk
 import growth
+import loading
 import machines
+import month_end
 import open_transaction
 import open_work
 import report
@@ -43,6 +45,11 @@ def benchmarks(
     found["Due holds"] = partial(open_work.due_holds, databases, scale)
     found["Open transaction"] = partial(open_transaction.rows, databases, scale)
     found["Snapshot"] = partial(snapshot.rows, databases, scale, seconds)
+    for kind in ["SQLite", "PostgreSQL"]:
+        found[f"Load, {kind}"] = partial(loading.rows, kind, databases, scale)
+        for dates in ["back-dated", "on time"]:
+            run = partial(month_end.rows, kind, dates == "back-dated", databases, scale)
+            found[f"Month end, {kind}, {dates}"] = run
     found["Growth"] = partial(growth.history, databases, scale, seconds)
     return found
 

@@ -14,7 +14,7 @@ bench-program: setup-python
 	test $(PROFILE) = release || { echo 'the benchmarks need PROFILE=release' >&2; exit 2; }
 	cargo build -q $(call packaged,release) -p holdbook-benches
 
-bench: bench-program setup-node bindings-wasm/dist/index.js .venv/plotting
+bench: bench-program target/format-1-release/package setup-node bindings-wasm/dist/index.js .venv/plotting
 	$(BENCH) "$(ROWS)" $(ARGS) --plot target/benchmarks.png
 
 bench-growth: bench-program
