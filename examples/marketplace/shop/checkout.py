@@ -14,7 +14,7 @@ class NotOnOffer(Exception):
 
 @transaction.atomic
 def place_order(id: UUID, wallet: str, product: Product, price: Decimal, deliver_to: str) -> Order:
-    """The order, the stock and the payment commit together. Any exception takes back all three,
+    """The order, the stock and the hold commit together. Any exception takes back all three,
     and frees the key, so the same checkout works after a top-up."""
     details = {"wallet": wallet, "product": product, "price": price, "deliver_to": deliver_to}
     order, is_new = Order.objects.get_or_create(id=id, defaults=details)
@@ -22,8 +22,8 @@ def place_order(id: UUID, wallet: str, product: Product, price: Decimal, deliver
         on_offer = Product.objects.filter(id=product.id, price=price, stock__gt=0)
         if not on_offer.update(stock=F("stock") - 1):
             raise NotOnOffer
-        book.ledger.transfer(
-            key=order.payment_key,
+        book.ledger.hold(
+            key=order.hold_key,
             source=wallet,
             destination=product.seller_account,
             amount=price,

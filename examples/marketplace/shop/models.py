@@ -4,6 +4,7 @@ from typing import Any
 from django.core.validators import MinValueValidator
 from django.db import models, transaction
 
+import holdbook
 from holdbook.django import book
 
 
@@ -20,16 +21,17 @@ class Product(models.Model):
 
     @transaction.atomic
     def save(self, **options: Any) -> None:
-        book.ledger.open_account(self.seller_account, currency="USD", owner=self.seller)
+        account = self.seller_account
+        book.ledger.open_account(account, currency="USD", owner=self.seller, type="liability")
         super().save(**options)
 
     @property
     def seller_account(self) -> str:
-        return f"seller-{self.seller}"
+        return f"sellers:{self.seller}"
 
 
 class Order(models.Model):
-    """It exists only if it was paid. Its id comes from the checkout's address."""
+    """It exists only if its price was held. Its id comes from the checkout's address."""
 
     id = models.UUIDField(primary_key=True)
     wallet = models.CharField(max_length=40, db_index=True)
@@ -45,5 +47,27 @@ class Order(models.Model):
         return self.id.hex[:8]
 
     @property
-    def payment_key(self) -> str:
+    def hold_key(self) -> str:
         return f"order-{self.id}"
+
+    @property
+    def hold_id(self) -> str:
+        return book.id_for(self.hold_key)
+
+    @property
+    def sale_key(self) -> str:
+        return f"sale-{self.id}"
+
+    @property
+    def sale(self) -> holdbook.Transaction | None:
+        try:
+            return book.ledger.transaction_by_key(self.sale_key)
+        except holdbook.TransactionKeyNotFound:
+            return None
+
+    @property
+    def status(self) -> str:
+        """It is read from the book, so the two cannot disagree."""
+        if (sale := self.sale) is None:
+            return "placed"
+        return "charged back" if sale.refunded else "shipped"

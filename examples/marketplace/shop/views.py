@@ -14,6 +14,7 @@ import holdbook
 from holdbook.django import book
 from shop.checkout import NotOnOffer, place_order
 from shop.models import Order, Product
+from shop.payments import BANK
 
 TOP_UPS = ["20", "50", "100"]
 FROZEN = "The shop has frozen or closed an account that this needs. No money has moved."
@@ -32,8 +33,9 @@ class TopUpForm(forms.Form):
 def wallet_of(request: HttpRequest) -> str:
     """Each browser is a customer."""
     if "wallet" not in request.session:
-        id = f"wallet-{uuid4().hex[:12]}"
-        request.session["wallet"] = book.ledger.open_account(id, currency="USD", owner=id).id
+        id = f"wallets:{uuid4().hex[:12]}"
+        book.ledger.open_account(id, currency="USD", owner=id, type="liability")
+        request.session["wallet"] = id
     return str(request.session["wallet"])
 
 
@@ -83,8 +85,7 @@ def checkout(request: HttpRequest, product_id: int, order_id: UUID) -> HttpRespo
 @never_cache
 def order(request: HttpRequest, order_id: UUID) -> HttpResponse:
     found = get_object_or_404(Order, id=order_id, wallet=wallet_of(request))
-    payment = book.ledger.transaction_by_key(found.payment_key)
-    return page(request, "order", order=found, payment=payment)
+    return page(request, "order", order=found)
 
 
 @never_cache
@@ -104,7 +105,7 @@ def top_up(request: HttpRequest) -> HttpResponse:
     try:
         added = book.ledger.transfer(
             key=f"top-up-{id}-{form.cleaned_data['key']}-{amount}",
-            source="play-money",
+            source=BANK,
             destination=id,
             amount=amount,
             kind="top-up",

@@ -54,11 +54,14 @@ class Shop:
         return subprocess.check_output([*MANAGE, *arguments], env=self.environment, text=True)
 
     def check(self):
-        """The book is sound, and the sellers have just what the orders say."""
+        """The book is sound, and each order's price is held, paid out or charged back."""
         self.manage("holdbook", "audit")
         orders = json.loads(self.manage("dumpdata", "shop.Order"))
         accounts = json.loads(self.manage("holdbook", "balances", "--json"))
-        takings = [each["balance"] for each in accounts if each["id"].startswith("seller-")]
+        paid = ("sellers:", "revenue:")
+        takings = [each["balance" if each["id"].startswith(paid) else "held"] for each in accounts]
+        returned = json.loads(self.manage("holdbook", "journal", "--kind=chargeback", "--json"))
+        takings += [each["amount"] for each in returned]
         prices = [order["fields"]["price"] for order in orders]
         assert sum(map(Decimal, takings)) == sum(map(Decimal, prices))
         assert "Traceback" not in (self.folder / "log").read_text()

@@ -22,8 +22,8 @@ def top_up(page, amount):
     expect(page.get_by_role("status")).to_contain_text(f"${amount}.00")
 
 
-def expect_paid(page):
-    expect(page.get_by_role("heading", level=1)).to_contain_text("is paid")
+def expect_placed(page):
+    expect(page.get_by_role("heading", level=1)).to_contain_text("is placed")
 
 
 def expect_wallet(page, balance, orders):
@@ -40,8 +40,22 @@ def log_in(page, shop):
     expect(page.locator("#user-tools")).to_be_visible()
 
 
+def act(page, action, product=None):
+    """Runs an action on the latest order, or on that of a product, and gives the message."""
+    page.goto("/admin/shop/order/")
+    page.locator("#result_list tbody tr", has_text=product).first.get_by_role("checkbox").check()
+    page.locator("[name=action]").select_option(label=action)
+    page.locator("button[name=index]").click()
+    return page.locator(".messagelist").inner_text()
+
+
+def expect_rows(page, *patterns):
+    rows = page.locator(".holdbook-rows tbody tr")
+    expect(rows).to_have_text([re.compile(pattern, re.DOTALL) for pattern in patterns])
+
+
 @pytest.mark.parametrize("width", [1100, 360])
-def test_a_checkout_and_its_payment_in_the_admin(customer, shop, look, width):
+def test_a_checkout_and_its_split_capture_in_the_admin(customer, shop, look, width):
     page = customer(width)
     look(page, "products")
     pay = begin(page, "Pour-over kettle", TAG)
@@ -55,7 +69,7 @@ def test_a_checkout_and_its_payment_in_the_admin(customer, shop, look, width):
     expect(page.locator("#balance")).to_have_text("$100.00")
     assert page.url == address
     pay.click()
-    expect_paid(page)
+    expect_placed(page)
     expect(page.locator("dl")).to_contain_text(TAG)
     look(page, "order")
     expect_wallet(page, "$35.50", orders=1)
@@ -63,23 +77,71 @@ def test_a_checkout_and_its_payment_in_the_admin(customer, shop, look, width):
 
     log_in(page, shop)
     look(page, "admin")
-    page.get_by_role("link", name="Orders", exact=True).click()
+    assert "is shipped" in act(page, "Ship, and pay the seller")
+    assert "was already shipped" in act(page, "Ship, and pay the seller")
+    look(page, "admin-orders")
     page.locator("#result_list tbody a").first.click()
     page.locator(".field-payment a").click()
     expect(page.locator(".holdbook-fields")).to_contain_text(f"deliver_to: {TAG}")
+    expect_rows(page, r"wallets:.*-64\.50", r"sellers:clay-and-co.*58\.05", r"revenue:fees.*6\.45")
     look(page, "admin-transaction")
-    page.get_by_role("link", name=re.compile("^wallet-")).first.click()
-    expect(page.locator(".holdbook-rows tbody tr")).to_have_text(
-        [re.compile(r"-64\.50\s+35\.50"), re.compile(r"100\.00\s+100\.00")]
-    )
+    page.get_by_role("link", name=re.compile("^wallets:")).first.click()
+    expect_rows(page, r"-64\.50\s+35\.50", r"100\.00\s+100\.00")
     look(page, "admin-account")
     page.get_by_role("link", name="Open holds").click()
     expect(page.get_by_text("No hold is open.")).to_be_visible()
     look(page, "admin-holds")
-    for section in ["account", "transaction"]:
+    for section, text in [("account", "sellers:clay-and-co"), ("transaction", "purchase")]:
         page.goto(f"/admin/holdbook/{section}/")
-        expect(page.locator(".holdbook-rows")).to_contain_text("seller-clay-and-co")
+        expect(page.locator(".holdbook-rows")).to_contain_text(text)
         look(page, f"admin-{section}s")
+    page.get_by_role("link", name="Pending payments").click()
+    expect(page.get_by_text("No payment is pending.")).to_be_visible()
+    page.goto("/admin/holdbook/report/")
+    look(page, "admin-trial-balance")
+
+
+def test_a_chargeback_leaves_the_closed_month_of_its_sale_as_it_was(customer, shop, look):
+    page = customer()
+    top_up(page, 50)
+    begin(page, "Linen apron").click()
+    expect_placed(page)
+    log_in(page, shop)
+    assert "has not been shipped" in act(page, "Charge back")
+
+    page.get_by_role("link", name="Reports").click()
+    closed = re.search(r"closed before (\S+)", page.locator("#content-main").inner_text())[1]
+    page.get_by_label("Before").fill(closed)
+    page.get_by_label("Roll up to depth").fill("1")
+    page.get_by_role("button", name="Show").click()
+    # The sales were of 120.00 and 7.25, and the odd cent of the second is the seller's.
+    month = [r"bank.*200\.00", r"revenue.*12\.72", r"sellers.*114\.53", r"wallets.*72\.75"]
+    expect_rows(page, *month, r"Total\s+200\.00\s+200\.00")
+    last_month = page.url
+
+    assert "is charged back" in act(page, "Charge back", "Wool blanket")
+    assert "was already charged back" in act(page, "Charge back", "Wool blanket")
+    page.get_by_role("link", name="Transactions").click()
+    page.get_by_label("Account").fill("sellers:northloom")
+    page.get_by_label("Kind").fill("chargeback")
+    page.get_by_label("From").fill(closed)
+    page.get_by_role("button", name="Search").click()
+    expect_rows(page, r"120\.00\s+USD\s+chargeback\s+wallets:sample")
+    look(page, "admin-search")
+    page.locator(".holdbook-rows a").first.click()
+    expect_rows(page, r"revenue:fees.*-12\.00", r"sellers:northloom.*-108\.00", r"120\.00")
+    page.get_by_role("row", name="Refund of").get_by_role("link").click()
+    expect(page.get_by_role("row", name="Refunded")).to_contain_text("120.00")
+
+    page.goto(last_month)
+    expect_rows(page, *month, "Total")
+    page.get_by_role("link", name="Income statement").click()
+    expect(page.get_by_role("row", name="net income")).to_contain_text("12.72")
+    look(page, "admin-income-statement")
+    page.get_by_role("link", name="Balance sheet").click()
+    expect(page.get_by_role("row", name="liabilities Total")).to_contain_text("187.28")
+    look(page, "admin-balance-sheet")
+    assert "The book is closed before" in shop.manage("close_month")
 
 
 def test_a_double_click_a_reload_and_going_back_pay_once(customer):
@@ -93,10 +155,10 @@ def test_a_double_click_a_reload_and_going_back_pay_once(customer):
     page.mouse.up(click_count=2)
     page.reload()
     begin(page, "Stoneware mug").dblclick()
-    expect_paid(page)
+    expect_placed(page)
     page.reload()
     page.go_back()
-    expect_paid(page)
+    expect_placed(page)
     expect_wallet(page, "$32.00", orders=1)
 
 
@@ -140,7 +202,7 @@ def test_a_lost_reply_and_a_restart_pay_once(customer, shop):
     shop.kill()
     shop.start()
     page.reload()
-    expect_paid(page)
+    expect_placed(page)
     expect_wallet(page, "$18.00", orders=1)
 
 
@@ -150,7 +212,7 @@ def test_only_one_customer_pays_for_the_last_one(customer, look):
         top_up(page, 50)
     buttons = [begin(page, "Signed woodcut print") for page in (first, second)]
     buttons[0].click()
-    expect_paid(first)
+    expect_placed(first)
     buttons[1].click()
     expect(second.get_by_role("alert")).to_contain_text("sold out")
     look(second, "sold-out")

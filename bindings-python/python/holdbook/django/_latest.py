@@ -1,4 +1,4 @@
-"""A book's latest transactions or holds. Only its events have them in the order of time."""
+"""A book's latest holds. Only its events have them in the order of time."""
 
 from collections.abc import Callable
 

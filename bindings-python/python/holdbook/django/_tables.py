@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from django.utils import timezone
 
+from holdbook._reports import Sheet
 from holdbook._wire import Value, to_wire
 
 # From a section of the admin and an id to the URL of its page, if there is one.
@@ -21,6 +22,7 @@ _SECTIONS = {
     "refund_of": "transaction",
     "hold": "hold",
 }
+_AMOUNTS = ("amount", "opening", "debit", "credit", "closing")
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,30 @@ def _cell(item: Value, name: str, link: Link) -> Cell:
 
 def table_of(items: Sequence[Value], columns: list[str], link: Link, empty: str) -> Table:
     return Table([[_cell(item, name, link) for name in columns] for item in items], empty)
+
+
+def table_of_sheet(sheet: Sheet, limit: int) -> Table:
+    """It has every total, and the first `limit` of the other lines."""
+    rows, others = [], 0
+    for line in sheet.lines:
+        others += not line.is_total
+        if line.is_total or others <= limit:
+            # A phone shows only the first columns.
+            pairs = zip(sheet.header, line.cells, strict=True)
+            cells = sorted(pairs, key=lambda pair: pair[0] in ("currency", "type"))
+            weight = " total" * line.is_total
+            rows.append(
+                [
+                    Cell(
+                        name,
+                        _text(value),
+                        None,
+                        ("number" if name in _AMOUNTS else "text") + weight,
+                    )
+                    for name, value in cells
+                ]
+            )
+    return Table(rows, "There is nothing to report.")
 
 
 def fields_of(item: Value, link: Link) -> list[Cell]:

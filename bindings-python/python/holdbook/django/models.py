@@ -34,3 +34,7 @@ class Transaction(_Section):
 
 class Hold(_Section):
     pass
+
+
+class Report(_Section):
+    pass

@@ -1,6 +1,7 @@
 import html
 import logging
 import re
+from datetime import datetime, timezone
 from unittest import mock
 from urllib.parse import urljoin
 
@@ -51,7 +52,11 @@ class Pages(Browsing, TestCase):
         amounts = [str(n) for n in range(120, 0, -1)]
         pages = [amounts[:50], amounts[50:100], amounts[100:]]
         assert [*self.walk("account/shop/change/", "amount")] == pages
-        assert [*self.walk("transaction/", "amount")] == [*pages[:2], [*pages[2], "1000"]]
+        # Within one millisecond, transactions are in the order of their ids.
+        listed = [*self.walk("transaction/", "amount")]
+        assert [*map(len, listed)] == [50, 50, 21]
+        assert sorted(each for page in listed for each in page) == sorted([*amounts, "1000"])
+        assert [*self.walk("transaction/?account=shop", "amount")] == pages
 
         ids = [
             book.ledger.open_account(f"x{n:02}", currency="KRW", owner="x").id for n in range(60)
@@ -76,6 +81,25 @@ class Pages(Browsing, TestCase):
                 assert self.page(f"{section}/", q=text).context["id"] == id
             assert self.page(f"{section}/", 404, q="nothing").context["problems"]
 
+    def test_the_search_and_the_reports_go_by_dates_in_the_sites_time_zone(self):
+        july = datetime(2025, 6, 30, 20, tzinfo=timezone.utc)
+        book.ledger.open_account("fees:card", currency="KRW", type="revenue")
+        terms = {"source": "kim", "destination": "fees:card", "kind": "fee"}
+        book.ledger.transfer(key="old", amount=7, effective_at=july, **terms)
+        book.ledger.transfer(key="new", amount=8, **terms)
+        assert self.column(self.page("transaction/", kind="fee"), "kind") == ["fee", "fee"]
+        for zone, found in [("UTC", []), ("Asia/Seoul", ["7"])]:
+            month = {"since": "2025-07-01", "until": "2025-08-01", "by": "effective_at"}
+            with self.settings(TIME_ZONE=zone):
+                assert self.column(self.page("transaction/", **month), "amount") == found
+                income = self.page("report/income-statement/", **month)
+                assert self.column(income, "amount")[0] == (found or ["0"])[0]
+        assert "fees" in self.column(self.page("report/", depth=1), "account")
+        assert set(self.column(self.page("report/balance-sheet/", depth=0), "account")) == {"Total"}
+        with mock.patch("holdbook.django._admin_reports.MAX_LINES", 1):
+            assert self.column(page := self.page("report/"), "credit") == ["", "1000"]
+        assert "2 more lines" in page.text
+
     def test_a_statement_goes_to_a_date(self):
         assert self.column(self.page("account/kim/change/", until="2001-01-01"), "amount") == []
         assert self.column(self.page("account/kim/change/", until="2999-01-01"), "amount") == [
@@ -86,6 +110,9 @@ class Pages(Browsing, TestCase):
         for path in [
             "transaction/?after=x",
             "transaction/?after=-1",
+            "transaction/?by=mood",
+            "report/?since=2026-01-02&until=2026-01-01",
+            "report/?depth=-1",
             "transaction/not-an-id/change/",
             "account/?q=%00",
             f"account/?q={'x' * 300}",
@@ -94,7 +121,7 @@ class Pages(Browsing, TestCase):
             f"account/kim/change/?after={10**30}",
         ]:
             assert self.page(path, 400).context["problems"]
-        assert self.column(self.page("transaction/", after=10**30), "amount") == ["1000"]
+        assert self.column(self.page("hold/", after=10**30), "amount") == []
 
     def test_every_account_can_be_reached_and_its_text_stays_text(self):
         tag = '"><script>alert(1)</script>'
@@ -109,7 +136,7 @@ class Pages(Browsing, TestCase):
         links = re.findall(r'href="([^"]*/change/)"', listed.text)
         pages = [self.page(urljoin("http://testserver/", html.unescape(link))) for link in links]
         assert sorted(page.context["id"] for page in pages) == sorted(ids)
-        pages += [listed, self.page("transaction/"), self.page("hold/")]
+        pages += [listed, self.page("transaction/"), self.page("hold/"), self.page("report/")]
         pages += [self.page(f"hold/{held.id}/change/"), self.page(f"transaction/{paid.id}/change/")]
         for page in [*pages, self.page("account/", 404, q=f"{tag}!")]:
             assert "<script>alert" not in page.text and "&lt;script&gt;alert" in page.text
@@ -117,7 +144,12 @@ class Pages(Browsing, TestCase):
     def test_each_section_needs_its_view_permission(self):
         paths = {
             "account": ["account/", "account/kim/change/"],
-            "transaction": ["transaction/", f"transaction/{book.id_for('fund')}/change/"],
+            "report": ["report/", "report/balance-sheet/", "report/income-statement/"],
+            "transaction": [
+                "transaction/",
+                "transaction/pending/",
+                f"transaction/{book.id_for('fund')}/change/",
+            ],
             "hold": ["hold/", "hold/open/", f"hold/{hold('h').id}/change/"],
         }
         permissions = Permission.objects.filter(content_type__app_label="holdbook")
@@ -187,7 +219,12 @@ class LargeBook(Browsing, TransactionTestCase):
     def test_a_page_costs_the_same_however_long_the_history(self):
         oldest = hold("h")
         paths = ["account/", "account/shop/change/", "account/shop/change/?after=60"]
-        paths += ["transaction/", "transaction/?after=110", "transaction/?q=t-7", "hold/open/"]
+        paths += [
+            "transaction/",
+            "transaction/?account=shop&after=110",
+            "transaction/?q=t-7",
+            "hold/open/",
+        ]
         costs = []
         for numbers in [range(1, 301), range(301, 1801)]:
             for start in numbers[::50]:

@@ -30,7 +30,7 @@ class Migration(migrations.Migration):
     atomic = False
 
     operations = (
-        *map(section, ["Account", "Transaction", "Hold"]),
+        *map(section, ["Account", "Transaction", "Hold", "Report"]),
         # Going back never drops a ledger.
         migrations.RunPython(make_tables_and_book, migrations.RunPython.noop),
     )
