@@ -163,6 +163,11 @@ def test_options_settle_what_a_file_cannot(load, stored):
     assert gist(stored, "old/2")[1] == "2025-11-30T23:00:00+00:00"
 
 
+def test_a_remark_below_the_accounts_opens_none(load):
+    told = load(HEADER, accounts=f"{ACCOUNTS}\nExported by the old ledger\n", status=2)
+    assert told.startswith("accounts.csv, line 7: it has one cell")
+
+
 def test_an_assets_balance_must_say_which_side_it_is_on(load):
     told = load(HEADER, accounts="account,type,balance\nbank,asset,100\n", status=2)
     assert re.match("accounts.csv, line 2: .* debit and credit", told)

@@ -131,6 +131,10 @@ impl Rows {
     }
 
     fn account(&mut self, cells: Cells, place: Place, context: &Context) -> Result<(), Fault> {
+        // A remark below the table would otherwise become an account.
+        if cells.file.header.names.len() > 1 && cells.row.cells().nth(1).is_none() {
+            return Err("it has one cell, and the header has more".to_owned().into());
+        }
         cells.check_unrounded(Column::Account)?;
         let id: AccountId = cells.required(Column::Account)?;
         let balance = cells.change(Column::Balance);
