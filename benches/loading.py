@@ -63,8 +63,8 @@ class OldLedger:
 
     def send_batches(self, url: str, rows: range) -> "Cost":
         program = Path(__file__).with_name("old_batches.py")
-        command = [sys.executable, program, url, *self.files, str(rows.start), str(rows.stop)]
-        return _run(command, PYTHONPATH=str(RELEASE))
+        ends = [str(rows.start), str(rows.stop)]
+        return _run([sys.executable, program, url, *self.files, *ends], PYTHONPATH=str(RELEASE))
 
     def check(self, url: str) -> None:
         with holdbook.open(url, read_only=True) as book:

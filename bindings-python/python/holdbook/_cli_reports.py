@@ -54,7 +54,8 @@ def journal(arguments: Arguments) -> None:
     query = _period(arguments) | {"account": arguments.account, "kind": arguments.kind}
     # The book lists the newest first, so the pages wait in a file.
     with TemporaryFile() as pages:
-        sizes, count = [], 0
+        sizes: list[int] = []
+        count = 0
         with open_book(arguments) as book, progress(lambda: f"reading: {count:,} transactions"):
             while not sizes or query["after"] is not None:
                 page = book.ledger.transactions(**query, limit=PAGE)

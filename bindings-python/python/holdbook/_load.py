@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from datetime import datetime, timedelta, tzinfo
 from io import TextIOWrapper
 from tempfile import TemporaryFile
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 import msgspec
 
@@ -55,7 +55,7 @@ class Files:
     """Copies of the files, so that what is stored is what was checked, even from a pipe."""
 
     def __init__(self, stack: ExitStack, paths: Sequence[str], encoding: str) -> None:
-        self._texts: list[TextIOWrapper] = []
+        self._texts: list[TextIO] = []
         self._size = 0
         for path in paths:
             copy = stack.enter_context(TemporaryFile())  # noqa: SIM115
