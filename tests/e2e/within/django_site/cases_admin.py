@@ -11,6 +11,7 @@ from django.test import TestCase, TransactionTestCase, tag
 
 from django_site.bank import fund, transfers
 from holdbook.django import book
+from holdbook.django.admin import PAGE_SIZE
 
 HOME = "/admin/holdbook/"
 # Pages that refuse are expected here.
@@ -194,7 +195,10 @@ class LargeBook(Browsing, TransactionTestCase):
         with connection.execute_wrapper(note):
             self.page(path)
         ours = [text.upper() for text, _ in statements if "holdbook_" in text]
-        assert ours and not [text for text in ours if "COUNT(" in text or "OFFSET" in text]
+        assert ours and not [text for text in ours if "COUNT(" in text]
+        # The search looks one page ahead for the time at which that ends, and never skips more.
+        for skipped in re.findall(r"OFFSET (\w*)", " ".join(ours)):
+            assert skipped.isdigit() and int(skipped) <= PAGE_SIZE + 1
         if connection.vendor == "sqlite":
             connection.connection.set_progress_handler(None, 0)
             return len(steps)
