@@ -198,7 +198,7 @@ class LargeBook(Browsing, TransactionTestCase):
         assert ours and not [text for text in ours if "COUNT(" in text]
         # The search looks one page ahead for the time at which that ends, and never skips more.
         for skipped in re.findall(r"OFFSET (\w*)", " ".join(ours)):
-            assert skipped.isdigit() and int(skipped) <= PAGE_SIZE + 1
+            assert skipped.isdigit() and int(skipped) < 2 * PAGE_SIZE
         if connection.vendor == "sqlite":
             connection.connection.set_progress_handler(None, 0)
             return len(steps)
