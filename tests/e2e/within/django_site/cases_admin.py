@@ -11,7 +11,6 @@ from django.test import TestCase, TransactionTestCase, tag
 
 from django_site.bank import fund, transfers
 from holdbook.django import book
-from holdbook.django.admin import PAGE_SIZE
 
 HOME = "/admin/holdbook/"
 # Pages that refuse are expected here.
@@ -196,9 +195,8 @@ class LargeBook(Browsing, TransactionTestCase):
             self.page(path)
         ours = [text.upper() for text, _ in statements if "holdbook_" in text]
         assert ours and not [text for text in ours if "COUNT(" in text]
-        # The search looks one page ahead for the time at which that ends, and never skips more.
-        for skipped in re.findall(r"OFFSET (\w*)", " ".join(ours)):
-            assert skipped.isdigit() and int(skipped) < 2 * PAGE_SIZE
+        # A page of the search is fetched as 128 rows, and looks that far ahead for its end.
+        assert set(re.findall(r"OFFSET (\w*)", " ".join(ours))) <= {"128"}
         if connection.vendor == "sqlite":
             connection.connection.set_progress_handler(None, 0)
             return len(steps)
