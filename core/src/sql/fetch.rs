@@ -334,10 +334,11 @@ impl Sql {
         let mut values =
             Vec::from(params![book, latest, latest, id_below.as_str(), too_early.millis()]);
         // The index has no ids, so PostgreSQL may sort the whole range. This keeps that to a page.
+        // With a limit that it cannot see, it follows the index even if it expects few rows.
         if self.dialect() == Dialect::Postgresql {
             after = format!(
-                "greatest({time}, (SELECT at - 1 FROM holdbook_records WHERE book = ? \
-                 AND at < {time} ORDER BY at DESC LIMIT 1 OFFSET {limit}))"
+                "greatest({time}, (SELECT at - 1 FROM (SELECT at FROM holdbook_records WHERE book = ? \
+                 AND at < {time} ORDER BY at DESC LIMIT (SELECT {limit} + 1)) l LIMIT 1 OFFSET {limit}))"
             );
             values.extend(params![book, latest]);
         }

@@ -76,6 +76,12 @@ impl Trial {
     fn op(&mut self) -> Op {
         let (holds, transactions) = (self.holds.len(), self.transactions.len());
         let cents = self.rng.i64(0..20);
+        let partly_captured = self
+            .model
+            .ledger
+            .holds
+            .iter()
+            .rposition(|hold| hold.captured > 0 && hold.remaining() > 0);
         match self.rng.u8(..25) {
             0 => Op::Force(Move { up_to: false, ..self.terms() }),
             1 => {
@@ -102,7 +108,11 @@ impl Trial {
                     ["active", "active", "active", "active", "outgoing", "frozen", "closed"];
                 Op::SetStatus(self.account(), self.rng.choice(statuses).unwrap())
             }
-            16..=17 if holds > 0 => Op::Adjust(self.recent(holds), cents * self.rng.i64(1..3)),
+            16 | 20 if holds > 0 => {
+                let hold = partly_captured.unwrap_or(holds - 1);
+                Op::Adjust(hold, self.model.ledger.holds[hold].captured + cents % 2)
+            }
+            17 if holds > 0 => Op::Adjust(self.recent(holds), cents * self.rng.i64(1..3)),
             18 => {
                 let [overdraft, max] =
                     [30, 120].map(|most| self.rng.bool().then(|| self.rng.i64(0..most)));
