@@ -31,7 +31,7 @@ def history(accounts: int, count: int) -> Iterator[tuple[Transfer, datetime, str
     for number in range(count):
         hot = number % 3 == 0
         _, source, destination, amount = draw(accounts, hot)
-        at = (START + SPAN * number / count).replace(microsecond=0)
+        at = (START + SPAN * (number / count)).replace(microsecond=0)
         yield (
             (f"T{number}", source, destination, amount),
             at,
