@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::rate::Rate;
 use super::{
-    Delivery, LegSource, LpStanding, MarketId, MarketRecord, MatchCancelReason, MatchOrderId,
-    MatchingError, MatchingEvent, OrderRecord, OrderState, Provider, audit, listing_prefix,
-    market_scope, run_attempt,
+    LegSource, LpStanding, MarketId, MarketRecord, MatchCancelReason, MatchOrderId, MatchingError,
+    MatchingEvent, OrderRecord, OrderState, Provider, audit, listing_prefix, market_scope,
+    run_attempt,
 };
 use crate::kernel::{Findings, Indexed, Limit, Outcome, Record, RecordId, Scope, Tx, replayable};
 use crate::ledger::CurrencyCode;
@@ -114,16 +114,31 @@ impl LpRequestRecord {
         Ok(id)
     }
 
-    /// What an acceptance at this rate buys, if the LP has an account.
-    fn delivery(&self, given: Option<Rate>) -> Result<Option<(Delivery, Rate)>, Invalid> {
+    /// The rate of an acceptance, if the LP has an account.
+    fn rate(&self, given: Option<Rate>) -> Result<Option<Rate>, Invalid> {
         let Some(lp) = &self.provider else {
             return given
                 .map_or(Ok(None), |_| Err(invalid("rate", "needs the market's lp_account")));
         };
-        let rate = Rate::of("an LP account", ("rate", given), lp.currency == self.currency)?;
-        let delivery = lp.delivery(self.amount, rate);
-        let useless = || invalid("rate", "must buy more than nothing, and less than 128 bits");
-        Ok(Some((delivery.ok_or_else(useless)?, rate)))
+        Rate::of("an LP account", ("rate", given), lp.currency == self.currency).map(Some)
+    }
+
+    /// Gives the order its LP leg. If that would buy nothing, the order goes on without it.
+    fn accept(self, tx: &mut Tx, given: Option<Rate>) -> Outcome<Self> {
+        let (mut order, rate) = (OrderRecord::load(tx, self.order)?, self.rate(given)?);
+        let priced = self.provider.as_ref().zip(rate);
+        let delivery = priced.and_then(|(lp, rate)| lp.delivery(self.amount, rate));
+        if priced.is_some() && delivery.is_none() {
+            tx.check_may_set_aside(self.id)?;
+            order.go_on_without_lp(tx, MatchCancelReason::MatchFailed)?;
+            return Ok(self.mark_cancel_due(tx));
+        }
+        let at = order.wait_clock(tx.now());
+        let leg = order.add_leg(tx, LegSource::Lp(self.id), self.amount, at);
+        (leg.delivery, leg.rate) = (delivery, rate);
+        order.mark_matched(tx);
+        order.save(tx)?;
+        Ok(self.set_status(tx, LpRequestStatus::Accepted))
     }
 
     fn set_status(self, tx: &mut Tx, status: LpRequestStatus) -> Self {
@@ -241,15 +256,7 @@ pub(crate) fn answer_lp(tx: &mut Tx, input: &AnswerLp) -> Outcome<LpRequest> {
             request.mark_cancel_due(tx)
         }
         (Abandoned, false) => request.set_status(tx, Refused),
-        (Unanswered, true) => {
-            let mut order = OrderRecord::load(tx, request.order)?;
-            let (bought, at) = (request.delivery(rate)?, order.wait_clock(tx.now()));
-            let leg = order.add_leg(tx, LegSource::Lp(request.id), request.amount, at);
-            (leg.delivery, leg.rate) = bought.unzip();
-            order.mark_matched(tx);
-            order.save(tx)?;
-            request.set_status(tx, Accepted)
-        }
+        (Unanswered, true) => request.accept(tx, rate)?,
         (Unanswered, false) => {
             let order = OrderRecord::load(tx, request.order)?;
             order.go_on_without_lp(tx, MatchCancelReason::MatchFailed)?;

@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::kernel::{Findings, Indexed, Outcome, Record, RecordId, Redaction, Scope, Tx};
-use crate::ledger::{AccountId, CurrencyCode, keep_open_listing};
+use crate::ledger::{AccountId, CurrencyCode, account_scope, keep_open_listing};
 use crate::matching::attempt::Demand;
+use crate::matching::deadline::MatchingDeadline;
 use crate::matching::{
     LegRecord, LegReview, LegSource, LpRequestId, LpRequestRecord, MarketId, MatchClaimId,
     MatchLegStatus, MatchLinkId, MatchSkipReason, MatchingError, MatchingEvent, Provider,
@@ -147,9 +148,12 @@ impl Record for OrderRecord {
         Some(market_scope(&self.market))
     }
 
-    /// The buyer's account is not among them. Only closing it depends on the order, and that reads it.
+    /// The buyer's account is among them only for the LP's timeout, whose result depends on whether
+    /// that account is frozen. Otherwise only closing it depends on the order, and that reads it.
     fn affected_by_deadline(&self) -> Vec<Scope> {
-        self.legs.iter().filter_map(LegRecord::escrow_scope).collect()
+        let times_out = matches!(self.deadline(), Some((_, MatchingDeadline::Lp(..))));
+        let buyer = self.account.as_deref().filter(|_| times_out).map(account_scope);
+        self.legs.iter().filter_map(LegRecord::escrow_scope).chain(buyer).collect()
     }
 
     fn expire(&self, tx: &mut Tx) -> Outcome<()> {
