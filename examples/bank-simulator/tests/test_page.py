@@ -222,6 +222,15 @@ def test_a_long_statement_goes_back_to_its_first_entry(page, server):
     expect(page.get_by_role("button", name="Older entries")).to_be_hidden()
 
 
+def test_a_list_of_reversals_that_is_cut_short_says_so(page, server):
+    with open_book(server, "incheon") as book:
+        stray = {"source": "1014", "peer": "seoul", "destination": "nobody", "amount": 1}
+        book.batch(commands.ledger.send(key=f"stray-{n}", **stray) for n in range(21))
+    find(page, "incheon", "1014")
+    says(page, "Only the last 20 reversed payments are listed.", "#payments")
+    expect(page.locator("#payments .bad")).to_have_count(20)
+
+
 def test_the_keyboard_reaches_the_form_and_any_account_in_a_few_presses(page):
     def tab_to(target, presses):
         for _ in range(presses):

@@ -22,7 +22,10 @@ export async function get<Reply>(path: string): Promise<Reply> {
   return reply;
 }
 
-/** A request keeps its key until it is answered, even over a reload, so sending it again replays. */
+/**
+ * A request keeps its key until it is answered, even over a reload, so sending it again replays.
+ * The user is told of a replay, since they may have meant a second one just like the first.
+ */
 export async function post(path: string, fields: object = {}): Promise<void> {
   const request = JSON.stringify([path, fields]);
   const key = localStorage.getItem(request) ?? crypto.randomUUID();
@@ -35,4 +38,5 @@ export async function post(path: string, fields: object = {}): Promise<void> {
   });
   localStorage.removeItem(request);
   if (!ok) throw refusal(reply);
+  if ((reply as { replayed?: boolean }).replayed) throw refusal({ code: "replayed" });
 }

@@ -89,6 +89,10 @@ const REFUSALS: Phrases = {
     "The server did not answer. It is safe to try again: nothing will be done twice.",
     "서버가 응답하지 않습니다. 다시 시도해도 두 번 처리되지 않습니다.",
   ],
+  replayed: [
+    "That had already gone through, so it was not done again.",
+    "이미 처리된 요청이어서 다시 처리하지 않았습니다.",
+  ],
   match_link_used: [
     "This link is used. Ask for a new one.",
     "이미 사용된 링크입니다. 새 링크를 요청해 주세요.",

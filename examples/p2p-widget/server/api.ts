@@ -1,6 +1,7 @@
 // The routes check who may ask, and leave every decision to the book. An order belongs to its buyer's
 // session. Sellers and the operator do not sign in, which a real service must make them do.
 
+import { randomUUID } from "node:crypto";
 import express, { type ErrorRequestHandler, type Request, type Router } from "express";
 import { type Book, HoldbookError, type MatchOrder } from "holdbook";
 import { lists } from "./lists.js";
@@ -62,11 +63,12 @@ export function api(book: Book, lp: SimulatedLp): Router {
     const { settings } = await matching.market(market);
     return { lp: lp.mode, partner: settings.partnerEnabled };
   });
-  route("post", "/fallback", async ({ body: { key, lp: mode, partner } }) => {
+  route("post", "/fallback", async ({ body: { lp: mode, partner } }) => {
     if (!LP_MODES.includes(mode)) {
       throw refuse(400, "invalid_input", `lp: must be one of ${LP_MODES.join(", ")}`);
     }
-    await matching.configureMarket({ key, id: market, partnerEnabled: partner });
+    // A setting is safe to repeat, and an old key would replay it without undoing later changes.
+    await matching.configureMarket({ key: randomUUID(), id: market, partnerEnabled: partner });
     lp.mode = mode;
     return {};
   });

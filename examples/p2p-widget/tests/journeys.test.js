@@ -49,6 +49,26 @@ describe("in Chromium", { skip, concurrency: 2 }, () => {
   });
   after(() => browser.close());
 
+  test("a setting whose answer was lost can be made again after it was undone", async (t) => {
+    const world = await stage(t, browser);
+    const links = await world.visit("/");
+    const partner = links.locator("#partner");
+    const becomes = (on) =>
+      eventually(async () =>
+        assert.equal((await world.book().matching.market("krw")).settings.partnerEnabled, on),
+      );
+    await links.locator("#fallback:not([inert])").waitFor();
+    await loseNextAnswer(links);
+    await partner.check();
+    await sees(links.getByRole("alert"), "did not answer");
+    await links.reload();
+    await links.locator("#fallback:not([inert])").waitFor();
+    for (const on of [false, true]) {
+      await partner.setChecked(on);
+      await becomes(on);
+    }
+  });
+
   for (const [screen, options] of Object.entries(SCREENS)) {
     const look = (page, name) => assertFits(page).then(() => screenshot(page, `${screen}-${name}`));
 
@@ -119,10 +139,8 @@ describe("in Chromium", { skip, concurrency: 2 }, () => {
       await sees(seller.getByRole("alert"), "It is safe to try again");
       await seller.reload();
       await seller.getByLabel("Amount").fill("27000 KRW");
-      await Promise.all([
-        seller.waitForResponse((response) => response.request().method() === "POST"),
-        agree(seller, "Place the offer"),
-      ]);
+      await agree(seller, "Place the offer");
+      await sees(seller.getByRole("alert"), "had already gone through");
       assert.equal((await offers()).length, 2);
 
       const buyer = await world.buyer();

@@ -4,6 +4,9 @@ import { call, get, Problem } from "./api.js";
 import { byId, dated, element, grouped, titled, won } from "./view.js";
 import { explain, standing } from "./words.js";
 
+// The server lists no more than this.
+const REVERSALS_KEPT = 20;
+
 // The account on show, with the entries that have been loaded, newest first.
 let shown;
 
@@ -66,6 +69,10 @@ export async function refreshStatement() {
     ([{ account, statement }, payments]) => {
       byId("available").textContent = `${won(account.available)} available`;
       byId("payments").replaceChildren(...payments.map(paymentRow));
+      if (payments.filter(({ status }) => status === "reversed").length >= REVERSALS_KEPT) {
+        const limit = `Only the last ${REVERSALS_KEPT} reversed payments are listed.`;
+        byId("payments").append(element("li", "note", limit));
+      }
       addEntries(statement.items);
     },
   );
