@@ -92,3 +92,10 @@ fn a_limit_that_does_not_lift_is_reported_within_half_the_lease() {
     let (reply, asked) = host.call(balance(), |_, _| result("0x7".into()));
     assert!(reply["error"].is_object() && asked.is_empty() && host.now == LATENCY_MS);
 }
+
+#[test]
+fn a_limit_in_unknown_words_is_still_reported_as_one() {
+    let body = r#"{"error": {"code": -32005, "message": "quota used up"}}"#;
+    let (reply, _) = Host::evm(1).call(balance(), |_, _| http(429, None, body));
+    assert_eq!(reply["error"]["message"], "HTTP 429 quota used up");
+}

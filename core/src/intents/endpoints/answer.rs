@@ -81,9 +81,12 @@ impl Answer {
                     true => Self::of_reply(reply, method, url),
                     false => Self::failure(&format!("HTTP {status} {body}"), url).or_rate_limit(),
                 };
-                if status == TOO_MANY_REQUESTS
-                    || matches!(answer.quality, Quality::RateLimit { .. })
-                {
+                let has_limit_words = matches!(answer.quality, Quality::RateLimit { .. });
+                if status == TOO_MANY_REQUESTS && !has_limit_words {
+                    // The book sees only the reply, and would take other words for a lasting error.
+                    answer = Self::failure(&format!("HTTP {status} {}", answer.problem()), url);
+                }
+                if status == TOO_MANY_REQUESTS || has_limit_words {
                     let seconds = retry_after.and_then(|text| text.trim().parse::<u32>().ok());
                     let retry_after_ms = 1000 * i64::from(seconds.unwrap_or_default());
                     answer.quality = Quality::RateLimit { retry_after_ms };

@@ -24,13 +24,14 @@ const RATE_LIMITS: [&str; 15] = [
     "toobusy",
 ];
 
-const OUTAGES: [&str; 9] = [
+const OUTAGES: [&str; 10] = [
     "timeout",
     "timed out",
     "connect",
     "econn",
     "socket",
     "fetch failed",
+    "urlopen error",
     "http 5",
     "bad gateway",
     "service unavailable",
