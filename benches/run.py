@@ -20,6 +20,7 @@ import open_work
 import report
 import seats
 import snapshot
+import telemetry
 import transfers
 from databases import Databases, sync_time
 from figures import Row
@@ -38,6 +39,7 @@ def benchmarks(
     for language, batch in transfers.IN_MEMORY:
         run = partial(transfers.in_memory, language, batch, databases, seconds)
         found[f"{language}, in memory{', batches' * (batch > 1)}"] = run
+    found["Telemetry"] = partial(telemetry.rows, seconds)
     found["Seats"] = partial(seats.rows, databases)
     for name in machines.NAMES:
         found[name] = partial(machines.rows, name, scale)

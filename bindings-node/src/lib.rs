@@ -2,6 +2,7 @@
 //! JSON as the message.
 
 use std::hash::{BuildHasher, RandomState};
+use std::path::Path;
 
 use holdbook::boundary::{
     self, DriverHandle, EndpointsHandle, ImportHandle, MemoryHandle, RelayHandle,
@@ -30,10 +31,28 @@ pub fn connection_setup(options: String) -> Result<String> {
     thrown(boundary::connection_setup(&options))
 }
 
-/// A server's URL, and what it asks of TLS.
+/// A URL, taken apart.
 #[napi]
-pub fn server_url(url: String, driver_parameters: Vec<String>) -> Result<String> {
-    thrown(boundary::server_url(&url, "database", &driver_parameters))
+pub fn database_url(url: String, variables: String) -> Result<String> {
+    thrown(boundary::database_url(&url, "database", &variables, &|path| Path::new(path).exists()))
+}
+
+/// A call's timeout and its margin.
+#[napi]
+pub fn timeouts(options: String) -> Result<String> {
+    thrown(boundary::timeouts(&options))
+}
+
+/// The result of a call whose timeout passed before any driver had it.
+#[napi]
+pub fn timed_out(wait: String) -> String {
+    boundary::timed_out(&wait)
+}
+
+/// What is reported of a call.
+#[napi]
+pub fn call_report(call: String) -> Result<String> {
+    thrown(boundary::call_report(&call))
 }
 
 /// Makes the key `panic for tests` panic. The package does not export this.
@@ -94,6 +113,12 @@ impl Driver {
     #[napi]
     pub fn resume(&mut self, outcome: String, now: i64) -> Result<String> {
         thrown(unclosed(&mut self.0)?.resume(&outcome, now))
+    }
+
+    /// What the last run cost.
+    #[napi]
+    pub fn cost(&mut self) -> Result<String> {
+        Ok(unclosed(&mut self.0)?.cost(false))
     }
 
     /// Where the book is, once it has been opened.

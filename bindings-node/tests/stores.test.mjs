@@ -189,8 +189,10 @@ describe("MySQL", needs(MYSQL), () => {
     assert.ok(prepared >= 100 && prepared - closed <= 64, `${closed} of ${prepared} were closed`);
   });
 
-  test("refuses a charset that would lose text", async () => {
-    await assert.rejects(open(`${MYSQL}?charset=utf8`), { message: /must be utf8mb4/ });
+  test("refuses a charset that would lose text", async (t) => {
+    const pool = mysql.createPool(`${MYSQL}?charset=utf8`);
+    t.after(() => pool.promise().end());
+    await assert.rejects(open(pool), { message: /must be utf8mb4/ });
   });
 
   test("outlives its connections", async (t) => {

@@ -7,6 +7,7 @@ import type { Core } from "../../bindings-js/src/core.js";
 export interface DriverHandle {
   start(calls: [operation: string, input: string][], now: number): string;
   resume(outcome: string, now: number): string;
+  cost(): string;
   location(): string | null;
   undo(): string[];
   close(): void;
@@ -19,7 +20,10 @@ export interface EndpointsHandle {
 
 interface Addon extends Core {
   connectionSetup(options: string): string;
-  serverUrl(url: string, driverParameters: string[]): string;
+  databaseUrl(url: string, variables: string): string;
+  timeouts(options: string): string;
+  timedOut(wait: string): string;
+  callReport(call: string): string;
   Driver: new (options: string) => DriverHandle;
   Endpoints: new (options: string) => EndpointsHandle;
   Import: new (

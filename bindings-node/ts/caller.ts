@@ -4,7 +4,7 @@ import type Database from "better-sqlite3";
 import type { PoolConnection } from "mysql2/promise";
 import type pg from "pg";
 import { hostError, invalidInput } from "../../bindings-js/src/error.js";
-import { runOnMysql } from "./mysql.js";
+import { cutMysql, runOnMysql } from "./mysql.js";
 import type { postgresqlRunner } from "./postgresql.js";
 import type { Dialect, Statement } from "./session.js";
 import { runOnSqlite } from "./sqlite.js";
@@ -47,6 +47,13 @@ export interface AsyncCaller extends CallerBase {
   turns: Turns;
   check?: (() => Promise<void>) | undefined;
   run(statement: Statement): Promise<unknown[][]>;
+  /** After a timeout: sees to it that the transaction is never committed. */
+  cut(): void;
+}
+
+/** An ORM keeps its connection to itself, so only a scope that fails can stop the commit. */
+export interface AdapterCaller extends AsyncCaller {
+  isCut: boolean;
 }
 
 export function callerOn(
@@ -62,13 +69,14 @@ export function callerOn(
     const turns = Turns.on(connection, PG_METHODS);
     const run = (statement: Statement) =>
       turns.bypass(() => runOnPostgresql(connection as pg.ClientBase, statement));
-    return { dialect: "postgresql", turns, run };
+    // With a query under way, this destroys the socket.
+    return { dialect: "postgresql", turns, run, cut: () => connection.end(() => {}) };
   }
   if ("unprepare" in connection) {
     const promised: PoolConnection = connection.promise?.() ?? connection;
     const turns = Turns.on(promised.connection, MYSQL_METHODS);
     const run = (statement: Statement) => turns.bypass(() => runOnMysql(promised, statement));
-    return { dialect: "mysql", turns, run };
+    return { dialect: "mysql", turns, run, cut: () => cutMysql(promised) };
   }
   throw invalidInput(
     "connection",
@@ -108,7 +116,7 @@ export function adapterCaller(
   adapter: TransactionAdapter<object>,
   transaction: object,
   dialect: Dialect,
-): AsyncCaller {
+): AdapterCaller {
   const { placeholders } = adapter;
   if (Object(transaction) !== transaction) {
     throw invalidInput("transaction", "must be the ORM's own object");
@@ -132,7 +140,12 @@ export function adapterCaller(
     placeholders: placeholders && "question",
     turns: Turns.on(transaction),
     check: dialect === "sqlite" ? check : undefined,
+    isCut: false,
+    cut() {
+      this.isCut = true;
+    },
     async run({ sql, params }) {
+      if (this.isCut) throw noTransaction("an earlier call in this transaction timed out");
       const rows = await adapter.rows(transaction, sql, params);
       return Array.isArray(rows) ? rows.map((row) => Object.values(row).map(cellText)) : [];
     },

@@ -9,6 +9,7 @@ import { mysqlConnector, mysqlConnectorAt } from "./mysql.js";
 import { postgresqlConnector, postgresqlConnectorAt } from "./postgresql.js";
 import type { Connector } from "./session.js";
 import { type Access, sqliteConnector } from "./sqlite.js";
+import { readUrl } from "./url.js";
 
 export function connectorFor(database: unknown, access: Access): Connector {
   if (typeof database === "string" || database instanceof URL) {
@@ -21,26 +22,9 @@ export function connectorFor(database: unknown, access: Access): Connector {
   throw invalidInput("database", "must be a URL, a pool of pg or a pool of mysql2");
 }
 
-function connectorAt(url: string, access: Access): Connector {
-  const [, scheme, rest = ""] = /^(\w+)(?:\+\w+)?:\/\/(.*)$/s.exec(url) ?? [];
-  switch (scheme) {
-    case "sqlite":
-      return sqliteConnector(sqlitePath(rest), access);
-    case "postgresql":
-    case "postgres":
-      return postgresqlConnectorAt(rest, access.prepare);
-    case "mysql":
-    case "mariadb":
-      return mysqlConnectorAt(rest);
-    default:
-      throw invalidInput("database", "must begin with sqlite:///, postgresql:// or mysql://");
-  }
-}
-
-function sqlitePath(rest: string): string {
-  if (!/^\/[^?]+$/.test(rest) || rest === "/:memory:") {
-    const problem = "must name a file and nothing else, as in sqlite:///bank.db";
-    throw invalidInput("database", `${problem}. Leave it out for a book in memory`);
-  }
-  return resolve(rest.slice(1));
+function connectorAt(given: string, access: Access): Connector {
+  const url = readUrl(given);
+  if (url.dialect === "sqlite") return sqliteConnector(resolve(url.file), access);
+  if (url.dialect === "mysql") return mysqlConnectorAt(url.server);
+  return { ...postgresqlConnectorAt(url.server, access.prepare), schema: url.schema };
 }

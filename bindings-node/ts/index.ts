@@ -1,6 +1,6 @@
 import { type Book as AnyBook, type Backend, bookOn } from "../../bindings-js/src/book.js";
 import { useCore } from "../../bindings-js/src/core.js";
-import { invalidInput } from "../../bindings-js/src/error.js";
+import { invalidInput, type WireResult } from "../../bindings-js/src/error.js";
 import { memoryBackend } from "../../bindings-js/src/memory.js";
 import {
   type BookOptions,
@@ -24,6 +24,7 @@ import {
 } from "./export.js";
 import type { Connector } from "./session.js";
 import { Store } from "./store.js";
+import { type Runs, reported } from "./telemetry.js";
 import {
   type BookWithin,
   Callers,
@@ -37,6 +38,7 @@ export { type Endpoint, NodeError, type RpcFunction } from "./endpoints.js";
 export { ticketing } from "./plan.js";
 export { EvmRunner, type EvmRunnerOptions, Runner, type RunnerOptions } from "./runner.js";
 export { type EvmSigner, type EvmTransaction, type Signer, SignerRefusal } from "./signer.js";
+export { type CallReport, instrument, type OpenTelemetryApi } from "./telemetry.js";
 export type { BookWithin, ExportDestination, ExportSource, SyncBookWithin, TransactionAdapter };
 
 useCore(addon);
@@ -55,10 +57,19 @@ export type Database =
 export interface OpenOptions extends BookOptions {
   /** Whether to make missing tables, and to migrate those of format 1. On unless given. */
   create?: boolean | undefined;
+  /** Refuses to make the book, so that a mistyped name or URL cannot start one. Off unless given. */
+  mustExist?: boolean | undefined;
+  /** PostgreSQL's schema for the tables, in place of the URL's or the `search_path`'s. */
+  schema?: string | undefined;
   /** Settles nothing, writes nothing, and reports as of the last commit. Off unless given. */
   readOnly?: boolean | undefined;
   /** The longest wait for a locked record, in milliseconds. 10,000 unless given. */
   lockTimeout?: number | undefined;
+  /**
+   * The longest that a call may take, in milliseconds. Unless given, 30,000, or 20,000 more than
+   * `lockTimeout` if that is longer.
+   */
+  timeout?: number | undefined;
   /** The most records to keep in memory between calls. 100,000 unless given. */
   cache?: number | undefined;
   /**
@@ -142,9 +153,12 @@ export async function importBook(
 
 const DATABASE_OPTIONS = {
   create: "true or false",
+  mustExist: "true or false",
+  schema: "a string",
   readOnly: "true or false",
   prepare: "true or false",
   lockTimeout: "a whole number, 0 to 2^32 - 1",
+  timeout: "a whole number, 0 to 2^32 - 1",
   cache: "a whole number, 0 to 2^32 - 1",
 } as const;
 
@@ -163,14 +177,20 @@ function checked(
   return [database, options];
 }
 
-function driverOptions({ dialect }: Connector, options: OpenOptions) {
-  const { lockTimeout: lockTimeoutMs, clock, prepare: _forTheConnector, ...same } = options;
-  return { ...same, fieldCase: "camel", dialect, databaseClock: !clock, lockTimeoutMs };
+function driverOptions({ dialect, schema: inheritedSchema }: Connector, options: OpenOptions) {
+  const { lockTimeout, timeout, clock, prepare: _forTheConnector, ...same } = options;
+  const times = { databaseClock: !clock, lockTimeoutMs: lockTimeout, timeoutMs: timeout };
+  return { ...same, ...times, fieldCase: "camel", dialect, inheritedSchema };
 }
 
-function nodeBook(backend: Backend, { name }: OpenOptions, callers?: Callers): Book {
+interface NodeBackend extends Backend {
+  call(operation: string, input: string, runs?: Runs): WireResult | Promise<WireResult>;
+}
+
+function nodeBook(backend: NodeBackend, { name }: OpenOptions, callers?: Callers): Book {
   const book = bookOn({
-    call: (operation, input) => backend.call(operation, input),
+    call: (operation, input) =>
+      reported(name, operation, (runs) => backend.call(operation, input, runs)),
     location: () => backend.location(),
     close() {
       callers?.close();

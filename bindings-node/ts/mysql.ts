@@ -1,8 +1,9 @@
-import { connect, type Socket } from "node:net";
+import type { Socket } from "node:net";
 import type mysql from "mysql2";
 import type { Pool, PoolConnection } from "mysql2/promise";
-import { type Connector, loadDriver, type Statement } from "./session.js";
-import { readServerUrl, readTlsFiles, type Tls } from "./url.js";
+import { type Dial, sharedConnector } from "./pool.js";
+import { type Connector, loadDriver, PoolExhausted, type Statement } from "./session.js";
+import { present, type ServerUrl, tlsOptions } from "./url.js";
 
 /**
  * A server allows about 16,000 prepared statements in all, and mysql2 would keep that many
@@ -45,11 +46,24 @@ function trackPrepared(connection: PoolConnection, sql: string): void {
   }
 }
 
+/** mysql2's own `destroy` only ends its half of the connection, and waits for the server's. */
+export function cutMysql({ connection }: PoolConnection): void {
+  (connection as unknown as { stream: Socket }).stream.destroy();
+}
+
 export function mysqlConnector(pool: Pool): Connector {
   return {
     dialect: "mysql",
-    async connect() {
-      const connection = await pool.getConnection();
+    async connect(attempt) {
+      const { _connectionQueue: queue } = Object(pool.pool) as {
+        _connectionQueue?: { length: number };
+      };
+      attempt.cancel = () => (queue?.length ? "applicationPool" : "connection");
+      const connection = await pool.getConnection().catch((error) => {
+        throw ["POOL_CONNLIMIT", "POOL_ENQUEUELIMIT"].includes(error.code)
+          ? new PoolExhausted()
+          : error;
+      });
       // In any other character set, the server would turn some text into question marks.
       if ((connection.connection as { clientEncoding?: string }).clientEncoding !== "utf8") {
         connection.release();
@@ -59,39 +73,40 @@ export function mysqlConnector(pool: Pool): Connector {
         identity: connection.connection,
         run: (statement) => runOnMysql(connection, statement),
         release: () => connection.release(),
-        abandon: () => connection.destroy(),
+        abandon() {
+          connection.destroy();
+          cutMysql(connection);
+        },
       };
     },
     close() {},
   };
 }
 
-/**
- * mysql2 gives TLS no name for a server at an IP address, and Node then checks the certificate
- * against the socket's `_host`, or else against "localhost".
- */
-function socketWithHost({ config }: { config: mysql.ConnectionOptions }): Socket {
-  const { host = "localhost", port = 3306, socketPath } = config;
-  if (socketPath) return connect(socketPath);
-  return Object.assign(connect({ host, port, noDelay: true, keepAlive: true }), { _host: host });
-}
-
-function tlsOptions(tls: Tls | null): mysql.PoolOptions {
-  if (!tls || tls.mode === "disable" || tls.mode === "prefer") return {};
-  const verifyIdentity = tls.mode === "verify-full";
-  const rejectUnauthorized = verifyIdentity || tls.mode === "verify-ca";
-  return {
-    ssl: { ...readTlsFiles(tls), rejectUnauthorized, verifyIdentity },
-    stream: socketWithHost,
-  };
-}
-
-export function mysqlConnectorAt(address: string): Connector {
-  const { url, tls } = readServerUrl(`mysql://${address}`);
-  const uri = url.replace(/([?&])unix_socket=/, "$1socketPath=");
-  const pool = loadDriver<typeof mysql>("mysql2")
-    .createPool({ uri, ...tlsOptions(tls) })
-    .promise();
-  // Ending reports a connection that was already lost, which is closed all the same.
-  return { ...mysqlConnector(pool), close: () => pool.end().catch(() => {}) };
+export function mysqlConnectorAt(url: ServerUrl): Connector {
+  return sharedConnector("mysql", url, true, (): Dial => {
+    const { createConnection } = loadDriver<typeof mysql>("mysql2");
+    const { user, password, database, tls } = url;
+    const [host, port] = [url.host ?? "localhost", url.port ?? 3306];
+    const config = { ...present({ user, password, database }), host, port, connectTimeout: 0 };
+    const ssl = { ...tlsOptions(tls), verifyIdentity: tls.mode === "verify-full" };
+    return async (stream, withTls) => {
+      if (url.socket) stream.connect(url.socket);
+      else stream.connect({ host, port }).setNoDelay().setKeepAlive(true);
+      // mysql2 gives TLS no name for a server at an IP address, and Node then checks the certificate
+      // against the socket's `_host`, or else against "localhost".
+      Object.assign(stream, { _host: host });
+      const client = createConnection({ ...config, stream, ...(withTls && { ssl }) });
+      client.on("error", () => stream.destroy());
+      const error = await new Promise<mysql.QueryError | null>((done) => client.connect(done));
+      if (error?.code === "HANDSHAKE_NO_SSL_SUPPORT") return null;
+      if (error) throw error;
+      const connection = client.promise() as PoolConnection;
+      return {
+        identity: client,
+        run: (statement) => runOnMysql(connection, statement),
+        end: () => client.end(() => {}),
+      };
+    };
+  });
 }

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import type pg from "pg";
-import { type Connector, loadDriver, type Statement } from "./session.js";
-import { readServerUrl, readTlsFiles, type Tls } from "./url.js";
+import { type Dial, sharedConnector } from "./pool.js";
+import { type Connector, loadDriver, PoolExhausted, type Statement } from "./session.js";
+import { present, type ServerUrl, tlsOptions } from "./url.js";
 
 /** Cells stay text, whatever parsers the application has set. */
 const types = { getTypeParser: () => (text: string) => text };
@@ -9,25 +10,28 @@ const types = { getTypeParser: () => (text: string) => text };
 /** pg emits a lost connection's error, which ends the process if nothing listens. */
 function ignore(): void {}
 
-const MAX_PREPARED = 100;
+/** For all the books of a process, since they share connections, and each schema has its own texts. */
+const MAX_PREPARED = 500;
+
+const names = new Map<string, string>();
+
+/** A statement's name is a hash of its text, since other processes may share a pooler's backend. */
+function named({ sql: text, params }: Statement): { name?: string; text: string } {
+  if (params.length > 0 && !names.has(text) && names.size < MAX_PREPARED) {
+    names.set(text, `holdbook_${createHash("sha256").update(text).digest("base64url")}`);
+  }
+  const name = names.get(text);
+  return name === undefined ? { text } : { name, text };
+}
 
 /** Runs one book's statements on any client. */
 export function postgresqlRunner(
   prepare = true,
 ): (client: pg.ClientBase, statement: Statement) => Promise<unknown[][]> {
-  const names = new Map<string, string>();
-  /** A statement's name is a hash of its text, since other books may share the client. */
-  function named({ sql: text, params }: Statement): { name?: string; text: string } {
-    if (prepare && params.length > 0 && !names.has(text) && names.size < MAX_PREPARED) {
-      names.set(text, `holdbook_${createHash("sha256").update(text).digest("base64url")}`);
-    }
-    const name = names.get(text);
-    return name === undefined ? { text } : { name, text };
-  }
-
   return async (client, statement) => {
+    const query = prepare ? named(statement) : { text: statement.sql };
     const values = statement.params;
-    return (await client.query({ ...named(statement), values, rowMode: "array", types })).rows;
+    return (await client.query({ ...query, values, rowMode: "array", types })).rows;
   };
 }
 
@@ -36,8 +40,13 @@ export function postgresqlConnector(pool: pg.Pool, prepare?: boolean): Connector
   if (!pool.listeners("error").includes(ignore)) pool.on("error", ignore);
   return {
     dialect: "postgresql",
-    async connect() {
-      const client = await pool.connect();
+    async connect(attempt) {
+      attempt.cancel = () => (pool.waitingCount > 0 ? "applicationPool" : "connection");
+      const client = await pool.connect().catch((error) => {
+        throw error.message === "timeout exceeded when trying to connect"
+          ? new PoolExhausted()
+          : error;
+      });
       client.on("error", ignore);
       const release = (destroy: boolean) => {
         client.release(destroy);
@@ -54,31 +63,34 @@ export function postgresqlConnector(pool: pg.Pool, prepare?: boolean): Connector
   };
 }
 
-/** pg checks the certificate and its host in every mode, unless it is told to do as libpq does. */
-function sslOptions(tls: Tls, likeLibpq: boolean): pg.PoolConfig["ssl"] {
-  if (tls.mode === "disable") return false;
-  const files = readTlsFiles(tls);
-  if (tls.mode === "no-verify" || (likeLibpq && ["prefer", "require"].includes(tls.mode))) {
-    return { ...files, rejectUnauthorized: false };
-  }
-  const anyHost = likeLibpq && tls.mode === "verify-ca" && tls.ca !== null;
-  return {
-    ...files,
-    rejectUnauthorized: true,
-    ...(anyHost && { checkServerIdentity: () => undefined }),
-  };
-}
-
-export function postgresqlConnectorAt(address: string, prepare?: boolean): Connector {
-  const { url, tls } = readServerUrl(`postgresql://${address}`, ["sslnegotiation"]);
-  // pg lets the URL override `ssl`, and takes this parameter alone for `ssl=true`.
-  const negotiation = /(?<=[?&])sslnegotiation=(\w*)&?/;
-  const pool = new (loadDriver<typeof pg>("pg").Pool)({
-    connectionString: url.replace(negotiation, ""),
-    sslnegotiation: negotiation.exec(url)?.[1] as pg.PoolConfig["sslnegotiation"],
-    ssl: tls ? sslOptions(tls, /[?&]uselibpqcompat=true(&|$)/.test(url)) : undefined,
-    connectionTimeoutMillis: 10_000,
-    keepAlive: true,
+export function postgresqlConnectorAt(url: ServerUrl, prepare?: boolean): Connector {
+  const run = postgresqlRunner(prepare);
+  return sharedConnector("postgresql", url, prepare, (): Dial => {
+    const { Client } = loadDriver<typeof pg>("pg");
+    const { socket, host, port, user, password, database, options, tls } = url;
+    const parts = { host: socket ?? host, port, user, password, database, options };
+    const config = present({ ...parts, application_name: url.applicationName });
+    const anyHost = tls.mode === "verify-full" ? {} : { checkServerIdentity: () => undefined };
+    const ssl = { ...tlsOptions(tls), ...anyHost };
+    return async (stream, withTls) => {
+      const client = new Client({
+        ...config,
+        stream: () => stream,
+        ssl: withTls && { ...ssl },
+        keepAlive: true,
+      });
+      client.on("error", () => stream.destroy());
+      try {
+        await client.connect();
+      } catch (error) {
+        if ((error as Error).message === "The server does not support SSL connections") return null;
+        throw error;
+      }
+      return {
+        identity: client,
+        run: (statement) => run(client, statement),
+        end: () => client.end(ignore),
+      };
+    };
   });
-  return { ...postgresqlConnector(pool, prepare), close: () => pool.end() };
 }

@@ -5,6 +5,7 @@ const MAX_PREPARED = 256;
 
 export interface Access {
   create?: boolean | undefined;
+  mustExist?: boolean | undefined;
   readOnly?: boolean | undefined;
   prepare?: boolean | undefined;
 }
@@ -24,7 +25,7 @@ export function runOnSqlite(database: Database.Database, { sql, params }: Statem
   return [];
 }
 
-export function sqliteConnector(path: string, { create, readOnly }: Access): Connector {
+export function sqliteConnector(path: string, { create, mustExist, readOnly }: Access): Connector {
   const Sqlite = loadDriver<typeof Database>("better-sqlite3", "better-sqlite3@12");
   const opened = new Set<Database.Database>();
   const idle: Connection[] = [];
@@ -32,7 +33,7 @@ export function sqliteConnector(path: string, { create, readOnly }: Access): Con
   function open(): Connection {
     const database = new Sqlite(path, {
       readonly: readOnly === true,
-      fileMustExist: create === false,
+      fileMustExist: create === false || mustExist === true,
     });
     opened.add(database);
     const connection: Connection = {

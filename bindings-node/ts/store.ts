@@ -6,7 +6,9 @@ import { type WireResult, withCoreErrors } from "../../bindings-js/src/error.js"
 import { OPERATIONS } from "../../bindings-js/src/generated/table.js";
 import { stringify } from "../../bindings-js/src/wire.js";
 import { addon, type DriverHandle } from "./addon.js";
-import { type Connector, type Done, Session, type Step } from "./session.js";
+import { type Connector, type Done, Session, type Step, timedOut, timeoutsOf } from "./session.js";
+import type { Runs } from "./telemetry.js";
+import { monotonic, unwatch, type Watched, watch } from "./watchdog.js";
 
 /** The most calls in one run of the driver, which bounds how long it blocks the event loop. */
 const MAX_CALLS = 1000;
@@ -21,7 +23,9 @@ export interface Settings {
 
 interface PendingCall {
   call: [operation: string, input: string];
-  resolve(result: WireResult | Promise<WireResult>): void;
+  deadline: number;
+  runs: Runs | undefined;
+  resolve(result: WireResult): void;
   reject(error: unknown): void;
 }
 
@@ -30,15 +34,18 @@ interface Role {
   options?: { shared?: boolean; create?: boolean };
   forScans?: boolean;
   /** Runs a call that has to wait long for a lock. Without this, it gets `lock_timeout`. */
-  handOver?(operation: string, input: string): Promise<WireResult>;
+  handOver?(pending: PendingCall): void;
 }
 
 /** A driver and the calls that wait for it. Concurrent calls share one commit. */
-class Dispatcher {
+class Dispatcher implements Watched {
   readonly #driver: DriverHandle;
   readonly #session: Session;
   readonly #now: () => number;
   readonly #role: Role;
+  readonly #timeout: number;
+  readonly #margin: number;
+  /** By their deadlines. */
   readonly #waiting: PendingCall[] = [];
   #draining: Promise<void> | undefined;
 
@@ -46,15 +53,41 @@ class Dispatcher {
     const driverOptions = stringify({ ...options, ...role.options });
     this.#driver = withCoreErrors(() => new addon.Driver(driverOptions));
     this.#session = new Session(connector, driverOptions);
+    [this.#timeout, this.#margin] = timeoutsOf(driverOptions);
     this.#now = now;
     this.#role = role;
   }
 
-  call(operation: string, input: string): Promise<WireResult> {
+  call(operation: string, input: string, runs?: Runs): Promise<WireResult> {
+    // A scan waits for the scans before it, whose every step has a timeout.
+    const deadline = this.#role.forScans ? Infinity : monotonic() + this.#timeout;
     return new Promise((resolve, reject) => {
-      this.#waiting.push({ call: [operation, input], resolve, reject });
-      this.#draining ??= this.#drain();
+      this.add({ call: [operation, input], deadline, runs, resolve, reject });
     });
+  }
+
+  add(pending: PendingCall): void {
+    if (this.#waiting.push(pending) === 1) this.#watchFirst();
+    this.#draining ??= this.#drain();
+  }
+
+  /** Answers the waiting calls that have too little time left to be begun. */
+  expire(): void {
+    const result = () => timedOut(this.#session.exhausted ?? "turn");
+    for (const { resolve } of this.#takeUntil(monotonic() + this.#margin)) resolve(result());
+  }
+
+  #takeUntil(deadline: number, most = Infinity): PendingCall[] {
+    const later = this.#waiting.findIndex((pending) => pending.deadline > deadline);
+    const taken = this.#waiting.splice(0, Math.min(later < 0 ? Infinity : later, most));
+    this.#watchFirst();
+    return taken;
+  }
+
+  #watchFirst(): void {
+    const [first] = this.#waiting;
+    if (first) watch(this, first.deadline);
+    else unwatch(this);
   }
 
   location(): string | null {
@@ -74,13 +107,18 @@ class Dispatcher {
   async #drain(): Promise<void> {
     while (this.#waiting.length > 0) {
       await nextTurn();
-      const taken = this.#waiting.splice(0, MAX_CALLS);
+      this.expire();
+      const [first] = this.#waiting;
+      if (!first) break;
+      const taken = this.#takeUntil(first.deadline + this.#margin, MAX_CALLS);
+      this.#session.deadline = Math.min(first.deadline, monotonic() + this.#timeout);
       try {
         const { done, blocked } = await this.#run(taken.map(({ call }) => call));
         this.#session.end("release");
-        for (const [index, { call, resolve }] of taken.entries()) {
-          const handOver = blocked?.includes(index) && this.#role.handOver;
-          resolve(handOver ? handOver(...call) : (done[index] as WireResult));
+        for (const [index, pending] of taken.entries()) {
+          pending.runs?.push(JSON.parse(this.#driver.cost()));
+          if (this.#role.handOver && blocked?.includes(index)) this.#role.handOver(pending);
+          else pending.resolve(done[index] as WireResult);
         }
       } catch (error) {
         this.#session.end("abandon");
@@ -120,15 +158,16 @@ export class Store implements Backend {
     this.settings = settings;
     this.#calls = new Dispatcher(settings, {
       options: { shared: true },
-      handOver: (operation, input) => this.#blocked.call(operation, input),
+      handOver: (pending) => this.#blocked.add(pending),
     });
     this.#blocked = new Dispatcher(settings, { options: { create: false } });
     this.#scans = new Dispatcher(settings, { forScans: true });
     this.#numbering = new Dispatcher(settings, { options: { shared: true, create: false } });
   }
 
-  call(operation: string, input: string): Promise<WireResult> {
-    return (OPERATIONS.get(operation)?.scan ? this.#scans : this.#calls).call(operation, input);
+  call(operation: string, input: string, runs?: Runs): Promise<WireResult> {
+    const dispatcher = OPERATIONS.get(operation)?.scan ? this.#scans : this.#calls;
+    return dispatcher.call(operation, input, runs);
   }
 
   /** Where the book is, once it has been opened. */

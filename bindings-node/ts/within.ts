@@ -20,6 +20,7 @@ import { wakeWorkers } from "../../bindings-js/src/wake.js";
 import { stringify } from "../../bindings-js/src/wire.js";
 import { addon, type DriverHandle } from "./addon.js";
 import {
+  type AdapterCaller,
   type AsyncCaller,
   adapterCaller,
   callerOn,
@@ -29,8 +30,17 @@ import {
   type SyncCaller,
 } from "./caller.js";
 import { postgresqlRunner } from "./postgresql.js";
-import { type Done, failureOutcome, type Script, type Statement } from "./session.js";
+import {
+  type Done,
+  failureOutcome,
+  type Script,
+  type Statement,
+  timedOut,
+  timeoutsOf,
+} from "./session.js";
 import type { Store } from "./store.js";
+import { type Runs, reported } from "./telemetry.js";
+import { monotonic, unwatch, watch } from "./watchdog.js";
 
 /** A book's machines and batches, inside a transaction. */
 export type BookWithin = Operations;
@@ -81,11 +91,13 @@ export class Callers {
   readonly #runOnPostgresql: ReturnType<typeof postgresqlRunner>;
   /** By their kind of placeholder. */
   readonly #idle = { usual: [] as DriverHandle[], question: [] as DriverHandle[] };
+  readonly #timeout: number;
   #location: string | null = null;
   #closed = false;
 
   constructor(store: Store, prepare: boolean | undefined) {
     this.#store = store;
+    [this.#timeout] = timeoutsOf(stringify(store.settings.options));
     this.#runOnPostgresql = postgresqlRunner(prepare);
   }
 
@@ -111,7 +123,8 @@ export class Callers {
     // A transaction of better-sqlite3 ends before any promise settles.
     return operationsOn((encode) => {
       const [operation, input, read] = encode();
-      return read(unwrap(runSync(caller, this.#begin(caller, operation, input))));
+      const call = (runs?: Runs) => runSync(caller, this.#begin(caller, [operation, input], runs));
+      return read(unwrap(reported(options.name, operation, call)));
     });
   }
 
@@ -123,34 +136,39 @@ export class Callers {
     }
   }
 
-  async #inScope(caller: AsyncCaller, scope: (book: BookWithin) => unknown): Promise<unknown> {
+  async #inScope(caller: AdapterCaller, scope: (book: BookWithin) => unknown): Promise<unknown> {
     let ended = false;
     const book = operationsOn(async (encode) => {
       if (ended) throw noTransaction("the function that was given to `within` has ended");
       return this.#callInTurn(caller, encode);
     });
+    let result: unknown;
     try {
-      return await scope(book);
+      result = await scope(book);
     } finally {
       ended = true;
       await caller.turns.take(() => {});
     }
+    return caller.isCut ? unwrap(timedOut("callersReply")) : result;
   }
 
   /** Takes its place in the queue before it first waits. */
   async #callInTurn(caller: AsyncCaller, encode: Encode): Promise<unknown> {
     const [operation, input, read] = encode();
-    const run = this.#begin(caller, operation, input);
-    return read(unwrap(await caller.turns.take(() => runAsync(caller, run))));
+    const call = (runs?: Runs) => {
+      const run = this.#begin(caller, [operation, input], runs);
+      return caller.turns.take(() => runInTime(caller, run, this.#timeout));
+    };
+    return read(unwrap(await reported(this.#store.settings.options.name, operation, call)));
   }
 
-  #begin(caller: SyncCaller | AsyncCaller, operation: string, input: string): Run<WireResult> {
+  #begin(caller: SyncCaller | AsyncCaller, call: [string, string], runs?: Runs): Run<WireResult> {
     if (this.#closed) throw bookClosed();
     this.#location ??= this.#store.location();
-    return this.#call(caller, [operation, input]);
+    return this.#call(caller, call, runs);
   }
 
-  *#call(caller: SyncCaller | AsyncCaller, call: [string, string]): Run<WireResult> {
+  *#call(caller: SyncCaller | AsyncCaller, call: [string, string], runs?: Runs): Run<WireResult> {
     const { placeholders } = caller;
     const idle = this.#idle[placeholders ?? "usual"];
     const driver = idle.pop() ?? this.#newDriver(placeholders);
@@ -167,6 +185,7 @@ export class Callers {
       }
       throw error;
     } finally {
+      runs?.push(JSON.parse(driver.cost()));
       if (this.#closed || idle.length >= MAX_IDLE_DRIVERS) driver.close();
       else idle.push(driver);
     }
@@ -218,6 +237,25 @@ function runSync(caller: SyncCaller, run: Run<WireResult>): WireResult {
     next = run.next(rows);
   }
   return next.value;
+}
+
+function runInTime(
+  caller: AsyncCaller,
+  run: Run<WireResult>,
+  timeout: number,
+): Promise<WireResult> {
+  return new Promise((resolve, reject) => {
+    const watched = {
+      expire() {
+        resolve(timedOut("callersReply"));
+        caller.cut();
+      },
+    };
+    watch(watched, monotonic() + timeout);
+    runAsync(caller, run)
+      .finally(() => unwatch(watched))
+      .then(resolve, reject);
+  });
 }
 
 async function runAsync(caller: AsyncCaller, run: Run<WireResult>): Promise<WireResult> {

@@ -3,6 +3,7 @@
 //! Every call but a load's keeps the GIL, so threads take turns at a handle without a lock of its own.
 
 use std::hash::{BuildHasher, RandomState};
+use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use holdbook::boundary::{
@@ -63,6 +64,10 @@ impl Driver {
 
     fn resume(&self, outcome: &str, now: i64) -> PyResult<String> {
         raised(locked(&self.0).resume(outcome, now))
+    }
+
+    fn cost(&self, pipelined: bool) -> String {
+        locked(&self.0).cost(pipelined)
     }
 
     fn location(&self) -> Option<String> {
@@ -167,8 +172,33 @@ fn connection_setup(options: &str) -> PyResult<String> {
 }
 
 #[pyfunction]
-fn server_url(url: &str, driver_parameters: Vec<String>) -> PyResult<String> {
-    raised(boundary::server_url(url, "url", &driver_parameters))
+fn database_url(url: &str, variables: &str) -> PyResult<String> {
+    raised(boundary::database_url(url, "url", variables, &|path| Path::new(path).exists()))
+}
+
+#[pyfunction]
+fn timeouts(options: &str) -> PyResult<String> {
+    raised(boundary::timeouts(options))
+}
+
+#[pyfunction]
+fn timed_out(wait: &str) -> String {
+    boundary::timed_out(wait)
+}
+
+#[pyfunction]
+fn qualify(options: &str, sql: &str) -> PyResult<String> {
+    raised(boundary::qualify(options, sql))
+}
+
+#[pyfunction]
+fn call_report(call: &str) -> PyResult<String> {
+    raised(boundary::call_report(call))
+}
+
+#[pyfunction]
+fn version() -> &'static str {
+    env!("CARGO_PKG_VERSION")
 }
 
 #[pyfunction]
@@ -183,6 +213,7 @@ mod _native {
     #[pymodule_export]
     use super::{
         CoreError, Driver, Endpoints, Import, Memory, Migration, Relay, arm_test_panic,
-        connection_setup, rule, schema, server_url,
+        call_report, connection_setup, database_url, qualify, rule, schema, timed_out, timeouts,
+        version,
     };
 }

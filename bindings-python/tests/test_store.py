@@ -12,8 +12,7 @@ import pytest
 import sqlalchemy
 
 import holdbook
-import holdbook._connector
-from holdbook._connector import Script, Statement
+from holdbook._scripts import Script, Statement, error_code
 
 THREADS = 32
 
@@ -119,9 +118,10 @@ def test_a_fork_waits_only_for_the_calls_under_way(fund, sqlite_url):
     connector = book._backend.connector
     child = multiprocessing.get_context("fork").Process(target=int)
     with ThreadPoolExecutor(2) as pool:
-        with connector.session():
+        with connector.session() as session:
+            session.run(Script([Statement("SELECT 1")]))
             forked = pool.submit(child.start)
-            while connector not in holdbook._connector._paused:
+            while not connector.pool.is_forking:
                 time.sleep(0.001)
             later = pool.submit(pay, book, "later")
             with pytest.raises(futures.TimeoutError):
@@ -133,9 +133,7 @@ def test_a_fork_waits_only_for_the_calls_under_way(fund, sqlite_url):
 
 def test_a_locked_file_is_known_without_its_error_name():
     """Python 3.10 gives SQLite's errors no code."""
-    assert (
-        holdbook._connector._code(sqlite3.OperationalError("database is locked")) == "SQLITE_BUSY"
-    )
+    assert error_code(sqlite3.OperationalError("database is locked")) == "SQLITE_BUSY"
 
 
 def pay_forty(book, fresh):
@@ -239,7 +237,7 @@ def test_a_pool_full_of_dead_connections_costs_no_call(fund, url, name):
 @pytest.mark.parametrize("url", ["mysql"], indirect=True)
 def test_a_charset_that_would_lose_text_is_refused(url, name):
     with pytest.raises(holdbook.StorageFailed, match="utf8mb4"):
-        holdbook.open(f"{url}?charset=utf8", name=name)
+        holdbook.open(engine_for(f"{url}?charset=utf8"), name=name)
 
 
 @pytest.mark.parametrize("url", ["postgresql"], indirect=True)
@@ -257,14 +255,15 @@ def test_no_two_connections_prepare_statements_of_one_name(url, name):
     def names(book):
         for _ in range(10):
             book.audit()
-        sessions = book._backend.connector._idle
+        connection = book._backend.connector.pool.idle[-1].raw
         query = "SELECT name, statement FROM pg_prepared_statements"
-        prepared = dict(sessions[-1]._connection.connection.execute(query).fetchall())
+        prepared = dict(connection.execute(query).fetchall())
         assert all("$1" in statement for statement in prepared.values())
         for _ in range(10):
             book.advance()
-        return set(dict(sessions[-1]._connection.connection.execute(query).fetchall()))
+        return set(dict(connection.execute(query).fetchall()))
 
-    with holdbook.open(url, name=name) as one, holdbook.open(url, name=name) as other:
+    urls = [f"{url}?application_name={each}" for each in "ab"]
+    with holdbook.open(urls[0], name=name) as one, holdbook.open(urls[1], name=name) as other:
         first, second = names(one), names(other)
     assert first and second and not first & second

@@ -1,9 +1,10 @@
 //! The Rust host of the database suite. `tests/e2e/databases/hosts.py` describes what it speaks.
 
 use std::collections::HashMap;
+use std::fmt::Debug;
 use std::io::{Write, stdin};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, UNIX_EPOCH};
 
 use holdbook::{Command, Error, Event, Time};
@@ -14,6 +15,10 @@ use tokio::fs::File;
 use tokio::io::BufReader;
 use tokio::sync::oneshot;
 use tokio::task::{JoinHandle, spawn_blocking};
+use tracing::field::Field;
+use tracing::{Level, Subscriber};
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 
 #[derive(Deserialize)]
 #[serde(tag = "do", rename_all = "camelCase", rename_all_fields = "camelCase")]
@@ -24,6 +29,7 @@ enum Request {
     Work { handle: u32, path: String, lease_ms: u64, poll_ms: u64 },
     Close { handle: u32 },
     SetClock { at: i64 },
+    Reports,
 }
 
 #[derive(Deserialize)]
@@ -33,6 +39,9 @@ struct Options {
     create: bool,
     read_only: bool,
     lock_timeout_ms: u64,
+    timeout_ms: Option<u64>,
+    must_exist: bool,
+    schema: Option<String>,
     cache: usize,
     own_clock: bool,
     pooler: bool,
@@ -44,6 +53,23 @@ struct Host {
     /// Dropping the sender stops the worker.
     workers: HashMap<u32, (oneshot::Sender<()>, JoinHandle<()>)>,
     clock: Arc<AtomicI64>,
+    reports: Reports,
+}
+
+/// Keeps the fields of each of the store's events.
+#[derive(Default, Clone)]
+struct Reports(Arc<Mutex<Vec<Value>>>);
+
+impl<S: Subscriber> Layer<S> for Reports {
+    fn on_event(&self, event: &tracing::Event, _: Context<S>) {
+        let mut fields = serde_json::Map::new();
+        event.record(&mut |field: &Field, value: &dyn Debug| {
+            fields.extend(
+                serde_json::from_str(&format!("{value:?}")).map(|value| (field.to_string(), value)),
+            );
+        });
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(fields.into());
+    }
 }
 
 fn result(result: Result<impl Serialize, Error>) -> Value {
@@ -73,7 +99,11 @@ impl Host {
             .read_only(given.read_only)
             .lock_timeout(Duration::from_millis(given.lock_timeout_ms))
             .cache(given.cache)
+            .must_exist(given.must_exist)
             .prepare(!given.pooler);
+        let options = given.schema.into_iter().fold(options, OpenOptions::schema);
+        let timeout = given.timeout_ms.map(Duration::from_millis);
+        let options = timeout.into_iter().fold(options, OpenOptions::timeout);
         let clock = self.clock.clone();
         let clock = move || Time::from_millis(clock.load(Ordering::SeqCst));
         if given.own_clock { options.clock(clock) } else { options }
@@ -122,6 +152,14 @@ impl Host {
                     working.await.map_err(std::io::Error::from)?;
                 }
                 self.books[&handle].close().await;
+            }
+            Request::Reports => {
+                let only = Targets::new().with_target("holdbook", Level::DEBUG);
+                let subscriber =
+                    tracing_subscriber::registry().with(self.reports.clone()).with(only);
+                // It fails once there is one.
+                let _ = tracing::subscriber::set_global_default(subscriber);
+                results.append(&mut self.reports.0.lock().unwrap_or_else(PoisonError::into_inner));
             }
             Request::SetClock { at } => self.clock.store(at, Ordering::SeqCst),
         }

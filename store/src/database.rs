@@ -1,9 +1,12 @@
 //! Where a book is kept: a URL, or the application's pool.
 
-use holdbook::driver::Dialect;
+use holdbook::driver::{Address, DatabaseUrl, Dialect, Wait};
 #[cfg(any(feature = "postgres", feature = "mysql"))]
 use holdbook::driver::{ServerUrl, TlsMode};
 use holdbook::{BookError, Error};
+
+#[cfg(any(feature = "postgres", feature = "mysql"))]
+use crate::server_connection::{Server, SharedPools};
 
 /// A database, made with `into()` from a URL or from an sqlx pool.
 ///
@@ -12,11 +15,11 @@ use holdbook::{BookError, Error};
 /// `mysql://user@host/db`. A `+driver` after the scheme is ignored. A URL that asks for TLS gets it
 /// or fails.
 ///
-/// From a URL, a store keeps one connection of its own, and a second once a call has had to wait
-/// long for a lock. From a server's pool it borrows one for each call. From a SQLite pool it takes
-/// only the options, since it changes a connection's settings.
+/// A store borrows a server's connection for each call: from the application's pool, or from one that
+/// all the stores of that URL share. From a SQLite pool it takes only the options, since it changes a
+/// connection's settings.
 #[derive(Clone)]
-pub struct Database(Result<Connector, Error>);
+pub struct Database(pub(crate) Result<(Connector, Option<String>), Error>);
 
 /// How to connect to a database.
 #[derive(Clone)]
@@ -29,26 +32,18 @@ pub(crate) enum Connector {
     Mysql(Server<sqlx::MySql>),
 }
 
-#[cfg(any(feature = "postgres", feature = "mysql"))]
-pub(crate) enum Server<Db: sqlx::Database> {
-    Own(std::sync::Arc<<Db::Connection as sqlx::Connection>::Options>),
-    Pool(sqlx::Pool<Db>),
-}
-
-#[cfg(any(feature = "postgres", feature = "mysql"))]
-impl<Db: sqlx::Database> Clone for Server<Db> {
-    fn clone(&self) -> Self {
-        match self {
-            Self::Own(options) => Self::Own(options.clone()),
-            Self::Pool(pool) => Self::Pool(pool.clone()),
+/// Runs `$work` with the server, if the database is on one, and otherwise gives the default.
+macro_rules! on_server {
+    ($connector:expr, $server:ident => $work:expr) => {
+        match $connector {
+            #[cfg(feature = "sqlite")]
+            Connector::Sqlite(_) => Default::default(),
+            #[cfg(feature = "postgres")]
+            Connector::Postgresql($server) => $work,
+            #[cfg(feature = "mysql")]
+            Connector::Mysql($server) => $work,
         }
-    }
-}
-
-impl Database {
-    pub(crate) fn connector(self) -> Result<Connector, Error> {
-        self.0
-    }
+    };
 }
 
 /// The error never quotes the URL, which may hold a password.
@@ -57,31 +52,54 @@ fn invalid_url(problem: impl ToString) -> Error {
 }
 
 impl Connector {
-    fn parse(url: &str) -> Result<Self, Error> {
-        let (scheme, rest) = url.split_once("://").unwrap_or_default();
-        match scheme.split_once('+').map_or(scheme, |(kind, _driver)| kind) {
+    /// Gives the URL's schema too.
+    fn parse(url: &str) -> Result<(Self, Option<String>), Error> {
+        let exists = |path: &str| std::path::Path::new(path).exists();
+        let url = DatabaseUrl::parse(url, "url", &|name| std::env::var(name).ok(), &exists)?;
+        let connector = match (url.dialect, url.address) {
             #[cfg(feature = "sqlite")]
-            "sqlite" => match rest.strip_prefix('/') {
-                Some(path) if !["", ":memory:"].contains(&path) && !path.contains('?') => {
-                    // SQLite would take a relative `file:` for a URI, which can name an in-memory
-                    // database.
-                    let path = std::path::absolute(path).map_err(invalid_url)?;
-                    let options = sqlx::sqlite::SqliteConnectOptions::new().filename(path);
-                    Ok(Self::Sqlite(options.into()))
-                }
-                _ => Err(invalid_url("must name a file and no more, as in sqlite:///bank.db")),
-            },
+            (_, Address::File(path)) => {
+                // SQLite would take a relative `file:` for a URI, which can name an in-memory database.
+                let path = std::path::absolute(path).map_err(invalid_url)?;
+                Self::Sqlite(sqlx::sqlite::SqliteConnectOptions::new().filename(path).into())
+            }
             #[cfg(feature = "postgres")]
-            "postgresql" | "postgres" => {
-                Ok(Self::Postgresql(Server::Own(postgresql_options(rest)?.into())))
+            (Dialect::Postgresql, Address::Server(server)) => {
+                static POOLS: SharedPools<sqlx::Postgres> = SharedPools::new(Vec::new());
+                let options = postgresql_options(&server)?;
+                Self::Postgresql(Server::shared(&POOLS, *server, options))
             }
             #[cfg(feature = "mysql")]
-            "mysql" | "mariadb" => Ok(Self::Mysql(Server::Own(mysql_options(rest)?.into()))),
-            _ => Err(invalid_url(
-                "must start with sqlite://, postgresql:// or mysql://, and that feature of \
-                 holdbook-store must be on",
-            )),
-        }
+            (Dialect::Mysql, Address::Server(server)) => {
+                static POOLS: SharedPools<sqlx::MySql> = SharedPools::new(Vec::new());
+                let options = mysql_options(&server);
+                Self::Mysql(Server::shared(&POOLS, *server, options))
+            }
+            _ => {
+                return Err(invalid_url(
+                    "is for a database whose feature of holdbook-store is off",
+                ));
+            }
+        };
+        Ok((connector, url.schema))
+    }
+
+    /// Counts a book as open until [`Connector::leave`], which may close its URL's connections.
+    pub(crate) fn enter(&self) {
+        on_server!(self, server => server.enter())
+    }
+
+    pub(crate) async fn leave(&self) {
+        on_server!(self, server => server.leave().await)
+    }
+
+    pub(crate) fn drop_idle_connections(&self) {
+        on_server!(self, server => server.drop_idle_connections())
+    }
+
+    /// What a call that has no connection is waiting for, if all are in use.
+    pub(crate) fn exhausted(&self) -> Option<Wait> {
+        on_server!(self, server => server.exhausted())
     }
 
     pub(crate) fn dialect(&self) -> Dialect {
@@ -100,42 +118,58 @@ impl Connector {
 // would accept a certificate that anyone can get. That is why `VerifyCa` checks the name too.
 
 #[cfg(feature = "postgres")]
-fn postgresql_options(rest: &str) -> Result<sqlx::postgres::PgConnectOptions, Error> {
+fn postgresql_options(server: &ServerUrl) -> Result<sqlx::postgres::PgConnectOptions, Error> {
+    use sqlx::ConnectOptions;
     use sqlx::postgres::{PgConnectOptions, PgSslMode};
 
-    let ServerUrl { url, tls, .. } = ServerUrl::parse(&format!("postgres://{rest}"), "url", &[])?;
+    // Only from a URL does sqlx take `options` whole, and look in the password file for these parts.
+    let mut url = sqlx_core::Url::parse("postgres://").map_err(invalid_url)?;
+    let parts = [
+        ("host", server.socket.clone().or(server.host.clone())),
+        ("port", server.port.map(|port| port.to_string())),
+        ("user", server.user.clone()),
+        ("password", server.password.clone()),
+        ("dbname", server.database.clone()),
+        ("application_name", server.application_name.clone()),
+        ("options", server.options.clone()),
+    ];
+    url.query_pairs_mut()
+        .extend_pairs(parts.into_iter().filter_map(|(name, part)| Some((name, part?))));
     // PgBouncer refuses a client that sets this.
     let mut options =
-        url.parse::<PgConnectOptions>().map_err(invalid_url)?.extra_float_digits(None);
-    let Some(tls) = tls else { return Ok(options) };
+        PgConnectOptions::from_url(&url).map_err(invalid_url)?.extra_float_digits(None);
+    let tls = &server.tls;
     options = tls.ca.iter().fold(options, PgConnectOptions::ssl_root_cert);
     options = tls.cert.iter().fold(options, PgConnectOptions::ssl_client_cert);
     options = tls.key.iter().fold(options, PgConnectOptions::ssl_client_key);
     Ok(options.ssl_mode(match tls.mode {
         TlsMode::Disable => PgSslMode::Disable,
         TlsMode::Prefer => PgSslMode::Prefer,
-        TlsMode::NoVerify | TlsMode::Require => PgSslMode::Require,
+        TlsMode::Require => PgSslMode::Require,
         TlsMode::VerifyCa | TlsMode::VerifyFull => PgSslMode::VerifyFull,
     }))
 }
 
 #[cfg(feature = "mysql")]
-fn mysql_options(rest: &str) -> Result<sqlx::mysql::MySqlConnectOptions, Error> {
+fn mysql_options(server: &ServerUrl) -> sqlx::mysql::MySqlConnectOptions {
     use sqlx::mysql::{MySqlConnectOptions, MySqlSslMode};
 
-    let ServerUrl { url, tls, .. } =
-        ServerUrl::parse(&format!("mysql://{rest}"), "url", &["tls-sni-servername"])?;
-    let mut options = url.parse::<MySqlConnectOptions>().map_err(invalid_url)?;
-    let Some(tls) = tls else { return Ok(options) };
+    let (mut options, tls) = (MySqlConnectOptions::new(), &server.tls);
+    options = server.host.as_deref().into_iter().fold(options, MySqlConnectOptions::host);
+    options = server.socket.iter().fold(options, MySqlConnectOptions::socket);
+    options = server.port.into_iter().fold(options, MySqlConnectOptions::port);
+    options = server.user.as_deref().into_iter().fold(options, MySqlConnectOptions::username);
+    options = server.password.as_deref().into_iter().fold(options, MySqlConnectOptions::password);
+    options = server.database.as_deref().into_iter().fold(options, MySqlConnectOptions::database);
     options = tls.ca.iter().fold(options, MySqlConnectOptions::ssl_ca);
     options = tls.cert.iter().fold(options, MySqlConnectOptions::ssl_client_cert);
     options = tls.key.iter().fold(options, MySqlConnectOptions::ssl_client_key);
-    Ok(options.ssl_mode(match tls.mode {
+    options.ssl_mode(match tls.mode {
         TlsMode::Disable => MySqlSslMode::Disabled,
         TlsMode::Prefer => MySqlSslMode::Preferred,
-        TlsMode::NoVerify | TlsMode::Require => MySqlSslMode::Required,
+        TlsMode::Require => MySqlSslMode::Required,
         TlsMode::VerifyCa | TlsMode::VerifyFull => MySqlSslMode::VerifyIdentity,
-    }))
+    })
 }
 
 impl From<&str> for Database {
@@ -165,20 +199,20 @@ impl From<sqlx::SqlitePool> for Database {
         if ["", ":memory:"].contains(&&*name) || name.starts_with("file:sqlx-in-memory") {
             return Self(Err(invalid_url("must name a file, as in sqlite:///bank.db")));
         }
-        Self(Ok(Connector::Sqlite(options.into())))
+        Self(Ok((Connector::Sqlite(options.into()), None)))
     }
 }
 
 #[cfg(feature = "postgres")]
 impl From<sqlx::PgPool> for Database {
     fn from(pool: sqlx::PgPool) -> Self {
-        Self(Ok(Connector::Postgresql(Server::Pool(pool))))
+        Self(Ok((Connector::Postgresql(Server::Application(pool)), None)))
     }
 }
 
 #[cfg(feature = "mysql")]
 impl From<sqlx::MySqlPool> for Database {
     fn from(pool: sqlx::MySqlPool) -> Self {
-        Self(Ok(Connector::Mysql(Server::Pool(pool))))
+        Self(Ok((Connector::Mysql(Server::Application(pool)), None)))
     }
 }

@@ -42,11 +42,14 @@ impl OpenOptions {
         from: impl AsyncBufRead + Unpin,
     ) -> Result<Store, CopyError> {
         let database = database.into();
-        let connector = database.clone().connector()?;
-        let options = self.for_driver(connector.dialect());
+        let (connector, options) = self.clone().on(database.clone())?;
+        let options = options.for_driver(connector.dialect());
         let mut import = Import::new(options.clone())?;
         let mut session = Session::new(connector, options, self.prepare);
         let copied = copy(&mut import, &mut session, from).await;
+        if copied.is_ok() {
+            session.release();
+        }
         session.close().await;
         copied?;
         Ok(self.open(database).await?)

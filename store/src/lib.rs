@@ -24,9 +24,11 @@
 //! # }
 //! ```
 //!
-//! The features `sqlite`, `postgres` and `mysql` are all on by default. For TLS, turn on one of the
-//! `tls-*` features of sqlx in the application. Without one, a URL that asks for TLS fails. The
+//! The features `sqlite`, `postgres`, `mysql` and `tls` are all on by default. `tls` is rustls with
+//! the public authorities. For another, turn it off and one of sqlx's `tls-*` features on. The
 //! feature `chain` adds the `Runner`, which pays on a blockchain.
+//!
+//! Each call is reported to `tracing`, at the level `DEBUG` and with the target `holdbook`.
 #![forbid(unsafe_code)]
 
 #[cfg(not(any(feature = "sqlite", feature = "postgres", feature = "mysql")))]
@@ -44,6 +46,7 @@ mod runner;
 mod server_connection;
 mod session;
 mod store;
+mod telemetry;
 mod wake;
 mod within;
 mod worker;

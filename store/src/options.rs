@@ -3,8 +3,11 @@
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use holdbook::driver::{Dialect, Options};
-use holdbook::{BookName, Time};
+use holdbook::driver::{Dialect, Driver, Options};
+use holdbook::{BookName, Error, Time};
+
+use crate::Database;
+use crate::database::Connector;
 
 /// The settings of a [`Store`](crate::Store). End with [`open`](Self::open) or
 /// [`import`](Self::import).
@@ -12,7 +15,7 @@ use holdbook::{BookName, Time};
 #[must_use]
 pub struct OpenOptions {
     /// The dialect in here is a placeholder. `for_driver` sets the real one.
-    driver: Options,
+    pub(crate) driver: Options,
     clock: Option<Arc<dyn Fn() -> Time + Send + Sync>>,
     pub(crate) prepare: bool,
 }
@@ -30,6 +33,19 @@ impl OpenOptions {
         self
     }
 
+    /// Refuses to make the book, so that a mistyped name or URL cannot start a new one. Off unless
+    /// set.
+    pub fn must_exist(mut self, must_exist: bool) -> Self {
+        self.driver.must_exist = must_exist;
+        self
+    }
+
+    /// PostgreSQL's schema for the tables, in place of the URL's or the `search_path`'s.
+    pub fn schema(mut self, schema: impl Into<String>) -> Self {
+        self.driver.schema = Some(schema.into());
+        self
+    }
+
     /// Settles nothing, writes nothing, and reports as of the last commit. Off unless set.
     pub fn read_only(mut self, read_only: bool) -> Self {
         self.driver.read_only = read_only;
@@ -39,6 +55,13 @@ impl OpenOptions {
     /// The longest wait for another writer, up to an hour. 10 seconds unless set.
     pub fn lock_timeout(mut self, timeout: Duration) -> Self {
         self.driver.lock_timeout_ms = timeout.as_millis().try_into().unwrap_or(u32::MAX);
+        self
+    }
+
+    /// The longest that a call may take, up to a day. Unless set, 30 seconds, or 20 more than the
+    /// lock timeout if that is longer.
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.driver.timeout_ms = Some(timeout.as_millis().try_into().unwrap_or(u32::MAX));
         self
     }
 
@@ -66,6 +89,14 @@ impl OpenOptions {
     pub(crate) fn shared(mut self) -> Self {
         self.driver.shared = true;
         self
+    }
+
+    /// The connector, and these options with what the database's URL adds.
+    pub(crate) fn on(mut self, database: Database) -> Result<(Connector, Self), Error> {
+        let connector;
+        (connector, self.driver.inherited_schema) = database.0?;
+        Driver::new(self.for_driver(connector.dialect()))?;
+        Ok((connector, self))
     }
 
     pub(crate) fn for_driver(&self, dialect: Dialect) -> Options {

@@ -1,9 +1,9 @@
 //! Running a driver's scripts on one connection.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures_util::TryStreamExt;
-use holdbook::driver::{Cell, Failure, Options, Param, Rows, Script, Statement};
+use holdbook::driver::{Cell, Dialect, Failure, Options, Param, Rows, Script, Statement, Wait};
 #[cfg(feature = "sqlite")]
 use sqlx::Connection as _;
 use sqlx::{
@@ -22,6 +22,13 @@ pub(crate) struct Session {
     options: Options,
     prepare: bool,
     connection: Option<Connection>,
+    /// Whether its last connection failed. The idle ones may be to the same dead or demoted server.
+    #[cfg_attr(not(any(feature = "postgres", feature = "mysql")), allow(dead_code))]
+    has_failed: bool,
+    /// When the run at hand times out.
+    pub(crate) deadline: Instant,
+    /// Which pool that run waited for in vain, if that is how it ended.
+    pub(crate) exhausted: Option<Wait>,
 }
 
 enum Connection {
@@ -35,7 +42,16 @@ enum Connection {
 
 impl Session {
     pub(crate) fn new(connector: Connector, options: Options, prepare: bool) -> Self {
-        Self { connector, options, prepare, connection: None }
+        let deadline = Instant::now() + options.timeout();
+        Self {
+            connector,
+            options,
+            prepare,
+            connection: None,
+            has_failed: false,
+            deadline,
+            exhausted: None,
+        }
     }
 
     /// After a failure, no transaction is open.
@@ -43,59 +59,90 @@ impl Session {
         if script.delay_ms > 0 {
             tokio::time::sleep(Duration::from_millis(script.delay_ms.into())).await;
         }
-        let mut connection = match self.connection.take() {
+        if script.renews_timeout {
+            self.deadline = Instant::now() + self.options.timeout();
+        }
+        self.exhausted = None;
+        let connection = self.connection.take();
+        if Instant::now() >= self.deadline {
+            if let Some(connection) = connection {
+                self.connection = connection.recover().await;
+            }
+            return Err(Failure::timed_out(Wait::Turn));
+        }
+        let mut connection = match connection {
             Some(connection) => connection,
-            None => self.connect().await.map_err(|error| failure(&error))?,
+            None => match self.in_time(self.connect()).await {
+                Some(Err(sqlx::Error::PoolTimedOut)) | None => {
+                    self.exhausted = self.connector.exhausted();
+                    return Err(Failure::timed_out(self.exhausted.unwrap_or(Wait::Connection)));
+                }
+                Some(connected) => connected.map_err(|error| failure(&error))?,
+            },
         };
-        let outcome = connection.run(script.statements, self.prepare).await;
-        self.connection =
-            if outcome.is_ok() { Some(connection) } else { connection.recover().await };
-        outcome.map_err(|error| failure(&error))
+        let outcome = self.in_time(connection.run(script.statements, self.prepare)).await;
+        if let Some(Ok(rows)) = outcome {
+            (self.connection, self.has_failed) = (Some(connection), false);
+            return Ok(rows);
+        }
+        let error = outcome.and_then(Result::err);
+        if error.is_none() {
+            self.connector.drop_idle_connections();
+        }
+        self.has_failed = true;
+        self.connection = connection.recover().await;
+        Err(error.map_or_else(|| Failure::timed_out(Wait::Reply), |error| failure(&error)))
     }
 
-    /// Gives a borrowed connection back to its pool at the end of a run.
-    #[allow(clippy::bind_instead_of_map, reason = "it applies only when SQLite is the one feature")]
+    /// `None` if the deadline came first. SQLite's thread would go on with a statement, so it is left
+    /// to finish.
+    async fn in_time<T>(&self, work: impl Future<Output = T>) -> Option<T> {
+        if self.options.dialect == Dialect::Sqlite {
+            return Some(work.await);
+        }
+        let left = self.deadline.saturating_duration_since(Instant::now());
+        tokio::time::timeout(left, work).await.ok()
+    }
+
+    /// Gives a server's connection back to its pool at the end of a run.
     pub(crate) fn release(&mut self) {
-        self.connection = self.connection.take().and_then(|connection| match connection {
+        match self.connection.take() {
+            None => {}
             #[cfg(feature = "sqlite")]
-            Connection::Sqlite(_) => Some(connection),
+            connection @ Some(Connection::Sqlite(_)) => self.connection = connection,
             #[cfg(feature = "postgres")]
-            Connection::Postgresql { server, in_transaction } => {
-                server.release().map(|server| Connection::Postgresql { server, in_transaction })
-            }
+            Some(Connection::Postgresql { server, .. }) => server.release(),
             #[cfg(feature = "mysql")]
-            Connection::Mysql(server) => server.release().map(Connection::Mysql),
-        });
+            Some(Connection::Mysql(server)) => server.release(),
+        }
     }
 
     /// Whatever was to be committed has been, so an error in closing does not matter.
     pub(crate) async fn close(self) {
-        let _ = match self.connection {
-            None => Ok(()),
-            #[cfg(feature = "sqlite")]
-            Some(Connection::Sqlite(connection)) => connection.close().await,
-            #[cfg(feature = "postgres")]
-            Some(Connection::Postgresql { server, .. }) => server.close().await,
-            #[cfg(feature = "mysql")]
-            Some(Connection::Mysql(server)) => server.close().await,
-        };
+        #[cfg(feature = "sqlite")]
+        if let Some(Connection::Sqlite(connection)) = self.connection {
+            let _ = connection.close().await;
+        }
     }
 
     async fn connect(&self) -> sqlx::Result<Connection> {
         let mut connection = match &self.connector {
             #[cfg(feature = "sqlite")]
             Connector::Sqlite(file) => {
-                let create = self.options.create && !self.options.read_only;
+                let create =
+                    self.options.create && !self.options.read_only && !self.options.must_exist;
                 let file = file.clone().create_if_missing(create);
                 Connection::Sqlite(sqlx::SqliteConnection::connect_with(&file).await?)
             }
             #[cfg(feature = "postgres")]
             Connector::Postgresql(server) => Connection::Postgresql {
-                server: ServerConnection::new(server).await?,
+                server: ServerConnection::new(server, self.has_failed).await?,
                 in_transaction: false,
             },
             #[cfg(feature = "mysql")]
-            Connector::Mysql(server) => Connection::Mysql(ServerConnection::new(server).await?),
+            Connector::Mysql(server) => {
+                Connection::Mysql(ServerConnection::new(server, self.has_failed).await?)
+            }
         };
         for sql in self.options.connection_setup() {
             connection.query(sql, Vec::new(), false).await?;

@@ -2,18 +2,22 @@
 
 use std::pin::Pin;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
 
+use holdbook::driver::{Cost, Wait};
 use holdbook::{BookName, Command, Error, IdFor, Operations, Reply, StorageError};
 use tokio::sync::{Mutex, mpsc, oneshot};
 use tokio::task::JoinHandle;
 
 use crate::database::Connector;
-use crate::dispatcher::{Dispatcher, MAX_CALLS, QueueItem};
+use crate::dispatcher::{Answer, Dispatcher, MAX_CALLS, PendingCall, QueueItem};
+use crate::telemetry::{Traced, code_and_status};
 use crate::wake::Wakers;
 use crate::within::Callers;
 use crate::{Database, Joinable, OpenOptions, Within};
 
-/// A book in a database. Clones share one cache and one connection, and concurrent calls are
+/// A book in a database. Clones share one cache, and concurrent calls are
 /// written in one transaction (group commit).
 ///
 /// 1. **Open it** with [`Store::open`] or [`OpenOptions`], inside a Tokio runtime.
@@ -34,12 +38,13 @@ struct Shared {
 impl OpenOptions {
     /// Opens the book, and adds it to the database if it is not there.
     pub async fn open(self, database: impl Into<Database>) -> Result<Store, Error> {
-        let connector = database.into().connector()?;
+        let (connector, options) = self.on(database.into())?;
         let (queue, receiver) = mpsc::channel(MAX_CALLS);
-        let dispatcher = Dispatcher::new(connector.clone(), self.clone());
-        let callers = Callers::new(connector.clone(), self.clone(), dispatcher.location.clone());
+        let dispatcher = Dispatcher::new(connector.clone(), options.clone());
+        let callers = Callers::new(connector.clone(), options.clone(), dispatcher.location.clone());
+        connector.enter();
         let task = Some(tokio::spawn(dispatcher.serve(receiver))).into();
-        let store = Store(Arc::new(Shared { connector, options: self, queue, task, callers }));
+        let store = Store(Arc::new(Shared { connector, options, queue, task, callers }));
         store.id_for(IdFor::new("open")).await?;
         Ok(store)
     }
@@ -56,23 +61,50 @@ impl Store {
 
     /// Runs a command of any type. Whatever it changed is committed before it answers.
     pub async fn execute(&self, command: Command) -> Result<Reply, Error> {
-        let Shared { connector, options, queue, .. } = &*self.0;
-        let closed = || Error::from(StorageError::BookClosed {});
-        if command.is_scan() && !queue.is_closed() {
-            let mut dispatcher = Dispatcher::new(connector.clone(), options.clone().create(false));
-            let answer = dispatcher.run(vec![command]).await.pop();
-            dispatcher.close().await;
-            return answer.ok_or_else(closed)?;
-        }
-        let (wakes, (caller, answer)) = (command.wakes_workers(), oneshot::channel());
-        queue.send(QueueItem::Call(command, caller)).await.map_err(|_| closed())?;
-        let answer = answer.await.map_err(|_| StorageError::OutcomeUnknown {
-            detail: "the runtime that opened the book has shut down".into(),
-        })?;
+        let (traced, wakes) = (Traced::start(&command), command.wakes_workers());
+        let (answer, runs) = self.answer(command, traced.is_some()).await;
         if wakes {
             self.wakers().wake();
         }
+        if let Some(traced) = traced {
+            let error = answer.as_ref().err().map(code_and_status);
+            traced.report(&self.0.options.driver.name, error, &runs);
+        }
         answer
+    }
+
+    async fn answer(&self, command: Command, traced: bool) -> (Answer, Vec<Cost>) {
+        let Shared { connector, options, queue, .. } = &*self.0;
+        let timeout = options.driver.timeout();
+        let deadline = Instant::now() + timeout;
+        let closed = || Err(Error::from(StorageError::BookClosed {}));
+        if command.is_scan() && !queue.is_closed() {
+            let mut dispatcher = Dispatcher::new(connector.clone(), options.clone().create(false));
+            let answer = dispatcher.run(vec![command], deadline).await.pop();
+            let runs = Vec::from_iter(dispatcher.cost());
+            dispatcher.close().await;
+            return (answer.unwrap_or_else(closed), runs);
+        }
+        let (caller, answer) = oneshot::channel();
+        let (claimed, runs) = (Arc::<AtomicBool>::default(), traced.then(Vec::new));
+        let call = PendingCall { command, deadline, claimed: claimed.clone(), runs, caller };
+        let mut answered = std::pin::pin!(async {
+            if queue.send(QueueItem::Call(call)).await.is_err() {
+                return (closed(), Vec::new());
+            }
+            answer.await.unwrap_or_else(|_| {
+                let detail = "the runtime that opened the book has shut down".into();
+                (Err(StorageError::OutcomeUnknown { detail }.into()), Vec::new())
+            })
+        });
+        // The run ahead may be a long one. A call that has begun is left to its own run's deadline.
+        match tokio::time::timeout(timeout, &mut answered).await {
+            Ok(answer) => answer,
+            Err(_) if Instant::now() >= deadline && !claimed.swap(true, Ordering::SeqCst) => {
+                (Err(connector.exhausted().unwrap_or(Wait::Turn).error()), Vec::new())
+            }
+            Err(_) => answered.await,
+        }
     }
 
     pub(crate) fn wakers(&self) -> &Wakers {
@@ -88,7 +120,7 @@ impl Store {
         Within { callers: self.0.callers.clone(), connection: transaction }
     }
 
-    /// Answers the calls that are waiting, then closes the connection. Later calls, on any clone,
+    /// Answers the calls that are waiting, then lets go of the database. Later calls, on any clone,
     /// get `book_closed`.
     pub async fn close(&self) {
         self.0.callers.close();

@@ -1,9 +1,10 @@
 //! A book inside the application's own transaction.
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Instant;
 
 use futures_util::future::BoxFuture;
-use holdbook::driver::{self, Driver, Rows, Script, Statement, Step};
+use holdbook::driver::{self, Cost, Driver, Rows, Script, Statement, Step, Wait};
 use holdbook::{BookError, Command, Error, GetAbout, Operations, Reply, StorageError};
 use tokio::task::JoinHandle;
 
@@ -11,6 +12,7 @@ use crate::caller::Savepoint;
 use crate::database::Connector;
 use crate::dispatcher::{Answer, Dispatcher, guard, random};
 use crate::session::failure;
+use crate::telemetry::{Traced, code_and_status};
 use crate::wake::Wakers;
 use crate::{Joinable, OpenOptions};
 
@@ -42,12 +44,40 @@ pub enum WithinError {
 impl<Db: Joinable> Within<'_, Db> {
     /// Runs a command of any type. Whatever it changed is stored when the transaction commits.
     pub async fn execute(self, command: Command) -> Result<Reply, WithinError> {
+        let (traced, callers) = (Traced::start(&command), self.callers.clone());
+        let mut decided = None;
+        let running = self.run(command, &mut decided);
+        let outcome = match Db::DIALECT {
+            // Its thread would go on with the statement.
+            driver::Dialect::Sqlite => Ok(running.await),
+            _ => tokio::time::timeout(callers.options.driver.timeout(), running).await,
+        };
+        let outcome = outcome.unwrap_or_else(|_| match decided {
+            None => Err(Wait::CallersReply.error().into()),
+            Some(_) => {
+                let detail = "the timeout passed as the call ended, so roll your transaction back";
+                Err(Error::from(StorageError::OutcomeUnknown { detail: detail.into() }).into())
+            }
+        });
+        if let Some(traced) = traced {
+            let error = outcome.as_ref().err().map(|error| match error {
+                WithinError::Book(error) => code_and_status(error),
+                WithinError::Database(_) => driver::CallReport::EXCEPTION,
+            });
+            traced.report(&callers.options.driver.name, error, decided.as_slice());
+        }
+        outcome
+    }
+
+    /// Sets `decided` once the driver has answered, after which the call may be kept.
+    async fn run(self, command: Command, decided: &mut Option<Cost>) -> Result<Reply, WithinError> {
         let Self { callers, connection } = self;
         let mut driver = callers.take_driver::<Db>()?;
         let mut savepoint = Savepoint::<Db>::begin(connection).await?;
         let wakes = command.wakes_workers();
         match drive(&mut driver, &mut savepoint, &callers.options, command).await {
             Ok(answer) => {
+                *decided = Some(driver.cost(false));
                 savepoint.keep().await?;
                 callers.give_back(driver);
                 if wakes {
@@ -180,9 +210,10 @@ impl Callers {
         if driver.is_numbering_due() && state.numbering.as_ref().is_none_or(JoinHandle::is_finished)
         {
             let options = self.options.clone().create(false).shared();
+            let deadline = Instant::now() + options.driver.timeout();
             let mut dispatcher = Dispatcher::new(self.connector.clone(), options);
             state.numbering = Some(tokio::spawn(async move {
-                dispatcher.run(vec![GetAbout::new().into()]).await;
+                dispatcher.run(vec![GetAbout::new().into()], deadline).await;
                 dispatcher.close().await;
             }));
         }

@@ -1,5 +1,6 @@
 //! What is particular to the Rust store. `tests/e2e/databases/` has what all stores share.
 
+mod timeouts;
 mod within;
 
 use std::sync::Arc;

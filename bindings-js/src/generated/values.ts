@@ -10239,7 +10239,7 @@ export interface MigrationNeededError extends BaseError {
 }
 
 /**
- * The database has no book of this name, and it was opened read-only.
+ * The database has no book of this name, and it was opened read-only or with `must_exist`.
  */
 export interface BookNotFoundError extends BaseError {
   code: "book_not_found";

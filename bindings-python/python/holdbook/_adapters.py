@@ -13,10 +13,10 @@ from typing import Any, NoReturn
 
 import sqlalchemy
 
-from holdbook._connector import PLACEHOLDERS, Statement, run_one_by_one
 from holdbook._error import invalid
 from holdbook._generated.errors import NoTransaction
-from holdbook._url import KINDS
+from holdbook._scripts import PLACEHOLDERS, Statement, run_one_by_one
+from holdbook._url import DIALECTS
 
 Rows = list[list[Any]]
 # The status of a connection that is idle in a transaction which has not failed.
@@ -28,6 +28,8 @@ class Adapter:
 
     test = False
     """Whether its transaction only wraps a test."""
+    pipelines = False
+    """Whether it sends a script's statements as one request."""
 
     def __init__(
         self,
@@ -38,6 +40,8 @@ class Adapter:
     ) -> None:
         self.connection, self.dialect, self.placeholders = connection, dialect, placeholders
         self._cursor = cursor or connection.cursor
+        # Anything else is not the database's doing, and may be from a signal's handler.
+        self.errors: tuple[type[Exception], ...] = (getattr(connection, "Error", Exception),)
 
     def check(self) -> None:
         """Refuses a connection that is unfit, where the core cannot find that out."""
@@ -63,7 +67,7 @@ class Adapter:
         self.run([Statement("SAVEPOINT holdbook_undo")], False)
         try:
             self.run(statements, False)
-        except Exception:
+        except self.errors:
             ends = ["ROLLBACK TO SAVEPOINT holdbook_undo", "RELEASE SAVEPOINT holdbook_undo"]
             self.run([Statement(sql) for sql in ends], False)
 
@@ -93,6 +97,7 @@ class Wrapper(Adapter):
     def __init__(self, inner: Adapter) -> None:
         self.inner, self.connection, self.test = inner, inner.connection, inner.test
         self.dialect, self.placeholders = inner.dialect, inner.placeholders
+        self.errors, self.pipelines = inner.errors, inner.pipelines
 
     def check(self) -> None:
         self.inner.check()
@@ -110,20 +115,21 @@ class Wrapper(Adapter):
 class _SqlAlchemy(Wrapper):
     def __init__(self, connection: sqlalchemy.Connection) -> None:
         self._outer, dialect = connection, connection.dialect
-        if dialect.name not in KINDS or dialect.paramstyle not in PLACEHOLDERS:
+        if dialect.name not in DIALECTS or dialect.paramstyle not in PLACEHOLDERS:
             raise invalid("connection", f"cannot use the driver {dialect.name}+{dialect.driver}")
         # As its own first statement would. Otherwise its `commit` would do nothing.
         if not connection.in_transaction():
             connection.begin()
         raw = connection.connection.dbapi_connection
-        kind, placeholders = KINDS[dialect.name][0], PLACEHOLDERS[dialect.paramstyle]
+        kind, placeholders = DIALECTS[dialect.name], PLACEHOLDERS[dialect.paramstyle]
         super().__init__(_adapt_driver(raw) or Adapter(raw, kind, placeholders))
+        self.errors = (dialect.loaded_dbapi.Error, *([OSError] if dialect.is_async else []))
 
     def undo(self, statements: Sequence[Statement]) -> None:
         try:
             if not (self._outer.closed or self._outer.invalidated):
                 self.inner.undo(statements)
-        except Exception as error:
+        except self.errors as error:
             self._invalidate_if_lost(error)
 
     def reraise(self, error: Exception) -> NoReturn:

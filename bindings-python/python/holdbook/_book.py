@@ -15,10 +15,11 @@ from msgspec import UNSET, UnsetType
 
 from holdbook import _native
 from holdbook._calls import Command, Fields, Operation, Reply, given
-from holdbook._error import HoldbookError, core_errors, invalid, wrong_database
+from holdbook._error import HoldbookError, _camel, core_errors, invalid, wrong_database
 from holdbook._generated import operations
 from holdbook._generated.errors import BookClosed, NoTransaction
 from holdbook._generated.methods import Operations
+from holdbook._telemetry import is_reporting, reported
 from holdbook._wake import WAKING, Wakers
 from holdbook._wire import Value, encode
 
@@ -81,14 +82,25 @@ class _MemoryBackend:
 class Handle(Operations):
     """A book's machines and batches: a `Book` itself, or what `Book.within` gives."""
 
-    def __init__(self, call: Callable[[str, str, bool], str | msgspec.Raw], wakers: Wakers) -> None:
-        self._call_backend, self._wakers = call, wakers
+    def __init__(
+        self,
+        call: Callable[[str, str, bool], str | msgspec.Raw],
+        wakers: Wakers,
+        name: Callable[[], str],
+    ) -> None:
+        self._call_backend, self._wakers, self._book_name = call, wakers, name
         super().__init__(self._run)
 
     def _run(self, operation: Operation[Reply], fields: Fields) -> Reply:
         return self._send(operation, given(fields))
 
     def _send(self, operation: Operation[Reply], fields: Fields) -> Reply:
+        if not is_reporting():
+            return self._answer(operation, fields)
+        with reported(self._book_name(), operation.name):
+            return self._answer(operation, fields)
+
+    def _answer(self, operation: Operation[Reply], fields: Fields) -> Reply:
         result = self._call_backend(operation.name, encode(fields), operation.scan)
         if operation.name in WAKING:
             self._wakers.wake()
@@ -126,11 +138,11 @@ class Book(Handle):
     Get one from `holdbook.open`. Its machines are attributes, such as `book.ledger`.
     """
 
-    def __init__(self, backend: Backend, within: "WithinDrivers | None" = None) -> None:
+    def __init__(self, backend: Backend, name: str, within: "WithinDrivers | None" = None) -> None:
         self._backend: Backend | None = backend
         self._within = within
         wakers = Wakers.at(within.location if within else None)
-        super().__init__(lambda *request: self._open_backend().call(*request), wakers)
+        super().__init__(lambda *request: self._open_backend().call(*request), wakers, lambda: name)
 
     def _open_backend(self) -> Backend:
         backend = self._backend
@@ -156,7 +168,7 @@ class Book(Handle):
                 raise wrong_database(self.about().origin)
             return self._within.call(connection, operation, input)
 
-        return Handle(call, self._wakers)
+        return Handle(call, self._wakers, self._book_name)
 
     def export(self, file: File, *, progress: Callable[[int], object] | None = None) -> None:
         """Writes the whole book, keys and events included, as `import_book` reads it.
@@ -288,42 +300,21 @@ def _check_database(url: object, **database_options: object) -> None:
             raise invalid(option, "needs a database")
 
 
-def _without_unset(options: Fields) -> Fields:
-    return {option: value for option, value in options.items() if value is not UNSET}
-
-
-def _options(
-    url: object,
-    name: str,
-    clock: Clock | None,
-    create: bool | UnsetType,
-    read_only: bool | UnsetType,
-    lock_timeout: timedelta | UnsetType,
-    cache: int | UnsetType,
-    prepare: bool | UnsetType,
-) -> Fields:
+def _options(url: object, name: str, clock: Clock | None, **given: object) -> Fields:
     """Checks the arguments of `open`, and gives the core's options for a book in a database."""
-    _check_database(
-        url,
-        create=create,
-        read_only=read_only,
-        lock_timeout=lock_timeout,
-        cache=cache,
-        prepare=prepare,
-    )
-    if not isinstance(lock_timeout, timedelta | UnsetType):
-        raise invalid("lock_timeout", "must be a timedelta")
-    return _without_unset(
-        {
-            "name": name,
-            "fieldCase": "snake",
-            "create": True if create is UNSET else create,
-            "readOnly": read_only,
-            "databaseClock": clock is None,
-            "lockTimeoutMs": UNSET if lock_timeout is UNSET else lock_timeout // _MILLISECOND,
-            "cache": cache,
-        }
-    )
+    _check_database(url, **given)
+    options: Fields = {"name": name, "fieldCase": "snake", "create": True}
+    options["databaseClock"] = clock is None
+    for option, value in given.items():
+        if value is UNSET or option == "prepare":
+            continue
+        if option.endswith("timeout"):
+            if not isinstance(value, timedelta):
+                raise invalid(option, "must be a timedelta")
+            # The core refuses what is out of range, by name.
+            option, value = f"{option}_ms", min(max(value // _MILLISECOND, 0), 2**32 - 1)
+        options[_camel(option)] = value
+    return options
 
 
 def open(
@@ -332,8 +323,11 @@ def open(
     name: str = "main",
     clock: Clock | None = None,
     create: bool | UnsetType = UNSET,
+    must_exist: bool | UnsetType = UNSET,
+    schema: str | UnsetType = UNSET,
     read_only: bool | UnsetType = UNSET,
     lock_timeout: timedelta | UnsetType = UNSET,
+    timeout: timedelta | UnsetType = UNSET,
     cache: int | UnsetType = UNSET,
     prepare: bool | UnsetType = UNSET,
 ) -> Book:
@@ -347,17 +341,35 @@ def open(
         clock: For tests: a function that returns an aware `datetime`. Without one, a book in a
             database follows the database's clock.
         create: Whether to make missing tables, and to migrate those of format 1. On unless given.
+        must_exist: Raises `BookNotFound` in place of making the book, so that a mistyped name or
+            URL cannot start a new one.
+        schema: PostgreSQL's schema for the tables, in place of that of the URL, of an engine's
+            `schema_translate_map`, or of the `search_path`.
         read_only: Settles nothing and writes nothing, and reports as of the last commit.
         lock_timeout: The longest wait for a locked record. 10 seconds unless given.
+        timeout: The longest that a call may take. Unless given, 30 seconds, or 20 more than
+            `lock_timeout` if that is longer.
         cache: The most records to keep in memory between calls. 100,000 unless given.
         prepare: Whether PostgreSQL keeps prepared statements, for a URL. On unless given. Turn it
             off behind a pooler that does not track them, such as PgBouncer without
             `max_prepared_statements`.
     """
-    options = _options(url, name, clock, create, read_only, lock_timeout, cache, prepare)
+    options = _options(
+        url,
+        name,
+        clock,
+        create=create,
+        must_exist=must_exist,
+        schema=schema,
+        read_only=read_only,
+        lock_timeout=lock_timeout,
+        timeout=timeout,
+        cache=cache,
+        prepare=prepare,
+    )
     now = _in_milliseconds(clock)
     if url is UNSET:
-        return Book(_MemoryBackend({"name": name, "fieldCase": "snake"}, now))
+        return Book(_MemoryBackend({"name": name, "fieldCase": "snake"}, now), name)
 
     # SQLAlchemy is slow to import, and a book in memory does without it.
     from holdbook._connector import Connector
@@ -367,11 +379,11 @@ def open(
     prepare = prepare is UNSET or prepare
     store = Store(Connector(url, options, prepare), now)
     try:
-        Handle(store.call, Wakers()).id_for("open")
+        Handle(store.call, Wakers(), lambda: name).id_for("open")
     except BaseException:
         store.close()
         raise
-    return Book(store, WithinDrivers.beside(store, prepare, store.number_in_background))
+    return Book(store, name, WithinDrivers.beside(store, prepare, store.number_in_background))
 
 
 def import_book(
@@ -381,6 +393,8 @@ def import_book(
     name: str = "main",
     clock: Clock | None = None,
     create: bool | UnsetType = UNSET,
+    schema: str | UnsetType = UNSET,
+    timeout: timedelta | UnsetType = UNSET,
     prepare: bool | UnsetType = UNSET,
     verify: bool = True,
 ) -> Book:
@@ -394,22 +408,29 @@ def import_book(
         name: Its name in that database, which must be free. Ids and keys stay as they were.
         clock: As for `open`.
         create: As for `open`.
+        schema: As for `open`.
+        timeout: As for `open`. It bounds each step of the import.
         prepare: As for `open`.
         verify: `False` skips the checksums and the audit, to rescue a damaged book. Until it has
             been repaired, such a book may pay twice.
     """
-    _check_database(url, create=create, prepare=prepare)
-    options: Fields = {"name": name, "fieldCase": "snake", "verify": verify}
+    same: dict[str, Any] = {
+        "create": create,
+        "schema": schema,
+        "timeout": timeout,
+        "prepare": prepare,
+    }
+    options = _options(url, name, clock, **same) | {"verify": verify}
     with _reading(file) as lines:
         if url is UNSET:
             text = "\n".join(line.rstrip("\n") for line in lines)
-            return Book(_MemoryBackend(options, _in_milliseconds(clock), text))
+            return Book(_MemoryBackend(options, _in_milliseconds(clock), text), name)
 
         from holdbook._connector import Connector
         from holdbook._store import import_lines
 
-        import_lines(Connector(url, options | {"create": create is UNSET or create}), lines)
-    return open(url, name=name, clock=clock, create=create, prepare=prepare)
+        import_lines(Connector(url, options), lines)
+    return open(url, name=name, clock=clock, **same)
 
 
 class _Page(Protocol[Item]):

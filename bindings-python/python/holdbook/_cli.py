@@ -16,9 +16,11 @@ from typing import NoReturn, Protocol, cast
 import holdbook
 from holdbook import _native
 from holdbook._calls import Fields
-from holdbook._connector import Connector, Script, Sessions, Statement
+from holdbook._connector import Connector, Sessions
 from holdbook._output import print_csv, print_json_list, print_table, printable, progress
+from holdbook._scripts import Script, Statement
 from holdbook._store import (
+    MIGRATION_TIMEOUT_MS,
     MIGRATION_WAIT_MS,
     MigrationProgress,
     Store,
@@ -76,11 +78,12 @@ class StoredBook(Value, frozen=True, rename="camel"):
 
 def stored_books(database: Database) -> list[StoredBook]:
     connector = database.connector({"fieldCase": "snake", "readOnly": True})
+    query = _native.qualify(connector.options, LIST_BOOKS)
     with connector.session() as session:
-        outcome = session.run(Script([Statement(LIST_BOOKS.format(size="size"))]))
+        outcome = session.run(Script([Statement(query.format(size="size"))]))
         if "failure" in outcome:
             # Format 1 lacks that column, and has no commit without a position.
-            outcome = session.run(Script([Statement(LIST_BOOKS.format(size=0))]))
+            outcome = session.run(Script([Statement(query.format(size=0))]))
     connector.close()
     if "failure" in outcome:
         raise CommandError(f"cannot list the books: {outcome['failure']['message']}")
@@ -216,6 +219,7 @@ def migrate(arguments: Arguments) -> None:
         latest = reached
 
     options: Fields = {"fieldCase": "snake", "lockTimeoutMs": MIGRATION_WAIT_MS}
+    options["timeoutMs"] = min(max(arguments.timeout, 0), 2**22) * 1000
     with progress(lambda: f"migrating: {latest.records:,} open records read, {latest.stage:30}"):
         migrate_database(arguments.database.connector(options), report)
     if latest.books is None:
@@ -275,7 +279,12 @@ def add_commands(root: argparse.ArgumentParser, *, with_url: bool) -> list[argpa
     command.add_argument(
         "--no-verify", action="store_true", help="skip the checksums and the audit, for a rescue"
     )
-    add(migrate, "url")
+    add(migrate, "url").add_argument(
+        "--timeout",
+        type=int,
+        default=MIGRATION_TIMEOUT_MS // 1000,
+        help="for each step, in seconds",
+    )
     for module in COMMAND_MODULES:
         import_module(f"holdbook.{module}").add_commands(add)
     return list(commands.choices.values())

@@ -12,8 +12,8 @@ from urllib.parse import quote
 import holdbook
 from holdbook._book import new_file
 from holdbook._cli import Arguments, CommandError, Database, UrlDatabase, stored_books
-from holdbook._connector import Script, Statement
 from holdbook._output import printable, progress
+from holdbook._scripts import Script, Statement
 from holdbook._store import import_lines
 
 

@@ -1,45 +1,34 @@
-"""Connections, through SQLAlchemy, and running the core's scripts on them."""
+"""A book's way to its database, and running the core's scripts on one connection."""
 
-import os
+import asyncio
 import sqlite3
-import threading
 import time
-import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from functools import partial
-from pathlib import Path
-from typing import Any, Protocol
-from uuid import uuid4
+from typing import Any, Protocol, TypeVar
 
 import msgspec
 import sqlalchemy
-from sqlalchemy import URL, Connection, Engine
+from sqlalchemy import URL, Engine
 
 from holdbook import _native
 from holdbook._calls import Fields
+from holdbook._deadline import Deadline, TimedOut, timeouts
 from holdbook._error import core_errors, invalid
-from holdbook._url import KINDS, Tls, checked_url, parse_url, with_tls
+from holdbook._pool import Link, Place, Pool
+from holdbook._scripts import (
+    PLACEHOLDERS,
+    Script,
+    Statement,
+    error_code,
+    raise_any_interruption,
+    run_one_by_one,
+)
+from holdbook._url import DIALECTS, checked_url, is_async, read_url, server_engine, sqlite_engine
 from holdbook._wire import encode
 
-# One idle session each is kept for ordinary calls, for those that wait for a lock, and for scans.
-_MAX_IDLE = 3
-PLACEHOLDERS = {
-    "qmark": "question",
-    "format": "percent",
-    "pyformat": "percent",
-    "numeric_dollar": "dollar",
-}
-
-
-class Statement(msgspec.Struct):
-    sql: str
-    params: tuple[int | str, ...] = ()
-
-
-class Script(msgspec.Struct, rename="camel"):
-    statements: list[Statement]
-    delay_ms: int = 0
+T = TypeVar("T")
 
 
 class ScriptRunner(Protocol):
@@ -58,62 +47,15 @@ class Sessions(Protocol):
     def close(self) -> None: ...
 
 
-def _sqlite_engine(url: URL, options: Fields) -> Engine:
-    if url.database in (None, "", ":memory:") or url.query:
-        raise invalid("url", "must name a file, as in sqlite:///bank.db. For memory, give no URL")
-    mode = "ro" if options.get("readOnly") else "rwc" if options.get("create") else "rw"
-    uri = f"{Path(url.database).absolute().as_uri()}?mode={mode}"
-    return _engine(
-        url.set(drivername="sqlite"),
-        creator=lambda: sqlite3.connect(uri, uri=True, check_same_thread=False),
-    )
+class _Unreachable(Exception):
+    """Whatever was raised in making a connection, away from the caller's signals."""
 
-
-def _server_engine(url: URL, tls: Tls | None, prepare: bool, allow_async: bool) -> Engine:
-    dialect, default_driver = KINDS[url.get_backend_name()]
-    url = url if "+" in url.drivername else url.set(drivername=default_driver)
-    psycopg = url.drivername == "postgresql+psycopg"
-    try:
-        url, settings = with_tls(url, tls)
-        settings |= {"prepare_threshold": None} if psycopg and not prepare else {}
-        create: Callable[..., Engine] = sqlalchemy.create_engine
-        if allow_async and url.get_dialect().is_async:
-            if dialect == "postgresql" and not prepare:
-                raise invalid("prepare", "can be turned off only for postgresql:// or psycopg")
-            create = _create_async_engine
-        engine = _engine(url, create, connect_args=settings)
-    except ModuleNotFoundError as error:
-        problem = f"needs {error.name}. The usual driver is: pip install 'holdbook[{dialect}]'"
-        raise invalid("url", problem) from None
-    except sqlalchemy.exc.NoSuchModuleError:
-        raise invalid("url", f"names an unknown driver, {url.drivername}") from None
-    if psycopg:
-        sqlalchemy.event.listen(engine, "connect", _randomize_statement_names)
-    return engine
-
-
-def _randomize_statement_names(connection: Any, _: object) -> None:
-    """psycopg numbers each connection's statements from 0, and has no public way to change that.
-    Behind a pooler that does not track them, one client could then run another's statement."""
-    connection._prepared._prepared_idx = uuid4().int
-
-
-def _create_async_engine(url: URL, **settings: Any) -> Engine:
-    from sqlalchemy.ext.asyncio import create_async_engine
-
-    return create_async_engine(url, **settings).sync_engine
-
-
-def _engine(
-    url: URL, create: Callable[..., Engine] = sqlalchemy.create_engine, **settings: Any
-) -> Engine:
-    return create(
-        url, isolation_level="AUTOCOMMIT", pool_reset_on_return=None, max_overflow=-1, **settings
-    )
+    def __init__(self, error: Exception) -> None:
+        self.orig = getattr(error, "orig", None) or error
 
 
 class Connector:
-    """One book's connection pool. It adds the dialect and placeholder style to `options`.
+    """One book's connections. It adds the dialect and the placeholder style to `options`.
 
     With an async driver, whatever touches a connection must run in SQLAlchemy's greenlet.
     """
@@ -126,204 +68,273 @@ class Connector:
         *,
         allow_async: bool = False,
     ) -> None:
-        # An application's engine connects as the application has set it up.
-        url, tls = (
-            (checked_url(target.url), None) if isinstance(target, Engine) else parse_url(target)
-        )
-        self.dialect, _ = KINDS[url.get_backend_name()]
-        self.safe_url = url.set(query={}).render_as_string(hide_password=True)
-        if self.dialect == "sqlite":
-            # The book changes a connection's settings, so it never uses the application's own.
-            self.engine = _sqlite_engine(url, options)
-        elif isinstance(target, Engine):
-            self.engine = target
-        else:
-            self.engine = _server_engine(url, tls, prepare, allow_async)
-        self.borrowed = self.engine is target
-        self.is_async = self.engine.dialect.is_async
+        self.pool, schema = self._pool_for(target, options, prepare, allow_async)
+        self.pool.books.add(self)
+        self.engine = engine = self.pool.engine
+        self.dialect, self.is_async = DIALECTS[engine.dialect.name], engine.dialect.is_async
+        self.safe_url = engine.url.set(query={}).render_as_string(hide_password=True)
+        self.borrowed = engine is target
         if self.is_async and not allow_async:
-            raise invalid("url", f"has the async driver {self.engine.driver}: use holdbook.aio")
-        if self.engine.dialect.paramstyle not in PLACEHOLDERS:
-            raise invalid("url", f"cannot use the driver {self.engine.driver}")
+            raise invalid("url", f"has the async driver {engine.driver}: use holdbook.aio")
+        if engine.dialect.paramstyle not in PLACEHOLDERS:
+            raise invalid("url", f"cannot use the driver {engine.driver}")
 
-        is_psycopg = self.engine.driver == "psycopg" and not self.is_async
-        self.pipelines = is_psycopg and self.engine.dialect.loaded_dbapi.Pipeline.is_supported()
-        placeholders = "dollar" if self.pipelines else PLACEHOLDERS[self.engine.dialect.paramstyle]
+        dbapi = engine.dialect.loaded_dbapi
+        is_psycopg = engine.driver == "psycopg" and not self.is_async
+        self.pipelines = is_psycopg and dbapi.Pipeline.is_supported()
+        placeholders = "dollar" if self.pipelines else PLACEHOLDERS[engine.dialect.paramstyle]
         self.fields = options | {"dialect": self.dialect, "placeholders": placeholders}
+        self.fields |= {} if schema is None else {"inheritedSchema": schema}
         self.options = encode(self.fields)
+        self.timeout, self.margin = timeouts(self.options)
         with core_errors():
             self.setup = msgspec.json.decode(_native.connection_setup(self.options), type=list[str])
+        # Anything else is not the database's doing, and may be from a signal's handler.
+        self.errors: tuple[type[Exception], ...] = (
+            *(dbapi.Error, sqlalchemy.exc.SQLAlchemyError, UnicodeError, _Unreachable),
+            *([OSError] if self.is_async else []),
+        )
         self.rows_read = 0
-        self._sessions = 0
-        self._idle: list[Session] = []
-        self._forking = False
-        self._changed = threading.Condition()
-        with _connectors_lock:
-            _connectors.add(self)
+        self.exhausted: str | None = None
+        """The pool that a session is waiting for, or last waited for in vain."""
+
+    def _pool_for(
+        self, target: str | URL | Engine, options: Fields, prepare: bool, allow_async: bool
+    ) -> tuple[Pool, str | None]:
+        """Gives the schema of the URL or the engine too."""
+        schema = None
+        if isinstance(target, Engine):
+            schema = (target.get_execution_options().get("schema_translate_map") or {}).get(None)
+            # It connects as the application has set it up. But the book changes the settings of a
+            # SQLite connection, so it never uses the application's own.
+            if checked_url(target.url).get_backend_name() != "sqlite":
+                return Pool(target), schema
+            target = target.url
+        url = read_url(target)
+        if (server := url.server) is None:
+            return Pool(sqlite_engine(url, options)), schema
+        if is_async(url) and not allow_async:
+            raise invalid("url", f"has the async driver {url.driver}: use holdbook.aio")
+        loop = asyncio.get_running_loop() if is_async(url) else None
+        key = url.for_sqlalchemy().drivername, server, prepare, loop
+        engine = partial(server_engine, url, server, prepare)
+        return Pool.shared(self, key, server.connection_limit, engine), url.schema
 
     def session(self) -> "Session":
-        """Checks out a session, which must be used in a `with` block."""
-        with self._changed:
-            # Busy threads would otherwise keep a fork waiting for as long as they have work.
-            while self._forking:
-                self._changed.wait()
-            self._sessions += 1
-            return self._idle.pop() if self._idle else Session(self)
+        """For a `with` block."""
+        return Session(self)
 
-    def end_session(self, session: "Session") -> None:
-        with self._changed:
-            self._sessions -= 1
-            self._changed.notify_all()
-            # Keeping the session saves a checkout from SQLAlchemy's pool on each call.
-            if not self.borrowed and len(self._idle) < _MAX_IDLE:
-                self._idle.append(session)
-            else:
-                session.release()
+    def note_exhausted(self, wait: str) -> None:
+        self.exhausted = wait
+
+    def connect(self, deadline: Deadline) -> Link:
+        """A new connection, or one of the application's."""
+        if self.dialect == "sqlite" or (self.borrowed and _has_one_ready(self.engine.pool)):
+            return self._open()
+        if self.borrowed and _is_exhausted(self.engine.pool):
+            self.note_exhausted("applicationPool")
+        wait = self.exhausted or "connection"
+        if self.is_async:
+            return deadline.in_task(wait, self._open_elsewhere)
+        return deadline.in_thread(wait, self._open_elsewhere, _give_back)
+
+    def _open(self) -> Link:
+        if self.borrowed:
+            try:
+                outer = self.engine.connect()
+            except sqlalchemy.exc.TimeoutError:
+                raise TimedOut("applicationPool") from None
+            return Link(self.engine, outer.connection.dbapi_connection, outer)
+        pooled = self.engine.raw_connection()
+        pooled.detach()
+        return Link(self.engine, pooled.dbapi_connection)
+
+    def _open_elsewhere(self) -> Link:
+        try:
+            return self._open()
+        except TimedOut:
+            raise
+        except Exception as error:
+            raise _Unreachable(error) from None
 
     def drop_idle_connections(self) -> None:
-        with self._changed:
-            while self._idle:
-                self._idle.pop().release()
-        self.engine.dispose()
+        """After one was lost or silent, the idle ones are likely to be so too."""
+        self.engine.dispose() if self.borrowed else self.pool.drop_idle_connections()
 
     def close(self) -> None:
-        """Waits for the sessions under way, then closes the connections that are its own."""
-        with self._changed:
-            self._changed.wait_for(lambda: self._sessions == 0)
-            if not self.borrowed:
-                self.drop_idle_connections()
+        """Waits for the sessions under way, then closes the connections that no other book uses."""
+        self.pool.close_for(self)
 
 
-_Execute = Callable[[list[Statement]], list[Any]]
-"""Runs a script's statements, and gives the rows of each."""
+def _give_back(link: Link) -> None:
+    link.close() if link.outer is None else link.outer.close()
 
 
-def run_one_by_one(cursor: Any, statements: Sequence[Statement]) -> list[Any]:
-    results = []
-    for statement in statements:
-        cursor.execute(statement.sql, statement.params)
-        # asyncpg's rows are no sequences.
-        results.append(list(map(tuple, cursor.fetchall())) if cursor.description else [])
-    return results
+def _has_one_ready(pool: Any) -> bool:
+    """Whether a checkout needs no wait, no ping and no new connection. SQLAlchemy has no public way
+    to ask. Where it cannot be told, another thread does the checkout, which is only slower."""
+    try:
+        record = pool._pool.queue[-1 if pool._pool.use_lifo else 0]
+        oldest = time.time() - pool._recycle if pool._recycle > -1 else 0
+        oldest = max(oldest, pool._invalidate_time, record._soft_invalidate_time)
+        return bool(not pool._pre_ping and record.dbapi_connection and record.starttime > oldest)
+    except (AttributeError, IndexError):
+        return False
+
+
+def _is_exhausted(pool: Any) -> bool:
+    overflow = getattr(pool, "_max_overflow", -1)
+    return bool(overflow > -1 and pool.checkedout() >= pool.size() + overflow)
 
 
 class Session:
-    """One connection, from a run's first script to its last. After a failure it reconnects."""
+    """One connection, from a run's first script to its last. After a failure it reconnects.
 
-    def __init__(self, connector: Connector) -> None:
+    `close` waits for it unless it is in the `background`.
+    """
+
+    def __init__(
+        self, connector: Connector, deadline: float | None = None, *, background: bool = False
+    ) -> None:
         self._connector = connector
-        self._connection: Connection | None = None
-        self._execute: _Execute | None = None
+        self._deadline = Deadline(connector.timeout, deadline)
+        self._place = Place(None if background else connector)
+        self._link: Link | None = None
+        self._has_place = self._has_failed = self._is_reusable = False
 
     def __enter__(self) -> "Session":
         return self
 
     def __exit__(self, raised: object, *_: object) -> None:
+        self._is_reusable = not raised
+        self._end()
+
+    def use(self, work: Callable[..., T], *args: object) -> T:
+        """Like a `with` block, but it also ends the session if a signal's exception comes just as
+        that begins or ends."""
         try:
-            if raised:
-                self.discard()
-        finally:
-            self._connector.end_session(self)
-
-    def _connect(self) -> _Execute:
-        if self._connection is None:
-            self._connection = self._connector.engine.connect()
-            if self._connector.borrowed:
-                self._connection.execution_options(isolation_level="AUTOCOMMIT")
-        pooled: Any = self._connection.connection
-        if self._connector.pipelines:
-            from holdbook._psycopg import Psycopg
-
-            return partial(Psycopg(pooled.dbapi_connection).pipeline, prepare=True)
-        execute = partial(run_one_by_one, pooled.cursor())
-        execute([Statement(sql) for sql in self._connector.setup])
-        return execute
+            result = work(self, *args)
+            self._is_reusable = True
+            self._end()
+        except BaseException:
+            self._is_reusable = False
+            self._end()
+            raise
+        return result
 
     def run(self, script: Script) -> dict[str, Any]:
         """The outcome of a script, as the core takes it."""
         if script.delay_ms:
             time.sleep(script.delay_ms / 1000)
-        connector = self._connector
+        connector, deadline, wait = self._connector, self._deadline, "connection"
+        if script.renews_timeout:
+            deadline.renew()
         try:
-            self._execute = self._execute or self._connect()
-            results = self._execute(script.statements)
-        except Exception as error:
-            cause = getattr(error, "orig", None) or error
-            self._abandon_transaction(cause)
-            return {"failure": {"code": _code(cause), "message": f"{connector.safe_url}: {cause}"}}
-        connector.rows_read += sum(map(len, results))
-        return {"rows": results}
+            if time.monotonic() >= deadline.at:
+                raise TimedOut("turn")
+            link = self._link or self._connect()
+            execute = link.execute or self._watch(self._prepare, link)
+            wait = "reply"
+            results = self._watch(execute, script.statements)
+        except TimedOut as timed_out:
+            self.discard()
+            return {"timeout": timed_out.wait}
+        except connector.errors as caught:
+            error = caught
+        else:
+            self._has_failed = False
+            if deadline.is_cut():
+                self.discard()
+                return {"timeout": wait}
+            connector.rows_read += sum(map(len, results))
+            return {"rows": results}
+        raise_any_interruption(error)
+        cause = getattr(error, "orig", None) or error
+        self._abandon_transaction(cause)
+        if deadline.is_cut():
+            return {"timeout": wait}
+        return {"failure": {"code": error_code(cause), "message": f"{connector.safe_url}: {cause}"}}
+
+    def _watch(self, work: Callable[..., T], *args: object) -> T:
+        if self._connector.dialect == "sqlite":
+            return work(*args)
+        link: Any = self._link
+        return self._deadline.watch(lambda: link.raw, work, *args)
+
+    def _connect(self) -> Link:
+        connector, pool = self._connector, self._connector.pool
+        if not self._has_place:
+            pool.enter(self._place, self._deadline, connector.note_exhausted)
+            self._has_place = True
+        connector.exhausted = None
+        link = pool.take_idle(oldest=self._has_failed)
+        # The idle ones may be to the same dead or demoted server, so one makes room for a new one.
+        if link is not None and self._has_failed:
+            link.close()
+            link = None
+        self._link = link or connector.connect(self._deadline)
+        connector.exhausted = None
+        return self._link
+
+    def _prepare(self, link: Link) -> Callable[[Any], list[Any]]:
+        if link.outer is not None:
+            link.outer.execution_options(isolation_level="AUTOCOMMIT")
+        if self._connector.pipelines:
+            from holdbook._psycopg import Psycopg
+
+            link.execute = partial(Psycopg(link.raw, is_callers=False).pipeline, prepare=True)
+        else:
+            link.cursor = link.raw.cursor()
+            run_one_by_one(link.cursor, [Statement(sql) for sql in self._connector.setup])
+            link.execute = partial(run_one_by_one, link.cursor)
+        return link.execute
 
     def _abandon_transaction(self, cause: Any) -> None:
-        if self._connector.dialect == "sqlite" and self._connection is not None:
+        connector, link = self._connector, self._link
+        if link is None:
+            return
+        if connector.dialect == "sqlite":
             with suppress(sqlite3.Error):
-                self._connection.connection.rollback()
+                link.raw.rollback()
                 return
-        engine, pooled = self._connector.engine, self._connection and self._connection.connection
-        lost = pooled and engine.dialect.is_disconnect(cause, pooled, None)
+        lost = self._deadline.is_cut() or connector.engine.dialect.is_disconnect(
+            cause, link.raw, None
+        )
+        self._has_failed = True
         self.discard()
         if lost:
-            # After a server's restart the idle connections are as dead as this one.
-            self._connector.drop_idle_connections()
+            connector.drop_idle_connections()
 
     def discard(self) -> None:
-        if self._connection is not None:
-            self._connection.invalidate()
-        self.release()
+        if self._link is not None:
+            self._link.close()
+        self._link = None
 
-    def release(self) -> None:
-        connection, self._connection, self._execute = self._connection, None, None
-        if connection is not None:
-            connection.close()
+    def _end(self) -> None:
+        """It can be run again after an interruption."""
+        try:
+            link = self._link
+            if link is not None and self._is_reusable:
+                if link.outer is None:
+                    self._link = None
+                    self._connector.pool.keep(link)
+                else:
+                    self._return(link.outer)
+            self.discard()
+        finally:
+            self._place.has_left = True
+            self._connector.pool.leave(self._place)
 
-
-def _code(error: BaseException) -> str:
-    # Before Python 3.11, SQLite's errors have only their text.
-    if isinstance(error, sqlite3.OperationalError) and str(error) == "database is locked":
-        return "SQLITE_BUSY"
-    for name in ("sqlite_errorname", "sqlstate", "pgcode"):
-        if (code := getattr(error, name, None)) and not isinstance(error.args[0], int):
-            return str(code)
-    # MySQL's drivers put its error number first.
-    return str(error.args[0]) if error.args and isinstance(error.args[0], int) else ""
-
-
-# No connection may cross a fork. A child can simply forget a server's, but SQLite keeps a table of
-# locks for the whole process, which a child would inherit without the locks. So those are closed
-# first, and nothing reopens them until the fork is over.
-_connectors: weakref.WeakSet[Connector] = weakref.WeakSet()
-_connectors_lock = threading.Lock()
-_paused: list[Connector] = []
-
-
-def _before_fork() -> None:
-    _connectors_lock.acquire()
-    for connector in [each for each in _connectors if each.dialect == "sqlite"]:
-        connector._changed.acquire()
-        connector._forking = True
-        _paused.append(connector)
-        connector.close()
-
-
-def _after_fork_in_parent() -> None:
-    while _paused:
-        connector = _paused.pop()
-        connector._forking = False
-        connector._changed.notify_all()
-        connector._changed.release()
-    _connectors_lock.release()
-
-
-def _after_fork_in_child() -> None:
-    _after_fork_in_parent()
-    for connector in _connectors:
-        connector.engine.dispose(close=False)
-        connector._sessions, connector._idle, connector._changed = 0, [], threading.Condition()
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=_before_fork,
-        after_in_parent=_after_fork_in_parent,
-        after_in_child=_after_fork_in_child,
-    )
+    def _return(self, outer: sqlalchemy.Connection) -> None:
+        """On MySQL this takes round trips. The calls have their answers whatever comes of it."""
+        self._deadline.at = max(self._deadline.at, time.monotonic() + self._connector.margin)
+        try:
+            # So that the rollback is not left to the pool, which swallows any exception.
+            outer.begin()
+            self._watch(outer.close)
+        except self._connector.errors as caught:
+            error = caught
+        else:
+            self._link = None
+            return
+        raise_any_interruption(error)

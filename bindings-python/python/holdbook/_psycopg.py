@@ -17,9 +17,10 @@ from psycopg.pq.abc import PGconn, PGresult
 from psycopg.rows import tuple_row
 
 from holdbook._adapters import Adapter, Rows
-from holdbook._connector import Statement
 from holdbook._error import invalid
+from holdbook._scripts import Statement
 
+_CANCEL_SECONDS = 5
 # How psycopg knows a prepared statement: by its text, and the types of its parameters.
 _Key = tuple[bytes, tuple[int, ...]]
 
@@ -33,9 +34,11 @@ def adapt_psycopg(connection: psycopg.Connection[Any]) -> Adapter:
 
 class Psycopg(Adapter):
     connection: psycopg.Connection[Any]
+    pipelines = True
 
-    def __init__(self, connection: psycopg.Connection[Any]) -> None:
+    def __init__(self, connection: psycopg.Connection[Any], is_callers: bool = True) -> None:
         super().__init__(connection, "postgresql", "dollar")
+        self._is_callers = is_callers
 
     def check(self) -> None:
         if not self.connection.closed and self.connection.pgconn.pipeline_status:
@@ -70,8 +73,12 @@ class Psycopg(Adapter):
                 pgconn.pipeline_sync()
                 connection.wait(_exchange(pgconn, results))
                 pgconn.exit_pipeline_mode()
-            except BaseException:
-                self._abandon_pipeline()
+            except BaseException as error:
+                # One of the book's own is closed instead.
+                if self._is_callers:
+                    self._abandon_pipeline()
+                if not isinstance(error, psycopg.Error):
+                    raise
                 # A server that ends the connection says why first.
                 if not (connection.closed and results and _has_failed(results[-1])):
                     raise
@@ -116,7 +123,9 @@ class Psycopg(Adapter):
         pgconn = self.connection.pgconn
         with suppress(psycopg.Error):
             if pgconn.transaction_status == pq.TransactionStatus.ACTIVE:
-                self.connection.cancel()
+                # The older `cancel` has no timeout.
+                cancel = getattr(self.connection, "cancel_safe", None)
+                cancel(timeout=_CANCEL_SECONDS) if cancel else self.connection.cancel()
                 # It may have been interrupted before its own.
                 pgconn.pipeline_sync()
             while pgconn.transaction_status == pq.TransactionStatus.ACTIVE:

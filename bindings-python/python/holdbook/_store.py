@@ -1,22 +1,22 @@
-"""A book in a database: the core's driver, and group commit across threads."""
+"""A book in a database: the core's driver, run on its connections."""
 
 import os
 import threading
-from collections.abc import Callable, Iterable, Sequence
+import time
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import islice
-from queue import SimpleQueue
 
 import msgspec
 
 from holdbook import _native
-from holdbook._connector import Connector, Script, Session, Sessions
-from holdbook._error import HoldbookError, core_errors
-from holdbook._generated.errors import OutcomeUnknown
+from holdbook._connector import Connector, Session, Sessions
+from holdbook._dispatcher import Dispatcher, Request, Result
+from holdbook._error import core_errors
+from holdbook._scripts import Script
+from holdbook._telemetry import note_run
 from holdbook._wire import encode
 
-Request = tuple[str, str]
-Result = str | msgspec.Raw
 # In place of the result of a call that took no effect, and needs a longer wait for a lock.
 BLOCKED = "blocked"
 
@@ -36,74 +36,22 @@ class _Step(msgspec.Struct):
 _step = msgspec.json.Decoder(_Step).decode
 
 
-class _PendingCall:
-    __slots__ = ("request", "result", "wake")
-
-    def __init__(self, request: Request) -> None:
-        self.request = request
-        self.result: Result | None = None
-        # One signal for each call: waking a thread needlessly costs as much as a transfer.
-        self.wake: SimpleQueue[None] = SimpleQueue()
-
-
-class _Dispatcher:
-    """A driver, and the calls of one process that wait for it."""
-
-    def __init__(self, driver: _native.Driver) -> None:
-        self.driver = driver
-        self.lock = threading.Lock()
-        self.waiting: list[_PendingCall] = []
-        self.busy = False
-
-    def join(self, call: _PendingCall) -> list[_PendingCall]:
-        """Waits until another thread has run the call, or returns the calls for this one to run."""
-        try:
-            with self.lock:
-                self.waiting.append(call)
-            while call.result is None:
-                with self.lock:
-                    if not self.busy and call.result is None:
-                        calls, self.waiting, self.busy = self.waiting, [], True
-                        return calls
-                if call.result is None:
-                    call.wake.get()
-        except BaseException:
-            # A call left in the queue would move money whenever the next one came, however late.
-            with self.lock:
-                self.waiting = [each for each in self.waiting if each is not call]
-                self._wake_first()
-            raise
-        return []
-
-    def answer(self, calls: list[_PendingCall], results: Sequence[Result]) -> None:
-        with self.lock:
-            for call, result in zip(calls, results, strict=False):
-                call.result = result
-            self.busy = False
-            self._wake_first()
-        for call in calls:
-            call.wake.put(None)
-
-    def _wake_first(self) -> None:
-        if self.waiting:
-            self.waiting[0].wake.put(None)
-
-
 class Database:
     """A book's database, on which drivers are run."""
 
     def __init__(self, connector: Connector, now: Callable[[], int]) -> None:
         self.connector, self.now = connector, now
         self.location: str | None = None
-        self._closed = False
 
     def new_driver(self, *, shared: bool = False) -> _native.Driver:
         with core_errors():
             return _native.Driver(encode(self.connector.fields | {"shared": shared}))
 
-    def drive(self, driver: _native.Driver, requests: list[Request]) -> list[Result]:
-        with core_errors(), self.connector.session() as session:
-            results = self._drive(session, driver, requests)
+    def drive(
+        self, driver: _native.Driver, requests: list[Request], deadline: float | None = None
+    ) -> list[Result]:
+        with core_errors():
+            results = Session(self.connector, deadline).use(self._drive, driver, requests)
         self.location = self.location or driver.location()
         return results
 
@@ -118,20 +66,13 @@ class Database:
     def number_log(self) -> None:
         """Whatever comes of this, the next reader of events will do it.
 
-        Neither calls nor `close` wait for its session, since the pool's last connection may be
-        their own.
+        `close` does not wait for its session, since the pool's last connection may be the closer's.
         """
-        session, ended = Session(self.connector), False
         with suppress(Exception):
-            try:
-                self._drive(session, self.new_driver(), [("about", "{}")])
-                ended = True
-            finally:
-                reusable = ended and (self.connector.borrowed or not self._closed)
-                session.release() if reusable else session.discard()
+            session = Session(self.connector, background=True)
+            session.use(self._drive, self.new_driver(), [("about", "{}")])
 
     def close(self) -> None:
-        self._closed = True
         self.connector.close()
 
 
@@ -140,38 +81,29 @@ class Store(Database):
 
     def __init__(self, connector: Connector, now: Callable[[], int]) -> None:
         super().__init__(connector, now)
-        self._dispatchers: dict[tuple[int, bool], _Dispatcher] = {}
+        self._dispatchers: dict[tuple[int, bool], Dispatcher] = {}
         self._numbering: dict[int, threading.Lock] = {}
 
-    def _dispatcher(self, *, shared: bool = True) -> _Dispatcher:
+    def _dispatcher(self, *, shared: bool = True) -> Dispatcher:
         """A forked child gets new ones, since the threads that used its parent's are gone."""
         key = os.getpid(), shared
         return self._dispatchers.get(key) or self._dispatchers.setdefault(
-            key, _Dispatcher(self.new_driver(shared=shared))
+            key, Dispatcher(self.connector, self.new_driver(shared=shared))
         )
 
     def call(self, operation: str, input: str, scan: bool) -> Result:
         """A call that must wait for a lock does so on another connection, while others go on."""
         request = operation, input
         if scan:
-            return self.drive(self.new_driver(), [request])[0]
-        result = self._call(self._dispatcher(), request)
-        return self._call(self._dispatcher(shared=False), request) if result is BLOCKED else result
-
-    def _call(self, dispatcher: _Dispatcher, request: Request) -> Result:
-        """The first thread to find the driver free runs every call that is waiting."""
-        call = _PendingCall(request)
-        if calls := dispatcher.join(call):
-            results: Sequence[Result] = []
-            try:
-                results = self.drive(dispatcher.driver, [each.request for each in calls])
-            except BaseException as error:
-                results = [interrupted_result(error)] * len(calls)
-                raise
-            finally:
-                dispatcher.answer(calls, results)
-        assert call.result is not None
-        return call.result
+            driver = self.new_driver()
+            [result] = self.drive(driver, [request])
+            note_run(driver, self.connector.pipelines)
+            return result
+        deadline = time.monotonic() + self.connector.timeout
+        result = self._dispatcher().call(request, deadline, self.drive)
+        if result is BLOCKED:
+            return self._dispatcher(shared=False).call(request, deadline, self.drive)
+        return result
 
     def number_in_background(self) -> None:
         running = self._numbering.setdefault(os.getpid(), threading.Lock())
@@ -187,14 +119,6 @@ class Store(Database):
                 threading.Thread(target=number, name="holdbook-numbering", daemon=True).start()
             except RuntimeError:  # The interpreter is shutting down, or has no thread to spare.
                 running.release()
-
-
-def interrupted_result(error: BaseException) -> str:
-    """The result for calls that shared a commit, when whatever ran them raised."""
-    if not isinstance(error, HoldbookError):
-        detail = f"the thread or task that ran it raised {type(error).__name__}"
-        error = OutcomeUnknown(f"the commit may or may not have happened: {detail}", detail=detail)
-    return encode({"error": error.to_wire()})
 
 
 def import_lines(connector: Sessions, lines: Iterable[str]) -> None:
@@ -215,6 +139,8 @@ def import_lines(connector: Sessions, lines: Iterable[str]) -> None:
 
 # For another migration, or for a transaction that uses the tables.
 MIGRATION_WAIT_MS = 60_000
+# For one of its steps, which may rewrite a whole table.
+MIGRATION_TIMEOUT_MS = 3_600_000
 
 
 class MigrationProgress(msgspec.Struct):

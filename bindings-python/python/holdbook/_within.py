@@ -3,17 +3,21 @@
 import os
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 
 import msgspec
 
 from holdbook import _native
 from holdbook._adapters import Adapter, adapt
 from holdbook._calls import Fields
-from holdbook._connector import Statement, _code
-from holdbook._error import core_errors, invalid, wrong_database
+from holdbook._deadline import Deadline
+from holdbook._dispatcher import Request
+from holdbook._error import HoldbookError, core_errors, invalid, wrong_database
+from holdbook._scripts import Statement, error_code, raise_any_interruption
 from holdbook._store import Database, _step
+from holdbook._telemetry import note_run
 from holdbook._wire import encode
 
 _MAX_IDLE = 8
@@ -24,8 +28,7 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_in_use.clear)
 
 
-@contextmanager
-def _alone_on(connection: object) -> Iterator[None]:
+def _alone_on(connection: object, work: Callable[[], msgspec.Raw]) -> msgspec.Raw:
     """Two calls on one connection would end each other's savepoints, whatever their books."""
     key, lock = id(connection), threading.Lock()
     own = threading.get_ident(), lock
@@ -33,6 +36,12 @@ def _alone_on(connection: object) -> Iterator[None]:
         try:
             while (other := _in_use.setdefault(key, own)) is not own:
                 thread, held = other
+                if not held.locked():
+                    # It has ended, but a signal's exception may have kept it from tidying up.
+                    with held:
+                        if _in_use.get(key) is other:
+                            del _in_use[key]
+                    continue
                 # Waiting would stop the thread that has to finish that call, such as a loop's.
                 if thread == threading.get_ident():
                     raise invalid(
@@ -42,10 +51,14 @@ def _alone_on(connection: object) -> Iterator[None]:
                     )
                 with held:
                     pass
-            yield
+            return work()
         finally:
             if _in_use.get(key) is own:
                 del _in_use[key]
+
+
+def _timed_out() -> msgspec.Raw:
+    return msgspec.Raw(_native.timed_out("callersReply"))
 
 
 class WithinDrivers:
@@ -57,6 +70,7 @@ class WithinDrivers:
         options: The core's options: `name`, `fieldCase` and any others. With a `dialect`, a
             connection to another kind of database is refused.
         now: Gives the host's time in milliseconds.
+        timeout: In seconds. A call that takes longer cuts the caller's connection.
         location: Where the book's own driver found it. Without this, a book of that name in the
             connection's database will do.
         prepare: Whether statements may be prepared on a psycopg connection.
@@ -69,12 +83,13 @@ class WithinDrivers:
         options: Fields,
         now: Callable[[], int],
         *,
+        timeout: float,
         location: str | None = None,
         prepare: bool = True,
         number: Callable[[], object],
     ) -> None:
         self._options, self._now, self.location = options, now, location
-        self._prepare, self._number = prepare, number
+        self._timeout, self._prepare, self._number = timeout, prepare, number
         # The last to be used comes first, since its cache is the freshest.
         self._idle: dict[tuple[str, str, bool], list[_native.Driver]] = defaultdict(list)
 
@@ -85,7 +100,15 @@ class WithinDrivers:
         """For a book that has been opened."""
         options, location = database.connector.fields, database.location
         assert location is not None
-        return cls(options, database.now, location=location, prepare=prepare, number=number)
+        timeout = database.connector.timeout
+        return cls(
+            options,
+            database.now,
+            timeout=timeout,
+            location=location,
+            prepare=prepare,
+            number=number,
+        )
 
     def call(self, connection: object, operation: str, input: str) -> msgspec.Raw:
         """Runs an operation in the connection's transaction, and gives its result."""
@@ -94,23 +117,40 @@ class WithinDrivers:
     def run(self, adapter: Adapter, operation: str, input: str) -> msgspec.Raw:
         if self._options.get("dialect", adapter.dialect) != adapter.dialect:
             raise wrong_database(self._options["name"])
+        with core_errors():
+            return _alone_on(
+                adapter.connection, partial(self._run_alone, adapter, (operation, input))
+            )
+
+    def _run_alone(self, adapter: Adapter, request: Request) -> msgspec.Raw:
         idle = self._idle[adapter.dialect, adapter.placeholders, adapter.test]
-        with _alone_on(adapter.connection), core_errors():
-            adapter.check()
-            try:
-                driver = idle.pop()
-            except IndexError:
-                driver = self._new_driver(adapter)
-            try:
-                return self._drive(driver, adapter, (operation, input))
-            except BaseException:
-                if statements := [Statement(sql) for sql in driver.undo()]:
-                    with suppress(Exception):
-                        adapter.undo(statements)
-                raise
-            finally:
-                if len(idle) < _MAX_IDLE:
-                    idle.append(driver)
+        adapter.check()
+        try:
+            driver = idle.pop()
+        except IndexError:
+            driver = self._new_driver(adapter)
+        deadline = Deadline(self._timeout)
+        work = partial(self._drive_or_undo, driver, adapter, request, deadline)
+        try:
+            if adapter.dialect == "sqlite":
+                return work()
+            result = deadline.watch(lambda: adapter.connection, work)
+            return _timed_out() if deadline.is_cut() else result
+        finally:
+            note_run(driver, adapter.pipelines)
+            if len(idle) < _MAX_IDLE:
+                idle.append(driver)
+
+    def _drive_or_undo(
+        self, driver: _native.Driver, adapter: Adapter, request: Request, deadline: Deadline
+    ) -> msgspec.Raw:
+        try:
+            return self._drive(driver, adapter, request, deadline)
+        except BaseException:
+            if statements := [Statement(sql) for sql in driver.undo()]:
+                with suppress(*adapter.errors, HoldbookError):
+                    adapter.undo(statements)
+            raise
 
     def _new_driver(self, adapter: Adapter) -> _native.Driver:
         options = self._options | {
@@ -121,19 +161,27 @@ class WithinDrivers:
         return _native.Driver(encode(options))
 
     def _drive(
-        self, driver: _native.Driver, adapter: Adapter, request: tuple[str, str]
+        self, driver: _native.Driver, adapter: Adapter, request: Request, deadline: Deadline
     ) -> msgspec.Raw:
         step = _step(driver.start([request], self._now()))
         while step.run is not None:
             try:
                 rows = adapter.run(step.run.statements, self._prepare)
-            except Exception as error:
-                failure = {"code": _code(error), "message": str(error)}
-                step = _step(driver.resume(encode({"failure": failure}), self._now()))
-                if step.failed:
-                    adapter.reraise(error)
+            except adapter.errors as caught:
+                error = caught
             else:
                 step = _step(driver.resume(encode({"rows": rows}), self._now()))
+                continue
+            raise_any_interruption(error)
+            if deadline.is_cut():
+                # This tells a framework that its transaction is lost.
+                with suppress(Exception):
+                    adapter.reraise(error)
+                return _timed_out()
+            failure = {"code": error_code(error), "message": str(error)}
+            step = _step(driver.resume(encode({"failure": failure}), self._now()))
+            if step.failed:
+                adapter.reraise(error)
         if step.number:
             self._number()
         return step.done[0]

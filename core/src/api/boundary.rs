@@ -6,15 +6,16 @@
 //!
 //! Options are `{"name", "fieldCase": "camel" | "snake"}`, where `fieldCase` says how errors spell
 //! the names of fields. A book in a database adds `dialect` and any of `placeholders`,
-//! `create`, `readOnly`, `databaseClock`, `lockTimeoutMs`, `cache`, `shared` and
+//! `create`, `mustExist`, `schema`, `inheritedSchema`, `readOnly`, `databaseClock`,
+//! `lockTimeoutMs`, `timeoutMs`, `cache`, `shared` and
 //! `within: {"location", "test"}`, as in [`Options`]. An import takes `"verify": false`, as in [`Book::import_unverified`].
 //!
-//! A step is `{"run": {"statements": [{"sql", "params"}], "delayMs"}}`, `{"read": true}`,
+//! A step is `{"run": {"statements": [{"sql", "params"}], "delayMs", "renewsTimeout"}}`, `{"read": true}`,
 //! `{"failed": true}` or `{"done": [result, …]}`. The last may also have `"blocked": [index, …]` and
 //! `"number": true`, as [`Driver::is_blocked`] and [`Driver::is_numbering_due`] say.
 //!
-//! The outcome of a script is `{"rows": [rows of each statement]}` or
-//! `{"failure": {"code", "message"}}`.
+//! The outcome of a script is `{"rows": [rows of each statement]}`,
+//! `{"failure": {"code", "message"}}` or `{"timeout": wait}`, as in [`Wait`].
 
 #[cfg(feature = "chain")]
 mod endpoints;
@@ -23,6 +24,7 @@ mod load;
 mod migration;
 #[cfg(feature = "ledger")]
 mod relay;
+mod store;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -34,12 +36,13 @@ pub use migration::MigrationHandle;
 #[cfg(feature = "ledger")]
 pub use relay::RelayHandle;
 use serde::{Deserialize, Serialize};
+pub use store::{call_report, database_url, qualify, timed_out, timeouts};
 
 use super::batch::WireResult;
 use super::command::parse_input;
 use super::driver::{
-    Dialect, Driver, Failure, Import, ImportStep, Options, Placeholders, Rows, Script, ServerUrl,
-    Step, Within,
+    Dialect, Driver, Failure, Import, ImportStep, Options, Placeholders, Rows, Script, Step, Wait,
+    Within,
 };
 use super::handler::RuleEntry;
 use super::{Book, Command, Reply};
@@ -56,9 +59,13 @@ struct WireOptions {
     dialect: Option<Dialect>,
     placeholders: Option<Placeholders>,
     create: Option<bool>,
+    must_exist: Option<bool>,
+    schema: Option<String>,
+    inherited_schema: Option<String>,
     read_only: Option<bool>,
     database_clock: Option<bool>,
     lock_timeout_ms: Option<u32>,
+    timeout_ms: Option<u32>,
     cache: Option<usize>,
     shared: Option<bool>,
     within: Option<Within>,
@@ -79,9 +86,13 @@ impl WireOptions {
         let mut options = Options::new(self.name(), dialect);
         options.placeholders = self.placeholders.unwrap_or(options.placeholders);
         options.create = self.create.unwrap_or(options.create);
+        options.must_exist = self.must_exist.unwrap_or(options.must_exist);
+        options.schema.clone_from(&self.schema);
+        options.inherited_schema.clone_from(&self.inherited_schema);
         options.read_only = self.read_only.unwrap_or(options.read_only);
         options.database_clock = self.database_clock.unwrap_or(options.database_clock);
         options.lock_timeout_ms = self.lock_timeout_ms.unwrap_or(options.lock_timeout_ms);
+        options.timeout_ms = self.timeout_ms;
         options.cache = self.cache.unwrap_or(options.cache);
         options.shared = self.shared.unwrap_or(options.shared);
         options.within.clone_from(&self.within);
@@ -171,12 +182,6 @@ pub fn connection_setup(options: &str) -> Result<String, String> {
     given.field_case.catch_as_json(|| Ok(to_json(&given.for_driver()?.connection_setup())))
 }
 
-/// A [`ServerUrl`], as `{"url", "tls": null | {"mode", "ca", "systemCa", "cert", "key"}}`.
-pub fn server_url(url: &str, field: &str, driver_parameters: &[String]) -> Result<String, String> {
-    let parameters: Vec<_> = driver_parameters.iter().map(String::as_str).collect();
-    FieldCase::Snake.catch_as_json(|| Ok(to_json(&ServerUrl::parse(url, field, &parameters)?)))
-}
-
 /// A book in memory.
 pub struct MemoryHandle {
     book: Book,
@@ -233,13 +238,13 @@ fn read_outcome(json: &str) -> Result<Vec<Rows>, Failure> {
     enum ScriptResult {
         Rows(Vec<Rows>),
         Failure(Failure),
+        Timeout(Wait),
     }
     match serde_json::from_str(json) {
         Ok(ScriptResult::Rows(rows)) => Ok(rows),
         Ok(ScriptResult::Failure(failure)) => Err(failure),
-        Err(error) => {
-            Err(Failure { code: String::new(), message: format!("unreadable rows: {error}") })
-        }
+        Ok(ScriptResult::Timeout(wait)) => Err(Failure::timed_out(wait)),
+        Err(error) => Err(Failure::new("", format!("unreadable rows: {error}"))),
     }
 }
 
@@ -289,6 +294,11 @@ impl DriverHandle {
             let step = self.driver.resume(read_outcome(outcome), Time::from_millis(now));
             Ok(self.write(step))
         })
+    }
+
+    /// [`Driver::cost`], as [`call_report`] takes it.
+    pub fn cost(&self, pipelined: bool) -> String {
+        to_json(&self.driver.cost(pipelined))
     }
 
     /// See [`Driver::location`].

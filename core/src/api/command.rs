@@ -37,6 +37,11 @@ impl Command {
         Ok(Self::read_input(entry?, json)?)
     }
 
+    /// The name of its operation, such as `ledger.transfer`.
+    pub fn operation(&self) -> &'static str {
+        self.0.operation.name()
+    }
+
     /// Whether the command reads the whole book, so that a host should give it a driver and a
     /// connection of its own.
     pub fn is_scan(&self) -> bool {

@@ -201,6 +201,15 @@ impl<Reply: 'static> Engine<Reply> {
         self.run.recovery.is_in_doubt()
     }
 
+    pub(crate) fn is_scanning(&self) -> bool {
+        self.run.scan.is_some()
+    }
+
+    /// Whether the run has one call, and that has no answer yet.
+    pub(crate) fn is_on_only_call(&self) -> bool {
+        self.run.answers.is_empty() && self.run.waiting.len() == 1
+    }
+
     fn advance(&mut self, mut progress: Progress) -> Action<Reply> {
         loop {
             match progress {

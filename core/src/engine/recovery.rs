@@ -221,6 +221,14 @@ impl<Reply: 'static> Engine<Reply> {
         std::mem::take(&mut self.run.answers)
     }
 
+    /// The same when the request that is out has met `fault`.
+    pub(crate) fn abandon_after(&mut self, fault: Fault, error: Error) -> Vec<Answer<Reply>> {
+        let awaited = self.run.awaited.take();
+        // Whether it could have gone on does not matter.
+        let _ = self.take_fault(awaited, fault);
+        self.abandon(error)
+    }
+
     fn unless_in_doubt(&self, call: usize, error: &Error) -> Error {
         if call >= self.run.recovery.maybe_in_flight {
             return error.clone();

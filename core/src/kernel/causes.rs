@@ -91,7 +91,7 @@ errors! {
         /// The database has format 1, and the book was opened read-only or with `create` off.
         500 "migration_needed" MigrationNeeded {}
             => ("the database has Holdbook's format 1: stop the processes of the earlier release, then run `holdbook migrate URL`"),
-        /// The database has no book of this name, and it was opened read-only.
+        /// The database has no book of this name, and it was opened read-only or with `must_exist`.
         404 "book_not_found" BookNotFound { book: String }
             => ("the database has no book \"{book}\""),
         /// An import needs a name that the database does not have yet.

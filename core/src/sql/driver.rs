@@ -1,5 +1,6 @@
 //! Running the engine on a SQL database: opening the book, and then a script for each request.
 
+use super::cost::{Cost, Meter};
 use super::fetch::FetchShape;
 use super::migration::Migration;
 use super::open::{Opened, Opening};
@@ -42,6 +43,7 @@ pub(crate) struct SqlDriver<Reply> {
     pub(super) savepoint: Savepoint,
     /// The indexes of the calls that may rewrite what was committed before.
     redactions: Vec<usize>,
+    meter: Meter,
     /// The host's time at the last `start` or `resume`.
     now: Time,
 }
@@ -68,11 +70,18 @@ pub(super) enum Awaited<Reply> {
     Undo(Answers<Reply>),
 }
 
+impl<Reply> Awaited<Reply> {
+    /// Whether the script makes a commit final.
+    pub(super) fn commits(&self) -> bool {
+        matches!(self, Self::Write { commits: true, .. } | Self::End(Response::Committed))
+    }
+}
+
 impl<Reply: 'static> SqlDriver<Reply> {
     pub(crate) fn new(registry: &'static Registry, options: Options) -> Result<Self, Error> {
-        let settings = engine_settings(&options);
+        let sql = Sql::new(options)?;
+        let engine = Engine::new(registry, engine_settings(&sql.options));
         let (book, awaited, isolation, busy, savepoint, redactions, now) = Default::default();
-        let (sql, engine) = (Sql::new(options)?, Engine::new(registry, settings));
         Ok(Self {
             registry,
             sql,
@@ -83,6 +92,7 @@ impl<Reply: 'static> SqlDriver<Reply> {
             busy,
             savepoint,
             redactions,
+            meter: Meter::default(),
             now,
         })
     }
@@ -98,16 +108,44 @@ impl<Reply: 'static> SqlDriver<Reply> {
         let long = calls.iter().enumerate().filter(|(_, call)| call.operation.mode() == Mode::Long);
         self.redactions = long.map(|(index, _)| index).collect();
         self.savepoint = Savepoint::new(calls.iter().any(|call| call.operation.writes()));
+        self.meter = Meter::new(calls.len());
         let action = self.engine.start(calls, now, random);
-        self.act(action)
+        let step = self.act(action);
+        self.metered(step)
     }
 
     pub(crate) fn resume(
         &mut self,
-        mut outcome: Result<Vec<Rows>, Failure>,
+        outcome: Result<Vec<Rows>, Failure>,
         now: Time,
     ) -> SqlStep<Reply> {
         self.now = now;
+        let step = match outcome {
+            Err(failure @ Failure { timeout: Some(wait), .. }) => self.time_out(wait, failure),
+            outcome => self.take_outcome(outcome, now),
+        };
+        self.metered(step)
+    }
+
+    fn metered(&mut self, mut step: SqlStep<Reply>) -> SqlStep<Reply> {
+        let after_commit = std::mem::take(&mut self.meter.committed);
+        if let SqlStep::Run(script) = &mut step {
+            self.meter.scripts += 1;
+            self.meter.cost.round_trips += script.statements.len();
+            script.renews_timeout = self.is_next_step(after_commit);
+        }
+        step
+    }
+
+    pub(crate) fn cost(&self, pipelined: bool) -> Cost {
+        self.meter.cost(pipelined)
+    }
+
+    fn take_outcome(
+        &mut self,
+        mut outcome: Result<Vec<Rows>, Failure>,
+        now: Time,
+    ) -> SqlStep<Reply> {
         if self.sql.is_within() {
             match &mut outcome {
                 Ok(results) => self.savepoint.unwrap(results),
@@ -140,10 +178,7 @@ impl<Reply: 'static> SqlDriver<Reply> {
             }
             (awaited, Err(failure)) => {
                 self.isolation = Isolation::Autocommit;
-                let commits = matches!(
-                    awaited,
-                    Some(Awaited::Write { commits: true, .. } | Awaited::End(Response::Committed))
-                );
+                let commits = awaited.as_ref().is_some_and(Awaited::commits);
                 if commits && failure.is_failed_check() {
                     Ok(Response::Conflict)
                 } else if self.sql.waits_briefly() && failure.is_statement_timeout(dialect) {
@@ -153,7 +188,11 @@ impl<Reply: 'static> SqlDriver<Reply> {
                 }
             }
         };
+        self.meter.committed = matches!(response, Ok(Response::Committed));
+        self.meter.cost.conflicts += usize::from(matches!(response, Ok(Response::Conflict)));
+        let failed = response.as_ref().is_err_and(|fault| !matches!(fault, Fault::Fatal(_)));
         let action = self.engine.resume(response, now);
+        self.meter.cost.retries += usize::from(failed && matches!(action, Action::Ask(_)));
         self.act(action)
     }
 
@@ -302,7 +341,7 @@ impl<Reply: 'static> SqlDriver<Reply> {
         self.run(Awaited::Checkpoint(answers), self.sql.plain(&["PRAGMA wal_checkpoint(TRUNCATE)"]))
     }
 
-    fn take_checkpoint(
+    pub(super) fn take_checkpoint(
         &self,
         mut answers: Answers<Reply>,
         outcome: Result<Vec<Rows>, Failure>,
@@ -327,14 +366,14 @@ impl<Reply: 'static> SqlDriver<Reply> {
         if self.sql.is_within() {
             self.awaited = Some(awaited);
             let statements = self.savepoint.wrap(&self.sql, statements);
-            return SqlStep::Run(Script { statements, delay_ms: 0 });
+            return SqlStep::Run(Script::new(statements));
         }
         let takes_turns =
             self.sql.dialect() == Dialect::Sqlite && self.isolation == Isolation::Autocommit;
         self.busy.asked(takes_turns.then(|| statements.clone()));
         let delay_ms = if takes_turns { self.busy.courtesy_ms(self.now) } else { 0 };
         self.awaited = Some(awaited);
-        SqlStep::Run(Script { statements, delay_ms })
+        SqlStep::Run(Script { delay_ms, ..Script::new(statements) })
     }
 }
 

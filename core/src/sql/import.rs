@@ -8,6 +8,7 @@ use super::migration::Migration;
 use super::open::{Tables, found_book};
 use super::query::Sql;
 use super::step::{Dialect, Failure, Options, Rows, Script, Statement};
+use super::timeout::Wait;
 use crate::engine::{
     Action, Engine, Fetch, Fetched, Isolation, Request, Response, Settings, StoredRecord,
 };
@@ -17,6 +18,7 @@ use crate::kernel::listing::kind_listing;
 use crate::kernel::log::{Change, LogQuery};
 use crate::kernel::{AuditReport, BookError, Error, RecordId, Registry, StorageError};
 use crate::value::Time;
+use crate::wire::invalid;
 
 /// How many records have their listings written by one script.
 const LISTED_AT_ONCE: usize = 2000;
@@ -78,6 +80,11 @@ impl Import {
     ) -> Result<Self, Error> {
         if options.read_only {
             return Err(BookError::ReadOnly {}.into());
+        }
+        if options.must_exist {
+            return Err(
+                invalid("must_exist", "cannot be on for an import, which makes its book").into()
+            );
         }
         let settings = Settings {
             read_only: true,
@@ -190,7 +197,9 @@ impl Import {
                 StorageError::LockTimeout { waited_ms: self.sql.options.lock_timeout_ms }
             }
             ImportStage::Migrating(_) => Migration::failed(&self.sql, failure),
-            ImportStage::Committing => StorageError::OutcomeUnknown { detail: failure.message },
+            ImportStage::Committing if failure.timeout.is_none_or(|wait| wait == Wait::Reply) => {
+                StorageError::OutcomeUnknown { detail: failure.message }
+            }
             _ => StorageError::StorageFailed { detail: failure.message },
         }
     }
@@ -281,6 +290,6 @@ impl Import {
 
     fn ask(&mut self, stage: ImportStage, statements: Vec<Statement>) -> ImportStep {
         self.stage = stage;
-        ImportStep::Run(Script { statements, delay_ms: 0 })
+        ImportStep::Run(Script::step(statements))
     }
 }

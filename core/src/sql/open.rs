@@ -63,6 +63,9 @@ impl Opening {
         };
         match self {
             Self::WhetherTablesExist => match Tables::read(rows)? {
+                Tables::Missing if options.must_exist => {
+                    Err(StorageError::BookNotFound { book: options.name.to_string() }.into())
+                }
                 Tables::Missing => add_book(sql.create_tables()?),
                 Tables::Format1 => {
                     let (migration, statements) = sql.migrate_tables(registry)?;
@@ -79,7 +82,9 @@ impl Opening {
             Self::WhetherBookExists if rows.is_empty() && sql.is_within() => {
                 Err(sql.wrong_database())
             }
-            Self::WhetherBookExists if rows.is_empty() && !options.read_only => {
+            Self::WhetherBookExists
+                if rows.is_empty() && !options.read_only && !options.must_exist =>
+            {
                 add_book(Vec::new())
             }
             Self::WhetherBookExists | Self::IdOfNewBook => {
@@ -134,8 +139,11 @@ impl Sql {
             ),
             Dialect::Postgresql => format!(
                 "SELECT count(to_regclass(name)), (SELECT count(*) FROM pg_attribute \
-                 WHERE attrelid = to_regclass('holdbook_records') AND attname = 'live') \
-                 FROM unnest(ARRAY[{TABLES}]) AS name"
+                 WHERE attrelid = to_regclass('holdbook_records') AND attname = 'live'), \
+                 CASE WHEN getdatabaseencoding() <> 'UTF8' THEN 'the encoding of the database is ' \
+                 || getdatabaseencoding() || ', and must be UTF8' {} ELSE '' END \
+                 FROM unnest(ARRAY[{TABLES}]) AS name",
+                self.unclear_schema()
             ),
             // Without autocommit, reads go stale.
             Dialect::Mysql => format!(
@@ -158,6 +166,7 @@ impl Sql {
         if self.dialect() == Dialect::Postgresql {
             // `IF NOT EXISTS` alone fails when two sessions race.
             statements.push(self.statement(LOCK_SCHEMA, []));
+            statements.extend(self.create_schema());
         }
         statements.extend(self.dialect().schema().iter().map(|text| self.statement(text, [])));
         statements.extend(self.end("COMMIT"));

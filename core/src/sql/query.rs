@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::step::{Dialect, Options, Param, Placeholders, Statement};
 use super::within::{RELEASE, ROLL_BACK};
 use crate::kernel::Error;
-use crate::wire::{Field, invalid};
+use crate::wire::Field;
 
 /// A server ends the connection of a writer that has locks and is silent for this long. So a
 /// process that is frozen or cut off cannot stop the others.
@@ -95,11 +95,10 @@ impl Options {
 }
 
 impl Sql {
-    pub(super) fn new(options: Options) -> Result<Self, Error> {
+    pub(super) fn new(mut options: Options) -> Result<Self, Error> {
         options.name.check().map_err(|invalid| invalid.within("name"))?;
-        if !(1..=3_600_000).contains(&options.lock_timeout_ms) {
-            return Err(invalid("lock_timeout", "must be a millisecond to an hour").into());
-        }
+        options.check_timeouts()?;
+        options.check_schema()?;
         let location = options.within.as_ref().and_then(|within| within.location.clone());
         Ok(Self { wait_ms: options.lock_timeout_ms, location, options })
     }
@@ -113,6 +112,7 @@ impl Sql {
     }
 
     pub(super) fn finish(&self, Query { text, params, .. }: Query) -> Statement {
+        let text = self.options.qualify(text);
         let sql = match self.options.placeholders {
             Placeholders::Question => text,
             Placeholders::Percent => text.replace('?', "%s"),

@@ -38,7 +38,7 @@ impl SqliteBusyRetry {
             return None;
         }
         self.streak_start = now;
-        Some(Script { statements: self.repeatable.clone()?, delay_ms: POLL_MS })
+        Some(Script { delay_ms: POLL_MS, ..Script::new(self.repeatable.clone()?) })
     }
 
     pub(super) fn committed(&mut self, now: Time) {

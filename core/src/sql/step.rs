@@ -2,11 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::timeout::Wait;
 use crate::kernel::StorageError;
 use crate::wire::BookName;
 
 /// The kind of database.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Dialect {
@@ -43,12 +44,21 @@ pub struct Options {
     pub placeholders: Placeholders,
     /// Whether to make the tables if they are missing, or migrate them from format 1. On unless set.
     pub create: bool,
+    /// Refuses to make the book, or tables for it. Off unless set.
+    pub must_exist: bool,
+    /// PostgreSQL's schema for the tables. Without one, the connection's `search_path` decides.
+    pub schema: Option<String>,
+    /// The schema of the URL or of the application's engine, which `schema` overrides.
+    pub inherited_schema: Option<String>,
     /// Settles nothing, writes nothing, and reports as of the last commit. Off unless set.
     pub read_only: bool,
     /// Whether to follow the database's clock rather than the host's. On unless set.
     pub database_clock: bool,
     /// The longest wait for another writer. 10 seconds unless set.
     pub lock_timeout_ms: u32,
+    /// The longest that a call may take. Unless set, 30 seconds, or 20 more than the lock timeout if
+    /// that is longer.
+    pub timeout_ms: Option<u32>,
     /// The most records to keep in memory between calls. 100,000 unless set.
     pub cache: usize,
     /// For a driver that many callers share. It waits only briefly for a lock, and leaves the calls
@@ -80,9 +90,13 @@ impl Options {
                 Dialect::Sqlite | Dialect::Mysql => Placeholders::Question,
             },
             create: true,
+            must_exist: false,
+            schema: None,
+            inherited_schema: None,
             read_only: false,
             database_clock: true,
             lock_timeout_ms: 10_000,
+            timeout_ms: None,
             cache: 100_000,
             shared: false,
             within: None,
@@ -99,6 +113,15 @@ pub struct Script {
     pub statements: Vec<Statement>,
     /// How long to sleep first. This is how writers take turns at a SQLite file.
     pub delay_ms: u32,
+    /// Whether the timeout starts anew, since this is one step of long work.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub renews_timeout: bool,
+}
+
+impl Script {
+    pub(super) fn new(statements: Vec<Statement>) -> Self {
+        Self { statements, delay_ms: 0, renews_timeout: false }
+    }
 }
 
 /// One SQL statement. Callers' text is only ever in its parameters.
@@ -145,12 +168,14 @@ pub struct Failure {
     pub code: String,
     /// What the database or its driver said.
     pub message: String,
+    #[serde(skip)]
+    pub(super) timeout: Option<Wait>,
 }
 
 impl Failure {
     /// A failure with this code, which may be empty, and this message.
     pub fn new(code: impl Into<String>, message: impl Into<String>) -> Self {
-        Self { code: code.into(), message: message.into() }
+        Self { code: code.into(), message: message.into(), timeout: None }
     }
 }
 

@@ -158,7 +158,7 @@ impl<Reply: 'static> SqlDriver<Reply> {
                 statements if statements.is_empty() => SqlStep::Done(answers),
                 statements => {
                     self.awaited = Some(Awaited::Undo(answers));
-                    SqlStep::Run(Script { statements, delay_ms: 0 })
+                    SqlStep::Run(Script::new(statements))
                 }
             };
         }

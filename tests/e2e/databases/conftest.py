@@ -16,6 +16,7 @@ from servers import Mariadb, Mysql, PgBouncer, Postgresql
 LANGUAGES = list(COMMANDS)
 SERVERS = ["postgresql", "mysql"]
 KINDS = ["sqlite", *SERVERS]
+SCHEMAS = "SELECT nspname FROM pg_namespace WHERE nspname !~ '^pg_|^information_schema'"
 
 
 def pytest_addoption(parser):
@@ -97,7 +98,11 @@ def empty(request, tmp_path, server_urls):
         name = database.engine.url.database
         schema = "SCHEMA public" if kind == "postgresql" else f"DATABASE {name}"
         with database.engine.connect() as connection:
-            connection.exec_driver_sql(f"DROP {schema}{' CASCADE' * (kind == 'postgresql')}")
+            if kind == "postgresql":
+                for (each,) in connection.exec_driver_sql(SCHEMAS).all():
+                    connection.exec_driver_sql(f'DROP SCHEMA "{each}" CASCADE')
+            else:
+                connection.exec_driver_sql(f"DROP {schema}")
             connection.exec_driver_sql(f"CREATE {schema}")
         return database
 

@@ -1,5 +1,6 @@
 // The Node host of the database suite. hosts.py describes what it speaks.
 
+import { channel } from "node:diagnostics_channel";
 import { appendFileSync, existsSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -7,7 +8,13 @@ import { HoldbookError, importBook, open, Worker } from "holdbook";
 
 const books = new Map();
 const workers = new Map();
+const [reports, reported] = [[], channel("holdbook.call")];
 let now = 0;
+
+function keep(report) {
+  const snake = (name) => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+  reports.push(Object.fromEntries(Object.entries(report).map(([name, it]) => [snake(name), it])));
+}
 
 async function result(work) {
   try {
@@ -44,6 +51,9 @@ async function serve(request) {
       readOnly,
       cache,
       lockTimeout,
+      timeout: options.timeoutMs ?? undefined,
+      mustExist: options.mustExist,
+      schema: options.schema ?? undefined,
       clock,
       prepare: !options.pooler,
     };
@@ -54,6 +64,9 @@ async function serve(request) {
       const answer = result(() => book.call(...call));
       results.push(together ? answer : await answer);
     }
+  } else if (action === "reports") {
+    if (!reported.hasSubscribers) reported.subscribe(keep);
+    results.push(...reports.splice(0));
   } else if (action === "export") await book.export(path);
   else if (action === "work") work(book, request);
   else if (action === "close") {

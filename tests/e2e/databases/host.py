@@ -1,6 +1,7 @@
 """The Python host of the database suite. hosts.py describes what it speaks."""
 
 import json
+import logging
 import os
 import sys
 import time
@@ -13,6 +14,8 @@ import holdbook
 EPOCH = datetime.fromtimestamp(0, timezone.utc)
 books, clock, threads = {}, [EPOCH], ThreadPoolExecutor(16)
 workers = {}
+reports, listener = [], logging.Handler()
+listener.emit = lambda record: reports.append(record.holdbook)
 
 
 def result(work, *arguments):
@@ -29,8 +32,13 @@ def open_book(url, given, path):
         "prepare": not given["pooler"],
         "clock": (lambda: clock[0]) if given["ownClock"] else None,
     }
+    if given["timeoutMs"] is not None:
+        options["timeout"] = timedelta(milliseconds=given["timeoutMs"])
+    if given["schema"]:
+        options["schema"] = given["schema"]
     if path:
         return holdbook.import_book(path, url, **options)
+    options["must_exist"] = given["mustExist"]
     timeout = timedelta(milliseconds=given["lockTimeoutMs"])
     return holdbook.open(
         url, read_only=given["readOnly"], lock_timeout=timeout, cache=given["cache"], **options
@@ -68,6 +76,10 @@ def serve(request):
             if book in workers:
                 workers.pop(book).stop()
             book.close()
+        case "reports":
+            logging.getLogger("holdbook.call").setLevel(logging.DEBUG)
+            logging.getLogger("holdbook.call").addHandler(listener)
+            return [reports.pop(0) for _ in reports[:]]
         case "setClock":
             clock[0] = EPOCH + timedelta(milliseconds=request["at"])
     return []

@@ -8,6 +8,7 @@ A host reads a request on each line, and answers `{"ok": [result, ...]}` or `{"e
     {"do": "work", "handle", "path", "leaseMs", "pollMs"}
     {"do": "close", "handle"}                  which first stops its worker
     {"do": "setClock", "at": milliseconds}     for the books opened with `ownClock`
+    {"do": "reports"}                          those of the calls since it was last asked
 
 `work` starts a worker for the consumer "mail". Its handler fails on an event with the id "poison".
 It adds any other page to `path`, as a line `{"by": language, "atMs", "ids"}`, and then waits for as
@@ -37,6 +38,9 @@ OPTIONS = {
     "create": True,
     "readOnly": False,
     "lockTimeoutMs": 60_000,
+    "timeoutMs": None,
+    "mustExist": False,
+    "schema": None,
     "cache": 100_000,
     "ownClock": False,
     "pooler": False,

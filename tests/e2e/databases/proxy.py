@@ -1,8 +1,9 @@
-"""A TCP proxy on loopback that counts requests, and cuts one connection at a chosen one."""
+"""A TCP proxy on loopback that counts requests, cuts a connection at one, or goes silent."""
 
 import re
 import socket
 import threading
+import time
 from contextlib import suppress
 
 
@@ -19,6 +20,9 @@ class Proxy:
         self.kept = None
         self.cuts = 0
         self.requests = 0
+        self.delay = 0
+        self.is_frozen = False
+        self.silent = set()
 
     def __enter__(self):
         threading.Thread(target=self.accept, daemon=True).start()
@@ -36,10 +40,17 @@ class Proxy:
         wait      the same, but the client is cut off while the server is still at work
         request   the server sees only that the connection closed
         time      the server notices nothing, and gets the request on `deliver_late`
+        silence   the server gets the request, and the client hears nothing more, not even an end
 
         With `stay_down`, new connections fail until `down` is cleared.
         """
         self.plan = re.compile(pattern), lose, stay_down
+
+    def freeze(self, new_ones_too):
+        """Nothing more passes on the connections, as when a network drops their packets. New ones
+        may be as silent, until `is_frozen` is cleared."""
+        self.is_frozen = new_ones_too
+        self.silent.update(self.sockets)
 
     def deliver_late(self):
         """Returns when the server has answered."""
@@ -52,6 +63,8 @@ class Proxy:
             while True:
                 client, _ = self.listener.accept()
                 self.sockets.append(client)
+                if self.is_frozen:
+                    continue
                 if self.down:
                     hang_up(client)
                     continue
@@ -67,10 +80,14 @@ class Proxy:
         with suppress(OSError):
             while request := client.recv(1 << 20):
                 self.requests += 1
+                if client in self.silent:
+                    continue
+                if self.delay:
+                    time.sleep(self.delay)
                 if self.plan and self.plan[0].search(request):
                     (_, lose, self.down), self.plan = self.plan, None
                     self.cuts += 1
-                    cut.set()
+                    self.silent.add(client) if lose == "silence" else cut.set()
                     if lose == "request":
                         break
                     if lose == "wait":
@@ -85,9 +102,22 @@ class Proxy:
     def carry_answers(self, client, server, cut, answered):
         with suppress(OSError):
             while (answer := server.recv(1 << 20)) and not cut.is_set():
-                client.sendall(answer)
+                if client not in self.silent:
+                    client.sendall(answer)
         answered.set()
-        hang_up(client)
+        if client not in self.silent:
+            hang_up(client)
+
+
+def patiently(work, *arguments):
+    """For work under a short timeout that is not the subject, and that a stall can time out."""
+    for _ in range(50):
+        try:
+            return work(*arguments)
+        except Exception as error:
+            if "the timeout passed" not in str(error):
+                raise
+    return work(*arguments)
 
 
 def hang_up(connection):

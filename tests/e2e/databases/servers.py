@@ -234,7 +234,7 @@ class Postgresql(DatabaseServer):
         self.run_to_end([self.programs / "initdb", *options.split()])
 
     def command(self) -> list[str | Path]:
-        options = f"-D data -h 127.0.0.1 -p {self.port} -c unix_socket_directories="
+        options = f"-D data -h 127.0.0.1 -p {self.port} -k {self.folder}"
         return [self.programs / "postgres", *options.split()]
 
     def client(self, database: str) -> list[str | Path]:

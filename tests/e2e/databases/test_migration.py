@@ -27,7 +27,8 @@ from hosts import Refused, refused
 
 import holdbook
 from holdbook import _native
-from holdbook._connector import Connector, Script
+from holdbook._connector import Connector
+from holdbook._scripts import Script
 from holdbook._store import _step
 from holdbook._wire import encode
 

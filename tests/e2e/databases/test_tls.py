@@ -143,7 +143,7 @@ def test_a_server_without_tls_is_refused(host, database, certificates):
     assert opening(host, database.url, asking, ca=certificates / "ca.crt") == []
     assert database.tables() == []
 
-    plain = ["", "sslmode=disable", "ssl-mode=DISABLED", "ssl=false"]
+    plain = ["", "sslmode=prefer", "sslmode=disable", "ssl-mode=DISABLED", "ssl=false"]
     assert opening(host, database.url, plain) == plain
 
 
@@ -155,10 +155,7 @@ def test_a_tls_parameter_is_never_ignored(host, database):
 
 def test_a_trusted_server_is_reached_over_tls(host, server, certificates):
     server.present("server")
-    queries = UNCHECKED + AUTHORITY_CHECKED + HOST_CHECKED
-    # pg checks the certificate under `require` too.
-    is_pg = (host.language, type(server)) == ("node", TlsPostgresql)
-    queries += ["sslmode=require&uselibpqcompat=true"] if is_pg else REQUIRED
+    queries = ["", "sslmode=prefer", *UNCHECKED, *REQUIRED, *AUTHORITY_CHECKED, *HOST_CHECKED]
     assert opening(host, server.url_for("tls"), queries, ca=certificates / "ca.crt") == queries
     assert opening(host, server.url_for("tls"), ["sslmode=disable"]) == []
 
@@ -181,5 +178,7 @@ def test_a_certificate_of_another_authority_is_refused(host, server, certificate
 
 def test_a_certificate_for_another_host_is_refused(host, server, certificates):
     server.present("elsewhere")
-    queries = [UNCHECKED[0], *HOST_CHECKED]
-    assert opening(host, server.url_for("tls"), queries, ca=certificates / "ca.crt") == queries[:1]
+    queries = [REQUIRED[0], AUTHORITY_CHECKED[0], *HOST_CHECKED]
+    # sqlx trusts the public authorities too, so the Rust store has it check the host as well.
+    expected = queries[: 1 if host.language == "rust" else 2]
+    assert opening(host, server.url_for("tls"), queries, ca=certificates / "ca.crt") == expected

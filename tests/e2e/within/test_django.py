@@ -19,7 +19,7 @@ RUN_CASES = ["test", "django_site", "--pattern=cases_*.py", "--noinput"]
 def manage(database, *arguments, status=0, connection=None, folder=HERE, **settings):
     environment = os.environ | {
         "DJANGO_SETTINGS_MODULE": "django_site.settings",
-        "PYTHONPATH": str(HERE),
+        "PYTHONPATH": os.pathsep.join([str(HERE), str(HERE.parent / "databases")]),
         "SITE_DATABASE": database.url,
         "SITE_DATABASE_SETTINGS": json.dumps(connection or {}),
         "SITE_SETTINGS": json.dumps(settings),
@@ -66,6 +66,23 @@ def test_the_settings_choose_the_database_and_the_book(database):
     books = run("holdbook", "books", "--json", "--settings=django_site.settings")
     assert [book["name"] for book in json.loads(books)] == ["renamed", "shop"]
     assert "no 'BOOK'" in manage(database, "check", status=1, HOLDBOOK={"BOOK": "shop"})
+
+
+@pytest.mark.on("postgresql")
+def test_the_settings_choose_the_schema_and_keep_a_mistyped_book_from_being_made(database):
+    def run(*arguments, name="main", **more):
+        settings = {"SCHEMA": "money", "MUST_EXIST": True, "NAME": name}
+        return manage(database, *arguments, HOLDBOOK=settings, **more)
+
+    database.sql("DROP SCHEMA IF EXISTS money CASCADE")
+    with holdbook.open(database.url) as public:
+        public.ledger.add_currency(code="KRW", scale=0)
+        run("migrate")
+        run("flush", "--noinput", name="mian")
+        run("flush", "--noinput")
+        assert public.ledger.currencies().items
+    [book] = json.loads(run("holdbook", "books", "--json"))
+    assert (book["name"], book["position"]) == ("main", 0)
 
 
 @pytest.mark.on("sqlite")

@@ -226,7 +226,9 @@ class MigrationNeeded(StorageError):
 
 
 class BookNotFound(StorageError):
-    """The database has no book of this name, and it was opened read-only."""
+    """The database has no book of this name, and it was opened read-only or with
+    `must_exist`.
+    """
 
     code = "book_not_found"
     status = 404

@@ -12,10 +12,12 @@ from holdbook import _book as sync
 from holdbook._book import AtomicResults, Clock, File, Item
 from holdbook._calls import Command, Fields, Operation, Reply, given
 from holdbook._connector import Connector
+from holdbook._dispatcher import Result
 from holdbook._error import HoldbookError, wrong_database
 from holdbook._generated.async_methods import Operations
 from holdbook._generated.errors import BookClosed
-from holdbook._store import Database, Result, import_lines
+from holdbook._store import Database, import_lines
+from holdbook._telemetry import is_reporting, reported
 from holdbook._wake import WAKING, Wakers
 from holdbook._wire import encode
 from holdbook._within import WithinDrivers
@@ -51,14 +53,22 @@ class _MemoryBackend:
 class Handle(Operations):
     """A book's machines and batches: a `Book` itself, or what `Book.within` gives."""
 
-    def __init__(self, call: Callable[[str, str, bool], Awaitable[Result]], wakers: Wakers) -> None:
-        self._call_backend, self._wakers = call, wakers
+    def __init__(
+        self, call: Callable[[str, str, bool], Awaitable[Result]], wakers: Wakers, name: str
+    ) -> None:
+        self._call_backend, self._wakers, self._book_name = call, wakers, name
         super().__init__(self._run)
 
     async def _run(self, operation: Operation[Reply], fields: Fields) -> Reply:
         return await self._send(operation, given(fields))
 
     async def _send(self, operation: Operation[Reply], fields: Fields) -> Reply:
+        if not is_reporting():
+            return await self._answer(operation, fields)
+        with reported(self._book_name, operation.name):
+            return await self._answer(operation, fields)
+
+    async def _answer(self, operation: Operation[Reply], fields: Fields) -> Reply:
         result = await self._call_backend(operation.name, encode(fields), operation.scan)
         if operation.name in WAKING:
             self._wakers.wake()
@@ -95,11 +105,11 @@ class Book(Handle):
     whose task is cancelled takes effect wholly or not at all.
     """
 
-    def __init__(self, backend: _Backend, within: WithinDrivers | None = None) -> None:
+    def __init__(self, backend: _Backend, name: str, within: WithinDrivers | None = None) -> None:
         self._backend: _Backend | None = backend
         self._within = within
         wakers = Wakers.at(within.location if within else None)
-        super().__init__(lambda *request: self._open_backend().call(*request), wakers)
+        super().__init__(lambda *request: self._open_backend().call(*request), wakers, name)
 
     def _open_backend(self) -> _Backend:
         if self._backend is None:
@@ -125,7 +135,7 @@ class Book(Handle):
                 raise wrong_database((await self.about()).origin)
             return await call_within(self._within, connection, operation, input)
 
-        return Handle(call, self._wakers)
+        return Handle(call, self._wakers, self._book_name)
 
     async def export(self, file: File, *, progress: Callable[[int], object] | None = None) -> None:
         """Writes the whole book, keys and events included, as `import_book` reads it.
@@ -170,8 +180,11 @@ async def open(
     name: str = "main",
     clock: Clock | None = None,
     create: bool | UnsetType = UNSET,
+    must_exist: bool | UnsetType = UNSET,
+    schema: str | UnsetType = UNSET,
     read_only: bool | UnsetType = UNSET,
     lock_timeout: timedelta | UnsetType = UNSET,
+    timeout: timedelta | UnsetType = UNSET,
     cache: int | UnsetType = UNSET,
     prepare: bool | UnsetType = UNSET,
 ) -> Book:
@@ -182,18 +195,30 @@ async def open(
             not async runs in a thread, and so does SQLite. If it is left out, the book lives in
             memory.
     """
-    options = sync._options(url, name, clock, create, read_only, lock_timeout, cache, prepare)
+    options = sync._options(
+        url,
+        name,
+        clock,
+        create=create,
+        must_exist=must_exist,
+        schema=schema,
+        read_only=read_only,
+        lock_timeout=lock_timeout,
+        timeout=timeout,
+        cache=cache,
+        prepare=prepare,
+    )
     if url is UNSET:
-        return Book(_MemoryBackend(sync.open(name=name, clock=clock)))
+        return Book(_MemoryBackend(sync.open(name=name, clock=clock)), name)
     prepare = prepare is UNSET or prepare
     database = Database(_connector(url, options, prepare), sync._in_milliseconds(clock))
     store = Store(database)
     try:
-        await Handle(store.call, Wakers()).id_for("open")
+        await Handle(store.call, Wakers(), name).id_for("open")
     except BaseException:
         await store.close()
         raise
-    return Book(store, WithinDrivers.beside(database, prepare, store.number_in_background))
+    return Book(store, name, WithinDrivers.beside(database, prepare, store.number_in_background))
 
 
 async def import_book(
@@ -203,6 +228,8 @@ async def import_book(
     name: str = "main",
     clock: Clock | None = None,
     create: bool | UnsetType = UNSET,
+    schema: str | UnsetType = UNSET,
+    timeout: timedelta | UnsetType = UNSET,
     prepare: bool | UnsetType = UNSET,
     verify: bool = True,
 ) -> Book:
@@ -210,15 +237,21 @@ async def import_book(
 
     The arguments are those of `holdbook.import_book`, and `url` is as for `open`.
     """
-    sync._check_database(url, create=create, prepare=prepare)
+    same: dict[str, Any] = {
+        "create": create,
+        "schema": schema,
+        "timeout": timeout,
+        "prepare": prepare,
+    }
+    options = sync._options(url, name, clock, **same) | {"verify": verify}
     if url is UNSET:
-        return Book(_MemoryBackend(sync.import_book(file, name=name, clock=clock, verify=verify)))
-    options: Fields = {"name": name, "fieldCase": "snake", "verify": verify}
-    options["create"] = create is UNSET or create
+        return Book(
+            _MemoryBackend(sync.import_book(file, name=name, clock=clock, verify=verify)), name
+        )
     with sync._reading(file) as lines:
         connector = _connector(url, options, prepare is UNSET or prepare)
         await run_on(connector, import_lines, connector, lines)
-    return await open(url, name=name, clock=clock, create=create, prepare=prepare)
+    return await open(url, name=name, clock=clock, **same)
 
 
 async def each(

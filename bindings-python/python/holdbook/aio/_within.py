@@ -14,8 +14,8 @@ import msgspec
 from sqlalchemy import Connection
 
 from holdbook._adapters import Rows, Wrapper, adapt, is_of
-from holdbook._connector import Statement
 from holdbook._error import invalid
+from holdbook._scripts import Statement
 from holdbook._within import WithinDrivers
 from holdbook.aio._turns import transaction_ended, turns_on
 

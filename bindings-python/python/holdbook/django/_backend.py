@@ -2,18 +2,21 @@
 
 from contextlib import suppress
 from functools import lru_cache
+from typing import cast
 
 import msgspec
-from django.db import transaction
+from django.db import Error, transaction
 
 from holdbook import _native
 from holdbook._book import Book, Handle, _in_milliseconds
-from holdbook._error import core_errors, wrong_database
-from holdbook._store import MIGRATION_WAIT_MS, _step
+from holdbook._deadline import Deadline
+from holdbook._error import HoldbookError, core_errors, wrong_database
+from holdbook._store import MIGRATION_TIMEOUT_MS, MIGRATION_WAIT_MS, _step
+from holdbook._telemetry import note_run
 from holdbook._wake import Wakers
 from holdbook._wire import encode
 from holdbook._within import WithinDrivers
-from holdbook.django._connector import DjangoConnector, in_transaction
+from holdbook.django._connector import DjangoConnector, DjangoSession, in_transaction
 from holdbook.django._settings import Settings, configured
 
 # Each has a cache of its own.
@@ -27,20 +30,32 @@ class DjangoStore:
         self._settings, self._now = settings, _in_milliseconds(settings.clock)
         options = settings.options() | changes
         self.connector = DjangoConnector(settings, options)
-        self.within = WithinDrivers(options, self._now, number=self._number_on_commit)
+        self.within = WithinDrivers(
+            options, self._now, timeout=self.connector.timeout, number=self._number_on_commit
+        )
         self._idle: list[_native.Driver] = []
 
     def call(self, operation: str, input: str, scan: bool) -> msgspec.Raw:
         connection = self._settings.connection
-        if in_transaction(connection):
+        deadline = Deadline(self.connector.timeout)
+        if in_transaction(connection, deadline):
             return self.within.call(connection, operation, input)
-        with core_errors(), self.connector.session(checked=True) as session:
+        with core_errors():
             driver = self._take_driver(scan)
-            step = _step(driver.start([(operation, input)], self._now()))
-            while step.run is not None:
-                step = _step(driver.resume(encode(session.run(step.run)), self._now()))
+            result = DjangoSession(self.connector, connection, deadline).use(
+                self._drive, driver, (operation, input)
+            )
+        note_run(driver)
         if not scan and len(self._idle) < _MAX_IDLE:
             self._idle.append(driver)
+        return result
+
+    def _drive(
+        self, session: DjangoSession, driver: _native.Driver, request: tuple[str, str]
+    ) -> msgspec.Raw:
+        step = _step(driver.start([request], self._now()))
+        while step.run is not None:
+            step = _step(driver.resume(encode(session.run(step.run)), self._now()))
         return step.done[0]
 
     def call_within(self, connection: object, operation: str, input: str) -> msgspec.Raw:
@@ -64,7 +79,7 @@ class DjangoStore:
             transaction.on_commit(self._number, self._settings.database)
 
     def _number(self) -> None:
-        with suppress(Exception):
+        with suppress(HoldbookError, Error):
             self.call("about", "{}", False)
 
     def close(self) -> None:
@@ -80,7 +95,12 @@ class DjangoBook(Book):
     """Looks at the settings for each call, since the test runner switches the database."""
 
     def __init__(self) -> None:
-        Handle.__init__(self, lambda *request: self._open_backend().call(*request), Wakers())
+        Handle.__init__(
+            self,
+            lambda *request: self._open_backend().call(*request),
+            Wakers(),
+            lambda: configured().name,
+        )
 
     def _open_backend(self) -> DjangoStore:
         settings = configured()
@@ -95,6 +115,7 @@ class DjangoBook(Book):
         return Handle(
             lambda name, input, _: self._open_backend().call_within(connection, name, input),
             self._wakers,
+            self._book_name,
         )
 
     def close(self) -> None:
@@ -102,6 +123,15 @@ class DjangoBook(Book):
 
 
 def make_book(*, with_tables: bool) -> None:
-    """`with_tables` also makes the tables if they are missing, and migrates those of format 1."""
-    store = DjangoStore(configured(), create=with_tables, lockTimeoutMs=MIGRATION_WAIT_MS)
-    Book(store).id_for("open")
+    """`with_tables` also makes the tables if they are missing, and migrates those of format 1.
+    That is the one time that a book is made under `MUST_EXIST`."""
+    settings = configured()
+    timeout = max(MIGRATION_TIMEOUT_MS, cast(int, settings.options().get("timeoutMs", 0)))
+    store = DjangoStore(
+        settings,
+        create=with_tables,
+        mustExist=settings.must_exist and not with_tables,
+        lockTimeoutMs=MIGRATION_WAIT_MS,
+        timeoutMs=timeout,
+    )
+    Book(store, settings.name).id_for("open")

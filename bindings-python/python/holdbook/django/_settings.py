@@ -22,7 +22,10 @@ class Settings:
     database: str = DEFAULT_DB_ALIAS
     name: str = "main"
     clock: Clock | None = None
+    must_exist: bool = False
+    schema: str | None = None
     lock_timeout: timedelta | None = None
+    timeout: timedelta | None = None
     cache: int | None = None
 
     @property
@@ -38,7 +41,9 @@ class Settings:
         options["cache"] = 0 if self.clock else self.cache
         if self.lock_timeout is not None:
             options["lockTimeoutMs"] = self.lock_timeout // timedelta(milliseconds=1)
-        return options
+        if self.timeout is not None:
+            options["timeoutMs"] = self.timeout // timedelta(milliseconds=1)
+        return options | {"mustExist": self.must_exist, "schema": self.schema}
 
 
 @cache
@@ -54,8 +59,9 @@ def configured() -> Settings:
         raise ImproperlyConfigured(f"HOLDBOOK's DATABASE {found.database!r} is not in DATABASES")
     if found.connection.vendor not in ("sqlite", "postgresql", "mysql"):
         raise ImproperlyConfigured("HOLDBOOK's DATABASE must be SQLite, PostgreSQL or MySQL")
-    if not isinstance(found.lock_timeout, timedelta | None):
-        raise ImproperlyConfigured("HOLDBOOK's LOCK_TIMEOUT must be a timedelta")
+    for name in ("LOCK_TIMEOUT", "TIMEOUT"):
+        if not isinstance(given.get(name), timedelta | None):
+            raise ImproperlyConfigured(f"HOLDBOOK's {name} must be a timedelta")
     return found
 
 

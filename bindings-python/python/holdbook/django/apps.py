@@ -6,7 +6,7 @@ from typing import Any
 from django.apps import AppConfig
 from django.db.models.signals import post_migrate
 
-from holdbook import MigrationNeeded, SchemaMissing
+from holdbook import BookNotFound, MigrationNeeded, SchemaMissing
 from holdbook.django._backend import make_book
 from holdbook.django._settings import configured
 
@@ -28,5 +28,5 @@ def _make_missing_book(using: str, **_: Any) -> None:
     if using == configured().database:
         migrations, _explicit = MigrationLoader.migrations_module("holdbook")
         # After a `migrate` of other apps alone, the tables are left to their own migration.
-        with suppress(SchemaMissing, MigrationNeeded):
+        with suppress(SchemaMissing, MigrationNeeded, BookNotFound):
             make_book(with_tables=migrations is None)

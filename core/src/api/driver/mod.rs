@@ -9,6 +9,9 @@
 //!    transaction open: roll back on SQLite, and close the connection to a server.
 //! 3. On [`Step::Done`], hand out the answers. Only now may the connection serve anything else.
 //!
+//! A store also keeps the time. When a call's [`Options::timeout`] has passed, it stops waiting,
+//! closes the connection, and passes [`Failure::timed_out`]. The next step is then `Done`.
+//!
 //! The answers come from nowhere but `Done`, so none can leave before its commit.
 //!
 //! A store has three kinds of driver:
@@ -26,12 +29,15 @@
 
 #[doc(hidden)] // For the simulator alone, and not part of the promised API.
 pub mod engine;
+mod report;
+
+pub use report::CallReport;
 
 use super::{Command, REGISTRY, Reply};
 use crate::kernel::Error;
 pub use crate::sql::{
-    Cell, Dialect, Failure, Import, ImportStep, Options, Param, Placeholders, Rows, Script,
-    ServerUrl, Statement, Tls, TlsMode, Within,
+    Address, Cell, Cost, DatabaseUrl, Dialect, Failure, Import, ImportStep, Options, Param,
+    Placeholders, Rows, Script, ServerUrl, Statement, Tls, TlsMode, Wait, Within,
 };
 use crate::sql::{SqlDriver, SqlStep};
 use crate::value::Time;
@@ -75,6 +81,11 @@ impl Driver {
     /// has taken no effect.
     pub fn is_blocked(&self, answer: &Result<Reply, Error>) -> bool {
         self.0.is_blocked(answer)
+    }
+
+    /// What the last run cost. `pipelined` says that the store sends each script as one request.
+    pub fn cost(&self, pipelined: bool) -> Cost {
+        self.0.cost(pipelined)
     }
 
     /// Where the book is, once it has been opened. This goes into [`Within::location`].

@@ -197,7 +197,7 @@ impl Migrator {
             let wait = format!("PRAGMA busy_timeout = {}", sql.options.lock_timeout_ms);
             statements.insert(0, sql.statement(&wait, []));
         }
-        Ok((Self { sql, migration }, Script { statements, delay_ms: 0 }))
+        Ok((Self { sql, migration }, Script::step(statements)))
     }
 
     /// The next script, or `None` at the end.
@@ -210,7 +210,7 @@ impl Migrator {
             _ => Migration::failed(&self.sql, failure),
         })?;
         let next = self.migration.resume(&self.sql, &results.pop().unwrap_or_default())?;
-        Ok(next.map(|statements| Script { statements, delay_ms: 0 }))
+        Ok(next.map(Script::step))
     }
 
     pub(crate) fn progress(&self) -> MigrationProgress {

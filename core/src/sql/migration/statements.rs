@@ -95,8 +95,8 @@ impl Sql {
                  WHERE t.name IN ({TABLES})"
             ),
             Dialect::Postgresql => format!(
-                "SELECT name, attname::text FROM unnest(ARRAY[{TABLES}]) AS name \
-                 JOIN pg_attribute ON attrelid = to_regclass(name)"
+                "SELECT relname::text, attname::text FROM unnest(ARRAY[{TABLES}]) AS name \
+                 JOIN pg_class c ON c.oid = to_regclass(name) JOIN pg_attribute ON attrelid = c.oid"
             ),
             Dialect::Mysql => format!(
                 "SELECT {}, {} FROM information_schema.columns \

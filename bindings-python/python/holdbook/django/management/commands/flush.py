@@ -10,6 +10,8 @@ from django.core.management.commands import flush
 from django.core.management.sql import emit_post_migrate_signal
 from django.db import transaction
 
+from holdbook import _native
+from holdbook.django._connector import DjangoConnector
 from holdbook.django._settings import Settings, configured
 
 _TABLES = ("holdbook_records", "holdbook_listings", "holdbook_log")
@@ -41,9 +43,18 @@ class Command(flush.Command):
 def _empty_book(settings: Settings) -> None:
     """Its row stays, so it is ready for use. Other books in the database are not Django's."""
     connection = settings.connection
-    if not set(_TABLES) <= set(connection.introspection.table_names()):
-        return
+    options = DjangoConnector(settings, settings.options()).options
     with transaction.atomic(settings.database), connection.cursor() as cursor:
+        if settings.schema is None:
+            tables = connection.introspection.table_names()
+        else:
+            cursor.execute(
+                "SELECT tablename FROM pg_tables WHERE schemaname = %s", [settings.schema]
+            )
+            tables = [table for (table,) in cursor.fetchall()]
+        if not set(_TABLES) <= set(tables):
+            return
         for table in _TABLES:
             book = "SELECT id FROM holdbook_books WHERE name = %s"
-            cursor.execute(f"DELETE FROM {table} WHERE book = ({book})", [settings.name])
+            delete = _native.qualify(options, f"DELETE FROM {table} WHERE book = ({book})")
+            cursor.execute(delete, [settings.name])

@@ -18,12 +18,12 @@ from holdbook.django._settings import configured
 
 class _Database:
     def connector(self, options: Fields) -> DjangoConnector:
-        return DjangoConnector(configured(), options)
+        return DjangoConnector(configured(), {"schema": configured().schema} | options)
 
     def open(self, name: str, *, read_only: bool) -> Book:
         store = DjangoStore(replace(configured(), name=name), readOnly=read_only)
-        Book(store).id_for("open")
-        return Book(store)
+        Book(store, name).id_for("open")
+        return Book(store, name)
 
 
 class Command(BaseCommand):

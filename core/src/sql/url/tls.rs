@@ -4,17 +4,17 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::{bad_value, normalize, set_once};
+
 /// How a connection is protected, from least to most.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum TlsMode {
     /// Plain text.
     Disable,
-    /// TLS or plain text, as the driver and the server can.
+    /// TLS with any certificate, or plain text if the server offers no TLS.
     Prefer,
     /// TLS, with any certificate.
-    NoVerify,
-    /// TLS. Whether the certificate is checked is up to the driver.
     Require,
     /// TLS, with a certificate that a trusted authority signed.
     VerifyCa,
@@ -23,16 +23,13 @@ pub enum TlsMode {
 }
 
 /// What a URL asks of TLS.
-#[derive(Debug, Clone, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
 #[non_exhaustive]
 pub struct Tls {
     /// The least that will do.
     pub mode: TlsMode,
-    /// The file of the authorities to trust.
+    /// The file of the authorities to trust, in place of the public ones.
     pub ca: Option<String>,
-    /// Whether it names the system's authorities, which libpq trusts only when it is told to.
-    pub system_ca: bool,
     /// The file of the client's certificate.
     pub cert: Option<String>,
     /// The file of the client's key.
@@ -48,10 +45,6 @@ pub(super) struct TlsRequest {
     floor: Option<TlsMode>,
     /// What is left of `VerifyFull` after the checks that were switched off.
     relaxed: Option<TlsMode>,
-    /// Whether there is a file or a setting that only TLS can use.
-    has_settings: bool,
-    has_ca: bool,
-    system_ca: bool,
     ca: Option<String>,
     cert: Option<String>,
     key: Option<String>,
@@ -66,31 +59,21 @@ struct Mysql2Ssl {
 }
 
 impl TlsRequest {
-    /// Reads one parameter. Returns false if it is to stay in the URL.
-    pub(super) fn take(
-        &mut self,
-        name: &str,
-        value: &str,
-        driver_obeys: bool,
-    ) -> Result<bool, String> {
-        use TlsMode::{Disable, NoVerify, Require, VerifyFull};
+    /// Reads one parameter. Returns false if it is not one of these.
+    pub(super) fn take(&mut self, name: &str, value: &str) -> Result<bool, String> {
+        use TlsMode::{Disable, Require, VerifyFull};
         let word = normalize(value);
-        let bad_value = || format!("has a value for {name:.64} that is empty or not supported");
+        let bad_value = || bad_value(name);
         let on = || switch(&word).ok_or_else(bad_value);
-        let set_file = |file: &mut Option<String>| match file.replace(value.into()) {
-            _ if value.is_empty() => Err(bad_value()),
-            Some(other) if other != value => Err(format!("names two files for {name:.64}")),
-            _ => Ok(()),
-        };
         match &*normalize(name) {
             "sslmode" => self.name(mode(&word).ok_or_else(bad_value)?),
             "ssl" | "tls" | "usessl" => match (switch(&word), mode(&word)) {
-                (Some(true), _) => self.require(NoVerify),
+                (Some(true), _) => self.require(Require),
                 (Some(false), _) => self.name(Disable),
                 (None, Some(mode)) => self.name(mode),
                 (None, None) => {
                     let ssl: Mysql2Ssl = serde_json::from_str(value).map_err(|_| bad_value())?;
-                    self.require(NoVerify);
+                    self.require(Require);
                     ssl.reject_unauthorized.into_iter().for_each(|on| self.check_certificate(on));
                     ssl.verify_identity.into_iter().for_each(|on| self.check_host(on));
                 }
@@ -98,7 +81,7 @@ impl TlsRequest {
             "requiressl" => self.named = self.named.max(on()?.then_some(Require)),
             "ssldisabled" => self.named = self.named.max(on()?.then_some(Disable)),
             "sslaccept" => {
-                self.require(NoVerify);
+                self.require(Require);
                 match &*word {
                     "strict" => self.require(VerifyFull),
                     "acceptinvalidcerts" => self.check_certificate(false),
@@ -107,29 +90,17 @@ impl TlsRequest {
             }
             "sslverifycert" | "verifyservercertificate" => self.check_certificate(on()?),
             "sslverifyidentity" | "sslcheckhostname" => self.check_host(on()?),
-            "sslrootcert" if value == "system" => {
-                self.system_ca = true;
-                self.require(VerifyFull);
-            }
-            "sslrootcert" | "sslca" => set_file(&mut self.ca).map(|()| self.has_ca = true)?,
-            "sslcert" => set_file(&mut self.cert).map(|()| self.has_settings = true)?,
-            "sslkey" => set_file(&mut self.key).map(|()| self.has_settings = true)?,
-            // Checking the certificate keeps out the same impostor as channel binding does.
-            "channelbinding" if word == "require" && !driver_obeys => self.require(VerifyFull),
-            "channelbinding" | "gssencmode" if word != "require" || driver_obeys => {
-                return Ok(false);
-            }
-            known if driver_obeys => {
-                self.has_ca |= known == "sslcapath";
-                self.has_settings |= switch(&word) != Some(false);
-                return Ok(false);
-            }
-            other if is_about_tls(other) => {
-                return Err(format!("has the parameter {name:.64}, which is not supported here"));
-            }
-            _ if ["?ssl", ";ssl", "?tls", ";tls"].iter().any(|start| word.contains(start)) => {
-                return Err(format!("must have & after the value of {name:.64}"));
-            }
+            "sslrootcert" | "sslca" => set_once(&mut self.ca, name, value)?,
+            "sslcert" => set_once(&mut self.cert, name, value)?,
+            "sslkey" => set_once(&mut self.key, name, value)?,
+            "channelbinding" => match &*word {
+                // Checking the certificate keeps out the same impostor as channel binding does.
+                "require" => self.require(VerifyFull),
+                "prefer" | "disable" => {}
+                _ => return Err(bad_value()),
+            },
+            // With this, pg gives the modes the meanings that they always have here.
+            "uselibpqcompat" => on().map(drop)?,
             _ => return Ok(false),
         }
         Ok(true)
@@ -148,44 +119,55 @@ impl TlsRequest {
     }
 
     fn check_certificate(&mut self, on: bool) {
-        if on { self.require(TlsMode::VerifyCa) } else { self.relax(TlsMode::NoVerify) }
+        if on { self.require(TlsMode::VerifyCa) } else { self.relax(TlsMode::Require) }
     }
 
     fn check_host(&mut self, on: bool) {
         if on { self.require(TlsMode::VerifyFull) } else { self.relax(TlsMode::VerifyCa) }
     }
 
-    /// `None` if nothing was asked. PostgreSQL's clients may have an authority that the URL does
-    /// not name, from `PGSSLROOTCERT` or a file in the home folder.
-    pub(super) fn resolve(self, is_postgresql: bool) -> Option<Tls> {
-        use TlsMode::{Prefer, Require, VerifyCa, VerifyFull};
+    /// `variable` gives libpq's environment variables, which fill in what the URL leaves out.
+    pub(super) fn resolve(
+        mut self,
+        variable: &dyn Fn(&str) -> Option<String>,
+    ) -> Result<Tls, String> {
+        use TlsMode::{Disable, Prefer, Require, VerifyCa, VerifyFull};
+        let variable = |name| variable(name).filter(|value| !value.is_empty());
+        let has_files = self.ca.is_some() || self.cert.is_some() || self.key.is_some();
         let mode = match self.named {
-            Some(Prefer | Require) if self.has_ca => VerifyCa,
-            Some(Prefer) if self.has_settings => TlsMode::NoVerify,
-            Some(mode) => mode,
-            None if self.has_ca || self.has_settings || self.floor.is_some() => {
-                self.relaxed.unwrap_or(VerifyFull)
+            Some(Disable) if has_files => {
+                return Err("turns TLS off, but names a file that only TLS uses: remove one".into());
             }
-            None => return None,
+            Some(Prefer | Require) if self.ca.is_some() => VerifyCa,
+            Some(Prefer) if has_files => Require,
+            Some(mode) => mode,
+            None if has_files || self.floor.is_some() => self.relaxed.unwrap_or(VerifyFull),
+            None => match variable("PGSSLMODE") {
+                Some(word) => mode(&normalize(&word)).ok_or("is used with an unknown PGSSLMODE")?,
+                None => Prefer,
+            },
         };
-        let mode = match self.floor.map_or(mode, |floor| floor.max(mode)) {
+        let mode = self.floor.map_or(mode, |floor| floor.max(mode));
+        if self.ca.is_some() && mode < VerifyCa {
+            return Err(
+                "names an authority, but turns the certificate's check off: remove one".into()
+            );
+        }
+        if mode >= Require {
+            self.ca = self.ca.or_else(|| variable("PGSSLROOTCERT"));
+        }
+        if mode >= Prefer && self.cert.is_none() {
+            (self.cert, self.key) = (variable("PGSSLCERT"), self.key.or(variable("PGSSLKEY")));
+        }
+        let (mode, ca) = match (mode, self.ca) {
             // Anyone can get a certificate for some host from a public authority.
-            VerifyCa if !self.has_ca && !is_postgresql => VerifyFull,
-            mode => mode,
+            (_, Some(ca)) if ca == "system" => (VerifyFull, None),
+            (VerifyCa, None) => (VerifyFull, None),
+            (Require, Some(ca)) => (VerifyCa, Some(ca)),
+            other => other,
         };
-        Some(Tls { mode, ca: self.ca, system_ca: self.system_ca, cert: self.cert, key: self.key })
+        Ok(Tls { mode, ca, cert: self.cert, key: self.key })
     }
-}
-
-/// `ssl-mode`, `ssl_mode` and `sslMode` are one word.
-fn normalize(text: &str) -> String {
-    text.trim().to_ascii_lowercase().replace(['-', '_'], "")
-}
-
-fn is_about_tls(name: &str) -> bool {
-    ["ssl", "tls", "cert", "encrypt", "gssenc", "unauthorized", "verify"]
-        .iter()
-        .any(|part| name.contains(part))
 }
 
 fn switch(word: &str) -> Option<bool> {
@@ -200,8 +182,7 @@ fn mode(word: &str) -> Option<TlsMode> {
     Some(match word {
         "disable" | "disabled" => TlsMode::Disable,
         "allow" | "prefer" | "preferred" => TlsMode::Prefer,
-        "noverify" | "skipverify" => TlsMode::NoVerify,
-        "require" | "required" => TlsMode::Require,
+        "require" | "required" | "noverify" | "skipverify" => TlsMode::Require,
         "verifyca" => TlsMode::VerifyCa,
         "verifyfull" | "verifyidentity" => TlsMode::VerifyFull,
         _ => return None,

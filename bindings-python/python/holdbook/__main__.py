@@ -1,0 +1,7 @@
+"""`python -m holdbook`, which is the `holdbook` command."""
+
+import sys
+
+from holdbook._cli import main
+
+sys.exit(main())
