@@ -1,6 +1,6 @@
 TEST += test-databases
 RUST_TESTS += test-store
-SOAK += soak-databases
+SOAK += soak-databases soak-failover
 
 .PHONY: database-hosts databases-on-mysql databases-on-the-rest
 
@@ -25,3 +25,6 @@ databases-on-mysql databases-on-the-rest: database-hosts target/transcripts
 soak-databases: database-hosts target/transcripts
 	$(VENV)/pytest -q -rs tests/e2e/databases --all-pairs --kills 1000 --rounds 30 \
 		--open-holds 130000 --seed $$$$
+
+soak-failover: database-hosts
+	$(VENV)/pytest -q -rsP tests/e2e/databases/soak_failover.py

@@ -32,6 +32,9 @@ export interface Connection {
   readonly identity: object;
   /** The statement's rows, whose cells are text, integers or null. */
   run(statement: Statement): unknown[][] | Promise<unknown[][]>;
+  /** For SQLite. Each throws if the file has been replaced. */
+  beforeScript?(): void;
+  afterScript?(): void;
   /** Gives it back, with no transaction open. */
   release(): void;
   /** Discards it after a failure, which ends any transaction. */
@@ -67,6 +70,8 @@ export interface Connector {
   /** That of the URL. */
   readonly schema?: string | null;
   connect(attempt: Attempt): Connection | Promise<Connection>;
+  /** For SQLite, before a call in a caller's transaction. It throws if the file has been replaced. */
+  checkFile?(): void;
   /** After a connection was silent, the idle ones are likely to be so too. */
   dropIdleConnections?(): void;
   /** Closes what the connector itself opened. */
@@ -152,7 +157,9 @@ export class Session implements Watched {
       configuredConnections.add(connection.identity);
     }
     const rows = [];
+    connection.beforeScript?.();
     for (const statement of statements) rows.push(await connection.run(statement));
+    connection.afterScript?.();
     return JSON.stringify({ rows });
   }
 

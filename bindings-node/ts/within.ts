@@ -164,6 +164,7 @@ export class Callers {
 
   #begin(caller: SyncCaller | AsyncCaller, call: [string, string], runs?: Runs): Run<WireResult> {
     if (this.#closed) throw bookClosed();
+    this.#store.settings.connector.checkFile?.();
     this.#location ??= this.#store.location();
     return this.#call(caller, call, runs);
   }

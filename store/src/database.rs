@@ -1,12 +1,14 @@
 //! Where a book is kept: a URL, or the application's pool.
 
-use holdbook::driver::{Address, DatabaseUrl, Dialect, Wait};
+use holdbook::driver::{Address, DatabaseUrl, Dialect, Failure, Wait};
 #[cfg(any(feature = "postgres", feature = "mysql"))]
 use holdbook::driver::{ServerUrl, TlsMode};
 use holdbook::{BookError, Error};
 
 #[cfg(any(feature = "postgres", feature = "mysql"))]
 use crate::server_connection::{Server, SharedPools};
+#[cfg(feature = "sqlite")]
+use crate::sqlite_file::SqliteFile;
 
 /// A database, made with `into()` from a URL or from an sqlx pool.
 ///
@@ -18,14 +20,26 @@ use crate::server_connection::{Server, SharedPools};
 /// A store borrows a server's connection for each call: from the application's pool, or from one that
 /// all the stores of that URL share. From a SQLite pool it takes only the options, since it changes a
 /// connection's settings.
-#[derive(Clone)]
 pub struct Database(pub(crate) Result<(Connector, Option<String>), Error>);
+
+impl Clone for Database {
+    /// A store that is opened later may find another file at the same path.
+    fn clone(&self) -> Self {
+        Self(match self.0.clone() {
+            #[cfg(feature = "sqlite")]
+            Ok((Connector::Sqlite(file), schema)) => {
+                Ok((Connector::Sqlite(SqliteFile::new(file.options.clone()).into()), schema))
+            }
+            other => other,
+        })
+    }
+}
 
 /// How to connect to a database.
 #[derive(Clone)]
 pub(crate) enum Connector {
     #[cfg(feature = "sqlite")]
-    Sqlite(Box<sqlx::sqlite::SqliteConnectOptions>),
+    Sqlite(std::sync::Arc<SqliteFile>),
     #[cfg(feature = "postgres")]
     Postgresql(Server<sqlx::Postgres>),
     #[cfg(feature = "mysql")]
@@ -61,7 +75,8 @@ impl Connector {
             (_, Address::File(path)) => {
                 // SQLite would take a relative `file:` for a URI, which can name an in-memory database.
                 let path = std::path::absolute(path).map_err(invalid_url)?;
-                Self::Sqlite(sqlx::sqlite::SqliteConnectOptions::new().filename(path).into())
+                let options = sqlx::sqlite::SqliteConnectOptions::new().filename(path);
+                Self::Sqlite(SqliteFile::new(options).into())
             }
             #[cfg(feature = "postgres")]
             (Dialect::Postgresql, Address::Server(server)) => {
@@ -100,6 +115,16 @@ impl Connector {
     /// What a call that has no connection is waiting for, if all are in use.
     pub(crate) fn exhausted(&self) -> Option<Wait> {
         on_server!(self, server => server.exhausted())
+    }
+
+    /// Fails if the book is in a SQLite file that has been replaced.
+    pub(crate) fn check_file(&self) -> Result<(), Failure> {
+        match self {
+            #[cfg(feature = "sqlite")]
+            Self::Sqlite(file) => file.check(None).map(drop),
+            #[cfg(any(feature = "postgres", feature = "mysql"))]
+            _ => Ok(()),
+        }
     }
 
     pub(crate) fn dialect(&self) -> Dialect {
@@ -199,7 +224,7 @@ impl From<sqlx::SqlitePool> for Database {
         if ["", ":memory:"].contains(&&*name) || name.starts_with("file:sqlx-in-memory") {
             return Self(Err(invalid_url("must name a file, as in sqlite:///bank.db")));
         }
-        Self(Ok((Connector::Sqlite(options.into()), None)))
+        Self(Ok((Connector::Sqlite(SqliteFile::new(options).into()), None)))
     }
 }
 

@@ -45,6 +45,8 @@ mod runner;
 #[cfg(any(feature = "postgres", feature = "mysql"))]
 mod server_connection;
 mod session;
+#[cfg(feature = "sqlite")]
+mod sqlite_file;
 mod store;
 mod telemetry;
 mod wake;

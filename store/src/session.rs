@@ -14,6 +14,8 @@ use sqlx::{
 use crate::database::Connector;
 #[cfg(any(feature = "postgres", feature = "mysql"))]
 use crate::server_connection::ServerConnection;
+#[cfg(feature = "sqlite")]
+use crate::sqlite_file::LogInode;
 
 /// Connects when it first has a script to run. Dropping it closes its connection, so an
 /// interrupted transaction never goes back to a pool.
@@ -33,7 +35,7 @@ pub(crate) struct Session {
 
 enum Connection {
     #[cfg(feature = "sqlite")]
-    Sqlite(sqlx::SqliteConnection),
+    Sqlite(sqlx::SqliteConnection, LogInode),
     #[cfg(feature = "postgres")]
     Postgresql { server: ServerConnection<sqlx::Postgres>, in_transaction: bool },
     #[cfg(feature = "mysql")]
@@ -70,6 +72,9 @@ impl Session {
             }
             return Err(Failure::timed_out(Wait::Turn));
         }
+        if connection.is_none() {
+            self.connector.check_file()?;
+        }
         let mut connection = match connection {
             Some(connection) => connection,
             None => match self.in_time(self.connect()).await {
@@ -80,7 +85,7 @@ impl Session {
                 Some(connected) => connected.map_err(|error| failure(&error))?,
             },
         };
-        let outcome = self.in_time(connection.run(script.statements, self.prepare)).await;
+        let outcome = self.in_time(self.run_on(&mut connection, script.statements)).await;
         if let Some(Ok(rows)) = outcome {
             (self.connection, self.has_failed) = (Some(connection), false);
             return Ok(rows);
@@ -91,7 +96,30 @@ impl Session {
         }
         self.has_failed = true;
         self.connection = connection.recover().await;
-        Err(error.map_or_else(|| Failure::timed_out(Wait::Reply), |error| failure(&error)))
+        Err(error.unwrap_or_else(|| Failure::timed_out(Wait::Reply)))
+    }
+
+    async fn run_on(
+        &self,
+        connection: &mut Connection,
+        statements: Vec<Statement>,
+    ) -> Result<Vec<Rows>, Failure> {
+        #[cfg(feature = "sqlite")]
+        #[allow(irrefutable_let_patterns)]
+        if let (Connector::Sqlite(file), Connection::Sqlite(raw, log)) =
+            (&self.connector, &mut *connection)
+        {
+            file.before_script(raw, *log).await?;
+        }
+        let rows =
+            connection.run(statements, self.prepare).await.map_err(|error| failure(&error))?;
+        #[cfg(feature = "sqlite")]
+        #[allow(irrefutable_let_patterns)]
+        if let (Connector::Sqlite(file), Connection::Sqlite(_, log)) = (&self.connector, connection)
+        {
+            *log = file.after_script(*log)?;
+        }
+        Ok(rows)
     }
 
     /// `None` if the deadline came first. SQLite's thread would go on with a statement, so it is left
@@ -109,7 +137,7 @@ impl Session {
         match self.connection.take() {
             None => {}
             #[cfg(feature = "sqlite")]
-            connection @ Some(Connection::Sqlite(_)) => self.connection = connection,
+            connection @ Some(Connection::Sqlite(..)) => self.connection = connection,
             #[cfg(feature = "postgres")]
             Some(Connection::Postgresql { server, .. }) => server.release(),
             #[cfg(feature = "mysql")]
@@ -120,7 +148,7 @@ impl Session {
     /// Whatever was to be committed has been, so an error in closing does not matter.
     pub(crate) async fn close(self) {
         #[cfg(feature = "sqlite")]
-        if let Some(Connection::Sqlite(connection)) = self.connection {
+        if let Some(Connection::Sqlite(connection, _)) = self.connection {
             let _ = connection.close().await;
         }
     }
@@ -131,8 +159,8 @@ impl Session {
             Connector::Sqlite(file) => {
                 let create =
                     self.options.create && !self.options.read_only && !self.options.must_exist;
-                let file = file.clone().create_if_missing(create);
-                Connection::Sqlite(sqlx::SqliteConnection::connect_with(&file).await?)
+                let file = file.options.clone().create_if_missing(create);
+                Connection::Sqlite(sqlx::SqliteConnection::connect_with(&file).await?, None)
             }
             #[cfg(feature = "postgres")]
             Connector::Postgresql(server) => Connection::Postgresql {
@@ -156,7 +184,7 @@ impl Connection {
         // sqlx runs SQLite on another thread, and the round trip takes longer than a statement, so
         // a short script goes as one query. Longer ones vary too much to keep each one prepared.
         #[cfg(feature = "sqlite")]
-        if matches!(self, Self::Sqlite(_)) && statements.len() <= 5 {
+        if matches!(self, Self::Sqlite(..)) && statements.len() <= 5 {
             let (sql, params): (Vec<_>, Vec<_>) =
                 statements.into_iter().map(|each| (each.sql, each.params)).unzip();
             return self
@@ -178,7 +206,7 @@ impl Connection {
     ) -> sqlx::Result<Vec<Rows>> {
         match self {
             #[cfg(feature = "sqlite")]
-            Self::Sqlite(connection) => {
+            Self::Sqlite(connection, _) => {
                 query::<sqlx::Sqlite>(connection, sql, params, prepare).await
             }
             #[cfg(feature = "postgres")]
@@ -206,10 +234,10 @@ impl Connection {
     async fn recover(self) -> Option<Self> {
         #[cfg(feature = "sqlite")]
         #[allow(irrefutable_let_patterns)]
-        if let Self::Sqlite(mut connection) = self {
+        if let Self::Sqlite(mut connection, log) = self {
             // This fails if no transaction is open.
             let _ = connection.execute("ROLLBACK").await;
-            return Some(Self::Sqlite(connection));
+            return Some(Self::Sqlite(connection, log));
         }
         None
     }

@@ -193,6 +193,8 @@ impl Callers {
         if state.closed {
             return Err(StorageError::BookClosed {}.into());
         }
+        let file = self.connector.check_file();
+        file.map_err(|failure| StorageError::StorageFailed { detail: failure.message })?;
         let mut options = self.options.for_driver(self.connector.dialect());
         if options.dialect != Db::DIALECT {
             return Err(BookError::WrongDatabase { book: options.name.to_string() }.into());

@@ -25,6 +25,7 @@ from holdbook._scripts import (
     raise_any_interruption,
     run_one_by_one,
 )
+from holdbook._sqlite_file import SqliteFile
 from holdbook._url import DIALECTS, checked_url, is_async, read_url, server_engine, sqlite_engine
 from holdbook._wire import encode
 
@@ -74,6 +75,7 @@ class Connector:
         self.dialect, self.is_async = DIALECTS[engine.dialect.name], engine.dialect.is_async
         self.safe_url = engine.url.set(query={}).render_as_string(hide_password=True)
         self.borrowed = engine is target
+        self.file = SqliteFile(str(engine.url.database)) if self.dialect == "sqlite" else None
         if self.is_async and not allow_async:
             raise invalid("url", f"has the async driver {engine.driver}: use holdbook.aio")
         if engine.dialect.paramstyle not in PLACEHOLDERS:
@@ -129,6 +131,8 @@ class Connector:
 
     def connect(self, deadline: Deadline) -> Link:
         """A new connection, or one of the application's."""
+        if self.file is not None:
+            self.file.check()
         if self.dialect == "sqlite" or (self.borrowed and _has_one_ready(self.engine.pool)):
             return self._open()
         if self.borrowed and _is_exhausted(self.engine.pool):
@@ -235,7 +239,12 @@ class Session:
             link = self._link or self._connect()
             execute = link.execute or self._watch(self._prepare, link)
             wait = "reply"
-            results = self._watch(execute, script.statements)
+            if connector.file is None:
+                results = self._watch(execute, script.statements)
+            else:
+                connector.file.before_script(link.raw, link.log_inode)
+                results = execute(script.statements)
+                link.log_inode = connector.file.after_script(link.log_inode)
         except TimedOut as timed_out:
             self.discard()
             return {"timeout": timed_out.wait}

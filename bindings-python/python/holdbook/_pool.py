@@ -31,6 +31,7 @@ class Link:
     def __init__(self, engine: Engine, raw: Any, outer: Connection | None = None) -> None:
         self._dialect, self.raw, self.outer = engine.dialect, raw, outer
         self.cursor: Any = None
+        self.log_inode: int | None = None
         self.execute: Callable[[Any], list[Any]] | None = None
 
     def close(self) -> None:

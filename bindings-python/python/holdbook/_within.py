@@ -16,6 +16,7 @@ from holdbook._deadline import Deadline
 from holdbook._dispatcher import Request
 from holdbook._error import HoldbookError, core_errors, invalid, wrong_database
 from holdbook._scripts import Statement, error_code, raise_any_interruption
+from holdbook._sqlite_file import SqliteFile
 from holdbook._store import Database, _step
 from holdbook._telemetry import note_run
 from holdbook._wire import encode
@@ -73,6 +74,7 @@ class WithinDrivers:
         timeout: In seconds. A call that takes longer cuts the caller's connection.
         location: Where the book's own driver found it. Without this, a book of that name in the
             connection's database will do.
+        file: The SQLite file that the book has open.
         prepare: Whether statements may be prepared on a psycopg connection.
         number: Is called when the log should be numbered. It has `about` run outside the
             transaction, and must neither wait for that nor raise.
@@ -85,11 +87,13 @@ class WithinDrivers:
         *,
         timeout: float,
         location: str | None = None,
+        file: SqliteFile | None = None,
         prepare: bool = True,
         number: Callable[[], object],
     ) -> None:
         self._options, self._now, self.location = options, now, location
         self._timeout, self._prepare, self._number = timeout, prepare, number
+        self._file = file
         # The last to be used comes first, since its cache is the freshest.
         self._idle: dict[tuple[str, str, bool], list[_native.Driver]] = defaultdict(list)
 
@@ -106,6 +110,7 @@ class WithinDrivers:
             database.now,
             timeout=timeout,
             location=location,
+            file=database.connector.file,
             prepare=prepare,
             number=number,
         )
@@ -117,6 +122,8 @@ class WithinDrivers:
     def run(self, adapter: Adapter, operation: str, input: str) -> msgspec.Raw:
         if self._options.get("dialect", adapter.dialect) != adapter.dialect:
             raise wrong_database(self._options["name"])
+        if self._file is not None:
+            self._file.check_for_caller()
         with core_errors():
             return _alone_on(
                 adapter.connection, partial(self._run_alone, adapter, (operation, input))

@@ -1,12 +1,13 @@
 //! Running the engine on a SQL database: opening the book, and then a script for each request.
 
+use super::checkpoint::{CheckpointStage, Checkpoints};
 use super::cost::{Cost, Meter};
 use super::fetch::FetchShape;
 use super::migration::Migration;
 use super::open::{Opened, Opening};
 use super::query::Sql;
 use super::sqlite_busy::SqliteBusyRetry;
-use super::step::{Cells, Dialect, Failure, Options, Rows, Script, Statement};
+use super::step::{Dialect, Failure, Options, Rows, Script, Statement};
 use super::within::Savepoint;
 use crate::engine::{Action, Engine, Fault, Isolation, Request, Response, Settings};
 use crate::kernel::{Error, Mode, OperationCall, Registry, StorageError};
@@ -20,7 +21,7 @@ const BRIEF_WAIT_MS: u32 = 250;
 /// A store keeps a driver for each caller's transaction that is in a call, so each keeps less.
 const MAX_CACHE_WITHIN: usize = 10_000;
 
-type Answers<Reply> = Vec<Result<Reply, Error>>;
+pub(super) type Answers<Reply> = Vec<Result<Reply, Error>>;
 
 pub(crate) enum SqlStep<Reply> {
     Run(Script),
@@ -41,11 +42,10 @@ pub(crate) struct SqlDriver<Reply> {
     pub(super) isolation: Isolation,
     busy: SqliteBusyRetry,
     pub(super) savepoint: Savepoint,
-    /// The indexes of the calls that may rewrite what was committed before.
-    redactions: Vec<usize>,
+    pub(super) checkpoints: Checkpoints,
     meter: Meter,
     /// The host's time at the last `start` or `resume`.
-    now: Time,
+    pub(super) now: Time,
 }
 
 pub(super) enum Awaited<Reply> {
@@ -61,7 +61,7 @@ pub(super) enum Awaited<Reply> {
     /// The end of a transaction, and what the engine is told then.
     End(Response),
     LockLog,
-    Checkpoint(Answers<Reply>),
+    Checkpoint(CheckpointStage, Answers<Reply>),
     /// A rollback to the savepoint, and what the engine is told then.
     Retry(Result<Response, Fault>),
     /// The end of the savepoint, once the calls have their answers.
@@ -81,7 +81,7 @@ impl<Reply: 'static> SqlDriver<Reply> {
     pub(crate) fn new(registry: &'static Registry, options: Options) -> Result<Self, Error> {
         let sql = Sql::new(options)?;
         let engine = Engine::new(registry, engine_settings(&sql.options));
-        let (book, awaited, isolation, busy, savepoint, redactions, now) = Default::default();
+        let (book, awaited, isolation, busy, savepoint, checkpoints, now) = Default::default();
         Ok(Self {
             registry,
             sql,
@@ -91,7 +91,7 @@ impl<Reply: 'static> SqlDriver<Reply> {
             isolation,
             busy,
             savepoint,
-            redactions,
+            checkpoints,
             meter: Meter::default(),
             now,
         })
@@ -106,7 +106,7 @@ impl<Reply: 'static> SqlDriver<Reply> {
         (self.now, self.isolation) = (now, Isolation::Autocommit);
         // Only a long operation rewrites what was committed before.
         let long = calls.iter().enumerate().filter(|(_, call)| call.operation.mode() == Mode::Long);
-        self.redactions = long.map(|(index, _)| index).collect();
+        self.checkpoints.start(long.map(|(index, _)| index).collect());
         self.savepoint = Savepoint::new(calls.iter().any(|call| call.operation.writes()));
         self.meter = Meter::new(calls.len());
         let action = self.engine.start(calls, now, random);
@@ -154,16 +154,16 @@ impl<Reply: 'static> SqlDriver<Reply> {
         }
         let dialect = self.sql.dialect();
         let busy = match (&outcome, &self.awaited) {
+            (_, Some(Awaited::Checkpoint(stage, _))) => stage.must_wait(&outcome),
             (Err(failure), _) => failure.is_lock_timeout(dialect),
-            (Ok(results), Some(Awaited::Checkpoint(_))) => checkpoint_was_blocked(results),
             (Ok(_), _) => false,
         };
         if busy && let Some(script) = self.busy.again(&self.sql.options, now) {
             return SqlStep::Run(script);
         }
         let response = match (self.awaited.take(), outcome) {
-            (Some(Awaited::Checkpoint(answers)), outcome) => {
-                return SqlStep::Done(self.take_checkpoint(answers, outcome));
+            (Some(Awaited::Checkpoint(stage, answers)), outcome) => {
+                return self.take_checkpoint(stage, answers, outcome);
             }
             (Some(Awaited::Retry(response)), _) => response,
             (Some(awaited), Ok(results)) => match self.take_rows(awaited, results) {
@@ -251,6 +251,7 @@ impl<Reply: 'static> SqlDriver<Reply> {
                 let response = if conflict { Response::Conflict } else { Response::Committed };
                 if commits {
                     self.busy.committed(self.now);
+                    self.checkpoints.committed();
                     Ok(response)
                 } else {
                     Err(self.end(
@@ -265,9 +266,9 @@ impl<Reply: 'static> SqlDriver<Reply> {
             }
             Awaited::End(response) => Ok(response),
             Awaited::Retry(_) => Ok(Response::Done),
-            Awaited::Checkpoint(answers) | Awaited::Release(answers) | Awaited::Undo(answers) => {
-                Err(SqlStep::Done(answers))
-            }
+            Awaited::Checkpoint(_, answers)
+            | Awaited::Release(answers)
+            | Awaited::Undo(answers) => Err(SqlStep::Done(answers)),
         })
     }
 
@@ -324,38 +325,11 @@ impl<Reply: 'static> SqlDriver<Reply> {
         step
     }
 
-    /// Until a checkpoint, SQLite's main file still has the old pages, and its write-ahead log keeps
-    /// earlier versions of them until it is truncated. So a redaction is not answered before that.
-    /// One that found nothing to remove does it too, as it may be finishing a call that was cut short.
     fn finish(&mut self, answers: Answers<Reply>) -> SqlStep<Reply> {
         if self.savepoint.is_open() {
             return self.run(Awaited::Release(answers), self.sql.end("COMMIT"));
         }
-        self.redactions.retain(|index| answers.get(*index).is_some_and(Result::is_ok));
-        if self.sql.dialect() != Dialect::Sqlite
-            || self.redactions.is_empty()
-            || self.sql.is_within()
-        {
-            return SqlStep::Done(answers);
-        }
-        self.run(Awaited::Checkpoint(answers), self.sql.plain(&["PRAGMA wal_checkpoint(TRUNCATE)"]))
-    }
-
-    pub(super) fn take_checkpoint(
-        &self,
-        mut answers: Answers<Reply>,
-        outcome: Result<Vec<Rows>, Failure>,
-    ) -> Answers<Reply> {
-        let problem = match outcome {
-            Ok(results) if !checkpoint_was_blocked(&results) => return answers,
-            Ok(_) => "another connection kept the file in use".into(),
-            Err(failure) => failure.message,
-        };
-        for index in &self.redactions {
-            let detail = format!("the redacted text may still be in SQLite's files: {problem}");
-            answers[*index] = Err(StorageError::OutcomeUnknown { detail }.into());
-        }
-        answers
+        self.checkpoint(answers)
     }
 
     pub(super) fn run(
@@ -397,9 +371,4 @@ pub(super) fn engine_settings(options: &Options) -> Settings {
         embedded: dialect == Dialect::Sqlite,
         max_commit_bytes: if dialect == Dialect::Mysql { MAX_MYSQL_BYTES } else { usize::MAX },
     }
-}
-
-/// SQLite reports a reader or a writer that is in the way in the first cell.
-fn checkpoint_was_blocked(results: &[Rows]) -> bool {
-    results.iter().flatten().next().is_some_and(|row| Cells::new(row.clone()).text() != "0")
 }

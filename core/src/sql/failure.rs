@@ -51,6 +51,8 @@ impl Failure {
         let classes = ["22", "23", "25", "26", "42", "54"];
         let refused = dialect == Dialect::Postgresql
             && classes.iter().any(|class| self.code.starts_with(class));
+        // A store found that SQLite's file had been replaced, and did not run the script.
+        let refused = refused || self.code == "SQLITE_READONLY_DBMOVED";
         match () {
             () if self.is_lock_timeout(dialect) => Fault::LockTimeout,
             () if aborted || self.is_duplicate(dialect) => Fault::Aborted(self.message),

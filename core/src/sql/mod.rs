@@ -1,6 +1,7 @@
 //! The engine's requests as SQL, for SQLite, PostgreSQL and MySQL, with the tables and the views.
 
 mod bulk;
+mod checkpoint;
 mod cost;
 mod driver;
 mod failure;

@@ -87,7 +87,8 @@ impl Options {
                 "PRAGMA cache_size = -64000".into(),
                 // Or each statement that writes many rows keeps its undo in a file.
                 "PRAGMA temp_store = MEMORY".into(),
-                "PRAGMA wal_autocheckpoint = 16000".into(),
+                // The driver makes the checkpoints.
+                "PRAGMA wal_autocheckpoint = 0".into(),
             ],
             Dialect::Postgresql | Dialect::Mysql => Vec::new(),
         }

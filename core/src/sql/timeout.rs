@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
+use super::checkpoint::CheckpointStage;
 use super::driver::{Awaited, SqlDriver, SqlStep};
 use super::migration::Migration;
 use super::open::Opening;
@@ -108,10 +109,12 @@ impl Script {
 
 impl<Reply: 'static> SqlDriver<Reply> {
     /// Whether the next script is a step of work whose length depends on the book: of a scan, a
-    /// migration, or a call by itself that goes on after a commit.
+    /// migration, or a call by itself that goes on after a commit. Tidying up after a checkpoint
+    /// counts too, so that it is never left out.
     pub(super) fn is_next_step(&self, after_commit: bool) -> bool {
         let is_step = self.engine.is_scanning()
             || matches!(self.awaited, Some(Awaited::Open(Opening::Migrating(_), _)))
+            || matches!(self.awaited, Some(Awaited::Checkpoint(CheckpointStage::Detach, _)))
             || (after_commit && self.engine.is_on_only_call());
         is_step && !self.sql.is_within()
     }
@@ -125,8 +128,8 @@ impl<Reply: 'static> SqlDriver<Reply> {
             _ => Fault::Failed(detail),
         };
         let error = match awaited {
-            Some(Awaited::Checkpoint(answers)) => {
-                return SqlStep::Done(self.take_checkpoint(answers, Err(failure)));
+            Some(Awaited::Checkpoint(stage, answers)) => {
+                return self.take_checkpoint(stage, answers, Err(failure));
             }
             Some(Awaited::Open(Opening::Migrating(_), _)) => Migration::failed(&self.sql, failure),
             _ => StorageError::StorageFailed { detail: failure.message },

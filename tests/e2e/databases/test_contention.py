@@ -19,12 +19,13 @@ from workload import FLOWS, FUNDS, set_up
 WRITERS = 16
 KILLS_IN_A_ROUND = 6
 ANSWERS_BETWEEN_KILLS = 20
-OUTAGE_CODES = ["storage_failed", "outcome_unknown"]
 
 
 class Client:
     """One of an application's workers. It sends a call again until it has an answer, and starts a
     new process whenever its own has died."""
+
+    outage_codes = ("storage_failed", "outcome_unknown")
 
     def __init__(self, name, language, database, outages, seed=0, **options):
         self.name, self.language, self.url, self.options = name, language, database.url, options
@@ -60,7 +61,7 @@ class Client:
                 self.book = self.book or self.host.open(self.url, **self.options)
                 results = self.book.results(calls, together=True)
                 for result in results:
-                    if result.get("error", {}).get("code") in OUTAGE_CODES:
+                    if result.get("error", {}).get("code") in self.outage_codes:
                         ok(result)
             except Died:
                 self.close()
@@ -68,7 +69,7 @@ class Client:
             except Refused as refusal:
                 # Contention alone must never fail a call.
                 excused = len(self.outages) > self.outages_before or outages % 2
-                if refusal.error["code"] not in OUTAGE_CODES or not excused:
+                if refusal.error["code"] not in self.outage_codes or not excused:
                     raise
                 time.sleep(0.2)
             else:

@@ -41,7 +41,18 @@ def test_the_cases_pass_and_leave_the_real_database_alone(database, pytestconfig
 @pytest.mark.on("sqlite")
 def test_threads_share_a_sqlite_file_that_was_made_without_migrations(database, tmp_path):
     connection = {"TEST": {"NAME": str(tmp_path / "test.db"), "MIGRATE": False}}
-    chosen = ["-k", "threads", "-k", "worker", "-k", "settings_stay"]
+    chosen = [
+        "-k",
+        "threads",
+        "-k",
+        "worker",
+        "-k",
+        "settings_stay",
+        "-k",
+        "moved_away",
+        "-k",
+        "backed_up",
+    ]
     assert "skipped" not in manage(database, *RUN_CASES, *chosen, connection=connection)
 
 

@@ -18,6 +18,7 @@ from holdbook._wire import encode
 from holdbook._within import WithinDrivers
 from holdbook.django._connector import DjangoConnector, DjangoSession, in_transaction
 from holdbook.django._settings import Settings, configured
+from holdbook.django._sqlite_file import check_file
 
 # Each has a cache of its own.
 _MAX_IDLE = 8
@@ -39,7 +40,7 @@ class DjangoStore:
         connection = self._settings.connection
         deadline = Deadline(self.connector.timeout)
         if in_transaction(connection, deadline):
-            return self.within.call(connection, operation, input)
+            return self._call_within(connection, operation, input)
         with core_errors():
             driver = self._take_driver(scan)
             result = DjangoSession(self.connector, connection, deadline).use(
@@ -62,6 +63,10 @@ class DjangoStore:
         """The drivers take any book of the name for this one, even a copy in another database."""
         if getattr(connection, "alias", None) != self._settings.database:
             raise wrong_database(self._settings.name)
+        return self._call_within(connection, operation, input)
+
+    def _call_within(self, connection: object, operation: str, input: str) -> msgspec.Raw:
+        check_file(connection)
         return self.within.call(connection, operation, input)
 
     def _take_driver(self, scan: bool) -> _native.Driver:

@@ -16,11 +16,13 @@ from holdbook._generated.errors import StorageFailed
 from holdbook._scripts import Script, error_code, raise_any_interruption, run_one_by_one
 from holdbook._wire import encode
 from holdbook.django._settings import Settings
+from holdbook.django._sqlite_file import on_checked_file
 
 T = TypeVar("T")
 
-# The driver does its own waiting for the file, and any write may move text that is redacted later.
-_PRAGMAS = {"busy_timeout": "0", "secure_delete": "ON"}
+# The driver does its own waiting for the file, and its own checkpoints. Any write may move text
+# that is redacted later.
+_PRAGMAS = {"busy_timeout": "0", "wal_autocheckpoint": "0", "secure_delete": "ON"}
 # What a migration from format 1 changes besides.
 _MIGRATION_PRAGMAS = ("foreign_keys", "legacy_alter_table", "temp_store")
 # In a transaction, and in one that has failed.
@@ -157,7 +159,8 @@ class DjangoSession:
             with self._connection.cursor() as cursor:
                 self._has_begun, self._wait = True, "reply"
                 self._set_pragmas()
-                results = run_one_by_one(cursor, script.statements)
+                run = partial(run_one_by_one, cursor, script.statements)
+                results = on_checked_file(self._connection, run)
         except Error as caught:
             error = caught
         else:
@@ -210,6 +213,9 @@ class DjangoSession:
         with suppress(Error), connection.wrap_database_errors:
             if vendor == "sqlite":
                 connection.connection.rollback()
+                if interrupted:
+                    # This fails unless a checkpoint was under way.
+                    connection.connection.execute("DETACH holdbook_lock")
                 return
             if vendor == "postgresql" and not interrupted:
                 # psycopg2's own `rollback` does nothing in autocommit.

@@ -1,6 +1,7 @@
 import io
 import json
 import tempfile
+from contextlib import nullcontext
 from pathlib import Path
 from unittest import mock
 
@@ -91,6 +92,22 @@ class Moving(TransactionTestCase):
         with self.assertRaises(SystemExit) as raised:
             run("holdbook", "load", file, stderr=(errors := io.StringIO()))
         assert raised.exception.code == 2 and "old.csv, line 2: " in errors.getvalue()
+
+    def test_a_file_that_was_moved_away_takes_no_more_commits(self):
+        if connection.vendor != "sqlite" or connection.is_in_memory_db():
+            self.skipTest("it has no file")
+        file = Path(connection.settings_dict["NAME"])
+        moved = file.rename(f"{file}.moved")
+        try:
+            for block in (nullcontext, transaction.atomic):
+                with (
+                    self.assertRaisesMessage(holdbook.StorageFailed, "replaced or deleted"),
+                    block(),
+                ):
+                    book.ledger.open_account(id="lost", currency="KRW")
+        finally:
+            moved.rename(file)
+            connection.close()
 
     def test_a_flush_that_is_cancelled_leaves_the_book(self):
         with mock.patch("builtins.input", return_value="no"):

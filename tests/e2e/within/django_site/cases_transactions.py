@@ -170,7 +170,12 @@ class WithCommits(Joining, TransactionTestCase):
 
     def test_the_connection_and_its_settings_stay(self):
         queries = {
-            "sqlite": ["PRAGMA busy_timeout", "PRAGMA secure_delete", "PRAGMA foreign_keys"],
+            "sqlite": [
+                "PRAGMA busy_timeout",
+                "PRAGMA secure_delete",
+                "PRAGMA foreign_keys",
+                "PRAGMA wal_autocheckpoint",
+            ],
             "postgresql": ["SHOW lock_timeout", "SHOW idle_in_transaction_session_timeout"],
             "mysql": ["SELECT @@innodb_lock_wait_timeout, @@wait_timeout"],
         }[connection.vendor]
