@@ -23,6 +23,7 @@ const UNLIMITED: &[&str] = &[
     "chain.sanitize_error.message",
     "ledger.reconcile.positions[0].balances",
     "ledger.reconcile.positions[0].open",
+    "report_consumer_error.message",
     "ticketing.record_payment.order",
     "ticketing.render_plan.sold",
 ];

@@ -15,8 +15,9 @@ import msgspec
 
 from holdbook import _native
 from holdbook._calls import Fields
-from holdbook._connector import Script, Sessions, Statement
+from holdbook._connector import Sessions
 from holdbook._error import core_errors
+from holdbook._scripts import Script, Statement
 from holdbook._wire import encode
 
 if TYPE_CHECKING:
