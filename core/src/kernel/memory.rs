@@ -9,16 +9,12 @@ use super::cache::Cache;
 use super::deadlines::{Settling, places, read_place};
 use super::log::{Commit, LoggedEvent, MemoryLog, Redactions, commit_id};
 use super::rows::{Row, RowCache};
-use super::{Derivations, RecordId, Redaction, Registry};
+use super::{Derivations, JITTER_MS, RecordId, Redaction, Registry};
 use crate::value::Time;
 use crate::wire::BookName;
 
 /// With a book's first name, this gives the namespace of its ids.
 const HOLDBOOK: Uuid = Uuid::from_u128(0x686f6c64_626f_5f6b_8000_000000000001);
-
-/// A clock that steps back by no more than this is taken to stand still. A longer step is a
-/// correction, and is followed.
-pub(crate) const JITTER_MS: i64 = 1000;
 
 /// What never changes about a book, even when it is imported under another name.
 #[derive(Debug, Clone, PartialEq)]

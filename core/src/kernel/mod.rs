@@ -75,6 +75,10 @@ pub(crate) use tx::{Outcome, Scan, Stop, Tx};
 /// The version of the stored format that this build reads and writes.
 pub(crate) const FORMAT: i64 = 2;
 
+/// A clock that steps back by no more than this is taken to stand still. A longer step is a
+/// correction, and is followed.
+pub(crate) const JITTER_MS: i64 = 1000;
+
 /// The kernel's own part of the registry.
 pub(crate) const MODULE: Module = Module {
     kinds: &[

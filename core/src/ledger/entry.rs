@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{AccountId, AccountRecord, CurrencyCode, TransactionId, TransactionRecord, audit};
-use crate::kernel::memory::JITTER_MS;
-use crate::kernel::{END, Findings, Outcome, Record, RecordId, Tx};
+use crate::kernel::{END, Findings, JITTER_MS, Outcome, Record, RecordId, Tx};
 use crate::wire::reply;
 use crate::{Money, Time};
 
