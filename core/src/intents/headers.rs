@@ -15,7 +15,7 @@ use crate::kernel::{END, Outcome, Record, RecordId, Scope, Tx};
 
 const HEADERS_PER_PAGE: i64 = 32;
 /// Bounds the pages that one intent loads in one claim.
-const MAX_CACHED_ANSWERS: usize = 4096;
+const MAX_CACHED_ANSWERS: i64 = 4096;
 
 /// The headers that were read at some consecutive heights, the latest one for each height.
 #[derive(Clone, Serialize, Deserialize)]
@@ -121,8 +121,11 @@ pub(super) fn needs_own_step(tx: &mut Tx, machine: &mut IntentMachine) -> Outcom
     }
     machine.progress.by_depth = machine.network.settings.confirmations.is_some();
     let mut headers = Vec::new();
-    for _ in 0..MAX_CACHED_ANSWERS {
+    for answered in 0..MAX_CACHED_ANSWERS {
         let Some(call) = machine.progress.shared_call() else { break };
+        if let (HEADERS_PER_PAGE, SharedCall::Header { height, .. }) = (answered, call) {
+            prefetch_below(tx, machine, height)?;
+        }
         let Some(header) = cached(tx, machine, call, &mut headers)? else {
             let waits = is_asked(tx, machine, call)?;
             if waits {
@@ -137,6 +140,16 @@ pub(super) fn needs_own_step(tx: &mut Tx, machine: &mut IntentMachine) -> Outcom
         }
     }
     Ok(true)
+}
+
+/// Loads the rest of a long walk in one query. Each query makes the whole claim run again.
+fn prefetch_below(tx: &mut Tx, machine: &IntentMachine, height: i64) -> Outcome<()> {
+    let attempt = machine.attempt();
+    let landed = attempt.landing.as_ref().map(|landing| landing.block);
+    let goal = landed.or(attempt.nonce_use.as_ref().map(|seen| seen.height)).unwrap_or(height);
+    let pages =
+        goal.max(height - MAX_CACHED_ANSWERS) / HEADERS_PER_PAGE..=height / HEADERS_PER_PAGE;
+    tx.prefetch(pages.map(|page| page_id(&machine.network.id, page)))
 }
 
 /// `loaded` keeps the last page from one call to the next.

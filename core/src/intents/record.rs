@@ -158,7 +158,8 @@ impl IntentRecord {
             let max_fee = self.progress.max_fee.filter(|cap| *cap > machine.network.max_fee());
             let mut progress = IntentProgress::new(max_fee, Some(nonce), tx.now());
             let attempt = &self.progress.attempt;
-            progress.attempt.rival = attempt.newest_fees().filter(|_| attempt.left_in_flight);
+            progress.attempt.rival =
+                attempt.newest_fees().filter(|_| attempt.left_in_flight).or(attempt.rival);
             let filler = Self {
                 id: derive_id(self.id, &format!("gap {}", self.progress.attempt.number)),
                 plan: IntentPlan::default(),

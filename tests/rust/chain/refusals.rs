@@ -1,4 +1,4 @@
-//! What geth, Besu, Nethermind, Erigon, OpenEthereum and Alto answer to a broadcast, in that order.
+//! What geth, Besu, Nethermind, Erigon, OpenEthereum, Alto and hardhat answer to a broadcast.
 
 use holdbook::chain::ChainFamily::{Erc4337, Evm};
 use holdbook::chain::{ClassifySendError, SendErrorKind, classify_send_error};
@@ -51,6 +51,8 @@ const MESSAGES: &[(SendErrorKind, &[&str])] = &[
             "An invalid transaction with a lower nonce exists",
             "Gas price below current base fee",
             "Sender account not authorized to send transactions",
+            "transaction up-front cost 0x9 exceeds transaction sender account balance 0x0",
+            "PendingTxsOfOtherType",
             "NonceGap, Future nonce. Expected nonce: 62",
             "FeeTooLowToCompete",
             "nonce too far in future",
@@ -65,6 +67,8 @@ const MESSAGES: &[(SendErrorKind, &[&str])] = &[
             "UserOperation failed validation with reason: AA25 invalid account nonce",
             "UserOperation expires too soon, validUntil=1, now=2",
             "paymaster 0x01 is throttled by the pimlico",
+            "paymaster 0x01 does not have enough unstake delay to use pimlico",
+            "Transaction gasPrice (1) is too low for the next block, which has a baseFeePerGas of 7",
         ],
     ),
     (
@@ -88,6 +92,11 @@ const MESSAGES: &[(SendErrorKind, &[&str])] = &[
             "Transaction gas is too low. There is not enough gas to cover minimal cost of the transaction (minimal: 9, got: 1).",
             "Transaction cost exceeds current gas limit. Limit: 1, got: 2.",
             "UserOperation reverted during simulation with reason: AA24 signature error",
+            "UserOperation reverted with reason: AA15 initCode must create sender",
+            "UserOperation reverted with reason: AA41 too little verificationGas",
+            "UserOperation reverted with reason: AA93 invalid paymasterAndData",
+            "UserOperation reverted with reason: AA94 gas values overflow",
+            "verificationGasLimit must be at least 10000",
             "preVerificationGas is not enough, required: 2, got: 1",
             "User operation gas limits exceed the max gas per userOp: 2 > 1",
         ],
@@ -119,6 +128,7 @@ fn each_clients_errors_are_classified() {
 fn a_fee_that_a_refusal_names_is_offered_next() {
     for (family, refusal, fees) in [
         (Evm, "transaction underpriced: gas tip cap 100, minimum needed 900", ["1000", "900"]),
+        (Evm, "transaction underpriced: tip needed 900, tip permitted 100", ["1000", "900"]),
         (
             Evm,
             "FeeTooLow, EffectivePriorityFeePerGas too low 100 < 900, BaseFee: 7",

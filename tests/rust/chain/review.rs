@@ -98,3 +98,35 @@ fn bytes_whose_sequence_is_used_are_not_said_to_be_able_to_land() {
     resolve(&mut desk, &id, false);
     assert_eq!(open(&mut desk).len(), 0);
 }
+
+#[test]
+fn a_solana_transaction_that_is_confirmed_and_not_yet_final_can_still_land() {
+    let mut desk = Desk::new(Solana, 0);
+    let id = desk.transfer();
+    desk.lag = 1;
+    desk.run(1);
+    // The second node lags, and no node gives a transaction that is not final.
+    for status in [json!({"slot": 100, "confirmationStatus": "confirmed"}), Value::Null] {
+        desk.work_with(|method, _| {
+            (method == "getSignatureStatuses").then(|| json!({"value": [status]}))
+        });
+    }
+    assert_eq!(desk.calls("getTransaction", ""), 1);
+    assert_eq!(review(&mut desk, &id)["canStillLand"], true);
+}
+
+#[test]
+fn the_nonce_of_bytes_that_are_out_never_goes_to_another_payment() {
+    let mut desk = Desk::new(Evm, 0);
+    let id = desk.transfer();
+    desk.work();
+    review(&mut desk, &id);
+    resolve(&mut desk, &id, false);
+    let filler = open(&mut desk).pop().unwrap();
+    review(&mut desk, &filler);
+    let next = desk.transfer();
+    desk.run(4);
+    let next = desk.intent(&next);
+    assert_eq!((&next["attempts"][0]["nonce"], &next["status"]), (&json!(1), &json!("confirmed")));
+    assert_eq!(desk.payments(), 1);
+}

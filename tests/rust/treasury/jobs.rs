@@ -335,3 +335,38 @@ fn a_job_follows_its_intent_into_a_review_that_an_operator_asks_for() {
     assert_eq!(host.usd(["customer/kim"]), [9900]);
     host.assert_sound();
 }
+
+#[test]
+fn a_review_posts_no_gas_from_a_block_that_is_not_final() {
+    let mut host = Host::funded();
+    let gas = host.ledger("ETH", "gas")["balance"].take();
+    let job = withdraw(&mut host, "1");
+    host.work();
+    host.mine(1);
+    assert_eq!(host.again("intent", &job["intents"][0])["status"], "included");
+    host.run("review_intent", json!({ "id": job["intents"][0], "reason": "it is slow" }));
+    host.assert_sound();
+
+    host.evm.unmine(1);
+    host.evm.pool.clear();
+    host.mine(GAP + 2);
+    assert_eq!(host.ledger("ETH", "gas")["balance"], gas);
+    host.assert_sound();
+}
+
+#[test]
+fn a_node_that_lags_does_not_fail_a_deployment() {
+    let mut host = Host::new();
+    let mut has_failed = false;
+    host.tamper = Box::new(move |method, params, reply| match method {
+        "eth_getCode" if !std::mem::replace(&mut has_failed, true) => {
+            json!({ "error": { "message": "header for hash not found" } })
+        }
+        "eth_getCode" if params[1] == "latest" => json!({ "result": "0x" }),
+        _ => reply,
+    });
+    host.deposit("kim", 10_000);
+    host.on("deploy_address", json!({ "account": "kim" }));
+    host.finish();
+    assert_eq!((host.usd(["hot_wallet"]), host.times_asked("eth_getCode")), ([-10_000], 2));
+}

@@ -1,7 +1,7 @@
 //! The warning before the hot wallet runs dry.
 
 use serde_json::{Value, json};
-use support::token_model::evm::{GAS, OUTSIDER};
+use support::token_model::evm::{Act, GAS, HOT, OUTSIDER, USD};
 
 use crate::host::Host;
 
@@ -74,4 +74,20 @@ fn an_operators_threshold_replaces_the_usual_one() {
     assert_eq!(warned(&mut host).1[0]["threshold"], "90.00");
     host.refused("set_low_balance", json!({ "token": "USD", "amount": "-1" }), "invalid_input");
     assert_eq!(warned(&mut host).0, 1);
+}
+
+#[test]
+fn a_top_up_that_is_credited_as_a_deposit_lets_the_warning_come_again() {
+    let mut host = Host::funded();
+    host.run("set_low_balance", json!({ "token": "USD", "amount": "150" }));
+    let hash = host.evm.submit(Act::Pay(vec![(USD, HOT.into(), 10_000)]));
+    host.mine(1);
+    host.on("notice_deposit", json!({ "hash": hash, "address": HOT }));
+    host.finish();
+    let parked = host.on("open_deposits", json!({ "status": "parked" }));
+    let credit = json!({ "id": parked["items"][0]["id"], "reason": "hers", "account": "kim" });
+    host.run("resolve_deposit", credit);
+    assert_eq!(warned(&mut host), (1, json!([])));
+    withdraw(&mut host, "60");
+    assert_eq!(warned(&mut host).0, 2);
 }

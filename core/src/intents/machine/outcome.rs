@@ -113,11 +113,12 @@ impl IntentMachine {
         self.events.push(ChainEvent::Retried);
     }
 
-    /// Gives up a nonce that no bytes can use. It goes back to the wallet if it was the last handed
-    /// out, and otherwise becomes a gap.
+    /// Gives up a nonce that none of its bytes can use. It goes back to the wallet if it was the
+    /// last handed out and no other intent's bytes have it, and otherwise becomes a gap.
     pub(super) fn release_nonce(&mut self) {
+        let is_free = self.attempt().rival.is_none();
         match self.attempt().nonce {
-            Some(nonce) if self.wallet.next_nonce == nonce.checked_add(1) => {
+            Some(nonce) if is_free && self.wallet.next_nonce == nonce.checked_add(1) => {
                 self.wallet.next_nonce = Some(nonce);
             }
             nonce => self.gap = nonce,

@@ -232,9 +232,9 @@ impl ChainAttempt {
     /// Whether bytes that were handed out may yet reach a final block, for all that the book knows.
     pub(crate) fn can_still_land(&self) -> bool {
         match self.status {
-            IntentStatus::Pending | IntentStatus::Included => {
-                self.inconclusive_rounds == 0 && self.failed_rounds.is_none()
-            }
+            IntentStatus::Pending => self.inconclusive_rounds == 0 && self.failed_rounds.is_none(),
+            // On Solana a round is also inconclusive while the block is confirmed and not yet final.
+            IntentStatus::Included => true,
             IntentStatus::NeedsReview | IntentStatus::Unpaid => self.left_in_flight,
             IntentStatus::Queued
             | IntentStatus::Confirmed

@@ -9,7 +9,7 @@ use crate::intents::{
 use crate::kernel::{KeyedCall, Limit, Outcome, Record, RecordId, Tx, replayable};
 use crate::treasury::posting::TreasuryPostingKind;
 use crate::treasury::scan::ScanRecord;
-use crate::treasury::setup::{TokenSymbol, TreasuryRecord};
+use crate::treasury::setup::{HotWalletRecord, TokenSymbol, TreasuryRecord};
 use crate::wire::{invalid, reply, request};
 use crate::{Cursor, Money, Page, Text};
 
@@ -189,6 +189,8 @@ pub(crate) fn resolve_deposit(
     token.open(tx, &customer, Some(account))?.check_may_receive()?;
 
     deposit.post(tx, token, (TreasuryPostingKind::Deposit, amount), [source, customer.clone()])?;
+    // The coins may have been sent to the hot wallet.
+    HotWalletRecord::update(tx, (&treasury.network, token), |_| {})?;
     tx.link_to_account_for_redaction(&customer, deposit.id())?;
     (deposit.account, deposit.posted) = (Some(account.clone()), Some(amount));
     deposit.finish(tx, &treasury, DepositStatus::Confirmed)?;

@@ -31,7 +31,12 @@ fn follow(tx: &mut Tx, intent: &IntentRecord, before: IntentStatus) -> Outcome<(
     };
     // The `?` is delayed so that the job's link loads in one query with what `post_gas` needs.
     let job = JobRecord::of_intent(tx, intent.id);
-    if before.is_active() && !intent.status().is_active() {
+    // A block that was not final when an operator asked for the review may yet be replaced.
+    let is_final = match intent.progress.attempt.left_in_flight {
+        true => intent.status() == IntentStatus::Confirmed,
+        false => before.is_active() && !intent.status().is_active(),
+    };
+    if is_final {
         post_gas(tx, &treasury, intent)?;
     }
     // Whoever used the nonce may have the private key, so resuming the treasury must not resume the

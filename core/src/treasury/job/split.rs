@@ -133,12 +133,12 @@ impl ChainReader for JobRecord {
             return Ok(vec![eth_call(&treasury.splitter, data, "latest".into())]);
         }
         let scan = ScanRecord::load(tx, &self.network)?;
-        let hash =
-            scan.hash_at(tx, scan.final_block)?.filter(|_| self.block <= Some(scan.final_block));
-        // The node may have dropped the final block's state. Code stays, so the latest will do.
-        let failed = self.poll.problem.is_some();
-        let block = hash.map(|hash| if failed { "latest".into() } else { block_by_hash(&hash) });
-        Ok(Vec::from_iter(block.map(|block| ("eth_getCode", json!([self.destination, block])))))
+        // The node may have dropped the final block's state. Code stays, so a later block will do,
+        // but not `latest`, which on a node that lags is an earlier one.
+        let height = if self.poll.problem.is_some() { scan.position } else { scan.final_block };
+        let hash = scan.hash_at(tx, height)?.filter(|_| self.block <= Some(scan.final_block));
+        let code = |hash: String| ("eth_getCode", json!([self.destination, block_by_hash(&hash)]));
+        Ok(Vec::from_iter(hash.map(code)))
     }
 
     fn on_answers(

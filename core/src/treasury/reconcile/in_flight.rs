@@ -113,13 +113,14 @@ pub(super) fn add_to_report(
     for (intent, job) in mined.iter().zip(jobs) {
         let ours =
             |receipt: &&Value| hashes(intent).any(|hash| hex_eq(&receipt["transactionHash"], hash));
+        let attempt = &intent.progress.attempt;
         match receipts.iter().copied().find(ours) {
             Some(receipt) => {
                 add_transaction_changes(treasury, (intent, job), receipt, &mut changes)?
             }
             // An unknown transaction used its nonce. Whatever that moved stays unexplained.
             None if intent.status() == IntentStatus::NeedsReview
-                && intent.progress.attempt.landing.is_none() => {}
+                && (attempt.landing.is_none() || attempt.left_in_flight) => {}
             None => return Err(format!("no receipt shows what intent {} did", intent.id).into()),
         }
     }
@@ -167,8 +168,8 @@ fn add_transaction_changes(
 ) -> Result<(), ReadError> {
     let hash = receipt["transactionHash"].as_str().unwrap_or_default();
     let (done, coin) = (read_execution(receipt, hash)?, &treasury.coin()?.symbol);
-    // An intent in review has already posted its gas.
-    if intent.status().is_active() {
+    // An intent in review has already posted its gas, unless it was left in flight.
+    if intent.status().is_active() || intent.progress.attempt.left_in_flight {
         changes.push((
             coin.clone(),
             CoinPlace::HotWallet,

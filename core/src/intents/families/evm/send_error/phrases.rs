@@ -81,6 +81,7 @@ const PHRASES: &[(Refusal, &[&str])] = &[
             "insufficient funds",
             // Besu
             "upfront cost exceeds account balance",
+            "transaction up-front cost",
             // Nethermind
             "insufficientfunds",
             // hardhat
@@ -103,6 +104,8 @@ const PHRASES: &[(Refusal, &[&str])] = &[
             "miner premium is negative",
             // OpenEthereum
             "gas price is too low",
+            // hardhat
+            "is too low for the next block",
             // Alto
             "maxfeepergas must be at least",
             "maxpriorityfeepergas must be at least",
@@ -153,6 +156,8 @@ const PHRASES: &[(Refusal, &[&str])] = &[
             "transaction requires at least",
             // Alto and the entry point
             "preverificationgas is not enough",
+            "verificationgaslimit must be at least",
+            "aa41 too little verificationgas",
             "over verificationgaslimit",
             "over paymasterverificationgaslimit",
         ],
@@ -179,6 +184,7 @@ const PHRASES: &[(Refusal, &[&str])] = &[
             "noncetoofarinfuture",
             "nonce too far in future",
             "pendingtxsofconflictingtype",
+            "pendingtxsofothertype",
             "pending transaction type conflict",
             "delegation authority has pending",
             // Erigon
@@ -195,6 +201,7 @@ const PHRASES: &[(Refusal, &[&str])] = &[
             "is throttled by",
             "is banned from using",
             "have enough stake",
+            "have enough unstake delay",
             "is unstaked",
             "another useroperation currently in mempool",
             "operation is not valid yet",
@@ -251,11 +258,14 @@ const PHRASES: &[(Refusal, &[&str])] = &[
             // Alto and the entry point
             "aa13 initcode failed",
             "aa14 initcode must return sender",
+            "aa15 initcode must create sender",
             "aa20 account not deployed",
             "aa23 reverted",
             "aa24 signature error",
             "aa30 paymaster not deployed",
             "aa34 signature error",
+            "aa93 invalid paymasteranddata",
+            "aa94 gas values overflow",
             "invalid userop signature",
             "invalid userop paymasterdata",
             "invalid useroperation signature",
@@ -287,6 +297,7 @@ pub(super) fn stated_minimum(message: &str) -> Fees {
         digits.parse().ok().filter(|wei: &i64| *wei < 1 << 53)
     };
     let tip = after(&["gas tip cap", "minimum needed "])
+        .or(after(&["tip needed "]))
         .or(after(&["maxpriorityfeepergas must be at least "]))
         .or(after(&["effectivepriorityfeepergas too low", "< "]))
         .or(after(&["(minimal: "]));
