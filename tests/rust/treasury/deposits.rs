@@ -188,6 +188,29 @@ fn money_for_a_deleted_frozen_or_closed_account_is_parked_and_not_swept() {
 }
 
 #[test]
+fn a_deposit_beyond_the_customers_maximum_is_parked_until_there_is_room() {
+    let mut host = Host::new();
+    let maximum = |amount: &str| json!({ "id": "USD@net/customer/kim", "maxBalance": amount });
+    host.run("ledger.configure_account", maximum("10"));
+    for cents in [1000, 1] {
+        host.deposit("kim", cents);
+        host.mine(1);
+    }
+    host.finish();
+    let found = parked(&mut host);
+    assert!(found.len() == 1 && found[0]["parkReason"] == "too_large");
+    assert_eq!(host.usd(["customer/kim", "parked"]), [1000, 1]);
+    host.assert_sound();
+
+    let credit = json!({ "id": found[0]["id"], "reason": "checked", "account": "kim" });
+    host.refused("resolve_deposit", credit.clone(), "max_balance_exceeded");
+    host.run("ledger.configure_account", maximum("10.01"));
+    host.run("resolve_deposit", credit);
+    assert_eq!(host.usd(["customer/kim", "parked"]), [1001, 0]);
+    host.assert_sound();
+}
+
+#[test]
 fn an_unknown_token_or_address_is_parked_until_it_is_known() {
     const GBP: &str = "0x6b6b6b6b6b6b6b6b6b6b6b6b6b6b6b6b6b6b6b6b";
     let mut host = Host::new();

@@ -34,7 +34,7 @@ use crate::intents::{json::read_hash, read_transfer_logs};
 use crate::kernel::{
     END, Findings, Indexed, Outcome, Record, RecordId, Redaction, Scope, Stop, Tx,
 };
-use crate::ledger::AccountId;
+use crate::ledger::{AccountId, LedgerError};
 use crate::treasury::audit;
 use crate::treasury::posting::{PostingContext, TreasuryPostingKind};
 use crate::treasury::scan::{BlockHeader, ScanRecord};
@@ -264,17 +264,21 @@ impl DepositRecord {
             (token.place(CoinPlace::DepositAddresses), token.customer(&account.id));
         let credited = tx.with_savepoint(|tx| {
             account.check_not_deleted()?;
-            token.open(tx, &customer, Some(&account.id))?.check_may_receive()?;
+            token.open_for_deposit(tx, &account.id, amount)?;
             self.post(tx, token, (TreasuryPostingKind::Deposit, amount), [place.clone(), customer])
         });
         self.posted = Some(amount);
         match credited {
             Ok(()) => self.finish(tx, treasury, DepositStatus::Confirmed),
-            Err(Stop::Refused(_)) => {
+            Err(Stop::Refused(refusal)) => {
                 let accounts = [place, token.account("parked")];
                 self.post(tx, token, (TreasuryPostingKind::ParkedDeposit, amount), accounts)?;
-                let deleted = account.deleted.then_some(ParkReason::AccountDeleted);
-                self.park(tx, deleted.unwrap_or(ParkReason::AccountInactive))
+                let reason = match refusal.downcast() {
+                    Some(LedgerError::MaxBalanceExceeded { .. }) => ParkReason::TooLarge,
+                    _ if account.deleted => ParkReason::AccountDeleted,
+                    _ => ParkReason::AccountInactive,
+                };
+                self.park(tx, reason)
             }
             Err(stop) => Err(stop),
         }

@@ -186,7 +186,7 @@ pub(crate) fn resolve_deposit(
     };
     DepositAccountRecord::load_on(tx, &treasury, account)?.check_not_deleted()?;
     let customer = token.customer(account);
-    token.open(tx, &customer, Some(account))?.check_may_receive()?;
+    token.open_for_deposit(tx, account, amount)?;
 
     deposit.post(tx, token, (TreasuryPostingKind::Deposit, amount), [source, customer.clone()])?;
     // The coins may have been sent to the hot wallet.

@@ -153,6 +153,18 @@ impl TreasuryToken {
         Ok(account)
     }
 
+    /// Opens a customer's account, and refuses a deposit that its status or its maximum forbids.
+    pub(in crate::treasury) fn open_for_deposit(
+        &self,
+        tx: &mut Tx,
+        customer: &str,
+        amount: Money,
+    ) -> Outcome<()> {
+        let mut account = self.open(tx, &self.customer(customer), Some(customer))?;
+        account.check_may_receive()?;
+        tx.check_room(&mut account, amount)
+    }
+
     pub(super) fn open_ledger_accounts(&self, tx: &mut Tx) -> Outcome<()> {
         add_currency(tx, &AddCurrency::new(&self.currency, self.decimals))?;
         let opened = tx.each(system_accounts(self), |tx, id| {
