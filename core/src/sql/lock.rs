@@ -74,11 +74,16 @@ impl Sql {
     ///
     /// The snapshot is older than the lock, and may hide a change. But a row that has been replaced has
     /// its replacer in `xmax`, whatever the snapshot. Only then does it take a locking read to tell.
+    ///
+    /// That read leaves its own `xmax`, as does a closing that is rolled back. One from before the
+    /// snapshot has replaced nothing. Otherwise every later commit would lock, and so write, the row.
     pub(super) fn add_gate_check(&self, query: &mut Query, book: i64, check: &Check) {
         let row = "SELECT version FROM holdbook_records WHERE book = ? AND id = ?";
         let text = format!(
             " AND (SELECT ?::bigint = CASE WHEN {} THEN coalesce(\
-             ({row} AND (xmax = '0' OR xmax = xmin)), ({row} FOR SHARE SKIP LOCKED)) END)",
+             ({row} AND (xmax = '0' OR xmax = xmin \
+             OR age(xmax) > age(pg_snapshot_xmin(pg_current_snapshot())::xid))), \
+             ({row} FOR SHARE SKIP LOCKED)) END)",
             advisory_lock(check.lock, false)
         );
         query.add(&text, params![check.version, book, book, &*check.id, book, &*check.id]);

@@ -136,6 +136,21 @@ def test_transfers_leave_no_lock_in_the_row_that_they_all_read(hosts, database):
         book.call(*close(number))
 
 
+@pytest.mark.on("postgresql")
+def test_transfers_stop_locking_that_row_after_a_race_with_a_closing(hosts, database):
+    book, keys = bank(hosts["rust"].open(database.url)), itertools.count()
+    header = "SELECT xmax::text FROM holdbook_records WHERE id = 'period'"
+    # The commit that loses such a race leaves this lock behind.
+    database.sql(f"{header} FOR SHARE")
+
+    def writes_nothing():
+        before = database.sql(header)
+        book.call(*transfer(f"plain {next(keys)}"))
+        return database.sql(header) == before != [("0",)]
+
+    wait_until(writes_nothing)
+
+
 def test_reads_by_date_read_no_more_of_a_longer_history(hosts, database):
     host, counts, made = hosts["rust"], [], 0
     bank(host.open(database.url))
