@@ -8,7 +8,7 @@ use super::{
     TicketOrderStatus, TicketPaymentId, TicketingError, TicketingEvent,
 };
 use crate::kernel::{KeyedCall, Outcome, RecordId, Tx, replayable};
-use crate::wire::{check_text, derive_id, reply, request, text};
+use crate::wire::{check_text, derive_id, invalid, reply, request, text};
 use crate::{Label, Money, Time};
 
 text! {
@@ -200,7 +200,11 @@ request! {
     }
 }
 
-pub(crate) fn check_in(tx: &mut Tx, input: &CheckIn, _: &KeyedCall) -> Outcome<TicketDetails> {
+pub(crate) fn check_in(tx: &mut Tx, input: &CheckIn, keyed: &KeyedCall) -> Outcome<TicketDetails> {
+    if keyed.key.trim().eq_ignore_ascii_case(input.ticket.trim()) {
+        let problem = "must not be the ticket's id, or every scan would succeed as a retry";
+        return Err(invalid("key", problem).into());
+    }
     let (mut order, position) = TicketOrderRecord::load_by_ticket(tx, &input.ticket)?;
     if order.performance != input.performance {
         return Err(TicketingError::WrongPerformance { performance: order.performance }.into());

@@ -25,6 +25,16 @@ fn an_id_is_read_as_a_scanner_types_it_but_not_with_any_digit_changed() {
 }
 
 #[test]
+fn a_ticket_s_id_is_refused_as_the_key_of_its_scan() {
+    let (mut house, order) = house_with_an_order();
+    let id = &order.tickets[0].id;
+    let scan = CheckIn::new(id.clone(), order.performance.clone());
+    let refusal = house.desk().check_in(id.to_string(), scan.clone()).unwrap_err();
+    assert_eq!(refusal.code(), "invalid_input");
+    house.desk().check_in("north-1", scan).unwrap();
+}
+
+#[test]
 fn a_charge_and_its_refund_each_raise_the_version_of_the_order() {
     let (mut house, order) = house_with_an_order();
     let version = |house: &mut House| house.desk().order(order.id).unwrap().version;
