@@ -1,5 +1,6 @@
 """Seat lists in workbooks, and in other encodings."""
 
+import io
 import zipfile
 from datetime import date
 
@@ -10,6 +11,7 @@ import holdbook
 from holdbook.ticketing import parse_plan, read_plan
 
 LIST = [["Row", "Seat"], ["A", 1], ["A", 2]]
+SHEET = "xl/worksheets/sheet1.xml"
 
 
 @pytest.fixture
@@ -80,10 +82,56 @@ def test_a_file_that_is_not_what_its_name_says_is_refused(workbook, tmp_path):
         read_plan(tmp_path / "text.xlsx")
 
 
+def test_a_long_list_of_seats_in_one_cell_is_read_whole_or_refused(workbook):
+    def listing(count):
+        return workbook(Seats=[LIST[0], ["A", ",".join(map(str, range(1, count + 1)))]])
+
+    assert len(read_plan(listing(150)).seats) == 150
+    with pytest.raises(holdbook.InvalidPlan, match="several seats"):
+        read_plan(listing(400))
+
+
+class Pipe(io.BytesIO):
+    """A zip that is written to a pipe leaves the sizes out of its parts' headers."""
+
+    def seek(self, *_):
+        raise OSError
+
+
+def edit(path, part, old, new):
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name).decode() for name in archive.namelist()}
+    assert old in parts[part]
+    parts[part] = parts[part].replace(old, new + old, 1)
+    with zipfile.ZipFile(pipe := Pipe(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, xml in parts.items():
+            archive.writestr(name, xml)
+    path.write_bytes(pipe.getvalue())
+    return path
+
+
 def test_a_workbook_that_would_unpack_to_too_much_is_refused(workbook):
-    path = workbook(Seats=LIST)
-    with zipfile.ZipFile(path, "a") as archive:
-        archive.writestr("large.xml", "")
-        archive.getinfo("large.xml").file_size = 1 << 30
-    with pytest.raises(holdbook.InvalidPlan, match="at most 256 MiB"):
-        read_plan(path)
+    path = edit(workbook(Seats=LIST), SHEET, "<sheetData>", " ")
+    assert len(read_plan(path).seats) == 2
+    with pytest.raises(holdbook.InvalidPlan, match="200 times its size"):
+        read_plan(edit(path, SHEET, "<sheetData>", " " * (16 << 20)))
+
+
+def test_a_long_font_name_in_many_styles_is_refused(workbook):
+    path = edit(workbook(Seats=LIST), "xl/styles.xml", "Calibri", "x" * 100_000)
+    with pytest.raises(holdbook.InvalidPlan, match="too many styles"):
+        read_plan(edit(path, "xl/styles.xml", "</cellXfs>", '<xf fontId="0"/>' * 2000))
+
+
+def test_one_part_that_is_named_as_many_sheets_is_refused(workbook):
+    path = edit(workbook(Notes=[]), SHEET, "<sheetData", " " * 100_000)
+    sheets = "".join(f'<sheet name="{n}" r:id="rId1"/>' for n in range(100))
+    with pytest.raises(holdbook.InvalidPlan, match="one part many times"):
+        read_plan(edit(path, "xl/workbook.xml", "</sheets>", sheets))
+
+
+def test_a_long_text_in_many_cells_is_refused(workbook):
+    path = workbook(Seats=[["x" * 1000]])
+    merge = '<mergeCells><mergeCell ref="A1:A100000"/></mergeCells>'
+    with pytest.raises(holdbook.InvalidPlan, match="64 MiB of text"):
+        read_plan(edit(path, SHEET, "<pageMargins", merge))

@@ -39,6 +39,7 @@ fn the_usual_headings_are_known() {
         ("번호,층,구역,열,좌석번호/1,1층,가,A,5/2,2층,가,A,5", "1층 가 A: 5; 2층 가 A: 5"),
         ("Level,Block,Row,Seat/1,S,A,1/2,C,A,1", "S A: 1; C A: 1"),
         ("Row,Seat/A,1/A,2/Total,3", "Main A: 1 2"),
+        ("Block,Row,Seat/S,A,1/S,A,2/,A Total,2/S,B,1/S,B,Total", "S A: 1 2; S B: 1"),
     ]);
 }
 
@@ -76,6 +77,10 @@ fn a_line_can_be_a_range() {
         ("Row,Seat/A,1-3/B,4 – 1", "Main A: 1 2 3; Main B: 4 3 2 1"),
         ("Row;Seats/A;1-2, 5, 7 to 8/B;B08~B10", "Main A: 1 2|5|7 8; Main B: B08 B09 B10"),
         ("Row,Seat/A,5-1 odd/A,2-6 (even)", "Main A: 5 3 1 2 4 6"),
+        ("Row,Seat/A,1-6 odd/B,5-1 even", "Main A: 1 3 5; Main B: 4 2"),
+        ("Row;Seat;Column/A;1-2, 26-27, 28;1", "Main A: 1 2|26 27 28"),
+        ("Row;Seat;Column/A;3-1 odd, 2-4 even;1", "Main A: 3 1 2 4"),
+        ("Row;Seat;Column/A;2-4 even, 3-1 odd;1", "Main A: 2 4|3 1"),
         ("Row,Seat,Column/A,1-2,1/A,3-4,4", "Main A: 1 2|3 4"),
         ("Row,Seat/1,1-1/1,1-2/1,1-3/2,2-1", "Main 1: 1-1 1-2 1-3; Main 2: 2-1"),
     ]);
@@ -97,6 +102,9 @@ fn without_positions_a_jump_in_the_numbers_breaks_the_run() {
         "L1 L2|R3 R4",
         "11 12 12a 13",
         "A B C",
+        "A B C|G H",
+        "1L 2L|1R 2R",
+        "3 4|WC|26 27",
     ];
     for row in rows {
         let lines = String::from_iter(row.split([' ', '|']).map(|number| format!("/A,{number}")));
@@ -146,6 +154,10 @@ fn what_could_be_misread_is_refused() {
         ("Row,Seat/A,20/B,22", "may be its count"),
         ("# plan/{\"zones\": [{\"seat_guid\": 1}]}", "not a pretix seating plan"),
         ("Row,Seats/A,20", "may be a count"),
+        ("Row,Seat/A,1-4 & 7-9", "may be several seats"),
+        ("Row,Seat/A,1 thru 4", "may be several seats"),
+        ("Row,Seat/1,A-F", "may be several seats"),
+        ("Row,Seat/A-C,1-20", "may be several rows"),
         ("Row,Seat/A,20-Jan", "turns 1-20 into"),
         ("Row,Seat/A,NaN", "is no seat"),
         ("Row,Seat/A,1-20/B,1-20/C,1-20/D,1-20/D,1-22", "is repeated"),

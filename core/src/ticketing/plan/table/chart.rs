@@ -292,11 +292,12 @@ fn unread_warning(rows: &[ChartRow]) -> Result<Option<String>, Error> {
         let line = rows[0].line;
         let seats =
             BTreeSet::from_iter(rows.iter().flat_map(|row| &row.seats).map(|(column, _)| *column));
+        let names = BTreeSet::from_iter(rows.iter().filter_map(|row| row.name.as_ref()));
         for (_, text) in texts(line).into_iter().filter(|(column, _)| !seats.contains(column)) {
             if is_error(&text) {
                 return Err(line.refuse(format_args!("a cell has the error {text:.64}")));
             }
-            if rows.iter().all(|row| row.name.as_ref() != Some(&text)) {
+            if !names.contains(&text) {
                 first.get_or_insert_with(|| {
                     format!("line {}: \"{text:.64}\" is not read as a seat", line.number)
                 });

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::header::{Header, Heading, key};
 use super::neighbours::infer_positions;
-use super::numbers::{NumberRange, is_date, is_error, is_placeholder, plain};
+use super::numbers::{NumberRange, is_date, is_error, is_placeholder, may_be_several, plain};
 use super::{Line, Table};
 use crate::Error;
 use crate::ticketing::plan::geometry::{Point, assign_positions};
 use crate::ticketing::plan::parse::ParsedPlan;
 use crate::ticketing::plan::tile_blocks;
-use crate::ticketing::{DEFAULT_CATEGORY, PlanSeat, SeatMark, SeatName};
+use crate::ticketing::{DEFAULT_CATEGORY, MAX_SEATS, PlanSeat, SeatMark, SeatName};
 
 const TOTALS: &str = "total totals subtotal grandtotal totalseats sum 합계 총계 소계 summe gesamt";
 
@@ -93,17 +93,28 @@ impl<'a> List<'a> {
             if self.header.is_repeated_by(line) {
                 return Err(line.refuse("it is a second header; a file holds one table"));
             }
-            if line
-                .cells
-                .first()
-                .is_some_and(|cell| TOTALS.split(' ').any(|it| it == key(&cell.text)))
-            {
+            if self.is_total(line) {
                 self.parsed.warnings.push(format!("line {}: a total is not read", line.number));
                 continue;
+            }
+            if entries.len() == MAX_SEATS {
+                return Err(line.refuse("a plan has at most 200000 seats"));
             }
             entries.push(self.entry(line, &entries)?);
         }
         Ok(entries)
+    }
+
+    /// Whether a line starts with a word for a total, or has one as its row or seat. A spreadsheet
+    /// calls the subtotal of row A `A Total`.
+    fn is_total(&self, line: &Line) -> bool {
+        let names = [Heading::Row, Heading::Seat].into_iter().flat_map(|it| self.header.cell(it));
+        let last_words = names.filter_map(|cell| line.text(cell.column).rsplit(' ').next());
+        let mut words = line.cells.first().map(|cell| &*cell.text).into_iter().chain(last_words);
+        words.any(|word| {
+            let word = key(word);
+            TOTALS.split(' ').any(|total| total == word)
+        })
     }
 
     fn entry(&self, line: &'a Line, above: &[Entry<'a>]) -> Result<Entry<'a>, Error> {
@@ -199,9 +210,23 @@ impl<'a> List<'a> {
                 entry.number
             )));
         }
-        let single = ranges.is_none().then(|| entry.number.clone());
-        let numbers = ranges.iter().flatten().flat_map(NumberRange::names).chain(single);
-        for (number, offset) in numbers.zip(0..) {
+        if ranges.is_none() && may_be_several(&entry.number) {
+            return Err(line.refuse(format_args!(
+                "\"{:.64}\" may be several seats: write them like 1-4, 7, 9-12, or give each a line",
+                entry.number
+            )));
+        }
+        let is_range = |row| may_be_several(row) || NumberRange::parse_list(row).is_some();
+        if ranges.is_some() && is_range(&entry.row) {
+            return Err(line.refuse(format_args!(
+                "\"{:.64}\" may be several rows: give each row a line, or each seat if it is one row",
+                entry.row
+            )));
+        }
+        let single = ranges.is_none().then(|| (entry.number.clone(), 0));
+        for (number, offset) in
+            NumberRange::seats(ranges.as_deref().unwrap_or_default()).chain(single)
+        {
             let name = SeatName::new(block, &entry.row, number);
             let seat = PlanSeat::new(name, entry.category, depth, column.saturating_add(offset));
             self.parsed.push(line.number, PlanSeat { marks: marks.clone(), ..seat })?;

@@ -8,6 +8,8 @@ mod list;
 mod neighbours;
 mod numbers;
 
+use std::borrow::Cow;
+
 pub use header::PlanColumns;
 use header::{Header, MAX_TITLE_LINES};
 
@@ -17,6 +19,17 @@ use crate::Error;
 
 /// Enough for the largest plan, with 20 columns.
 pub(super) const MAX_CELLS: usize = 4_000_000;
+
+/// Far more than a name can have.
+const MAX_CELL_BYTES: usize = 1024;
+
+/// Cuts a long text short. The mark at its end keeps a list of seats from passing for a shorter one.
+pub(super) fn clip(text: &str) -> Cow<'_, str> {
+    match (MAX_CELL_BYTES..text.len()).find(|end| text.is_char_boundary(*end)) {
+        Some(end) => format!("{}…", &text[..end]).into(),
+        None => text.into(),
+    }
+}
 
 pub(super) struct Cell {
     pub column: usize,
@@ -69,7 +82,7 @@ impl Table {
         if self.cells > MAX_CELLS {
             return Err(invalid_plan(Some(number), "a table has at most 4000000 cells"));
         }
-        let cell = Cell { column, text: text.into(), merged };
+        let cell = Cell { column, text: clip(text).into(), merged };
         match self.lines.last_mut().filter(|line| line.number == number) {
             Some(line) => line.cells.push(cell),
             None => self.lines.push(Line { number, cells: vec![cell] }),

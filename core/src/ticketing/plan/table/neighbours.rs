@@ -7,6 +7,9 @@ use super::numbers::split_number;
 use crate::ticketing::PlanSeat;
 use crate::ticketing::plan::parse::ParsedPlan;
 
+/// A longer jump in the numbers is one empty column, which bounds the work for each seat.
+const MAX_KEPT_COLUMNS: i64 = 200;
+
 pub(super) fn infer_positions(parsed: &mut ParsedPlan, has_columns: bool, has_depths: bool) {
     let seats = &mut parsed.seats;
     let mut blocks = BTreeMap::<_, BTreeMap<_, (i64, Vec<usize>)>>::new();
@@ -40,23 +43,36 @@ fn numbered(seat: &PlanSeat) -> Option<(&str, i64)> {
     split_number(seat.number.trim_end_matches(|letter: char| !letter.is_ascii_digit()))
 }
 
+/// The text after a seat's number.
+fn suffix(seat: &PlanSeat) -> &str {
+    seat.number.rsplit(|letter: char| letter.is_ascii_digit()).next().unwrap_or_default()
+}
+
 /// From one listed seat to the next.
 #[derive(Clone, Copy, PartialEq)]
 enum Step {
     /// How much the number rises.
     By(i64),
-    /// To another series of numbers, as from `L9` to `R1`.
+    /// To another series of numbers, as from `L9` to `R1` or from `9L` to `1R`, or between a number
+    /// and a word.
     Across,
-    /// One of them has no number.
+    /// Both are words.
     Unknown,
 }
 
 impl Step {
     fn between(from: &PlanSeat, to: &PlanSeat) -> Self {
+        let (ours, theirs) = (suffix(from), suffix(to));
+        let one_series = ours.is_empty() || theirs.is_empty() || ours == theirs;
         match (numbered(from), numbered(to)) {
-            (Some(from), Some(to)) if from.0 == to.0 => Self::By(to.1 - from.1),
-            (Some(_), Some(_)) => Self::Across,
-            _ => Self::Unknown,
+            (Some(from), Some(to)) if from.0 == to.0 && (one_series || from.1 == to.1) => {
+                Self::By(to.1 - from.1)
+            }
+            (None, None) => match (from.number.as_bytes(), to.number.as_bytes()) {
+                ([from], [to]) => Self::By(i64::from(*to) - i64::from(*from)),
+                _ => Self::Unknown,
+            },
+            _ => Self::Across,
         }
     }
 }
@@ -89,7 +105,9 @@ fn assign_columns(seats: &mut [PlanSeat], mut rows: Vec<Vec<usize>>) {
             let columns = match (steps[at], numbered(&seats[pair[0]])) {
                 _ if are_neighbours(&steps, at, mostly_by_twos) => 1,
                 // Seats that other rows have keep their columns, so that the rows stay aligned.
-                (Step::By(rise), Some((_, from))) if !mostly_by_twos => {
+                (Step::By(rise), Some((_, from)))
+                    if !mostly_by_twos && rise.abs() <= MAX_KEPT_COLUMNS =>
+                {
                     let mut skipped = (1..rise.abs()).map(|offset| from + offset * rise.signum());
                     if skipped.all(|it| known.contains(&it) && !own.contains(&it)) {
                         rise.abs().max(2)

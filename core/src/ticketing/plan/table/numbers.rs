@@ -42,6 +42,15 @@ pub(super) fn is_date(cell: &str) -> bool {
         || cell.contains('월') && cell.ends_with('일')
 }
 
+/// Whether a cell looks like several names, as `1 thru 4`, `1 2 3` and `A-F` do.
+pub(super) fn may_be_several(cell: &str) -> bool {
+    let is_digit = |letter: char| letter.is_ascii_digit();
+    let numbers = cell.split(|letter| !is_digit(letter)).filter(|it| !it.is_empty()).count();
+    let letters = Vec::from_iter(cell.chars().filter(|letter| *letter != ' '));
+    cell.starts_with(is_digit) && numbers > 1 && cell.contains([' ', ',', ';', '&', '+'])
+        || matches!(letters[..], ['A'..='Z', '-' | '–' | '~', 'A'..='Z'])
+}
+
 /// Numbers from `first` to `last`, which may be the lower.
 pub(super) struct NumberRange {
     prefix: String,
@@ -74,14 +83,41 @@ impl NumberRange {
         let ((prefix, first), (repeated, last)) = (split_number(from)?, split_number(to)?);
         let digits = &from[prefix.len()..];
         let width = if digits.starts_with('0') { digits.len() } else { 0 };
-        let fits = parity.is_none_or(|parity| first % 2 == parity && last % 2 == parity);
+        // `1-20 odd` ends at 19.
+        let inwards = |end: i64, other: i64| match parity {
+            Some(parity) if end % 2 != parity => end + (other - end).signum(),
+            _ => end,
+        };
+        let (first, last) = (inwards(first, last), inwards(last, first));
+        let fits = parity.is_none_or(|parity| first % 2 == parity);
         let step = if parity.is_some() { 2 } else { 1 };
         let one_series =
             prefix.chars().all(char::is_alphabetic) && [prefix, ""].contains(&repeated);
         (fits && one_series).then(|| Self { prefix: prefix.into(), first, last, step, width })
     }
 
-    pub(super) fn names(&self) -> impl Iterator<Item = String> {
+    /// Each seat of a list of ranges, with its distance in columns from the first. A jump between
+    /// two ranges is an aisle.
+    pub(super) fn seats(ranges: &[Self]) -> impl Iterator<Item = (String, i64)> {
+        let places = ranges.iter().enumerate().flat_map(move |(index, range)| {
+            let aisle = index > 0 && !ranges[index - 1].leads_to(range);
+            aisle.then_some(None).into_iter().chain(range.names().map(Some))
+        });
+        places.zip(0..).filter_map(|(name, offset)| Some((name?, offset)))
+    }
+
+    fn leads_to(&self, next: &Self) -> bool {
+        let by_twos = |range: &Self| range.step == 2 || range.first == range.last;
+        self.prefix == next.prefix
+            && match (next.first - self.last).abs() {
+                // Odd and even numbers meet at the centre, where they are lowest.
+                1 => self.step == 1 || self.last <= self.first,
+                2 => by_twos(self) && by_twos(next),
+                _ => false,
+            }
+    }
+
+    fn names(&self) -> impl Iterator<Item = String> {
         let Self { prefix, first, last, step, width } = self;
         let offsets = (0..=(last - first).abs()).step_by(*step);
         offsets.map(move |offset| {

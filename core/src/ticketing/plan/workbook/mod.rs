@@ -1,6 +1,8 @@
 //! Reading a plan from an Excel workbook.
 
 #[cfg(feature = "xlsx")]
+mod archive;
+#[cfg(feature = "xlsx")]
 mod xlsx;
 
 use base64::Engine;

@@ -2,24 +2,44 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
-use std::io::Cursor;
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 
 use super::ParseWorkbook;
+use super::archive::{Metered, unpack};
 use crate::Error;
 use crate::ticketing::TicketingError;
 use crate::ticketing::map::seat_order;
 use crate::ticketing::plan::parse::{DEFAULT_BLOCK, ParsedPlan};
-use crate::ticketing::plan::table::{MAX_CELLS, Table};
+use crate::ticketing::plan::table::{MAX_CELLS, Table, clip};
 use crate::ticketing::plan::{MAX_SEATS, SEAT_PITCH, SeatPlan, invalid_plan};
 use crate::wire::invalid;
 
-const MAX_UNPACKED_BYTES: u128 = 256 << 20;
+const MAX_SHEETS: usize = 1000;
+const MAX_TEXT_BYTES: usize = 64 << 20;
 
-type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
+type Workbook = Xlsx<Metered<Vec<u8>>>;
 
-fn unreadable(cause: impl Display) -> Error {
+/// What has been read from all the sheets. One short reference can stand for a long text, and one
+/// merged range for a million cells.
+#[derive(Default)]
+struct Tally {
+    cells: usize,
+    bytes: usize,
+}
+
+impl Tally {
+    fn add(&mut self, text: &str) -> Result<(), Error> {
+        (self.cells, self.bytes) = (self.cells + 1, self.bytes + text.len());
+        if self.cells > MAX_CELLS || self.bytes > MAX_TEXT_BYTES {
+            let problem = "a workbook has at most 4000000 cells, with 64 MiB of text";
+            return Err(invalid_plan(None, problem));
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn unreadable(cause: impl Display) -> Error {
     let cause = cause.to_string();
     invalid_plan(None, format_args!("this is not an .xlsx workbook that can be read: {cause:.200}"))
 }
@@ -34,14 +54,11 @@ fn in_sheet(name: &str, error: Error) -> Error {
 }
 
 pub(super) fn read(input: &ParseWorkbook) -> Result<SeatPlan, Error> {
-    let (file, columns) =
-        (Cursor::new(&input.content.0[..]), input.columns.clone().unwrap_or_default());
-    let unpacked =
-        zip::ZipArchive::new(file.clone()).ok().and_then(|archive| archive.decompressed_size());
-    if unpacked.is_some_and(|bytes| bytes > MAX_UNPACKED_BYTES) {
-        return Err(invalid_plan(None, "a workbook unpacks to at most 256 MiB"));
+    let (columns, mut tally) = (input.columns.clone().unwrap_or_default(), Tally::default());
+    let mut workbook = Xlsx::new(unpack(&input.content.0)?).map_err(unreadable)?;
+    if workbook.sheets_metadata().len() > MAX_SHEETS {
+        return Err(invalid_plan(None, "a workbook has at most 1000 sheets"));
     }
-    let mut workbook = Xlsx::new(file).map_err(unreadable)?;
     let chosen = input.sheets.as_deref().unwrap_or_default();
     let sheets =
         workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
@@ -69,7 +86,8 @@ pub(super) fn read(input: &ParseWorkbook) -> Result<SeatPlan, Error> {
             );
             continue;
         }
-        let table = read_cells(&mut workbook, name).map_err(|error| in_sheet(name, error))?;
+        let table =
+            read_cells(&mut workbook, name, &mut tally).map_err(|error| in_sheet(name, error))?;
         let block = if chosen.len() > 1 { name } else { DEFAULT_BLOCK };
         match table.read(&columns, block).transpose() {
             Some(parsed) => plans.push((name, parsed.and_then(ParsedPlan::into_checked))),
@@ -127,26 +145,21 @@ fn join(plans: Vec<(&str, Result<SeatPlan, Error>)>) -> Result<SeatPlan, Error> 
     }
 }
 
-fn read_cells(workbook: &mut Workbook, sheet: &str) -> Result<Table, Error> {
-    let too_many = || invalid_plan(None, "a table has at most 4000000 cells");
+fn read_cells(workbook: &mut Workbook, sheet: &str, tally: &mut Tally) -> Result<Table, Error> {
     let merges = workbook.merge_cells_by_sheet_name(sheet).map_err(unreadable)?;
     let (mut reader, mut cells) =
         (workbook.worksheet_cells_reader(sheet).map_err(unreadable)?, BTreeMap::new());
     while let Some(cell) = reader.next_cell().map_err(unreadable)? {
-        cells.extend(text_of(cell.get_value()).map(|text| (cell.get_position(), (text, false))));
-        if cells.len() > MAX_CELLS {
-            return Err(too_many());
+        if let Some(text) = text_of(cell.get_value()) {
+            tally.add(&text)?;
+            cells.insert(cell.get_position(), (text, false));
         }
     }
     // A name that is merged down a list belongs to each of those lines. Empty lines stay empty.
-    let mut filled = 0;
     for merge in merges {
         let Some((text, _)) = cells.get(&merge.start).cloned() else { continue };
         for row in merge.start.0.saturating_add(1)..=merge.end.0 {
-            filled += 1 + text.len() / 64;
-            if filled > MAX_CELLS {
-                return Err(too_many());
-            }
+            tally.add(&text)?;
             if cells.range((row, 0)..=(row, u32::MAX)).next().is_some() {
                 cells.insert((row, merge.start.1), (text.clone(), true));
             }
@@ -159,7 +172,7 @@ fn read_cells(workbook: &mut Workbook, sheet: &str) -> Result<Table, Error> {
     Ok(table)
 }
 
-/// A cell as CSV would have it. Only the start of a long text is kept, which no name can be.
+/// A cell as CSV would have it.
 fn text_of(value: &DataRef) -> Option<String> {
     Some(match value {
         DataRef::Empty => return None,
@@ -167,9 +180,9 @@ fn text_of(value: &DataRef) -> Option<String> {
         DataRef::Float(number) => number.to_string(),
         DataRef::Bool(value) => value.to_string(),
         DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
-            format!("{text:.256}")
+            clip(text).into_owned()
         }
-        DataRef::SharedString(text) => format!("{text:.256}"),
+        DataRef::SharedString(text) => clip(text).into_owned(),
         DataRef::DateTime(date) => {
             let (year, month, day, ..) = date.to_ymd_hms_milli();
             format!("{:04}-{month:02}-{day:02}", year.max(1900))
