@@ -9,7 +9,9 @@ from unittest import mock
 import pytest
 
 import holdbook
-from holdbook import _cli, commands
+from holdbook import _cli, _cli_backup, commands
+from holdbook._connector import Session
+from holdbook._deadline import TimedOut
 
 
 def run(*arguments, status=0):
@@ -105,3 +107,22 @@ def test_a_backup_under_writers_has_all_that_was_acknowledged(durable, url, name
 def test_a_backup_of_nothing_leaves_no_file(sqlite_url, tmp_path):
     assert "cannot list the books" in run("backup", sqlite_url, tmp_path / "copy.db", status=2)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_backup_keeps_a_file_that_came_while_it_ran(fund, sqlite_url, tmp_path):
+    fund(holdbook.open(sqlite_url)).close()
+    file, copy = tmp_path / "copy.db", _cli_backup._copy_file
+
+    def copy_beside_another(*paths):
+        copy(*paths)
+        file.write_text("another backup")
+
+    with mock.patch.object(_cli_backup, "_copy_file", copy_beside_another):
+        assert "already exists" in run("backup", sqlite_url, file, status=2)
+    assert [each.read_text() for each in tmp_path.glob("copy.db*")] == ["another backup"]
+
+
+def test_a_timeout_is_an_error_and_not_an_audits_finding(sqlite_url):
+    with mock.patch.object(Session, "_connect", side_effect=TimedOut("connection")):
+        said = run("audit", sqlite_url, status=2)
+    assert said == "holdbook: cannot list the books: the timeout passed while connecting\n"

@@ -108,6 +108,23 @@ def test_a_killed_load_goes_on_from_a_file_that_was_saved_again(command, url, na
         assert_holds(copy, rows)
 
 
+def test_a_load_has_the_timeout_for_each_step(command, sqlite_url, name, arguments, monkeypatch):
+    rows, run = history(5), Session.run
+    save(rows)
+
+    def run_for_a_whole_timeout(session, script):
+        outcome = run(session, script)
+        session._deadline.at = 0
+        return outcome
+
+    holdbook.open(sqlite_url, name=name).close()
+    with monkeypatch.context() as patch:
+        patch.setattr(Session, "run", run_for_a_whole_timeout)
+        command("load", sqlite_url, *arguments)
+    with holdbook.open(sqlite_url, name=name) as book:
+        assert_holds(book, rows)
+
+
 @pytest.mark.parametrize("mishap", ["another writer", "a lost reply"])
 def test_a_commit_that_was_taken_for_stored_is_made_good(
     command, url, name, arguments, monkeypatch, mishap

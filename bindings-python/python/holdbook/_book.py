@@ -266,16 +266,22 @@ def _writing(file: File) -> Iterator[TextIO]:
 def new_file(file: str | os.PathLike[str]) -> Iterator[Path]:
     """Gives a path to write to. What is written there becomes `file`, whole or not at all."""
     _check_path(file)
-    if os.path.lexists(file):
-        raise invalid("file", f"{os.fspath(file)} already exists")
+    _check_absent(file)
     partial = Path(f"{os.fspath(file)}.{uuid4().hex[:8]}.partial")
     try:
         yield partial
         with partial.open("r+b") as written:
             os.fsync(written.fileno())
+        # Writing may have taken hours.
+        _check_absent(file)
         partial.replace(file)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _check_absent(file: str | os.PathLike[str]) -> None:
+    if os.path.lexists(file):
+        raise invalid("file", f"{os.fspath(file)} already exists")
 
 
 def _in_milliseconds(clock: Clock | None) -> Callable[[], int]:

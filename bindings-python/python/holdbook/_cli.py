@@ -11,7 +11,7 @@ from datetime import datetime, timezone
 from importlib import import_module
 from itertools import chain, islice
 from pathlib import Path
-from typing import NoReturn, Protocol, cast
+from typing import Any, NoReturn, Protocol, cast
 
 import holdbook
 from holdbook import _native
@@ -76,6 +76,16 @@ class StoredBook(Value, frozen=True, rename="camel"):
     last_commit: datetime | None
 
 
+def rows_of(outcome: dict[str, Any], problem: str) -> Any:
+    """Those of a script's only statement."""
+    if "timeout" in outcome:
+        error = json.loads(_native.timed_out(outcome["timeout"]))["error"]
+        raise holdbook.StorageFailed(f"{problem}: {error['detail']}", detail=error["detail"])
+    if "failure" in outcome:
+        raise CommandError(f"{problem}: {outcome['failure']['message']}")
+    return outcome["rows"][0]
+
+
 def stored_books(database: Database) -> list[StoredBook]:
     connector = database.connector({"fieldCase": "snake", "readOnly": True})
     query = _native.qualify(connector.options, LIST_BOOKS)
@@ -85,10 +95,8 @@ def stored_books(database: Database) -> list[StoredBook]:
             # Format 1 lacks that column, and has no commit without a position.
             outcome = session.run(Script([Statement(query.format(size=0))]))
     connector.close()
-    if "failure" in outcome:
-        raise CommandError(f"cannot list the books: {outcome['failure']['message']}")
     books = []
-    for name, *numbers in outcome["rows"][0]:
+    for name, *numbers in rows_of(outcome, "cannot list the books"):
         # An integer may come as text.
         version, seq, at, unnumbered, later = (int(number or 0) for number in numbers)
         position = seq + unnumbered

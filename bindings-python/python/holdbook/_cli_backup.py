@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 import holdbook
 from holdbook._book import new_file
-from holdbook._cli import Arguments, CommandError, Database, UrlDatabase, stored_books
+from holdbook._cli import Arguments, CommandError, Database, UrlDatabase, rows_of, stored_books
 from holdbook._output import printable, progress
 from holdbook._scripts import Script, Statement
 from holdbook._store import import_lines
@@ -46,9 +46,7 @@ def _sqlite_file(database: Database) -> Path | None:
         if connector.dialect != "sqlite":
             return None
         outcome = session.run(Script([Statement("PRAGMA database_list")]))
-    if "failure" in outcome:
-        raise CommandError(f"cannot find the file: {outcome['failure']['message']}")
-    _, _, file = outcome["rows"][0][0]
+    _, _, file = rows_of(outcome, "cannot find the file")[0]
     return Path(file) if file else None
 
 

@@ -121,7 +121,7 @@ class Loader:
                 statements, delay_ms, may_work_ahead = run
                 ahead = helper.submit(self._work_ahead) if may_work_ahead else None
                 script = Script([Statement(sql, tuple(params)) for sql, params in statements])
-                script.delay_ms = delay_ms
+                script.delay_ms, script.renews_timeout = delay_ms, True
                 outcome = encode(session.run(script))
                 if ahead is not None:
                     # Even its error counts only if the script has succeeded.

@@ -30,10 +30,19 @@ impl Options {
 
     /// Names the schema before each of Holdbook's tables and views in `sql`, if there is one to name.
     pub fn qualify(&self, sql: String) -> String {
-        match self.named_schema() {
-            Some(schema) => sql.replace("holdbook_", &format!("\"{schema}\".holdbook_")),
-            None => sql,
+        let Some(schema) = self.named_schema() else { return sql };
+        let mut qualified = String::new();
+        for (index, piece) in sql.split("holdbook_").enumerate() {
+            if index > 0 {
+                // An index goes into its table's schema, and its name may not say so.
+                if !qualified.ends_with("INDEX IF NOT EXISTS ") {
+                    qualified.extend(["\"", schema, "\"."]);
+                }
+                qualified.push_str("holdbook_");
+            }
+            qualified.push_str(piece);
         }
+        qualified
     }
 }
 
@@ -41,11 +50,12 @@ impl Sql {
     /// `CREATE SCHEMA IF NOT EXISTS` would need the privilege even where it exists.
     pub(super) fn create_schema(&self) -> Option<Statement> {
         let schema = self.options.named_schema()?;
-        let text = format!(
+        let sql = format!(
             "DO 'BEGIN IF NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = ''{schema}'') \
              THEN CREATE SCHEMA \"{schema}\"; END IF; END'"
         );
-        Some(self.statement(&text, []))
+        // It is not qualified, since the schema's own name may look like a table's.
+        Some(Statement { sql, params: Vec::new() })
     }
 
     /// An arm of a `CASE`, which says so if it is not clear which schema's tables are meant.
@@ -59,12 +69,12 @@ impl Sql {
         match (&self.options.schema, &self.options.inherited_schema) {
             (Some(_), _) => String::new(),
             // Format 1's release ignored such a schema. Its tables have or have had the column `live`.
-            (None, Some(schema)) => format!(
+            (None, Some(_)) => format!(
                 "WHEN to_regclass('holdbook_records') IS NULL AND EXISTS (SELECT FROM pg_attribute \
                  WHERE attrelid = {FOUND} AND (attname = 'live' OR attisdropped)) \
-                 THEN 'the schema {schema} has no books, and an earlier release, which ignored \
-                 that setting, kept its books in ' || {theirs} || '. Give the option `schema` \
-                 to say which is meant'"
+                 THEN 'the schema that is named has no books, and an earlier release, which \
+                 ignored that setting, kept its books in ' || {theirs} || '. Give the option \
+                 `schema` to say which is meant'"
             ),
             (None, None) => format!(
                 "WHEN {theirs} <> current_schema() THEN 'the search_path begins with ' \

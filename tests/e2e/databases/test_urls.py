@@ -104,8 +104,8 @@ def test_each_schema_has_its_own_book(host, other, database, pgbouncer, tmp_path
     assert database.sql('SELECT count(*) FROM "Billing-1".holdbook_transactions') == [(1,)]
 
     billing.export(tmp_path / "export")
-    assert balance(host.open(f"{database.url}?schema=copy", tmp_path / "export")) == 7
-    assert database.sql(SCHEMAS) == [("Billing-1",), ("copy",), ("public",)]
+    assert balance(host.open(f"{database.url}?schema=holdbook_copy", tmp_path / "export")) == 7
+    assert database.sql(SCHEMAS) == [("Billing-1",), ("holdbook_copy",), ("public",)]
 
 
 @pytest.mark.on("postgresql")
@@ -125,7 +125,7 @@ def test_tenants_never_share_the_tables_of_public_unasked(host, database):
 def test_a_schema_that_the_last_release_ignored_starts_no_empty_book(host, database):
     url = f"{format_1.load(database).url}?schema=billing"
     for _ in ["format 1", "migrated"]:
-        with refused("storage_failed", "billing has no books.* in public"):
+        with refused("storage_failed", "named has no books.* in public"):
             host.open(url)
         assert host.open(url, schema="public").call("ledger.accounts")["items"]
     assert host.open(url, schema="billing").call("ledger.accounts")["items"] == []

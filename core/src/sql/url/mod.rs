@@ -91,6 +91,15 @@ fn sqlite_path(rest: &str, exists: &dyn Fn(&str) -> bool) -> Result<String, Stri
                     sqlite:///data/bank.db, and four before an absolute one"
             .into());
     };
+    // As for a server. A line's end from a file of settings must not name another file.
+    if written != written.trim_end() && exists(written) {
+        return Err(
+            "ends in white space, and so does the name of a file. To open that file, write \
+                    a space as %20, or a line's end as %0D or %0A"
+                .into(),
+        );
+    }
+    let written = written.trim_end();
     let path = decode(written)?;
     if ["", ":memory:"].contains(&&*path) {
         return Err("must name a file, as in sqlite:///bank.db. For memory, give no URL".into());

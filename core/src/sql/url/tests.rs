@@ -4,7 +4,7 @@ use super::TlsMode::*;
 use super::*;
 
 fn read(url: &str) -> Result<DatabaseUrl, String> {
-    DatabaseUrl::read(url, &|_| None, &|path| path == "old%20name.db")
+    DatabaseUrl::read(url, &|_| None, &|path| ["old%20name.db", "old.db\r"].contains(&path))
 }
 
 fn tls(url: &str, variables: &[(&str, &str)]) -> Result<Tls, String> {
@@ -20,6 +20,8 @@ fn a_sqlite_path_is_decoded() {
     for (url, path) in [
         ("sqlite:///bank.db", "bank.db"),
         ("SQLite+aiosqlite:////var/my%20bank#1+.db", "/var/my bank#1+.db"),
+        ("sqlite:///bank.db \r\n", "bank.db"),
+        ("sqlite:///old.db%0D", "old.db\r"),
         ("sqlite:///100%.db", "100%.db"),
         ("sqlite:///old%2520name.db", "old%20name.db"),
     ] {
@@ -112,6 +114,7 @@ fn anything_else_is_refused_without_its_value() {
         ("sqlite://data/x.db", "two slashes"),
         ("sqlite:///x.db?mode=ro", "parameter mode"),
         ("sqlite:///old%20name.db", "%25"),
+        ("sqlite:///old.db\r", "white space"),
         ("mysql://host", "must name a database"),
         ("postgres://a:1,b:2/db", "one host"),
         ("postgres://[::1/db", "IPv6"),
