@@ -134,6 +134,12 @@ fn are_neighbours(steps: &[Step], at: usize, mostly_by_twos: bool) -> bool {
         (Step::By(rise @ (1 | -1)), [_, Some(Step::By(after))]) if *after == -2 * rise => {
             Some(rise < 0)
         }
+        // In `16 18 19 21` the even side has ended, and the odd one may begin anywhere.
+        (Step::By(rise @ (1 | -1)), others)
+            if mostly_by_twos && others.contains(&Some(&Step::By(2 * rise))) =>
+        {
+            Some(false)
+        }
         _ => None,
     };
     match steps[at] {
