@@ -140,6 +140,9 @@ pub(crate) fn rewind_consumer(
         let problem = format_args!("must be from 0 to {}, where it is now", consumer.position);
         return Err(invalid("position", problem).into());
     }
+    // After a rewind to an earlier position, `after` stops the acknowledgement of a page that is out.
+    let first = consumer.skipped.iter().copied().chain(consumer.restored).min();
+    consumer.restored = first.filter(|_| input.position == consumer.position);
     (consumer.position, consumer.skipped) = (input.position, Vec::new());
     consumer.take_whole_pages();
     let note = (input.actor.clone(), input.reason.clone());

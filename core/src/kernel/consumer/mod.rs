@@ -35,6 +35,9 @@ pub(crate) struct ConsumerRecord {
     /// The positions past `position` of the events that it is not to get.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub skipped: Vec<i64>,
+    /// The first skipped event that a rewind has put back, which a page that was out then lacks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    restored: Option<i64>,
     /// What an operator last did to it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub intervention: Option<ConsumerInterventionId>,
@@ -56,9 +59,9 @@ impl Tx<'_> {
     /// A name that has not been used is a consumer before the book's first event.
     pub(crate) fn consumer(&mut self, name: &str) -> Outcome<ConsumerRecord> {
         Ok(self.find(&consumer_id(name))?.unwrap_or_else(|| {
-            let (position, lease, failure, skipped, intervention) = Default::default();
+            let (position, lease, failure, skipped, restored, intervention) = Default::default();
             let consumer = name.into();
-            ConsumerRecord { consumer, position, lease, failure, skipped, intervention }
+            ConsumerRecord { consumer, position, lease, failure, skipped, restored, intervention }
         }))
     }
 
@@ -126,8 +129,11 @@ pub(crate) fn acknowledge(tx: &mut Tx, input: &Acknowledge) -> Outcome<Consumer>
     if rewound || input.position <= record.position {
         return Ok(record.into());
     }
-    record.position = input.position;
-    record.skipped.retain(|skipped| *skipped > input.position);
+    // A page from before the rewind cannot be told from a later one, so the event may come twice.
+    let restored = record.restored.take_if(|first| *first <= input.position);
+    record.position =
+        restored.filter(|_| input.after.is_some()).map_or(input.position, |it| it - 1);
+    record.skipped.retain(|skipped| *skipped > record.position);
     record.forget_attempts();
     record.renew_lease(input.worker.as_ref(), tx.now());
     Ok(tx.put_consumer(record))
