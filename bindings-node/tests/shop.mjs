@@ -41,7 +41,7 @@ export async function connect(url, options = {}) {
 }
 
 /** Other test files cut every connection to the database that they share. */
-async function newDatabase(kind) {
+export async function newDatabase(kind) {
   if (kind === "sqlite") return sqliteUrl();
   const name = `shop_${randomUUID().replaceAll("-", "")}`;
   const urlOf = (database) => SERVERS[kind].replace(/\w+$/, database);

@@ -2,14 +2,13 @@
 
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
-import { describe, test } from "node:test";
+import { before, describe, test } from "node:test";
 import { open } from "holdbook";
 import mysql from "mysql2/promise";
 import pg from "pg";
 import { balance, bank, pay } from "../../bindings-js/tests/fixtures.js";
+import { newDatabase, on } from "./shop.mjs";
 
-const { HOLDBOOK_TEST_POSTGRESQL: POSTGRESQL, HOLDBOOK_TEST_MYSQL: MYSQL, CI } = process.env;
-const needs = (url) => ({ skip: !url && CI !== "true" && "no server: run make test-javascript" });
 const timeout = 400;
 
 /** A machine that stalls can time out any call. */
@@ -24,14 +23,19 @@ async function patiently(call) {
 }
 
 const SERVERS = [
-  ["pg", POSTGRESQL, () => new pg.Pool({ connectionString: POSTGRESQL }), "connect"],
-  ["mysql2", MYSQL, () => mysql.createPool(MYSQL), "getConnection"],
+  ["pg", "postgresql", (url) => new pg.Pool({ connectionString: url }), "connect"],
+  ["mysql2", "mysql", (url) => mysql.createPool(url), "getConnection"],
 ];
 
-for (const [driver, url, newPool, take] of SERVERS) {
-  describe(driver, needs(url), () => {
+for (const [driver, kind, newPool, take] of SERVERS) {
+  describe(driver, on(kind), () => {
+    let url;
+    before(async () => {
+      url = await newDatabase(kind);
+    });
+
     async function shop(t) {
-      const [name, pool] = [randomUUID(), newPool()];
+      const [name, pool] = [randomUUID(), newPool(url)];
       const direct = await bank(open(url, { name }));
       const book = await patiently(() => open(pool, { name, timeout }));
       t.after(() => Promise.all([direct.close(), book.close().then(() => pool.end())]));
@@ -80,7 +84,7 @@ for (const [driver, url, newPool, take] of SERVERS) {
       const connection = await parts.pool[take]();
       await connection.query("BEGIN");
       const adapter = {
-        rows: (on, sql, params) => on.query(sql, params).then((result) => result.rows ?? result[0]),
+        rows: (to, sql, params) => to.query(sql, params).then((result) => result.rows ?? result[0]),
       };
       const scope = parts.book.within(adapter, (book) =>
         book.ledger.transfer(pay("k")).catch(() => {}),

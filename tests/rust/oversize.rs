@@ -146,7 +146,9 @@ fn every_field_has_a_limit() {
 #[test]
 fn a_field_without_a_limit_is_held_to_the_size_of_its_call() {
     for field in UNLIMITED {
-        let (name, path) = field.split_at(field.match_indices('.').nth(1).unwrap().0);
+        let (name, path) = field.split_at(
+            EXAMPLES.keys().find(|name| field.starts_with(&format!("{name}."))).unwrap().len(),
+        );
         let (moment, place) = (&EXAMPLES[name], path.replace(['.', '['], "/").replace(']', ""));
         let mut input = moment.step.input.clone();
         let value = input.pointer_mut(&place).unwrap();

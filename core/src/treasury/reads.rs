@@ -51,7 +51,7 @@ pub(super) struct ReadPoll {
     number: i64,
     pub due: Option<Time>,
     /// How many times it has backed off since it last made progress.
-    waits: u32,
+    pub waits: u32,
     /// Why the last read failed.
     pub problem: Option<String>,
 }

@@ -118,6 +118,9 @@ impl JobRecord {
     }
 }
 
+/// After this many polls, a deployment is looked for in the latest block.
+const MAX_WAITS_FOR_STATE: u32 = 20;
+
 impl ChainReader for JobRecord {
     fn network(&self) -> &ChainNetworkId {
         &self.network
@@ -137,7 +140,10 @@ impl ChainReader for JobRecord {
         // but not `latest`, which on a node that lags is an earlier one.
         let height = if self.poll.problem.is_some() { scan.position } else { scan.final_block };
         let hash = scan.hash_at(tx, height)?.filter(|_| self.block <= Some(scan.final_block));
-        let code = |hash: String| ("eth_getCode", json!([self.destination, block_by_hash(&hash)]));
+        // Unless that keeps failing too, as when the scan has stopped and its block has grown old.
+        let is_stuck = self.poll.problem.is_some() && self.poll.waits > MAX_WAITS_FOR_STATE;
+        let block = |hash: String| if is_stuck { "latest".into() } else { block_by_hash(&hash) };
+        let code = |hash| ("eth_getCode", json!([self.destination, block(hash)]));
         Ok(Vec::from_iter(hash.map(code)))
     }
 
