@@ -50,7 +50,7 @@ impl Batches {
             Item::Account(_, request) => {
                 let metadata = request.metadata.iter().flat_map(|metadata| metadata.iter());
                 self.weight += ACCOUNT_WEIGHT + bytes(metadata) / BYTES_FOR_EACH_LEG;
-                return self.batch.opened.push(request);
+                return self.batch.opened.push(*request);
             }
         };
         let (index, part) = (self.position.passed, written.part);

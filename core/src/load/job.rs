@@ -41,7 +41,7 @@ pub(super) enum Job {
 /// What is stored together.
 #[derive(Default)]
 pub(super) struct Batch {
-    pub opened: Vec<Box<OpenAccount>>,
+    pub opened: Vec<OpenAccount>,
     pub transactions: Vec<(Part, PastTransaction)>,
     /// The accounts of the transactions, each with the currency that it was checked in.
     pub accounts: Vec<(AccountId, CurrencyCode)>,

@@ -281,7 +281,8 @@ impl std::ops::Sub for Total {
     type Output = Self;
 
     fn sub(self, other: Self) -> Self {
-        self + Self { minor: other.minor.wrapping_neg(), ..other }
+        let scale = self.scale.max(other.scale);
+        Self { minor: self.minor_at(scale).wrapping_sub(other.minor_at(scale)), scale }
     }
 }
 

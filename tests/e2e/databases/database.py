@@ -16,17 +16,19 @@ OTHER_SESSIONS = {
     "mysql": "SELECT id FROM information_schema.processlist "
     "WHERE db = DATABASE() AND id <> CONNECTION_ID()",
 }
-# Each makes a commit that mentions a text wait for the row of `gate`.
+# Each makes a commit that mentions a text wait for the row of `gate`, with no timeout. One that gave
+# up and tried again would let go of its locks in between.
 GATES = {
     "postgresql": [
-        "CREATE FUNCTION gate() RETURNS trigger LANGUAGE plpgsql "
+        "CREATE FUNCTION gate() RETURNS trigger LANGUAGE plpgsql SET lock_timeout = 0 "
         "AS 'BEGIN PERFORM FROM gate FOR UPDATE; RETURN NULL; END'",
         "CREATE TRIGGER gate AFTER INSERT ON holdbook_log FOR EACH ROW "
         "WHEN (strpos(NEW.records, '{text}') > 0) EXECUTE FUNCTION gate()",
     ],
     "mysql": [
         "CREATE TRIGGER gate AFTER INSERT ON holdbook_log FOR EACH ROW "
-        "IF instr(NEW.records, '{text}') > 0 THEN UPDATE gate SET id = id; END IF"
+        "IF instr(NEW.records, '{text}') > 0 THEN "
+        "SET innodb_lock_wait_timeout = 600; UPDATE gate SET id = id; END IF"
     ],
 }
 
@@ -94,7 +96,9 @@ class Database:
                 assert not future.done(), future.result()
             if self.kind == "postgresql":
                 return len(self.sql("SELECT DISTINCT pid FROM pg_locks WHERE NOT granted"))
-            return int(self.sql("SHOW GLOBAL STATUS LIKE 'Innodb_row_lock_current_waits'")[0][1])
+            # The server's counter of waits names no session, and INNODB_TRX is a cached copy.
+            [(_, _, status)] = self.sql("SHOW ENGINE INNODB STATUS")
+            return status.rpartition("LIST OF TRANSACTIONS")[2].count("\nLOCK WAIT ")
 
         wait_until(lambda: blocked() == sessions)
 
