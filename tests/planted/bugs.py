@@ -15,8 +15,8 @@ class Bug(NamedTuple):
 BUGS = [
     Bug(
         "leave unchecked what a commit only read",
-        "checks: reads.ids.iter().map(|id| check(memory, id)).collect(),",
-        "checks: reads.ids.iter().map(|id| check(memory, id))"
+        "checks: checked.map(|id| check(memory, id)).collect(),",
+        "checks: checked.map(|id| check(memory, id))"
         ".filter(|it| !{on} || it.lock != LockMode::Shared).collect(),",
     ),
     Bug(
