@@ -15,6 +15,8 @@ IMPURE = (
     r"\b(?:std::(?:\{[^;]*\b)?(?:env|fs|io|net|os|process|thread)\b|SystemTime|Instant|Hash(?:Map|Set)"
     r"|RandomState|async|e?print(?:ln)?!|dbg!|static mut|thread_local!)"
 )
+# A cursor works on bytes that are already in memory, and the traits open nothing themselves.
+IN_MEMORY = r"use std::io::\{?(?:(?:Cursor|Error as \w+|Read|Seek|SeekFrom|Write)(?:, )?)+\}?;"
 IMPURE_CRATES = {
     "getrandom",
     "rand",
@@ -32,16 +34,20 @@ def cargo(*arguments):
     return subprocess.check_output(["cargo", *arguments], cwd=ROOT, text=True)
 
 
+def impurities(code):
+    return re.findall(IMPURE, re.sub(IN_MEMORY, "", code))
+
+
 def test_the_search_finds_what_it_looks_for():
     for line in ["std::fs::read(x)", "use std::{fmt, io};", "Instant::now()", 'println!("x")']:
-        assert re.search(IMPURE, line), line
+        assert impurities(line), line
+    for names in ["stdin", "{self, Cursor}", "{Cursor, stdout, Write}", "*"]:
+        assert impurities(f"use std::io::{names};"), names
 
 
 def test_the_core_uses_no_clock_io_or_randomness():
     for path in SOURCE.rglob("*.rs"):
-        # A cursor reads bytes that are already in memory.
-        code = code_of(path).replace("use std::io::Cursor;", "")
-        assert not re.findall(IMPURE, code), path
+        assert not impurities(code_of(path)), path
 
 
 def test_the_core_pulls_in_no_clock_io_or_randomness():

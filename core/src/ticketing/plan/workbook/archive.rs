@@ -1,6 +1,6 @@
 //! Unpacks a workbook within limits. No size that the file declares is believed.
 
-use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
+use std::io::{Cursor, Error as ReadError, Read, Seek, SeekFrom, Write};
 
 use quick_xml::events::Event;
 use zip::write::SimpleFileOptions;
@@ -31,16 +31,16 @@ impl<T: AsRef<[u8]>> Metered<T> {
 }
 
 impl<T: AsRef<[u8]>> Read for Metered<T> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+    fn read(&mut self, buffer: &mut [u8]) -> Result<usize, ReadError> {
         let count = self.bytes.read(buffer)?;
         let left = self.left.checked_sub(count);
-        self.left = left.ok_or_else(|| io::Error::other("it names one part many times"))?;
+        self.left = left.ok_or_else(|| ReadError::other("it names one part many times"))?;
         Ok(count)
     }
 }
 
 impl<T: AsRef<[u8]>> Seek for Metered<T> {
-    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+    fn seek(&mut self, to: SeekFrom) -> Result<u64, ReadError> {
         self.bytes.seek(to)
     }
 }
