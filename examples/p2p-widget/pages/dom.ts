@@ -25,6 +25,9 @@ export function facts(...pairs: [name: string, value: string | null | undefined]
   return make("dl", {}, ...known.map(fact));
 }
 
+/** Each row as it was made. Since then, a button in it may have become busy. */
+const markup = new WeakMap<Element, string>();
+
 /**
  * Shows `rows` in `parent`, each of which has an `id`. A row that has not changed stays the element
  * that it was, and so keeps the focus. One that has changed takes the focus from its predecessor.
@@ -35,8 +38,9 @@ export function redraw(parent: HTMLElement, rows: HTMLElement[]): void {
   let next = parent.firstElementChild;
   for (const row of rows) {
     row.tabIndex = -1;
+    markup.set(row, row.outerHTML);
     const old = parent.children.namedItem(row.id);
-    if (old?.isEqualNode(row) && old === next) {
+    if (old && old === next && markup.get(old) === markup.get(row)) {
       next = old.nextElementSibling;
       continue;
     }
@@ -46,7 +50,7 @@ export function redraw(parent: HTMLElement, rows: HTMLElement[]): void {
     old?.remove();
     if (focused) {
       const controls = [...row.querySelectorAll<HTMLElement>("a, button")];
-      (controls.find((control) => control.isEqualNode(focused)) ?? row).focus();
+      (controls.find((control) => control.textContent === focused.textContent) ?? row).focus();
     }
   }
 }

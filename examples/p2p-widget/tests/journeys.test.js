@@ -211,7 +211,12 @@ describe("in Chromium", { skip, concurrency: 2 }, () => {
       assert.equal(await focused(seller), "Withdraw");
 
       await buyer.getByRole("button", { name: "I have paid" }).waitFor();
-      for (const key of ["Tab", "Enter", "Tab", "Enter"]) await buyer.keyboard.press(key);
+      for (const key of ["Tab", "Enter"]) await buyer.keyboard.press(key);
+      // The page is drawn again while the buyer reads the question.
+      await buyer.evaluate(
+        () => new Promise((resolve) => addEventListener("holdbook-view", () => resolve())),
+      );
+      for (const key of ["Tab", "Enter"]) await buyer.keyboard.press(key);
       await shows(buyer, "row-status", "Paid");
       await buyer.keyboard.press("Tab");
       assert.equal(await focused(buyer), "Dispute");
