@@ -16,8 +16,8 @@ OTHER_SESSIONS = {
     "mysql": "SELECT id FROM information_schema.processlist "
     "WHERE db = DATABASE() AND id <> CONNECTION_ID()",
 }
-# Each makes a commit that mentions a text wait for the row of `gate`, with no timeout. One that gave
-# up and tried again would let go of its locks in between.
+# Each makes a commit that mentions a text wait for the row of `gate`, with no timeout. One that
+# gave up and tried again would let go of its locks in between.
 GATES = {
     "postgresql": [
         "CREATE FUNCTION gate() RETURNS trigger LANGUAGE plpgsql SET lock_timeout = 0 "
