@@ -4,10 +4,12 @@ import pytest
 from playwright.sync_api import expect
 from service import PERFORMANCE, Buyer, keyed
 
-# Presses "Order" in the moment that it appears, as the second half of a slow double tap can.
+# Presses "Order" in the moment that it appears, as the second half of a slow double tap can. Each
+# poll sets `hidden` again, which the observer also hears.
 PRESS_AS_IT_APPEARS = """() => {
   const order = document.querySelector("#place-order");
   new MutationObserver((_, observer) => {
+    if (!order.checkVisibility()) return;
     observer.disconnect();
     setTimeout(() => { order.click(); window.pressed = true; });
   }).observe(order.closest("section"), { attributeFilter: ["hidden"] });
@@ -62,6 +64,7 @@ def test_one_tap_is_one_step_and_choices_outlast_a_reload_and_a_cancel(windows, 
     tab.seat(2, 10).dblclick()
     tab.press(tab.seat(2, 11))
     tab.page.evaluate(PRESS_AS_IT_APPEARS)
+    tab.page.evaluate("dispatchEvent(new Event('storage'))")  # Draws the page, as a poll does.
     expect(tab["#picked li"]).to_have_count(2)
     tab.button("Hold these seats").dblclick()
     tab.heading("Choose your prices")
