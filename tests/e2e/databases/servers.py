@@ -17,9 +17,9 @@ As a module:
         server.kill()                        # SIGKILL; or stop()
         server.start()                       # the same data, on the same port
 
-A missing server is installed where apt-get can be run without a password. Otherwise its
-constructor raises Missing, which pytest takes as a skip, and the wrapper says so and leaves its
-variable unset. With CI=true a missing server is an error.
+The constructor of a server that is not installed raises Missing, with the command to install it.
+Pytest takes that as a skip, and the wrapper says so and leaves its variable unset. With CI=true the
+server is installed if apt-get can be run without a password, and its absence is an error.
 """
 
 import contextlib
@@ -61,6 +61,9 @@ def find_or_install(name: str, package: str) -> Path:
     path = os.pathsep.join(folders)
     if found := shutil.which(name, path=path):
         return Path(found).resolve()
+    problem = f"{name} is missing. To get it: sudo apt-get install {package}"
+    if os.environ.get("CI") != "true":
+        raise Missing(problem)
     if shutil.which("apt-get") and (os.geteuid() == 0 or shutil.which("sudo")):
         as_root = [] if os.geteuid() == 0 else ["sudo", "-n"]
         apt = [*as_root, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
@@ -71,8 +74,7 @@ def find_or_install(name: str, package: str) -> Path:
         path = os.pathsep.join([path, *glob.glob("/usr/lib/postgresql/*/bin")])
         if found := shutil.which(name, path=path):
             return Path(found).resolve()
-    problem = f"{name} is missing. To get it: sudo apt-get install {package}"
-    raise RuntimeError(problem) if os.environ.get("CI") == "true" else Missing(problem)
+    raise RuntimeError(problem)
 
 
 def free_port() -> int:
