@@ -47,6 +47,7 @@ help:
 	@echo $(sort $(TEST)) | fold -s -w 75 | sed '1s/^/  one part:              /; 2,$$s/^/                         /'
 	@echo 'make lint                check formatting, types and generated code'
 	@echo 'make generate            regenerate the bindings from the operation table'
+	@echo 'make docs                build the manual as a site, in target/site'
 	@echo 'make soak                the long runs'
 	@echo 'make bench               the benchmarks'
 
