@@ -1113,7 +1113,7 @@ export const OPERATIONS = new Map<string, Signature>([
       machine: "ticketing",
       method: "cancelTicket",
       wakes: true,
-      input: { optional: ["allowUsed"] },
+      input: { optional: ["allowCheckedIn"] },
       output: { named: "TicketOrder" },
     },
   ],
@@ -1425,7 +1425,7 @@ export const OPERATIONS = new Map<string, Signature>([
       machine: "chain",
       method: "setLowBalance",
       wakes: true,
-      input: { fields: { amount: { format: "amount" } }, optional: ["amount"] },
+      input: { fields: { threshold: { format: "amount" } }, optional: ["threshold"] },
     },
   ],
   ["chain.pause_treasury", { machine: "chain", method: "pauseTreasury", wakes: true }],
@@ -1851,7 +1851,7 @@ export const ERRORS = new Map<string, Shape>([
   ["deadline_not_later", { fields: { expiresAt: { format: "date-time" } } }],
   ["match_buyer_paused", { fields: { until: { format: "date-time" } } }],
   ["seats_kept_too_long", { fields: { until: { format: "date-time" } } }],
-  ["ticket_already_used", { fields: { checkedInAt: { format: "date-time" } } }],
+  ["ticket_already_checked_in", { fields: { checkedInAt: { format: "date-time" } } }],
 ]);
 
 export const SHAPES = new Map<string, Shape>([

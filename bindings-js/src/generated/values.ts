@@ -8117,7 +8117,7 @@ export interface TicketingCancelTicketInput {
   /**
    * Whether to cancel a ticket that has been checked in. Off unless given.
    */
-  allowUsed?: boolean | null | undefined;
+  allowCheckedIn?: boolean | null | undefined;
 }
 
 /**
@@ -8947,10 +8947,10 @@ export interface ChainSetLowBalanceInput {
    */
   token: string;
   /**
-   * The threshold. Without it, the threshold follows the largest recent withdrawal or
-   * payment, and for the native coin adds the gas of 100 transactions.
+   * The balance under which it is low. Without it, the threshold follows the largest recent
+   * withdrawal or payment, and for the native coin adds the gas of 100 transactions.
    */
-  amount?: Amount | null | undefined;
+  threshold?: Amount | null | undefined;
 }
 
 /**
@@ -10956,8 +10956,8 @@ export interface TicketCancelledError extends BaseError {
 /**
  * The ticket has been checked in.
  */
-export interface TicketAlreadyUsedError extends BaseError {
-  code: "ticket_already_used";
+export interface TicketAlreadyCheckedInError extends BaseError {
+  code: "ticket_already_checked_in";
   checkedInAt: Date;
   gate: string | null;
 }
@@ -11342,7 +11342,7 @@ export type AnyError =
   | TicketNotFoundError
   | WrongPerformanceError
   | TicketCancelledError
-  | TicketAlreadyUsedError
+  | TicketAlreadyCheckedInError
   | TicketPaymentNotFoundError
   | NetworkNotFoundError
   | WalletNotFoundError

@@ -103,7 +103,7 @@ errors! {
         409 "ticket_cancelled" TicketCancelled { order: TicketOrderId }
             => ("this ticket of order {order} has been cancelled"),
         /// The ticket has been checked in.
-        409 "ticket_already_used" TicketAlreadyUsed { checked_in_at: Time, gate: Option<Label> }
+        409 "ticket_already_checked_in" TicketAlreadyCheckedIn { checked_in_at: Time, gate: Option<Label> }
             => ("the ticket was checked in at {checked_in_at}{}", gate.as_ref().map_or(String::new(), |gate| format!(", at gate \"{gate}\""))),
         /// The book has no such payment.
         404 "ticket_payment_not_found" TicketPaymentNotFound { id: TicketPaymentId }

@@ -22,7 +22,7 @@ request! {
         seat: SeatName,
     } optional {
         /// Whether to cancel a ticket that has been checked in. Off unless given.
-        allow_used: bool,
+        allow_checked_in: bool,
     }
 }
 
@@ -38,7 +38,7 @@ pub(crate) fn cancel_ticket(tx: &mut Tx, input: &CancelTicket) -> Outcome<Ticket
     if ticket.refund.is_some() {
         return TicketOrder::from_record(tx, order, true);
     }
-    if input.allow_used != Some(true) {
+    if input.allow_checked_in != Some(true) {
         ticket.check_unused()?;
     }
     tx.prefetch([

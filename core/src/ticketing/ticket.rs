@@ -61,7 +61,7 @@ impl TicketRecord {
 
     pub(super) fn check_unused(&self) -> Result<(), TicketingError> {
         self.check_in.clone().map_or(Ok(()), |CheckInRecord { at, gate }| {
-            Err(TicketingError::TicketAlreadyUsed { checked_in_at: at, gate })
+            Err(TicketingError::TicketAlreadyCheckedIn { checked_in_at: at, gate })
         })
     }
 }

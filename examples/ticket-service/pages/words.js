@@ -47,7 +47,7 @@ const REFUSALS = {
   ticket_price_not_offered: NEW_PRICES,
   ticket_order_paid: () => "This order has been paid, so it cannot be cancelled here.",
   order_not_pending: () => "This order no longer takes a payment.",
-  ticket_already_used: ({ checkedInAt }) => `It was checked in on ${timeText(checkedInAt)}.`,
+  ticket_already_checked_in: ({ checkedInAt }) => `It was checked in on ${timeText(checkedInAt)}.`,
   ticket_cancelled: () => "It was cancelled.",
   ticket_order_not_paid: () => "Its order is not paid.",
 };

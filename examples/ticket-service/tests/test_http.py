@@ -307,7 +307,7 @@ def test_a_ticket_gets_in_once_at_two_gates(service, buyer):
 
     assert buyer.refusal("check-in", keyed(ticket=ticket)) == (403, "gate_key_wrong")
     with ThreadPoolExecutor() as gates:
-        assert set(gates.map(scan, range(2))) == {None, "ticket_already_used"}
+        assert set(gates.map(scan, range(2))) == {None, "ticket_already_checked_in"}
     assert Visitor(service).refusal("codes", {"ticket": ticket}) == (401, "access_required")
 
 

@@ -141,7 +141,7 @@ def test_its_tickets_have_ids_and_get_in_once(desk):
         codes = tuple(result.get("error", {}).get("code") for result in results)
         seen.add((order["status"] == "paid", ticket["refund"] is None, *codes))
     assert seen == {
-        (True, True, None, "ticket_already_used"),
+        (True, True, None, "ticket_already_checked_in"),
         (True, False, "ticket_cancelled", "ticket_cancelled"),
         (False, True, "ticket_order_not_paid", "ticket_order_not_paid"),
     }

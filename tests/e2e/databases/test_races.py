@@ -97,7 +97,7 @@ def test_two_gates_cannot_both_admit_one_ticket(race, books):
     first, second = race("north", *scans)
 
     assert ok(first)["ticket"]["gate"] == "north"
-    with refused("ticket_already_used"):
+    with refused("ticket_already_checked_in"):
         ok(second)
 
 

@@ -170,7 +170,7 @@ fn no_seat_has_two_owners_none_stays_held_and_money_equals_tickets() {
         "ticket cancelled",
         "not_admitted",
         "not_enough_places",
-        "ticket_already_used",
+        "ticket_already_checked_in",
         "seats_taken",
         "ticket_limit_reached",
     ];

@@ -65,21 +65,21 @@ fn the_coin_is_low_once_it_pays_for_fewer_than_a_hundred_transactions() {
 #[test]
 fn an_operators_threshold_replaces_the_usual_one() {
     let mut host = Host::funded();
-    host.run("set_low_balance", json!({ "token": "USD", "amount": "0" }));
+    host.run("set_low_balance", json!({ "token": "USD", "threshold": "0" }));
     withdraw(&mut host, "90");
     assert_eq!(warned(&mut host), (0, json!([])));
-    host.run("set_low_balance", json!({ "token": "USD", "amount": "10.01" }));
+    host.run("set_low_balance", json!({ "token": "USD", "threshold": "10.01" }));
     assert_eq!(warned(&mut host).1[0]["threshold"], "10.01");
     host.run("set_low_balance", json!({ "token": "USD" }));
     assert_eq!(warned(&mut host).1[0]["threshold"], "90.00");
-    host.refused("set_low_balance", json!({ "token": "USD", "amount": "-1" }), "invalid_input");
+    host.refused("set_low_balance", json!({ "token": "USD", "threshold": "-1" }), "invalid_input");
     assert_eq!(warned(&mut host).0, 1);
 }
 
 #[test]
 fn a_top_up_that_is_credited_as_a_deposit_lets_the_warning_come_again() {
     let mut host = Host::funded();
-    host.run("set_low_balance", json!({ "token": "USD", "amount": "150" }));
+    host.run("set_low_balance", json!({ "token": "USD", "threshold": "150" }));
     let hash = host.evm.submit(Act::Pay(vec![(USD, HOT.into(), 10_000)]));
     host.mine(1);
     host.on("notice_deposit", json!({ "hash": hash, "address": HOT }));

@@ -710,7 +710,7 @@ class Chain:
         )
 
     async def set_low_balance(
-        self, *, key: str, network: str, token: str, amount: Decimal | int | str | None = None
+        self, *, key: str, network: str, token: str, threshold: Decimal | int | str | None = None
     ) -> Treasury:
         """Sets the hot wallet's balance below which the treasury emits `treasury.low_balance`.
 
@@ -718,13 +718,13 @@ class Chain:
             key: Names this attempt. The same key again gives the first call's answer.
             network: The network.
             token: The symbol or contract of a token, or the native coin's symbol.
-            amount: The threshold. Without it, the threshold follows the largest recent
-                withdrawal or payment, and for the native coin adds the gas of 100
-                transactions.
+            threshold: The balance under which it is low. Without it, the threshold follows
+                the largest recent withdrawal or payment, and for the native coin adds the gas
+                of 100 transactions.
         """
         return await self._call(
             operations.CHAIN_SET_LOW_BALANCE,
-            {"key": key, "network": network, "token": token, "amount": amount},
+            {"key": key, "network": network, "token": token, "threshold": threshold},
         )
 
     async def pause_treasury(self, *, key: str, network: str, reason: str) -> Treasury:
@@ -3375,7 +3375,7 @@ class Ticketing:
         )
 
     async def cancel_ticket(
-        self, *, order: str, seat: SeatName, allow_used: bool | None = None
+        self, *, order: str, seat: SeatName, allow_checked_in: bool | None = None
     ) -> TicketOrder:
         """Cancels one ticket of a paid order: frees its seat, transfers its `refund_amount` back
         to the provider's account, and records a refund as due, unless that amount is zero.
@@ -3385,11 +3385,12 @@ class Ticketing:
         Args:
             order: The order.
             seat: The ticket's block, row and number.
-            allow_used: Whether to cancel a ticket that has been checked in. Off unless given.
+            allow_checked_in: Whether to cancel a ticket that has been checked in. Off unless
+                given.
         """
         return await self._call(
             operations.TICKETING_CANCEL_TICKET,
-            {"order": order, "seat": seat, "allowUsed": allow_used},
+            {"order": order, "seat": seat, "allowCheckedIn": allow_checked_in},
         )
 
     async def order(self, id: str, *, buyer: str | None = None) -> TicketOrder:

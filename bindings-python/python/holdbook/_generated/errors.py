@@ -959,10 +959,10 @@ class TicketCancelled(HoldbookError):
     order: str
 
 
-class TicketAlreadyUsed(HoldbookError):
+class TicketAlreadyCheckedIn(HoldbookError):
     """The ticket has been checked in."""
 
-    code = "ticket_already_used"
+    code = "ticket_already_checked_in"
     status = 409
     checked_in_at: datetime
     gate: str | None

@@ -147,9 +147,9 @@ request! {
         /// The symbol or contract of a token, or the native coin's symbol.
         token: ChainText,
     } optional {
-        /// The threshold. Without it, the threshold follows the largest recent withdrawal or
-        /// payment, and for the native coin adds the gas of 100 transactions.
-        amount: Amount,
+        /// The balance under which it is low. Without it, the threshold follows the largest recent
+        /// withdrawal or payment, and for the native coin adds the gas of 100 transactions.
+        threshold: Amount,
     }
 }
 
@@ -160,7 +160,7 @@ pub(crate) fn set_low_balance(
 ) -> Outcome<Treasury> {
     let treasury = TreasuryRecord::load(tx, &input.network)?;
     let token = treasury.token(input.token.as_str())?;
-    let amount = input.amount.map(|amount| token.threshold("amount", amount)).transpose()?;
+    let amount = input.threshold.map(|amount| token.threshold("threshold", amount)).transpose()?;
     tx.emit(ChainEvent::TokenConfigured, &input.network);
     HotWalletRecord::update(tx, (&input.network, token), |record| record.low_balance = amount)?;
     Treasury::read(tx, &input.network, false)

@@ -148,7 +148,7 @@ impl Treasurer {
             }
             (38, ..) => {
                 let least = desk.rng.i64(0..100);
-                desk.keyed(SetLowBalance::new(network, "USD").amount(least));
+                desk.keyed(SetLowBalance::new(network, "USD").threshold(least));
             }
             (30..33, ..) => desk.write(on(network, "deploy_address", json!({"account": account}))),
             _ => {
