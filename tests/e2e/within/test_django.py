@@ -96,18 +96,19 @@ def test_the_settings_choose_the_schema_and_keep_a_mistyped_book_from_being_made
     assert (book["name"], book["position"]) == ("main", 0)
 
 
-@pytest.mark.on("sqlite")
-def test_the_manual_runs(database, tmp_path):
-    """Each block that begins with a file's name is that file."""
+def test_the_guide_builds_a_wallet_in_an_empty_folder(tmp_path, monkeypatch):
+    """Each `sh` block is run, and each `py` block goes into the file that its first line names."""
+    monkeypatch.delenv("DJANGO_SETTINGS_MODULE", raising=False)
     page = (HERE.parents[2] / "docs/django.md").read_text("utf-8")
-    (tmp_path / "shop/migrations").mkdir(parents=True)
-    files = {"shop/__init__.py": "", "shop/migrations/__init__.py": ""}
-    files["settings.py"] = (
-        "from django_site.settings import *\nINSTALLED_APPS = INSTALLED_APPS[1:]\n"
-    )
-    for name, text in re.findall(r"^```py\n# (\S+)\n(.*?)^```", page, re.M | re.S):
-        files[name] = files.get(name, "") + text
-    for name, text in files.items():
-        (tmp_path / name).write_text(text)
-    manage(database, "makemigrations", "shop", "--settings=settings", folder=tmp_path)
-    manage(database, "test", "shop", "--settings=settings", folder=tmp_path)
+    programs = {"python": [sys.executable], "django-admin": [sys.executable, "-m", "django"]}
+    for language, block in re.findall(r"^```(sh|py)\n(.*?)^```", page, re.M | re.S):
+        if language == "py":
+            name, at_the_end = re.match(r"# ([\w/.]+)(, at the end)?\n", block).groups()
+            with open(tmp_path / name, "a" if at_the_end else "w", encoding="utf-8") as file:
+                file.write(block)
+            continue
+        for program, *arguments in map(str.split, block.splitlines()):
+            command = [*programs[program], *arguments]
+            done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+            assert done.returncode == 0, done.stdout + done.stderr
+    assert "Ran 3 tests" in done.stderr
