@@ -4,6 +4,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { transformSync } from "esbuild";
+import { newDatabase, on } from "../../bindings-node/tests/shop.mjs";
 import { typeErrors } from "./compiler.js";
 import { PACKAGES, projectFolder, ROOT } from "./fixtures.js";
 
@@ -17,6 +18,12 @@ function programs(page) {
     found.push(code.startsWith("import ") ? code : (found.pop() ?? "") + code);
   }
   return found;
+}
+
+function run(code, settings = {}) {
+  const cwd = projectFolder();
+  writeFileSync(join(cwd, "main.mjs"), transformSync(code, { loader: "ts" }).code);
+  execFileSync(process.execPath, ["main.mjs"], { cwd, env: { ...process.env, ...settings } });
 }
 
 test("tsc --strict accepts the documented examples, and rejects mistakes", () => {
@@ -57,9 +64,11 @@ test("tsc --strict accepts the documented examples, and rejects mistakes", () =>
 test("the JavaScript page's examples run, but for those that need a server", () => {
   const runnable = programs("docs/javascript.md").filter((code) => !code.includes('from "pg"'));
   assert.ok(runnable.length > 0);
-  for (const code of runnable) {
-    const cwd = projectFolder();
-    writeFileSync(join(cwd, "main.mjs"), transformSync(code, { loader: "ts" }).code);
-    execFileSync(process.execPath, ["main.mjs"], { cwd });
-  }
+  for (const code of runnable) run(code);
+});
+
+test("the guide to Knex and Drizzle runs", on("postgresql"), async () => {
+  const [code, ...others] = programs("docs/guide-node.md");
+  assert.deepEqual(others, []);
+  run(code, { DATABASE_URL: await newDatabase("postgresql") });
 });

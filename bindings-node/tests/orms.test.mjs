@@ -1,4 +1,4 @@
-// The recipes of docs/transactions.md, and the adapter.
+// The recipes of docs/guide-node.md and docs/transactions.md, and the adapter.
 
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
