@@ -54,7 +54,8 @@ def list_exports():
         if module == "holdbook._generated.values":
             pages["values"] += f"\n.. autoclass:: holdbook.{name}\n   :no-members:\n"
         elif module == "holdbook._generated.errors":
-            pages["errors"] += f"\n.. autoclass:: holdbook.{name}\n   :show-inheritance:\n"
+            pages["errors"] += f"\n.. autoclass:: holdbook.{name}\n   :undoc-members:\n"
+            pages["errors"] += "   :show-inheritance:\n"
         elif get_origin(item) is Literal:
             # The docstring of an alias is found only in the module that defines it.
             pages["enums"] += f"\n.. autodata:: holdbook._generated.values.{name}\n   :no-value:\n"
@@ -66,6 +67,15 @@ def complete_page(app, page, source):
     if page == root_doc:
         source[0] += "\n```{eval-rst}\n" + (SITE / "navigation.txt").read_text("utf-8") + "```\n"
     source[0] += list_exports().get(page, "")
+
+
+def indent_list_items(app, kind, name, item, options, lines):
+    """The core's comments are Markdown, where an item's later lines need no indentation."""
+    in_list = False
+    for index, line in enumerate(lines):
+        in_list = line.startswith("- ") or (in_list and line != "")
+        if in_list and not line.startswith(("- ", " ")):
+            lines[index] = f"  {line}"
 
 
 def unlink_folders(app, tree):
@@ -89,5 +99,6 @@ def setup(app):
     app.add_lexer("mermaid", TextLexer)
     app.add_lexer("rust,ignore", RustLexer)
     app.connect("source-read", complete_page)
+    app.connect("autodoc-process-docstring", indent_list_items)
     app.connect("doctree-read", unlink_folders)
     app.connect("html-page-context", draw_diagrams)
