@@ -21,12 +21,13 @@ from holdbook._error import invalid
 from holdbook._scripts import Statement
 
 _CANCEL_SECONDS = 5
+_HAS_PIPELINES = psycopg.Pipeline.is_supported()
 # How psycopg knows a prepared statement: by its text, and the types of its parameters.
 _Key = tuple[bytes, tuple[int, ...]]
 
 
 def adapt_psycopg(connection: psycopg.Connection[Any]) -> Adapter:
-    if psycopg.Pipeline.is_supported():
+    if _HAS_PIPELINES:
         return Psycopg(connection)
     cursor = partial(psycopg.Cursor, connection, row_factory=tuple_row)
     return Adapter(connection, "postgresql", "percent", cursor)

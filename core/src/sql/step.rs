@@ -1,6 +1,9 @@
 //! What passes between a driver and its store.
 
-use serde::{Deserialize, Serialize};
+use std::fmt;
+
+use serde::de::{self, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::timeout::Wait;
 use crate::kernel::StorageError;
@@ -145,8 +148,7 @@ pub enum Param {
 }
 
 /// The value in one column of a row. An integer may come as text.
-#[derive(Debug, Clone, Deserialize)]
-#[serde(untagged)]
+#[derive(Debug, Clone)]
 pub enum Cell {
     /// An integer.
     Integer(i64),
@@ -154,6 +156,39 @@ pub enum Cell {
     Text(String),
     /// SQL's `NULL`.
     Null,
+}
+
+/// By hand, since an untagged enum formats an error for each variant that a cell is not.
+impl<'de> Deserialize<'de> for Cell {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct CellVisitor;
+
+        impl Visitor<'_> for CellVisitor {
+            type Value = Cell;
+
+            fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+                formatter.write_str("an integer, text or null")
+            }
+
+            fn visit_i64<E>(self, integer: i64) -> Result<Cell, E> {
+                Ok(Cell::Integer(integer))
+            }
+
+            fn visit_u64<E: de::Error>(self, integer: u64) -> Result<Cell, E> {
+                integer.try_into().map(Cell::Integer).map_err(E::custom)
+            }
+
+            fn visit_str<E>(self, text: &str) -> Result<Cell, E> {
+                Ok(Cell::Text(text.into()))
+            }
+
+            fn visit_unit<E>(self) -> Result<Cell, E> {
+                Ok(Cell::Null)
+            }
+        }
+
+        deserializer.deserialize_any(CellVisitor)
+    }
 }
 
 /// What one statement returned: nothing, or rows of cells.
