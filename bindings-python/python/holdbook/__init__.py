@@ -10,7 +10,7 @@ from holdbook._endpoints import NodeError
 from holdbook._error import HoldbookError, StorageError
 from holdbook._generated import public
 from holdbook._generated.public import *  # noqa: F403
-from holdbook._runner import EvmRunner, EvmSigner, Runner, Signer, SignerRefusal
+from holdbook._runner import EvmRunner, Runner, Signer, SignerRefusal
 from holdbook._telemetry import instrument
 from holdbook._wire import to_wire
 from holdbook._worker import Worker
@@ -21,7 +21,6 @@ __all__ = [
     "Book",
     "Command",
     "EvmRunner",
-    "EvmSigner",
     "Handle",
     "HoldbookError",
     "NodeError",

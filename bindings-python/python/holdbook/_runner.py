@@ -3,12 +3,12 @@
 import logging
 import threading
 import uuid
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor, wait
 from datetime import timedelta
 from functools import partial
 from http import HTTPStatus
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, TypeVar
 
 from holdbook._book import Book
 from holdbook._endpoints import Endpoint, Endpoints, NodeError, describe, listed
@@ -25,7 +25,8 @@ _WATCH_SECONDS = 0.1
 _Scope = Literal["watch", "reconciliation"]
 _SCOPES: tuple[_Scope, ...] = ("watch", "reconciliation")
 # Does what is due, and gives how much that was and how long to sleep.
-_Round = Callable[[threading.Event], tuple[int, timedelta]]
+_Round = Callable[[Executor, threading.Event], tuple[int, timedelta]]
+_Item = TypeVar("_Item")
 
 
 class Signer(Protocol):
@@ -40,9 +41,6 @@ class Signer(Protocol):
         EVM that is bytes, `0x` text, or an object with `raw_transaction`."""
 
 
-EvmSigner = Signer
-
-
 class SignerRefusal(Exception):
     """A signer raises this when it will not sign. After any other error it is asked again."""
 
@@ -50,6 +48,13 @@ class SignerRefusal(Exception):
 def _log(error: Exception) -> None:
     text = sanitize_error(message=describe(error))
     logging.getLogger("holdbook").error("the runner will try again: %s", text)
+
+
+def _map(threads: Executor, work: Callable[[_Item], Any], items: Iterable[_Item]) -> list[Any]:
+    """Like `Executor.map`, but leaves nothing running when it raises."""
+    futures = [threads.submit(work, item) for item in items]
+    wait(futures)
+    return [future.result() for future in futures]
 
 
 class Runner:
@@ -114,7 +119,8 @@ class Runner:
 
         def work(do_round: _Round) -> None:
             try:
-                self._loop(do_round, stop, ended)
+                with self._threads() as threads:
+                    self._loop(do_round, threads, stop, ended)
             except BaseException as error:
                 errors.append(error)
             ended.set()
@@ -137,12 +143,15 @@ class Runner:
 
     def work(self) -> int:
         """Does up to `concurrency` steps and the reads that are due now, and gives how many."""
-        return sum(do_round(threading.Event())[0] for do_round in self._rounds)
+        with self._threads() as threads:
+            return sum(do_round(threads, threading.Event())[0] for do_round in self._rounds)
 
-    def _loop(self, do_round: _Round, stop: threading.Event, ended: threading.Event) -> None:
+    def _loop(
+        self, do_round: _Round, threads: Executor, stop: threading.Event, ended: threading.Event
+    ) -> None:
         while not (stop.is_set() or ended.is_set()):
             try:
-                _, sleep = do_round(ended)
+                _, sleep = do_round(threads, ended)
             except StorageError as error:
                 if error.status != HTTPStatus.SERVICE_UNAVAILABLE:
                     raise
@@ -161,7 +170,9 @@ class Runner:
     def _threads(self) -> ThreadPoolExecutor:
         return ThreadPoolExecutor(self._concurrency, "holdbook-runner")
 
-    def _steps(self, signer: Signer, stop: threading.Event) -> tuple[int, timedelta]:
+    def _steps(
+        self, signer: Signer, threads: Executor, stop: threading.Event
+    ) -> tuple[int, timedelta]:
         endpoints, network, wallet = self._connect(), self._network, signer.address
         # A claim is stored even when it is empty.
         if sleep_ms := self._chain.runner_sleep_ms(network=network, wallet=wallet, poll=self._poll):
@@ -180,10 +191,7 @@ class Runner:
             except InvalidInput as error:
                 self._chain.report_step(id=step.id, number=step.number, error=str(error))
 
-        with self._threads() as threads:
-            working = [threads.submit(do, step) for step in steps]
-        for work in working:
-            work.result()
+        _map(threads, do, steps)
         return len(steps), timedelta(0)
 
     def _sign(self, signer: Signer, step: ChainStep) -> dict[str, Any]:
@@ -197,7 +205,9 @@ class Runner:
             self._report(error)
             return {"error": describe(error)}
 
-    def _reads(self, scope: _Scope, stop: threading.Event) -> tuple[int, timedelta]:
+    def _reads(
+        self, scope: _Scope, threads: Executor, stop: threading.Event
+    ) -> tuple[int, timedelta]:
         endpoints = self._connect()
         try:
             due = self._chain.due_reads(network=self._network, scope=scope)
@@ -206,19 +216,19 @@ class Runner:
                 raise
             return 0, self._poll
         for read in due.reads:
-            self._read(endpoints, read, stop)
+            self._read(endpoints, read, threads, stop)
         if due.reads:
             return len(due.reads), timedelta(0)
         return 0, min(due.next_at - due.now, self._poll) if due.next_at else self._poll
 
-    def _read(self, endpoints: Endpoints, read: ChainRead, stop: threading.Event) -> None:
-        with self._threads() as threads:
-            answers = list(
-                threads.map(
-                    lambda call: stop.is_set() or endpoints.call(call.method, call.params, stop),
-                    read.calls,
-                )
-            )
+    def _read(
+        self, endpoints: Endpoints, read: ChainRead, threads: Executor, stop: threading.Event
+    ) -> None:
+        answers = _map(
+            threads,
+            lambda call: stop.is_set() or endpoints.call(call.method, call.params, stop),
+            read.calls,
+        )
         if stop.is_set():
             return
         try:
