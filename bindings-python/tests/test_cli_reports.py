@@ -147,6 +147,25 @@ def test_a_statement_goes_by_either_date(command, shop):
     assert balances("--by=effective_at", "--until=2025-07-01") == [["-100.00"]]
 
 
+def test_a_statement_says_when_the_other_date_gives_other_entries(command, shop):
+    def warns(*options):
+        return "give --by effective_at" in command("statement", shop, "bank", *options)
+
+    assert warns("--since=2025-06-01", "--until=2025-07-01")
+    assert warns("--since=2026-01-01")
+    assert not warns("--since=2025-06-01")
+    assert not warns("--until=2025-01-01")
+    assert not warns("--since=2026-01-01", "--by=created_at")
+
+
+def test_a_slash_in_brackets_does_not_divide_an_id(command, shop):
+    with holdbook.open(shop) as book:
+        book.ledger.open_account("Receivable (A/R):kim", currency="USD")
+        book.ledger.transfer(key="t", source="bank", destination="Receivable (A/R):kim", amount=1)
+    lines = cells(command("trial-balance", shop, "--depth=1", "--csv"), "account")
+    assert ["Receivable (A/R)"] in lines
+
+
 def test_a_journal_loads_into_another_book(command, shop, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("journal.csv").write_text(command("journal", shop, "--csv"), "utf-8")

@@ -108,6 +108,13 @@ def test_a_killed_load_goes_on_from_a_file_that_was_saved_again(command, url, na
         assert_holds(copy, rows)
 
 
+def test_a_dry_run_of_a_new_book_does_not_make_it(command, url, name, arguments):
+    save(history(2))
+    assert "would load 20 accounts" in command("load", url, *arguments, "--dry-run")
+    with pytest.raises(holdbook.HoldbookError):
+        holdbook.open(url, name=name, read_only=True)
+
+
 def test_a_load_has_the_timeout_for_each_step(command, sqlite_url, name, arguments, monkeypatch):
     rows, run = history(5), Session.run
     save(rows)
@@ -189,7 +196,7 @@ def test_a_later_file_follows_and_a_prefix_keeps_equal_ids_apart(again, sqlite_u
     again(rows[2:5])
     assert "and 0 transactions" in again(rows[:2])
     assert "and 1 transaction," in again(rows)
-    assert "give --prefix" in again(others, status=2)
+    assert "--prefix would store every row again" in again(others, status=2)
     again(others, "--prefix=2026")
     with holdbook.open(sqlite_url, name=name) as book:
         assert_holds(book, rows + others)

@@ -1,5 +1,6 @@
 """`holdbook load` reads files as people save them, and names the line of each problem."""
 
+import json
 import re
 from datetime import datetime, timezone
 from decimal import Decimal
@@ -66,7 +67,7 @@ def test_accounts_opening_balances_and_history_arrive(load, stored):
     assert (kim.type, kim.owner, kim.allow_negative) == ("liability", "user-1", False)
     sofa = stored.ledger.transaction_by_key("load/7")
     assert (sofa.reason, sofa.metadata) == ("Sofa, red", {"invoice": "A-1"})
-    assert gist(stored, "load/opening/kim")[1] == "2025-05-31T00:00:00+00:00"
+    assert gist(stored, "load/opening/kim")[1] == "2025-05-31T23:59:59.999000+00:00"
     assert stored.ledger.refund(sofa.id, key="back", amount=1).refund_of == sofa.id
     assert stored.audit().ok
 
@@ -82,6 +83,12 @@ def test_accounts_opening_balances_and_history_arrive(load, stored):
         "transaction,date,account,debit,credit\n8,13 Jun 2025,lee,.5,0\n8,13 Jun 2025,fees,0,.5\n",
         "id|txn_id|date|time|account|amount|direction\n1|7|2025-06-01|09:00+09:00|kim|1100.25|DR\n"
         "2|7|||lee|1100.25|CR\n3|8|2025-06-13||lee|0.50|debit\n4|8|2025-06-13||fees|0.50|credit\n",
+        "Journal\n\n,Date,Transaction Type,Num,Memo/Description,Account,Debit,Credit\n"
+        ",06/01/2025,Invoice,7,Sofa,kim,1100.25,\n,,,,,lee,,1100.25\n,,,,,,$1100.25,$1100.25\n\n"
+        ",06/13/2025,Expense,8,,lee,0.50,\n,,,,,fees,,0.50\n,,,,,,$0.50,$0.50\n"
+        'TOTAL,,,,,,$1100.75,$1100.75\n\n"Monday, Jun 30, 2025 10:00 AM",,,,,,,\n',
+        "id,date,from,to,amount\n7,2025-06-01,kim,lee,1100.25\nTotal for June 1,,,,1100.25\n"
+        "8,2025-06-13,lee,fees,0.50\n,,,,0.50\n,,,,1100.75\nPage 1 of 1\n",
     ],
 )
 def test_every_way_to_save_them_gives_the_same_transactions(load, stored, history):
@@ -142,6 +149,13 @@ JOURNAL = "transaction,date,account,amount\n"
         ("date,from,to,amount,Status\n2025-06-01,kim,lee,1,Void\n", 2, "moved no money"),
         (f"{JOURNAL}1,2025-06-01,kim,-2\n1,2025-06-01,lee,1\n", 2, "debits are -1.00 USD"),
         (f"{JOURNAL}1,2025-06-01,kim,-2\n1,2025-06-02,lee,2\n", 3, "that of line 2"),
+        (f"{JOURNAL}1,2025-06-01,kim,-2\n,,,2\n", 3, "account is empty"),
+        (f"{JOURNAL}1,2025-06-01,kim,-2\n,,lee,2\n,2025-06-01,kim,-1\n,,lee,1\n", 4, "an id"),
+        ("Beleg,Transaction date,Account,Debit,Credit\n", 1, "the header lacks transaction"),
+        ("Num,Date,Account,Debit,Credit\n1,2025-06-01,kim,2,\n,,,2,3\n", 3, "is not the sum"),
+        (f"{HEADER}1,2025-06-01,kim,lee,1\n,,,,2\n", 3, "id is empty"),
+        (f"{HEADER}1,2025-06-01,kim,lee,1\nTotal for June,,,,2\n", 3, "is not the sum"),
+        (f'{HEADER}"1,2025-06-01,kim,lee,1,a red sofa"\n', 2, "date is empty"),
     ],
 )
 def test_what_is_ambiguous_or_broken_is_told_once(load, history, line, problem):
@@ -163,9 +177,84 @@ def test_options_settle_what_a_file_cannot(load, stored):
     assert gist(stored, "old/2")[1] == "2025-11-30T23:00:00+00:00"
 
 
-def test_a_remark_below_the_accounts_opens_none(load):
-    told = load(HEADER, accounts=f"{ACCOUNTS}\nExported by the old ledger\n", status=2)
-    assert told.startswith("accounts.csv, line 7: it has one cell")
+@pytest.mark.parametrize("padding", ["", ",,,,"])
+def test_a_remark_below_the_accounts_opens_none(load, padding):
+    told = load(HEADER, accounts=f"{ACCOUNTS}\nExported by the old ledger{padding}\n")
+    assert told.startswith("loaded 5 accounts")
+    assert told.count('accounts.csv, line 7: "Exported by the old ledger" is a remark') == 1
+
+
+def test_many_footers_do_not_crowd_out_other_notes(load):
+    told = load(HEADER + "Next page\n" * 1020, accounts="account,balance\nkim,5\n")
+    assert "line 22: it is a remark, and is left out (and 999 more)" in told
+    assert "do not sum to zero" in told
+
+
+def test_a_row_that_may_be_an_account_or_a_remark_is_told_of(load):
+    assert "line 6: it has one cell" in load(HEADER, accounts=f"{ACCOUNTS}park\n", status=2)
+    told = load(HEADER, accounts=f"{ACCOUNTS}Cost of sales,,,,\n")
+    assert told.startswith("loaded 6 accounts") and "line 6: it is loaded as an account" in told
+
+
+def test_subtotals_among_the_accounts_are_left_out_with_a_note(load, stored):
+    rows = "bank,30,\nkim,,10\nlee,,20\nTotal for wallets,,30\n,30,30\n"
+    told = load(HEADER, accounts=f"account,debit,credit,allow_negative\n{rows}", status=2)
+    assert '"bank" would end at -30.00' in told
+    rows = rows.replace("bank,30,", "bank,30,,yes")
+    told = load(HEADER, accounts=f"account,debit,credit,allow_negative\n{rows}")
+    assert "line 5: it is a total, and is left out (and 1 more)" in told
+    balances = {each.id: each.balance for each in stored.ledger.accounts().items}
+    assert balances == {"bank": -30, "kim": 10, "lee": 20, "opening-balances:USD": 0}
+
+
+def test_the_account_types_of_accounting_programs_are_known(load, stored):
+    names = {
+        "asset": "Bank|Accounts receivable (A/R)|Other Current Assets|Inventory|Deferred Expense",
+        "liability": "Accounts payable (A/P)|Credit Card|Other Current Liabilities|"
+        "Non-current Liability|Deferred Revenue",
+        "equity": "Equity|Owner's Equity|Current Year Earnings",
+        "revenue": "Income|Other Income|Sales|Revenues",
+        "expense": "Cost of Goods Sold|COGS|Direct Costs|Overheads|Expenses|Cost of Revenue",
+    }
+    types = {name: type for type, some in names.items() for name in some.split("|")}
+    load(HEADER, accounts="account,type\n" + "".join(f"{name},{name}\n" for name in types))
+    assert {each.id: each.type for each in stored.ledger.accounts().items} == types
+    unclear = "account,type\na,Savings\nb,Contra Asset\nc,Liabilities and Equity\n"
+    assert load(HEADER, accounts=unclear, status=2).count("must be asset, liability") == 3
+
+
+def test_a_memo_is_the_reason_under_either_of_its_names(load, stored):
+    load("id,date,from,to,amount,Memo/Description\n1,2025-06-01,kim,lee,1,Lamp\n")
+    assert stored.ledger.transaction_by_key("load/1").reason == "Lamp"
+
+
+def test_a_balance_is_not_dated_by_when_its_account_was_made(load, stored):
+    told = load(HEADER, accounts="id,user_id,balance,created_at\nkim,7,50,2021-03-04 10:00\n")
+    assert 'kept as metadata: "user_id", "created_at"' in told
+    assert gist(stored, "load/opening/kim")[1] == "2025-05-31T23:59:59.999000+00:00"
+
+
+def test_a_balances_own_date_counts_and_is_noted(load, stored):
+    told = load(HEADER, accounts="account,balance,as_of\nkim,5,2025-06-01\nlee,5,2025-03-04 10:00")
+    assert "line 3: its balance has the date in its row, not that of --as-of\n" in told
+    assert gist(stored, "load/opening/lee")[1] == "2025-03-04T10:00:00+00:00"
+
+
+@pytest.mark.parametrize("as_of", ["2024-04-01", "2024-04-01 00:00:00", "2024-03-31"])
+def test_opening_balances_are_no_part_of_the_first_month(load, command, sqlite_url, as_of):
+    def income(*period):
+        printed = command("income-statement", sqlite_url, "--json", zone, *period)
+        return [each["netIncome"] for each in json.loads(printed)]
+
+    # Its clocks went forward on 31 March.
+    zone = "--timezone=Europe/Berlin"
+    accounts = "account,type,debit,credit\nbank,asset,350,\nsales,revenue,,350\n"
+    options = [zone, f"--as-of={as_of}"]
+    told = load(f"{HEADER}1,2024-03-31,bank,sales,1", *options, accounts=accounts, status=2)
+    assert "would count it twice" in told
+    load(f"{HEADER}1,2024-04-01,bank,sales,100", *options, accounts=accounts)
+    assert income("--since=2024-04-01") == ["100.00"]
+    assert income("--since=2024-03-31", "--until=2024-04-01") == ["350.00"]
 
 
 def test_an_assets_balance_must_say_which_side_it_is_on(load):
@@ -196,9 +285,41 @@ def test_a_closed_period_takes_nothing(load, stored):
     assert "history.csv, line 3" not in told
 
 
-def test_a_dry_run_stores_nothing(load, stored):
+def test_a_dry_run_makes_no_file_no_table_and_no_book(load, command, sqlite_url):
+    assert load(TRANSFERS, "--dry-run").startswith("would load 5 accounts")
+    assert not list(Path().glob("bank.db*"))
+    Path("bank.db").touch()
+    assert load(TRANSFERS, "--dry-run").startswith("would load 5 accounts")
+    assert Path("bank.db").read_bytes() == b""
+    load(TRANSFERS, "--book=other")
+    assert load(TRANSFERS, "--dry-run").startswith("would load 5 accounts")
+    assert [each["name"] for each in json.loads(command("books", sqlite_url, "--json"))] == [
+        "other"
+    ]
+
+
+def test_a_dry_run_checks_against_the_book_and_leaves_it_as_it_is(load, stored):
     assert load(TRANSFERS, "--dry-run").startswith("would load 5 accounts")
     assert stored.about().position == 0
+    load(TRANSFERS)
+    position = stored.about().position
+    told = load(f"{TRANSFERS}9,2025-06-14,lee,kim,1", "--dry-run", accounts=f"{ACCOUNTS}park,,,,")
+    assert told.startswith("would load 1 account, 0 opening balances and 1 transaction,")
+    assert stored.about().position == position
+
+
+def test_a_new_database_needs_a_books_name_and_a_folder(command, sqlite_url, tmp_path):
+    assert "--book main" in command("load", sqlite_url, "accounts.csv", status=2)
+    lost = [f"sqlite:///{tmp_path}/lost/bank.db", "accounts.csv", "--book=main", "--dry-run"]
+    assert "unable to open" in command("load", *lost, status=2)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_load_in_another_time_zone_is_not_advised_to_take_a_prefix(load):
+    load(TRANSFERS, "--timezone=Asia/Seoul")
+    *told, _ = load(TRANSFERS, status=2).splitlines()
+    assert len(told) == 5
+    assert all("--timezone and --date-order" in line and "--prefix" not in line for line in told)
 
 
 def test_a_database_of_format_1_is_left_as_it_is(load, tmp_path):

@@ -35,6 +35,8 @@ PAGE = 1000
 # Each has more commands, and is built on this module.
 COMMAND_MODULES = ("_cli_reports", "_cli_load", "_cli_backup", "_cli_consumers")
 
+# On PostgreSQL, and on MySQL with or without the SQLSTATE.
+_NO_SUCH_TABLE = ("42P01", "1146", "42S02")
 _LAST = "FROM holdbook_log WHERE book = b.id AND seq > 0 ORDER BY seq DESC LIMIT 1"
 _UNNUMBERED = "FROM holdbook_log WHERE book = b.id AND seq <= 0"
 LIST_BOOKS = f"""
@@ -86,7 +88,16 @@ def rows_of(outcome: dict[str, Any], problem: str) -> Any:
     return outcome["rows"][0]
 
 
-def stored_books(database: Database) -> list[StoredBook]:
+def _is_new(connector: Sessions, failure: dict[str, str]) -> bool:
+    """Whether a query has failed only for want of the tables, or of a file that can be made."""
+    if isinstance(connector, Connector) and connector.dialect == "sqlite":
+        file = Path(str(connector.engine.url.database))
+        if not file.exists():
+            return file.parent.is_dir()
+    return failure["code"] in _NO_SUCH_TABLE or "no such table: holdbook_" in failure["message"]
+
+
+def stored_books(database: Database, *, may_be_new: bool = False) -> list[StoredBook]:
     connector = database.connector({"fieldCase": "snake", "readOnly": True})
     query = _native.qualify(connector.options, LIST_BOOKS)
     with connector.session() as session:
@@ -95,6 +106,8 @@ def stored_books(database: Database) -> list[StoredBook]:
             # Format 1 lacks that column, and has no commit without a position.
             outcome = session.run(Script([Statement(query.format(size=0))]))
     connector.close()
+    if may_be_new and "failure" in outcome and _is_new(connector, outcome["failure"]):
+        return []
     books = []
     for name, *numbers in rows_of(outcome, "cannot list the books"):
         # An integer may come as text.

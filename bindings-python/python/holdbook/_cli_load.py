@@ -4,11 +4,22 @@ import argparse
 import codecs
 import sys
 from collections.abc import Callable
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from datetime import datetime, tzinfo
+from tempfile import TemporaryDirectory
+from urllib.parse import quote
 
-from holdbook._cli import FAILED, Arguments, CommandError, Database, book_name, stored_books
+from holdbook._cli import (
+    FAILED,
+    Arguments,
+    CommandError,
+    Database,
+    UrlDatabase,
+    book_name,
+    stored_books,
+)
 from holdbook._cli_times import add_timezone, timezone_of
+from holdbook._connector import Sessions
 from holdbook._error import HoldbookError
 from holdbook._load import Files, Finding, Loader, Report, offsets
 from holdbook._output import printable, progress
@@ -16,10 +27,7 @@ from holdbook._output import printable, progress
 
 def load(arguments: Arguments) -> int:
     """Load accounts, opening balances and history from CSV. If it is interrupted, run it again."""
-    database: Database = arguments.database
     zone = timezone_of(arguments)
-    _check_format(database)
-    options = {"name": book_name(arguments), "fieldCase": "snake", "create": True}
     settings = {
         "files": len(arguments.files),
         "prefix": arguments.prefix,
@@ -31,7 +39,7 @@ def load(arguments: Arguments) -> int:
         "dryRun": arguments.dry_run,
     }
     with ExitStack() as stack:
-        connector = stack.enter_context(closing(database.connector(options)))
+        connector = stack.enter_context(closing(_connector(arguments, stack)))
         files = Files(stack, arguments.files, arguments.encoding)
         loader = Loader(connector, files, settings)
         try:
@@ -54,13 +62,23 @@ def load(arguments: Arguments) -> int:
     return 0
 
 
-def _check_format(database: Database) -> None:
-    """Making missing tables would also migrate old ones, which no dry run may do."""
-    books = []
-    with suppress(CommandError):
-        books = stored_books(database)
+def _connector(arguments: Arguments, stack: ExitStack) -> Sessions:
+    database: Database = arguments.database
+    books = stored_books(database, may_be_new=True)
+    # Making missing tables would also migrate old ones.
     if any(book.format == 1 for book in books):
         raise CommandError("the database has format 1: run `holdbook migrate` first")
+    if not books and not arguments.book:
+        raise CommandError("the database has no books: name one to create, as in --book main")
+    name = book_name(arguments)
+    options = {"name": name, "fieldCase": "snake"}
+    if arguments.dry_run:
+        if any(book.name == name for book in books):
+            return database.connector(options | {"readOnly": True})
+        # Any new book gives the same answers.
+        folder = stack.enter_context(TemporaryDirectory())
+        database = UrlDatabase(f"sqlite:///{quote(folder)}/new.db")
+    return database.connector(options | {"create": True})
 
 
 def _currency(text: str) -> tuple[str, int | None]:
@@ -120,7 +138,7 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
         metavar="CODE[:DECIMALS]",
         help="that of accounts which name none. With its decimals, it is added to the book",
     )
-    option("--as-of", metavar="DATE", help="the date of opening balances which have none")
+    option("--as-of", metavar="DATE", help="that of the opening balances: the history's first day")
     add_timezone(command)
     option("--date-order", choices=["dmy", "mdy", "ymd"], help="for dates such as 01/02/2026")
     option("--decimal-mark", choices=[".", ","], metavar="MARK", help="for amounts such as 1,250")

@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime, timezone
 from tempfile import TemporaryFile
@@ -17,6 +18,10 @@ from holdbook._output import Row, print_csv, print_json_list, print_table, print
 from holdbook._reports import Sheet, balance_sheet_of, income_statement_of, trial_balance_of
 
 _Transactions = list[holdbook.Transaction]
+_OTHER_ENTRIES = (
+    "note: this statement goes by when the book recorded each entry. By business date the period "
+    "has other entries, such as loaded ones: give --by effective_at"
+)
 
 
 def _period(arguments: Arguments) -> dict[str, Any]:
@@ -39,14 +44,32 @@ def _print_rows(arguments: Arguments, header: Sequence[str], rows: Iterable[Row]
 
 def statement(arguments: Arguments) -> None:
     """List an account's entries, oldest first."""
+    query = _period(arguments) | {"id": arguments.account, "limit": PAGE}
+    since, until = time_of(arguments, "since"), time_of(arguments, "until")
+    # Unlike the other commands it goes by created_at, so it warns where that changes the entries.
+    may_warn, differs = arguments.by is None and bool(since or until), False
+
+    def is_outside(time: datetime) -> bool:
+        return bool((since and time < since) or (until and time >= until))
+
+    def entries(by: str) -> Iterator[holdbook.StatementLine]:
+        nonlocal differs
+        for line in holdbook.each(book.ledger.statement, **query | {"by": by}):
+            differs = differs or is_outside(line.effective_at)
+            yield line
+
     with open_book(arguments) as book:
-        query = _period(arguments) | {"id": arguments.account, "limit": PAGE}
-        lines = prefetched(holdbook.each(book.ledger.statement, **query))
+        lines = prefetched(entries(arguments.by or "created_at"))
         if arguments.json:
-            return print_json_list(lines)
-        header = ["number", "at", "amount", "balance", "counterparty", "peer", "kind", "reason"]
-        header += ["transaction", "effective_at", "metadata"]
-        _print_rows(arguments, header, ([getattr(each, name) for name in header] for each in lines))
+            print_json_list(lines)
+        else:
+            header = ["number", "at", "amount", "balance", "counterparty", "peer", "kind", "reason"]
+            header += ["transaction", "effective_at", "metadata"]
+            rows = ([getattr(each, name) for name in header] for each in lines)
+            _print_rows(arguments, header, rows)
+        if may_warn and (differs or any(is_outside(each.at) for each in entries("effective_at"))):
+            sys.stdout.flush()
+            print(_OTHER_ENTRIES, file=sys.stderr)
 
 
 def journal(arguments: Arguments) -> None:
@@ -141,10 +164,11 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
             end("--at", metavar="TIME", help="up to and including this date or time")
             option("--depth", type=int, help="roll ids up to this many parts, between : or /")
             option("--roll-up", action="append", metavar="PREFIX", help="give these ids one line")
+        usual = "created_at" if run is statement else "effective_at"
         option(
             "--by",
             choices=["created_at", "effective_at"],
-            default="created_at" if run is statement else "effective_at",
-            help="the date that counts: %(default)s unless given",
+            default=None if run is statement else "effective_at",
+            help=f"the date that counts: {usual} unless given",
         )
         add_timezone(command)

@@ -57,8 +57,7 @@ impl Accounts {
                 Item::Account(place, request) => {
                     let known = self.slots.get(&request.id).map(|slot| slot.listed);
                     if let (Some(Some(first)), Some(_)) = (known, place) {
-                        let hint =
-                            "If this is a journal, it needs the columns transaction and date";
+                        let hint = "If this is a journal, name its column of ids \"transaction\"";
                         let (id, first) = (&request.id, first.seen_from(*place));
                         findings.problem(
                             *place,
@@ -217,7 +216,9 @@ impl Accounts {
             if let Some(time) = account.opening.take_if(is_later) {
                 let problem =
                     format_args!("it is from before the opening balance of \"{id}\" at {time}");
-                findings.problem(place, format_args!("{problem}, which would count it twice"));
+                let hint = "Leave it out, or date the balance earlier if that does not include it";
+                findings
+                    .problem(place, format_args!("{problem}, which would count it twice. {hint}"));
             }
             account.changed = Some(place);
             match account.balance.checked_add(*amount) {

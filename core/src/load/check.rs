@@ -11,7 +11,7 @@ use super::accounts::Accounts;
 use super::findings::{Findings, Place, Tally};
 use super::job::{Answer, Job};
 use super::rows::Item;
-use super::series::{Part, Series};
+use super::series::{OTHER_PREFIX, Part, Series};
 use crate::Time;
 use crate::ledger::{AccountId, Likeness, PastTransaction};
 
@@ -133,11 +133,6 @@ impl Check {
             self.accounts.open_at(past);
         }
         let (key, at) = (&past.key, past.effective_at);
-        let differs = |how: &str| {
-            format!(
-                "\"{key}\" is in the book with {how}, and cannot change. If this is another transaction, give --prefix"
-            )
-        };
         match likeness {
             Likeness::Absent => {
                 if let Some(before) = context.book.closed_before.filter(|before| at < *before) {
@@ -155,9 +150,27 @@ impl Check {
             Likeness::Same => {}
             Likeness::OtherText => self.other_text.add(place),
             Likeness::OtherDate(date) => {
-                findings.problem(place, differs(&format!("the date {date}")))
+                let options = match part {
+                    Part::Openings => "--as-of, --timezone and --date-order",
+                    Part::History => "--timezone and --date-order",
+                };
+                let problem =
+                    format_args!("\"{key}\" is in the book with the date {date}, not {at}");
+                let hint =
+                    format_args!("give the {options} that it was loaded with, or restore its date");
+                findings.problem(place, format_args!("{problem}: {hint}"));
             }
-            Likeness::OtherMoney => findings.problem(place, differs("other accounts or amounts")),
+            Likeness::OtherMoney => {
+                let problem =
+                    "is in the book with other accounts or amounts, and cannot change: restore it";
+                findings.problem(
+                    place,
+                    match part {
+                        Part::Openings => format!("\"{key}\" {problem}"),
+                        Part::History => format!("\"{key}\" {problem}. {OTHER_PREFIX}"),
+                    },
+                );
+            }
         }
         self.totals.found[part as usize] += 1;
     }

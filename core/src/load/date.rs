@@ -42,6 +42,8 @@ pub(super) struct WrittenTime {
     pub time: Time,
     /// Whether it named no time zone.
     pub is_local: bool,
+    /// The date, if it has no time of day but midnight.
+    pub day: Option<NaiveDate>,
 }
 
 const MONTHS: &str =
@@ -156,10 +158,10 @@ pub(super) fn read(
         return Err(DateFault::Ambiguous);
     }
     let (time, offset) = read_clock(clock).ok_or(DateFault::Malformed)?;
-    let local = millis(date, time);
+    let (local, day) = (millis(date, time), (time == NaiveTime::MIN).then_some(date));
     let time = Time::from_millis(local - offset.unwrap_or_else(|| zone.offset_at(local)));
     let time = time.in_range().or(Err(DateFault::Malformed))?;
-    Ok(WrittenTime { time, is_local: offset.is_none() })
+    Ok(WrittenTime { time, is_local: offset.is_none(), day })
 }
 
 /// A time of day, and its offset from UTC in milliseconds if it has one.

@@ -134,7 +134,10 @@ impl<'a> Cells<'a> {
             .map(|it| WrittenAmount { amount: negated(it.amount), ..it });
         match (debit, self.amount(Column::Credit)?) {
             (Some(debit), Some(credit)) if debit.amount.signum() * credit.amount.signum() != 0 => {
-                Err(Fault::Plain("it has both a debit and a credit".into()))
+                Err(Fault::Plain(match self.text(Column::Account) {
+                    "" => "it has no account, and is not the sum of the rows above".into(),
+                    _ => "it has both a debit and a credit".into(),
+                }))
             }
             (debit, credit) => {
                 Ok(debit.filter(|it| it.amount.signum() != 0 || credit.is_none()).or(credit))

@@ -5,6 +5,11 @@ use super::table::Table;
 /// How many lines of title may stand above the header.
 const MAX_TITLE_LINES: usize = 100;
 
+pub(super) const SEPARATORS: [u8; 4] = *b",;\t|";
+
+/// Headings that tell a journal from a list of balances, even if it has no column of ids.
+const JOURNAL_HEADINGS: &str = "memodescription narration transactiontype transactiondate postingdate bookingdate valuedate postedat";
+
 /// What a row of a file is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Form {
@@ -61,9 +66,15 @@ impl Column {
             Destination => "destination to destinationaccount toaccount creditaccount payee",
             Id if form == Form::Journal => {
                 "transaction transactionid txid txnid journalid journalno journalnumber journal \
-                 entry entryno entrynumber voucher entryid id key number no reference ref"
+                 transactionno transactionnumber trans transno entry entryno entrynumber voucher \
+                 voucherno vouchernumber entryid id key number no num documentno documentnumber \
+                 docno docnumber reference ref"
             }
-            Id => "transaction transactionid txid txnid transferid id key number no",
+            Id => "transaction transactionid txid txnid transferid id key number no num",
+            // Not such as `created_at`, which is when the account was opened.
+            Date if form == Form::Accounts => {
+                "asof asofdate balancedate openingbalancedate effectiveat effectivedate date"
+            }
             Date => {
                 "effectiveat effectivedate date asof postingdate transactiondate bookingdate \
                  valuedate postedat datetime timestamp createdat at time"
@@ -76,7 +87,7 @@ impl Column {
             Side => "direction side drcr debitcredit dc",
             Currency => "currency currencycode ccy",
             Kind => "kind type transactiontype category",
-            Reason => "reason description memo narration note details",
+            Reason => "reason description memo memodescription narration note details",
             Type => "type accounttype",
             Owner => "owner",
             AllowNegative => "allownegative",
@@ -139,7 +150,7 @@ impl Header {
         let (mut best, mut end) = (None::<Self>, 0);
         for (line, written) in (1..).zip(text.split_inclusive('\n')).take(MAX_TITLE_LINES + 1) {
             end += written.len();
-            for separator in *b",;\t|" {
+            for separator in SEPARATORS {
                 let (mut names, mut table) = (Vec::new(), Table::new(separator, line));
                 for piece in [written, ""] {
                     // A line with a quote left open is no header, and gives no names.
@@ -183,9 +194,10 @@ impl Header {
         let [accounts, transfers, journal] =
             [Form::Accounts, Form::Transfers, Form::Journal].map(read_as);
         let has_balances = accounts.has_any(&[Balance, Debit, Credit]);
+        let is_history = JOURNAL_HEADINGS.split(' ').any(|it| simple.iter().any(|name| name == it));
         if transfers.has_any(&[Source, Destination]) && !journal.has(Account) {
             transfers
-        } else if journal.has(Date) && (journal.has(Amount) || !has_balances)
+        } else if journal.has(Date) && (journal.has(Amount) || !has_balances || is_history)
             || journal.has(Account) && journal.has(Id) && journal.has_any(&[Amount, Debit, Credit])
         {
             // A list of accounts may have the date on which each was made.

@@ -8,6 +8,7 @@
 //!
 //! Its host gives it the text that it asks for, and runs its calls.
 
+mod account_type;
 mod accounts;
 mod amount;
 mod batches;
@@ -17,6 +18,7 @@ mod file;
 mod findings;
 mod header;
 mod job;
+mod layout;
 mod rows;
 mod series;
 mod settings;

@@ -6,16 +6,20 @@ use std::mem::{Discriminant, discriminant};
 use super::amount::{WrittenAmount, may_mean};
 use super::file::{Cells, Fault, File, checked, join, negated};
 use super::findings::{Findings, Place, Tally};
-use super::header::{AMOUNTS, Column, Form, simplified};
+use super::header::{Column, Form};
+use super::layout::{Layout, RowKind, lone_phrase};
 use super::series::Part;
 use super::table::Row;
-use super::{Context, date};
+use super::{Context, account_type};
 use crate::ledger::{AccountId, AccountType, CurrencyCode, OpenAccount};
 use crate::{Amount, Key, Label, Metadata, Text, Time};
 
 /// An old ledger's words for a transaction that moved no money.
 const UNPOSTED: &str =
     "pending failed declined rejected cancelled canceled void voided draft expired";
+
+/// A long report has a footer on every page.
+const MAX_QUOTED_REMARKS: usize = 20;
 
 /// With a currency's code, the account that takes the other side of each opening balance.
 pub(super) const OPENING_BALANCES: &str = "opening-balances:";
@@ -52,13 +56,20 @@ pub(super) struct Rows {
     /// The id of the journal's transaction whose legs are being read. After a problem the
     /// transaction itself is dropped.
     unfinished: Option<(String, Option<WrittenTransaction>)>,
+    /// Whether a further leg of that transaction has left its date empty.
+    omits_dates: bool,
     /// How many transfers have had no id.
     pub numbered: u64,
     /// The currencies that have opening balances.
     opened: BTreeSet<CurrencyCode>,
     told: Vec<(u32, Discriminant<Fault>)>,
     zeros: Tally,
+    layout: Layout,
     totals: Tally,
+    remarks: Vec<(Place, String)>,
+    more_remarks: Tally,
+    own_dates: Tally,
+    bare_names: Tally,
     pub has_local_times: bool,
 }
 
@@ -81,15 +92,30 @@ impl Rows {
                 .into())
         } else if row.swallows_rows(file.header.separator, names.len()) {
             Err("a quote opens here, and the next rows are inside it".to_owned().into())
-        } else if is_total(cells) {
-            self.totals.add(place);
-            Ok(())
         } else {
-            match file.header.form {
-                Form::Accounts => self.account(cells, place, context),
-                Form::Transfers => self.transfer(cells, place, context),
-                Form::Journal => self.leg(cells, place, context),
-            }
+            self.layout.kind_of(cells).and_then(|kind| {
+                match (kind, file.header.form) {
+                    (RowKind::Data, Form::Accounts) => self.account(cells, place, context)?,
+                    (RowKind::Data, Form::Transfers) => self.transfer(cells, place, context)?,
+                    (RowKind::Data, Form::Journal) => self.leg(cells, place, context)?,
+                    (RowKind::Total, _) => self.totals.add(place),
+                    (RowKind::Subtotal, _) => {
+                        self.flush();
+                        self.totals.add(place);
+                    }
+                    (RowKind::Remark(text), _) => {
+                        // It may be a heading, and the legs below are then not those of the id above.
+                        if file.header.index(Column::Id) == Some(0) {
+                            self.flush();
+                        }
+                        match self.remarks.len() < MAX_QUOTED_REMARKS {
+                            true => self.remarks.push((place, format!("{text:.64}"))),
+                            false => self.more_remarks.add(place),
+                        }
+                    }
+                }
+                Ok(())
+            })
         };
         let Err(fault) = read else { return };
         self.unfinished.iter_mut().for_each(|(_, transaction)| *transaction = None);
@@ -114,6 +140,12 @@ impl Rows {
     pub(super) fn note(&self, findings: &mut Findings) {
         self.zeros.note(findings, "it moves nothing, and is left out");
         self.totals.note(findings, "it is a total, and is left out");
+        for (place, text) in &self.remarks {
+            findings.note(*place, format_args!("\"{text}\" is a remark, and is left out"));
+        }
+        self.more_remarks.note(findings, "it is a remark, and is left out");
+        self.own_dates.note(findings, "its balance has the date in its row, not that of --as-of");
+        self.bare_names.note(findings, "it is loaded as an account: remove it if it is a remark");
     }
 
     fn push(&mut self, mut transaction: WrittenTransaction) {
@@ -131,14 +163,19 @@ impl Rows {
     }
 
     fn account(&mut self, cells: Cells, place: Place, context: &Context) -> Result<(), Fault> {
-        // A remark below the table would otherwise become an account.
+        // One word may be an account or a remark.
         if cells.file.header.names.len() > 1 && cells.row.cells().nth(1).is_none() {
             return Err("it has one cell, and the header has more".to_owned().into());
+        }
+        if lone_phrase(cells).is_some_and(|text| text.split_whitespace().count() > 2) {
+            self.bare_names.add(place);
         }
         cells.check_unrounded(Column::Account)?;
         let id: AccountId = cells.required(Column::Account)?;
         let balance = cells.change(Column::Balance);
-        let unit = balance.as_ref().ok().and_then(Option::as_ref).map_or("", |it| it.unit);
+        let written = balance.as_ref().ok().and_then(Option::as_ref);
+        written.inspect(|it| self.layout.add(it.amount));
+        let unit = written.map_or("", |it| it.unit);
         let named = context.currency(cells.text(Column::Currency), unit);
         let unknown =
             || Fault::Missing("it names no currency: add a column, or give --currency".into());
@@ -158,18 +195,16 @@ impl Rows {
                            give the balances in two columns, debit and credit";
             return Err(Fault::Missing(cells.fault(Column::Balance, problem)));
         }
-        let effective_at = match (cells.text(Column::Date), context.as_of) {
-            ("", Some(date::WrittenTime { time, is_local })) => {
-                self.has_local_times |= is_local;
-                time
-            }
-            ("", None) => {
-                return Err(Fault::Missing(
-                    "its balance has no date: add a column, or give --as-of".into(),
-                ));
-            }
-            _ => self.time(cells, context)?,
+        let undated = || Fault::Missing("its balance has no date: give --as-of".into());
+        let as_of = match cells.text(Column::Date) {
+            "" => context.as_of.ok_or_else(undated)?,
+            _ => cells.time(&context.settings)?,
         };
+        self.has_local_times |= as_of.is_local;
+        let effective_at = context.opening_time(as_of);
+        if context.as_of.is_some_and(|given| context.opening_time(given) != effective_at) {
+            self.own_dates.add(place);
+        }
         let other = AccountId::from(format!("{OPENING_BALANCES}{currency}"));
         if self.opened.insert(currency.clone()) {
             let account = OpenAccount::new(&other, currency).allow_negative(true);
@@ -206,7 +241,8 @@ impl Rows {
     ) -> Result<WrittenTransaction, Fault> {
         cells.check_unrounded(Column::Id)?;
         if id.is_empty() {
-            return Err(cells.fault(Column::Id, "").into());
+            let hint = "each transaction needs an id of its own";
+            return Err(format!("{}: {hint}", cells.fault(Column::Id, "")).into());
         }
         Ok(WrittenTransaction {
             place,
@@ -233,6 +269,7 @@ impl Rows {
         }
         let WrittenAmount { amount, unit } =
             amount.unwrap_or(WrittenAmount { amount: 0.into(), unit: "" });
+        self.layout.add(amount);
         for (column, amount) in [(Column::Source, negated(amount)), (Column::Destination, amount)] {
             let (account, currency) = (cells.required(column)?, cells.currency(unit)?.into());
             transaction.legs.push(WrittenLeg { line: place.line, account, amount, currency });
@@ -247,15 +284,23 @@ impl Rows {
     /// A row with no id belongs to the transaction above it, as accounting programs print them.
     fn leg(&mut self, cells: Cells, place: Place, context: &Context) -> Result<(), Fault> {
         let id = plain_id(cells.text(Column::Id));
-        if self.unfinished.as_ref().is_some_and(|(above, _)| id.is_empty() || id == above) {
-            let time = (!cells.text(Column::Date).is_empty()).then(|| self.time(cells, context));
+        let is_dated = !cells.text(Column::Date).is_empty();
+        // Where only first legs have dates, a date begins a transaction even if it lacks an id.
+        let is_further = id.is_empty() && !(is_dated && self.omits_dates);
+        if self
+            .unfinished
+            .as_ref()
+            .is_some_and(|(above, _)| is_further || id == above && !id.is_empty())
+        {
+            self.omits_dates |= !is_dated && !cells.text(Column::Account).is_empty();
+            let time = is_dated.then(|| self.time(cells, context));
             if let (time, Some((_, Some(transaction)))) = (time.transpose()?, &mut self.unfinished)
             {
                 add_details(transaction, cells, time)?;
             }
         } else {
             self.flush();
-            self.unfinished = Some((id.into(), None));
+            (self.unfinished, self.omits_dates) = (Some((id.into(), None)), false);
             self.unfinished = Some((id.into(), Some(self.begin(cells, place, id, context)?)));
         }
         let Some(WrittenAmount { mut amount, unit }) = cells.change(Column::Amount)? else {
@@ -272,6 +317,7 @@ impl Rows {
                 _ => return Err(cells.fault(Column::Side, "must be debit or credit").into()),
             };
         }
+        self.layout.add(amount);
         let (account, currency) = (cells.required(Column::Account)?, cells.currency(unit)?.into());
         if let Some((_, Some(transaction))) = &mut self.unfinished {
             if transaction.legs.len() == crate::wire::MAX_ITEMS {
@@ -281,19 +327,6 @@ impl Rows {
         }
         Ok(())
     }
-}
-
-/// Whether the row has nothing but a word for a sum, and amounts.
-fn is_total(cells: Cells) -> bool {
-    let amounts = AMOUNTS.map(|column| cells.file.header.index(column));
-    let is_label = |(index, cell): &(usize, &str)| {
-        !cell.is_empty()
-            && !amounts.contains(&Some(*index))
-            && cells.file.header.index(Column::Currency) != Some(*index)
-    };
-    let mut labels = cells.row.cells().enumerate().filter(is_label);
-    let (Some((_, label)), None) = (labels.next(), labels.next()) else { return false };
-    ["total", "totals", "subtotal", "grandtotal", "sum"].contains(&&*simplified(label))
 }
 
 /// A spreadsheet saves `0017` as `17`, and pandas as `17.0`. All three must give one key.
@@ -358,17 +391,10 @@ fn is_debited(r#type: Option<AccountType>) -> bool {
 }
 
 fn read_settings(cells: Cells, account: &mut OpenAccount) -> Result<(), Fault> {
-    account.r#type = match &*simplified(cells.text(Column::Type)) {
+    let problem = "must be asset, liability, equity, revenue or expense";
+    account.r#type = match cells.text(Column::Type) {
         "" => None,
-        "asset" | "assets" => Some(AccountType::Asset),
-        "liability" | "liabilities" => Some(AccountType::Liability),
-        "equity" => Some(AccountType::Equity),
-        "revenue" | "revenues" | "income" => Some(AccountType::Revenue),
-        "expense" | "expenses" => Some(AccountType::Expense),
-        _ => {
-            let problem = "must be asset, liability, equity, revenue or expense";
-            return Err(cells.fault(Column::Type, problem).into());
-        }
+        name => Some(account_type::read(name).ok_or_else(|| cells.fault(Column::Type, problem))?),
     };
     let limit = |column| match cells.amount(column)? {
         Some(limit) if !may_mean(limit.unit, &account.currency) => {

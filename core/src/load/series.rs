@@ -8,6 +8,10 @@ use serde::{Deserialize, Serialize};
 use crate::Label;
 use crate::kernel::{Record, RecordId};
 
+/// The advice for files whose ids may have been used by others.
+pub(super) const OTHER_PREFIX: &str = "Another --prefix would store every row again, so it is only \
+                                       for files of which no row has been loaded";
+
 /// Opening balances and history are counted apart, since each may come in a run of its own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Part {
@@ -45,7 +49,7 @@ impl Series {
                 return Err(format!(
                     "{which} stored {latest} transactions, and these files have {found} that are in \
                      the book. A row whose id has changed would be stored twice: put back the rows \
-                     and their ids, or give --prefix if these are all other transactions"
+                     and their ids. {OTHER_PREFIX}"
                 ));
             }
         };

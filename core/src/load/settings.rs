@@ -1,5 +1,6 @@
 //! What a load's operator has said, and what its book adds to that.
 
+use chrono::Datelike;
 use serde::Deserialize;
 
 use super::amount::DecimalMark;
@@ -8,7 +9,7 @@ use super::file::{Fault, checked};
 use super::job::BookState;
 use crate::ledger::{AddCurrency, CurrencyCode};
 use crate::wire::{Field, Invalid, invalid};
-use crate::{Key, Label};
+use crate::{Key, Label, Time};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -53,6 +54,22 @@ impl Context {
             .transpose()
             .map_err(|_| invalid("--as-of", "must be a date such as 2026-01-31"))?;
         Ok(Self { settings, as_of, book: BookState::default() })
+    }
+
+    /// When a balance "as of" this time is posted. It is brought forward from the day before, so that
+    /// it is no part of the period that follows. But as of a month's last day it is that month's close.
+    pub(super) fn opening_time(&self, as_of: WrittenTime) -> Time {
+        const DAY_MS: i64 = 86_400_000;
+        let Some(day) = as_of.day else { return as_of.time };
+        let history_begins = match day.succ_opt().filter(|next| next.day() == 1) {
+            None => as_of.time.millis(),
+            // In a zone, the day on which the clocks change is not 24 hours long.
+            Some(next) => match date::read(&next.to_string(), &[], &self.settings.zone) {
+                Ok(next) if as_of.is_local => next.time.millis(),
+                _ => as_of.time.millis() + DAY_MS,
+            },
+        };
+        Time::from_millis(history_begins - 1)
     }
 
     pub(super) fn key(&self, id: &str) -> Result<Key, Fault> {

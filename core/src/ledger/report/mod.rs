@@ -109,7 +109,10 @@ impl Query {
             (Some(prefix), _) => prefix,
             (None, None) => account,
             (None, Some(depth)) => {
-                let mut ends = account.match_indices([':', '/']);
+                // Not within brackets, as in `Accounts Receivable (A/R)`.
+                let is_outside = |before: &str| before.rfind('(') <= before.rfind(')');
+                let ends = account.match_indices([':', '/']);
+                let mut ends = ends.filter(|(end, _)| is_outside(&account[..*end]));
                 let end = ends.nth(usize::try_from(depth).unwrap_or(usize::MAX).checked_sub(1)?);
                 end.map_or(account, |(end, _)| &account[..end])
             }
