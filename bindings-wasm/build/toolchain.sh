@@ -1,20 +1,16 @@
 #!/usr/bin/env bash
 # Runs a command with a Rust that can build for wasm32 first on PATH, installing one if need be.
-# Only with CI=true may it install anything outside the checkout.
 set -euo pipefail
 
 target=wasm32-unknown-unknown
 conda_rust=1.96
 prefix="${XDG_CACHE_HOME:-$HOME/.cache}/holdbook/rust-wasm-$conda_rust"
-if [ "${CI:-}" != true ] && [ ! -e "$prefix/complete" ]; then
-  prefix="$(cd "$(dirname "$0")/../.." && pwd)/.tools/rust-wasm-$conda_rust"
-fi
 
 if [ -d "$(rustc --print target-libdir --target $target)" ]; then
   :
 elif [ -e "$prefix/complete" ]; then
   PATH="$prefix/bin:$PATH"
-elif [ "${CI:-}" = true ] && rustup target add $target >&2; then
+elif rustup target add $target >&2; then
   :
 elif command -v micromamba >/dev/null; then
   echo "Installing Rust $conda_rust for $target from conda-forge into $prefix" >&2
@@ -23,7 +19,7 @@ elif command -v micromamba >/dev/null; then
   touch "$prefix/complete"
   PATH="$prefix/bin:$PATH"
 else
-  echo "Rust cannot build for $target. To add it, with rustup installed: rustup target add $target" >&2
+  echo "Rust cannot build for $target. Install rustup, then run: rustup target add $target" >&2
   exit 1
 fi
 exec "$@"
