@@ -55,28 +55,40 @@ WASM_RUST := $(WASM_MODULE) $(wildcard bindings-wasm/src/*.rs) bindings-wasm/Car
 WASM_PROFILE := $(PROFILE:release=wasm)
 WASM_TS := $(SHARED_TS) $(wildcard bindings-wasm/ts/*.ts) $(NPM)
 
-# Bundles the script with the glue that is the first prerequisite, and puts the module beside it.
-define wasm-entry
-$(BUNDLE) bindings-wasm/ts/index.ts --format=esm --minify --keep-names --alias:wasm-glue=./$< \
-	--define:MODULE='"./$(basename $(@F)).wasm"' --outfile=$@
-cp $(<D)/glue_bg.wasm $(basename $@).wasm
-endef
+# $(call wasm-entry,SOURCE,MACHINES LEFT OUT) bundles a script for the module that is the first
+# prerequisite.
+wasm-entry = $(BUNDLE) bindings-wasm/ts/$1 --format=esm --minify --keep-names \
+	--alias:wasm-glue=./$(JS_BUILD)/$(basename $(<F))/glue.js \
+	--define:MODULE='"./$(<F)"' --define:LEFT_OUT='"$2"' --outfile=$@
 
-setup-wasm: bindings-wasm/dist/index.js bindings-wasm/dist/full.js
+setup-wasm: $(addprefix bindings-wasm/dist/,index.js full.js ledger.js)
 
 $(JS_BUILD)/index/glue.js: $(WASM_RUST) | $(NPM)
 	bindings-wasm/build/module.sh holdbook-wasm $(WASM_PROFILE) $(@D)
 
-# Cargo gives both modules one name, so this one waits until the first has been taken away.
+# Cargo gives the modules one name, so each waits until the one before has been taken away.
 $(JS_BUILD)/full/glue.js: $(WASM_RUST) | $(JS_BUILD)/index/glue.js
 	bindings-wasm/build/module.sh holdbook-wasm $(WASM_PROFILE) $(@D) --features chain
 
-bindings-wasm/dist/index.js: $(JS_BUILD)/index/glue.js $(WASM_TS)
-	$(NPM_BIN)/tsc -p bindings-wasm
-	$(wasm-entry)
+$(JS_BUILD)/ledger/glue.js: $(WASM_RUST) | $(JS_BUILD)/full/glue.js
+	bindings-wasm/build/module.sh holdbook-wasm $(WASM_PROFILE) $(@D) --no-default-features
 
-bindings-wasm/dist/full.js: $(JS_BUILD)/full/glue.js $(WASM_TS)
-	$(wasm-entry)
+bindings-wasm/dist/%.wasm: $(JS_BUILD)/%/glue.js
+	mkdir -p $(@D)
+	cp $(<D)/glue_bg.wasm $@
+
+bindings-wasm/dist/index.js: bindings-wasm/dist/index.wasm $(WASM_TS)
+	$(NPM_BIN)/tsc -p bindings-wasm
+	$(call wasm-entry,index.ts,chain)
+
+bindings-wasm/dist/full.js: bindings-wasm/dist/full.wasm $(WASM_TS)
+	$(call wasm-entry,index.ts,)
+
+# A debug build runs this script on the main module, which saves compiling the core once more.
+LEDGER_MODULE := $(if $(filter dev,$(PROFILE)),index,ledger)
+
+bindings-wasm/dist/ledger.js: bindings-wasm/dist/$(LEDGER_MODULE).wasm $(WASM_TS)
+	$(call wasm-entry,ledger.ts,matching ticketing chain)
 
 test-javascript: setup-node setup-wasm setup-python target/transcripts target/manifest.json
 	$(VENV)/python tests/e2e/databases/servers.py -- \

@@ -29,6 +29,7 @@ export async function sources(manifest) {
     "methods.ts": methodsSource(api),
     "rules.ts": rulesSource(api),
     "table.ts": tableSource(api),
+    "ledger.ts": ledgerSource(api),
   };
 }
 
@@ -97,6 +98,24 @@ async function valuesSource({ $defs, operations, rules, errors }) {
     ${(await Promise.all(declarations)).join("\n")}
     /** Every error. The packages export it as HoldbookError. */
     export type AnyError = ${errorTypes.map(([name]) => name).join(" | ")};`;
+}
+
+/** The types that a book with only the ledger takes, gives or throws. */
+function ledgerSource({ $defs, operations, rules, errors }) {
+  const isOwn = ({ machine }) => machine === "" || machine === "ledger";
+  const functions = [...operations, ...rules].filter(isOwn);
+  const thrown = errors.filter(({ group }) => ["book", "storage", "ledger"].includes(group));
+  const references = (schemas) =>
+    Array.from(JSON.stringify(schemas).matchAll(/"#\/\$defs\/(\w+)"/g), ([, name]) => name);
+  const defined = new Set(references([functions, thrown]));
+  // A set's iterator also visits what is added on the way.
+  for (const name of defined) for (const inner of references($defs[name])) defined.add(inner);
+  const names = [
+    ...new Set(["Amount", ...defined]),
+    ...functions.filter(({ input }) => input["x-order"].length).map(({ inputType }) => inputType),
+    ...thrown.map(({ code }) => `${pascalCase(code)}Error`),
+  ];
+  return `export type { ${names.sort(new Intl.Collator("en").compare)} } from "./values.js";`;
 }
 
 function methodsSource({ operations }) {

@@ -1,8 +1,11 @@
-import type { Book } from "./book.js";
+import type { Operations } from "./book.js";
 import { core } from "./core.js";
 import { HoldbookError, type WireError, withCoreErrors } from "./error.js";
 import type { Message } from "./generated/values.js";
 import { stringify } from "./wire.js";
+
+/** What a relay needs of a book. */
+type Book = Pick<Operations, "call">;
 
 type RelayStep =
   | { call: { book: number; operation: string; input: unknown } }

@@ -1,11 +1,17 @@
-import type { Book } from "./book.js";
 import { invalidInput } from "./error.js";
+import type { BookMethods } from "./generated/methods.js";
 import type { Event, WorkerRound } from "./generated/values.js";
 import { onWrite } from "./wake.js";
 import { isObject } from "./wire.js";
 
 /** The longest delay that a timer can hold. */
 const MAX_POLL_MS = 2 ** 31 - 1;
+
+/** What a worker needs of a book. */
+type Book = Pick<
+  BookMethods,
+  "nextWork" | "claimConsumer" | "releaseConsumer" | "reportConsumerError" | "acknowledge"
+>;
 
 /** How a worker runs. Without `consumer` and `handle` it only wakes for deadlines. */
 export interface WorkerOptions {

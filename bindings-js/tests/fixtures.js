@@ -9,9 +9,12 @@ export const PACKAGES = ["holdbook", "holdbook-wasm"];
 
 export const readJson = (path) => JSON.parse(readFileSync(join(ROOT, path), "utf8"));
 
-/** Those that the main WebAssembly module can run. */
-export const transcriptsWithoutChain = () =>
-  transcripts().filter(([, { steps }]) => !JSON.stringify(steps).includes('"chain.'));
+/** Those that a WebAssembly module without these machines can run. */
+export const transcriptsWithout = (...machines) =>
+  transcripts().filter(([, { steps }]) => {
+    const text = JSON.stringify(steps);
+    return machines.every((machine) => !text.includes(`"${machine}.`));
+  });
 
 export function transcripts() {
   const files = readdirSync(join(ROOT, "target/transcripts")).filter((f) => f.endsWith(".json"));

@@ -28,12 +28,6 @@ pub fn last_panic() -> Option<String> {
     LAST_PANIC.take()
 }
 
-/// Whether this is the full module.
-#[wasm_bindgen(js_name = hasChain)]
-pub fn has_chain() -> bool {
-    cfg!(feature = "chain")
-}
-
 /// Runs a pure rule.
 #[wasm_bindgen]
 pub fn rule(name: &str, input: &str) -> String {

@@ -8,6 +8,12 @@ import { gzipSync } from "node:zlib";
 const gzipped = (file) =>
   gzipSync(readFileSync(new URL(`../dist/${file}`, import.meta.url))).length;
 
+test("the ledger's module and its script are at most 440 KB gzipped", (t) => {
+  const size = gzipped("ledger.wasm") + gzipped("ledger.js");
+  t.diagnostic(`gzipped: ${size} bytes`);
+  assert.ok(size <= 440_000);
+});
+
 test("the main module and its script are under 600 KB gzipped", (t) => {
   const [main, full] = ["index", "full"].map((it) => gzipped(`${it}.wasm`) + gzipped(`${it}.js`));
   t.diagnostic(`gzipped: ${main} bytes, and ${full} for the full module`);

@@ -5,7 +5,6 @@ declare module "wasm-glue" {
     module_or_path: Promise<Response> | Uint8Array;
   }): Promise<{ __stack_pointer: WebAssembly.Global }>;
   export function lastPanic(): string | undefined;
-  export function hasChain(): boolean;
   export function rule(name: string, input: string): string;
   export class Relay {
     constructor(books: number);

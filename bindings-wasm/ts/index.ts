@@ -15,15 +15,22 @@ import { load } from "./instance.js";
 
 export * from "../../bindings-js/src/index.js";
 
-/** The build writes this file once for each module, with the module's path here. */
+// The build bundles this file once for each entry point, and defines these two.
+/** The module's path. */
 declare const MODULE: string;
+/** The machines that the entry point lacks, with spaces between them. */
+declare const LEFT_OUT: string;
+
+const MACHINES_LEFT_OUT = LEFT_OUT.split(" ");
 
 // Loading with the import is what lets pure rules be synchronous.
 const guard = await load(new URL(MODULE, import.meta.url));
 
 function inModule(operation: string): string {
-  if (!operation.startsWith("chain.") || glue.hasChain()) return operation;
-  throw invalidInput("operation", 'for chain, import "holdbook-wasm/full"');
+  const machine = MACHINES_LEFT_OUT.find((name) => operation.startsWith(`${name}.`));
+  if (!machine) return operation;
+  const entry = machine === "chain" ? "holdbook-wasm/full" : "holdbook-wasm";
+  throw invalidInput("operation", `for ${machine}, import "${entry}"`);
 }
 
 useCore({

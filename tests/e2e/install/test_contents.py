@@ -16,7 +16,7 @@ CONTENTS = {
     "*.whl": rf"{PYTHON}|holdbook/_native\.abi3\.so|.*-info/(METADATA|RECORD|WHEEL|entry_.*)",
     "*.tar.gz": rf"PKG-INFO|pyproject\.toml|(core/|bindings-python/)?({CRATE}|python/{PYTHON})",
     "holdbook-[0-9]*.tgz": rf"{NPM}|dist/(index\.js|holdbook\.\w+-\w+\.node)",
-    "holdbook-wasm-*.tgz": rf"{NPM}|dist/(index|full|widget)\.(js|wasm)",
+    "holdbook-wasm-*.tgz": rf"{NPM}|dist/(index|full|ledger|widget)\.(js|wasm)",
     "holdbook-[0-9]*.crate": CRATE,
     "holdbook-store-*.crate": CRATE,
 }
@@ -53,6 +53,22 @@ def test_it_names_no_folder_of_this_machine(pattern, pytestconfig):
     files = files_of(pattern)
     for folder in folders:
         assert [name for name, data in files.items() if f"{folder}/".encode() in data] == []
+
+
+@pytest.mark.parametrize("pattern", ["holdbook-[0-9]*.tgz", "holdbook-wasm-*.tgz"])
+def test_it_has_the_files_of_every_entry_point(pattern):
+    files = files_of(pattern)
+    exports = json.dumps([*json.loads(files["package.json"])["exports"].values()])
+    named = set(re.findall(r'"\./([^"]+)"', exports))
+    assert named and named <= set(files)
+
+
+def test_each_wasm_script_has_its_module(pytestconfig):
+    files = files_of("holdbook-wasm-*.tgz")
+    for entry in ["index", "full", "ledger", "widget"]:
+        is_shared = entry == "ledger" and pytestconfig.getoption("--profile") == "dev"
+        module = "index.wasm" if is_shared else f"{entry}.wasm"
+        assert f'{module}"'.encode() in files[f"dist/{entry}.js"] and f"dist/{module}" in files
 
 
 def test_all_have_one_version():

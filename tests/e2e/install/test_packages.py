@@ -43,9 +43,10 @@ def test_the_wasm_package():
     code = example(package / "README.md", "ts")
     compile_typescript(f'{code}export * as widget from "holdbook-wasm/widget";')
     assert run("node", "main.js") == "10000\n"
-    program = Path("main.js").read_text("utf-8").replace('"holdbook-wasm"', '"holdbook-wasm/full"')
-    Path("full.js").write_text(program, "utf-8")
-    assert run("node", "full.js") == "10000\n"
+    program = Path("main.js").read_text("utf-8")
+    for entry in ["holdbook-wasm/full", "holdbook-wasm/ledger"]:
+        Path("other.js").write_text(program.replace('"holdbook-wasm"', f'"{entry}"'), "utf-8")
+        assert run("node", "other.js") == "10000\n"
 
 
 @pytest.mark.from_source
