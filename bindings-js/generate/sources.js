@@ -115,7 +115,9 @@ function ledgerSource({ $defs, operations, rules, errors }) {
     ...functions.filter(({ input }) => input["x-order"].length).map(({ inputType }) => inputType),
     ...thrown.map(({ code }) => `${pascalCase(code)}Error`),
   ];
-  return `export type { ${names.sort(new Intl.Collator("en").compare)} } from "./values.js";`;
+  return `// biome-ignore-all assist/source/organizeImports: the generator orders these.
+
+    export type { ${names.sort()} } from "./values.js";`;
 }
 
 function methodsSource({ operations }) {

@@ -1,5 +1,7 @@
 // Generated from the core's operation table by `make generate`. Do not edit.
 
+// biome-ignore-all assist/source/organizeImports: the generator orders these.
+
 export type {
   About,
   Account,
@@ -52,8 +54,8 @@ export type {
   EventNotFoundError,
   EventNotWaitingError,
   EventPage,
-  EventsInput,
   EventType,
+  EventsInput,
   ExportPage,
   ExportPageInput,
   Finding,
