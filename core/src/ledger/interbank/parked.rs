@@ -11,7 +11,7 @@ use crate::wire::{invalid, request};
 
 request! {
     /// Posts a `parked` payment from a peer, which makes it `settled`. Either account may be
-    /// frozen, since the money has already been paid.
+    /// frozen, since the money has already been paid. The credited one's `max_balance` applies.
     pub struct ResolveParked {
         /// This book's transaction for the payment.
         id: TransactionId,
@@ -34,16 +34,17 @@ pub(crate) fn resolve_parked(
         return Err(LedgerError::PeerNotFound { peer, currency }.into());
     };
     let destination = input.destination.as_ref().unwrap_or(&payment.destination);
-    let (accounts, amount) = check_transfer(tx, [&settlement, destination], payment.amount.into())?;
+    let (mut accounts, amount) =
+        check_transfer(tx, [&settlement, destination], payment.amount.into())?;
     if is_settlement_account(tx, &accounts[1])? {
         return Err(invalid("destination", "must not be a settlement account").into());
     }
     if let Some(closed) = accounts.iter().find(|account| account.status == AccountStatus::Closed) {
         return Err(LedgerError::AccountClosed { account: closed.id.clone() }.into());
     }
+    tx.check_room(&mut accounts[1], amount)?;
     let mut settled = record.clone();
     tx.apply_legs(&mut settled, [(&settlement, -amount), (destination, amount)])?;
-    tx.excuse_limits(destination)?;
     let payment = InterbankPayment { stage: PaymentStage::Settled, amount, ..payment.clone() };
     let origin = TransactionOrigin::Payment(Box::new(payment));
     Ok(tx.record_transaction(TransactionRecord { origin, ..settled }))
