@@ -87,7 +87,7 @@ use period::{PeriodRecord, period_id};
 pub(crate) use period::{close_period, closed_before};
 use post::read_balanced_legs;
 pub use post::{Leg, Post};
-pub(crate) use post::{check_legs_allowed, net, post};
+pub(crate) use post::{check_legs_allowed, check_legs_within_limits, net, post};
 use redact::RedactionProgress;
 pub(crate) use redact::redact;
 pub use redact::{Redact, Redacted};

@@ -85,9 +85,14 @@ pub(crate) fn check_legs_allowed(tx: &mut Tx, legs: &[(&AccountId, Money)]) -> O
         tx.check_uncontrolled(account)?;
         Ok(if amount.is_negative() { account.check_active() } else { account.check_may_receive() }?)
     })?;
+    check_legs_within_limits(tx, legs)
+}
+
+/// Checks each account's sum against its limits, whatever its status.
+pub(crate) fn check_legs_within_limits(tx: &mut Tx, legs: &[(&AccountId, Money)]) -> Outcome<()> {
     let mut sums = net(legs.iter().copied())?;
     let mut gains = Vec::new();
-    for account in accounts {
+    for account in tx.each(legs, |tx, (id, _)| tx.account(id))? {
         match sums.remove(&account.id).filter(|sum| !sum.is_zero()) {
             Some(loss) if loss.is_negative() => account.check_funds(-loss)?,
             Some(gain) => gains.push((account, gain)),

@@ -181,6 +181,7 @@ pub(super) fn order(
         payment.status == TicketPaymentStatus::Accepted && payment.amount == Some(order.total)
     });
     let fits_key = tx.key_made(&order.key, order.id)?;
+    let funds_open = tx.each(order.fund_holds(), |tx, id| Ok(tx.hold(id)?.live()))?;
 
     let mut check = checker(order, findings);
     check(fits_key, WRONG_ID);
@@ -191,6 +192,7 @@ pub(super) fn order(
         paid || order.tickets.iter().all(|it| it.check_in.is_none()),
         "an unpaid ticket was used",
     );
+    check(!funds_open.contains(&!order.live()), "its funds are not held just while it is pending");
     check(paid == bought, "its status does not fit its payment");
     check(!tickets.contains(&false), "a ticket has neither its seat nor its refund");
     check(

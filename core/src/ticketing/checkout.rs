@@ -16,7 +16,7 @@ use crate::{Amount, Label, Money};
 request! {
     /// Turns a buyer's open hold into an order that awaits payment, at the current prices. If the
     /// buyer has an earlier unpaid order, that one is cancelled. An order whose total is zero is
-    /// paid at once.
+    /// paid at once. The order is refused if its payment would take an account past a limit.
     pub struct PlaceTicketOrder {
         /// The hold.
         hold: SeatHoldId,
@@ -64,6 +64,7 @@ pub(crate) fn place_order(
         tickets,
         lines: read_lines(tx, &performance, input.lines.as_deref().unwrap_or_default(), &prices)?,
         total: Money::zero(performance.scale),
+        funds: Vec::new(),
         payment: None,
         unaccepted_payments: Vec::new(),
         failed_payments: 0,
@@ -75,12 +76,15 @@ pub(crate) fn place_order(
     if input.expected_total.is_some_and(|expected| expected != total.into()) {
         return Err(TicketingError::TicketPriceChanged { total }.into());
     }
-    // A payment is posted whatever the funds, so this is the last moment to refuse a discount.
-    let provider = performance.accounts.as_ref().map(|[provider, _]| provider);
-    Posting::sale(&performance, &order)?.check_funds(tx, provider)?;
 
     if let Some(earlier) = buyer.order {
         TicketOrderRecord::load(tx, earlier, None)?.cancel(tx)?;
+    }
+    // A payment is posted whatever the accounts' limits, so this is the last moment to refuse it.
+    let sale = Posting::sale(&performance, &order)?;
+    sale.check_limits(tx)?;
+    if !total.is_zero() {
+        order.hold_funds(tx, &sale)?;
     }
     if hold.channel == SalesChannel::Online {
         let forget_at = order.expires_at.plus_seconds(performance.settings.hold_seconds);

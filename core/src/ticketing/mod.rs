@@ -24,6 +24,7 @@ mod choice;
 mod deadline;
 mod error;
 mod event;
+mod funds;
 mod hold;
 mod late_payment;
 mod map;

@@ -10,7 +10,7 @@ use super::{
     TicketingEvent, audit, buyer_id, payment_id, performance_scope,
 };
 use crate::kernel::{Findings, Indexed, Outcome, Record, RecordId, Scope, Tx, replayable};
-use crate::ledger::CurrencyCode;
+use crate::ledger::{AccountId, CurrencyCode, HoldId, account_scope};
 use crate::wire::{id, reply, request, string_enum};
 use crate::{Key, Money, Time};
 
@@ -55,6 +55,9 @@ pub(super) struct TicketOrderRecord {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub lines: Vec<TicketOrderLine>,
     pub total: Money,
+    /// The ledger holds that are open while it awaits payment, each with its source.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub funds: Vec<(HoldId, AccountId)>,
     pub payment: Option<TicketPaymentId>,
     /// The charges that did not buy it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -83,6 +86,10 @@ impl Record for TicketOrderRecord {
     fn indexed(&self) -> Indexed {
         let listings = seat_holder_listings(&self.performance, self.seats(), self.id);
         Indexed { deadline: Some(self.expires_at), listings }
+    }
+
+    fn affected_by_deadline(&self) -> Vec<Scope> {
+        self.funds.iter().map(|(_, source)| account_scope(source)).collect()
     }
 
     fn expire(&self, tx: &mut Tx) -> Outcome<()> {
@@ -122,7 +129,7 @@ impl TicketOrderRecord {
         tx.put(self);
     }
 
-    /// Ends an unpaid order and frees its seats.
+    /// Ends an unpaid order and frees its seats and funds.
     pub(super) fn end(
         self,
         tx: &mut Tx,
@@ -134,6 +141,7 @@ impl TicketOrderRecord {
         tx.prefetch(sections.chain([buyer_id(&self.performance, &self.buyer)]))?;
         SeatSection::set_statuses(tx, &self.performance, &seats, SeatStatus::Free)?;
         let buyer = BuyerRecord::load(tx, &self.performance, &self.buyer)?;
+        self.release_funds(tx)?;
         tx.put(BuyerRecord { order: None, ..buyer });
         tx.emit(event, self.id);
         tx.put(Self { status, ..self });

@@ -64,8 +64,8 @@ string_enum! {
         UnknownOrder,
         /// The provider's id had been reported with another order, amount or currency.
         Contradiction,
-        /// The payment cannot be posted, because a balance would overflow or a treasury controls
-        /// one of the accounts.
+        /// The payment cannot be posted: a balance would overflow, a treasury controls one of the
+        /// accounts, or it came late and would take an account past a limit.
         NotPostable,
     }
 }

@@ -3,7 +3,7 @@
 use super::{PerformanceRecord, TicketOrderRecord, TicketPaymentId};
 use crate::Money;
 use crate::kernel::{Outcome, Tx};
-use crate::ledger::{AccountId, TransactionId, check_legs_allowed};
+use crate::ledger::{AccountId, TransactionId, check_legs_allowed, check_legs_within_limits};
 use crate::wire::derive_id;
 
 /// The change to each account's balance, debits first. It is empty if the performance has no
@@ -70,16 +70,18 @@ impl Posting {
         Ok(Self(legs))
     }
 
-    /// Refuses unless each debited account but `exempt` has the funds.
-    pub(super) fn check_funds(&self, tx: &mut Tx, exempt: Option<&AccountId>) -> Outcome<()> {
-        let debits =
-            self.0.iter().filter(|(id, amount)| amount.is_negative() && Some(id) != exempt);
-        tx.each(debits, |tx, (id, amount)| Ok(tx.account(id)?.check_funds(-*amount)?)).map(drop)
+    fn legs(&self) -> Vec<(&AccountId, Money)> {
+        self.0.iter().map(|(id, amount)| (id, *amount)).collect()
     }
 
     /// Refuses it as the ledger would a caller's `post`.
     pub(super) fn check_allowed(&self, tx: &mut Tx) -> Outcome<()> {
-        check_legs_allowed(tx, &Vec::from_iter(self.0.iter().map(|(id, amount)| (id, *amount))))
+        check_legs_allowed(tx, &self.legs())
+    }
+
+    /// Refuses it if it would take an account past a limit.
+    pub(super) fn check_limits(&self, tx: &mut Tx) -> Outcome<()> {
+        check_legs_within_limits(tx, &self.legs())
     }
 
     /// Posts it as one transaction, whatever the accounts' status and funds.

@@ -199,7 +199,10 @@ fn apply_success(
                 if matches!(
                     error.downcast(),
                     Some(
-                        LedgerError::BalanceOverflow { .. } | LedgerError::AccountControlled { .. }
+                        LedgerError::BalanceOverflow { .. }
+                            | LedgerError::AccountControlled { .. }
+                            | LedgerError::InsufficientFunds { .. }
+                            | LedgerError::MaxBalanceExceeded { .. }
                     )
                 ) =>
             {
@@ -250,7 +253,10 @@ fn sell(
 ) -> Outcome<TicketPayment> {
     prefetch_sale(tx, order)?;
     let mut buyer = BuyerRecord::load(tx, &order.performance, &order.buyer)?;
-    let transaction = Posting::sale(performance, order)?.post(tx, payment.id, "ticket_sale")?;
+    let sale = Posting::sale(performance, order)?;
+    // An order that has ended is promised nothing, so selling it is a new decision.
+    if order.live() { order.release_funds(tx) } else { sale.check_limits(tx) }?;
+    let transaction = sale.post(tx, payment.id, "ticket_sale")?;
     let seats = order.seats();
     SeatSection::set_statuses(tx, &performance.id, &seats, SeatStatus::Sold)?;
     for seat in &seats {

@@ -1,7 +1,8 @@
 //! The audit names each kind of damage to a performance's records.
 
-use holdbook::Book;
+use holdbook::ledger::ConfigureAccount;
 use holdbook::ticketing::*;
+use holdbook::{Book, Operations};
 use serde_json::{Value, json};
 
 use crate::house::House;
@@ -16,6 +17,8 @@ fn findings_after(kind: &str, buyer: &str, pointer: &str, value: Value) -> Vec<S
     for order in [house.order("a"), house.order("b")] {
         house.pay(&order);
     }
+    let limit = ConfigureAccount::new("sales").max_balance(1000);
+    house.at().ledger().configure_account("limit", limit).unwrap();
     let fee = SetTicketOrderLine::new(TicketOrderLineKind::Fee, "booking", 4);
     let unpaid = PlaceTicketOrder::new(house.hold("c").id, "c").lines([fee]);
     let unpaid = house.keyed(|desk, key| desk.place_order(key, unpaid)).unwrap().id.to_string();
@@ -61,6 +64,7 @@ fn damage_is_named() {
         (order, "c", "/lines/0/shares/0", json!("2"), "do not add up"),
         (order, "c", "/tickets/0", used, "an unpaid ticket was used"),
         ("ticket_payment", "", "/reason", Value::Null, "a payment that is not its own"),
+        (order, "c", "/status", json!("cancelled"), "its funds are not held just while"),
         (order, "c", "/status", json!("paid"), "does not fit its payment"),
         (order, "c", "/status", json!("expired"), "seat 8 is held, with 0 open"),
         (order, "a", "/payment", Value::Null, "its order does not count it"),
