@@ -157,19 +157,8 @@ pub(super) fn check_reason(reason: &str) -> Result<(), Invalid> {
 
 impl Tx<'_> {
     /// Posts money that a machine was told has moved outside the book. Like [`Force`], it ignores
-    /// status and funds. No caller can refund it.
-    pub(crate) fn post_reported(
-        &mut self,
-        id: super::TransactionId,
-        accounts: [&AccountId; 2],
-        amount: Money,
-        kind: &str,
-    ) -> Outcome<Transaction> {
-        check_transfer(self, accounts, amount.into())?;
-        self.post_as_controller(id, accounts, amount, kind)
-    }
-
-    /// Like [`Tx::post_reported`], for legs in one currency that sum to zero, one for each account.
+    /// status and funds. No caller can refund it. The legs are in one currency and sum to zero, one
+    /// for each account.
     pub(crate) fn post_reported_legs(
         &mut self,
         id: super::TransactionId,
@@ -183,7 +172,7 @@ impl Tx<'_> {
         post_forced(self, record, &Vec::from_iter(legs.iter().map(|(id, amount)| (id, *amount))))
     }
 
-    /// Like [`Tx::post_reported`], but for the machine that controls either account.
+    /// Like [`Tx::post_reported_legs`], but for the machine that controls either account.
     pub(crate) fn post_as_controller(
         &mut self,
         id: super::TransactionId,

@@ -112,12 +112,18 @@ fn leg(tx: &mut Tx, order: &OrderRecord, leg: &LegRecord, findings: &mut Finding
         let bought = leg.rate.and_then(|rate| rate.convert(leg.amount, delivery.amount.scale()));
         bought == Some(delivery.amount) && debit.is_none_or(|it| it.account == delivery.account)
     });
+    let held = leg.delivery.as_ref().map_or(Ok(true), |delivery| {
+        let (hold, due) = (tx.hold(delivery.hold)?, leg.reserves().then_some(delivery.amount));
+        let remaining = Some(hold.remaining()?).filter(|left| !left.is_zero());
+        Outcome::Ok(hold.source == delivery.account && remaining == due)
+    })?;
     let delivered = owed == credit.map(|credit| (&credit.account, credit.amount));
     let checks = [
         (status_fits, "a leg's status does not fit the order"),
         (source_agrees, "a leg does not agree with its offer, its LP request or the wait"),
         (delivered, "what a leg paid to the buyer is not its share of the escrow"),
         (from_provider, "what a leg delivers does not follow from its rate and its account"),
+        (held, "what a leg delivers is not held for just as long as it is open"),
     ];
     report::<OrderRecord>(order.id, &checks, findings);
     Ok(())

@@ -133,10 +133,13 @@ impl LegRecord {
         self.is_open() && cause != Some(LegReviewCause::PaidAfterRelease)
     }
 
-    /// The scope of the account whose escrow it reserves, which its release may free.
-    pub(super) fn escrow_scope(&self) -> Option<Scope> {
-        let LegSource::Peer { share: Some(_), account, .. } = &self.source else { return None };
-        let scope = || account.as_deref().map_or_else(older_escrow_scope, account_scope);
+    /// The scope of the account whose funds it reserves, which its release may free.
+    pub(super) fn funds_scope(&self) -> Option<Scope> {
+        let account = match &self.source {
+            LegSource::Peer { share, account, .. } => share.map(|_| account.as_ref())?,
+            LegSource::Lp(_) | LegSource::Partner => Some(&self.delivery.as_ref()?.account),
+        };
+        let scope = || account.map_or_else(older_escrow_scope, |id| account_scope(id));
         self.reserves().then(scope)
     }
 
@@ -153,6 +156,9 @@ impl LegRecord {
                     drop(LpRequestRecord::load(tx, request)?.mark_cancel_due(tx))
                 }
                 LegSource::Partner => {}
+            }
+            if let Some(Delivery { hold, amount, .. }) = self.delivery {
+                tx.release_down_to(hold, amount.with_minor(0))?;
             }
         }
         self.status = MatchLegStatus::Released;

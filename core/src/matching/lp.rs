@@ -123,19 +123,21 @@ impl LpRequestRecord {
         Rate::of("an LP account", ("rate", given), lp.currency == self.currency).map(Some)
     }
 
-    /// Gives the order its LP leg. If that would buy nothing, the order goes on without it.
+    /// Gives the order its LP leg. If that would buy nothing, or either account cannot take part,
+    /// the order goes on without it.
     fn accept(self, tx: &mut Tx, given: Option<Rate>) -> Outcome<Self> {
         let (mut order, rate) = (OrderRecord::load(tx, self.order)?, self.rate(given)?);
-        let priced = self.provider.as_ref().zip(rate);
-        let delivery = priced.and_then(|(lp, rate)| lp.delivery(self.amount, rate));
-        if priced.is_some() && delivery.is_none() {
+        let active = order.may_take_legs(tx)?;
+        let priced = self.provider.as_ref().zip(rate).filter(|_| active);
+        let delivery = priced.map(|lp| order.reserve_delivery(tx, lp, self.amount)).transpose()?;
+        if !active || matches!(delivery, Some(None)) {
             tx.check_may_set_aside(self.id)?;
             order.go_on_without_lp(tx, MatchCancelReason::MatchFailed)?;
             return Ok(self.mark_cancel_due(tx));
         }
         let at = order.wait_clock(tx.now());
         let leg = order.add_leg(tx, LegSource::Lp(self.id), self.amount, at);
-        (leg.delivery, leg.rate) = (delivery, rate);
+        (leg.delivery, leg.rate) = (delivery.flatten(), rate);
         order.mark_matched(tx);
         order.save(tx)?;
         Ok(self.set_status(tx, LpRequestStatus::Accepted))

@@ -68,18 +68,38 @@ impl OrderRecord {
             .map(drop)
     }
 
-    /// Confirms a leg, and in the same step pays the buyer what it bought. A leg that
-    /// had been released must first take its part of the offer again.
-    fn confirm(&mut self, tx: &mut Tx, index: usize) -> Outcome<()> {
-        let (record, leg) = (Record::id(self), &mut self.legs[index]);
-        if !(leg.reserves() || matches!(leg.source, LegSource::Partner) || leg.reserve_again(tx)?) {
+    /// Reserves what a released leg bought. Nothing is promised to it, so both sides' limits apply.
+    fn cover_released(&mut self, tx: &mut Tx, index: usize) -> Outcome<()> {
+        let leg = &mut self.legs[index];
+        if !(matches!(leg.source, LegSource::Partner) || leg.reserve_again(tx)?) {
             return Err(MatchingError::LegNotCovered { id: self.id, leg: leg.number }.into());
         }
+        if let Some(delivery) = &mut leg.delivery {
+            delivery.reserve_again(tx, &self.key)?;
+        }
+        let Some((buyer, amount)) = self.account.as_ref().zip(leg.asset_amount()) else {
+            return Ok(());
+        };
+        let mut buyer = tx.account(buyer)?;
+        tx.check_room(&mut buyer, amount)
+    }
+
+    fn buyer_has_maximum(&self, tx: &mut Tx) -> Outcome<bool> {
+        self.account.as_ref().map_or(Ok(false), |id| Ok(tx.account(id)?.ceiling.is_some()))
+    }
+
+    /// Confirms a leg, and in the same step pays the buyer what it bought. A leg that
+    /// had been released must first reserve that again.
+    fn confirm(&mut self, tx: &mut Tx, index: usize) -> Outcome<()> {
+        if !self.legs[index].reserves() {
+            self.cover_released(tx, index)?;
+        }
+        let (record, leg) = (Record::id(self), &mut self.legs[index]);
         let transaction = derive_id(self.id, &format!("leg {}", leg.number));
         match leg.source {
             LegSource::Lp(_) | LegSource::Partner => {
                 if let Some((delivery, buyer)) = leg.delivery.as_ref().zip(self.account.as_ref()) {
-                    delivery.post(tx, buyer, transaction)?;
+                    tx.capture_controlled(delivery.hold, delivery.amount, buyer, transaction)?;
                     leg.transaction = Some(transaction);
                 }
             }
@@ -117,6 +137,7 @@ pub(crate) fn mark_paid(tx: &mut Tx, input: &MarkLegPaid, _: &KeyedCall) -> Outc
     use LegReviewCause::{PaidAfterRelease, PaidLate};
     use MatchLegStatus::{Confirmed, InReview, Lapsed, Paid, Released, Reserved, Unpaid};
     let (mut order, index) = matched_leg(tx, input.id, input.leg)?;
+    let capped = order.legs[index].status == Released && order.buyer_has_maximum(tx)?;
     let leg = &mut order.legs[index];
     match leg.status {
         Paid | InReview | Confirmed => return MatchOrder::of(tx, order, true),
@@ -126,8 +147,9 @@ pub(crate) fn mark_paid(tx: &mut Tx, input: &MarkLegPaid, _: &KeyedCall) -> Outc
         }
         Lapsed => order.send_to_review(tx, index, PaidLate, None),
         // Only a first report reserves the offer again. Otherwise a buyer could keep a seller's
-        // escrow locked by reporting again and again.
-        Released if leg.paid_at.is_none() && leg.reserve_again(tx)? => {
+        // escrow locked by reporting again and again. Nor is anything promised anew to an account
+        // with a maximum.
+        Released if leg.paid_at.is_none() && !capped && leg.reserve_again(tx)? => {
             order.send_to_review(tx, index, PaidLate, None);
         }
         Released => order.send_to_review(tx, index, PaidAfterRelease, None),
@@ -141,8 +163,8 @@ pub(crate) fn mark_paid(tx: &mut Tx, input: &MarkLegPaid, _: &KeyedCall) -> Outc
 
 request! {
     /// Confirms that a paid leg's money has arrived. The seller calls it, or the host for an LP or
-    /// partner leg. The leg's `asset_amount` goes to the buyer's account. If the LP's or the partner's
-    /// account lacks it, the call is refused and the leg stays paid. Asking again changes nothing.
+    /// partner leg. The leg's `asset_amount` goes to the buyer's account. Asking again changes
+    /// nothing.
     pub struct ConfirmLeg {
         /// The order.
         id: MatchOrderId,

@@ -119,6 +119,8 @@ string_enum! {
         NoAccount,
         /// It has as many peer legs as the market allows.
         MaxLegs,
+        /// The LP's or the partner's account is frozen or closed, or lacks the funds.
+        ProviderUnavailable,
     }
 }
 
@@ -129,6 +131,9 @@ impl MatchSkipReason {
                 "sellers were skipped, because the order names no account in the currency that they deliver"
             }
             Self::MaxLegs => "offers were skipped, because the order has reached max_legs",
+            Self::ProviderUnavailable => {
+                "the LP or the partner was skipped, because its account cannot pay"
+            }
         }
     }
 }

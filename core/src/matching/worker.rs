@@ -23,13 +23,6 @@ id! {
 /// difference between two hosts.
 const CLOCK_SLACK_SECONDS: i64 = 60;
 
-/// False while the buyer's account is frozen or otherwise unusable, because such an account can
-/// start nothing new.
-fn may_take_legs(tx: &mut Tx, order: &OrderRecord) -> Outcome<bool> {
-    let account = order.account.as_ref().map(|account| tx.account(account)).transpose()?;
-    account.map_or(Ok(true), |account| tx.may_receive(&account))
-}
-
 /// Runs one attempt that began at `start`. The caller stores the order.
 pub(super) fn run_attempt(
     tx: &mut Tx,
@@ -40,7 +33,7 @@ pub(super) fn run_attempt(
     let market = MarketRecord::load(tx, &order.market)?;
     let settings = &market.settings;
     let now = order.wait_clock(tx.now());
-    let active = may_take_legs(tx, order)?;
+    let active = order.may_take_legs(tx)?;
     let delivers = |provider: Option<&Provider>| provider.is_none_or(|it| order.can_receive(it));
     let lp = settings.lp_enabled.then(|| delivers(market.lp.as_ref()));
     let partner = order.allow_partner.unwrap_or(settings.partner_enabled);
@@ -64,17 +57,25 @@ pub(super) fn run_attempt(
         false => Allocation::default(),
     };
     let mut decision = attempt.decide(allocation.clone())?;
-    let from_partner = decision.partner_leg.zip(market.partner.as_ref());
-    let delivery = from_partner.map(|(amount, (partner, rate))| partner.delivery(amount, *rate));
-    if let Some(None) = delivery {
-        // The remainder buys nothing at the partner's rate.
-        attempt.partner_enabled = false;
-        decision = attempt.decide(allocation)?;
-    }
-
     if attempt.may_change_peer_legs() {
         order.skipped = decision.skipped;
     }
+    // The LP's funds are checked when it accepts, since only then is its rate known.
+    if let (MatchAttemptOutcome::AskLp, Some(lp)) = (decision.outcome, &market.lp)
+        && !lp.is_usable(tx)?
+    {
+        (attempt.lp_enabled, order.skipped) = (false, Some(MatchSkipReason::ProviderUnavailable));
+        decision = attempt.decide(allocation.clone())?;
+    }
+    let mut delivery = None;
+    if let Some((amount, (partner, rate))) = decision.partner_leg.zip(market.partner.as_ref()) {
+        delivery = order.reserve_delivery(tx, (partner, *rate), amount)?;
+        if delivery.is_none() {
+            attempt.partner_enabled = false;
+            decision = attempt.decide(allocation)?;
+        }
+    }
+
     let failed = decision.failures > order.failures;
     if failed && [lp, partner].contains(&Some(false)) {
         order.skipped = Some(MatchSkipReason::NoAccount);
@@ -97,13 +98,14 @@ pub(super) fn run_attempt(
     }
     if let Some(amount) = decision.partner_leg {
         let leg = order.add_leg(tx, LegSource::Partner, amount, now);
-        (leg.delivery, leg.rate) = (delivery.flatten(), market.partner.as_ref().map(|it| it.1));
+        (leg.delivery, leg.rate) = (delivery, market.partner.as_ref().map(|it| it.1));
     }
     match decision.outcome {
         MatchAttemptOutcome::Wait | MatchAttemptOutcome::Retry => {}
         MatchAttemptOutcome::Matched => order.mark_matched(tx),
         MatchAttemptOutcome::AskLp => {
             order.lp_until = Some(tx.now().plus_seconds(settings.lp_timeout_seconds));
+            order.standby = market.partner.as_ref().map(|(partner, _)| partner.account.clone());
             order.state = OrderState::AwaitingLp(LpRequestRecord::create(tx, order, &market)?);
         }
         MatchAttemptOutcome::Cancel => order.cancel(tx, MatchCancelReason::MatchFailed)?,
@@ -161,7 +163,7 @@ fn active_demand(tx: &mut Tx, id: &RecordId) -> Outcome<Demand> {
     let mut demand = order.demand()?;
     let latest = tx.now().plus_seconds(CLOCK_SLACK_SECONDS);
     let stranded = matches!(order.state, OrderState::Claimed { at, .. } if at > latest);
-    if stranded || !may_take_legs(tx, &order)? {
+    if stranded || !order.may_take_legs(tx)? {
         demand.remainder = Money::zero(order.amount.scale());
     }
     Ok(demand)

@@ -7,7 +7,8 @@ use crate::market::{Market, list, text};
 /// A market with a waiting order, one that awaits the LP, and one with a confirmed peer leg and an
 /// unpaid LP leg, which came through a link.
 fn busy_market() -> Market {
-    let mut market = Market::new(json!({"workerEnabled": true, "lpEnabled": true}));
+    let mut market =
+        Market::new(json!({"workerEnabled": true, "lpEnabled": true, "lpAccount": "mint"}));
     let offer = |key: &str| {
         json!({
             "key": key, "market": "m", "seller": "p0", "amount": 60,
@@ -25,7 +26,7 @@ fn busy_market() -> Market {
     let link = market.ok("matching.create_link", json!({"key": "link", "market": "m"}));
     paid["link"] = link["id"].clone();
     let paid = market.ok("matching.place_order", paid);
-    market.ok("matching.answer_lp", json!({"id": paid["lpRequest"], "accepted": true}));
+    market.ok("matching.answer_lp", json!({"id": paid["lpRequest"], "accepted": true, "rate": 1}));
     market.ok("matching.mark_paid", json!({"key": "pay", "id": paid["id"], "leg": 1}));
     market.ok("matching.confirm_leg", json!({"id": paid["id"], "leg": 1}));
     market.ok("matching.place_order", order("asking", 0));
@@ -76,6 +77,7 @@ fn damage_is_named() {
         (order, "paid", "/account", json!("p2"), "what a leg paid to the buyer"),
         (order, "paid", "/link", Value::Null, "did not come through it"),
         (order, "paid", "/legs/0/source/peer/share", json!("29"), "escrow that was captured"),
+        ("hold", "paid", "/amount", json!("39"), "what a leg delivers is not held"),
         (order, "asking", "/amount", json!("99"), "its status does not fit"),
         ("match_link", "link", "/state", json!("expired"), "its link was not used by it"),
         (offer, "taken", "/amount", json!("59"), "its legs exceed it"),

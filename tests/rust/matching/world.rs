@@ -266,7 +266,7 @@ impl World {
         let (after, mut expected) = (self.order(&request["order"]), Outcome::of(&before));
         if before["lpRequest"] != request["id"] {
             self.note(accepted && request["status"] == "abandoned", "accepted too late");
-        } else if accepted {
+        } else if accepted && self.settings_for(&before)["lpEnabled"] == true {
             expected.legs.push(("lp".into(), number(&before["remainder"])));
             expected.status = "matched".into();
         } else {

@@ -225,6 +225,7 @@ pub(crate) fn place_order(
         failures: 0,
         finished_claim: None,
         lp_until: None,
+        standby: None,
         skipped: None,
         lapsed: false,
         wait_reason: wait.reason,

@@ -99,6 +99,9 @@ pub(in crate::matching) struct OrderRecord {
     /// When the LP's time to answer the latest request ends. A request from format 1 has no limit.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lp_until: Option<Time>,
+    /// The partner's account at the time of that request, whose funds the LP's timeout may hold.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub standby: Option<AccountId>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub skipped: Option<MatchSkipReason>,
     /// Whether it has been counted among its buyer's lapses.
@@ -148,12 +151,13 @@ impl Record for OrderRecord {
         Some(market_scope(&self.market))
     }
 
-    /// The buyer's account is among them only for the LP's timeout, whose result depends on whether
-    /// that account is frozen. Otherwise only closing it depends on the order, and that reads it.
+    /// The buyer's account and the partner's are among them for the LP's timeout, whose result
+    /// depends on them. Otherwise only closing the buyer's depends on the order, and that reads it.
     fn affected_by_deadline(&self) -> Vec<Scope> {
         let times_out = matches!(self.deadline(), Some((_, MatchingDeadline::Lp(..))));
-        let buyer = self.account.as_deref().filter(|_| times_out).map(account_scope);
-        self.legs.iter().filter_map(LegRecord::escrow_scope).chain(buyer).collect()
+        let parties = self.account.iter().chain(&self.standby).filter(|_| times_out);
+        let parties = parties.map(|account| account_scope(account));
+        self.legs.iter().filter_map(LegRecord::funds_scope).chain(parties).collect()
     }
 
     fn expire(&self, tx: &mut Tx) -> Outcome<()> {
@@ -233,6 +237,13 @@ impl OrderRecord {
             remainder: self.remainder()?,
             legs: self.legs.len() as i64,
         })
+    }
+
+    /// False while the buyer's account is frozen or otherwise unusable, because such an account can
+    /// start nothing new. False too if it has been given a maximum, which a leg could pass.
+    pub(in crate::matching) fn may_take_legs(&self, tx: &mut Tx) -> Outcome<bool> {
+        let account = self.account.as_ref().map(|account| tx.account(account)).transpose()?;
+        account.map_or(Ok(true), |it| Ok(it.ceiling.is_none() && tx.may_receive(&it)?))
     }
 
     pub(in crate::matching) fn can_receive(&self, provider: &Provider) -> bool {
