@@ -26,10 +26,12 @@ fn nodes(bloom: Option<Value>, spoil: impl Fn(usize, &mut Vec<Value>) + 'static)
     })
 }
 
-/// Two transfers to `kim` in one transaction, and one to `lee` in another.
-fn pay(host: &mut Host) {
-    host.evm.submit(Act::Pay([100, 20].map(|cents| (USD, address_of("kim"), cents)).into()));
+/// Two transfers to `kim` in one transaction, and one to `lee` in another. Gives the first's hash.
+fn pay(host: &mut Host) -> String {
+    let hash =
+        host.evm.submit(Act::Pay([100, 20].map(|cents| (USD, address_of("kim"), cents)).into()));
     host.deposit("lee", 3);
+    hash
 }
 
 #[track_caller]
@@ -82,6 +84,34 @@ fn two_partial_answers_that_differ_lose_nothing() {
         });
         pay(&mut host);
         host.mine(GAP + 2);
+        assert_credited(&mut host);
+    }
+}
+
+#[test]
+fn a_transfer_that_every_answer_left_out_is_credited_by_a_notice_or_a_rescan() {
+    for (left_out, found_by) in
+        (0..2).flat_map(|at| ["early notice", "notice", "rescan"].map(|by| (at, by)))
+    {
+        println!("transfer {left_out}, {found_by}");
+        let mut host = Host::new();
+        host.tamper = nodes(None, move |_, logs| drop(logs.remove(left_out)));
+        let hash = pay(&mut host);
+        let notice = json!({ "hash": hash, "address": address_of("kim") });
+        if found_by == "early notice" {
+            host.evm.mine();
+            host.on("notice_deposit", notice.clone());
+            host.work();
+        }
+        host.mine(GAP + 2);
+        host.tamper = Box::new(|_, _, reply| reply);
+        if found_by == "rescan" {
+            host.run("pause_treasury", json!({ "reason": "to scan again" }));
+            host.run("resume_treasury", json!({ "fromBlock": 2 }));
+        } else {
+            host.on("notice_deposit", notice);
+        }
+        host.mine(2);
         assert_credited(&mut host);
     }
 }

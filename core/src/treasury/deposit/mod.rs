@@ -54,6 +54,7 @@ pub(super) struct ObservedTransfer {
     pub address: String,
     /// Its index among the transaction's transfers of this token to this address. Unlike
     /// `logIndex`, this is the same in any block, in a receipt and in a filtered list of logs.
+    /// [`ObservedTransfer::align`] changes it only after an incomplete list.
     pub position: i64,
     pub source: String,
     pub units: ChainQuantity,
@@ -99,6 +100,60 @@ impl ObservedTransfer {
         tx.id_for(&format!("\0deposit {transaction} {token} {address} {position} {network}"))
     }
 
+    /// Gives each transfer that is already a deposit the position that it was recorded at, and the
+    /// others those that are left. A node that left one out had shifted the later ones, so by its
+    /// place alone one transfer would be credited twice, and another never.
+    pub(super) fn align(
+        tx: &mut Tx,
+        treasury: &TreasuryRecord,
+        observed: Vec<Self>,
+    ) -> Outcome<Vec<Self>> {
+        let mut groups = BTreeMap::<_, Vec<usize>>::new();
+        for (index, it) in observed.iter().enumerate() {
+            groups
+                .entry((it.block, &it.transaction, &it.token, &it.address))
+                .or_default()
+                .push(index);
+        }
+        let mut aligned = observed.clone();
+        tx.each(groups.into_values(), |tx, mut unplaced| {
+            let count = unplaced.len() as i64;
+            let mut positions = BTreeSet::from_iter(0..count);
+            for old in observed[unplaced[0]].recorded_alike(tx, treasury, count)? {
+                let same = |it: &Self| (&it.source, &it.units) == (&old.source, &old.units);
+                if let Some(at) = unplaced.iter().position(|index| same(&observed[*index])) {
+                    aligned[unplaced.remove(at)].position = old.position;
+                    positions.remove(&old.position);
+                }
+            }
+            for (index, position) in unplaced.into_iter().zip(positions) {
+                aligned[index].position = position;
+            }
+            Ok(())
+        })?;
+        Ok(aligned)
+    }
+
+    /// The deposits of its transaction, token and address that stand. A list has shown `count`.
+    fn recorded_alike(
+        &self,
+        tx: &mut Tx,
+        treasury: &TreasuryRecord,
+        count: i64,
+    ) -> Outcome<Vec<Self>> {
+        let id_at = |tx: &Tx, position| {
+            RecordId::keyed(Self { position, ..self.clone() }.id(tx, &treasury.network))
+        };
+        // The caller needs the address next, so one query loads both.
+        let ids = Vec::from_iter((0..count).map(|position| id_at(tx, position)));
+        tx.prefetch(ids.into_iter().chain([treasury.address_link_id(&self.address)]))?;
+        let mut recorded = Vec::new();
+        while let Some(old) = tx.find::<DepositRecord>(&id_at(tx, recorded.len() as i64))? {
+            recorded.push(old.stands_against(self).then_some(old.transfer));
+        }
+        Ok(recorded.into_iter().flatten().collect())
+    }
+
     /// Handles a transfer that the scan found. It is a deposit if it pays a deposit address, or if
     /// a notice has already recorded it.
     pub(super) fn on_scanned(self, tx: &mut Tx, treasury: &TreasuryRecord) -> Outcome<()> {
@@ -106,19 +161,13 @@ impl ObservedTransfer {
         tx.prefetch([RecordId::keyed(id), treasury.address_link_id(&self.address)])?;
         let account = treasury.account_at(tx, &self.address)?;
         let old = tx.find::<DepositRecord>(&RecordId::keyed(id))?;
-        match old.as_ref().map(|old| (old.status, old.transfer == self)) {
+        match old {
             None if account.is_none() => return Ok(()),
-            Some((DepositStatus::Detected, false)) => {
+            Some(old) if old.stands_against(&self) => return Ok(()),
+            Some(old) if old.status == DepositStatus::Detected => {
                 tx.emit(ChainEvent::DepositOrphaned, id);
             }
-            None | Some((DepositStatus::Orphaned, _)) => {}
-            Some((DepositStatus::Detected, true)) => return Ok(()),
-            Some((
-                DepositStatus::Confirmed | DepositStatus::Parked | DepositStatus::Dismissed,
-                _,
-            )) => {
-                return Ok(());
-            }
+            None | Some(_) => {}
         }
         self.detect(tx, treasury)
     }
@@ -202,6 +251,15 @@ impl Record for DepositRecord {
 }
 
 impl DepositRecord {
+    /// Whether it stays as it is when `seen` has its id: it is final, or is in the same block.
+    fn stands_against(&self, seen: &ObservedTransfer) -> bool {
+        match self.status {
+            DepositStatus::Confirmed | DepositStatus::Parked | DepositStatus::Dismissed => true,
+            DepositStatus::Detected => self.transfer.block_hash == seen.block_hash,
+            DepositStatus::Orphaned => false,
+        }
+    }
+
     /// The deposits of a listing that are in blocks up to `last`.
     pub(super) fn up_to(tx: &mut Tx, network: &str, list: &str, last: i64) -> Outcome<Vec<Self>> {
         let (scope, past) = (network_scope(network), format!("{:016}", last + 1));

@@ -140,6 +140,7 @@ impl ChainReader for NoticeRecord {
             return Ok(self.on_miss());
         }
         let observed = ObservedTransfer::from_logs(list(&receipt["logs"], "logs")?, block, &hash)?;
+        let observed = ObservedTransfer::align(tx, treasury, observed)?;
         let deposits = tx.each(observed, |tx, seen| self.record_transfer(tx, treasury, seen))?;
         DepositRecord::settle_final(tx, treasury, &scan)?;
         (self.status, self.deposits) =

@@ -24,7 +24,8 @@ reply! {
         pub status: DepositStatus,
         /// The hash of its transaction on the chain.
         pub hash: String,
-        /// Its index, from 0, among that transaction's transfers of this token to this address.
+        /// Its index, from 0, among that transaction's transfers of this token to this address. One
+        /// that a node left out at first comes after those that were found before it.
         pub position: i64,
         /// The token's contract.
         pub token_address: String,

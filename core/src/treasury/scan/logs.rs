@@ -81,6 +81,7 @@ impl TreasuryRecord {
     }
 
     pub(super) fn detect_all(&self, tx: &mut Tx, observed: Vec<ObservedTransfer>) -> Outcome<()> {
+        let observed = ObservedTransfer::align(tx, self, observed)?;
         tx.each(observed, |tx, transfer| transfer.on_scanned(tx, self)).map(drop)
     }
 }
