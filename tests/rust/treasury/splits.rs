@@ -30,6 +30,23 @@ fn race(host: &mut Host, act: Act) {
 }
 
 #[test]
+fn a_settlement_is_refused_if_its_fee_would_pass_the_maximum_of_the_fees() {
+    let mut host = paid();
+    let id = host.ledger("USD", "fees")["id"].clone();
+    host.ok("ledger.configure_account", json!({ "key": "max", "id": id, "maxBalance": "0.5" }));
+    host.refused("settle_merchant", settlement("40"), "max_balance_exceeded");
+    host.run("settle_merchant", settlement("20"));
+    host.refused("settle_merchant", settlement("20"), "max_balance_exceeded");
+    // A fee that leaves for another address does not stay in the account.
+    let mut outside = settlement("40");
+    outside["feeDestination"] = OUTSIDER.into();
+    host.run("settle_merchant", outside);
+    host.finish();
+    assert_eq!(host.usd(["fees", "merchant/shop"]), [50, 4000]);
+    host.assert_sound();
+}
+
+#[test]
 fn splits_take_nonces_in_turn_and_their_parts_add_up() {
     let mut host = paid();
     let mut outside = settlement("10.39");

@@ -244,12 +244,44 @@ impl JobRecord {
         }
         if self.is_split() {
             self.check_settlement_balance(tx, token)?;
+            self.check_room_for_fee(tx, treasury, token)?;
             self.poll.reset(None);
         } else {
             self.submit_intent(tx, treasury)?;
         }
         self.save(tx)?;
         Ok(self)
+    }
+
+    /// Whether it has a fee that goes to the hot wallet, and so stays in the `fees` account.
+    pub(super) fn keeps_fee(&self, treasury: &TreasuryRecord) -> bool {
+        self.fee.as_ref().is_some_and(|(_, to)| *to == treasury.hot_wallet)
+    }
+
+    /// Refuses a fee that, with those of the open splits, would take `fees` past its maximum.
+    fn check_room_for_fee(
+        &self,
+        tx: &mut Tx,
+        treasury: &TreasuryRecord,
+        token: &TreasuryToken,
+    ) -> Outcome<()> {
+        let mut needed = self.net_and_fee()?.1;
+        if needed.is_zero() || !self.keeps_fee(treasury) {
+            return Ok(());
+        }
+        let mut fees = tx.account(&token.account("fees"))?;
+        if fees.ceiling.is_none() {
+            return Ok(());
+        }
+        let open = tx.each(["turn", "nonce"], |tx, list| {
+            listed_jobs(tx, (list, &self.network), usize::MAX)
+        })?;
+        for job in
+            open.iter().flatten().filter(|it| it.token == self.token && it.keeps_fee(treasury))
+        {
+            needed = needed.checked_add(job.net_and_fee()?.1)?;
+        }
+        tx.check_room(&mut fees, needed)
     }
 
     /// Stores it. For a split, it also wakes the first one in the queue.

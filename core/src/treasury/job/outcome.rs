@@ -159,15 +159,13 @@ impl JobRecord {
                 (TreasuryPostingKind::PaymentCoins, [settlement, hot], net, None),
             ],
             (TreasuryJobKind::Settlement, Some(accounts)) => {
-                let fee_to_hot_wallet =
-                    self.fee.as_ref().is_some_and(|fee| fee.1 == treasury.hot_wallet);
                 let (merchant, fees) = (accounts[0].clone(), token.account("fees"));
                 vec![
                     (TreasuryPostingKind::Settlement, accounts, net, self.hold),
                     (TreasuryPostingKind::Fee, [merchant, fees.clone()], fee, self.hold),
                     (
                         TreasuryPostingKind::FeeCoins,
-                        [if fee_to_hot_wallet { hot } else { fees }, settlement],
+                        [if self.keeps_fee(treasury) { hot } else { fees }, settlement],
                         fee,
                         None,
                     ),
