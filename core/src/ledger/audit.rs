@@ -232,6 +232,9 @@ pub(super) fn transaction(
                 .into(),
         );
     }
+    if record.chargeback && !matches!(record.origin, TransactionOrigin::Refund(_)) {
+        report("it is a chargeback, but of no transaction".into());
+    }
     if !origin_agrees {
         report("the hold or the transaction that it came from does not agree with it".into());
     }

@@ -7,15 +7,21 @@ use uuid::Uuid;
 
 use super::note::{Note, is_default};
 use super::{
-    AccountId, AccountRecord, ProfileRecord, TransactionRecord, account_id, owner_prefix,
-    profile_id,
+    AccountId, AccountRecord, ENTRIES, EntryRecord, HoldRecord, ProfileRecord, TransactionRecord,
+    account_id, entry_id, owner_prefix, profile_id,
 };
 use crate::Label;
-use crate::kernel::{END, IndexEntry, Outcome, Record, RecordId, Redaction, Stop, Tx};
+use crate::kernel::cache::Table;
+use crate::kernel::{
+    END, Findings, IndexEntry, ListAudit, Outcome, Record, RecordId, Redaction, Stop, Tx,
+};
 use crate::wire::{derive_id, reply, request, to_json};
 
 /// How many records one commit looks at.
 const RECORDS_PER_COMMIT: usize = 300;
+
+/// The id prefix of the redaction links.
+const LINKS: &str = "noted/";
 
 /// How many of an account's entries and redaction links have been processed. Each `keep` has
 /// its own count, so a narrower one starts again from the first.
@@ -36,6 +42,63 @@ impl Record for RedactionProgress {
     fn id(&self) -> RecordId {
         progress_id(&self.account, self.keep)
     }
+
+    fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {
+        let account = tx.account(&self.account)?;
+        if self.entries > account.entries || self.redaction_links > account.redaction_links {
+            findings.add("account", &account.id, "it counts more as redacted than it has");
+        }
+        RedactedNotes { progress: self.clone(), text_left: false }.run(tx, findings)
+    }
+}
+
+/// The notes that a redaction has been through. No later one looks at them again.
+#[derive(Clone)]
+struct RedactedNotes {
+    progress: RedactionProgress,
+    text_left: bool,
+}
+
+impl ListAudit for RedactedNotes {
+    fn subject(&self) -> RecordId {
+        self.progress.id()
+    }
+
+    fn lists(&self) -> Vec<(Table, String)> {
+        let account = &self.progress.account;
+        [ENTRIES, LINKS].map(|list| (Table::Records, format!("{list}{account}{END}"))).into()
+    }
+
+    fn add(&mut self, tx: &mut Tx, list: usize, _: &str, id: &RecordId) -> Outcome<()> {
+        let RedactionProgress { account, keep, entries, redaction_links } = &self.progress;
+        let target = match list {
+            0 if *id <= entry_id(account, *entries) => {
+                RecordId::keyed(tx.get::<EntryRecord>(id)?.transaction)
+            }
+            1 if *id <= redaction_link_id(account, *redaction_links) => {
+                tx.get::<IndexEntry>(id)?.target
+            }
+            _ => return Ok(()),
+        };
+        let note = match tx.find::<TransactionRecord>(&target)? {
+            Some(transaction) => Some(transaction.note),
+            None => tx.find::<HoldRecord>(&target)?.map(|hold| hold.note),
+        };
+        // Only a digest of the kept names is stored, so with one any metadata may be left.
+        let left = note.map(|note| match keep {
+            Some(_) => Note { metadata: Default::default(), ..note },
+            None => note,
+        });
+        self.text_left |= left.is_some_and(|note| note.redacted(&Redaction::default()).is_some());
+        Ok(())
+    }
+
+    fn report(&self, _: &mut Tx, findings: &mut Findings) -> Outcome<()> {
+        if self.text_left {
+            findings.add("account", &self.progress.account, "text is left in what was redacted");
+        }
+        Ok(())
+    }
 }
 
 fn progress_id(account: &str, keep: Option<Uuid>) -> RecordId {
@@ -44,7 +107,7 @@ fn progress_id(account: &str, keep: Option<Uuid>) -> RecordId {
 }
 
 fn redaction_link_id(account: &str, number: i64) -> RecordId {
-    RecordId::new(format_args!("noted/{account}{END}{number:012}"))
+    RecordId::new(format_args!("{LINKS}{account}{END}{number:012}"))
 }
 
 impl Tx<'_> {

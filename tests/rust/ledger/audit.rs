@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use crate::wire::{WireBook, parse};
 
-/// Has a refunded transfer, a partly captured hold, a split, a closed period, and a settled payment to a peer.
+/// Has a refunded transfer, a partly captured hold, a split, a closed period, a settled payment
+/// to a peer, and a redacted owner.
 fn busy_book() -> WireBook {
     let mut book = WireBook::bank();
     book.now = 1000;
@@ -42,6 +43,10 @@ fn busy_book() -> WireBook {
     (accept["type"], accept["sender"], accept["recipient"]) =
         ("accept".into(), "busan".into(), "main".into());
     book.ok("ledger.receive", json!({"message": accept}));
+    let noted =
+        json!({"key": "noted", "source": "cash", "destination": "a", "amount": 1, "reason": "why"});
+    book.ok("ledger.hold", noted);
+    book.ok("ledger.redact", json!({"owner": "kim"}));
     book
 }
 
@@ -84,7 +89,7 @@ fn each_broken_invariant_is_named() {
         ("a/a", "/3", json!(99), "its entry 99 is missing"),
         ("a/a", "/4/status", json!("closed"), "it is closed, but not empty"),
         ("a/a", "/0", json!("USD"), "its entry 1 is in KRW"),
-        ("a/cash", "/4/allowNegative", json!(false), "it has -101 available"),
+        ("a/cash", "/4/allowNegative", json!(false), "it has -102 available"),
         ("a/c", "/4/overdraftLimit", json!("1"), "it has -2 available"),
         ("a/b", "/4/ceiling/max", json!("28"), "above its maximum of 28"),
         ("a/b", "/4/ceiling/incoming", json!("14"), "expects 14 at most, but is promised 15"),
@@ -109,6 +114,15 @@ fn each_broken_invariant_is_named() {
         ("send", "/2/key", json!("another"), "not that of its key"),
         ("hold", "/key", json!("another"), "not that of its key"),
         ("a/a", "/4/at", json!(0), "another time for its entry"),
+        ("a/a", "/4/outgoingOnly", json!(true), "it has a freeze, but is not frozen"),
+        ("profile/a", "/freezeReason", json!("why"), "it has a freeze, but is not frozen"),
+        ("a/c", "/4/allowNegative", json!(true), "an overdraft limit, and also none"),
+        ("profile/a", "/owner", json!("lee"), "missing from the accounts of an owner"),
+        ("profile/a", "/closedTypes", json!([["1970-01-02T00:00:00Z", null]]), "is not closed"),
+        ("buy", "/2/chargeback", json!(true), "a chargeback, but of no transaction"),
+        ("buy", "/2/note", json!({"metadata": {"a": "b"}}), "text is left in what was redacted"),
+        ("noted", "/note", json!({"reason": "why"}), "text is left in what was redacted"),
+        ("redacted/a", "/entries", json!(99), "more as redacted than it has"),
         ("send", "/state", json!("open"), "does not agree with it"),
     ] {
         let findings = findings(name, pointer, value);

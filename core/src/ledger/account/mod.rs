@@ -1,5 +1,6 @@
 //! Accounts as they are stored, and the guards on their status.
 
+mod audit;
 mod configure;
 mod lifecycle;
 mod limits;
@@ -17,7 +18,7 @@ pub use view::{Account, GetAccount, ListAccounts};
 pub(crate) use view::{account, accounts};
 
 use super::note::is_default;
-use super::{CurrencyCode, LedgerError, PeriodRecord, audit, period_id};
+use super::{CurrencyCode, LedgerError, PeriodRecord, period_id};
 use crate::kernel::{
     END, Findings, IndexEntry, Outcome, Record, RecordId, Redaction, Scope, Stop, Tx,
 };
@@ -166,7 +167,7 @@ impl Record for AccountRecord {
     }
 
     fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {
-        audit::account(tx, self, findings)
+        super::audit::account(tx, self, findings)
     }
 }
 
@@ -178,7 +179,8 @@ impl Record for ProfileRecord {
     }
 
     fn audit(&self, tx: &mut Tx, findings: &mut Findings) -> Outcome<()> {
-        audit::account_exists(tx, &self.account, findings).map(drop)
+        let account = super::audit::account_exists(tx, &self.account, findings)?;
+        account.map_or(Ok(()), |account| audit::settings(tx, &account, self, findings))
     }
 
     fn redacted(&self, redaction: &Redaction) -> Option<Self> {
