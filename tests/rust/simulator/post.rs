@@ -31,6 +31,10 @@ pub enum Promise {
     Moves(AccountId, AccountId, i128),
     /// It lists the events past this position.
     EventsAfter(i64),
+    /// After this redaction, whether the log still has the text.
+    Logged(String, bool),
+    /// It is a report that ends here, and so never changes once the period is closed.
+    ReportUntil(Time),
     Batch(Vec<Call>),
 }
 

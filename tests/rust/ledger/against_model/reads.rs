@@ -1,9 +1,9 @@
-//! Statements, past balances, search and the trial balance, by either date.
+//! Statements, past balances and search, by either date.
 
 use serde_json::{Value, json};
 
 use super::{Trial, amount, time};
-use crate::model::{ACCOUNTS, Transaction};
+use crate::model::{ACCOUNTS, Transaction, name};
 
 /// A value of `by`, and the date that it means.
 type Basis = (&'static str, fn(&Transaction) -> i64);
@@ -15,22 +15,15 @@ impl Trial {
         for by in bases {
             let since = self.rng.i64(-20..=self.model.ledger.now / 2);
             let period = (since, self.rng.i64(since..=self.model.ledger.now + 10));
-            let mut lines = Vec::new();
-            for account in 0..ACCOUNTS {
-                let (opening, closing) = self.check_statement(account, by, period);
-                self.check_search(Some(account), by, period);
-                if (opening, closing) != (0, 0) {
-                    lines.push(json!([account.to_string(), amount(opening), amount(closing)]));
-                }
+            let balances =
+                Vec::from_iter((0..ACCOUNTS).map(|it| self.check_statement(it, by, period)));
+            for account in (0..ACCOUNTS).map(Some).chain([None]) {
+                self.check_search((account, false), by, period);
+                self.check_search((account, true), by, period);
             }
-            self.check_search(None, by, period);
-
-            let query = json!({"by": by.0, "since": time(period.0), "until": time(period.1)});
-            let trial = self.book.ok("ledger.trial_balance", query);
-            let brief = |line: &Value| json!([line["account"], line["opening"], line["closing"]]);
-            let mut found = Vec::from_iter(trial["lines"].as_array().unwrap().iter().map(brief));
-            found.sort_by_key(Value::to_string);
-            assert_eq!((found, &trial["balanced"]), (lines, &json!(true)));
+            for rolled_up in [false, true] {
+                self.check_reports(&balances, (by.0, period), rolled_up);
+            }
         }
     }
 
@@ -64,7 +57,7 @@ impl Trial {
             let dates = [&line["at"], &line["effectiveAt"]];
             json!([line["transaction"], dates, line["amount"], line["balance"]])
         };
-        let id = account.to_string();
+        let id = name(account);
         for newest_first in [false, true] {
             let mut query = json!({"id": id, "by": by, "since": time(since), "until": time(until)});
             (query["limit"], query["newestFirst"]) = (7.into(), newest_first.into());
@@ -77,16 +70,25 @@ impl Trial {
         (opening, balance)
     }
 
-    fn check_search(&mut self, account: Option<usize>, (by, date): Basis, period: (i64, i64)) {
+    fn check_search(
+        &mut self,
+        (account, by_kind): (Option<usize>, bool),
+        (by, date): Basis,
+        period: (i64, i64),
+    ) {
         let mut expected = self.in_order(date);
         expected.retain(|(it, _)| {
             (period.0..period.1).contains(&date(it))
+                && (it.note.kind || !by_kind)
                 && account.is_none_or(|account| it.legs.iter().any(|leg| leg.0 == account))
         });
         let mut query =
             json!({"by": by, "since": time(period.0), "until": time(period.1), "limit": 9});
+        if by_kind {
+            query["kind"] = "sale".into();
+        }
         match account {
-            Some(account) => query["account"] = account.to_string().into(),
+            Some(account) => query["account"] = name(account).into(),
             None => expected.sort_by_key(|(it, id)| (date(it), id.to_string())),
         }
         let found = self.book.all("ledger.transactions", query);

@@ -1,15 +1,23 @@
 //! The ledger's rules in the plainest form, sharing nothing with the core. Accounts, holds and
 //! transactions are numbered, amounts are cents, and whatever can be summed is summed afresh.
 
+mod profiles;
 mod rules;
 
 use std::collections::BTreeMap;
+
+pub use rules::share;
 
 /// Accounts 0 to 3 keep one currency, and 4 and 5 another. There is no account 6.
 pub const ACCOUNTS: usize = 6;
 
 pub fn currency(account: usize) -> &'static str {
     if account < 4 { "USD" } else { "EUR" }
+}
+
+/// Each two accounts share a prefix.
+pub fn name(account: usize) -> String {
+    format!("{}:{account}", account / 2)
 }
 
 pub fn may_go_negative(account: usize) -> bool {
@@ -21,20 +29,23 @@ pub enum Op {
     /// With a fallback source.
     Transfer(Move, Option<usize>),
     Force(Move),
-    /// From the first account: some to the second, and a fee to the third.
+    /// From the first account: some to the second, and a fee to the third. They need not differ.
     Split([usize; 3], [i64; 2]),
     /// With whether it is a chargeback.
     Refund(usize, Option<i64>, bool),
     Hold(Move, Option<i64>),
     Adjust(usize, i64),
-    Capture(usize),
+    Capture(usize, Own),
     /// With whether the rest is kept, and an account that gets a third.
-    CapturePart(usize, i64, bool, Option<usize>),
+    CapturePart(usize, i64, bool, Option<usize>, Own),
     Release(usize),
     Extend(usize, i64),
-    /// `outgoing` is frozen for that alone.
+    /// `outgoing` is frozen for that alone, and with a reason.
     SetStatus(usize, &'static str),
     SetLimits(usize, Limits),
+    SetProfile(usize, Profile),
+    /// An owner, and the names to keep.
+    Redact(&'static str, Names),
     ClosePeriod(i64),
     Atomic(Vec<Op>),
 }
@@ -46,6 +57,32 @@ pub struct Move {
     pub cents: i64,
     pub up_to: bool,
     pub date: Option<i64>,
+    pub note: Note,
+}
+
+/// Whether metadata has each of the [`NAMES`].
+pub type Names = [bool; 2];
+pub const NAMES: [&str; 2] = ["address", "invoice"];
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Note {
+    pub metadata: Names,
+    pub reason: bool,
+    pub kind: bool,
+}
+
+/// What a capture has in place of its hold's.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Own {
+    pub metadata: Option<Names>,
+    pub date: Option<i64>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Profile {
+    pub r#type: Option<&'static str>,
+    pub owner: Option<&'static str>,
+    pub metadata: Names,
 }
 
 /// `None` is no limit.
@@ -57,13 +94,13 @@ pub struct Limits {
 
 impl Op {
     pub fn takes_key(&self) -> bool {
-        !matches!(self, Self::Capture(_) | Self::Release(_) | Self::Extend(..))
+        !matches!(self, Self::Capture(..) | Self::Release(_) | Self::Extend(..) | Self::Redact(..))
     }
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Made {
-    /// An account or a closing.
+    /// An account, a closing or a redaction.
     Other,
     Hold(usize),
     Transaction(usize),
@@ -102,6 +139,7 @@ pub struct Transaction {
     pub at: i64,
     pub effective_at: i64,
     pub legs: Vec<(usize, i64)>,
+    pub note: Note,
     refund_of: Option<usize>,
 }
 
@@ -110,7 +148,12 @@ pub struct Ledger {
     pub now: i64,
     statuses: BTreeMap<usize, &'static str>,
     limits: BTreeMap<usize, Limits>,
-    closed_before: Option<i64>,
+    pub profiles: [Profile; ACCOUNTS],
+    pub freeze_reasons: [bool; ACCOUNTS],
+    /// How many holds and transactions there were when an owner last gave up an account.
+    handovers: BTreeMap<(&'static str, usize), (usize, usize)>,
+    /// The end of each closed period, with the profiles as they were when it was closed.
+    closings: Vec<(i64, [Profile; ACCOUNTS])>,
     pub holds: Vec<Hold>,
     pub transactions: Vec<Transaction>,
 }

@@ -1,10 +1,26 @@
 //! What each command does to the model.
 
 use super::{
-    ACCOUNTS, Hold, Ledger, Limits, Made, Move, Op, Transaction, Verdict, may_go_negative, require,
+    ACCOUNTS, Hold, Ledger, Limits, Made, Move, Note, Op, Own, Transaction, Verdict,
+    may_go_negative, require,
 };
 
+/// Each cent goes to the first of those that are furthest short of their exact share.
+pub fn share(cents: i64, weights: &[i64]) -> Vec<i64> {
+    let (mut parts, total) = (vec![0; weights.len()], weights.iter().sum::<i64>());
+    for _ in 0..cents {
+        let excess = |place: &usize| parts[*place] * total - weights[*place] * cents;
+        let shortest = (0..weights.len()).min_by_key(excess).unwrap();
+        parts[shortest] += 1;
+    }
+    parts
+}
+
 impl Ledger {
+    fn closed_before(&self) -> Option<i64> {
+        self.closings.last().map(|(end, _)| *end)
+    }
+
     pub fn status(&self, account: usize) -> &'static str {
         self.statuses.get(&account).unwrap_or(&"active")
     }
@@ -53,23 +69,36 @@ impl Ledger {
 
     fn check_allowed(&self, legs: &[(usize, i64)]) -> Result<(), &'static str> {
         self.check_status(legs)?;
-        require(legs.iter().all(|leg| -leg.1 <= self.spendable(leg.0)), "insufficient_funds")?;
-        require(legs.iter().all(|leg| leg.1 <= self.room(leg.0)), "max_balance_exceeded")
+        let net =
+            |account| legs.iter().filter(|leg| leg.0 == account).map(|leg| leg.1).sum::<i64>();
+        require(legs.iter().all(|leg| -net(leg.0) <= self.spendable(leg.0)), "insufficient_funds")?;
+        require(legs.iter().all(|leg| net(leg.0) <= self.room(leg.0)), "max_balance_exceeded")
     }
 
     fn check_new(&self, terms: Move) -> Result<(), &'static str> {
-        require(terms.date.is_none() || terms.date >= self.closed_before, "period_closed")?;
+        require(terms.date.is_none() || terms.date >= self.closed_before(), "period_closed")?;
         self.check_status(&terms.legs())
     }
 
-    fn post(&mut self, legs: Vec<(usize, i64)>, date: Option<i64>, of: Option<usize>) -> Made {
+    fn post(
+        &mut self,
+        legs: Vec<(usize, i64)>,
+        (date, note): (Option<i64>, Note),
+        of: Option<usize>,
+    ) -> Made {
         for (account, _) in &legs {
             if self.status(*account) == "closed" {
                 self.statuses.insert(*account, "frozen");
             }
         }
-        let effective_at = date.unwrap_or(self.now).max(self.closed_before.unwrap_or(i64::MIN));
-        self.transactions.push(Transaction { at: self.now, effective_at, legs, refund_of: of });
+        let effective_at = date.unwrap_or(self.now).max(self.closed_before().unwrap_or(i64::MIN));
+        self.transactions.push(Transaction {
+            at: self.now,
+            effective_at,
+            legs,
+            note,
+            refund_of: of,
+        });
         Made::Transaction(self.transactions.len() - 1)
     }
 
@@ -98,7 +127,7 @@ impl Ledger {
         };
         legs.retain(|leg| leg.1 != 0);
         self.check_allowed(&legs)?;
-        Ok(self.post(legs, terms.date, None))
+        Ok(self.post(legs, (terms.date, terms.note), None))
     }
 
     pub(super) fn apply(&mut self, op: &Op) -> Verdict {
@@ -106,12 +135,13 @@ impl Ledger {
             Op::Transfer(terms, fallback) => self.transfer(terms, fallback),
             Op::Force(terms) => {
                 terms.check()?;
-                Ok(self.post(terms.legs(), terms.date, None))
+                Ok(self.post(terms.legs(), (terms.date, terms.note), None))
             }
             Op::Split([from, to, fees], [cents, fee]) => {
-                let legs = vec![(from, -cents - fee), (to, cents), (fees, fee)];
+                let mut legs = vec![(from, -cents - fee), (to, cents), (fees, fee)];
+                legs.retain(|leg| leg.1 != 0);
                 self.check_allowed(&legs)?;
-                Ok(self.post(legs, None, None))
+                Ok(self.post(legs, Default::default(), None))
             }
             Op::Refund(original, cents, forced) => self.refund(original, cents, forced),
             Op::Hold(terms, ttl) => {
@@ -129,16 +159,16 @@ impl Ledger {
                 });
                 Ok(Made::Hold(self.holds.len() - 1))
             }
-            Op::Capture(hold) => {
+            Op::Capture(hold, own) => {
                 if let Some(first) = self.holds[hold].plain_capture {
                     return Ok(Made::Transaction(first));
                 }
                 self.holds[hold].plain_capture = Some(self.transactions.len());
-                self.capture(hold, self.holds[hold].remaining(), false, None)
+                self.capture(hold, self.holds[hold].remaining(), false, None, own)
             }
-            Op::CapturePart(hold, cents, keep, other) => {
+            Op::CapturePart(hold, cents, keep, other, own) => {
                 require(cents > 0, "invalid_input")?;
-                self.capture(hold, cents, keep, other)
+                self.capture(hold, cents, keep, other, own)
             }
             Op::Release(index) => {
                 let hold = &mut self.holds[index];
@@ -172,9 +202,20 @@ impl Ledger {
                 self.limits.insert(account, limits);
                 Ok(Made::Other)
             }
+            Op::SetProfile(account, profile) => {
+                require(account < ACCOUNTS, "account_not_found")?;
+                self.set_profile(account, profile);
+                Ok(Made::Other)
+            }
+            Op::Redact(owner, keep) => {
+                self.redact(owner, keep);
+                Ok(Made::Other)
+            }
             Op::ClosePeriod(before) => {
                 require(before <= self.now, "period_not_over")?;
-                self.closed_before = self.closed_before.max(Some(before));
+                if self.closed_before() < Some(before) {
+                    self.closings.push((before, self.profiles));
+                }
                 Ok(Made::Other)
             }
             Op::Atomic(ref ops) => {
@@ -197,14 +238,23 @@ impl Ledger {
     /// Whether what `op` ends is over already.
     fn has_ended(&self, op: &Op) -> bool {
         match *op {
-            Op::Capture(hold) | Op::Release(hold) => self.holds[hold].state != "open",
+            Op::Capture(hold, _) | Op::Release(hold) => self.holds[hold].state != "open",
             Op::SetStatus(account, "closed") => self.status(account) == "closed",
             _ => false,
         }
     }
 
-    fn capture(&mut self, index: usize, cents: i64, keep: bool, other: Option<usize>) -> Verdict {
-        let Move { from, to, date, .. } = self.holds[index].terms;
+    fn capture(
+        &mut self,
+        index: usize,
+        cents: i64,
+        keep: bool,
+        other: Option<usize>,
+        own: Own,
+    ) -> Verdict {
+        let Move { from, to, date, note, .. } = self.holds[index].terms;
+        let details =
+            (own.date.or(date), Note { metadata: own.metadata.unwrap_or(note.metadata), ..note });
         let other = other.map(|account| (account, cents / 3)).filter(|leg| leg.1 > 0);
         other.map_or(Ok(()), |(to, cents)| Move { from, to, cents, ..Move::default() }.check())?;
         let hold = &mut self.holds[index];
@@ -215,8 +265,8 @@ impl Ledger {
             hold.state = "captured";
         }
         self.check_allowed(other.filter(|leg| leg.0 != to).as_slice())?;
-        let own = [(from, -cents), (to, cents - other.map_or(0, |leg| leg.1))];
-        Ok(self.post(own.into_iter().chain(other).collect(), date, None))
+        let legs = [(from, -cents), (to, cents - other.map_or(0, |leg| leg.1))];
+        Ok(self.post(legs.into_iter().chain(other).collect(), details, None))
     }
 
     fn refund(&mut self, index: usize, cents: Option<i64>, forced: bool) -> Verdict {
@@ -239,23 +289,17 @@ impl Ledger {
             left.sort_unstable();
         }
 
-        // Each cent goes to the account that is furthest short of its exact share.
         let (cents, mut legs) = (cents.unwrap_or(total), Vec::new());
         for sign in [-1, 1] {
             let side = Vec::from_iter(left.iter().filter(|leg| leg.1 * sign > 0));
-            let mut parts = vec![0; side.len()];
-            for _ in 0..cents {
-                let excess = |place: &usize| parts[*place] * total - side[*place].1.abs() * cents;
-                let shortest = (0..side.len()).min_by_key(excess).unwrap();
-                parts[shortest] += 1;
-            }
+            let parts = share(cents, &Vec::from_iter(side.iter().map(|leg| leg.1.abs())));
             legs.extend(side.iter().zip(parts).map(|(leg, part)| (leg.0, part * sign)));
         }
         legs.retain(|leg| leg.1 != 0);
         if !forced {
             self.check_allowed(&legs)?;
         }
-        Ok(self.post(legs, None, Some(index)))
+        Ok(self.post(legs, (None, Note { reason: true, ..Note::default() }), Some(index)))
     }
 
     fn set_status(&mut self, account: usize, status: &'static str) -> Verdict {
@@ -268,6 +312,8 @@ impl Ledger {
         } else {
             require(self.status(account) != "closed", "account_closed")?;
         }
+        let reason = &mut self.freeze_reasons[account];
+        *reason = status == "outgoing" || (status == "frozen" && *reason);
         self.statuses.insert(account, status);
         Ok(Made::Other)
     }

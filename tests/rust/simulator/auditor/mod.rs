@@ -37,6 +37,8 @@ pub struct Auditor {
     logged: HashMap<i64, (i64, String)>,
     /// Whether any book may be restored, and so refuse a true report.
     forgetful: bool,
+    /// The first answer to each request for a report on a closed period.
+    closed_reports: HashMap<String, String>,
     pub events: events::Events,
     pub serial: serial::Serial,
     keys: keys::Keys,

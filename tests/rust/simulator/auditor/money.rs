@@ -20,6 +20,8 @@ pub struct Money {
     received: HashMap<Uuid, &'static str>,
     /// Where the open period began before the commit at hand.
     closed_before: Option<Time>,
+    /// The end of each closed period, and the commit that closed it.
+    closings: Vec<(Time, i64)>,
 }
 
 #[derive(Default)]
@@ -113,6 +115,7 @@ struct RestOfTransaction<'a> {
 #[serde(rename_all = "camelCase")]
 struct Note {
     effective_at: Option<Time>,
+    kind: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -224,8 +227,10 @@ impl Money {
                 *left += amount;
             }
         }
-        let closings = bodies::<Closing>(changes, "closing").into_iter();
-        self.closed_before = self.closed_before.max(closings.map(|it| it.before).max());
+        for Closing { before } in bodies(changes, "closing") {
+            self.closed_before = self.closed_before.max(Some(before));
+            self.closings.push((before, seq));
+        }
         for hold in holds.iter().map(|id| &self.holds[id]) {
             let backs_payment =
                 hold.controller.as_ref().is_some_and(|it| it.starts_with("payment"));
@@ -307,7 +312,10 @@ impl Money {
             amounts.is_empty() || Some(date) >= self.closed_before,
             "{id} is in a closed period"
         );
-        let forced = stored.rest.chargeback || matches!(text, "\"forced\"" | "\"reported\"");
+        // A ticket's payment is reported too, but its order has made sure of the limits.
+        let ticket = stored.rest.note.kind.as_ref().is_some_and(|it| it.starts_with("ticket_"));
+        let forced =
+            stored.rest.chargeback || (matches!(text, "\"forced\"" | "\"reported\"") && !ticket);
         let mut unrefunded = HashMap::new();
         for entry in &stored.entries {
             *unrefunded.entry(entry.account.into()).or_default() += entry.amount.0;
@@ -343,6 +351,11 @@ impl Money {
     /// Whether an account has a hold that was due by `now`, as it was by the commit `since`.
     pub fn has_overdue_hold(&self, account: &str, now: i64, since: i64) -> bool {
         self.accounts[account].deadlines.values().any(|(at, set)| *at <= now && *set <= since)
+    }
+
+    /// Whether the time before `until` had been closed by the commit `since`.
+    pub fn was_closed(&self, until: Time, since: i64) -> bool {
+        self.closings.iter().any(|(before, seq)| until <= *before && *seq <= since)
     }
 
     pub fn captured(&self, hold: Uuid) -> i128 {

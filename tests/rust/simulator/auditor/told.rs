@@ -122,6 +122,17 @@ impl Auditor {
                     self.events.check_end(last, book, asked.since);
                 }
             }
+            (Promise::Logged(text, stays), Reply::Redact(it)) if it.accounts > 0 => {
+                let logged = book.log.values().any(|commit| commit.row.records.contains(text));
+                assert_eq!(logged, *stays, "a redaction was wrong about the {text}");
+            }
+            (Promise::ReportUntil(until), _)
+                if self.money.was_closed(*until, asked.since as i64) =>
+            {
+                let report = format!("{reply:?}");
+                let first = self.closed_reports.entry(format!("{:?}", call.command));
+                assert_eq!(*first.or_insert(report.clone()), report, "a closed period has changed");
+            }
             (_, Reply::ListUnacknowledged(events)) => self.events.check_uids(events),
             _ => {}
         }

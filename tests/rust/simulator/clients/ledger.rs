@@ -19,6 +19,8 @@ fn lately(desk: &mut Desk) -> Time {
 pub struct Customers {
     holds: Recent<HoldId>,
     transactions: Recent<TransactionId>,
+    /// The end of a period that it has heard to be closed.
+    closed_before: Option<Time>,
     /// How many short-lived accounts have been opened.
     visitors: u32,
 }
@@ -74,17 +76,40 @@ impl Customers {
     fn end_hold(&self, desk: &mut Desk) {
         let Some(id) = self.holds.pick(desk).map(|id| desk.id(id)) else { return };
         let (rest, amount) = (desk.pick(&[Rest::Keep, Rest::Release]), desk.rng.i64(1..100));
-        let deadline = desk.soon();
+        let (deadline, date) = (desk.soon(), lately(desk));
         let shares = [(self.account(desk), amount - amount / 3), ("cash".into(), amount / 3)];
         let legs = shares.map(|(account, amount)| Leg::new(account, amount));
         match desk.rng.u8(..13) {
-            10 => desk.keyed(CapturePart::new(id, amount, rest).legs(legs)),
+            10 => desk.keyed(CapturePart::new(id, amount, rest).legs(legs).effective_at(date)),
             11 | 12 => desk.keyed(AdjustHold::new(id, amount)),
-            0..4 => desk.write(Capture::new(id)),
+            0 => desk.write(Capture::new(id).effective_at(date).metadata([("invoice", "7")])),
+            1..4 => desk.write(Capture::new(id)),
             4..6 => desk.keyed(CapturePart::new(id, amount, rest)),
             6..8 => desk.write(Release::new(id)),
             _ => desk.write(ExtendHold::new(id, deadline)),
         }
+    }
+
+    /// Every other visitor's invoice is never redacted. The others' may be kept at first.
+    fn redact(desk: &mut Desk, visitor: &str) {
+        let (request, invoice) = (Redact::new(visitor), format!("invoice of {visitor}."));
+        let keeping = request.clone().keep(["invoice".to_owned()]);
+        let (request, promise) = match visitor.ends_with(['0', '2', '4', '6', '8']) {
+            true => (keeping, Promise::Logged(invoice, true)),
+            false if desk.rng.bool() => (keeping, Promise::Nothing),
+            false => (request, Promise::Logged(invoice, false)),
+        };
+        desk.send(Call { promise, ..desk.call(request) });
+    }
+
+    fn report_on_closed_period(&self, desk: &mut Desk) {
+        let Some(until) = self.closed_before else { return };
+        let by = DateBasis::EffectiveAt;
+        let call = match desk.one_in(4) {
+            true => desk.call(GetIncomeStatement::new().until(until)),
+            false => desk.call(GetBalanceSheet::new().until(until).by(by)),
+        };
+        desk.send(Call { writes: false, promise: Promise::ReportUntil(until), ..call });
     }
 
     fn manage(&mut self, desk: &mut Desk) {
@@ -95,24 +120,33 @@ impl Customers {
         let r#type = desk.pick(&[Asset, Liability, Equity, Revenue, Expense]);
         let (outgoing_only, before) =
             (desk.rng.bool(), if desk.one_in(5) { desk.soon() } else { lately(desk) });
-        match desk.rng.u8(..48) {
-            0..3 => desk.keyed(FreezeAccount::new(anyone).outgoing_only(outgoing_only)),
+        match desk.rng.u8(..53) {
+            0..3 => {
+                desk.keyed(FreezeAccount::new(anyone).outgoing_only(outgoing_only).reason("fraud"));
+            }
             40..43 => desk.keyed(ClosePeriod::new(before)),
             43..46 => {
                 let limits = ConfigureAccount::new(WALLET).overdraft_limit(amount / 2);
                 desk.keyed(limits.max_balance(amount));
             }
             46 => desk.write(Redact::new(anyone).keep(["invoice".to_owned()])),
-            47 => desk.keyed(ConfigureAccount::new(anyone).r#type(r#type)),
+            47..51 => desk.keyed(ConfigureAccount::new(anyone).r#type(r#type)),
+            51 => {
+                let handover = ConfigureAccount::new(anyone).owner(desk.pick(&CUSTOMERS));
+                desk.keyed(handover.metadata([("invoice", "7"), ("note", "a new owner")]));
+            }
             3..20 => desk.keyed(UnfreezeAccount::new(anyone)),
             20..25 => {
                 self.visitors += 1;
                 let id = format!("v{}", self.visitors);
-                let secret = [("note", format!("secret of {id}."))];
+                let secret = [
+                    ("note", format!("secret of {id}.")),
+                    ("invoice", format!("invoice of {id}.")),
+                ];
                 desk.write(OpenAccount::new(&id, currency).owner(&id).metadata(secret));
             }
             25..32 => desk.keyed(CloseAccount::new(visitor)),
-            32 => desk.write(Redact::new(visitor)),
+            32 | 52 => Self::redact(desk, &visitor),
             33 => desk.write(Redact::new(anyone)),
             34 => desk.write(OpenAccount::new("c0", "USD")),
             35 => desk.keyed(Transfer::new("void", "whale", i128::MAX / 2 + 1)),
@@ -152,7 +186,8 @@ impl Client for Customers {
             74..84 => return self.manage(desk),
             84..88 => {
                 let (source, destination, amount) = self.movement(desk);
-                let legs = [(source, -amount - 1), (destination, amount), ("cash".into(), 1)];
+                let fee = desk.rng.i128(0..2);
+                let legs = [(source, -amount - fee), (destination, amount), ("cash".into(), fee)];
                 desk.keyed_call(Post::new(legs.map(|(account, amount)| Leg::new(account, amount))))
             }
             88..94 => {
@@ -217,6 +252,7 @@ impl Client for Customers {
                     _ => desk.read(GetBalanceAt::new(account, until).by(by)),
                 }
             }
+            (535..545, ..) => self.report_on_closed_period(desk),
             (512, ..) => desk.read(ListCorrelatedTransactions::new("trace").limit(3)),
             (513, ..) => {
                 let at = desk.soon();
@@ -239,6 +275,10 @@ impl Client for Customers {
 
     fn hear(&mut self, desk: &mut Desk, reply: &Reply) {
         match reply {
+            Reply::ClosePeriod(it) if self.closed_before.is_none() || desk.one_in(4) => {
+                self.closed_before = Some(it.before);
+                self.report_on_closed_period(desk);
+            }
             Reply::PlaceHold(hold) => self.holds.note(hold.id),
             Reply::Transfer(it)
             | Reply::Post(it)

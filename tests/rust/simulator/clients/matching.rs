@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use holdbook::Reply;
+use holdbook::ledger::OpenAccount;
 use holdbook::matching::*;
 use uuid::Uuid;
 
@@ -137,7 +138,9 @@ impl Client for Traders {
             .lapse_pause_seconds(10)
             .dust_floor(desk.pick(&[0, 40]));
         if desk.one_in(3) {
-            market = market.lp_account("mint").partner_account("cash");
+            // The partner's account soon has too little left for another leg.
+            desk.write(OpenAccount::new("partner", "KRW").overdraft_limit(100));
+            market = market.lp_account("mint").partner_account("partner").partner_enabled(true);
         }
         market.dust_rate = desk.pick(&[None, "0.1".parse().ok()]);
         desk.write(market);

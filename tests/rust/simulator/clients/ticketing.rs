@@ -160,7 +160,13 @@ impl Client for Crowd {
     fn set_up(&mut self, desk: &mut Desk) {
         for id in ["provider", "promotions", "sales", "ticket fees", "sink"] {
             let may_owe = matches!(id, "provider" | "promotions");
-            desk.write(OpenAccount::new(id, "KRW").allow_negative(may_owe));
+            let account = OpenAccount::new(id, "KRW").allow_negative(may_owe);
+            let limit = desk.rng.bool().then(|| desk.rng.i64(0..80));
+            desk.write(match (id, limit) {
+                ("promotions", Some(limit)) => account.overdraft_limit(limit),
+                ("ticket fees", Some(limit)) => account.max_balance(limit),
+                _ => account,
+            });
         }
         if desk.one_in(8) {
             // The provider's account will soon be unable to go any lower.
