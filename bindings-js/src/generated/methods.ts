@@ -301,7 +301,7 @@ export interface LedgerMethods {
   ): Promise<values.Received>;
   /**
    * Posts a `parked` payment from a peer, which makes it `settled`. Either account may be
-   * frozen, since the money has already been paid.
+   * frozen, since the money has already been paid. The credited one's `max_balance` applies.
    */
   resolveParked(input: values.LedgerResolveParkedInput): Promise<values.Transaction>;
   /**
@@ -431,8 +431,8 @@ export interface MatchingMethods {
   markPaid(input: values.MatchingMarkPaidInput): Promise<values.MatchOrder>;
   /**
    * Confirms that a paid leg's money has arrived. The seller calls it, or the host for an LP or
-   * partner leg. The leg's `asset_amount` goes to the buyer's account. If the LP's or the partner's
-   * account lacks it, the call is refused and the leg stays paid. Asking again changes nothing.
+   * partner leg. The leg's `asset_amount` goes to the buyer's account. Asking again changes
+   * nothing.
    */
   confirmLeg(input: values.MatchingConfirmLegInput): Promise<values.MatchOrder>;
   /**
@@ -566,7 +566,7 @@ export interface TicketingMethods {
   /**
    * Turns a buyer's open hold into an order that awaits payment, at the current prices. If the
    * buyer has an earlier unpaid order, that one is cancelled. An order whose total is zero is
-   * paid at once.
+   * paid at once. The order is refused if its payment would take an account past a limit.
    */
   placeOrder(input: values.TicketingPlaceOrderInput): Promise<values.TicketOrder>;
   /**
@@ -1203,7 +1203,7 @@ export interface LedgerCommands {
   ): Command<"ledger.receive">;
   /**
    * Posts a `parked` payment from a peer, which makes it `settled`. Either account may be
-   * frozen, since the money has already been paid.
+   * frozen, since the money has already been paid. The credited one's `max_balance` applies.
    */
   resolveParked(
     input: KeyOptional<values.LedgerResolveParkedInput>,
@@ -1339,8 +1339,8 @@ export interface MatchingCommands {
   markPaid(input: KeyOptional<values.MatchingMarkPaidInput>): Command<"matching.mark_paid">;
   /**
    * Confirms that a paid leg's money has arrived. The seller calls it, or the host for an LP or
-   * partner leg. The leg's `asset_amount` goes to the buyer's account. If the LP's or the partner's
-   * account lacks it, the call is refused and the leg stays paid. Asking again changes nothing.
+   * partner leg. The leg's `asset_amount` goes to the buyer's account. Asking again changes
+   * nothing.
    */
   confirmLeg(input: values.MatchingConfirmLegInput): Command<"matching.confirm_leg">;
   /**
@@ -1484,7 +1484,7 @@ export interface TicketingCommands {
   /**
    * Turns a buyer's open hold into an order that awaits payment, at the current prices. If the
    * buyer has an earlier unpaid order, that one is cancelled. An order whose total is zero is
-   * paid at once.
+   * paid at once. The order is refused if its payment would take an account past a limit.
    */
   placeOrder(input: KeyOptional<values.TicketingPlaceOrderInput>): Command<"ticketing.place_order">;
   /**

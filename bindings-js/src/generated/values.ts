@@ -1129,7 +1129,8 @@ export interface Deposit {
    */
   parkReason: ParkReason | null;
   /**
-   * Its index, from 0, among that transaction's transfers of this token to this address.
+   * Its index, from 0, among that transaction's transfers of this token to this address. One
+   * that a node left out at first comes after those that were found before it.
    */
   position: number;
   /**
@@ -2985,8 +2986,9 @@ export type MatchOrderStatus =
  *
  * - `no_account`: It names no account in the currency that the offer, the LP or the partner delivers.
  * - `max_legs`: It has as many peer legs as the market allows.
+ * - `provider_unavailable`: The LP's or the partner's account is frozen or closed, or lacks the funds.
  */
-export type MatchSkipReason = "no_account" | "max_legs";
+export type MatchSkipReason = "no_account" | "max_legs" | "provider_unavailable";
 
 /**
  * An event of matching. Its `id` is that of the market, link, offer, order or LP request it names. An event about a leg has the id of the leg's order.
@@ -4467,7 +4469,7 @@ export interface TicketPaymentPage {
  * - `failure_after_success`: A failure was reported after a success.
  * - `unknown_order`: The book has no such order.
  * - `contradiction`: The provider's id had been reported with another order, amount or currency.
- * - `not_postable`: The payment cannot be posted, because a balance would overflow or a treasury controls one of the accounts.
+ * - `not_postable`: The payment cannot be posted: a balance would overflow, a treasury controls one of the accounts, or it came late and would take an account past a limit.
  */
 export type TicketPaymentReason =
   | "wrong_amount"
@@ -6784,7 +6786,7 @@ export interface LedgerReceiveInput {
 
 /**
  * Posts a `parked` payment from a peer, which makes it `settled`. Either account may be
- * frozen, since the money has already been paid.
+ * frozen, since the money has already been paid. The credited one's `max_balance` applies.
  */
 export interface LedgerResolveParkedInput {
   /**
@@ -7358,8 +7360,8 @@ export interface MatchingMarkPaidInput {
 
 /**
  * Confirms that a paid leg's money has arrived. The seller calls it, or the host for an LP or
- * partner leg. The leg's `asset_amount` goes to the buyer's account. If the LP's or the partner's
- * account lacks it, the call is refused and the leg stays paid. Asking again changes nothing.
+ * partner leg. The leg's `asset_amount` goes to the buyer's account. Asking again changes
+ * nothing.
  */
 export interface MatchingConfirmLegInput {
   /**
@@ -8045,7 +8047,7 @@ export interface TicketingSeatHoldInput {
 /**
  * Turns a buyer's open hold into an order that awaits payment, at the current prices. If the
  * buyer has an earlier unpaid order, that one is cancelled. An order whose total is zero is
- * paid at once.
+ * paid at once. The order is refused if its payment would take an account past a limit.
  */
 export interface TicketingPlaceOrderInput {
   /**

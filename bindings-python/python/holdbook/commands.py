@@ -2408,7 +2408,8 @@ class LedgerCommands:
         self, id: str, *, key: str | None = None, destination: str | None = None
     ) -> Command[Transaction]:
         """Posts a `parked` payment from a peer, which makes it `settled`. Either account may be
-        frozen, since the money has already been paid.
+        frozen, since the money has already been paid. The credited one's `max_balance`
+        applies.
 
         Args:
             id: This book's transaction for the payment.
@@ -2941,9 +2942,8 @@ class MatchingCommands:
 
     def confirm_leg(self, id: str, *, leg: int) -> Command[MatchOrder]:
         """Confirms that a paid leg's money has arrived. The seller calls it, or the host for an
-        LP or partner leg. The leg's `asset_amount` goes to the buyer's account. If the LP's
-        or the partner's account lacks it, the call is refused and the leg stays paid. Asking
-        again changes nothing.
+        LP or partner leg. The leg's `asset_amount` goes to the buyer's account. Asking again
+        changes nothing.
 
         Args:
             id: The order.
@@ -3577,7 +3577,8 @@ class TicketingCommands:
     ) -> Command[TicketOrder]:
         """Turns a buyer's open hold into an order that awaits payment, at the current prices. If
         the buyer has an earlier unpaid order, that one is cancelled. An order whose total is
-        zero is paid at once.
+        zero is paid at once. The order is refused if its payment would take an account past a
+        limit.
 
         Args:
             key: Names this attempt. The same key again gives the first call's answer. Leave

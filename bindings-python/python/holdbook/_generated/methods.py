@@ -2151,7 +2151,8 @@ class Ledger:
 
     def resolve_parked(self, id: str, *, key: str, destination: str | None = None) -> Transaction:
         """Posts a `parked` payment from a peer, which makes it `settled`. Either account may be
-        frozen, since the money has already been paid.
+        frozen, since the money has already been paid. The credited one's `max_balance`
+        applies.
 
         Args:
             id: This book's transaction for the payment.
@@ -2675,9 +2676,8 @@ class Matching:
 
     def confirm_leg(self, id: str, *, leg: int) -> MatchOrder:
         """Confirms that a paid leg's money has arrived. The seller calls it, or the host for an
-        LP or partner leg. The leg's `asset_amount` goes to the buyer's account. If the LP's
-        or the partner's account lacks it, the call is refused and the leg stays paid. Asking
-        again changes nothing.
+        LP or partner leg. The leg's `asset_amount` goes to the buyer's account. Asking again
+        changes nothing.
 
         Args:
             id: The order.
@@ -3296,7 +3296,8 @@ class Ticketing:
     ) -> TicketOrder:
         """Turns a buyer's open hold into an order that awaits payment, at the current prices. If
         the buyer has an earlier unpaid order, that one is cancelled. An order whose total is
-        zero is paid at once.
+        zero is paid at once. The order is refused if its payment would take an account past a
+        limit.
 
         Args:
             key: Names this attempt. The same key again gives the first call's answer.

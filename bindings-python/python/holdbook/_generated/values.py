@@ -1899,13 +1899,15 @@ status.
 """
 
 
-MatchSkipReason: TypeAlias = Literal["no_account", "max_legs"]
+MatchSkipReason: TypeAlias = Literal["no_account", "max_legs", "provider_unavailable"]
 """
 Why an order that peers have not filled passed over something that it could have used.
 
 - `no_account`: It names no account in the currency that the offer, the LP or the partner
 delivers.
 - `max_legs`: It has as many peer legs as the market allows.
+- `provider_unavailable`: The LP's or the partner's account is frozen or closed, or lacks the
+funds.
 """
 
 
@@ -2863,8 +2865,8 @@ Why a payment needs action from staff.
 - `failure_after_success`: A failure was reported after a success.
 - `unknown_order`: The book has no such order.
 - `contradiction`: The provider's id had been reported with another order, amount or currency.
-- `not_postable`: The payment cannot be posted, because a balance would overflow or a treasury
-controls one of the accounts.
+- `not_postable`: The payment cannot be posted: a balance would overflow, a treasury controls
+one of the accounts, or it came late and would take an account past a limit.
 """
 
 
@@ -3849,7 +3851,8 @@ class Deposit(Value, frozen=True, kw_only=True):
         status: Where it stands.
         hash: The hash of its transaction on the chain.
         position: Its index, from 0, among that transaction's transfers of this token to
-            this address.
+            this address. One that a node left out at first comes after those that were
+            found before it.
         token_address: The token's contract.
         token: The token, if it has been added.
         source: The address that paid.
@@ -3886,7 +3889,8 @@ class Deposit(Value, frozen=True, kw_only=True):
     """
     position: int
     """
-    Its index, from 0, among that transaction's transfers of this token to this address.
+    Its index, from 0, among that transaction's transfers of this token to this address. One
+    that a node left out at first comes after those that were found before it.
     """
     token_address: str = field(name="tokenAddress")
     """
