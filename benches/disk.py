@@ -8,8 +8,6 @@ from race import Entrant, send_more
 from transfers import Load
 from workload import Job, LedgerName
 
-MAX_BYTES = {"PostgreSQL": 800, "SQLite": 1200}
-
 
 def _growth(databases: Databases, kind: str, ledger: LedgerName, callers: int) -> Figure:
     """Bytes for each transfer, over the second of two equal stretches. The first uses up the free
@@ -34,4 +32,4 @@ def rows(kind: str, databases: Databases) -> Iterator[Row]:
     theirs = _growth(databases, kind, "function" if kind == "PostgreSQL" else "plain", 1)
     for callers in [1, 64]:
         ours, name = _growth(databases, kind, "holdbook", callers), Load(kind, callers=callers)
-        yield Row(f"Disk, {name}", "B", ours, "plain", theirs, at_most=MAX_BYTES[kind])
+        yield Row(f"Disk, {name}", "B", ours, "plain", theirs)

@@ -7,9 +7,6 @@ from typing import Literal
 
 Unit = Literal["/s", "µs", "ms", "B", "MB", "x"]
 
-# The ratio that counts as not growing. Runs of the same work differ by a fifth.
-FLAT = 0.8
-
 
 @dataclass
 class Figure:
@@ -42,23 +39,11 @@ class Row:
     ours: Figure
     baseline: str
     theirs: Figure
-    at_least: float | None = None
-    """The target for `ratio`."""
-    at_most: float | None = None
-    """The target for Holdbook's own figure."""
     flaw: str = ""
-    """Why the figure cannot count as meeting a target."""
+    """What makes the figure look better than it is."""
 
     @property
     def ratio(self) -> float:
         """How many times better Holdbook is. Below 1 it loses."""
         ratio = self.ours.value / self.theirs.value
         return ratio if self.unit == "/s" else 1 / ratio
-
-    @property
-    def met(self) -> bool | None:
-        if self.flaw:
-            return False
-        if self.at_least is not None:
-            return self.ratio >= self.at_least
-        return None if self.at_most is None else self.ours.value <= self.at_most

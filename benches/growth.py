@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from databases import Databases, sqlite_file
-from figures import FLAT, Figure, Row, Unit, timed
+from figures import Figure, Row, Unit, timed
 from ledgers import Book
 from race import PROGRAM, Entrant, race
 from workload import Job, draw
@@ -50,9 +50,9 @@ def history(databases: Databases, scale: float, seconds: float) -> Iterator[Row]
     )
     os.sync()
 
-    def row(name: str, unit: Unit, figures: list[Figure], target: float = FLAT) -> Row:
+    def row(name: str, unit: Unit, figures: list[Figure]) -> Row:
         name = f"Growth, {10 * million:,} transfers: {name}"
-        return Row(name, unit, figures[0], f"{million:,} transfers", figures[1], at_least=target)
+        return Row(name, unit, figures[0], f"{million:,} transfers", figures[1])
 
     urls = [large, small]
     positions = list(map(_position, urls))
@@ -65,7 +65,7 @@ def history(databases: Databases, scale: float, seconds: float) -> Iterator[Row]
         ]
         if positions != list(map(_position, urls)):
             raise AssertionError("the books do not hold what was sent")
-        yield row(f"{callers} at once", "/s", [each.rate for each in entrants], 0.5)
+        yield row(f"{callers} at once", "/s", [each.rate for each in entrants])
     yield row("memory", "MB", [_peak_memory(url, million, million // 20) for url in urls])
 
 

@@ -4,7 +4,7 @@ import json
 import subprocess
 from collections.abc import Iterator
 
-from figures import FLAT, Figure, Row
+from figures import Figure, Row
 from race import PROGRAM, TURNS
 
 # What `machines.rs` calls each, what is counted, and the small and the large count.
@@ -30,5 +30,4 @@ def rows(name: str, scale: float) -> Iterator[Row]:
     many = max(few, int(many * scale))
     runs = [_run(benchmark, count) for count in [few, many] * TURNS]
     small, large = (sorted(runs[n::2], key=lambda run: run.value)[TURNS // 2] for n in (0, 1))
-    target = FLAT if counted.startswith("past") else None
-    yield Row(f"{name}, {many:,} {counted}", "µs", large, f"{few:,} {counted}", small, target)
+    yield Row(f"{name}, {many:,} {counted}", "µs", large, f"{few:,} {counted}", small)

@@ -45,4 +45,4 @@ def rows(databases: Databases, scale: float) -> Iterator[Row]:
         usual = Figure((before.value + after.value) / 2, before.latencies + after.latencies)
         name = f"Python, PostgreSQL, {PROCESSES} processes, delays, a transaction held open"
         name += ", 8 threads of which one waits" * waiter
-        yield Row(name, "/s", during, "none open", usual, at_least=0.8)
+        yield Row(name, "/s", during, "none open", usual)

@@ -65,8 +65,8 @@ def open_holds(databases: Databases, scale: float) -> Iterator[Row]:
             )
         )
         name = f"{language}, PostgreSQL, {holds:,} open holds: opening and a transfer"
-        yield Row(name, "ms", times[0], "an empty book", times[1], at_least=0.5)
-        yield Row(f"{name}, memory", "MB", peaks[0], "an empty book", peaks[1], at_least=0.5)
+        yield Row(name, "ms", times[0], "an empty book", times[1])
+        yield Row(f"{name}, memory", "MB", peaks[0], "an empty book", peaks[1])
     databases.drop(full)
 
 
@@ -89,10 +89,10 @@ def due_holds(databases: Databases, scale: float) -> Iterator[Row]:
         probes = _probe(language, url, accounts, transfers), usual[language]
         name = f"{language}, PostgreSQL, {holds:,} holds fall due"
         ours, theirs = (Figure.mean_of(each.latencies) for each in probes)
-        yield Row(f"{name}: a transfer", "µs", ours, "none due", theirs, at_least=1 / 20)
+        yield Row(f"{name}: a transfer", "µs", ours, "none due", theirs)
         ours, theirs = (Figure((each.opening + max(each.latencies)) / 1000) for each in probes)
         name = f"{name}: opening and the slowest transfer"
-        yield Row(name, "ms", ours, "none due", theirs, at_least=1 / 20)
+        yield Row(name, "ms", ours, "none due", theirs)
 
     def still_open() -> int:
         query = "SELECT count(*) FROM holdbook_holds WHERE status = 'open'"

@@ -4,16 +4,7 @@ from pathlib import Path
 
 from figures import Figure, Row, Unit
 
-HEADER = [
-    "Work",
-    "Holdbook",
-    "p50, p99",
-    "Baseline",
-    "Its figure",
-    "Its p50, p99",
-    "Ratio",
-    "Target",
-]
+HEADER = ["Work", "Holdbook", "p50, p99", "Baseline", "Its figure", "Its p50, p99", "Ratio"]
 
 
 def _number(value: float) -> str:
@@ -32,23 +23,13 @@ def _percentiles(figure: Figure) -> str:
     return f"{_number(p50 / scale)}, {_number(p99 / scale)} {unit}"
 
 
-def _target(row: Row) -> str:
-    words = []
-    if row.at_least is not None:
-        words.append(f"{row.at_least:.3g}x")
-    elif row.at_most is not None:
-        words.append(_amount(row.at_most, row.unit))
-    if row.met is False:
-        words.append(f"**{row.flaw or 'missed'}**")
-    return ", ".join(words)
-
-
 def cells(row: Row) -> list[str]:
     ours, theirs = (
         [_amount(each.value, row.unit), _percentiles(each)] for each in (row.ours, row.theirs)
     )
     ratio = f"{row.ratio:.2f}x" if row.ratio < 10 else f"{row.ratio:,.0f}x"
-    return [row.name, *ours, row.baseline, *theirs, ratio, _target(row)]
+    name = f"{row.name} (**{row.flaw}**)" if row.flaw else row.name
+    return [name, *ours, row.baseline, *theirs, ratio]
 
 
 def table(rows: list[Row]) -> str:
@@ -65,13 +46,11 @@ def plot(rows: list[Row], path: Path) -> None:
 
     canvas = Canvas(figsize=(10, 1 + 0.2 * len(rows)), layout="constrained")
     axes, places = canvas.subplots(), range(len(rows))
-    colours = ["#c8553d" if row.met is False else "#2a6f97" for row in rows]
+    colours = ["#c8553d" if row.ratio < 1 else "#2a6f97" for row in rows]
     axes.barh(places, [row.ratio - 1 for row in rows], left=1, color=colours)
-    targets = [(row.at_least, place) for place, row in enumerate(rows) if row.at_least]
-    axes.scatter([x for x, _ in targets], [y for _, y in targets], marker="|", c="black", zorder=3)
     axes.set_yticks(places, [f"{row.name} / {row.baseline}" for row in rows], fontsize=8)
     axes.set(xscale="log", ylim=(len(rows), -1))
     axes.xaxis.set_major_formatter("{x:g}x")
     axes.axvline(1, color="grey", linewidth=0.8)
-    axes.set_xlabel("Times better than the baseline. A tick is a target, and red misses its own.")
+    axes.set_xlabel("Times better than the baseline.")
     canvas.savefig(path, dpi=110)

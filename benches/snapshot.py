@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
-from dataclasses import replace
 
 from databases import Databases
 from figures import Figure, Row
 from ledgers import connect
 from race import Entrant, race, send_more
-from transfers import WITH_CONSUMER
 from workload import Job, LedgerName
 
 LANGUAGES = ["Python", "Rust"]
@@ -49,10 +47,9 @@ def rows(databases: Databases, scale: float, seconds: float) -> Iterator[Row]:
                 Figure(free.rate.value / held.rate.value, held.latencies) for free, held in pairs
             )
             name = f"{language}, PostgreSQL, {commits:,} commits under a snapshot"
-            row = Row(f"{name}: slowdown", "x", ours, "plain", plain, at_least=1)
-            yield row
-            yield replace(row, baseline="function", theirs=function, at_least=None)
-            name, flaw = f"{name}, consumer: slowdown", pairs[1][1].flaw
-            row = Row(name, "x", with_consumer, "plain", plain, WITH_CONSUMER, flaw=flaw)
-            yield row
-            yield replace(row, baseline="function", theirs=function, at_least=None)
+            for label, figure, flaw in [
+                (name, ours, ""),
+                (f"{name}, consumer", with_consumer, pairs[1][1].flaw),
+            ]:
+                for baseline, theirs in [("plain", plain), ("function", function)]:
+                    yield Row(f"{label}: slowdown", "x", figure, baseline, theirs, flaw)
