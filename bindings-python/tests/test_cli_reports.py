@@ -72,11 +72,13 @@ def test_the_three_reports_as_tables(command, shop):
         "USD       untyped      Total        1.00",
     ]
     assert command("income-statement", shop, "--since=2025-07-01").splitlines()[2:] == [
-        "currency  section     account  amount",
-        "USD       revenue     Total      0.00",
-        "USD       expenses    rent       5.00",
-        "USD       expenses    Total      5.00",
-        "USD       net income  Total     -5.00",
+        "currency  section     account    amount",
+        "USD       revenue     Total        0.00",
+        "USD       expenses    rent         5.00",
+        "USD       expenses    Total        5.00",
+        "USD       net income  Total       -5.00",
+        "USD       untyped     @suspense    1.00",
+        "USD       untyped     Total        1.00",
     ]
 
 

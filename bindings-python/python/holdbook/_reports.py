@@ -29,6 +29,10 @@ class Sheet:
         is_repeat = bool(section.lines) or not section.total
         self.lines.append(Line([currency, name, "Total", section.total], True, is_repeat))
 
+    def add_untyped(self, currency: str, section: ReportSection) -> None:
+        if section.lines or section.total:
+            self.add_section(currency, "untyped", section)
+
 
 _SECTIONS = ("currency", "section", "account", "amount")
 
@@ -54,8 +58,7 @@ def balance_sheet_of(reports: Sequence[BalanceSheet]) -> Sheet:
         for name in ("assets", "liabilities", "equity"):
             sheet.add_section(each.currency, name, getattr(each, name))
         sheet.lines.append(Line([each.currency, "earnings", "Total", each.earnings], True))
-        if each.untyped.lines or each.untyped.total:
-            sheet.add_section(each.currency, "untyped", each.untyped)
+        sheet.add_untyped(each.currency, each.untyped)
     return sheet
 
 
@@ -67,4 +70,5 @@ def income_statement_of(reports: Sequence[IncomeStatement]) -> Sheet:
         sheet.lines.append(
             Line([each.currency, "net income", "Total", each.net_income], True, True)
         )
+        sheet.add_untyped(each.currency, each.untyped)
     return sheet

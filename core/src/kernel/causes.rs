@@ -18,7 +18,7 @@ errors! {
             => ("key \"{key}\" was used for a request that differs in: {}", fields.join(", ")),
         /// The id is taken by something that was defined differently. `fields` names what differs.
         409 "already_exists" AlreadyExists { kind: String, id: String, fields: Vec<String> }
-            => ("{kind} \"{id}\" already exists, and differs in: {}", fields.join(", ")),
+            => ("{kind} \"{id}\" already exists, and the request that made it differs in: {}", fields.join(", ")),
         /// A command of an atomic batch would end or report something that has already ended or been
         /// reported: by an earlier call, by its deadline, or earlier in the batch.
         409 "already_ended" AlreadyEnded { operation: String, id: String }

@@ -103,6 +103,9 @@ reply! {
         pub expenses: ReportSection,
         /// Revenue less expenses.
         pub net_income: Total,
+        /// What the accounts that have no type gained. Any revenue or expense among them is missing
+        /// from the net income.
+        pub untyped: ReportSection,
     }
 }
 
@@ -110,8 +113,8 @@ pub(crate) fn income_statement(input: &GetIncomeStatement) -> Scan<Vec<IncomeSta
     scan(input.query(input.since), |all| {
         let statements = all.into_iter().map(|(currency, found)| {
             let [revenue, expenses] = [Revenue, Expense].map(|it| found.section(Some(it)));
-            let net_income = revenue.total - expenses.total;
-            IncomeStatement { currency, revenue, expenses, net_income }
+            let (net_income, untyped) = (revenue.total - expenses.total, found.section(None));
+            IncomeStatement { currency, revenue, expenses, net_income, untyped }
         });
         statements.collect()
     })
