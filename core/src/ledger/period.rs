@@ -3,9 +3,12 @@
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::{LedgerError, LedgerEvent};
+use super::{LedgerError, LedgerEvent, TransactionRecord};
 use crate::Time;
-use crate::kernel::{Findings, KeyedCall, Outcome, Record, RecordId, Tx, replayable};
+use crate::kernel::log::LoggedEvent;
+use crate::kernel::{
+    EventAudit, EventName, Findings, KeyedCall, Outcome, Record, RecordId, Tx, replayable,
+};
 use crate::wire::{reply, request};
 
 /// The id of the [`PeriodRecord`], which is the book's gate.
@@ -53,7 +56,50 @@ impl Record for PeriodRecord {
         {
             findings.add("record", PERIOD, "no call closed the book up to that date");
         }
+        if self.closing.is_some() {
+            LatePostings { closed_before: None }.run(findings);
+        }
         Ok(())
+    }
+}
+
+/// Looks for a transaction that is dated in a period which was closed before it was posted. Their
+/// times cannot tell which came first, since clocks differ and can go back.
+#[derive(Clone)]
+struct LatePostings {
+    closed_before: Option<Time>,
+}
+
+impl EventAudit for LatePostings {
+    fn subject(&self) -> RecordId {
+        period_id()
+    }
+
+    fn add(&mut self, tx: &mut Tx, events: &[LoggedEvent], findings: &mut Findings) -> Outcome<()> {
+        let checked = tx.each(events, |tx, event| {
+            match LedgerEvent::named(event.name) {
+                Some(LedgerEvent::PeriodClosed) => {
+                    let closing: Closing = tx.get_keyed(&event.id)?;
+                    self.closed_before = self.closed_before.max(Some(closing.before));
+                }
+                Some(LedgerEvent::TransactionPosted | LedgerEvent::TransactionSettled)
+                    if self.closed_before.is_some() =>
+                {
+                    let posted: TransactionRecord = tx.get_keyed(&event.id)?;
+                    let dates = posted.entry_records().map(|entry| entry.at);
+                    if dates.chain([posted.effective_at()]).min() < self.closed_before {
+                        findings.add(
+                            "transaction",
+                            posted.id,
+                            "it was posted into a closed period",
+                        );
+                    }
+                }
+                Some(_) | None => {}
+            }
+            Ok(())
+        });
+        checked.map(drop)
     }
 }
 

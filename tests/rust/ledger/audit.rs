@@ -123,6 +123,7 @@ fn each_broken_invariant_is_named() {
         ("buy", "/2/note", json!({"metadata": {"a": "b"}}), "text is left in what was redacted"),
         ("noted", "/note", json!({"reason": "why"}), "text is left in what was redacted"),
         ("redacted/a", "/entries", json!(99), "more as redacted than it has"),
+        ("send", "/2/note", json!({"effectiveAt": "1969-12-31T00:00:00Z"}), "into a closed period"),
         ("send", "/state", json!("open"), "does not agree with it"),
     ] {
         let findings = findings(name, pointer, value);
