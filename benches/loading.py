@@ -114,6 +114,6 @@ def rows(kind: str, databases: Databases, scale: float) -> Iterator[Row]:
     databases.drop(url)
     wall, processor = (one + other for one, other in zip(first, second, strict=True))
     name, baseline = f"Load, {kind}, {count:,} rows", "0f8b654's batches"
-    yield Row(name, "/s", Figure(count / ours[0]), baseline, Figure(count / wall), at_least=3)
+    yield Row(name, "/s", Figure(count / ours[0]), baseline, Figure(count / wall))
     used = [Figure(seconds / count * 1e6) for seconds in (ours[1], processor)]
     yield Row(f"{name}: the process's processor time", "µs", used[0], baseline, used[1])

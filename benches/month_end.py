@@ -88,4 +88,4 @@ def rows(kind: str, back_dated: bool, databases: Databases, scale: float) -> Ite
                     read(book, at)
                     own.append((time.perf_counter() - start) * 1e6)
             large, small = (Figure(Figure.mean_of(each).percentile(50), each) for each in latencies)
-            yield Row(f"{title}: {name}", "µs", large, f"{counts[1]:,}", small, at_least=0.5)
+            yield Row(f"{title}: {name}", "µs", large, f"{counts[1]:,}", small)

@@ -1836,6 +1836,11 @@ export interface IncomeStatement {
    * What the revenue accounts gained.
    */
   revenue: ReportSection;
+  /**
+   * What the accounts that have no type gained. Any revenue or expense among them is missing
+   * from the net income.
+   */
+  untyped: ReportSection;
 }
 
 /**

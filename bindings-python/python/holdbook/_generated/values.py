@@ -4240,6 +4240,8 @@ class IncomeStatement(Value, frozen=True, kw_only=True):
         revenue: What the revenue accounts gained.
         expenses: What the expense accounts were debited.
         net_income: Revenue less expenses.
+        untyped: What the accounts that have no type gained. Any revenue or expense among
+            them is missing from the net income.
     """
 
     currency: str
@@ -4257,6 +4259,11 @@ class IncomeStatement(Value, frozen=True, kw_only=True):
     net_income: Decimal = field(name="netIncome")
     """
     Revenue less expenses.
+    """
+    untyped: ReportSection
+    """
+    What the accounts that have no type gained. Any revenue or expense among them is missing
+    from the net income.
     """
 
 
