@@ -1,20 +1,19 @@
 """The treasuries that the first release wrote are as safe as new ones, or can be made so."""
 
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
 from desk import Desk
 from finish import Finish
-from test_book import FOLDER, RECORDED, open_file
+from frozen import FORMAT_1
 
 import holdbook
 
 
 @pytest.fixture
 def desk(tmp_path: Path) -> Iterator[Desk]:
-    desk = open_file(shutil.copy(FOLDER / "book.sqlite", tmp_path / "copy.sqlite"))
+    desk = FORMAT_1.open_file(FORMAT_1.copy(tmp_path / "copy.sqlite"))
     with desk.book:
         yield desk
 
@@ -44,7 +43,7 @@ def test_none_of_its_postings_passes_for_a_callers_entry(desk: Desk) -> None:
 
 
 def test_an_assumed_depth_is_found_and_corrected(desk: Desk) -> None:
-    finish = Finish(desk, RECORDED["world"])
+    finish = Finish(desk, FORMAT_1.recorded["world"])
     finish.run()
     [assumed] = [each for each in finish.items("chain.treasuries") if each["warning"]]
     assert (assumed["network"], assumed["depth"]) == ("untagged", 1)

@@ -1,16 +1,21 @@
 """Writes a book to freeze into a folder, or says what it lacks and writes nothing.
 
-Usage: python tests/compat/maker MANIFEST FOLDER, with FOLDER on PYTHONPATH.
+Usage: python tests/compat/maker MANIFEST FOLDER, with tests/compat on PYTHONPATH. FOLDER has an
+old-ledger.csv, which the book loads.
 """
 
 import json
 import shutil
 import sys
+from contextlib import redirect_stdout
+from io import StringIO
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import census
+import consumers
 import intents
 import ledger
 import matching
@@ -22,6 +27,7 @@ from finish import Finish
 from story import START_MS, Story
 
 import holdbook
+from holdbook import _cli
 
 # What the book is known to lack.
 LEFT_OUT = {
@@ -33,12 +39,14 @@ LEFT_OUT = {
     "field lastEntryAt",
     # Only format 1 stored these.
     "variant history of blockhash|status|transaction|height|history|blocks|block",
-    "variant canonical of firstNonce|gas|tip|price|receipt|head|canonical|ancestor|finalBlock"
-    "|count|depth|turn|search|user",
+    "variant canonical of firstNonce|gas|tip|price|baseFee|priceOver|receipt|head|canonical"
+    "|ancestor|finalBlock|count|depth|turn|recentBlock|recentNonce|search|user|operations",
     "field past of intent",
     # These are in the book, but are stored by leaving their field out.
     "variant active of active|frozen|closed",
     "variant caller of caller|forced|capture|controlled|reported|refund|payment",
+    # Only replies have it. A venue stores its blocks of general admission apart from its seats.
+    "variant general_admission of wheelchair|restricted_view|general_admission",
     # Only format 1 has these, from when a failed payment ended its order.
     "variant failed of payment_pending|paid|failed|expired|cancelled",
     "event ticket_order.failed",
@@ -58,6 +66,7 @@ def tell(modes):
     treasury.tell(s, runner)
     ticketing.tell(s)
     matching.tell(s)
+    consumers.tell(s)
     for name, operation, field in [
         ("markets", "matching.add_market", "id"),
         ("performances", "ticketing.add_performance", "id"),
@@ -70,9 +79,22 @@ def tell(modes):
     return s
 
 
-def write(s, folder):
+class OnTheStorysClock(_cli.UrlDatabase):
+    def connector(self, options):
+        return super().connector(options | {"databaseClock": False})
+
+
+def command(*arguments):
+    """Runs `holdbook`, and gives what it printed."""
+    with patch("sys.argv", ["holdbook", *map(str, arguments)]), redirect_stdout(StringIO()) as out:
+        assert not _cli.main()
+    return out.getvalue()
+
+
+def write(s, folder, old_ledger):
     """Makes the rehearsed calls on a file. Chain's share commits, which keeps the log small."""
-    desk = Desk(START_MS, holdbook.open, f"sqlite:///{folder / 'book.sqlite'}")
+    url = f"sqlite:///{folder / 'book.sqlite'}"
+    desk = Desk(START_MS, holdbook.open, url)
     with desk.book as book:
         for (now, shared), calls in groupby(s.calls, lambda it: (it[0], "chain." in it[1])):
             desk.now = now
@@ -80,8 +102,12 @@ def write(s, folder):
             if shared:
                 desk.call("batch", {"commands": commands})
             else:
-                for command in commands:
-                    desk.result(**command)
+                for each in commands:
+                    desk.result(**each)
+        # The command takes no clock.
+        now = patch("time.time_ns", return_value=s.desk.now * 1_000_000)
+        with now, patch.object(_cli, "UrlDatabase", OnTheStorysClock):
+            command("load", url, old_ledger)
         book.export(folder / "book.jsonl")
     select(folder / "book.sqlite", "VACUUM")
 
@@ -89,7 +115,7 @@ def write(s, folder):
 def main(manifest, target, folder):
     modes = {each["name"]: each["mode"] for each in manifest["operations"]}
     s = tell(modes)
-    write(s, folder)
+    write(s, folder, target / "old-ledger.csv")
     export = (folder / "book.jsonl").read_text(encoding="utf-8")
     s.desk = Desk(s.desk.now, holdbook.import_book, export.splitlines())
     recorded = {"now": s.desk.now, "world": s.world, "reads": list(record.reads(s, export))}
@@ -110,6 +136,8 @@ def main(manifest, target, folder):
     (folder / "recorded.json").write_text(record.as_json(recorded), encoding="utf-8")
     for name in ["book.sqlite", "book.jsonl", "recorded.json"]:
         shutil.copy(folder / name, target)
+    for dialect in ["postgresql", "mysql"]:
+        (target / f"schema.{dialect}.sql").write_text(command("schema", dialect), encoding="utf-8")
 
 
 with TemporaryDirectory() as scratch:

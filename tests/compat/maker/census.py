@@ -13,9 +13,12 @@ from desk import select
 
 import holdbook
 
+CORE = Path(__file__).parents[3] / "core/src"
 SOURCE = "\n".join(
     path.read_text(encoding="utf-8")
-    for path in sorted((Path(__file__).parents[3] / "core/src").rglob("*.rs"))
+    for path in sorted(CORE.rglob("*.rs"))
+    # These two layers talk to the host, and declare no record.
+    if path.relative_to(CORE).parts[0] not in ("api", "sql")
 )
 EMPTY = (None, [], {})
 

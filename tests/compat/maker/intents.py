@@ -10,6 +10,7 @@ TIMES = {"pollMs": 1000, "maxPollMs": 1000, "replaceAfterMs": 1000, "leaseMs": 3
 SETTINGS = TIMES | {"maxFee": "1000"}
 SEND, RECEIPT = "eth_sendRawTransaction", "eth_getTransactionReceipt"
 BLOCK, COUNT = "eth_getBlockByNumber", "eth_getTransactionCount"
+ANCESTOR, TIP, PRICE = "eth_getBlockByHash", "eth_maxPriorityFeePerGas", "eth_gasPrice"
 
 
 def error(message):
@@ -28,6 +29,16 @@ def count(offset):
     return lambda intent: {"result": hex(intent["attempts"][-1]["nonce"] + offset)}
 
 
+def in_turn(*faults):
+    """Gives each fault once, and then leaves the answers to the node."""
+    left = list(faults)
+    return lambda intent: left.pop(0)(intent) if left else None
+
+
+def honest(intent):
+    return None
+
+
 UNSEEN = {RECEIPT: result(None)}
 
 
@@ -43,26 +54,29 @@ class Runner:
         network = s("chain.network", id=intent["network"])
         while intent["status"] in ("queued", "pending", "included"):
             assert seen.total() < 100, f"it never comes to {until}: {intent}"
-            step = self.take(intent)
+            if (step := self.take(intent)) is None:
+                intent = s("chain.intent", id=id)
+                seen["claim"] += 1
+                continue
             seen[name := step["method"] or step["kind"]] += 1
             if name == until and seen[name] == times:
                 return id
-            if name in (faults or {}):
-                report = faults[name](intent)
-            else:
+            report = (faults or {}).get(name, honest)(intent)
+            if report is None:
                 report = {"result": self.outside.step(network, intent, step)}
             intent = s("chain.report_step", id=id, number=self.held.pop(id)["number"], **report)
         assert until is None, f"it ended before {until}: {intent}"
         return id
 
     def take(self, intent):
+        """Its step, or `None` if the claim has moved it on with the headers that others read."""
         s, id = self.s, intent["id"]
         if id not in self.held:
             if intent["dueAt"] > s("advance"):
                 s.wait(1)
             claim = s("chain.claim_steps", network=intent["network"])
             self.held |= {step["id"]: step for step in claim["steps"]}
-        return self.held[id]
+        return self.held.get(id)
 
     def pay(self, network, wallet, **more):
         funds = {"source": "ann", "destination": "cash", "amount": "1"}
@@ -71,16 +85,25 @@ class Runner:
 
 
 def tell(s, runner):
-    settings = SETTINGS | {"traceConfirmations": False}
-    s("chain.add_network", id="evm", family="evm", chainId=1, **settings)
-    s("chain.add_wallet", network="evm", address=WALLETS[0], nextNonce=1)
+    def add_network(id, chain):
+        s("chain.add_network", id=id, family="evm", chainId=chain, **SETTINGS)
+        s("chain.add_wallet", network=id, address=WALLETS[0], nextNonce=1)
+        return id
 
-    def pay(until=None, times=1, faults=None, wallet=WALLETS[0], **more):
+    def pay(until=None, times=1, faults=None, wallet=WALLETS[0], network="evm", **more):
         more |= {"destination": PAYEE, "token": TOKEN, "gasLimit": 60_000}
-        return runner.run(runner.pay("evm", wallet, **more), until, times, faults)
+        return runner.run(runner.pay(network, wallet, **more), until, times, faults)
 
+    def pay_apart(*arguments, **more):
+        """On a network of its own, since a network's intents share headers and wait for them."""
+        chain = 100 + len(s.inputs("chain.add_network"))
+        return pay(*arguments, network=add_network(f"evm {chain}", chain), **more)
+
+    add_network("evm", 1)
     before_sending(s, runner, pay)
-    after_sending(s, runner, pay)
+    pricing(s, runner, pay, pay_apart)
+    after_sending(s, runner, pay, pay_apart)
+    used_nonces(pay_apart)
     ended(s, runner, pay)
     wallets(s, runner, pay)
     erc4337(s, runner)
@@ -92,20 +115,45 @@ def before_sending(s, runner, pay):
     call = {"to": PAYEE, "value": "5", "data": "0x1234", "movements": []}
     id = s("chain.submit", network="evm", wallet=WALLETS[0], **call)["id"]
     runner.run(id, "eth_estimateGas", 2, {"eth_estimateGas": error("execution reverted")})
-    pay("eth_maxPriorityFeePerGas", 2, {"eth_maxPriorityFeePerGas": error("timeout")})
-    pay("eth_gasPrice", 2, {"sign": error("the signer is down")})
+    pay(TIP)
+    pay(PRICE, 2, {"sign": error("the signer is down")})
     withdrawn = pay("sign")
     pay("sign", 2, {"sign": result("0x00")})
     s("chain.cancel_intent", id=withdrawn)
     pay(faults={"sign": lambda intent: {"refusal": "Against policy"}})
 
 
-def after_sending(s, runner, pay):
+def pricing(s, runner, pay, pay_apart):
+    no_tip = {TIP: error("the method does not exist")}
+    pay(BLOCK, faults=no_tip)
+    pay(PRICE, faults=no_tip)
+    base_fee = result(runner.outside.header("latest") | {"baseFeePerGas": "0x30"})
+    pay(PRICE, faults=no_tip | {BLOCK: base_fee})
+    pay_apart(faults=no_tip)
+    pay(RECEIPT, faults={SEND: error("transaction type not supported")})
+    pay(RECEIPT, faults={SEND: error("transaction underpriced: tip needed 30, tip permitted 2")})
+    free_then_dear = {
+        PRICE: in_turn(result("0x0")),
+        SEND: in_turn(error("transaction underpriced"), error("insufficient funds")),
+    }
+    pay_apart(RECEIPT, 2, UNSEEN | {COUNT: count(0)} | free_then_dear)
+    estimated = runner.pay("evm", WALLETS[0], destination=PAYEE, token=TOKEN)
+    runner.run(estimated, RECEIPT, faults={SEND: error("intrinsic gas too low")})
+
+
+def used_nonces(pay_apart):
+    """A node without old state shows the nonce as used, and has no receipt."""
+    for until, times in [(BLOCK, 2), (COUNT, 3), (SEND, 2)]:
+        pay_apart(until, times, UNSEEN | {COUNT: in_turn(error("missing trie node"))})
+    pay_apart(RECEIPT, 2, UNSEEN | {BLOCK: in_turn(honest, error("timeout"))})
+
+
+def after_sending(s, runner, pay, pay_apart):
     pay(SEND)
     pay(RECEIPT, faults={SEND: error("insufficient funds")})
     pay(RECEIPT, faults={SEND: error("transaction underpriced")})
     pay(BLOCK, faults=UNSEEN | {SEND: error("intrinsic gas too low")})
-    orphaned = pay(RECEIPT, 2, {BLOCK: result(runner.outside.header("0x1"))})
+    orphaned = pay_apart(RECEIPT, 2, {BLOCK: result(runner.outside.header("0x1"))})
     runner.run(orphaned, COUNT, faults=UNSEEN)
     pay(COUNT, 2, UNSEEN)
     pay(BLOCK, 2, UNSEEN)
@@ -114,11 +162,15 @@ def after_sending(s, runner, pay):
     pay(SEND, 2, UNSEEN | {COUNT: count(-1)})
     pay(SEND, 2, UNSEEN | {COUNT: count(0)}, maxFee="100")
     s("chain.speed_up_intent", id=pay(RECEIPT), maxFee="2000")
-    pay(BLOCK)
-    pay("eth_getBlockByHash", faults={RECEIPT: receipt_with(logs=[])})
-    pay("eth_getBlockByHash", faults={RECEIPT: receipt_with(status="0x0")})
+    s("chain.review_intent", id=pay(RECEIPT), reason="The payee asked")
+    s("chain.review_intent", id=(abandoned := pay_apart(RECEIPT)), reason="The wrong payee")
+    s("chain.resolve_intent", id=abandoned, paid=False, reason="Its nonce is to be used up")
+    pay_apart(BLOCK)
+    pay_apart(RECEIPT, 7, {BLOCK: result(runner.outside.header("0x1"))})
+    pay_apart(ANCESTOR, faults={RECEIPT: receipt_with(logs=[])})
+    pay_apart(ANCESTOR, faults={RECEIPT: receipt_with(status="0x0")})
     for until in [BLOCK, None]:
-        s("chain.cancel_intent", id=(id := pay(RECEIPT)))
+        s("chain.cancel_intent", id=(id := pay_apart(RECEIPT)))
         runner.held.pop(id)
         runner.run(id, "cancel", faults=UNSEEN | {COUNT: count(0)})
         runner.run(id, until)
@@ -165,7 +217,12 @@ def erc4337(s, runner):
     unseen = {"eth_getUserOperationReceipt": result(None)}
     runner.run(id, BLOCK, 2, unseen)
     id = runner.pay("v0.7", PAYEE, destination=WALLETS[0], token=TOKEN)
-    runner.run(id, "eth_getBlockByHash", faults=unseen)
+    runner.run(id, BLOCK, 3, unseen)
+    id = runner.pay("v0.7", PAYEE, destination=WALLETS[0], token=TOKEN)
+    runner.run(id, ANCESTOR, faults=unseen)
+    id = runner.pay("v0.8", PAYEE, destination=WALLETS[0], token=TOKEN)
+    pruned = {"eth_call": in_turn(honest, error("missing trie node"))}
+    runner.run(id, "eth_getLogs", faults=unseen | pruned)
 
 
 def solana(s, runner):

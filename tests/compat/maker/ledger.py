@@ -1,4 +1,4 @@
-"""Accounts, transfers, holds, payments between banks, batches and redaction."""
+"""Accounts, transfers, holds, payments between banks, batches, redaction and month end."""
 
 from uuid import UUID
 
@@ -9,6 +9,9 @@ def tell(s):
     accounts(s)
     transfers(s)
     holds(s)
+    limits(s)
+    splits(s)
+    month_end(s)
     paying_banks(s)
     paid_by_banks(s)
     batches(s)
@@ -44,9 +47,9 @@ def transfers(s):
     s("ledger.force", source="overdrawn", destination="cash", amount="5", reason="A chargeback")
     s("ledger.transfer", source="cash", destination="erased", amount="9", reason="For Eve")
     hold = {"source": "erased", "destination": "bob", "amount": "1", "ttl": "PT1S"}
-    s("ledger.hold", **hold, metadata={"name": "Eve"})
+    s("ledger.hold", **hold, metadata={"name": "Eve", "invoice": "17"})
     s.wait(1)
-    s("ledger.redact", owner="Eve")
+    s("ledger.redact", owner="Eve", keep=["invoice"])
     for code, source, destination in [
         ("insufficient_funds", "overdrawn", "ann"),
         ("account_not_found", "ann", "nobody"),
@@ -68,15 +71,51 @@ def holds(s):
     s("ledger.capture_part", id=hold("partly captured"), amount="5", rest="keep")
     s("ledger.capture_part", id=hold("captured for less"), amount="5", rest="release")
     s("ledger.extend_hold", id=hold("left open", expiresAt=s.time(60)), expiresAt=s.time(7200))
+    for key, amount in [("raised", "30"), ("lowered", "10")]:
+        s("ledger.adjust_hold", id=hold(key), amount=amount)
     s.refused("hold_already_released", "ledger.capture_part", id=released, amount="1", rest="keep")
     s.world["toCapture"].append("partly captured")
+
+
+def limits(s):
+    s("ledger.open_account", id="card", currency="EUR", overdraftLimit="50", owner="Ann")
+    s("ledger.open_account", id="capped", currency="EUR", maxBalance="100")
+    s("ledger.transfer", source="card", destination="capped", amount="80", upTo=True)
+    s("ledger.hold", source="ann", destination="capped", amount="80", upTo=True, ttl="PT1H")
+    s("ledger.transfer", source="card", destination="bob", amount="3", fallbackSources=["ann"])
+    s.refused(
+        "max_balance_exceeded", "ledger.transfer", source="ann", destination="capped", amount="1"
+    )
+    s("ledger.configure_account", id="capped", maxBalance="10")
+    s("ledger.configure_account", id="card", owner="Bob", metadata={"tier": "gold"})
+    s("ledger.freeze_account", id="card", outgoingOnly=True, reason="Stolen")
+
+
+def splits(s):
+    parties = {"source": "ann", "destination": "bob"}
+    legs = [{"account": "bob", "amount": "9"}, {"account": "cash", "amount": "1"}]
+    hold = s("ledger.hold", **parties, amount="10", ttl="PT1H")["id"]
+    sale = s("ledger.capture_part", id=hold, amount="10", legs=legs, rest="release")["id"]
+    s("ledger.refund", id=sale, amount="5")
+    s("ledger.refund", id=sale, amount="1", force=True, reason="A chargeback")
+
+
+def month_end(s):
+    for type in ["asset", "liability", "equity", "revenue", "expense"]:
+        s("ledger.open_account", id=f"own:{type}", currency="EUR", type=type, allowNegative=True)
+    november = {"source": "own:revenue", "amount": "4", "effectiveAt": "2025-11-15T00:00:00Z"}
+    s("ledger.transfer", destination="own:asset", **november)
+    s("ledger.close_period", before="2025-12-01T00:00:00Z")
+    s.refused("period_closed", "ledger.transfer", destination="own:asset", **november)
+    s("ledger.open_account", id="retyped", currency="EUR", type="asset")
+    s("ledger.configure_account", id="retyped", type="expense")
 
 
 def paying_banks(s):
     s("ledger.open_settlement_account", id="at-busan", peer="busan", currency="EUR")
 
-    def send(*answers, ttl="PT1H"):
-        terms = {"source": "ann", "peer": "busan", "destination": "kim", "amount": "7"}
+    def send(*answers, ttl="PT1H", **terms):
+        terms |= {"source": "ann", "peer": "busan", "destination": "kim", "amount": "7"}
         id = s("ledger.send", **terms, ttl=ttl, correlationId="trace")["id"]
         [offer] = [each for each in s("ledger.messages")["items"] if each["payment"] == id]
         for type in answers:
@@ -85,6 +124,7 @@ def paying_banks(s):
             s("ledger.receive", message=offer | answer)
 
     send()
+    send(reason="Rent", shareReason=True)
     send("accept")
     send("accept", "acknowledge")
     send("refuse")
@@ -103,7 +143,7 @@ def paid_by_banks(s):
 
     offer, _ = hear("offer")
     s.world["messages"].append(offer | {"type": "settle"})
-    hear("offer", "settle")
+    hear("offer", "settle", remittance="Rent")
     hear("offer", sender="daegu")
     hear("offer", amount="0.001")
     for destination in ["nobody", "frozen", "closed", "full"]:
@@ -121,4 +161,3 @@ def batches(s):
     s("atomic", commands=[command("open_account", id="new", currency="EUR"), pay, hold])
     too_much = command("transfer", source="new", destination="bob", amount="1")
     s.refused("insufficient_funds", "atomic", commands=[pay, too_much])
-    s("acknowledge", consumer="mailer", position=s("events", limit=3)["items"][-1]["position"])

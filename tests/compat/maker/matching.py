@@ -11,6 +11,7 @@ def tell(s):
     s("ledger.transfer", source="mint", destination="seller", amount="500")
     peers(s)
     liquidity(s)
+    delivery(s)
     waits(s)
     lateness(s)
 
@@ -43,6 +44,12 @@ def peers(s):
     buy(paid, disputed, ("resolve_leg", {"verdict": "release", "reason": "None", "actor": "clerk"}))
     s("matching.cancel_order", id=(cancelled := buy()))
     buy(amount="50000")
+    order(s, "peers")
+    s("matching.add_market", id="strict", currency="KRW", maxLegs=1, maxLapses=1, maxOpenOrders=2)
+    for _ in range(2):
+        s("matching.place_offer", market="strict", seller="seller", amount="600")
+    order(s, "strict")
+    s("matching.cancel_order", id=order(s, "strict", "600")["id"])
     s.refused("market_not_found", "matching.create_link", market="nowhere")
     s.refused("leg_not_found", "matching.dispute_leg", id=cancelled, leg=9, reason="None")
 
@@ -62,6 +69,25 @@ def liquidity(s):
     s("matching.mark_paid", id=late, leg=1)
     s("matching.cancel_order", id=(given_back := ask(True))["id"])
     s("matching.confirm_lp_cancel", id=given_back["lpRequest"])
+
+
+def delivery(s):
+    providers = {"lpAccount": "mint", "partnerAccount": "mint", "partnerRate": "1400"}
+    enabled = {"lpEnabled": True, "partnerEnabled": True}
+    s("matching.add_market", id="delivers", currency="KRW", **enabled, **providers)
+    for answer in [{"accepted": True, "rate": "1380"}, {"accepted": False}]:
+        placed = order(s, "delivers", account="buyer")
+        s("matching.answer_lp", id=placed["lpRequest"], **answer)
+    s("matching.mark_paid", id=placed["id"], leg=1)
+    s("matching.confirm_leg", id=placed["id"], leg=1)
+    order(s, "delivers", account="buyer")
+
+    s("ledger.open_account", id="short", currency="USDT")
+    partner = {"partnerEnabled": True, "partnerAccount": "short", "partnerRate": "1400"}
+    s("matching.add_market", id="short", currency="KRW", **partner)
+    order(s, "short", account="buyer")
+    s("ledger.transfer", source="mint", destination="short", amount="5")
+    order(s, "short", account="buyer")
 
 
 def waits(s):

@@ -11,7 +11,7 @@ BY_UUID = [
     *("matching.link", "matching.offer", "matching.order", "matching.lp_request"),
     *("ticketing.order", "ticketing.payment"),
     *("chain.intent", "chain.deposit", "chain.job", "chain.treasury_report"),
-    "chain.deposit_notice",
+    *("chain.deposit_notice", "consumer_intervention"),
 ]
 # The writes that are compared with their first request as a key's are.
 DEFINITIONS = [
@@ -36,7 +36,8 @@ def questions(s, export):
 
     plain = "about advance next_deadline audit ledger.currencies ledger.accounts ledger.position"
     plain += " ledger.trial_balance ledger.pending_transactions ledger.open_holds ledger.messages"
-    plain += " ticketing.open_payments chain.treasuries"
+    plain += " ledger.balance_sheet ledger.income_statement ledger.closed_before consumers"
+    plain += " ledger.transactions ticketing.open_payments chain.treasuries"
     yield from ((operation, {}) for operation in plain.split())
     yield from (("events", {"after": after, "limit": 500}) for after in event_pages(s))
     yield "unacknowledged", {"consumer": "mailer", "limit": 3}
@@ -47,6 +48,9 @@ def questions(s, export):
     yield "ledger.transaction_by_key", {"key": "월급 1"}
     yield "ledger.correlated_transactions", {"correlationId": "trace"}
     yield "ledger.accounts", {"owner": "Ann"}
+    yield "ledger.transactions", {"kind": "wage"}
+    yield "ledger.trial_balance", {"by": "effective_at", "until": "2025-12-01T00:00:00Z"}
+    yield "ledger.statement", {"id": "ann", "by": "effective_at"}
     yield "ledger.open_holds", {"account": "seller"}
     yield "ledger.balance_at", {"id": "ann", "at": "2026-01-01T00:00:00.500Z"}
     for account in s("ledger.accounts", **ALL)["items"]:
@@ -64,6 +68,8 @@ def questions(s, export):
     lists = "ticketing.availability ticketing.orders"
     yield from each("ticketing.add_performance", "id", lists, "performance")
     yield "ticketing.orders", {"buyer": "family"}
+    for order in s("ticketing.orders", performance="festival")["items"]:
+        yield from (("ticketing.ticket", {"id": ticket["id"]}) for ticket in order["tickets"])
     yield "ticketing.recommend_blocks", {"performance": "rush", "buyer": "inside"}
     for input in s.inputs("ticketing.save_options"):
         yield "ticketing.queue_place", {name: input[name] for name in ["performance", "buyer"]}
@@ -111,6 +117,8 @@ def other(value):
             return value + value[:1]
         case str() if len(value) == 36 and value.count("-") == 4:
             return str(UUID(int=1))
+        case str() if value.endswith(":00Z"):
+            return value.replace(":00Z", ":01Z")
         case str():
             return value + "1"
     return value
@@ -166,7 +174,7 @@ def without_repeats(exchanges):
         if not isinstance(value, dict):
             return value
         if by_id.get(value.get("id")) == value | {"replayed": None}:
-            return {name: value[name] for name in ["id", "status", "replayed"]}
+            return {name: value[name] for name in ["id", "status", "replayed"] if name in value}
         return {name: cut(member) for name, member in value.items()}
 
     for each in exchanges:

@@ -7,6 +7,7 @@ import holdbook
 PRICES = [
     {"category": "standard", "amount": "30"},
     {"category": "standard", "priceType": "child", "amount": "20.5"},
+    {"category": "standard", "priceType": "guest", "amount": "0", "channels": ["box_office"]},
 ]
 
 
@@ -22,6 +23,7 @@ def tell(s):
     s("ticketing.add_venue", id="hall", plan=plan, tags=[{"block": "A", "tags": ["near"]}])
     s("ledger.open_account", id="sales", currency="EUR")
     box_office(s)
+    festival(s)
     closed(s)
     waiting_room(s)
     corrected_clock(s)
@@ -79,6 +81,28 @@ def box_office(s):
     s.refused("seats_taken", "ticketing.hold_seats", **taken)
 
 
+def festival(s):
+    """General admission, fees and discounts, and the gate."""
+    floor = [{"block": "Floor", "capacity": 5}]
+    s("ticketing.add_venue", id="field", plan={"seats": [], "warnings": []}, generalAdmission=floor)
+    add(s, "festival", venue="field", providerAccount="cash", revenueAccount="sales")
+    staff = {"buyer": "fan", "channel": "box_office"}
+    held = s("ticketing.hold_seats", performance="festival", block="Floor", count=3, **staff)
+    lines = [
+        {"kind": "fee", "name": "booking", "amount": "3", "account": "bob", "refundable": False},
+        {"kind": "discount", "name": "early", "amount": "5", "ticket": 1},
+    ]
+    placed = s("ticketing.place_order", hold=held["id"], lines=lines, **staff)
+    pay(s, placed["id"], placed["total"])
+    scan = {"ticket": placed["tickets"][0]["id"], "performance": "festival"}
+    s("ticketing.check_in", **scan, gate="north")
+    s.refused("ticket_already_checked_in", "ticketing.check_in", **scan)
+
+    held = s("ticketing.hold_seats", performance="festival", block="Floor", count=1, **staff)
+    sponsored = {"kind": "discount", "name": "sponsor", "amount": "5", "account": "ann"}
+    s("ticketing.place_order", hold=held["id"], lines=[sponsored], **staff)
+
+
 def closed(s):
     assert s("ledger.account", id="full")["balance"] == LARGEST
     prices = [{"category": "standard", "amount": "30"}]
@@ -90,7 +114,7 @@ def closed(s):
 
 
 def waiting_room(s):
-    add(s, "rush", opensAt=s.time(1), shuffleSeed="seed", maxInside=3)
+    add(s, "rush", opensAt=s.time(1), shuffleSeed="seed", maxInside=3, admissionSeconds=200)
 
     def of(buyer):
         return {"performance": "rush", "buyer": buyer}

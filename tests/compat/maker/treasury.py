@@ -1,7 +1,7 @@
 """Treasuries, deposits, jobs and reconciliations, and a scan at each of its stages."""
 
 from intents import PAYEE, RECEIPT, SETTINGS, TOKEN, WALLETS, receipt_with
-from outside import FACTORY, SPLITTER, block_hash, transfer_log, word
+from outside import FACTORY, SPLITTER, block_hash, receipt, transfer_log, word
 
 import holdbook
 
@@ -12,6 +12,10 @@ USDC = BASE | {"token": "USDC"}
 
 def timeout(call):
     return {"error": {"message": "timeout"}}
+
+
+def rate_limit(call):
+    return {"error": {"code": 429, "message": "Too many requests"}}
 
 
 class Watcher:
@@ -120,6 +124,7 @@ def jobs(s, watcher, runner):
 
     gas = {"token": "ETH", "place": "hot_wallet", "amount": "1", "block": 100}
     s("chain.adjust_treasury", **BASE, **gas, reason="For gas")
+    s("chain.set_low_balance", **BASE, token="ETH", threshold="2")
     watcher.read(send(s("chain.deploy_address", **BASE, account="ann")))
     [sweep] = s("chain.open_jobs", **BASE)["items"]
     send(sweep)
@@ -151,6 +156,32 @@ def reports(s, watcher):
     for rounds in [1, 4, 5, 6]:
         reconcile(rounds)
     watcher.read(reconcile(0), 8, answer=timeout)
+    for method in ["eth_call", RECEIPT]:
+        throttled(s, watcher, reconcile(0), method)
+
+
+def throttled(s, watcher, id, method):
+    """Takes a report to its first batch of calls of `method`, of which the node answers one."""
+    used = s("chain.wallet", **BASE, address=HOT_WALLET)["nextNonce"]
+    asked = []
+
+    def answer(call):
+        if call["method"] == "eth_getTransactionCount":
+            return {"result": hex(used)}
+        if call["method"] != method:
+            return None
+        asked.append(call)
+        if len(asked) > 1:
+            return rate_limit(call)
+        if method == RECEIPT:
+            log = transfer_log(TOKEN, HOT_WALLET, PAYEE, 1) | {"removed": False}
+            more = {"logs": [log], "l1Fee": "0x1"}
+            return {"result": receipt({"movements": []}, call["params"][0]) | more}
+        return None
+
+    while len(asked) < 2:
+        asked.clear()
+        watcher.read(id, answer=answer)
 
 
 def scans(s, watcher):
@@ -186,6 +217,8 @@ def scans(s, watcher):
     watcher.add("behind", 3, startBlock=100)
     watcher.add("reading", 4)
     watcher.add("rereading", 7, startBlock=100)
+    watcher.add("paced", 3, startBlock=100)
+    watcher.read(watcher.scans["paced"], 1, "paced", rate_limit)
     watcher.add("untagged", 0)
     watcher.read(watcher.scans["untagged"], 1, "untagged", without_tag)
     for network, rounds, answer in [

@@ -14,8 +14,8 @@ from holdbook import _native
 FROZEN = Path(__file__).parents[2] / "compat/format-1"
 COMMAND = Path(sys.executable).with_name("holdbook")
 TABLES = ["holdbook_books", "holdbook_records", "holdbook_log"]
-# The frozen book's own checks are modules of that folder.
-sys.path.append(str(FROZEN))
+# The frozen books' checks are modules of that folder's parent.
+sys.path.append(str(FROZEN.parent))
 
 _CATALOGS = {
     "sqlite": ["SELECT type, name, tbl_name, sql FROM sqlite_master"],

@@ -33,10 +33,10 @@ from holdbook._store import _step
 from holdbook._wire import encode
 
 # isort: split
-import test_book as frozen
 from finish import Finish
+from frozen import FORMAT_1, FORMAT_2
 
-RECORDED = frozen.RECORDED
+RECORDED = FORMAT_1.recorded
 
 
 class HostDesk:
@@ -60,7 +60,7 @@ class HostDesk:
 
 def assert_as_it_was_left(desk):
     assert_sound(desk)
-    assert list(frozen.changed_answers(desk, RECORDED["reads"])) == []
+    assert list(FORMAT_1.changed_answers(desk, RECORDED["reads"])) == []
 
 
 def command(*arguments, status=0):
@@ -95,15 +95,15 @@ def old(database):
 def test_a_book_opens_whole_and_its_work_can_be_finished(host, old, tmp_path):
     desk = HostDesk(host, old.url)
     assert_as_it_was_left(desk)
-    assert frozen.changed_log(desk.book.export(tmp_path / "export")) == []
+    assert FORMAT_1.changed_log(desk.book.export(tmp_path / "export")) == []
     before = desk.call("about")
-    assert list(frozen.changed_answers(desk, RECORDED["retries"])) == []
+    assert list(FORMAT_1.changed_answers(desk, RECORDED["retries"])) == []
     assert desk.call("about") == before
 
     finish = Finish(desk, RECORDED["world"])
     finish.run()
     assert finish.still_open() == []
-    assert list(frozen.changed_answers(desk, RECORDED["outcomes"], finished=True)) == []
+    assert list(FORMAT_1.changed_answers(desk, RECORDED["outcomes"], finished=True)) == []
     assert desk.call("events", {"after": before["position"]})["items"] != []
     assert_sound(desk)
 
@@ -143,6 +143,14 @@ def test_the_migrated_schema_is_a_new_one(kind, empty):
     new = empty(kind)
     holdbook.open(new.url).close()
     assert migrated == catalog(new)
+
+
+@pytest.mark.on("postgresql", "mysql")
+def test_a_new_schema_is_the_frozen_one(kind, empty):
+    run_all(frozen := empty(kind), FORMAT_2.schema(kind))
+    released = catalog(frozen)
+    holdbook.open((new := empty(kind)).url).close()
+    assert catalog(new) == released
 
 
 @pytest.mark.slow(1)

@@ -35,8 +35,9 @@ class Finish:
         for market in self.world["markets"]:
             self.matching(market)
         self.ledger()
+        networks = self.world["networks"]
         for _ in range(100):
-            if not sum(self.chain(network) for network in self.world["networks"]):
+            if not (networks := [network for network in networks if self.chain(network)]):
                 break
             self.desk.now += 1000
         # Whatever nobody has acted on runs out.
@@ -73,7 +74,8 @@ class Finish:
             if request["status"] == "cancel_due":
                 self.call("matching.confirm_lp_cancel", id=request["id"])
             else:
-                self.call("matching.answer_lp", id=request["id"], accepted=True)
+                rate = {"rate": "1400"} if request["assetCurrency"] else {}
+                self.call("matching.answer_lp", id=request["id"], accepted=True, **rate)
 
     def matching(self, market):
         self.liquidity(market)
@@ -105,8 +107,8 @@ class Finish:
 
     def chain(self, network):
         """One round on a network. Gives how much is still open there."""
-        treasuries = [each for each in self.items("chain.treasuries") if each["network"] == network]
-        left = sum(self.treasury(network, treasury) for treasury in treasuries)
+        treasury = self.desk.result("chain.treasury", {"network": network}).get("ok")
+        left = self.treasury(network, treasury) if treasury else 0
         for intent in self.items("chain.stuck_intents", network=network):
             if intent["status"] == "needs_review":
                 self.keyed("chain.resolve_intent", id=intent["id"], paid=True, reason="Checked")

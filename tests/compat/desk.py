@@ -12,10 +12,13 @@ EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 class Desk:
     """`opener` is `holdbook.open` or `holdbook.import_book`, and `now` is in milliseconds."""
 
-    def __init__(self, now, opener, *arguments):
+    def __init__(self, now, opener, *arguments, **options):
         self.now = now
-        self.book = opener(*arguments, clock=lambda: EPOCH + timedelta(milliseconds=self.now))
+        self.book = opener(*arguments, clock=self.clock, **options)
         self.call = self.book.call
+
+    def clock(self):
+        return EPOCH + timedelta(milliseconds=self.now)
 
     def result(self, operation, input):
         """`{"ok": …}` or `{"error": …}`. An error's message is not promised, so it is left out."""
