@@ -39,7 +39,7 @@ def add_field(schema, required):
     ("change", "message"),
     [
         (lambda it: it["operations"].remove(transfer(it)), "ledger.transfer is gone"),
-        (lambda it: it["rules"].pop(0), "ledger.reconcile is gone"),
+        (lambda it: it["rules"].pop(0), "ledger.allocate is gone"),
         (lambda it: transfer(it).update(mode="write"), "mode changed"),
         (lambda it: transfer(it)["input"]["properties"].pop("reason"), "reason is gone"),
         (lambda it: transfer(it)["input"]["required"].append("reason"), "input required"),
