@@ -28,6 +28,7 @@ const wallet: LookUp = ({ chain }, id) => {
 export const EVENTS: { [Type in Event["type"]]?: LookUp } = {
   "treasury.started": treasury,
   "treasury.warning": treasury,
+  "treasury.low_balance": treasury,
   "treasury.paused": treasury,
   "treasury.resumed": treasury,
   "deposit_account.created": account,

@@ -221,6 +221,14 @@ test("a payment that is mined but not final is in flight, not unexplained", asyn
   await event("treasury_job.confirmed", { id });
 });
 
+test("a hot wallet that runs low is announced", async () => {
+  const threshold = "999000000000";
+  await book.chain.setLowBalance({ key: "low", network: "second", token: "USDC", threshold });
+  const low = () => client.event("treasury.low_balance", { network: "second" });
+  const { low_balances } = await until("the warning", low);
+  has(low_balances.at(-1), { token: "USDC", threshold: `${threshold}.000000` });
+});
+
 test("a reorg past finality pauses that network, and says so", async () => {
   const deposit = { network: "second", amount: "2.500000" };
   await second.mineUntil("the credit", () => client.event("deposit.confirmed", deposit));
