@@ -5,7 +5,7 @@ use crate::value::Time;
 use crate::wire::{Key, Label, errors};
 
 errors! {
-    /// A refusal that any operation can give. Only those with the status 409 use up a key.
+    /// A refusal that any operation can give. Only those with the status 404 or 409 use up a key.
     pub enum BookError {
         /// A field is missing, malformed or past its limit.
         400 "invalid_input" InvalidInput { field: String, problem: String }

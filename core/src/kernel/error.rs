@@ -80,7 +80,7 @@ impl Error {
     /// request was malformed or the storage failed.
     pub(crate) fn uses_up_key(&self) -> bool {
         match self.downcast::<BookError>() {
-            Some(_) => self.status() == 409,
+            Some(_) => matches!(self.status(), 404 | 409),
             None => self.downcast::<StorageError>().is_none(),
         }
     }

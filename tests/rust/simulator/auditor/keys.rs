@@ -94,7 +94,7 @@ impl Keys {
             Err(error) => match error.code() {
                 "outcome_unknown" => return self.doubt(key),
                 "storage_failed" | "lock_timeout" | "clock_skew" | "read_only"
-                | "invalid_input" | "consumer_not_found" | "event_not_found" => {
+                | "invalid_input" => {
                     return self.check_unused(key, book);
                 }
                 code => (Err(code), error.replayed()),
