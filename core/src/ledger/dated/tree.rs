@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use ethnum::I256;
 use serde::de::Error as _;
+use serde::{Serialize, Serializer};
 
 use crate::kernel::{Body, END, Findings, Outcome, Record, RecordId, Registry, StorageError, Tx};
-use crate::wire::{from_json, to_json};
+use crate::wire::to_json;
 
 /// A node this full still fits in a row that PostgreSQL does not compress.
 const MAX_ITEMS: usize = 48;
@@ -48,16 +49,30 @@ pub(crate) struct Node {
     items: Vec<Item>,
 }
 
+/// Stored as text. Nearly every sum fits in 64 bits, which are far quicker to write and to read.
+struct Sum(I256);
+
+impl Serialize for Sum {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        match i64::try_from(self.0) {
+            Ok(small) => to.collect_str(&small),
+            Err(_) => to.collect_str(&self.0),
+        }
+    }
+}
+
 impl Body for Node {
     fn write(&self) -> String {
-        let items = self.items.iter().map(|it| (it.key.0, it.key.1, it.sum.to_string(), it.child));
+        let items = self.items.iter().map(|it| (it.key.0, it.key.1, Sum(it.sum), it.child));
         to_json(&(self.height, self.last_number, Vec::from_iter(items)))
     }
 
     fn read(_: &Registry, id: &str, body: &str) -> serde_json::Result<Self> {
-        let (height, last_number, items): (_, _, Vec<(_, _, String, _)>) = from_json(body)?;
+        let (height, last_number, items): (_, _, Vec<(_, _, &str, _)>) =
+            serde_json::from_str(body)?;
         let items = items.into_iter().map(|(first, second, sum, child)| {
-            Some(Item { key: (first, second), sum: sum.parse().ok()?, child })
+            let sum = sum.parse::<i64>().map(I256::from).or_else(|_| sum.parse()).ok()?;
+            Some(Item { key: (first, second), sum, child })
         });
         let node = id.rsplit_once(END).zip(items.collect::<Option<Vec<_>>>());
         let node = node.and_then(|((tree, number), items)| {
