@@ -125,6 +125,7 @@ impl Tx<'_> {
                 tx.check_period_open(Some(past.effective_at))?;
             }
             record.at = moved_at;
+            record.entries.reserve_exact(past.legs.len());
             for (id, amount) in &past.legs {
                 let unknown = || LedgerError::AccountNotFound { account: id.clone() };
                 let account = accounts.get_mut(&id).ok_or_else(unknown)?;

@@ -46,6 +46,8 @@ pub(super) struct WrittenTime {
     pub day: Option<NaiveDate>,
 }
 
+const DATE_SEPARATORS: [char; 12] =
+    [' ', '.', '/', ',', '-', '\u{a0}', '年', '月', '日', '년', '월', '일'];
 const MONTHS: &str =
     "january february march april may june july august september october november december";
 const WEEKDAYS: &str = "monday tuesday wednesday thursday friday saturday sunday";
@@ -65,7 +67,7 @@ struct Parts {
 impl Parts {
     fn of(date: &str) -> Option<Self> {
         let (mut parts, mut count) = ([(0, 0); 3], 0);
-        let words = date.split(|letter: char| " ./,-\u{a0}年月日년월일".contains(letter));
+        let words = date.split(DATE_SEPARATORS);
         for word in words.filter(|word| !word.is_empty()) {
             let digits = ["st", "nd", "rd", "th"].iter().find_map(|end| word.strip_suffix(end));
             let digits = digits.unwrap_or(word);
@@ -169,7 +171,8 @@ fn read_clock(text: &str) -> Option<(NaiveTime, Option<i64>)> {
     if text.is_empty() {
         return Some((NaiveTime::MIN, None));
     }
-    let end = text.find(|letter: char| !letter.is_ascii_digit() && !":.,".contains(letter));
+    let end =
+        text.find(|letter: char| !letter.is_ascii_digit() && !matches!(letter, ':' | '.' | ','));
     let (clock, rest) = text.split_at(end.unwrap_or(text.len()));
     let (clock, fraction) = clock.split_once(['.', ',']).unwrap_or((clock, ""));
     let mut numbers = clock.split(':').map(|number| number.parse::<u32>().ok());

@@ -20,7 +20,8 @@ impl<'a> Row<'a> {
     pub(super) fn cell(&self, index: usize) -> &'a str {
         let start = index.checked_sub(1).map_or(Some(&0), |before| self.ends.get(before));
         let cell = start.zip(self.ends.get(index)).and_then(|(&a, &b)| self.text.get(a..b));
-        let is_space = |letter: char| letter.is_whitespace() || "\u{200b}\u{feff}".contains(letter);
+        let is_space =
+            |letter: char| letter.is_whitespace() || matches!(letter, '\u{200b}' | '\u{feff}');
         let cell = cell.unwrap_or_default().trim_matches(is_space);
         // That is how an export keeps a spreadsheet from taking text for a formula.
         cell.strip_prefix('\'')
