@@ -2,15 +2,18 @@
 
 import random
 import signal
+import sqlite3
 import subprocess
 import sys
 from collections import Counter
+from contextlib import closing
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 import pytest
 
 import holdbook
+from holdbook import _load
 from holdbook._connector import Session
 
 NAMES = [f"a{number}" for number in range(20)]
@@ -130,6 +133,41 @@ def test_a_load_has_the_timeout_for_each_step(command, sqlite_url, name, argumen
         command("load", sqlite_url, *arguments)
     with holdbook.open(sqlite_url, name=name) as book:
         assert_holds(book, rows)
+
+
+@pytest.mark.parametrize("locked", [False, True])
+def test_a_checkpoint_does_not_keep_the_next_commit_from_being_prepared(
+    command, sqlite_url, name, arguments, monkeypatch, locked
+):
+    rows, run, work_ahead, now = history(2000), Session.run, _load.Loader._work_ahead, _load._now
+    prepared, checkpoints = [], []
+    save(rows)
+
+    def note_prepared(loader):
+        step = work_ahead(loader)
+        prepared.append(step[1] and step[1][0][0][0])
+        return step
+
+    def run_beside_a_writer(session, script):
+        if not (prepared and script.statements[0].sql.startswith("ATTACH")):
+            return run(session, script)
+        with closing(sqlite3.connect(sqlite_url.removeprefix("sqlite:///"))) as other:
+            other.execute("BEGIN IMMEDIATE" if locked else "BEGIN")
+            outcome = run(session, script)
+        checkpoints.append("rows" in outcome)
+        return outcome
+
+    with monkeypatch.context() as patch:
+        # Each commit seems to take long enough for a checkpoint to fall due.
+        patch.setattr(_load, "_now", lambda: now() + 2000 * len(prepared))
+        patch.setattr(_load.Loader, "_work_ahead", note_prepared)
+        patch.setattr(Session, "run", run_beside_a_writer)
+        command("load", sqlite_url, *arguments)
+    assert prepared == ["BEGIN IMMEDIATE", "BEGIN IMMEDIATE", None]
+    assert checkpoints == [not locked] * 3
+    with holdbook.open(sqlite_url, name=name) as book:
+        assert_holds(book, rows)
+        assert book.audit().ok
 
 
 @pytest.mark.parametrize("mishap", ["another writer", "a lost reply"])

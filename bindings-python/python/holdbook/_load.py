@@ -116,10 +116,11 @@ class Loader:
     def run(self) -> None:
         """Only this thread uses the database, since Django's connections belong to theirs."""
         with core_errors(), self._connector.session() as session, ThreadPoolExecutor(1) as helper:
-            step = self._read(self._load.start(_now()), shown=True)
+            step, ahead = self._read(self._load.start(_now()), shown=True), None
             while (run := step[1]) is not None:
                 statements, delay_ms, may_work_ahead = run
-                ahead = helper.submit(self._work_ahead) if may_work_ahead else None
+                if may_work_ahead:
+                    ahead = helper.submit(self._work_ahead)
                 script = Script([Statement(sql, tuple(params)) for sql, params in statements])
                 script.delay_ms, script.renews_timeout = delay_ms, True
                 outcome = encode(session.run(script))

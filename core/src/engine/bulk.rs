@@ -5,7 +5,7 @@
 //! a commit takes several rows, each a commit of its own to every reader, in one transaction.
 
 use super::durable::{Awaited, Engine};
-use super::protocol::{Parts, StoredRecord};
+use super::protocol::Parts;
 use crate::kernel::log::{Change, Commit, LogRow, LoggedEvent};
 use crate::kernel::memory::Memory;
 
@@ -38,19 +38,22 @@ pub(super) fn split(memory: &Memory, commit: &Commit) -> Option<(LogRow, Parts, 
     if commit.events.is_empty() {
         return None;
     }
+    let (mut parts, mut versions) = (Parts::default(), Vec::with_capacity(commit.rows.len()));
     let (mut groups, mut bytes) = (Vec::<Vec<Change>>::new(), ROW_BYTES);
-    for change in commit.rows.iter().map(Change::of) {
+    for row in &commit.rows {
         if bytes >= ROW_BYTES {
             groups.push(Vec::new());
             bytes = 0;
         }
+        let (change, version) = (Change::of(row), commit.id ^ (groups.len() as i64 - 1));
+        let records = if row.is_stored() { &mut parts.updates } else { &mut parts.inserts };
+        records.push(version, row.record.kind(), &change);
+        versions.push(version);
         bytes += change.id.as_str().len() + change.body.len();
         groups.last_mut()?.push(change);
     }
 
-    let (mut parts, count) = (Parts::default(), groups.len());
-    let mut versions = Vec::with_capacity(commit.rows.len());
-    let mut events = commit.events.chunks(commit.events.len().div_ceil(count).max(1));
+    let mut events = commit.events.chunks(commit.events.len().div_ceil(groups.len()).max(1));
     for (index, changes) in (0..).zip(groups) {
         let own = events.next().unwrap_or_default();
         let size = own.len().max(1) as i64;
@@ -60,27 +63,18 @@ pub(super) fn split(memory: &Memory, commit: &Commit) -> Option<(LogRow, Parts, 
         let (id, at) = (commit.id ^ index, commit.at);
         let part = Commit { id, seq: 0, size, at, rows: Vec::new(), events: events.collect() };
         parts.log.push(part.encode_with(&changes));
-        for change in changes {
-            versions.push(id);
-            let records =
-                if change.previous == 0 { &mut parts.inserts } else { &mut parts.updates };
-            records.push((id, StoredRecord::from(change)));
-        }
     }
     for (.., row) in memory.rows.dirty_rows().filter(|(.., row)| row.record.is_implied()) {
         let records = if row.is_stored() { &mut parts.updates } else { &mut parts.inserts };
-        records.push((commit.id, Change::of(row).into()));
+        records.push_implied(commit.id, &*row.record);
     }
     for row in commit.rows.iter().filter(|row| !row.is_stored()) {
         let implied = row.record.implied();
         if implied.first().is_some_and(|first| !memory.rows.has(&first.record_id())) {
-            parts
-                .inserts
-                .extend(implied.iter().map(|it| (commit.id, StoredRecord::unlogged(&**it))));
+            implied.iter().for_each(|record| parts.inserts.push_implied(commit.id, &**record));
         }
     }
-    for records in [&mut parts.inserts, &mut parts.updates] {
-        records.sort_unstable_by(|(_, one), (_, other)| one.id.cmp(&other.id));
-    }
+    parts.inserts.sort_by_id();
+    parts.updates.sort_by_id();
     Some((parts.log.remove(0), parts, versions))
 }

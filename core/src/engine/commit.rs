@@ -94,6 +94,9 @@ impl<Reply: 'static> Engine<Reply> {
         let PendingCommit { row, answers, versions, listings, new_kinds, .. } = commit;
         if let Some(memory) = &mut self.memory {
             memory.commit_to_cache((row.id, &versions.unwrap_or_default()), &listings);
+            if self.bulk {
+                memory.rows.evict_seldom_read();
+            }
         }
         self.kinds.extend(new_kinds);
         self.run.number_afterwards |=

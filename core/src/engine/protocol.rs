@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::packed::PackedRecords;
 use crate::kernel::cache::{Head, KeyRange};
 use crate::kernel::log::{Change, LogQuery, LogRow};
 use crate::kernel::memory::Identity;
@@ -251,9 +252,9 @@ pub struct Parts {
     /// The rows after the first.
     pub log: Vec<LogRow>,
     /// The new records in id order, each with its version: the id of the row that has it.
-    pub inserts: Vec<(i64, StoredRecord)>,
+    pub inserts: PackedRecords,
     /// Likewise the records that it replaces.
-    pub updates: Vec<(i64, StoredRecord)>,
+    pub updates: PackedRecords,
 }
 
 /// A condition of a commit.

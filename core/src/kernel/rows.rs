@@ -303,6 +303,11 @@ impl RowCache {
         self.listings.places.range::<str, _>((Excluded(place), Unbounded))
     }
 
+    /// Drops the rows that [`RowCache::commit`] does not expect to be read. There must be no draft.
+    pub(crate) fn evict_seldom_read(&mut self) {
+        self.slots.retain(|_, slot| slot.used.get() > 0);
+    }
+
     /// Once more than `capacity` records are cached, keeps the `capacity / 2` that were used last,
     /// and returns true. There must be no draft.
     pub(crate) fn evict(&mut self, capacity: usize) -> bool {

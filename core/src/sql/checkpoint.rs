@@ -64,6 +64,10 @@ impl Checkpoints {
         (self.has_committed, self.commits_since) = (true, self.commits_since.saturating_add(1));
     }
 
+    pub(super) fn done(&mut self, now: Time) {
+        (self.last, self.commits_since) = (Some(now), 0);
+    }
+
     fn is_due(&self, now: Time) -> bool {
         let is_old = |last: Time| now.millis().abs_diff(last.millis()) >= EVERY_MS.unsigned_abs();
         self.has_committed && (self.last.is_none_or(is_old) || self.commits_since >= EVERY_COMMITS)
@@ -100,7 +104,7 @@ impl<Reply: 'static> SqlDriver<Reply> {
         // If another writer had the lock, the next commit tries again.
         let was_locked = outcome.as_ref().is_err_and(|it| it.is_lock_timeout(Dialect::Sqlite));
         if stage != CheckpointStage::Detach && !was_locked {
-            (self.checkpoints.last, self.checkpoints.commits_since) = (Some(self.now), 0);
+            self.checkpoints.done(self.now);
         }
         let problem = match (stage, outcome) {
             (CheckpointStage::Copy, Err(_)) => {

@@ -9,13 +9,9 @@ use crate::sql::{Assumption, SqlDriver, SqlStep};
 use crate::value::Time;
 use crate::wire::{invalid, to_json};
 
-/// About how many legs a commit takes. MySQL locks and reads all that a commit writes, so more would
-/// gain it nothing.
-const MAX_WEIGHT: usize = 64_000;
-const MAX_MYSQL_WEIGHT: usize = 8_000;
-/// Half of it outlasts an eviction. That is room for 25,000 accounts with the nodes that take their
+/// Half of it outlasts an eviction. That is room for 15,000 accounts with the nodes that take their
 /// next entries. With more, a commit has to wait for a fetch.
-const CACHE: usize = 200_000;
+const CACHE: usize = 120_000;
 /// For other writers to get at a SQLite file between two large commits.
 const STEP_ASIDE_MS: u32 = 5;
 
@@ -47,6 +43,8 @@ pub struct LoadHandle {
     random: u64,
     /// What was assumed of the script that is out, and what had been stored before it.
     assumed: Option<(Assumption, Position)>,
+    /// Makes the checkpoint after a commit that was assumed, while `driver` is further on.
+    checkpointing: Option<SqlDriver<Answer>>,
     /// Set once an assumption has failed. The book then has other writers, or its database a fault.
     cautious: bool,
 }
@@ -58,13 +56,13 @@ impl LoadHandle {
         let given = WireOptions::read(options)?;
         FieldCase::Snake.catch_as_json(|| {
             let mut options = given.for_driver()?;
-            let weight =
-                if options.dialect == Dialect::Mysql { MAX_MYSQL_WEIGHT } else { MAX_WEIGHT };
+            let weight = max_weight(options.dialect);
             options.cache = CACHE;
             let settings =
                 serde_json::from_str(settings).map_err(|error| invalid("settings", error))?;
             let (load, driver) = (Load::new(settings, weight)?, new_driver(&options)?);
-            Ok(Self { load, options, driver, random, assumed: None, cautious: false })
+            let (assumed, checkpointing, cautious) = Default::default();
+            Ok(Self { load, options, driver, random, assumed, checkpointing, cautious })
         })
     }
 
@@ -93,13 +91,22 @@ impl LoadHandle {
         })
     }
 
-    /// Takes the outcome of the last script. `None` confirms what came of working ahead.
+    /// Takes the outcome of the last script. `None` confirms what last came of working ahead, which
+    /// may be some scripts later.
     pub fn resume(&mut self, outcome: &str, now: i64) -> Result<Option<LoadStep>, String> {
         FieldCase::Snake.catch_as_json(|| {
-            let outcome = read_outcome(outcome);
+            let (outcome, time) = (read_outcome(outcome), Time::from_millis(now));
+            if let Some(mut driver) = self.checkpointing.take() {
+                let step = driver.resume(outcome, time);
+                return Ok(self.go_on_with_checkpoint(driver, step));
+            }
             let step = match self.assumed.take() {
-                None => Some(self.driver.resume(outcome, Time::from_millis(now))),
-                Some((assumption, _)) if assumption.holds(&outcome) => return Ok(None),
+                None => Some(self.driver.resume(outcome, time)),
+                Some((assumption, _)) if assumption.holds(&outcome) => {
+                    let mut driver = new_driver(&self.options)?;
+                    let step = driver.checkpoint_now(time);
+                    return Ok(self.go_on_with_checkpoint(driver, step));
+                }
                 // If the commit was stored after all, its transactions are found by their keys.
                 Some((_, stored)) => {
                     (self.driver, self.cautious) = (new_driver(&self.options)?, true);
@@ -115,6 +122,16 @@ impl LoadHandle {
     /// has `"problems"` and `"notes"`, each `[{"place": {"file", "line"}, "text"}, …]`, and `"full"`.
     pub fn report(&self) -> String {
         to_json(&self.load.report())
+    }
+
+    fn go_on_with_checkpoint(
+        &mut self,
+        driver: SqlDriver<Answer>,
+        step: SqlStep<Answer>,
+    ) -> Option<LoadStep> {
+        let SqlStep::Run(script) = step else { return None };
+        self.checkpointing = Some(driver);
+        Some(LoadStep::Run { script, ahead: false })
     }
 
     fn advance(&mut self, mut step: Option<SqlStep<Answer>>, now: i64) -> Result<LoadStep, Error> {
@@ -144,6 +161,17 @@ impl LoadHandle {
                 Need::Done => return Ok(LoadStep::Done),
             };
         }
+    }
+}
+
+/// About how many legs a commit takes. Each commit rewrites its accounts and their last nodes, which
+/// costs most on PostgreSQL. SQLite keeps every other writer out meanwhile. MySQL locks and reads all
+/// that a commit writes, so more would gain it nothing.
+fn max_weight(dialect: Dialect) -> usize {
+    match dialect {
+        Dialect::Postgresql => 128_000,
+        Dialect::Sqlite => 64_000,
+        Dialect::Mysql => 8_000,
     }
 }
 
