@@ -219,6 +219,8 @@ impl<Reply: 'static> SqlDriver<Reply> {
         let assumption = Assumption { checked: *checked };
         let results = vec![vec![vec![Cell::Null]]; checked.map_or(0, |at| at + 1)];
         self.checkpoints.done(now);
+        // This frees the copy that was kept for running the script again.
+        self.busy.asked(None);
         Some((assumption, self.resume(Ok(results), now)))
     }
 

@@ -40,7 +40,7 @@ pub(crate) struct SqlDriver<Reply> {
     pub(super) awaited: Option<Awaited<Reply>>,
     /// The transaction that is open on the store's connection.
     pub(super) isolation: Isolation,
-    busy: SqliteBusyRetry,
+    pub(super) busy: SqliteBusyRetry,
     pub(super) savepoint: Savepoint,
     pub(super) checkpoints: Checkpoints,
     meter: Meter,

@@ -9,6 +9,11 @@ use crate::sql::{Assumption, SqlDriver, SqlStep};
 use crate::value::Time;
 use crate::wire::{invalid, to_json};
 
+/// About how many legs a commit takes. Each rewrites its accounts, their last nodes and much of the
+/// index of ids, however few rows it has. MySQL locks and reads all that a commit writes, so more would
+/// gain it nothing.
+const MAX_WEIGHT: usize = 128_000;
+const MAX_MYSQL_WEIGHT: usize = 8_000;
 /// Half of it outlasts an eviction. That is room for 15,000 accounts with the nodes that take their
 /// next entries. With more, a commit has to wait for a fetch.
 const CACHE: usize = 120_000;
@@ -56,7 +61,8 @@ impl LoadHandle {
         let given = WireOptions::read(options)?;
         FieldCase::Snake.catch_as_json(|| {
             let mut options = given.for_driver()?;
-            let weight = max_weight(options.dialect);
+            let weight =
+                if options.dialect == Dialect::Mysql { MAX_MYSQL_WEIGHT } else { MAX_WEIGHT };
             options.cache = CACHE;
             let settings =
                 serde_json::from_str(settings).map_err(|error| invalid("settings", error))?;
@@ -161,17 +167,6 @@ impl LoadHandle {
                 Need::Done => return Ok(LoadStep::Done),
             };
         }
-    }
-}
-
-/// About how many legs a commit takes. Each commit rewrites its accounts and their last nodes, which
-/// costs most on PostgreSQL. SQLite keeps every other writer out meanwhile. MySQL locks and reads all
-/// that a commit writes, so more would gain it nothing.
-fn max_weight(dialect: Dialect) -> usize {
-    match dialect {
-        Dialect::Postgresql => 128_000,
-        Dialect::Sqlite => 64_000,
-        Dialect::Mysql => 8_000,
     }
 }
 
