@@ -202,9 +202,47 @@ def test_subtotals_among_the_accounts_are_left_out_with_a_note(load, stored):
     assert '"bank" would end at -30.00' in told
     rows = rows.replace("bank,30,", "bank,30,,yes")
     told = load(HEADER, accounts=f"account,debit,credit,allow_negative\n{rows}")
-    assert "line 5: it is a total, and is left out (and 1 more)" in told
+    assert 'line 5: "Total for wallets" is a total, and is left out' in told
+    assert "line 6: it is a total, and is left out" in told
     balances = {each.id: each.balance for each in stored.ledger.accounts().items}
     assert balances == {"bank": -30, "kim": 10, "lee": 20, "opening-balances:USD": 0}
+
+
+@pytest.mark.parametrize(
+    ("row", "name"),
+    [
+        ("Total Assets,,asset,1000,", "Total Assets"),
+        ("Total,,asset,1000,", "Total"),
+        ("assets:total,,asset,1000,", "assets:total"),
+        ("1999,Total Current Assets,asset,1000,", "Total Current Assets"),
+        (",Total Tills,asset,1000,", "Total Tills"),
+    ],
+)
+def test_a_total_with_a_type_opens_no_account(load, stored, row, name):
+    rows = f"account,name,type,debit,credit\nbank,,asset,600,\ntill,,asset,400,\n{row}\n"
+    assert f'line 4: "{name}" is a total, and is left out' in load(HEADER, accounts=rows)
+    balances = {each.id: each.balance for each in stored.ledger.accounts().items}
+    assert balances == {"bank": -600, "till": -400, "opening-balances:USD": 1000}
+
+
+@pytest.mark.parametrize(
+    ("name", "type", "balance", "problem"),
+    [
+        ("Total Energies", "", 100, "may be an account, or the sum"),
+        ("Total Energies", "liability", 100, "may be an account, or the sum"),
+        ("Lump sum income", "revenue", 100, "may be an account, or the sum"),
+        ("Total Energies", "", 70, "looks like a total, but is not the sum"),
+        ("Total Liabilities", "liability", 70, "looks like a total, but is not the sum"),
+    ],
+)
+def test_a_row_that_may_be_an_account_or_a_total_must_be_settled(
+    load, stored, name, type, balance, problem
+):
+    rows = f"account,type,balance,allow_negative\nAcme,,100,\n{name},{type},{balance},"
+    told = load(HEADER, accounts=rows, status=2)
+    assert f'line 3: "{name}" {problem}' in told and "allow_negative" in told
+    assert f'line 3: "{name}" is loaded as an account' in load(HEADER, accounts=f"{rows}no")
+    assert stored.ledger.account(name).balance == balance
 
 
 def test_the_account_types_of_accounting_programs_are_known(load, stored):
@@ -212,15 +250,33 @@ def test_the_account_types_of_accounting_programs_are_known(load, stored):
         "asset": "Bank|Accounts receivable (A/R)|Other Current Assets|Inventory|Deferred Expense",
         "liability": "Accounts payable (A/P)|Credit Card|Other Current Liabilities|"
         "Non-current Liability|Deferred Revenue",
-        "equity": "Equity|Owner's Equity|Current Year Earnings",
+        "equity": "Equity|Owner's Equity|Current Year Earnings|Net Assets|Unrestricted Net Assets|"
+        "Net assets with donor restrictions",
         "revenue": "Income|Other Income|Sales|Revenues",
         "expense": "Cost of Goods Sold|COGS|Direct Costs|Overheads|Expenses|Cost of Revenue",
     }
     types = {name: type for type, some in names.items() for name in some.split("|")}
     load(HEADER, accounts="account,type\n" + "".join(f"{name},{name}\n" for name in types))
     assert {each.id: each.type for each in stored.ledger.accounts().items} == types
-    unclear = "account,type\na,Savings\nb,Contra Asset\nc,Liabilities and Equity\n"
-    assert load(HEADER, accounts=unclear, status=2).count("must be asset, liability") == 3
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Savings",
+        "Contra Asset",
+        "Asset (contra)",
+        "Liabilities and Equity",
+        "Gain on sale of assets",
+        "Net current assets",
+        "Interest on lease liabilities",
+        "Private equity",
+        "Other Income (Expense)",
+    ],
+)
+def test_an_account_type_that_is_not_clear_is_refused(load, name):
+    told = load(HEADER, accounts=f"account,type\na,{name}\n", status=2)
+    assert f'type "{name}" must be asset, liability' in told
 
 
 def test_a_memo_is_the_reason_under_either_of_its_names(load, stored):
@@ -255,6 +311,55 @@ def test_opening_balances_are_no_part_of_the_first_month(load, command, sqlite_u
     load(f"{HEADER}1,2024-04-01,bank,sales,100", *options, accounts=accounts)
     assert income("--since=2024-04-01") == ["100.00"]
     assert income("--since=2024-03-31", "--until=2024-04-01") == ["350.00"]
+
+
+NO_BALANCES = "account,allow_negative\nbank,yes\nkim,yes\nlee,yes\nfees,yes\n"
+
+
+@pytest.mark.parametrize("prefix", ["load", "other"])
+@pytest.mark.parametrize("history_first", [False, True])
+def test_history_from_before_a_stored_opening_balance_is_refused(
+    load, stored, prefix, history_first
+):
+    if history_first:
+        load(TRANSFERS, accounts=NO_BALANCES)
+    load(HEADER)
+    options = [f"--prefix={prefix}"]
+    told = load(f"{HEADER}1,2025-05-20,kim,fees,5", *options, accounts="account\n", status=2)
+    assert 'line 2: it is from before the opening balance of "kim" at 2025-05-31T23:59' in told
+    # This account has no opening balance, and the other side of the others' is not one.
+    rows = f"{HEADER}1,2025-06-01,kim,fees,5\n2,2025-05-20,opening-balances:USD,fees,1"
+    assert "and 2 transactions" in load(rows, *options, accounts="account\n")
+    assert stored.audit().ok
+
+
+@pytest.mark.parametrize("prefix", ["load", "other"])
+def test_an_opening_balance_after_stored_history_is_refused(load, stored, prefix):
+    load(f"{HEADER}1,2025-06-20,kim,fees,5\n2,2025-05-20,kim,fees,5", accounts=NO_BALANCES)
+    told, _ = load(HEADER, f"--prefix={prefix}", status=2).splitlines()
+    assert told.startswith('accounts.csv, line 3: account "kim" has an entry dated 2025-05-20T')
+    assert "3 opening balances" in load(HEADER, f"--prefix={prefix}", "--as-of=2025-05-20")
+    assert stored.ledger.account("kim").balance == Decimal("1190.50")
+
+
+def test_an_opening_balance_after_the_applications_entry_is_refused(load, stored):
+    load(HEADER, accounts=NO_BALANCES)
+    stored.ledger.transfer(key="live", source="kim", destination="fees", amount=1)
+    assert '"kim" has an entry dated' in load(HEADER, "--as-of=2099-01-01", status=2)
+
+
+@pytest.mark.parametrize("as_of", ["2025-05-31", "2025-01-01"])
+def test_another_prefix_gives_no_second_opening_balance(load, as_of):
+    load(TRANSFERS)
+    told = load(HEADER, "--prefix=other", f"--as-of={as_of}", status=2)
+    assert told.count("has an opening balance already") == 3
+
+
+@pytest.mark.parametrize("date", ["25/06/13", "31/07/13"])
+@pytest.mark.parametrize("options", [["--dry-run"], []])
+def test_neither_the_clock_nor_the_last_commit_decides_a_date_order(load, stored, date, options):
+    told = load(f"{HEADER}1,{date},kim,lee,1", *options, accounts=NO_BALANCES, status=2)
+    assert "give --date-order" in told
 
 
 def test_an_assets_balance_must_say_which_side_it_is_on(load):

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use indexmap::IndexMap;
 
-use super::dated::Redated;
+use super::dated::{ALL_KEYS, Redated};
 use super::note::Note;
 use super::{
     AccountId, AccountRecord, LedgerError, LedgerEvent, TransactionId, TransactionOrigin,
@@ -84,6 +84,32 @@ impl Tx<'_> {
             account.and(trees)
         })?;
         period.map(drop)
+    }
+
+    /// The date of an account's earliest entry, and that of its opening balance. That is looked for
+    /// under `key`, and under any other as the account's first entry, by number or by date.
+    pub(crate) fn first_dates(
+        &mut self,
+        account: &AccountRecord,
+        key: &str,
+        is_opening: impl Fn(&Key, &Label) -> bool,
+    ) -> Outcome<(Option<Time>, Option<Time>)> {
+        if account.entries == 0 {
+            return Ok((None, None));
+        }
+        let earliest = self.entries_by_date(account, &ALL_KEYS, false, 1)?.first().copied();
+        let numbers = earliest.iter().map(|(_, number)| *number).chain([1]);
+        let mut ids = self.each(numbers, |tx, it| Ok(tx.entry(&account.id, it)?.transaction))?;
+        ids.push(self.id_for(key));
+        let found = self.each(ids, |tx, id| tx.find::<TransactionRecord>(&RecordId::keyed(id)))?;
+        let openings = found.into_iter().flatten().filter(|it| {
+            it.key
+                .as_ref()
+                .zip(it.note.kind.as_ref())
+                .is_some_and(|(key, kind)| is_opening(key, kind))
+        });
+        let opening = openings.map(|it| it.effective_at()).max();
+        Ok((earliest.map(|(millis, _)| Time::from_millis(millis)), opening))
     }
 
     pub(crate) fn compare_past(&mut self, past: &PastTransaction) -> Outcome<Likeness> {

@@ -21,8 +21,10 @@ struct Account {
     allowed: RangeInclusive<i128>,
     /// Why nothing can be posted to it, until that has been told.
     unusable: Option<Error>,
-    /// The date of its opening balance.
+    /// The date of its opening balance, in the book or in the files.
     opening: Option<Time>,
+    /// The date of its earliest entry in the book.
+    earliest: Option<Time>,
     /// Where a new transaction last changed it.
     changed: Option<Place>,
     /// The last batch that has it.
@@ -96,7 +98,7 @@ impl Accounts {
         let Some(slot) = self.slots.get_mut(id) else { return };
         let error = match looked {
             Err(error) => error,
-            Ok(Looked { record, is_new, unusable }) => {
+            Ok(Looked { record, is_new, unusable, earliest, opening }) => {
                 self.new += u64::from(is_new);
                 slot.listed
                     .filter(|_| !is_new)
@@ -104,13 +106,14 @@ impl Accounts {
                     .for_each(|place| self.existing.add(place));
                 let (allowed, balance, currency) =
                     (record.allowed_balances(), record.balance, record.currency);
-                let (opening, changed, batch) = Default::default();
+                let (changed, batch) = Default::default();
                 slot.account = Some(Box::new(Account {
                     currency,
                     balance,
                     allowed,
                     unusable,
                     opening,
+                    earliest,
                     changed,
                     batch,
                 }));
@@ -192,10 +195,31 @@ impl Accounts {
         self.slots.get_mut(id)?.account.as_deref_mut()
     }
 
-    /// Notes the date of an opening balance, whether or not it is stored already.
-    pub(super) fn open_at(&mut self, past: &PastTransaction) {
-        if let Some(account) = past.legs.last().and_then(|(id, _)| self.get_mut(id)) {
-            account.opening = Some(past.effective_at);
+    /// Notes the date of an opening balance. A new one must not include what the book has already.
+    pub(super) fn open_at(
+        &mut self,
+        past: &PastTransaction,
+        is_new: bool,
+        place: Place,
+        findings: &mut Findings,
+    ) {
+        let Some((id, _)) = past.legs.last() else { return };
+        let Some(account) = self.get_mut(id) else { return };
+        let stored = account.opening.replace(past.effective_at);
+        let Some(earliest) = account.earliest.filter(|_| is_new) else { return };
+        if let Some(time) = stored {
+            let problem =
+                format_args!("account \"{id}\" has an opening balance already, at {time}");
+            let hint = "Leave this one out, or give the --prefix that it was loaded with";
+            findings.problem(place, format_args!("{problem}. {hint}"));
+        } else if earliest < past.effective_at {
+            let problem = format_args!(
+                "account \"{id}\" has an entry dated {earliest}, which its opening balance at {} \
+                 would count twice",
+                past.effective_at
+            );
+            let hint = "Leave the balance out, or date it earlier if it does not include that";
+            findings.problem(place, format_args!("{problem}. {hint}"));
         }
     }
 

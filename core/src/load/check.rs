@@ -62,7 +62,12 @@ impl Check {
             .map(|(id, request, place)| ((id.clone(), place), (id, request)))
             .unzip();
         self.waiting = Some(Waiting::Accounts(places, items));
-        Some(Job::Look { currencies: context.settings.added_currencies(), accounts })
+        let settings = &context.settings;
+        Some(Job::Look {
+            prefix: settings.prefix.clone(),
+            currencies: settings.added_currencies(),
+            accounts,
+        })
     }
 
     pub(super) fn resume(
@@ -130,7 +135,7 @@ impl Check {
     ) {
         self.stored.push(likeness != Likeness::Absent);
         if part == Part::Openings {
-            self.accounts.open_at(past);
+            self.accounts.open_at(past, likeness == Likeness::Absent, place, findings);
         }
         let (key, at) = (&past.key, past.effective_at);
         match likeness {

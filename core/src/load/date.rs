@@ -119,22 +119,20 @@ fn split(cell: &str) -> (&str, &str) {
     (date.strip_suffix('T').unwrap_or(date), &cell[date.len()..])
 }
 
-/// Drops the orders that a cell cannot have been written in, unless that is all of them.
-pub(super) fn narrow_orders(orders: &mut Vec<DateOrder>, cell: &str, now: Time) {
+/// Drops the orders that a cell cannot have been written in, unless that is all of them. The time
+/// of the load plays no part, since a row may be dated ahead, and every run must read a file alike.
+pub(super) fn narrow_orders(orders: &mut Vec<DateOrder>, cell: &str) {
     let Some(parts) = Parts::of(split(cell).0).filter(|parts| parts.own_order().is_none()) else {
         return;
     };
     let fits = |order: &DateOrder| {
-        parts.date(*order).is_some_and(|date| {
-            match (order, parts.parts.map(|(_, digits)| digits)) {
-                (DateOrder::Dmy, _) => true,
+        parts.date(*order).is_some()
+            && match order {
+                DateOrder::Dmy => true,
                 // Where the month comes first, nobody writes dots.
-                (DateOrder::Mdy, _) => !parts.is_dotted || parts.date(DateOrder::Dmy).is_none(),
-                (DateOrder::Ymd, digits) => {
-                    digits == [2; 3] && millis(date, NaiveTime::MIN) <= now.millis()
-                }
+                DateOrder::Mdy => !parts.is_dotted || parts.date(DateOrder::Dmy).is_none(),
+                DateOrder::Ymd => parts.parts.map(|(_, digits)| digits) == [2; 3],
             }
-        })
     };
     if orders.iter().any(fits) {
         orders.retain(fits);
@@ -215,10 +213,10 @@ fn read_offset(text: &str) -> Option<i64> {
 mod tests {
     use super::*;
 
-    /// The first of a file's dates, as it is read in the middle of 2026.
+    /// The first of a file's dates.
     fn first_of(cells: &str, zone: &Zone) -> String {
-        let (mut orders, now) = (DateOrder::ALL.to_vec(), Time::from_millis(1_782_000_000_000));
-        cells.split(" & ").for_each(|cell| narrow_orders(&mut orders, cell, now));
+        let mut orders = DateOrder::ALL.to_vec();
+        cells.split(" & ").for_each(|cell| narrow_orders(&mut orders, cell));
         match read(cells.split(" & ").next().unwrap_or_default(), &orders, zone) {
             Ok(written) => written.time.to_string(),
             Err(fault) => format!("{fault:?}"),
@@ -232,7 +230,7 @@ mod tests {
                 "2024-02-01T00:00:00.000Z",
                 "2024-02-01|2024/2/1|20240201|2024. 2. 1.|2024년 2월 1일|01.02.2024|1 Feb 2024|\
                  01-FEB-24|Thursday, February 1st, 2024|01/02/2024 & 13/02/2024|2/1/24 & 2/13/24|\
-                 01/02/24 & 31/03/24|2/1/2024 12:00 AM & 2/13/2024",
+                 1/2/24 & 31/3/24|2/1/2024 12:00 AM & 2/13/2024",
             ),
             (
                 "2024-01-31T15:04:05.000Z",
@@ -240,7 +238,7 @@ mod tests {
                  2024-02-01 00:04:05+09|2024-01-31 10:04:05 -0500|31 Jan 2024 20:34:05 GMT+05:30",
             ),
             ("2024-01-01T00:00:00.000Z", "01/01/2024"),
-            ("Ambiguous", "01/02/2024|24/01/15|15.01.24"),
+            ("Ambiguous", "01/02/2024|24/01/15|15.01.24|01/02/24 & 31/03/24"),
             (
                 "Malformed",
                 "|45322|1706659200|2024-02-30|Feb 2024|13/13/2024|2024-01-31 25:00|\

@@ -10,7 +10,7 @@ use super::findings::{Findings, Place};
 use super::header::{AMOUNTS, Column, Header};
 use super::table::Row;
 use crate::wire::Field;
-use crate::{Amount, Metadata, Time};
+use crate::{Amount, Metadata};
 
 /// Why a row cannot be loaded.
 pub(super) enum Fault {
@@ -58,10 +58,10 @@ impl File {
     }
 
     /// Learns from a row how the file writes dates and amounts, which any one row may leave open.
-    pub(super) fn survey(&mut self, row: Row, now: Time) {
+    pub(super) fn survey(&mut self, row: Row) {
         let cell = |column| self.header.index(column).map_or("", |index| row.cell(index));
         if self.orders.len() > 1 {
-            date::narrow_orders(&mut self.orders, cell(Column::Date), now);
+            date::narrow_orders(&mut self.orders, cell(Column::Date));
         }
         self.mark =
             self.mark.or_else(|| AMOUNTS.into_iter().map(cell).find_map(amount::evident_mark));

@@ -144,6 +144,10 @@ pub(super) fn simplified(name: &str) -> String {
     name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
+pub(super) fn words(name: &str) -> impl Iterator<Item = &str> {
+    name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
 impl Header {
     /// `text` is the start of a file. The error has the line of the likeliest header.
     pub(super) fn find(text: &str) -> Result<Self, (u64, String)> {

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::rows::{OPENING_KIND, opening_id};
 use super::series::{LoadRecord, Part, Series, load_id};
 use crate::kernel::{
     Completed, Error, KeyedCall, Mode, Operation, OperationCall, Outcome, Scan, Stop, Tx,
@@ -22,6 +23,7 @@ pub(super) enum Job {
     },
     /// Gives each account as it is, or else as its request would open it.
     Look {
+        prefix: Label,
         currencies: Vec<AddCurrency>,
         accounts: Vec<(AccountId, Option<Box<OpenAccount>>)>,
     },
@@ -56,7 +58,6 @@ pub(crate) enum Answer {
 
 #[derive(Default)]
 pub(crate) struct BookState {
-    pub(super) now: Time,
     pub(super) currencies: Vec<CurrencyCode>,
     pub(super) series: [Series; 2],
     pub(super) closed_before: Option<Time>,
@@ -67,6 +68,10 @@ pub(crate) struct Looked {
     pub(super) is_new: bool,
     /// Why nothing can be posted to it.
     pub(super) unusable: Option<Error>,
+    /// The date of its earliest entry.
+    pub(super) earliest: Option<Time>,
+    /// The date of its opening balance.
+    pub(super) opening: Option<Time>,
 }
 
 impl Job {
@@ -80,16 +85,15 @@ impl Job {
                 add_currencies(tx, currencies)?;
                 let known = ledger::currencies(tx, &ListCurrencies::new().limit(1000))?.items;
                 Ok(Answer::Start(BookState {
-                    now: tx.now(),
                     currencies: known.into_iter().map(|currency| currency.code).collect(),
                     series: series_of(tx, prefix)?,
                     closed_before: ledger::closed_before(tx, &GetClosedBefore::new())?,
                 }))
             })?,
-            Self::Look { currencies, accounts } => tx.rehearse(|tx| {
+            Self::Look { prefix, currencies, accounts } => tx.rehearse(|tx| {
                 add_currencies(tx, currencies)?;
                 let looked = tx.each(accounts, |tx, (id, request)| {
-                    refusal_apart(look(tx, id, request.as_deref()))
+                    refusal_apart(look(tx, prefix, id, request.as_deref()))
                 });
                 looked.map(Answer::Look)
             })?,
@@ -153,11 +157,22 @@ fn check_usable(tx: &mut Tx, account: &AccountRecord) -> Outcome<()> {
     Ok(account.check_active()?)
 }
 
-fn look(tx: &mut Tx, id: &AccountId, request: Option<&OpenAccount>) -> Outcome<Looked> {
+fn look(
+    tx: &mut Tx,
+    prefix: &str,
+    id: &AccountId,
+    request: Option<&OpenAccount>,
+) -> Outcome<Looked> {
     let is_new = request.map_or(Ok(false), |request| open_if_absent(tx, request))?;
     let record = tx.account(id)?;
     let unusable = refusal_apart(check_usable(tx, &record))?.err();
-    Ok(Looked { record, is_new, unusable })
+    // Any prefix may have given it its opening balance.
+    let ending = format!("/{}", opening_id(id));
+    let (earliest, opening) =
+        tx.first_dates(&record, &[prefix, &ending].concat(), |key, kind| {
+            &**kind == OPENING_KIND && key.ends_with(&ending)
+        })?;
+    Ok(Looked { record, is_new, unusable, earliest, opening })
 }
 
 fn store(tx: &mut Tx, prefix: &Label, batch: &Batch) -> Outcome<()> {

@@ -2,18 +2,26 @@
 
 use std::collections::BTreeSet;
 
+use super::account_type;
 use super::file::{Cells, Fault};
-use super::header::{AMOUNTS, Column, Form, SEPARATORS, simplified};
+use super::header::{AMOUNTS, Column, Form, SEPARATORS, simplified, words};
 use crate::Amount;
 
 const TOTALS: [&str; 5] = ["total", "totals", "subtotal", "grandtotal", "sum"];
 
+const NOT_THE_SUM: &str = "looks like a total, but is not the sum of the rows above";
+
+/// The headings under which a list of accounts has their names, beside their codes.
+const NAME_HEADINGS: [&str; 3] = ["name", "accountname", "description"];
+
 pub(super) enum RowKind<'a> {
     Data,
+    /// It is an account, though it has this name.
+    AccountLikeTotal(&'a str),
     /// It has a word for a sum, which may stand even among the legs of a transaction.
-    Total,
-    /// It is the sum of the rows above it.
-    Subtotal,
+    Total(&'a str),
+    /// It is the sum of the rows above it, and may have a name.
+    Subtotal(Option<&'a str>),
     Remark(&'a str),
 }
 
@@ -43,7 +51,8 @@ impl Layout {
         let kind = self.classify(cells)?;
         self.apart_from = cells.row.line + if matches!(kind, RowKind::Data) { 2 } else { 1 };
         // Any account may begin a group. A history is too long to remember each row of.
-        if header.form == Form::Accounts || matches!(kind, RowKind::Total | RowKind::Subtotal) {
+        if header.form == Form::Accounts || matches!(kind, RowKind::Total(_) | RowKind::Subtotal(_))
+        {
             self.starts.insert(self.sum);
         }
         Ok(kind)
@@ -56,21 +65,55 @@ impl Layout {
             !cell.is_empty() && !AMOUNTS.iter().chain(&[Column::Currency]).any(is_here)
         };
         let mut labels = cells.row.cells().enumerate().filter(is_label).map(|(_, cell)| cell);
-        let (label, None) = (labels.next(), labels.next()) else { return Ok(RowKind::Data) };
-        let has_amount = AMOUNTS.iter().any(|column| !cells.text(*column).is_empty());
+        let (label, is_lone) = (labels.next(), labels.next().is_none());
+        if let Some(label) = label.filter(|label| is_lone && is_total(label)) {
+            return Ok(RowKind::Total(label));
+        }
+        if header.form == Form::Accounts
+            && let Some(name) = name_with_total(cells)
+        {
+            return self.account_or_total(cells, name, is_lone);
+        }
+        if !is_lone {
+            return Ok(RowKind::Data);
+        }
         Ok(match label {
-            Some(label) if is_total(label) => RowKind::Total,
-            Some(label) if has_amount && names_a_total(label) => {
+            Some(label) if has_amount(cells) && names_a_total(label) => {
                 if !self.is_sum(cells) {
-                    let hint = "remove it, or fill in another of its cells if it is an account";
-                    let problem = "looks like a total, but is not the sum of the rows above";
-                    return Err(format!("\"{label:.64}\" {problem}: {hint}").into());
+                    return Err(format!("\"{label:.64}\" {NOT_THE_SUM}: remove it").into());
                 }
-                RowKind::Subtotal
+                RowKind::Subtotal(Some(label))
             }
-            None if has_amount && self.is_sum(cells) => RowKind::Subtotal,
+            None if has_amount(cells) && self.is_sum(cells) => RowKind::Subtotal(None),
             _ => self.remark(cells).map_or(RowKind::Data, RowKind::Remark),
         })
+    }
+
+    /// A company may be called `Total Energies`, and a report's total may have a type or a code. But
+    /// no report fills in `allow_negative`, so that settles a doubt.
+    fn account_or_total<'a>(
+        &self,
+        cells: Cells<'a>,
+        name: &'a str,
+        is_lone: bool,
+    ) -> Result<RowKind<'a>, Fault> {
+        if !has_amount(cells) {
+            return Ok(self.remark(cells).map_or(RowKind::AccountLikeTotal(name), RowKind::Remark));
+        }
+        let is_clear = is_clearly_a_total(name) || cells.text(Column::Account).is_empty();
+        let problem = match self.is_sum(cells) {
+            true if is_clear => return Ok(RowKind::Subtotal(Some(name))),
+            true => Some("may be an account, or the sum of the rows above"),
+            false => (is_clear || is_lone && names_a_total(name)).then_some(NOT_THE_SUM),
+        };
+        match problem.filter(|_| cells.text(Column::AllowNegative).is_empty()) {
+            None => Ok(RowKind::AccountLikeTotal(name)),
+            Some(problem) => {
+                let hint = "remove it, or if it is an account, give it yes or no in a column \
+                            allow_negative";
+                Err(format!("\"{name:.64}\" {problem}: {hint}").into())
+            }
+        }
     }
 
     fn is_sum(&self, cells: Cells) -> bool {
@@ -118,6 +161,39 @@ pub(super) fn lone_phrase<'a>(cells: Cells<'a>) -> Option<&'a str> {
 
 fn is_total(word: &str) -> bool {
     TOTALS.contains(&&*simplified(word))
+}
+
+fn has_amount(cells: Cells) -> bool {
+    AMOUNTS.iter().any(|column| !cells.text(*column).is_empty())
+}
+
+/// An account's id or name, if it has a word for a sum.
+fn name_with_total<'a>(cells: Cells<'a>) -> Option<&'a str> {
+    let header = &cells.file.header;
+    let is_name = |index: &usize| NAME_HEADINGS.contains(&&*simplified(&header.names[*index]));
+    let others = header.others.iter().copied().filter(is_name);
+    let mut names =
+        header.index(Column::Account).into_iter().chain(others).map(|it| cells.row.cell(it));
+    names.find(|name| words(name).any(is_total_word))
+}
+
+fn is_total_word(word: &str) -> bool {
+    TOTALS.iter().any(|it| it.eq_ignore_ascii_case(word))
+}
+
+/// Such as `Total for Bank` or `Total Current Assets`, which no company or person is called.
+fn is_clearly_a_total(name: &str) -> bool {
+    let words = Vec::from_iter(words(name));
+    let is_type = |text: &str| account_type::read(text).is_some();
+    match &words[..] {
+        _ if is_total(name) => true,
+        [total, next, ..] if is_total_word(total) && next.eq_ignore_ascii_case("for") => true,
+        [total, rest @ ..] | [rest @ .., total] if is_total_word(total) => {
+            let is_group = |last: &&str| is_type(last) || last.eq_ignore_ascii_case("accounts");
+            rest.last().is_some_and(is_group) || is_type(&rest.concat())
+        }
+        _ => false,
+    }
 }
 
 /// Such as `Total for Bank` or `Assets Total`.

@@ -250,7 +250,7 @@ impl Load {
         let table =
             table.get_or_insert_with(|| Table::new(file.header.separator, file.header.line + 1));
         let read = table.read(text, |row| match stage {
-            Stage::Reading => file.survey(row, context.book.now),
+            Stage::Reading => file.survey(row),
             Stage::Checking | Stage::Storing => rows.read(file, row, context, findings),
         });
         read.map_err(|Unclosed(line)| {

@@ -21,8 +21,18 @@ const UNPOSTED: &str =
 /// A long report has a footer on every page.
 const MAX_QUOTED_REMARKS: usize = 20;
 
+/// Leaves room for the other notes.
+const MAX_QUOTED_TOTALS: usize = 500;
+
 /// With a currency's code, the account that takes the other side of each opening balance.
 pub(super) const OPENING_BALANCES: &str = "opening-balances:";
+
+pub(super) const OPENING_KIND: &str = "opening_balance";
+
+/// What follows the prefix in the key of an account's opening balance.
+pub(super) fn opening_id(account: &str) -> String {
+    format!("opening/{account}")
+}
 
 pub(super) enum Item {
     /// Without a place it is the other side of the opening balances.
@@ -66,6 +76,8 @@ pub(super) struct Rows {
     zeros: Tally,
     layout: Layout,
     totals: Tally,
+    /// Among the accounts, the rows that are named as totals, and what became of each.
+    named_totals: Vec<(Place, String)>,
     remarks: Vec<(Place, String)>,
     more_remarks: Tally,
     own_dates: Tally,
@@ -98,8 +110,19 @@ impl Rows {
                     (RowKind::Data, Form::Accounts) => self.account(cells, place, context)?,
                     (RowKind::Data, Form::Transfers) => self.transfer(cells, place, context)?,
                     (RowKind::Data, Form::Journal) => self.leg(cells, place, context)?,
-                    (RowKind::Total, _) => self.totals.add(place),
-                    (RowKind::Subtotal, _) => {
+                    (RowKind::AccountLikeTotal(name), _) => {
+                        let note = "is loaded as an account: remove it if it is a total";
+                        self.named_totals.push((place, format!("\"{name:.64}\" {note}")));
+                        self.account(cells, place, context)?;
+                    }
+                    (RowKind::Total(name) | RowKind::Subtotal(Some(name)), Form::Accounts)
+                        if self.named_totals.len() < MAX_QUOTED_TOTALS =>
+                    {
+                        let note = "is a total, and is left out";
+                        self.named_totals.push((place, format!("\"{name:.64}\" {note}")));
+                    }
+                    (RowKind::Total(_), _) => self.totals.add(place),
+                    (RowKind::Subtotal(_), _) => {
                         self.flush();
                         self.totals.add(place);
                     }
@@ -146,6 +169,7 @@ impl Rows {
         self.more_remarks.note(findings, "it is a remark, and is left out");
         self.own_dates.note(findings, "its balance has the date in its row, not that of --as-of");
         self.bare_names.note(findings, "it is loaded as an account: remove it if it is a remark");
+        self.named_totals.iter().for_each(|(place, text)| findings.note(*place, text));
     }
 
     fn push(&mut self, mut transaction: WrittenTransaction) {
@@ -210,7 +234,7 @@ impl Rows {
             let account = OpenAccount::new(&other, currency).allow_negative(true);
             self.items.push(Item::Account(None, account.r#type(AccountType::Equity).into()));
         }
-        let key = context.key(&format!("opening/{id}"))?;
+        let key = context.key(&opening_id(&id))?;
         let legs = [(other, negated(amount)), (id, amount)];
         let legs = legs.map(|(account, amount)| WrittenLeg {
             line: place.line,
@@ -224,7 +248,7 @@ impl Rows {
             key,
             effective_at,
             legs: legs.into(),
-            kind: Some("opening_balance".into()),
+            kind: Some(OPENING_KIND.into()),
             reason: None,
             metadata: Metadata::default(),
         });
