@@ -82,9 +82,7 @@ impl Tx<'_> {
         let hold = self.hold(hold)?;
         let account = self.account(destination)?;
         account.check_currency(&hold.currency)?;
-        if account.status == AccountStatus::Closed {
-            return Err(LedgerError::AccountClosed { account: account.id }.into());
-        }
+        account.check_not_closed()?;
 
         self.take_from_hold(&hold, amount, Rest::Keep)?;
         let origin = TransactionOrigin::Controlled(hold.id);
@@ -109,6 +107,12 @@ impl Tx<'_> {
         }
         let new = HoldRecord { freed: Some(hold.freed().checked_add(excess)?), ..hold.clone() };
         self.change_hold(&hold, new, LedgerEvent::HoldPartlyReleased).map(drop)
+    }
+
+    /// Frees all of a controlled hold that may never have been needed.
+    pub(crate) fn release_if_placed(&mut self, id: HoldId) -> Outcome<()> {
+        let hold = self.find::<HoldRecord>(&RecordId::keyed(id))?;
+        hold.map_or(Ok(()), |hold| self.release_down_to(id, hold.amount.with_minor(0)))
     }
 
     /// Adds or removes one reason why an account cannot be closed, such as a later capture to it.

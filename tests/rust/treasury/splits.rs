@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use support::token_model::evm::{Act, GAP, OUTSIDER, USD};
 
-use crate::host::{Host, assert_has, items};
+use crate::host::{Host, assert_has, items, units};
 
 const SHOP: &str = "0x5409540954095409540954095409540954095409";
 
@@ -43,6 +43,39 @@ fn a_settlement_is_refused_if_its_fee_would_pass_the_maximum_of_the_fees() {
     host.run("settle_merchant", outside);
     host.finish();
     assert_eq!(host.usd(["fees", "merchant/shop"]), [50, 4000]);
+    host.assert_sound();
+}
+
+#[test]
+fn an_open_settlement_keeps_room_for_its_fee_even_if_the_fees_are_frozen() {
+    let mut host = paid();
+    let id = host.ledger("USD", "fees")["id"].clone();
+    host.run("ledger.configure_account", json!({ "id": id, "maxBalance": "1" }));
+    let gift =
+        |key| json!({ "key": key, "source": "USD@net/equity", "destination": id, "amount": "0.5" });
+
+    let job = host.run("settle_merchant", settlement("40"));
+    assert_eq!(
+        host.call("ledger.transfer", gift("first"))["error"]["code"],
+        "max_balance_exceeded"
+    );
+    host.run("cancel_job", json!({ "id": job["id"] }));
+    assert_eq!(units(&host.ledger("USD", "settlement")["held"]), 0);
+    host.run("retry_job", json!({ "id": job["id"] }));
+    assert_eq!(
+        host.call("ledger.transfer", gift("second"))["error"]["code"],
+        "max_balance_exceeded"
+    );
+    host.run("cancel_job", json!({ "id": job["id"] }));
+    host.ok("ledger.transfer", gift("third"));
+    host.refused("retry_job", json!({ "id": job["id"] }), "max_balance_exceeded");
+
+    host.run("ledger.freeze_account", json!({ "id": id }));
+    host.run("settle_merchant", settlement("20"));
+    host.assert_audit();
+    host.finish();
+    assert_eq!(host.usd(["fees", "merchant/shop"]), [100, 8000]);
+    assert_eq!(units(&host.ledger("USD", "settlement")["held"]), 0);
     host.assert_sound();
 }
 

@@ -213,6 +213,10 @@ impl AccountRecord {
         }
     }
 
+    pub(crate) fn check_not_closed(&self) -> Result<(), LedgerError> {
+        if self.status == AccountStatus::Closed { self.check_active() } else { Ok(()) }
+    }
+
     /// Like [`AccountRecord::check_active`], for an account that is only to be paid.
     pub(crate) fn check_may_receive(&self) -> Result<(), LedgerError> {
         if self.outgoing_only { Ok(()) } else { self.check_active() }

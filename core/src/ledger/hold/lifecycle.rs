@@ -110,6 +110,7 @@ pub(crate) fn adjust_hold(tx: &mut Tx, input: &AdjustHold, _: &KeyedCall) -> Out
         tx.change_hold(&old, new.clone(), LedgerEvent::HoldAdjusted)?;
     } else if !added.is_zero() {
         tx.check_hold_accounts(&old)?;
+        tx.check_may_reserve(&old.source, old.destination.as_ref(), added)?;
         tx.reserve(&old.source, old.destination.as_ref(), added)?;
         tx.emit(LedgerEvent::HoldAdjusted, old.id);
         tx.put(new.clone());

@@ -227,6 +227,13 @@ impl Tx<'_> {
 
     /// Places a hold for the machine that controls either account.
     pub(crate) fn place_hold_as_controller(&mut self, new: NewHold) -> Outcome<HoldRecord> {
+        self.check_may_reserve(new.source, new.destination, new.amount)?;
+        self.place_hold_for_forced_posting(new)
+    }
+
+    /// Places a hold for money that a machine will post whatever the accounts' status and funds.
+    /// Only the destination's maximum refuses it. Neither account may be closed.
+    pub(crate) fn place_hold_for_forced_posting(&mut self, new: NewHold) -> Outcome<HoldRecord> {
         let source = self.reserve(new.source, new.destination, new.amount)?;
 
         let hold = HoldRecord {
@@ -253,7 +260,21 @@ impl Tx<'_> {
         Ok(hold)
     }
 
-    /// Holds a further amount of the source's funds, if both accounts allow it, and gives the source.
+    /// Refuses to hold a further amount that either account's status, or the source's funds, forbid.
+    fn check_may_reserve(
+        &mut self,
+        source: &AccountId,
+        destination: Option<&AccountId>,
+        amount: Money,
+    ) -> Outcome<()> {
+        let source = self.account(source)?;
+        source.check_active()?;
+        let destination = destination.map(|id| self.account(id)).transpose()?;
+        destination.as_ref().map(AccountRecord::check_may_receive).transpose()?;
+        Ok(source.check_funds(amount)?)
+    }
+
+    /// Holds a further amount of the source's funds, if the destination has room, and gives the source.
     fn reserve(
         &mut self,
         source: &AccountId,
@@ -261,11 +282,7 @@ impl Tx<'_> {
         amount: Money,
     ) -> Outcome<AccountRecord> {
         let mut source = self.account(source)?;
-        source.check_active()?;
-        let destination = destination.map(|id| self.account(id)).transpose()?;
-        destination.as_ref().map(AccountRecord::check_may_receive).transpose()?;
-        source.check_funds(amount)?;
-        if let Some(mut destination) = destination {
+        if let Some(mut destination) = destination.map(|id| self.account(id)).transpose()? {
             self.check_room(&mut destination, amount)?;
             destination.expect(amount);
             // It is written even if it is the same, so that closing it at once is a conflict.

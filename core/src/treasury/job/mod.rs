@@ -244,7 +244,7 @@ impl JobRecord {
         }
         if self.is_split() {
             self.check_settlement_balance(tx, token)?;
-            self.check_room_for_fee(tx, treasury, token)?;
+            self.hold_room_for_fee(tx, treasury, token)?;
             self.poll.reset(None);
         } else {
             self.submit_intent(tx, treasury)?;
@@ -258,30 +258,41 @@ impl JobRecord {
         self.fee.as_ref().is_some_and(|(_, to)| *to == treasury.hot_wallet)
     }
 
-    /// Refuses a fee that, with those of the open splits, would take `fees` past its maximum.
-    fn check_room_for_fee(
+    fn fee_hold_id(&self) -> HoldId {
+        derive_id(self.id, &format!("fee hold {}", self.round))
+    }
+
+    /// Keeps room for its fee, if `fees` has a maximum. The job's own hold already has the
+    /// merchant's funds, so this one is on the settlement place, and is only ever released.
+    fn hold_room_for_fee(
         &self,
         tx: &mut Tx,
         treasury: &TreasuryRecord,
         token: &TreasuryToken,
     ) -> Outcome<()> {
-        let mut needed = self.net_and_fee()?.1;
-        if needed.is_zero() || !self.keeps_fee(treasury) {
+        let (fee, fees) = (self.net_and_fee()?.1, token.account("fees"));
+        if fee.is_zero() || !self.keeps_fee(treasury) || tx.account(&fees)?.ceiling.is_none() {
             return Ok(());
         }
-        let mut fees = tx.account(&token.account("fees"))?;
-        if fees.ceiling.is_none() {
-            return Ok(());
+        let hold = NewHold {
+            id: self.fee_hold_id(),
+            key: &self.key,
+            source: &token.place(CoinPlace::Settlement),
+            destination: Some(&fees),
+            amount: fee,
+            expires_at: None,
+            controller: Some(CONTROLLER),
+            note: Default::default(),
+        };
+        tx.place_hold_for_forced_posting(hold).map(drop)
+    }
+
+    /// Frees what its hold has beyond `kept`, and any room that it kept for its fee.
+    fn release_holds(&self, tx: &mut Tx, kept: Money) -> Outcome<()> {
+        if self.fee.is_some() {
+            tx.release_if_placed(self.fee_hold_id())?;
         }
-        let open = tx.each(["turn", "nonce"], |tx, list| {
-            listed_jobs(tx, (list, &self.network), usize::MAX)
-        })?;
-        for job in
-            open.iter().flatten().filter(|it| it.token == self.token && it.keeps_fee(treasury))
-        {
-            needed = needed.checked_add(job.net_and_fee()?.1)?;
-        }
-        tx.check_room(&mut fees, needed)
+        self.hold.map_or(Ok(()), |hold| tx.release_down_to(hold, kept))
     }
 
     /// Stores it. For a split, it also wakes the first one in the queue.

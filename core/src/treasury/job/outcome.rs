@@ -127,9 +127,7 @@ impl JobRecord {
     }
 
     pub(super) fn fail_with(&mut self, tx: &mut Tx, detail: &str) -> Outcome<()> {
-        if let Some(hold) = self.hold {
-            tx.release_down_to(hold, self.amount.with_minor(0))?;
-        }
+        self.release_holds(tx, self.amount.with_minor(0))?;
         (self.status, self.detail) = (TreasuryJobStatus::Failed, Some(detail.into()));
         self.flagged =
             matches!(self.kind, TreasuryJobKind::Deployment | TreasuryJobKind::Collection);
@@ -183,9 +181,7 @@ impl JobRecord {
             ) => Vec::new(),
         };
 
-        if let Some(hold) = self.hold {
-            tx.release_down_to(hold, self.amount)?;
-        }
+        self.release_holds(tx, self.amount)?;
         let context = PostingContext { token, subject: self.id.to_string(), block };
         for (kind, accounts, amount, hold) in postings.into_iter().filter(|it| !it.2.is_zero()) {
             let id = derive_id(self.id, &kind.to_string());
