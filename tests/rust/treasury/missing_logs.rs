@@ -116,6 +116,53 @@ fn a_transfer_that_every_answer_left_out_is_credited_by_a_notice_or_a_rescan() {
     }
 }
 
+/// Has a notice for `kim` read before the scan reaches the block, with `spoil` applied to its logs.
+fn notice_early(host: &mut Host, hash: &str, spoil: fn(&mut Vec<Value>)) {
+    host.evm.mine();
+    let spoiling: Tamper = Box::new(move |method, _, mut reply| {
+        if method != "eth_getTransactionReceipt" {
+            return json!({ "error": "timed out" });
+        }
+        spoil(reply["result"]["logs"].as_array_mut().unwrap());
+        reply
+    });
+    let usual = std::mem::replace(&mut host.tamper, spoiling);
+    host.on("notice_deposit", json!({ "hash": hash, "address": address_of("kim") }));
+    host.work();
+    assert!(host.story("deposit.").starts_with("detected"));
+    host.tamper = usual;
+}
+
+#[test]
+fn the_scan_corrects_a_wrong_receipt_in_the_same_block() {
+    let lies: [fn(&mut Vec<Value>); 2] = [
+        |logs| logs[0]["data"] = format!("0x{:064x}", 1000).into(),
+        |logs| logs[1]["data"] = format!("0x{:064x}", 1000).into(),
+    ];
+    for lie in lies {
+        let mut host = Host::new();
+        let hash = pay(&mut host);
+        notice_early(&mut host, &hash, lie);
+        host.mine(GAP + 4);
+        assert_credited(&mut host);
+    }
+}
+
+#[test]
+fn a_rescan_finds_what_was_replaced_when_the_receipt_and_the_scan_each_left_one_out() {
+    let mut host = Host::new();
+    host.tamper = nodes(None, |_, logs| drop(logs.remove(0)));
+    let hash = pay(&mut host);
+    notice_early(&mut host, &hash, |logs| drop(logs.remove(1)));
+    host.mine(GAP + 4);
+    assert_eq!(host.usd(["customer/kim"]), [20]);
+    host.tamper = Box::new(|_, _, reply| reply);
+    host.run("pause_treasury", json!({ "reason": "to scan again" }));
+    host.run("resume_treasury", json!({ "fromBlock": 2 }));
+    host.mine(2);
+    assert_credited(&mut host);
+}
+
 #[test]
 fn an_empty_answer_does_not_confirm_a_partial_one() {
     let mut host = Host::new();

@@ -149,13 +149,15 @@ impl ObservedTransfer {
         tx.prefetch(ids.into_iter().chain([treasury.address_link_id(&self.address)]))?;
         let mut recorded = Vec::new();
         while let Some(old) = tx.find::<DepositRecord>(&id_at(tx, recorded.len() as i64))? {
-            recorded.push(old.stands_against(self).then_some(old.transfer));
+            recorded.push(old.keeps_position_beside(self).then_some(old.transfer));
         }
         Ok(recorded.into_iter().flatten().collect())
     }
 
     /// Handles a transfer that the scan found. It is a deposit if it pays a deposit address, or if
-    /// a notice has already recorded it.
+    /// a notice has already recorded it. It replaces a detected deposit that differs from it, even
+    /// in the same block: [`Self::align`] has found no match for that one, and the scan's answer
+    /// must be repeated before it is credited, which a notice's receipt need not be.
     pub(super) fn on_scanned(self, tx: &mut Tx, treasury: &TreasuryRecord) -> Outcome<()> {
         let id = self.id(tx, &treasury.network);
         tx.prefetch([RecordId::keyed(id), treasury.address_link_id(&self.address)])?;
@@ -163,10 +165,10 @@ impl ObservedTransfer {
         let old = tx.find::<DepositRecord>(&RecordId::keyed(id))?;
         match old {
             None if account.is_none() => return Ok(()),
-            Some(old) if old.stands_against(&self) => return Ok(()),
-            Some(old) if old.status == DepositStatus::Detected => {
+            Some(old) if old.status == DepositStatus::Detected && old.transfer != self => {
                 tx.emit(ChainEvent::DepositOrphaned, id);
             }
+            Some(old) if old.status != DepositStatus::Orphaned => return Ok(()),
             None | Some(_) => {}
         }
         self.detect(tx, treasury)
@@ -251,8 +253,8 @@ impl Record for DepositRecord {
 }
 
 impl DepositRecord {
-    /// Whether it stays as it is when `seen` has its id: it is final, or is in the same block.
-    fn stands_against(&self, seen: &ObservedTransfer) -> bool {
+    /// Whether it can be one of the transfers listed with `seen`: it is final, or in the same block.
+    fn keeps_position_beside(&self, seen: &ObservedTransfer) -> bool {
         match self.status {
             DepositStatus::Confirmed | DepositStatus::Parked | DepositStatus::Dismissed => true,
             DepositStatus::Detected => self.transfer.block_hash == seen.block_hash,
