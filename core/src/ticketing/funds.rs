@@ -13,8 +13,13 @@ const CONTROLLER: &str = "ticketing";
 impl TicketOrderRecord {
     /// Holds what the sale will pay to each account that has a maximum, and take from each that
     /// cannot go negative at will. An order whose accounts have no limits needs no hold.
+    /// The caller has checked the limits. A freeze stops neither a sale nor these holds.
     pub(super) fn hold_funds(&mut self, tx: &mut Tx, sale: &Posting) -> Outcome<()> {
         let legs = tx.each(&sale.0, |tx, (id, amount)| Ok((tx.account(id)?, *amount)))?;
+        tx.each(&legs, |tx, (account, _)| {
+            tx.check_uncontrolled(account)?;
+            Ok(account.check_not_closed()?)
+        })?;
         let (mut debits, credits): (Vec<_>, Vec<_>) =
             legs.into_iter().partition(|(_, amount)| amount.is_negative());
         for (payee, mut owed) in credits.into_iter().filter(|(it, _)| it.ceiling.is_some()) {
@@ -39,7 +44,7 @@ impl TicketOrderRecord {
             return Ok(());
         }
         let id = derive_id(self.id, &format!("hold {}", self.funds.len()));
-        tx.place_hold(NewHold {
+        tx.place_hold_for_forced_posting(NewHold {
             id,
             key: &self.key,
             source,
