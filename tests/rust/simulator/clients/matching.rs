@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use holdbook::Reply;
-use holdbook::ledger::OpenAccount;
+use holdbook::ledger::{AccountSetting, ConfigureAccount, OpenAccount};
 use holdbook::matching::*;
 use uuid::Uuid;
 
@@ -57,6 +57,16 @@ impl Traders {
             order.link = self.links.pick(desk).map(|link| desk.id(link));
         }
         desk.keyed(order);
+    }
+
+    /// Gives a buyer's account a maximum near its balance, and takes it away a little later.
+    fn limit_a_buyer(desk: &mut Desk) {
+        let buyer = desk.rng.usize(..4);
+        let account = ConfigureAccount::new(desk.pick(&[CUSTOMERS[buyer], DOLLAR_ACCOUNTS[buyer]]));
+        let (max, at) = (desk.rng.i64(4500..5500), desk.now + desk.rng.i64(1000..60_000));
+        desk.keyed(account.clone().max_balance(max));
+        let call = desk.keyed_call(account.clear([AccountSetting::MaxBalance]));
+        desk.post.delay(desk.bank, call, at);
     }
 
     fn act_on_a_leg(&self, desk: &mut Desk) {
@@ -166,6 +176,7 @@ impl Client for Traders {
                 let enabled = !desk.one_in(4);
                 desk.keyed(ConfigureMarket::new(MARKET).lp_enabled(enabled));
             }
+            (60..62, ..) => Self::limit_a_buyer(desk),
             _ => self.act_on_a_leg(desk),
         }
     }
