@@ -63,9 +63,13 @@ impl Trial {
         let mut codes = Vec::from_iter(lines.keys().map(|(code, ..)| Value::from(*code)));
         codes.dedup();
         let statements = codes.iter().map(|code| {
-            let [revenue, expenses] = ["revenue", "expense"].map(|it| section(&lines, code, Some(it), true));
+            let [revenue, expenses] =
+                ["revenue", "expense"].map(|it| section(&lines, code, Some(it), true));
             let net = amount(revenue.0 - expenses.0);
-            json!({"currency": code, "revenue": revenue.1, "expenses": expenses.1, "netIncome": net})
+            json!({
+                "currency": code, "revenue": revenue.1, "expenses": expenses.1, "netIncome": net,
+                "untyped": section(&lines, code, None, true).1,
+            })
         });
         assert_eq!(
             self.book.ok("ledger.income_statement", query.clone()),
