@@ -1,6 +1,6 @@
 //! Auditing a rule that depends on the order of the commits, which only the log has.
 
-use super::log::{BEFORE_TICKETS, LogQuery, LoggedEvent};
+use super::log::{BEFORE_TICKETS, LogQuery};
 use super::{Findings, Outcome, RecordId, Tx};
 
 const PAGE: usize = 500;
@@ -10,7 +10,9 @@ pub(crate) trait EventAudit: Clone + Send + 'static {
     /// The id of the record whose rule it checks.
     fn subject(&self) -> RecordId;
 
-    fn add(&mut self, tx: &mut Tx, events: &[LoggedEvent], findings: &mut Findings) -> Outcome<()>;
+    /// Takes the next events, each as its name and the id of what it is about.
+    fn add(&mut self, tx: &mut Tx, events: &[(&str, &str)], findings: &mut Findings)
+    -> Outcome<()>;
 
     /// Leaves the work to later pages of the audit.
     fn run(self, findings: &mut Findings) {
@@ -28,6 +30,7 @@ fn defer_page(audit: impl EventAudit, query: LogQuery, findings: &mut Findings) 
         for row in rows.iter() {
             events.extend(row.logged_events(tx.memory.registry)?);
         }
+        let events = Vec::from_iter(events.iter().map(|event| (event.name, &*event.id)));
         audit.add(tx, &events, findings)?;
         let unnumbered = |after| LogQuery::Unnumbered { after, limit: PAGE / 5 };
         let next = match (query, rows.last()) {

@@ -5,7 +5,6 @@ use uuid::Uuid;
 
 use super::{LedgerError, LedgerEvent, TransactionRecord};
 use crate::Time;
-use crate::kernel::log::LoggedEvent;
 use crate::kernel::{
     EventAudit, EventName, Findings, KeyedCall, Outcome, Record, RecordId, Tx, replayable,
 };
@@ -75,17 +74,22 @@ impl EventAudit for LatePostings {
         period_id()
     }
 
-    fn add(&mut self, tx: &mut Tx, events: &[LoggedEvent], findings: &mut Findings) -> Outcome<()> {
-        let checked = tx.each(events, |tx, event| {
-            match LedgerEvent::named(event.name) {
+    fn add(
+        &mut self,
+        tx: &mut Tx,
+        events: &[(&str, &str)],
+        findings: &mut Findings,
+    ) -> Outcome<()> {
+        let checked = tx.each(events, |tx, &(name, id)| {
+            match LedgerEvent::named(name) {
                 Some(LedgerEvent::PeriodClosed) => {
-                    let closing: Closing = tx.get_keyed(&event.id)?;
+                    let closing: Closing = tx.get_keyed(id)?;
                     self.closed_before = self.closed_before.max(Some(closing.before));
                 }
                 Some(LedgerEvent::TransactionPosted | LedgerEvent::TransactionSettled)
                     if self.closed_before.is_some() =>
                 {
-                    let posted: TransactionRecord = tx.get_keyed(&event.id)?;
+                    let posted: TransactionRecord = tx.get_keyed(id)?;
                     let dates = posted.entry_records().map(|entry| entry.at);
                     if dates.chain([posted.effective_at()]).min() < self.closed_before {
                         findings.add(
