@@ -38,7 +38,7 @@ def test_it_has_the_licences_and_a_readme(pattern):
     for licence in ["LICENSE-APACHE", "LICENSE-MIT"]:
         assert files[licence] == (ROOT / licence).read_bytes()
     readme = files["METADATA" if pattern == "*.whl" else "README.md"]
-    assert b"Holdbook reserves something scarce" in readme
+    assert b"Holdbook is a double-entry ledger" in readme
 
 
 @pytest.mark.parametrize("pattern", CONTENTS)
