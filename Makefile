@@ -65,15 +65,18 @@ lint:
 # Make comes back to a target that had to wait for a build only after it has started the others. So
 # the builds come first, and then the longest suites can start first. A build that fails is tried
 # again by the suites that need it, and the rest still run.
-LONGEST := databases-on-the-rest databases-on-mysql test-rust test-evm test-within \
-	test-javascript test-python test-bank-simulator
+LONGEST := databases-on-the-rest databases-on-mysql test-rust test-ticket-service test-javascript \
+	test-python test-bank-simulator test-within test-evm test-compat test-widget
 
+# The builds have no limit of jobs, since most of them only wait for their turn at Cargo's folder.
 test:
-	-$(IN_PARALLEL) test-builds
+	-$(IN_PARALLEL) --jobs test-builds
 	$(IN_PARALLEL) $(LONGEST) $(filter-out $(LONGEST),$(TEST))
 
-.PHONY: test-builds
-test-builds: target/manifest.json $(NPM) .venv/tools $(EVM_NPM) $(SETUP) target/transcripts $(RUST_HOST)
+.PHONY: test-builds rust-test-builds
+test-builds: rust-test-builds $(SETUP) target/evm/tokens.json target/evm/host.mjs .venv/mysqlclient
+
+rust-test-builds: target/manifest.json target/transcripts $(RUST_HOST)
 	cargo test -q --workspace --no-run
 	$(UNIT_TESTS) -q --no-run
 	$(BUILD_PROGRAM) ticket-service
