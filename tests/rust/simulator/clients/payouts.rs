@@ -186,6 +186,14 @@ impl Client for Payouts {
                     if page.items.iter().any(|it| it.problem == Some(IntentProblem::WalletPaused)) {
                         desk.keyed(ResumeChainWallet::new(NETWORK, self.wallet));
                     }
+                    // An operator's own cap may be below the node's least tip.
+                    for intent in &page.items {
+                        if intent.max_fee.is_some()
+                            && intent.problem == Some(IntentProblem::Declined)
+                        {
+                            desk.keyed(SpeedUpIntent::new(intent.id).max_fee(300));
+                        }
+                    }
                     desk.keyed(ClaimChainSteps::new(NETWORK));
                 }
             }
