@@ -34,7 +34,7 @@ pub struct Account {
     pub history: Vec<Booked>,
     /// The deadline of each open hold that has one, and the last commit that wrote the hold.
     pub deadlines: HashMap<Uuid, (i64, i64)>,
-    /// What open holds will pay it.
+    /// What open holds and accepted payments will pay it.
     incoming: i128,
     /// Whether money that had already moved, or a new limit, may have left it too low, and too high.
     excused: [bool; 2],
@@ -88,6 +88,8 @@ pub struct Transaction {
     /// For each account, what refunds have yet to take back.
     unrefunded: HashMap<String, i128>,
     outgoing: bool,
+    /// The account that a payment from a peer will pay, and how much, while it is pending.
+    promise: Option<(String, i128)>,
 }
 
 /// A list of these, in order.
@@ -339,8 +341,19 @@ impl Money {
         self.received.extend(payer.flatten().map(|id| (id.parse::<Uuid>().unwrap(), status)));
         let refund = origin.refund.map(|original| (original, id));
         let outgoing = payer == Some(None);
+        let promise = origin.payment.filter(|_| status == "pending" && !outgoing).map(|payment| {
+            let Minor(amount) = Minor::deserialize(&payment["amount"]).unwrap();
+            (payment["destination"].as_str().unwrap().to_owned(), amount)
+        });
+        let ended = self.transactions.get(&id).and_then(|old| old.promise.as_ref());
+        for ((account, amount), sign) in
+            ended.zip(Some(-1)).into_iter().chain(promise.as_ref().zip(Some(1)))
+        {
+            let incoming = &mut self.accounts.get_mut(account).unwrap().incoming;
+            *incoming = incoming.wrapping_add(sign * amount);
+        }
         self.transactions
-            .insert(id, Transaction { status, since: seq, amounts, unrefunded, outgoing });
+            .insert(id, Transaction { status, since: seq, amounts, unrefunded, outgoing, promise });
         refund
     }
 
