@@ -17,7 +17,6 @@ fn with_two(method: &str, outcomes: [RpcOutcome; 2]) -> (Value, Vec<usize>) {
 #[test]
 fn a_lone_endpoint_gets_each_call_once_and_nothing_else() {
     let mut host = Host::evm(1);
-    host.on_chain_1 = false;
     for outcome in [down(), error(-32000, "pruned"), result(Value::Null), result("0x7".into())] {
         let (_, asked) = host.call(call("eth_gasPrice"), |_, method| {
             assert_eq!(method, "eth_gasPrice");
@@ -148,6 +147,21 @@ fn an_endpoint_on_another_chain_never_gets_a_call() {
             host.now += 100_000;
         }
         assert!(host.warnings[1].starts_with("rpc[1] failed: it is on chain "), "{family}");
+    }
+}
+
+#[test]
+fn a_lone_endpoint_on_another_chain_than_the_networks_never_gets_a_call() {
+    let [evm, _, xrpl] = chains();
+    for ((family, question, [_, other]), chain_id) in [(evm, 1), (xrpl, 0)] {
+        let chain_id = Some(chain_id);
+        let mut host = Host::new(EndpointOptions { chain_id, ..options(family, 1) });
+        host.on_chain_1 = false;
+        let (reply, asked) = host.call(call("look"), |_, method| {
+            result(if method == question { other.clone() } else { "found".into() })
+        });
+        assert!(reply["error"].is_object() && asked.is_empty(), "{family}");
+        assert!(host.warnings[0].starts_with("rpc[0] failed: it is on chain "), "{family}");
     }
 }
 

@@ -110,15 +110,15 @@ impl Endpoints {
         if identity.is_some() && chain_id.is_some() {
             return Err(invalid("identity", "is only for a network without a chain id").into());
         }
+        let identity = identity.or(chain_id.map(|id| id.to_string()));
         let (nodes, mut endpoints) = (rpc.len(), Vec::new());
         for (option, urls) in [("rpc", rpc), ("bundler", bundler)] {
-            // An endpoint with no alternative is the network, as far as the runner can know.
+            // There is then nothing to compare its chain with.
             let trusted = urls.len() == 1 && identity.is_none();
             for (index, url) in urls.into_iter().enumerate() {
                 endpoints.push(Endpoint::new(format!("{option}[{index}]"), url, trusted)?);
             }
         }
-        let identity = identity.or(chain_id.map(|id| id.to_string()));
         Ok(Self { family, identity, patience_ms: lease_ms / 2, endpoints, nodes })
     }
 
