@@ -1,6 +1,6 @@
 //! Copying a whole book out of a database and into one, a piece at a time.
 
-use holdbook::driver::{Import, ImportStep};
+use holdbook::driver::{Import, ImportStep, Options};
 use holdbook::{Error, GetExportPage, Operations};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncWrite, AsyncWriteExt};
 
@@ -41,10 +41,27 @@ impl OpenOptions {
         database: impl Into<Database>,
         from: impl AsyncBufRead + Unpin,
     ) -> Result<Store, CopyError> {
-        let database = database.into();
+        self.import_with(Import::new, database.into(), from).await
+    }
+
+    /// Like [`import`](Self::import), without the checksums and the audit, to recover a damaged book.
+    pub async fn import_unverified(
+        self,
+        database: impl Into<Database>,
+        from: impl AsyncBufRead + Unpin,
+    ) -> Result<Store, CopyError> {
+        self.import_with(Import::unverified, database.into(), from).await
+    }
+
+    async fn import_with(
+        self,
+        begin: fn(Options) -> Result<Import, Error>,
+        database: Database,
+        from: impl AsyncBufRead + Unpin,
+    ) -> Result<Store, CopyError> {
         let (connector, options) = self.clone().on(database.clone())?;
         let options = options.for_driver(connector.dialect());
-        let mut import = Import::new(options.clone())?;
+        let mut import = begin(options.clone())?;
         let mut session = Session::new(connector, options, self.prepare);
         let copied = copy(&mut import, &mut session, from).await;
         if copied.is_ok() {

@@ -11,7 +11,7 @@ use holdbook::ledger::{
     AddCurrency, OpenAccount, OpenSettlementAccount, PlaceHold, SendToPeer, Transfer,
 };
 use holdbook::{Error, Operations, Time};
-use holdbook_store::{Database, OpenOptions, Store, Worker, relay};
+use holdbook_store::{CopyError, Database, OpenOptions, Store, Worker, relay};
 use sqlx::pool::PoolOptions;
 use sqlx::{MySql, Postgres, Sqlite};
 use tempfile::TempDir;
@@ -64,6 +64,22 @@ async fn callers_that_wait_together_share_a_commit() -> Test {
     book.export(&mut export).await?;
     assert!(String::from_utf8(export)?.lines().count() < 10);
     assert_eq!(balance(&book).await?, "100");
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_changed_export_is_imported_only_without_verification() -> Test {
+    let (book, folder) = bank_in_a_file(OpenOptions::new("main")).await?;
+    book.ledger().transfer("first", one_won().reason("Lamp")).await?;
+    let mut export = Vec::new();
+    book.export(&mut export).await?;
+    let changed = String::from_utf8(export)?.replace("Lamp", "Desk");
+
+    let url = format!("sqlite:///{}/copy.db", folder.path().display());
+    let refused = OpenOptions::new("copy").import(&*url, changed.as_bytes()).await;
+    assert!(matches!(refused, Err(CopyError::Book(error)) if error.code() == "invalid_export"));
+    let copy = OpenOptions::new("copy").import_unverified(&*url, changed.as_bytes()).await?;
+    assert_eq!(balance(&copy).await?, "1");
     Ok(())
 }
 
