@@ -25,7 +25,7 @@ lint-planted:
 
 # Stable Rust can instrument for libFuzzer. Naming the target keeps the flags off build scripts.
 FUZZ_SECONDS ?= 90
-READERS ?= call answer amount plan import
+READERS ?= call answer amount plan workbook import load signed url
 FUZZ_HOST = $(shell rustc --print host-tuple)
 FUZZ_FLAGS := -Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-level=3 \
 	$(addprefix -Cllvm-args=-sanitizer-coverage-,inline-8bit-counters pc-table trace-compares)

@@ -1,10 +1,15 @@
 //! What the fuzzer feeds, and what must hold of any input. `tests/fuzz/` wraps this in libFuzzer.
 
+mod load;
+mod signed;
+mod workbook;
+
 use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::str::FromStr;
 
-use holdbook::ticketing::{FindBestSeats, ParsePlan, RenderPlan};
+use holdbook::driver::DatabaseUrl;
+use holdbook::ticketing::{FindBestSeats, ParsePlan, RenderPlan, SeatPlan};
 use holdbook::{Advance, Amount, Audit, Book, Money, Time, ticketing};
 
 use crate::{Exchange, Moment, moments};
@@ -12,6 +17,9 @@ use crate::{Exchange, Moment, moments};
 const TABLE: &str =
     "Block,Row,Seat,Column,Depth,Category,Wheelchair\nA,1,1,1,1,a,x\nA,1,2,3,1,a,\n";
 const DRAWING: &str = "Zone;Row;Seat;X;Y\nA;1;1;0;0\nA;1;2;1.5;0\nA;2;1;0;2\nA;2;2;9;2\n";
+const RANGES: &str =
+    "Hall\n\nLevel\tSection\tRow\tSeats\n1\tA\tA\t1-9 odd, 2 to 8 even\n\t\tB\tB01~B12\n";
+const CHART: &str = "Stalls\n,1,2,,3\nA,A1,A2,,A3\n\nB,x,x,,x\nStage\n";
 const PRETIX: &str = r#"{"zones": [{"name": "A", "position": {"x": 0, "y": 0}, "rows": [
 {"row_number": "1", "position": {"x": 0, "y": 0}, "seats": [
 {"seat_guid": "a", "seat_number": "1", "position": {"x": 0, "y": 0}, "category": "c"},
@@ -19,6 +27,12 @@ const PRETIX: &str = r#"{"zones": [{"name": "A", "position": {"x": 0, "y": 0}, "
 {"row_number": "2", "seats": [
 {"seat_guid": "c", "seat_number": "1", "position": {"x": 0, "y": 30}, "category": "c"}]}]}]}"#;
 const AMOUNTS: [&str; 3] = ["-12.50", "1.5e-7", "2026-01-01T00:00:00.5+09:00"];
+const URLS: [&str; 4] = [
+    "sqlite:///a%20b/c.db",
+    "postgresql+psycopg://me:secret@[::1]:5432/shop?sslmode=verify-full&sslrootcert=ca.pem&schema=a",
+    "postgres:///shop?host=/run/postgresql&options=-c%20search_path%3Da",
+    r#"mysql://me:secret@db.example/shop?ssl={"rejectUnauthorized":true}&charset=utf8mb4"#,
+];
 /// Longer exports slow the fuzzer down more than they teach it.
 const LONGEST_EXPORT: usize = 12_000;
 
@@ -30,8 +44,16 @@ pub enum Reader {
     Amount,
     /// Seating plans in CSV and from pretix.
     Plan,
+    /// Seating plans in a workbook.
+    Workbook,
     /// Exports.
     Import,
+    /// The files of `holdbook load`.
+    Load,
+    /// What a signer gives for XRPL, Solana and ERC-4337.
+    Signed,
+    /// The URLs of databases.
+    Url,
 }
 
 fn hears_a_node(step: &Exchange) -> bool {
@@ -50,7 +72,7 @@ fn quick(wanted: impl FnMut(&Exchange) -> bool) -> Result<Vec<Moment>, String> {
 }
 
 impl Reader {
-    /// `call`, `answer`, `amount`, `plan` or `import`.
+    /// By one of the names in `make/simulator.mk`.
     pub fn named(name: &str) -> Result<Self, String> {
         let mut seen = BTreeSet::new();
         Ok(match name {
@@ -60,7 +82,11 @@ impl Reader {
             "answer" => Self::Call(quick(hears_a_node)?),
             "amount" => Self::Amount,
             "plan" => Self::Plan,
+            "workbook" => Self::Workbook,
             "import" => Self::Import,
+            "load" => Self::Load,
+            "signed" => Self::Signed,
+            "url" => Self::Url,
             _ => return Err(format!("there is no reader {name}")),
         })
     }
@@ -72,7 +98,11 @@ impl Reader {
                 moments.iter().map(|it| format!("{}\n{}", it.name, it.step.input)).collect()
             }
             Self::Amount => AMOUNTS.map(String::from).into(),
-            Self::Plan => [TABLE, DRAWING, PRETIX].map(String::from).into(),
+            Self::Plan => [TABLE, DRAWING, RANGES, CHART, PRETIX].map(String::from).into(),
+            Self::Workbook => vec![workbook::SAMPLE.into()],
+            Self::Load => load::SAMPLES.map(String::from).into(),
+            Self::Signed => signed::samples(),
+            Self::Url => URLS.map(String::from).into(),
             Self::Import => {
                 let mut seen = BTreeSet::new();
                 let first = moments(|step| seen.insert(step.call.clone()))?;
@@ -95,7 +125,17 @@ impl Reader {
 
                 reads_back::<Time>(text)
             }
-            Self::Plan => plan(text),
+            Self::Plan => ticketing::parse_plan(ParsePlan::new(text)).map_or(Ok(()), plan),
+            Self::Workbook => workbook::read(text)?.map_or(Ok(()), plan),
+            Self::Load => load::feed(text),
+            Self::Signed => {
+                signed::feed(text);
+                Ok(())
+            }
+            Self::Url => {
+                drop(DatabaseUrl::parse(text, "url", &|_| None, &|_| false));
+                Ok(())
+            }
             Self::Import => {
                 import(text);
                 Ok(())
@@ -125,8 +165,7 @@ fn reads_back<T: FromStr + Display + PartialEq>(text: &str) -> Result<(), String
 }
 
 /// A plan that was read can be drawn and searched.
-fn plan(text: &str) -> Result<(), String> {
-    let Ok(plan) = ticketing::parse_plan(ParsePlan::new(text)) else { return Ok(()) };
+fn plan(plan: SeatPlan) -> Result<(), String> {
     let block = plan.seats.first().ok_or("it has no seats")?.block.clone();
     let party = FindBestSeats::new(plan.clone(), block, 2).allow_split(true);
     ticketing::best_seats(party).map_err(|error| error.to_string())?;
