@@ -4,7 +4,7 @@
 use std::sync::Mutex;
 
 use holdbook::boundary::{LoadHandle, LoadStep};
-use holdbook::driver::{Param, Statement};
+use holdbook::driver::{Param, Script, Statement};
 use pyo3::prelude::*;
 
 use super::{locked, raised, random};
@@ -15,10 +15,11 @@ enum Value {
     Text(String),
 }
 
-type Statements = Vec<(String, Vec<Value>)>;
-/// The file to read and whether from its start; or the statements to run, their delay, and whether to
-/// work ahead; or neither, at the end. And the report so far.
-type Step = (Option<(u32, bool)>, Option<(Statements, u32, bool)>, String);
+/// Its statements, and their delay.
+type PlainScript = (Vec<(String, Vec<Value>)>, u32);
+/// The file to read and whether from its start; or the script to run, whether to work ahead, and the
+/// upkeep; or neither, at the end. And the report so far.
+type Step = (Option<(u32, bool)>, Option<(PlainScript, bool, Vec<PlainScript>)>, String);
 
 fn plain(step: LoadStep, handle: &LoadHandle) -> Step {
     let value = |param| match param {
@@ -26,11 +27,12 @@ fn plain(step: LoadStep, handle: &LoadHandle) -> Step {
         Param::Text(text) => Value::Text(text),
     };
     let statement = |Statement { sql, params, .. }| (sql, params.into_iter().map(value).collect());
+    let plain = |it: Script| (it.statements.into_iter().map(statement).collect(), it.delay_ms);
     match step {
         LoadStep::Read { file, from_start } => (Some((file, from_start)), None, handle.report()),
-        LoadStep::Run { script, ahead } => {
-            let statements = script.statements.into_iter().map(statement).collect();
-            (None, Some((statements, script.delay_ms, ahead)), handle.report())
+        LoadStep::Run { script, ahead, upkeep } => {
+            let upkeep = upkeep.into_iter().map(plain).collect();
+            (None, Some((plain(script), ahead, upkeep)), handle.report())
         }
         LoadStep::Done => (None, None, handle.report()),
     }

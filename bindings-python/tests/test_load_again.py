@@ -5,6 +5,7 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import threading
 from collections import Counter
 from contextlib import closing
 from datetime import datetime, timedelta, timezone
@@ -136,25 +137,28 @@ def test_a_load_has_the_timeout_for_each_step(command, sqlite_url, name, argumen
 
 
 @pytest.mark.parametrize("locked", [False, True])
-def test_a_checkpoint_does_not_keep_the_next_commit_from_being_prepared(
+def test_a_checkpoint_and_the_preparing_of_the_next_commit_do_not_wait_for_each_other(
     command, sqlite_url, name, arguments, monkeypatch, locked
 ):
     rows, run, work_ahead, now = history(2000), Session.run, _load.Loader._work_ahead, _load._now
-    prepared, checkpoints = [], []
+    prepared, checkpoints, checkpointed = [], [], threading.Semaphore(0)
     save(rows)
 
     def note_prepared(loader):
         step = work_ahead(loader)
-        prepared.append(step[1] and step[1][0][0][0])
+        assert checkpointed.acquire(timeout=120)
+        prepared.append(step[1] and step[1][0][0][0][0])
         return step
 
     def run_beside_a_writer(session, script):
-        if not (prepared and script.statements[0].sql.startswith("ATTACH")):
+        first, last = script.statements[0].sql, script.statements[-1].sql
+        if not (first.startswith("ATTACH") and last == "ROLLBACK"):
             return run(session, script)
         with closing(sqlite3.connect(sqlite_url.removeprefix("sqlite:///"))) as other:
             other.execute("BEGIN IMMEDIATE" if locked else "BEGIN")
             outcome = run(session, script)
         checkpoints.append("rows" in outcome)
+        checkpointed.release()
         return outcome
 
     with monkeypatch.context() as patch:

@@ -21,7 +21,7 @@ from holdbook._scripts import Script, Statement
 from holdbook._wire import encode
 
 if TYPE_CHECKING:
-    from holdbook._native import _LoadStep
+    from holdbook._native import _LoadScript, _LoadStep
 
 # The core looks for a file's header in its first piece.
 PIECE = 1 << 20
@@ -104,6 +104,13 @@ def _now() -> int:
     return time.time_ns() // 1_000_000
 
 
+def _script(plain: "_LoadScript") -> Script:
+    statements, delay_ms = plain
+    script = Script([Statement(sql, tuple(params)) for sql, params in statements])
+    script.delay_ms, script.renews_timeout = delay_ms, True
+    return script
+
+
 class Loader:
     """Another thread may look at `report` meanwhile."""
 
@@ -118,12 +125,12 @@ class Loader:
         with core_errors(), self._connector.session() as session, ThreadPoolExecutor(1) as helper:
             step, ahead = self._read(self._load.start(_now()), shown=True), None
             while (run := step[1]) is not None:
-                statements, delay_ms, may_work_ahead = run
+                script, may_work_ahead, upkeep = run
                 if may_work_ahead:
                     ahead = helper.submit(self._work_ahead)
-                script = Script([Statement(sql, tuple(params)) for sql, params in statements])
-                script.delay_ms, script.renews_timeout = delay_ms, True
-                outcome = encode(session.run(script))
+                outcome = encode(session.run(_script(script)))
+                for script in upkeep:
+                    session.run(_script(script))
                 if ahead is not None:
                     # Even its error counts only if the script has succeeded.
                     ahead.exception()

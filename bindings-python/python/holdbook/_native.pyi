@@ -43,9 +43,8 @@ class Import:
     def read(self, lines: list[str]) -> str: ...
     def resume(self, outcome: str) -> str: ...
 
-_LoadStep = tuple[
-    tuple[int, bool] | None, tuple[list[tuple[str, list[int | str]]], int, bool] | None, str
-]
+_LoadScript = tuple[list[tuple[str, list[int | str]]], int]
+_LoadStep = tuple[tuple[int, bool] | None, tuple[_LoadScript, bool, list[_LoadScript]] | None, str]
 
 @final
 class Load:

@@ -17,7 +17,7 @@ const TIME_DIGITS: usize = 13;
 
 /// Text that sorts the latest time first, and within it the highest id.
 pub(crate) fn timeline_key(at: Time, id: Uuid) -> String {
-    format!("{:013x}{:032x}", HORIZON - at.millis(), !id.as_u128())
+    format!("{:013x}{}", HORIZON - at.millis(), Uuid::from_u128(!id.as_u128()).simple())
 }
 
 /// The time and the id of the record that a [`timeline_key`] is for.

@@ -38,14 +38,14 @@ impl Record for Listed {
     }
 }
 
-/// The id prefix of a list: of one kind or of all, and by one of two dates or by the only one.
-fn list(kind: Option<&Label>, by: Option<DateBasis>) -> String {
+/// The id of a key in a list: of one kind or of all, and by one of two dates or by the only one.
+fn listed_id(kind: Option<&Label>, by: Option<DateBasis>, key: &str) -> RecordId {
     let by = match by {
-        None => 'o',
-        Some(DateBasis::CreatedAt) => 'c',
-        Some(DateBasis::EffectiveAt) => 'e',
+        None => "o",
+        Some(DateBasis::CreatedAt) => "c",
+        Some(DateBasis::EffectiveAt) => "e",
     };
-    format!("l/{}{END}{by}", kind.map_or("", |kind| kind))
+    RecordId::joined(&["l/", kind.map_or("", |kind| kind), END.encode_utf8(&mut [0]), by, key])
 }
 
 impl TransactionRecord {
@@ -55,18 +55,21 @@ impl TransactionRecord {
     }
 
     pub(super) fn listings(&self) -> Vec<Listed> {
-        let listed =
-            |kind, by, at| Listed((list(kind, by) + &timeline_key(at, self.id.into())).into());
+        let key = |at| timeline_key(at, self.id.into());
         let kind = self.note.kind.as_ref();
         if self.has_one_date() {
-            return Vec::from_iter(kind.map(|kind| listed(Some(kind), None, self.at)));
+            return Vec::from_iter(
+                kind.map(|kind| Listed(listed_id(Some(kind), None, &key(self.at)))),
+            );
         }
         let kinds = [None].into_iter().chain(kind.map(Some)).filter(|_| !self.entries.is_empty());
         let dates = [
-            (DateBasis::CreatedAt, self.moved_at()),
-            (DateBasis::EffectiveAt, self.effective_at()),
+            (DateBasis::CreatedAt, key(self.moved_at())),
+            (DateBasis::EffectiveAt, key(self.effective_at())),
         ];
-        kinds.flat_map(|kind| dates.map(|(by, at)| listed(kind, Some(by), at))).collect()
+        let listed =
+            |kind| dates.each_ref().map(|(by, key)| Listed(listed_id(kind, Some(*by), key)));
+        kinds.flat_map(listed).collect()
     }
 
     pub(super) fn implied_records(&self) -> Vec<Arc<dyn AnyRecord>> {
@@ -102,6 +105,7 @@ pub(crate) fn transactions(tx: &mut Tx, input: &ListTransactions) -> Outcome<Pag
         return of_account(tx, input, account, limit);
     }
     let kind = input.kind.as_ref();
+    let list = |kind, by| String::from(listed_id(kind, by, ""));
     let with_one_date = kind.map(|kind| list(Some(kind), None));
     let lists = [with_one_date, Some(list(kind, Some(input.by.unwrap_or_default())))];
     let found =

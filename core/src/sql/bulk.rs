@@ -55,7 +55,7 @@ fn shared<'a, T: PartialEq>(records: Records<'a>, column: fn(&PackedRecord<'a>) 
 }
 
 /// No id, fingerprint or JSON has the control character that divides the items.
-fn list(items: impl Iterator<Item = impl Display>) -> String {
+pub(super) fn list(items: impl Iterator<Item = impl Display>) -> String {
     let mut list = String::new();
     for item in items {
         // Writing to a string cannot fail.
@@ -209,7 +209,7 @@ impl<Reply: 'static> SqlDriver<Reply> {
 
     /// Goes on without waiting for that script. No step may be acted on until the assumption is known
     /// to hold. If it does not, this driver must be dropped. It leaves SQLite's checkpoint to
-    /// [`SqlDriver::checkpoint_now`], since it would have to wait for that.
+    /// [`SqlDriver::checkpoint_scripts`], since it would have to wait for that.
     pub(crate) fn assume_stored(&mut self, now: Time) -> Option<(Assumption, SqlStep<Reply>)> {
         let (Some(Awaited::Write { checked, .. }), true) =
             (&self.awaited, self.can_assume_stored())
@@ -222,12 +222,5 @@ impl<Reply: 'static> SqlDriver<Reply> {
         // This frees the copy that was kept for running the script again.
         self.busy.asked(None);
         Some((assumption, self.resume(Ok(results), now)))
-    }
-
-    /// Begins a run without calls, which makes a checkpoint if the database needs them.
-    pub(crate) fn checkpoint_now(&mut self, now: Time) -> SqlStep<Reply> {
-        (self.now, self.checkpoints) = (now, Default::default());
-        self.checkpoints.committed();
-        self.checkpoint(Vec::new())
     }
 }

@@ -6,7 +6,7 @@
 //! it is taken.
 
 use super::driver::{Answers, Awaited, SqlDriver, SqlStep};
-use super::step::{Cells, Dialect, Failure, Rows};
+use super::step::{Cells, Dialect, Failure, Rows, Script};
 use crate::kernel::StorageError;
 use crate::value::Time;
 
@@ -92,6 +92,12 @@ impl<Reply: 'static> SqlDriver<Reply> {
             true => return SqlStep::Done(answers),
         };
         self.run(Awaited::Checkpoint(stage, answers), self.sql.plain(statements))
+    }
+
+    /// A checkpoint for a host to make by itself. It runs each script, whatever came of the one before.
+    pub(crate) fn checkpoint_scripts(&self) -> Vec<Script> {
+        let (copy, detach) = CHECKPOINT.split_at(CHECKPOINT.len() - 1);
+        [copy, detach].map(|statements| Script::new(self.sql.plain(statements))).into()
     }
 
     /// The commits are stored whatever comes of it.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::bulk::list;
 use super::fetch::{MYSQL_IDS_AT_ONCE, padded};
 use super::query::{Query, Sql, params};
 use super::step::{Dialect, Param, Statement};
@@ -362,14 +363,13 @@ fn with_placeholders(inserts: &[StoredRecord], absences: &[String]) -> Vec<Store
 /// are joined by a control character instead, which JSON cannot hold.
 fn columns(records: &[StoredRecord]) -> [Param; 5] {
     let column = |text: fn(&StoredRecord) -> &str| array(records.iter().map(text));
-    let bodies = Vec::from_iter(records.iter().map(|record| &*record.body));
     let times =
         records.iter().map(|record| record.at.map_or("NULL".into(), |at| at.millis().to_string()));
     params![
         column(|record| &record.id),
         column(|record| &record.kind),
         column(|record| &record.fingerprint),
-        bodies.join("\u{1e}"),
+        list(records.iter().map(|record| &record.body)),
         format!("{{{}}}", Vec::from_iter(times).join(",")),
     ]
 }

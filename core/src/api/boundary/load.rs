@@ -35,6 +35,9 @@ pub enum LoadStep {
         script: Script,
         /// Whether the host may call [`LoadHandle::work_ahead`] while they run.
         ahead: bool,
+        /// If it does, it runs each of these afterwards and ignores their outcomes. It need not wait
+        /// for that call to end.
+        upkeep: Vec<Script>,
     },
     /// [`LoadHandle::report`] is final.
     Done,
@@ -48,8 +51,6 @@ pub struct LoadHandle {
     random: u64,
     /// What was assumed of the script that is out, and what had been stored before it.
     assumed: Option<(Assumption, Position)>,
-    /// Makes the checkpoint after a commit that was assumed, while `driver` is further on.
-    checkpointing: Option<SqlDriver<Answer>>,
     /// Set once an assumption has failed. The book then has other writers, or its database a fault.
     cautious: bool,
 }
@@ -67,8 +68,7 @@ impl LoadHandle {
             let settings =
                 serde_json::from_str(settings).map_err(|error| invalid("settings", error))?;
             let (load, driver) = (Load::new(settings, weight)?, new_driver(&options)?);
-            let (assumed, checkpointing, cautious) = Default::default();
-            Ok(Self { load, options, driver, random, assumed, checkpointing, cautious })
+            Ok(Self { load, options, driver, random, assumed: None, cautious: false })
         })
     }
 
@@ -97,22 +97,13 @@ impl LoadHandle {
         })
     }
 
-    /// Takes the outcome of the last script. `None` confirms what last came of working ahead, which
-    /// may be some scripts later.
+    /// Takes the outcome of the last script. `None` confirms what came of working ahead.
     pub fn resume(&mut self, outcome: &str, now: i64) -> Result<Option<LoadStep>, String> {
         FieldCase::Snake.catch_as_json(|| {
             let (outcome, time) = (read_outcome(outcome), Time::from_millis(now));
-            if let Some(mut driver) = self.checkpointing.take() {
-                let step = driver.resume(outcome, time);
-                return Ok(self.go_on_with_checkpoint(driver, step));
-            }
             let step = match self.assumed.take() {
                 None => Some(self.driver.resume(outcome, time)),
-                Some((assumption, _)) if assumption.holds(&outcome) => {
-                    let mut driver = new_driver(&self.options)?;
-                    let step = driver.checkpoint_now(time);
-                    return Ok(self.go_on_with_checkpoint(driver, step));
-                }
+                Some((assumption, _)) if assumption.holds(&outcome) => return Ok(None),
                 // If the commit was stored after all, its transactions are found by their keys.
                 Some((_, stored)) => {
                     (self.driver, self.cautious) = (new_driver(&self.options)?, true);
@@ -130,25 +121,17 @@ impl LoadHandle {
         to_json(&self.load.report())
     }
 
-    fn go_on_with_checkpoint(
-        &mut self,
-        driver: SqlDriver<Answer>,
-        step: SqlStep<Answer>,
-    ) -> Option<LoadStep> {
-        let SqlStep::Run(script) = step else { return None };
-        self.checkpointing = Some(driver);
-        Some(LoadStep::Run { script, ahead: false })
-    }
-
     fn advance(&mut self, mut step: Option<SqlStep<Answer>>, now: i64) -> Result<LoadStep, Error> {
         loop {
             match step {
                 Some(SqlStep::Run(mut script)) => {
                     let ahead = !self.cautious && self.driver.can_assume_stored();
+                    let mut upkeep = Vec::new();
                     if ahead && self.options.dialect == Dialect::Sqlite {
-                        script.delay_ms = STEP_ASIDE_MS;
+                        (script.delay_ms, upkeep) =
+                            (STEP_ASIDE_MS, self.driver.checkpoint_scripts());
                     }
-                    return Ok(LoadStep::Run { script, ahead });
+                    return Ok(LoadStep::Run { script, ahead, upkeep });
                 }
                 Some(SqlStep::Done(answers)) => {
                     answers
