@@ -70,15 +70,17 @@ impl World {
     }
 
     fn begin(&mut self, index: usize, again: Vec<Call>) {
-        // The customers' own holds are too few to fall due in many transactions.
-        if self.rng.u8(..4) == 0 {
-            self.with_client(self.counters[index].bank, CUSTOMERS, |_, desk| {
+        // The customers' own holds are too few to fall due in many transactions. A backlog gets no
+        // more, or it might never clear, and no client would have another turn.
+        let bank = self.counters[index].bank;
+        if self.rng.u8(..4) == 0 && self.post.ready[bank].len() <= self.mix.batch {
+            self.with_client(bank, CUSTOMERS, |_, desk| {
                 let ttl = Duration::from_millis(desk.rng.i64(1..5000));
                 desk.keyed(PlaceHold::new("c0", "cash", 1).ttl(ttl));
             });
         }
-        let Counter { host, bank, transaction, .. } = &mut self.counters[index];
-        self.databases[*bank].begin(&mut host.connection);
+        let Counter { host, transaction, .. } = &mut self.counters[index];
+        self.databases[bank].begin(&mut host.connection);
         *transaction = Some(Transaction { again, ..Transaction::default() });
         self.call_within(index);
     }

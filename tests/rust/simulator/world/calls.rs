@@ -8,7 +8,7 @@ use crate::clients::BANKS;
 use crate::host::{Answer, Progress};
 use crate::post::Call;
 
-/// For the calls that are under way to end, once no client begins anything.
+/// For the calls that are under way to end, or to make room for a client's next.
 const MOST_STEPS: u32 = 2_000_000;
 
 impl World {
@@ -157,6 +157,15 @@ impl World {
     fn is_busy(&self) -> bool {
         self.databases.iter().any(|database| database.has_strays())
             || self.counters.iter().any(|it| !it.calls.is_empty() || it.transaction.is_some())
+    }
+
+    pub(super) fn step_until_a_client_acts(&mut self) {
+        let actions = self.mix.actions;
+        let acted = (0..MOST_STEPS).any(|_| {
+            self.step();
+            self.mix.actions < actions
+        });
+        assert!(acted, "the calls that wait never become fewer");
     }
 
     pub(super) fn finish_calls(&mut self) {

@@ -130,7 +130,7 @@ impl World {
         self.set_up();
         self.mix.faults = storm;
         while self.mix.actions > 0 {
-            self.step();
+            self.step_until_a_client_acts();
         }
         (self.mix.faults, self.wrong_clock_steps) = Default::default();
         self.finish_calls();
