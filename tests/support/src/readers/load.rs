@@ -51,7 +51,7 @@ fn load(database: &Connection, files: &[&str], random: u64) -> Result<Value, Str
         "files": files.len(), "prefix": "load", "currencies": [["USD", 2]], "asOf": "2025-06-01",
         "zone": [[i64::MIN, 0]], "dryRun": false,
     });
-    let options = r#"{"dialect": "sqlite", "databaseClock": false}"#;
+    let options = r#"{"dialect": "sqlite", "fieldCase": "snake", "databaseClock": false}"#;
     let mut load = LoadHandle::new(options, &settings.to_string(), random)?;
     let mut step = load.start(NOW)?;
     loop {
