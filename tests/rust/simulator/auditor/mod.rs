@@ -127,7 +127,7 @@ impl Auditor {
             *last = version;
         }
         let count = self.commits as i64;
-        self.money.read(&changes, count);
+        self.money.read(&changes, count, self.forgetful);
         self.offers.read(&changes, count);
         self.seats.read(&changes, count);
         self.intents.read(&changes, count);

@@ -196,8 +196,10 @@ impl Money {
         }
     }
 
-    pub fn read(&mut self, changes: &[Change], seq: i64) {
+    /// A `forgetful` book may have been restored.
+    pub fn read(&mut self, changes: &[Change], seq: i64, forgetful: bool) {
         let mut touched = BTreeSet::new();
+        self.check_new_orders(changes);
         for (id, stored) in named_bodies::<StoredAccount>(changes, "account") {
             let stored = StoredAccount { id: id.into(), ..stored };
             touched.insert(stored.id.clone());
@@ -218,7 +220,7 @@ impl Money {
         let mut refunds = Vec::new();
         for (id, stored) in named_bodies::<StoredTransaction>(changes, "transaction") {
             let stored = StoredTransaction { id: id.parse().unwrap(), ..stored };
-            refunds.extend(self.read_transaction(&stored, seq, &touched));
+            refunds.extend(self.read_transaction(&stored, seq, &touched, forgetful));
         }
         for (id, refund) in refunds {
             for (account, amount) in self.transactions[&refund].unrefunded.clone() {
@@ -243,6 +245,19 @@ impl Money {
             );
         }
         touched.iter().for_each(|id| self.accounts.get_mut(id).unwrap().check());
+    }
+
+    /// No P2P order is taken for an account with a maximum, unless the same commit configures it.
+    fn check_new_orders(&self, changes: &[Change]) {
+        for order in changes.iter().filter(|it| it.kind == "match_order" && it.previous == 0) {
+            let order: serde_json::Value = serde_json::from_str(order.body.get()).unwrap();
+            let Some(id) = order["account"].as_str() else { continue };
+            let before = self.accounts.get(id).map(|it| &it.stored);
+            let after = named_bodies::<StoredAccount>(changes, "account");
+            let after = Vec::from_iter(after.filter(|(name, _)| *name == id));
+            let mut versions = after.iter().map(|(_, it)| it).chain(before);
+            assert!(versions.any(|it| it.rest.ceiling.is_none()), "{order} ignores a maximum");
+        }
     }
 
     fn read_hold(&mut self, mut hold: Hold, seq: i64) {
@@ -286,6 +301,7 @@ impl Money {
         stored: &StoredTransaction,
         seq: i64,
         touched: &BTreeSet<String>,
+        forgetful: bool,
     ) -> Option<(Uuid, Uuid)> {
         let (id, text) = (stored.id, stored.rest.origin.map_or("", RawValue::get));
         let origin: Origin = if text.starts_with('{') {
@@ -304,6 +320,8 @@ impl Money {
                 (old.status, status),
                 ("pending", "parked" | "settled" | "reversed") | ("parked", "settled")
             )
+            // It has refused a payment that it had accepted before the restore, and is paid anyway.
+            && !(forgetful && (old.status, status) == ("reversed", "parked"))
         {
             assert_eq!((old.status, &old.amounts), (status, &amounts), "{id} was rewritten");
             return None;
@@ -318,6 +336,9 @@ impl Money {
         let ticket = stored.rest.note.kind.as_ref().is_some_and(|it| it.starts_with("ticket_"));
         let forced =
             stored.rest.chargeback || (matches!(text, "\"forced\"" | "\"reported\"") && !ticket);
+        // Its order is older than the account's maximum, or it would have been refused.
+        let escrow = origin.capture.and_then(|hold| self.holds[&hold].controller.as_deref());
+        let delivered = escrow == Some("matching");
         let mut unrefunded = HashMap::new();
         for entry in &stored.entries {
             *unrefunded.entry(entry.account.into()).or_default() += entry.amount.0;
@@ -327,7 +348,8 @@ impl Money {
             assert!(touched.contains(entry.account), "{id} left a balance as it was");
             let account = self.accounts.get_mut(entry.account).unwrap();
             account.sum = account.sum.wrapping_add(entry.amount.0);
-            account.excused[usize::from(entry.amount.0 > 0)] |= forced;
+            account.excused[usize::from(entry.amount.0 > 0)] |=
+                forced || (delivered && entry.amount.0 > 0);
             account.history.resize(account.history.len().max(entry.number), Booked::default());
             let place = &mut account.history[entry.number - 1];
             assert_eq!(place.seq, 0, "two entries of {} have one number", entry.account);

@@ -11,6 +11,7 @@ use fastrand::Rng;
 use holdbook::driver::Dialect;
 use holdbook::driver::engine::*;
 use holdbook::{Advance, Command, Reply, Time};
+use serde_json::value::RawValue;
 
 use crate::database::{Database, RequestId, Tables, Tick};
 use crate::host::{Answer, Decision, settings};
@@ -64,8 +65,10 @@ fn check_commit(decision: &Decision, write: &Write, tables: &mut Tables, settled
         let answered = commands[..answers.len()].to_vec();
         (found, again) = decide(decision, answered, now, tables, Until::Commit);
     }
-    let again = again.unwrap_or_else(|| panic!("in serial order, {commands:?} change nothing"));
-    assert_same_effect(write, &again, commands);
+    if !only_expires_more(decision, write, again.as_deref(), tables) {
+        let again = again.unwrap_or_else(|| panic!("in serial order, {commands:?} change nothing"));
+        assert_same_effect(write, &again, commands);
+    }
     assert_eq!(found.len(), answers.len(), "in serial order, other calls share the commit");
     // A call ahead of the first change only read, and may take its place a little earlier.
     let odd = differences(answers, &found, false);
@@ -74,6 +77,26 @@ fn check_commit(decision: &Decision, write: &Write, tables: &mut Tables, settled
     if settled && !moved {
         check_nothing_due_is_shown(decision, now, tables);
     }
+}
+
+/// A call reads ahead to save round trips, and what it has met on the way is settled too. How far it
+/// gets depends on the cache. So a commit may have more events, if the book is the same either way
+/// once everything that is due has been settled.
+fn only_expires_more(
+    decision: &Decision,
+    stored: &Write,
+    serial: Option<&Write>,
+    tables: &mut Tables,
+) -> bool {
+    let count = |it: &Write| serde_json::from_str::<Vec<&RawValue>>(&it.log.events).unwrap().len();
+    let mut settled = |write: Option<&Write>| {
+        tables.at(tables.tick(), |tables| {
+            write.inspect(|write| tables.store(write, -1 - tables.tick() as i64, 0));
+            decide(decision, vec![Advance::new().into()], stored.log.at, tables, Until::Done);
+            Vec::from_iter(tables.records.values().map(|it| it.stored.clone()))
+        })
+    };
+    count(stored) > serial.map_or(0, count) && settled(Some(stored)) == settled(serial)
 }
 
 fn assert_same_effect(stored: &Write, serial: &Write, commands: &[Command]) {

@@ -235,7 +235,9 @@ impl Auditor {
         let agrees = match told.status {
             TransactionStatus::Pending => stored.status == "pending" || stored.since > since,
             TransactionStatus::Parked => stored.status == "parked" || stored.since > since,
-            TransactionStatus::Reversed => stored.status == "reversed",
+            TransactionStatus::Reversed => {
+                stored.status == "reversed" || (self.forgetful && stored.since > since)
+            }
             _ => amounts.eq(stored.amounts.iter().copied()),
         };
         assert!(agrees, "{told:?} is stored as {}", stored.status);
