@@ -50,7 +50,9 @@ impl Clock {
             Self::Database(measured) => measured.and_then(|reading| {
                 // The host may have stalled between the reading and its answer.
                 let since = |then: Time| host.millis().saturating_sub(then.millis());
-                let trusted = since(reading.answered) >= 0 && since(reading.asked) <= trusted_ms;
+                // Or its clock may have been set back, so that `asked` seems the later of the two.
+                let trusted = (0..=trusted_ms).contains(&since(reading.answered))
+                    && since(reading.asked) <= trusted_ms;
                 trusted
                     .then(|| Time::from_millis(reading.database.millis() + since(reading.answered)))
             }),
@@ -68,5 +70,13 @@ mod tests {
         let mut clock = Clock::new(true);
         assert_eq!(clock.measure(Reading { asked, database, answered }).ok(), Some(Some(database)));
         assert_eq!(clock.now(answered, TRUSTED_MS).ok(), Some(None));
+    }
+
+    #[test]
+    fn a_hosts_clock_that_falls_back_during_a_reading_and_recovers_does_not_move_the_time() {
+        let [asked, database, answered] = [3_600_000, 3_600_000, 0].map(Time::from_millis);
+        let mut clock = Clock::new(true);
+        assert_eq!(clock.measure(Reading { asked, database, answered }).ok(), Some(Some(database)));
+        assert_eq!(clock.now(asked, TRUSTED_MS).ok(), Some(None));
     }
 }
