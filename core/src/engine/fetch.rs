@@ -179,6 +179,8 @@ impl<Reply: 'static> Engine<Reply> {
             if cached.is_some_and(|row| row.version == version) {
                 current |= cached.is_some_and(|row| !row.record.is_immutable())
                     && !self.registry.is_gate(id.as_str());
+            } else if record.body.is_empty() && present.contains(&id) {
+                // It is what memory had, and a list that was read later has brought a newer version.
             } else {
                 stale |= cached.is_some();
                 let fingerprint = RequestFingerprint::stored(&record.fingerprint);

@@ -13,6 +13,7 @@ mod host;
 mod mishaps;
 mod mix;
 mod post;
+mod split_fetch;
 mod stopped_clock;
 mod tally;
 mod world;
