@@ -10,7 +10,7 @@ use std::rc::Rc;
 use fastrand::Rng;
 use holdbook::driver::Dialect;
 use holdbook::driver::engine::*;
-use holdbook::{Advance, Command, Reply, Time};
+use holdbook::{Advance, Command, IdFor, Reply, Time};
 use serde_json::value::RawValue;
 
 use crate::database::{Database, RequestId, Tables, Tick};
@@ -45,7 +45,15 @@ impl Serial {
 }
 
 fn check_commit(decision: &Decision, write: &Write, tables: &mut Tables, settled: bool) {
-    let (Decision { commands, answers, .. }, now) = (decision, write.log.at);
+    let (Decision { answers, .. }, now) = (decision, write.log.at);
+    // No commit checks the end of the log. So a call that was refused for being past it is taken for
+    // a read, which may have its place earlier.
+    let commands = &mut decision.commands.clone();
+    for (command, answer) in commands.iter_mut().zip(answers) {
+        if answer.as_ref().is_err_and(|it| it.to_string().ends_with("past the book's last event")) {
+            *command = IdFor::new("any").into();
+        }
+    }
     // A commit need not settle a deadline that was set meanwhile, unless it is in a scope that it read.
     let whole_book = format!("{DEADLINE_START}{DEADLINE_END}");
     let newer = tables.listed_since(decision.fetched).filter(|it| it.starts_with(&whole_book));
@@ -142,7 +150,11 @@ fn check_earlier(decision: &Decision, odd: Vec<usize>, tables: &mut Tables) {
             same
         };
         let fits = ticks.any(|tick| decision.times.iter().any(|now| reads(tick, *now)));
-        assert!(fits, "an answer is not serializable: {command:?}\n{told:?}\n{serial:?}");
+        let (times, ticks) = (&decision.times, [decision.began, decision.fetched, tables.tick()]);
+        assert!(
+            fits,
+            "an answer is not serializable: {command:?}\n{told:?}\n{serial:?}\n{times:?} {ticks:?}"
+        );
     }
 }
 

@@ -8,7 +8,8 @@ use crate::auditor;
 
 /// Past this a host no longer trusts its own clock, and asks the database.
 const CLOCK_TRUSTED_MS: i64 = 1000;
-const MOST_CLOSING_ROUNDS: u32 = 1000;
+/// A treasury's provider may serve only four blocks in a round, and each block is read twice.
+const MOST_CLOSING_ROUNDS: u32 = 4000;
 
 impl World {
     pub(super) fn export(&mut self, bank: usize) -> String {
