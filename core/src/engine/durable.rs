@@ -290,11 +290,6 @@ impl<Reply: 'static> Engine<Reply> {
             let restless = self.run.fetches >= FETCHES_BEFORE_SNAPSHOT;
             return self.fetch(if restless { Isolation::Snapshot } else { isolation }, reads, None);
         }
-        // With stale reads, every row was locked as it was read.
-        let all_locked = self.settings.stale_reads || self.unlocked(&reads).next().is_none();
-        if isolation == Isolation::Locking && !all_locked {
-            return self.rollback();
-        }
         match (group.answers.is_empty(), isolation) {
             (false, _) => self.deliver(group.answers),
             // Nothing is due and nothing was answered, so a scan is next.
@@ -411,22 +406,11 @@ impl<Reply: 'static> Engine<Reply> {
         }
     }
 
-    /// Has whatever the calls read fetched again.
-    pub(super) fn unconfirm(&mut self) {
-        if let Some(cache) = self.memory.as_mut().and_then(Memory::cache) {
-            cache.loaded.confirmed.clear();
-        }
-    }
-
     pub(super) fn discard_draft(&mut self) {
         self.memory.iter_mut().for_each(|memory| memory.undo(Savepoint::default()));
     }
 
     pub(super) fn rollback(&mut self) -> Progress {
-        // A large fetch under locks is several statements, so only its locked rows were of one state.
-        if self.run.isolation == Isolation::Locking {
-            self.unconfirm();
-        }
         self.run.end_transaction();
         self.ask(Awaited::Rollback, Request::Rollback)
     }

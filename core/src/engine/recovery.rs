@@ -111,9 +111,10 @@ impl<Reply: 'static> Engine<Reply> {
             self.share.give_up(self.now);
         }
         self.contended = self.contended.max(1);
-        self.unconfirm();
+        if let Some(cache) = self.memory.as_mut().and_then(Memory::cache) {
+            cache.loaded.confirmed.clear();
+        }
         // The first conflicts lead to the lock, which has its own timeout.
-        let recovery = &self.run.recovery;
         let waited_ms = self.now.millis() - recovery.since.millis();
         let late = self.settings.database_clock && waited_ms > self.settings.lock_timeout_ms.into();
         if recovery.conflicts > MAX_CONFLICTS || (late && recovery.conflicts > 10) {

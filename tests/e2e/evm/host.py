@@ -18,6 +18,9 @@ import holdbook
 
 def faulty(call, fault):
     def with_fault(*arguments):
+        # A new runner asks this first, and the fault is for the step's own call.
+        if arguments[0] == "eth_chainId":
+            return call(*arguments)
         if fault == "refuse":
             raise holdbook.SignerRefusal("not approved")
         if fault == "throw":

@@ -22,6 +22,8 @@ let time: string | undefined;
 
 function faulty<Input>(call: (input: Input) => unknown, fault: string) {
   return async (input: Input): Promise<string> => {
+    // A new runner asks this first, and the fault is for the step's own call.
+    if ((input as { method?: string }).method === "eth_chainId") return call(input) as string;
     if (fault === "refuse") throw new SignerRefusal("not approved");
     if (fault === "throw") throw new Error("no answer from /an-api-key");
     if (fault === "flood") return "0".repeat(7 << 20);

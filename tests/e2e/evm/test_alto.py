@@ -37,6 +37,7 @@ def test_a_lost_broadcast_pays_once(story, alto, lost):
     story.bundle()
     story.ends("confirmed", 90, 10)
     assert {call["method"] for call in story.bundler.calls} == {
+        "eth_chainId",
         "eth_sendUserOperation",
         "eth_getUserOperationReceipt",
     }

@@ -63,6 +63,7 @@ test("run outlasts a locked database", async () => {
     other.close();
   }
   function rpc({ method }) {
+    if (method === "eth_chainId") return { jsonrpc: "2.0", id: 1, result: "0x1" };
     heard.push(method);
     stop.abort();
     return { jsonrpc: "2.0", id: 1, result: "0x7" };

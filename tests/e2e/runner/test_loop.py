@@ -72,6 +72,8 @@ def test_run_outlasts_a_locked_database(book, tmp_path):
             other.rollback()
 
         def rpc(method, params):
+            if method == "eth_chainId":
+                return "0x1"
             heard.append(method)
             stop.set()
             return "0x7"

@@ -65,7 +65,9 @@ def test_reads_go_past_endpoints_that_fail(desk, server):
 
 def test_a_read_that_no_endpoint_answers_is_told_and_asked_again(desk, server):
     refusal = {"error": {"code": -32000, "message": f"{API_KEY} has no plan"}}
-    server.fault = lambda method: (200, {}, json.dumps(refusal))
+    server.fault = lambda method: (
+        None if method == "eth_chainId" else (200, {}, json.dumps(refusal))
+    )
     desk.start(rpc=server.url)
     assert desk.work() == 1
     assert desk.chain.treasury(network="net").problem == "… has no plan"

@@ -166,6 +166,19 @@ fn a_lone_endpoint_on_another_chain_than_the_networks_never_gets_a_call() {
 }
 
 #[test]
+fn a_solana_networks_chain_id_is_not_taken_for_its_genesis_hash() {
+    for (nodes, identity) in [(1, None), (2, None), (1, Some("main".into()))] {
+        let given = EndpointOptions {
+            chain_id: Some(101),
+            identity,
+            ..options(ChainFamily::Solana, nodes)
+        };
+        let (_, asked) = Host::new(given).call(call("look"), |_, _| result("main".into()));
+        assert_eq!(asked, [0]);
+    }
+}
+
+#[test]
 fn without_an_identity_no_fallback_stands_in_for_a_first_endpoint_that_was_never_heard() {
     for (family, question, [ours, _]) in chains().into_iter().skip(1) {
         let answer = |at, method: &str| match at {

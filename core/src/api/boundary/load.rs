@@ -35,8 +35,8 @@ pub enum LoadStep {
         script: Script,
         /// Whether the host may call [`LoadHandle::work_ahead`] while they run.
         ahead: bool,
-        /// If it does, it runs each of these afterwards and ignores their outcomes. It need not wait
-        /// for that call to end.
+        /// The host runs each of these after the script and ignores their outcomes. It need not wait
+        /// for `work_ahead` to end.
         upkeep: Vec<Script>,
     },
     /// [`LoadHandle::report`] is final.

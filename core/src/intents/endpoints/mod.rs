@@ -107,13 +107,15 @@ impl Endpoints {
         if !bundler.is_empty() && family != ChainFamily::Erc4337 {
             return Err(invalid("bundler", "is only for an ERC-4337 network").into());
         }
+        // No Solana node can be asked for it.
+        let chain_id = chain_id.filter(|_| family != ChainFamily::Solana);
         if identity.is_some() && chain_id.is_some() {
             return Err(invalid("identity", "is only for a network without a chain id").into());
         }
         let identity = identity.or(chain_id.map(|id| id.to_string()));
         let (nodes, mut endpoints) = (rpc.len(), Vec::new());
         for (option, urls) in [("rpc", rpc), ("bundler", bundler)] {
-            // There is then nothing to compare its chain with.
+            // A lone endpoint on a network with no known chain has nothing to be compared with.
             let trusted = urls.len() == 1 && identity.is_none();
             for (index, url) in urls.into_iter().enumerate() {
                 endpoints.push(Endpoint::new(format!("{option}[{index}]"), url, trusted)?);
