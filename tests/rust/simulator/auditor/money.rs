@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use uuid::Uuid;
 
+use super::offers::Order;
 use super::{Auditor, Minor, bodies, named_bodies};
 use crate::clients::BANKS;
 use crate::database::Change;
@@ -18,6 +19,10 @@ pub struct Money {
     pub holds: HashMap<Uuid, Hold>,
     /// The stage of each payment from a peer, by the payer's id for it.
     received: HashMap<Uuid, &'static str>,
+    /// The open P2P legs that their buyer's maximum cannot stop, by order and number.
+    promised_legs: BTreeSet<(Uuid, i64)>,
+    /// The transactions of such legs, in the commit at hand.
+    promised_payments: BTreeSet<Uuid>,
     /// Where the open period began before the commit at hand.
     closed_before: Option<Time>,
     /// The end of each closed period, and the commit that closed it.
@@ -88,6 +93,8 @@ pub struct Transaction {
     /// For each account, what refunds have yet to take back.
     unrefunded: HashMap<String, i128>,
     outgoing: bool,
+    /// Whether it has ever been reversed.
+    pub was_reversed: bool,
     /// The account that a payment from a peer will pay, and how much, while it is pending.
     promise: Option<(String, i128)>,
 }
@@ -199,7 +206,7 @@ impl Money {
     /// A `forgetful` book may have been restored.
     pub fn read(&mut self, changes: &[Change], seq: i64, forgetful: bool) {
         let mut touched = BTreeSet::new();
-        self.check_new_orders(changes);
+        self.promised_payments = self.read_promised_legs(changes);
         for (id, stored) in named_bodies::<StoredAccount>(changes, "account") {
             let stored = StoredAccount { id: id.into(), ..stored };
             touched.insert(stored.id.clone());
@@ -247,17 +254,24 @@ impl Money {
         touched.iter().for_each(|id| self.accounts.get_mut(id).unwrap().check());
     }
 
-    /// No P2P order is taken for an account with a maximum, unless the same commit configures it.
-    fn check_new_orders(&self, changes: &[Change]) {
-        for order in changes.iter().filter(|it| it.kind == "match_order" && it.previous == 0) {
-            let order: serde_json::Value = serde_json::from_str(order.body.get()).unwrap();
-            let Some(id) = order["account"].as_str() else { continue };
-            let before = self.accounts.get(id).map(|it| &it.stored);
-            let after = named_bodies::<StoredAccount>(changes, "account");
-            let after = Vec::from_iter(after.filter(|(name, _)| *name == id));
-            let mut versions = after.iter().map(|(_, it)| it).chain(before);
-            assert!(versions.any(|it| it.rest.ceiling.is_none()), "{order} ignores a maximum");
+    /// Gives the transactions of the P2P legs that a maximum cannot stop, since they were promised
+    /// before their buyer had one. Call it before the commit's accounts are read.
+    fn read_promised_legs(&mut self, changes: &[Change]) -> BTreeSet<Uuid> {
+        let mut paid = BTreeSet::new();
+        for order in bodies::<Order>(changes, "match_order") {
+            let Some(buyer) = &order.account else { continue };
+            let has_maximum = |it: &StoredAccount| it.rest.ceiling.is_some();
+            let capped = self.accounts.get(buyer).is_some_and(|it| has_maximum(&it.stored))
+                && named_bodies(changes, "account").all(|(id, it)| id != buyer || has_maximum(&it));
+            for leg in &order.legs {
+                let was_promised = self.promised_legs.remove(&(order.id, leg.number)) || !capped;
+                paid.extend(leg.transaction.filter(|_| was_promised));
+                if was_promised && leg.reserves() {
+                    self.promised_legs.insert((order.id, leg.number));
+                }
+            }
         }
+        paid
     }
 
     fn read_hold(&mut self, mut hold: Hold, seq: i64) {
@@ -321,7 +335,7 @@ impl Money {
                 ("pending", "parked" | "settled" | "reversed") | ("parked", "settled")
             )
             // It has refused a payment that it had accepted before the restore, and is paid anyway.
-            && !(forgetful && (old.status, status) == ("reversed", "parked"))
+            && !(forgetful && !old.outgoing && (old.status, status) == ("reversed", "parked"))
         {
             assert_eq!((old.status, &old.amounts), (status, &amounts), "{id} was rewritten");
             return None;
@@ -336,9 +350,7 @@ impl Money {
         let ticket = stored.rest.note.kind.as_ref().is_some_and(|it| it.starts_with("ticket_"));
         let forced =
             stored.rest.chargeback || (matches!(text, "\"forced\"" | "\"reported\"") && !ticket);
-        // Its order is older than the account's maximum, or it would have been refused.
-        let escrow = origin.capture.and_then(|hold| self.holds[&hold].controller.as_deref());
-        let delivered = escrow == Some("matching");
+        let delivered = self.promised_payments.contains(&id);
         let mut unrefunded = HashMap::new();
         for entry in &stored.entries {
             *unrefunded.entry(entry.account.into()).or_default() += entry.amount.0;
@@ -363,6 +375,8 @@ impl Money {
         self.received.extend(payer.flatten().map(|id| (id.parse::<Uuid>().unwrap(), status)));
         let refund = origin.refund.map(|original| (original, id));
         let outgoing = payer == Some(None);
+        let was_reversed =
+            status == "reversed" || self.transactions.get(&id).is_some_and(|old| old.was_reversed);
         let promise = origin.payment.filter(|_| status == "pending" && !outgoing).map(|payment| {
             let Minor(amount) = Minor::deserialize(&payment["amount"]).unwrap();
             (payment["destination"].as_str().unwrap().to_owned(), amount)
@@ -374,8 +388,18 @@ impl Money {
             let incoming = &mut self.accounts.get_mut(account).unwrap().incoming;
             *incoming = incoming.wrapping_add(sign * amount);
         }
-        self.transactions
-            .insert(id, Transaction { status, since: seq, amounts, unrefunded, outgoing, promise });
+        self.transactions.insert(
+            id,
+            Transaction {
+                status,
+                since: seq,
+                amounts,
+                unrefunded,
+                outgoing,
+                was_reversed,
+                promise,
+            },
+        );
         refund
     }
 

@@ -30,7 +30,8 @@ pub struct Offer {
 
 #[derive(Deserialize)]
 pub struct Order {
-    id: Uuid,
+    pub id: Uuid,
+    pub account: Option<String>,
     amount: Minor,
     pub legs: Vec<Leg>,
     pub version: i64,
@@ -45,6 +46,14 @@ pub struct Leg {
     amount: Minor,
     pub status: String,
     review: Option<Value>,
+    pub transaction: Option<Uuid>,
+}
+
+impl Leg {
+    pub fn reserves(&self) -> bool {
+        let bare = self.review.as_ref().is_some_and(|it| it["cause"] == "paid_after_release");
+        !bare && !matches!(&*self.status, "released" | "confirmed")
+    }
 }
 
 #[derive(Deserialize)]
@@ -101,9 +110,8 @@ impl Offers {
     fn count(&mut self, order: &Order, sign: i128, touched: &mut BTreeSet<Uuid>) {
         for leg in &order.legs {
             let Source::Peer { offer } = leg.source else { continue };
-            let bare = leg.review.as_ref().is_some_and(|it| it["cause"] == "paid_after_release");
             let sold = leg.status == "confirmed";
-            if sold || (leg.status != "released" && !bare) {
+            if sold || leg.reserves() {
                 self.taken.entry(offer).or_default()[usize::from(sold)] += sign * leg.amount.0;
             }
             touched.insert(offer);

@@ -11,7 +11,7 @@ use fastrand::Rng;
 use holdbook::driver::Dialect;
 use holdbook::driver::engine::*;
 use holdbook::{Advance, Command, IdFor, Reply, Time};
-use serde_json::value::RawValue;
+use serde_json::Value;
 
 use crate::database::{Database, RequestId, Tables, Tick};
 use crate::host::{Answer, Decision, settings};
@@ -88,20 +88,30 @@ fn check_commit(decision: &Decision, write: &Write, tables: &mut Tables, settled
 }
 
 /// A call reads ahead to save round trips, and what it has met on the way is settled too. How far it
-/// gets depends on the cache. So a commit may have more events, if the book is the same either way
-/// once everything that is due has been settled.
+/// gets depends on the cache. So a commit may have more events, if the records, lists and events are
+/// the same either way once everything that is due has been settled.
 fn only_expires_more(
     decision: &Decision,
     stored: &Write,
     serial: Option<&Write>,
     tables: &mut Tables,
 ) -> bool {
-    let count = |it: &Write| serde_json::from_str::<Vec<&RawValue>>(&it.log.events).unwrap().len();
+    let events = |row: &LogRow| {
+        let events: Vec<Vec<Value>> = serde_json::from_str(&row.events).unwrap();
+        Vec::from_iter(events.iter().map(|it| format!("{} {}", it[1], it[2])))
+    };
+    let count = |it: &Write| events(&it.log).len();
     let mut settled = |write: Option<&Write>| {
         tables.at(tables.tick(), |tables| {
+            let first = tables.commits.len();
             write.inspect(|write| tables.store(write, -1 - tables.tick() as i64, 0));
             decide(decision, vec![Advance::new().into()], stored.log.at, tables, Until::Done);
-            Vec::from_iter(tables.records.values().map(|it| it.stored.clone()))
+            let rows = tables.commits[first..].iter().map(|id| &tables.log[id].row);
+            let mut emitted = Vec::from_iter(rows.flat_map(events));
+            emitted.sort();
+            let records = Vec::from_iter(tables.records.values().map(|it| it.stored.clone()));
+            let redacted = write.map(|it| it.redacted.clone()).unwrap_or_default();
+            (records, tables.listings.clone().split_off(KINDS_END), emitted, redacted)
         })
     };
     count(stored) > serial.map_or(0, count) && settled(Some(stored)) == settled(serial)

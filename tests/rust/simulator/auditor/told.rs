@@ -235,8 +235,9 @@ impl Auditor {
         let agrees = match told.status {
             TransactionStatus::Pending => stored.status == "pending" || stored.since > since,
             TransactionStatus::Parked => stored.status == "parked" || stored.since > since,
+            // After a restore, a payment that was refused can be paid anyway.
             TransactionStatus::Reversed => {
-                stored.status == "reversed" || (self.forgetful && stored.since > since)
+                stored.status == "reversed" || (stored.was_reversed && stored.since > since)
             }
             _ => amounts.eq(stored.amounts.iter().copied()),
         };
