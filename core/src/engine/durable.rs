@@ -49,6 +49,8 @@ pub(crate) struct Engine<Reply> {
     /// The records that others have lately changed between a fetch and its commit, and for how many
     /// more runs their writers go straight to the lock.
     pub(super) hot: (BTreeSet<RecordId>, u8),
+    /// Whether the last fetch was [torn](super::protocol::Fetched::torn).
+    pub(super) torn: bool,
     pub(super) share: Share,
     /// See [`Engine::work_in_bulk`].
     pub(super) bulk: bool,
@@ -137,6 +139,7 @@ impl<Reply: 'static> Engine<Reply> {
             first_deadline_at: Time::default(),
             contended: 0,
             hot: Default::default(),
+            torn: false,
             share: Share::default(),
             bulk: false,
             run: Run::new(Vec::new(), 0, Time::default()),
@@ -266,6 +269,14 @@ impl<Reply: 'static> Engine<Reply> {
         if isolation == Isolation::Snapshot && has_draft && ready && confirmed {
             return self.rollback();
         }
+        // No commit will check these reads. A caller's transaction has no snapshot to give.
+        let is_torn = self.torn && !self.settings.in_callers_transaction;
+        if is_torn && ready && !has_draft && self.unlocked(&reads).next().is_some() {
+            return match isolation {
+                Isolation::Locking => self.rollback(),
+                _ => self.fetch(Isolation::Snapshot, reads, None),
+            };
+        }
         self.note_inserts(&mut reads);
         if ready && self.doubt_first_deadlines(&reads, &group.answers) {
             return Ok(None);
@@ -327,7 +338,9 @@ impl<Reply: 'static> Engine<Reply> {
     fn needs_locks(&self, reads: &Reads, has_draft: bool, ready: bool) -> bool {
         let unchecked = has_draft && !self.settings.checks_commits;
         if self.run.isolation == Isolation::Locking {
-            return unchecked && self.unlocked(reads).next().is_some();
+            // A row that is not locked may be from the caller's snapshot, or from another statement.
+            let doubtful = self.settings.stale_reads || (self.torn && ready && !has_draft);
+            return (unchecked || doubtful) && self.unlocked(reads).next().is_some();
         }
         let writes = |call: &OperationCall<Reply>| call.operation.writes();
         let writes = self.run.waiting.iter().any(writes);
@@ -394,7 +407,15 @@ impl<Reply: 'static> Engine<Reply> {
         self.evict();
     }
 
+    /// What a torn fetch said of a scope may not be true of the version of its row that is cached.
+    pub(super) fn mend_tear(&mut self) {
+        if std::mem::take(&mut self.torn) {
+            self.forget_scopes();
+        }
+    }
+
     pub(super) fn evict(&mut self) {
+        self.mend_tear();
         self.memory.iter_mut().for_each(|memory| memory.evict(self.settings.cache));
     }
 

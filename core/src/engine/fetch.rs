@@ -129,7 +129,10 @@ impl<Reply: 'static> Engine<Reply> {
                 self.rollback()
             };
         }
-        self.run.fetched = true;
+        if !fetched.torn {
+            self.mend_tear();
+        }
+        (self.run.fetched, self.torn) = (true, fetched.torn);
         self.run.locked.extend(fetched.locked.drain(..).map(RecordId::from));
         self.take_records(&fetch, std::mem::take(&mut fetched.records));
         if fetch.scopes.last().is_some_and(|scope| scope == WHOLE_BOOK) {
@@ -180,7 +183,7 @@ impl<Reply: 'static> Engine<Reply> {
                 current |= cached.is_some_and(|row| !row.record.is_immutable())
                     && !self.registry.is_gate(id.as_str());
             } else if record.body.is_empty() && present.contains(&id) {
-                // It is what memory had, and a list that was read later has brought a newer version.
+                // Memory had this version. Rows come in any order, and a torn fetch has a newer one.
             } else {
                 stale |= cached.is_some();
                 let fingerprint = RequestFingerprint::stored(&record.fingerprint);

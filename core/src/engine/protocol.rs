@@ -160,6 +160,9 @@ pub struct Fetched {
     pub log: Vec<Vec<LogRow>>,
     /// The end of the log, if it was asked for.
     pub head: Head,
+    /// Whether it took several statements without a snapshot, so that only the rows which are locked
+    /// are sure to be of one state.
+    pub torn: bool,
 }
 
 /// A book's own row.

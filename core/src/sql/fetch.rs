@@ -52,6 +52,7 @@ pub(super) struct FetchShape {
     log: Vec<LogQuery>,
     /// The ids that count as locked without a row that says so.
     locked: Vec<String>,
+    torn: bool,
 }
 
 /// The statements of one fetch, as they are built.
@@ -123,8 +124,11 @@ impl Sql {
             _ if begin || own_snapshot => self.snapshot(),
             _ => Vec::new(),
         };
-        let mut shape =
-            FetchShape { ranges: fetch.ranges.len(), log: fetch.log.clone(), locked: Vec::new() };
+        let torn = union.queries.len() > 1
+            && self.dialect() != Dialect::Sqlite
+            && (isolation == Isolation::Locking || self.is_within());
+        let (ranges, log) = (fetch.ranges.len(), fetch.log.clone());
+        let mut shape = FetchShape { ranges, log, locked: Vec::new(), torn };
         match lock {
             // The transaction has locked the file.
             Some(lock) if self.dialect() == Dialect::Sqlite => {
@@ -468,7 +472,8 @@ pub(super) fn padded<T>(items: &[T]) -> impl Iterator<Item = &T> {
 impl FetchShape {
     pub(super) fn read(self, results: Vec<Rows>) -> Result<Fetched, StorageError> {
         let (ranges, log) = (vec![Vec::new(); self.ranges], vec![Vec::new(); self.log.len()]);
-        let mut fetched = Fetched { locked: self.locked, ranges, log, ..Fetched::default() };
+        let mut fetched =
+            Fetched { locked: self.locked, torn: self.torn, ranges, log, ..Fetched::default() };
         for mut cells in results.into_iter().flatten().map(Cells::new) {
             let tag = cells.integer()?;
             if tag == LOCKED {

@@ -90,6 +90,15 @@ def test_a_hold_that_ended(shop, after_snapshot):
     assert shop.state() == ([], 0)
 
 
+def test_a_retry_shows_that_its_hold_has_ended(shop, after_snapshot):
+    def place(book):
+        return book.ledger.hold(key="hold", source="kim", destination="shop", amount=900)
+
+    hold = place(shop.book)
+    again = after_snapshot(lambda book: book.ledger.capture(hold.id), place)
+    assert (again.replayed, again.status) == (True, "captured")
+
+
 def test_a_markets_list_that_changed(shop, after_snapshot):
     def offer(key):
         return lambda book: book.matching.place_offer(

@@ -37,10 +37,10 @@ fn read_a_hold_while_another_writer_expires_it(reversed: bool) {
                 if let Some(lock) = lock {
                     assert!(!lock.wait, "the other writer has the locks");
                     ask(db, Advance::new().into());
-                    splits += 1;
+                    (fetched.torn, splits) = (true, splits + 1);
                 }
                 db.tables.read_lists(&fetch, &mut fetched);
-                if reversed && splits == 1 {
+                if reversed && fetched.torn {
                     let mut newer = Fetched::default();
                     let mut uncached = fetch.clone();
                     uncached.records.iter_mut().for_each(|(_, version)| *version = 0);

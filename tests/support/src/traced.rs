@@ -138,6 +138,7 @@ impl TracedBook {
         let kinds = self.listings.range(..KINDS_END.to_owned()).map(|(_, kind)| kind.clone());
         let (identity, kinds) = (self.identity.clone(), kinds.collect());
         Fetched {
+            torn: false,
             locked: Vec::new(),
             book: Some(BookRow { identity, format: 2, kinds, now, location: String::new() }),
             records: ids.filter_map(|id| self.records.get(id).cloned()).collect(),

@@ -314,6 +314,7 @@ impl Database {
             on.read_at = tick;
         }
         if !lists {
+            fetched.torn = self.dialect != Dialect::Sqlite;
             on.fetched = fetched;
             return Next::Continue;
         }
