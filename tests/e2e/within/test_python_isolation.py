@@ -94,8 +94,12 @@ def test_a_retry_shows_that_its_hold_has_ended(shop, after_snapshot):
     def place(book):
         return book.ledger.hold(key="hold", source="kim", destination="shop", amount=900)
 
+    def look(book):
+        """With these cached, the retry takes its key for new and goes straight to the locks."""
+        return book.ledger.account("kim"), book.ledger.account("shop"), book.ledger.closed_before()
+
     hold = place(shop.book)
-    again = after_snapshot(lambda book: book.ledger.capture(hold.id), place)
+    again = after_snapshot(lambda book: book.ledger.capture(hold.id), place, look)
     assert (again.replayed, again.status) == (True, "captured")
 
 
