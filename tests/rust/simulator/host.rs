@@ -20,6 +20,8 @@ pub struct Host {
     pub settings: Settings,
     /// How far its clock is from true time.
     pub skew: i64,
+    /// How old the database's time was when it last arrived. The engine's is behind by as much.
+    pub lag: i64,
     /// Whether a request has failed since its last calls came.
     pub troubled: bool,
     /// What it has decided, until the auditor takes that.
@@ -94,6 +96,7 @@ impl Host {
             engine: Engine::new(settings.clone()),
             settings,
             skew: 0,
+            lag: 0,
             troubled: false,
             decisions: Vec::new(),
             connection: database.connect(),
@@ -183,7 +186,8 @@ impl Host {
         } else if !may.failure.strikes(rng) {
             let outcome = db.run(&mut self.connection, now, rng)?;
             if !may.lost_rows.strikes(rng) {
-                if let Ok(Response::Fetched(_)) = outcome {
+                if let Ok(Response::Fetched(fetched)) = &outcome {
+                    self.lag = fetched.book.as_ref().map_or(0, |book| db.now - book.now.millis());
                     self.work.fetched = self.connection.read_at;
                 }
                 return Some(outcome);

@@ -11,7 +11,7 @@ use fastrand::Rng;
 use holdbook::driver::Dialect;
 use holdbook::driver::engine::*;
 use holdbook::{Advance, Command, IdFor, Reply, Time};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::database::{Database, RequestId, Tables, Tick};
 use crate::host::{Answer, Decision, settings};
@@ -196,8 +196,18 @@ fn agree(told: &Answer, found: &Answer, settled: bool) -> bool {
         Ok(ListEvents(_) | ListUnacknowledged(_) | GetHistory(_) | GetExportPage(_)) => true,
         Ok(NextWork(_) | ListConsumers(_)) => true,
         Ok(NextDeadline(_)) if settled => true,
+        Ok(reply) if settled && told != found => {
+            found.as_ref().is_ok_and(|found| as_last_page(reply) == json!(found))
+        }
         _ => told == found,
     }
+}
+
+/// A page's `next` only says that the list has another row, which may turn out to have expired.
+fn as_last_page(reply: &Reply) -> Value {
+    let mut reply = json!(reply);
+    reply.get_mut("next").map(Value::take);
+    reply
 }
 
 #[derive(Clone, Copy, PartialEq)]

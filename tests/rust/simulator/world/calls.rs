@@ -126,7 +126,8 @@ impl World {
         if !counter.calls.is_empty() {
             counter.calls.iter().for_each(|call| self.auditors[bank].sent(call));
             let database = &mut self.databases[bank];
-            (counter.since, counter.began) = (Some(database.tables.commits.len()), database.now);
+            (counter.since, counter.began) =
+                (Some(database.tables.commits.len()), database.now - counter.host.lag);
             counter.host.start(commands(&counter.calls), database, self.now, &mut self.rng);
             self.follow(index);
         }

@@ -55,7 +55,7 @@ struct Counter {
     calls: Vec<Call>,
     /// How many commits the bank had when they came. `None` if it has been restored since.
     since: Option<usize>,
-    /// The database's time then.
+    /// The database's time then, as far as the host could know it.
     began: i64,
     /// The one that a caller has open.
     transaction: Option<Transaction>,
