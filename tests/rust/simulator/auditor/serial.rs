@@ -68,7 +68,21 @@ fn check_commit(decision: &Decision, write: &Write, tables: &mut Tables, settled
         tables.unlist(newer);
         (found, again) = decide(decision, commands.clone(), now, tables, Until::Commit);
     }
-    // Or it had to wait for the log to be numbered, which has since been done.
+    // So may a list that comes first, and spans scopes. It too is then checked as an earlier read.
+    let lists = answers.iter().take_while(|it| {
+        matches!(
+            it,
+            Ok(Reply::ListMessages(_)
+                | Reply::ListPendingTransactions(_)
+                | Reply::ListOpenHolds(_))
+        )
+    });
+    let lists = lists.count();
+    if lists > 0 && again.as_ref().is_some_and(|again| again.log.events != write.log.events) {
+        commands[..lists].fill(IdFor::new("any").into());
+        (found, again) = decide(decision, commands.clone(), now, tables, Until::Commit);
+    }
+    // Or the next call had to wait for the log to be numbered, which has since been done.
     if let Some(Ok(Reply::Acknowledge(_))) = found.get(answers.len()) {
         let answered = commands[..answers.len()].to_vec();
         (found, again) = decide(decision, answered, now, tables, Until::Commit);
