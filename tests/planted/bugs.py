@@ -106,7 +106,8 @@ BUGS = [
         "free the seats of a hold that was ordered",
         "tx.put(hold.into_ordered(order.id));",
         "if {on} {"
-        " SeatSection::set_statuses(tx, &hold.performance, &hold.seats, SeatStatus::Free)?; }"
+        " super::section::SeatSection::set_statuses(tx, &hold.performance, &hold.seats,"
+        " super::SeatStatus::Free)?; }"
         " tx.put(hold.into_ordered(order.id));",
     ),
     Bug(
