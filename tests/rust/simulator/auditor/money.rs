@@ -274,11 +274,15 @@ impl Money {
         paid
     }
 
+    fn add_incoming(&mut self, account: &str, change: i128) {
+        let incoming = &mut self.accounts.get_mut(account).unwrap().incoming;
+        *incoming = incoming.wrapping_add(change);
+    }
+
     fn read_hold(&mut self, mut hold: Hold, seq: i64) {
         if let Some(destination) = &hold.destination {
             let change = hold.reserves() - self.holds.get(&hold.id).map_or(0, Hold::reserves);
-            let incoming = &mut self.accounts.get_mut(destination).unwrap().incoming;
-            *incoming = incoming.wrapping_add(change);
+            self.add_incoming(destination, change);
         }
         let (id, source) = (hold.id, self.accounts.get_mut(&hold.source).unwrap());
         source.reserved = source.reserved.wrapping_add(hold.reserves());
@@ -375,18 +379,17 @@ impl Money {
         self.received.extend(payer.flatten().map(|id| (id.parse::<Uuid>().unwrap(), status)));
         let refund = origin.refund.map(|original| (original, id));
         let outgoing = payer == Some(None);
-        let was_reversed =
-            status == "reversed" || self.transactions.get(&id).is_some_and(|old| old.was_reversed);
+        let old = self.transactions.remove(&id);
+        let was_reversed = status == "reversed" || old.as_ref().is_some_and(|old| old.was_reversed);
         let promise = origin.payment.filter(|_| status == "pending" && !outgoing).map(|payment| {
             let Minor(amount) = Minor::deserialize(&payment["amount"]).unwrap();
             (payment["destination"].as_str().unwrap().to_owned(), amount)
         });
-        let ended = self.transactions.get(&id).and_then(|old| old.promise.as_ref());
-        for ((account, amount), sign) in
-            ended.zip(Some(-1)).into_iter().chain(promise.as_ref().zip(Some(1)))
-        {
-            let incoming = &mut self.accounts.get_mut(account).unwrap().incoming;
-            *incoming = incoming.wrapping_add(sign * amount);
+        if let Some((account, amount)) = old.and_then(|old| old.promise) {
+            self.add_incoming(&account, -amount);
+        }
+        if let Some((account, amount)) = &promise {
+            self.add_incoming(account, *amount);
         }
         self.transactions.insert(
             id,
