@@ -93,8 +93,8 @@ pub struct Transaction {
     /// For each account, what refunds have yet to take back.
     unrefunded: HashMap<String, i128>,
     outgoing: bool,
-    /// Whether it has ever been reversed.
-    pub was_reversed: bool,
+    /// Whether it has ever been reversed or parked. A commit that does both shows only the second.
+    pub was_unpaid: bool,
     /// The account that a payment from a peer will pay, and how much, while it is pending.
     promise: Option<(String, i128)>,
 }
@@ -380,7 +380,8 @@ impl Money {
         let refund = origin.refund.map(|original| (original, id));
         let outgoing = payer == Some(None);
         let old = self.transactions.remove(&id);
-        let was_reversed = status == "reversed" || old.as_ref().is_some_and(|old| old.was_reversed);
+        let was_unpaid =
+            matches!(status, "reversed" | "parked") || old.as_ref().is_some_and(|it| it.was_unpaid);
         let promise = origin.payment.filter(|_| status == "pending" && !outgoing).map(|payment| {
             let Minor(amount) = Minor::deserialize(&payment["amount"]).unwrap();
             (payment["destination"].as_str().unwrap().to_owned(), amount)
@@ -393,15 +394,7 @@ impl Money {
         }
         self.transactions.insert(
             id,
-            Transaction {
-                status,
-                since: seq,
-                amounts,
-                unrefunded,
-                outgoing,
-                was_reversed,
-                promise,
-            },
+            Transaction { status, since: seq, amounts, unrefunded, outgoing, was_unpaid, promise },
         );
         refund
     }

@@ -237,7 +237,7 @@ impl Auditor {
             TransactionStatus::Parked => stored.status == "parked" || stored.since > since,
             // After a restore, a payment that was refused can be paid anyway.
             TransactionStatus::Reversed => {
-                stored.status == "reversed" || (stored.was_reversed && stored.since > since)
+                stored.status == "reversed" || (stored.was_unpaid && stored.since > since)
             }
             _ => amounts.eq(stored.amounts.iter().copied()),
         };
