@@ -15,7 +15,7 @@ fn with_two(method: &str, outcomes: [RpcOutcome; 2]) -> (Value, Vec<usize>) {
 }
 
 #[test]
-fn a_lone_endpoint_gets_each_call_once_and_nothing_else() {
+fn a_lone_endpoint_gets_each_call_once_and_one_question_for_its_chain_id() {
     let mut host = Host::evm(1);
     for outcome in [down(), error(-32000, "pruned"), result(Value::Null), result("0x7".into())] {
         let (_, asked) = host.call(call("eth_gasPrice"), |_, method| {
@@ -24,6 +24,7 @@ fn a_lone_endpoint_gets_each_call_once_and_nothing_else() {
         });
         assert_eq!(asked, [0]);
     }
+    assert_eq!(host.chain_ids_given, 1);
 }
 
 #[test]

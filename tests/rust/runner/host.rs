@@ -35,12 +35,15 @@ pub struct Host {
     pub warnings: Vec<String>,
     /// Whether every endpoint answers `eth_chainId` with 1.
     pub on_chain_1: bool,
+    /// How often they have.
+    pub chain_ids_given: usize,
 }
 
 impl Host {
     pub fn new(options: EndpointOptions) -> Self {
         let endpoints = Endpoints::new(options).unwrap();
-        Self { endpoints, now: 0, asked: Vec::new(), warnings: Vec::new(), on_chain_1: true }
+        let (asked, warnings) = Default::default();
+        Self { endpoints, now: 0, asked, warnings, on_chain_1: true, chain_ids_given: 0 }
     }
 
     pub fn evm(nodes: usize) -> Self {
@@ -80,6 +83,7 @@ impl Host {
             }
             match self.endpoints.step(&mut call, now) {
                 EndpointStep::Send { method, .. } if method == "eth_chainId" && self.on_chain_1 => {
+                    self.chain_ids_given += 1;
                     under_way.push((now, call, Some(result("0x1".into()))));
                 }
                 EndpointStep::Send { endpoint, method: sent, .. } => {
