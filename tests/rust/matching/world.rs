@@ -166,7 +166,8 @@ impl World {
             order["buyer"] == buyer && (order["endedAt"].is_null() || in_review)
         };
         let open = before.orders.iter().filter(is_open).count();
-        let is_full = open > 0 && self.market.settings["maxOpenOrders"] == open;
+        // A late payment puts a leg of an ended order in review, which can take a buyer past the limit.
+        let is_full = (1..=open).any(|count| self.market.settings["maxOpenOrders"] == count);
         let placed = self.send("matching.place_order", input.clone());
         assert!(is_full || placed != Err("too_many_match_orders".into()), "{input}");
         let Ok(placed) = placed else { return };
