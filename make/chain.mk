@@ -9,8 +9,10 @@ test-chain:
 test-treasury:
 	$(call test-machine,treasury)
 
+# One search at a time, since each takes gigabytes.
 soak-chain:
-	HOLDBOOK_UPSETS=3 cargo test --release -p holdbook-tests --test chain -- --nocapture pays_once
+	HOLDBOOK_UPSETS=3 cargo test --release -p holdbook-tests --test chain -- \
+		--nocapture --test-threads 1 pays_once
 	HOLDBOOK_SEED_FACTOR=100 cargo test --release -p holdbook-tests --test treasury
 
 # RPC is a folder of nodes' answers, in evm/ and xrpl/.

@@ -35,7 +35,7 @@ pub enum Mistake {
 
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Stored {
-    state: Option<String>,
+    state: Option<Rc<str>>,
     next_nonce: Option<i64>,
     /// The host has thrown its first intent away.
     pub started_over: bool,
@@ -79,7 +79,10 @@ pub struct Hosts {
     signed: HashMap<String, usize>,
     taken: HashMap<usize, Option<Taken>>,
     heard: HashMap<(usize, Input), Heard>,
-    answered: HashMap<(usize, String), Heard>,
+    /// Millions of states share a few replies and steps, so each of those is kept once.
+    replies: Table<String>,
+    steps: HashMap<String, Rc<ChainStep>>,
+    answered: HashMap<(usize, usize), Heard>,
 }
 
 impl Hosts {
@@ -94,6 +97,8 @@ impl Hosts {
             signed: HashMap::new(),
             taken: HashMap::new(),
             heard: HashMap::new(),
+            replies: Table::default(),
+            steps: HashMap::new(),
             answered: HashMap::new(),
         };
         hosts.keep(Stored::default(), IntentStatus::Queued);
@@ -127,7 +132,7 @@ impl Hosts {
         let id = if stored.started_over { "second" } else { "first" };
         let mut request = DecideChainStep::new(id, network, intent, Time::from_millis(NOW));
         (request.state, request.next_nonce) =
-            (stored.state.clone().map(Into::into), stored.next_nonce);
+            (stored.state.as_deref().map(Into::into), stored.next_nonce);
         request.action(action).number(0)
     }
 
@@ -147,7 +152,7 @@ impl Hosts {
             *began = json!(Time::from_millis(0));
         }
         let mut stored = self.stored.0[host].clone();
-        (stored.state, stored.next_nonce) = (Some(state.to_string()), decision.next_nonce);
+        (stored.state, stored.next_nonce) = (Some(state.to_string().into()), decision.next_nonce);
         stored.sent.extend(sends);
         let hasty = self.mistake == Some(Mistake::TrustsAnyBlock);
         match decision.status {
@@ -183,7 +188,8 @@ impl Hosts {
             if host == known {
                 self.answer_late(host, &decision);
             }
-            Taken { host, step: Rc::new(step), sends }
+            let step = self.steps.entry(json!(step).to_string()).or_insert_with(|| step.into());
+            Taken { host, step: step.clone(), sends }
         });
         self.taken.insert(host, taken.clone());
         taken
@@ -253,7 +259,7 @@ impl Hosts {
             (Input::Refusal, None) => Value::Null,
             _ => json!({"error": {"message": "timeout"}}),
         };
-        let key = (*host, reply.to_string());
+        let key = (*host, self.replies.id(reply.to_string()));
         if let Some(known) = self.answered.get(&key) {
             return *known;
         }
