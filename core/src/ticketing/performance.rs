@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::section::SeatSection;
 use super::waiting_room::{WaitingRoom, room_id};
 use super::{
-    AddPerformance, ConfigurePerformance, PerformanceSettings, PriceRecord, SeatMap, SeatStatus,
-    TicketPrice, TicketingError, TicketingEvent, VenueId, VenueRecord, price_list,
+    AddPerformance, ConfigurePerformance, MAX_SEATS, PerformanceSettings, PriceRecord, SeatMap,
+    SeatStatus, TicketPrice, TicketingError, TicketingEvent, VenueId, VenueRecord, price_list,
 };
 use crate::Time;
 use crate::kernel::{KeyedCall, Outcome, Record, RecordId, Scope, Tx, replayable};
@@ -27,6 +27,7 @@ text! {
 pub(super) struct PerformanceRecord {
     pub id: PerformanceId,
     venue: VenueId,
+    #[serde(deserialize_with = "read_seat_count")]
     pub seats: usize,
     pub currency: CurrencyCode,
     pub scale: u8,
@@ -39,6 +40,12 @@ pub(super) struct PerformanceRecord {
     pub shuffle: Option<[u32; 2]>,
     pub closed_at: Option<Time>,
     at: Time,
+}
+
+/// Memory is allocated by this count, so a damaged one must not be believed.
+fn read_seat_count<'a, Json: Deserializer<'a>>(json: Json) -> Result<usize, Json::Error> {
+    let seats = Some(usize::deserialize(json)?).filter(|seats| *seats <= MAX_SEATS);
+    seats.ok_or_else(|| serde::de::Error::custom("it has more seats than a venue can"))
 }
 
 pub(super) fn performance_id(id: &str) -> RecordId {

@@ -40,6 +40,17 @@ impl<'a> RawJson<'a> {
         Ok(Text::deserialize(self.0)?.0)
     }
 
+    /// Callers and nodes can only give integers within ±2^53. So one far beyond that is damage, and
+    /// would make the next sum overflow.
+    #[inline(never)]
+    fn integer(self) -> Result<i64> {
+        let number: i64 = self.0.get().trim_matches('"').parse().map_err(Error::custom)?;
+        let in_range = number.unsigned_abs() < 1 << 62;
+        in_range
+            .then_some(number)
+            .ok_or_else(|| Error::custom(format_args!("{number} is out of range")))
+    }
+
     #[inline(never)]
     fn items(self) -> Result<SeqDeserializer<std::vec::IntoIter<Self>, Error>> {
         Ok(SeqDeserializer::new(Vec::deserialize(self.0)?.into_iter()))
@@ -98,9 +109,13 @@ impl<'a> Deserializer<'a> for RawJson<'a> {
 
     integers! {
         deserialize_i8 visit_i8, deserialize_i16 visit_i16, deserialize_i32 visit_i32,
-        deserialize_i64 visit_i64, deserialize_i128 visit_i128,
+        deserialize_i128 visit_i128,
         deserialize_u8 visit_u8, deserialize_u16 visit_u16, deserialize_u32 visit_u32,
         deserialize_u64 visit_u64, deserialize_u128 visit_u128
+    }
+
+    fn deserialize_i64<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
+        visitor.visit_i64(self.integer()?)
     }
 
     fn deserialize_str<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {

@@ -1,7 +1,7 @@
 //! The scenarios' inputs and exports, mangled at random. No input may reach a panic or pass for
 //! damage, and none that is accepted may spoil the book.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 use holdbook::Amount;
@@ -98,38 +98,105 @@ fn a_mangled_input_is_refused_or_does_no_harm() {
     }
 }
 
+/// Imports `export` unverified, in place of a scenario's book, and makes that book's calls again.
+/// Returns whether it could be imported.
+fn use_forged(
+    export: &str,
+    (transcript, name): (&Transcript, &String),
+    rng: &mut Rng,
+    case: &str,
+) -> bool {
+    let mut book = match WireBook::forged(export, transcript.steps.last().unwrap().at) {
+        Ok(book) => book,
+        Err(error) if error["code"] == "book_unsupported" => return false,
+        Err(error) => {
+            assert_eq!(error["code"], "invalid_export", "{case}: {error}");
+            return false;
+        }
+    };
+    for step in transcript.steps.iter().filter(|step| step.book.as_ref() == Some(name)) {
+        let mut input = step.input.clone();
+        if input.get("key").is_some() && rng.bool() {
+            input["key"] = rng.u64(..).to_string().into();
+        }
+        let answer = book.call(&step.call, input);
+        assert!(!answer.is_err_and(|error| error["code"] == "internal"), "{case}: {}", step.call);
+    }
+    true
+}
+
 #[test]
 fn a_mangled_export_is_refused_or_gives_a_book_that_does_not_panic() {
     let (transcripts, mut imported) = (transcripts(), 0);
     for seed in crate::seeds(12) {
         let mut rng = Rng::with_seed(seed);
-        for Transcript { steps, exports, .. } in &transcripts {
-            let (name, export) = rng.choice(exports).unwrap();
-            let (mangled, now) = (mangle(&mut rng, export), steps.last().unwrap().at);
+        for transcript in &transcripts {
+            let (name, export) = rng.choice(&transcript.exports).unwrap();
+            let (mangled, now) = (mangle(&mut rng, export), transcript.steps.last().unwrap().at);
             let is_changed = !mangled.split_whitespace().eq(export.split_whitespace());
             assert!(!is_changed || WireBook::import(&mangled, now).is_err(), "seed {seed}");
-            let mut book = match WireBook::forged(&mangled, now) {
-                Ok(book) => book,
-                Err(error) if error["code"] == "book_unsupported" => continue,
-                Err(error) => {
-                    assert_eq!(error["code"], "invalid_export", "seed {seed}: {error}");
-                    continue;
-                }
-            };
-            imported += 1;
-            for step in steps.iter().filter(|step| step.book.as_ref() == Some(name)) {
-                let mut input = step.input.clone();
-                if input.get("key").is_some() && rng.bool() {
-                    input["key"] = rng.u64(..).to_string().into();
-                }
-                let code = book
-                    .call(&step.call, input)
-                    .map_or_else(|mut error| error["code"].take(), |_| Value::Null);
-                assert_ne!(code, "internal", "seed {seed}: {}", step.call);
-            }
+            let case = format!("seed {seed}");
+            imported += u32::from(use_forged(&mangled, (transcript, name), &mut rng, &case));
         }
     }
     assert!(imported > 10, "only {imported} mangled exports could be read");
+}
+
+/// The JSON pointer of each number in `value`.
+fn numbers(value: &Value, at: &str) -> Vec<String> {
+    let within = |(name, inner)| numbers(inner, &format!("{at}/{name}"));
+    match value {
+        Value::Number(_) => vec![at.into()],
+        Value::Array(items) => {
+            (0..).map(|it: u32| it.to_string()).zip(items).flat_map(within).collect()
+        }
+        Value::Object(members) => {
+            members.keys().cloned().zip(members.values()).flat_map(within).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// The last version of each record in an export's lines: its line, its place there, and itself.
+fn last_versions(lines: &[&str]) -> Vec<(usize, usize, Value)> {
+    let mut last = BTreeMap::new();
+    for (line, text) in lines.iter().enumerate().skip(1) {
+        for (place, record) in parse(text)["records"].as_array().unwrap().iter().enumerate() {
+            last.insert(record["id"].to_string(), (line, place, record.clone()));
+        }
+    }
+    last.into_values().collect()
+}
+
+#[test]
+fn no_stored_number_however_large_makes_a_call_panic() {
+    let (mut rng, mut tried, mut imported) = (Rng::with_seed(0), BTreeSet::new(), 0);
+    for transcript in &transcripts() {
+        for (name, export) in &transcript.exports {
+            let lines = Vec::from_iter(export.lines());
+            for (line, place, record) in last_versions(&lines) {
+                for pointer in numbers(&record["body"], "") {
+                    // Each field of a kind is tried in one record, and in a soak in many.
+                    let is_packed = record["body"].is_array();
+                    let field = pointer.replace(|it: char| it.is_numeric() && !is_packed, "");
+                    let field = format!("{} {field}", record["kind"]);
+                    if !crate::seeds(1).take(20).any(|turn| tried.insert((field.clone(), turn))) {
+                        continue;
+                    }
+                    for extreme in [i64::MAX, i64::MIN, (1 << 53) - 1] {
+                        let mut commit = parse(lines[line]);
+                        let body = &mut commit["records"][place]["body"];
+                        *body.pointer_mut(&pointer).unwrap() = extreme.into();
+                        let forged = export.replacen(lines[line], &commit.to_string(), 1);
+                        let case = format!("{field} at {extreme}");
+                        imported +=
+                            u32::from(use_forged(&forged, (transcript, name), &mut rng, &case));
+                    }
+                }
+            }
+        }
+    }
+    assert!(imported > 50, "only {imported} forged exports could be read");
 }
 
 #[test]
