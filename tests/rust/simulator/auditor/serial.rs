@@ -10,7 +10,7 @@ use std::rc::Rc;
 use fastrand::Rng;
 use holdbook::driver::Dialect;
 use holdbook::driver::engine::*;
-use holdbook::{Advance, Command, IdFor, Reply, Time};
+use holdbook::{Advance, BookError, Cause, Command, IdFor, Reply, Time};
 use serde_json::{Value, json};
 
 use crate::database::{Database, RequestId, Tables, Tick};
@@ -54,6 +54,16 @@ fn check_commit(decision: &Decision, write: &Write, tables: &mut Tables, settled
             *command = IdFor::new("any").into();
         }
     }
+    // A skip's refusal is stored, so it is decided again, on the log as it was before that event.
+    let missing = answers.iter().filter_map(|answer| match answer.as_ref().err()?.cause() {
+        Cause::Book(BookError::EventNotFound { position }) => Some(*position),
+        _ => None,
+    });
+    let is_new = |position: &i64| *position > tables.at(decision.began, |then| then.position());
+    if let Some(first) = missing.filter(is_new).min() {
+        let later = tables.by_seq.range(first..).map(|(seq, id)| (*id, i64::MIN + seq));
+        tables.number(&Vec::from_iter(later));
+    }
     // A commit need not settle a deadline that was set meanwhile, unless it is in a scope that it read.
     let whole_book = format!("{DEADLINE_START}{DEADLINE_END}");
     let newer = tables.listed_since(decision.fetched).filter(|it| it.starts_with(&whole_book));
@@ -87,7 +97,7 @@ fn check_commit(decision: &Decision, write: &Write, tables: &mut Tables, settled
         let answered = commands[..answers.len()].to_vec();
         (found, again) = decide(decision, answered, now, tables, Until::Commit);
     }
-    if !only_expires_more(decision, write, again.as_deref(), tables) {
+    if !differs_only_in_expiries(decision, write, again.as_deref(), tables) {
         let again = again.unwrap_or_else(|| panic!("in serial order, {commands:?} change nothing"));
         assert_same_effect(write, &again, commands);
     }
@@ -103,8 +113,9 @@ fn check_commit(decision: &Decision, write: &Write, tables: &mut Tables, settled
 
 /// A call reads ahead to save round trips, and what it has met on the way is settled too. How far it
 /// gets depends on the cache. So a commit may have more events, if the records, lists and events are
-/// the same either way once everything that is due has been settled.
-fn only_expires_more(
+/// the same either way once everything that is due has been settled. It may have fewer if its share
+/// passed over deadlines that waited behind a locked one, which has since been settled.
+fn differs_only_in_expiries(
     decision: &Decision,
     stored: &Write,
     serial: Option<&Write>,
@@ -128,7 +139,9 @@ fn only_expires_more(
             (records, tables.listings.clone().split_off(KINDS_END), emitted, redacted)
         })
     };
-    count(stored) > serial.map_or(0, count) && settled(Some(stored)) == settled(serial)
+    let passed_over = decision.commit.as_ref().is_some_and(|(_, it)| !it.locked.is_empty());
+    let more = count(stored).cmp(&serial.map_or(0, count));
+    (more.is_gt() || (more.is_lt() && passed_over)) && settled(Some(stored)) == settled(serial)
 }
 
 fn assert_same_effect(stored: &Write, serial: &Write, commands: &[Command]) {
