@@ -200,6 +200,21 @@ fn no_stored_number_however_large_makes_a_call_panic() {
 }
 
 #[test]
+fn an_intent_whose_stored_payload_is_no_object_is_damaged() {
+    let mut exports = transcripts().into_iter().flat_map(|it| it.exports.into_values());
+    let export = exports.find(|it| it.contains(r#""payload":"{"#)).unwrap();
+    let payload = scalars(&export).into_iter().find(|it| {
+        export[..it.start].ends_with(r#""payload":"#) && export[it.clone()].starts_with('"')
+    });
+    for damaged in [r#""1""#, r#""{\"DestinationTag\":""#] {
+        let mut forged = export.clone();
+        forged.replace_range(payload.clone().unwrap(), damaged);
+        let error = WireBook::forged(&forged, 0).err().unwrap().to_string();
+        assert!(error.contains("its payload is not a JSON object"), "{error}");
+    }
+}
+
+#[test]
 fn an_export_that_lacks_a_line_or_repeats_one_is_refused() {
     let export = WireBook::bank().export();
     let lines: Vec<_> = export.lines().collect();

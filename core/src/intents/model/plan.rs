@@ -1,8 +1,9 @@
 //! What an intent is to send, and the movements that it must cause.
 
 use ethnum::U256;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::quantity::ChainQuantity;
 use crate::wire::reply;
@@ -28,8 +29,22 @@ pub(crate) struct IntentPlan {
     pub call: Option<EvmCall>,
     pub gas_limit: Option<i64>,
     /// JSON text, so that its depth does not count towards the record's.
+    #[serde(default, deserialize_with = "read_payload")]
     pub payload: Option<String>,
     pub movements: Vec<ChainMovement>,
+}
+
+/// A damaged payload must not pass for none, or a payment could go out without its destination tag.
+fn read_payload<'a, Json: Deserializer<'a>>(json: Json) -> Result<Option<String>, Json::Error> {
+    let is_object = |text: &str| {
+        serde_json::from_str::<&RawValue>(text).is_ok_and(|json| json.get().starts_with('{'))
+    };
+    match Option::<String>::deserialize(json)? {
+        Some(text) if !is_object(&text) => {
+            Err(serde::de::Error::custom("its payload is not a JSON object"))
+        }
+        payload => Ok(payload),
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
