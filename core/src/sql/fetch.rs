@@ -532,3 +532,39 @@ impl FetchShape {
         Ok(fetched)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sql::step::{Options, Within};
+
+    fn is_torn(
+        dialect: Dialect,
+        within: bool,
+        isolation: Isolation,
+        ranges: usize,
+    ) -> Option<bool> {
+        let within = within.then(Within::default);
+        let sql = Sql::new(Options { within, ..Options::new("bank", dialect) }).ok()?;
+        let (after, before) = ("a".into(), "b".into());
+        let range = KeyRange { table: Table::Listings, after, before, limit: 1 };
+        let fetch = Fetch { ranges: vec![range; ranges], ..Fetch::default() };
+        let (_, shape) = sql.fetch(1, (isolation, false), None, &fetch);
+        Some(shape.read(Vec::new()).ok()?.torn)
+    }
+
+    #[test]
+    fn a_fetch_is_torn_if_it_takes_several_statements_and_has_no_snapshot() {
+        for dialect in [Dialect::Sqlite, Dialect::Postgresql, Dialect::Mysql] {
+            for (within, isolation, has_snapshot) in [
+                (false, Isolation::Autocommit, true),
+                (false, Isolation::Snapshot, true),
+                (false, Isolation::Locking, dialect == Dialect::Sqlite),
+                (true, Isolation::Autocommit, dialect == Dialect::Sqlite),
+            ] {
+                let torn = [1, MAX_PARTS].map(|ranges| is_torn(dialect, within, isolation, ranges));
+                assert_eq!(torn, [Some(false), Some(!has_snapshot)], "{dialect:?} {isolation:?}");
+            }
+        }
+    }
+}
