@@ -1,6 +1,7 @@
 """A call costs the same whatever the history and the open work, counted in rows and requests."""
 
 import itertools
+import math
 import os
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -45,10 +46,13 @@ def large(kind, hosts, large_books, request, tmp_path_factory):
     return large_books[kind]
 
 
-def test_opening_reconnecting_and_a_transfer_read_no_open_work(host, large):
+def test_opening_reconnecting_and_a_transfer_read_no_open_work(host, large, request):
+    # SQLite's count is of pages, and a soak's larger book has more of them on the way to each row.
+    depth = math.log(request.config.getoption("open_holds"), 1000)
+    deeper = 800 * (depth - 1) if large.kind == "sqlite" else 0
     # The first time, a host reads its driver's files.
     host.open(large.url).close()
-    with reading_at_most(200, large, host.process.pid):
+    with reading_at_most(200 + deeper, large, host.process.pid):
         book = host.open(large.url)
         book.call(*transfer(next(keys)))
         large.disconnect()
