@@ -53,6 +53,12 @@ fn locks(trace: &Trace) -> Vec<&str> {
     let [(write, _)] = &trace.commits[..] else { panic!("{} commits", trace.commits.len()) };
     let inserted = |id: &String| write.inserts.iter().any(|record| record.id == *id);
     assert!(write.checks.iter().all(|check| !check.gate || check.lock == LockMode::Shared));
+    let exclusive = write.checks.iter().filter(|check| check.lock == LockMode::Exclusive);
+    let exclusive = BTreeSet::from_iter(exclusive.map(|check| &check.id));
+    assert!(
+        write.updates.iter().all(|record| exclusive.contains(&record.id)),
+        "a write only shares its lock"
+    );
     let checks = write.checks.iter().filter(|check| !inserted(&check.id) && !check.gate);
     let ids = checks.map(|check| {
         assert_ne!(check.version, ABSENT, "{} needs a placeholder", check.id);

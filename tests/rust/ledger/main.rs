@@ -6,6 +6,8 @@ mod audit;
 mod between_banks;
 mod currency;
 mod dated;
+mod edges;
+mod excuses;
 mod footprint;
 mod limits;
 mod mangled;

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::wire::WireBook;
+use crate::wire::{WireBook, parse};
 
 const NOW: &str = "2025-01-01T00:00:00.000Z";
 
@@ -40,4 +40,52 @@ fn its_queues_and_workers_go_on_at_once() {
     assert_ne!(book.ok("chain.due_reads", json!({"network": "base"}))["reads"], json!([]));
     assert_eq!(book.ok("chain.next_step_at", json!({"network": "base"})), NOW);
     book.assert_audits();
+}
+
+/// An order from format 1 does not list its deadline under the account whose escrow it will free.
+#[test]
+fn an_account_shows_an_older_escrow_as_freed_while_other_deadlines_are_due_before_it() {
+    let overdue = || {
+        let mut book = corrected();
+        for id in ["busy", "idle"] {
+            let account = json!({"id": id, "currency": "EUR", "allowNegative": true});
+            book.ok("ledger.open_account", account);
+        }
+        for key in 0..100 {
+            let hold = json!({
+                "key": format!("due {key}"), "source": "busy", "destination": "idle", "amount": 1,
+                "ttl": "PT1S",
+            });
+            book.ok("ledger.hold", hold);
+        }
+        book.now *= 2;
+        book
+    };
+    let mut settled = overdue();
+    settled.ok("advance", json!({}));
+    let mut freed = 0;
+    for before in corrected().all("ledger.accounts", json!({})) {
+        let id = json!({"id": before["id"]});
+        let after = settled.ok("ledger.account", id.clone());
+        if after["held"] != before["held"] {
+            assert_eq!(overdue().ok("ledger.account", id), after);
+            freed += 1;
+        }
+    }
+    assert!(freed > 1);
+}
+
+#[test]
+fn an_older_hold_that_ends_no_longer_counts_among_its_accounts_open_items() {
+    let mut book = corrected();
+    let holds = book.all("ledger.open_holds", json!({}));
+    let hold = holds.iter().find(|hold| hold["controller"].is_null()).unwrap();
+    let open = |book: &mut WireBook| {
+        let history = book.all("history", json!({"id": hold["source"]}));
+        let newest = history.iter().find(|version| version["kind"] == "account").unwrap();
+        parse(newest["stored"].as_str().unwrap())["open"].as_i64().unwrap_or(0)
+    };
+    let before = open(&mut book);
+    book.ok("ledger.release", json!({"id": hold["id"]}));
+    assert_eq!(open(&mut book), before - 1);
 }
