@@ -125,7 +125,8 @@ fn differs_only_in_expiries(
         let events: Vec<Vec<Value>> = serde_json::from_str(&row.events).unwrap();
         Vec::from_iter(events.iter().map(|it| format!("{} {}", it[1], it[2])))
     };
-    let count = |it: &Write| events(&it.log).len();
+    // An expiry can take a position without an event.
+    let count = |it: &Write| (events(&it.log).len(), it.log.size);
     let mut settled = |write: Option<&Write>| {
         tables.at(tables.tick(), |tables| {
             let first = tables.commits.len();
@@ -140,7 +141,7 @@ fn differs_only_in_expiries(
         })
     };
     let passed_over = decision.commit.as_ref().is_some_and(|(_, it)| !it.locked.is_empty());
-    let more = count(stored).cmp(&serial.map_or(0, count));
+    let more = count(stored).cmp(&serial.map_or((0, 0), count));
     (more.is_gt() || (more.is_lt() && passed_over)) && settled(Some(stored)) == settled(serial)
 }
 
