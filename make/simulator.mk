@@ -43,11 +43,11 @@ fuzz:
 # Needs `cargo install cargo-mutants`. SHARD=7/40 takes every 40th mutant, from the eighth. Most types
 # have no default and no constructor of that shape, so the mutants left out would not compile.
 SHARD ?= 0/1
-MUTANT_TESTS ?= scenarios chain ledger
+MUTANT_TESTS ?= scenarios chain ledger simulator
 
 mutants:
 	cargo test -p holdbook-tests $(addprefix --test=,$(MUTANT_TESTS))
 	cargo mutants -p holdbook --test-package holdbook-tests --output target --timeout 300 \
 		--baseline skip --shard $(SHARD) --sharding round-robin -E 'Default::default|Outcome::|Parsed::' \
-		-f core/src/kernel/keys.rs -f 'core/src/ledger/**/*.rs' -f 'core/src/intents/**/*.rs' \
-		-e views.rs $(addprefix --cargo-arg=--test=,$(MUTANT_TESTS))
+		-f core/src/kernel/keys.rs $(foreach part,engine ledger intents,-f 'core/src/$(part)/**/*.rs') \
+		$(addprefix --cargo-arg=--test=,$(MUTANT_TESTS))
