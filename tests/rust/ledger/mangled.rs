@@ -206,7 +206,7 @@ fn an_intent_whose_stored_payload_is_no_object_is_damaged() {
     let payload = scalars(&export).into_iter().find(|it| {
         export[..it.start].ends_with(r#""payload":"#) && export[it.clone()].starts_with('"')
     });
-    for damaged in [r#""1""#, r#""{\"DestinationTag\":""#] {
+    for damaged in [r#""1""#, r#""{\"DestinationTag\":""#, r#""{\"DestinationTag\":1e999}""#] {
         let mut forged = export.clone();
         forged.replace_range(payload.clone().unwrap(), damaged);
         let error = WireBook::forged(&forged, 0).err().unwrap().to_string();

@@ -3,7 +3,6 @@
 use ethnum::U256;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
-use serde_json::value::RawValue;
 
 use super::quantity::ChainQuantity;
 use crate::wire::reply;
@@ -36,9 +35,7 @@ pub(crate) struct IntentPlan {
 
 /// A damaged payload must not pass for none, or a payment could go out without its destination tag.
 fn read_payload<'a, Json: Deserializer<'a>>(json: Json) -> Result<Option<String>, Json::Error> {
-    let is_object = |text: &str| {
-        serde_json::from_str::<&RawValue>(text).is_ok_and(|json| json.get().starts_with('{'))
-    };
+    let is_object = |text: &str| serde_json::from_str(text).is_ok_and(|it: Value| it.is_object());
     match Option::<String>::deserialize(json)? {
         Some(text) if !is_object(&text) => {
             Err(serde::de::Error::custom("its payload is not a JSON object"))
