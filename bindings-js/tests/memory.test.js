@@ -7,7 +7,7 @@ import { bank, pay, sqliteUrl } from "./fixtures.js";
 
 const CALLS = Number(process.env.HOLDBOOK_TEST_CALLS ?? 12_000);
 /** Most inputs are over 2 KB, as are half of the replies, so keeping either would pass this. */
-const MOST_GROWTH = 10 * 2 ** 20;
+const MAX_GROWTH = 10 * 2 ** 20;
 
 // The optimising compiler takes megabytes of its own, at moments that it chooses.
 setFlagsFromString("--liftoff-only");
@@ -29,7 +29,7 @@ async function assertFlat(t, warmUp, work) {
   await work();
   const growth = (await used()) - before;
   t.diagnostic(`memory grew by ${(growth / 2 ** 20).toFixed(1)} MiB`);
-  assert.ok(growth < MOST_GROWTH, `memory grew by ${growth} bytes`);
+  assert.ok(growth < MAX_GROWTH, `memory grew by ${growth} bytes`);
 }
 
 for (const [name, where, database] of [

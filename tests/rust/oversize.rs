@@ -12,9 +12,9 @@ use serde_json::{Value, json};
 use support::{Exchange, Moment, moments};
 
 /// Processor time, which other programs do not add to. The slowest refusal takes an eighth of it.
-const MOST_TIME: Duration = Duration::from_secs(10);
+const MAX_TIME: Duration = Duration::from_secs(10);
 /// Bytes at the peak: so many for each byte of the input, and so many more.
-const MOST_MEMORY: (u64, u64) = (4, 1 << 20);
+const MAX_MEMORY: (u64, u64) = (4, 1 << 20);
 
 /// Fields that only the size of the whole call limits: what a node or a provider says, and lists
 /// that are as long as a bank's open work or a venue.
@@ -69,14 +69,14 @@ fn fault(moment: &Moment, inputs: Vec<(String, String)>) -> Vec<String> {
                 && !message.contains("is required")
                 && !message.contains("invalid type")
         });
-        let most = MOST_MEMORY.0 * input.len() as u64 + MOST_MEMORY.1;
+        let most = MAX_MEMORY.0 * input.len() as u64 + MAX_MEMORY.1;
         // The field or what holds it is blamed. A name that is only looked up may be unknown instead.
         let named = error["field"].as_str().is_some_and(|blamed| {
             what[1..].starts_with(blamed) || BLAMED_AS.contains(&(what.as_str(), blamed))
         });
         let refused =
             named || error["code"] == "invalid_plan" || error["code"] == "token_not_found";
-        if !refused || !brief || time > MOST_TIME || peak > most {
+        if !refused || !brief || time > MAX_TIME || peak > most {
             let (call, result) = (&moment.step.call, result.to_string());
             faults.push(format!("{call} {what}: {peak} bytes, {time:?}, {result:.200}"));
             book = moment.book().unwrap();

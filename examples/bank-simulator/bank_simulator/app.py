@@ -16,7 +16,7 @@ from .payments import with_deadline
 from .problems import Problem, answer_with_problems
 from .simulator import Simulator
 
-MOST_BODY_BYTES = 16 * 1024
+MAX_BODY_BYTES = 16 * 1024
 STATEMENT_LINES = 50
 
 Body = TypeVar("Body")
@@ -43,7 +43,7 @@ def body_as(shape: type[Body]) -> Body:
         raise Problem(415, "unsupported_media_type", "the body must be application/json")
     data = request.get_data()
     # Flask cuts a chunked body short at the limit, and says nothing.
-    if len(data) >= MOST_BODY_BYTES:
+    if len(data) >= MAX_BODY_BYTES:
         abort(413)
     try:
         return msgspec.json.decode(data, type=shape)
@@ -158,7 +158,7 @@ def generator() -> Response:
 
 def create_app(banks: Simulator) -> Flask:
     app = Flask(__name__)
-    app.config.update(MAX_CONTENT_LENGTH=MOST_BODY_BYTES, TRUSTED_HOSTS=["127.0.0.1", "localhost"])
+    app.config.update(MAX_CONTENT_LENGTH=MAX_BODY_BYTES, TRUSTED_HOSTS=["127.0.0.1", "localhost"])
     app.extensions["simulator"] = banks
     app.register_blueprint(api)
     answer_with_problems(app)

@@ -21,7 +21,7 @@ from .tally import Customer, Tally
 BAD_NETWORK = Faults(lose=10, delay=10, repeat=10)
 OUTAGE = msgspec.structs.replace(BAD_NETWORK, down=frozenset({"busan"}))
 PATIENCE_SECONDS = 60
-MOST_PROBLEMS_SHOWN = 5
+MAX_PROBLEMS_SHOWN = 5
 
 CAUSES = {
     "within_a_bank": "within a bank",
@@ -139,7 +139,7 @@ def run(server: Server, count: int, settings: Settings) -> bool:
     checks = check(server, tally, before)
     for claim, problems in checks.items():
         print(f"{'FAILED' if problems else 'ok':<7}{claim}")
-        for problem in problems[:MOST_PROBLEMS_SHOWN]:
+        for problem in problems[:MAX_PROBLEMS_SHOWN]:
             print(f"{'':<9}{problem}")
     return not any(checks.values())
 

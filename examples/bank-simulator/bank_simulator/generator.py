@@ -14,7 +14,7 @@ import msgspec
 from .banks import BANKS, CUSTOMERS
 from .client import Address, Answer, Client
 
-LEAST_AMOUNT, MOST_AMOUNT = 1_000, 100_000
+MIN_AMOUNT, MAX_AMOUNT = 1_000, 100_000
 SHORT_TTL_SECONDS, USUAL_TTL_SECONDS = 1, 30
 NO_SUCH_ACCOUNT = "9999"
 
@@ -73,7 +73,7 @@ def random_orders(seed: int) -> Iterator[Order]:
             bank=bank,
             source=source,
             destination=NO_SUCH_ACCOUNT if dice.random() < MISADDRESSED else destination,
-            amount=dice.randint(LEAST_AMOUNT, MOST_AMOUNT),
+            amount=dice.randint(MIN_AMOUNT, MAX_AMOUNT),
             peer=peer if dice.random() < BETWEEN_BANKS else None,
             ttl_seconds=SHORT_TTL_SECONDS if dice.random() < IMPATIENT else USUAL_TTL_SECONDS,
         )

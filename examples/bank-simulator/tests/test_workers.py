@@ -7,7 +7,7 @@ from contextlib import closing
 from http.client import HTTPConnection
 
 import pytest
-from bank_simulator.app import MOST_BODY_BYTES
+from bank_simulator.app import MAX_BODY_BYTES
 from bank_simulator.banks import CUSTOMERS, opening_balance
 from bank_simulator.client import Client
 from bank_simulator.demo import balances, wait_until_nothing_is_pending
@@ -66,7 +66,7 @@ def test_one_key_sent_at_once_to_all_workers_has_one_effect(server):
 
 def test_a_chunked_body_past_the_limit_is_refused_and_not_cut_short(server):
     with closing(HTTPConnection(*server.address)) as connection:
-        chunks = [b"{}", b" " * MOST_BODY_BYTES]
+        chunks = [b"{}", b" " * MAX_BODY_BYTES]
         connection.request("PUT", "/api/faults", chunks, {"Content-Type": "application/json"})
         assert connection.getresponse().status == 413
 

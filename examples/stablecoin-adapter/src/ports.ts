@@ -1,7 +1,7 @@
 // What the service needs from the world. io/ has the implementations, and main.ts plugs them in.
 
 /** The longest message that is read. */
-export const MOST_BYTES = 65_536;
+export const MAX_BYTES = 65_536;
 
 /** A message on its way out. */
 export interface Outgoing {

@@ -4,7 +4,7 @@ import { z } from "zod";
 import { snakePath, toCamel, toSnake } from "./casing.js";
 import { AdapterError, errorBody, FAULTS, isPassing } from "./failure.js";
 import { persist } from "./loops.js";
-import { type Bus, type Incoming, MOST_BYTES, type Outgoing, type Warn } from "./ports.js";
+import { type Bus, type Incoming, MAX_BYTES, type Outgoing, type Warn } from "./ports.js";
 
 export const DEAD_LETTERS = "adapter.dead_letter";
 /** What is kept for a person to look at: it was not understood, or met a fault. */
@@ -82,7 +82,7 @@ export async function answerNotice(handle: Handler, bytes: Uint8Array): Promise<
 const envelope = z.looseObject({ request_id: z.string().min(1).max(255) });
 
 export function parse(bytes: Uint8Array): unknown {
-  if (bytes.length > MOST_BYTES) throw new AdapterError("malformed", `over ${MOST_BYTES} bytes`);
+  if (bytes.length > MAX_BYTES) throw new AdapterError("malformed", `over ${MAX_BYTES} bytes`);
   try {
     return JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
   } catch (error) {
@@ -109,7 +109,7 @@ function check<Value>(schema: z.ZodType<Value>, value: unknown): Value {
 
 /** It is cut to the limit, so that the broker cannot refuse it for its size. */
 function deadLetter({ topic, bytes, origin, unreadable }: Incoming, error: object): Outgoing {
-  const kept = Buffer.from(bytes.subarray(0, MOST_BYTES));
+  const kept = Buffer.from(bytes.subarray(0, MAX_BYTES));
   const { length } = unreadable ?? bytes;
   const value = { topic, ...origin, error, length, base64: kept.toString("base64") };
   return { topic: DEAD_LETTERS, key: null, value };

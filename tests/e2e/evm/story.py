@@ -10,7 +10,7 @@ from nodes import CHAIN_ID, FINAL_AFTER, GWEI, SETTINGS, Link, call_data
 import holdbook
 
 SEEDS = count()
-MOST_STEPS = 100
+MAX_STEPS = 100
 
 
 def new_account():
@@ -89,7 +89,7 @@ class Story:
         return self.host.answer()
 
     def until(self, reached, mining=False):
-        for _ in range(MOST_STEPS):
+        for _ in range(MAX_STEPS):
             if reached():
                 return
             self.step()

@@ -13,7 +13,7 @@ from servers import API_KEY, Server
 
 import holdbook
 
-MOST_ROUNDS = 400
+MAX_ROUNDS = 400
 
 
 class Desk:
@@ -53,7 +53,7 @@ class Desk:
         return answer["done"]
 
     def until(self, reached):
-        for _ in range(MOST_ROUNDS):
+        for _ in range(MAX_ROUNDS):
             if reached():
                 return
             self.work()

@@ -14,7 +14,7 @@ use crate::mix::Faults;
 pub type Answer = Result<Reply, Error>;
 
 /// No call takes this many steps unless it is stuck.
-const MOST_STEPS: u32 = 1_000_000;
+const MAX_STEPS: u32 = 1_000_000;
 
 pub struct Host {
     pub settings: Settings,
@@ -141,7 +141,7 @@ impl Host {
 
     pub fn step(&mut self, db: &mut Database, now: i64, may: &Faults, rng: &mut Rng) -> Progress {
         self.work.steps += 1;
-        assert!(self.work.steps < MOST_STEPS, "a call never ends");
+        assert!(self.work.steps < MAX_STEPS, "a call never ends");
         if may.stall.strikes(rng) {
             self.stalled_steps = rng.u32(..200);
         }

@@ -1,7 +1,7 @@
 import { addAbortSignal, type Readable, type Writable } from "node:stream";
 import { promisify } from "node:util";
 import { AdapterError, describe } from "../failure.js";
-import { type Bus, type Incoming, MOST_BYTES, type Outgoing } from "../ports.js";
+import { type Bus, type Incoming, MAX_BYTES, type Outgoing } from "../ports.js";
 import { parse } from "../requests.js";
 
 const NEWLINE = 10;
@@ -23,7 +23,7 @@ export class LineBus implements Bus {
     for await (const { bytes, length } of lines(addAbortSignal(stop, this.#input))) {
       line += 1;
       if (stop.aborted) break;
-      if (length > MOST_BYTES || `${bytes}`.trim()) {
+      if (length > MAX_BYTES || `${bytes}`.trim()) {
         await handle({ ...unwrap(bytes, length), origin: { line } });
       }
     }
@@ -51,7 +51,7 @@ async function* lines(input: AsyncIterable<Buffer>) {
     for (let start = 0; start < chunk.length; ) {
       const end = chunk.indexOf(NEWLINE, start);
       const piece = chunk.subarray(start, end < 0 ? undefined : end);
-      if (length <= MOST_BYTES) kept.push(piece);
+      if (length <= MAX_BYTES) kept.push(piece);
       length += piece.length;
       if (end < 0) break;
       yield { bytes: Buffer.concat(kept), length };

@@ -3,10 +3,10 @@ import { type WebSocket, WebSocketServer } from "ws";
 import type { Warn } from "../ports.js";
 import { type Listener, listen } from "./listen.js";
 
-const MOST_BYTES = 4096;
-const MOST_PEERS = 100;
+const MAX_BYTES = 4096;
+const MAX_PEERS = 100;
 /** How many of a peer's messages may be unanswered, or unread by it, before it is dropped. */
-const MOST_WAITING = 1000;
+const MAX_WAITING = 1000;
 
 export interface WebSocketOptions {
   host: string;
@@ -25,9 +25,9 @@ export async function serveWebSocket(
   warn: Warn,
 ): Promise<Listener> {
   const server = createServer((_, response) => response.writeHead(426).end());
-  server.maxConnections = MOST_PEERS;
+  server.maxConnections = MAX_PEERS;
   const url = `ws://${await listen(server, host, port)}${path}`;
-  const sockets = new WebSocketServer({ server, path, maxPayload: MOST_BYTES, verifyClient });
+  const sockets = new WebSocketServer({ server, path, maxPayload: MAX_BYTES, verifyClient });
   sockets.on("connection", (peer) => {
     peer.on("error", (error) => warn("reading a WebSocket", error));
     keepAlive(peer, pingMs);
@@ -69,7 +69,7 @@ function converse(peer: WebSocket, answer: Answer): void {
   let turn = Promise.resolve();
   let waiting = 0;
   peer.on("message", (bytes: Buffer) => {
-    if (++waiting > MOST_WAITING) return peer.terminate();
+    if (++waiting > MAX_WAITING) return peer.terminate();
     turn = turn.then(async () => {
       if (peer.readyState === peer.OPEN) {
         peer.send(JSON.stringify(await answer(bytes)), () => waiting--);

@@ -9,7 +9,7 @@ use crate::host::{Answer, Progress};
 use crate::post::Call;
 
 /// For the calls that are under way to end, or to make room for a client's next.
-const MOST_STEPS: u32 = 2_000_000;
+const MAX_STEPS: u32 = 2_000_000;
 
 impl World {
     /// One host, or the database on its own, does one thing.
@@ -162,7 +162,7 @@ impl World {
 
     pub(super) fn step_until_a_client_acts(&mut self) {
         let actions = self.mix.actions;
-        let acted = (0..MOST_STEPS).any(|_| {
+        let acted = (0..MAX_STEPS).any(|_| {
             self.step();
             self.mix.actions < actions
         });
@@ -170,7 +170,7 @@ impl World {
     }
 
     pub(super) fn finish_calls(&mut self) {
-        for _ in 0..MOST_STEPS {
+        for _ in 0..MAX_STEPS {
             if !self.is_busy() && self.post.ready.iter().all(|ready| ready.is_empty()) {
                 return;
             }

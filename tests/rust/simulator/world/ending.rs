@@ -9,7 +9,7 @@ use crate::auditor;
 /// Past this a host no longer trusts its own clock, and asks the database.
 const CLOCK_TRUSTED_MS: i64 = 1000;
 /// A treasury's provider may serve only four blocks in a round, and each block is read twice.
-const MOST_CLOSING_ROUNDS: u32 = 4000;
+const MAX_CLOSING_ROUNDS: u32 = 4000;
 
 impl World {
     pub(super) fn export(&mut self, bank: usize) -> String {
@@ -64,7 +64,7 @@ impl World {
 
     pub(super) fn close(&mut self) {
         self.closing = true;
-        for round in 0..MOST_CLOSING_ROUNDS {
+        for round in 0..MAX_CLOSING_ROUNDS {
             let mut open = !self.post.is_empty();
             for bank in 0..self.mix.banks {
                 let clients = &self.clients[bank][..self.mix.shares.len()];

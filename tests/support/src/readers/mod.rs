@@ -34,7 +34,7 @@ const URLS: [&str; 4] = [
     r#"mysql://me:secret@db.example/shop?ssl={"rejectUnauthorized":true}&charset=utf8mb4"#,
 ];
 /// Longer exports slow the fuzzer down more than they teach it.
-const LONGEST_EXPORT: usize = 12_000;
+const MAX_EXPORT: usize = 12_000;
 
 /// One of the project's readers.
 pub enum Reader {
@@ -66,7 +66,7 @@ fn quick(wanted: impl FnMut(&Exchange) -> bool) -> Result<Vec<Moment>, String> {
     let (mut moments, mut seen) = (moments(wanted)?, BTreeSet::new());
     moments.retain(|it| {
         seen.insert(it.step.call.clone())
-            || it.before.as_ref().is_none_or(|export| export.len() < 3 * LONGEST_EXPORT)
+            || it.before.as_ref().is_none_or(|export| export.len() < 3 * MAX_EXPORT)
     });
     Ok(moments)
 }
@@ -107,7 +107,7 @@ impl Reader {
                 let mut seen = BTreeSet::new();
                 let first = moments(|step| seen.insert(step.call.clone()))?;
                 let exports = first.into_iter().filter_map(|moment| moment.before);
-                exports.filter(|export| export.len() < LONGEST_EXPORT).collect()
+                exports.filter(|export| export.len() < MAX_EXPORT).collect()
             }
         })
     }
