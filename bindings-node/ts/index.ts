@@ -37,7 +37,7 @@ export * from "../../bindings-js/src/index.js";
 export { type Endpoint, NodeError, type RpcFunction } from "./endpoints.js";
 export { ticketing } from "./plan.js";
 export { EvmRunner, type EvmRunnerOptions, Runner, type RunnerOptions } from "./runner.js";
-export { type EvmSigner, type EvmTransaction, type Signer, SignerRefusal } from "./signer.js";
+export { type EvmTransaction, type Signer, SignerRefusal } from "./signer.js";
 export { type CallReport, instrument, type OpenTelemetryApi } from "./telemetry.js";
 export type { BookWithin, ExportDestination, ExportSource, SyncBookWithin, TransactionAdapter };
 

@@ -19,7 +19,7 @@ import {
   type RpcFunction,
   sleep,
 } from "./endpoints.js";
-import { type EvmSigner, evmTransaction, type Signer, SignerRefusal } from "./signer.js";
+import { type EvmTransaction, evmTransaction, type Signer, SignerRefusal } from "./signer.js";
 
 const MAX_POLL_MS = 60_000;
 const UNAVAILABLE = 503;
@@ -216,8 +216,8 @@ export interface EvmRunnerOptions
   extends Pick<RunnerOptions, "network" | "concurrency" | "poll" | "onError"> {
   /** Calls the node. */
   rpc: RpcFunction;
-  /** The wallet's key. */
-  signer: EvmSigner;
+  /** The wallet's key, such as a local account of viem. */
+  signer: Signer<EvmTransaction, string>;
 }
 
 /** A `Runner` for one wallet, which leaves the treasury's reads to others. */

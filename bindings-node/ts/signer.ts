@@ -44,9 +44,6 @@ export interface Signer<Unsigned = never, Signed = unknown> {
   signTransaction(transaction: Unsigned): Signed | Promise<Signed>;
 }
 
-/** The key of a wallet on an `evm` network, which gives `0x` text. A local account of viem is one. */
-export interface EvmSigner extends Signer<EvmTransaction, string> {}
-
 /** A signer throws this when it will not sign. After any other error it is asked again. */
 export class SignerRefusal extends Error {
   override name = "SignerRefusal";
