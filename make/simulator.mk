@@ -1,5 +1,5 @@
 LINT += lint-planted
-SOAK += soak-simulator
+SOAK += soak-simulator planted fuzz
 
 .PHONY: simulate planted fuzz mutants
 

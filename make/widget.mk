@@ -9,7 +9,7 @@ P2P := examples/p2p-widget
 
 setup-widget: bindings-wasm/dist/widget.js
 
-# The package is whole only with both of its entry points.
+# The package is whole only with all of its entry points.
 setup-wasm: setup-widget
 
 $(JS_BUILD)/widget/glue.js: $(WASM_MODULE) $(WIDGET)/Cargo.toml $(wildcard $(WIDGET)/src/*.rs) | $(NPM)

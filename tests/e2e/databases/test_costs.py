@@ -47,7 +47,7 @@ def large(kind, hosts, large_books, request, tmp_path_factory):
 
 
 def test_opening_reconnecting_and_a_transfer_read_no_open_work(host, large, request):
-    # SQLite's count is of pages, and a soak's larger book has more of them on the way to each row.
+    # SQLite's count is of the bytes that it reads, and a soak's larger book has deeper trees.
     depth = math.log(request.config.getoption("open_holds"), 1000)
     deeper = 800 * (depth - 1) if large.kind == "sqlite" else 0
     # The first time, a host reads its driver's files.
