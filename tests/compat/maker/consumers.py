@@ -6,6 +6,7 @@ def tell(s):
     for consumer in ["mailer", "failing", "rewound"]:
         s("acknowledge", consumer=consumer, position=done)
     s.refused("event_not_waiting", "skip_event", consumer="mailer", position=done, reason="Late")
+    s.refused("event_not_found", "skip_event", consumer="mailer", position=10**6, reason="Early")
 
     worker = {"consumer": "failing", "worker": "worker 1"}
     s("claim_consumer", **worker, lease="PT1H")

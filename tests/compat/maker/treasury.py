@@ -141,6 +141,8 @@ def jobs(s, watcher, runner):
     payout = USDC | {"merchant": "shop", "destination": PAYEE, "feeBps": 250, "gasLimit": 200_000}
     split(s("chain.settle_merchant", **payout, amount="4"))
     split(s("chain.collect_settlement", **USDC, amount="1"))
+    # With a maximum, the settlement that stays open keeps room for its fee with a hold.
+    s("ledger.configure_account", id="USDC@base/fees", maxBalance="100")
     split(s("chain.settle_merchant", **payout, amount="10"), RECEIPT)
     watcher.read(s("chain.collect_settlement", **USDC, amount="5")["id"], answer=timeout)
     s.refused("insufficient_coins", "chain.collect_settlement", **USDC, amount="500")
