@@ -168,8 +168,8 @@ impl Migration {
             return lock_timeout(sql);
         }
         let detail = format!(
-            "{}. The migration from format 1 did not finish: run `holdbook migrate URL` \
-             as the owner of the tables",
+            "the migration from format 1 did not finish. Remove the cause, and run \
+             `holdbook migrate URL` as the owner of the tables. The database said: {}",
             failure.message
         );
         StorageError::StorageFailed { detail }
