@@ -104,6 +104,7 @@ def test_the_guide_builds_a_wallet_in_an_empty_folder(tmp_path, monkeypatch):
     for language, block in re.findall(r"^```(sh|py)\n(.*?)^```", page, re.M | re.S):
         if language == "py":
             name, at_the_end = re.match(r"# ([\w/.]+)(, at the end)?\n", block).groups()
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             with open(tmp_path / name, "a" if at_the_end else "w", encoding="utf-8") as file:
                 file.write(block)
             continue
@@ -112,3 +113,9 @@ def test_the_guide_builds_a_wallet_in_an_empty_folder(tmp_path, monkeypatch):
             done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
             assert done.returncode == 0, done.stdout + done.stderr
     assert "Ran 3 tests" in done.stderr
+
+    command = [sys.executable, "manage.py", "mailer"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as mailer:
+        first = mailer.stdout.readline()
+        mailer.terminate()
+    assert (first, mailer.returncode) == ("account.opened bank\n", 0)
