@@ -63,7 +63,12 @@ wasm-entry = $(BUNDLE) bindings-wasm/ts/$1 --format=esm --minify --keep-names \
 
 setup-wasm: $(addprefix bindings-wasm/dist/,index.js full.js ledger.js)
 
-$(JS_BUILD)/index/glue.js: $(WASM_RUST) | $(NPM)
+# Modules are built side by side, and rustup fails if two of them install the target at once.
+.PHONY: wasm-toolchain
+wasm-toolchain:
+	@bindings-wasm/build/toolchain.sh true
+
+$(JS_BUILD)/index/glue.js: $(WASM_RUST) | $(NPM) wasm-toolchain
 	bindings-wasm/build/module.sh holdbook-wasm $(WASM_PROFILE) $(@D)
 
 # Cargo gives the modules one name, so each waits until the one before has been taken away.

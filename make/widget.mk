@@ -12,7 +12,8 @@ setup-widget: bindings-wasm/dist/widget.js
 # The package is whole only with all of its entry points.
 setup-wasm: setup-widget
 
-$(JS_BUILD)/widget/glue.js: $(WASM_MODULE) $(WIDGET)/Cargo.toml $(wildcard $(WIDGET)/src/*.rs) | $(NPM)
+$(JS_BUILD)/widget/glue.js: $(WASM_MODULE) $(WIDGET)/Cargo.toml $(wildcard $(WIDGET)/src/*.rs) \
+		| $(NPM) wasm-toolchain
 	bindings-wasm/build/module.sh holdbook-widget $(WASM_PROFILE) $(@D)
 
 bindings-wasm/dist/widget.js: $(JS_BUILD)/widget/glue.js $(wildcard $(WIDGET)/ts/*.ts) $(WASM_TS)
