@@ -158,7 +158,15 @@ export class Session implements Watched {
     }
     const rows = [];
     connection.beforeScript?.();
-    for (const statement of statements) rows.push(await connection.run(statement));
+    try {
+      for (const statement of statements) rows.push(await connection.run(statement));
+    } catch (error) {
+      // MySQL would keep the locks until it notices that the connection is closed.
+      if (this.#connector.dialect === "mysql" && Object(error).sqlState) {
+        await Promise.allSettled([connection.run({ sql: "ROLLBACK", params: [] })]);
+      }
+      throw error;
+    }
     connection.afterScript?.();
     return JSON.stringify({ rows });
   }

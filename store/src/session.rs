@@ -94,6 +94,10 @@ impl Session {
         if error.is_none() {
             self.connector.drop_idle_connections();
         }
+        let refused = error.as_ref().is_some_and(|error| !error.code.is_empty());
+        if refused && self.options.dialect == Dialect::Mysql {
+            self.in_time(connection.query("ROLLBACK".into(), Vec::new(), false)).await;
+        }
         self.has_failed = true;
         self.connection = connection.recover().await;
         Err(error.unwrap_or_else(|| Failure::timed_out(Wait::Reply)))

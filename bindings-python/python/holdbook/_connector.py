@@ -310,9 +310,21 @@ class Session:
             cause, link.raw, None
         )
         self._has_failed = True
+        if connector.dialect == "mysql" and not lost:
+            self._release_locks(link)
         self.discard()
         if lost:
             connector.drop_idle_connections()
+
+    def _release_locks(self, link: Link) -> None:
+        """MySQL would keep them until it notices that the connection is closed."""
+        try:
+            self._watch(link.raw.rollback)
+        except self._connector.errors as caught:
+            error = caught
+        else:
+            return
+        raise_any_interruption(error)
 
     def discard(self) -> None:
         if self._link is not None:

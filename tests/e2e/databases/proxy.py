@@ -6,6 +6,8 @@ import threading
 import time
 from contextlib import suppress
 
+MYSQL_QUIT = b"\1\0\0\0\1"
+
 
 class Proxy:
     """Stands between a host and a test's server. `url` reaches the same database through it."""
@@ -23,6 +25,8 @@ class Proxy:
         self.delay = 0
         self.is_frozen = False
         self.silent = set()
+        # Whether the server is never told that a client has gone.
+        self.lingers = False
 
     def __enter__(self):
         threading.Thread(target=self.accept, daemon=True).start()
@@ -80,7 +84,7 @@ class Proxy:
         with suppress(OSError):
             while request := client.recv(1 << 20):
                 self.requests += 1
-                if client in self.silent:
+                if client in self.silent or (self.lingers and request == MYSQL_QUIT):
                     continue
                 if self.delay:
                     time.sleep(self.delay)
@@ -97,7 +101,8 @@ class Proxy:
                         self.kept = server, request, answered
                         return hang_up(client)
                 server.sendall(request)
-        hang_up(server)
+        if not self.lingers:
+            hang_up(server)
 
     def carry_answers(self, client, server, cut, answered):
         with suppress(OSError):

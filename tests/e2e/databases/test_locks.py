@@ -3,6 +3,7 @@
 import pytest
 from bank import START, account, assert_sound, balance, bank, events, held, hold, transfer
 from hosts import FOREVER_MS, ok, refused
+from proxy import Proxy
 
 
 def test_only_changes_wait_for_a_lock_and_not_for_ever(host, database, tmp_path):
@@ -75,6 +76,19 @@ def test_calls_that_share_a_commit_with_one_that_times_out_succeed(hosts, databa
     assert [ok(result)["replayed"] for result in results] == [False] * 4
     assert (balance(book, "a"), balance(book, "b")) == (8, 1)
     assert_sound(book)
+
+
+@pytest.mark.on("mysql")
+def test_a_call_that_timed_out_keeps_no_lock_until_its_connection_is_closed(host, database):
+    """Otherwise the calls that shared its commit would find that lock in their way."""
+    bank(host.open(database.url))
+    with Proxy(database) as proxy, database.locked("cash"):
+        proxy.lingers = True
+        with refused("lock_timeout"):
+            host.open(proxy.url, lockTimeoutMs=50).call(*transfer("k"))
+        assert database.sql(
+            "SELECT id FROM holdbook_records WHERE id = 'a/a' AND book = 1 FOR UPDATE NOWAIT"
+        )
 
 
 @pytest.mark.on("postgresql")

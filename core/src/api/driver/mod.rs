@@ -6,7 +6,9 @@
 //! 2. On [`Step::Run`], wait out its delay, run its statements in order on one connection in
 //!    autocommit mode, and pass their rows to [`Driver::resume`]. A new connection first runs
 //!    [`Options::connection_setup`]. If anything fails, pass the failure instead, having left no
-//!    transaction open: roll back on SQLite, and close the connection to a server.
+//!    transaction open: roll back on SQLite, and close the connection to a server. If MySQL answered
+//!    with an error, roll back first. It keeps the locks until it notices the closing, and the
+//!    driver's next try would find them taken.
 //! 3. On [`Step::Done`], hand out the answers. Only now may the connection serve anything else.
 //!
 //! A store also keeps the time. When a call's [`Options::timeout`] has passed, it stops waiting,
