@@ -80,7 +80,7 @@ def shop(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def browser():
-    chromium = find_program("chromium", "chromium")
+    chromium = find_program("chromium-headless-shell", "chromium-headless-shell")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
 

@@ -26,7 +26,7 @@ def buyer(service):
 
 @pytest.fixture(scope="session")
 def browser():
-    chromium = find_program("chromium", "chromium")
+    chromium = find_program("chromium-headless-shell", "chromium-headless-shell")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=FLAGS)
         yield browser

@@ -47,6 +47,8 @@ class Database:
             url.replace(kind, DRIVERS[kind], 1),
             isolation_level="AUTOCOMMIT",
             poolclass=sqlalchemy.NullPool,
+            # Otherwise PyMySQL parses all of the system's certificates for each connection.
+            connect_args={"ssl_disabled": True} if kind == "mysql" else {},
         )
 
     def sql(self, text, **params):
