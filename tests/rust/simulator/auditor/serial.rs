@@ -97,6 +97,14 @@ fn check_commit(decision: &Decision, write: &Write, tables: &mut Tables, settled
         let answered = commands[..answers.len()].to_vec();
         (found, again) = decide(decision, answered, now, tables, Until::Commit);
     }
+    // Its share may have passed over deadlines that waited behind a locked one, which has since been
+    // settled. The calls are then decided without a share, and the commit may expire more.
+    let passed_over = decision.commit.as_ref().is_some_and(|(_, it)| !it.locked.is_empty());
+    let extent = |it: &Write| (it.log.events.clone(), it.log.size);
+    if passed_over && again.as_deref().map(extent) != Some(extent(write)) {
+        (found, again) =
+            decide(decision, commands[..answers.len()].to_vec(), now, tables, Until::Read);
+    }
     if !differs_only_in_expiries(decision, write, again.as_deref(), tables) {
         let again = again.unwrap_or_else(|| panic!("in serial order, {commands:?} change nothing"));
         assert_same_effect(write, &again, commands);
@@ -113,8 +121,7 @@ fn check_commit(decision: &Decision, write: &Write, tables: &mut Tables, settled
 
 /// A call reads ahead to save round trips, and what it has met on the way is settled too. How far it
 /// gets depends on the cache. So a commit may have more events, if the records, lists and events are
-/// the same either way once everything that is due has been settled. It may have fewer if its share
-/// passed over deadlines that waited behind a locked one, which has since been settled.
+/// the same either way once everything that is due has been settled.
 fn differs_only_in_expiries(
     decision: &Decision,
     stored: &Write,
@@ -140,9 +147,7 @@ fn differs_only_in_expiries(
             (records, tables.listings.clone().split_off(KINDS_END), emitted, redacted)
         })
     };
-    let passed_over = decision.commit.as_ref().is_some_and(|(_, it)| !it.locked.is_empty());
-    let more = count(stored).cmp(&serial.map_or((0, 0), count));
-    (more.is_gt() || (more.is_lt() && passed_over)) && settled(Some(stored)) == settled(serial)
+    count(stored) > serial.map_or((0, 0), count) && settled(Some(stored)) == settled(serial)
 }
 
 fn assert_same_effect(stored: &Write, serial: &Write, commands: &[Command]) {
