@@ -32,13 +32,15 @@ def open_book(url, given, path):
         "prepare": not given["pooler"],
         "clock": (lambda: clock[0]) if given["ownClock"] else None,
     }
+    # This also runs on the first release, which lacks the options that are added only if given.
     if given["timeoutMs"] is not None:
         options["timeout"] = timedelta(milliseconds=given["timeoutMs"])
     if given["schema"]:
         options["schema"] = given["schema"]
     if path:
         return holdbook.import_book(path, url, **options)
-    options["must_exist"] = given["mustExist"]
+    if given["mustExist"]:
+        options["must_exist"] = True
     timeout = timedelta(milliseconds=given["lockTimeoutMs"])
     return holdbook.open(
         url, read_only=given["readOnly"], lock_timeout=timeout, cache=given["cache"], **options
