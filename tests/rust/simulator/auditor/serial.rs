@@ -65,6 +65,7 @@ fn check_commit(decision: &Decision, write: &Write, tables: &mut Tables, settled
         tables.number(&Vec::from_iter(later));
     }
     // A commit need not settle a deadline that was set meanwhile, unless it is in a scope that it read.
+    let with_every_deadline = tables.tick();
     let whole_book = format!("{DEADLINE_START}{DEADLINE_END}");
     let newer = tables.listed_since(decision.fetched).filter(|it| it.starts_with(&whole_book));
     let newer = Vec::from_iter(newer.cloned());
@@ -105,7 +106,8 @@ fn check_commit(decision: &Decision, write: &Write, tables: &mut Tables, settled
         (found, again) =
             decide(decision, commands[..answers.len()].to_vec(), now, tables, Until::Read);
     }
-    if !differs_only_in_expiries(decision, write, again.as_deref(), tables) {
+    let compare = |it: &mut _| differs_only_in_expiries(decision, write, again.as_deref(), it);
+    if !tables.at(with_every_deadline, compare) {
         let again = again.unwrap_or_else(|| panic!("in serial order, {commands:?} change nothing"));
         assert_same_effect(write, &again, commands);
     }
