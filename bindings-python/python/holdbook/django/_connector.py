@@ -217,11 +217,13 @@ class DjangoSession:
                     # This fails unless a checkpoint was under way.
                     connection.connection.execute("DETACH holdbook_lock")
                 return
-            if vendor == "postgresql" and not interrupted:
-                # psycopg2's own `rollback` does nothing in autocommit.
-                with connection.connection.cursor() as cursor:
+            if not interrupted:
+                # psycopg2's own `rollback` does nothing in autocommit. MySQL would keep the locks
+                # until it notices that the connection is closed.
+                with closing(connection.connection.cursor()) as cursor:
                     cursor.execute("ROLLBACK")
-                return
+                if vendor == "postgresql":
+                    return
         self._pragmas = {}
         with suppress(Error):
             connection.close()
