@@ -1,6 +1,8 @@
 //! Gives a SQLite file a long history quickly: through the real driver, but with no journal and
 //! all in one transaction, so that each page is written once.
 
+use std::time::UNIX_EPOCH;
+
 use holdbook::driver::{Cell, Dialect, Driver, Options, Param, Rows, Statement, Step};
 use holdbook::ledger::GetAccount;
 use holdbook::{Command, Reply, Time};
@@ -19,7 +21,9 @@ struct Filler {
 
 impl Filler {
     fn query(&self, Statement { sql, params, .. }: Statement) -> Fallible<Rows> {
-        if ["BEGIN", "COMMIT", "ROLLBACK", "PRAGMA"].iter().any(|word| sql.starts_with(word)) {
+        // Transactions and checkpoints are left out. Only a checkpoint names `holdbook_lock`.
+        let skipped = ["BEGIN", "COMMIT", "ROLLBACK", "PRAGMA"];
+        if skipped.iter().any(|word| sql.starts_with(word)) || sql.contains("holdbook_lock") {
             return Ok(Rows::new());
         }
         let params = params.into_iter().map(|param| match param {
@@ -31,6 +35,7 @@ impl Filler {
         let rows = statement.query_map(rusqlite::params_from_iter(params), |row| {
             let cell = |index| match row.get_ref(index)? {
                 ValueRef::Integer(integer) => Ok(Cell::Integer(integer)),
+                ValueRef::Null => Ok(Cell::Null),
                 _ => row.get(index).map(Cell::Text),
             };
             (0..columns).map(cell).collect()
@@ -43,8 +48,9 @@ impl Filler {
         commands: impl Iterator<Item = Command>,
         mut take: impl FnMut(Reply) -> Fallible<()>,
     ) -> Fallible<()> {
-        let (mut commands, now) = (commands.peekable(), Time::default());
+        let mut commands = commands.peekable();
         while commands.peek().is_some() {
+            let now = Time::from_millis(UNIX_EPOCH.elapsed()?.as_millis().try_into()?);
             let mut step = self.driver.start(
                 commands.by_ref().take(CALLERS).collect(),
                 now,
