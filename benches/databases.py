@@ -83,6 +83,12 @@ class Databases:
         if url.startswith("postgresql"):
             self.postgresql.sql(url, "VACUUM ANALYZE")
 
+    def stop_autovacuum(self, url: str) -> None:
+        """How much space it frees for reuse would depend on when it happened to run."""
+        if url.startswith("postgresql"):
+            for (table,) in self.postgresql.sql(url, "SELECT relname FROM pg_stat_user_tables"):
+                self.postgresql.sql(url, f"ALTER TABLE {table} SET (autovacuum_enabled = off)")
+
     def _original(self, kind: str, holdbook: bool) -> tuple[str, dict[str, int]]:
         if (kind, holdbook) not in self._originals:
             url = self.empty(kind)

@@ -17,6 +17,7 @@ def _growth(databases: Databases, kind: str, ledger: LedgerName, callers: int) -
     # The plain ledger's rows in a SQLite file are the same however many share a commit.
     language, batch = ("Python", 10) if ledger == "plain" else ("Rust", 1)
     with databases.copy(kind, holdbook, entrants) as url:
+        databases.stop_autovacuum(url)
         job = Job(ledger, url, databases.accounts, databases.history, callers, batch=batch)
         entrants.append(Entrant(job))
         for _ in range(2):
