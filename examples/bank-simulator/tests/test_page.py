@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from bank_simulator.banks import database_urls
 from bank_simulator.server import running
+from chromium import launch_options
 from playwright.sync_api import expect, sync_playwright
-from servers import find_program
 
 import holdbook
 from holdbook import commands
@@ -18,7 +18,6 @@ SCREENS = {
     "phone": {"viewport": {"width": 340, "height": 700}, "is_mobile": True, "has_touch": True},
 }
 DATE = r"\d+ \w+ \d{4}, \d\d:\d\d:\d\d"
-FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 PATIENCE_MS = 60_000
 
 expect.set_options(timeout=PATIENCE_MS)
@@ -26,9 +25,8 @@ expect.set_options(timeout=PATIENCE_MS)
 
 @pytest.fixture(scope="module")
 def browser():
-    chromium = find_program("chromium-headless-shell", "chromium-headless-shell")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+        yield playwright.chromium.launch(**launch_options())
 
 
 @pytest.fixture(scope="module", params=SCREENS)

@@ -12,10 +12,10 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
+from chromium import launch_options
 from playwright.sync_api import expect, sync_playwright
-from servers import PATIENCE_SECONDS, find_program, free_port
+from servers import PATIENCE_SECONDS, free_port
 
-FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 MANAGE = [sys.executable, Path(__file__).parents[1] / "manage.py"]
 
 expect.set_options(timeout=60_000)
@@ -80,9 +80,8 @@ def shop(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def browser():
-    chromium = find_program("chromium-headless-shell", "chromium-headless-shell")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+        yield playwright.chromium.launch(**launch_options())
 
 
 @pytest.fixture

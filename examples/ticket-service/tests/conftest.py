@@ -2,11 +2,9 @@
 
 import pytest
 from browsing import SIZES, Windows
+from chromium import launch_options
 from playwright.sync_api import expect, sync_playwright
-from servers import find_program
 from service import CHEAP_PASSWORDS, HELD_WEBHOOKS, PATIENCE_SECONDS, WIDGET, Buyer, running
-
-FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 
@@ -26,9 +24,8 @@ def buyer(service):
 
 @pytest.fixture(scope="session")
 def browser():
-    chromium = find_program("chromium-headless-shell", "chromium-headless-shell")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+        browser = playwright.chromium.launch(**launch_options())
         yield browser
         browser.close()
 
