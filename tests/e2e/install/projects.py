@@ -87,4 +87,4 @@ def try_with_cargo(dependencies):
     run("cargo", "build")
     run_readme("target/debug/readme")
     assert re.fullmatch(r"(\d+ events\n)+", run("target/debug/storage"))
-    assert "\nintent.created " in run("target/debug/tour")
+    assert re.search(r"^\S+ intent.created ", run("target/debug/tour"), re.M)
