@@ -11,6 +11,8 @@ const MAX_GROWTH = 10 * 2 ** 20;
 
 // The optimising compiler takes megabytes of its own, at moments that it chooses.
 setFlagsFromString("--liftoff-only");
+// The young generation would grow by up to 16 MiB at once, which is counted before it is resident.
+setFlagsFromString("--semi-space-growth-factor=1");
 setFlagsFromString("--expose-gc");
 const collect = runInNewContext("gc");
 
