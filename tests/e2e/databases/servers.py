@@ -253,7 +253,11 @@ class Mariadb(DatabaseServer):
         self.url = f"mysql://root@127.0.0.1:{self.port}/mysql"
 
     def options(self) -> list[str]:
-        return ["--no-defaults", f"--datadir={self.folder}/data", "--innodb-log-file-size=32M"]
+        return [*self.own_folders(), "--innodb-log-file-size=32M"]
+
+    def own_folders(self) -> list[str]:
+        """A server that starts deletes every temporary table in its `tmpdir`, whoever made it."""
+        return ["--no-defaults", f"--datadir={self.folder}/data", f"--tmpdir={self.folder}"]
 
     def prepare(self) -> None:
         options = ["--auth-root-authentication-method=normal", "--skip-test-db"]
@@ -277,7 +281,7 @@ class Mysql(Mariadb):
         self.url = f"mysql://root@127.0.0.1:{self.port}/mysql"
 
     def options(self) -> list[str]:
-        return ["--no-defaults", f"--datadir={self.folder}/data"]
+        return self.own_folders()
 
     def prepare(self) -> None:
         self.run_to_end([self.server, *self.options(), "--initialize-insecure"])
