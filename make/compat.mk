@@ -20,7 +20,7 @@ test-architecture: .venv/tools
 
 # Writes a format's book, export, answers and schemas, over any that are there. Those of a released
 # format never change.
-RELEASED_FORMATS := 1
+RELEASED_FORMATS := 1 2
 freeze-format: target/manifest.json setup-python
 	test -d tests/compat/format-$(filter-out $(RELEASED_FORMATS),$(FORMAT)) || \
 		{ echo 'usage: make freeze-format FORMAT=the number of the unreleased format' >&2; exit 2; }
