@@ -79,18 +79,10 @@ fn check_commit(decision: &Decision, write: &Write, tables: &mut Tables, settled
         tables.unlist(newer);
         (found, again) = decide(decision, commands.clone(), now, tables, Until::Commit);
     }
-    // So may a list that comes first, and spans scopes. It too is then checked as an earlier read.
-    let lists = answers.iter().take_while(|it| {
-        matches!(
-            it,
-            Ok(Reply::ListMessages(_)
-                | Reply::ListPendingTransactions(_)
-                | Reply::ListOpenHolds(_))
-        )
-    });
-    let lists = lists.count();
-    if lists > 0 && again.as_ref().is_some_and(|again| again.log.events != write.log.events) {
-        commands[..lists].fill(IdFor::new("any").into());
+    // So may a list that spans scopes, which no commit checks. It too is taken for an earlier read.
+    let lists = Vec::from_iter((0..answers.len()).filter(|index| spans_scopes(&answers[*index])));
+    if !lists.is_empty() && again.as_ref().is_some_and(|it| it.log.events != write.log.events) {
+        lists.into_iter().for_each(|index| commands[index] = IdFor::new("any").into());
         (found, again) = decide(decision, commands.clone(), now, tables, Until::Commit);
     }
     // Or the next call had to wait for the log to be numbered, which has since been done.
@@ -119,6 +111,11 @@ fn check_commit(decision: &Decision, write: &Write, tables: &mut Tables, settled
     if settled && !moved {
         check_nothing_due_is_shown(decision, now, tables);
     }
+}
+
+fn spans_scopes(answer: &Answer) -> bool {
+    use Reply::*;
+    matches!(answer, Ok(ListMessages(_) | ListPendingTransactions(_) | ListOpenHolds(_)))
 }
 
 /// A call reads ahead to save round trips, and what it has met on the way is settled too. How far it
