@@ -43,7 +43,7 @@ fuzz:
 # Needs `cargo install cargo-mutants`. SHARD=7/40 takes every 40th mutant, from the eighth. Most types
 # have no default and no constructor of that shape, so the mutants left out would not compile.
 SHARD ?= 0/1
-MUTANT_TESTS ?= scenarios chain ledger simulator
+MUTANT_TESTS ?= scenarios chain runner signed_bytes ledger simulator
 
 mutants:
 	cargo test -p holdbook-tests $(addprefix --test=,$(MUTANT_TESTS))
